@@ -202,6 +202,14 @@ pub fn parameter(name: &str) -> String {
     }
 }
 
+/// `name` with as many underscores behind it as it takes for `claim` to accept it.
+pub fn unique(mut name: String, mut claim: impl FnMut(&str) -> bool) -> String {
+    while !claim(&name) {
+        name.push('_');
+    }
+    name
+}
+
 /// The Rust names of names that share a scope. One that `convert` leaves alone stays as it is, and
 /// another gets underscores until it is free.
 pub fn distinct<'a>(
@@ -211,11 +219,7 @@ pub fn distinct<'a>(
     let mut taken: HashSet<String> =
         names.clone().filter(|name| convert(name) == *name).map(str::to_owned).collect();
     let free_name = |name: &str| {
-        let mut converted = convert(name);
-        while converted != name && !taken.insert(converted.clone()) {
-            converted.push('_');
-        }
-        converted
+        unique(convert(name), |converted| converted == name || taken.insert(converted.to_owned()))
     };
     names.map(free_name).collect()
 }

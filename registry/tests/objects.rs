@@ -160,7 +160,7 @@ fn a_vendors_handle_takes_a_few_lines() {
     let created = model.effects("clCreateFanACME").unwrap();
     assert!(created.gives[0].is_owned && created.origin.unwrap().name == "context");
     let gained = ["clHoldFanACME", "clDropFanACME"]
-        .map(|name| model.references_gained(name, &model.roles(name)[0]));
+        .map(|name| model.effects(name).unwrap().references_gained(model.roles(name)[0].id));
     assert_eq!(gained, [1, -1]);
 }
 
@@ -176,7 +176,7 @@ fn an_overlay_without_such_facts_loads_and_nothing_is_guessed() {
     let created = model.effects("clCreateFanACME").unwrap();
     assert!(!created.is_stated && created.gives.is_empty());
     let gained = ["clRetainFanACME", "clReleaseFanACME"]
-        .map(|name| model.references_gained(name, &model.roles(name)[0]));
+        .map(|name| model.effects(name).unwrap().references_gained(model.roles(name)[0].id));
     assert_eq!(gained, [0, 0]);
 }
 

@@ -171,37 +171,37 @@ impl Audit {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) {
         let (command, mut borrowed) = (call.command, Vec::new());
-        for gift in command.effects.gives {
+        for given in command.effects.gives {
             let handles =
-                gift.output.map_or(vec![result], |position| call.handles(position).collect());
+                given.output.map_or(vec![result], |position| call.handles(position).collect());
             for handle in handles {
                 let object = self
                     .observer
                     .objects()
-                    .find((gift.handle.name, handle))
+                    .find((given.handle.name, handle))
                     .map(|found| found.0.clone());
-                if let Some((object, parent)) = object.zip(gift.handle.parent)
+                if let Some((object, parent)) = object.zip(given.handle.parent)
                     && object.parent.is_some()
                     && object.ancestor(parent).is_none()
                 {
                     self.disagree(
                         command,
-                        gift.output,
+                        given.output,
                         "its origin does not lead to its type's parent",
                     );
                 }
-                let Some(count) = (unsafe { count(next, gift.handle, handle) }) else { continue };
-                match self.standing(gift.handle, handle) {
+                let Some(count) = (unsafe { count(next, given.handle, handle) }) else { continue };
+                match self.standing(given.handle, handle) {
                     // A command that is still running holds its event.
                     Some(Standing::Held(held))
                         if count == i64::from(held)
                             || count > held.into() && command.effects.enqueues.is_some() => {}
                     Some(Standing::Borrowed) => {
-                        borrowed.push((gift.output, gift.handle, handle, count))
+                        borrowed.push((given.output, given.handle, handle, count))
                     }
                     _ => self.disagree(
                         command,
-                        gift.output,
+                        given.output,
                         "the new object has other references than the caller's",
                     ),
                 }

@@ -28,7 +28,7 @@ static handle_cl_accelerator_intel: Handle = Handle {
     release: Some("clReleaseAcceleratorINTEL"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetAcceleratorInfoINTEL",
         key: 16529,
     }),
@@ -43,7 +43,7 @@ static handle_cl_command_buffer_khr: Handle = Handle {
     release: Some("clReleaseCommandBufferKHR"),
     parent: Some("cl_context"),
     thread_safe: false,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetCommandBufferInfoKHR",
         key: 4758,
     }),
@@ -58,7 +58,7 @@ static handle_cl_command_queue: Handle = Handle {
     release: Some("clReleaseCommandQueue"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetCommandQueueInfo",
         key: 4242,
     }),
@@ -73,7 +73,7 @@ static handle_cl_context: Handle = Handle {
     release: Some("clReleaseContext"),
     parent: Some("cl_platform_id"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetContextInfo",
         key: 4224,
     }),
@@ -88,7 +88,7 @@ static handle_cl_device_id: Handle = Handle {
     release: Some("clReleaseDevice"),
     parent: Some("cl_platform_id"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetDeviceInfo",
         key: 4167,
     }),
@@ -103,7 +103,7 @@ static handle_cl_event: Handle = Handle {
     release: Some("clReleaseEvent"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetEventInfo",
         key: 4562,
     }),
@@ -118,12 +118,12 @@ static handle_cl_kernel: Handle = Handle {
     release: Some("clReleaseKernel"),
     parent: Some("cl_program"),
     thread_safe: false,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetKernelInfo",
         key: 4498,
     }),
     size_query: None,
-    name_query: Some(Question {
+    name_query: Some(InfoQuery {
         command: "clGetKernelInfo",
         key: 4496,
     }),
@@ -136,11 +136,11 @@ static handle_cl_mem: Handle = Handle {
     release: Some("clReleaseMemObject"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetMemObjectInfo",
         key: 4357,
     }),
-    size_query: Some(Question {
+    size_query: Some(InfoQuery {
         command: "clGetMemObjectInfo",
         key: 4354,
     }),
@@ -178,7 +178,7 @@ static handle_cl_program: Handle = Handle {
     release: Some("clReleaseProgram"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetProgramInfo",
         key: 4448,
     }),
@@ -193,7 +193,7 @@ static handle_cl_sampler: Handle = Handle {
     release: Some("clReleaseSampler"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetSamplerInfo",
         key: 4432,
     }),
@@ -208,7 +208,7 @@ static handle_cl_semaphore_khr: Handle = Handle {
     release: Some("clReleaseSemaphoreKHR"),
     parent: Some("cl_context"),
     thread_safe: true,
-    count_query: Some(Question {
+    count_query: Some(InfoQuery {
         command: "clGetSemaphoreInfoKHR",
         key: 8250,
     }),
@@ -1986,7 +1986,7 @@ pub static calls_clGetDeviceIDsFromD3D10KHR: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDsFromD3D10KHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -2009,7 +2009,7 @@ pub static calls_clCreateFromD3D10BufferKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D10BufferKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2054,7 +2054,7 @@ pub static calls_clCreateFromD3D10Texture2DKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D10Texture2DKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2099,7 +2099,7 @@ pub static calls_clCreateFromD3D10Texture3DKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D10Texture3DKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2145,7 +2145,7 @@ pub static calls_clEnqueueAcquireD3D10ObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireD3D10ObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2178,7 +2178,7 @@ pub static calls_clEnqueueReleaseD3D10ObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseD3D10ObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2212,7 +2212,7 @@ pub static calls_clGetDeviceIDsFromD3D11KHR: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDsFromD3D11KHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -2235,7 +2235,7 @@ pub static calls_clCreateFromD3D11BufferKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D11BufferKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2280,7 +2280,7 @@ pub static calls_clCreateFromD3D11Texture2DKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D11Texture2DKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2325,7 +2325,7 @@ pub static calls_clCreateFromD3D11Texture3DKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromD3D11Texture3DKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2371,7 +2371,7 @@ pub static calls_clEnqueueAcquireD3D11ObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireD3D11ObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2404,7 +2404,7 @@ pub static calls_clEnqueueReleaseD3D11ObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseD3D11ObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2439,7 +2439,7 @@ pub static calls_clGetDeviceIDsFromDX9MediaAdapterKHR: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDsFromDX9MediaAdapterKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -2464,7 +2464,7 @@ pub static calls_clCreateFromDX9MediaSurfaceKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromDX9MediaSurfaceKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2510,7 +2510,7 @@ pub static calls_clEnqueueAcquireDX9MediaSurfacesKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireDX9MediaSurfacesKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2543,7 +2543,7 @@ pub static calls_clEnqueueReleaseDX9MediaSurfacesKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseDX9MediaSurfacesKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2577,7 +2577,7 @@ pub static calls_clGetDeviceIDsFromDX9INTEL: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDsFromDX9INTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -2602,7 +2602,7 @@ pub static calls_clCreateFromDX9MediaSurfaceINTEL: &[Call] = &[
 ];
 pub static effects_clCreateFromDX9MediaSurfaceINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2648,7 +2648,7 @@ pub static calls_clEnqueueAcquireDX9ObjectsINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireDX9ObjectsINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2680,7 +2680,7 @@ pub static calls_clEnqueueReleaseDX9ObjectsINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseDX9ObjectsINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2714,7 +2714,7 @@ pub static calls_clCreateEventFromEGLSyncKHR: &[Call] = &[
 ];
 pub static effects_clCreateEventFromEGLSyncKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_event,
             is_owned: true,
@@ -2740,7 +2740,7 @@ pub static calls_clCreateFromEGLImageKHR: &[Call] = &[
 ];
 pub static effects_clCreateFromEGLImageKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -2786,7 +2786,7 @@ pub static calls_clEnqueueAcquireEGLObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireEGLObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2819,7 +2819,7 @@ pub static calls_clEnqueueReleaseEGLObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseEGLObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -2883,7 +2883,7 @@ pub static calls_clIcdGetPlatformIDsKHR: &[Call] = &[
 ];
 pub static effects_clIcdGetPlatformIDsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(1),
             handle: &handle_cl_platform_id,
             is_owned: false,
@@ -2914,7 +2914,7 @@ pub static calls_clCreateProgramWithILKHR: &[Call] = &[
 ];
 pub static effects_clCreateProgramWithILKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -2945,7 +2945,7 @@ pub static calls_clCreateCommandQueueWithPropertiesKHR: &[Call] = &[
 ];
 pub static effects_clCreateCommandQueueWithPropertiesKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_queue,
             is_owned: true,
@@ -2990,7 +2990,7 @@ pub static calls_clCreateSubDevicesEXT: &[Call] = &[
 ];
 pub static effects_clCreateSubDevicesEXT: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(3),
             handle: &handle_cl_device_id,
             is_owned: true,
@@ -3017,7 +3017,7 @@ pub static calls_clEnqueueMigrateMemObjectEXT: &[Call] = &[
 ];
 pub static effects_clEnqueueMigrateMemObjectEXT: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3070,7 +3070,7 @@ pub static calls_clEnqueueAcquireGrallocObjectsIMG: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireGrallocObjectsIMG: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3106,7 +3106,7 @@ pub static calls_clEnqueueGenerateMipmapIMG: &[Call] = &[
 ];
 pub static effects_clEnqueueGenerateMipmapIMG: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3145,7 +3145,7 @@ pub static calls_clEnqueueReleaseGrallocObjectsIMG: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseGrallocObjectsIMG: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3201,7 +3201,7 @@ pub static calls_clCreateSemaphoreWithPropertiesKHR: &[Call] = &[
 ];
 pub static effects_clCreateSemaphoreWithPropertiesKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_semaphore_khr,
             is_owned: true,
@@ -3231,7 +3231,7 @@ pub static calls_clEnqueueWaitSemaphoresKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueWaitSemaphoresKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3263,7 +3263,7 @@ pub static calls_clEnqueueSignalSemaphoresKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueSignalSemaphoresKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3352,7 +3352,7 @@ pub static calls_clEnqueueAcquireExternalMemObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireExternalMemObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3389,7 +3389,7 @@ pub static calls_clEnqueueReleaseExternalMemObjectsKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseExternalMemObjectsKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3427,7 +3427,7 @@ pub static calls_clImportMemoryARM: &[Call] = &[
 ];
 pub static effects_clImportMemoryARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -3516,7 +3516,7 @@ pub static calls_clEnqueueSVMFreeARM: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMFreeARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3554,7 +3554,7 @@ pub static calls_clEnqueueSVMMemcpyARM: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMemcpyARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3606,7 +3606,7 @@ pub static calls_clEnqueueSVMMemFillARM: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMemFillARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3648,7 +3648,7 @@ pub static calls_clEnqueueSVMMapARM: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMapARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3686,7 +3686,7 @@ pub static calls_clEnqueueSVMUnmapARM: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMUnmapARM: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(4),
             handle: &handle_cl_event,
             is_owned: true,
@@ -3746,7 +3746,7 @@ pub static calls_clCreateAcceleratorINTEL: &[Call] = &[
 ];
 pub static effects_clCreateAcceleratorINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_accelerator_intel,
             is_owned: true,
@@ -3799,7 +3799,7 @@ pub static calls_clCreateEventFromGLsyncKHR: &[Call] = &[
 ];
 pub static effects_clCreateEventFromGLsyncKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_event,
             is_owned: true,
@@ -3836,7 +3836,7 @@ pub static calls_clCreateFromGLBuffer: &[Call] = &[
 ];
 pub static effects_clCreateFromGLBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -3882,7 +3882,7 @@ pub static calls_clCreateFromGLTexture: &[Call] = &[
 ];
 pub static effects_clCreateFromGLTexture: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -3926,7 +3926,7 @@ pub static calls_clCreateFromGLRenderbuffer: &[Call] = &[
 ];
 pub static effects_clCreateFromGLRenderbuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -3996,7 +3996,7 @@ pub static calls_clEnqueueAcquireGLObjects: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireGLObjects: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4029,7 +4029,7 @@ pub static calls_clEnqueueReleaseGLObjects: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseGLObjects: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4062,7 +4062,7 @@ pub static calls_clCreateFromGLTexture2D: &[Call] = &[
 ];
 pub static effects_clCreateFromGLTexture2D: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -4108,7 +4108,7 @@ pub static calls_clCreateFromGLTexture3D: &[Call] = &[
 ];
 pub static effects_clCreateFromGLTexture3D: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -4155,7 +4155,7 @@ pub static calls_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDsFromVA_APIMediaAdapterINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -4179,7 +4179,7 @@ pub static calls_clCreateFromVA_APIMediaSurfaceINTEL: &[Call] = &[
 ];
 pub static effects_clCreateFromVA_APIMediaSurfaceINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -4225,7 +4225,7 @@ pub static calls_clEnqueueAcquireVA_APIMediaSurfacesINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueAcquireVA_APIMediaSurfacesINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4258,7 +4258,7 @@ pub static calls_clEnqueueReleaseVA_APIMediaSurfacesINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueReleaseVA_APIMediaSurfacesINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4485,7 +4485,7 @@ pub static calls_clEnqueueMemsetINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueMemsetINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4527,7 +4527,7 @@ pub static calls_clEnqueueMemFillINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueMemFillINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4569,7 +4569,7 @@ pub static calls_clEnqueueMemcpyINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueMemcpyINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4616,7 +4616,7 @@ pub static calls_clEnqueueMigrateMemINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueMigrateMemINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4653,7 +4653,7 @@ pub static calls_clEnqueueMemAdviseINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueMemAdviseINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -4688,7 +4688,7 @@ pub static calls_clCreateBufferWithPropertiesINTEL: &[Call] = &[
 ];
 pub static effects_clCreateBufferWithPropertiesINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -4749,7 +4749,7 @@ pub static calls_clCreateCommandBufferKHR: &[Call] = &[
 ];
 pub static effects_clCreateCommandBufferKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_buffer_khr,
             is_owned: true,
@@ -4807,7 +4807,7 @@ pub static calls_clEnqueueCommandBufferKHR: &[Call] = &[
 ];
 pub static effects_clEnqueueCommandBufferKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -5234,7 +5234,7 @@ pub static calls_clCommandNDRangeKernelKHR: &[Call] = &[
 ];
 pub static effects_clCommandNDRangeKernelKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(11),
             handle: &handle_cl_mutable_command_khr,
             is_owned: false,
@@ -5468,12 +5468,12 @@ pub static calls_clRemapCommandBufferKHR: &[Call] = &[
 ];
 pub static effects_clRemapCommandBufferKHR: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_buffer_khr,
             is_owned: true,
         },
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_mutable_command_khr,
             is_owned: false,
@@ -5575,7 +5575,7 @@ pub static calls_clGetPlatformIDs: &[Call] = &[
 ];
 pub static effects_clGetPlatformIDs: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(1),
             handle: &handle_cl_platform_id,
             is_owned: false,
@@ -5624,7 +5624,7 @@ pub static calls_clGetDeviceIDs: &[Call] = &[
 ];
 pub static effects_clGetDeviceIDs: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(3),
             handle: &handle_cl_device_id,
             is_owned: false,
@@ -5671,7 +5671,7 @@ pub static calls_clCreateSubDevices: &[Call] = &[
 ];
 pub static effects_clCreateSubDevices: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(3),
             handle: &handle_cl_device_id,
             is_owned: true,
@@ -5770,7 +5770,7 @@ pub static calls_clCreateContext: &[Call] = &[
 ];
 pub static effects_clCreateContext: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_context,
             is_owned: true,
@@ -5800,7 +5800,7 @@ pub static calls_clCreateContextFromType: &[Call] = &[
 ];
 pub static effects_clCreateContextFromType: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_context,
             is_owned: true,
@@ -5869,7 +5869,7 @@ pub static calls_clCreateCommandQueueWithProperties: &[Call] = &[
 ];
 pub static effects_clCreateCommandQueueWithProperties: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_queue,
             is_owned: true,
@@ -5928,7 +5928,7 @@ pub static calls_clCreateBuffer: &[Call] = &[
 ];
 pub static effects_clCreateBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6000,7 +6000,7 @@ pub static calls_clCreateBufferWithProperties: &[Call] = &[
 ];
 pub static effects_clCreateBufferWithProperties: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6063,7 +6063,7 @@ pub static calls_clCreateSubBuffer: &[Call] = &[
 ];
 pub static effects_clCreateSubBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6134,7 +6134,7 @@ pub static calls_clCreateImage: &[Call] = &[
 ];
 pub static effects_clCreateImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6216,7 +6216,7 @@ pub static calls_clCreateImageWithProperties: &[Call] = &[
 ];
 pub static effects_clCreateImageWithProperties: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6279,7 +6279,7 @@ pub static calls_clCreatePipe: &[Call] = &[
 ];
 pub static effects_clCreatePipe: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -6564,7 +6564,7 @@ pub static calls_clCreateSamplerWithProperties: &[Call] = &[
 ];
 pub static effects_clCreateSamplerWithProperties: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_sampler,
             is_owned: true,
@@ -6633,7 +6633,7 @@ pub static calls_clCreateProgramWithSource: &[Call] = &[
 ];
 pub static effects_clCreateProgramWithSource: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -6660,7 +6660,7 @@ pub static calls_clCreateProgramWithBinary: &[Call] = &[
 ];
 pub static effects_clCreateProgramWithBinary: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -6685,7 +6685,7 @@ pub static calls_clCreateProgramWithBuiltInKernels: &[Call] = &[
 ];
 pub static effects_clCreateProgramWithBuiltInKernels: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -6709,7 +6709,7 @@ pub static calls_clCreateProgramWithIL: &[Call] = &[
 ];
 pub static effects_clCreateProgramWithIL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -6825,7 +6825,7 @@ pub static calls_clLinkProgram: &[Call] = &[
 ];
 pub static effects_clLinkProgram: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_program,
             is_owned: true,
@@ -6915,7 +6915,7 @@ pub static calls_clCreateKernel: &[Call] = &[
 ];
 pub static effects_clCreateKernel: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_kernel,
             is_owned: true,
@@ -6938,7 +6938,7 @@ pub static calls_clCreateKernelsInProgram: &[Call] = &[
 ];
 pub static effects_clCreateKernelsInProgram: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(2),
             handle: &handle_cl_kernel,
             is_owned: true,
@@ -6957,7 +6957,7 @@ pub static calls_clCloneKernel: &[Call] = &[
 ];
 pub static effects_clCloneKernel: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_kernel,
             is_owned: true,
@@ -7166,7 +7166,7 @@ pub static calls_clCreateUserEvent: &[Call] = &[
 ];
 pub static effects_clCreateUserEvent: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_event,
             is_owned: true,
@@ -7293,7 +7293,7 @@ pub static calls_clEnqueueReadBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueReadBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7358,7 +7358,7 @@ pub static calls_clEnqueueReadBufferRect: &[Call] = &[
 ];
 pub static effects_clEnqueueReadBufferRect: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(13),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7426,7 +7426,7 @@ pub static calls_clEnqueueWriteBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueWriteBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7491,7 +7491,7 @@ pub static calls_clEnqueueWriteBufferRect: &[Call] = &[
 ];
 pub static effects_clEnqueueWriteBufferRect: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(13),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7559,7 +7559,7 @@ pub static calls_clEnqueueFillBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueFillBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7645,7 +7645,7 @@ pub static calls_clEnqueueCopyBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueCopyBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7697,7 +7697,7 @@ pub static calls_clEnqueueCopyBufferRect: &[Call] = &[
 ];
 pub static effects_clEnqueueCopyBufferRect: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(12),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7763,7 +7763,7 @@ pub static calls_clEnqueueReadImage: &[Call] = &[
 ];
 pub static effects_clEnqueueReadImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(10),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7837,7 +7837,7 @@ pub static calls_clEnqueueWriteImage: &[Call] = &[
 ];
 pub static effects_clEnqueueWriteImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(10),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7903,7 +7903,7 @@ pub static calls_clEnqueueFillImage: &[Call] = &[
 ];
 pub static effects_clEnqueueFillImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7942,7 +7942,7 @@ pub static calls_clEnqueueCopyImage: &[Call] = &[
 ];
 pub static effects_clEnqueueCopyImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -7990,7 +7990,7 @@ pub static calls_clEnqueueCopyImageToBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueCopyImageToBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8039,7 +8039,7 @@ pub static calls_clEnqueueCopyBufferToImage: &[Call] = &[
 ];
 pub static effects_clEnqueueCopyBufferToImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8089,7 +8089,7 @@ pub static calls_clEnqueueMapBuffer: &[Call] = &[
 ];
 pub static effects_clEnqueueMapBuffer: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8176,7 +8176,7 @@ pub static calls_clEnqueueMapImage: &[Call] = &[
 ];
 pub static effects_clEnqueueMapImage: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(10),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8253,7 +8253,7 @@ pub static calls_clEnqueueUnmapMemObject: &[Call] = &[
 ];
 pub static effects_clEnqueueUnmapMemObject: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8285,7 +8285,7 @@ pub static calls_clEnqueueMigrateMemObjects: &[Call] = &[
 ];
 pub static effects_clEnqueueMigrateMemObjects: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8326,7 +8326,7 @@ pub static calls_clEnqueueNDRangeKernel: &[Call] = &[
 ];
 pub static effects_clEnqueueNDRangeKernel: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8386,7 +8386,7 @@ pub static calls_clEnqueueNativeKernel: &[Call] = &[
 ];
 pub static effects_clEnqueueNativeKernel: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(9),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8422,7 +8422,7 @@ pub static calls_clEnqueueMarkerWithWaitList: &[Call] = &[
 ];
 pub static effects_clEnqueueMarkerWithWaitList: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(3),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8447,7 +8447,7 @@ pub static calls_clEnqueueBarrierWithWaitList: &[Call] = &[
 ];
 pub static effects_clEnqueueBarrierWithWaitList: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(3),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8487,7 +8487,7 @@ pub static calls_clEnqueueSVMFree: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMFree: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8536,7 +8536,7 @@ pub static calls_clEnqueueSVMMemcpy: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMemcpy: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8599,7 +8599,7 @@ pub static calls_clEnqueueSVMMemFill: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMemFill: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8697,7 +8697,7 @@ pub static calls_clEnqueueSVMMap: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMap: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8755,7 +8755,7 @@ pub static calls_clEnqueueSVMUnmap: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMUnmap: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(4),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8800,7 +8800,7 @@ pub static calls_clEnqueueSVMMigrateMem: &[Call] = &[
 ];
 pub static effects_clEnqueueSVMMigrateMem: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -8875,7 +8875,7 @@ pub static calls_clCreateImage2D: &[Call] = &[
 ];
 pub static effects_clCreateImage2D: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -8943,7 +8943,7 @@ pub static calls_clCreateImage3D: &[Call] = &[
 ];
 pub static effects_clCreateImage3D: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,
@@ -8999,7 +8999,7 @@ pub static calls_clEnqueueMarker: &[Call] = &[
 ];
 pub static effects_clEnqueueMarker: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(1),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9073,7 +9073,7 @@ pub static calls_clCreateCommandQueue: &[Call] = &[
 ];
 pub static effects_clCreateCommandQueue: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_queue,
             is_owned: true,
@@ -9097,7 +9097,7 @@ pub static calls_clCreateSampler: &[Call] = &[
 ];
 pub static effects_clCreateSampler: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_sampler,
             is_owned: true,
@@ -9138,7 +9138,7 @@ pub static calls_clEnqueueTask: &[Call] = &[
 ];
 pub static effects_clEnqueueTask: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(4),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9369,7 +9369,7 @@ pub static calls_clEnqueueReadHostPipeINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueReadHostPipeINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9408,7 +9408,7 @@ pub static calls_clEnqueueWriteHostPipeINTEL: &[Call] = &[
 ];
 pub static effects_clEnqueueWriteHostPipeINTEL: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(8),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9517,7 +9517,7 @@ pub static calls_clEnqueueWaitSignalAMD: &[Call] = &[
 ];
 pub static effects_clEnqueueWaitSignalAMD: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(5),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9550,7 +9550,7 @@ pub static calls_clEnqueueWriteSignalAMD: &[Call] = &[
 ];
 pub static effects_clEnqueueWriteSignalAMD: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(6),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9584,7 +9584,7 @@ pub static calls_clEnqueueMakeBuffersResidentAMD: &[Call] = &[
 ];
 pub static effects_clEnqueueMakeBuffersResidentAMD: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: Some(7),
             handle: &handle_cl_event,
             is_owned: true,
@@ -9615,7 +9615,7 @@ pub static calls_clCreateCommandQueueWithPropertiesAPPLE: &[Call] = &[
 ];
 pub static effects_clCreateCommandQueueWithPropertiesAPPLE: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_command_queue,
             is_owned: true,
@@ -9655,7 +9655,7 @@ pub static calls_clCreateBufferNV: &[Call] = &[
 ];
 pub static effects_clCreateBufferNV: Effects = Effects {
     gives: &[
-        Gift {
+        ReturnedHandle {
             output: None,
             handle: &handle_cl_mem,
             is_owned: true,

@@ -35,7 +35,7 @@ impl Accelerator {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -148,7 +148,7 @@ impl CommandBuffer {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -254,7 +254,7 @@ impl Queue {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -508,7 +508,7 @@ impl Event {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -608,7 +608,7 @@ impl Kernel {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -708,7 +708,7 @@ impl Memory {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -846,7 +846,7 @@ impl Program {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -946,7 +946,7 @@ impl Sampler {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -1048,7 +1048,7 @@ impl Semaphore {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.home).into())
+        Context(Object::context(Context::KIND, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.

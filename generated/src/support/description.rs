@@ -8,8 +8,8 @@
 pub use super::{
     calls::{Argument, Call, Callback, Called, Direction, Duty, Given, Implied, Null, Purpose},
     effects::{
-        Allocation, Blocking, Effects, Extent, Fence, Freeing, Gift, Handle, Layout, Mapping,
-        Question, Range, Unmapping,
+        Allocation, Blocking, Effects, Extent, Fence, Freeing, Handle, InfoQuery, Layout, Mapping,
+        Range, ReturnedHandle, Unmapping,
     },
     rules::{Demand, Rule},
 };

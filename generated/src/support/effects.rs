@@ -11,7 +11,7 @@ pub struct Effects {
     /// The object to which the caller gives up a reference.
     pub releases: Option<usize>,
     /// Its result and its outputs that are handles. The keys of a query say the same of their replies.
-    pub gives: &'static [Gift],
+    pub gives: &'static [ReturnedHandle],
     /// The object to which the given ones and any allocation belong. Of an array it is the first.
     pub origin: Option<usize>,
     /// The object of which the result is a copy. The copy belongs where that one does.
@@ -88,11 +88,11 @@ pub struct Handle {
     /// Whether several threads may use an object at once in the ordinary way.
     pub thread_safe: bool,
     /// What gives the driver's count of an object's references, as a `cl_uint`.
-    pub count_query: Option<Question>,
+    pub count_query: Option<InfoQuery>,
     /// What gives an object's size in bytes, as a `size_t`.
-    pub size_query: Option<Question>,
+    pub size_query: Option<InfoQuery>,
     /// What gives an object's name, as text.
-    pub name_query: Option<Question>,
+    pub name_query: Option<InfoQuery>,
     /// The status for one that is not valid, unless its parameter has its own.
     pub if_invalid: Option<i32>,
 }
@@ -100,7 +100,7 @@ pub struct Handle {
 /// A query that takes nothing but an object and a key.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Question {
+pub struct InfoQuery {
     /// The command to call.
     pub command: &'static str,
     /// The key to ask for.
@@ -110,7 +110,7 @@ pub struct Question {
 /// Handles that a command gives to its caller.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Gift {
+pub struct ReturnedHandle {
     /// The parameter to which it writes them. There is none if it returns one.
     pub output: Option<usize>,
     /// Their type.

@@ -94,11 +94,11 @@ pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Ag
                 }
             }
             _ => {
-                let name = free(format!("union{unions}"), |name| {
-                    declarations().any(|field| field.name == name)
+                let name = names::unique(format!("union{unions}"), |name| {
+                    declarations().all(|field| field.name != name)
                 });
-                let type_name = free(format!("{owner}_{name}"), |name| {
-                    model.registry().items.contains_key(name)
+                let type_name = names::unique(format!("{owner}_{name}"), |name| {
+                    !model.registry().items.contains_key(name)
                 });
                 unions += 1;
                 Field {
@@ -130,13 +130,6 @@ pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Ag
     };
     let is_hashable = !matches!(equality, Equality::None) && declarations().all(is_whole);
     Aggregate { is_union: false, fields, equality, is_hashable, has_no_padding }
-}
-
-fn free(mut name: String, is_taken: impl Fn(&str) -> bool) -> String {
-    while is_taken(&name) {
-        name.push('_');
-    }
-    name
 }
 
 fn is_text(ty: &Type) -> bool {

@@ -323,6 +323,11 @@ impl Pass<'_> {
 }
 
 impl<'a> Form<'a> {
+    /// A name like `wish` that no parameter has.
+    pub fn free_name(&self, wish: String) -> String {
+        crate::names::unique(wish, |name| self.params.iter().all(|param| param.name != name))
+    }
+
     /// The required handles that it starts with, which one call checks together with the function; and the rest.
     pub fn split_at_handles(&self) -> (&[Param<'a>], &[Param<'a>]) {
         let is_handle = |param: &&Param<'_>| matches!(param.pass, Pass::Handle(Handle::Required));

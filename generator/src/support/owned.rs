@@ -78,7 +78,7 @@ pub const BASE: [Part; 41] = [
         ),
     ),
     part!(holders, uses [], exports []),
-    part!(home, uses ["Context::info"], exports []),
+    part!(context_state, uses ["Context::info"], exports []),
     part!(
         image,
         uses [
@@ -193,7 +193,7 @@ pub const FURTHER: [Part; 5] = [
         ],
         exports ["Svm"],
     ),
-    part!(turns, uses ["Queue::enqueue_barrier_with_wait_list", "Queue::enqueue_marker_with_wait_list"], exports []),
+    part!(semaphore_state, uses ["Queue::enqueue_barrier_with_wait_list", "Queue::enqueue_marker_with_wait_list"], exports []),
     part!(
         usm,
         uses [
@@ -295,11 +295,19 @@ pub const HOOKS: [Hook; 11] = [
         discharges: None,
         otherwise: None,
     },
-    on_semaphores(&["clEnqueueSignalSemaphoresKHR"], "turns::signal", Some("semaphore_alternates")),
-    on_semaphores(&["clEnqueueWaitSemaphoresKHR"], "turns::wait", Some("semaphore_alternates")),
+    on_semaphores(
+        &["clEnqueueSignalSemaphoresKHR"],
+        "semaphore_state::signal",
+        Some("semaphore_alternates"),
+    ),
+    on_semaphores(
+        &["clEnqueueWaitSemaphoresKHR"],
+        "semaphore_state::wait",
+        Some("semaphore_alternates"),
+    ),
     on_semaphores(
         &["clGetSemaphoreHandleForTypeKHR", "clReImportSemaphoreSyncFdKHR"],
-        "turns::share",
+        "semaphore_state::share",
         None,
     ),
     Hook {

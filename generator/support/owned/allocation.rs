@@ -18,7 +18,7 @@ pub struct Allocating {
 
 pub fn allocating<I>(call: &Checked<'_>, _: &'static str, _: I) -> Result<Allocating> {
     Ok(Allocating {
-        _lock: call.source.home.faults.allocation_races_with_free.then(|| lock(&ALLOCATING)),
+        _lock: call.source.shared.faults.allocation_races_with_free.then(|| lock(&ALLOCATING)),
     })
 }
 

@@ -68,7 +68,7 @@ impl<'a> Checked<'a> {
     /// Refuses an object of another platform or context.
     #[inline]
     pub fn admit(&self, argument: &'static str, object: &Object) -> Result<()> {
-        let (own, other) = (&self.source.home, &object.home);
+        let (own, other) = (&self.source.shared, &object.shared);
         if Arc::ptr_eq(own, other) {
             return Ok(());
         }
@@ -115,10 +115,10 @@ impl<'a> Checked<'a> {
         texts.iter().map(|text| self.text(argument, text)).collect()
     }
 
-    /// Takes a new object over that stays in the source's home.
+    /// Takes a new object over that shares the source's context.
     #[inline]
     pub fn adopt(self, kind: &'static Kind, raw: *mut c_void) -> Object {
-        let mut object = Object::new(kind, &self.source.home, raw, self.kept);
+        let mut object = Object::new(kind, &self.source.shared, raw, self.kept);
         object.is_foreign = self.is_foreign;
         object
     }
@@ -126,6 +126,6 @@ impl<'a> Checked<'a> {
     /// The same for any object, and for one of several.
     #[inline]
     pub unsafe fn own(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Object> {
-        unsafe { Self { kept: self.kept.clone(), ..*self }.adopt(kind, raw).moved_in() }
+        unsafe { Self { kept: self.kept.clone(), ..*self }.adopt(kind, raw).with_own_state() }
     }
 }

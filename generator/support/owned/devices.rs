@@ -3,8 +3,8 @@
 extern crate std;
 
 use super::{
+    context_state,
     error::{Error, Result},
-    home,
     object::{Object, Reference},
 };
 use crate::{
@@ -33,7 +33,7 @@ impl Platform {
     /// describe itself is left out. Any number of threads may call it at once.
     #[inline]
     pub fn list() -> Result<Vec<Self>> {
-        home::system().map_or(Ok(Vec::new()), |library| Self::list_of(&library))
+        context_state::system().map_or(Ok(Vec::new()), |library| Self::list_of(&library))
     }
 
     /// The platforms of another library than the system's.
@@ -45,7 +45,7 @@ impl Platform {
     #[inline]
     fn list_of(library: &Arc<Library>) -> Result<Vec<Self>> {
         let ids = {
-            let _alone = home::listing();
+            let _alone = context_state::listing();
             core_api::Functions::new(library).get_platform_ids().map_err(Error::from)
         };
         // SAFETY: the library has listed them.
@@ -70,7 +70,7 @@ impl Platform {
     /// What it or any of its devices offers.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.home.offers
+        &self.0.shared.offers
     }
 }
 
@@ -87,7 +87,7 @@ impl Device {
     /// to those with that text in their [title](Self::title). Letter case does not matter.
     #[inline]
     pub fn preferred() -> Result<Self> {
-        home::system()?;
+        context_state::system()?;
         let wanted = env::var_os("CLBIND_DEVICE").map(|name| name.to_string_lossy().trim().into());
         Self::choose(Self::list()?, wanted.filter(|name: &String| !name.is_empty()))
     }
@@ -128,7 +128,7 @@ impl Device {
     /// What it offers: its version and its extensions.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.home.offers
+        &self.0.shared.offers
     }
 }
 
@@ -142,6 +142,6 @@ impl Context {
     /// What all of its devices offer. The plain wrappers for its objects are there too.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.home.offers
+        &self.0.shared.offers
     }
 }

@@ -40,7 +40,7 @@ impl<'a, I: Iterator<Item = &'a Object>> Awaited<I> {
     /// The driver knows of no user event that has failed.
     pub fn succeeded(mut self) -> Result<()> {
         self.0.try_for_each(|event| {
-            event.home.deferred.release_ended();
+            event.shared.deferred.release_ended();
             user_events_outcome(event)
         })
     }
@@ -117,13 +117,13 @@ impl Event {
     /// A clone that keeps no queue alive, so that the queue itself may keep it.
     #[inline]
     pub(crate) fn without_queue(&self) -> Self {
-        Self(Object::new(Self::KIND, &self.0.home, self.0.lend(), Kept::default()).into())
+        Self(Object::new(Self::KIND, &self.0.shared, self.0.lend(), Kept::default()).into())
     }
 
     /// Keeps `object`, which the command uses, from being released while a user event may hold the command up.
     #[inline]
     pub(crate) fn holds(&self, object: &Object) {
-        if object.home.deferred.has_unset_user_event() {
+        if object.shared.deferred.has_unset_user_event() {
             lock(&object.commands).add(self);
         }
     }

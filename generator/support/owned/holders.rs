@@ -65,7 +65,7 @@ impl DerefMut for Light {
 impl Clone for Light {
     #[inline]
     fn clone(&self) -> Self {
-        let mut clone = Object::new(self.kind, &self.home, self.lend(), self.kept.clone());
+        let mut clone = Object::new(self.kind, &self.shared, self.lend(), self.kept.clone());
         clone.dependency.clone_from(&self.dependency);
         Self(clone)
     }

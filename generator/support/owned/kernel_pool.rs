@@ -87,7 +87,7 @@ impl Drop for PooledKernel {
             // SAFETY: a parameter that takes a buffer takes null too.
             _ = unsafe { kernel.set_arg_unchecked(index, Null) };
         }
-        let is_spoilt = kernel.0.home.faults.svm_argument_sticks
+        let is_spoilt = kernel.0.shared.faults.svm_argument_sticks
             && kernel.0.kept.iter().any(|kept| kept.kind.level == Level::Allocation);
         kernel.0.kept.others.clear();
         if !is_spoilt {

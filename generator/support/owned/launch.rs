@@ -84,7 +84,7 @@ impl<'a> Launch<'a> {
             )?;
         }
         if memory.object().is_some_and(|it| {
-            it.home.faults.kernel_keeps_arguments && it.kind.level == Level::Memory
+            it.shared.faults.kernel_keeps_arguments && it.kind.level == Level::Memory
         }) {
             self.instance.buffers.push(self.arguments);
         }

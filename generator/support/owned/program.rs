@@ -20,7 +20,7 @@ impl Program {
         let build = |added: &str| program.build(&[], Some(format!("{added}{options}").trim_end()));
         let can_tell = context.0.core().raw().clGetKernelArgInfo.is_some();
         match build(if can_tell { "-cl-kernel-arg-info " } else { "" }) {
-            Err(_) if can_tell && context.0.home.faults.argument_info_fails_build => build("")?,
+            Err(_) if can_tell && context.0.shared.faults.argument_info_fails_build => build("")?,
             built => built?,
         }
         Ok(program)
@@ -43,7 +43,7 @@ pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
     let mut logs: Vec<String> = Vec::new();
     // A link that fails need not leave a program to ask.
     for (program, device) in
-        program.iter().flat_map(|it| it.0.home.devices.iter().map(move |device| (it, device)))
+        program.iter().flat_map(|it| it.0.shared.devices.iter().map(move |device| (it, device)))
     {
         let (core, key) = (program.0.core(), info::ProgramBuildLog);
         // SAFETY: the program keeps its context, and that its devices.

@@ -134,7 +134,7 @@ impl Checked<'_> {
         // SAFETY: the object has a reference to it.
         let has_none =
             || unsafe { program.core().get_program_info(raw, info::ProgramNumKernels) } == Ok(0);
-        let crashes = program.home.faults.empty_kernel_names_crash
+        let crashes = program.shared.faults.empty_kernel_names_crash
             && key == info::ProgramKernelNames.as_raw();
         self.require(!(crashes && has_none()), argument, Reason::NoKernels)
     }
@@ -163,5 +163,5 @@ fn of_each_device<T: Reply + 'static>(
     let (core, raw) = (program.core(), sys::cl_program::from_raw(program.raw));
     // SAFETY: the program keeps its context, and that its devices.
     let of = move |device: &_| unsafe { core.get_program_build_info(raw, *device, key) };
-    program.home.devices.iter().flat_map(of)
+    program.shared.devices.iter().flat_map(of)
 }

@@ -25,7 +25,7 @@ pub struct Built {
 pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<Built> {
     let BuildOptions { head, for_driver, has_version } = source.options(options)?;
     let is_default = !has_version && source.version == "1.2";
-    let needs_macro = is_default && context.0.home.faults.images_need_feature_macro;
+    let needs_macro = is_default && context.0.shared.faults.images_need_feature_macro;
     let with_version = match (has_version, needs_macro) {
         (true, _) => for_driver.clone(),
         (_, true) => format!("-cl-std=CL1.2 -D__opencl_c_images=1 {for_driver}"),

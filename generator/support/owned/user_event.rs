@@ -27,7 +27,7 @@ impl UserEvent {
     pub fn new(context: &Context) -> Result<Self> {
         let mut event = Event::create_user_event(context)?;
         event.0.dependency = Some(Dependency::new());
-        event.0.home.deferred.add_user_event();
+        event.0.shared.deferred.add_user_event();
         Ok(Self { event, is_set: false })
     }
 
@@ -65,7 +65,7 @@ impl UserEvent {
             self.is_set = true;
         }
         let _lock =
-            self.event.0.home.faults.overlapping_sub_buffers_crash.then(|| lock(&SUBMITTING));
+            self.event.0.shared.faults.overlapping_sub_buffers_crash.then(|| lock(&SUBMITTING));
         self.event.set_user_event_status(for_driver)
     }
 }
@@ -86,6 +86,6 @@ impl Drop for UserEvent {
             let abandoned = ExecutionStatus::from_raw(sys::CL_INVALID_OPERATION);
             _ = self.set(abandoned, ExecutionStatus::COMPLETE);
         }
-        self.event.0.home.deferred.remove_user_event();
+        self.event.0.shared.deferred.remove_user_event();
     }
 }

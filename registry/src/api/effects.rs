@@ -18,7 +18,7 @@ pub struct Effects<'a> {
     /// The object to which the caller gives up a reference.
     pub releases: Option<ParameterId<'a>>,
     /// Its result and its outputs that are handles. The keys of a query say the same of their replies.
-    pub gives: Vec<Gift<'a>>,
+    pub gives: Vec<ReturnedHandle<'a>>,
     /// The object to which the given ones and any allocation belong. Of an array it is the first.
     pub origin: Option<ParameterId<'a>>,
     /// The object of which the result is a copy. The copy belongs where that one does.
@@ -59,7 +59,7 @@ pub struct Effects<'a> {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Gift<'a> {
+pub struct ReturnedHandle<'a> {
     /// The parameter to which it writes them. There is none if it returns one.
     pub output: Option<ParameterId<'a>>,
     /// Their C type.
@@ -220,7 +220,7 @@ impl Effects<'_> {
     /// The references that the caller gains to each object in `parameter`.
     pub fn references_gained(&self, parameter: ParameterId<'_>) -> i8 {
         let it = Some(parameter);
-        let is_given = self.gives.iter().any(|gift| gift.output == it && gift.is_owned);
+        let is_given = self.gives.iter().any(|given| given.output == it && given.is_owned);
         i8::from(is_given || self.retains == it) - i8::from(self.releases == it)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     call::{Direction, Parameter},
-    effects::{Allocation, Blocking, Effects, Freeing, Gift, Mapping, Range, Unmapping},
+    effects::{Allocation, Blocking, Effects, Freeing, Mapping, Range, ReturnedHandle, Unmapping},
     fitting::Fitting,
     ranges,
     role::{ParameterId, Role},
@@ -88,10 +88,10 @@ impl<'a> Fitter<'a, '_> {
         let ranges = |entries: &[Short<RangeEntry>]| -> Parsed<_> {
             entries.iter().map(|entry| self.range(&entry.0)).collect()
         };
-        let (gives, copies) = (self.gifts(entry)?, object(&entry.copies)?);
+        let (gives, copies) = (self.returned_handles(entry)?, object(&entry.copies)?);
         let is_creating = (!gives.is_empty() || entry.allocates.is_some()) && copies.is_none();
         let is_input = |id: &ParameterId<'a>| {
-            self.objects(id.name).is_ok() && gives.iter().all(|gift| gift.output != Some(*id))
+            self.objects(id.name).is_ok() && gives.iter().all(|given| given.output != Some(*id))
         };
         let first_object = self.fitting.ids().find(is_input).filter(|_| is_creating);
         let wait_list = self.fitting.ids().find(|id| WAIT_LISTS.contains(&id.name));
@@ -159,10 +159,10 @@ impl<'a> Fitter<'a, '_> {
         ranges::fit(&self.fitting, self.roles, entry)
     }
 
-    fn gifts(&self, entry: &EffectsEntry) -> Parsed<Vec<Gift<'a>>> {
+    fn returned_handles(&self, entry: &EffectsEntry) -> Parsed<Vec<ReturnedHandle<'a>>> {
         let model = self.fitting.model;
         let result = model.handle_name(&self.signature.result);
-        let mut gifts: Vec<Gift<'a>> = Vec::new();
+        let mut handles: Vec<ReturnedHandle<'a>> = Vec::new();
         let owned = entry.owned.iter().map(|name| (name, true));
         for (name, is_owned) in owned.chain(entry.borrowed.iter().map(|name| (name, false))) {
             let output = (name != "result").then(|| self.fitting.find(name)).transpose()?;
@@ -170,27 +170,27 @@ impl<'a> Fitter<'a, '_> {
                 self.pointed_handle(id).filter(|_| self.fitting.filled(id).is_ok())
             });
             let handle = handle.ok_or_else(|| format!("`{name}` gives no handle"))?;
-            if gifts.iter().any(|gift| gift.output == output) {
+            if handles.iter().any(|given| given.output == output) {
                 return Err(format!("`{name}` is listed twice"));
             } else if is_owned && model.counting(handle).is_none() {
                 return Err(format!("`{name}` cannot be owned, since a `{handle}` has no release"));
             }
-            gifts.push(Gift { output, handle, is_owned });
+            handles.push(ReturnedHandle { output, handle, is_owned });
         }
         let outputs = self.roles.iter().filter(|own| own.direction == Direction::Out);
         let outputs = outputs.filter_map(|own| Some((Some(own.id), self.pointed_handle(own.id)?)));
         for (output, handle) in result.map(|handle| (None, handle)).into_iter().chain(outputs) {
             let name = output.map_or("result", |id| id.name);
             let is_owned = match name {
-                _ if gifts.iter().any(|gift| gift.output == output) => continue,
+                _ if handles.iter().any(|given| given.output == output) => continue,
                 _ if model.counting(handle).is_none() => false,
                 // The specification says so once for all commands.
                 "event" if entry.enqueues.is_some() => true,
                 _ => return Err(format!("`{name}` must be listed as `owned` or as `borrowed`")),
             };
-            gifts.push(Gift { output, handle, is_owned });
+            handles.push(ReturnedHandle { output, handle, is_owned });
         }
-        Ok(gifts)
+        Ok(handles)
     }
 
     /// Checks that `command` has an entry with the counterpart `field`.

@@ -33,11 +33,11 @@ pub struct Handle<'a> {
     /// whether it needs an object to itself.
     pub thread_safe: bool,
     /// What gives the driver's count of an object's references. That may include the driver's own.
-    pub count_query: Option<Question<'a>>,
+    pub count_query: Option<InfoQuery<'a>>,
     /// What gives an object's size in bytes, as a `size_t`.
-    pub size_query: Option<Question<'a>>,
+    pub size_query: Option<InfoQuery<'a>>,
     /// What gives an object's name, as text.
-    pub name_query: Option<Question<'a>>,
+    pub name_query: Option<InfoQuery<'a>>,
     /// Whether the overlay describes it. If not, nothing is known of its references.
     pub is_stated: bool,
 }
@@ -46,7 +46,7 @@ pub struct Handle<'a> {
 #[derive(Clone, Copy, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
-pub struct Question<'a> {
+pub struct InfoQuery<'a> {
     /// The command to call.
     pub command: &'a str,
     /// The key to ask for.
@@ -59,7 +59,7 @@ impl Model {
         let handle = |name| {
             let entry = self.overlay.handles.get(name).map(|entry| &entry.value);
             // An older release may lack a query; that is reported, and the rest still holds.
-            let ask = |key: &'_ Option<String>, ty| self.question(name, key.as_deref()?, ty).ok();
+            let ask = |key: &'_ Option<String>, ty| self.info_query(name, key.as_deref()?, ty).ok();
             let (retain, release) = self.counting(name).unzip();
             Handle {
                 name,
@@ -118,10 +118,10 @@ impl Model {
         let queries =
             [(&entry.count_query, COUNT), (&entry.size_query, SIZE), (&entry.name_query, NAME)];
         let mut stated = queries.into_iter().filter_map(|(key, ty)| Some((key.as_deref()?, ty)));
-        stated.try_for_each(|(key, ty)| self.question(handle, key, ty).map(drop))
+        stated.try_for_each(|(key, ty)| self.info_query(handle, key, ty).map(drop))
     }
 
-    fn question(&self, handle: &str, key: &str, result: &str) -> Parsed<Question<'_>> {
+    fn info_query(&self, handle: &str, key: &str, result: &str) -> Parsed<InfoQuery<'_>> {
         let query = self.queries().iter().find(|query| query.key == key).ok_or_else(|| {
             let hint = suggestion(key, self.queries().iter().map(|query| query.key.as_str()));
             format!("the registry has no query key `{key}`{hint}")
@@ -129,6 +129,6 @@ impl Model {
         let fits = self.is_same(&query.result, &self.value_type(result)?);
         let command = self.askers(handle, query).next().filter(|_| fits);
         let cause = || format!("`{key}` is no query of a `{handle}` that gives a `{result}`");
-        Ok(Question { command: command.ok_or_else(cause)?, key: &query.key })
+        Ok(InfoQuery { command: command.ok_or_else(cause)?, key: &query.key })
     }
 }

@@ -34,11 +34,11 @@ pub use crate::overlay::{Called, Demand, Fault, Fence, Flagged};
 pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
 pub use closure::Closure;
 pub use effects::{
-    Allocation, Blocking, Effects, Extent, Freeing, Gift, Mapping, Range, Unmapping,
+    Allocation, Blocking, Effects, Extent, Freeing, Mapping, Range, ReturnedHandle, Unmapping,
 };
 pub use groups::Group;
 pub(crate) use groups::STATUSES;
-pub use handles::{Handle, Question};
+pub use handles::{Handle, InfoQuery};
 pub use loaders::Exporters;
 pub use mistakes::Mistake;
 pub use role::{ImageShape, Layout, Null, ParameterId, Role};

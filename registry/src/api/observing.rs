@@ -1,6 +1,6 @@
 //! What someone who watches a call can tell from it.
 
-use super::{call::Parameter, mistakes::keys};
+use super::mistakes::keys;
 use crate::{Model, c::Declaration, overlay::Entries};
 use std::collections::BTreeSet;
 
@@ -31,12 +31,6 @@ impl Model {
     /// The types of handle whose references are counted: those that some command releases.
     pub fn counted_handles(&self) -> BTreeSet<&str> {
         self.handle_names().filter(|handle| self.counting(handle).is_some()).collect()
-    }
-
-    /// The references that the caller of `command` gains to each object in `parameter`, if they are counted.
-    /// A list that is only asked for, such as one of devices, gives none.
-    pub fn references_gained(&self, command: &str, parameter: &Parameter<'_>) -> i8 {
-        self.effects(command).map_or(0, |effects| effects.references_gained(parameter.id))
     }
 }
 

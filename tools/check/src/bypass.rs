@@ -1,6 +1,8 @@
 //! The ways in which a program can make, retain or change an object without our seeing it.
 
-use crate::{driver::Driver, every_command::handles, notes::Life, place, visit::Visit};
+use crate::{
+    checked_call::CheckedCall, driver::Driver, every_command::handles, notes::Life, place,
+};
 use clbind_observe::{Key, process};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -48,10 +50,10 @@ impl Bypass {
     }
 
     /// A callback may use the call's first object after its last release, and its new one before it is returned.
-    pub fn expect(&self, visit: &Visit<'_>) -> Option<Creation<'_>> {
-        handles::callback(visit)?;
-        visit.check.threads.has_callbacks.store(true, Relaxed);
-        visit
+    pub fn expect(&self, checked: &CheckedCall<'_>) -> Option<Creation<'_>> {
+        handles::callback(checked)?;
+        checked.check.threads.has_callbacks.store(true, Relaxed);
+        checked
             .object(0)
             .into_iter()
             .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));

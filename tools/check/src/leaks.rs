@@ -28,5 +28,5 @@ pub fn report(check: &Check) {
     }
     findings.extend(held.into_iter().flat_map(accesses::end_mappings));
     drop(objects);
-    findings.iter().for_each(|finding| check.output.tell(finding, None));
+    findings.iter().for_each(|finding| check.output.write(finding, None));
 }

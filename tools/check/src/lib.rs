@@ -5,6 +5,7 @@
 #![cfg(unix)]
 
 mod bypass;
+mod checked_call;
 mod driver;
 mod every_command;
 mod finding;
@@ -14,9 +15,9 @@ mod objects;
 mod order;
 mod output;
 mod place;
-mod visit;
 
 use bypass::Bypass;
+use checked_call::CheckedCall;
 use clbind::{
     layer::{Layer, Next, description::Command},
     sys::CL_SUCCESS,
@@ -30,7 +31,6 @@ use every_command::handles;
 use order::{callbacks::Callback, delays::Delays, hangs::Threads, host::Host};
 use output::Output;
 use std::sync::{MutexGuard, atomic::AtomicBool};
-use visit::Visit;
 
 struct Check {
     observer: Observer,
@@ -71,28 +71,28 @@ impl Check {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let mut visit = Visit::new(self, unsafe { self.observer.take(command, words) });
-        handles::resolve(&mut visit);
+        let mut checked = CheckedCall::new(self, unsafe { self.observer.take(command, words) });
+        handles::resolve(&mut checked);
         let (mut touches, mut turn) = (Vec::new(), None);
-        if !visit.has_error() {
-            every_command::check(&visit);
-            turn = every_command::exclusive::take_turn(&visit);
+        if !checked.has_error() {
+            every_command::check(&checked);
+            turn = every_command::exclusive::take_turn(&checked);
         }
         // A call with one mistake is not judged by the rules that take the others for granted.
-        if !visit.has_error() {
-            touches = objects::before(&visit);
+        if !checked.has_error() {
+            touches = objects::before(&checked);
         }
-        every_command::extensions::check(&visit);
-        let intent = order::before(&visit, touches);
-        if let Some(status) = visit.tell() {
-            return unsafe { visit.refuse(status) };
+        every_command::extensions::check(&checked);
+        let intent = order::before(&checked, touches);
+        if let Some(status) = checked.write_findings() {
+            return unsafe { checked.refuse(status) };
         }
-        let (creations, threads) = (self.bypass.expect(&visit), self.threads.before(command));
-        let callback = Callback::of(&visit);
-        if callback.as_ref().is_some_and(|callback| self.delays.take_over(&visit, callback)) {
+        let (creations, threads) = (self.bypass.expect(&checked), self.threads.before(command));
+        let callback = Callback::of(&checked);
+        if callback.as_ref().is_some_and(|callback| self.delays.take_over(&checked, callback)) {
             return CL_SUCCESS as u64;
         }
-        let returned = order::hangs::watching(&mut visit, &intent, |call| unsafe {
+        let returned = order::hangs::watching(&mut checked, &intent, |call| unsafe {
             match &callback {
                 Some(callback) => {
                     self.observer.make(call, &|words| callback.register(words, pass_on))
@@ -102,11 +102,11 @@ impl Check {
         });
         self.threads.after(threads);
         drop((turn, creations));
-        handles::after(&visit, returned);
-        objects::after(&visit, returned);
-        order::after(&visit, intent, returned);
-        unsafe { every_command::after(&visit, returned, pass_on) };
-        visit.tell();
+        handles::after(&checked, returned);
+        objects::after(&checked, returned);
+        order::after(&checked, intent, returned);
+        unsafe { every_command::after(&checked, returned, pass_on) };
+        checked.write_findings();
         returned.result
     }
 }

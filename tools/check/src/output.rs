@@ -17,7 +17,7 @@ const SHOWN_FRAMES: usize = 4;
 
 /// The call in which something was found.
 #[derive(Clone)]
-pub struct Scene {
+pub struct CallSite {
     pub command: &'static str,
     /// In the output's form.
     pub arguments: String,
@@ -28,7 +28,7 @@ pub struct Scene {
 /// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
 type Likeness = (&'static str, Place, String);
 
-struct Told {
+struct Repeats {
     rule: Rule,
     message: String,
     count: u64,
@@ -42,7 +42,7 @@ pub struct Output {
     error_mark: Option<Mark>,
     opened: Log,
     colour: Colour,
-    state: PerProcess<(Log, BTreeMap<Likeness, Told>)>,
+    state: PerProcess<(Log, BTreeMap<Likeness, Repeats>)>,
 }
 
 impl Output {
@@ -66,39 +66,39 @@ impl Output {
         self.allowed.iter().any(|name| name == rule.name)
     }
 
-    pub fn tell(&self, finding: &Finding, scene: Option<&Scene>) {
+    pub fn write(&self, finding: &Finding, site: Option<&CallSite>) {
         let Finding { rule, message, notes, .. } = finding;
         if self.allows(*rule) {
             return;
         }
-        let place = scene.map(|scene| &scene.place).or(notes.first().map(|(_, place)| place));
+        let place = site.map(|site| &site.place).or(notes.first().map(|(_, place)| place));
         let likeness = (
             rule.name,
             place.cloned().unwrap_or_default(),
             without_numbers(message) + severity(*rule),
         );
-        let (log, told) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
-        let told = told.entry(likeness).or_insert_with(|| Told {
+        let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
+        let repeats = repeats.entry(likeness).or_insert_with(|| Repeats {
             rule: *rule,
             message: message.clone(),
             count: 0,
             written: 1,
         });
-        told.count += 1;
-        if told.count == 1 {
+        repeats.count += 1;
+        if repeats.count == 1 {
             self.error_mark.iter().filter(|_| rule.is_error).for_each(Mark::set);
             log.write(&if self.form == Form::Json {
-                as_json(finding, scene)
+                as_json(finding, site)
             } else {
-                self.as_text(finding, scene)
+                self.as_text(finding, site)
             });
         }
     }
 
     pub fn count_repeats(&self) {
-        let (log, told) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
-        for Told { rule, message, count, written } in
-            told.values_mut().filter(|told| told.count > told.written)
+        let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
+        for Repeats { rule, message, count, written } in
+            repeats.values_mut().filter(|repeats| repeats.count > repeats.written)
         {
             *written = *count;
             log.write(&match self.form {
@@ -110,11 +110,11 @@ impl Output {
         }
     }
 
-    fn as_text(&self, finding: &Finding, scene: Option<&Scene>) -> String {
+    fn as_text(&self, finding: &Finding, site: Option<&CallSite>) -> String {
         let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
         let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
         let mut lines = Vec::new();
-        if let Some(Scene { command, arguments, place, .. }) = scene {
+        if let Some(CallSite { command, arguments, place, .. }) = site {
             lines.push(format!("in {command}({arguments})"));
             lines.extend(
                 place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),
@@ -154,7 +154,7 @@ fn record(rule: Rule, message: &str, count: u64) -> Value {
     json!({"severity": severity(rule), "rule": rule.name, "message": message, "count": count, "process": process::id()})
 }
 
-fn as_json(finding: &Finding, scene: Option<&Scene>) -> String {
+fn as_json(finding: &Finding, site: Option<&CallSite>) -> String {
     let mut record = record(finding.rule, &finding.message, 1);
     record["status"] = finding.status.map(|status| names::cl_int(status).to_string()).into();
     record["notes"] = finding
@@ -162,11 +162,11 @@ fn as_json(finding: &Finding, scene: Option<&Scene>) -> String {
         .iter()
         .map(|(text, place)| json!({"text": text, "place": place.describe()}))
         .collect();
-    if let Some(scene) = scene {
-        (record["command"], record["thread"]) = (scene.command.into(), scene.thread.into());
+    if let Some(site) = site {
+        (record["command"], record["thread"]) = (site.command.into(), site.thread.into());
         record["arguments"] =
-            serde_json::from_str(&format!("{{{}}}", scene.arguments)).unwrap_or_default();
-        record["place"] = scene.place.describe().into();
+            serde_json::from_str(&format!("{{{}}}", site.arguments)).unwrap_or_default();
+        record["place"] = site.place.describe().into();
     }
     format!("{record}\n")
 }

@@ -4,7 +4,7 @@ use crate::{
     contents::{self, Contents, Limits},
     memory, process,
 };
-use clbind::layer::description::{Command, Gift, Outcome, Role};
+use clbind::layer::description::{Command, Outcome, ReturnedHandle, Role};
 use smallvec::SmallVec;
 
 /// In every byte of a number that the driver has not written. No status or size looks like it.
@@ -133,9 +133,9 @@ impl<'a> Call<'a> {
 
     /// What the command gives, but for the outputs that the program does not ask for, as most enqueues' events.
     #[inline]
-    pub fn gifts(&self) -> impl Iterator<Item = &'static Gift> {
-        let gifts = self.command.effects.gives.iter();
-        gifts.filter(|gift| gift.output.is_none_or(|position| self.words[position] != 0))
+    pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle> {
+        let handles = self.command.effects.gives.iter();
+        handles.filter(|given| given.output.is_none_or(|position| self.words[position] != 0))
     }
 
     /// The position of the parameter `name`.

@@ -11,7 +11,7 @@ use clbind::{
     Version,
     layer::{
         Next,
-        description::{Command, Handle, Kind, Parameter, Question, Role},
+        description::{Command, Handle, InfoQuery, Kind, Parameter, Role},
     },
     sys::{CL_DEVICE_EXTENSIONS_WITH_VERSION, cl_device_id, cl_name_version},
 };
@@ -100,7 +100,7 @@ impl Observer {
     /// The second half.
     #[inline]
     pub unsafe fn make(&self, call: &mut Call<'_>, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
-        if call.gifts().next().is_none() && !Self::counts_references(call.command) {
+        if call.returned_handles().next().is_none() && !Self::counts_references(call.command) {
             return unsafe { call.make(pass_on) };
         }
         let before = self.before(call);
@@ -172,15 +172,15 @@ impl Observer {
             let size = Some(call.words[allocation.size]);
             self.objects().create(Object { size, ..new((ALLOCATION, address)) }, before.moment);
         }
-        for gift in call.gifts() {
-            let outputs = gift.output.into_iter().flat_map(|position| call.handles(position));
-            let is_listed = gift
+        for given in call.returned_handles() {
+            let outputs = given.output.into_iter().flat_map(|position| call.handles(position));
+            let is_listed = given
                 .output
                 .is_some_and(|at| matches!(command.parameters[at].role, Role::List { .. }));
-            for handle in outputs.chain(result.filter(|_| gift.output.is_none())) {
-                let object = new((gift.handle.name, handle));
-                if gift.is_owned {
-                    let object = unsafe { self.with_facts(object, gift.handle) };
+            for handle in outputs.chain(result.filter(|_| given.output.is_none())) {
+                let object = new((given.handle.name, handle));
+                if given.is_owned {
+                    let object = unsafe { self.with_facts(object, given.handle) };
                     self.objects().create(object, before.moment);
                 } else if is_listed {
                     self.objects().discover(object);
@@ -195,8 +195,7 @@ impl Observer {
     }
 
     unsafe fn with_facts(&self, object: Object, ty: &Handle) -> Object {
-        let reply =
-            |question: Option<Question>| unsafe { ask(&self.next, question?, object.key.1) };
+        let reply = |asked: Option<InfoQuery>| unsafe { ask(&self.next, asked?, object.key.1) };
         let text =
             |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned();
         let (size, name) = (
@@ -210,12 +209,12 @@ impl Observer {
 }
 
 /// The driver's reply about an object, if it gives one.
-pub unsafe fn ask(next: &Next, question: Question, handle: u64) -> Option<Vec<u8>> {
+pub unsafe fn ask(next: &Next, asked: InfoQuery, handle: u64) -> Option<Vec<u8>> {
     type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
-    let address = next.symbol(&CString::new(question.command).ok()?);
+    let address = next.symbol(&CString::new(asked.command).ok()?);
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
     reply(|room, value, size| unsafe {
-        query(memory::pointer(handle), question.key, room, value.cast(), size)
+        query(memory::pointer(handle), asked.key, room, value.cast(), size)
     })
 }
 

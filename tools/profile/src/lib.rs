@@ -10,7 +10,7 @@ use clbind::{
     core_api,
     layer::{
         Next,
-        description::{Blocking, Command, Question},
+        description::{Blocking, Command, InfoQuery},
     },
 };
 use clbind_observe::{
@@ -18,7 +18,7 @@ use clbind_observe::{
     process::{self, PerProcess, now},
 };
 use clbind_report::{
-    journal::{Kind, Record, Writer},
+    journal::{Record, RecordKind, Writer},
     settings::{self, Settings},
 };
 use queues::Queues;
@@ -76,8 +76,8 @@ impl Profile {
             return unsafe { self.enqueue(command, words, pass_on) };
         }
         // An event that we still hold may keep the object alive, or be counted among its references.
-        let is_count = |question: Question| {
-            words.get(1) == Some(&question.key.into()) && question.command == command.name
+        let is_count = |info_query: InfoQuery| {
+            words.get(1) == Some(&info_query.key.into()) && info_query.command == command.name
         };
         let is_of_event = || first.is_some_and(|handle| handle.name == EVENT);
         if first.and_then(|handle| handle.count_query).is_some_and(is_count) {
@@ -85,7 +85,7 @@ impl Profile {
         } else if effects.releases.is_some() && !is_of_event() {
             unsafe { self.collect(Effort::Oldest) };
         }
-        let gives_event = || effects.gives.iter().any(|gift| gift.handle.name == EVENT);
+        let gives_event = || effects.gives.iter().any(|given| given.handle.name == EVENT);
         let (start, result, end) =
             if Observer::must_see(command) && !is_of_event() && !gives_event() {
                 unsafe { self.observed(command, words, pass_on) }
@@ -93,7 +93,7 @@ impl Profile {
                 (now(), pass_on(words), now())
             };
         let record = Record { thread: process::thread(), start, end, ..Record::default() };
-        self.lock().journal.write(Kind::Call, command.name, &record);
+        self.lock().journal.write(RecordKind::Call, command.name, &record);
         if effects.blocks == Blocking::Always {
             unsafe { self.collect(Effort::Oldest) };
         }

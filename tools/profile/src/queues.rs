@@ -3,7 +3,7 @@
 use crate::Profile;
 use clbind::{core_api::info, sys::*};
 use clbind_observe::memory;
-use clbind_report::journal::{Kind, Record};
+use clbind_report::journal::{Record, RecordKind};
 use std::{collections::BTreeMap, ptr::null_mut};
 
 const LONGEST_LIST: usize = 512;
@@ -83,7 +83,7 @@ impl Profile {
         let own = Queue { number, is_in_order, is_disguised: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
         state.journal.write(
-            Kind::Queue,
+            RecordKind::Queue,
             &device.unwrap_or_default(),
             &Record { queue: number, ..Record::default() },
         );

@@ -17,7 +17,7 @@ use clbind_observe::{
     memory,
     process::{self, now},
 };
-use clbind_report::journal::{Kind, Record};
+use clbind_report::journal::{Record, RecordKind};
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
     ffi::c_void,
@@ -76,8 +76,8 @@ impl Profile {
         words: &mut [u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let gift = command.effects.gives.iter().find(|gift| gift.handle.name == EVENT);
-        let place = gift.and_then(|gift| gift.output).filter(|_| work::is_work(command));
+        let given = command.effects.gives.iter().find(|given| given.handle.name == EVENT);
+        let place = given.and_then(|given| given.output).filter(|_| work::is_work(command));
         let decoy = cl_event::from_raw(DECOY.as_ptr().cast_mut().cast());
         let (mut ours, is_shared) = (decoy, place.is_some_and(|place| words[place] != 0));
         if let Some(place) = place.filter(|_| !is_shared) {
@@ -91,7 +91,7 @@ impl Profile {
         let event =
             event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
         let Some(event) = event.filter(|event| !event.as_raw().is_null() && *event != decoy) else {
-            self.lock().journal.write(Kind::Call, command.name, &record);
+            self.lock().journal.write(RecordKind::Call, command.name, &record);
             return result;
         };
         if is_shared {
@@ -103,7 +103,7 @@ impl Profile {
             let state = &mut *self.lock();
             let own = state.queues.by_handle.get(&queue);
             record.queue = own.map_or(0, |own| own.number);
-            state.journal.write(Kind::Call, command.name, &record);
+            state.journal.write(RecordKind::Call, command.name, &record);
             state.runs.shared.extend(is_shared.then(|| event.as_raw().addr()));
             let is_in_order = own.is_some_and(|own| own.is_in_order);
             state.runs.by_queue.entry(queue).or_default().push_back(Run {
@@ -176,8 +176,10 @@ impl Profile {
             ])
         };
         let (kind, name, bytes) = match &run.work {
-            Work::Kernel(kernel) => (Kind::Kernel, kernel.name.as_deref().unwrap_or_default(), 0),
-            Work::Transfer { command, bytes } => (Kind::Transfer, *command, *bytes),
+            Work::Kernel(kernel) => {
+                (RecordKind::Kernel, kernel.name.as_deref().unwrap_or_default(), 0)
+            }
+            Work::Transfer { command, bytes } => (RecordKind::Transfer, *command, *bytes),
         };
         let (times, mut state) = (times(), self.lock());
         if let Ok(on_device) = times {

@@ -21,7 +21,7 @@ const FULL: &str = "full";
 
 /// The first byte of a record. It is written last, and a zero there ends the file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum RecordKind {
     /// A call on the host, named by its command.
     Call = 1,
     /// A run on a device, named by its kernel.
@@ -67,7 +67,7 @@ impl Writer {
     }
 
     #[inline]
-    pub fn write(&mut self, kind: Kind, name: &str, record: &Record) {
+    pub fn write(&mut self, kind: RecordKind, name: &str, record: &Record) {
         let name = &name.as_bytes()[..name.len().min(LONGEST_NAME)];
         if self.used + HEAD + name.len() > self.size {
             self.next_file(HEAD + name.len());
@@ -122,7 +122,7 @@ impl Writer {
 pub fn drain(
     folder: &Path,
     is_last: bool,
-    mut take: impl FnMut(u32, Kind, &str, Record),
+    mut take: impl FnMut(u32, RecordKind, &str, Record),
 ) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
@@ -144,9 +144,10 @@ pub fn drain(
     Ok(())
 }
 
-fn first_record(bytes: &[u8]) -> Option<(Kind, &[u8], Record, &[u8])> {
+fn first_record(bytes: &[u8]) -> Option<(RecordKind, &[u8], Record, &[u8])> {
     let (head, rest) = bytes.split_at_checked(HEAD)?;
-    let mut kinds = [Kind::Call, Kind::Kernel, Kind::Transfer, Kind::Queue].into_iter();
+    let mut kinds =
+        [RecordKind::Call, RecordKind::Kernel, RecordKind::Transfer, RecordKind::Queue].into_iter();
     let kind = kinds.find(|kind| *kind as u8 == head[0])?;
     let (name, later) = rest.split_at_checked(u16::from_ne_bytes([head[2], head[3]]).into())?;
     Some((kind, name, bytemuck::pod_read_unaligned(&head[4..]), later))

@@ -64,7 +64,7 @@ impl Builds {
     /// The source is saved before the build, which may crash the compiler. A build that went on in the background
     /// is looked at when the program is next used.
     #[inline]
-    pub unsafe fn before(&self, call: &Call<'_>, observer: &Observer, tell: impl Fn(Note<'_>)) {
+    pub unsafe fn before(&self, call: &Call<'_>, observer: &Observer, report: impl Fn(Note<'_>)) {
         if !Self::concerns(call.command) && !self.may_be_running.load(Relaxed) {
             return;
         }
@@ -73,10 +73,10 @@ impl Builds {
         };
         let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
         if was_running {
-            unsafe { self.look_at(&program, &tell) };
+            unsafe { self.look_at(&program, &report) };
         }
         if Self::concerns(call.command) {
-            unsafe { self.save_inputs(&program, call, &tell) };
+            unsafe { self.save_inputs(&program, call, &report) };
         }
     }
 
@@ -86,7 +86,7 @@ impl Builds {
         call: &Call<'_>,
         returned: Returned,
         observer: &Observer,
-        tell: impl Fn(Note<'_>),
+        report: impl Fn(Note<'_>),
     ) {
         if !Self::concerns(call.command) {
             return;
@@ -97,18 +97,18 @@ impl Builds {
             return;
         };
         if is_new {
-            unsafe { self.save_inputs(&program, call, &tell) };
+            unsafe { self.save_inputs(&program, call, &report) };
         }
-        unsafe { self.look_at(&program, &tell) };
+        unsafe { self.look_at(&program, &report) };
     }
 
-    unsafe fn save_inputs(&self, program: &Object, call: &Call<'_>, tell: &dyn Fn(Note<'_>)) {
+    unsafe fn save_inputs(&self, program: &Object, call: &Call<'_>, report: &dyn Fn(Note<'_>)) {
         if self.folder.is_none() {
             return;
         }
         let options = call.position("options").map(|position| call.words[position]);
         let options = options.and_then(|address| unsafe { memory::text(address, LONGEST_OPTIONS) });
-        self.save(program, "options", &options.unwrap_or_default().0, tell);
+        self.save(program, "options", &options.unwrap_or_default().0, report);
         for (extension, key) in [("cl", CL_PROGRAM_SOURCE), ("spv", CL_PROGRAM_IL)] {
             let query = |room, value, size| unsafe {
                 self.next.get_program_info(handle(program), key, room, value, size)
@@ -117,12 +117,12 @@ impl Builds {
             let contents =
                 reply.strip_suffix(b"\0").filter(|_| key == CL_PROGRAM_SOURCE).unwrap_or(&reply);
             if !contents.is_empty() {
-                self.save(program, extension, contents, tell);
+                self.save(program, extension, contents, report);
             }
         }
     }
 
-    unsafe fn look_at(&self, program: &Object, tell: &dyn Fn(Note<'_>)) {
+    unsafe fn look_at(&self, program: &Object, report: &dyn Fn(Note<'_>)) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
         {
@@ -139,18 +139,18 @@ impl Builds {
             if status == Ok(CL_BUILD_ERROR) {
                 let device =
                     unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
-                tell(Note::Failed { program, device, log });
+                report(Note::Failed { program, device, log });
             }
         }
-        self.save(program, "log", logs.as_bytes(), tell);
+        self.save(program, "log", logs.as_bytes(), report);
     }
 
-    fn save(&self, program: &Object, extension: &str, contents: &[u8], tell: &dyn Fn(Note<'_>)) {
+    fn save(&self, program: &Object, extension: &str, contents: &[u8], report: &dyn Fn(Note<'_>)) {
         let Some(folder) = &self.folder else { return };
         let path =
             folder.join(format!("{}-program-{}.{extension}", process::id(), program.ordinal));
         let unsaved =
-            |error: io::Error| tell(Note::Unsaved(format!("cannot write {path:?}: {error}")));
+            |error: io::Error| report(Note::Unsaved(format!("cannot write {path:?}: {error}")));
         fs::write(&path, contents).unwrap_or_else(unsaved);
     }
 }

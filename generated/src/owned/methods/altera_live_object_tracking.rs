@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::altera_live_object_tracking::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .altera_live_object_tracking
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::altera_live_object_tracking::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::altera_live_object_tracking::EXTENSION))
 }
 
 impl Platform {

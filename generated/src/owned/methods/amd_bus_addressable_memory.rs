@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::amd_bus_addressable_memory::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .amd_bus_addressable_memory
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::amd_bus_addressable_memory::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::amd_bus_addressable_memory::EXTENSION))
 }
 
 impl Queue {

@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::apple_command_queue_priority::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .apple_command_queue_priority
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::apple_command_queue_priority::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::apple_command_queue_priority::EXTENSION))
 }
 
 impl Queue {

@@ -10,12 +10,13 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::apple_command_queue_select_compute_units::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .apple_command_queue_select_compute_units
         .as_ref()
         .ok_or_else(|| {
-            home.lacks(crate::apple_command_queue_select_compute_units::EXTENSION)
+            shared.lacks(crate::apple_command_queue_select_compute_units::EXTENSION)
         })
 }
 

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::arm_import_memory::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .arm_import_memory
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::arm_import_memory::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::arm_import_memory::EXTENSION))
 }
 
 impl Memory {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::arm_shared_virtual_memory::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .arm_shared_virtual_memory
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::arm_shared_virtual_memory::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::arm_shared_virtual_memory::EXTENSION))
 }
 
 impl Context {
@@ -43,7 +44,7 @@ impl Context {
                             release: Some(|object| Ok(
                                 unsafe {
                                     table(object)?
-                                        .svm_free(object.home.context, object.raw.cast())
+                                        .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
                             ending: Some(|object| usage::settle(object).is_ok()),

@@ -8,8 +8,8 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::core_api::Functions> {
-    let home = &*object.home;
-    Ok(&home.offers.core_api)
+    let shared = &*object.shared;
+    Ok(&shared.offers.core_api)
 }
 
 impl<T: Pod> Buffer<T> {
@@ -556,7 +556,7 @@ impl Context {
                             release: Some(|object| Ok(
                                 unsafe {
                                     table(object)?
-                                        .svm_free(object.home.context, object.raw.cast())
+                                        .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
                             ending: Some(|object| usage::settle(object).is_ok()),

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::ext_buffer_device_address::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .ext_buffer_device_address
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::ext_buffer_device_address::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::ext_buffer_device_address::EXTENSION))
 }
 
 impl Kernel {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::ext_image_requirements_info::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .ext_image_requirements_info
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::ext_image_requirements_info::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::ext_image_requirements_info::EXTENSION))
 }
 
 impl Context {

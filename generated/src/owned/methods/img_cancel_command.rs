@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::img_cancel_command::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .img_cancel_command
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::img_cancel_command::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::img_cancel_command::EXTENSION))
 }
 
 impl Event {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::img_generate_mipmap::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .img_generate_mipmap
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::img_generate_mipmap::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::img_generate_mipmap::EXTENSION))
 }
 
 impl Queue {

@@ -10,19 +10,22 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<crate::intel_create_buffer_with_properties::Functions> {
-    let home = &*object.home;
+    let shared = &*object.shared;
     let unlisted = || {
-        home
+        shared
             .unlisted(
                 &["Portable Computing Language"],
                 crate::intel_create_buffer_with_properties::Functions::of,
             )
     };
-    home.offers
+    shared
+        .offers
         .intel_create_buffer_with_properties
         .clone()
         .or_else(unlisted)
-        .ok_or_else(|| home.lacks(crate::intel_create_buffer_with_properties::EXTENSION))
+        .ok_or_else(|| {
+            shared.lacks(crate::intel_create_buffer_with_properties::EXTENSION)
+        })
 }
 
 impl<T: Pod> Buffer<T> {

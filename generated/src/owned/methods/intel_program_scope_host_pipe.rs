@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::intel_program_scope_host_pipe::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .intel_program_scope_host_pipe
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::intel_program_scope_host_pipe::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::intel_program_scope_host_pipe::EXTENSION))
 }
 
 impl Queue {

@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::intel_sharing_format_query_d3d11::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .intel_sharing_format_query_d3d11
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::intel_sharing_format_query_d3d11::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_d3d11::EXTENSION))
 }
 
 impl Context {

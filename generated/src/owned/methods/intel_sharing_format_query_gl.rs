@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::intel_sharing_format_query_gl::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .intel_sharing_format_query_gl
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::intel_sharing_format_query_gl::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_gl::EXTENSION))
 }
 
 impl Context {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::intel_unified_shared_memory::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .intel_unified_shared_memory
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::intel_unified_shared_memory::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::intel_unified_shared_memory::EXTENSION))
 }
 
 impl Context {
@@ -45,7 +46,7 @@ impl Context {
                             release: Some(|object| Ok(
                                 unsafe {
                                     table(object)?
-                                        .mem_free(object.home.context, object.raw.cast())
+                                        .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
                             ending: Some(|object| usage::settle(object).is_ok()),
@@ -95,7 +96,7 @@ impl Context {
                             release: Some(|object| Ok(
                                 unsafe {
                                     table(object)?
-                                        .mem_free(object.home.context, object.raw.cast())
+                                        .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
                             ending: Some(|object| usage::settle(object).is_ok()),
@@ -147,7 +148,7 @@ impl Context {
                             release: Some(|object| Ok(
                                 unsafe {
                                     table(object)?
-                                        .mem_free(object.home.context, object.raw.cast())
+                                        .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
                             ending: Some(|object| usage::settle(object).is_ok()),

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::intel_va_api_media_sharing::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .intel_va_api_media_sharing
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::intel_va_api_media_sharing::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::intel_va_api_media_sharing::EXTENSION))
 }
 
 impl Memory {

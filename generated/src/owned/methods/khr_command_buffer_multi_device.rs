@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::khr_command_buffer_multi_device::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_command_buffer_multi_device
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_command_buffer_multi_device::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_command_buffer_multi_device::EXTENSION))
 }
 
 #[cfg(feature = "khr_command_buffer")]

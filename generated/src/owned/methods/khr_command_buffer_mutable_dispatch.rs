@@ -10,11 +10,14 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::khr_command_buffer_mutable_dispatch::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_command_buffer_mutable_dispatch
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_command_buffer_mutable_dispatch::EXTENSION))
+        .ok_or_else(|| {
+            shared.lacks(crate::khr_command_buffer_mutable_dispatch::EXTENSION)
+        })
 }
 
 #[cfg(feature = "khr_command_buffer")]

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_create_command_queue::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_create_command_queue
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_create_command_queue::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_create_command_queue::EXTENSION))
 }
 
 impl Queue {

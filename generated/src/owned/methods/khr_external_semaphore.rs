@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_external_semaphore::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_external_semaphore
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_external_semaphore::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_external_semaphore::EXTENSION))
 }
 
 #[cfg(feature = "khr_semaphore")]
@@ -40,7 +41,7 @@ impl Semaphore {
     ) -> Result<usize> {
         let call = Checked::new("clGetSemaphoreHandleForTypeKHR", &self.0);
         call.admit("device", &device.0)?;
-        let kept = turns::share(&call, "sema_object", [&*self.0].into_iter())?;
+        let kept = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?
                 .get_semaphore_handle_for_type(

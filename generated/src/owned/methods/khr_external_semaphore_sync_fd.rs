@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::khr_external_semaphore_sync_fd::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_external_semaphore_sync_fd
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_external_semaphore_sync_fd::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_external_semaphore_sync_fd::EXTENSION))
 }
 
 #[cfg(feature = "khr_semaphore")]
@@ -39,7 +40,7 @@ impl Semaphore {
     ) -> Result<()> {
         let mut call = Checked::new("clReImportSemaphoreSyncFdKHR", &self.0);
         call.admit_list("reimport_props", reimport_props)?;
-        let kept = turns::share(&call, "sema_object", [&*self.0].into_iter())?;
+        let kept = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
         unsafe {
             table(call.source)?
                 .reimport_semaphore_sync_fd(self.as_raw(), &reimport_props.words, fd)

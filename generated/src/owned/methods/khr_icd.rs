@@ -8,8 +8,8 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_icd::Functions> {
-    let home = &*object.home;
-    home.offers.khr_icd.as_ref().ok_or_else(|| home.lacks(crate::khr_icd::EXTENSION))
+    let shared = &*object.shared;
+    shared.offers.khr_icd.as_ref().ok_or_else(|| shared.lacks(crate::khr_icd::EXTENSION))
 }
 
 impl Platform {

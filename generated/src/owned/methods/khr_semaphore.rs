@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_semaphore::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_semaphore
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_semaphore::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_semaphore::EXTENSION))
 }
 
 impl Queue {
@@ -33,7 +34,7 @@ impl Queue {
             call.admit("sema_objects", &object.0)?;
         }
         call.on_host("command_queue", self)?;
-        let kept = turns::wait(
+        let kept = semaphore_state::wait(
             &call,
             "sema_objects",
             sema_objects.iter().map(|object| &*object.0),
@@ -80,7 +81,7 @@ impl Queue {
             call.admit("sema_objects", &object.0)?;
         }
         call.on_host("command_queue", self)?;
-        let kept = turns::signal(
+        let kept = semaphore_state::signal(
             &call,
             "sema_objects",
             sema_objects.iter().map(|object| &*object.0),

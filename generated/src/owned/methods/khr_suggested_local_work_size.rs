@@ -10,11 +10,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(
     object: &Object,
 ) -> Result<&crate::khr_suggested_local_work_size::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_suggested_local_work_size
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_suggested_local_work_size::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_suggested_local_work_size::EXTENSION))
 }
 
 impl Queue {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_unified_svm::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .khr_unified_svm
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::khr_unified_svm::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::khr_unified_svm::EXTENSION))
 }
 
 impl Context {
@@ -51,7 +52,7 @@ impl Context {
                                 unsafe {
                                     table(object)?
                                         .svm_free_with_properties(
-                                            object.home.context,
+                                            object.shared.context,
                                             &[],
                                             Default::default(),
                                             object.raw.cast(),

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::nv_create_buffer::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .nv_create_buffer
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::nv_create_buffer::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::nv_create_buffer::EXTENSION))
 }
 
 impl<T: Pod> Buffer<T> {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::pocl_content_size::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .pocl_content_size
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::pocl_content_size::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::pocl_content_size::EXTENSION))
 }
 
 impl Memory {

@@ -8,11 +8,12 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::qcom_ext_host_ptr::Functions> {
-    let home = &*object.home;
-    home.offers
+    let shared = &*object.shared;
+    shared
+        .offers
         .qcom_ext_host_ptr
         .as_ref()
-        .ok_or_else(|| home.lacks(crate::qcom_ext_host_ptr::EXTENSION))
+        .ok_or_else(|| shared.lacks(crate::qcom_ext_host_ptr::EXTENSION))
 }
 
 impl Device {

@@ -249,7 +249,7 @@ impl Checked<'_> {
     /// Checks the buffer of a copy to or from an image.
     #[inline]
     pub fn image_copy_buffer(&self, argument: &'static str, buffer: &Object) -> Result<()> {
-        let overruns = buffer.home.faults.sub_buffer_image_copy_overruns;
+        let overruns = buffer.shared.faults.sub_buffer_image_copy_overruns;
         self.require(!overruns || usage::whole(buffer).1 == 0, argument, Reason::SubBuffer)
     }
 

@@ -13,7 +13,7 @@ pub mod error;
 pub mod event;
 pub mod fill_color;
 pub mod holders;
-pub mod home;
+pub mod context_state;
 pub mod image;
 pub mod kernel;
 pub mod kernel_pool;
@@ -48,7 +48,7 @@ pub mod pipe_argument;
 #[cfg(feature = "khr_command_buffer")]
 pub mod recording;
 pub mod svm;
-pub mod turns;
+pub mod semaphore_state;
 
 #[cfg(feature = "intel_unified_shared_memory")]
 pub mod usm;
@@ -116,7 +116,7 @@ pub mod prelude {
     };
     pub use super::{
         object::{Kind, Level, Object, Reference},
-        allocation, event, program, program_state, sub_buffers, turns,
+        allocation, event, program, program_state, sub_buffers, semaphore_state,
         usage::{self, Access, Launching, Uses},
     };
     pub use alloc::{string::String, sync::Arc, vec::Vec};

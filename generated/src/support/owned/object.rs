@@ -5,9 +5,9 @@
 extern crate std;
 
 use super::{
+    context_state::{self, ContextState},
     dependency::Dependency,
     error::{Error, Result},
-    home::{self, Home},
     locks::{ALLOCATING, lock},
     pending::PendingCommands,
 };
@@ -48,7 +48,7 @@ pub enum Level {
 pub struct Object {
     pub raw: *mut c_void,
     pub kind: &'static Kind,
-    pub home: Arc<Home>,
+    pub shared: Arc<ContextState>,
     pub kept: Kept,
     /// Whether other code or another API may use it too, so that what we note of it is not all.
     pub is_foreign: bool,
@@ -114,13 +114,18 @@ pub enum Reference {
 }
 
 impl Object {
-    /// It takes a reference over, and stays in `home`.
+    /// It takes a reference over, and stays in `shared`.
     #[inline]
-    pub fn new(kind: &'static Kind, home: &Arc<Home>, raw: *mut c_void, kept: Kept) -> Self {
+    pub fn new(
+        kind: &'static Kind,
+        shared: &Arc<ContextState>,
+        raw: *mut c_void,
+        kept: Kept,
+    ) -> Self {
         Self {
             raw,
             kind,
-            home: home.clone(),
+            shared: shared.clone(),
             kept,
             is_foreign: false,
             dependency: None,
@@ -130,31 +135,31 @@ impl Object {
         }
     }
 
-    /// The context of `home`, which holds the reference.
+    /// The context of `shared`, which holds the reference.
     #[inline]
-    pub fn context(kind: &'static Kind, home: &Arc<Home>) -> Self {
-        let mut context = Self::new(kind, home, home.context.as_raw(), Kept::default());
+    pub fn context(kind: &'static Kind, shared: &Arc<ContextState>) -> Self {
+        let mut context = Self::new(kind, shared, shared.context.as_raw(), Kept::default());
         context.is_counted = false;
         context
     }
 
-    /// Gives a new platform, device or context the home of its own that it needs.
+    /// Gives a new platform, device or context the `ContextState` of its own that it needs.
     #[inline]
-    pub unsafe fn moved_in(mut self) -> Result<Self> {
+    pub unsafe fn with_own_state(mut self) -> Result<Self> {
         if !matches!(self.kind.level, Level::Platform | Level::Device | Level::Context) {
             return Ok(self);
         }
-        let mut home = unsafe { own_home(self.kind, &self.home.library, self.raw) }?;
+        let mut shared = unsafe { own_state(self.kind, &self.shared.library, self.raw) }?;
         if self.kind.level == Level::Context {
             // PoCL reports the parent of a sub-device as the context's device.
             let given = self.kept.iter().map(|device| sys::cl_device_id::from_raw(device.raw));
             if self.kept.origin.is_some() {
-                home.devices = given.chain(home.devices.iter().copied()).collect();
+                shared.devices = given.chain(shared.devices.iter().copied()).collect();
             }
-            home.made_from = Some(Box::new(self.kept.clone()));
+            shared.made_from = Some(Box::new(self.kept.clone()));
             self.is_counted = false;
         }
-        self.home = Arc::new(home);
+        self.shared = Arc::new(shared);
         Ok(self)
     }
 
@@ -169,8 +174,12 @@ impl Object {
     ) -> Result<Self> {
         Call(kind.name).non_null("raw", raw)?;
         let mut object = match parent {
-            Some(parent) => Self::new(kind, &parent.home, raw, Kept::default()),
-            None => return unsafe { Self::of_library(kind, &home::system()?, raw, reference) },
+            Some(parent) => Self::new(kind, &parent.shared, raw, Kept::default()),
+            None => {
+                return unsafe {
+                    Self::of_library(kind, &context_state::system()?, raw, reference)
+                };
+            }
         };
         object.is_foreign = true;
         if reference == Reference::Borrowed { unsafe { object.retained() } } else { Ok(object) }
@@ -184,8 +193,8 @@ impl Object {
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
-        let home = Arc::new(unsafe { own_home(kind, library, raw) }?);
-        let mut object = Self::new(kind, &home, raw, Kept::default());
+        let shared = Arc::new(unsafe { own_state(kind, library, raw) }?);
+        let mut object = Self::new(kind, &shared, raw, Kept::default());
         if reference == Reference::Borrowed {
             object = unsafe { object.retained() }?;
         }
@@ -210,14 +219,14 @@ impl Object {
     #[inline]
     pub unsafe fn related(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Arc<Self>> {
         Call(kind.name).created(raw)?;
-        if kind.level == Level::Context && raw == self.home.context.as_raw() {
-            return Ok(Arc::new(Self::context(kind, &self.home)));
+        if kind.level == Level::Context && raw == self.shared.context.as_raw() {
+            return Ok(Arc::new(Self::context(kind, &self.shared)));
         }
         match self.kept.find(kind, raw) {
             Some(object) => Ok(object.clone()),
             None => {
                 let object = unsafe { Self::import(kind, Some(self), raw, Reference::Borrowed) }?;
-                Ok(Arc::new(unsafe { object.moved_in() }?))
+                Ok(Arc::new(unsafe { object.with_own_state() }?))
             }
         }
     }
@@ -233,7 +242,7 @@ impl Object {
 
     #[inline]
     pub fn core(&self) -> &core_api::Functions {
-        &self.home.offers.core_api
+        &self.shared.offers.core_api
     }
 
     /// Its state, which is made at the first use. One kind of object has one type of state.
@@ -260,14 +269,16 @@ impl Object {
     }
 }
 
-/// The home of a context takes the caller's reference over.
+/// The state of a context takes the caller's reference over.
 #[inline]
-unsafe fn own_home(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Result<Home> {
+unsafe fn own_state(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Result<ContextState> {
     unsafe {
         match kind.level {
-            Level::Platform => Home::of_platform(library, sys::cl_platform_id::from_raw(raw)),
-            Level::Device => Home::of_device(library, sys::cl_device_id::from_raw(raw)),
-            _ => Home::of_context(library, sys::cl_context::from_raw(raw)),
+            Level::Platform => {
+                ContextState::of_platform(library, sys::cl_platform_id::from_raw(raw))
+            }
+            Level::Device => ContextState::of_device(library, sys::cl_device_id::from_raw(raw)),
+            _ => ContextState::of_context(library, sys::cl_context::from_raw(raw)),
         }
     }
 }
@@ -277,7 +288,7 @@ impl Object {
     #[cold]
     #[inline]
     fn defer_release(&mut self) -> bool {
-        self.home.deferred.release_ended();
+        self.shared.deferred.release_ended();
         let mut commands = mem::take(&mut *lock(&self.commands));
         if commands.have_ended() {
             return false;
@@ -287,9 +298,9 @@ impl Object {
             // SAFETY: it is not released yet.
             _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
         }
-        let mut later = Self::new(self.kind, &self.home, self.raw, mem::take(&mut self.kept));
+        let mut later = Self::new(self.kind, &self.shared, self.raw, mem::take(&mut self.kept));
         later.state = mem::take(&mut self.state);
-        self.home.deferred.add(commands, Box::new(later));
+        self.shared.deferred.add(commands, Box::new(later));
         true
     }
 }
@@ -299,13 +310,13 @@ impl Drop for Object {
     fn drop(&mut self) {
         let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
         let may_be_held_up =
-            self.kind.level != Level::Event && self.home.deferred.has_unset_user_event();
+            self.kind.level != Level::Event && self.shared.deferred.has_unset_user_event();
         if may_be_held_up && self.defer_release() {
             return;
         }
         if self.kind.ending.is_none_or(|ending| ending(self)) {
-            let races =
-                self.kind.level == Level::Allocation && self.home.faults.allocation_races_with_free;
+            let races = self.kind.level == Level::Allocation
+                && self.shared.faults.allocation_races_with_free;
             let _lock = races.then(|| lock(&ALLOCATING));
             // Nothing can be done about a release that fails.
             _ = unsafe { release(self) };
@@ -316,7 +327,7 @@ impl Drop for Object {
 impl PartialEq for Object {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw && self.home.offers.platform() == other.home.offers.platform()
+        self.raw == other.raw && self.shared.offers.platform() == other.shared.offers.platform()
     }
 }
 

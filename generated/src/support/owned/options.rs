@@ -35,7 +35,7 @@ impl Checked<'_> {
             .filter(|word| *word == "-g" || word.starts_with("-cl-"))
             .any(|flag| words().filter(|word| *word == flag).nth(MOST_REPEATS).is_some());
         let has_stray_word =
-            self.source.home.faults.stray_option_crashes && !has_only_options(options);
+            self.source.shared.faults.stray_option_crashes && !has_only_options(options);
         self.require(!(ends_early || repeats || has_stray_word), argument, Reason::BadOptions)
     }
 

@@ -58,7 +58,7 @@ impl Checked<'_> {
     #[inline]
     pub fn queue_flags(&self, asked: CommandQueueProperties) -> CommandQueueProperties {
         let is_on_host = asked.as_raw() & sys::CL_QUEUE_ON_DEVICE == 0;
-        match is_on_host && self.source.home.faults.out_of_order_queue_crashes {
+        match is_on_host && self.source.shared.faults.out_of_order_queue_crashes {
             true => asked - CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE,
             false => asked,
         }

@@ -40,7 +40,7 @@ pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> R
     let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
     // SAFETY: the use of the result is tracked together with that of its parent.
     let new = || unsafe { Memory::create_sub_buffer(parent, flags, &region) };
-    let memory = match parent.0.home.faults.sub_buffer_release_crashes {
+    let memory = match parent.0.shared.faults.sub_buffer_release_crashes {
         true => listed(parent, flags.as_raw(), bytes, new)?,
         false => new()?,
     };
@@ -61,7 +61,7 @@ fn listed(
         part.is_dropped = false;
         let kept = Kept { origin: Some(parent.0.clone()), others: Vec::new() };
         return Ok(Memory(
-            Object::new(Memory::KIND, &parent.0.home, part.raw.as_raw(), kept).into(),
+            Object::new(Memory::KIND, &parent.0.shared, part.raw.as_raw(), kept).into(),
         ));
     }
     let dropped = |users: &Users| users.parts.iter().filter(|part| part.is_dropped).count();
@@ -98,7 +98,7 @@ fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
 /// go with their parent.
 #[inline]
 pub fn before_release(memory: &Object) -> bool {
-    let faults = &memory.home.faults;
+    let faults = &memory.shared.faults;
     if !faults.sub_buffer_release_crashes || !memory.has_state() {
         return true;
     }
@@ -123,7 +123,7 @@ pub fn before_release(memory: &Object) -> bool {
 /// Waits for the commands that use `whole`, but only briefly if a user event may hold them up.
 #[inline]
 fn wait_until_idle(whole: &Object, users: &mut Users) {
-    match whole.home.deferred.has_unset_user_event() {
+    match whole.shared.deferred.has_unset_user_event() {
         true => locks::wait_briefly(|| users.pending.have_ended()),
         false => users.pending.wait_for_each(),
     }
@@ -146,7 +146,7 @@ fn release_dropped(whole: &Object, users: &mut Users) {
         return;
     }
     let mut stays: Vec<bool> = users.parts.iter().map(|part| !is_unused(whole, part)).collect();
-    if whole.home.faults.overlapping_sub_buffers_crash {
+    if whole.shared.faults.overlapping_sub_buffers_crash {
         spread_over_overlaps(&users.parts, &mut stays);
         if !stays.contains(&false) || use_whole(whole).is_err() {
             return;
@@ -182,11 +182,11 @@ fn spread_over_overlaps(parts: &[Part], stays: &mut [bool]) {
 /// Copies one byte out of `whole`, which any flags allow. The owning types' methods would lock its users again.
 #[inline]
 fn use_whole(whole: &Object) -> Result<()> {
-    let (core, home, from) = (whole.core(), &whole.home, sys::cl_mem::from_raw(whole.raw));
+    let (core, shared, from) = (whole.core(), &whole.shared, sys::cl_mem::from_raw(whole.raw));
     // SAFETY: `whole` keeps its context, no command uses it, and what is made here is released here.
     unsafe {
-        let queue = core.create_command_queue(home.context, home.devices[0], 0)?;
-        let copied = core.create_buffer(home.context, sys::CL_MEM_READ_WRITE, 1).and_then(|to| {
+        let queue = core.create_command_queue(shared.context, shared.devices[0], 0)?;
+        let copied = core.create_buffer(shared.context, sys::CL_MEM_READ_WRITE, 1).and_then(|to| {
             let copied = core.enqueue_copy_buffer(queue, from, to, 0, 0, 1, &[], None);
             copied.and(core.finish(queue)).and(core.release_mem_object(to))
         });

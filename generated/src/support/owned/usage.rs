@@ -124,7 +124,8 @@ pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
 /// Whether a thread of the driver may submit a command on the memory, as NVIDIA's does after a user event is set.
 #[inline]
 pub fn may_be_submitted_late(memory: &Object) -> bool {
-    memory.home.faults.overlapping_sub_buffers_crash && memory.home.deferred.has_had_user_event()
+    memory.shared.faults.overlapping_sub_buffers_crash
+        && memory.shared.deferred.has_had_user_event()
 }
 
 /// Runs `call`, which maps or unmaps `memory`.

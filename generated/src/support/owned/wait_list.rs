@@ -83,7 +83,7 @@ impl<'a> Checked<'a> {
         events: &'a [&'a Event],
     ) -> Result<WaitList<'a>> {
         let mut list = self.checked_events(argument, events)?;
-        if self.source.home.faults.semaphore_blocks_on_user_event {
+        if self.source.shared.faults.semaphore_blocks_on_user_event {
             self.require(self.user_events_behind(events).is_none(), argument, Reason::HeldUp)?;
             let own = lock(&QueueState::of(self.source).behind);
             let is_free = own.as_ref().is_none_or(|dependency| !dependency.is_unset());
@@ -114,9 +114,9 @@ impl<'a> Checked<'a> {
     /// whose calls on semaphores need that.
     #[inline]
     fn user_events_behind(&self, events: &[&Event]) -> Option<Arc<Dependency>> {
-        let home = &self.source.home;
-        let is_followed = home.faults.semaphore_blocks_on_user_event
-            && home.deferred.has_unset_user_event()
+        let shared = &self.source.shared;
+        let is_followed = shared.faults.semaphore_blocks_on_user_event
+            && shared.deferred.has_unset_user_event()
             && self.source.kind.level == Level::Queue;
         if !is_followed {
             return None;

@@ -1,13 +1,13 @@
 //! A method from its call on.
 
 use super::{
+    method_and_form::MethodAndForm,
     outputs::{self, Taking},
-    site::Site,
 };
 use crate::{
     emit::tokens::ident,
     plan::{
-        owned::method::{Blocks, Check, Output, Take},
+        owned::method::{Blocks, Check, MethodParameter, Output},
         wrapper::{Param, Pass, Returned},
     },
 };
@@ -21,18 +21,18 @@ struct Value {
 }
 
 /// The method's result type, and its statements. `passed` are the wrapper's arguments.
-pub fn ending(site: &Site<'_, '_>, passed: &[TokenStream]) -> (TokenStream, TokenStream) {
+pub fn ending(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> (TokenStream, TokenStream) {
     let method = site.method;
-    let taken = |wanted: Take| {
+    let taken = |wanted: MethodParameter| {
         site.form.params.iter().zip(&method.takes).filter(move |(_, take)| **take == wanted)
     };
-    let event = taken(Take::Event).map(|(param, _)| param).next();
+    let event = taken(MethodParameter::Event).map(|(param, _)| param).next();
     let mut values = raw_values(site);
     let names: Vec<_> = values.iter().map(|value| value.name.clone()).collect();
     let binding = (!names.is_empty()).then(|| tuple(&names)).map(|names| quote!(let #names =));
     let invocation = invocation(site, passed);
     let mut statements = quote!(#binding #invocation?;);
-    for (param, _) in taken(Take::Pixels { is_written: true }) {
+    for (param, _) in taken(MethodParameter::Pixels { is_written: true }) {
         statements.extend(quote!(#param.write_back();));
     }
     let made = method
@@ -59,7 +59,7 @@ pub fn ending(site: &Site<'_, '_>, passed: &[TokenStream]) -> (TokenStream, Toke
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
     }
-    values.extend(taken(Take::Returned).filter_map(|(param, _)| match &param.pass {
+    values.extend(taken(MethodParameter::Returned).filter_map(|(param, _)| match &param.pass {
         Pass::OptionalOut { element, .. } => {
             Some(Value { name: quote!(#param), ty: quote!(#element) })
         }
@@ -77,7 +77,7 @@ fn tuple(parts: &[TokenStream]) -> TokenStream {
 }
 
 /// What the wrapper returns.
-fn raw_values(site: &Site<'_, '_>) -> Vec<Value> {
+fn raw_values(site: &MethodAndForm<'_, '_>) -> Vec<Value> {
     let result = match &site.form.outcome {
         Returned::Status | Returned::Nothing => None,
         Returned::Reply(_) => Some(quote!(usize)),
@@ -90,7 +90,7 @@ fn raw_values(site: &Site<'_, '_>) -> Vec<Value> {
 }
 
 /// The call of the wrapper, as a `Result` whose error converts.
-fn invocation(site: &Site<'_, '_>, passed: &[TokenStream]) -> TokenStream {
+fn invocation(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStream {
     let (method, wrapper) = (site.method, ident(site.wrapper_name()));
     let call = quote!(table(call.source)?.#wrapper(#(#passed),*));
     let call = if site.form.is_unsafe() { quote!(unsafe { #call }) } else { call };
@@ -115,13 +115,17 @@ fn invocation(site: &Site<'_, '_>, passed: &[TokenStream]) -> TokenStream {
     }
 }
 
-fn wait_list<'p, 'a>(site: &Site<'p, 'a>) -> Option<&'p Param<'a>> {
+fn wait_list<'p, 'a>(site: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
     let mut params = site.form.params.iter().zip(&site.method.takes);
-    Some(params.find(|(_, take)| matches!(take, Take::Objects { wait_list: Some(_), .. }))?.0)
+    Some(
+        params
+            .find(|(_, take)| matches!(take, MethodParameter::Objects { wait_list: Some(_), .. }))?
+            .0,
+    )
 }
 
 /// Takes the command's event over, and notes it with the objects that the command uses.
-fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
+fn of_event(site: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = site.method;
     let object = match is_last {
         true => quote!(call.adopt(Event::KIND, #event.as_raw())),
@@ -133,7 +137,7 @@ fn of_event(site: &Site<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStrea
     };
     for (param, take) in site.form.params.iter().zip(&method.takes) {
         statements.extend(match take {
-            Take::Object { .. } | Take::Objects { wait_list: None, .. } => {
+            MethodParameter::Object { .. } | MethodParameter::Objects { wait_list: None, .. } => {
                 site.for_each(param.id, |used| quote!(#event.holds(&#used.0);))
             }
             _ => TokenStream::new(),

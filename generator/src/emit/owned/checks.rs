@@ -1,14 +1,14 @@
 //! A method's statements before its call.
 
-use super::site::Site;
+use super::method_and_form::MethodAndForm;
 use crate::plan::{
-    owned::method::{Check, Keep, Size, Source, Take, WaitList},
+    owned::method::{Check, Keep, MethodParameter, Size, Source, WaitList},
     wrapper::{Id, Param},
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn statements(site: &Site<'_, '_>) -> TokenStream {
+pub fn statements(site: &MethodAndForm<'_, '_>) -> TokenStream {
     let method = site.method;
     let params = || site.form.params.iter().zip(&method.takes);
     let admitted = params().filter_map(|(param, take)| admit(site, param, take));
@@ -31,11 +31,11 @@ pub fn statements(site: &Site<'_, '_>) -> TokenStream {
     }
 }
 
-fn takes_list(site: &Site<'_, '_>) -> bool {
-    site.method.takes.iter().any(|take| matches!(take, Take::List(_)))
+fn takes_list(site: &MethodAndForm<'_, '_>) -> bool {
+    site.method.takes.iter().any(|take| matches!(take, MethodParameter::List(_)))
 }
 
-fn start(site: &Site<'_, '_>) -> TokenStream {
+fn start(site: &MethodAndForm<'_, '_>) -> TokenStream {
     let command = site.command.name;
     let named = |id: Id<'_>| (site.label(id), site.variable(id));
     match site.method.source {
@@ -56,7 +56,11 @@ fn start(site: &Site<'_, '_>) -> TokenStream {
 }
 
 /// Arrays of objects are admitted last, when they turn into handles, unless a check looks at them before.
-fn admit(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStream> {
+fn admit(
+    site: &MethodAndForm<'_, '_>,
+    param: &Param<'_>,
+    take: &MethodParameter,
+) -> Option<TokenStream> {
     let (id, label) = (param.id, &param.name);
     let is_source = site.method.is_receiver(id) || site.method.source == Source::Object(id);
     let is_hooked = site
@@ -65,16 +69,16 @@ fn admit(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStr
         .iter()
         .any(|check| matches!(check, Check::Hook { objects, .. } if objects.contains(&id)));
     match take {
-        Take::Objects { .. } if !is_hooked => None,
-        Take::Object { .. } | Take::Objects { .. } if !is_source => {
+        MethodParameter::Objects { .. } if !is_hooked => None,
+        MethodParameter::Object { .. } | MethodParameter::Objects { .. } if !is_source => {
             Some(site.for_each(id, |object| quote!(call.admit(#label, &#object.0)?;)))
         }
-        Take::List(_) => Some(quote!(call.admit_list(#label, #param)?;)),
+        MethodParameter::List(_) => Some(quote!(call.admit_list(#label, #param)?;)),
         _ => None,
     }
 }
 
-fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
+fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
     let named = |id: Id<'_>| (site.label(id), site.variable(id));
     match *check {
         Check::InBytes(id) => {
@@ -135,7 +139,9 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
             let each = objects.iter().map(|&id| {
                 let objects = site.variable(id);
                 match site.method.take(id) {
-                    Take::Object { is_optional: false, .. } => quote!([&*#objects.0].into_iter()),
+                    MethodParameter::Object { is_optional: false, .. } => {
+                        quote!([&*#objects.0].into_iter())
+                    }
                     _ => quote!(#objects.iter().map(|object| &*object.0)),
                 }
             });
@@ -171,7 +177,7 @@ fn check(site: &Site<'_, '_>, check: &Check<'_>) -> TokenStream {
     }
 }
 
-fn keep(site: &Site<'_, '_>, keep: &Keep<'_>) -> TokenStream {
+fn keep(site: &MethodAndForm<'_, '_>, keep: &Keep<'_>) -> TokenStream {
     match *keep {
         Keep::Objects(id) => site.for_each(id, |object| quote!(call.kept.push(&#object.0);)),
         Keep::SameAs(id) => site.for_each(id, |object| quote!(call.kept.extend(&#object.0.kept);)),
@@ -182,28 +188,36 @@ fn keep(site: &Site<'_, '_>, keep: &Keep<'_>) -> TokenStream {
 }
 
 /// Gives a parameter's name to what the wrapper takes in its place.
-fn convert(site: &Site<'_, '_>, param: &Param<'_>, take: &Take) -> Option<TokenStream> {
+fn convert(
+    site: &MethodAndForm<'_, '_>,
+    param: &Param<'_>,
+    take: &MethodParameter,
+) -> Option<TokenStream> {
     let label = site.label(param.id);
     Some(match take {
-        Take::Objects { wait_list: Some(WaitList::OfCommand), .. } => {
+        MethodParameter::Objects { wait_list: Some(WaitList::OfCommand), .. } => {
             quote!(let #param = call.wait_list(#label, #param)?;)
         }
-        Take::Objects { wait_list: Some(WaitList::OfSemaphores), .. } => {
+        MethodParameter::Objects { wait_list: Some(WaitList::OfSemaphores), .. } => {
             quote!(let #param = call.semaphore_wait_list(#label, #param)?;)
         }
-        Take::Objects { .. } => {
+        MethodParameter::Objects { .. } => {
             let handles = site.handles(param.id);
             quote!(let #handles = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
         }
-        Take::Text { is_optional: false } => quote!(let #param = call.text(#label, #param)?;),
-        Take::Text { .. } => {
+        MethodParameter::Text { is_optional: false } => {
+            quote!(let #param = call.text(#label, #param)?;)
+        }
+        MethodParameter::Text { .. } => {
             quote!(let #param = #param.map(|text| call.text(#label, text)).transpose()?;)
         }
-        Take::Texts => quote!(let #param = call.texts(#label, #param)?;),
-        Take::Pixels { is_written: true } => quote!(let mut #param = Aligned::of_mut(#param);),
-        Take::Pixels { .. } => quote!(let #param = Aligned::of(#param);),
-        Take::Event => quote!(let mut #param = sys::cl_event::NULL;),
-        Take::Returned => quote!(let mut #param = Default::default();),
+        MethodParameter::Texts => quote!(let #param = call.texts(#label, #param)?;),
+        MethodParameter::Pixels { is_written: true } => {
+            quote!(let mut #param = Aligned::of_mut(#param);)
+        }
+        MethodParameter::Pixels { .. } => quote!(let #param = Aligned::of(#param);),
+        MethodParameter::Event => quote!(let mut #param = sys::cl_event::NULL;),
+        MethodParameter::Returned => quote!(let mut #param = Default::default();),
         _ => return None,
     })
 }

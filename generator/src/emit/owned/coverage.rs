@@ -1,6 +1,6 @@
 //! The part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
 
-use super::{docs, site::Site};
+use super::{docs, method_and_form::MethodAndForm};
 use crate::plan::{
     Plan,
     module::{Command, Module},
@@ -45,7 +45,7 @@ fn rows(module: &Module<'_>, command: &Command<'_>, covered: &Covered<'_>) -> St
         Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
         None => String::from_iter(covered.methods.iter().map(|method| {
             let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
-            let duties = docs::duties(&Site::new(module, command, method)).join(" ");
+            let duties = docs::duties(&MethodAndForm::new(module, command, method)).join(" ");
             row(&format!("`{unsafety}{}::{}`", method.owner, method.name), &duties)
         })),
     }

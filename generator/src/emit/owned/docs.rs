@@ -1,6 +1,6 @@
 //! A method's documentation.
 
-use super::site::Site;
+use super::method_and_form::MethodAndForm;
 use crate::{
     emit::{
         docs::Docs,
@@ -8,12 +8,12 @@ use crate::{
         wrapper::safety::{self, code},
     },
     plan::{
-        owned::method::{Blocks, Check, Duty, Source, Take},
+        owned::method::{Blocks, Check, Duty, MethodParameter, Source},
         wrapper::Id,
     },
 };
 
-pub fn describe(site: &Site<'_, '_>) -> Docs {
+pub fn describe(site: &MethodAndForm<'_, '_>) -> Docs {
     let (command, wrapper) = (site.command, site.wrapper_name());
     let link = markdown::linked(command.name, command.reference.as_deref());
     let path = format!("crate::{}::Functions::{wrapper}", site.module.name);
@@ -26,7 +26,7 @@ pub fn describe(site: &Site<'_, '_>) -> Docs {
     docs
 }
 
-fn notes(site: &Site<'_, '_>) -> Vec<String> {
+fn notes(site: &MethodAndForm<'_, '_>) -> Vec<String> {
     let (method, form) = (site.method, site.form);
     let counting = method.checks.iter().filter_map(|check| match *check {
         Check::InBytes(id) => Some(code(form, id)),
@@ -53,14 +53,14 @@ fn notes(site: &Site<'_, '_>) -> Vec<String> {
             .then(|| "If the driver fails it, the error has the compiler's log.".to_owned()),
         method
             .takes
-            .contains(&Take::Returned)
+            .contains(&MethodParameter::Returned)
             .then(|| "It returns the command's synchronisation point.".to_owned()),
     ];
     notes.into_iter().flatten().collect()
 }
 
 /// A sentence for each.
-pub fn duties(site: &Site<'_, '_>) -> Vec<String> {
+pub fn duties(site: &MethodAndForm<'_, '_>) -> Vec<String> {
     let code = |id: Id<'_>| code(site.form, id);
     let sentence = |duty: &Duty<'_>| {
         Some(match duty {

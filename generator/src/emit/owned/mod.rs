@@ -6,10 +6,10 @@ mod coverage;
 mod docs;
 mod keys;
 mod lists;
+mod method_and_form;
 mod numbers;
 mod outputs;
 mod signature;
-mod site;
 mod tables;
 mod types;
 
@@ -69,7 +69,7 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         pub mod prelude {
             extern crate alloc;
             pub use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, turns, usage::{self, Access, Launching, Uses}};
+            pub use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};

@@ -1,6 +1,6 @@
 //! What a method makes of one value that its wrapper has returned.
 
-use super::site::Site;
+use super::method_and_form::MethodAndForm;
 use crate::{
     emit::tokens::ident,
     plan::{
@@ -36,7 +36,7 @@ pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream
 
 /// The type that the method returns for `value`, whose own type is `raw`, and the conversion if there is one.
 pub fn converted(
-    site: &Site<'_, '_>,
+    site: &MethodAndForm<'_, '_>,
     output: &Output<'_>,
     (value, raw): (&TokenStream, TokenStream),
     taking: Taking,
@@ -78,11 +78,11 @@ pub fn converted(
 }
 
 /// The kind of an allocation that the command at the place `free` frees.
-fn freeing(site: &Site<'_, '_>, free: usize) -> TokenStream {
+fn freeing(site: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
     let command = &site.module.commands[free];
     let form = &command.forms.as_ref().expect("it has wrappers")[0];
     let arguments = form.params.iter().map(|param| match param.pass {
-        Pass::Handle(_) => quote!(object.home.context),
+        Pass::Handle(_) => quote!(object.shared.context),
         Pass::Pointer { .. } => quote!(object.raw.cast()),
         Pass::Properties { .. } => quote!(&[]),
         _ => quote!(Default::default()),

@@ -1,6 +1,6 @@
 //! What a method takes, and what it gives to its wrapper for that.
 
-use super::site::Site;
+use super::method_and_form::MethodAndForm;
 use crate::{
     emit::{
         tokens::ident,
@@ -10,7 +10,7 @@ use crate::{
         },
     },
     plan::{
-        owned::method::{Source, Take},
+        owned::method::{MethodParameter, Source},
         wrapper::{Param, Pass},
     },
 };
@@ -18,7 +18,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 /// The method's generic parameters and parameter list, and the wrapper's arguments.
-pub fn signature(site: &Site<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
+pub fn signature(site: &MethodAndForm<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
     let (method, mut signature) = (site.method, Signature::default());
     if method.owner == "Buffer" {
         signature.outer = 1;
@@ -38,33 +38,35 @@ pub fn signature(site: &Site<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
 
 /// Adds the method's parameter for `param`, and returns the wrapper's argument. Either may have none.
 fn add(
-    site: &Site<'_, '_>,
+    site: &MethodAndForm<'_, '_>,
     signature: &mut Signature,
     param: &Param<'_>,
-    take: &Take,
+    take: &MethodParameter,
 ) -> Option<TokenStream> {
     let (ty, passed) = match take {
         _ if site.method.is_receiver(param.id) => return Some(quote!(self.as_raw())),
-        Take::Same => return signature.add(param).then(|| param.to_token_stream()),
-        Take::Object { ty, is_optional: false } => (quote!(&#ty), quote!(#param.as_raw())),
-        Take::Object { ty, .. } => {
+        MethodParameter::Same => return signature.add(param).then(|| param.to_token_stream()),
+        MethodParameter::Object { ty, is_optional: false } => {
+            (quote!(&#ty), quote!(#param.as_raw()))
+        }
+        MethodParameter::Object { ty, .. } => {
             (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
         }
-        Take::Objects { ty, handle, wait_list: Some(_) } => {
+        MethodParameter::Objects { ty, handle, wait_list: Some(_) } => {
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#param)))
         }
-        Take::Objects { ty, handle, .. } => {
+        MethodParameter::Objects { ty, handle, .. } => {
             let handles = site.handles(param.id);
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#handles)))
         }
-        Take::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
-        Take::Text { is_optional: false } => (quote!(&str), quote!(&#param)),
-        Take::Text { .. } => (quote!(Option<&str>), quote!(#param.as_deref())),
-        Take::Texts => {
+        MethodParameter::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
+        MethodParameter::Text { is_optional: false } => (quote!(&str), quote!(&#param)),
+        MethodParameter::Text { .. } => (quote!(Option<&str>), quote!(#param.as_deref())),
+        MethodParameter::Texts => {
             (quote!(&[&str]), quote!(&#param.iter().map(|text| &**text).collect::<Vec<_>>()))
         }
-        Take::List(ty) => (quote!(&#ty), quote!(&#param.words)),
-        Take::Key => {
+        MethodParameter::List(ty) => (quote!(&#ty), quote!(&#param.words)),
+        MethodParameter::Key => {
             let Pass::Key { object, takes_input } = &param.pass else {
                 unreachable!("a key is a key")
             };
@@ -76,14 +78,14 @@ fn add(
             let object = ident(object);
             (quote!(query::Key<query::#object, R, #input>), quote!(key.retyped::<R::Raw>()))
         }
-        Take::Elements => match param.pass {
+        MethodParameter::Elements => match param.pass {
             Pass::Bytes { written: true, .. } => (quote!(&mut [T]), quote!(#param)),
             Pass::Bytes { .. } => (quote!(&[T]), quote!(#param)),
             Pass::Pointer { .. } if param.read_only => (quote!(*const T), quote!(#param.cast())),
             Pass::Pointer { .. } => (quote!(*mut T), quote!(#param.cast())),
             _ => (quote!(&T), quote!(#param)),
         },
-        Take::Pixels { is_written } => {
+        MethodParameter::Pixels { is_written } => {
             signature.add(param);
             return Some(if *is_written {
                 quote!(#param.bytes_mut())
@@ -91,14 +93,16 @@ fn add(
                 quote!(#param.bytes())
             });
         }
-        Take::Closure => {
+        MethodParameter::Closure => {
             signature.add_closure(param, &closure::bound(site.closure?));
             return Some(param.to_token_stream());
         }
-        Take::Omitted => return None,
-        Take::NoCallback => return Some(quote!(None)),
-        Take::NoUserData => return Some(quote!(ptr::null_mut())),
-        Take::Event | Take::Returned => return Some(quote!(Some(&mut #param))),
+        MethodParameter::Omitted => return None,
+        MethodParameter::NoCallback => return Some(quote!(None)),
+        MethodParameter::NoUserData => return Some(quote!(ptr::null_mut())),
+        MethodParameter::Event | MethodParameter::Returned => {
+            return Some(quote!(Some(&mut #param)));
+        }
     };
     let name = taken_as(param);
     signature.add_param(quote!(#name: #ty));

@@ -1,6 +1,6 @@
 //! A file for the methods that call the wrappers of each module.
 
-use super::{body, checks, docs, signature::signature, site::Site};
+use super::{body, checks, docs, method_and_form::MethodAndForm, signature::signature};
 use crate::{
     emit::{
         attributes::{alias, gate_all},
@@ -57,7 +57,7 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &Table<'_>) -> TokenStream 
             by_owner
                 .entry((&planned.owner, further))
                 .or_default()
-                .extend(method(&Site::new(module, command, planned)));
+                .extend(method(&MethodAndForm::new(module, command, planned)));
         }
     }
     let blocks = by_owner.into_iter().map(|((owner, gate), methods)| {
@@ -82,17 +82,17 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &Table<'_>) -> TokenStream 
 fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
     let (name, platforms) = (ident(&module.name), table.unlisted_on);
     let (functions, lacks) =
-        (quote!(crate::#name::Functions), quote!(|| home.lacks(crate::#name::EXTENSION)));
+        (quote!(crate::#name::Functions), quote!(|| shared.lacks(crate::#name::EXTENSION)));
     let (result, body) = match module.extension() {
-        None => (quote!(&#functions), quote!(Ok(&home.offers.#name))),
+        None => (quote!(&#functions), quote!(Ok(&shared.offers.#name))),
         Some(_) if platforms.is_empty() => {
-            (quote!(&#functions), quote!(home.offers.#name.as_ref().ok_or_else(#lacks)))
+            (quote!(&#functions), quote!(shared.offers.#name.as_ref().ok_or_else(#lacks)))
         }
         Some(_) => (
             functions.clone(),
             quote! {
-                let unlisted = || home.unlisted(&[#(#platforms),*], #functions::of);
-                home.offers.#name.clone().or_else(unlisted).ok_or_else(#lacks)
+                let unlisted = || shared.unlisted(&[#(#platforms),*], #functions::of);
+                shared.offers.#name.clone().or_else(unlisted).ok_or_else(#lacks)
             },
         ),
     };
@@ -100,13 +100,13 @@ fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
         #[inline]
         #[allow(dead_code, reason = "another module may give all its methods")]
         pub fn table(object: &Object) -> Result<#result> {
-            let home = &*object.home;
+            let shared = &*object.shared;
             #body
         }
     }
 }
 
-fn method(site: &Site<'_, '_>) -> TokenStream {
+fn method(site: &MethodAndForm<'_, '_>) -> TokenStream {
     let (planned, command) = (site.method, site.command);
     let (signature, passed) = signature(site);
     let (checks, (result, ending)) = (checks::statements(site), body::ending(site, &passed));

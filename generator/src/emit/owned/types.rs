@@ -59,7 +59,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         quote! {
             /// The context that it belongs to.
             #[inline]
-            pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.home).into()) }
+            pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.shared).into()) }
         }
     });
     let crossings = crossings(owning);

@@ -58,14 +58,12 @@ impl Scope {
     /// A name like `wish` for something that the source does not name.
     pub fn invent(&mut self, wish: &str) -> String {
         // C also allows `$`, and letters that Rust's lints refuse.
-        let mut name = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-        while !is_free(&name, self.reserved)
-            || self.waiting.contains(&name)
-            || !self.given.insert(name.clone())
-        {
-            name.push('_');
-        }
-        name
+        let name = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        names::unique(name, |name| {
+            is_free(name, self.reserved)
+                && !self.waiting.contains(name)
+                && self.given.insert(name.to_owned())
+        })
     }
 }
 

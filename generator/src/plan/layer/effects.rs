@@ -7,18 +7,18 @@ use super::datum::{
 use clbind_registry::{
     Model,
     api::{
-        Allocation, Blocking, Effects, Extent, Fence, Freeing, Gift, Handle, Layout, Mapping,
-        Question, Range, Unmapping,
+        Allocation, Blocking, Effects, Extent, Fence, Freeing, Handle, InfoQuery, Layout, Mapping,
+        Range, ReturnedHandle, Unmapping,
     },
 };
 
 pub fn handle(model: &Model, handle: &Handle<'_>) -> Datum {
     let &Handle { name, retain, release, parent, thread_safe, .. } = handle;
     let [count_query, size_query, name_query] =
-        [handle.count_query, handle.size_query, handle.name_query].map(|question| {
-            let Question { command, key, .. } = question?;
+        [handle.count_query, handle.size_query, handle.name_query].map(|info_query| {
+            let InfoQuery { command, key, .. } = info_query?;
             let key = u32::try_from(model.integer(key)?).ok()?;
-            Some(Struct("Question", fields![command, key: Datum::Number(key.into())]))
+            Some(Struct("InfoQuery", fields![command, key: Datum::Number(key.into())]))
         });
     let if_invalid = model.status_for_handle(name).and_then(|status| model.integer(status));
     let if_invalid = if_invalid.filter(|status| i32::try_from(*status).is_ok());
@@ -51,8 +51,11 @@ pub fn of(effects: &Effects<'_>) -> Datum {
         flushes,
         ..
     } = effects;
-    let gives = effects.gives.iter().map(|&Gift { output, handle, is_owned, .. }| {
-        Struct("Gift", fields![output, handle: Datum::Handle(handle.to_owned()), is_owned])
+    let gives = effects.gives.iter().map(|&ReturnedHandle { output, handle, is_owned, .. }| {
+        Struct(
+            "ReturnedHandle",
+            fields![output, handle: Datum::Handle(handle.to_owned()), is_owned],
+        )
     });
     let allocates = effects.allocates.map(|Allocation { size, freed_by, .. }| {
         Struct(

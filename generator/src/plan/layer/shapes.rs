@@ -74,7 +74,7 @@ impl<'a> Shapes<'a> {
         if let Some(name) = self.known.get(&key) {
             return name.clone();
         }
-        let mut name = match &function {
+        let name = match &function {
             _ if is_pointer => "address".to_owned(),
             Some(function) if group.is_some() => format!("named_{function}"),
             _ => {
@@ -86,9 +86,7 @@ impl<'a> Shapes<'a> {
             }
         }
         .to_uppercase();
-        while !self.names.insert(name.clone()) {
-            name.push('_');
-        }
+        let name = crate::names::unique(name, |name| self.names.insert(name.to_owned()));
         self.known.insert(key, name.clone());
         let kind = match function {
             _ if is_pointer => Kind::Address,

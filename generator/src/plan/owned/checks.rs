@@ -1,7 +1,7 @@
 //! What a method checks before the call, and what its objects keep alive. Both follow from the command's effects.
 
 use super::{
-    method::{Check, Keep, Size, Take},
+    method::{Check, Keep, MethodParameter, Size},
     takes::Subject,
     types::Holder,
 };
@@ -81,7 +81,7 @@ impl<'a> Subject<'_, 'a> {
         }
     }
 
-    pub fn range_checks(&self, takes: &[Take]) -> Ranges<'a> {
+    pub fn range_checks(&self, takes: &[MethodParameter]) -> Ranges<'a> {
         let counted = || {
             self.ranges()
                 .filter(|range| self.is_memory(range.memory) && range.extent != Extent::Whole)
@@ -91,7 +91,9 @@ impl<'a> Subject<'_, 'a> {
         let mut checks = self.scalings(&ranges, takes);
         checks.extend(ranges);
         let of_pixels = self.call.parameters.iter().filter_map(|parameter| match parameter.role {
-            Role::Pixels { image, .. } if takes[parameter.id.position] != Take::Same => Some(image),
+            Role::Pixels { image, .. } if takes[parameter.id.position] != MethodParameter::Same => {
+                Some(image)
+            }
             _ => None,
         });
         checks.extend(of_pixels.filter(|image| self.is_image(*image)).map(Check::PlainPixels));
@@ -111,7 +113,7 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// Turns each number that counts a buffer's elements into bytes, once.
-    fn scalings(&self, ranges: &[Check<'a>], takes: &[Take]) -> Vec<Check<'a>> {
+    fn scalings(&self, ranges: &[Check<'a>], takes: &[MethodParameter]) -> Vec<Check<'a>> {
         let mut counting: Vec<Id<'a>> = Vec::new();
         let of_layout = |origin, layout: Layout<'a>| {
             [origin, layout.region, layout.row_pitch, layout.slice_pitch]
@@ -128,8 +130,11 @@ impl<'a> Subject<'_, 'a> {
                 _ => {}
             }
         }
-        for parameter in
-            self.call.parameters.iter().filter(|it| takes[it.id.position] == Take::Elements)
+        for parameter in self
+            .call
+            .parameters
+            .iter()
+            .filter(|it| takes[it.id.position] == MethodParameter::Elements)
         {
             if let Role::Rectangle { origin, layout, .. } = parameter.role {
                 counting.extend(of_layout(origin, layout));
@@ -159,9 +164,9 @@ impl<'a> Subject<'_, 'a> {
 
     /// The memory objects that a command in a queue may read or write. What is not said to be only read counts as
     /// written. A map and an unmap are the host's own use.
-    pub fn used_memory(&self, takes: &[Take]) -> Vec<(Id<'a>, bool)> {
+    pub fn used_memory(&self, takes: &[MethodParameter]) -> Vec<(Id<'a>, bool)> {
         let effects = self.effects;
-        let is_queued = effects.enqueues.is_some() || takes.contains(&Take::Event);
+        let is_queued = effects.enqueues.is_some() || takes.contains(&MethodParameter::Event);
         let is_in = |ranges: &[Range<'a>], id| ranges.iter().any(|range| range.memory == id);
         let memory = self.form.params.iter().map(|param| param.id).filter(|id| self.is_memory(*id));
         let used =
@@ -178,33 +183,37 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// The checks of values that the types of its parameters leave open.
-    pub fn value_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
-        let makes_queue = self.effects.gives.iter().any(|gift| gift.handle == QUEUE);
+    pub fn value_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
+        let makes_queue = self.effects.gives.iter().any(|given| given.handle == QUEUE);
         let is_building = BUILDING.contains(&self.command);
         let filled = self.effects.writes.first().map(|range| range.memory);
-        let check = |(param, take): (&Param<'a>, &Take)| match take {
-            Take::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => {
+        let check = |(param, take): (&Param<'a>, &MethodParameter)| match take {
+            MethodParameter::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => {
                 Some(Check::QueueFlags(param.id))
             }
-            Take::List(ty) if makes_queue && ty.0 == QUEUE_LIST => {
+            MethodParameter::List(ty) if makes_queue && ty.0 == QUEUE_LIST => {
                 Some(Check::QueueProperties(param.id))
             }
-            Take::Text { is_optional: true } if is_building => Some(Check::Options(param.id)),
-            Take::Texts if is_building => Some(Check::HeaderNames(param.id)),
-            Take::Same if matches!(param.pass, Pass::PaddedData { .. }) => Some(Check::FillColor {
-                image: filled.filter(|id| self.is_image(*id))?,
-                color: param.id,
-            }),
+            MethodParameter::Text { is_optional: true } if is_building => {
+                Some(Check::Options(param.id))
+            }
+            MethodParameter::Texts if is_building => Some(Check::HeaderNames(param.id)),
+            MethodParameter::Same if matches!(param.pass, Pass::PaddedData { .. }) => {
+                Some(Check::FillColor {
+                    image: filled.filter(|id| self.is_image(*id))?,
+                    color: param.id,
+                })
+            }
             _ => None,
         };
         self.form.params.iter().zip(takes).filter_map(check).collect()
     }
 
     /// What a safe method checks of the flags for the memory that it makes.
-    pub fn flag_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
-        let is_flags = |take: &Take| {
+    pub fn flag_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
+        let is_flags = |take: &MethodParameter| {
             let mut numbers = self.vocabulary.numbers.values();
-            matches!(take, Take::Number(ty) if numbers.any(|it| it.is_bits && it.name == ty.0))
+            matches!(take, MethodParameter::Number(ty) if numbers.any(|it| it.is_bits && it.name == ty.0))
         };
         let makes_memory = self.makes_memory() || self.effects.allocates.is_some();
         let params = self.form.params.iter().zip(takes);
@@ -213,14 +222,14 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// The checks of the state that its objects are in.
-    pub fn usage_checks(&self, takes: &[Take]) -> Vec<Check<'a>> {
+    pub fn usage_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
         let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
         let queues = self.objects_of(QUEUE).into_iter();
         let mut checks: Vec<_> = queues
             .filter(|_| !is_query && self.command != TAKES_DEVICE_QUEUES)
             .map(Check::OnHost)
             .collect();
-        if takes.contains(&Take::Event) {
+        if takes.contains(&MethodParameter::Event) {
             let used = self.used_memory(takes).into_iter();
             checks.extend(used.map(|(memory, is_written)| Check::Uses { memory, is_written }));
             checks.extend(self.runners().into_iter().map(Check::Runs));
@@ -232,7 +241,7 @@ impl<'a> Subject<'_, 'a> {
                 objects,
             }),
         );
-        if self.command == QUERIES_PROGRAMS && takes.contains(&Take::Key) {
+        if self.command == QUERIES_PROGRAMS && takes.contains(&MethodParameter::Key) {
             checks.push(Check::ProgramKey);
         }
         checks

@@ -1,7 +1,7 @@
 //! The duties that stay with the caller of a method. It is safe exactly if there is none.
 
 use super::{
-    method::{Check, Duty, Method, Output, Source, Take},
+    method::{Check, Duty, Method, MethodParameter, Output, Source},
     takes::Subject,
     unstated,
 };
@@ -61,11 +61,13 @@ impl<'a> Subject<'_, 'a> {
             // The tables of an object have only what all its devices have, and a setter has the duties of its key.
             Of::Version(_) | Of::DeviceHasExtension | Of::Properties(_) => None,
             Of::Callback { function, .. } => match method.take(*function) {
-                Take::NoCallback => None,
-                Take::Closure => Some(Duty::Closure),
+                MethodParameter::NoCallback => None,
+                MethodParameter::Closure => Some(Duty::Closure),
                 _ => Some(Duty::OfWrapper(duty.clone())),
             },
-            &Of::Transfer { pointer, blocking, .. } if *method.take(pointer) == Take::Elements => {
+            &Of::Transfer { pointer, blocking, .. }
+                if *method.take(pointer) == MethodParameter::Elements =>
+            {
                 Some(Duty::Elements { pointer, blocking })
             }
             Of::Stated(text) if self.is_discharged(text, method, are_ranges_checked) => None,

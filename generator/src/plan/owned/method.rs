@@ -41,7 +41,7 @@ pub struct Method<'a> {
     pub wrapper: Wrapper,
     pub source: Source<'a>,
     /// One for each of the wrapper's parameters.
-    pub takes: Vec<Take>,
+    pub takes: Vec<MethodParameter>,
     /// Whether it has buffers, which all have the elements `T`.
     pub is_typed: bool,
     pub checks: Vec<Check<'a>>,
@@ -81,7 +81,7 @@ pub enum Source<'a> {
 
 /// How a method takes one of the wrapper's parameters.
 #[derive(Clone, PartialEq)]
-pub enum Take {
+pub enum MethodParameter {
     /// As the wrapper does, if that takes it at all.
     Same,
     Object {
@@ -247,7 +247,7 @@ impl<'a> Table<'a> {
 }
 
 impl Method<'_> {
-    pub fn take(&self, id: Id<'_>) -> &Take {
+    pub fn take(&self, id: Id<'_>) -> &MethodParameter {
         &self.takes[id.position]
     }
 

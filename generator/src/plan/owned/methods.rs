@@ -1,7 +1,9 @@
 //! Makes a method or a constructor of each wrapper, on the type that it belongs to.
 
 use super::{
-    method::{Blocks, Covered, Method, Output, Replacement, Source, Table, Take, Wrapper},
+    method::{
+        Blocks, Covered, Method, MethodParameter, Output, Replacement, Source, Table, Wrapper,
+    },
     naming,
     takes::Subject,
     types::{self, Holder, OwningType, Vocabulary},
@@ -117,7 +119,7 @@ impl<'a> Planner<'_, 'a> {
         is_public: bool,
     ) -> Result<Method<'a>, &'static str> {
         let form = subject.form;
-        let takes: Vec<Take> = form
+        let takes: Vec<MethodParameter> = form
             .params
             .iter()
             .map(|param| subject.take(param))
@@ -161,13 +163,16 @@ impl<'a> Planner<'_, 'a> {
         };
         let (name, unless) = names.find_map(take).ok_or(NO_NAME)?;
 
-        let gifts =
-            subject.effects.gives.iter().filter_map(|gift| self.vocabulary.types.get(gift.handle));
+        let handles = subject
+            .effects
+            .gives
+            .iter()
+            .filter_map(|given| self.vocabulary.types.get(given.handle));
         let named = form
             .params
             .iter()
             .filter_map(|param| subject.owning(param.id))
-            .chain(gifts)
+            .chain(handles)
             .chain([owning]);
         let mut gate: Vec<String> =
             named.flat_map(|it| it.gate.clone()).chain(types::gate(module)).collect();
@@ -246,7 +251,8 @@ fn made<'p, 'a>(
     subject: &Subject<'p, 'a>,
     outputs: &[Output<'a>],
 ) -> Option<(&'p OwningType<'a>, String)> {
-    let gift = subject.effects.gives.iter().find(|gift| gift.output.is_none() && gift.is_owned)?;
+    let given =
+        subject.effects.gives.iter().find(|given| given.output.is_none() && given.is_owned)?;
     let is_result =
         matches!(subject.form.outcome, Returned::Created { .. } | Returned::AlsoOnFailure { .. });
     let name = match outputs.first().filter(|_| is_result)? {
@@ -255,7 +261,7 @@ fn made<'p, 'a>(
         Output::Buffer(_) => "Buffer",
         _ => return None,
     };
-    Some((subject.vocabulary.types.get(gift.handle)?, name.to_owned()))
+    Some((subject.vocabulary.types.get(given.handle)?, name.to_owned()))
 }
 
 fn blocks<'a>(effects: &Effects<'a>, form: &Form<'a>) -> Blocks<'a> {

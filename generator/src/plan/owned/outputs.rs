@@ -44,24 +44,24 @@ impl<'a> Subject<'_, 'a> {
 
     /// The objects that come through the parameter `output`, or else as the result.
     fn given(&self, output: Option<Id<'a>>) -> Option<Given> {
-        let gift = self.effects.gives.iter().find(|gift| gift.output == output)?;
-        let owning = self.vocabulary.types.get(gift.handle)?;
+        let given = self.effects.gives.iter().find(|given| given.output == output)?;
+        let owning = self.vocabulary.types.get(given.handle)?;
         // An object that has one owner cannot be borrowed by a second.
-        (gift.is_owned || owning.holder == Holder::Shared).then(|| Given {
+        (given.is_owned || owning.holder == Holder::Shared).then(|| Given {
             ty: Rust(owning.name.clone()),
-            is_owned: gift.is_owned,
+            is_owned: given.is_owned,
             has_home: owning.level.has_home(),
         })
     }
 
     pub fn makes_memory(&self) -> bool {
-        self.effects.gives.iter().any(|gift| gift.handle == MEMORY && gift.is_owned)
+        self.effects.gives.iter().any(|given| given.handle == MEMORY && given.is_owned)
     }
 
     /// The result, if it is a new memory object of a known kind.
     fn memory(&self) -> Option<Output<'a>> {
-        let result = self.effects.gives.iter().find(|gift| gift.output.is_none());
-        result.filter(|gift| gift.is_owned && gift.handle == MEMORY)?;
+        let result = self.effects.gives.iter().find(|given| given.output.is_none());
+        result.filter(|given| given.is_owned && given.handle == MEMORY)?;
         let is_image = self
             .call
             .parameters

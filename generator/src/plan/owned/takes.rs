@@ -1,7 +1,7 @@
 //! How a method takes each of its wrapper's parameters.
 
 use super::{
-    method::{Take, WaitList},
+    method::{MethodParameter, WaitList},
     types::{OwningType, Vocabulary},
 };
 use crate::{
@@ -89,7 +89,7 @@ impl<'p, 'a> Subject<'p, 'a> {
     }
 
     /// There is none if it takes a kind of list that has no builder.
-    pub fn take(&self, param: &Param<'a>) -> Option<Take> {
+    pub fn take(&self, param: &Param<'a>) -> Option<MethodParameter> {
         let (id, parameter) = (param.id, &self.call[param.id]);
         if let Some(take) = self.closure.and_then(|closure| of_closure(closure, id)) {
             return Some(take);
@@ -106,43 +106,49 @@ impl<'p, 'a> Subject<'p, 'a> {
                     () => &owning.name,
                 };
                 let is_optional = *handle == Handle::Optional;
-                Take::Object { ty: Rust(name.to_owned()), is_optional }
+                MethodParameter::Object { ty: Rust(name.to_owned()), is_optional }
             }
-            (_, Some(owning)) => Take::Objects {
+            (_, Some(owning)) => MethodParameter::Objects {
                 ty: Rust(owning.name.clone()),
                 handle: Types::outside_sys(self.model).named(owning.handle),
                 wait_list: self.wait_list().filter(|_| owning.handle == EVENT),
             },
             (Pass::Value, _) if !matches!(parameter.role, Role::Key { .. }) => {
                 let number = self.vocabulary.number(self.model, id.name, parameter.ty);
-                number.map_or(Take::Same, |number| Take::Number(Rust(number.name.clone())))
+                number.map_or(MethodParameter::Same, |number| {
+                    MethodParameter::Number(Rust(number.name.clone()))
+                })
             }
-            (Pass::String { optional }, _) => Take::Text { is_optional: *optional },
-            (Pass::Strings, _) => Take::Texts,
+            (Pass::String { optional }, _) => MethodParameter::Text { is_optional: *optional },
+            (Pass::Strings, _) => MethodParameter::Texts,
             (Pass::Properties { list, .. }, _) => {
-                Take::List(Rust(self.vocabulary.lists.get(list)?.clone()))
+                MethodParameter::List(Rust(self.vocabulary.lists.get(list)?.clone()))
             }
-            (Pass::Key { .. }, _) => Take::Key,
+            (Pass::Key { .. }, _) => MethodParameter::Key,
             (Pass::Bytes { .. } | Pass::Pointer { .. }, _) if is_host_memory && self.is_typed() => {
-                Take::Elements
+                MethodParameter::Elements
             }
             (Pass::Data { length: None }, _) if id.name == PATTERN && self.is_typed() => {
-                Take::Elements
+                MethodParameter::Elements
             }
             (
                 Pass::Bytes {
                     written, bound: Some(Covered { unit: Unit::Pixels { .. }, .. }), ..
                 },
                 _,
-            ) => Take::Pixels { is_written: *written },
+            ) => MethodParameter::Pixels { is_written: *written },
             (Pass::Bytes { .. }, _) if self.makes_image_of_slice() => {
-                Take::Pixels { is_written: false }
+                MethodParameter::Pixels { is_written: false }
             }
-            (Pass::Callback { required: None }, _) => Take::NoCallback,
-            (Pass::Pointer { .. }, _) if self.is_data_of_optional_callback(id) => Take::NoUserData,
-            (Pass::OptionalOut { is_event: true, .. }, _) => Take::Event,
-            (Pass::OptionalOut { .. }, _) if self.is_number_of_recording(id) => Take::Returned,
-            _ => Take::Same,
+            (Pass::Callback { required: None }, _) => MethodParameter::NoCallback,
+            (Pass::Pointer { .. }, _) if self.is_data_of_optional_callback(id) => {
+                MethodParameter::NoUserData
+            }
+            (Pass::OptionalOut { is_event: true, .. }, _) => MethodParameter::Event,
+            (Pass::OptionalOut { .. }, _) if self.is_number_of_recording(id) => {
+                MethodParameter::Returned
+            }
+            _ => MethodParameter::Same,
         })
     }
 
@@ -175,10 +181,14 @@ impl<'p, 'a> Subject<'p, 'a> {
     }
 }
 
-fn of_closure(closure: &ClosureForm<'_>, id: Id<'_>) -> Option<Take> {
+fn of_closure(closure: &ClosureForm<'_>, id: Id<'_>) -> Option<MethodParameter> {
     let is_carrier = match closure.carrier {
         Carrier::UserData(own) => own == id,
         Carrier::Block { block, offsets, .. } => [block, offsets].contains(&id),
     };
-    if id == closure.callback { Some(Take::Closure) } else { is_carrier.then_some(Take::Omitted) }
+    if id == closure.callback {
+        Some(MethodParameter::Closure)
+    } else {
+        is_carrier.then_some(MethodParameter::Omitted)
+    }
 }

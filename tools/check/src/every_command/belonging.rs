@@ -1,26 +1,26 @@
 //! Whether a call's objects go together, and their driver has the command.
 
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{CONTEXT, DEVICE, Note, PROGRAM},
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::Object;
 use clbind_report::rules::*;
 use std::{collections::BTreeSet, sync::Arc};
 
-pub fn check(visit: &Visit<'_>) {
-    let Some((_, first)) = visit.objects.first() else { return };
-    is_offered(visit, first);
-    let Some((_, first)) = visit.objects.iter().find(|(_, object)| context_of(object).is_some())
+pub fn check(checked: &CheckedCall<'_>) {
+    let Some((_, first)) = checked.objects.first() else { return };
+    is_offered(checked, first);
+    let Some((_, first)) = checked.objects.iter().find(|(_, object)| context_of(object).is_some())
     else {
         return;
     };
-    for (_, object) in visit.objects.iter().filter(|(_, object)| !Arc::ptr_eq(object, first)) {
+    for (_, object) in checked.objects.iter().filter(|(_, object)| !Arc::ptr_eq(object, first)) {
         match object.key.0 {
-            DEVICE => check_device(visit, first, object),
-            _ => check_context(visit, first, object, CL_INVALID_CONTEXT),
+            DEVICE => check_device(checked, first, object),
+            _ => check_context(checked, first, object, CL_INVALID_CONTEXT),
         }
     }
 }
@@ -29,7 +29,12 @@ fn context_of(object: &Arc<Object>) -> Option<&Arc<Object>> {
     if object.key.0 == CONTEXT { Some(object) } else { object.ancestor(CONTEXT) }
 }
 
-pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>, status: i32) {
+pub fn check_context(
+    checked: &CheckedCall<'_>,
+    first: &Arc<Object>,
+    other: &Arc<Object>,
+    status: i32,
+) {
     if let Some((one, another)) =
         context_of(first).zip(context_of(other)).filter(|(one, another)| one.key.1 != another.key.1)
     {
@@ -41,7 +46,7 @@ pub fn check_context(visit: &Visit<'_>, first: &Arc<Object>, other: &Arc<Object>
         // The specification has no such error for a header, or for what is linked.
         let finding =
             Finding::new(CONTEXT_MISMATCH, format!("{other} belongs to {another}, {own}"));
-        visit.report(finding.status(status).only_if(other.key.0 != PROGRAM));
+        checked.report(finding.status(status).only_if(other.key.0 != PROGRAM));
     }
 }
 
@@ -50,19 +55,20 @@ pub struct GivenDevices(pub BTreeSet<u64>);
 
 impl Note for GivenDevices {}
 
-pub fn after(visit: &Visit<'_>) {
-    if visit.call.command.effects.gives.iter().any(|gift| gift.handle.name == CONTEXT)
-        && visit.first(DEVICE).is_some()
+pub fn after(checked: &CheckedCall<'_>) {
+    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == CONTEXT)
+        && checked.first(DEVICE).is_some()
     {
-        let given = || GivenDevices(visit.objects.iter().map(|(_, device)| device.key.1).collect());
-        visit.created().iter().for_each(|context| _ = GivenDevices::on(context, given));
+        let given =
+            || GivenDevices(checked.objects.iter().map(|(_, device)| device.key.1).collect());
+        checked.created().iter().for_each(|context| _ = GivenDevices::on(context, given));
     }
 }
 
 /// What the driver reports will do, and so will a part of a device that the program gave.
-pub fn check_device(visit: &Visit<'_>, first: &Arc<Object>, device: &Arc<Object>) {
-    let Some((context, devices)) =
-        context_of(first).and_then(|context| Some((context, visit.check.driver.devices(context)?)))
+pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc<Object>) {
+    let Some((context, devices)) = context_of(first)
+        .and_then(|context| Some((context, checked.check.driver.devices(context)?)))
     else {
         return;
     };
@@ -76,7 +82,7 @@ pub fn check_device(visit: &Visit<'_>, first: &Arc<Object>, device: &Arc<Object>
         && !is_given(device)
         && !device.ancestors().any(is_given)
     {
-        visit.fail(
+        checked.fail(
             FOREIGN_DEVICE,
             CL_INVALID_DEVICE,
             format!("{device} is not a device of {context}"),
@@ -84,12 +90,12 @@ pub fn check_device(visit: &Visit<'_>, first: &Arc<Object>, device: &Arc<Object>
     }
 }
 
-fn is_offered(visit: &Visit<'_>, first: &Object) {
-    let command = visit.call.command;
+fn is_offered(checked: &CheckedCall<'_>, first: &Object) {
+    let command = checked.call.command;
     if command.version == Some((1, 0)) {
         return;
     }
-    let Some(devices) = visit.check.driver.devices(first) else { return };
+    let Some(devices) = checked.check.driver.devices(first) else { return };
     if command.extensions.iter().any(|name| devices.have(name)) {
         return;
     }
@@ -99,7 +105,7 @@ fn is_offered(visit: &Visit<'_>, first: &Object) {
                 "{} needs OpenCL {}.{}, and the platform of {first} has {}.{}",
                 command.name, needed.0, needed.1, own.0, own.1
             );
-            visit.report(Finding::new(TOO_NEW, message));
+            checked.report(Finding::new(TOO_NEW, message));
         }
         (None, _, [extension, ..]) if !devices.all.is_empty() => {
             let message = format!(
@@ -107,7 +113,8 @@ fn is_offered(visit: &Visit<'_>, first: &Object) {
                 command.name
             );
             // The loader exports a function that has a slot, whatever the driver has.
-            visit.report(Finding::new(MISSING_EXTENSION, message).only_if(command.slot.is_some()));
+            checked
+                .report(Finding::new(MISSING_EXTENSION, message).only_if(command.slot.is_some()));
         }
         _ => {}
     }

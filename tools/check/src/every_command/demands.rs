@@ -1,25 +1,25 @@
 //! The overlay's rules.
 
 use super::values;
-use crate::{objects::memory::Memory, visit::Visit};
+use crate::{checked_call::CheckedCall, objects::memory::Memory};
 use clbind::{
     layer::description::{self, Demand, Kind},
     names,
 };
 use clbind_report::rules::Rule;
 
-pub fn check(visit: &Visit<'_>) {
+pub fn check(checked: &CheckedCall<'_>) {
     let holds = |rule: &&description::Rule| {
-        rule.when.is_none_or(|(position, flags)| visit.call.words[position] & flags != 0)
+        rule.when.is_none_or(|(position, flags)| checked.call.words[position] & flags != 0)
             && rule
                 .unless
-                .is_none_or(|(position, flags)| values::flags(visit, position) & flags == 0)
+                .is_none_or(|(position, flags)| values::flags(checked, position) & flags == 0)
     };
-    for rule in visit.call.command.rules.iter().filter(holds) {
-        if let Some(problem) = problem(visit, rule) {
-            let (name, value) = (visit.name(rule.parameter), visit.shown(rule.parameter));
+    for rule in checked.call.command.rules.iter().filter(holds) {
+        if let Some(problem) = problem(checked, rule) {
+            let (name, value) = (checked.name(rule.parameter), checked.shown(rule.parameter));
             let message = format!("`{name}` is {value}{problem}. {}", rule.text);
-            visit.fail(
+            checked.fail(
                 Rule { name: rule.name, is_error: true, text: rule.text },
                 rule.status,
                 message,
@@ -29,9 +29,10 @@ pub fn check(visit: &Visit<'_>) {
 }
 
 /// What there is to say beside the argument's value, if it breaks the rule.
-fn problem(visit: &Visit<'_>, rule: &description::Rule) -> Option<String> {
-    let (words, shape) = (visit.call.words, visit.call.command.parameters[rule.parameter].shape);
-    let (value, driver) = (words[rule.parameter], &visit.check.driver);
+fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String> {
+    let (words, shape) =
+        (checked.call.words, checked.call.command.parameters[rule.parameter].shape);
+    let (value, driver) = (words[rule.parameter], &checked.check.driver);
     let flags = |flags: u64| {
         if let Kind::Named(named) = shape.kind {
             named(flags).to_string()
@@ -39,15 +40,15 @@ fn problem(visit: &Visit<'_>, rule: &description::Rule) -> Option<String> {
             format!("{flags:#x}")
         }
     };
-    let most = |key| driver.most(&visit.objects.first()?.1, key);
+    let most = |key| driver.most(&checked.objects.first()?.1, key);
     match rule.must {
         Demand::Nonzero => (value == 0).then(String::new),
         Demand::PowerOfTwo => (value.count_ones() > 1).then(String::new),
         Demand::AtMost(most) => (value > most).then(String::new),
         Demand::MultipleOf(other) => (value.checked_rem(words[other])? != 0)
-            .then(|| format!(", and `{}` is {}", visit.name(other), words[other])),
+            .then(|| format!(", and `{}` is {}", checked.name(other), words[other])),
         Demand::NonzeroOr(other) => (value == 0 && words[other] == 0)
-            .then(|| format!(", and so is `{}`", visit.name(other))),
+            .then(|| format!(", and so is `{}`", checked.name(other))),
         Demand::OneOf(all) => {
             let unused = 64 - 8 * shape.size.clamp(1, 8);
             all.iter().all(|one| one << unused != value << unused).then(String::new)
@@ -57,7 +58,7 @@ fn problem(visit: &Visit<'_>, rule: &description::Rule) -> Option<String> {
             (value & some != 0).then(|| format!(", and must not have {}", flags(value & some)))
         }
         Demand::MadeWithout(some) => {
-            let found = Memory::of(driver, visit.object(rule.parameter)?).flags & some;
+            let found = Memory::of(driver, checked.object(rule.parameter)?).flags & some;
             (found != 0).then(|| format!(", which was made with {}", names::cl_mem_flags(found)))
         }
         // A device that answers 0 lacks the feature, which another rule says.

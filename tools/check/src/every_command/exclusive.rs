@@ -1,6 +1,6 @@
 //! An object that only one thread may use during a call.
 
-use crate::{finding::Finding, notes::Life, visit::Visit};
+use crate::{checked_call::CheckedCall, finding::Finding, notes::Life};
 use clbind_observe::{Object, process};
 use clbind_report::rules::SHARED_KERNEL;
 use std::sync::{Arc, atomic::Ordering::SeqCst};
@@ -13,12 +13,13 @@ impl Drop for Turn {
     }
 }
 
-pub fn take_turn(visit: &Visit<'_>) -> Option<Turn> {
-    let (object, own) = (visit.object(visit.call.command.effects.exclusive?)?, process::thread());
+pub fn take_turn(checked: &CheckedCall<'_>) -> Option<Turn> {
+    let (object, own) =
+        (checked.object(checked.call.command.effects.exclusive?)?, process::thread());
     match Life::of(object).user.compare_exchange(0, own, SeqCst, SeqCst) {
         Ok(_) => Some(Turn(object.clone())),
         Err(other) => {
-            visit.report(Finding::new(
+            checked.report(Finding::new(
                 SHARED_KERNEL,
                 format!("threads {other} and {own} are changing {object} at the same moment"),
             ));

@@ -2,10 +2,10 @@
 
 use super::handles;
 use crate::{
+    checked_call::CheckedCall,
     driver::raw,
     finding::Finding,
     notes::{EVENT, Life},
-    visit::Visit,
 };
 use clbind::{core_api::info, layer::description::Role, names, sys::*};
 use clbind_observe::{Object, Returned};
@@ -17,66 +17,70 @@ const ANSWERS: [i32; 3] =
 /// From a query, these say that the driver lacks the key or the feature.
 const ANSWERS_OF_QUERIES: [i32; 2] = [CL_INVALID_VALUE, CL_INVALID_OPERATION];
 
-pub unsafe fn check(visit: &Visit<'_>, returned: Returned, pass_on: &dyn Fn(&[u64]) -> u64) {
-    let has_no_memory = visit.call.command.effects.allocates.is_some() && returned.result == 0;
+pub unsafe fn check(
+    checked: &CheckedCall<'_>,
+    returned: Returned,
+    pass_on: &dyn Fn(&[u64]) -> u64,
+) {
+    let has_no_memory = checked.call.command.effects.allocates.is_some() && returned.result == 0;
     let status = returned.status.filter(|status| *status != CL_SUCCESS);
     if status.is_none() && !has_no_memory {
         return;
     }
-    visit.confirm(status);
-    if visit.has_error() {
+    checked.confirm(status);
+    if checked.has_error() {
         return;
     }
     let Some(status) = status else {
-        return visit.report(Finding::new(REFUSED, "the driver has given no memory".to_owned()));
+        return checked.report(Finding::new(REFUSED, "the driver has given no memory".to_owned()));
     };
     let is_query =
-        visit.call.command.parameters.iter().any(|own| matches!(own.role, Role::Reply { .. }));
+        checked.call.command.parameters.iter().any(|own| matches!(own.role, Role::Reply { .. }));
     if is_query && ANSWERS_OF_QUERIES.contains(&status) {
-        unsafe { check_room(visit, pass_on) };
-    } else if !ANSWERS.contains(&status) && !name_failed_commands(visit, status) {
+        unsafe { check_room(checked, pass_on) };
+    } else if !ANSWERS.contains(&status) && !name_failed_commands(checked, status) {
         let hint = match status {
             CL_PROFILING_INFO_NOT_AVAILABLE => "; a command has its times only once it is complete",
             _ => "",
         };
         let message =
             format!("the driver has refused the call with {}{hint}", names::cl_int(status));
-        visit.report(Finding::new(REFUSED, message));
+        checked.report(Finding::new(REFUSED, message));
     }
 }
 
 /// Asks for the size of the reply, which tells too little room from a key that the driver lacks.
-unsafe fn check_room(visit: &Visit<'_>, pass_on: &dyn Fn(&[u64]) -> u64) {
-    for (position, parameter) in visit.call.command.parameters.iter().enumerate() {
+unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64) {
+    for (position, parameter) in checked.call.command.parameters.iter().enumerate() {
         let Role::Reply { room, size_ret, .. } = parameter.role else { continue };
-        let (mut words, mut size) = (visit.call.words.to_vec(), 0usize);
+        let (mut words, mut size) = (checked.call.words.to_vec(), 0usize);
         (words[position], words[room]) = (0, 0);
         words[size_ret] = (&raw mut size).expose_provenance() as u64;
-        let given = visit.call.words[room];
-        if visit.call.words[position] != 0
+        let given = checked.call.words[room];
+        if checked.call.words[position] != 0
             && pass_on(&words) as i32 == CL_SUCCESS
             && given < size as u64
         {
             let message =
-                format!("the reply takes {size} bytes, and `{}` is {given}", visit.name(room));
-            visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+                format!("the reply takes {size} bytes, and `{}` is {given}", checked.name(room));
+            checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
         }
     }
 }
 
 /// Returns whether the call has failed for events that it waits for, and they could be named.
-fn name_failed_commands(visit: &Visit<'_>, status: i32) -> bool {
-    let waits_for = visit.call.command.effects.waits_for;
+fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
+    let waits_for = checked.call.command.effects.waits_for;
     let awaited = waits_for.filter(|_| status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    let events = awaited.into_iter().flat_map(|position| visit.objects_at(position));
-    let failed = events.filter(|event| event.key.0 == EVENT && handles::is_usable(visit, event));
-    let findings = failed.filter_map(|event| Some(failed_command(event, failure(visit, event)?)));
-    findings.map(|finding| visit.report(finding)).count() > 0
+    let events = awaited.into_iter().flat_map(|position| checked.objects_at(position));
+    let failed = events.filter(|event| event.key.0 == EVENT && handles::is_usable(checked, event));
+    let findings = failed.filter_map(|event| Some(failed_command(event, failure(checked, event)?)));
+    findings.map(|finding| checked.report(finding)).count() > 0
 }
 
 /// Intel's CPU runtime reports a command that has failed as complete, and only a wait tells.
-fn failure(visit: &Visit<'_>, event: &Object) -> Option<i32> {
-    let (cl, event) = (&visit.check.driver.cl, cl_event::from_raw(raw(event.key.1)));
+fn failure(checked: &CheckedCall<'_>, event: &Object) -> Option<i32> {
+    let (cl, event) = (&checked.check.driver.cl, cl_event::from_raw(raw(event.key.1)));
     // SAFETY: the event is alive, and the wait is for one that has ended.
     match unsafe { cl.get_event_info(event, info::EventCommandExecutionStatus) }.ok()? {
         CL_COMPLETE => unsafe { cl.wait_for_events(&[event]) }.err()?.status(),

@@ -1,10 +1,10 @@
 //! Whether each handle stands for a live object of its type.
 
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM, locked},
     order,
-    visit::Visit,
 };
 use clbind::{
     layer::description::{Command, Direction, Kind, Null, Purpose, Role},
@@ -14,32 +14,32 @@ use clbind_observe::{Key, Object, Objects, Returned, Standing, answer};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-pub fn callback(visit: &Visit<'_>) -> Option<usize> {
-    let position = visit.call.command.calls.first()?.callback?.parameter;
-    (visit.call.words[position] != 0).then_some(position)
+pub fn callback(checked: &CheckedCall<'_>) -> Option<usize> {
+    let position = checked.call.command.calls.first()?.callback?.parameter;
+    (checked.call.words[position] != 0).then_some(position)
 }
 
-pub fn resolve(visit: &mut Visit<'_>) {
-    for (position, argument) in visit.arguments().iter().enumerate() {
+pub fn resolve(checked: &mut CheckedCall<'_>) {
+    for (position, argument) in checked.arguments().iter().enumerate() {
         // An uncounted handle of an extension ends with its owner, which the table does not follow.
         let ty = argument.handle.filter(|ty| {
             argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
         });
         let Some(ty) = ty else { continue };
         let status = argument.if_invalid.or(ty.if_invalid).unwrap_or(CL_INVALID_VALUE);
-        let is_single = matches!(visit.call.command.parameters[position].role, Role::Value);
-        let several = visit.numbers(position);
-        let handles = if is_single { &visit.call.words[position..=position] } else { &several };
+        let is_single = matches!(checked.call.command.parameters[position].role, Role::Value);
+        let several = checked.numbers(position);
+        let handles = if is_single { &checked.call.words[position..=position] } else { &several };
         for (index, &handle) in handles.iter().enumerate() {
-            let name = visit.name(position);
+            let name = checked.name(position);
             let what =
                 || if is_single { format!("`{name}`") } else { format!("`{name}[{index}]`") };
             if handle != 0 {
-                if let Some(object) = find(visit, (ty.name, handle), &what, status) {
-                    visit.objects.push((position, object));
+                if let Some(object) = find(checked, (ty.name, handle), &what, status) {
+                    checked.objects.push((position, object));
                 }
             } else if !is_single || argument.purpose == Purpose::Handle(Null::Invalid) {
-                visit.fail(NULL_HANDLE, status, format!("{} is null", what()));
+                checked.fail(NULL_HANDLE, status, format!("{} is null", what()));
             }
         }
     }
@@ -47,12 +47,12 @@ pub fn resolve(visit: &mut Visit<'_>) {
 
 /// The object, if the driver may be asked about it. Otherwise there is a finding, or a reason not to know it.
 pub fn find(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     key: Key,
     what: &dyn Fn() -> String,
     status: i32,
 ) -> Option<Arc<Object>> {
-    let (check, is_release) = (visit.check, visit.call.command.effects.releases.is_some());
+    let (check, is_release) = (checked.check, checked.call.command.effects.releases.is_some());
     let objects = check.observer.objects();
     let known = objects.find(key).map(|(object, standing)| (object.clone(), standing));
     match known {
@@ -62,7 +62,7 @@ pub fn find(
                 let message =
                     format!("{object} came from a query, and the program has no reference to it");
                 drop(objects);
-                visit.report(
+                checked.report(
                     Finding::new(UNOWNED_RELEASE, message).only_if(check.bypass.is_ruled_out()),
                 );
             }
@@ -97,13 +97,13 @@ pub fn find(
         };
         let is_alive = !finding.stops_call;
         let is_certain = is_alive || !check.bypass.may_have_revived(&check.driver, key);
-        visit.report(with_history(finding.only_if(is_certain), &object));
+        checked.report(with_history(finding.only_if(is_certain), &object));
         return is_alive.then_some(object);
     }
     if let Some(other) =
         objects.find_usable(key.1).filter(|other| other.key.0 != clbind_observe::ALLOCATION)
     {
-        visit.report(
+        checked.report(
             Finding::new(
                 WRONG_HANDLE_TYPE,
                 format!("{} must be a `{}`, but is {other}", what(), key.0),
@@ -115,7 +115,7 @@ pub fn find(
     drop(objects);
     if check.driver.lists(key) {
         let objects = &mut check.observer.objects();
-        objects.adopt(key, visit.call.command.name);
+        objects.adopt(key, checked.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
     if !check.bypass.explains_unknown_handles() {
@@ -126,7 +126,7 @@ pub fn find(
             key.0
         );
         let is_certain = !check.driver.may_be_object(key);
-        visit.report(Finding::new(UNKNOWN_HANDLE, message).stopping(status).only_if(is_certain));
+        checked.report(Finding::new(UNKNOWN_HANDLE, message).stopping(status).only_if(is_certain));
     }
     None
 }
@@ -150,13 +150,13 @@ pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
 }
 
 /// Notes what the call has done to the lives of objects.
-pub fn after(visit: &Visit<'_>, returned: Returned) {
-    let (check, command) = (visit.check, visit.call.command);
-    for object in visit.created() {
+pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
+    let (check, command) = (checked.check, checked.call.command);
+    for object in checked.created() {
         let life = Life::of(&object);
-        life.made.get_or_init(|| visit.place().clone());
+        life.made.get_or_init(|| checked.place().clone());
         life.may_live_on.fetch_or(
-            object.key.0 != CONTEXT && object.key.0 != EVENT && callback(visit).is_some(),
+            object.key.0 != CONTEXT && object.key.0 != EVENT && callback(checked).is_some(),
             Relaxed,
         );
     }
@@ -168,23 +168,24 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
         command.effects.origin == Some(position) && command.effects.records.is_none()
     };
     for position in command.effects.keeps {
-        let others = visit.objects_at(*position).skip(is_parent(*position).into());
+        let others = checked.objects_at(*position).skip(is_parent(*position).into());
         others.for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
     }
-    if let Some(object) = command.effects.releases.and_then(|position| visit.object(position))
-        && !is_usable(visit, object)
+    if let Some(object) = command.effects.releases.and_then(|position| checked.object(position))
+        && !is_usable(checked, object)
     {
-        *locked(&Life::of(object).released) = visit.place().clone();
-        order::on_last_release(visit, object);
+        *locked(&Life::of(object).released) = checked.place().clone();
+        order::on_last_release(checked, object);
     }
     if command.effects.enqueues.is_some() {
         return;
     }
     for (position, parameter) in command.parameters.iter().enumerate() {
-        if let Some(shape) = answer(parameter, visit.call.words).map(|answer| answer.shape)
+        if let Some(shape) = answer(parameter, checked.call.words).map(|answer| answer.shape)
             && let Kind::Counted(ty) = shape.kind
         {
-            let handles = visit.call.contents[position].words(shape).filter(|handle| *handle != 0);
+            let handles =
+                checked.call.contents[position].words(shape).filter(|handle| *handle != 0);
             handles
                 .for_each(|handle| check.observer.objects().hand_back((ty, handle), command.name));
         }
@@ -192,7 +193,7 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
     if command.effects.gives.is_empty()
         && returned.result != 0
         && let Some(name) =
-            visit.call.position("func_name").and_then(|position| visit.bytes(position))
+            checked.call.position("func_name").and_then(|position| checked.bytes(position))
         && Command::all().iter().all(|known| known.name.as_bytes() != name)
     {
         check.bypass.has_unknown_function.store(true, Relaxed);
@@ -200,8 +201,8 @@ pub fn after(visit: &Visit<'_>, returned: Returned) {
 }
 
 /// Whether the program may still use this very object.
-pub fn is_usable(visit: &Visit<'_>, object: &Object) -> bool {
-    let objects = visit.check.observer.objects();
+pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
+    let objects = checked.check.observer.objects();
     objects.find(object.key).is_some_and(|(found, standing)| {
         found.number == object.number && standing != Standing::Released
     })

@@ -9,20 +9,24 @@ pub mod handles;
 mod pointers;
 pub mod values;
 
-use crate::visit::Visit;
+use crate::checked_call::CheckedCall;
 use clbind_observe::Returned;
 
-pub fn check(visit: &Visit<'_>) {
-    belonging::check(visit);
-    for (position, argument) in visit.arguments().iter().enumerate() {
-        pointers::check(visit, position, argument);
-        values::check(visit, position);
+pub fn check(checked: &CheckedCall<'_>) {
+    belonging::check(checked);
+    for (position, argument) in checked.arguments().iter().enumerate() {
+        pointers::check(checked, position, argument);
+        values::check(checked, position);
     }
-    demands::check(visit);
+    demands::check(checked);
 }
 
 /// `pass_on` makes the call again, with other arguments.
-pub unsafe fn after(visit: &Visit<'_>, returned: Returned, pass_on: &dyn Fn(&[u64]) -> u64) {
-    belonging::after(visit);
-    unsafe { failures::check(visit, returned, pass_on) };
+pub unsafe fn after(
+    checked: &CheckedCall<'_>,
+    returned: Returned,
+    pass_on: &dyn Fn(&[u64]) -> u64,
+) {
+    belonging::after(checked);
+    unsafe { failures::check(checked, returned, pass_on) };
 }

@@ -1,7 +1,7 @@
 //! Nulls and counts.
 
 use super::values;
-use crate::visit::Visit;
+use crate::checked_call::CheckedCall;
 use clbind::{
     layer::description::{Argument, Call, Kind, Length, Purpose, Role},
     sys::*,
@@ -9,56 +9,60 @@ use clbind::{
 use clbind_observe::{Contents, answer};
 use clbind_report::rules::*;
 
-pub fn check(visit: &Visit<'_>, position: usize, argument: &Argument) {
-    let (words, parameter) = (visit.call.words, &visit.call.command.parameters[position]);
+pub fn check(checked: &CheckedCall<'_>, position: usize, argument: &Argument) {
+    let (words, parameter) = (checked.call.words, &checked.call.command.parameters[position]);
     let (word, name) = (words[position], parameter.name);
     match argument.purpose {
-        Purpose::Count { of, nonzero, .. } => check_count(visit, position, of, nonzero),
+        Purpose::Count { of, nonzero, .. } => check_count(checked, position, of, nonzero),
         // Room for new objects need only hold them all, and there may be none.
         Purpose::Capacity(list)
             if word == 0
-                && !visit.call.command.effects.gives.iter().any(|gift| gift.is_owned)
+                && !checked.call.command.effects.gives.iter().any(|given| given.is_owned)
                 && words[list] != 0
-                && matches!(visit.call.command.parameters[list].role, Role::List { .. }) =>
+                && matches!(checked.call.command.parameters[list].role, Role::List { .. }) =>
         {
-            visit.fail(
+            checked.fail(
                 ARRAY_WITHOUT_COUNT,
                 CL_INVALID_VALUE,
-                format!("`{name}` is 0, but `{}` is not null", visit.name(list)),
+                format!("`{name}` is 0, but `{}` is not null", checked.name(list)),
             );
         }
         Purpose::UserData(callback)
             if word != 0
                 && words[callback] == 0
-                && visit.arguments()[callback].is_nullable
-                && visit.call.command.effects.enqueues.is_none() =>
+                && checked.arguments()[callback].is_nullable
+                && checked.call.command.effects.enqueues.is_none() =>
         {
-            visit.fail(
+            checked.fail(
                 DATA_WITHOUT_CALLBACK,
                 CL_INVALID_VALUE,
-                format!("`{name}` is given, but `{}` is null", visit.name(callback)),
+                format!("`{name}` is given, but `{}` is null", checked.name(callback)),
             );
         }
         Purpose::HostBuffer { flags, .. } | Purpose::HostImage { flags, .. } => {
-            check_host_pointer(visit, position, flags)
+            check_host_pointer(checked, position, flags)
         }
-        _ if word == 0 && is_needed(visit, position, argument) => {
-            visit.fail(
+        _ if word == 0 && is_needed(checked, position, argument) => {
+            checked.fail(
                 NULL_POINTER,
                 if matches!(parameter.role, Role::Properties(_)) {
-                    visit.if_empty(position)
+                    checked.if_empty(position)
                 } else {
-                    visit.if_invalid(position)
+                    checked.if_invalid(position)
                 },
                 format!("`{name}` is null"),
             );
         }
         _ => {}
     }
-    if let Contents::Texts { first, .. } = &visit.call.contents[position]
+    if let Contents::Texts { first, .. } = &checked.call.contents[position]
         && let Some(index) = first.iter().position(|(address, _)| *address == 0)
     {
-        visit.fail(NULL_POINTER, visit.if_invalid(position), format!("`{name}[{index}]` is null"));
+        checked.fail(
+            NULL_POINTER,
+            checked.if_invalid(position),
+            format!("`{name}[{index}]` is null"),
+        );
     }
     if let Role::Reply { room, key: Some(key), .. } = parameter.role
         && let Some(answer) = answer(parameter, words)
@@ -68,19 +72,19 @@ pub fn check(visit: &Visit<'_>, position: usize, argument: &Argument) {
     {
         let message = format!(
             "{} takes {} bytes, and `{}` is {}",
-            visit.shown(key),
+            checked.shown(key),
             answer.shape.size,
-            visit.name(room),
+            checked.name(room),
             words[room]
         );
-        visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+        checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
 }
 
 /// Arrays with a count are judged with that count. Many outputs may be null, though no wrapper leaves them out.
-fn is_needed(visit: &Visit<'_>, position: usize, argument: &Argument) -> bool {
-    let is_read = match (visit.call.command.parameters[position].role, argument.purpose) {
-        (Role::Data(size), _) => visit.call.words[size] != 0,
+fn is_needed(checked: &CheckedCall<'_>, position: usize, argument: &Argument) -> bool {
+    let is_read = match (checked.call.command.parameters[position].role, argument.purpose) {
+        (Role::Data(size), _) => checked.call.words[size] != 0,
         (Role::Text | Role::Properties(_) | Role::Input(Length::One | Length::Fixed(_)), _) => true,
         (_, Purpose::Pointer | Purpose::Callback(_) | Purpose::FixedData(_)) => true,
         (_, Purpose::Bytes { .. } | Purpose::Rectangle { .. } | Purpose::Pixels { .. }) => true,
@@ -90,11 +94,11 @@ fn is_needed(visit: &Visit<'_>, position: usize, argument: &Argument) -> bool {
         |argument: &Argument| argument.is_nullable || argument.purpose == Purpose::Zero;
     is_read
         && !argument.is_nullable
-        && !visit.call.command.calls.iter().any(|call| allows_null(&call.arguments[position]))
+        && !checked.call.command.calls.iter().any(|call| allows_null(&call.arguments[position]))
 }
 
-fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero: bool) {
-    let (call, Some(&array)) = (&visit.call, arrays.first()) else { return };
+fn check_count(checked: &CheckedCall<'_>, position: usize, arrays: &[usize], is_nonzero: bool) {
+    let (call, Some(&array)) = (&checked.call, arrays.first()) else { return };
     let (count, is_null) = (call.words[position], call.words[array] == 0);
     // Sizes of a launch have rules of their own, which depend on the device.
     if matches!(call.command.parameters[array].shape.kind, Kind::Unsigned)
@@ -103,7 +107,7 @@ fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero:
         return;
     }
     let is_wait_list = call.command.effects.waits_for == Some(array) && !is_nonzero;
-    let status = if is_wait_list { visit.if_invalid(array) } else { CL_INVALID_VALUE };
+    let status = if is_wait_list { checked.if_invalid(array) } else { CL_INVALID_VALUE };
     let is_needed = |own: &Call| {
         matches!(own.arguments[position].purpose, Purpose::Count { nonzero: true, .. })
     };
@@ -113,30 +117,34 @@ fn check_count(visit: &Visit<'_>, position: usize, arrays: &[usize], is_nonzero:
         (1.., true) => (NULL_POINTER, "is null"),
         _ => return,
     };
-    if !visit.check.observer.is_ignored(call.command, call.words, array) {
-        visit.fail(
+    if !checked.check.observer.is_ignored(call.command, call.words, array) {
+        checked.fail(
             rule,
             status,
-            format!("`{}` is {count}, but `{}` {problem}", visit.name(position), visit.name(array)),
+            format!(
+                "`{}` is {count}, but `{}` {problem}",
+                checked.name(position),
+                checked.name(array)
+            ),
         );
     }
 }
 
-fn check_host_pointer(visit: &Visit<'_>, position: usize, flags: usize) {
-    let flags = values::flags(visit, flags);
+fn check_host_pointer(checked: &CheckedCall<'_>, position: usize, flags: usize) {
+    let flags = values::flags(checked, flags);
     let (is_given, is_wanted) = (
-        visit.call.words[position] != 0,
+        checked.call.words[position] != 0,
         flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0,
     );
-    let (name, named) = (visit.name(position), clbind::names::cl_mem_flags(flags));
+    let (name, named) = (checked.name(position), clbind::names::cl_mem_flags(flags));
     // A vendor's flag can give the pointer a meaning.
     if is_given && !is_wanted && flags < CL_MEM_KERNEL_READ_AND_WRITE << 1 {
         let message = format!(
             "`{name}` is given, but the flags, {named}, have neither CL_MEM_USE_HOST_PTR nor CL_MEM_COPY_HOST_PTR"
         );
-        visit.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
+        checked.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
     } else if is_wanted && !is_given {
-        visit.fail(
+        checked.fail(
             HOST_POINTER,
             CL_INVALID_HOST_PTR,
             format!("`{name}` is null, but the flags are {named}"),

@@ -2,9 +2,9 @@
 
 use super::{belonging, handles};
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{DEVICE, PLATFORM},
-    visit::Visit,
 };
 use clbind::{
     layer::description::{Kind, Length, Property, Role, Shape},
@@ -13,44 +13,44 @@ use clbind::{
 use clbind_observe::memory::{signed, word};
 use clbind_report::rules::*;
 
-pub fn check(visit: &Visit<'_>, position: usize) {
-    let parameter = &visit.call.command.parameters[position];
+pub fn check(checked: &CheckedCall<'_>, position: usize) {
+    let parameter = &checked.call.command.parameters[position];
     match (parameter.role, parameter.shape.kind) {
         (Role::Value, _) => {
-            check_value(visit, parameter.name, parameter.shape, visit.call.words[position])
+            check_value(checked, parameter.name, parameter.shape, checked.call.words[position])
         }
         (Role::Input(Length::One), Kind::Struct(members)) => {
-            for (bytes, (name, offset, shape)) in visit
+            for (bytes, (name, offset, shape)) in checked
                 .bytes(position)
                 .iter()
                 .flat_map(|bytes| members.iter().map(move |member| (bytes, member)))
             {
-                check_value(visit, name, shape, word(&bytes[*offset..][..shape.size]));
+                check_value(checked, name, shape, word(&bytes[*offset..][..shape.size]));
             }
         }
-        (Role::Properties(keys), _) if visit.bytes(position).is_some() => {
-            check_list(visit, position, keys)
+        (Role::Properties(keys), _) if checked.bytes(position).is_some() => {
+            check_list(checked, position, keys)
         }
         _ => {}
     }
 }
 
 /// A user event's status may be any negative number.
-fn check_value(visit: &Visit<'_>, name: &str, shape: &Shape, value: u64) {
+fn check_value(checked: &CheckedCall<'_>, name: &str, shape: &Shape, value: u64) {
     if let Kind::Named(named) = shape.kind
         && !named(value).is_known()
         && !(shape.size == 4 && signed(value, 4) < 0)
     {
-        visit.report(Finding::new(
+        checked.report(Finding::new(
             UNKNOWN_VALUE,
             format!("`{name}` is {}, which we do not know as one of its values", named(value)),
         ));
     }
 }
 
-fn words(visit: &Visit<'_>, position: usize) -> Vec<u64> {
-    let size = visit.call.command.parameters[position].shape.size;
-    visit.numbers(position).into_iter().map(|word| signed(word, size) as u64).collect()
+fn words(checked: &CheckedCall<'_>, position: usize) -> Vec<u64> {
+    let size = checked.call.command.parameters[position].shape.size;
+    checked.numbers(position).into_iter().map(|word| signed(word, size) as u64).collect()
 }
 
 /// The entries up to the first unknown key, whose value may have any length, and that key.
@@ -69,11 +69,11 @@ fn known_entries<'a>(
 }
 
 /// The keys of the call's property list, each with its values.
-pub fn properties(visit: &Visit<'_>) -> Vec<(u64, Vec<u64>)> {
+pub fn properties(checked: &CheckedCall<'_>) -> Vec<(u64, Vec<u64>)> {
     let lists =
-        visit.call.command.parameters.iter().enumerate().filter_map(|(position, parameter)| {
+        checked.call.command.parameters.iter().enumerate().filter_map(|(position, parameter)| {
             match parameter.role {
-                Role::Properties(keys) => Some((keys, words(visit, position))),
+                Role::Properties(keys) => Some((keys, words(checked, position))),
                 _ => None,
             }
         });
@@ -86,45 +86,47 @@ pub fn properties(visit: &Visit<'_>) -> Vec<(u64, Vec<u64>)> {
         .collect()
 }
 
-pub fn property(visit: &Visit<'_>, key: u64) -> Option<Vec<u64>> {
-    properties(visit).into_iter().find(|(own, _)| *own == key).map(|(_, values)| values)
+pub fn property(checked: &CheckedCall<'_>, key: u64) -> Option<Vec<u64>> {
+    properties(checked).into_iter().find(|(own, _)| *own == key).map(|(_, values)| values)
 }
 
 /// The memory flags at `position`, with those that the call's property list adds.
-pub fn flags(visit: &Visit<'_>, position: usize) -> u64 {
+pub fn flags(checked: &CheckedCall<'_>, position: usize) -> u64 {
     let keys = [CL_MEM_FLAGS.into(), CL_MEM_FLAGS_INTEL];
-    let listed = properties(visit).into_iter().filter(|(key, _)| keys.contains(key));
-    listed.flat_map(|(_, values)| values).fold(visit.call.words[position], |all, flags| all | flags)
+    let listed = properties(checked).into_iter().filter(|(key, _)| keys.contains(key));
+    listed
+        .flat_map(|(_, values)| values)
+        .fold(checked.call.words[position], |all, flags| all | flags)
 }
 
-fn check_list(visit: &Visit<'_>, position: usize, keys: &[Property]) {
-    let (words, list) = (words(visit, position), visit.name(position));
+fn check_list(checked: &CheckedCall<'_>, position: usize, keys: &[Property]) {
+    let (words, list) = (words(checked, position), checked.name(position));
     let (entries, unknown) = known_entries(keys, &words);
     for (index, (property, values)) in entries.iter().enumerate() {
         let name = property.name;
         if entries[..index].iter().any(|(earlier, _)| earlier.key == property.key) {
-            visit.fail(
+            checked.fail(
                 REPEATED_PROPERTY,
-                visit.if_invalid(position),
+                checked.if_invalid(position),
                 format!("`{list}` has {name} twice"),
             );
         }
         for value in *values {
-            check_value(visit, name, property.shape, *value);
+            check_value(checked, name, property.shape, *value);
             let what = || format!("the value of {name}");
             if property.key == CL_CONTEXT_PLATFORM as u64 && *value != 0 {
-                handles::find(visit, (PLATFORM, *value), &what, CL_INVALID_PLATFORM);
+                handles::find(checked, (PLATFORM, *value), &what, CL_INVALID_PLATFORM);
             } else if let Kind::Counted(DEVICE) = property.shape.kind
                 && let Some((device, first)) =
-                    handles::find(visit, (DEVICE, *value), &what, CL_INVALID_DEVICE)
-                        .zip(visit.object(0))
+                    handles::find(checked, (DEVICE, *value), &what, CL_INVALID_DEVICE)
+                        .zip(checked.object(0))
             {
-                belonging::check_device(visit, first, &device);
+                belonging::check_device(checked, first, &device);
             }
         }
     }
     match unknown {
-        Some(key) => visit.report(Finding::new(
+        Some(key) => checked.report(Finding::new(
             UNKNOWN_VALUE,
             format!("`{list}` has the key {key:#x}, which we do not know"),
         )),
@@ -132,9 +134,9 @@ fn check_list(visit: &Visit<'_>, position: usize, keys: &[Property]) {
             for lacking in keys.iter().filter(|key| {
                 key.is_required && entries.iter().all(|(given, _)| given.key != key.key)
             }) {
-                visit.fail(
+                checked.fail(
                     MISSING_PROPERTY,
-                    visit.if_empty(position),
+                    checked.if_empty(position),
                     format!("`{list}` lacks {}", lacking.name),
                 );
             }

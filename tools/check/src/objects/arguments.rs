@@ -6,9 +6,9 @@ use super::{
     signature::{self, Signature, Takes},
 };
 use crate::{
+    checked_call::CheckedCall,
     every_command::{belonging, handles},
     notes::{MEMORY, Note, QUEUE, SAMPLER, locked},
-    visit::Visit,
 };
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word, process};
@@ -44,8 +44,8 @@ pub struct Argument {
 impl Note for Kernel {}
 
 impl Kernel {
-    pub fn of<'a>(visit: &Visit<'_>, kernel: &'a Object) -> &'a Self {
-        let driver = &visit.check.driver;
+    pub fn of<'a>(checked: &CheckedCall<'_>, kernel: &'a Object) -> &'a Self {
+        let driver = &checked.check.driver;
         Self::on(kernel, || Self {
             name: kernel.to_string().into(),
             signature: signature::of(driver, kernel),
@@ -74,17 +74,17 @@ impl Kernel {
 }
 
 /// The bytes of the value and their number, for the one command that takes any. The others take an address.
-fn value<'a>(visit: &'a Visit<'_>) -> Option<(Option<&'a [u8]>, u64)> {
-    let size = visit.call.position("arg_size")?;
-    Some((visit.bytes(size + 1), visit.call.words[size]))
+fn value<'a>(checked: &'a CheckedCall<'_>) -> Option<(Option<&'a [u8]>, u64)> {
+    let size = checked.call.position("arg_size")?;
+    Some((checked.bytes(size + 1), checked.call.words[size]))
 }
 
-pub fn check(visit: &Visit<'_>) {
-    let Some(object) = visit.object(0) else { return };
-    let (kernel, index) = (Kernel::of(visit, object), visit.call.words[1] as usize);
+pub fn check(checked: &CheckedCall<'_>) {
+    let Some(object) = checked.object(0) else { return };
+    let (kernel, index) = (Kernel::of(checked, object), checked.call.words[1] as usize);
     let count = locked(&kernel.arguments).len();
     if index >= count {
-        return visit.fail(
+        return checked.fail(
             ARGUMENT_INDEX,
             CL_INVALID_ARG_INDEX,
             format!("{object} has {count} arguments, so there is no argument {index}"),
@@ -92,15 +92,15 @@ pub fn check(visit: &Visit<'_>) {
     }
     let Some(takes) = kernel.takes(index) else { return };
     let fail = |rule, status, problem: String| {
-        visit.fail(rule, status, format!("{} {problem}", kernel.describe(index)))
+        checked.fail(rule, status, format!("{} {problem}", kernel.describe(index)))
     };
-    let Some((bytes, size)) = value(visit) else {
+    let Some((bytes, size)) = value(checked) else {
         if !matches!(takes, Takes::Buffer { .. }) {
             fail(ARGUMENT_KIND, CL_INVALID_ARG_VALUE, "takes no address".to_owned());
         }
         return;
     };
-    let is_null = visit.word("arg_value") == 0;
+    let is_null = checked.word("arg_value") == 0;
     let (ty, status) = match takes {
         Takes::Local if !is_null => {
             return fail(
@@ -111,7 +111,7 @@ pub fn check(visit: &Visit<'_>) {
         }
         Takes::Local
             if size == 0
-                && visit
+                && checked
                     .check
                     .driver
                     .devices(object)
@@ -150,13 +150,13 @@ pub fn check(visit: &Visit<'_>) {
         0 => fail(NULL_HANDLE, status, "is null".to_owned()),
         handle => {
             let Some(given) =
-                handles::find(visit, (ty, handle), &|| kernel.describe(index), status)
+                handles::find(checked, (ty, handle), &|| kernel.describe(index), status)
             else {
                 return;
             };
-            belonging::check_context(visit, object, &given, status);
+            belonging::check_context(checked, object, &given, status);
             if let Some((rule, status, problem)) =
-                (ty == MEMORY).then(|| misfit(visit, takes, &given)).flatten()
+                (ty == MEMORY).then(|| misfit(checked, takes, &given)).flatten()
             {
                 fail(rule, status, problem);
             }
@@ -164,8 +164,8 @@ pub fn check(visit: &Visit<'_>) {
     }
 }
 
-fn misfit(visit: &Visit<'_>, takes: Takes, given: &Object) -> Option<(Rule, i32, String)> {
-    let memory = Memory::of(&visit.check.driver, given);
+fn misfit(checked: &CheckedCall<'_>, takes: Takes, given: &Object) -> Option<(Rule, i32, String)> {
+    let memory = Memory::of(&checked.check.driver, given);
     let (kind, forbidden) = match takes {
         Takes::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY) => ("image", CL_MEM_WRITE_ONLY),
         Takes::Image(_, CL_KERNEL_ARG_ACCESS_WRITE_ONLY) => ("image", CL_MEM_READ_ONLY),
@@ -192,14 +192,14 @@ fn misfit(visit: &Visit<'_>, takes: Takes, given: &Object) -> Option<(Rule, i32,
 }
 
 /// Without a signature, a value that is the handle of a live memory object is taken for one.
-pub fn set(visit: &Visit<'_>) {
-    let Some(kernel) = visit.object(0).map(|kernel| Kernel::of(visit, kernel)) else { return };
-    let (index, thread) = (visit.call.words[1] as usize, process::thread());
-    let (object, local_bytes) = match value(visit) {
+pub fn set(checked: &CheckedCall<'_>) {
+    let Some(kernel) = checked.object(0).map(|kernel| Kernel::of(checked, kernel)) else { return };
+    let (index, thread) = (checked.call.words[1] as usize, process::thread());
+    let (object, local_bytes) = match value(checked) {
         None => {
-            let allocation = visit.check.host().allocation_at(visit.call.words[2]);
-            let is_shared = allocation.as_ref().map_or(visit.call.words[2] != 0, |allocation| {
-                Memory::of(&visit.check.driver, allocation).flags & CL_MEM_SVM_ATOMICS != 0
+            let allocation = checked.check.host().allocation_at(checked.call.words[2]);
+            let is_shared = allocation.as_ref().map_or(checked.call.words[2] != 0, |allocation| {
+                Memory::of(&checked.check.driver, allocation).flags & CL_MEM_SVM_ATOMICS != 0
             });
             kernel.shares_memory_with_host.fetch_or(is_shared, Relaxed);
             (allocation, 0)
@@ -208,7 +208,7 @@ pub fn set(visit: &Visit<'_>) {
             (None, if kernel.takes(index) == Some(Takes::Local) { size } else { 0 })
         }
         Some((Some(bytes), HANDLE)) if !matches!(kernel.takes(index), Some(Takes::Value(_))) => {
-            let found = visit.check.observer.objects().find_usable(word(bytes)).cloned();
+            let found = checked.check.observer.objects().find_usable(word(bytes)).cloned();
             (found.filter(|object| object.key.0 == MEMORY || kernel.takes(index).is_some()), 0)
         }
         Some(_) => (None, 0),
@@ -220,8 +220,8 @@ pub fn set(visit: &Visit<'_>) {
     }
 }
 
-pub fn copy(visit: &Visit<'_>, original: &Object, copy: &Object) {
-    let (original, copy) = (Kernel::of(visit, original), Kernel::of(visit, copy));
+pub fn copy(checked: &CheckedCall<'_>, original: &Object, copy: &Object) {
+    let (original, copy) = (Kernel::of(checked, original), Kernel::of(checked, copy));
     let mut arguments = locked(&original.arguments).clone();
     arguments
         .iter_mut()

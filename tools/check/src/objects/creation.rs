@@ -2,47 +2,47 @@
 
 use super::memory::{Memory, is_sub_buffer};
 use crate::{
+    checked_call::CheckedCall,
     every_command::{belonging::GivenDevices, values},
     finding::Finding,
     notes::{DEVICE, Note},
-    visit::Visit,
 };
 use clbind::{Version, names, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
 use std::sync::Arc;
 
-pub fn sub_buffer(visit: &Visit<'_>) -> Option<()> {
-    let buffer = visit.object(0)?;
+pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
+    let buffer = checked.object(0)?;
     if buffer.kind != "buffer" || is_sub_buffer(buffer) {
-        visit.fail(
+        checked.fail(
             WRONG_MEMORY_KIND,
             CL_INVALID_MEM_OBJECT,
             format!("{buffer} is no buffer, or is itself a sub-buffer"),
         );
         return None;
     }
-    check_rights(visit, buffer);
+    check_rights(checked, buffer);
     let (origin, length) =
-        visit.bytes(visit.call.position("buffer_create_info")?)?.split_at(size_of::<usize>());
+        checked.bytes(checked.call.position("buffer_create_info")?)?.split_at(size_of::<usize>());
     let (origin, length, size) = (word(origin), word(length), buffer.size?);
     if length == 0 {
-        visit.fail(EMPTY_REGION, CL_INVALID_BUFFER_SIZE, "the sub-buffer's size is 0".to_owned());
+        checked.fail(EMPTY_REGION, CL_INVALID_BUFFER_SIZE, "the sub-buffer's size is 0".to_owned());
     } else if origin.saturating_add(length) > size {
         let message = format!(
             "the sub-buffer has bytes {origin} to {} of {buffer}, which has {size}",
             origin.saturating_add(length)
         );
-        visit.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
+        checked.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
     } else {
-        check_origin(visit, buffer, origin);
+        check_origin(checked, buffer, origin);
     }
     Some(())
 }
 
 /// Some device of `owner` must take a sub-buffer that starts at `origin`.
-pub fn check_origin(visit: &Visit<'_>, owner: &Object, origin: u64) {
-    let driver = &visit.check.driver;
+pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
+    let driver = &checked.check.driver;
     let devices = driver.devices(owner).into_iter().flat_map(|devices| &devices.all);
     let least = devices
         .map(|device| driver.device(*device, CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8)
@@ -53,11 +53,11 @@ pub fn check_origin(visit: &Visit<'_>, owner: &Object, origin: u64) {
         let message = format!(
             "the sub-buffer starts at byte {origin}, and the device needs a multiple of {bytes}"
         );
-        visit.fail(MISALIGNED_SUB_BUFFER, CL_MISALIGNED_SUB_BUFFER_OFFSET, message);
+        checked.fail(MISALIGNED_SUB_BUFFER, CL_MISALIGNED_SUB_BUFFER_OFFSET, message);
     }
 }
 
-pub fn check_rights(visit: &Visit<'_>, source: &Object) {
+pub fn check_rights(checked: &CheckedCall<'_>, source: &Object) {
     const RULED_OUT: [(u64, u64); 5] = [
         (CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY),
         (CL_MEM_READ_ONLY, CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY),
@@ -65,7 +65,8 @@ pub fn check_rights(visit: &Visit<'_>, source: &Object) {
         (CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY),
         (CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY),
     ];
-    let (inherited, asked) = (Memory::of(&visit.check.driver, source).flags, visit.word("flags"));
+    let (inherited, asked) =
+        (Memory::of(&checked.check.driver, source).flags, checked.word("flags"));
     if inherited & CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL != 0 {
         return;
     }
@@ -73,7 +74,7 @@ pub fn check_rights(visit: &Visit<'_>, source: &Object) {
         RULED_OUT.into_iter().find(|(flag, others)| inherited & flag != 0 && asked & others != 0)
     {
         let [flag, asked] = [flag, asked & others].map(names::cl_mem_flags);
-        visit.fail(
+        checked.fail(
             INHERITED_ACCESS,
             CL_INVALID_VALUE,
             format!("`flags` has {asked}, and {source} was made with {flag}"),
@@ -81,9 +82,9 @@ pub fn check_rights(visit: &Visit<'_>, source: &Object) {
     }
 }
 
-pub fn allocation(visit: &Visit<'_>) -> Option<()> {
-    let (driver, flags) = (&visit.check.driver, visit.word("flags"));
-    let devices = driver.devices(visit.object(0)?)?.all.iter();
+pub fn allocation(checked: &CheckedCall<'_>) -> Option<()> {
+    let (driver, flags) = (&checked.check.driver, checked.word("flags"));
+    let devices = driver.devices(checked.object(0)?)?.all.iter();
     let offered = devices
         .fold(0, |all, device| all | driver.device(*device, CL_DEVICE_SVM_CAPABILITIES).number());
     let needs = [
@@ -97,30 +98,30 @@ pub fn allocation(visit: &Visit<'_>) -> Option<()> {
             needs.into_iter().find(|(flag, needed)| flags & flag != 0 && offered & needed == 0)?;
         format!("no device has {}", names::cl_device_svm_capabilities(lacking))
     };
-    visit.fail(SVM_FLAGS, CL_INVALID_VALUE, message);
+    checked.fail(SVM_FLAGS, CL_INVALID_VALUE, message);
     Some(())
 }
 
-pub fn sampler(visit: &Visit<'_>) {
-    let given = |parameter, key: u32| match visit.call.position(parameter) {
-        Some(position) => Some(visit.call.words[position] as u32),
-        None => values::property(visit, key.into())?.first().map(|value| *value as u32),
+pub fn sampler(checked: &CheckedCall<'_>) {
+    let given = |parameter, key: u32| match checked.call.position(parameter) {
+        Some(position) => Some(checked.call.words[position] as u32),
+        None => values::property(checked, key.into())?.first().map(|value| *value as u32),
     };
     let mode = given("addressing_mode", CL_SAMPLER_ADDRESSING_MODE);
     if let Some(mode @ (CL_ADDRESS_REPEAT | CL_ADDRESS_MIRRORED_REPEAT)) = mode
         && given("normalized_coords", CL_SAMPLER_NORMALIZED_COORDS) == Some(CL_FALSE)
     {
         let message = format!("{} needs normalized coordinates", names::cl_addressing_mode(mode));
-        visit.report(Finding::new(SAMPLER_MODES, message));
+        checked.report(Finding::new(SAMPLER_MODES, message));
     }
 }
 
-pub fn queue(visit: &Visit<'_>) {
+pub fn queue(checked: &CheckedCall<'_>) {
     const CORE: u64 = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
-    let Some(device) = visit.first(DEVICE) else { return };
-    let asked = match visit.call.command.name {
-        "clCreateCommandQueue" => visit.word("properties"),
-        _ => values::property(visit, CL_QUEUE_PROPERTIES.into())
+    let Some(device) = checked.first(DEVICE) else { return };
+    let asked = match checked.call.command.name {
+        "clCreateCommandQueue" => checked.word("properties"),
+        _ => values::property(checked, CL_QUEUE_PROPERTIES.into())
             .and_then(|values| values.first().copied())
             .unwrap_or(0),
     };
@@ -132,7 +133,7 @@ pub fn queue(visit: &Visit<'_>) {
     if let Some((flag, needed)) =
         needs.into_iter().find(|(flag, needed)| asked & flag != 0 && asked & needed == 0)
     {
-        return visit.fail(
+        return checked.fail(
             QUEUE_PROPERTIES,
             CL_INVALID_VALUE,
             format!("{} needs {}", named(flag), named(needed)),
@@ -143,9 +144,9 @@ pub fn queue(visit: &Visit<'_>) {
     } else {
         (CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, "device")
     };
-    let lacking = asked & CORE & !visit.check.driver.device(device.key.1, key).number();
+    let lacking = asked & CORE & !checked.check.driver.device(device.key.1, key).number();
     if lacking != 0 {
-        visit.fail(
+        checked.fail(
             QUEUE_PROPERTIES,
             CL_INVALID_QUEUE_PROPERTIES,
             format!("{device} has no queue on the {place} with {}", named(lacking)),
@@ -153,25 +154,25 @@ pub fn queue(visit: &Visit<'_>) {
     }
 }
 
-pub fn semaphore(visit: &Visit<'_>) {
+pub fn semaphore(checked: &CheckedCall<'_>) {
     const REVISION_1_0: Version = Version { major: 1, minor: 0, patch: 0 };
     let is_final = |context: &&Arc<Object>| {
-        visit.check.driver.revision(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
+        checked.check.driver.revision(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
     };
-    let Some(context) = visit.object(0).filter(is_final) else { return };
-    let reported = visit.check.driver.devices(context).map_or(1, |devices| devices.all.len());
+    let Some(context) = checked.object(0).filter(is_final) else { return };
+    let reported = checked.check.driver.devices(context).map_or(1, |devices| devices.all.len());
     let in_context = GivenDevices::if_on(context).map_or(reported, |given| given.0.len());
-    match values::property(visit, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
+    match values::property(checked, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
         .map(|listed| listed.len())
     {
         None if in_context > 1 => {
-            visit.fail(
+            checked.fail(
                 SEMAPHORE_DEVICES,
                 CL_INVALID_PROPERTY,
                 format!("the context has {in_context} devices, and the properties name none"),
             );
         }
-        Some(count) if count != 1 => visit.fail(
+        Some(count) if count != 1 => checked.fail(
             SEMAPHORE_DEVICES,
             CL_INVALID_DEVICE,
             format!("the properties name {count} devices"),

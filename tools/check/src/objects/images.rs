@@ -5,10 +5,10 @@ use super::{
     memory::{Memory, dimensions, is_core},
 };
 use crate::{
+    checked_call::CheckedCall,
     driver::raw,
     every_command::{belonging, handles, values},
     notes::{Life, MEMORY},
-    visit::Visit,
 };
 use clbind::{names, sys::*};
 use clbind_observe::Object;
@@ -16,9 +16,10 @@ use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// The struct that the parameter `name` points to.
-fn given<T: Copy>(visit: &Visit<'_>, name: &str) -> Option<T> {
-    let bytes =
-        visit.bytes(visit.call.position(name)?).filter(|bytes| bytes.len() == size_of::<T>())?;
+fn given<T: Copy>(checked: &CheckedCall<'_>, name: &str) -> Option<T> {
+    let bytes = checked
+        .bytes(checked.call.position(name)?)
+        .filter(|bytes| bytes.len() == size_of::<T>())?;
     // SAFETY: both structs have only numbers and a handle.
     Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
 }
@@ -33,21 +34,21 @@ struct Asked {
     if_bad_pitch: i32,
 }
 
-fn asked(visit: &Visit<'_>) -> Option<Asked> {
-    if visit.call.position("image_desc").is_none() {
-        let is_deep = visit.call.position("image_depth").is_some();
+fn asked(checked: &CheckedCall<'_>) -> Option<Asked> {
+    if checked.call.position("image_desc").is_none() {
+        let is_deep = checked.call.position("image_depth").is_some();
         let ty = if is_deep { CL_MEM_OBJECT_IMAGE3D } else { CL_MEM_OBJECT_IMAGE2D };
         let [width, height, depth] =
-            ["image_width", "image_height", "image_depth"].map(|name| visit.word(name));
+            ["image_width", "image_height", "image_depth"].map(|name| checked.word(name));
         return Some(Asked {
             ty,
             size: dimensions(ty, [width, height, depth, 0]),
-            pitches: ["image_row_pitch", "image_slice_pitch"].map(|name| visit.word(name)),
+            pitches: ["image_row_pitch", "image_slice_pitch"].map(|name| checked.word(name)),
             source: 0,
             if_bad_pitch: CL_INVALID_IMAGE_SIZE,
         });
     }
-    let own: cl_image_desc = given(visit, "image_desc")?;
+    let own: cl_image_desc = given(checked, "image_desc")?;
     let sizes = [own.image_width, own.image_height, own.image_depth, own.image_array_size];
     Some(Asked {
         ty: own.image_type,
@@ -58,56 +59,58 @@ fn asked(visit: &Visit<'_>) -> Option<Asked> {
     })
 }
 
-pub fn check(visit: &Visit<'_>) -> Option<()> {
+pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
     // An imported image may take its size and its format from elsewhere.
-    let context = visit.object(0).filter(|_| values::properties(visit).is_empty())?;
-    let (asked, format) = (asked(visit)?, given(visit, "image_format")?);
+    let context = checked.object(0).filter(|_| values::properties(checked).is_empty())?;
+    let (asked, format) = (asked(checked)?, given(checked, "image_format")?);
     let what = || "`mem_object`".to_owned();
     let source = match asked.source {
         0 => None,
-        handle => Some(handles::find(visit, (MEMORY, handle), &what, CL_INVALID_IMAGE_DESCRIPTOR)?),
+        handle => {
+            Some(handles::find(checked, (MEMORY, handle), &what, CL_INVALID_IMAGE_DESCRIPTOR)?)
+        }
     };
     // An extension's format has limits of its own. A plane of an image takes its size from that.
     let is_plain = is_core(&format) && source.as_ref().is_none_or(|source| source.kind != "image");
     if is_plain {
-        check_size(visit, context, asked.ty, asked.size)?;
-        check_format(visit, context, asked.ty, format);
+        check_size(checked, context, asked.ty, asked.size)?;
+        check_format(checked, context, asked.ty, format);
     }
     if let Some(source) = source {
         Life::of(&source).may_live_on.store(true, Relaxed);
-        belonging::check_context(visit, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
-        creation::check_rights(visit, &source);
-        check_source(visit, context, &asked, is_plain.then_some(&format)?, &source);
-    } else if is_plain && asked.pitches != [0; 2] && !visit.has_error() {
-        let problem = pitch_problem(visit, context, &asked, &format)?;
-        visit.fail(BAD_PITCH, asked.if_bad_pitch, problem);
+        belonging::check_context(checked, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
+        creation::check_rights(checked, &source);
+        check_source(checked, context, &asked, is_plain.then_some(&format)?, &source);
+    } else if is_plain && asked.pitches != [0; 2] && !checked.has_error() {
+        let problem = pitch_problem(checked, context, &asked, &format)?;
+        checked.fail(BAD_PITCH, asked.if_bad_pitch, problem);
     }
     Some(())
 }
 
 fn check_source(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     context: &Object,
     asked: &Asked,
     format: &cl_image_format,
     source: &Object,
 ) -> Option<()> {
-    let size = source.size.filter(|_| source.kind == "buffer" && !visit.has_error())?;
+    let size = source.size.filter(|_| source.kind == "buffer" && !checked.has_error())?;
     let [width, rows, slices] = asked.size;
-    let row = asked.pitches[0].max(width * visit.check.driver.pixel_size(context.key.1, format)?);
+    let row = asked.pitches[0].max(width * checked.check.driver.pixel_size(context.key.1, format)?);
     let needed = row.saturating_mul(rows * slices);
     if needed > size {
         let message = format!("the image needs {needed} bytes of {source}, which has {size}");
-        visit.fail(OUT_OF_RANGE, CL_INVALID_IMAGE_DESCRIPTOR, message);
+        checked.fail(OUT_OF_RANGE, CL_INVALID_IMAGE_DESCRIPTOR, message);
     }
     Some(())
 }
 
-pub fn check_mapping(visit: &Visit<'_>) -> Option<()> {
-    let (position, object) = (visit.call.position("image_slice_pitch")?, visit.first(MEMORY)?);
-    let image = Memory::of(&visit.check.driver, object).image.as_ref()?;
-    if rows_of_a_slice(image.ty, image.size[1]).is_some() && visit.call.words[position] == 0 {
-        visit.fail(
+pub fn check_mapping(checked: &CheckedCall<'_>) -> Option<()> {
+    let (position, object) = (checked.call.position("image_slice_pitch")?, checked.first(MEMORY)?);
+    let image = Memory::of(&checked.check.driver, object).image.as_ref()?;
+    if rows_of_a_slice(image.ty, image.size[1]).is_some() && checked.call.words[position] == 0 {
+        checked.fail(
             NULL_POINTER,
             CL_INVALID_VALUE,
             format!("`image_slice_pitch` is null, and {object} has slices"),
@@ -126,19 +129,19 @@ fn rows_of_a_slice(ty: u32, height: u64) -> Option<u64> {
 }
 
 fn pitch_problem(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     context: &Object,
     asked: &Asked,
     format: &cl_image_format,
 ) -> Option<String> {
     let ([given_row, slice], [width, height, _]) = (asked.pitches, asked.size);
     let rows = rows_of_a_slice(asked.ty, height);
-    if visit.word("host_ptr") == 0 {
+    if checked.word("host_ptr") == 0 {
         return Some(format!(
             "the pitches are {given_row} and {slice}, but must be 0 without a host pointer"
         ));
     }
-    let pixel = visit.check.driver.pixel_size(context.key.1, format)?;
+    let pixel = checked.check.driver.pixel_size(context.key.1, format)?;
     let row = if given_row == 0 { width * pixel } else { given_row };
     if row < width * pixel || row % pixel != 0 {
         return Some(format!(
@@ -151,7 +154,7 @@ fn pitch_problem(
     ))
 }
 
-fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> Option<()> {
+fn check_size(checked: &CheckedCall<'_>, context: &Object, ty: u32, size: [u64; 3]) -> Option<()> {
     let (width, height, length) =
         (CL_DEVICE_IMAGE2D_MAX_WIDTH, CL_DEVICE_IMAGE2D_MAX_HEIGHT, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
     let limits: &[u32] = match ty {
@@ -168,14 +171,14 @@ fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> O
         _ => return None,
     };
     for (own, key) in size.into_iter().zip(limits) {
-        let most = visit.check.driver.most(context, *key)?;
+        let most = checked.check.driver.most(context, *key)?;
         if own == 0 || own > most {
             let limit = if own == 0 {
                 "none may be 0".to_owned()
             } else {
                 format!("{} is {most}", names::cl_device_info(*key))
             };
-            visit.fail(
+            checked.fail(
                 IMAGE_SIZE,
                 CL_INVALID_IMAGE_SIZE,
                 format!("the image's dimensions are {:?}, and {limit}", &size[..limits.len()]),
@@ -187,20 +190,25 @@ fn check_size(visit: &Visit<'_>, context: &Object, ty: u32, size: [u64; 3]) -> O
 }
 
 /// Which formats a device lists depends on the flags.
-fn check_format(visit: &Visit<'_>, context: &Arc<Object>, ty: u32, format: cl_image_format) {
+fn check_format(
+    checked: &CheckedCall<'_>,
+    context: &Arc<Object>,
+    ty: u32,
+    format: cl_image_format,
+) {
     let (order, data) = (
         names::cl_channel_order(format.image_channel_order),
         names::cl_channel_type(format.image_channel_data_type),
     );
-    let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &visit.check.driver.cl);
+    let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &checked.check.driver.cl);
     let lacks = |flags| {
         unsafe { cl.get_supported_image_formats(context, flags, ty) }
             .is_ok_and(|formats| !formats.contains(&format))
     };
     let core = [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE];
-    let immutable = Some(visit.word("flags") & CL_MEM_IMMUTABLE_EXT).filter(|flags| *flags != 0);
+    let immutable = Some(checked.word("flags") & CL_MEM_IMMUTABLE_EXT).filter(|flags| *flags != 0);
     if core.into_iter().chain(immutable).all(lacks) {
-        visit.fail(
+        checked.fail(
             IMAGE_FORMAT,
             CL_IMAGE_FORMAT_NOT_SUPPORTED,
             format!(

@@ -8,35 +8,35 @@ use super::{
     signature::Takes,
 };
 use crate::{
+    checked_call::CheckedCall,
     every_command::handles,
     finding::Finding,
     notes::{Life, MEMORY, QUEUE, locked},
     order,
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object, process};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
-    let kernel = Kernel::of(visit, object);
+pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
+    let kernel = Kernel::of(checked, object);
     let mut arguments = locked(&kernel.arguments);
     for (index, argument) in arguments.iter_mut().enumerate() {
         match argument {
             // A command that can be updated may get its arguments later.
-            None if visit.call.command.effects.records.is_some() => {}
+            None if checked.call.command.effects.records.is_some() => {}
             None => {
-                let fail = if visit.check.bypass.is_ruled_out() {
-                    Visit::fail
+                let fail = if checked.check.bypass.is_ruled_out() {
+                    CheckedCall::fail
                 } else {
-                    Visit::fail_if_refused
+                    CheckedCall::fail_if_refused
                 };
                 let message = format!("{} was never set", kernel.describe(index));
-                fail(visit, UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
+                fail(checked, UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
             }
             Some(argument) => {
-                touches.extend(check_argument(visit, kernel, index, argument));
+                touches.extend(check_argument(checked, kernel, index, argument));
                 (argument.setter, argument.displaced) = (None, None);
             }
         }
@@ -47,14 +47,14 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
         .map(|argument| argument.local_bytes)
         .fold(0, u64::saturating_add);
     drop(arguments);
-    let queue = visit.first(QUEUE).or_else(|| visit.object(0)?.ancestor(QUEUE));
-    let Some(device) = queue.and_then(|queue| visit.check.driver.devices(queue)?.all.first())
+    let queue = checked.first(QUEUE).or_else(|| checked.object(0)?.ancestor(QUEUE));
+    let Some(device) = queue.and_then(|queue| checked.check.driver.devices(queue)?.all.first())
     else {
         return;
     };
-    let limits = limits_on(visit, kernel, object, *device, local_bytes);
+    let limits = limits_on(checked, kernel, object, *device, local_bytes);
     if !limits.is_built {
-        return visit.fail(
+        return checked.fail(
             NOT_BUILT,
             CL_INVALID_PROGRAM_EXECUTABLE,
             format!("the program of {object} is not built for the queue's device"),
@@ -62,26 +62,26 @@ pub fn check(visit: &Visit<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) 
     }
     if local_bytes.saturating_add(limits.own_local_bytes) > limits.local_bytes {
         // A driver may pad each argument, so only its answer for these arguments is certain.
-        let total = limits::local_memory(&visit.check.driver, object, *device).max(local_bytes);
+        let total = limits::local_memory(&checked.check.driver, object, *device).max(local_bytes);
         if total > limits.local_bytes {
             let message = format!(
                 "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
                 limits.local_bytes
             );
-            visit.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
+            checked.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
         }
     }
-    if let Some(position) = visit.call.position("work_dim") {
-        let global = visit.numbers(position + 2);
+    if let Some(position) = checked.call.position("work_dim") {
+        let global = checked.numbers(position + 2);
         if global.is_empty() || global.contains(&0) {
             touches.clear();
         }
-        check_sizes(visit, object, &limits, position, &global);
+        check_sizes(checked, object, &limits, position, &global);
     }
 }
 
 fn limits_on(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     kernel: &Kernel,
     object: &Object,
     device: u64,
@@ -89,15 +89,15 @@ fn limits_on(
 ) -> Arc<Limits> {
     let known = locked(&kernel.limits).iter().find(|limits| limits.device == device).cloned();
     known.unwrap_or_else(|| {
-        let limits = Arc::new(Limits::ask(&visit.check.driver, object, device, local_bytes));
-        visit.check.host().is_open_to_kernels |= limits.reaches_host_memory;
+        let limits = Arc::new(Limits::ask(&checked.check.driver, object, device, local_bytes));
+        checked.check.host().is_open_to_kernels |= limits.reaches_host_memory;
         locked(&kernel.limits).push(limits.clone());
         limits
     })
 }
 
 fn check_argument(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     kernel: &Kernel,
     index: usize,
     argument: &Argument,
@@ -109,30 +109,31 @@ fn check_argument(
             "thread {own} set {}, but thread {other} set it again before this launch",
             kernel.describe(index)
         );
-        visit.report(Finding::new(SHARED_KERNEL, message).only_if(false));
+        checked.report(Finding::new(SHARED_KERNEL, message).only_if(false));
     }
     let object = argument.object.as_ref()?;
-    if !handles::is_usable(visit, object) {
+    if !handles::is_usable(checked, object) {
         let life = Life::of(object);
         if !life.may_live_on.load(Relaxed)
-            && life.freed_by.get().is_none_or(|free| order::comes_after(visit, free))
-            && handles::keeper(&visit.check.observer.objects(), object.key).is_none()
+            && life.freed_by.get().is_none_or(|free| order::comes_after(checked, free))
+            && handles::keeper(&checked.check.observer.objects(), object.key).is_none()
         {
             let message = format!(
                 "{} is {object}, which was released before this launch",
                 kernel.describe(index)
             );
-            let is_certain = !visit.check.bypass.may_have_revived(&visit.check.driver, object.key);
+            let is_certain =
+                !checked.check.bypass.may_have_revived(&checked.check.driver, object.key);
             let finding = Finding::new(RELEASED_ARGUMENT, message).only_if(is_certain);
-            visit.report(handles::with_history(finding, object));
+            checked.report(handles::with_history(finding, object));
         }
         return None;
     }
     if ![MEMORY, ALLOCATION].contains(&object.key.0) || object.kind == "pipe" {
         return None;
     }
-    ranges::check_alignment(visit, object);
-    let flags = Memory::of(&visit.check.driver, object).flags;
+    ranges::check_alignment(checked, object);
+    let flags = Memory::of(&checked.check.driver, object).flags;
     let mode = match kernel.takes(index) {
         Some(
             Takes::Buffer { is_const: true } | Takes::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY),
@@ -142,28 +143,28 @@ fn check_argument(
         _ if flags & CL_MEM_WRITE_ONLY != 0 => Mode::Writes,
         _ => Mode::MayWrite,
     };
-    Some(Touch::within(&visit.check.driver, object, mode))
+    Some(Touch::within(&checked.check.driver, object, mode))
 }
 
 /// The offset, the global size and the local size follow the number of dimensions, which is at `position`.
 fn check_sizes(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     kernel: &Object,
     limits: &Limits,
     position: usize,
     global: &[u64],
 ) {
-    let dimensions = visit.call.words[position];
+    let dimensions = checked.call.words[position];
     if dimensions > limits.item_sizes.len() as u64 && !limits.item_sizes.is_empty() {
         let message =
             format!("`work_dim` is {dimensions}, and the device has {}", limits.item_sizes.len());
-        return visit.fail(WORK_DIMENSIONS, CL_INVALID_WORK_DIMENSION, message);
+        return checked.fail(WORK_DIMENSIONS, CL_INVALID_WORK_DIMENSION, message);
     }
-    let [offset, local] = [1, 3].map(|after| visit.numbers(position + after));
+    let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
     let shown =
         |sizes: &[u64]| if let [one] = sizes { one.to_string() } else { format!("{sizes:?}") };
     if !limits.takes_no_work && (global.is_empty() || global.contains(&0)) {
-        return visit.fail(
+        return checked.fail(
             GLOBAL_SIZE,
             CL_INVALID_GLOBAL_WORK_SIZE,
             format!(
@@ -181,7 +182,7 @@ fn check_sizes(
         } else {
             CL_INVALID_GLOBAL_OFFSET
         };
-        return visit.fail(
+        return checked.fail(
             GLOBAL_SIZE,
             status,
             format!(
@@ -231,5 +232,5 @@ fn check_sizes(
     } else {
         return;
     };
-    visit.fail(rule, status, format!("the local size {} {problem}", shown(&local)));
+    checked.fail(rule, status, format!("the local size {} {problem}", shown(&local)));
 }

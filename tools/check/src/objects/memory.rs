@@ -2,9 +2,9 @@
 
 use super::region::Region;
 use crate::{
+    checked_call::CheckedCall,
     driver::Driver,
     notes::{KERNEL, MEMORY, Note},
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
@@ -150,9 +150,9 @@ impl Touch {
     }
 
     /// Such as "clEnqueueReadBuffer reads buffer#1".
-    pub fn describe(&self, visit: &Visit<'_>) -> String {
+    pub fn describe(&self, checked: &CheckedCall<'_>) -> String {
         let actor =
-            visit.first(KERNEL).map_or(visit.call.command.name.to_owned(), ToString::to_string);
+            checked.first(KERNEL).map_or(checked.call.command.name.to_owned(), ToString::to_string);
         format!("{actor} {} {}", self.extent.mode.verb(), self.name())
     }
 

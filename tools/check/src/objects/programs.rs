@@ -1,8 +1,8 @@
 //! Building programs, and making kernels from them.
 
 use crate::{
-    driver::Driver, every_command::handles, finding::Finding, notes::KERNEL, place::Place,
-    visit::Visit,
+    checked_call::CheckedCall, driver::Driver, every_command::handles, finding::Finding,
+    notes::KERNEL, place::Place,
 };
 use clbind::sys::*;
 use clbind_observe::{Object, Returned};
@@ -27,26 +27,26 @@ fn binary_types(driver: &Driver, program: &Object) -> Vec<u32> {
     replies.filter(|reply| !reply.0.is_empty()).map(|reply| reply.number() as u32).collect()
 }
 
-pub fn before_build(visit: &Visit<'_>) -> Option<()> {
-    let (driver, command) = (&visit.check.driver, visit.call.command.name);
-    if let Some(inputs) = visit.call.position("input_programs") {
+pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
+    let (driver, command) = (&checked.check.driver, checked.call.command.name);
+    if let Some(inputs) = checked.call.position("input_programs") {
         let is_raw = |program: &&Arc<Object>| {
             let types = binary_types(driver, program);
             !types.is_empty()
                 && types.iter().all(|ty| *ty == CL_PROGRAM_BINARY_TYPE_NONE)
                 && program.creator == "clCreateProgramWithSource"
         };
-        let program = visit.objects_at(inputs).find(is_raw)?;
+        let program = checked.objects_at(inputs).find(is_raw)?;
         // If none was compiled, the specification has the call link nothing.
-        let is_mixed = !visit.objects_at(inputs).all(|program| is_raw(&program));
+        let is_mixed = !checked.objects_at(inputs).all(|program| is_raw(&program));
         let finding =
             Finding::new(NOT_BUILDABLE, format!("{program} is linked, but was not compiled"));
-        visit.report(finding.status(CL_INVALID_OPERATION).only_if(is_mixed));
+        checked.report(finding.status(CL_INVALID_OPERATION).only_if(is_mixed));
         return None;
     }
-    let program = visit.object(0)?;
+    let program = checked.object(0)?;
     if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
-        visit.fail(
+        checked.fail(
             NOT_BUILDABLE,
             CL_INVALID_OPERATION,
             format!(
@@ -61,7 +61,7 @@ pub fn before_build(visit: &Visit<'_>) -> Option<()> {
     };
     // A first build cannot have kernels, and the search takes as long as there are objects.
     statuses(driver, program).iter().find(|(_, status)| *status == CL_BUILD_SUCCESS)?;
-    let kernel = visit
+    let kernel = checked
         .check
         .observer
         .objects()
@@ -69,7 +69,7 @@ pub fn before_build(visit: &Visit<'_>) -> Option<()> {
         .map(|(object, _)| object)
         .find(is_its_kernel)?
         .to_string();
-    visit.fail(
+    checked.fail(
         PROGRAM_IN_USE,
         CL_INVALID_OPERATION,
         format!("{program} is built again while {kernel} is not released"),
@@ -77,29 +77,29 @@ pub fn before_build(visit: &Visit<'_>) -> Option<()> {
     Some(())
 }
 
-pub fn after_build(visit: &Visit<'_>, returned: Returned) {
+pub fn after_build(checked: &CheckedCall<'_>, returned: Returned) {
     let failures = [CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE];
     let Some(status) =
-        returned.status.filter(|status| failures.contains(status) && !visit.has_error())
+        returned.status.filter(|status| failures.contains(status) && !checked.has_error())
     else {
         return;
     };
-    let program = if visit.call.command.effects.gives.is_empty() {
-        visit.object(0).cloned()
+    let program = if checked.call.command.effects.gives.is_empty() {
+        checked.object(0).cloned()
     } else {
-        visit.created().pop()
+        checked.created().pop()
     };
     // A callback may have released it.
-    let program = program.filter(|program| handles::is_usable(visit, program));
+    let program = program.filter(|program| handles::is_usable(checked, program));
     let name = program.as_ref().map_or("the program".to_owned(), ToString::to_string);
     let finding = Finding::new(BUILD_FAILED, format!("{name} did not build")).status(status);
-    visit.report(
-        program.iter().fold(finding, |finding, program| with_logs(visit, finding, program)),
+    checked.report(
+        program.iter().fold(finding, |finding, program| with_logs(checked, finding, program)),
     );
 }
 
-fn with_logs(visit: &Visit<'_>, finding: Finding, program: &Object) -> Finding {
-    let driver = &visit.check.driver;
+fn with_logs(checked: &CheckedCall<'_>, finding: Finding, program: &Object) -> Finding {
+    let driver = &checked.check.driver;
     let failed =
         statuses(driver, program).into_iter().filter(|(_, status)| *status == CL_BUILD_ERROR);
     failed.fold(finding, |finding, (device, _)| {
@@ -108,8 +108,8 @@ fn with_logs(visit: &Visit<'_>, finding: Finding, program: &Object) -> Finding {
     })
 }
 
-pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
-    let (driver, program) = (&visit.check.driver, visit.object(0)?);
+pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
+    let (driver, program) = (&checked.check.driver, checked.object(0)?);
     // A binary or a built-in kernel may be ready without a build.
     let statuses = statuses(driver, program);
     if program.creator == "clCreateProgramWithSource"
@@ -119,17 +119,19 @@ pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
         let finding =
             Finding::new(NOT_BUILT, format!("{program} has not been built, or its build failed"))
                 .status(CL_INVALID_PROGRAM_EXECUTABLE);
-        visit.report(with_logs(visit, finding, program));
+        checked.report(with_logs(checked, finding, program));
         return None;
     }
-    let (count, room) =
-        (driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number(), visit.word("num_kernels"));
-    if visit.word("kernels") != 0 && room < count {
+    let (count, room) = (
+        driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number(),
+        checked.word("num_kernels"),
+    );
+    if checked.word("kernels") != 0 && room < count {
         let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
-        visit.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
+        checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
     // NVIDIA's driver crashes if it is asked for the names of no kernels.
-    let asked = visit.bytes(visit.call.position("kernel_name")?).filter(|_| count > 0)?;
+    let asked = checked.bytes(checked.call.position("kernel_name")?).filter(|_| count > 0)?;
     let names = driver.program(program.key.1, CL_PROGRAM_KERNEL_NAMES).text();
     if !names.is_empty() && names.split(';').all(|name| name.as_bytes() != asked) {
         let message = format!(
@@ -137,7 +139,7 @@ pub fn before_kernel(visit: &Visit<'_>) -> Option<()> {
             asked.escape_ascii(),
             names.replace(';', ", ").escape_debug()
         );
-        visit.fail(NO_SUCH_KERNEL, CL_INVALID_KERNEL_NAME, message);
+        checked.fail(NO_SUCH_KERNEL, CL_INVALID_KERNEL_NAME, message);
     }
     Some(())
 }

@@ -5,9 +5,9 @@ use super::{
     region::Region,
 };
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{MEMORY, QUEUE},
-    visit::Visit,
 };
 use clbind::{
     layer::description::{Extent, Layout, Range},
@@ -17,11 +17,12 @@ use clbind_observe::{Object, type_in};
 use clbind_report::rules::*;
 use std::sync::Arc;
 
-pub fn touches(visit: &Visit<'_>) -> Vec<Touch> {
-    let (effects, mut touches) = (visit.call.command.effects, Vec::new());
+pub fn touches(checked: &CheckedCall<'_>) -> Vec<Touch> {
+    let (effects, mut touches) = (checked.call.command.effects, Vec::new());
     let mapped = effects.maps.as_ref().map(|mapping| {
-        let writes =
-            visit.call.words[mapping.flags] & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION) != 0;
+        let writes = checked.call.words[mapping.flags]
+            & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
+            != 0;
         (&mapping.range, if writes { Mode::Writes } else { Mode::Reads })
     });
     let [reads, writes] = [(effects.reads, Mode::Reads), (effects.writes, Mode::Writes)]
@@ -32,29 +33,30 @@ pub fn touches(visit: &Visit<'_>) -> Vec<Touch> {
             Extent::Whole => {
                 let mode = if mode == Mode::Writes { Mode::MayWrite } else { mode };
                 let objects =
-                    visit.objects_at(range.memory).filter(|object| object.key.0 == MEMORY);
-                touches
-                    .extend(objects.map(|object| Touch::within(&visit.check.driver, object, mode)));
+                    checked.objects_at(range.memory).filter(|object| object.key.0 == MEMORY);
+                touches.extend(
+                    objects.map(|object| Touch::within(&checked.check.driver, object, mode)),
+                );
             }
-            _ if visit.has_error() => {}
-            _ => touches.extend(touch(visit, range, mode)),
+            _ if checked.has_error() => {}
+            _ => touches.extend(touch(checked, range, mode)),
         }
     }
     if let [source, destination] = &touches[..] {
-        check_copy(visit, source, destination);
+        check_copy(checked, source, destination);
     }
     touches
 }
 
-fn touch(visit: &Visit<'_>, range: &Range, mode: Mode) -> Option<Touch> {
+fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> {
     let exact =
         |memory, region| Some(Touch { memory, extent: Use { region, mode, is_exact: true } });
-    if type_in(visit.call.command, range.memory) != Some(MEMORY) {
-        let region = in_bytes(visit, range)?.moved(visit.call.words[range.memory]);
-        let allocation = visit.check.host().allocation_at(region.start);
+    if type_in(checked.call.command, range.memory) != Some(MEMORY) {
+        let region = in_bytes(checked, range)?.moved(checked.call.words[range.memory]);
+        let allocation = checked.check.host().allocation_at(region.start);
         if let Some(allocation) = &allocation {
             fits(
-                visit,
+                checked,
                 allocation,
                 region.start - allocation.key.1,
                 region.end() - allocation.key.1,
@@ -64,29 +66,31 @@ fn touch(visit: &Visit<'_>, range: &Range, mode: Mode) -> Option<Touch> {
         return exact(allocation, region);
     }
     let (object, is_of_pixels) =
-        (visit.object(range.memory)?, matches!(range.extent, Extent::Pixels { .. }));
+        (checked.object(range.memory)?, matches!(range.extent, Extent::Pixels { .. }));
     let (memory, wanted) =
-        (Memory::of(&visit.check.driver, object), if is_of_pixels { "image" } else { "buffer" });
+        (Memory::of(&checked.check.driver, object), if is_of_pixels { "image" } else { "buffer" });
     if object.kind != wanted {
-        let message =
-            format!("`{}` is {object}, and the command is for {wanted}s", visit.name(range.memory));
-        visit.fail(WRONG_MEMORY_KIND, CL_INVALID_MEM_OBJECT, message);
+        let message = format!(
+            "`{}` is {object}, and the command is for {wanted}s",
+            checked.name(range.memory)
+        );
+        checked.fail(WRONG_MEMORY_KIND, CL_INVALID_MEM_OBJECT, message);
         return None;
     }
     if let Extent::Pixels { origin, region, .. } = range.extent {
         return exact(
             Some(object.clone()),
-            in_pixels(visit, object, memory.image.as_ref()?, origin, region)?,
+            in_pixels(checked, object, memory.image.as_ref()?, origin, region)?,
         );
     }
-    let region = in_bytes(visit, range)?;
-    fits(visit, object, region.start, region.end(), Some(CL_INVALID_VALUE))?;
-    check_alignment(visit, object);
+    let region = in_bytes(checked, range)?;
+    fits(checked, object, region.start, region.end(), Some(CL_INVALID_VALUE))?;
+    check_alignment(checked, object);
     exact(Some(object.clone()), region.moved(memory.offset))
 }
 
 fn fits(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     object: &Object,
     start: u64,
     end: u64,
@@ -96,35 +100,35 @@ fn fits(
     if end > size {
         let message =
             format!("the command uses bytes {start} to {end} of {object}, which has {size}");
-        visit.report(Finding { status, ..Finding::new(OUT_OF_RANGE, message) });
+        checked.report(Finding { status, ..Finding::new(OUT_OF_RANGE, message) });
     }
     (end <= size).then_some(())
 }
 
 /// A sub-buffer may suit one device of its context and not another.
-pub fn check_alignment(visit: &Visit<'_>, object: &Arc<Object>) {
-    let driver = &visit.check.driver;
+pub fn check_alignment(checked: &CheckedCall<'_>, object: &Arc<Object>) {
+    let driver = &checked.check.driver;
     if is_sub_buffer(object) && driver.devices(object).is_some_and(|devices| devices.all.len() > 1)
     {
-        visit.first(QUEUE).into_iter().for_each(|queue| {
-            super::creation::check_origin(visit, queue, Memory::of(driver, object).offset)
+        checked.first(QUEUE).into_iter().for_each(|queue| {
+            super::creation::check_origin(checked, queue, Memory::of(driver, object).offset)
         });
     }
 }
 
-fn triple(visit: &Visit<'_>, position: usize) -> Option<[u64; 3]> {
-    visit.numbers(position).first_chunk().copied()
+fn triple(checked: &CheckedCall<'_>, position: usize) -> Option<[u64; 3]> {
+    checked.numbers(position).first_chunk().copied()
 }
 
-fn region_size(visit: &Visit<'_>, position: usize) -> Option<[u64; 3]> {
-    let size = triple(visit, position)?;
+fn region_size(checked: &CheckedCall<'_>, position: usize) -> Option<[u64; 3]> {
+    let size = triple(checked, position)?;
     if size.contains(&0) {
-        visit.fail(
+        checked.fail(
             EMPTY_REGION,
             CL_INVALID_VALUE,
             format!(
                 "`{}` is {size:?}; a dimension that is not used must be 1",
-                visit.name(position)
+                checked.name(position)
             ),
         );
     }
@@ -132,54 +136,54 @@ fn region_size(visit: &Visit<'_>, position: usize) -> Option<[u64; 3]> {
 }
 
 fn in_pixels(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     object: &Object,
     image: &Image,
     origin: usize,
     region: usize,
 ) -> Option<Region> {
     let (origin, size) =
-        (triple(visit, origin).filter(|_| !image.has_levels)?, region_size(visit, region)?);
+        (triple(checked, origin).filter(|_| !image.has_levels)?, region_size(checked, region)?);
     if (0..3).any(|at| origin[at].saturating_add(size[at]) > image.size[at]) {
         let message = format!(
             "the command uses {size:?} pixels from {origin:?} of {object}, which has {:?}",
             image.size
         );
-        visit.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
+        checked.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
         return None;
     }
     Some(Region::boxed(0, origin, size, [image.size[0], image.size[0] * image.size[1]]))
 }
 
-fn in_bytes(visit: &Visit<'_>, range: &Range) -> Option<Region> {
-    let words = visit.call.words;
+fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
+    let words = checked.call.words;
     let image_at =
-        |position| Memory::of(&visit.check.driver, visit.object(position)?).image.as_ref();
+        |position| Memory::of(&checked.check.driver, checked.object(position)?).image.as_ref();
     match range.extent {
         Extent::Bytes { offset, size, .. } => {
             Some(Region::run(offset.map_or(0, |offset| words[offset]), words[size]))
         }
         Extent::Rectangle { origin, layout, .. } => {
-            let size = region_size(visit, layout.region)?;
+            let size = region_size(checked, layout.region)?;
             Some(Region::boxed(
                 0,
-                triple(visit, origin)?,
+                triple(checked, origin)?,
                 size,
-                pitches(visit, layout, size, None)?,
+                pitches(checked, layout, size, None)?,
             ))
         }
         Extent::HostPixels { image, layout, .. } => {
             let (image, [width, rows, slices]) =
-                (image_at(image)?, region_size(visit, layout.region)?);
+                (image_at(image)?, region_size(checked, layout.region)?);
             // Each image of such an array is one row, and they are a slice apart.
             let (rows, slices) =
                 if image.ty == CL_MEM_OBJECT_IMAGE1D_ARRAY { (1, rows) } else { (rows, slices) };
             let size = [width.saturating_mul(image.pixel?), rows, slices];
-            Some(Region::boxed(0, [0; 3], size, pitches(visit, layout, size, Some(image))?))
+            Some(Region::boxed(0, [0; 3], size, pitches(checked, layout, size, Some(image))?))
         }
         Extent::PackedPixels { image, offset, region, .. } => Some(Region::run(
             words[offset],
-            region_size(visit, region)?
+            region_size(checked, region)?
                 .into_iter()
                 .fold(image_at(image)?.pixel?, u64::saturating_mul),
         )),
@@ -188,13 +192,13 @@ fn in_bytes(visit: &Visit<'_>, range: &Range) -> Option<Region> {
 }
 
 fn pitches(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     layout: Layout,
     [width, rows, _]: [u64; 3],
     image: Option<&Image>,
 ) -> Option<[u64; 2]> {
     let [given_row, given_slice] =
-        [layout.row_pitch, layout.slice_pitch].map(|position| visit.call.words[position]);
+        [layout.row_pitch, layout.slice_pitch].map(|position| checked.call.words[position]);
     let row = if given_row == 0 { width } else { given_row };
     let (packed, is_flat) = (
         row.saturating_mul(rows),
@@ -212,15 +216,15 @@ fn pitches(
         }
         slice => return Some([row, slice]),
     };
-    visit.fail(
+    checked.fail(
         BAD_PITCH,
         CL_INVALID_VALUE,
-        format!("`{}` is {}, but {problem}", visit.name(position), visit.call.words[position]),
+        format!("`{}` is {}, but {problem}", checked.name(position), checked.call.words[position]),
     );
     None
 }
 
-fn check_copy(visit: &Visit<'_>, source: &Touch, destination: &Touch) {
+fn check_copy(checked: &CheckedCall<'_>, source: &Touch, destination: &Touch) {
     let is_copy = source.extent.is_exact && destination.extent.is_exact;
     if is_copy
         && source.shares_storage(destination)
@@ -233,13 +237,13 @@ fn check_copy(visit: &Visit<'_>, source: &Touch, destination: &Touch) {
             source.name(),
             destination.name()
         );
-        visit.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
+        checked.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
     }
     let format = |touch: &Touch| {
-        Some(Memory::of(&visit.check.driver, touch.memory.as_ref()?).image.as_ref()?.format)
+        Some(Memory::of(&checked.check.driver, touch.memory.as_ref()?).image.as_ref()?.format)
     };
     if is_copy && format(source).zip(format(destination)).is_some_and(|(one, other)| one != other) {
-        visit.fail(
+        checked.fail(
             FORMAT_MISMATCH,
             CL_IMAGE_FORMAT_MISMATCH,
             format!("{} and {} have different formats", source.name(), destination.name()),

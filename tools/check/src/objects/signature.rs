@@ -53,8 +53,8 @@ pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
     {
         return None;
     }
-    if let Some(told) = as_told(driver, kernel.key.1) {
-        return Some(told);
+    if let Some(repeats) = as_told(driver, kernel.key.1) {
+        return Some(repeats);
     }
     let program =
         kernel.parent.as_ref().filter(|program| program.creator == "clCreateProgramWithSource")?;
@@ -93,8 +93,9 @@ fn build_again(
         for kernel in built.and_then(|()| cl.create_kernels_in_program(copy)).unwrap_or_default() {
             let handle = kernel.as_raw().expose_provenance() as u64;
             signatures.extend(
-                as_told(driver, handle)
-                    .map(|told| (driver.kernel(handle, CL_KERNEL_FUNCTION_NAME).text(), told)),
+                as_told(driver, handle).map(|repeats| {
+                    (driver.kernel(handle, CL_KERNEL_FUNCTION_NAME).text(), repeats)
+                }),
             );
             _ = cl.release_kernel(kernel);
         }

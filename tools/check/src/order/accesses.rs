@@ -6,6 +6,7 @@ use super::{
     races::{self, Suspicion},
 };
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{KERNEL, Note, Slot, locked},
     objects::{
@@ -13,7 +14,6 @@ use crate::{
         memory::{Memory, Mode, Touch, Use, root},
     },
     place::Place,
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object};
@@ -61,13 +61,13 @@ impl Note for Storage {
 }
 
 fn with_uses<R>(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     memory: Option<&Object>,
     work: impl FnOnce(&mut Uses) -> R,
 ) -> R {
     match memory {
         Some(object) => work(&mut locked(&Storage::on(root(object), Storage::default).0)),
-        None => work(&mut visit.check.host().uses),
+        None => work(&mut checked.check.host().uses),
     }
 }
 
@@ -77,26 +77,30 @@ impl Access {
     }
 }
 
-pub fn before(visit: &Visit<'_>, clock: &Clock, touches: &mut Vec<Touch>) -> Vec<Suspicion> {
+pub fn before(
+    checked: &CheckedCall<'_>,
+    clock: &Clock,
+    touches: &mut Vec<Touch>,
+) -> Vec<Suspicion> {
     // The host and kernels may share such memory at any time.
     touches.retain(|touch| {
         !touch.memory.as_deref().is_some_and(|object| {
-            Memory::of(&visit.check.driver, object).flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
+            Memory::of(&checked.check.driver, object).flags & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
         })
     });
-    if visit.call.command.effects.unmaps.is_some() {
-        check_unmap(visit);
+    if checked.call.command.effects.unmaps.is_some() {
+        check_unmap(checked);
         return Vec::new();
     }
     let check = |touch: &Touch| {
-        host::before_touch(visit, touch);
-        if visit.has_error() {
+        host::before_touch(checked, touch);
+        if checked.has_error() {
             return None;
         }
-        with_uses(visit, touch.memory.as_deref(), |uses| {
-            match on_mapping(visit, uses, clock, touch).filter(|_| !clock.is_held_up()) {
-                Some(finding) => visit.report(finding),
-                None => return races::check(visit, &uses.accesses, clock, touch),
+        with_uses(checked, touch.memory.as_deref(), |uses| {
+            match on_mapping(checked, uses, clock, touch).filter(|_| !clock.is_held_up()) {
+                Some(finding) => checked.report(finding),
+                None => return races::check(checked, &uses.accesses, clock, touch),
             }
             None
         })
@@ -113,14 +117,19 @@ pub fn users(object: &Object) -> Clock {
     clock
 }
 
-fn on_mapping(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> Option<Finding> {
+fn on_mapping(
+    checked: &CheckedCall<'_>,
+    uses: &Uses,
+    clock: &Clock,
+    touch: &Touch,
+) -> Option<Finding> {
     let begun = uses
         .mappings
         .iter()
         .map(|mapping| &mapping.access)
         .filter(|map| clock.comes_after(&map.moment));
     let mut conflicts = begun.filter_map(|map| Some((map, touch.extent.conflict(&map.extent)?)));
-    let (finding, map) = if visit.call.command.effects.maps.is_some() {
+    let (finding, map) = if checked.call.command.effects.maps.is_some() {
         let (map, _) = conflicts.find(|(map, _)| {
             map.extent.mode == Mode::Writes && touch.extent.mode == Mode::Writes
         })?;
@@ -137,35 +146,36 @@ fn on_mapping(visit: &Visit<'_>, uses: &Uses, clock: &Clock, touch: &Touch) -> O
     } else {
         let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
         let purpose = if map.extent.mode == Mode::Writes { "writing" } else { "reading" };
-        let message = format!("{}, which is mapped for {purpose}", touch.describe(visit));
+        let message = format!("{}, which is mapped for {purpose}", touch.describe(checked));
         (Finding::new(MAPPED_MEMORY, message).only_if(is_certain), map)
     };
     Some(finding.note("it was mapped".to_owned(), &map.place))
 }
 
 /// The object of an unmap, and the address.
-fn unmapped(visit: &Visit<'_>) -> Option<(Arc<Object>, u64)> {
-    let unmaps = visit.call.command.effects.unmaps?;
-    let address = visit.call.words[unmaps.pointer];
+fn unmapped(checked: &CheckedCall<'_>) -> Option<(Arc<Object>, u64)> {
+    let unmaps = checked.call.command.effects.unmaps?;
+    let address = checked.call.words[unmaps.pointer];
     let object = unmaps.memory.map_or_else(
-        || visit.check.host().allocation_at(address),
-        |position| visit.object(position).cloned(),
+        || checked.check.host().allocation_at(address),
+        |position| checked.object(position).cloned(),
     )?;
     Some((object, address))
 }
 
 /// Unmapping an allocation needs no mapping if it is fine-grained.
-fn check_unmap(visit: &Visit<'_>) {
-    let Some((object, address)) = unmapped(visit).filter(|(object, _)| object.key.0 != ALLOCATION)
+fn check_unmap(checked: &CheckedCall<'_>) {
+    let Some((object, address)) =
+        unmapped(checked).filter(|(object, _)| object.key.0 != ALLOCATION)
     else {
         return;
     };
-    let is_mapped = with_uses(visit, Some(&object), |uses| {
+    let is_mapped = with_uses(checked, Some(&object), |uses| {
         uses.has_untracked_mappings
             || uses.mappings.iter().any(|own| (own.object, own.address) == (object.number, address))
     });
     if !is_mapped {
-        visit.fail(
+        checked.fail(
             NOT_MAPPED,
             CL_INVALID_VALUE,
             format!("{address:#x} is no mapping of {object}, or has been unmapped already"),
@@ -174,16 +184,16 @@ fn check_unmap(visit: &Visit<'_>) {
 }
 
 pub fn after(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     clock: &Clock,
     moment: &Moment,
     mut touches: Vec<Touch>,
     blocks: bool,
 ) {
-    let maps = visit.call.command.effects.maps;
-    if let Some((object, address)) = unmapped(visit) {
-        host::end_loan(visit, &object, address);
-        let mapping = with_uses(visit, Some(&object), |uses| {
+    let maps = checked.call.command.effects.maps;
+    if let Some((object, address)) = unmapped(checked) {
+        host::end_loan(checked, &object, address);
+        let mapping = with_uses(checked, Some(&object), |uses| {
             let position = uses
                 .mappings
                 .iter()
@@ -197,40 +207,40 @@ pub fn after(
         touches.extend(written.map(|extent| Touch { memory: Some(object), extent }));
     }
     if let Some(object) =
-        maps.filter(|_| touches.is_empty()).and_then(|maps| visit.object(maps.range.memory))
+        maps.filter(|_| touches.is_empty()).and_then(|maps| checked.object(maps.range.memory))
     {
-        with_uses(visit, Some(object), |uses| uses.has_untracked_mappings = true);
+        with_uses(checked, Some(object), |uses| uses.has_untracked_mappings = true);
     }
     for touch in touches {
         // Finding the place takes about as long as a launch, so it is done only where a finding could need it.
         let needs_place = maps.is_some()
-            || (!blocks && (touch.memory.is_none() || visit.check.may_race.load(Relaxed)));
+            || (!blocks && (touch.memory.is_none() || checked.check.may_race.load(Relaxed)));
         let access = Access {
             moment: moment.clone(),
             extent: touch.extent,
             clock: clock.clone(),
-            command: visit.call.command.name,
-            kernel: visit.first(KERNEL).map(|kernel| objects::name_of_kernel(visit, kernel)),
-            place: if needs_place { visit.place().clone() } else { Place::default() },
+            command: checked.call.command.name,
+            kernel: checked.first(KERNEL).map(|kernel| objects::name_of_kernel(checked, kernel)),
+            place: if needs_place { checked.place().clone() } else { Place::default() },
         };
         if touch.memory.is_none() && !blocks {
-            host::watch(visit, &access);
+            host::watch(checked, &access);
         }
         let mapping = maps.zip(touch.memory.as_ref()).map(|(maps, object)| {
             let address = if object.key.0 == ALLOCATION {
-                visit.call.words[maps.range.memory]
+                checked.call.words[maps.range.memory]
             } else {
-                visit.call.returned.map_or(0, |returned| returned.result)
+                checked.call.returned.map_or(0, |returned| returned.result)
             };
             let length = if object.kind == "image" {
                 object.size.unwrap_or(0)
             } else {
                 touch.extent.region.size[0]
             };
-            host::lend(visit, object, address, length);
+            host::lend(checked, object, address, length);
             Mapping { object: object.number, address, access: access.clone() }
         });
-        with_uses(visit, touch.memory.as_deref(), |uses| {
+        with_uses(checked, touch.memory.as_deref(), |uses| {
             uses.mappings.extend(mapping);
             uses.add(access);
         });

@@ -3,10 +3,10 @@
 use super::{accesses, clock::Clock, events::Event, host};
 use crate::{
     Check,
+    checked_call::CheckedCall,
     driver::raw,
     every_command::{failures, handles},
     notes::{EVENT, MEMORY, Note},
-    visit::Visit,
 };
 use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
 use clbind_observe::{Object, memory::pointer, process::uncancelled};
@@ -26,11 +26,11 @@ pub struct Callback<'a> {
 }
 
 impl<'a> Callback<'a> {
-    pub fn of(visit: &Visit<'a>) -> Option<Self> {
-        let position = handles::callback(visit)?;
-        let object = visit.object(0).filter(|object| [EVENT, MEMORY].contains(&object.key.0))?;
-        let theirs = *visit.call.words[position..].first_chunk()?;
-        Some(Self { check: visit.check, object: object.clone(), position, theirs })
+    pub fn of(checked: &CheckedCall<'a>) -> Option<Self> {
+        let position = handles::callback(checked)?;
+        let object = checked.object(0).filter(|object| [EVENT, MEMORY].contains(&object.key.0))?;
+        let theirs = *checked.call.words[position..].first_chunk()?;
+        Some(Self { check: checked.check, object: object.clone(), position, theirs })
     }
 
     /// Makes the call with our callback in the place of the program's.
@@ -72,7 +72,7 @@ impl<'a> Callback<'a> {
     fn learn(&self, clock: Clock) {
         clock.end();
         let findings = host::changes_of_ended_transfers(self.check);
-        findings.iter().for_each(|finding| self.check.output.tell(finding, None));
+        findings.iter().for_each(|finding| self.check.output.write(finding, None));
     }
 }
 
@@ -91,7 +91,7 @@ unsafe extern "system-unwind" fn on_event(
         if let Some(own) = Event::if_on(object).filter(|_| status <= CL_RUNNING) {
             callback.learn(own.clock.clone());
             if status < 0 && !own.is_users() {
-                check.output.tell(&failures::failed_command(object, status), None);
+                check.output.write(&failures::failed_command(object, status), None);
             }
         }
         callback.theirs

@@ -6,11 +6,11 @@
 
 use super::{callbacks::Callback, events::Event};
 use crate::{
+    checked_call::CheckedCall,
     driver::raw,
     every_command::handles,
     notes::{Note, locked},
     place::Place,
-    visit::Visit,
 };
 use clbind::sys::*;
 use std::{
@@ -37,18 +37,18 @@ pub struct Delays {
 
 impl Delays {
     /// Returns whether a thread of ours will set `callback`.
-    pub fn take_over(&self, visit: &Visit<'_>, callback: &Callback<'_>) -> bool {
-        let Some(event) = visit.object(0).filter(|event| Event::if_on(event).is_some()) else {
+    pub fn take_over(&self, checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
+        let Some(event) = checked.object(0).filter(|event| Event::if_on(event).is_some()) else {
             return false;
         };
-        let is_worth_it = visit.check.may_race.load(Relaxed)
-            && visit.call.words[1] == CL_COMPLETE as u64
-            && handles::is_usable(visit, event);
-        if !is_worth_it || !self.is_new_place(visit) {
+        let is_worth_it = checked.check.may_race.load(Relaxed)
+            && checked.call.words[1] == CL_COMPLETE as u64
+            && handles::is_usable(checked, event);
+        if !is_worth_it || !self.is_new_place(checked) {
             return false;
         }
         let (check, callback, event) =
-            (visit.check, callback.clone(), cl_event::from_raw(raw(event.key.1)));
+            (checked.check, callback.clone(), cl_event::from_raw(raw(event.key.1)));
         // SAFETY: the event is alive until we give this reference up.
         let done = move || {
             _ = unsafe { check.driver.cl.release_event(event) };
@@ -65,10 +65,10 @@ impl Delays {
         unsafe { thread::Builder::new().spawn_unchecked(set_later) }.inspect_err(|_| done()).is_ok()
     }
 
-    fn is_new_place(&self, visit: &Visit<'_>) -> bool {
+    fn is_new_place(&self, checked: &CheckedCall<'_>) -> bool {
         let mut places = locked(&self.places);
-        let is_new = places.len() < MOST_PLACES && !places.contains(visit.place());
-        places.extend(is_new.then(|| visit.place().clone()));
+        let is_new = places.len() < MOST_PLACES && !places.contains(checked.place());
+        places.extend(is_new.then(|| checked.place().clone()));
         is_new
     }
 

@@ -5,9 +5,9 @@ use super::{
     host, learn, on_opening, races,
 };
 use crate::{
+    checked_call::CheckedCall,
     every_command::{failures, handles},
     notes::{EVENT, Note, QUEUE},
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
@@ -38,42 +38,42 @@ fn gate(event: &Object) -> Option<&Arc<Gate>> {
     Event::if_on(event)?.gate.as_ref()
 }
 
-pub fn before(visit: &Visit<'_>) {
-    let Some(event) = visit.object(0).filter(|object| object.key.0 == EVENT) else { return };
-    match visit.call.command.name {
+pub fn before(checked: &CheckedCall<'_>) {
+    let Some(event) = checked.object(0).filter(|object| object.key.0 == EVENT) else { return };
+    match checked.call.command.name {
         "clSetUserEventStatus" => {
-            let status = visit.call.words[1] as i32;
+            let status = checked.call.words[1] as i32;
             match gate(event) {
                 None if Event::if_on(event).is_none() => {}
-                None => visit.fail(
+                None => checked.fail(
                     NOT_A_USER_EVENT,
                     CL_INVALID_EVENT,
                     format!("{event} comes from {}", event.creator),
                 ),
-                Some(_) if status > CL_COMPLETE => visit.fail(
+                Some(_) if status > CL_COMPLETE => checked.fail(
                     BAD_EVENT_STATUS,
                     CL_INVALID_VALUE,
-                    format!("{event} is set to {}", visit.shown(1)),
+                    format!("{event} is set to {}", checked.shown(1)),
                 ),
                 // It opens before the call, in which the driver may already call back.
                 Some(gate) if gate.opened_after.set(Clock::default()).is_err() => {
-                    visit.fail(
+                    checked.fail(
                         STATUS_SET_TWICE,
                         CL_INVALID_OPERATION,
                         format!("{event} has been set before"),
                     );
                 }
                 Some(_) if status < 0 => {
-                    races::forget(visit);
-                    host::forget_held_transfers(visit);
+                    races::forget(checked);
+                    host::forget_held_transfers(checked);
                 }
-                Some(_) => on_opening(visit),
+                Some(_) => on_opening(checked),
             }
         }
         "clGetEventProfilingInfo" => {
             let is_blind = |queue: &&Arc<Object>| {
-                handles::is_usable(visit, queue)
-                    && visit.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
+                handles::is_usable(checked, queue)
+                    && checked.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
                         & CL_QUEUE_PROFILING_ENABLE
                         == 0
             };
@@ -84,7 +84,7 @@ pub fn before(visit: &Visit<'_>) {
                     None if event.creator == USER_EVENT => "it is a user event".to_owned(),
                     None => return,
                 };
-            visit.fail(
+            checked.fail(
                 NOT_PROFILED,
                 CL_PROFILING_INFO_NOT_AVAILABLE,
                 format!("{event} has no times, because {cause}"),
@@ -94,36 +94,41 @@ pub fn before(visit: &Visit<'_>) {
     }
 }
 
-pub fn after(visit: &Visit<'_>) {
-    if visit.call.command.name == USER_EVENT {
-        for event in visit.created() {
+pub fn after(checked: &CheckedCall<'_>) {
+    if checked.call.command.name == USER_EVENT {
+        for event in checked.created() {
             let (gate, mut clock) = (
-                Gate::new(format!("{event}, a user event that is not set"), visit.place().clone()),
+                Gate::new(
+                    format!("{event}, a user event that is not set"),
+                    checked.place().clone(),
+                ),
                 Clock::default(),
             );
             clock.add_gate(&gate);
             Event::on(&event, || Event { clock, gate: Some(gate) });
         }
     }
-    let Some((object, event)) = visit
+    let Some((object, event)) = checked
         .object(0)
         .filter(|object| object.key.0 == EVENT)
         .and_then(|it| Some((it, Event::if_on(it)?)))
     else {
         return;
     };
-    let status = match visit.call.command.name {
-        "clGetEventInfo" if visit.call.words[1] == u64::from(CL_EVENT_COMMAND_EXECUTION_STATUS) => {
-            visit.bytes(3).map(|status| word(status) as i32)
+    let status = match checked.call.command.name {
+        "clGetEventInfo"
+            if checked.call.words[1] == u64::from(CL_EVENT_COMMAND_EXECUTION_STATUS) =>
+        {
+            checked.bytes(3).map(|status| word(status) as i32)
         }
         "clGetEventProfilingInfo" => Some(CL_COMPLETE),
         _ => None,
     };
     // A command that runs shows that all before it has ended. We take it for ended too, which can only hide a race.
     let Some(status) = status.filter(|status| *status <= CL_RUNNING) else { return };
-    learn(visit, event.clock.clone());
+    learn(checked, event.clock.clone());
     if status < 0 && !event.is_users() {
-        visit.report(failures::failed_command(object, status));
+        checked.report(failures::failed_command(object, status));
     }
 }
 

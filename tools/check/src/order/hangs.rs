@@ -2,9 +2,9 @@
 
 use super::Intent;
 use crate::{
+    checked_call::CheckedCall,
     finding::Finding,
     notes::{CONTEXT, DEVICE, PLATFORM, QUEUE, locked},
-    visit::Visit,
 };
 use clbind::layer::description::{Blocking, Command};
 use clbind_observe::{Call, Returned};
@@ -51,7 +51,7 @@ impl Threads {
                 && effects
                     .gives
                     .iter()
-                    .any(|gift| [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&gift.handle.name)));
+                    .any(|given| [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&given.handle.name)));
         sets_up.then(|| self.others()).flatten().filter(|own| own.len() == 1)
     }
 
@@ -64,16 +64,16 @@ impl Threads {
 
 /// Makes the call. If that waits for a closed gate, a thread looks on and speaks while the call hangs.
 pub fn watching<'a>(
-    visit: &mut Visit<'a>,
+    checked: &mut CheckedCall<'a>,
     intent: &Intent,
     make: impl FnOnce(&mut Call<'a>) -> Returned,
 ) -> Returned {
-    let check = visit.check;
+    let check = checked.check;
     if !intent.blocks || intent.clock.gates.is_empty() {
-        return make(&mut visit.call);
+        return make(&mut checked.call);
     }
-    let ((returns, has_returned), scene, mut clock) =
-        (mpsc::channel::<()>(), visit.scene(), intent.clock.clone());
+    let ((returns, has_returned), site, mut clock) =
+        (mpsc::channel::<()>(), checked.call_site(), intent.clock.clone());
     let look_on = move || {
         let mut looks = 0;
         while has_returned.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
@@ -100,12 +100,12 @@ pub fn watching<'a>(
                     .only_if(is_certain);
             return check
                 .output
-                .tell(&finding.note("that began".to_owned(), &gate.place), Some(&scene));
+                .write(&finding.note("that began".to_owned(), &gate.place), Some(&site));
         }
     };
     thread::scope(|scope| {
         _ = thread::Builder::new().spawn_scoped(scope, look_on);
-        let returned = make(&mut visit.call);
+        let returned = make(&mut checked.call);
         drop(returns);
         returned
     })

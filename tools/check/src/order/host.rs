@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Check,
+    checked_call::CheckedCall,
     every_command::handles,
     finding::Finding,
     notes::{Life, Note, locked},
@@ -13,7 +14,6 @@ use crate::{
         memory::{Memory, Mode, Touch},
         region::Region,
     },
-    visit::Visit,
 };
 use clbind::sys::CL_MEM_USE_HOST_PTR;
 use clbind_observe::{ALLOCATION, Object, Returned, memory};
@@ -62,33 +62,33 @@ impl Host {
     }
 }
 
-fn freed(visit: &Visit<'_>) -> Vec<u64> {
-    let frees = visit
+fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
+    let frees = checked
         .call
         .command
         .effects
         .frees
-        .filter(|frees| frees.unless.is_none_or(|callback| visit.call.words[callback] == 0));
-    frees.iter().flat_map(|frees| visit.call.handles(frees.pointer)).collect()
+        .filter(|frees| frees.unless.is_none_or(|callback| checked.call.words[callback] == 0));
+    frees.iter().flat_map(|frees| checked.call.handles(frees.pointer)).collect()
 }
 
 /// An allocation is given up before the call, after which another thread may get its address.
-pub fn free(visit: &Visit<'_>) -> Vec<Arc<Object>> {
+pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
     let mut allocations = Vec::new();
-    if visit.call.command.effects.frees.is_none() || visit.has_error() {
+    if checked.call.command.effects.frees.is_none() || checked.has_error() {
         return allocations;
     }
-    for address in freed(visit) {
-        let live = visit.check.host().allocations.remove(&address);
+    for address in freed(checked) {
+        let live = checked.check.host().allocations.remove(&address);
         if let Some(allocation) = live {
-            *locked(&Life::of(&allocation).released) = visit.place().clone();
+            *locked(&Life::of(&allocation).released) = checked.place().clone();
             accesses::end_mappings(&allocation)
                 .into_iter()
-                .for_each(|finding| visit.report(finding));
+                .for_each(|finding| checked.report(finding));
             allocations.push(allocation);
             continue;
         }
-        let earlier = visit
+        let earlier = checked
             .check
             .observer
             .objects()
@@ -103,59 +103,62 @@ pub fn free(visit: &Visit<'_>) -> Vec<Arc<Object>> {
                 Finding::new(BAD_FREE, format!("{address:#x} is not the start of an allocation"))
             }
         };
-        visit.report(finding.only_if(visit.check.bypass.is_ruled_out()));
+        checked.report(finding.only_if(checked.check.bypass.is_ruled_out()));
     }
     allocations
 }
 
-pub fn after(visit: &Visit<'_>, returned: Returned) {
-    let effects = visit.call.command.effects;
+pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
+    let effects = checked.call.command.effects;
     if effects.allocates.is_some() {
-        for allocation in visit.created() {
-            Memory::on(&allocation, || Memory { flags: visit.word("flags"), ..Memory::default() });
-            visit.check.host().allocations.insert(returned.result, allocation);
+        for allocation in checked.created() {
+            Memory::on(&allocation, || Memory {
+                flags: checked.word("flags"),
+                ..Memory::default()
+            });
+            checked.check.host().allocations.insert(returned.result, allocation);
         }
     } else if effects.enqueues.is_none()
         && !effects.gives.is_empty()
-        && visit.word("flags") & CL_MEM_USE_HOST_PTR != 0
+        && checked.word("flags") & CL_MEM_USE_HOST_PTR != 0
     {
-        let address = visit.word("host_ptr");
-        for object in visit.created() {
-            lend(visit, &object, address, object.size.unwrap_or(0));
-            visit.check.host().used_by.insert(object.number, address);
+        let address = checked.word("host_ptr");
+        for object in checked.created() {
+            lend(checked, &object, address, object.size.unwrap_or(0));
+            checked.check.host().used_by.insert(object.number, address);
         }
     }
 }
 
-pub fn lend(visit: &Visit<'_>, object: &Object, address: u64, length: u64) {
-    end_watches(visit, |access| access.extent.region.overlaps(&Region::run(address, length)));
-    let host = &mut *visit.check.host();
+pub fn lend(checked: &CheckedCall<'_>, object: &Object, address: u64, length: u64) {
+    end_watches(checked, |access| access.extent.region.overlaps(&Region::run(address, length)));
+    let host = &mut *checked.check.host();
     let (end, count) = host.loans.entry((address, object.number)).or_default();
     (*end, *count) = (address.saturating_add(length).max(*end), *count + 1);
 }
 
-pub fn end_loan(visit: &Visit<'_>, object: &Object, address: u64) {
-    let (host, key) = (&mut *visit.check.host(), (address, object.number));
+pub fn end_loan(checked: &CheckedCall<'_>, object: &Object, address: u64) {
+    let (host, key) = (&mut *checked.check.host(), (address, object.number));
     match host.loans.get_mut(&key) {
         Some((_, count)) if *count > 1 => *count -= 1,
         _ => _ = host.loans.remove(&key),
     }
 }
 
-pub fn forget(visit: &Visit<'_>, object: &Object) {
-    let address = visit.check.host().used_by.remove(&object.number);
-    address.into_iter().for_each(|address| end_loan(visit, object, address));
+pub fn forget(checked: &CheckedCall<'_>, object: &Object) {
+    let address = checked.check.host().used_by.remove(&object.number);
+    address.into_iter().for_each(|address| end_loan(checked, object, address));
 }
 
 /// A later command may rightly write what an earlier one reads.
-pub fn before_touch(visit: &Visit<'_>, touch: &Touch) {
+pub fn before_touch(checked: &CheckedCall<'_>, touch: &Touch) {
     if touch.memory.is_none() && touch.extent.mode > Mode::Reads {
-        end_watches(visit, |access| access.extent.region.overlaps(&touch.extent.region));
+        end_watches(checked, |access| access.extent.region.overlaps(&touch.extent.region));
     }
 }
 
-pub fn watch(visit: &Visit<'_>, access: &Access) {
-    let (host, region) = (&mut *visit.check.host(), &access.extent.region);
+pub fn watch(checked: &CheckedCall<'_>, access: &Access) {
+    let (host, region) = (&mut *checked.check.host(), &access.extent.region);
     let is_lent = host
         .loans
         .range(..(region.end(), 0))
@@ -180,29 +183,29 @@ pub fn watch(visit: &Visit<'_>, access: &Access) {
 }
 
 /// A command may change any host memory, and we will not know when it has ended.
-pub fn end_all_watches(visit: &Visit<'_>) {
-    end_watches(visit, |_| true);
-    visit.check.host().is_open_to_kernels = true;
+pub fn end_all_watches(checked: &CheckedCall<'_>) {
+    end_watches(checked, |_| true);
+    checked.check.host().is_open_to_kernels = true;
 }
 
 pub fn changes_of_ended_transfers(check: &Check) -> Vec<Finding> {
     check.host().changes(|access| access.moment.has_ended())
 }
 
-fn end_watches(visit: &Visit<'_>, is_over: impl Fn(&Access) -> bool) {
-    let findings = visit.check.host().changes(is_over);
-    findings.into_iter().for_each(|finding| visit.report(finding));
+fn end_watches(checked: &CheckedCall<'_>, is_over: impl Fn(&Access) -> bool) {
+    let findings = checked.check.host().changes(is_over);
+    findings.into_iter().for_each(|finding| checked.report(finding));
 }
 
 /// A gate has opened. From now on the memory of the transfers that it held up must stay as it is.
-pub fn check_released_transfers(visit: &Visit<'_>) {
-    let host = &mut *visit.check.host();
+pub fn check_released_transfers(checked: &CheckedCall<'_>) {
+    let host = &mut *checked.check.host();
     for (access, before) in host.watched.iter_mut().filter(|(access, _)| access.clock.is_held_up())
     {
         access.clock.settle();
         if !access.clock.is_held_up() {
             // A program may mean to fill the memory before it sets the user event.
-            change(access, before, true).into_iter().for_each(|finding| visit.report(finding));
+            change(access, before, true).into_iter().for_each(|finding| checked.report(finding));
         }
     }
 }
@@ -256,6 +259,6 @@ fn fingerprint(region: &Region) -> Fingerprint {
 }
 
 /// A user event has failed, so the transfers that it may have held up will not run.
-pub fn forget_held_transfers(visit: &Visit<'_>) {
-    visit.check.host().watched.retain(|(access, _)| !access.clock.is_held_up());
+pub fn forget_held_transfers(checked: &CheckedCall<'_>) {
+    checked.check.host().watched.retain(|(access, _)| !access.clock.is_held_up());
 }

@@ -12,10 +12,10 @@ pub mod races;
 mod semaphores;
 
 use crate::{
+    checked_call::CheckedCall,
     every_command::handles,
     notes::{EVENT, KERNEL, Life, Note, QUEUE},
     objects::{self, memory::Touch},
-    visit::Visit,
 };
 use clbind::{
     layer::description::{Blocking, Extent, Fence},
@@ -44,47 +44,47 @@ pub struct Intent {
     freed: Vec<Arc<Object>>,
 }
 
-pub fn before(visit: &Visit<'_>, mut touches: Vec<Touch>) -> Intent {
-    let effects = visit.call.command.effects;
+pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
+    let effects = checked.call.command.effects;
     let blocks = match effects.blocks {
         Blocking::Always => true,
-        Blocking::If(flag) => visit.call.words[flag] != 0,
+        Blocking::If(flag) => checked.call.words[flag] != 0,
         _ => false,
     };
-    let freed = host::free(visit);
+    let freed = host::free(checked);
     if effects.enqueues.is_none() && !blocks {
-        events::before(visit);
+        events::before(checked);
         return Intent::default();
     }
-    let (queue, mut clock) = earlier(visit);
+    let (queue, mut clock) = earlier(checked);
     if effects.frees.is_some_and(|frees| frees.waits_for_users) {
         freed.iter().for_each(|allocation| clock.merge(&accesses::users(allocation)));
     }
-    let suspicions = accesses::before(visit, &clock, &mut touches);
-    let is_opaque = effects.enqueues.is_some() && is_opaque(visit);
+    let suspicions = accesses::before(checked, &clock, &mut touches);
+    let is_opaque = effects.enqueues.is_some() && is_opaque(checked);
     // It may run before the call returns.
     if is_opaque {
-        host::end_all_watches(visit);
-        learn(visit, clock.clone());
+        host::end_all_watches(checked);
+        learn(checked, clock.clone());
     }
     if blocks {
-        visit.check.delays.wait();
+        checked.check.delays.wait();
     }
     Intent { queue: queue.cloned(), clock, blocks, is_opaque, touches, suspicions, freed }
 }
 
 /// The call's queue, and all that comes before its command or its return.
-fn earlier<'a>(visit: &'a Visit<'_>) -> (Option<&'a Arc<Object>>, Clock) {
-    let (effects, mut clock) = (visit.call.command.effects, Clock::default());
-    let awaited = effects.waits_for.into_iter().flat_map(|position| visit.objects_at(position));
+fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Clock) {
+    let (effects, mut clock) = (checked.call.command.effects, Clock::default());
+    let awaited = effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position));
     awaited.filter_map(|event| Event::if_on(event)).for_each(|event| clock.merge(&event.clock));
     // A command buffer runs on the queue that it was made for, unless it is given another.
-    let queue = visit.first(QUEUE).or_else(|| {
-        visit.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
+    let queue = checked.first(QUEUE).or_else(|| {
+        checked.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
     });
     if let Some(queue) = queue {
-        let has_list = effects.waits_for.is_some_and(|position| visit.call.words[position] != 0);
-        Queue::of(visit, queue).add_earlier(
+        let has_list = effects.waits_for.is_some_and(|position| checked.call.words[position] != 0);
+        Queue::of(checked, queue).add_earlier(
             &mut clock,
             effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
         );
@@ -93,61 +93,61 @@ fn earlier<'a>(visit: &'a Visit<'_>) -> (Option<&'a Arc<Object>>, Clock) {
 }
 
 /// Whether the call's command is known to come after `moment`.
-pub fn comes_after(visit: &Visit<'_>, moment: &Moment) -> bool {
-    earlier(visit).1.comes_after(moment)
+pub fn comes_after(checked: &CheckedCall<'_>, moment: &Moment) -> bool {
+    earlier(checked).1.comes_after(moment)
 }
 
-pub fn after(visit: &Visit<'_>, mut intent: Intent, returned: Returned) {
-    let is_command = visit.call.command.effects.enqueues.is_some();
+pub fn after(checked: &CheckedCall<'_>, mut intent: Intent, returned: Returned) {
+    let is_command = checked.call.command.effects.enqueues.is_some();
     if returned.has_succeeded {
-        host::after(visit, returned);
+        host::after(checked, returned);
         if is_command {
-            enqueue(visit, &mut intent);
+            enqueue(checked, &mut intent);
         } else if !intent.blocks {
-            queues::after_creation(visit);
-            semaphores::after(visit);
-            events::after(visit);
+            queues::after_creation(checked);
+            semaphores::after(checked);
+            events::after(checked);
         }
     }
     let has_waited = returned.has_succeeded
         || returned.status == Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     if intent.blocks && has_waited {
         if let Some(queue) = intent.queue.filter(|_| !is_command) {
-            Queue::of(visit, &queue).forget(&intent.clock);
+            Queue::of(checked, &queue).forget(&intent.clock);
         }
-        learn(visit, intent.clock);
+        learn(checked, intent.clock);
     }
 }
 
-fn enqueue(visit: &Visit<'_>, intent: &mut Intent) {
+fn enqueue(checked: &CheckedCall<'_>, intent: &mut Intent) {
     let Intent { queue: Some(queue), clock, blocks, is_opaque, touches, suspicions, freed } =
         intent
     else {
         return;
     };
-    semaphores::wait(visit, clock);
-    let is_barrier = visit.call.command.effects.fence == Some(Fence::Barrier);
-    let moment = Queue::of(visit, queue).enqueue(clock, is_barrier);
-    semaphores::signal(visit, clock);
-    accesses::after(visit, clock, &moment, mem::take(touches), *blocks);
-    races::suspect(visit, clock, &moment, mem::take(suspicions));
+    semaphores::wait(checked, clock);
+    let is_barrier = checked.call.command.effects.fence == Some(Fence::Barrier);
+    let moment = Queue::of(checked, queue).enqueue(clock, is_barrier);
+    semaphores::signal(checked, clock);
+    accesses::after(checked, clock, &moment, mem::take(touches), *blocks);
+    races::suspect(checked, clock, &moment, mem::take(suspicions));
     freed.iter().for_each(|allocation| _ = Life::of(allocation).freed_by.set(moment.clone()));
-    for event in visit.created().iter().filter(|object| object.key.0 == EVENT) {
+    for event in checked.created().iter().filter(|object| object.key.0 == EVENT) {
         Event::on(event, || Event::of_command(clock.clone()));
     }
     if *is_opaque {
-        learn(visit, clock.clone());
+        learn(checked, clock.clone());
     }
 }
 
 /// Whether the command may change host memory, or tell the host of its progress, in a way that we do not see. It runs
 /// the program's own code, shares memory with that, hands objects to another API, or is a command buffer.
-fn is_opaque(visit: &Visit<'_>) -> bool {
-    let command = visit.call.command;
-    match visit.first(KERNEL) {
-        Some(kernel) => objects::shares_memory_with_host(visit, kernel),
+fn is_opaque(checked: &CheckedCall<'_>) -> bool {
+    let command = checked.call.command;
+    match checked.first(KERNEL) {
+        Some(kernel) => objects::shares_memory_with_host(checked, kernel),
         None => {
-            handles::callback(visit).is_some()
+            handles::callback(checked).is_some()
                 || command.name.starts_with("clEnqueueRelease")
                 || command.effects.writes.iter().any(|range| range.extent == Extent::Indirect)
         }
@@ -155,22 +155,22 @@ fn is_opaque(visit: &Visit<'_>) -> bool {
 }
 
 /// A gate has opened.
-fn on_opening(visit: &Visit<'_>) {
-    races::judge(visit);
-    host::check_released_transfers(visit);
+fn on_opening(checked: &CheckedCall<'_>) {
+    races::judge(checked);
+    host::check_released_transfers(checked);
 }
 
 /// The host now knows that all of `clock` has ended.
-fn learn(visit: &Visit<'_>, clock: Clock) {
+fn learn(checked: &CheckedCall<'_>, clock: Clock) {
     clock.end();
-    host::changes_of_ended_transfers(visit.check)
+    host::changes_of_ended_transfers(checked.check)
         .into_iter()
-        .for_each(|finding| visit.report(finding));
+        .for_each(|finding| checked.report(finding));
 }
 
-pub fn on_last_release(visit: &Visit<'_>, object: &Object) {
+pub fn on_last_release(checked: &CheckedCall<'_>, object: &Object) {
     events::abandon(object);
     semaphores::abandon(object);
-    host::forget(visit, object);
-    accesses::end_mappings(object).into_iter().for_each(|finding| visit.report(finding));
+    host::forget(checked, object);
+    accesses::end_mappings(object).into_iter().for_each(|finding| checked.report(finding));
 }

@@ -2,8 +2,8 @@
 
 use super::clock::{Clock, Line, Moment};
 use crate::{
+    checked_call::CheckedCall,
     notes::{Note, QUEUE, locked},
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::Object;
@@ -27,12 +27,12 @@ struct Tail {
 impl Note for Queue {}
 
 impl Queue {
-    pub fn of<'a>(visit: &Visit<'_>, queue: &'a Object) -> &'a Self {
+    pub fn of<'a>(checked: &CheckedCall<'_>, queue: &'a Object) -> &'a Self {
         Self::on(queue, || {
-            let is_in_order = visit.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
+            let is_in_order = checked.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
                 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
                 == 0;
-            visit.check.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
+            checked.check.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
             Self { line: Line::new(queue.to_string()), is_in_order, tail: Mutex::default() }
         })
     }
@@ -67,8 +67,8 @@ impl Queue {
     }
 }
 
-pub fn after_creation(visit: &Visit<'_>) {
-    if visit.call.command.effects.gives.iter().any(|gift| gift.handle.name == QUEUE) {
-        visit.created().iter().for_each(|queue| _ = Queue::of(visit, queue));
+pub fn after_creation(checked: &CheckedCall<'_>) {
+    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == QUEUE) {
+        checked.created().iter().for_each(|queue| _ = Queue::of(checked, queue));
     }
 }

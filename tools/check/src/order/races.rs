@@ -7,7 +7,9 @@ use super::{
     accesses::Access,
     clock::{Clock, Moment},
 };
-use crate::{finding::Finding, objects::memory::Touch, output::Scene, visit::Visit};
+use crate::{
+    checked_call::CheckedCall, finding::Finding, objects::memory::Touch, output::CallSite,
+};
 use clbind_report::rules::RACE;
 use std::collections::VecDeque;
 
@@ -24,12 +26,12 @@ pub struct Suspicion {
 pub struct Suspect {
     suspicion: Suspicion,
     later: (Moment, Clock),
-    scene: Scene,
+    site: CallSite,
 }
 
 /// Reports the race of `touch` with one of `accesses`, or returns it if a gate holds either command up.
 pub fn check(
-    visit: &Visit<'_>,
+    checked: &CheckedCall<'_>,
     accesses: &VecDeque<Access>,
     clock: &Clock,
     touch: &Touch,
@@ -43,7 +45,7 @@ pub fn check(
         conflicts.max_by_key(|(is_decided, is_certain, _)| (*is_decided, *is_certain))?;
     let message = format!(
         "{}, which {} {}, and nothing orders the two",
-        touch.describe(visit),
+        touch.describe(checked),
         other.actor(),
         other.extent.mode.verb()
     );
@@ -51,17 +53,25 @@ pub fn check(
         .only_if(is_certain)
         .note(format!("{} was enqueued", other.actor()), &other.place);
     if is_decided {
-        visit.report(finding);
+        checked.report(finding);
         return None;
     }
     Some(Suspicion { earlier: (other.moment.clone(), other.clock.clone()), finding })
 }
 
-pub fn suspect(visit: &Visit<'_>, clock: &Clock, moment: &Moment, suspicions: Vec<Suspicion>) {
+pub fn suspect(
+    checked: &CheckedCall<'_>,
+    clock: &Clock,
+    moment: &Moment,
+    suspicions: Vec<Suspicion>,
+) {
     for suspicion in suspicions {
-        let suspect =
-            Suspect { suspicion, later: (moment.clone(), clock.clone()), scene: visit.scene() };
-        let suspects = &mut visit.check.host().suspects;
+        let suspect = Suspect {
+            suspicion,
+            later: (moment.clone(), clock.clone()),
+            site: checked.call_site(),
+        };
+        let suspects = &mut checked.check.host().suspects;
         suspects.push_back(suspect);
         if suspects.len() > MOST_SUSPECTS {
             suspects.pop_front();
@@ -70,13 +80,13 @@ pub fn suspect(visit: &Visit<'_>, clock: &Clock, moment: &Moment, suspicions: Ve
 }
 
 /// A user event has failed, so the commands that it may have held up will not run.
-pub fn forget(visit: &Visit<'_>) {
-    visit.check.host().suspects.clear();
+pub fn forget(checked: &CheckedCall<'_>) {
+    checked.check.host().suspects.clear();
 }
 
 /// A gate has opened.
-pub fn judge(visit: &Visit<'_>) {
-    let suspects = std::mem::take(&mut visit.check.host().suspects);
+pub fn judge(checked: &CheckedCall<'_>) {
+    let suspects = std::mem::take(&mut checked.check.host().suspects);
     for suspect in suspects {
         let ((first, earlier), (second, later)) = (&suspect.suspicion.earlier, &suspect.later);
         let (earlier, later) = (earlier.settled(), later.settled());
@@ -84,8 +94,8 @@ pub fn judge(visit: &Visit<'_>) {
             continue;
         }
         match earlier.is_held_up() || later.is_held_up() {
-            true => visit.check.host().suspects.push_back(suspect),
-            false => visit.check.output.tell(&suspect.suspicion.finding, Some(&suspect.scene)),
+            true => checked.check.host().suspects.push_back(suspect),
+            false => checked.check.output.write(&suspect.suspicion.finding, Some(&suspect.site)),
         }
     }
 }

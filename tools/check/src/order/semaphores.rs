@@ -5,10 +5,10 @@ use super::{
     learn, on_opening,
 };
 use crate::{
+    checked_call::CheckedCall,
     every_command::values,
     finding::Finding,
     notes::{Note, SEMAPHORE, locked},
-    visit::Visit,
 };
 use clbind::sys::*;
 use clbind_observe::Object;
@@ -32,35 +32,35 @@ struct Unpaired {
 
 impl Note for Semaphore {}
 
-pub fn after(visit: &Visit<'_>) {
+pub fn after(checked: &CheckedCall<'_>) {
     // The host may see a signal in the semaphore's payload.
-    for object in given(visit, "clGetSemaphoreInfoKHR") {
-        let is_payload = visit.call.words[1] == u64::from(CL_SEMAPHORE_PAYLOAD_KHR);
+    for object in given(checked, "clGetSemaphoreInfoKHR") {
+        let is_payload = checked.call.words[1] == u64::from(CL_SEMAPHORE_PAYLOAD_KHR);
         let semaphore = Semaphore::if_on(object).filter(|_| is_payload);
         let signal = semaphore.and_then(|semaphore| locked(&semaphore.0).signals.front().cloned());
-        signal.into_iter().for_each(|signal| learn(visit, signal));
+        signal.into_iter().for_each(|signal| learn(checked, signal));
     }
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
-    if visit.call.command.effects.gives.iter().any(|gift| gift.handle.name == SEMAPHORE)
-        && values::properties(visit).iter().all(is_private)
+    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == SEMAPHORE)
+        && values::properties(checked).iter().all(is_private)
     {
-        visit.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));
+        checked.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));
     }
 }
 
-fn given<'a>(visit: &'a Visit<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
-    let is_it = visit.call.command.name == command;
-    visit
+fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
+    let is_it = checked.call.command.name == command;
+    checked
         .objects
         .iter()
         .map(|(_, object)| object)
         .filter(move |object| is_it && object.key.0 == SEMAPHORE)
 }
 
-pub fn wait(visit: &Visit<'_>, clock: &mut Clock) {
-    for object in given(visit, "clEnqueueWaitSemaphoresKHR") {
+pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
+    for object in given(checked, "clEnqueueWaitSemaphoresKHR") {
         let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
         else {
             continue;
@@ -70,7 +70,7 @@ pub fn wait(visit: &Visit<'_>, clock: &mut Clock) {
             None => {
                 let gate = Gate::new(
                     format!("{object}, for which no signal is enqueued"),
-                    visit.place().clone(),
+                    checked.place().clone(),
                 );
                 clock.add_gate(&gate);
                 unpaired.waits.push_back(gate);
@@ -79,20 +79,20 @@ pub fn wait(visit: &Visit<'_>, clock: &mut Clock) {
     }
 }
 
-pub fn signal(visit: &Visit<'_>, clock: &Clock) {
-    for object in given(visit, "clEnqueueSignalSemaphoresKHR") {
+pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
+    for object in given(checked, "clEnqueueSignalSemaphoresKHR") {
         let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
         else {
-            learn(visit, clock.clone());
+            learn(checked, clock.clone());
             continue;
         };
         if let Some(gate) = unpaired.waits.pop_front() {
             _ = gate.opened_after.set(clock.clone());
-            on_opening(visit);
+            on_opening(checked);
             continue;
         }
         if !unpaired.signals.is_empty() && !clock.is_held_up() {
-            visit.report(Finding::new(SIGNALLED_TWICE, format!("{object} is signalled again, and no wait has been enqueued since its last signal")));
+            checked.report(Finding::new(SIGNALLED_TWICE, format!("{object} is signalled again, and no wait has been enqueued since its last signal")));
         }
         unpaired.signals.push_back(clock.clone());
         if unpaired.signals.len() > MOST_SIGNALS {

@@ -2,7 +2,7 @@
 
 use clbind_report::{
     Colour,
-    journal::{Kind, Record},
+    journal::{Record, RecordKind},
 };
 use hdrhistogram::Histogram;
 use std::{cmp::Reverse, collections::BTreeMap};
@@ -17,16 +17,16 @@ struct Row {
 }
 
 #[derive(Default)]
-pub struct Tables(BTreeMap<Kind, BTreeMap<String, Row>>);
+pub struct Tables(BTreeMap<RecordKind, BTreeMap<String, Row>>);
 
 impl Tables {
-    pub fn add(&mut self, kind: Kind, name: &str, record: &Record) {
+    pub fn add(&mut self, kind: RecordKind, name: &str, record: &Record) {
         let time = match kind {
-            Kind::Call => record.end.saturating_sub(record.start),
-            Kind::Kernel | Kind::Transfer => {
+            RecordKind::Call => record.end.saturating_sub(record.start),
+            RecordKind::Kernel | RecordKind::Transfer => {
                 record.on_device[2].saturating_sub(record.on_device[1])
             }
-            Kind::Queue => return,
+            RecordKind::Queue => return,
         };
         let rows = self.0.entry(kind).or_default();
         if !rows.contains_key(name) {
@@ -43,12 +43,17 @@ impl Tables {
     }
 
     pub fn text(&self, colour: Colour) -> String {
-        self.table("Device time", &[Kind::Kernel, Kind::Transfer], colour)
-            + &self.table("Host time", &[Kind::Call], colour)
+        self.table("Device time", &[RecordKind::Kernel, RecordKind::Transfer], colour)
+            + &self.table("Host time", &[RecordKind::Call], colour)
     }
 
-    fn table(&self, title: &str, kinds: &[Kind], Colour { strong, end, .. }: Colour) -> String {
-        let of_kind = |kind: &Kind| {
+    fn table(
+        &self,
+        title: &str,
+        kinds: &[RecordKind],
+        Colour { strong, end, .. }: Colour,
+    ) -> String {
+        let of_kind = |kind: &RecordKind| {
             self.0
                 .get(kind)
                 .into_iter()
@@ -59,7 +64,7 @@ impl Tables {
         let mut rows: Vec<_> = kinds.iter().flat_map(of_kind).collect();
         rows.sort_by_key(|(.., row)| Reverse(row.nanoseconds));
         let total: f64 = rows.iter().map(|(.., row)| row.nanoseconds as f64).sum();
-        let has_rates = kinds.contains(&Kind::Transfer);
+        let has_rates = kinds.contains(&RecordKind::Transfer);
         let line = |[count, time, share, median, rate, name]: [&str; 6]| {
             let rate = if has_rates { format!("{rate:>12}") } else { String::new() };
             format!("{count:>9}{time:>11}{share:>8}{median:>11}{rate}  {name}\n")
@@ -80,7 +85,11 @@ impl Tables {
                 &format!("{:.1}%", 100. * time / total.max(1.)),
                 &duration(row.times.median_equivalent(row.times.value_at_quantile(0.5)) as f64),
                 &rate.unwrap_or_default(),
-                &if kind == Kind::Kernel { format!("kernel \"{name}\"") } else { name.to_string() },
+                &if kind == RecordKind::Kernel {
+                    format!("kernel \"{name}\"")
+                } else {
+                    name.to_string()
+                },
             ]);
         }
         text

@@ -1,6 +1,6 @@
 //! A timeline in the Trace Event Format, written as the records come.
 
-use clbind_report::journal::{Kind, Record};
+use clbind_report::journal::{Record, RecordKind};
 use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -67,12 +67,12 @@ impl Timeline {
         }
     }
 
-    pub fn add(&mut self, process: u32, kind: Kind, name: &str, record: &Record) {
+    pub fn add(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
         match kind {
-            Kind::Queue => {
+            RecordKind::Queue => {
                 self.queues.entry((process, record.queue)).or_default().device = name.to_owned()
             }
-            Kind::Call => {
+            RecordKind::Call => {
                 if self.threads.insert((process, record.thread)) {
                     self.name_thread(process, record.thread, &format!("thread {}", record.thread));
                 }
@@ -82,11 +82,11 @@ impl Timeline {
                     [record.start, record.end],
                 );
             }
-            Kind::Kernel | Kind::Transfer => self.run(process, kind, name, record),
+            RecordKind::Kernel | RecordKind::Transfer => self.run(process, kind, name, record),
         }
     }
 
-    fn run(&mut self, process: u32, kind: Kind, name: &str, record: &Record) {
+    fn run(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
         let [_, began, ended] = record.on_device;
         let queue = self.queues.entry((process, record.queue)).or_default();
         let (start, free) = (
@@ -106,7 +106,7 @@ impl Timeline {
         title.into_iter().for_each(|title| self.name_thread(process, thread, &title));
 
         let slice = match kind {
-            Kind::Kernel => json!({"cat": "kernel", "name": name}),
+            RecordKind::Kernel => json!({"cat": "kernel", "name": name}),
             _ => json!({"cat": "transfer", "name": name, "args": {"bytes": record.bytes}}),
         };
         self.slice(slice, [process, thread], [start, end]);

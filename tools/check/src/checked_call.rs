@@ -1,6 +1,6 @@
 //! One call as the rules see it.
 
-use crate::{Check, finding::Finding, output::Scene, place::Place};
+use crate::{Check, finding::Finding, output::CallSite, place::Place};
 use clbind::{
     layer::description::{Argument, Outcome, Role},
     sys::CL_INVALID_VALUE,
@@ -13,25 +13,25 @@ use std::{
     sync::Arc,
 };
 
-pub struct Visit<'a> {
+pub struct CheckedCall<'a> {
     pub check: &'a Check,
     pub call: Call<'a>,
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
-    untold: RefCell<Vec<Finding>>,
-    /// Errors that are told only if the driver refuses the call.
+    unwritten: RefCell<Vec<Finding>>,
+    /// Errors that are reported only if the driver refuses the call.
     unconfirmed: RefCell<Vec<Finding>>,
     has_error: Cell<bool>,
     place: OnceCell<Place>,
 }
 
-impl<'a> Visit<'a> {
+impl<'a> CheckedCall<'a> {
     pub fn new(check: &'a Check, call: Call<'a>) -> Self {
         Self {
             check,
             call,
             objects: SmallVec::new(),
-            untold: RefCell::default(),
+            unwritten: RefCell::default(),
             unconfirmed: RefCell::default(),
             has_error: Cell::new(false),
             place: OnceCell::new(),
@@ -41,7 +41,7 @@ impl<'a> Visit<'a> {
     pub fn report(&self, finding: Finding) {
         self.has_error
             .set(self.has_error.get() || (finding.rule.is_error && finding.status.is_some()));
-        self.untold.borrow_mut().push(finding);
+        self.unwritten.borrow_mut().push(finding);
     }
 
     /// A mistake for which the specification has a status.
@@ -58,7 +58,9 @@ impl<'a> Visit<'a> {
     /// Leaves the mistakes so far to the driver's answer, but for those that stop the call.
     pub fn leave_to_driver(&self) {
         let is_refusal = |finding: &mut Finding| finding.status.is_some() && !finding.stops_call;
-        self.unconfirmed.borrow_mut().extend(self.untold.borrow_mut().extract_if(.., is_refusal));
+        self.unconfirmed
+            .borrow_mut()
+            .extend(self.unwritten.borrow_mut().extract_if(.., is_refusal));
     }
 
     /// The driver has refused the call with `status`, if the command has one.
@@ -67,7 +69,7 @@ impl<'a> Visit<'a> {
         if !findings.is_empty() {
             findings.retain(|finding| status.is_none() || finding.status == status);
             self.has_error.set(!findings.is_empty());
-            self.untold.borrow_mut().extend(findings);
+            self.unwritten.borrow_mut().extend(findings);
         }
     }
 
@@ -77,31 +79,31 @@ impl<'a> Visit<'a> {
     }
 
     pub fn has_found(&self, rule: Rule) -> bool {
-        self.untold.borrow().iter().any(|finding| finding.rule.name == rule.name)
+        self.unwritten.borrow().iter().any(|finding| finding.rule.name == rule.name)
     }
 
     /// Writes the findings so far. Returns the status of a call that must not reach the driver.
-    pub fn tell(&self) -> Option<i32> {
-        self.untold.borrow().first()?;
-        let mut findings = self.untold.take();
+    pub fn write_findings(&self) -> Option<i32> {
+        self.unwritten.borrow().first()?;
+        let mut findings = self.unwritten.take();
         findings.retain(|finding| !self.check.output.allows(finding.rule));
-        let scene = (!findings.is_empty()).then(|| self.scene())?;
+        let site = (!findings.is_empty()).then(|| self.call_site())?;
         let refusal =
             findings.iter().find(|finding| finding.stops_call).and_then(|finding| finding.status);
         for mut finding in findings {
             finding.status = finding.status.filter(|_| self.reports_status());
-            self.check.output.tell(&finding, Some(&scene));
+            self.check.output.write(&finding, Some(&site));
         }
         refusal
     }
 
-    pub fn scene(&self) -> Scene {
+    pub fn call_site(&self) -> CallSite {
         let (mut arguments, place, objects) =
             (String::new(), self.place().clone(), self.check.observer.objects());
         let mut out =
             Printer { out: &mut arguments, form: self.check.output.form, objects: Some(&objects) };
         out.arguments(&self.call, |out, position| out.argument(&self.call, position));
-        Scene { command: self.call.command.name, arguments, place, thread: process::thread() }
+        CallSite { command: self.call.command.name, arguments, place, thread: process::thread() }
     }
 
     pub fn place(&self) -> &Place {
@@ -183,12 +185,12 @@ impl<'a> Visit<'a> {
             created
                 .extend(self.check.observer.objects().find(key).map(|(object, _)| object.clone()))
         };
-        for gift in self.call.gifts().filter(|gift| gift.is_owned) {
-            match gift.output {
+        for given in self.call.returned_handles().filter(|given| given.is_owned) {
+            match given.output {
                 Some(position) => {
-                    self.call.handles(position).for_each(|handle| add((gift.handle.name, handle)))
+                    self.call.handles(position).for_each(|handle| add((given.handle.name, handle)))
                 }
-                None => add((gift.handle.name, result)),
+                None => add((given.handle.name, result)),
             }
         }
         self.call

@@ -4,13 +4,13 @@ use crate::emit::tokens::ident;
 use crate::plan::{
     closures::ClosureForm,
     module::{Command, Module},
-    owned::method::{Method, Size, Take, Wrapper},
+    owned::method::{Method, MethodParameter, Size, Wrapper},
     wrapper::{Form, Id},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-pub struct Site<'p, 'a> {
+pub struct MethodAndForm<'p, 'a> {
     pub module: &'p Module<'a>,
     pub command: &'p Command<'a>,
     pub method: &'p Method<'a>,
@@ -18,7 +18,7 @@ pub struct Site<'p, 'a> {
     pub closure: Option<&'p ClosureForm<'a>>,
 }
 
-impl<'p, 'a> Site<'p, 'a> {
+impl<'p, 'a> MethodAndForm<'p, 'a> {
     pub fn new(module: &'p Module<'a>, command: &'p Command<'a>, method: &'p Method<'a>) -> Self {
         let (form, closure) = match method.wrapper {
             Wrapper::Form(place) => {
@@ -58,11 +58,7 @@ impl<'p, 'a> Site<'p, 'a> {
 
     /// A name that starts with a parameter's, and is no other's.
     fn beside(&self, id: Id<'_>, suffix: &str) -> Ident {
-        let mut name = format!("{}_{suffix}", self.label(id));
-        while self.form.params.iter().any(|param| param.name == name) {
-            name.push('_');
-        }
-        ident(&name)
+        ident(&self.form.free_name(format!("{}_{suffix}", self.label(id))))
     }
 
     /// Runs `statement` on `object`, which is each owner that a parameter has.
@@ -73,8 +69,8 @@ impl<'p, 'a> Site<'p, 'a> {
     ) -> TokenStream {
         let (variable, each) = (self.variable(id), statement(&quote!(object)));
         match self.method.take(id) {
-            Take::Objects { .. } => quote!(for object in #variable { #each }),
-            Take::Object { is_optional: true, .. } => {
+            MethodParameter::Objects { .. } => quote!(for object in #variable { #each }),
+            MethodParameter::Object { is_optional: true, .. } => {
                 quote!(if let Some(object) = #variable { #each })
             }
             _ => statement(&variable),
