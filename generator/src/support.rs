@@ -157,12 +157,17 @@ pub const ANSWER: Support = support!(
     Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_VALUE", "CL_INVALID_OPERATION"]),
 );
 pub const NEXT: Support = support!(layers::next, PLATFORM_IDS);
+/// One of the files with the types of a command's facts, which are the model's own.
+const fn fact(place: usize) -> Support {
+    let (name, text) = clbind_registry::api::FACT_SOURCES[place];
+    Support { name, text, needs: &[] }
+}
+
 /// What a layer is made of, beside those and the constructors.
 #[rustfmt::skip]
-pub const LAYER: [Support; 13] = [
-    support!(layers::calls),
-    support!(layers::rules),
-    support!(layers::effects),
+pub const LAYER: [Support; 17] = [
+    fact(0), fact(1), fact(2), fact(3), fact(4), fact(5),
+    support!(layers::list),
     support!(layers::exit),
     support!(layers::changes),
     support!(layers::description),

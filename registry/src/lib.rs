@@ -6,6 +6,7 @@ mod depends;
 mod diagnostic;
 pub mod diff;
 mod export;
+mod facts;
 mod listings;
 mod model;
 mod naming;

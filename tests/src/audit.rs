@@ -2,7 +2,7 @@
 
 use clbind::layer::{
     Next,
-    description::{Command, Handle, Kind},
+    description::{Command, Handle, Kind, ParameterId},
 };
 use clbind_observe::{Call, Observer, Standing, answer, ask, memory::word};
 use std::{
@@ -31,13 +31,13 @@ pub struct Report {
     /// Each as `COMMAND.PARAMETER: what happened`.
     pub disagreements: BTreeSet<String>,
     /// The types of handle that calls have taken, from which a reply's are known.
-    types: BTreeMap<&'static str, &'static Handle>,
+    types: BTreeMap<&'static str, &'static Handle<'static>>,
 }
 
 /// An object in a parameter, with the driver's count before the call.
 struct Input {
     position: usize,
-    ty: &'static Handle,
+    ty: &'static Handle<'static>,
     handle: u64,
     count: Option<i64>,
 }
@@ -54,7 +54,7 @@ impl Default for Audit {
     }
 }
 
-unsafe fn count(next: &Next, ty: &Handle, handle: u64) -> Option<i64> {
+unsafe fn count(next: &Next, ty: &Handle<'static>, handle: u64) -> Option<i64> {
     Some(word(&unsafe { ask(next, ty.count_query?, handle) }?) as i64)
 }
 
@@ -102,7 +102,7 @@ impl Audit {
         returned.result
     }
 
-    fn standing(&self, ty: &Handle, handle: u64) -> Option<Standing> {
+    fn standing(&self, ty: &Handle<'static>, handle: u64) -> Option<Standing> {
         Some(self.observer.objects().find((ty.name, handle))?.1)
     }
 
@@ -117,7 +117,7 @@ impl Audit {
 
     /// The driver is only asked about objects that the program holds, since tests pass stale handles too.
     unsafe fn inputs(&self, next: &Next, call: &Call<'_>) -> Vec<Input> {
-        let arguments = call.command.calls.iter().take(1).flat_map(|usual| usual.arguments);
+        let arguments = call.command.parameters.iter();
         let mut inputs = Vec::new();
         for (position, ty) in arguments.enumerate().filter_map(|(at, own)| Some((at, own.handle?)))
         {
@@ -136,17 +136,19 @@ impl Audit {
 
     unsafe fn compare(&self, next: &Next, command: &Command, input: &Input) {
         let (effects, it) = (command.effects, Some(input.position));
+        let is_it = |parameter: Option<ParameterId>| parameter.map(|own| own.position) == it;
         let Some(before) = input.count else {
-            if effects.releases == it {
+            if is_it(effects.releases) {
                 self.disagree(command, it, "the program had no reference to release");
             }
             return;
         };
         let Some(Standing::Held(held)) = self.standing(input.ty, input.handle) else { return };
         let Some(after) = (unsafe { count(next, input.ty, input.handle) }) else { return };
-        let gained = i64::from(effects.retains == it) - i64::from(effects.releases == it);
+        let gained = i64::from(is_it(effects.retains)) - i64::from(is_it(effects.releases));
         // A driver may count its own references too, or keep them apart.
-        let may_be_kept = effects.keeps.contains(&input.position) || effects.enqueues.is_some();
+        let may_be_kept =
+            effects.keeps.iter().any(|kept| is_it(Some(*kept))) || effects.enqueues.is_some();
         let may_complete =
             effects.enqueues.is_some() || effects.waits_for.is_some() || effects.flushes;
         match after - before - gained {
@@ -172,36 +174,28 @@ impl Audit {
     ) {
         let (command, mut borrowed) = (call.command, Vec::new());
         for given in command.effects.gives {
-            let handles =
-                given.output.map_or(vec![result], |position| call.handles(position).collect());
+            let (ty, output) =
+                (Handle::named(given.handle).unwrap(), given.output.map(|it| it.position));
+            let handles = output.map_or(vec![result], |position| call.handles(position).collect());
             for handle in handles {
-                let object = self
-                    .observer
-                    .objects()
-                    .find((given.handle.name, handle))
-                    .map(|found| found.0.clone());
-                if let Some((object, parent)) = object.zip(given.handle.parent)
+                let object =
+                    self.observer.objects().find((ty.name, handle)).map(|found| found.0.clone());
+                if let Some((object, parent)) = object.zip(ty.parent)
                     && object.parent.is_some()
                     && object.ancestor(parent).is_none()
                 {
-                    self.disagree(
-                        command,
-                        given.output,
-                        "its origin does not lead to its type's parent",
-                    );
+                    self.disagree(command, output, "its origin does not lead to its type's parent");
                 }
-                let Some(count) = (unsafe { count(next, given.handle, handle) }) else { continue };
-                match self.standing(given.handle, handle) {
+                let Some(count) = (unsafe { count(next, ty, handle) }) else { continue };
+                match self.standing(ty, handle) {
                     // A command that is still running holds its event.
                     Some(Standing::Held(held))
                         if count == i64::from(held)
                             || count > held.into() && command.effects.enqueues.is_some() => {}
-                    Some(Standing::Borrowed) => {
-                        borrowed.push((given.output, given.handle, handle, count))
-                    }
+                    Some(Standing::Borrowed) => borrowed.push((output, ty, handle, count)),
                     _ => self.disagree(
                         command,
-                        given.output,
+                        output,
                         "the new object has other references than the caller's",
                     ),
                 }

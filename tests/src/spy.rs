@@ -44,8 +44,8 @@ impl Layer for Spy {
             None => pass_on(arguments),
         };
         if matches!(
-            (command.result, result),
-            (Outcome::Nothing, _) | (Outcome::Status, 0) | (Outcome::Value(_), 1..)
+            (command.outcome, command.result, result),
+            (Outcome::Nothing, ..) | (Outcome::Status, _, 0) | (_, Some(_), 1..)
         ) {
             SUCCEEDED.with_borrow_mut(|calls| {
                 if let Some(calls) = calls {

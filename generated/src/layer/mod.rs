@@ -10,7 +10,6 @@
 mod arguments;
 pub(crate) mod commands;
 pub(crate) mod entering;
-mod facts;
 mod passing;
 pub use crate::support::{
     changes::Change, description, next::Next, site::{Site, function},

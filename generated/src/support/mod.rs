@@ -9,7 +9,7 @@ pub mod answer;
 pub mod call;
 
 #[cfg(feature = "layer")]
-pub mod calls;
+pub mod calling;
 
 #[cfg(feature = "layer")]
 pub mod changes;
@@ -56,6 +56,9 @@ pub mod extent;
 #[cfg(feature = "std")]
 pub mod fd;
 
+#[cfg(feature = "layer")]
+pub mod handles;
+
 #[cfg(
     any(
         feature = "core_api",
@@ -71,6 +74,9 @@ pub mod library;
 
 #[cfg(feature = "link")]
 pub mod link;
+
+#[cfg(feature = "layer")]
+pub mod list;
 pub mod listed;
 
 #[cfg(feature = "layer")]
@@ -101,6 +107,12 @@ pub mod platform;
 pub mod pointers;
 pub mod properties;
 pub mod query;
+
+#[cfg(feature = "layer")]
+pub mod references;
+
+#[cfg(feature = "layer")]
+pub mod role;
 
 #[cfg(feature = "layer")]
 pub mod rules;

@@ -14,9 +14,12 @@ use crate::{
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// The path and the text of a hand-written file.
+/// The path and the text of a hand-written file. One of the model's loses the attributes that serve its export.
 pub fn copy(file: Support) -> (String, String) {
-    (format!("support/{}.rs", file.name), file.text.replace("\r\n", "\n"))
+    let text = file.text.replace(", serde::Deserialize", "").replace(", serde::Serialize", "");
+    let is_for_export = |line: &str| line.contains("#[serde(") || line.contains("schemars::");
+    let lines = text.lines().filter(|line| !is_for_export(line));
+    (format!("support/{}.rs", file.name), lines.flat_map(|line| [line, "\n"]).collect())
 }
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> [Source<'a>; 2] {

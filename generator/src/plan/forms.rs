@@ -81,7 +81,6 @@ impl<'a> Subject<'a, '_> {
             (.., api::Outcome::Nothing) => Returned::Nothing,
             (.., api::Outcome::Allocation) => Returned::Allocation,
             (.., api::Outcome::Address) => Returned::Address,
-            _ => return Err("this version of the generator does not know its result".into()),
         })
     }
 

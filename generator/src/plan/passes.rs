@@ -133,6 +133,5 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
             Pass::Callback { required: (!nullable).then(|| types.required_callback(parameter.ty)) }
         }
         Role::Status => Pass::Status,
-        _ => return Err("this version of the generator does not know the role".into()),
     })
 }

@@ -1,18 +1,12 @@
-//! What each command takes and gives, for a layer that treats all commands alike.
+//! What each command takes, gives and does, for a layer that treats all commands alike.
 //!
-//! [`Layer::around`](crate::layer::Layer::around) gets a [`Command`] with each call. A number that refers to a
-//! parameter is its position.
+//! [`Layer::around`](crate::layer::Layer::around) gets a [`Command`] with each call. Its facts have the same types as
+//! in the generator's model and its export.
 
-pub use super::{
-    calls::{Argument, Call, Callback, Called, Direction, Duty, Given, Implied, Null, Purpose},
-    effects::{
-        Allocation, Blocking, Effects, Extent, Fence, Freeing, Handle, InfoQuery, Layout, Mapping,
-        Range, ReturnedHandle, Unmapping,
-    },
-    rules::{Demand, Rule},
-};
+pub use super::{calling::*, effects::*, handles::*, references::*, role::*, rules::*};
 
 use super::{names::Name, walk};
+use crate::layer::commands::{COMMANDS, HANDLES};
 
 /// A function of OpenCL.
 #[derive(Debug)]
@@ -26,127 +20,151 @@ pub struct Command {
     pub version: Option<(u32, u32)>,
     /// Its position in `cl_icd_dispatch`.
     pub slot: Option<usize>,
-    /// In C's order.
+    /// Whether its parameters have roles. If not, each is a [`Role::Value`].
+    pub has_roles: bool,
+    /// Those of its usual call, in C's order.
     pub parameters: &'static [Parameter],
-    /// What it returns.
-    pub result: Outcome,
-    /// The usual way to call it, and then any others. There is none if its parameters have no roles.
-    pub calls: &'static [Call],
+    /// What its result means.
+    pub outcome: Outcome<'static>,
+    /// The type of a result that is no status.
+    pub result: Option<&'static Shape>,
+    /// What the caller must ensure beyond what the parameters imply.
+    pub duties: &'static [Duty<'static>],
+    /// What a caller should know, and that is no duty.
+    pub notes: &'static [&'static str],
+    /// How the driver uses its callback, if that is known.
+    pub callback: Option<Callback>,
+    /// The other legal ways to call it.
+    pub variants: &'static [Variant],
     /// What it does to objects, to memory and to the order of commands.
-    pub effects: &'static Effects,
+    pub effects: &'static Effects<'static>,
     /// Error conditions of a common shape, beyond those that its roles and its effects imply.
-    pub rules: &'static [Rule],
+    pub rules: &'static [Rule<'static>],
 }
 
 impl Command {
     /// Every command that a layer sees.
     pub fn all() -> &'static [Self] {
-        &crate::layer::commands::COMMANDS
+        &COMMANDS
+    }
+
+    /// The parameters of each legal way to call it, from the usual one on.
+    #[inline]
+    pub fn calls(&self) -> impl Iterator<Item = &'static [Parameter]> + use<> {
+        [self.parameters].into_iter().chain(self.variants.iter().map(|variant| variant.parameters))
     }
 }
 
-/// The result of a command.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// There is none.
-    Nothing,
-    /// A status.
-    Status,
-    /// Any other value. If that is a counted handle, the caller has one reference to it.
-    Value(&'static Shape),
+impl Handle<'static> {
+    /// The type of handle with this C name.
+    #[inline]
+    pub fn named(name: &str) -> Option<&'static Self> {
+        HANDLES.iter().copied().find(|handle| handle.name == name)
+    }
 }
 
-/// A parameter of a command.
+/// A legal way to call a command, other than the usual one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Variant {
+    /// The word that tells it from the others.
+    pub name: &'static str,
+    /// In C's order.
+    pub parameters: &'static [Parameter],
+    /// What the caller must ensure beyond what the parameters imply.
+    pub duties: &'static [Duty<'static>],
+    /// What a caller should know, and that is no duty.
+    pub notes: &'static [&'static str],
+}
+
+/// The callback of a command.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Callback {
+    /// The parameter that takes the function.
+    pub parameter: ParameterId<'static>,
+    /// What each of the function's own parameters is given.
+    pub given: &'static [Given<'static>],
+    /// How often it is called, and until when.
+    pub called: Called,
+    /// If it is called until the new object ends, the command that sets a callback for that end.
+    pub destructor: Option<&'static str>,
+}
+
+/// A parameter of a command. A program may pass null for any pointer.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Parameter {
     /// Its C name.
     pub name: &'static str,
+    /// Its type, as C writes it.
+    pub c_type: &'static str,
     /// What it is for.
-    pub role: Role,
-    /// That of its value, or else of each element that it points to.
+    pub role: Role<'static>,
+    /// The type of its value or, if it is followed, of each element that it points to.
     pub shape: &'static Shape,
+    /// Whether a layer may read what it points to. It may not if only the driver should, or if a call may ignore it.
+    pub is_followed: bool,
+    /// It may be followed only while the parameter at this position has one of these values.
+    pub only_if: Option<(usize, &'static [u64])>,
+    /// Who gives what it points to.
+    pub direction: Direction,
+    /// Whether null is legal for it in some call.
+    pub is_nullable: bool,
+    /// What the caller must ensure of it.
+    pub implied: Option<Implied<'static>>,
+    /// The type of the handle that it is, or of those that it points to.
+    pub handle: Option<&'static Handle<'static>>,
+    /// If it is the reply to a query, what the known keys answer.
+    pub answers: &'static [Answer],
+    /// If it is a property list, the keys that it can have.
+    pub properties: &'static [Property],
+    /// It is ignored if one of these commands has made the object in the first parameter.
+    pub ignored_if_made_by: &'static [&'static str],
     /// The failures by which a driver shows that it has read what the parameter points to.
     pub read_on_failure: &'static [i32],
-    /// The role holds only while another parameter has this value.
-    pub only_if: Option<(usize, u64)>,
-    /// The references that the caller gains to each counted handle in it, if the call succeeds.
-    pub references: i8,
+    /// The status for a wrong argument, where that is not `CL_INVALID_VALUE`.
+    pub if_invalid: Option<i32>,
+    /// The same for one that has no elements, or lacks a key that it must have.
+    pub if_empty: Option<i32>,
+    /// The status for a handle of its type that is not valid, unless it has a status of its own.
+    pub if_invalid_handle: Option<i32>,
 }
 
-pub(crate) const fn parameter(name: &'static str, role: Role, shape: &'static Shape) -> Parameter {
-    Parameter { name, role, shape, read_on_failure: &[], only_if: None, references: 0 }
+/// A parameter with no further facts.
+pub(crate) const fn parameter(
+    name: &'static str,
+    c_type: &'static str,
+    role: Role<'static>,
+    shape: &'static Shape,
+) -> Parameter {
+    Parameter {
+        name,
+        c_type,
+        role,
+        shape,
+        is_followed: false,
+        only_if: None,
+        direction: Direction::In,
+        is_nullable: false,
+        implied: None,
+        handle: None,
+        answers: &[],
+        properties: &[],
+        ignored_if_made_by: &[],
+        read_on_failure: &[],
+        if_invalid: None,
+        if_empty: None,
+        if_invalid_handle: None,
+    }
 }
 
-/// What a parameter is for. Any pointer may be null.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Role {
-    /// A number, a handle, or a pointer to something that only the driver should touch.
-    Value,
-    /// Where the driver writes the status.
-    Status,
-    /// Elements that the driver reads.
-    Input(Length),
-    /// Elements that the driver writes.
-    Output(Length),
-    /// Bytes that the driver copies, of which this parameter has the number.
-    Data(usize),
-    /// A C string.
-    Text,
-    /// An array of strings.
-    #[non_exhaustive]
-    Texts {
-        /// The parameter with their number.
-        count: usize,
-        /// The array of their lengths. A string without one, or with zero, ends at a NUL.
-        lengths: Option<usize>,
-    },
-    /// A property list, with the keys that it can have.
-    Properties(&'static [Property]),
-    /// An array that the driver fills with as many items as it has.
-    #[non_exhaustive]
-    List {
-        /// The parameter with its room, in elements.
-        room: usize,
-        /// Where the driver writes how many it has.
-        count_ret: usize,
-    },
-    /// Memory that the driver fills with a value whose size it reports.
-    #[non_exhaustive]
-    Reply {
-        /// The parameter with its room, in bytes.
-        room: usize,
-        /// Where the driver writes the value's size.
-        size_ret: usize,
-        /// The parameter with the key, in a query.
-        key: Option<usize>,
-        /// What the known keys answer.
-        answers: &'static [Answer],
-    },
-    /// The elements that a query takes.
-    #[non_exhaustive]
-    QueryInput {
-        /// The parameter with their size in bytes.
-        size: usize,
-        /// The parameter with the key.
-        key: usize,
-        /// The keys that read them.
-        keys: &'static [u64],
-    },
+pub(crate) const fn at(position: usize, name: &'static str) -> ParameterId<'static> {
+    ParameterId { position, name }
 }
 
-/// How many elements a pointer has.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Length {
-    /// One, which is no array.
-    One,
-    /// This many.
-    Fixed(usize),
-    /// As many as this parameter says.
-    Counted(usize),
+pub(crate) const fn constant(value: i64, name: &'static str) -> ConstantId<'static> {
+    ConstantId { value, name }
 }
 
 /// A key of a property list.

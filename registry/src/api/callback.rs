@@ -1,13 +1,14 @@
 //! Works out how a driver uses a command's callback: when it calls it, and what it gives it.
 
-use super::{
-    call::{Callback, Given, Outcome, Parameter},
-    role::Role,
-};
+use super::call::{Callback, Parameter};
 use crate::{
     Model,
     c::{Declaration, Parsed, Signature, Type},
-    overlay::{self, Called},
+    facts::{
+        calling::{Called, Given, Outcome},
+        role::Role,
+    },
+    overlay::{self},
     suggestion,
 };
 

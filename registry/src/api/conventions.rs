@@ -3,9 +3,14 @@
 use super::{
     fit,
     fitting::{Fitting, Least},
-    role::{Null, ParameterId, Role},
 };
-use crate::c::{Parsed, Type};
+use crate::{
+    c::{Parsed, Type},
+    facts::{
+        references::ParameterId,
+        role::{Null, Role},
+    },
+};
 
 /// Gives a role to what the overlay has left.
 pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {

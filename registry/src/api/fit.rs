@@ -3,10 +3,13 @@
 use super::{
     fitting::{Fitting, Least},
     host_memory,
-    role::{Null, ParameterId, Role},
 };
 use crate::{
     c::{Parsed, Primitive},
+    facts::{
+        references::ParameterId,
+        role::{Null, Role},
+    },
     overlay::Role as Stated,
     suggestion,
 };

@@ -1,15 +1,17 @@
 //! Fits the effects that the overlay states to a command's parameters.
 
-use super::{
-    call::{Direction, Parameter},
-    effects::{Allocation, Blocking, Effects, Freeing, Mapping, Range, ReturnedHandle, Unmapping},
-    fitting::Fitting,
-    ranges,
-    role::{ParameterId, Role},
-};
+use super::{call::Parameter, fitting::Fitting, ranges};
 use crate::{
     Model,
     c::{Parsed, Signature},
+    facts::{
+        calling::Direction,
+        effects::{
+            Allocation, Blocking, Effects, Freeing, Mapping, Range, ReturnedHandle, Unmapping,
+        },
+        references::ParameterId,
+        role::Role,
+    },
     overlay::{EffectsEntry, RangeEntry, Short},
 };
 
@@ -218,7 +220,10 @@ impl<'a> Fitter<'a, '_> {
             self.counterpart(command, "frees", |other| other.frees.is_some())?;
         }
         let size = self.fitting.typed(&stated.size, "size_t")?;
-        Ok(Some(Allocation { size, freed_by: &stated.freed_by }))
+        Ok(Some(Allocation {
+            size,
+            freed_by: stated.freed_by.iter().map(String::as_str).collect(),
+        }))
     }
 
     fn freeing(&self, entry: &EffectsEntry) -> Parsed<Option<Freeing<'a>>> {

@@ -1,9 +1,9 @@
 //! The parameters of a command while they are given their roles, and the checks of their C types.
 
-use super::role::{ParameterId, Role};
 use crate::{
     Definition, Model,
     c::{Declaration, Native, Parsed, Primitive, Type},
+    facts::{references::ParameterId, role::Role},
     suggestion,
 };
 use std::fmt::Display;

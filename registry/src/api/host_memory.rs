@@ -1,10 +1,13 @@
 //! The roles of host memory, whose extent other parameters give.
 
-use super::{
-    fitting::Fitting,
-    role::{ImageShape, Layout, Null, ParameterId, Role},
+use super::fitting::Fitting;
+use crate::{
+    c::Parsed,
+    facts::{
+        references::ParameterId,
+        role::{ImageShape, Layout, Null, Role},
+    },
 };
-use crate::c::Parsed;
 
 type Id<'a> = Parsed<ParameterId<'a>>;
 

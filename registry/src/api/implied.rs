@@ -1,14 +1,14 @@
 //! What follows from a parameter's role. No match here has a wildcard, so that a new role cannot be
 //! taken for harmless by oversight.
 
-use super::{
-    call::{Direction, Implied},
-    fitting::Least,
-    role::{Null, Role},
-};
+use super::fitting::Least;
 use crate::{
     Model,
     c::{Member, Type},
+    facts::{
+        calling::{Direction, Implied},
+        role::{Null, Role},
+    },
 };
 
 /// `value` is the parameter's element or, if it has none, its own type.

@@ -9,7 +9,6 @@ mod callback;
 mod closure;
 mod conventions;
 mod counts;
-mod effects;
 mod fit;
 mod fit_effects;
 mod fitting;
@@ -22,7 +21,6 @@ pub(crate) mod mistakes;
 mod observing;
 mod ranges;
 mod revisions;
-mod role;
 mod routing;
 mod rules;
 mod stated;
@@ -30,19 +28,16 @@ mod types;
 mod usage;
 mod values;
 
-pub use crate::overlay::{Called, Demand, Fault, Fence, Flagged};
-pub use call::{Call, Callback, Direction, Duty, Given, Implied, Outcome, Parameter};
-pub use closure::Closure;
-pub use effects::{
-    Allocation, Blocking, Effects, Extent, Freeing, Mapping, Range, ReturnedHandle, Unmapping,
+pub use crate::{
+    facts::{FACT_SOURCES, calling::*, effects::*, handles::*, references::*, role::*, rules::*},
+    overlay::Fault,
 };
+pub use call::{Call, Callback, Parameter};
+pub use closure::Closure;
 pub use groups::Group;
 pub(crate) use groups::STATUSES;
-pub use handles::{Handle, InfoQuery};
 pub use loaders::Exporters;
 pub use mistakes::Mistake;
-pub use role::{ImageShape, Layout, Null, ParameterId, Role};
 pub use routing::{Place, Routing, Step};
-pub use rules::Rule;
 pub use usage::Usage;
 pub use values::{Answer, Encoding};

@@ -1,12 +1,14 @@
 //! Fits a range of memory that the overlay states to a command's parameters.
 
-use super::{
-    call::Parameter,
-    effects::{Extent, Range},
-    fitting::Fitting,
-    role::{Layout, Role},
+use super::{call::Parameter, fitting::Fitting};
+use crate::{
+    c::Parsed,
+    facts::{
+        effects::{Extent, Range},
+        role::{Layout, Role},
+    },
+    overlay::RangeEntry,
 };
-use crate::{c::Parsed, overlay::RangeEntry};
 
 pub fn fit<'a>(
     fitting: &Fitting<'a>,

@@ -1,12 +1,10 @@
 //! How a call finds its driver.
 
-use super::{
-    mistakes::Mistake,
-    role::{ParameterId, Role},
-};
+use super::mistakes::Mistake;
 use crate::{
     Model,
     c::{Declaration, Primitive, Type},
+    facts::{references::ParameterId, role::Role},
 };
 use serde::Serialize;
 

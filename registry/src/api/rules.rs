@@ -1,47 +1,20 @@
 //! The rules that a command's arguments must keep.
 
-use super::{mistakes, role::ParameterId};
+use super::mistakes;
 use crate::{
     Model,
     c::{Parsed, Signature},
-    overlay::{Demand, Flagged, RuleEntry},
+    facts::{
+        references::{ConstantId, ParameterId},
+        rules::{Flagged, Rule},
+    },
+    overlay::{self, RuleEntry},
     suggestion,
 };
-use serde::Serialize;
-
-/// An error condition of the specification, on one parameter.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[non_exhaustive]
-pub struct Rule<'a> {
-    /// The name under which commands share it.
-    pub name: &'a str,
-    /// What must hold, in which backticks mark C names.
-    pub text: &'a str,
-    /// The status of a call that breaks it, if the command reports one.
-    pub status: &'a str,
-    /// What it is about.
-    pub parameter: ParameterId<'a>,
-    /// What that must be.
-    pub must: &'a Demand,
-    /// The calls for which it holds, if not for all.
-    pub when: Option<&'a Flagged>,
-    /// The calls for which an extension lifts it.
-    pub unless: Option<&'a Flagged>,
-}
-
-impl<'a> Rule<'a> {
-    /// The constants that it names.
-    pub(crate) fn references(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let flags = self.when.into_iter().chain(self.unless).flat_map(|when| &when.has);
-        self.must.constants().iter().chain(flags).map(String::as_str).chain([self.status])
-    }
-}
 
 impl RuleEntry {
     pub(crate) fn check_parameters(&self, command: &str, signature: &Signature) -> Parsed<()> {
-        let flagged = self.when.iter().chain(&self.unless).map(|flagged| &*flagged.parameter);
-        let mut named = self.must.parameter().into_iter().chain(flagged);
+        let mut named = self.names().0.into_iter();
         let declared = || signature.params.iter().map(|own| own.name.as_str());
         match named.find(|name| declared().all(|own| own != *name)) {
             Some(name) => Err(format!(
@@ -56,26 +29,49 @@ impl RuleEntry {
 impl Model {
     /// The rules of `command`. One that names what the registry lacks is among [the unmatched entries](Self::all_unmatched),
     /// and is left out.
-    pub fn rules(&self, command: &str) -> Vec<Rule<'_>> {
+    pub fn rules<'a>(&'a self, command: &str) -> Vec<Rule<'a>> {
         let Some(signature) = self.signature(command) else { return Vec::new() };
+        let id = |position: usize| ParameterId { position, name: &signature.params[position].name };
+        let parameter =
+            |name: &str| signature.params.iter().position(|own| own.name == name).map(id);
+        let constant = |name: &'a str| self.constant_id(name).filter(|_| self.is_usable(name));
+        let flagged = |stated: &'a Option<overlay::Flagged>| match stated {
+            Some(own) => {
+                let has = own.has.iter().map(|name| constant(name)).collect::<Option<_>>()?;
+                Some(Some(Flagged { parameter: parameter(&own.parameter)?, has }))
+            }
+            None => Some(None),
+        };
+        let rule = |position, name, entry: &'a RuleEntry| {
+            Some(Rule {
+                name,
+                text: &entry.text,
+                status: constant(&entry.status)?,
+                parameter: id(position),
+                must: entry.demand(parameter, constant)?,
+                when: flagged(&entry.when)?,
+                unless: flagged(&entry.unless)?,
+            })
+        };
         let mut rules = Vec::new();
         for (position, declared) in signature.params.iter().enumerate() {
-            let (parameter, keys) =
-                (ParameterId { position, name: &declared.name }, mistakes::keys(command, declared));
-            for (name, entry) in &self.overlay.rules {
-                let RuleEntry { text, status, of, must, when, unless } = &entry.value;
-                let (when, unless) = (when.as_ref(), unless.as_ref());
-                let rule = Rule { name, text, status, parameter, must, when, unless };
-                if keys.iter().any(|key| of.contains(key))
-                    && entry.value.check_parameters(command, signature).is_ok()
-                    && rule
-                        .references()
-                        .all(|name| self.is_usable(name) && self.integer(name).is_some())
-                {
-                    rules.push(rule);
-                }
-            }
+            let keys = mistakes::keys(command, declared);
+            let stated = self
+                .overlay
+                .rules
+                .iter()
+                .filter(|(_, it)| keys.iter().any(|key| it.value.of.contains(key)));
+            rules.extend(stated.filter_map(|(name, entry)| rule(position, name, &entry.value)));
         }
         rules
+    }
+
+    /// The constants that `rule` names.
+    pub(crate) fn rule_constants(&self, rule: &Rule<'_>) -> Vec<&str> {
+        self.overlay.rules[rule.name].value.names().1
+    }
+
+    pub(crate) fn constant_id<'a>(&self, name: &'a str) -> Option<ConstantId<'a>> {
+        Some(ConstantId { value: self.integer(name)? as i64, name })
     }
 }

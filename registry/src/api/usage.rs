@@ -1,15 +1,18 @@
 //! Joins a command's declaration with its entry in the overlay.
 
 use super::{
-    call::{Call, Duty, Implied, Outcome, Parameter},
+    call::{Call, Parameter},
     callback, conventions, fit,
     fitting::{Fitting, Least},
     implied,
-    role::Role,
 };
 use crate::{
     Location, Model,
     c::{Parsed, Primitive, Signature},
+    facts::{
+        calling::{Duty, Implied, Outcome},
+        role::Role,
+    },
     overlay::{self, Returns},
 };
 use std::collections::BTreeMap;

@@ -139,7 +139,7 @@ pub fn all<'a>(
             routing: model.routing(name),
         };
         let hooks = calls.iter().filter_map(|call| call.callback.as_ref()?.destructor);
-        let further = hooks.chain(command.references()).filter(|name| model.is_usable(name));
+        let further = hooks.chain(command.references(model)).filter(|name| model.is_usable(name));
         for name in calls.iter().flat_map(api::Call::references).chain(further) {
             closure.require(name, location)?;
         }
@@ -150,8 +150,8 @@ pub fn all<'a>(
 
 impl<'a> Command<'a> {
     /// The commands and the constants that its facts name, beyond its roles.
-    fn references(&self) -> impl Iterator<Item = &'a str> {
-        let frees = self.effects.allocates.into_iter().flat_map(|allocation| allocation.freed_by);
+    fn references(&self, model: &'a Model) -> impl Iterator<Item = &'a str> {
+        let frees = self.effects.allocates.iter().flat_map(|allocation| &allocation.freed_by);
         let unmap = self.effects.maps.map(|mapping| mapping.unmapped_by);
         let routed = self.routing.into_iter().flat_map(|routing| match routing.place {
             Place::Listed { key } => vec![routing.handle, routing.status, key],
@@ -159,11 +159,11 @@ impl<'a> Command<'a> {
         });
         let read = self.call.parameters.iter().flat_map(|own| own.reading.references());
         frees
-            .map(String::as_str)
+            .copied()
             .chain(unmap)
             .chain(routed)
             .chain(read)
-            .chain(self.rules.iter().flat_map(Rule::references))
+            .chain(self.rules.iter().flat_map(|rule| model.rule_constants(rule)))
     }
 }
 

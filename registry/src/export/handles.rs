@@ -28,9 +28,8 @@ pub fn all<'a>(
             continue;
         }
         let route = model.route(facts.name);
-        let questions =
-            [facts.count_query, facts.size_query, facts.name_query].into_iter().flatten();
-        let asked = questions.flat_map(|info_query| [info_query.command, info_query.key]);
+        let queries = [facts.count_query, facts.size_query, facts.name_query].into_iter().flatten();
+        let asked = queries.flat_map(|info_query| [info_query.command, info_query.key.name]);
         let steps = route.iter().flatten().flat_map(|step| [step.command, step.key]);
         let named = [facts.retain, facts.release, facts.parent].into_iter().flatten();
         let known = named.chain(asked).chain(steps).filter(|name| model.is_usable(name));

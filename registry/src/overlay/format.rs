@@ -6,8 +6,8 @@ use super::{
     rules::RuleEntry,
     short::Short,
 };
-use crate::Version;
-use serde::{Deserialize, Serialize};
+use crate::{Version, facts::calling::Called};
+use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
 
@@ -206,22 +206,6 @@ pub struct Callback {
     pub counts: BTreeMap<String, String>,
     /// Its parameter that is an event's execution status.
     pub(crate) status: Option<String>,
-}
-
-/// How often a driver calls a callback. After a call that fails, it may not at all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Called {
-    /// Once, on any thread.
-    Once,
-    /// Once when the enqueued command runs, which it does not if an event that it waits for fails.
-    IfRun,
-    /// Any number of times on any threads, until the object that the command creates is destroyed.
-    UntilDestroyed,
-    /// Any number of times, by the calling thread, before the command returns.
-    BeforeReturn,
 }
 
 /// A further way to call a command.

@@ -6,13 +6,12 @@ mod role;
 mod rules;
 mod short;
 
-pub use format::{Callback, Called, Command, Deprecated, Extension, Fault, Form, Returns};
+pub use format::{Callback, Command, Deprecated, Extension, Fault, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
-pub use objects::Fence;
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use role::Role;
+pub(crate) use rules::Flagged;
 pub(crate) use rules::RuleEntry;
-pub use rules::{Demand, Flagged};
 pub(crate) use short::Short;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};

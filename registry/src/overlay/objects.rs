@@ -1,19 +1,8 @@
 //! The entries on objects, memory and order. docs/objects.md is their manual.
 
 use super::short::Short;
-use serde::{Deserialize, Serialize};
-
-/// How a command is ordered with the others of its queue, even if that runs them out of order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Fence {
-    /// If it is given nothing to wait for, it waits for all earlier commands.
-    Marker,
-    /// The same, and all later commands wait for it.
-    Barrier,
-}
+use crate::facts::effects::Fence;
+use serde::Deserialize;
 
 /// A type of handle.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -1,6 +1,9 @@
 //! The entries on what an argument must be. docs/overlay.md is their manual.
 
-use serde::{Deserialize, Serialize};
+use crate::facts::rules;
+use serde::Deserialize;
+
+pub(crate) type Flagged = rules::Flagged<String, Vec<String>>;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -9,71 +12,49 @@ pub(crate) struct RuleEntry {
     pub status: String,
     /// Each is `COMMAND.PARAMETER`, a parameter's name or a C type.
     pub of: Vec<String>,
-    pub must: Demand,
+    pub must: rules::Demand<String, String, Vec<String>>,
     pub when: Option<Flagged>,
     pub unless: Option<Flagged>,
 }
 
-/// What a rule demands of an argument. The devices of a call are those that its first handle stands for.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Demand {
-    /// It is not zero, or not null.
-    Nonzero,
-    /// It is a power of two, or zero.
-    PowerOfTwo,
-    /// It is no greater than this.
-    AtMost(u32),
-    /// It is a multiple of this parameter, unless that is zero.
-    MultipleOf(String),
-    /// It and this parameter are not both null.
-    NonzeroOr(String),
-    /// It is one of these constants.
-    OneOf(Vec<String>),
-    /// It has at most one of these flags.
-    AtMostOneOf(Vec<String>),
-    /// It has none of these flags.
-    NoneOf(Vec<String>),
-    /// It is a memory object that has none of these flags.
-    MadeWithout(Vec<String>),
-    /// It is no greater than what some device of the call answers for this key.
-    DeviceLimit(String),
-    /// Some device of the call answers this key with more than zero.
-    DeviceHas(String),
-}
-
-/// The calls in which a parameter has any of some flags.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Flagged {
-    /// The parameter's name.
-    pub parameter: String,
-    /// The flags.
-    pub has: Vec<String>,
-}
-
-impl Demand {
-    /// The constants that it names.
-    pub(crate) fn constants(&self) -> &[String] {
-        match self {
-            Self::OneOf(all)
-            | Self::AtMostOneOf(all)
-            | Self::NoneOf(all)
-            | Self::MadeWithout(all) => all,
-            Self::DeviceLimit(key) | Self::DeviceHas(key) => std::slice::from_ref(key),
-            _ => &[],
-        }
+impl RuleEntry {
+    /// The rule's demand, with what `parameter` and `constant` give for each name.
+    pub fn demand<'a, P, C>(
+        &'a self,
+        mut parameter: impl FnMut(&'a str) -> Option<P>,
+        mut constant: impl FnMut(&'a str) -> Option<C>,
+    ) -> Option<rules::Demand<P, C, Vec<C>>> {
+        use rules::Demand::*;
+        let mut constants =
+            |names: &'a [String]| names.iter().map(|name| constant(name)).collect::<Option<_>>();
+        Some(match &self.must {
+            Nonzero => Nonzero,
+            PowerOfTwo => PowerOfTwo,
+            AtMost(most) => AtMost(*most),
+            MultipleOf(name) => MultipleOf(parameter(name)?),
+            NonzeroOr(name) => NonzeroOr(parameter(name)?),
+            OneOf(names) => OneOf(constants(names)?),
+            AtMostOneOf(names) => AtMostOneOf(constants(names)?),
+            NoneOf(names) => NoneOf(constants(names)?),
+            MadeWithout(names) => MadeWithout(constants(names)?),
+            DeviceLimit(name) => DeviceLimit(constant(name)?),
+            DeviceHas(name) => DeviceHas(constant(name)?),
+        })
     }
 
-    /// The other parameter that it names.
-    pub(crate) fn parameter(&self) -> Option<&str> {
-        match self {
-            Self::MultipleOf(name) | Self::NonzeroOr(name) => Some(name),
-            _ => None,
+    /// The parameters and the constants that it names.
+    pub fn names(&self) -> (Vec<&str>, Vec<&str>) {
+        let (mut parameters, mut constants) = (Vec::new(), Vec::new());
+        let note = |names: &mut Vec<_>, name| {
+            names.push(name);
+            Some(())
+        };
+        self.demand(|name| note(&mut parameters, name), |name| note(&mut constants, name));
+        for flagged in self.when.iter().chain(&self.unless) {
+            parameters.push(&flagged.parameter);
+            constants.extend(flagged.has.iter().map(String::as_str));
         }
+        constants.push(&self.status);
+        (parameters, constants)
     }
 }

@@ -175,9 +175,7 @@ impl Model {
             };
             parameters
                 .lacks_any(&rule.of)
-                .or_else(|| constants.lacks(&rule.status))
-                .or_else(|| constants.lacks_any(rule.must.constants()))
-                .or_else(|| constants.lacks_any(&rule.when.as_ref()?.has))
+                .or_else(|| rule.names().1.into_iter().find_map(|name| constants.lacks(name)))
                 .or_else(misfit)
         });
     }

@@ -187,18 +187,25 @@ fn a_description_says_what_host_memory_is_and_what_the_command_does_with_it() {
     impl Layer for Describing {
         unsafe fn around(&self, write: &Command, _: &mut [u64], _: impl Fn(&[u64]) -> u64) -> u64 {
             let at = |name| write.parameters.iter().position(|own| own.name == name).unwrap();
-            let (arguments, effects) = (write.calls[0].arguments, write.effects);
-            let Purpose::Bytes { size, blocking, .. } = arguments[at("ptr")].purpose else {
+            let (parameters, effects) = (write.parameters, write.effects);
+            let Role::Bytes { count, blocking: Some(blocking), .. } = parameters[at("ptr")].role
+            else {
                 panic!()
             };
-            assert_eq!((size, blocking), (at("size"), Some(at("blocking_write"))));
-            assert_eq!([at("ptr"), at("event")].map(|at| arguments[at].is_nullable), [false, true]);
-            assert_eq!(effects.blocks, Blocking::If(at("blocking_write")));
+            assert_eq!([count.position, blocking.position], [at("size"), at("blocking_write")]);
             assert_eq!(
-                [effects.reads, effects.writes].map(|own| own[0].memory),
-                [at("ptr"), at("buffer")]
+                [at("ptr"), at("event")].map(|at| parameters[at].is_nullable),
+                [false, true]
             );
-            assert_eq!(effects.gives[0].handle.release, Some("clReleaseEvent"));
+            assert!(matches!(effects.blocks, Blocking::If { flag, .. } if flag == blocking));
+            assert_eq!(
+                [effects.reads, effects.writes].map(|own| own[0].memory.name),
+                ["ptr", "buffer"]
+            );
+            assert_eq!(
+                Handle::named(effects.gives[0].handle).unwrap().release,
+                Some("clReleaseEvent")
+            );
             0
         }
     }

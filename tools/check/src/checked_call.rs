@@ -2,7 +2,7 @@
 
 use crate::{Check, finding::Finding, output::CallSite, place::Place};
 use clbind::{
-    layer::description::{Argument, Outcome, Role},
+    layer::description::{Outcome, Parameter, Role},
     sys::CL_INVALID_VALUE,
 };
 use clbind_observe::{Call, Contents, Object, memory, process};
@@ -119,7 +119,7 @@ impl<'a> CheckedCall<'a> {
     }
 
     fn reports_status(&self) -> bool {
-        matches!(self.call.command.result, Outcome::Status) || self.status_place().is_some()
+        self.call.command.outcome == Outcome::Status || self.status_place().is_some()
     }
 
     /// The result of a call that fails with `status`.
@@ -131,12 +131,12 @@ impl<'a> CheckedCall<'a> {
         {
             unsafe { memory::pointer(address).cast::<i32>().write(status) };
         }
-        if matches!(self.call.command.result, Outcome::Status) { (status as u32).into() } else { 0 }
+        if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }
     }
 
     /// Those of the usual call. There are none for a command that has no roles.
-    pub fn arguments(&self) -> &'static [Argument] {
-        self.call.command.calls.first().map_or(&[], |call| call.arguments)
+    pub fn arguments(&self) -> &'static [Parameter] {
+        if self.call.command.has_roles { self.call.command.parameters } else { &[] }
     }
 
     pub fn name(&self, position: usize) -> &'static str {
@@ -187,17 +187,18 @@ impl<'a> CheckedCall<'a> {
         };
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
-                Some(position) => {
-                    self.call.handles(position).for_each(|handle| add((given.handle.name, handle)))
-                }
-                None => add((given.handle.name, result)),
+                Some(position) => self
+                    .call
+                    .handles(position.position)
+                    .for_each(|handle| add((given.handle, handle))),
+                None => add((given.handle, result)),
             }
         }
         self.call
             .command
             .effects
             .allocates
-            .into_iter()
+            .iter()
             .for_each(|_| add((clbind_observe::ALLOCATION, result)));
         created
     }

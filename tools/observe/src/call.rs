@@ -67,7 +67,7 @@ impl<'a> Call<'a> {
     ) -> Self {
         let mut contents = Vec::from_iter(command.parameters.iter().map(|_| Contents::Untaken));
         for (position, (parameter, word)) in command.parameters.iter().zip(words).enumerate() {
-            if *word != 0 && !matches!(parameter.role, Role::Value) && !is_ignored(position) {
+            if *word != 0 && parameter.is_followed && !is_ignored(position) {
                 contents[position] = unsafe { contents::input(parameter, position, words, limits) };
             }
         }
@@ -86,8 +86,7 @@ impl<'a> Call<'a> {
         let end = process::now();
         let [written, reported] =
             [&status, &size].map(|spare| unsafe { spare.as_ref()?.collect(self) });
-        let code =
-            if matches!(self.command.result, Outcome::Status) { Some(result) } else { written };
+        let code = if self.command.outcome == Outcome::Status { Some(result) } else { written };
         let code = code.map(|word| word as i32);
         // A command that should report a status and has not may have failed too.
         let has_succeeded = code.map_or(result != 0 || status.is_none(), |code| code == 0);
@@ -118,12 +117,13 @@ impl<'a> Call<'a> {
         let (mut status, mut size) = (None, None);
         for (position, parameter) in self.command.parameters.iter().enumerate() {
             match parameter.role {
+                _ if !parameter.is_followed => {}
                 Role::Status => status = Some(Spare::new(position)),
                 // To give neither of the two is an error, which must stay one.
-                Role::List { count_ret: at, .. } | Role::Reply { size_ret: at, .. }
-                    if self.words[position] != 0 || self.words[at] != 0 =>
+                Role::List { count_ret: at, .. } | Role::Reply { count_ret: at, .. }
+                    if self.words[position] != 0 || self.words[at.position] != 0 =>
                 {
-                    size = Some(Spare::new(at));
+                    size = Some(Spare::new(at.position));
                 }
                 _ => {}
             }
@@ -133,9 +133,9 @@ impl<'a> Call<'a> {
 
     /// What the command gives, but for the outputs that the program does not ask for, as most enqueues' events.
     #[inline]
-    pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle> {
+    pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle<'static>> {
         let handles = self.command.effects.gives.iter();
-        handles.filter(|given| given.output.is_none_or(|position| self.words[position] != 0))
+        handles.filter(|given| given.output.is_none_or(|output| self.words[output.position] != 0))
     }
 
     /// The position of the parameter `name`.
@@ -146,7 +146,7 @@ impl<'a> Call<'a> {
     /// The handles or the addresses in a parameter, whether it is one or points to some. Nulls are left out.
     pub fn handles(&self, position: usize) -> impl Iterator<Item = u64> {
         let parameter = &self.command.parameters[position];
-        let itself = matches!(parameter.role, Role::Value).then_some(self.words[position]);
+        let itself = (!parameter.is_followed).then_some(self.words[position]);
         itself
             .into_iter()
             .chain(self.contents[position].words(parameter.shape))

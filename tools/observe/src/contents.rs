@@ -1,7 +1,7 @@
 //! The walk through a call's arguments, which copies what they point to.
 
 use crate::memory::{self, Bytes, readable, written};
-use clbind::layer::description::{Answer, Kind, Length, Parameter, Role, Shape};
+use clbind::layer::description::{Answer, Kind, Parameter, Role, Shape};
 
 /// The most that is copied of a property list, and of an array or a reply that may be cut.
 const MAX_BYTES: usize = 2048;
@@ -65,16 +65,8 @@ impl Contents {
 
 /// What the key among `words` answers, if `parameter` is the reply to a query and the key is known.
 pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
-    let Role::Reply { key: Some(key), answers, .. } = parameter.role else { return None };
-    answers.iter().find(|answer| answer.key == words[key])
-}
-
-fn count_of(length: Length, words: &[u64]) -> u64 {
-    match length {
-        Length::Fixed(count) => count as u64,
-        Length::Counted(position) => words[position],
-        _ => 1,
-    }
+    let Role::Reply { key: Some(key), .. } = parameter.role else { return None };
+    parameter.answers.iter().find(|answer| answer.key == words[key.position])
 }
 
 /// What the driver will read through `parameter`, which is at `position` among `words` and is not null.
@@ -85,7 +77,7 @@ pub(crate) unsafe fn input(
     limits: Limits,
 ) -> Contents {
     let (shape, address) = (parameter.shape, words[position]);
-    if parameter.only_if.is_some_and(|(other, value)| words[other] != value) {
+    if parameter.only_if.is_some_and(|(other, values)| !values.contains(&words[other])) {
         return Contents::Untaken;
     }
     let elements = |count: u64| {
@@ -94,17 +86,23 @@ pub(crate) unsafe fn input(
         if bytes.len() < size { Contents::Untaken } else { Contents::Elements { bytes, count } }
     };
     match parameter.role {
-        Role::Input(length) => elements(count_of(length, words)),
-        Role::Data(size) => elements(words[size]),
-        Role::QueryInput { size, key, keys, .. } if keys.contains(&words[key]) => {
-            elements(words[size] / shape.size as u64)
-        }
-        Role::Text => unsafe { text(address, 0, limits) }.map_or(Contents::Untaken, Contents::Text),
-        Role::Texts { count, lengths, .. } => unsafe {
-            texts(address, words[count], lengths.map_or(0, |lengths| words[lengths]), limits)
+        Role::Reference { .. } => elements(1),
+        Role::Array { length, .. } => elements(length as u64),
+        Role::Buffers { count, lengths, .. } if matches!(shape.kind, Kind::Character) => unsafe {
+            texts(address, words[count.position], words[lengths.position], limits)
         },
+        Role::Slice { count, written: false, .. }
+        | Role::Buffers { count, .. }
+        | Role::Lengths { count, .. }
+        | Role::Offsets { count, .. }
+        | Role::Data { count, .. } => elements(words[count.position]),
+        Role::Input { count, .. } => elements(words[count.position] / shape.size as u64),
+        Role::String { .. } => {
+            unsafe { text(address, 0, limits) }.map_or(Contents::Untaken, Contents::Text)
+        }
+        Role::Strings { count, .. } => unsafe { texts(address, words[count.position], 0, limits) },
         // Only a walk finds its end, so this takes what follows it too.
-        Role::Properties(_) => match unsafe { readable(address, MAX_BYTES) } {
+        Role::Properties { .. } => match unsafe { readable(address, MAX_BYTES) } {
             bytes if bytes.len() < shape.size => Contents::Untaken,
             bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
         },
@@ -123,9 +121,10 @@ pub(crate) unsafe fn output(
 ) -> Option<Contents> {
     let (shape, address) = (parameter.shape, words[position]);
     let count = match parameter.role {
-        _ if address == 0 => return None,
-        Role::Output(length) => count_of(length, words),
-        Role::List { room, .. } | Role::Reply { room, .. } => reported.min(words[room]),
+        _ if address == 0 || !parameter.is_followed => return None,
+        Role::Out { .. } | Role::CountRet { .. } => 1,
+        Role::Slice { count, written: true, .. } => words[count.position],
+        Role::List { count, .. } | Role::Reply { count, .. } => reported.min(words[count.position]),
         _ => return None,
     };
     let size = count.saturating_mul(shape.size as u64);

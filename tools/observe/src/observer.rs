@@ -11,7 +11,7 @@ use clbind::{
     Version,
     layer::{
         Next,
-        description::{Command, Handle, InfoQuery, Kind, Parameter, Role},
+        description::{Command, Handle, InfoQuery, Kind, Parameter, ParameterId, Role},
     },
     sys::{CL_DEVICE_EXTENSIONS_WITH_VERSION, cl_device_id, cl_name_version},
 };
@@ -114,10 +114,7 @@ impl Observer {
 
     /// An object that the table does not know may have been made in any way.
     pub fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
-        let makers = command
-            .calls
-            .first()
-            .map_or(&[][..], |call| call.arguments[position].ignored_if_made_by);
+        let makers = command.parameters[position].ignored_if_made_by;
         let is_made_otherwise = |ty| {
             let objects = self.objects();
             objects
@@ -131,19 +128,19 @@ impl Observer {
     /// get its handle for a new one.
     fn before(&self, call: &Call<'_>) -> Before {
         let effects = call.command.effects;
-        let keys = |position: usize| {
+        let keys = |ParameterId { position, .. }| {
             let ty = type_in(call.command, position).unwrap_or(ALLOCATION);
             call.handles(position).map(move |handle| (ty, handle))
         };
         let freed = effects
             .frees
-            .filter(|frees| frees.unless.is_none_or(|callback| call.words[callback] == 0));
+            .filter(|frees| frees.unless.is_none_or(|callback| call.words[callback.position] == 0));
         let given_up = effects.releases.or(freed.map(|frees| frees.pointer));
         if given_up.is_none() && effects.gives.is_empty() && effects.allocates.is_none() {
             return Before::default();
         }
         let mut objects = self.objects();
-        let object_in = |position| Some(objects.find(keys(position).next()?)?.0.clone());
+        let object_in = |parameter| Some(objects.find(keys(parameter).next()?)?.0.clone());
         let parent = match effects.copies {
             Some(original) => object_in(original).and_then(|original| original.parent.clone()),
             None => effects.origin.and_then(object_in),
@@ -168,17 +165,17 @@ impl Observer {
         let new = |key| Object { parent: before.parent.clone(), ..Object::new(key, command.name) };
         // A result counts even after a failure, as a program that did not link does.
         let result = Some(returned.result).filter(|result| *result != 0);
-        if let Some((allocation, address)) = effects.allocates.zip(result) {
-            let size = Some(call.words[allocation.size]);
+        if let Some((allocation, address)) = effects.allocates.as_ref().zip(result) {
+            let size = Some(call.words[allocation.size.position]);
             self.objects().create(Object { size, ..new((ALLOCATION, address)) }, before.moment);
         }
         for given in call.returned_handles() {
-            let outputs = given.output.into_iter().flat_map(|position| call.handles(position));
-            let is_listed = given
-                .output
-                .is_some_and(|at| matches!(command.parameters[at].role, Role::List { .. }));
+            let outputs = given.output.into_iter().flat_map(|output| call.handles(output.position));
+            let is_listed = given.output.is_some_and(|at| {
+                matches!(command.parameters[at.position].role, Role::List { .. })
+            });
             for handle in outputs.chain(result.filter(|_| given.output.is_none())) {
-                let object = new((given.handle.name, handle));
+                let object = new((given.handle, handle));
                 if given.is_owned {
                     let object = unsafe { self.with_facts(object, given.handle) };
                     self.objects().create(object, before.moment);
@@ -194,7 +191,8 @@ impl Observer {
         }
     }
 
-    unsafe fn with_facts(&self, object: Object, ty: &Handle) -> Object {
+    unsafe fn with_facts(&self, object: Object, ty: &str) -> Object {
+        let Some(ty) = Handle::named(ty) else { return object };
         let reply = |asked: Option<InfoQuery>| unsafe { ask(&self.next, asked?, object.key.1) };
         let text =
             |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned();
@@ -214,7 +212,7 @@ pub unsafe fn ask(next: &Next, asked: InfoQuery, handle: u64) -> Option<Vec<u8>>
     let address = next.symbol(&CString::new(asked.command).ok()?);
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
     reply(|room, value, size| unsafe {
-        query(memory::pointer(handle), asked.key, room, value.cast(), size)
+        query(memory::pointer(handle), asked.key.value as u32, room, value.cast(), size)
     })
 }
 
@@ -242,24 +240,23 @@ pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<Vers
 
 /// No query of the core API has one.
 fn has_owned_reply(parameter: &Parameter) -> bool {
-    matches!(parameter.role, Role::Reply { answers, .. } if answers.iter().any(|answer| answer.is_owned))
+    parameter.answers.iter().any(|answer| answer.is_owned)
 }
 
 /// The type of the handles in a parameter.
 pub fn type_in(command: &Command, position: usize) -> Option<&'static str> {
     match command.parameters[position].shape.kind {
         Kind::Counted(ty) => Some(ty),
-        _ => Some(command.calls.first()?.arguments[position].handle?.name),
+        _ => Some(command.parameters[position].handle?.name),
     }
 }
 
 /// The objects that a call retains, or gives in a reply that the caller owns.
 fn retained(call: &Call<'_>) -> impl Iterator<Item = Key> {
     let command = call.command;
-    let named = command
-        .effects
-        .retains
-        .and_then(|position| Some((type_in(command, position)?, call.words[position])));
+    let named = command.effects.retains.and_then(|ParameterId { position, .. }| {
+        Some((type_in(command, position)?, call.words[position]))
+    });
     let replies =
         command.parameters.iter().zip(&call.contents).filter_map(|(parameter, contents)| {
             let answer = answer(parameter, call.words).filter(|answer| answer.is_owned)?;

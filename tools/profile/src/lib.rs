@@ -68,16 +68,15 @@ impl Profile {
         words: &mut [u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let (effects, first) = (
-            command.effects,
-            command.calls.first().and_then(|call| call.arguments.first()?.handle),
-        );
+        let (effects, first) =
+            (command.effects, command.parameters.first().and_then(|first| first.handle));
         if effects.enqueues.is_some() {
             return unsafe { self.enqueue(command, words, pass_on) };
         }
         // An event that we still hold may keep the object alive, or be counted among its references.
         let is_count = |info_query: InfoQuery| {
-            words.get(1) == Some(&info_query.key.into()) && info_query.command == command.name
+            words.get(1) == Some(&(info_query.key.value as u64))
+                && info_query.command == command.name
         };
         let is_of_event = || first.is_some_and(|handle| handle.name == EVENT);
         if first.and_then(|handle| handle.count_query).is_some_and(is_count) {
@@ -85,7 +84,7 @@ impl Profile {
         } else if effects.releases.is_some() && !is_of_event() {
             unsafe { self.collect(Effort::Oldest) };
         }
-        let gives_event = || effects.gives.iter().any(|given| given.handle.name == EVENT);
+        let gives_event = || effects.gives.iter().any(|given| given.handle == EVENT);
         let (start, result, end) =
             if Observer::must_see(command) && !is_of_event() && !gives_event() {
                 unsafe { self.observed(command, words, pass_on) }

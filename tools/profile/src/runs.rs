@@ -10,7 +10,7 @@ use crate::{
 };
 use clbind::{
     core_api::info,
-    layer::description::{Blocking, Command, Outcome, Role},
+    layer::description::{Blocking, Command, Outcome},
     sys::*,
 };
 use clbind_observe::{
@@ -76,8 +76,9 @@ impl Profile {
         words: &mut [u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let given = command.effects.gives.iter().find(|given| given.handle.name == EVENT);
-        let place = given.and_then(|given| given.output).filter(|_| work::is_work(command));
+        let given = command.effects.gives.iter().find(|given| given.handle == EVENT);
+        let place =
+            given.and_then(|given| Some(given.output?.position)).filter(|_| work::is_work(command));
         let decoy = cl_event::from_raw(DECOY.as_ptr().cast_mut().cast());
         let (mut ours, is_shared) = (decoy, place.is_some_and(|place| words[place] != 0));
         if let Some(place) = place.filter(|_| !is_shared) {
@@ -86,7 +87,7 @@ impl Profile {
         let (start, result, end) = (now(), pass_on(words), now());
         let mut record = Record { thread: process::thread(), start, end, ..Record::default() };
         // A map returns its address, and the others their status.
-        let has_status = matches!(command.result, Outcome::Status);
+        let has_status = command.outcome == Outcome::Status;
         let event = place.filter(|_| has_status == (result == 0));
         let event =
             event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
@@ -115,7 +116,9 @@ impl Profile {
             });
         }
         match command.effects.blocks {
-            Blocking::If(flag) if words[flag] != 0 => unsafe { self.collect(Effort::Oldest) },
+            Blocking::If { flag, .. } if words[flag.position] != 0 => unsafe {
+                self.collect(Effort::Oldest)
+            },
             _ => unsafe { self.collect_from(queue, Effort::Oldest) },
         }
         result
@@ -124,9 +127,7 @@ impl Profile {
     /// A command buffer may be enqueued without naming a queue.
     unsafe fn queue_of(&self, command: &Command, words: &[u64], event: cl_event) -> u64 {
         match command.effects.enqueues {
-            Some(position) if matches!(command.parameters[position].role, Role::Value) => {
-                words[position]
-            }
+            Some(queue) if !command.parameters[queue.position].is_followed => words[queue.position],
             _ => unsafe { self.cl.get_event_info(event, info::EventCommandQueue) }.map_or(0, key),
         }
     }

@@ -14,7 +14,7 @@ pub enum Work {
     Transfer { command: &'static str, bytes: u64 },
 }
 
-fn ranges(command: &Command) -> impl Iterator<Item = &Range> {
+fn ranges(command: &Command) -> impl Iterator<Item = &Range<'static>> {
     let effects = command.effects;
     effects
         .reads
@@ -34,7 +34,7 @@ impl Profile {
     pub unsafe fn work(&self, command: &'static Command, words: &[u64]) -> Work {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
-            let key = (type_in(command, range.memory)?, words[range.memory]);
+            let key = (type_in(command, range.memory.position)?, words[range.memory.position]);
             self.observer.objects().find(key).map(|(object, _)| object.clone())
         });
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
@@ -50,13 +50,13 @@ impl Profile {
             sizes.chunks_exact(size_of::<usize>()).map(memory::word).fold(1, u64::saturating_mul)
         };
         match range.extent {
-            Extent::Bytes { size, .. } => Some(words[size]),
-            Extent::Rectangle { layout, .. } => Some(volume(layout.region)),
+            Extent::Bytes { size, .. } => Some(words[size.position]),
+            Extent::Rectangle { layout, .. } => Some(volume(layout.region.position)),
             Extent::Pixels { region, .. } => {
-                let image = cl_mem::from_raw(memory::pointer(words[range.memory]).cast());
+                let image = cl_mem::from_raw(memory::pointer(words[range.memory.position]).cast());
                 let pixel =
                     unsafe { self.cl.get_image_info(image, info::ImageElementSize) }.ok()?;
-                Some(volume(region).saturating_mul(pixel as u64))
+                Some(volume(region.position).saturating_mul(pixel as u64))
             }
             _ => None,
         }

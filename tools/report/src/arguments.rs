@@ -1,7 +1,7 @@
 //! A call's arguments as text or as JSON, by their roles.
 
 use crate::{Form, Printer};
-use clbind::layer::description::{Answer, Length, Role};
+use clbind::layer::description::{Answer, Role};
 use clbind_observe::{Call, Contents, Text, answer};
 
 impl Printer<'_> {
@@ -18,8 +18,8 @@ impl Printer<'_> {
     pub fn argument(&mut self, call: &Call<'_>, position: usize) {
         let (parameter, word) = (&call.command.parameters[position], call.words[position]);
         let shape = parameter.shape;
-        match (&call.contents[position], parameter.role) {
-            (_, Role::Value) => self.scalar(shape, word),
+        match (&call.contents[position], &parameter.role) {
+            _ if !parameter.is_followed => self.scalar(shape, word),
             (Contents::Untaken, _) => self.address(word),
             (Contents::Text(own), _) => self.text(own),
             (Contents::Texts { first, count }, _) => {
@@ -29,9 +29,11 @@ impl Printer<'_> {
                 });
             }
             (Contents::Elements { bytes, count }, role) => match role {
-                Role::Input(Length::One) | Role::Output(Length::One) => self.stored(shape, bytes),
-                Role::Data(_) => self.untyped(bytes, *count),
-                Role::Properties(keys) => self.properties(keys, shape, bytes),
+                Role::Reference { .. } | Role::Out { .. } | Role::CountRet { .. } => {
+                    self.stored(shape, bytes)
+                }
+                Role::Data { .. } => self.untyped(bytes, *count),
+                Role::Properties { .. } => self.properties(parameter.properties, shape, bytes),
                 Role::Reply { .. } => self.reply(answer(parameter, call.words), bytes, *count),
                 _ => self.array(shape, bytes, *count),
             },

@@ -58,7 +58,7 @@ impl Builds {
     /// The commands that build are those that block unless they are given a callback.
     #[inline]
     pub fn concerns(command: &Command) -> bool {
-        matches!(command.effects.blocks, Blocking::Without(_))
+        matches!(command.effects.blocks, Blocking::Without { .. })
     }
 
     /// The source is saved before the build, which may crash the compiler. A build that went on in the background

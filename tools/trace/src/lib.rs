@@ -161,7 +161,7 @@ impl Layer for Trace {
             if !self.filter.matches(command) {
                 return pass_on(arguments);
             }
-            if self.filter.only_failures && matches!(command.result, Outcome::Status) {
+            if self.filter.only_failures && command.outcome == Outcome::Status {
                 return unsafe { self.trace_if_it_fails(command, arguments, &pass_on) };
             }
         }

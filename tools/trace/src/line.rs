@@ -1,7 +1,7 @@
 //! A call as two lines of the log: one as it starts, and one as it returns.
 
 use clbind::{
-    layer::description::{Outcome, Role},
+    layer::description::{Command, Outcome, Role},
     names,
 };
 use clbind_observe::{Call, Objects, Observer, Returned, process};
@@ -76,9 +76,7 @@ impl Line {
         out.arguments(call, |out, position| {
             let start = out.out.len();
             out.argument(call, position);
-            if call.words[position] != 0
-                && !matches!(call.command.parameters[position].role, Role::Value)
-            {
+            if call.words[position] != 0 && call.command.parameters[position].is_followed {
                 self.pointers.push((position, start..out.out.len()));
             }
         });
@@ -115,8 +113,14 @@ impl Line {
         let mut copied = self.call.start;
         for (position, place) in &self.pointers {
             let parameter = &call.command.parameters[*position];
-            let is_output =
-                matches!(parameter.role, Role::Output(_) | Role::List { .. } | Role::Reply { .. });
+            let is_output = matches!(
+                parameter.role,
+                Role::Out { .. }
+                    | Role::CountRet { .. }
+                    | Role::Slice { written: true, .. }
+                    | Role::List { .. }
+                    | Role::Reply { .. }
+            );
             // After most failures, an input's pointer or its count may be what was wrong.
             let was_read = |status| parameter.read_on_failure.contains(&status);
             let is_in_doubt = layout.start.is_none()
@@ -134,8 +138,8 @@ impl Line {
         }
         out.out.push_str(&self.first[copied..self.call.end]);
         match is_json {
-            true => outcome_as_json(&mut out, call.command.result, returned),
-            false => outcome(&mut out, call.command.result, returned, layout),
+            true => outcome_as_json(&mut out, call.command, returned),
+            false => outcome(&mut out, call.command, returned, layout),
         }
         self.second.push('\n');
         &self.second
@@ -149,13 +153,13 @@ fn thread_and_process(out: &mut Printer<'_>) {
     out.number(process::id());
 }
 
-fn outcome(out: &mut Printer<'_>, outcome: Outcome, returned: Returned, layout: &Layout) {
-    if let Outcome::Value(shape) = outcome {
+fn outcome(out: &mut Printer<'_>, command: &Command, returned: Returned, layout: &Layout) {
+    if let Some(shape) = command.result {
         out.out.push_str(" = ");
         out.scalar(shape, returned.result);
     }
     if let Some(status) = returned.status {
-        out.out.push_str(if matches!(outcome, Outcome::Status) { " = " } else { ", " });
+        out.out.push_str(if command.outcome == Outcome::Status { " = " } else { ", " });
         if status == 0 {
             out.out.push_str("CL_SUCCESS");
         } else {
@@ -173,8 +177,8 @@ fn outcome(out: &mut Printer<'_>, outcome: Outcome, returned: Returned, layout: 
     thread_and_process(out);
 }
 
-fn outcome_as_json(out: &mut Printer<'_>, outcome: Outcome, returned: Returned) {
-    if let Outcome::Value(shape) = outcome {
+fn outcome_as_json(out: &mut Printer<'_>, command: &Command, returned: Returned) {
+    if let Some(shape) = command.result {
         out.key("result", false, "");
         out.scalar(shape, returned.result);
     }

@@ -1,21 +1,28 @@
-//! The description of each command, as static data.
+//! The module `layer::commands`: the list of all records, and the tables and the shapes that those refer to.
 
+use super::records::{self, changed};
 use crate::{
     emit::tokens::{decimal, hexadecimal, ident, option},
-    plan::{
-        failure::Failure,
-        layer::{
-            Layer, Served,
-            description::{Described, Key, Length, Reading},
-            shapes::{Kind, TypeLayout},
-        },
+    plan::layer::{
+        Layer,
+        description::Key,
+        literals::NO_EFFECTS,
+        shapes::{Kind, TypeLayout},
     },
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 pub fn file(layer: &Layer<'_>) -> TokenStream {
-    let (count, commands) = (decimal(layer.commands.len()), layer.commands.iter().map(command));
+    let (count, modules) =
+        (decimal(layer.commands.len()), records::modules(layer).into_iter().map(ident));
+    let commands = layer.commands.iter().map(|command| {
+        let (module, name) = (ident(&command.module), ident(command.name));
+        quote!(#module::#name)
+    });
+    let (handles, facts): (Vec<_>, Vec<_>) =
+        layer.handles.iter().map(|(name, facts)| (format_ident!("handle_{name}"), facts)).unzip();
+    let (no_effects, empty) = (ident(NO_EFFECTS), &layer.no_effects);
     let answers = layer.tables.answers.iter().map(|(key_type, keys)| {
         let (name, keys) = (format_ident!("answers_{key_type}"), keys.iter().map(answer));
         quote!(static #name: &[Answer] = &[#(#keys),*];)
@@ -26,14 +33,17 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
     });
     let shapes = layer.shapes.iter().map(shape);
     quote! {
-        //! What each command takes and gives.
-        #![allow(non_upper_case_globals, unused_imports)]
-        use crate::support::description::{Role::*, *};
-        use super::facts;
-        use shapes::*;
+        //! The record of each command, in a module for its extension or its core version.
+        #![allow(non_upper_case_globals, unused_imports, clippy::needless_update)]
+        use crate::support::description::*;
+
+        #(mod #modules;)*
 
         pub const COUNT: usize = #count;
         pub static COMMANDS: [Command; COUNT] = [#(#commands),*];
+        const #no_effects: Effects = #empty;
+        pub static HANDLES: &[&Handle] = &[#(&#handles),*];
+        #(static #handles: Handle = #facts;)*
         #(#answers)*
         #(#lists)*
 
@@ -52,121 +62,12 @@ fn answer(Key { value, shape, is_array, is_owned, list, .. }: &Key<'_>) -> Token
         is_owned.then(|| quote!(is_owned: true)),
         list.map(|list| format_ident!("keys_{list}")).map(|keys| quote!(properties: Some(#keys))),
     ];
-    changed("Answer", further, quote!(answer(#key, &#shape)))
-}
-
-/// `plain`, but for the `fields` that are there.
-fn changed(ty: &str, fields: [Option<TokenStream>; 3], plain: TokenStream) -> TokenStream {
-    let (ty, fields): (_, Vec<_>) = (ident(ty), fields.into_iter().flatten().collect());
-    if fields.is_empty() { plain } else { quote!(#ty { #(#fields,)* ..#plain }) }
+    changed("Answer", further, quote!(answer(#key, &shapes::#shape)))
 }
 
 fn property(Key { name, value, shape, end, is_required, .. }: &Key<'_>) -> TokenStream {
     let (key, shape, end) = (hexadecimal(value), ident(shape), option(end.map(decimal)));
-    quote!(Property { key: #key, name: #name, shape: &#shape, is_required: #is_required, end: #end })
-}
-
-fn command(Served { name, slot, failure, description, rules, .. }: &Served<'_>) -> TokenStream {
-    let result = match (description.result.as_deref().map(ident), failure) {
-        (Some(shape), _) => quote!(Value(&#shape)),
-        (None, Failure::Status) => quote!(Status),
-        (None, _) => quote!(Nothing),
-    };
-    let (slot, extensions) = (option(slot.map(decimal)), &description.extensions);
-    let parameters = description.parameters.iter().map(parameter);
-    let [calls, effects] = ["calls", "effects"].map(|part| format_ident!("{part}_{name}"));
-    let of_rules = format_ident!("rules_{name}");
-    let rules = if rules.is_some() { quote!(facts::#of_rules) } else { quote!(&[]) };
-    let version = option(description.version.map(|version| {
-        let [major, minor] = [version.major, version.minor].map(decimal);
-        quote!((#major, #minor))
-    }));
-    quote! {
-        Command {
-            name: #name,
-            version: #version,
-            slot: #slot,
-            extensions: &[#(#extensions),*],
-            parameters: &[#(#parameters),*],
-            result: Outcome::#result,
-            calls: facts::#calls,
-            effects: &facts::#effects,
-            rules: #rules,
-        }
-    }
-}
-
-fn parameter(described: &Described<'_>) -> TokenStream {
-    let Described { name, usage, shape, read_on_failure, only_if, references } = described;
-    let (role, shape) = (role(usage), ident(shape));
-    let plain = quote!(parameter(#name, #role, &#shape));
-    let statuses = read_on_failure.iter().map(decimal);
-    let further = [
-        (!read_on_failure.is_empty()).then(|| quote!(read_on_failure: &[#(#statuses),*])),
-        only_if.map(|(position, value)| {
-            let (position, value) = (decimal(position), hexadecimal(value));
-            quote!(only_if: Some((#position, #value)))
-        }),
-        (*references != 0).then(|| decimal(references)).map(|gained| quote!(references: #gained)),
-    ];
-    changed("Parameter", further, plain)
-}
-
-fn length(length: &Length) -> TokenStream {
-    match *length {
-        Length::One => quote!(Length::One),
-        Length::Fixed(length) => {
-            let length = decimal(length);
-            quote!(Length::Fixed(#length))
-        }
-        Length::Counted(count) => {
-            let count = decimal(count);
-            quote!(Length::Counted(#count))
-        }
-    }
-}
-
-fn role(usage: &Reading<'_>) -> TokenStream {
-    match usage {
-        Reading::Value => quote!(Value),
-        Reading::Status => quote!(Status),
-        Reading::Text => quote!(Text),
-        Reading::Input(elements) => {
-            let length = length(elements);
-            quote!(Input(#length))
-        }
-        Reading::Output(elements) => {
-            let length = length(elements);
-            quote!(Output(#length))
-        }
-        Reading::Data(size) => {
-            let size = decimal(size);
-            quote!(Data(#size))
-        }
-        Reading::Texts { count, lengths } => {
-            let (count, lengths) = (decimal(count), option(lengths.map(decimal)));
-            quote!(Texts { count: #count, lengths: #lengths })
-        }
-        Reading::Properties(list) => {
-            let keys = format_ident!("keys_{list}");
-            quote!(Properties(#keys))
-        }
-        Reading::List { room, count_ret } => {
-            let [room, count_ret] = [room, count_ret].map(decimal);
-            quote!(List { room: #room, count_ret: #count_ret })
-        }
-        Reading::Reply { room, size_ret, key } => {
-            let [room, size_ret] = [room, size_ret].map(decimal);
-            let answers = key.map(|(_, key_type)| format_ident!("answers_{key_type}"));
-            let answers = answers.map_or_else(|| quote!(&[]), |name| quote!(#name));
-            let key = option(key.map(|(position, _)| decimal(position)));
-            quote!(Reply { room: #room, size_ret: #size_ret, key: #key, answers: #answers })
-        }
-        Reading::QueryInput { size, key, keys } => {
-            let ([size, key], keys) = ([size, key].map(decimal), keys.iter().map(hexadecimal));
-            quote!(QueryInput { size: #size, key: #key, keys: &[#(#keys),*] })
-        }
-    }
+    quote!(Property { key: #key, name: #name, shape: &shapes::#shape, is_required: #is_required, end: #end })
 }
 
 fn shape(TypeLayout { name, ty, kind }: &TypeLayout) -> TokenStream {

@@ -22,7 +22,6 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
         mod arguments;
         pub(crate) mod commands;
         pub(crate) mod entering;
-        mod facts;
         mod passing;
 
         pub use crate::support::{changes::Change, description, next::Next, site::{Site, function}};

@@ -1,10 +1,10 @@
-//! What each command takes and gives, in the terms of `support/layers/description.rs`.
+//! The record of each command for a layer, in the terms of `support/layers/description.rs`.
 
-use super::shapes::Shapes;
-use crate::plan::{failure::Failure, groups::Named};
+use super::{literals::Literals, shapes::Shapes};
+use crate::plan::{failure::Failure, groups::Named, types::Rust};
 use clbind_registry::{
     Item, Model, Query, Version,
-    api::{Answer, Effects, Parameter, Role},
+    api::{Answer, Call, Direction, Mistake, Outcome, Parameter, Role},
     c::{Declaration, Signature, Type},
 };
 use std::collections::{BTreeMap, HashSet};
@@ -12,55 +12,46 @@ use std::collections::{BTreeMap, HashSet};
 pub struct Description<'a> {
     pub version: Option<Version>,
     pub extensions: Vec<&'a str>,
-    pub parameters: Vec<Described<'a>>,
+    pub has_roles: bool,
+    /// The usual call, and then the others.
+    pub calls: Vec<DescribedCall<'a>>,
+    pub outcome: Rust,
     /// The shape of a result that is neither nothing nor a status.
     pub result: Option<String>,
+    pub callback: Option<Rust>,
+    pub effects: Rust,
+    pub rules: Rust,
 }
 
-pub struct Described<'a> {
+pub struct DescribedCall<'a> {
+    pub variant: &'a str,
+    pub parameters: Vec<DescribedParameter<'a>>,
+    pub duties: Rust,
+    pub notes: Vec<&'a str>,
+}
+
+#[derive(Default)]
+pub struct DescribedParameter<'a> {
     pub name: &'a str,
-    pub usage: Reading<'a>,
+    pub c_type: String,
+    pub role: String,
     pub shape: String,
-    pub read_on_failure: Vec<i128>,
-    pub only_if: Option<(usize, u64)>,
-    pub references: i8,
-}
-
-/// A number is the position of a parameter.
-pub enum Reading<'a> {
-    Value,
-    Status,
-    Input(Length),
-    Output(Length),
-    Data(usize),
-    Text,
-    Texts {
-        count: usize,
-        lengths: Option<usize>,
-    },
-    /// By its place in [`Tables::lists`].
-    Properties(&'a str),
-    List {
-        room: usize,
-        count_ret: usize,
-    },
-    /// The key's position, and its place in [`Tables::answers`].
-    Reply {
-        room: usize,
-        size_ret: usize,
-        key: Option<(usize, &'a str)>,
-    },
-    QueryInput {
-        size: usize,
-        key: usize,
-        keys: Vec<u64>,
-    },
-}
-
-pub enum Length {
-    One,
-    Fixed(usize),
-    Counted(usize),
+    pub is_followed: bool,
+    pub only_if: Option<(usize, Vec<u64>)>,
+    /// None for an input.
+    pub direction: Option<Rust>,
+    pub is_nullable: bool,
+    pub implied: Option<Rust>,
+    pub handle: Option<&'a str>,
+    /// Its place in [`Tables::answers`].
+    pub answers: Option<&'a str>,
+    /// Its place in [`Tables::lists`].
+    pub properties: Option<&'a str>,
+    pub ignored_if_made_by: &'a [String],
+    pub read_on_failure: Vec<i32>,
+    pub if_invalid: Option<i32>,
+    pub if_empty: Option<i32>,
+    pub if_invalid_handle: Option<i32>,
 }
 
 /// The keys of queries and of property lists.
@@ -88,21 +79,22 @@ pub struct Describer<'a> {
     present: HashSet<&'a str>,
     pub shapes: Shapes<'a>,
     pub tables: Tables<'a>,
+    pub literals: Literals,
 }
 
 impl<'a> Describer<'a> {
     pub fn new(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> Self {
         let present = items.iter().map(|item| item.name.as_str()).collect();
-        Self { model, present, shapes: Shapes::new(model, groups), tables: Tables::default() }
+        let (shapes, literals) = (Shapes::new(model, groups), Literals::new());
+        Self { model, present, shapes, tables: Tables::default(), literals }
     }
 
-    /// `roles` are empty for a command that has none, whose arguments are then mere values.
+    /// A command without roles has no `calls`, and its arguments are mere values.
     pub fn command(
         &mut self,
         name: &'a str,
         signature: &'a Signature,
-        roles: &[Parameter<'a>],
-        effects: &Effects<'a>,
+        calls: &[Call<'a>],
         failure: &Failure,
     ) -> Description<'a> {
         let model = self.model;
@@ -113,15 +105,53 @@ impl<'a> Describer<'a> {
         });
         let mut extensions: Vec<&str> = names.collect();
         extensions.dedup();
-        let parameters = signature.params.iter().enumerate();
+        let each = [calls.first()].into_iter().chain(calls.iter().skip(1).map(Some));
+        let described = each.map(|call| self.call(name, signature, call)).collect();
+        let outcome = match (calls.first(), failure) {
+            (_, Failure::Status) => Outcome::Status,
+            (_, Failure::Nothing) => Outcome::Nothing,
+            (Some(usual), Failure::Zero(_)) => usual.outcome,
+            (None, Failure::Zero(_)) => Outcome::Address,
+        };
+        let literals = &self.literals;
+        let callback = calls.first().and_then(|usual| usual.callback.as_ref()).map(|callback| {
+            Rust(format!(
+                "Callback {{ parameter: {}, given: {}, called: {}, destructor: {:?} }}",
+                literals.of(&callback.parameter),
+                literals.of_enum("Given", &callback.given),
+                literals.of_enum("Called", &callback.called),
+                callback.destructor
+            ))
+        });
         Description {
             version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
             extensions,
-            parameters: parameters
-                .map(|(at, declared)| self.parameter(name, declared, roles.get(at), roles, effects))
-                .collect(),
+            has_roles: !calls.is_empty(),
+            calls: described,
+            outcome: literals.of_enum("Outcome", &outcome),
+            callback,
+            effects: literals.of_effects(&model.effects(name).unwrap_or_default()),
+            rules: literals.of(&model.rules(name)),
             result: matches!(failure, Failure::Zero(_))
                 .then(|| self.shapes.of(&signature.result, "")),
+        }
+    }
+
+    fn call(
+        &mut self,
+        command: &str,
+        signature: &'a Signature,
+        call: Option<&Call<'a>>,
+    ) -> DescribedCall<'a> {
+        let all = call.map_or(&[][..], |call| &call.parameters);
+        let parameters = signature.params.iter().enumerate();
+        DescribedCall {
+            variant: call.and_then(|call| call.variant).unwrap_or_default(),
+            parameters: parameters
+                .map(|(at, declared)| self.parameter(command, declared, all.get(at), all))
+                .collect(),
+            duties: self.literals.of(&call.map_or(&[][..], |call| &call.duties)),
+            notes: call.map(|call| call.notes.clone()).unwrap_or_default(),
         }
     }
 
@@ -131,90 +161,123 @@ impl<'a> Describer<'a> {
         declared: &'a Declaration,
         own: Option<&Parameter<'a>>,
         all: &[Parameter<'a>],
-        effects: &Effects<'a>,
-    ) -> Described<'a> {
+    ) -> DescribedParameter<'a> {
         let model = self.model;
-        let pointed = own
-            .filter(|_| !model.is_maybe_ignored(command, declared))
-            .and_then(|own| self.pointed(own, all));
-        let (usage, ty) = pointed.unwrap_or((Reading::Value, declared.ty.clone()));
-        // What a `void *` points to depends on the parameter for which the wrapper passes a constant.
-        let is_untyped = declared.ty.pointee().is_some_and(|(to, _)| to.is_void())
-            && matches!(usage, Reading::Input(_));
-        let only_if = all.iter().filter(|_| is_untyped).find_map(|other| match other.role {
-            Role::Constant { constant, .. } => {
-                Some((other.id.position, self.value(constant)? as u64))
-            }
-            _ => None,
-        });
-        let statuses = model.read_on_failure(command, declared).iter();
-        Described {
+        let status = |name: &str| i32::try_from(model.integer(name)?).ok();
+        let mut described = DescribedParameter {
             name: &declared.name,
-            usage,
-            shape: self.shapes.of(&ty, &declared.name),
-            read_on_failure: statuses
-                .filter_map(|status| self.value(status))
-                .filter(|status| i32::try_from(*status).is_ok())
+            c_type: declared.ty.to_string(),
+            role: self.literals.of_enum("Role", own.map_or(&Role::Value, |own| &own.role)).0,
+            read_on_failure: model
+                .read_on_failure(command, declared)
+                .iter()
+                .filter_map(|name| status(name))
                 .collect(),
-            only_if,
-            references: own
-                .filter(|_| self.shapes.is_counted(&ty))
-                .map_or(0, |own| effects.references_gained(own.id)),
+            ..Default::default()
+        };
+        let followed = own.filter(|_| !model.is_maybe_ignored(command, declared));
+        let element = followed.and_then(|own| self.follow(own, all, &mut described));
+        described.is_followed = element.is_some();
+        described.shape = self.shapes.of(element.as_ref().unwrap_or(&declared.ty), &declared.name);
+        let Some(own) = own else { return described };
+        let handle = model.handle_name(own.element.as_ref().unwrap_or(own.ty));
+        let status_for = |mistake| status(model.status_for(command, declared, mistake)?);
+        DescribedParameter {
+            direction: (own.direction != Direction::In)
+                .then(|| self.literals.of_enum("Direction", &own.direction)),
+            is_nullable: own.nullable,
+            implied: own.implied.as_ref().map(|implied| self.literals.of_enum("Implied", implied)),
+            handle: handle
+                .and_then(|name| Some(model.registry().items.get_key_value(name)?.0.as_str())),
+            ignored_if_made_by: model.ignored_if_made_by(command, declared),
+            if_invalid: status_for(Mistake::Invalid),
+            if_empty: status_for(Mistake::Empty),
+            if_invalid_handle: handle.and_then(|handle| status(model.status_for_handle(handle)?)),
+            ..described
         }
     }
 
-    /// How the driver uses a pointer, and the type of its elements, if a layer may safely read through it.
-    fn pointed(
+    /// The type of a pointer's elements, if a layer may safely read through it. `described` gets what that takes.
+    fn follow(
         &mut self,
         own: &Parameter<'a>,
         all: &[Parameter<'a>],
-    ) -> Option<(Reading<'a>, Type)> {
+        described: &mut DescribedParameter<'a>,
+    ) -> Option<Type> {
         let (pointee, _) = self.model.registry().underlying(own.ty).pointee()?;
-        let count = own.role.count().map(|count| count.position);
         let (named, element) =
-            (|name: &str| Type::Named(name.into()), own.element.as_ref().unwrap_or(pointee));
+            (|name: &str| Some(Type::Named(name.into())), own.element.as_ref().unwrap_or(pointee));
         let key = all.iter().find_map(|other| match other.role {
             Role::Key { key_type, .. } => Some((other.id.position, key_type)),
             _ => None,
         });
-        let usage = match own.role {
-            Role::Data { .. } => return Some((Reading::Data(count?), named("uint8_t"))),
-            Role::Reply { count_ret, .. } => {
-                key.into_iter().for_each(|(_, key_type)| self.add_answers(key_type));
-                return Some((
-                    Reading::Reply { room: count?, size_ret: count_ret.position, key },
-                    named("uint8_t"),
-                ));
+        let typed = Some(element.clone()).filter(|element| !element.is_void() && self.has(element));
+        match own.role {
+            Role::Data { .. } => named("uint8_t"),
+            Role::Reply { .. } => {
+                described.answers =
+                    key.map(|(_, key_type)| key_type).inspect(|it| self.add_answers(it));
+                named("uint8_t")
             }
             Role::Input { .. } => {
                 let (key, key_type) = key?;
                 let takers = self.queries(key_type).filter(|query| query.input.is_some());
-                let keys =
-                    takers.filter_map(|query| Some(self.value(&query.key)? as u64)).collect();
-                return Some((Reading::QueryInput { size: count?, key, keys }, named("size_t")));
+                let keys = takers.filter_map(|query| Some(self.value(&query.key)? as u64));
+                described.only_if = Some((key, keys.collect()));
+                named("size_t")
             }
-            _ if element.is_void() || !self.has(element) => return None,
-            Role::Status => Reading::Status,
-            Role::Reference { .. } => Reading::Input(Length::One),
-            Role::Out { .. } | Role::CountRet { .. } => Reading::Output(Length::One),
-            Role::Array { length, .. } => Reading::Input(Length::Fixed(length)),
-            Role::Slice { written: true, .. } => Reading::Output(Length::Counted(count?)),
-            Role::String { .. } => Reading::Text,
-            Role::Strings { .. } => Reading::Texts { count: count?, lengths: None },
-            Role::Buffers { lengths, .. } if element.pointee()?.0.name() == Some("char") => {
-                Reading::Texts { count: count?, lengths: Some(lengths.position) }
+            Role::Properties { list, .. } => {
+                let typed = typed?;
+                described.properties = Some(self.add_list(list)?);
+                Some(typed)
             }
-            Role::Slice { .. }
+            // An array of texts has the shape of their characters.
+            Role::Buffers { .. } if element.pointee()?.0.name() == Some("char") => named("char"),
+            Role::Reference { .. }
+            | Role::Array { .. }
+            | Role::Slice { written: false, .. }
             | Role::Buffers { .. }
             | Role::Lengths { .. }
-            | Role::Offsets { .. } => Reading::Input(Length::Counted(count?)),
-            Role::List { count_ret, .. } => {
-                Reading::List { room: count?, count_ret: count_ret.position }
+            | Role::Offsets { .. } => {
+                // What a `void *` points to depends on the parameter for which the wrapper passes a constant.
+                described.only_if =
+                    all.iter().filter(|_| pointee.is_void()).find_map(|other| match other.role {
+                        Role::Constant { constant, .. } => {
+                            Some((other.id.position, vec![self.value(constant)? as u64]))
+                        }
+                        _ => None,
+                    });
+                typed
             }
-            Role::Properties { list, .. } => Reading::Properties(self.add_list(list)?),
-            _ => return None,
-        };
-        Some((usage, element.clone()))
+            Role::Status
+            | Role::Out { .. }
+            | Role::CountRet { .. }
+            | Role::Slice { .. }
+            | Role::String { .. }
+            | Role::Strings { .. }
+            | Role::List { .. } => typed,
+            Role::Value
+            | Role::Boolean
+            | Role::MemoryFlags
+            | Role::Handle { .. }
+            | Role::ForeignHandle
+            | Role::Pointer { .. }
+            | Role::Constant { .. }
+            | Role::Zero
+            | Role::Count { .. }
+            | Role::Size { .. }
+            | Role::Capacity { .. }
+            | Role::Key { .. }
+            | Role::FixedData { .. }
+            | Role::Bytes { .. }
+            | Role::Rectangle { .. }
+            | Role::Pixels { .. }
+            | Role::HostBuffer { .. }
+            | Role::HostImage { .. }
+            | Role::HostPointer { .. }
+            | Role::Callback { .. }
+            | Role::UserData { .. } => None,
+        }
     }
 
     fn value(&self, constant: &str) -> Option<i128> {

@@ -1,10 +1,7 @@
 //! The other side of the API: the dispatch table, and each command as a layer or a driver serves it.
 
-mod calls;
-pub mod datum;
 pub mod description;
-mod effects;
-mod rules;
+pub mod literals;
 pub mod shapes;
 
 use super::{
@@ -13,15 +10,14 @@ use super::{
     groups::Named,
     needs,
     sys::Sys,
-    types::{Function, Types},
+    types::{Function, Rust, Types},
 };
 use crate::{Selection, names, support};
 use clbind_registry::{
     Definition, Diagnostic, Item, Model, Result,
-    api::{Closure, Usage},
+    api::{Closure, Effects, Usage},
     c::{Signature, Type, is_identifier},
 };
-use datum::{Constants, Datum};
 use description::{Describer, Description};
 use std::collections::{HashMap, HashSet};
 
@@ -51,8 +47,10 @@ pub struct Layer<'a> {
     pub commands: Vec<Served<'a>>,
     pub shapes: Vec<shapes::TypeLayout>,
     pub tables: description::Tables<'a>,
-    pub handles: Vec<(&'a str, Datum)>,
-    pub constants: Constants,
+    /// Each type of handle, with its facts.
+    pub handles: Vec<(&'a str, Rust)>,
+    /// The effects of a command that has none.
+    pub no_effects: Rust,
 }
 
 /// A place in the dispatch table.
@@ -73,10 +71,8 @@ pub struct Served<'a> {
     /// Whether its result and each argument fit a word, so that it can go through `Layer::around`.
     pub fits_words: bool,
     pub description: Description<'a>,
-    pub calls: Datum,
-    pub effects: Datum,
-    /// None if it has none.
-    pub rules: Option<Datum>,
+    /// The module that has its record, after its extension or its core version.
+    pub module: String,
 }
 
 /// Whether the output has all this. If it is asked for and cannot be had, that is an error.
@@ -144,7 +140,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
     let fixed = support::LAYER_METHODS;
     let mut methods: HashSet<String> =
         OWN_METHODS.into_iter().chain(fixed.map(|[_, method]| method)).map(str::to_owned).collect();
-    let (mut commands, mut constants) = (Vec::new(), Constants::default());
+    let mut commands = Vec::new();
     for item in items {
         let (Definition::Command(signature), name) = (&item.definition, item.name.as_str()) else {
             continue;
@@ -166,16 +162,13 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
             _ => Vec::new(),
         };
         let parameters = usages.first().map_or(&[][..], |usual| &usual.parameters);
-        let effects = model.effects(name).unwrap_or_default();
         let arguments = names::distinct(
             signature.params.iter().map(|param| param.name.as_str()),
             names::layer_parameter,
         );
         let failure = Failure::of(model, signature, parameters, &arguments);
-        let (slot, description) = (
-            slots.get(name).copied(),
-            describer.command(name, signature, parameters, &effects, &failure),
-        );
+        let (slot, description) =
+            (slots.get(name).copied(), describer.command(name, signature, &usages, &failure));
         commands.push(Served {
             name,
             method,
@@ -184,11 +177,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
             is_looked_up: slot.is_none() || !description.extensions.is_empty(),
             fits_words: fits_words(model, signature),
             description,
-            calls: Datum::slice(
-                usages.iter().map(|call| calls::of(model, name, signature, call, &mut constants)),
-            ),
-            effects: effects::of(&effects),
-            rules: rules::of(model, name, signature),
+            module: record_module(owner.map_or("others", |owner| &owner.name)),
             failure,
         });
     }
@@ -198,19 +187,20 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
         .iter()
         .map(|name| Slot { name, is_declared: served.contains(name.as_str()) })
         .collect();
-    let handles = model
-        .handles()
-        .iter()
-        .map(|handle| (handle.name, effects::handle(model, handle)))
-        .collect();
+    let handles =
+        model.handles().iter().map(|handle| (handle.name, describer.literals.of(handle))).collect();
     Layer {
         slots,
         commands,
-        constants,
+        no_effects: describer.literals.of(&Effects::default()),
         handles,
         shapes: describer.shapes.planned,
         tables: describer.tables,
     }
+}
+
+fn record_module(owner: &str) -> String {
+    names::unique(owner.to_lowercase(), |name| !names::is_keyword(name) && name != "shapes")
 }
 
 fn fits_words(model: &Model, signature: &Signature) -> bool {

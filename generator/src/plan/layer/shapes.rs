@@ -52,11 +52,11 @@ impl<'a> Shapes<'a> {
     pub fn new(model: &'a Model, groups: &[Named<'a>]) -> Self {
         let functions = groups.iter().map(|named| (named.group, named.function.clone())).collect();
         let (known, planned) = Default::default();
-        let names = ["COMMANDS", "COUNT"].map(String::from).into();
+        let names = HashSet::new();
         Self { model, functions, counted: model.counted_handles(), known, names, planned }
     }
 
-    pub fn is_counted(&self, ty: &Type) -> bool {
+    fn is_counted(&self, ty: &Type) -> bool {
         self.model.registry().underlying(ty).name().is_some_and(|name| self.counted.contains(name))
     }
 

@@ -76,19 +76,21 @@ impl<'a> Subject<'_, 'a> {
 
     /// The result, if it is memory of a context that a command of the same table frees at once.
     fn allocation(&self, commands: &[Command<'a>]) -> Option<Output<'a>> {
-        let allocation =
-            self.effects.allocates.filter(|it| matches!(self.form[it.size].pass, Pass::Value))?;
+        let allocation = self
+            .effects
+            .allocates
+            .as_ref()
+            .filter(|it| matches!(self.form[it.size].pass, Pass::Value))?;
         self.form
             .params
             .first()
             .and_then(|first| self.owning(first.id))
             .filter(|it| it.handle == CONTEXT)?;
-        let frees = |name: &String| {
-            commands.iter().position(|it| it.name == name && self.frees_at_once(it))
-        };
+        let frees =
+            |name: &str| commands.iter().position(|it| it.name == name && self.frees_at_once(it));
         Some(Output::Allocation {
             size: allocation.size,
-            free: allocation.freed_by.iter().find_map(frees)?,
+            free: allocation.freed_by.iter().copied().find_map(frees)?,
         })
     }
 

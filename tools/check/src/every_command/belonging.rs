@@ -56,7 +56,7 @@ pub struct GivenDevices(pub BTreeSet<u64>);
 impl Note for GivenDevices {}
 
 pub fn after(checked: &CheckedCall<'_>) {
-    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == CONTEXT)
+    if checked.call.command.effects.gives.iter().any(|given| given.handle == CONTEXT)
         && checked.first(DEVICE).is_some()
     {
         let given =

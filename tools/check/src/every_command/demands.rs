@@ -3,36 +3,44 @@
 use super::values;
 use crate::{checked_call::CheckedCall, objects::memory::Memory};
 use clbind::{
-    layer::description::{self, Demand, Kind},
+    layer::description::{self, ConstantId, Demand, Flagged, Kind, ParameterId},
     names,
 };
 use clbind_report::rules::Rule;
 
 pub fn check(checked: &CheckedCall<'_>) {
     let holds = |rule: &&description::Rule| {
-        rule.when.is_none_or(|(position, flags)| checked.call.words[position] & flags != 0)
-            && rule
-                .unless
-                .is_none_or(|(position, flags)| values::flags(checked, position) & flags == 0)
+        let when = |flagged: &Flagged<ParameterId, _>| {
+            checked.call.words[flagged.parameter.position] & mask(flagged.has) != 0
+        };
+        let unless = |flagged: &Flagged<ParameterId, _>| {
+            values::flags(checked, flagged.parameter.position) & mask(flagged.has) != 0
+        };
+        rule.when.as_ref().is_none_or(when) && !rule.unless.as_ref().is_some_and(unless)
     };
     for rule in checked.call.command.rules.iter().filter(holds) {
         if let Some(problem) = problem(checked, rule) {
-            let (name, value) = (checked.name(rule.parameter), checked.shown(rule.parameter));
+            let (name, value) =
+                (checked.name(rule.parameter.position), checked.shown(rule.parameter.position));
             let message = format!("`{name}` is {value}{problem}. {}", rule.text);
             checked.fail(
                 Rule { name: rule.name, is_error: true, text: rule.text },
-                rule.status,
+                rule.status.value as i32,
                 message,
             );
         }
     }
 }
 
+fn mask(flags: &[ConstantId]) -> u64 {
+    flags.iter().fold(0, |all, flag| all | flag.value as u64)
+}
+
 /// What there is to say beside the argument's value, if it breaks the rule.
 fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String> {
     let (words, shape) =
-        (checked.call.words, checked.call.command.parameters[rule.parameter].shape);
-    let (value, driver) = (words[rule.parameter], &checked.check.driver);
+        (checked.call.words, checked.call.command.parameters[rule.parameter.position].shape);
+    let (value, driver) = (words[rule.parameter.position], &checked.check.driver);
     let flags = |flags: u64| {
         if let Kind::Named(named) = shape.kind {
             named(flags).to_string()
@@ -40,34 +48,34 @@ fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String
             format!("{flags:#x}")
         }
     };
-    let most = |key| driver.most(&checked.objects.first()?.1, key);
+    let most = |key: ConstantId| driver.most(&checked.objects.first()?.1, key.value as u32);
     match rule.must {
         Demand::Nonzero => (value == 0).then(String::new),
         Demand::PowerOfTwo => (value.count_ones() > 1).then(String::new),
-        Demand::AtMost(most) => (value > most).then(String::new),
-        Demand::MultipleOf(other) => (value.checked_rem(words[other])? != 0)
-            .then(|| format!(", and `{}` is {}", checked.name(other), words[other])),
-        Demand::NonzeroOr(other) => (value == 0 && words[other] == 0)
-            .then(|| format!(", and so is `{}`", checked.name(other))),
+        Demand::AtMost(most) => (value > most.into()).then(String::new),
+        Demand::MultipleOf(other) => (value.checked_rem(words[other.position])? != 0).then(|| {
+            format!(", and `{}` is {}", checked.name(other.position), words[other.position])
+        }),
+        Demand::NonzeroOr(other) => (value == 0 && words[other.position] == 0)
+            .then(|| format!(", and so is `{}`", checked.name(other.position))),
         Demand::OneOf(all) => {
             let unused = 64 - 8 * shape.size.clamp(1, 8);
-            all.iter().all(|one| one << unused != value << unused).then(String::new)
+            all.iter().all(|one| (one.value as u64) << unused != value << unused).then(String::new)
         }
-        Demand::AtMostOneOf(some) => ((value & some).count_ones() > 1).then(String::new),
-        Demand::NoneOf(some) => {
-            (value & some != 0).then(|| format!(", and must not have {}", flags(value & some)))
-        }
+        Demand::AtMostOneOf(some) => ((value & mask(some)).count_ones() > 1).then(String::new),
+        Demand::NoneOf(some) => (value & mask(some) != 0)
+            .then(|| format!(", and must not have {}", flags(value & mask(some)))),
         Demand::MadeWithout(some) => {
-            let found = Memory::of(driver, checked.object(rule.parameter)?).flags & some;
+            let found =
+                Memory::of(driver, checked.object(rule.parameter.position)?).flags & mask(some);
             (found != 0).then(|| format!(", which was made with {}", names::cl_mem_flags(found)))
         }
         // A device that answers 0 lacks the feature, which another rule says.
         Demand::DeviceLimit(key) => most(key)
             .filter(|most| (1..value).contains(most))
-            .map(|most| format!(", and {} is {most}", names::cl_device_info(key))),
+            .map(|most| format!(", and {} is {most}", key.name)),
         Demand::DeviceHas(key) => {
-            (most(key)? == 0).then(|| format!(", for which {} is 0", names::cl_device_info(key)))
+            (most(key)? == 0).then(|| format!(", for which {} is 0", key.name))
         }
-        _ => None,
     }
 }

@@ -15,7 +15,7 @@ impl Drop for Turn {
 
 pub fn take_turn(checked: &CheckedCall<'_>) -> Option<Turn> {
     let (object, own) =
-        (checked.object(checked.call.command.effects.exclusive?)?, process::thread());
+        (checked.object(checked.call.command.effects.exclusive?.position)?, process::thread());
     match Life::of(object).user.compare_exchange(0, own, SeqCst, SeqCst) {
         Ok(_) => Some(Turn(object.clone())),
         Err(other) => {

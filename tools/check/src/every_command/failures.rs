@@ -52,7 +52,8 @@ pub unsafe fn check(
 /// Asks for the size of the reply, which tells too little room from a key that the driver lacks.
 unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64) {
     for (position, parameter) in checked.call.command.parameters.iter().enumerate() {
-        let Role::Reply { room, size_ret, .. } = parameter.role else { continue };
+        let Role::Reply { count, count_ret, .. } = parameter.role else { continue };
+        let (room, size_ret) = (count.position, count_ret.position);
         let (mut words, mut size) = (checked.call.words.to_vec(), 0usize);
         (words[position], words[room]) = (0, 0);
         words[size_ret] = (&raw mut size).expose_provenance() as u64;
@@ -72,7 +73,7 @@ unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64)
 fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
     let waits_for = checked.call.command.effects.waits_for;
     let awaited = waits_for.filter(|_| status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    let events = awaited.into_iter().flat_map(|position| checked.objects_at(position));
+    let events = awaited.into_iter().flat_map(|position| checked.objects_at(position.position));
     let failed = events.filter(|event| event.key.0 == EVENT && handles::is_usable(checked, event));
     let findings = failed.filter_map(|event| Some(failed_command(event, failure(checked, event)?)));
     findings.map(|finding| checked.report(finding)).count() > 0

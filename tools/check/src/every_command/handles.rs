@@ -7,7 +7,7 @@ use crate::{
     order,
 };
 use clbind::{
-    layer::description::{Command, Direction, Kind, Null, Purpose, Role},
+    layer::description::{Command, Direction, Kind, Null, Role},
     sys::CL_INVALID_VALUE,
 };
 use clbind_observe::{Key, Object, Objects, Returned, Standing, answer};
@@ -15,7 +15,7 @@ use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub fn callback(checked: &CheckedCall<'_>) -> Option<usize> {
-    let position = checked.call.command.calls.first()?.callback?.parameter;
+    let position = checked.call.command.callback?.parameter.position;
     (checked.call.words[position] != 0).then_some(position)
 }
 
@@ -26,8 +26,8 @@ pub fn resolve(checked: &mut CheckedCall<'_>) {
             argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
         });
         let Some(ty) = ty else { continue };
-        let status = argument.if_invalid.or(ty.if_invalid).unwrap_or(CL_INVALID_VALUE);
-        let is_single = matches!(checked.call.command.parameters[position].role, Role::Value);
+        let status = argument.if_invalid.or(argument.if_invalid_handle).unwrap_or(CL_INVALID_VALUE);
+        let is_single = !argument.is_followed;
         let several = checked.numbers(position);
         let handles = if is_single { &checked.call.words[position..=position] } else { &several };
         for (index, &handle) in handles.iter().enumerate() {
@@ -38,7 +38,9 @@ pub fn resolve(checked: &mut CheckedCall<'_>) {
                 if let Some(object) = find(checked, (ty.name, handle), &what, status) {
                     checked.objects.push((position, object));
                 }
-            } else if !is_single || argument.purpose == Purpose::Handle(Null::Invalid) {
+            } else if !is_single
+                || matches!(argument.role, Role::Handle { null: Null::Invalid, .. })
+            {
                 checked.fail(NULL_HANDLE, status, format!("{} is null", what()));
             }
         }
@@ -164,14 +166,13 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
         return;
     }
     // Those that are no parents, such as a context's second device or what a command buffer has recorded.
-    let is_parent = |position: usize| {
-        command.effects.origin == Some(position) && command.effects.records.is_none()
-    };
-    for position in command.effects.keeps {
-        let others = checked.objects_at(*position).skip(is_parent(*position).into());
+    for kept in command.effects.keeps {
+        let is_parent = command.effects.origin == Some(*kept) && command.effects.records.is_none();
+        let others = checked.objects_at(kept.position).skip(is_parent.into());
         others.for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
     }
-    if let Some(object) = command.effects.releases.and_then(|position| checked.object(position))
+    if let Some(object) =
+        command.effects.releases.and_then(|position| checked.object(position.position))
         && !is_usable(checked, object)
     {
         *locked(&Life::of(object).released) = checked.place().clone();

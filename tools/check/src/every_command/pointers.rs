@@ -3,19 +3,19 @@
 use super::values;
 use crate::checked_call::CheckedCall;
 use clbind::{
-    layer::description::{Argument, Call, Kind, Length, Purpose, Role},
+    layer::description::{Kind, Parameter, ParameterId, Role},
     sys::*,
 };
 use clbind_observe::{Contents, answer};
 use clbind_report::rules::*;
 
-pub fn check(checked: &CheckedCall<'_>, position: usize, argument: &Argument) {
-    let (words, parameter) = (checked.call.words, &checked.call.command.parameters[position]);
+pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) {
+    let words = checked.call.words;
     let (word, name) = (words[position], parameter.name);
-    match argument.purpose {
-        Purpose::Count { of, nonzero, .. } => check_count(checked, position, of, nonzero),
+    match parameter.role {
+        Role::Count { of, nonzero, .. } => check_count(checked, position, of, nonzero),
         // Room for new objects need only hold them all, and there may be none.
-        Purpose::Capacity(list)
+        Role::Capacity { of: ParameterId { position: list, .. }, .. }
             if word == 0
                 && !checked.call.command.effects.gives.iter().any(|given| given.is_owned)
                 && words[list] != 0
@@ -27,7 +27,7 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, argument: &Argument) {
                 format!("`{name}` is 0, but `{}` is not null", checked.name(list)),
             );
         }
-        Purpose::UserData(callback)
+        Role::UserData { of: ParameterId { position: callback, .. }, .. }
             if word != 0
                 && words[callback] == 0
                 && checked.arguments()[callback].is_nullable
@@ -39,13 +39,13 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, argument: &Argument) {
                 format!("`{name}` is given, but `{}` is null", checked.name(callback)),
             );
         }
-        Purpose::HostBuffer { flags, .. } | Purpose::HostImage { flags, .. } => {
-            check_host_pointer(checked, position, flags)
+        Role::HostBuffer { flags, .. } | Role::HostImage { flags, .. } => {
+            check_host_pointer(checked, position, flags.position)
         }
-        _ if word == 0 && is_needed(checked, position, argument) => {
+        _ if word == 0 && is_needed(checked, position, parameter) => {
             checked.fail(
                 NULL_POINTER,
-                if matches!(parameter.role, Role::Properties(_)) {
+                if matches!(parameter.role, Role::Properties { .. }) {
                     checked.if_empty(position)
                 } else {
                     checked.if_invalid(position)
@@ -64,55 +64,62 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, argument: &Argument) {
             format!("`{name}[{index}]` is null"),
         );
     }
-    if let Role::Reply { room, key: Some(key), .. } = parameter.role
+    if let Role::Reply { count: room, key: Some(key), .. } = parameter.role
         && let Some(answer) = answer(parameter, words)
             .filter(|answer| !answer.is_array && !matches!(answer.shape.kind, Kind::Array(_)))
         && word != 0
-        && words[room] < answer.shape.size as u64
+        && words[room.position] < answer.shape.size as u64
     {
         let message = format!(
             "{} takes {} bytes, and `{}` is {}",
-            checked.shown(key),
+            checked.shown(key.position),
             answer.shape.size,
-            checked.name(room),
-            words[room]
+            checked.name(room.position),
+            words[room.position]
         );
         checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
 }
 
 /// Arrays with a count are judged with that count. Many outputs may be null, though no wrapper leaves them out.
-fn is_needed(checked: &CheckedCall<'_>, position: usize, argument: &Argument) -> bool {
-    let is_read = match (checked.call.command.parameters[position].role, argument.purpose) {
-        (Role::Data(size), _) => checked.call.words[size] != 0,
-        (Role::Text | Role::Properties(_) | Role::Input(Length::One | Length::Fixed(_)), _) => true,
-        (_, Purpose::Pointer | Purpose::Callback(_) | Purpose::FixedData(_)) => true,
-        (_, Purpose::Bytes { .. } | Purpose::Rectangle { .. } | Purpose::Pixels { .. }) => true,
+fn is_needed(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) -> bool {
+    let is_read = match parameter.role {
+        Role::Data { count, .. } => {
+            parameter.is_followed && checked.call.words[count.position] != 0
+        }
+        Role::String { .. }
+        | Role::Properties { .. }
+        | Role::Reference { .. }
+        | Role::Array { .. } => parameter.is_followed,
+        Role::Pointer { .. } | Role::Callback { .. } | Role::FixedData { .. } => true,
+        Role::Bytes { .. } | Role::Rectangle { .. } | Role::Pixels { .. } => true,
         _ => false,
     };
-    let allows_null =
-        |argument: &Argument| argument.is_nullable || argument.purpose == Purpose::Zero;
-    is_read
-        && !argument.is_nullable
-        && !checked.call.command.calls.iter().any(|call| allows_null(&call.arguments[position]))
+    let allows_null = |own: &Parameter| own.is_nullable || matches!(own.role, Role::Zero);
+    is_read && !checked.call.command.calls().any(|call| allows_null(&call[position]))
 }
 
-fn check_count(checked: &CheckedCall<'_>, position: usize, arrays: &[usize], is_nonzero: bool) {
-    let (call, Some(&array)) = (&checked.call, arrays.first()) else { return };
+fn check_count(
+    checked: &CheckedCall<'_>,
+    position: usize,
+    arrays: &[ParameterId],
+    is_nonzero: bool,
+) {
+    let (call, Some(&ParameterId { position: array, .. })) = (&checked.call, arrays.first()) else {
+        return;
+    };
     let (count, is_null) = (call.words[position], call.words[array] == 0);
+    let is_awaited = call.command.effects.waits_for.is_some_and(|list| list.position == array);
     // Sizes of a launch have rules of their own, which depend on the device.
-    if matches!(call.command.parameters[array].shape.kind, Kind::Unsigned)
-        && call.command.effects.waits_for != Some(array)
-    {
+    if matches!(call.command.parameters[array].shape.kind, Kind::Unsigned) && !is_awaited {
         return;
     }
-    let is_wait_list = call.command.effects.waits_for == Some(array) && !is_nonzero;
+    let is_wait_list = is_awaited && !is_nonzero;
     let status = if is_wait_list { checked.if_invalid(array) } else { CL_INVALID_VALUE };
-    let is_needed = |own: &Call| {
-        matches!(own.arguments[position].purpose, Purpose::Count { nonzero: true, .. })
-    };
+    let is_needed =
+        |own: &[Parameter]| matches!(own[position].role, Role::Count { nonzero: true, .. });
     let (rule, problem) = match (count, is_null) {
-        (0, _) if call.command.calls.iter().all(is_needed) => (EMPTY_ARRAY, "needs an element"),
+        (0, _) if call.command.calls().all(is_needed) => (EMPTY_ARRAY, "needs an element"),
         (0, false) => (ARRAY_WITHOUT_COUNT, "is not null"),
         (1.., true) => (NULL_POINTER, "is null"),
         _ => return,

@@ -7,7 +7,7 @@ use crate::{
     notes::{DEVICE, PLATFORM},
 };
 use clbind::{
-    layer::description::{Kind, Length, Property, Role, Shape},
+    layer::description::{Kind, Property, Role, Shape},
     sys::*,
 };
 use clbind_observe::memory::{signed, word};
@@ -15,11 +15,11 @@ use clbind_report::rules::*;
 
 pub fn check(checked: &CheckedCall<'_>, position: usize) {
     let parameter = &checked.call.command.parameters[position];
-    match (parameter.role, parameter.shape.kind) {
-        (Role::Value, _) => {
+    match (&parameter.role, parameter.shape.kind) {
+        _ if !parameter.is_followed => {
             check_value(checked, parameter.name, parameter.shape, checked.call.words[position])
         }
-        (Role::Input(Length::One), Kind::Struct(members)) => {
+        (Role::Reference { .. }, Kind::Struct(members)) => {
             for (bytes, (name, offset, shape)) in checked
                 .bytes(position)
                 .iter()
@@ -28,8 +28,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize) {
                 check_value(checked, name, shape, word(&bytes[*offset..][..shape.size]));
             }
         }
-        (Role::Properties(keys), _) if checked.bytes(position).is_some() => {
-            check_list(checked, position, keys)
+        (Role::Properties { .. }, _) if checked.bytes(position).is_some() => {
+            check_list(checked, position, parameter.properties)
         }
         _ => {}
     }
@@ -73,7 +73,7 @@ pub fn properties(checked: &CheckedCall<'_>) -> Vec<(u64, Vec<u64>)> {
     let lists =
         checked.call.command.parameters.iter().enumerate().filter_map(|(position, parameter)| {
             match parameter.role {
-                Role::Properties(keys) => Some((keys, words(checked, position))),
+                Role::Properties { .. } => Some((parameter.properties, words(checked, position))),
                 _ => None,
             }
         });

@@ -12,7 +12,7 @@ pub mod region;
 mod signature;
 
 use crate::{checked_call::CheckedCall, notes::KERNEL};
-use clbind::layer::description::{Blocking, Purpose};
+use clbind::layer::description::{Blocking, Role};
 use clbind_observe::{Object, Returned};
 use memory::Touch;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
@@ -43,7 +43,7 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<Touch> {
         _ if checked
             .arguments()
             .iter()
-            .any(|argument| matches!(argument.purpose, Purpose::HostImage { .. })) =>
+            .any(|argument| matches!(argument.role, Role::HostImage { .. })) =>
         {
             _ = images::check(checked)
         }
@@ -64,7 +64,7 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
         kernels.for_each(|kernel| kernel.shares_memory_with_host.store(true, Relaxed));
     } else if let Some(original) = effects
         .copies
-        .and_then(|position| checked.object(position))
+        .and_then(|position| checked.object(position.position))
         .filter(|original| original.key.0 == KERNEL)
     {
         checked.created().iter().for_each(|copy| arguments::copy(checked, original, copy));
@@ -72,12 +72,12 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
 }
 
 fn builds(checked: &CheckedCall<'_>) -> bool {
-    matches!(checked.call.command.effects.blocks, Blocking::Without(_))
+    matches!(checked.call.command.effects.blocks, Blocking::Without { .. })
 }
 
 /// As the core's commands and the vendors' do alike.
 fn sets_argument(checked: &CheckedCall<'_>) -> bool {
-    checked.call.command.effects.exclusive == Some(0)
+    checked.call.command.effects.exclusive.is_some_and(|kernel| kernel.position == 0)
         && checked.call.position("arg_index") == Some(1)
 }
 

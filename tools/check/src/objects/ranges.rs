@@ -20,7 +20,7 @@ use std::sync::Arc;
 pub fn touches(checked: &CheckedCall<'_>) -> Vec<Touch> {
     let (effects, mut touches) = (checked.call.command.effects, Vec::new());
     let mapped = effects.maps.as_ref().map(|mapping| {
-        let writes = checked.call.words[mapping.flags]
+        let writes = checked.call.words[mapping.flags.position]
             & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
             != 0;
         (&mapping.range, if writes { Mode::Writes } else { Mode::Reads })
@@ -32,8 +32,9 @@ pub fn touches(checked: &CheckedCall<'_>) -> Vec<Touch> {
             Extent::Indirect | Extent::Each { .. } => {}
             Extent::Whole => {
                 let mode = if mode == Mode::Writes { Mode::MayWrite } else { mode };
-                let objects =
-                    checked.objects_at(range.memory).filter(|object| object.key.0 == MEMORY);
+                let objects = checked
+                    .objects_at(range.memory.position)
+                    .filter(|object| object.key.0 == MEMORY);
                 touches.extend(
                     objects.map(|object| Touch::within(&checked.check.driver, object, mode)),
                 );
@@ -51,8 +52,8 @@ pub fn touches(checked: &CheckedCall<'_>) -> Vec<Touch> {
 fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> {
     let exact =
         |memory, region| Some(Touch { memory, extent: Use { region, mode, is_exact: true } });
-    if type_in(checked.call.command, range.memory) != Some(MEMORY) {
-        let region = in_bytes(checked, range)?.moved(checked.call.words[range.memory]);
+    if type_in(checked.call.command, range.memory.position) != Some(MEMORY) {
+        let region = in_bytes(checked, range)?.moved(checked.call.words[range.memory.position]);
         let allocation = checked.check.host().allocation_at(region.start);
         if let Some(allocation) = &allocation {
             fits(
@@ -66,13 +67,13 @@ fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> 
         return exact(allocation, region);
     }
     let (object, is_of_pixels) =
-        (checked.object(range.memory)?, matches!(range.extent, Extent::Pixels { .. }));
+        (checked.object(range.memory.position)?, matches!(range.extent, Extent::Pixels { .. }));
     let (memory, wanted) =
         (Memory::of(&checked.check.driver, object), if is_of_pixels { "image" } else { "buffer" });
     if object.kind != wanted {
         let message = format!(
             "`{}` is {object}, and the command is for {wanted}s",
-            checked.name(range.memory)
+            checked.name(range.memory.position)
         );
         checked.fail(WRONG_MEMORY_KIND, CL_INVALID_MEM_OBJECT, message);
         return None;
@@ -80,7 +81,7 @@ fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> 
     if let Extent::Pixels { origin, region, .. } = range.extent {
         return exact(
             Some(object.clone()),
-            in_pixels(checked, object, memory.image.as_ref()?, origin, region)?,
+            in_pixels(checked, object, memory.image.as_ref()?, origin.position, region.position)?,
         );
     }
     let region = in_bytes(checked, range)?;
@@ -160,21 +161,22 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
     let image_at =
         |position| Memory::of(&checked.check.driver, checked.object(position)?).image.as_ref();
     match range.extent {
-        Extent::Bytes { offset, size, .. } => {
-            Some(Region::run(offset.map_or(0, |offset| words[offset]), words[size]))
-        }
+        Extent::Bytes { offset, size, .. } => Some(Region::run(
+            offset.map_or(0, |offset| words[offset.position]),
+            words[size.position],
+        )),
         Extent::Rectangle { origin, layout, .. } => {
-            let size = region_size(checked, layout.region)?;
+            let size = region_size(checked, layout.region.position)?;
             Some(Region::boxed(
                 0,
-                triple(checked, origin)?,
+                triple(checked, origin.position)?,
                 size,
                 pitches(checked, layout, size, None)?,
             ))
         }
         Extent::HostPixels { image, layout, .. } => {
             let (image, [width, rows, slices]) =
-                (image_at(image)?, region_size(checked, layout.region)?);
+                (image_at(image.position)?, region_size(checked, layout.region.position)?);
             // Each image of such an array is one row, and they are a slice apart.
             let (rows, slices) =
                 if image.ty == CL_MEM_OBJECT_IMAGE1D_ARRAY { (1, rows) } else { (rows, slices) };
@@ -182,10 +184,10 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
             Some(Region::boxed(0, [0; 3], size, pitches(checked, layout, size, Some(image))?))
         }
         Extent::PackedPixels { image, offset, region, .. } => Some(Region::run(
-            words[offset],
-            region_size(checked, region)?
+            words[offset.position],
+            region_size(checked, region.position)?
                 .into_iter()
-                .fold(image_at(image)?.pixel?, u64::saturating_mul),
+                .fold(image_at(image.position)?.pixel?, u64::saturating_mul),
         )),
         _ => None,
     }
@@ -197,8 +199,8 @@ fn pitches(
     [width, rows, _]: [u64; 3],
     image: Option<&Image>,
 ) -> Option<[u64; 2]> {
-    let [given_row, given_slice] =
-        [layout.row_pitch, layout.slice_pitch].map(|position| checked.call.words[position]);
+    let [given_row, given_slice] = [layout.row_pitch, layout.slice_pitch]
+        .map(|position| checked.call.words[position.position]);
     let row = if given_row == 0 { width } else { given_row };
     let (packed, is_flat) = (
         row.saturating_mul(rows),
@@ -219,7 +221,11 @@ fn pitches(
     checked.fail(
         BAD_PITCH,
         CL_INVALID_VALUE,
-        format!("`{}` is {}, but {problem}", checked.name(position), checked.call.words[position]),
+        format!(
+            "`{}` is {}, but {problem}",
+            checked.name(position.position),
+            checked.call.words[position.position]
+        ),
     );
     None
 }

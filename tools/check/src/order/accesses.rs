@@ -155,10 +155,10 @@ fn on_mapping(
 /// The object of an unmap, and the address.
 fn unmapped(checked: &CheckedCall<'_>) -> Option<(Arc<Object>, u64)> {
     let unmaps = checked.call.command.effects.unmaps?;
-    let address = checked.call.words[unmaps.pointer];
+    let address = checked.call.words[unmaps.pointer.position];
     let object = unmaps.memory.map_or_else(
         || checked.check.host().allocation_at(address),
-        |position| checked.object(position).cloned(),
+        |position| checked.object(position.position).cloned(),
     )?;
     Some((object, address))
 }
@@ -206,8 +206,9 @@ pub fn after(
             .filter(|extent| extent.mode == Mode::Writes);
         touches.extend(written.map(|extent| Touch { memory: Some(object), extent }));
     }
-    if let Some(object) =
-        maps.filter(|_| touches.is_empty()).and_then(|maps| checked.object(maps.range.memory))
+    if let Some(object) = maps
+        .filter(|_| touches.is_empty())
+        .and_then(|maps| checked.object(maps.range.memory.position))
     {
         with_uses(checked, Some(object), |uses| uses.has_untracked_mappings = true);
     }
@@ -228,7 +229,7 @@ pub fn after(
         }
         let mapping = maps.zip(touch.memory.as_ref()).map(|(maps, object)| {
             let address = if object.key.0 == ALLOCATION {
-                checked.call.words[maps.range.memory]
+                checked.call.words[maps.range.memory.position]
             } else {
                 checked.call.returned.map_or(0, |returned| returned.result)
             };

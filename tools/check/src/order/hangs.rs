@@ -46,12 +46,12 @@ impl Threads {
     /// only one: any that appears during the call is then the driver's.
     pub fn before(&self, command: &Command) -> Option<BTreeSet<OsString>> {
         let effects = command.effects;
-        let sets_up = matches!(effects.blocks, Blocking::Without(_))
+        let sets_up = matches!(effects.blocks, Blocking::Without { .. })
             || (effects.enqueues.is_none()
                 && effects
                     .gives
                     .iter()
-                    .any(|given| [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&given.handle.name)));
+                    .any(|given| [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&given.handle)));
         sets_up.then(|| self.others()).flatten().filter(|own| own.len() == 1)
     }
 

@@ -63,13 +63,10 @@ impl Host {
 }
 
 fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
-    let frees = checked
-        .call
-        .command
-        .effects
-        .frees
-        .filter(|frees| frees.unless.is_none_or(|callback| checked.call.words[callback] == 0));
-    frees.iter().flat_map(|frees| checked.call.handles(frees.pointer)).collect()
+    let frees = checked.call.command.effects.frees.filter(|frees| {
+        frees.unless.is_none_or(|callback| checked.call.words[callback.position] == 0)
+    });
+    frees.iter().flat_map(|frees| checked.call.handles(frees.pointer.position)).collect()
 }
 
 /// An allocation is given up before the call, after which another thread may get its address.

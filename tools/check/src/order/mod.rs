@@ -48,7 +48,7 @@ pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
     let effects = checked.call.command.effects;
     let blocks = match effects.blocks {
         Blocking::Always => true,
-        Blocking::If(flag) => checked.call.words[flag] != 0,
+        Blocking::If { flag, .. } => checked.call.words[flag.position] != 0,
         _ => false,
     };
     let freed = host::free(checked);
@@ -76,14 +76,16 @@ pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
 /// The call's queue, and all that comes before its command or its return.
 fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Clock) {
     let (effects, mut clock) = (checked.call.command.effects, Clock::default());
-    let awaited = effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position));
+    let awaited =
+        effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position.position));
     awaited.filter_map(|event| Event::if_on(event)).for_each(|event| clock.merge(&event.clock));
     // A command buffer runs on the queue that it was made for, unless it is given another.
     let queue = checked.first(QUEUE).or_else(|| {
         checked.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
     });
     if let Some(queue) = queue {
-        let has_list = effects.waits_for.is_some_and(|position| checked.call.words[position] != 0);
+        let has_list =
+            effects.waits_for.is_some_and(|position| checked.call.words[position.position] != 0);
         Queue::of(checked, queue).add_earlier(
             &mut clock,
             effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),

@@ -68,7 +68,7 @@ impl Queue {
 }
 
 pub fn after_creation(checked: &CheckedCall<'_>) {
-    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == QUEUE) {
+    if checked.call.command.effects.gives.iter().any(|given| given.handle == QUEUE) {
         checked.created().iter().for_each(|queue| _ = Queue::of(checked, queue));
     }
 }

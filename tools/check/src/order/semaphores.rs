@@ -43,7 +43,7 @@ pub fn after(checked: &CheckedCall<'_>) {
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
-    if checked.call.command.effects.gives.iter().any(|given| given.handle.name == SEMAPHORE)
+    if checked.call.command.effects.gives.iter().any(|given| given.handle == SEMAPHORE)
         && values::properties(checked).iter().all(is_private)
     {
         checked.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));

@@ -1,0 +1,114 @@
+//! A fact of the model as a Rust expression of the same type in the generated crate.
+//!
+//! A fact's `Debug` form is nearly that. It lacks the enum before each variant, which the types' own source tells.
+
+use crate::plan::types::Rust;
+use clbind_registry::api::{Effects, FACT_SOURCES};
+use quote::ToTokens;
+use std::{collections::HashMap, fmt::Debug};
+use syn::{Expr, Fields, Item};
+
+/// The constant that has each field of [`Effects`] which a literal leaves out.
+pub const NO_EFFECTS: &str = "NO_EFFECTS";
+
+pub struct Literals {
+    /// The enum that a field has, by the path of its struct or its variant, and by its name.
+    enums: HashMap<(String, String), String>,
+    /// The fields of the effects of a command that has none.
+    no_effects: Vec<String>,
+}
+
+impl Literals {
+    pub fn new() -> Self {
+        let items = FACT_SOURCES
+            .iter()
+            .flat_map(|(_, text)| syn::parse_file(text).expect("it compiles").items);
+        let (mut owners, mut names): (Vec<(String, Fields)>, _) = (Vec::new(), Vec::new());
+        for item in items {
+            match item {
+                Item::Struct(item) => owners.push((item.ident.to_string(), item.fields)),
+                Item::Enum(item) => {
+                    let variants = item.variants.into_iter();
+                    owners.extend(
+                        variants.map(|it| (format!("{}::{}", item.ident, it.ident), it.fields)),
+                    );
+                    names.push(item.ident.to_string());
+                }
+                _ => {}
+            }
+        }
+        let mut enums = HashMap::new();
+        for (owner, field) in
+            owners.iter().flat_map(|(owner, all)| all.iter().map(move |it| (owner, it)))
+        {
+            let ty = field.ty.to_token_stream().to_string();
+            let found = names.iter().find(|name| ty.split(' ').any(|word| word == *name));
+            enums.extend(found.map(|found| ((owner.clone(), text(&field.ident)), found.clone())));
+        }
+        let mut literals = Self { enums, no_effects: Vec::new() };
+        literals.no_effects = literals.fields("Effects", &parsed(&Effects::default()));
+        literals
+    }
+
+    /// `fact` is a struct, or a list or an option of those.
+    pub fn of(&self, fact: &impl Debug) -> Rust {
+        Rust(self.expression(&parsed(fact), None))
+    }
+
+    /// The same for the enum of this name.
+    pub fn of_enum(&self, name: &str, fact: &impl Debug) -> Rust {
+        Rust(self.expression(&parsed(fact), Some(name)))
+    }
+
+    pub fn of_effects(&self, effects: &Effects<'_>) -> Rust {
+        let mut fields = self.fields("Effects", &parsed(effects));
+        fields.retain(|field| !self.no_effects.contains(field));
+        Rust(format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat()))
+    }
+
+    fn expression(&self, expression: &Expr, of_enum: Option<&str>) -> String {
+        let path = |name: String| match of_enum {
+            Some(of_enum) if name != "None" && name != "Some" => format!("{of_enum}::{name}"),
+            _ => name,
+        };
+        let list = |items: &mut dyn Iterator<Item = &Expr>, of_enum| {
+            Vec::from_iter(items.map(|item| self.expression(item, of_enum))).join(", ")
+        };
+        match expression {
+            Expr::Array(array) => format!("&[{}]", list(&mut array.elems.iter(), of_enum)),
+            Expr::Path(variant) => path(text(variant)),
+            Expr::Call(call) => {
+                let inner = of_enum.filter(|_| text(&call.func) == "Some");
+                format!("{}({})", path(text(&call.func)), list(&mut call.args.iter(), inner))
+            }
+            Expr::Struct(literal) => {
+                let values = || list(&mut literal.fields.iter().map(|field| &field.expr), None);
+                match &*path(text(&literal.path)) {
+                    "ParameterId" => format!("at({})", values()),
+                    "ConstantId" => format!("constant({})", values()),
+                    owner => format!("{owner} {{ {} }}", self.fields(owner, expression).concat()),
+                }
+            }
+            other => text(other),
+        }
+    }
+
+    /// Each field of a struct's literal, with its comma.
+    fn fields(&self, owner: &str, literal: &Expr) -> Vec<String> {
+        let Expr::Struct(literal) = literal else { return Vec::new() };
+        let field = |field: &syn::FieldValue| {
+            let name = text(&field.member);
+            let of_enum = self.enums.get(&(owner.to_owned(), name.clone()));
+            format!("{name}: {},", self.expression(&field.expr, of_enum.map(String::as_str)))
+        };
+        literal.fields.iter().map(field).collect()
+    }
+}
+
+fn parsed(fact: &impl Debug) -> Expr {
+    syn::parse_str(&format!("{fact:?}")).expect("a fact derives `Debug`")
+}
+
+fn text(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string()
+}

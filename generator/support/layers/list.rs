@@ -1,0 +1,3 @@
+//! The lists in a command's facts.
+
+pub type List<'a, T> = &'a [T];
