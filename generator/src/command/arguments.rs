@@ -1,6 +1,5 @@
 //! The command line, and the files that it names.
 
-use crate::kernels::KernelArgs;
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clbind_gen::{
     Input, Selection,
@@ -126,6 +125,37 @@ pub struct OutputArgs {
     #[arg(long)]
     pub owned: bool,
     /// Write nothing, and fail if the folder is not up to date
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+pub struct KernelArgs {
+    /// The OpenCL C source; several files are one program
+    #[arg(value_name = "FILE.cl", required = true)]
+    pub sources: Vec<PathBuf>,
+    /// A folder with files that it includes
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include_folders: Vec<PathBuf>,
+    /// The default of a macro, which the options of a build override
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// A macro that is undefined by default
+    #[arg(short = 'U', value_name = "NAME")]
+    pub undefines: Vec<String>,
+    /// Starts one of several modules. It has the files, -I, -D and -U that follow, and those before the first module
+    #[arg(long = "module", value_name = "NAME")]
+    pub modules: Vec<String>,
+    /// The version of OpenCL C: 1.2, 2.0, 3.0 or 3.1 [default: 1.2]
+    #[arg(long, value_name = "X.Y")]
+    pub cl_std: Option<String>,
+    /// The crate or the module that has `owned` [default: clbind]
+    #[arg(long, value_name = "PATH")]
+    pub bindings: Option<String>,
+    /// The file to write
+    #[arg(long, value_name = "FILE.rs")]
+    pub out: PathBuf,
+    /// Write nothing, and fail if the file is not up to date
     #[arg(long)]
     pub check: bool,
 }

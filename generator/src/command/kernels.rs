@@ -1,43 +1,15 @@
 //! `clbind-gen kernels`.
 
-use crate::{arguments::refuse, warn};
-use clap::{ArgMatches, Args};
+use crate::{
+    arguments::{KernelArgs, refuse},
+    messages::warn,
+};
+use clap::ArgMatches;
 use clbind_gen::{
     KernelModule, KernelSet, Kernels,
     registry::{Diagnostic, Result},
 };
 use std::path::PathBuf;
-
-#[derive(Args)]
-pub struct KernelArgs {
-    /// The OpenCL C source; several files are one program
-    #[arg(value_name = "FILE.cl", required = true)]
-    sources: Vec<PathBuf>,
-    /// A folder with files that it includes
-    #[arg(short = 'I', value_name = "DIR")]
-    include_folders: Vec<PathBuf>,
-    /// The default of a macro, which the options of a build override
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// A macro that is undefined by default
-    #[arg(short = 'U', value_name = "NAME")]
-    undefines: Vec<String>,
-    /// Starts one of several modules. It has the files, -I, -D and -U that follow, and those before the first module
-    #[arg(long = "module", value_name = "NAME")]
-    modules: Vec<String>,
-    /// The version of OpenCL C: 1.2, 2.0, 3.0 or 3.1 [default: 1.2]
-    #[arg(long, value_name = "X.Y")]
-    cl_std: Option<String>,
-    /// The crate or the module that has `owned` [default: clbind]
-    #[arg(long, value_name = "PATH")]
-    bindings: Option<String>,
-    /// The file to write
-    #[arg(long, value_name = "FILE.rs")]
-    out: PathBuf,
-    /// Write nothing, and fail if the file is not up to date
-    #[arg(long)]
-    check: bool,
-}
 
 /// `matches` tells the order of the arguments.
 pub fn run(args: &KernelArgs, matches: &ArgMatches) -> Result<String> {

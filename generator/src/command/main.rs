@@ -5,6 +5,7 @@
 mod arguments;
 mod kernels;
 mod list;
+mod messages;
 
 use arguments::{Cache, Cli, Command, OutputArgs, RegistryArgs, SelectionArgs, refuse};
 use clap::{CommandFactory, FromArgMatches};
@@ -12,8 +13,8 @@ use clbind_gen::{
     Input, Profile, Selection,
     registry::{Diagnostic, Result, Source, diff::Diff},
 };
+use messages::{complain, warn};
 use std::{
-    fmt,
     io::{self, Write},
     path::Path,
     process::ExitCode,
@@ -64,15 +65,6 @@ fn main() -> ExitCode {
         Err(error) => complain(format_args!("error: {error}")),
     }
     ExitCode::FAILURE
-}
-
-/// Unlike `eprintln!`, it does not panic when the reader has gone away.
-fn complain(message: fmt::Arguments<'_>) {
-    _ = writeln!(io::stderr(), "{message}");
-}
-
-fn warn(warnings: &[Diagnostic]) {
-    warnings.iter().for_each(|warning| complain(format_args!("warning: {warning}")));
 }
 
 fn export(registry: &RegistryArgs, selection: SelectionArgs) -> Result<String> {

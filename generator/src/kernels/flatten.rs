@@ -6,8 +6,8 @@
 use super::{
     compiler::{self, Compiler, Reading},
     lexer::{self, Token},
-    limits::{MAX_BYTES, MAX_INCLUDE_DEPTH, MAX_INCLUDES},
-    source_file::{self, SourceFile},
+    limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES},
+    source_file::{self, MAX_BYTES, SourceFile},
 };
 use clbind_registry::{Diagnostic, Result};
 use std::{

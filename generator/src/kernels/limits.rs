@@ -4,8 +4,7 @@ use super::{lexer, source_file::SourceFile};
 use clbind_registry::{Diagnostic, Result};
 use std::{collections::HashMap, rc::Rc};
 
-/// For a source with its includes.
-pub const MAX_BYTES: usize = 16 << 20;
+/// The most includes in one program.
 pub const MAX_INCLUDES: usize = 10_000;
 /// clang's own limit.
 pub const MAX_INCLUDE_DEPTH: usize = 200;

@@ -1,9 +1,6 @@
 //! One file of a source, with the places of its directives.
 
-use super::{
-    lexer::{self, Token},
-    limits::MAX_BYTES,
-};
+use super::lexer::{self, Token};
 use clbind_registry::{Diagnostic, Result};
 use std::{
     fs::{self, File},
@@ -11,6 +8,9 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
 };
+
+/// The limit for one file, and for a source with all its includes.
+pub const MAX_BYTES: usize = 16 << 20;
 
 pub struct SourceFile {
     /// As it was found, for messages.

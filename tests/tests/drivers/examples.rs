@@ -83,7 +83,7 @@ fn ctypes_bindings() {
     let log = std::fs::read_to_string(log).unwrap();
     assert_mentions(
         &log,
-        &["\nclReleaseEvent(", "\nclReleaseKernel(", "Objects never released: 0\n"],
+        &[" clReleaseEvent(", " clReleaseKernel(", "Objects never released: 0\n"],
     );
     assert!(!log.contains("clReleaseDevice"));
 }

@@ -44,8 +44,18 @@ pub fn under<'a>(command: &'a mut Command, layers: &[&Path]) -> &'a mut Command 
 }
 
 /// Runs a program under `layers`, of which one is the tracer, and returns the log too.
-pub fn logged(command: &mut Command, layers: &[&Path]) -> (Ran, String) {
+pub fn logged_whole(command: &mut Command, layers: &[&Path]) -> (Ran, String) {
     let log = tempfile::NamedTempFile::new().unwrap();
     let ran = run(under(command, layers).env("CLBIND_TRACE", log.path()));
     (ran, fs::read_to_string(log).unwrap())
+}
+
+/// The same, without the time, the process and the thread that start each line.
+pub fn logged(command: &mut Command, layers: &[&Path]) -> (Ran, String) {
+    let (ran, log) = logged_whole(command, layers);
+    (ran, log.lines().flat_map(|line| [without_lead(line), "\n"]).collect())
+}
+
+pub fn without_lead(line: &str) -> &str {
+    line.splitn(3, ' ').last().unwrap()
 }

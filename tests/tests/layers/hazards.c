@@ -51,7 +51,6 @@ static void freed_inputs(void) {
     /* The blocking read returns only after the native kernel has unmapped its wait list. */
     cl_event *list = new_page();
     clEnqueueMarkerWithWaitList(queue, 0, NULL, list);
-    printf("event_wait_list=[%p]", (void *)*list);
     cl_event gate = clCreateUserEvent(context, NULL);
     clEnqueueNativeKernel(queue, unmap_page_of, &list, sizeof list, 0, NULL, NULL, 1, &gate, NULL);
     pthread_t opener;

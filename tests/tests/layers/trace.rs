@@ -19,7 +19,7 @@ fn traced_program() -> Need<(Command, TempDir)> {
     Ok((on_pocl(program)?, folder))
 }
 
-/// The line without its time and its thread, and with `@` for each address.
+/// The line without its duration, and with `@` for each address.
 pub fn steady(line: &str) -> String {
     let mut pieces = line.rsplit_once(" [").map_or(line, |(call, _)| call).split("0x");
     let first = pieces.next().unwrap().to_owned();
@@ -35,44 +35,44 @@ pub fn steady(line: &str) -> String {
 fn each_call_of_a_c_program_has_its_lines() {
     let (mut program, _folder) = need!(traced_program());
     assert_eq!(run(&mut program).succeeded().stdout, PRINTED);
-    let (ran, log) = logged(&mut program, &[&library(TRACE)]);
+    let (ran, log) = logged_whole(&mut program, &[&library(TRACE)]);
     assert_eq!(ran.succeeded().stdout, PRINTED);
-    let (calls, summary) = log.split_once("     calls ").unwrap();
-    let (started, returned): (Vec<&str>, Vec<_>) =
-        calls.lines().partition(|line| line.starts_with("> "));
-    assert_eq!(started.len(), returned.len());
+    let thread = |line: &str| line.split([' ', '.']).nth(3).unwrap().to_owned();
+    let starting =
+        |start| Vec::from_iter(log.lines().filter(|line| without_lead(line).starts_with(start)));
+    let bare =
+        |lines: Vec<&str>| Vec::from_iter(lines.into_iter().map(|line| steady(without_lead(line))));
+    assert_eq!(starting("> ").len(), starting("cl").len());
     let (of_main, of_others): (Vec<&str>, Vec<_>) =
-        returned.into_iter().partition(|line| line.contains(" us, thread 1] process "));
-    let expected = include_str!("traced.txt").lines();
-    assert_eq!(Vec::from_iter(of_main.into_iter().map(steady)), Vec::from_iter(expected));
+        starting("cl").into_iter().partition(|line| thread(line) == "1");
+    let expected = Vec::from_iter(include_str!("traced.txt").lines());
+    assert_eq!(of_main.len(), expected.len());
+    // A star stands for memory behind an argument whose count is wrong.
+    for (line, expected) in bare(of_main).iter().zip(expected) {
+        match expected.split_once("=*") {
+            Some((start, end)) => assert!(line.starts_with(start) && line.ends_with(end), "{line}"),
+            None => assert_eq!(line, expected),
+        }
+    }
     assert_eq!(of_others.len(), 2000);
-    let asked = "clGetDeviceInfo(device=@, param_name=CL_DEVICE_TYPE, param_value_size=8, param_value=CL_DEVICE_TYPE_CPU, param_value_size_ret=NULL) = CL_SUCCESS";
-    assert_eq!(
-        BTreeSet::from_iter(of_others.iter().map(|line| steady(line))),
-        [asked.to_owned()].into()
-    );
-    assert_eq!(
-        BTreeSet::from_iter(of_others.iter().map(|line| line.rsplit("thread").next())).len(),
-        4
-    );
+    assert_eq!(BTreeSet::from_iter(of_others.iter().map(|line| thread(line))).len(), 4);
+    let asked = "clGetDeviceInfo(device=device#1, param_name=CL_DEVICE_TYPE, param_value_size=8, param_value=CL_DEVICE_TYPE_CPU, param_value_size_ret=NULL) = CL_SUCCESS";
+    assert_eq!(BTreeSet::from_iter(bare(of_others)), [asked.to_owned()].into());
 
-    let row = summary.lines().find(|line| line.ends_with(" clGetDeviceInfo")).unwrap();
-    let [count, total] =
-        [0, 1].map(|at| row.split_whitespace().nth(at).unwrap().parse::<f64>().unwrap());
+    let total = log.lines().find(|line| line.ends_with(" us in 2002 of clGetDeviceInfo")).unwrap();
+    let total: f64 = total.split(' ').nth(3).unwrap().parse().unwrap();
     let time = |line: &str| {
         line.rsplit('[').next().unwrap().split(' ').next().unwrap().parse::<f64>().unwrap()
     };
-    let sum: f64 =
-        calls.lines().filter(|line| line.starts_with("clGetDeviceInfo(")).map(time).sum();
-    assert!(count == 2002. && (total - sum).abs() < 0.01, "{row} {sum}");
-    let held = summary.lines().skip_while(|line| !line.starts_with("Objects"));
+    let sum: f64 = starting("clGetDeviceInfo(").into_iter().map(time).sum();
+    assert!((total - sum).abs() < 0.01, "{total} {sum}");
+    assert_eq!(bare(starting("Objects")), ["Objects never released: 3"]);
     assert_eq!(
-        Vec::from_iter(held.map(steady)),
+        bare(starting("never released")),
         [
-            "Objects never released: 3",
-            "  cl_device_id @ from clCreateSubDevices, references: 1",
-            "  cl_event @ from clEnqueueMarkerWithWaitList, references: 1",
-            "  cl_mem @ from clCreateBuffer, references: 2, bytes: 8",
+            "never released: device#2 from clCreateSubDevices, references: 1",
+            "never released: buffer#1 from clCreateBuffer, references: 2, bytes: 8",
+            "never released: event#2 from clEnqueueMarkerWithWaitList, references: 1",
         ]
     );
 }
@@ -83,7 +83,8 @@ fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
     if env::var_os(CHILD).is_none() {
         let vendors = need!(installed("intel/etc/OpenCL/vendors"));
         let (ran, log) = logged(child().env("OCL_ICD_VENDORS", vendors), &[&library(TRACE)]);
-        return assert_mentions(&log, &[ran.succeeded().stderr.lines().last().unwrap()]);
+        ran.succeeded();
+        return assert_mentions(&log, &["event_wait_list=[event#1], event=event#2"]);
     }
     clbind_tests::exit::before_drivers_unload();
     let cl = core_api::Functions::new(&Library::open().unwrap());
@@ -100,7 +101,6 @@ fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
         let mut event = first;
         cl.raw().clEnqueueMarkerWithWaitList.unwrap()(queue, 1, &raw const event, &raw mut event);
         assert_ne!(event, first);
-        eprintln!("event_wait_list=[{:p}], event={:p}", first.as_raw(), event.as_raw());
     }
 }
 

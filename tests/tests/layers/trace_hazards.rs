@@ -31,11 +31,11 @@ fn lines(log: &str, start: &str) -> Vec<String> {
 #[test]
 fn inputs_that_are_freed_during_the_call_are_shown_as_they_were() {
     let (ran, log) = need!(traced("pocl", "freed_inputs"));
-    let list = ran.succeeded().stdout;
+    ran.succeeded();
     assert_mentions(&lines(&log, "clBuildProgram")[0], &["options=\"-DGONE\""]);
     assert_mentions(
         log.lines().find(|line| line.starts_with("clEnqueueReadBuffer")).unwrap(),
-        &[&list],
+        &["event_wait_list=[event#1]"],
     );
 }
 
@@ -44,17 +44,17 @@ fn headers_are_followed_only_for_a_program_from_source() {
     let (ran, log) = need!(traced("pocl", "ignored_headers"));
     ran.succeeded();
     let started = lines(&log, "> clCompileProgram");
-    assert_mentions(&started[0], &["input_headers=[@], header_include_names=[\"used.h\"]"]);
+    assert_mentions(&started[0], &["input_headers=[program#1], header_include_names=[\"used.h\"]"]);
     assert_mentions(&started[1], &["input_headers=@, header_include_names=@"]);
 }
 
 #[test]
 fn a_call_that_never_returns_is_the_last_line() {
     for (case, line) in [
-        ("killed_in_a_call", "> clWaitForEvents(num_events=1, event_list=[@])"),
+        ("killed_in_a_call", "> clWaitForEvents(num_events=1, event_list=[event#1])"),
         (
             "crash_in_a_call",
-            "> clCreateProgramWithSource(context=@, count=1, strings=[0x8], lengths=NULL)",
+            "> clCreateProgramWithSource(context=context#1, count=1, strings=[0x8], lengths=NULL)",
         ),
     ] {
         assert_eq!(steady(need!(traced("pocl", case)).1.lines().last().unwrap()), line);
@@ -75,28 +75,30 @@ fn the_summary_comes_after_exit_handlers_and_destructors() {
 fn memory_that_is_not_freed_is_a_leak() {
     let (ran, log) = need!(traced("pocl", "allocations"));
     ran.succeeded();
-    let mut leaks = lines(log.split_once("Objects never").unwrap().1, "  ");
-    leaks.sort();
     assert_eq!(
-        leaks,
+        lines(&log, "never released"),
         [
-            "  allocation @ from clHostMemAllocINTEL, references: 1, bytes: 16",
-            "  allocation @ from clSVMAlloc, references: 1, bytes: 11",
-            "  allocation @ from clSVMAlloc, references: 1, bytes: 15",
-            "  cl_kernel @ from clCreateKernelsInProgram, references: 1, name: \"idle\"",
+            "never released: allocation#1 from clSVMAlloc, references: 1, bytes: 11",
+            "never released: allocation#5 from clSVMAlloc, references: 1, bytes: 15",
+            "never released: allocation#6 from clHostMemAllocINTEL, references: 1, bytes: 16",
+            "never released: kernel#1 \"idle\" from clCreateKernelsInProgram, references: 1",
         ]
     );
 }
 
 #[test]
 fn forked_children_exit_and_report_only_their_own_calls() {
-    let (ran, log) = need!(traced("pocl", "forks"));
-    let child = format!("process {}", ran.succeeded().stdout);
-    let of_child = log.lines().filter(|line| line.ends_with(&child));
-    let commands = Vec::from_iter(of_child.map(|line| line.split('(').next().unwrap().trim()));
-    let header = format!("calls       total us  command of {child}");
-    assert_eq!(commands, ["> clGetPlatformInfo", "clGetPlatformInfo", &header]);
-    assert_eq!(lines(&log, "Objects"), ["Objects never released: 0"]);
+    let (mut program, _folder) = need!(program("pocl", "forks"));
+    let (ran, log) = logged_whole(&mut program, &[&library(TRACE)]);
+    let child = ran.succeeded().stdout;
+    let of_child = log.lines().filter(|line| line.split([' ', '.']).nth(2) == Some(&child));
+    let starts =
+        Vec::from_iter(of_child.map(|line| without_lead(line).split(['(', ':']).next().unwrap()));
+    assert_eq!(
+        starts,
+        ["> clGetPlatformInfo", "clGetPlatformInfo", "total", "Objects never released"]
+    );
+    assert!(log.contains(&format!(" {child}.1 Objects never released: 0\n")), "{log}");
 }
 
 #[test]
@@ -109,11 +111,11 @@ fn a_thread_can_be_cancelled() {
 #[test]
 fn no_line_lands_in_a_file_of_the_program() {
     let (mut closing, folder) = need!(program("pocl", "closed_descriptors"));
-    assert_mentions(&run(&mut closing).succeeded().stderr, &["\nclFinish(", "Objects never"]);
+    assert_mentions(&run(&mut closing).succeeded().stderr, &[" clFinish(", "Objects never"]);
     run(closing.env("CLBIND_TRACE", "relative.log")).succeeded();
     assert_mentions(
         &fs::read_to_string(folder.path().join("relative.log")).unwrap(),
-        &["\nclFinish(", "Objects never"],
+        &[" clFinish(", "Objects never"],
     );
     let (mut closing, _folder) = need!(program("pocl", "closed_standard_error"));
     run(&mut closing).succeeded();
@@ -131,7 +133,14 @@ fn a_slow_reader_of_a_non_blocking_pipe_gets_every_line() {
         thread::sleep(Duration::from_millis(3));
     }
     assert!(child.wait().unwrap().success());
-    assert_eq!(lines(str::from_utf8(&log).unwrap(), "clGetDeviceInfo(").len(), 2000);
+    assert_eq!(
+        str::from_utf8(&log)
+            .unwrap()
+            .lines()
+            .filter(|line| without_lead(line).starts_with("clGetDeviceInfo("))
+            .count(),
+        2000
+    );
 }
 
 #[test]
@@ -143,7 +152,7 @@ fn a_reply_that_is_a_property_list_is_shown_as_one() {
         &lines(&log, "clGet").concat(),
         &[
             "CL_DEVICE_PARTITION_TYPE, param_value_size=256, param_value=[],",
-            "param_value=[CL_CONTEXT_PLATFORM: @],",
+            "param_value=[CL_CONTEXT_PLATFORM: platform#1],",
             "param_value=[CL_SEMAPHORE_TYPE_KHR: CL_SEMAPHORE_TYPE_BINARY_KHR],",
         ],
     );

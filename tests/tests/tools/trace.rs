@@ -125,6 +125,7 @@ fn each_line_of_json_is_a_record_with_typed_values() {
         image["arguments"]["image_format"],
         json!({"image_channel_order": "CL_RGBA", "image_channel_data_type": "CL_FLOAT"})
     );
+    assert_eq!(first("total", "clCreateImage".into())["calls"], 1);
     assert_eq!(image["result"], first("unreleased", "clCreateImage".into())["object"]);
     assert_mentions(first("build-log", Value::Null)["log"].as_str().unwrap(), &["undeclared_name"]);
     assert!(records.iter().any(|record| record["arguments"]["properties"]

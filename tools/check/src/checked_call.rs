@@ -1,12 +1,17 @@
 //! One call as the rules see it.
 
-use crate::{Check, finding::Finding, output::CallSite, place::Place};
+use crate::{
+    finding::Finding,
+    output::CallSite,
+    place::Place,
+    state::{checker::Check, memory::Touch, notes::KERNEL},
+};
 use clbind::{
     layer::description::{Outcome, Parameter, Role},
     sys::CL_INVALID_VALUE,
 };
 use clbind_observe::{Call, Contents, Object, memory, process};
-use clbind_report::{Printer, rules::Rule};
+use clbind_report::{Value, rules::Rule, shown_parameters};
 use smallvec::SmallVec;
 use std::{
     cell::{Cell, OnceCell, RefCell},
@@ -98,11 +103,10 @@ impl<'a> CheckedCall<'a> {
     }
 
     pub fn call_site(&self) -> CallSite {
-        let (mut arguments, place, objects) =
-            (String::new(), self.place().clone(), self.check.observer.objects());
-        let mut out =
-            Printer { out: &mut arguments, form: self.check.output.form, objects: Some(&objects) };
-        out.arguments(&self.call, |out, position| out.argument(&self.call, position));
+        let (place, objects) = (self.place().clone(), self.check.observer.objects());
+        let values = shown_parameters(&self.call)
+            .map(|(position, name)| (name, Value::argument(&self.call, position, &objects)));
+        let arguments = self.check.output.arguments(values);
         CallSite { command: self.call.command.name, arguments, place, thread: process::thread() }
     }
 
@@ -217,11 +221,15 @@ impl<'a> CheckedCall<'a> {
             .unwrap_or(CL_INVALID_VALUE)
     }
 
+    /// Such as "clEnqueueReadBuffer reads buffer#1".
+    pub fn describe(&self, touch: &Touch) -> String {
+        let actor =
+            self.first(KERNEL).map_or(self.call.command.name.to_owned(), ToString::to_string);
+        format!("{actor} {} {}", touch.extent.mode.verb(), touch.name())
+    }
+
     /// An argument as the tracer would show it.
     pub fn shown(&self, position: usize) -> String {
-        let (mut text, objects) = (String::new(), self.check.observer.objects());
-        Printer { out: &mut text, form: clbind_report::Form::Cut, objects: Some(&objects) }
-            .argument(&self.call, position);
-        text
+        Value::argument(&self.call, position, &self.check.observer.objects()).to_string()
     }
 }

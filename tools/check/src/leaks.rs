@@ -1,6 +1,9 @@
 //! What a program leaves behind.
 
-use crate::{Check, finding::Finding, notes::Life, order::accesses};
+use crate::{
+    finding::Finding,
+    state::{checker::Check, notes::Life, uses},
+};
 use clbind_observe::ALLOCATION;
 use clbind_report::rules::LEAK;
 use std::collections::BTreeMap;
@@ -26,7 +29,7 @@ pub fn report(check: &Check) {
             Finding::new(LEAK, message).note(format!("it was made by {}", first.creator), &made),
         );
     }
-    findings.extend(held.into_iter().flat_map(accesses::end_mappings));
+    findings.extend(held.into_iter().flat_map(uses::end_mappings));
     drop(objects);
     findings.iter().for_each(|finding| check.output.write(finding, None));
 }

@@ -1,69 +1,32 @@
 //! The layer behind `clbind check`.
 //!
-//! `every_command` has the rules that follow from a command's description, `objects` those of each kind of object,
+//! `state` has what is known of objects. Above it, `every_command` has the rules that follow from a command's description, `objects` those of each kind of object,
 //! and `order` those on what runs when. They ask the driver only about objects that the table knows to be alive.
 #![cfg(unix)]
 
-mod bypass;
 mod checked_call;
-mod driver;
 mod every_command;
 mod finding;
 mod leaks;
-mod notes;
 mod objects;
 mod order;
 mod output;
 mod place;
+mod state;
 
-use bypass::Bypass;
 use checked_call::CheckedCall;
 use clbind::{
     layer::{Layer, Next, description::Command},
     sys::CL_SUCCESS,
 };
-use clbind_observe::{
-    Observer,
-    process::{PerProcess, uncancelled},
-};
-use driver::Driver;
+use clbind_observe::process::uncancelled;
 use every_command::handles;
-use order::{callbacks::Callback, delays::Delays, hangs::Threads, host::Host};
-use output::Output;
-use std::sync::{MutexGuard, atomic::AtomicBool};
-
-struct Check {
-    observer: Observer,
-    driver: Driver,
-    output: Output,
-    bypass: Bypass,
-    host: PerProcess<Host>,
-    threads: Threads,
-    delays: Delays,
-    /// Until a program has a second queue, or one that is out of order, no two commands can race.
-    may_race: AtomicBool,
-}
+use order::callbacks::Callback;
+use state::checker::Check;
 
 clbind::export_layer!("clbind-check", Check, |next| uncancelled(|| Check::new(next)));
 
 impl Check {
-    fn new(next: &Next) -> Self {
-        Self {
-            observer: Observer::new(next),
-            driver: Driver::new(next),
-            output: Output::open(),
-            bypass: Bypass::new(),
-            host: PerProcess::default(),
-            threads: Threads::default(),
-            delays: Delays::default(),
-            may_race: AtomicBool::new(false),
-        }
-    }
-
-    fn host(&self) -> MutexGuard<'_, Host> {
-        self.host.lock(Host::default)
-    }
-
     #[inline(never)]
     unsafe fn call(
         &self,
@@ -87,22 +50,27 @@ impl Check {
         if let Some(status) = checked.write_findings() {
             return unsafe { checked.refuse(status) };
         }
-        let (creations, threads) = (self.bypass.expect(&checked), self.threads.before(command));
+        let (creations, threads) =
+            (handles::expect_callback(&checked), self.threads.before(command));
         let callback = Callback::of(&checked);
-        if callback.as_ref().is_some_and(|callback| self.delays.take_over(&checked, callback)) {
+        if callback.as_ref().is_some_and(|callback| order::delays::take_over(&checked, callback)) {
             return CL_SUCCESS as u64;
         }
-        let returned = order::hangs::watching(&mut checked, &intent, |call| unsafe {
-            match &callback {
-                Some(callback) => {
-                    self.observer.make(call, &|words| callback.register(words, pass_on))
+        let returned = order::hangs::watching(
+            &mut checked,
+            intent.blocks.then_some(&intent.clock),
+            |call| unsafe {
+                match &callback {
+                    Some(callback) => {
+                        self.observer.make(call, &|words| callback.register(words, pass_on))
+                    }
+                    None => self.observer.make(call, pass_on),
                 }
-                None => self.observer.make(call, pass_on),
-            }
-        });
+            },
+        );
         self.threads.after(threads);
         drop((turn, creations));
-        handles::after(&checked, returned);
+        handles::after(&checked, returned, |object| order::on_last_release(&checked, object));
         objects::after(&checked, returned);
         order::after(&checked, intent, returned);
         unsafe { every_command::after(&checked, returned, pass_on) };

@@ -4,11 +4,12 @@ use crate::{finding::Finding, place::Place};
 use clbind::names;
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
-    Colour, Form, Log,
+    Colour, Log,
     marks::Mark,
     rules::Rule,
     settings::{self, Settings},
 };
+use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -19,10 +20,17 @@ const SHOWN_FRAMES: usize = 4;
 #[derive(Clone)]
 pub struct CallSite {
     pub command: &'static str,
-    /// In the output's form.
-    pub arguments: String,
+    pub arguments: Arguments,
     pub place: Place,
     pub thread: u32,
+}
+
+/// A call's arguments in the output's format.
+#[derive(Clone, Serialize)]
+#[serde(untagged)]
+pub enum Arguments {
+    Text(String),
+    Json(Value),
 }
 
 /// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
@@ -37,7 +45,7 @@ struct Repeats {
 }
 
 pub struct Output {
-    pub form: Form,
+    is_json: bool,
     allowed: Vec<String>,
     error_mark: Option<Mark>,
     opened: Log,
@@ -50,16 +58,28 @@ impl Output {
         let settings = Settings::<settings::Check>::take_up();
         let settings::Check { output, allowed, is_json, error: error_mark } =
             settings.map(|settings| settings.tool).unwrap_or_default();
-        let (opened, form) =
-            (Log::open("clbind", output), if is_json { Form::Json } else { Form::Cut });
+        let opened = Log::open("clbind", output);
         Self {
-            form,
+            is_json,
             allowed,
             error_mark,
             colour: opened.colour(),
             opened,
             state: PerProcess::default(),
         }
+    }
+
+    /// Only the format that is written is made, since a site is noted for each call that may hang.
+    pub fn arguments<'a>(
+        &self,
+        values: impl Iterator<Item = (&'static str, clbind_report::Value<'a>)>,
+    ) -> Arguments {
+        if self.is_json {
+            return Arguments::Json(values.map(|(name, value)| (name, json!(value))).collect());
+        }
+        Arguments::Text(
+            Vec::from_iter(values.map(|(name, value)| format!("{name}={value}"))).join(", "),
+        )
     }
 
     pub fn allows(&self, rule: Rule) -> bool {
@@ -87,7 +107,7 @@ impl Output {
         repeats.count += 1;
         if repeats.count == 1 {
             self.error_mark.iter().filter(|_| rule.is_error).for_each(Mark::set);
-            log.write(&if self.form == Form::Json {
+            log.write(&if self.is_json {
                 as_json(finding, site)
             } else {
                 self.as_text(finding, site)
@@ -101,9 +121,9 @@ impl Output {
             repeats.values_mut().filter(|repeats| repeats.count > repeats.written)
         {
             *written = *count;
-            log.write(&match self.form {
-                Form::Json => format!("{}\n", record(*rule, message, *count)),
-                _ => {
+            log.write(&match self.is_json {
+                true => format!("{}\n", record(*rule, message, *count)),
+                false => {
                     format!("clbind: {} was found {count} times, first as: {message}\n", rule.name)
                 }
             });
@@ -114,7 +134,7 @@ impl Output {
         let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
         let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
         let mut lines = Vec::new();
-        if let Some(CallSite { command, arguments, place, .. }) = site {
+        if let Some(CallSite { command, arguments: Arguments::Text(arguments), place, .. }) = site {
             lines.push(format!("in {command}({arguments})"));
             lines.extend(
                 place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),
@@ -164,8 +184,7 @@ fn as_json(finding: &Finding, site: Option<&CallSite>) -> String {
         .collect();
     if let Some(site) = site {
         (record["command"], record["thread"]) = (site.command.into(), site.thread.into());
-        record["arguments"] =
-            serde_json::from_str(&format!("{{{}}}", site.arguments)).unwrap_or_default();
+        record["arguments"] = json!(site.arguments);
         record["place"] = site.place.describe().into();
     }
     format!("{record}\n")

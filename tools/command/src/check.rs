@@ -1,6 +1,6 @@
 //! `clbind check` and `clbind rules`.
 
-use crate::{FAILED, arguments, session::Session, shared_output};
+use crate::{arguments, child::FAILED, output::shared_output, session::Session};
 use anyhow::Result;
 use clbind_report::{marks::Listener, rules, settings};
 use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
@@ -31,7 +31,7 @@ pub fn table() -> String {
         "# The rules of `clbind check`\n\n`clbind rules` prints this page. Each rule says what must hold.\n",
     );
     for (topic, rules) in rules::by_topic() {
-        text += &format!("\n## {topic}\n\n| Rule | RecordKind | What must hold |\n|---|---|---|\n");
+        text += &format!("\n## {topic}\n\n| Rule | Kind | What must hold |\n|---|---|---|\n");
         for rule in rules {
             text += &format!(
                 "| `{}` | {} | {} |\n",

@@ -11,6 +11,9 @@ use std::{
     time::Duration,
 };
 
+/// As with `env` and `timeout`, a failure of the command itself has a status that few programs use.
+pub const FAILED: i32 = 125;
+
 /// The first pauses are short, so that even a short program is looked at.
 const PAUSES: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(50)];
 
@@ -58,5 +61,5 @@ pub fn exit_like(status: ExitStatus) -> ! {
             libc::raise(signal);
         }
     }
-    process::exit(status.code().unwrap_or(crate::FAILED))
+    process::exit(status.code().unwrap_or(FAILED))
 }

@@ -6,6 +6,7 @@ mod arguments;
 mod check;
 mod child;
 mod loaders;
+mod output;
 mod profile;
 mod session;
 mod signals;
@@ -14,17 +15,14 @@ use anyhow::{Context, Result};
 use arguments::{Cli, Tool};
 use clap::Parser;
 use clbind_report::settings;
+use output::{say, shared_output};
 use session::Session;
 use std::{
-    fmt,
-    fs::{self, File},
+    fs,
     io::{self, Write},
-    path::{self, Path, PathBuf},
+    path,
     process::{self, ExitStatus},
 };
-
-/// As with `env` and `timeout`, a failure of the command itself has a status that few programs use.
-const FAILED: i32 = 125;
 
 fn main() {
     let outcome = match Cli::parse().tool {
@@ -40,24 +38,9 @@ fn main() {
         Ok(status) => child::exit_like(status),
         Err(error) => {
             say(format_args!("{error:#}"));
-            process::exit(error.downcast_ref().map_or(FAILED, child::Unstarted::status))
+            process::exit(error.downcast_ref().map_or(child::FAILED, child::Unstarted::status))
         }
     }
-}
-
-/// Unlike `eprintln!`, it does not panic when the reader has gone away.
-fn say(message: fmt::Arguments<'_>) {
-    _ = writeln!(io::stderr(), "clbind: {message}");
-}
-
-/// Outputs are made before the program runs, so that a bad path costs no run.
-fn create(path: &Path) -> Result<File> {
-    File::create(path).with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// An empty file for the layers of all processes to append to, by a path that holds in any directory.
-fn shared_output(path: Option<&Path>) -> Result<Option<PathBuf>> {
-    path.map(|path| create(path).and_then(|_| Ok(path::absolute(path)?))).transpose()
 }
 
 fn trace(arguments: arguments::Trace) -> Result<ExitStatus> {

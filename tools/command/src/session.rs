@@ -1,6 +1,6 @@
 //! One run of a program under a tool's layer.
 
-use crate::{arguments::Run, child, loaders::Loaders, say};
+use crate::{arguments::Run, child, loaders::Loaders, output::say};
 use anyhow::{Context, Result, bail};
 use clbind_observe::process::now;
 use clbind_report::{

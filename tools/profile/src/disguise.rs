@@ -1,6 +1,9 @@
 //! The commands that could show the program what we have added.
 
-use crate::{Profile, queues::key, runs::Effort};
+use crate::{
+    runs::Effort,
+    state::{Profile, key},
+};
 use clbind::{
     Version,
     core_api::info,

@@ -4,63 +4,21 @@
 mod disguise;
 mod queues;
 mod runs;
+mod state;
 mod work;
 
-use clbind::{
-    core_api,
-    layer::{
-        Next,
-        description::{Blocking, Command, InfoQuery},
-    },
-};
+use clbind::layer::description::{Blocking, Command, InfoQuery};
 use clbind_observe::{
     Observer,
-    process::{self, PerProcess, now},
+    process::{self, now},
 };
-use clbind_report::{
-    journal::{Record, RecordKind, Writer},
-    settings::{self, Settings},
-};
-use queues::Queues;
-use runs::{Effort, Runs};
-use std::{path::PathBuf, sync::MutexGuard};
-
-const EVENT: &str = "cl_event";
-
-struct Profile {
-    /// It is shown what names kernels and ends queues, and never an event.
-    observer: Observer,
-    cl: core_api::Functions,
-    folder: PathBuf,
-    state: PerProcess<State>,
-}
-
-/// No call may be made while this is locked: a driver may call back into the program.
-struct State {
-    journal: Writer,
-    queues: Queues,
-    runs: Runs,
-}
+use clbind_report::journal::{Record, RecordKind};
+use runs::Effort;
+use state::{EVENT, Profile};
 
 clbind::export_layer!("clbind-profile", Profile, Profile::new);
 
 impl Profile {
-    fn new(next: &Next) -> Self {
-        let settings = process::uncancelled(Settings::<settings::Profile>::take_up);
-        let settings = settings.expect("only `clbind profile` can use this layer");
-        let (observer, cl) = (Observer::new(next), core_api::Functions::new(&next.library()));
-        Self { observer, cl, folder: settings.folder, state: PerProcess::default() }
-    }
-
-    #[inline]
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock(|| State {
-            journal: Writer::new(&self.folder),
-            queues: Queues::default(),
-            runs: Runs::default(),
-        })
-    }
-
     #[inline]
     unsafe fn call(
         &self,

@@ -1,33 +1,12 @@
 //! Makes every queue profile, and remembers what the program asked for.
 
-use crate::Profile;
+use crate::state::{Profile, Queue, key};
 use clbind::{core_api::info, sys::*};
 use clbind_observe::memory;
 use clbind_report::journal::{Record, RecordKind};
-use std::{collections::BTreeMap, ptr::null_mut};
+use std::ptr::null_mut;
 
 const LONGEST_LIST: usize = 512;
-
-#[derive(Clone)]
-pub struct Queue {
-    pub number: u32,
-    pub is_in_order: bool,
-    /// Whether it profiles for us alone.
-    pub is_disguised: bool,
-    /// What the driver would have reported as its list of properties, if it has got another.
-    pub list: Option<Vec<u64>>,
-}
-
-/// An entry outlasts its queue, whose events may still be asked, until the driver uses the handle again.
-#[derive(Default)]
-pub struct Queues {
-    pub by_handle: BTreeMap<u64, Queue>,
-    count: u32,
-}
-
-pub fn key(queue: cl_command_queue) -> u64 {
-    queue.as_raw().addr() as u64
-}
 
 impl Profile {
     /// `create` takes the properties, and a place for the status.

@@ -1,12 +1,11 @@
-//! The commands that are enqueued and not yet timed.
+//! Times the commands that are enqueued.
 //!
 //! Their events are looked at during the program's own calls. A callback for each would cost more, and would give its
 //! event up at a moment that the program could notice.
 
 use crate::{
-    EVENT, Profile,
-    queues::key,
-    work::{self, Work},
+    state::{EVENT, Profile, Run, Work, key},
+    work,
 };
 use clbind::{
     core_api::info,
@@ -18,11 +17,7 @@ use clbind_observe::{
     process::{self, now},
 };
 use clbind_report::journal::{Record, RecordKind};
-use std::{
-    collections::{BTreeMap, BTreeSet, VecDeque},
-    ffi::c_void,
-    sync::atomic::AtomicU64,
-};
+use std::{ffi::c_void, sync::atomic::AtomicU64};
 
 /// How many unfinished commands of a queue that is out of order one look passes over.
 const PATIENCE: usize = 4;
@@ -36,36 +31,6 @@ pub enum Effort {
     /// It stops early, so that a call's cost does not grow with the commands that are waiting.
     Oldest,
     All,
-}
-
-struct Run {
-    /// We have one reference to it.
-    event: cl_event,
-    /// Whether the program has the event too.
-    is_shared: bool,
-    is_in_order: bool,
-    work: Work,
-    record: Record,
-}
-
-#[derive(Default)]
-pub struct Runs {
-    by_queue: BTreeMap<u64, VecDeque<Run>>,
-    shared: BTreeSet<usize>,
-}
-
-impl Runs {
-    pub fn is_shared(&self, event: cl_event) -> bool {
-        self.shared.contains(&event.as_raw().addr())
-    }
-
-    fn take_oldest(&mut self, queue: u64) -> Option<Run> {
-        let run = self.by_queue.get_mut(&queue)?.pop_front();
-        if run.is_none() {
-            self.by_queue.remove(&queue);
-        }
-        run
-    }
 }
 
 impl Profile {

@@ -1,18 +1,12 @@
 //! What an enqueued command does, from its effects.
 
-use crate::Profile;
+use crate::state::{Profile, Work};
 use clbind::{
     core_api::info,
     layer::description::{Command, Extent, Range},
     sys::cl_mem,
 };
-use clbind_observe::{Object, memory, type_in};
-use std::sync::Arc;
-
-pub enum Work {
-    Kernel(Arc<Object>),
-    Transfer { command: &'static str, bytes: u64 },
-}
+use clbind_observe::{memory, type_in};
 
 fn ranges(command: &Command) -> impl Iterator<Item = &Range<'static>> {
     let effects = command.effects;

@@ -4,7 +4,17 @@
 //! given up its rights, or the temporary folder is gone. Each mark has its own socket, so none can crowd another out.
 
 use serde::{Deserialize, Serialize};
+#[cfg(target_os = "linux")]
+use std::{
+    hash::{BuildHasher, RandomState},
+    io,
+    os::{
+        linux::net::SocketAddrExt,
+        unix::net::{SocketAddr, UnixDatagram},
+    },
+};
 
+/// A flag that any process of a run can set.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Mark {
     socket: String,
@@ -19,56 +29,43 @@ impl Mark {
 }
 
 #[cfg(target_os = "linux")]
-pub use linux::Listener;
+impl Mark {
+    /// It never waits: a socket that is full has the mark already.
+    pub fn set(&self) {
+        _ = UnixDatagram::unbound().and_then(|socket| {
+            socket.set_nonblocking(true)?;
+            socket.send_to_addr(&self.secret.to_ne_bytes(), &self.address()?)
+        });
+    }
+
+    fn address(&self) -> io::Result<SocketAddr> {
+        SocketAddr::from_abstract_name(&self.socket)
+    }
+}
+
+/// The command's end of a mark.
+#[cfg(target_os = "linux")]
+pub struct Listener {
+    pub mark: Mark,
+    socket: UnixDatagram,
+    is_set: bool,
+}
 
 #[cfg(target_os = "linux")]
-mod linux {
-    use super::Mark;
-    use std::{
-        hash::{BuildHasher, RandomState},
-        io,
-        os::{
-            linux::net::SocketAddrExt,
-            unix::net::{SocketAddr, UnixDatagram},
-        },
-    };
-
-    impl Mark {
-        /// It never waits: a socket that is full has the mark already.
-        pub fn set(&self) {
-            _ = UnixDatagram::unbound().and_then(|socket| {
-                socket.set_nonblocking(true)?;
-                socket.send_to_addr(&self.secret.to_ne_bytes(), &self.address()?)
-            });
-        }
-
-        fn address(&self) -> io::Result<SocketAddr> {
-            SocketAddr::from_abstract_name(&self.socket)
-        }
+impl Listener {
+    pub fn new() -> io::Result<Self> {
+        let [name, secret] = [(); 2].map(|()| RandomState::new().hash_one(()));
+        let mark = Mark { socket: format!("clbind-{name:x}"), secret };
+        let socket = UnixDatagram::bind_addr(&mark.address()?)?;
+        socket.set_nonblocking(true)?;
+        Ok(Self { mark, socket, is_set: false })
     }
 
-    /// The command's end of a mark.
-    pub struct Listener {
-        pub mark: Mark,
-        socket: UnixDatagram,
-        is_set: bool,
-    }
-
-    impl Listener {
-        pub fn new() -> io::Result<Self> {
-            let [name, secret] = [(); 2].map(|()| RandomState::new().hash_one(()));
-            let mark = Mark { socket: format!("clbind-{name:x}"), secret };
-            let socket = UnixDatagram::bind_addr(&mark.address()?)?;
-            socket.set_nonblocking(true)?;
-            Ok(Self { mark, socket, is_set: false })
+    pub fn is_set(&mut self) -> bool {
+        let mut sent = [0; 8];
+        while !self.is_set && self.socket.recv(&mut sent).is_ok() {
+            self.is_set = sent == self.mark.secret.to_ne_bytes();
         }
-
-        pub fn is_set(&mut self) -> bool {
-            let mut sent = [0; 8];
-            while !self.is_set && self.socket.recv(&mut sent).is_ok() {
-                self.is_set = sent == self.mark.secret.to_ne_bytes();
-            }
-            self.is_set
-        }
+        self.is_set
     }
 }

@@ -1,243 +1,185 @@
-//! Values as text or as JSON, by their shapes.
+//! The values in a call's arguments, decoded by each parameter's role and shape. Text and JSON are made from these.
 
 use clbind::{
     Version,
-    layer::description::{Kind, Property, Shape},
+    layer::description::{Answer, Kind, Property, Role, Shape},
     names::Name,
 };
 use clbind_observe::{
-    Object, Objects,
+    Call, Contents, Object, Objects, Text, answer,
     memory::{signed, word},
 };
-use std::fmt::{Display, Write};
 
-const MAX_ELEMENTS: usize = 16;
-const MAX_CHARACTERS: usize = 120;
-const MAX_BYTES: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Cut,
-    Uncut,
-    /// Uncut too. What is no number, array or object there is a string.
-    Json,
+/// An argument, a result, or a part of one.
+pub enum Value<'a> {
+    Unsigned(u64),
+    Signed(i64),
+    Float(f32),
+    Double(f64),
+    Named(Name),
+    Version(Version),
+    /// A pointer, or a handle of no known object.
+    Address(u64),
+    Object(&'a Object),
+    /// A string, and whether it goes on after these bytes.
+    Text {
+        bytes: &'a [u8],
+        is_cut: bool,
+    },
+    /// The first of `size` bytes of no known type.
+    Bytes {
+        first: &'a [u8],
+        size: u64,
+    },
+    /// The first of `count` elements.
+    Array {
+        first: Vec<Self>,
+        count: u64,
+    },
+    Struct(Vec<(&'static str, Self)>),
+    /// A property list, up to any key that is unknown, since the value of that may have any length.
+    Properties {
+        known: Vec<(&'static str, Self)>,
+        unknown_key: Option<u64>,
+    },
 }
 
-pub struct Printer<'a> {
-    pub out: &'a mut String,
-    pub form: Form,
-    /// With the table, objects are printed by their names, and without it by their handles.
-    pub objects: Option<&'a Objects>,
+/// The position and the name of each parameter that is shown, which is all but the place for the status.
+pub fn shown_parameters(call: &Call<'_>) -> impl Iterator<Item = (usize, &'static str)> + use<> {
+    let parameters = call.command.parameters.iter().enumerate();
+    let shown = parameters.filter(|(_, parameter)| !matches!(parameter.role, Role::Status));
+    shown.map(|(position, parameter)| (position, parameter.name))
 }
 
-impl Printer<'_> {
-    fn most(&self, if_cut: usize) -> usize {
-        if self.form == Form::Cut { if_cut } else { usize::MAX }
-    }
-
-    /// The formatting of std costs several times as much, and most of a line is numbers.
+impl<'a> Value<'a> {
+    /// The argument at `position`. Handles are looked up among `objects`.
     #[inline]
-    pub fn number(&mut self, number: impl itoa::Integer) {
-        self.out.push_str(itoa::Buffer::new().format(number));
-    }
-
-    /// `number` divided by `UNIT`, which is a power of ten, with all its places.
-    #[inline]
-    pub fn decimal<const UNIT: u64>(&mut self, number: u64) {
-        self.number(number / UNIT);
-        self.out.push('.');
-        self.out.push_str(&itoa::Buffer::new().format(UNIT + number % UNIT)[1..]);
-    }
-
-    /// What `write` writes, which needs no escapes, as a string if that is JSON.
-    #[inline(always)]
-    fn bare(&mut self, write: impl FnOnce(&mut Self)) {
-        if self.form != Form::Json {
-            return write(self);
-        }
-        self.out.push('"');
-        write(self);
-        self.out.push('"');
-    }
-
-    fn displayed(&mut self, value: impl Display) {
-        self.bare(|own| _ = write!(own.out, "{value}"));
-    }
-
-    /// The name of a member, with what follows it in text.
-    #[inline(always)]
-    pub fn key(&mut self, name: &str, is_first: bool, after: &str) {
-        if !is_first {
-            self.out.push_str(", ");
-        }
-        if self.form == Form::Json {
-            return self.out.extend(["\"", name, "\": "]);
-        }
-        self.out.push_str(name);
-        self.out.push_str(after);
-    }
-
-    pub fn address(&mut self, word: u64) {
-        match word {
-            0 if self.form == Form::Json => self.out.push_str("null"),
-            0 => self.out.push_str("NULL"),
-            _ => self.displayed(format_args!("{:#x}", word as usize)),
-        }
-    }
-
-    pub fn object(&mut self, object: &Object) {
-        match &object.name {
-            Some(name) if self.form == Form::Json => {
-                self.quoted(format!("{}#{} {name}", object.kind, object.ordinal).as_bytes());
+    pub fn argument(call: &'a Call<'_>, position: usize, objects: &'a Objects) -> Self {
+        let (parameter, word) = (&call.command.parameters[position], call.words[position]);
+        let shape = parameter.shape;
+        match &call.contents[position] {
+            _ if !parameter.is_followed => Self::scalar(shape, word, objects),
+            Contents::Untaken => Self::Address(word),
+            Contents::Text(text) => Self::text(text),
+            Contents::Texts { first, count } => {
+                let first = first.iter().map(|(address, text)| {
+                    text.as_ref().map_or(Self::Address(*address), Self::text)
+                });
+                Self::Array { first: first.collect(), count: *count }
             }
-            Some(_) => self.displayed(object),
-            None => self.bare(|own| {
-                own.out.push_str(object.kind);
-                own.out.push('#');
-                own.number(object.ordinal);
-            }),
-        }
-    }
-
-    /// Most values have one name, which needs no formatting.
-    pub fn named(&mut self, name: Name) {
-        match name.as_str() {
-            Some(name) => self.bare(|own| own.out.push_str(name)),
-            None => self.displayed(name),
-        }
-    }
-
-    fn real(&mut self, number: impl std::fmt::Debug, is_finite: bool) {
-        match is_finite {
-            true => _ = write!(self.out, "{number:?}"),
-            false => self.displayed(format_args!("{number:?}")),
+            Contents::Elements { bytes, count } => match parameter.role {
+                Role::Reference { .. } | Role::Out { .. } | Role::CountRet { .. } => {
+                    Self::stored(shape, bytes, objects)
+                }
+                Role::Data { .. } => Self::untyped(bytes, *count, objects),
+                Role::Properties { .. } => {
+                    Self::properties(parameter.properties, shape, bytes, objects)
+                }
+                Role::Reply { .. } => {
+                    Self::reply(answer(parameter, call.words), bytes, *count, objects)
+                }
+                _ => Self::array(shape, bytes, *count, objects),
+            },
         }
     }
 
     /// A value that fits a word.
-    pub fn scalar(&mut self, shape: &Shape, word: u64) {
+    #[inline]
+    pub fn scalar(shape: &Shape, word: u64, objects: &'a Objects) -> Self {
         let object = match shape.kind {
-            Kind::Unsigned | Kind::Character => return self.number(word),
-            Kind::Signed => return self.number(signed(word, shape.size)),
-            Kind::Named(name) => return self.named(name(word)),
-            Kind::Version => return self.displayed(Version::from_packed(word as u32)),
-            Kind::Real if shape.size == 4 => {
-                let number = f32::from_bits(word as u32);
-                return self.real(number, number.is_finite());
-            }
-            Kind::Real => return self.real(f64::from_bits(word), f64::from_bits(word).is_finite()),
-            Kind::Counted(ty) => self.objects.and_then(|all| Some(all.find((ty, word))?.0)),
-            _ => self.objects.filter(|_| word != 0).and_then(|all| all.find_usable(word)),
+            Kind::Unsigned | Kind::Character => return Self::Unsigned(word),
+            Kind::Signed => return Self::Signed(signed(word, shape.size)),
+            Kind::Named(name) => return Self::Named(name(word)),
+            Kind::Version => return Self::Version(Version::from_packed(word as u32)),
+            Kind::Real if shape.size == 4 => return Self::Float(f32::from_bits(word as u32)),
+            Kind::Real => return Self::Double(f64::from_bits(word)),
+            _ if word == 0 => None,
+            Kind::Counted(ty) => objects.find((ty, word)).map(|(object, _)| object),
+            _ => objects.find_usable(word),
         };
-        match object {
-            Some(object) => self.object(object),
-            None => self.address(word),
-        }
+        object.map_or(Self::Address(word), |object| Self::Object(object))
     }
 
-    /// The value that has these `bytes`.
-    pub fn stored(&mut self, shape: &Shape, bytes: &[u8]) {
+    fn text(text: &'a Text) -> Self {
+        Self::Text { bytes: &text.bytes, is_cut: text.is_cut }
+    }
+
+    /// The one value that has these `bytes`.
+    fn stored(shape: &Shape, bytes: &'a [u8], objects: &'a Objects) -> Self {
         match shape.kind {
             Kind::Array(element) => {
-                self.array(element, bytes, (shape.size / element.size.max(1)) as u64)
+                Self::array(element, bytes, (shape.size / element.size.max(1)) as u64, objects)
             }
             Kind::Struct(members) => {
-                self.out.push('{');
-                for (position, (name, offset, member)) in members.iter().enumerate() {
-                    self.key(name, position == 0, ": ");
-                    self.stored(member, &bytes[*offset..][..member.size]);
-                }
-                self.out.push('}');
+                let members = members.iter().map(|&(name, offset, member)| {
+                    (name, Self::stored(member, &bytes[offset..][..member.size], objects))
+                });
+                Self::Struct(members.collect())
             }
-            Kind::Bytes => self.untyped(bytes, shape.size as u64),
-            _ => self.scalar(shape, word(bytes)),
+            Kind::Bytes => Self::untyped(bytes, shape.size as u64, objects),
+            _ => Self::scalar(shape, word(bytes), objects),
         }
     }
 
-    /// `bytes` has the first of its `count` elements.
-    pub fn array(&mut self, element: &Shape, bytes: &[u8], count: u64) {
+    /// An array of `count` elements, of which `bytes` has the first. One of characters is a string.
+    fn array(element: &Shape, bytes: &'a [u8], count: u64, objects: &'a Objects) -> Self {
         if let Kind::Character = element.kind {
-            return self.quoted(bytes.split(|byte| *byte == 0).next().unwrap_or_default());
+            return Self::Text {
+                bytes: bytes.split(|byte| *byte == 0).next().unwrap_or_default(),
+                is_cut: false,
+            };
         }
         let elements = bytes.chunks_exact(element.size.max(1));
-        self.sequence(elements, count, |own, bytes| own.stored(element, bytes));
+        Self::Array {
+            first: elements.map(|bytes| Self::stored(element, bytes, objects)).collect(),
+            count,
+        }
     }
 
-    /// The first of `count` items, each of which `write` writes.
-    pub fn sequence<T>(
-        &mut self,
-        items: impl IntoIterator<Item = T>,
-        count: u64,
-        mut write: impl FnMut(&mut Self, T),
-    ) {
-        self.out.push('[');
-        let mut shown = 0;
-        for item in items.into_iter().take(self.most(MAX_ELEMENTS)) {
-            self.out.push_str(if shown == 0 { "" } else { ", " });
-            write(self, item);
-            shown += 1;
-        }
-        if count > shown {
-            self.out.push_str(", ");
-            self.displayed(format_args!(".. {count} in all"));
-        }
-        self.out.push(']');
+    /// Bytes of no known type, such as a kernel's argument. They are an object if they are its handle.
+    fn untyped(first: &'a [u8], size: u64, objects: &'a Objects) -> Self {
+        let handle = (size == size_of::<usize>() as u64).then(|| word(first));
+        let object = handle.and_then(|handle| objects.find_usable(handle));
+        object.map_or(Self::Bytes { first, size }, |object| Self::Object(object))
     }
 
-    /// In quotes, and in ASCII unless it is JSON.
-    pub fn quoted(&mut self, text: &[u8]) {
-        let (shown, rest) = text.split_at(text.len().min(self.most(MAX_CHARACTERS)));
-        _ = match self.form {
-            Form::Json => {
-                write!(self.out, "{}", serde_json::Value::from(String::from_utf8_lossy(text)))
-            }
-            _ => write!(
-                self.out,
-                "\"{}\"{}",
-                shown.escape_ascii(),
-                if rest.is_empty() { "" } else { ".." }
-            ),
+    /// The reply to a query. One whose size does not fit its type stays bytes.
+    fn reply(answer: Option<&Answer>, bytes: &'a [u8], size: u64, objects: &'a Objects) -> Self {
+        let Some(&Answer { shape, is_array, properties, .. }) = answer else {
+            return Self::untyped(bytes, size, objects);
         };
+        let one = shape.size as u64;
+        match properties {
+            _ if !is_array && size == one => Self::stored(shape, bytes, objects),
+            _ if !is_array || size.checked_rem(one) != Some(0) => {
+                Self::untyped(bytes, size, objects)
+            }
+            Some(keys) => Self::properties(keys, shape, bytes, objects),
+            None => Self::array(shape, bytes, size / one, objects),
+        }
     }
 
-    /// The first of `size` bytes of no known type: as an object if they are its handle, as one number if they have
-    /// the size of one, or else byte by byte.
-    pub fn untyped(&mut self, bytes: &[u8], size: u64) {
-        let objects = self.objects.filter(|_| size == size_of::<usize>() as u64);
-        if let Some(object) = objects.and_then(|all| all.find_usable(word(bytes))) {
-            return self.object(object);
-        }
-        if matches!(size, 1 | 2 | 4 | 8) {
-            return self.displayed(format_args!("<{:#x}>", word(bytes)));
-        }
-        let shown = &bytes[..bytes.len().min(self.most(MAX_BYTES))];
-        let digits = Vec::from_iter(shown.iter().map(|byte| format!("{byte:02x}"))).join(" ");
-        self.displayed(format_args!(
-            "<{digits}{}>",
-            if size > shown.len() as u64 { " .." } else { "" }
-        ));
-    }
-
-    /// A property list whose words have this `shape`. It stops at an unknown key, whose value may have any length.
-    pub fn properties(&mut self, keys: &[Property], shape: &Shape, bytes: &[u8]) {
+    /// A property list whose words have this `shape`.
+    fn properties(keys: &[Property], shape: &Shape, bytes: &[u8], objects: &'a Objects) -> Self {
         let widened = |bytes| signed(word(bytes), shape.size) as u64;
         let words: Vec<u64> = bytes.chunks_exact(shape.size).map(widened).collect();
-        let (mut next_key, is_json) = (0, self.form == Form::Json);
-        self.out.push(if is_json { '{' } else { '[' });
-        for (key, values) in Property::entries(keys, &words).take(self.most(MAX_ELEMENTS)) {
+        let (mut known, mut next_key) = (Vec::new(), 0);
+        for (key, values) in Property::entries(keys, &words) {
             let Some(property) = keys.iter().find(|property| property.key == key) else { break };
-            self.key(property.name, next_key == 0, ": ");
-            let value = |own: &mut Self, word: &u64| own.scalar(property.shape, *word);
-            match property.end {
-                None => value(self, &values[0]),
-                Some(_) => self.sequence(values, values.len() as u64, value),
-            }
+            let value = |word: &u64| Self::scalar(property.shape, *word, objects);
+            let value = match property.end {
+                None => value(&values[0]),
+                Some(_) => Self::Array {
+                    first: values.iter().map(value).collect(),
+                    count: values.len() as u64,
+                },
+            };
+            known.push((property.name, value));
             next_key += 1 + values.len() + usize::from(property.end.is_some());
         }
-        if let Some(key) = words.get(next_key).filter(|key| **key != 0) {
-            self.key(&format!("{key:#x}"), next_key == 0, " ");
-            self.displayed("..");
+        Self::Properties {
+            known,
+            unknown_key: words.get(next_key).copied().filter(|key| *key != 0),
         }
-        self.out.push(if is_json { '}' } else { ']' });
     }
 }

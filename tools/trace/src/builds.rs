@@ -1,6 +1,6 @@
 //! Shows the log of a build that fails, and saves each program's source, options and log.
 
-use crate::line::Layout;
+use crate::layout::Layout;
 use clbind::{
     core_api::{self, info},
     layer::{
@@ -14,7 +14,8 @@ use clbind_observe::{
     process::{self, PerProcess},
     reply,
 };
-use clbind_report::{Form, Printer, without_controls};
+use clbind_report::without_controls;
+use serde_json::json;
 use std::{
     collections::BTreeSet,
     fs, io,
@@ -28,6 +29,7 @@ use std::{
 const PROGRAM: &str = "cl_program";
 const LONGEST_OPTIONS: usize = 1 << 20;
 
+/// Watches the builds of all programs.
 pub struct Builds {
     cl: core_api::Functions,
     next: Next,
@@ -38,6 +40,7 @@ pub struct Builds {
     may_be_running: AtomicBool,
 }
 
+/// What the log says about a build: that it has failed, or that a file could not be saved.
 pub enum Note<'a> {
     Failed { program: &'a Object, device: String, log: String },
     Unsaved(String),
@@ -165,36 +168,18 @@ fn handle(program: &Object) -> cl_program {
 }
 
 impl Note<'_> {
-    pub fn text(&self, layout: &Layout) -> String {
-        let mut text = String::new();
-        let mut out = Printer { out: &mut text, form: layout.form, objects: None };
-        let (kind, members) = match self {
-            Self::Failed { program, device, log } => (
-                "build-log",
-                vec![
-                    ("object", program.to_string()),
-                    ("device", device.clone()),
-                    ("log", log.clone()),
-                ],
-            ),
-            Self::Unsaved(message) => ("error", vec![("message", message.clone())]),
-        };
-        layout.lead(&mut out, process::now(), kind);
-        if layout.form == Form::Json {
-            text.extend(
-                members
-                    .into_iter()
-                    .map(|(key, value)| format!(", \"{key}\": {}", serde_json::Value::from(value))),
-            );
-            return text + "}\n";
-        }
+    pub fn lines(&self, layout: &Layout) -> String {
         match self {
             Self::Failed { program, device, log } => {
-                text += &format!("{program} did not build for {device:?}:\n");
-                text.extend(log.lines().map(|line| format!("    | {}\n", without_controls(line))));
+                let mut text = format!("{program} did not build for {device:?}:");
+                text.extend(log.lines().map(|line| format!("\n    | {}", without_controls(line))));
+                layout.note(
+                    &text,
+                    "build-log",
+                    json!({"object": program.to_string(), "device": device, "log": log}),
+                )
             }
-            Self::Unsaved(message) => text += &format!("{message}\n"),
+            Self::Unsaved(message) => layout.note(message, "error", json!({"message": message})),
         }
-        text
     }
 }

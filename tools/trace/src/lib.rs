@@ -1,8 +1,9 @@
-//! Logs every OpenCL call of a program. The command `clbind trace` gives it its settings. Without the command it
-//! writes handles and not names, to the file in `CLBIND_TRACE` or else to standard error.
+//! The layer that logs every OpenCL call of a program. The command `clbind trace` gives it its settings. Without the
+//! command it writes to the file in `CLBIND_TRACE`, or else to standard error.
 
 mod builds;
 mod filter;
+mod layout;
 mod line;
 mod summary;
 
@@ -16,19 +17,21 @@ use clbind_observe::{
     process::{PerProcess, now, uncancelled},
 };
 use clbind_report::{
-    Form, Log,
+    Log,
     settings::{self, Settings},
 };
 use filter::Filter;
-use line::{Layout, Line};
+use layout::Layout;
+use line::Lines;
 use std::{cell::Cell, env, sync::MutexGuard};
 use summary::Summary;
 
+/// The tracer.
 struct Trace {
     observer: Observer,
     layout: Layout,
     filter: Filter,
-    builds: Option<Builds>,
+    builds: Builds,
     /// The log as it was opened, with which each process starts.
     opened: Log,
     state: PerProcess<(Log, Summary)>,
@@ -39,27 +42,20 @@ clbind::export_layer!("clbind-trace", Trace, |next| uncancelled(|| Trace::new(ne
 impl Trace {
     fn new(next: &Next) -> Self {
         let (start, asked) = match Settings::<settings::Trace>::take_up() {
-            Some(Settings { start, tool, .. }) => (Some(start), tool),
-            None => (
-                None,
-                settings::Trace {
-                    output: env::var_os("CLBIND_TRACE").map(Into::into),
-                    ..Default::default()
-                },
-            ),
+            Some(Settings { start, tool, .. }) => (start, tool),
+            None => {
+                let output = env::var_os("CLBIND_TRACE").map(Into::into);
+                (now(), settings::Trace { output, ..Default::default() })
+            }
         };
-        let (form, limits) = match (asked.is_json, asked.is_uncut) {
-            (true, _) => (Form::Json, Limits::WHOLE),
-            (_, true) => (Form::Uncut, Limits::WHOLE),
-            _ => (Form::Cut, Limits::CUT),
-        };
+        let settings::Trace { is_json, is_uncut, .. } = asked;
+        let limits = if is_json || is_uncut { Limits::WHOLE } else { Limits::CUT };
         let opened = Log::open("clbind-trace", asked.output.clone());
-        let colour = start.map(|_| opened.colour()).unwrap_or_default();
         Self {
             observer: Observer::new(next).with_limits(limits),
-            layout: Layout { form, start, colour },
+            layout: Layout { is_json, is_uncut, start, colour: opened.colour() },
             filter: Filter::new(&asked),
-            builds: start.map(|_| Builds::new(next, asked.programs)),
+            builds: Builds::new(next, asked.programs),
             opened,
             state: PerProcess::default(),
         }
@@ -72,8 +68,8 @@ impl Trace {
     /// A process that has made no call, as most forked children, has no summary.
     fn summarize(&self) {
         let (log, summary) = &mut *self.lock();
-        if summary.has_news && self.filter.shows_all() {
-            let text = summary.text(&self.observer.objects(), &self.layout);
+        if summary.has_new_calls && self.filter.shows_all() {
+            let text = summary.lines(&self.observer.objects(), &self.layout);
             uncancelled(|| log.write(&text));
         }
     }
@@ -86,33 +82,29 @@ impl Trace {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
         // A callback inside the call finds none, and makes its own.
-        thread_local!(static SPARE: Cell<Option<Box<Line>>> = const { Cell::new(None) });
-        let mut line = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        thread_local!(static SPARE: Cell<Option<Box<Lines>>> = const { Cell::new(None) });
+        let mut lines = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let is_chosen = self.filter.matches(command);
         let starting = |call: &Call<'_>| {
             if is_chosen {
-                let text = line.start(call, &self.layout, &self.observer);
+                let text = lines.start(call, &self.layout, &self.observer.objects());
                 if self.filter.shows_starts {
                     self.lock().0.write(text);
                 }
             }
-            if let Some(builds) = &self.builds {
-                unsafe { builds.before(call, &self.observer, |ended| self.show_build(ended)) };
-            }
+            unsafe { self.builds.before(call, &self.observer, |ended| self.show_build(ended)) };
         };
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
         if is_chosen && !(self.filter.only_failures && returned.has_succeeded) {
-            let text = line.end(&call, returned, &self.layout, &self.observer);
+            let text = lines.end(&call, returned, &self.layout, &self.observer.objects());
             let (log, summary) = &mut *self.lock();
-            summary.add(command, returned, &self.layout);
+            summary.add(command, returned);
             log.write(text);
         }
-        if let Some(builds) = &self.builds {
-            unsafe {
-                builds.after(&call, returned, &self.observer, |ended| self.show_build(ended))
-            };
-        }
-        _ = SPARE.try_with(|spare| spare.set(Some(line)));
+        unsafe {
+            self.builds.after(&call, returned, &self.observer, |ended| self.show_build(ended))
+        };
+        _ = SPARE.try_with(|spare| spare.set(Some(lines)));
         returned.result
     }
 
@@ -126,15 +118,16 @@ impl Trace {
         let (start, result, end) = (now(), pass_on(words), now());
         if result != 0 {
             uncancelled(|| {
-                let mut line = Line::default();
-                let starting = |call: &Call<'_>| _ = line.start(call, &self.layout, &self.observer);
+                let mut lines = Lines::default();
+                let starting =
+                    |call: &Call<'_>| _ = lines.start(call, &self.layout, &self.observer.objects());
                 let (call, returned) =
                     unsafe { self.observer.observe(command, words, starting, &|_| result) };
-                let text = line.end(
+                let text = lines.end(
                     &call,
                     Returned { start, end, ..returned },
                     &self.layout,
-                    &self.observer,
+                    &self.observer.objects(),
                 );
                 self.lock().0.write(text);
             });
@@ -143,7 +136,7 @@ impl Trace {
     }
 
     fn show_build(&self, note: builds::Note<'_>) {
-        let text = note.text(&self.layout);
+        let text = note.lines(&self.layout);
         self.lock().0.write(&text);
     }
 }

@@ -1,192 +1,197 @@
 //! A call as two lines of the log: one as it starts, and one as it returns.
 
+use crate::layout::Layout;
 use clbind::{
     layer::description::{Command, Outcome, Role},
     names,
 };
-use clbind_observe::{Call, Objects, Observer, Returned, process};
-use clbind_report::{Colour, Form, Printer};
-use std::{ops::Range, sync::MutexGuard};
+use clbind_observe::{Call, Objects, Returned, process};
+use clbind_report::{Printer, Value, shown_parameters};
+use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
+use std::ops::Range;
 
-pub struct Layout {
-    pub form: Form,
-    /// When the command began the run. Without the command, a line has no such time and no names of objects.
-    pub start: Option<u64>,
-    pub colour: Colour,
-}
-
-impl Layout {
-    fn objects<'a>(&self, observer: &'a Observer) -> Option<MutexGuard<'a, Objects>> {
-        self.start.map(|_| observer.objects())
-    }
-
-    /// The time, the process and the thread. In JSON it opens the record, whose `kind` is given.
-    #[inline(always)]
-    pub fn lead(&self, out: &mut Printer<'_>, time: u64, kind: &str) {
-        let Some(start) = self.start else { return };
-        let microseconds = time.saturating_sub(start) / 1000;
-        if self.form == Form::Json {
-            return lead_as_json(out, microseconds, kind);
-        }
-        out.decimal::<1_000_000>(microseconds);
-        out.out.push(' ');
-        out.number(process::id());
-        out.out.push('.');
-        out.number(process::thread());
-        out.out.push(' ');
-    }
-}
-
-fn lead_as_json(out: &mut Printer<'_>, microseconds: u64, kind: &str) {
-    out.out.push_str("{\"time\": ");
-    out.decimal::<1_000_000>(microseconds);
-    out.key("process", false, "");
-    out.number(process::id());
-    out.key("thread", false, "");
-    out.number(process::thread());
-    out.out.extend([", \"kind\": \"", kind, "\""]);
-}
-
-/// It is used again for the next call, so that a line needs no allocation.
+/// The lines of one call. The second takes its inputs from the first, so they are shown as they were before the call.
+/// It is used again for the next call, so that a line of text needs no allocation.
 #[derive(Default)]
-pub struct Line {
+pub struct Lines {
     first: String,
     second: String,
-    /// Where `first` has the command and its arguments.
+    /// Where the text of `first` has the command and its arguments.
     call: Range<usize>,
-    /// Where it has each argument that is no plain value, by position.
-    pointers: Vec<(usize, Range<usize>)>,
+    /// Where it has each output, by the output's position.
+    outputs: Vec<(usize, Range<usize>)>,
+    /// Each argument as JSON, with its name.
+    arguments: Vec<(&'static str, Box<RawValue>)>,
 }
 
-impl Line {
-    pub fn start(&mut self, call: &Call<'_>, layout: &Layout, observer: &Observer) -> &str {
-        let (objects, is_json) = (layout.objects(observer), layout.form == Form::Json);
-        self.first.clear();
-        self.pointers.clear();
-        let mut out =
-            Printer { out: &mut self.first, form: layout.form, objects: objects.as_deref() };
-        if !is_json {
-            out.out.push_str(layout.colour.faint);
+/// The members of a call's record.
+#[derive(Default, Serialize)]
+struct CallRecord<'a> {
+    command: &'static str,
+    #[serde(serialize_with = "as_map")]
+    arguments: &'a [(&'static str, Box<RawValue>)],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<Value<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Value<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    nanoseconds: Option<u64>,
+}
+
+fn as_map<S: Serializer>(
+    pairs: &[(&str, Box<RawValue>)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
+}
+
+fn as_json(call: &Call<'_>, position: usize, objects: &Objects) -> Box<RawValue> {
+    to_raw_value(&Value::argument(call, position, objects)).expect("a value is plain data")
+}
+
+/// Whether the driver may write through the argument.
+fn is_output(call: &Call<'_>, position: usize) -> bool {
+    call.words[position] != 0
+        && matches!(
+            call.command.parameters[position].role,
+            Role::Out { .. }
+                | Role::CountRet { .. }
+                | Role::Slice { written: true, .. }
+                | Role::List { .. }
+                | Role::Reply { .. }
+        )
+}
+
+impl Lines {
+    /// The line for the start of `call`.
+    pub fn start(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) -> &str {
+        if layout.is_json {
+            self.start_as_json(call, layout, objects);
+        } else {
+            self.start_as_text(call, layout, objects);
         }
-        layout.lead(&mut out, process::now(), "start");
-        out.out.push_str(if is_json { ", \"command\": \"" } else { "> " });
-        let start = out.out.len();
-        out.out.push_str(call.command.name);
-        out.out.push_str(if is_json { "\", \"arguments\": {" } else { "(" });
-        out.arguments(call, |out, position| {
-            let start = out.out.len();
-            out.argument(call, position);
-            if call.words[position] != 0 && call.command.parameters[position].is_followed {
-                self.pointers.push((position, start..out.out.len()));
-            }
-        });
-        out.out.push(if is_json { '}' } else { ')' });
-        self.call = start..out.out.len();
-        match layout.start {
-            Some(_) if is_json => out.out.push('}'),
-            Some(_) => out.out.push_str(layout.colour.end),
-            None => {
-                out.out.push_str(" [");
-                thread_and_process(&mut out);
-            }
-        }
-        self.first.push('\n');
         &self.first
     }
 
-    /// Inputs are copied from the first line, so they are shown as they were before the call.
+    /// The line for its return.
     pub fn end(
         &mut self,
         call: &Call<'_>,
         returned: Returned,
         layout: &Layout,
-        observer: &Observer,
+        objects: &Objects,
     ) -> &str {
-        let (objects, is_json) = (layout.objects(observer), layout.form == Form::Json);
-        self.second.clear();
-        let mut out =
-            Printer { out: &mut self.second, form: layout.form, objects: objects.as_deref() };
-        layout.lead(&mut out, returned.end, "return");
-        if is_json {
-            out.out.push_str(", \"command\": \"");
+        if layout.is_json {
+            self.end_as_json(call, returned, layout, objects);
+        } else {
+            self.end_as_text(call, returned, layout, objects);
         }
-        let mut copied = self.call.start;
-        for (position, place) in &self.pointers {
-            let parameter = &call.command.parameters[*position];
-            let is_output = matches!(
-                parameter.role,
-                Role::Out { .. }
-                    | Role::CountRet { .. }
-                    | Role::Slice { written: true, .. }
-                    | Role::List { .. }
-                    | Role::Reply { .. }
-            );
-            // After most failures, an input's pointer or its count may be what was wrong.
-            let was_read = |status| parameter.read_on_failure.contains(&status);
-            let is_in_doubt = layout.start.is_none()
-                && !returned.has_succeeded
-                && !returned.status.is_some_and(was_read);
-            if is_output || is_in_doubt {
-                out.out.push_str(&self.first[copied..place.start]);
-                copied = place.end;
-                if is_in_doubt {
-                    out.address(call.words[*position])
-                } else {
-                    out.argument(call, *position)
-                }
-            }
-        }
-        out.out.push_str(&self.first[copied..self.call.end]);
-        match is_json {
-            true => outcome_as_json(&mut out, call.command, returned),
-            false => outcome(&mut out, call.command, returned, layout),
-        }
-        self.second.push('\n');
         &self.second
     }
+
+    fn start_as_text(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) {
+        self.first.clear();
+        self.outputs.clear();
+        self.first.push_str(layout.colour.faint);
+        let mut printer = layout.lead(&mut self.first, process::now());
+        printer.out.push_str("> ");
+        let start = printer.out.len();
+        printer.out.push_str(call.command.name);
+        printer.out.push('(');
+        for (earlier, (position, name)) in shown_parameters(call).enumerate() {
+            printer.separate(earlier);
+            printer.out.push_str(name);
+            printer.out.push('=');
+            let start = printer.out.len();
+            printer.value(&Value::argument(call, position, objects));
+            if is_output(call, position) {
+                self.outputs.push((position, start..printer.out.len()));
+            }
+        }
+        self.first.push(')');
+        self.call = start..self.first.len();
+        self.first.push_str(layout.colour.end);
+        self.first.push('\n');
+    }
+
+    fn end_as_text(
+        &mut self,
+        call: &Call<'_>,
+        returned: Returned,
+        layout: &Layout,
+        objects: &Objects,
+    ) {
+        self.second.clear();
+        let mut printer = layout.lead(&mut self.second, returned.end);
+        let mut copied = self.call.start;
+        for (position, place) in &self.outputs {
+            printer.out.push_str(&self.first[copied..place.start]);
+            printer.value(&Value::argument(call, *position, objects));
+            copied = place.end;
+        }
+        printer.out.push_str(&self.first[copied..self.call.end]);
+        write_outcome(&mut printer, call.command, returned, layout, objects);
+    }
+
+    fn start_as_json(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) {
+        let arguments =
+            shown_parameters(call).map(|(position, name)| (name, as_json(call, position, objects)));
+        self.arguments = arguments.collect();
+        let record = CallRecord {
+            command: call.command.name,
+            arguments: &self.arguments,
+            ..Default::default()
+        };
+        self.first = layout.record(process::now(), "start", record);
+    }
+
+    fn end_as_json(
+        &mut self,
+        call: &Call<'_>,
+        returned: Returned,
+        layout: &Layout,
+        objects: &Objects,
+    ) {
+        for ((position, _), (_, argument)) in shown_parameters(call).zip(&mut self.arguments) {
+            if is_output(call, position) {
+                *argument = as_json(call, position, objects);
+            }
+        }
+        let record = CallRecord {
+            command: call.command.name,
+            arguments: &self.arguments,
+            result: call.command.result.map(|shape| Value::scalar(shape, returned.result, objects)),
+            status: returned.status.map(|status| Value::Named(names::cl_int(status))),
+            nanoseconds: Some(returned.end - returned.start),
+        };
+        self.second = layout.record(returned.end, "return", record);
+    }
 }
 
-fn thread_and_process(out: &mut Printer<'_>) {
-    out.out.push_str("thread ");
-    out.number(process::thread());
-    out.out.push_str("] process ");
-    out.number(process::id());
-}
-
-fn outcome(out: &mut Printer<'_>, command: &Command, returned: Returned, layout: &Layout) {
+/// Ends a line of text with the result, the status and the duration.
+fn write_outcome(
+    printer: &mut Printer<'_>,
+    command: &Command,
+    returned: Returned,
+    layout: &Layout,
+    objects: &Objects,
+) {
     if let Some(shape) = command.result {
-        out.out.push_str(" = ");
-        out.scalar(shape, returned.result);
+        printer.out.push_str(" = ");
+        printer.value(&Value::scalar(shape, returned.result, objects));
     }
     if let Some(status) = returned.status {
-        out.out.push_str(if command.outcome == Outcome::Status { " = " } else { ", " });
+        printer.out.push_str(if command.outcome == Outcome::Status { " = " } else { ", " });
         if status == 0 {
-            out.out.push_str("CL_SUCCESS");
+            printer.out.push_str("CL_SUCCESS");
         } else {
-            out.out.push_str(layout.colour.bad);
-            out.named(names::cl_int(status));
-            out.out.push_str(layout.colour.end);
+            printer.out.push_str(layout.colour.bad);
+            printer.value(&Value::Named(names::cl_int(status)));
+            printer.out.push_str(layout.colour.end);
         }
     }
-    out.out.push_str(" [");
-    out.decimal::<1000>(returned.end - returned.start);
-    if layout.start.is_some() {
-        return out.out.push_str(" us]");
-    }
-    out.out.push_str(" us, ");
-    thread_and_process(out);
-}
-
-fn outcome_as_json(out: &mut Printer<'_>, command: &Command, returned: Returned) {
-    if let Some(shape) = command.result {
-        out.key("result", false, "");
-        out.scalar(shape, returned.result);
-    }
-    if let Some(status) = returned.status {
-        out.key("status", false, "");
-        out.named(names::cl_int(status));
-    }
-    out.key("nanoseconds", false, "");
-    out.number(returned.end - returned.start);
-    out.out.push('}');
+    printer.out.push_str(" [");
+    printer.decimal::<1000>(returned.end - returned.start);
+    printer.out.push_str(" us]\n");
 }

@@ -1,76 +1,75 @@
-//! What is said at the end of a run: the objects that are left and, without the command, each command's time.
+//! The end of a process's log: each command's count and time, and the objects that were never released.
 
-use crate::line::Layout;
+use crate::layout::Layout;
 use clbind::layer::description::Command;
-use clbind_observe::{Object, Objects, Returned, process};
-use clbind_report::{Form, Printer};
-use std::{cmp::Reverse, collections::BTreeMap};
+use clbind_observe::{Object, Objects, Returned};
+use clbind_report::Value;
+use serde_json::json;
+use std::{cmp::Reverse, ptr};
 
+/// What one process has called so far.
 #[derive(Default)]
 pub struct Summary {
-    /// The calls and the nanoseconds.
-    commands: BTreeMap<&'static str, (u64, u64)>,
+    /// In the order of the commands' addresses, which are quicker to compare than their names.
+    totals: Vec<Total>,
     /// Whether there has been a call since the last summary.
-    pub has_news: bool,
+    pub has_new_calls: bool,
+}
+
+/// All calls of one command.
+#[derive(Clone, Copy)]
+struct Total {
+    command: &'static Command,
+    calls: u64,
+    nanoseconds: u64,
 }
 
 impl Summary {
-    pub fn add(&mut self, command: &Command, returned: Returned, layout: &Layout) {
-        self.has_news = true;
-        if layout.start.is_none() {
-            let (calls, total) = self.commands.entry(command.name).or_default();
-            (*calls, *total) = (*calls + 1, *total + returned.end - returned.start);
-        }
+    pub fn add(&mut self, command: &'static Command, returned: Returned) {
+        self.has_new_calls = true;
+        let found =
+            self.totals.binary_search_by_key(&ptr::from_ref(command), |total| total.command);
+        let place = found.unwrap_or_else(|place| {
+            self.totals.insert(place, Total { command, calls: 0, nanoseconds: 0 });
+            place
+        });
+        self.totals[place].calls += 1;
+        self.totals[place].nanoseconds += returned.end - returned.start;
     }
 
-    pub fn text(&mut self, objects: &Objects, layout: &Layout) -> String {
-        self.has_news = false;
-        let mut held: Vec<_> = objects.held().collect();
-        if layout.start.is_some() {
-            held.sort_by_key(|(object, _)| object.number);
-            return by_name(&held, layout);
+    /// The lines of the summary. The slowest command is the first.
+    pub fn lines(&mut self, objects: &Objects, layout: &Layout) -> String {
+        self.has_new_calls = false;
+        let (mut totals, mut held) = (self.totals.clone(), Vec::from_iter(objects.held()));
+        totals.sort_by_key(|total| Reverse(total.nanoseconds));
+        held.sort_by_key(|(object, _)| object.number);
+        let mut lines = String::from_iter(totals.into_iter().map(|total| total.line(layout)));
+        if !layout.is_json {
+            lines += &layout.note(&format!("Objects never released: {}", held.len()), "", ());
         }
-        held.sort_by_key(|(object, _)| object.key);
-        let mut text = self.times() + &format!("Objects never released: {}\n", held.len());
-        for (object, references) in held {
-            text += &format!("  {} {:#x}{}", object.key.0, object.key.1, facts(object, references));
-            let name = object.name.as_ref();
-            text.extend(name.map(|name| format!(", name: \"{}\"", name.as_bytes().escape_ascii())));
-            text.push('\n');
-        }
-        text
-    }
-
-    fn times(&self) -> String {
-        let mut commands: Vec<_> = self.commands.iter().collect();
-        commands.sort_by_key(|(_, (_, time))| Reverse(*time));
-        let mut text =
-            format!("{:>10} {:>14}  command of process {}\n", "calls", "total us", process::id());
-        for (name, (calls, time)) in commands {
-            text += &format!("{calls:>10} {:>14.3}  {name}\n", *time as f64 / 1e3);
-        }
-        text
+        lines.extend(
+            held.into_iter().map(|(object, references)| unreleased(object, references, layout)),
+        );
+        lines
     }
 }
 
-fn facts(object: &Object, references: u32) -> String {
+impl Total {
+    fn line(self, layout: &Layout) -> String {
+        let (command, Self { calls, nanoseconds, .. }) = (self.command.name, self);
+        let text = format!("total: {:.3} us in {calls} of {command}", nanoseconds as f64 / 1e3);
+        layout.note(
+            &text,
+            "total",
+            json!({"command": command, "calls": calls, "nanoseconds": nanoseconds}),
+        )
+    }
+}
+
+fn unreleased(object: &Object, references: u32, layout: &Layout) -> String {
     let size = object.size.map(|size| format!(", bytes: {size}")).unwrap_or_default();
-    format!(" from {}, references: {references}{size}", object.creator)
-}
-
-fn by_name(held: &[(&Object, u32)], layout: &Layout) -> String {
-    let mut text = String::new();
-    let mut out = Printer { out: &mut text, form: layout.form, objects: None };
-    for (object, references) in held {
-        layout.lead(&mut out, process::now(), "unreleased");
-        if layout.form == Form::Json {
-            out.key("object", false, "");
-            out.object(object);
-            *out.out +=
-                &format!(", \"command\": \"{}\", \"references\": {references}}}\n", object.creator);
-        } else {
-            *out.out += &format!("never released: {object}{}\n", facts(object, *references));
-        }
-    }
-    text
+    let text =
+        format!("never released: {object} from {}, references: {references}{size}", object.creator);
+    let members = json!({"object": Value::Object(object), "command": object.creator, "references": references});
+    layout.note(&text, "unreleased", members)
 }

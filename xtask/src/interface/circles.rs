@@ -74,6 +74,13 @@ fn uses(read: super::modules::Read<'_>) -> Uses {
     named.into_iter().map(of_module).collect()
 }
 
+/// The tools' macros make a layer's entry points and the rules' constants, which import nothing.
+fn without_macro_calls(source: &str) -> String {
+    let mut file = syn::parse_file(source).unwrap();
+    file.items.retain(|item| !matches!(item, syn::Item::Macro(call) if call.ident.is_none()));
+    file.to_token_stream().to_string()
+}
+
 fn uses_of(root_file: &str) -> Uses {
     let root_file = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(root_file);
     uses(&|path| {
@@ -82,6 +89,7 @@ fn uses_of(root_file: &str) -> Uses {
             _ => root_file.parent()?.join(path.strip_prefix("src/")?),
         })
         .ok()
+        .map(|text| without_macro_calls(&text))
     })
 }
 
@@ -114,6 +122,13 @@ fn no_files_import_each_other_in_a_circle() {
         "registry/src/lib.rs",
         "generator/src/lib.rs",
         "generator/src/command/main.rs",
+        "tools/check/src/lib.rs",
+        "tools/command/src/main.rs",
+        "tools/observe/src/lib.rs",
+        "tools/profile/src/lib.rs",
+        "tools/report/src/lib.rs",
+        "tools/semaphore/src/lib.rs",
+        "tools/trace/src/lib.rs",
         "xtask/src/lib.rs",
         "xtask/src/main.rs",
         "tests/benches/figures/main.rs",

@@ -57,7 +57,7 @@ fn a_driver_that_has_it_is_left_alone() {
     assert_mentions(
         &log,
         &[
-            "sema_props=[CL_SEMAPHORE_TYPE_KHR: CL_SEMAPHORE_TYPE_BINARY_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: [0x",
+            "sema_props=[CL_SEMAPHORE_TYPE_KHR: CL_SEMAPHORE_TYPE_BINARY_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: [device#1]",
         ],
     );
 }

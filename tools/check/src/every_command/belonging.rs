@@ -3,7 +3,7 @@
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    notes::{CONTEXT, DEVICE, Note, PROGRAM},
+    state::notes::{CONTEXT, DEVICE, Note, PROGRAM},
 };
 use clbind::sys::*;
 use clbind_observe::Object;

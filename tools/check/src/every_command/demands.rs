@@ -1,7 +1,7 @@
 //! The overlay's rules.
 
 use super::values;
-use crate::{checked_call::CheckedCall, objects::memory::Memory};
+use crate::{checked_call::CheckedCall, state::memory::Memory};
 use clbind::{
     layer::description::{self, ConstantId, Demand, Flagged, Kind, ParameterId},
     names,

@@ -1,6 +1,6 @@
 //! An object that only one thread may use during a call.
 
-use crate::{checked_call::CheckedCall, finding::Finding, notes::Life};
+use crate::{checked_call::CheckedCall, finding::Finding, state::notes::Life};
 use clbind_observe::{Object, process};
 use clbind_report::rules::SHARED_KERNEL;
 use std::sync::{Arc, atomic::Ordering::SeqCst};

@@ -3,9 +3,11 @@
 use super::handles;
 use crate::{
     checked_call::CheckedCall,
-    driver::raw,
     finding::Finding,
-    notes::{EVENT, Life},
+    state::{
+        driver::raw,
+        notes::{EVENT, Life},
+    },
 };
 use clbind::{core_api::info, layer::description::Role, names, sys::*};
 use clbind_observe::{Object, Returned};

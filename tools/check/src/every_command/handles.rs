@@ -3,8 +3,11 @@
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM, locked},
-    order,
+    state::{
+        bypass::Creation,
+        locks::locked,
+        notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM},
+    },
 };
 use clbind::{
     layer::description::{Command, Direction, Kind, Null, Role},
@@ -151,8 +154,8 @@ pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
     })
 }
 
-/// Notes what the call has done to the lives of objects.
-pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
+/// Notes what the call has done to the lives of objects. `on_last_release` gets the one that it has ended.
+pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: impl FnOnce(&Object)) {
     let (check, command) = (checked.check, checked.call.command);
     for object in checked.created() {
         let life = Life::of(&object);
@@ -176,7 +179,7 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
         && !is_usable(checked, object)
     {
         *locked(&Life::of(object).released) = checked.place().clone();
-        order::on_last_release(checked, object);
+        on_last_release(object);
     }
     if command.effects.enqueues.is_some() {
         return;
@@ -207,4 +210,15 @@ pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
     objects.find(object.key).is_some_and(|(found, standing)| {
         found.number == object.number && standing != Standing::Released
     })
+}
+
+/// A callback may use the call's first object after its last release, and its new one before it is returned.
+pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<Creation<'a>> {
+    callback(checked)?;
+    checked.check.threads.has_callbacks.store(true, Relaxed);
+    checked
+        .object(0)
+        .into_iter()
+        .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+    Some(checked.check.bypass.creation())
 }

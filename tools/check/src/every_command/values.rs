@@ -4,7 +4,7 @@ use super::{belonging, handles};
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    notes::{DEVICE, PLATFORM},
+    state::notes::{DEVICE, PLATFORM},
 };
 use clbind::{
     layer::description::{Kind, Property, Role, Shape},

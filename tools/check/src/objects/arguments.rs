@@ -1,77 +1,22 @@
 //! A kernel's arguments.
 
-use super::{
-    limits::Limits,
-    memory::Memory,
-    signature::{self, Signature, Takes},
-};
 use crate::{
     checked_call::CheckedCall,
     every_command::{belonging, handles},
-    notes::{MEMORY, Note, QUEUE, SAMPLER, locked},
+    state::{
+        kernels::{Argument, Kernel},
+        locks::locked,
+        memory::Memory,
+        notes::{MEMORY, QUEUE, SAMPLER},
+        signature::Takes,
+    },
 };
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word, process};
 use clbind_report::rules::*;
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::sync::atomic::Ordering::Relaxed;
 
 const HANDLE: u64 = size_of::<usize>() as u64;
-
-pub struct Kernel {
-    pub name: Arc<str>,
-    pub signature: Option<Signature>,
-    pub arguments: Mutex<Vec<Option<Argument>>>,
-    /// For each device that it has run on.
-    pub limits: Mutex<Vec<Arc<Limits>>>,
-    /// Whether it was given memory that we do not follow, or that the host may watch while it runs.
-    pub shares_memory_with_host: AtomicBool,
-}
-
-#[derive(Clone)]
-pub struct Argument {
-    /// A memory object, an allocation or a sampler.
-    pub object: Option<Arc<Object>>,
-    pub local_bytes: u64,
-    /// The thread that set it, until a launch has used it.
-    pub setter: Option<u32>,
-    /// Another thread whose value it has replaced before any launch.
-    pub displaced: Option<u32>,
-}
-
-impl Note for Kernel {}
-
-impl Kernel {
-    pub fn of<'a>(checked: &CheckedCall<'_>, kernel: &'a Object) -> &'a Self {
-        let driver = &checked.check.driver;
-        Self::on(kernel, || Self {
-            name: kernel.to_string().into(),
-            signature: signature::of(driver, kernel),
-            arguments: vec![
-                None;
-                driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize
-            ]
-            .into(),
-            limits: Mutex::default(),
-            shares_memory_with_host: AtomicBool::new(false),
-        })
-    }
-
-    pub fn takes(&self, index: usize) -> Option<Takes> {
-        Some(self.signature.as_ref()?.get(index)?.takes)
-    }
-
-    pub fn describe(&self, index: usize) -> String {
-        match self.signature.as_ref().and_then(|signature| signature.get(index)) {
-            Some(parameter) => {
-                format!("argument {index}, `{}`, of {}", parameter.declaration, self.name)
-            }
-            None => format!("argument {index} of {}", self.name),
-        }
-    }
-}
 
 /// The bytes of the value and their number, for the one command that takes any. The others take an address.
 fn value<'a>(checked: &'a CheckedCall<'_>) -> Option<(Option<&'a [u8]>, u64)> {
@@ -81,7 +26,8 @@ fn value<'a>(checked: &'a CheckedCall<'_>) -> Option<(Option<&'a [u8]>, u64)> {
 
 pub fn check(checked: &CheckedCall<'_>) {
     let Some(object) = checked.object(0) else { return };
-    let (kernel, index) = (Kernel::of(checked, object), checked.call.words[1] as usize);
+    let (kernel, index) =
+        (Kernel::of(&checked.check.driver, object), checked.call.words[1] as usize);
     let count = locked(&kernel.arguments).len();
     if index >= count {
         return checked.fail(
@@ -193,7 +139,10 @@ fn misfit(checked: &CheckedCall<'_>, takes: Takes, given: &Object) -> Option<(Ru
 
 /// Without a signature, a value that is the handle of a live memory object is taken for one.
 pub fn set(checked: &CheckedCall<'_>) {
-    let Some(kernel) = checked.object(0).map(|kernel| Kernel::of(checked, kernel)) else { return };
+    let Some(kernel) = checked.object(0).map(|kernel| Kernel::of(&checked.check.driver, kernel))
+    else {
+        return;
+    };
     let (index, thread) = (checked.call.words[1] as usize, process::thread());
     let (object, local_bytes) = match value(checked) {
         None => {
@@ -221,7 +170,8 @@ pub fn set(checked: &CheckedCall<'_>) {
 }
 
 pub fn copy(checked: &CheckedCall<'_>, original: &Object, copy: &Object) {
-    let (original, copy) = (Kernel::of(checked, original), Kernel::of(checked, copy));
+    let (original, copy) =
+        (Kernel::of(&checked.check.driver, original), Kernel::of(&checked.check.driver, copy));
     let mut arguments = locked(&original.arguments).clone();
     arguments
         .iter_mut()

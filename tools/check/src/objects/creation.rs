@@ -1,11 +1,13 @@
 //! New sub-buffers, allocations, samplers, queues and semaphores.
 
-use super::memory::{Memory, is_sub_buffer};
 use crate::{
     checked_call::CheckedCall,
     every_command::{belonging::GivenDevices, values},
     finding::Finding,
-    notes::{DEVICE, Note},
+    state::{
+        memory::{Memory, is_sub_buffer},
+        notes::{DEVICE, Note},
+    },
 };
 use clbind::{Version, names, sys::*};
 use clbind_observe::{Object, memory::word};

@@ -1,14 +1,14 @@
 //! New images, and mappings of images.
 
-use super::{
-    creation,
-    memory::{Memory, dimensions, is_core},
-};
+use super::creation;
 use crate::{
     checked_call::CheckedCall,
-    driver::raw,
     every_command::{belonging, handles, values},
-    notes::{Life, MEMORY},
+    state::{
+        driver::raw,
+        memory::{Memory, dimensions, is_core},
+        notes::{Life, MEMORY},
+    },
 };
 use clbind::{names, sys::*};
 use clbind_observe::Object;

@@ -1,18 +1,19 @@
 //! A launch: its arguments, and the sizes of its work.
 
-use super::{
-    arguments::{Argument, Kernel},
-    limits::{self, Limits},
-    memory::{Memory, Mode, Touch},
-    ranges,
-    signature::Takes,
-};
+use super::ranges;
 use crate::{
     checked_call::CheckedCall,
     every_command::handles,
     finding::Finding,
-    notes::{Life, MEMORY, QUEUE, locked},
-    order,
+    order::queues,
+    state::{
+        kernels::{Argument, Kernel},
+        limits::{self, Limits},
+        locks::locked,
+        memory::{Memory, Mode, Touch},
+        notes::{Life, MEMORY, QUEUE},
+        signature::Takes,
+    },
 };
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object, process};
@@ -20,7 +21,7 @@ use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
-    let kernel = Kernel::of(checked, object);
+    let kernel = Kernel::of(&checked.check.driver, object);
     let mut arguments = locked(&kernel.arguments);
     for (index, argument) in arguments.iter_mut().enumerate() {
         match argument {
@@ -115,7 +116,7 @@ fn check_argument(
     if !handles::is_usable(checked, object) {
         let life = Life::of(object);
         if !life.may_live_on.load(Relaxed)
-            && life.freed_by.get().is_none_or(|free| order::comes_after(checked, free))
+            && life.freed_by.get().is_none_or(|free| queues::comes_after(checked, free))
             && handles::keeper(&checked.check.observer.objects(), object.key).is_none()
         {
             let message = format!(

@@ -4,18 +4,16 @@ mod arguments;
 mod creation;
 mod images;
 mod launch;
-mod limits;
-pub mod memory;
 mod programs;
 mod ranges;
-pub mod region;
-mod signature;
 
-use crate::{checked_call::CheckedCall, notes::KERNEL};
+use crate::{
+    checked_call::CheckedCall,
+    state::{kernels::Kernel, memory::Touch, notes::KERNEL},
+};
 use clbind::layer::description::{Blocking, Role};
-use clbind_observe::{Object, Returned};
-use memory::Touch;
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use clbind_observe::Returned;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Returns the memory that the command reads and writes.
 pub fn before(checked: &CheckedCall<'_>) -> Vec<Touch> {
@@ -60,7 +58,7 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
         arguments::set(checked);
     } else if checked.call.command.name.starts_with("clSetKernelExecInfo") {
         let kernels =
-            checked.object(0).into_iter().map(|kernel| arguments::Kernel::of(checked, kernel));
+            checked.object(0).into_iter().map(|kernel| Kernel::of(&checked.check.driver, kernel));
         kernels.for_each(|kernel| kernel.shares_memory_with_host.store(true, Relaxed));
     } else if let Some(original) = effects
         .copies
@@ -79,13 +77,4 @@ fn builds(checked: &CheckedCall<'_>) -> bool {
 fn sets_argument(checked: &CheckedCall<'_>) -> bool {
     checked.call.command.effects.exclusive.is_some_and(|kernel| kernel.position == 0)
         && checked.call.position("arg_index") == Some(1)
-}
-
-pub fn name_of_kernel(checked: &CheckedCall<'_>, kernel: &Object) -> Arc<str> {
-    arguments::Kernel::of(checked, kernel).name.clone()
-}
-
-/// Whether the kernel was given memory that we do not follow, or that the host may watch while it runs.
-pub fn shares_memory_with_host(checked: &CheckedCall<'_>, kernel: &Object) -> bool {
-    arguments::Kernel::of(checked, kernel).shares_memory_with_host.load(Relaxed)
 }

@@ -1,8 +1,11 @@
 //! Building programs, and making kernels from them.
 
 use crate::{
-    checked_call::CheckedCall, driver::Driver, every_command::handles, finding::Finding,
-    notes::KERNEL, place::Place,
+    checked_call::CheckedCall,
+    every_command::handles,
+    finding::Finding,
+    place::Place,
+    state::{driver::Driver, notes::KERNEL},
 };
 use clbind::sys::*;
 use clbind_observe::{Object, Returned};

@@ -1,13 +1,13 @@
 //! The ranges of a command's effects: whether each fits its memory, and where it lies.
 
-use super::{
-    memory::{Image, Memory, Mode, Touch, Use, is_sub_buffer},
-    region::Region,
-};
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    notes::{MEMORY, QUEUE},
+    state::{
+        memory::{Image, Memory, Mode, Touch, Use, is_sub_buffer},
+        notes::{MEMORY, QUEUE},
+        region::Region,
+    },
 };
 use clbind::{
     layer::description::{Extent, Layout, Range},

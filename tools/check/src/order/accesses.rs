@@ -1,64 +1,24 @@
-//! The commands that may still be using some memory, and its mappings.
+//! Checks what a command reads and writes against mappings and earlier commands, and records it.
 
-use super::{
-    clock::{Clock, Moment},
-    host,
-    races::{self, Suspicion},
-};
+use super::{host, races};
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    notes::{KERNEL, Note, Slot, locked},
-    objects::{
-        self,
-        memory::{Memory, Mode, Touch, Use, root},
-    },
     place::Place,
+    state::{
+        clock::{Clock, Moment},
+        host::Suspicion,
+        kernels::Kernel,
+        locks::locked,
+        memory::{Memory, Mode, Touch, root},
+        notes::{KERNEL, Note},
+        uses::{Access, Mapping, Storage, Uses},
+    },
 };
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object};
 use clbind_report::rules::*;
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
-};
-
-/// For each memory. With more, the oldest are forgotten.
-const MOST_ACCESSES: usize = 32;
-
-#[derive(Clone)]
-pub struct Access {
-    pub moment: Moment,
-    pub extent: Use,
-    pub clock: Clock,
-    pub command: &'static str,
-    kernel: Option<Arc<str>>,
-    pub place: Place,
-}
-
-struct Mapping {
-    /// The number of the object that was mapped, which may be a sub-buffer.
-    object: u64,
-    address: u64,
-    access: Access,
-}
-
-#[derive(Default)]
-pub struct Uses {
-    pub accesses: VecDeque<Access>,
-    /// The commands for which `accesses` had no room.
-    pub forgotten: Clock,
-    mappings: Vec<Mapping>,
-    /// Whether it was mapped by a call whose range we could not tell.
-    has_untracked_mappings: bool,
-}
-
-#[derive(Default)]
-struct Storage(Mutex<Uses>);
-
-impl Note for Storage {
-    const SLOT: Slot = Slot::Shared;
-}
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 fn with_uses<R>(
     checked: &CheckedCall<'_>,
@@ -68,12 +28,6 @@ fn with_uses<R>(
     match memory {
         Some(object) => work(&mut locked(&Storage::on(root(object), Storage::default).0)),
         None => work(&mut checked.check.host().uses),
-    }
-}
-
-impl Access {
-    pub fn actor(&self) -> String {
-        format!("{} on {}", self.kernel.as_deref().unwrap_or(self.command), self.moment.line.name)
     }
 }
 
@@ -108,15 +62,6 @@ pub fn before(
     touches.iter().filter_map(check).collect()
 }
 
-/// The commands that may still be using the memory of `object`, and all that comes before them.
-pub fn users(object: &Object) -> Clock {
-    let Some(storage) = Storage::if_on(root(object)) else { return Clock::default() };
-    let uses = locked(&storage.0);
-    let mut clock = uses.forgotten.clone();
-    uses.accesses.iter().for_each(|access| clock.merge(&access.clock));
-    clock
-}
-
 fn on_mapping(
     checked: &CheckedCall<'_>,
     uses: &Uses,
@@ -146,7 +91,7 @@ fn on_mapping(
     } else {
         let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
         let purpose = if map.extent.mode == Mode::Writes { "writing" } else { "reading" };
-        let message = format!("{}, which is mapped for {purpose}", touch.describe(checked));
+        let message = format!("{}, which is mapped for {purpose}", checked.describe(touch));
         (Finding::new(MAPPED_MEMORY, message).only_if(is_certain), map)
     };
     Some(finding.note("it was mapped".to_owned(), &map.place))
@@ -221,7 +166,9 @@ pub fn after(
             extent: touch.extent,
             clock: clock.clone(),
             command: checked.call.command.name,
-            kernel: checked.first(KERNEL).map(|kernel| objects::name_of_kernel(checked, kernel)),
+            kernel: checked
+                .first(KERNEL)
+                .map(|kernel| Kernel::of(&checked.check.driver, kernel).name.clone()),
             place: if needs_place { checked.place().clone() } else { Place::default() },
         };
         if touch.memory.is_none() && !blocks {
@@ -246,38 +193,4 @@ pub fn after(
             uses.add(access);
         });
     }
-}
-
-impl Uses {
-    /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
-    fn add(&mut self, new: Access) {
-        let is_replaced = |old: &Access| {
-            let is_as_strong =
-                old.extent.mode <= new.extent.mode && old.extent.is_exact <= new.extent.is_exact;
-            is_as_strong
-                && new.extent.region.covers(&old.extent.region)
-                && new.clock.comes_after(&old.moment)
-        };
-        self.accesses.retain(|old| !is_replaced(old) && !old.moment.has_ended());
-        self.accesses.push_back(new);
-        if self.accesses.len() > MOST_ACCESSES
-            && let Some(oldest) = self.accesses.pop_front()
-        {
-            self.forgotten.merge(&oldest.clock);
-        }
-    }
-}
-
-/// The program has no more use of `object`.
-pub fn end_mappings(object: &Object) -> Vec<Finding> {
-    let Some(storage) = Storage::if_on(root(object)) else { return Vec::new() };
-    let finding = |mapping: Mapping| {
-        Finding::new(NEVER_UNMAPPED, format!("a mapping of {object} was never unmapped"))
-            .note("it was mapped".to_owned(), &mapping.access.place)
-    };
-    locked(&storage.0)
-        .mappings
-        .extract_if(.., |mapping| mapping.object == object.number)
-        .map(finding)
-        .collect()
 }

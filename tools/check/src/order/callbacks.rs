@@ -1,12 +1,17 @@
 //! Callbacks, in which the host learns that commands have ended. Ours runs first, and then calls the program's.
 
-use super::{accesses, clock::Clock, events::Event, host};
+use super::host;
 use crate::{
-    Check,
     checked_call::CheckedCall,
-    driver::raw,
     every_command::{failures, handles},
-    notes::{EVENT, MEMORY, Note},
+    state::{
+        checker::Check,
+        clock::Clock,
+        driver::raw,
+        events::Event,
+        notes::{EVENT, MEMORY, Note},
+        uses,
+    },
 };
 use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
 use clbind_observe::{Object, memory::pointer, process::uncancelled};
@@ -105,7 +110,7 @@ unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mu
     let [function, data] = uncancelled(|| {
         // SAFETY: a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
-        callback.learn(accesses::users(&callback.object));
+        callback.learn(uses::users(&callback.object));
         callback.theirs
     });
     // SAFETY: the program has given this function for this call.

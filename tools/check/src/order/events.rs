@@ -1,13 +1,18 @@
 //! Events: what they stand for, and what the host learns from them.
 
 use super::{
-    clock::{Clock, Gate},
-    host, learn, on_opening, races,
+    host,
+    progress::{learn, on_opening},
+    races,
 };
 use crate::{
     checked_call::CheckedCall,
     every_command::{failures, handles},
-    notes::{EVENT, Note, QUEUE},
+    state::{
+        clock::{Clock, Gate},
+        events::Event,
+        notes::{EVENT, Note, QUEUE},
+    },
 };
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
@@ -15,24 +20,6 @@ use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 const USER_EVENT: &str = "clCreateUserEvent";
-
-pub struct Event {
-    pub clock: Clock,
-    /// That of a user event.
-    gate: Option<Arc<Gate>>,
-}
-
-impl Note for Event {}
-
-impl Event {
-    pub fn of_command(clock: Clock) -> Self {
-        Self { clock, gate: None }
-    }
-
-    pub fn is_users(&self) -> bool {
-        self.gate.is_some()
-    }
-}
 
 fn gate(event: &Object) -> Option<&Arc<Gate>> {
     Event::if_on(event)?.gate.as_ref()

@@ -1,66 +1,27 @@
-//! The host's address space: allocations, memory that a driver may write, and memory that a transfer is reading.
+//! The rules on the host's memory: what is freed, and what changes while a transfer reads it.
 
-use super::{
-    accesses::{self, Access, Uses},
-    races::Suspect,
-};
 use crate::{
-    Check,
     checked_call::CheckedCall,
     every_command::handles,
     finding::Finding,
-    notes::{Life, Note, locked},
-    objects::{
+    state::{
+        checker::Check,
+        host::{change, fingerprint},
+        locks::locked,
         memory::{Memory, Mode, Touch},
+        notes::{Life, Note},
         region::Region,
+        uses::{self, Access},
     },
 };
 use clbind::sys::CL_MEM_USE_HOST_PTR;
-use clbind_observe::{ALLOCATION, Object, Returned, memory};
+use clbind_observe::{ALLOCATION, Object, Returned};
 use clbind_report::rules::*;
-use std::{
-    collections::{BTreeMap, VecDeque},
-    hash::{DefaultHasher, Hasher},
-    mem,
-    sync::Arc,
-};
+use std::sync::Arc;
 
 const MOST_WATCHED: usize = 64;
-/// Of a transfer, at most this many pieces of this size are compared.
-const PIECES: u64 = 256;
-const PIECE: u64 = 4096;
 /// Loans seldom overlap, so only the nearest few are looked at.
 const NEAREST_LOANS: usize = 8;
-
-#[derive(Default)]
-pub struct Host {
-    pub uses: Uses,
-    allocations: BTreeMap<u64, Arc<Object>>,
-    /// Memory that a driver may write at any time, since it is mapped or an object uses it. From its start and the
-    /// number of that object to its end, and how often it is lent.
-    loans: BTreeMap<(u64, u64), (u64, u32)>,
-    /// The address of the memory that each object uses.
-    used_by: BTreeMap<u64, u64>,
-    /// Each transfer with the fingerprint of what it reads.
-    watched: VecDeque<(Access, Fingerprint)>,
-    /// Whether a command has been enqueued that may change any of it.
-    pub is_open_to_kernels: bool,
-    pub suspects: VecDeque<Suspect>,
-}
-
-#[derive(PartialEq)]
-struct Fingerprint {
-    hash: u64,
-    /// How many of the bytes could be read.
-    length: usize,
-}
-
-impl Host {
-    pub fn allocation_at(&self, address: u64) -> Option<Arc<Object>> {
-        let (start, allocation) = self.allocations.range(..=address).next_back()?;
-        (address - start < allocation.size?).then(|| allocation.clone())
-    }
-}
 
 fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
     let frees = checked.call.command.effects.frees.filter(|frees| {
@@ -79,9 +40,7 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
         let live = checked.check.host().allocations.remove(&address);
         if let Some(allocation) = live {
             *locked(&Life::of(&allocation).released) = checked.place().clone();
-            accesses::end_mappings(&allocation)
-                .into_iter()
-                .for_each(|finding| checked.report(finding));
+            uses::end_mappings(&allocation).into_iter().for_each(|finding| checked.report(finding));
             allocations.push(allocation);
             continue;
         }
@@ -205,54 +164,6 @@ pub fn check_released_transfers(checked: &CheckedCall<'_>) {
             change(access, before, true).into_iter().for_each(|finding| checked.report(finding));
         }
     }
-}
-
-impl Host {
-    /// Compares the memory of the transfers that are over, and forgets them.
-    fn changes(&mut self, is_over: impl Fn(&Access) -> bool) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        self.watched.retain_mut(|(access, before)| {
-            let (is_over, may_be_meant) =
-                (is_over(access), access.clock.is_held_up() || self.is_open_to_kernels);
-            findings.extend(is_over.then(|| change(access, before, may_be_meant)).flatten());
-            !is_over
-        });
-        findings
-    }
-}
-
-/// Takes the fingerprint anew. Memory that is gone is always an error.
-fn change(access: &Access, known: &mut Fingerprint, may_be_meant: bool) -> Option<Finding> {
-    let region = &access.extent.region;
-    let before = mem::replace(known, fingerprint(region));
-    (before != *known).then(|| {
-        let message = format!(
-            "the host memory at {:#x} was changed or freed while {} could still be reading it",
-            region.start, access.command
-        );
-        Finding::new(HOST_MEMORY_CHANGED, message)
-            .only_if(known.length < before.length || !may_be_meant)
-            .note("the transfer was enqueued, without blocking,".to_owned(), &access.place)
-    })
-}
-
-/// The pieces of a long row are spread over all of it.
-fn fingerprint(region: &Region) -> Fingerprint {
-    let ([width, rows, slices], mut hasher) = (region.size, DefaultHasher::new());
-    let stride = PIECE.max(width / (PIECES / rows.saturating_mul(slices).clamp(1, PIECES)));
-    let pieces = region.rows().flat_map(|start| {
-        (0..width)
-            .step_by(stride as usize)
-            .map(move |offset| (start + offset, PIECE.min(width - offset)))
-    });
-    let mut length = 0;
-    for (address, size) in pieces.take(PIECES as usize) {
-        // SAFETY: memory that is gone gives no bytes.
-        let bytes = unsafe { memory::readable(address, size as usize) };
-        hasher.write(&bytes);
-        length += bytes.len();
-    }
-    Fingerprint { hash: hasher.finish(), length }
 }
 
 /// A user event has failed, so the transfers that it may have held up will not run.

@@ -2,40 +2,48 @@
 
 pub mod accesses;
 pub mod callbacks;
-mod clock;
 pub mod delays;
 mod events;
 pub mod hangs;
 pub mod host;
-mod queues;
+mod progress;
+pub mod queues;
 pub mod races;
 mod semaphores;
 
 use crate::{
     checked_call::CheckedCall,
     every_command::handles,
-    notes::{EVENT, KERNEL, Life, Note, QUEUE},
-    objects::{self, memory::Touch},
+    state::{
+        clock::Clock,
+        events::Event,
+        host::Suspicion,
+        kernels::Kernel,
+        memory::Touch,
+        notes::{EVENT, KERNEL, Life, Note},
+        queues::Queue,
+        uses,
+    },
 };
 use clbind::{
     layer::description::{Blocking, Extent, Fence},
     sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
 };
 use clbind_observe::{Object, Returned};
-use clock::Clock;
-pub use clock::Moment;
-use events::Event;
-use queues::Queue;
-use races::Suspicion;
-use std::{mem, sync::Arc};
+use progress::learn;
+use queues::earlier;
+use std::{
+    mem,
+    sync::{Arc, atomic::Ordering::Relaxed},
+};
 
 /// What a call is about to enqueue or to wait for.
 #[derive(Default)]
 pub struct Intent {
     queue: Option<Arc<Object>>,
     /// All that comes before its command, or before its return.
-    clock: Clock,
-    blocks: bool,
+    pub clock: Clock,
+    pub blocks: bool,
     is_opaque: bool,
     touches: Vec<Touch>,
     /// The races that it has, unless the opening of a gate orders them.
@@ -58,7 +66,7 @@ pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
     }
     let (queue, mut clock) = earlier(checked);
     if effects.frees.is_some_and(|frees| frees.waits_for_users) {
-        freed.iter().for_each(|allocation| clock.merge(&accesses::users(allocation)));
+        freed.iter().for_each(|allocation| clock.merge(&uses::users(allocation)));
     }
     let suspicions = accesses::before(checked, &clock, &mut touches);
     let is_opaque = effects.enqueues.is_some() && is_opaque(checked);
@@ -71,32 +79,6 @@ pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
         checked.check.delays.wait();
     }
     Intent { queue: queue.cloned(), clock, blocks, is_opaque, touches, suspicions, freed }
-}
-
-/// The call's queue, and all that comes before its command or its return.
-fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Clock) {
-    let (effects, mut clock) = (checked.call.command.effects, Clock::default());
-    let awaited =
-        effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position.position));
-    awaited.filter_map(|event| Event::if_on(event)).for_each(|event| clock.merge(&event.clock));
-    // A command buffer runs on the queue that it was made for, unless it is given another.
-    let queue = checked.first(QUEUE).or_else(|| {
-        checked.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
-    });
-    if let Some(queue) = queue {
-        let has_list =
-            effects.waits_for.is_some_and(|position| checked.call.words[position.position] != 0);
-        Queue::of(checked, queue).add_earlier(
-            &mut clock,
-            effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
-        );
-    }
-    (queue, clock)
-}
-
-/// Whether the call's command is known to come after `moment`.
-pub fn comes_after(checked: &CheckedCall<'_>, moment: &Moment) -> bool {
-    earlier(checked).1.comes_after(moment)
 }
 
 pub fn after(checked: &CheckedCall<'_>, mut intent: Intent, returned: Returned) {
@@ -115,7 +97,7 @@ pub fn after(checked: &CheckedCall<'_>, mut intent: Intent, returned: Returned) 
         || returned.status == Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     if intent.blocks && has_waited {
         if let Some(queue) = intent.queue.filter(|_| !is_command) {
-            Queue::of(checked, &queue).forget(&intent.clock);
+            Queue::of(checked.check, &queue).forget(&intent.clock);
         }
         learn(checked, intent.clock);
     }
@@ -129,7 +111,7 @@ fn enqueue(checked: &CheckedCall<'_>, intent: &mut Intent) {
     };
     semaphores::wait(checked, clock);
     let is_barrier = checked.call.command.effects.fence == Some(Fence::Barrier);
-    let moment = Queue::of(checked, queue).enqueue(clock, is_barrier);
+    let moment = Queue::of(checked.check, queue).enqueue(clock, is_barrier);
     semaphores::signal(checked, clock);
     accesses::after(checked, clock, &moment, mem::take(touches), *blocks);
     races::suspect(checked, clock, &moment, mem::take(suspicions));
@@ -147,7 +129,9 @@ fn enqueue(checked: &CheckedCall<'_>, intent: &mut Intent) {
 fn is_opaque(checked: &CheckedCall<'_>) -> bool {
     let command = checked.call.command;
     match checked.first(KERNEL) {
-        Some(kernel) => objects::shares_memory_with_host(checked, kernel),
+        Some(kernel) => {
+            Kernel::of(&checked.check.driver, kernel).shares_memory_with_host.load(Relaxed)
+        }
         None => {
             handles::callback(checked).is_some()
                 || command.name.starts_with("clEnqueueRelease")
@@ -156,23 +140,9 @@ fn is_opaque(checked: &CheckedCall<'_>) -> bool {
     }
 }
 
-/// A gate has opened.
-fn on_opening(checked: &CheckedCall<'_>) {
-    races::judge(checked);
-    host::check_released_transfers(checked);
-}
-
-/// The host now knows that all of `clock` has ended.
-fn learn(checked: &CheckedCall<'_>, clock: Clock) {
-    clock.end();
-    host::changes_of_ended_transfers(checked.check)
-        .into_iter()
-        .for_each(|finding| checked.report(finding));
-}
-
 pub fn on_last_release(checked: &CheckedCall<'_>, object: &Object) {
     events::abandon(object);
     semaphores::abandon(object);
     host::forget(checked, object);
-    accesses::end_mappings(object).into_iter().for_each(|finding| checked.report(finding));
+    uses::end_mappings(object).into_iter().for_each(|finding| checked.report(finding));
 }

@@ -1,74 +1,45 @@
-//! The order that a queue gives its commands.
+//! What comes before a call's command.
 
-use super::clock::{Clock, Line, Moment};
 use crate::{
     checked_call::CheckedCall,
-    notes::{Note, QUEUE, locked},
+    state::{
+        clock::{Clock, Moment},
+        events::Event,
+        notes::{EVENT, Note, QUEUE},
+        queues::Queue,
+    },
 };
-use clbind::sys::*;
 use clbind_observe::Object;
-use std::sync::{Arc, Mutex, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
-pub struct Queue {
-    line: Arc<Line>,
-    is_in_order: bool,
-    tail: Mutex<Tail>,
+/// The call's queue, and all that comes before its command or its return.
+pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Clock) {
+    let (effects, mut clock) = (checked.call.command.effects, Clock::default());
+    let awaited =
+        effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position.position));
+    awaited.filter_map(|event| Event::if_on(event)).for_each(|event| clock.merge(&event.clock));
+    // A command buffer runs on the queue that it was made for, unless it is given another.
+    let queue = checked.first(QUEUE).or_else(|| {
+        checked.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
+    });
+    if let Some(queue) = queue {
+        let has_list =
+            effects.waits_for.is_some_and(|position| checked.call.words[position.position] != 0);
+        Queue::of(checked.check, queue).add_earlier(
+            &mut clock,
+            effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
+        );
+    }
+    (queue, clock)
 }
 
-#[derive(Default)]
-struct Tail {
-    count: u64,
-    /// What every later command comes after.
-    floor: Clock,
-    /// All its commands, if it runs them out of order. Otherwise the floor has them.
-    all: Clock,
-}
-
-impl Note for Queue {}
-
-impl Queue {
-    pub fn of<'a>(checked: &CheckedCall<'_>, queue: &'a Object) -> &'a Self {
-        Self::on(queue, || {
-            let is_in_order = checked.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
-                & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
-                == 0;
-            checked.check.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
-            Self { line: Line::new(queue.to_string()), is_in_order, tail: Mutex::default() }
-        })
-    }
-
-    pub fn add_earlier(&self, clock: &mut Clock, waits_for_all: bool) {
-        let tail = locked(&self.tail);
-        clock.merge(if waits_for_all && !self.is_in_order { &tail.all } else { &tail.floor });
-    }
-
-    /// Adds a new command to the queue and to `clock`. Another thread may have enqueued one since that was made.
-    pub fn enqueue(&self, clock: &mut Clock, is_barrier: bool) -> Moment {
-        let tail = &mut *locked(&self.tail);
-        clock.merge(&tail.floor);
-        tail.count += 1;
-        let moment = Moment { line: self.line.clone(), number: tail.count };
-        clock.add(&moment);
-        if self.is_in_order || is_barrier {
-            tail.floor.merge(clock);
-        }
-        if !self.is_in_order {
-            tail.all.merge(clock);
-        }
-        moment
-    }
-
-    /// The queue has finished `clock`. If that was all, it starts anew, and no gate that it has lost holds it up.
-    pub fn forget(&self, clock: &Clock) {
-        let tail = &mut *locked(&self.tail);
-        if clock.comes_after(&Moment { line: self.line.clone(), number: tail.count }) {
-            (tail.floor, tail.all) = Default::default();
-        }
-    }
+/// Whether the call's command is known to come after `moment`.
+pub fn comes_after(checked: &CheckedCall<'_>, moment: &Moment) -> bool {
+    earlier(checked).1.comes_after(moment)
 }
 
 pub fn after_creation(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == QUEUE) {
-        checked.created().iter().for_each(|queue| _ = Queue::of(checked, queue));
+        checked.created().iter().for_each(|queue| _ = Queue::of(checked.check, queue));
     }
 }

@@ -3,31 +3,21 @@
 //! While a gate holds one of the two up, the host may still wait for the other before it opens that. So such a race is
 //! only suspected, and is judged when the gate opens.
 
-use super::{
-    accesses::Access,
-    clock::{Clock, Moment},
-};
 use crate::{
-    checked_call::CheckedCall, finding::Finding, objects::memory::Touch, output::CallSite,
+    checked_call::CheckedCall,
+    finding::Finding,
+    state::{
+        clock::{Clock, Moment},
+        host::{Suspect, Suspicion},
+        memory::Touch,
+        uses::Access,
+    },
 };
 use clbind_report::rules::RACE;
 use std::collections::VecDeque;
 
 /// With more, the oldest are forgotten.
 const MOST_SUSPECTS: usize = 64;
-
-/// A race with an earlier command.
-pub struct Suspicion {
-    earlier: (Moment, Clock),
-    finding: Finding,
-}
-
-/// The same, once the later command is enqueued.
-pub struct Suspect {
-    suspicion: Suspicion,
-    later: (Moment, Clock),
-    site: CallSite,
-}
 
 /// Reports the race of `touch` with one of `accesses`, or returns it if a gate holds either command up.
 pub fn check(
@@ -45,7 +35,7 @@ pub fn check(
         conflicts.max_by_key(|(is_decided, is_certain, _)| (*is_decided, *is_certain))?;
     let message = format!(
         "{}, which {} {}, and nothing orders the two",
-        touch.describe(checked),
+        checked.describe(touch),
         other.actor(),
         other.extent.mode.verb()
     );

@@ -1,14 +1,15 @@
 //! Pairs the signals and the waits of a semaphore, in the order in which they are enqueued.
 
-use super::{
-    clock::{Clock, Gate},
-    learn, on_opening,
-};
+use super::progress::{learn, on_opening};
 use crate::{
     checked_call::CheckedCall,
     every_command::values,
     finding::Finding,
-    notes::{Note, SEMAPHORE, locked},
+    state::{
+        clock::{Clock, Gate},
+        locks::locked,
+        notes::{Note, SEMAPHORE},
+    },
 };
 use clbind::sys::*;
 use clbind_observe::Object;

@@ -3,7 +3,11 @@
 mod tables;
 mod timeline;
 
-use crate::{arguments, create, say, session::Session};
+use crate::{
+    arguments,
+    output::{create, say},
+    session::Session,
+};
 use anyhow::Result;
 use clbind_report::{Colour, journal, settings};
 use std::{

@@ -1,8 +1,9 @@
 //! The parameters of a kernel.
 
-use crate::{
+use super::{
     driver::{Driver, raw},
-    notes::{CONTEXT, Note, locked},
+    locks::locked,
+    notes::{CONTEXT, Note},
 };
 use clbind::sys::*;
 use clbind_observe::Object;

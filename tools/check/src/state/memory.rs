@@ -1,10 +1,9 @@
 //! What is known of a memory object or an allocation, and what a command does to it.
 
-use super::region::Region;
-use crate::{
-    checked_call::CheckedCall,
+use super::{
     driver::Driver,
-    notes::{KERNEL, MEMORY, Note},
+    notes::{MEMORY, Note},
+    region::Region,
 };
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
@@ -147,13 +146,6 @@ impl Touch {
             Some(object) => object.to_string(),
             None => format!("the host memory at {:#x}", self.extent.region.start),
         }
-    }
-
-    /// Such as "clEnqueueReadBuffer reads buffer#1".
-    pub fn describe(&self, checked: &CheckedCall<'_>) -> String {
-        let actor =
-            checked.first(KERNEL).map_or(checked.call.command.name.to_owned(), ToString::to_string);
-        format!("{actor} {} {}", self.extent.mode.verb(), self.name())
     }
 
     pub fn shares_storage(&self, other: &Self) -> bool {

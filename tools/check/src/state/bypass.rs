@@ -1,8 +1,7 @@
 //! The ways in which a program can make, retain or change an object without our seeing it.
 
-use crate::{
-    checked_call::CheckedCall, driver::Driver, every_command::handles, notes::Life, place,
-};
+use super::driver::Driver;
+use crate::place;
 use clbind_observe::{Key, process};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -49,16 +48,10 @@ impl Bypass {
         !self.is_ruled_out() && driver.may_be_object(key)
     }
 
-    /// A callback may use the call's first object after its last release, and its new one before it is returned.
-    pub fn expect(&self, checked: &CheckedCall<'_>) -> Option<Creation<'_>> {
-        handles::callback(checked)?;
-        checked.check.threads.has_callbacks.store(true, Relaxed);
-        checked
-            .object(0)
-            .into_iter()
-            .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+    /// Notes a call whose callback may get a new object before we do, for as long as the result lives.
+    pub fn creation(&self) -> Creation<'_> {
         self.creations.fetch_add(1, Relaxed);
-        Some(Creation(&self.creations))
+        Creation(&self.creations)
     }
 }
 

@@ -1,9 +1,10 @@
 //! What the checker knows of an object, kept with the object.
 
-use crate::{order::Moment, place::Place};
+use super::clock::Moment;
+use crate::place::Place;
 use clbind_observe::Object;
 use std::sync::{
-    Mutex, MutexGuard, OnceLock, PoisonError,
+    Mutex, OnceLock,
     atomic::{AtomicBool, AtomicU32},
 };
 
@@ -63,9 +64,4 @@ impl Life {
     pub fn made(object: &Object) -> Place {
         Self::of(object).made.get().cloned().unwrap_or_default()
     }
-}
-
-/// A panic has already failed its own call, and must not fail all later ones.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,8 @@
 //! The checker's own questions to the driver. Each handle that is given here must be alive.
 
-use crate::notes::*;
+use super::notes::{
+    CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, Note, PLATFORM, PROGRAM, QUEUE, SAMPLER, Slot,
+};
 use clbind::{Version, core_api, layer::Next, sys::*};
 use clbind_observe::{Key, Object, memory, reply, revision};
 use std::{ffi::c_void, ptr::null_mut};

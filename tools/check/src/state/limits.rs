@@ -1,6 +1,6 @@
 //! What a kernel can do on a device. A limit that the driver does not give is no limit.
 
-use crate::driver::{Driver, Reply};
+use super::driver::{Driver, Reply};
 use clbind::sys::*;
 use clbind_observe::Object;
 

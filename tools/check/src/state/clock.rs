@@ -4,7 +4,8 @@
 //! that must end before it starts. Wherever a size is capped, more is taken to be ordered than is, so a race can be
 //! missed but not invented.
 
-use crate::{notes::locked, place::Place};
+use super::locks::locked;
+use crate::place::Place;
 use smallvec::SmallVec;
 use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicBool};
 

@@ -1,0 +1,63 @@
+//! What is known of a kernel and its arguments.
+
+use super::{
+    driver::Driver,
+    limits::Limits,
+    notes::Note,
+    signature::{self, Signature, Takes},
+};
+use clbind::sys::*;
+use clbind_observe::Object;
+use std::sync::{Arc, Mutex, atomic::AtomicBool};
+
+pub struct Kernel {
+    pub name: Arc<str>,
+    pub signature: Option<Signature>,
+    pub arguments: Mutex<Vec<Option<Argument>>>,
+    /// For each device that it has run on.
+    pub limits: Mutex<Vec<Arc<Limits>>>,
+    /// Whether it was given memory that we do not follow, or that the host may watch while it runs.
+    pub shares_memory_with_host: AtomicBool,
+}
+
+#[derive(Clone)]
+pub struct Argument {
+    /// A memory object, an allocation or a sampler.
+    pub object: Option<Arc<Object>>,
+    pub local_bytes: u64,
+    /// The thread that set it, until a launch has used it.
+    pub setter: Option<u32>,
+    /// Another thread whose value it has replaced before any launch.
+    pub displaced: Option<u32>,
+}
+
+impl Note for Kernel {}
+
+impl Kernel {
+    pub fn of<'a>(driver: &Driver, kernel: &'a Object) -> &'a Self {
+        Self::on(kernel, || Self {
+            name: kernel.to_string().into(),
+            signature: signature::of(driver, kernel),
+            arguments: vec![
+                None;
+                driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize
+            ]
+            .into(),
+            limits: Mutex::default(),
+            shares_memory_with_host: AtomicBool::new(false),
+        })
+    }
+
+    pub fn takes(&self, index: usize) -> Option<Takes> {
+        Some(self.signature.as_ref()?.get(index)?.takes)
+    }
+
+    pub fn describe(&self, index: usize) -> String {
+        match self.signature.as_ref().and_then(|signature| signature.get(index)) {
+            Some(parameter) => {
+                format!("argument {index}, `{}`, of {}", parameter.declaration, self.name)
+            }
+            None => format!("argument {index} of {}", self.name),
+        }
+    }
+}

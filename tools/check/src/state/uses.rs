@@ -1,0 +1,101 @@
+//! The commands that may still be using some memory, and its mappings.
+
+use super::{
+    clock::{Clock, Moment},
+    locks::locked,
+    memory::{Use, root},
+    notes::{Note, Slot},
+};
+use crate::{finding::Finding, place::Place};
+use clbind_observe::Object;
+use clbind_report::rules::*;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+};
+
+/// For each memory. With more, the oldest are forgotten.
+const MOST_ACCESSES: usize = 32;
+
+#[derive(Clone)]
+pub struct Access {
+    pub moment: Moment,
+    pub extent: Use,
+    pub clock: Clock,
+    pub command: &'static str,
+    pub kernel: Option<Arc<str>>,
+    pub place: Place,
+}
+
+pub struct Mapping {
+    /// The number of the object that was mapped, which may be a sub-buffer.
+    pub object: u64,
+    pub address: u64,
+    pub access: Access,
+}
+
+#[derive(Default)]
+pub struct Uses {
+    pub accesses: VecDeque<Access>,
+    /// The commands for which `accesses` had no room.
+    pub forgotten: Clock,
+    pub mappings: Vec<Mapping>,
+    /// Whether it was mapped by a call whose range we could not tell.
+    pub has_untracked_mappings: bool,
+}
+
+#[derive(Default)]
+pub struct Storage(pub Mutex<Uses>);
+
+impl Note for Storage {
+    const SLOT: Slot = Slot::Shared;
+}
+
+impl Access {
+    pub fn actor(&self) -> String {
+        format!("{} on {}", self.kernel.as_deref().unwrap_or(self.command), self.moment.line.name)
+    }
+}
+
+impl Uses {
+    /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
+    pub fn add(&mut self, new: Access) {
+        let is_replaced = |old: &Access| {
+            let is_as_strong =
+                old.extent.mode <= new.extent.mode && old.extent.is_exact <= new.extent.is_exact;
+            is_as_strong
+                && new.extent.region.covers(&old.extent.region)
+                && new.clock.comes_after(&old.moment)
+        };
+        self.accesses.retain(|old| !is_replaced(old) && !old.moment.has_ended());
+        self.accesses.push_back(new);
+        if self.accesses.len() > MOST_ACCESSES
+            && let Some(oldest) = self.accesses.pop_front()
+        {
+            self.forgotten.merge(&oldest.clock);
+        }
+    }
+}
+
+/// The commands that may still be using the memory of `object`, and all that comes before them.
+pub fn users(object: &Object) -> Clock {
+    let Some(storage) = Storage::if_on(root(object)) else { return Clock::default() };
+    let uses = locked(&storage.0);
+    let mut clock = uses.forgotten.clone();
+    uses.accesses.iter().for_each(|access| clock.merge(&access.clock));
+    clock
+}
+
+/// The program has no more use of `object`.
+pub fn end_mappings(object: &Object) -> Vec<Finding> {
+    let Some(storage) = Storage::if_on(root(object)) else { return Vec::new() };
+    let finding = |mapping: Mapping| {
+        Finding::new(NEVER_UNMAPPED, format!("a mapping of {object} was never unmapped"))
+            .note("it was mapped".to_owned(), &mapping.access.place)
+    };
+    locked(&storage.0)
+        .mappings
+        .extract_if(.., |mapping| mapping.object == object.number)
+        .map(finding)
+        .collect()
+}
