@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 pub mod api;
+// For `clbind-gen`. It is no part of the released interface.
+#[doc(hidden)]
 pub mod c;
 mod depends;
 mod diagnostic;
@@ -10,7 +12,8 @@ mod facts;
 mod listings;
 mod model;
 mod naming;
-pub mod overlay;
+mod overlay;
+mod owned;
 mod parse;
 mod pin;
 mod registry;
@@ -24,10 +27,12 @@ mod xml;
 pub use diagnostic::{Diagnostic, Location, Result, suggestion};
 pub use export::Export;
 pub use model::{Constant, Model, Property, PropertyList, Query};
+#[doc(hidden)]
 pub use naming::Naming;
 pub use overlay::Overlay;
 pub use pin::{Pin, Search};
 pub use registry::{Definition, Interface, Item, Registry, Requirement};
+#[doc(hidden)]
 pub use release::Release;
 pub use source::Source;
 pub use version::Version;

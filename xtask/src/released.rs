@@ -16,10 +16,20 @@ pub type Lines = BTreeSet<String>;
 
 pub const BINDINGS: &str = "clbind";
 /// Each crate's name, its folder, and the starts of the paths that its manual does not show. Those are not recorded.
-const CRATES: [(&str, &str, &[&str]); 3] = [
+const CRATES: [(&str, &str, &[&str]); 2] = [
     (BINDINGS, regen::FOLDER, &["(private)", "layer::__export", "layer::description"]),
-    ("clbind-gen", "generator", &[]),
-    ("clbind-registry", "registry", &[""]),
+    (
+        "clbind-gen",
+        "generator",
+        &[
+            "Changes::sweep",
+            "Input::strict",
+            "Input::tagged",
+            "Input::with_overlay",
+            "KernelModule::is_written",
+            "Profile::builtin_names",
+        ],
+    ),
 ];
 
 pub fn file(project: &Project, name: &str) -> PathBuf {

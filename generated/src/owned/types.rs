@@ -29,7 +29,7 @@ impl Accelerator {
                     .release_accelerator(sys::cl_accelerator_intel::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -142,7 +142,7 @@ impl CommandBuffer {
                     )
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -248,7 +248,7 @@ impl Queue {
                     .release_command_queue(sys::cl_command_queue::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -354,7 +354,7 @@ impl Context {
                     .release_context(sys::cl_context::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -428,7 +428,7 @@ impl Device {
                     .release_device(sys::cl_device_id::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -502,7 +502,7 @@ impl Event {
                     .release_event(sys::cl_event::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -602,7 +602,7 @@ impl Kernel {
                     .release_kernel(sys::cl_kernel::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -702,7 +702,7 @@ impl Memory {
                     .release_mem_object(sys::cl_mem::from_raw(object.raw))
             }?,
         )),
-        ending: Some(sub_buffers::before_release),
+        before_release: Some(sub_buffers::before_release),
     };
 
     /// The context that it belongs to.
@@ -791,7 +791,7 @@ impl Platform {
         level: Level::Platform,
         retain: None,
         release: None,
-        ending: None,
+        before_release: None,
     };
 
     /// Its handle, which is valid as long as this lives.
@@ -840,7 +840,7 @@ impl Program {
                     .release_program(sys::cl_program::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -940,7 +940,7 @@ impl Sampler {
                     .release_sampler(sys::cl_sampler::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.
@@ -1042,7 +1042,7 @@ impl Semaphore {
                     .release_semaphore(sys::cl_semaphore_khr::from_raw(object.raw))
             }?,
         )),
-        ending: None,
+        before_release: None,
     };
 
     /// The context that it belongs to.

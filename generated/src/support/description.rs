@@ -123,8 +123,6 @@ pub struct Parameter {
     pub properties: &'static [Property],
     /// It is ignored if one of these commands has made the object in the first parameter.
     pub ignored_if_made_by: &'static [&'static str],
-    /// The failures by which a driver shows that it has read what the parameter points to.
-    pub read_on_failure: &'static [i32],
     /// The status for a wrong argument, where that is not `CL_INVALID_VALUE`.
     pub if_invalid: Option<i32>,
     /// The same for one that has no elements, or lacks a key that it must have.
@@ -154,7 +152,6 @@ pub(crate) const fn parameter(
         answers: &[],
         properties: &[],
         ignored_if_made_by: &[],
-        read_on_failure: &[],
         if_invalid: None,
         if_empty: None,
         if_invalid_handle: None,

@@ -75,7 +75,7 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
         sources.push(Source::new("capabilities.rs", || capabilities::file(plan)));
     }
     let mut files = file::format_all(&sources);
-    let parts = plan.owned.iter().flat_map(|owned| &owned.parts).map(|(part, _)| part.file);
+    let parts = plan.owned.iter().flat_map(|owned| &owned.files).map(|(file, _)| *file);
     files.extend(plan.support.keys().copied().chain(parts).map(support::copy));
     files
 }

@@ -29,7 +29,7 @@ pub fn of<'a>(
         duties.splice(..0, [Duty::LiveHandles(handles)].into_iter().chain(support));
     }
     duties.extend(of_purpose(&form.purpose));
-    duties.extend(call.duties.iter().map(|duty| Duty::Stated(duty.text)));
+    duties.extend(call.duties.iter().copied().map(Duty::Stated));
     let key = call.parameters.iter().find(|parameter| matches!(parameter.role, Role::Key { .. }));
     let queries = || {
         key.into_iter().flat_map(|key| {

@@ -4,7 +4,7 @@ use super::types::Rust;
 use crate::support::{self, Support};
 use clbind_registry::{
     Query, Version,
-    api::{ImageShape, Layout, ParameterId},
+    api::{self, ImageShape, Layout, ParameterId},
 };
 use std::ops::{Index, IndexMut};
 
@@ -75,7 +75,7 @@ pub enum Duty<'a> {
     StableSizes(&'a Query),
     /// A raw pointer. What it must point to is in a [`Self::Stated`] duty.
     StatedElsewhere,
-    Stated(&'a str),
+    Stated(api::Duty<'a>),
     /// Duties that hold only where one of these keys or flags is used.
     With {
         constants: Vec<&'a str>,

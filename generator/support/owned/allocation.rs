@@ -12,7 +12,7 @@ use core::ffi::c_void;
 use std::sync::{Arc, MutexGuard};
 
 /// Keeps other threads from freeing during a call that allocates, where its driver needs that.
-pub struct Allocating {
+pub(crate) struct Allocating {
     _lock: Option<MutexGuard<'static, ()>>,
 }
 

@@ -1,5 +1,7 @@
 //! What the objects of one context share: its function tables, and the releases that must wait.
 
+// Calls: Context::info
+
 extern crate std;
 
 use super::{
@@ -20,6 +22,7 @@ use std::{
 
 /// The function tables and deferred releases that all objects of one context share. A platform and a device have
 /// tables too, and no context.
+#[doc(hidden)]
 pub struct ContextState {
     pub library: Arc<Library>,
     pub offers: Capabilities,

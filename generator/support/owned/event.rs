@@ -1,5 +1,8 @@
 //! Waiting for a command, by blocking or as a future.
 
+// Calls: Event::info, Event::profiling_info, Event::wait_for_events, Queue::flush
+// Calls: unsafe Event::set_callback_closure
+
 use super::{
     checked::Checked,
     error::{Error, Result},
@@ -30,7 +33,7 @@ fn user_events_outcome(event: &Object) -> Result<()> {
 }
 
 /// The events of a call that waits for them.
-pub struct Awaited<I>(I);
+pub(crate) struct Awaited<I>(I);
 
 pub fn awaited<I>(_: &Checked<'_>, _: &'static str, events: I) -> Result<Awaited<I>> {
     Ok(Awaited(events))

@@ -1,5 +1,8 @@
 //! Setting a kernel's arguments, and launching it.
 
+// Calls: Kernel::info, unsafe Kernel::set_kernel_arg, unsafe Kernel::set_kernel_arg_local
+// Calls: unsafe Queue::enqueue_nd_range_kernel
+
 extern crate alloc;
 
 use super::{
@@ -38,6 +41,7 @@ pub trait Argument: Settable {}
 
 impl<A: Settable> Argument for A {}
 
+#[doc(hidden)]
 pub trait Settable {
     fn sort(&self) -> Sort;
 

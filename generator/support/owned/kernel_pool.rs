@@ -1,5 +1,7 @@
 //! The instances of a typed kernel. Each launch borrows one, since an instance holds one set of arguments.
 
+// Calls: Kernel::work_group_info
+
 extern crate std;
 
 use super::{error::Result, kernel::Null, locks::lock, object::Level};
@@ -12,7 +14,7 @@ use std::{
 };
 
 #[derive(Debug)]
-pub struct KernelPool {
+pub(crate) struct KernelPool {
     program: Program,
     pub name: &'static str,
     /// The size of work-group that the kernel requires, or zeros.
@@ -21,7 +23,7 @@ pub struct KernelPool {
 }
 
 #[derive(Debug)]
-pub struct Instance {
+pub(crate) struct Instance {
     pub kernel: Kernel,
     /// The parameters that have a buffer, if the driver keeps that alive.
     pub buffers: Vec<u32>,
@@ -29,7 +31,7 @@ pub struct Instance {
 
 /// An instance that lets go of its arguments and returns to its pool when it is dropped.
 #[derive(Debug)]
-pub struct PooledKernel {
+pub(crate) struct PooledKernel {
     instance: Option<Instance>,
     pub pool: Arc<KernelPool>,
 }

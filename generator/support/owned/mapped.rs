@@ -22,7 +22,7 @@ use core::{
 type Unmap = Box<dyn FnOnce(*mut c_void) -> Result<Event> + Send + Sync>;
 
 /// Memory that the host may use.
-pub struct Mapping {
+pub(crate) struct Mapping {
     pub address: *mut c_void,
     claim: Option<Claim>,
     unmap: Option<Unmap>,

@@ -1,5 +1,7 @@
 //! The guard of a mapped image.
 
+// Calls: unsafe Queue::enqueue_map_image
+
 use super::{
     checked::Checked,
     error::{Reason, Result},

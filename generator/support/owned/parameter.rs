@@ -1,11 +1,13 @@
 //! What a kernel's parameter is declared as, and which arguments fit it.
 
+// Calls: Kernel::arg_info, Program::info
+
 extern crate alloc;
 
-use super::error::Result;
+use super::{error::Result, typed_data::Half};
 use crate::{
     owned::{
-        Half, Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType,
+        Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType,
         Program, info, lane_type,
     },
     sys,
@@ -15,6 +17,7 @@ use core::any::TypeId;
 
 /// What an argument is, as far as it matters for its parameter.
 #[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
 pub enum Sort {
     /// With its type and its size.
     Value(TypeId, usize),
@@ -28,7 +31,7 @@ pub enum Sort {
     Queue,
 }
 
-pub struct Parameter {
+pub(crate) struct Parameter {
     space: Space,
     is_image: bool,
     is_pipe: bool,

@@ -20,6 +20,7 @@ const LOOKS_PER_CALL: usize = 16;
 
 /// The events of commands that may not have ended.
 #[derive(Clone, Default)]
+#[doc(hidden)]
 pub struct PendingCommands(Vec<Event>);
 
 impl PendingCommands {
@@ -55,6 +56,7 @@ impl PendingCommands {
 
 /// The objects of a context that were dropped while a user event might hold their commands up.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct DeferredReleases {
     /// The user events that have no status. It changes only while `list` is locked.
     unset: AtomicUsize,

@@ -1,5 +1,7 @@
 //! Building a program.
 
+// Calls: Kernel::create, Program::build, Program::build_info, Program::create_with_source
+
 extern crate std;
 
 use super::error::{Error, Result};

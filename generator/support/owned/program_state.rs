@@ -20,7 +20,7 @@ use std::{
 
 /// The locks of one call's programs.
 #[derive(Default)]
-pub struct ProgramLocks<'a> {
+pub(crate) struct ProgramLocks<'a> {
     changed: Vec<RwLockWriteGuard<'a, ()>>,
     used: Vec<RwLockReadGuard<'a, ()>>,
 }

@@ -1,5 +1,7 @@
 //! The usual queue, and what is checked of any.
 
+// Calls: Queue::create, Queue::info
+
 extern crate std;
 
 use super::{
@@ -18,7 +20,7 @@ use crate::{
 use std::sync::{Arc, Mutex};
 
 /// What is noted of a queue.
-pub struct QueueState {
+pub(crate) struct QueueState {
     is_on_device: bool,
     /// The user events that its commands so far wait for.
     pub behind: Mutex<Option<Arc<Dependency>>>,

@@ -1,5 +1,7 @@
 //! Recording a typed kernel into a command buffer.
 
+// Calls: unsafe CommandBuffer::command_nd_range_kernel
+
 use super::{
     error::{Reason, Result},
     launch::Launch,

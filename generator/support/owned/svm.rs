@@ -1,5 +1,8 @@
 //! Shared virtual memory with a type of element.
 
+// Calls: Context::svm_alloc, unsafe Kernel::set_arg_svm_pointer, unsafe Queue::enqueue_svm_map
+// Calls: unsafe Queue::enqueue_svm_memcpy, unsafe Queue::enqueue_svm_unmap
+
 extern crate alloc;
 
 use super::{

@@ -1,5 +1,8 @@
 //! Transfers that do not block. They own their host memory, since a borrow could be forgotten.
 
+// Calls: unsafe Queue::enqueue_read_buffer_ptr, unsafe Queue::enqueue_read_image_ptr
+// Calls: unsafe Queue::enqueue_write_buffer_ptr, unsafe Queue::enqueue_write_image_ptr
+
 extern crate alloc;
 
 use super::{

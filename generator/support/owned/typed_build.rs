@@ -15,7 +15,7 @@ const HOLDS: &str = "clbind-check-";
 const KERNEL: &str = "clbind-kernel-";
 
 /// A program whose devices agree with its module on all the types and constants that they have.
-pub struct Built {
+pub(crate) struct Built {
     pub program: Program,
     /// For each kernel whose second declaration they refuse, what their compiler wrote.
     pub refusals: Vec<Option<String>>,

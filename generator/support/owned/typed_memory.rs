@@ -23,6 +23,7 @@ impl<E: Pod> Pointee<E> for Void {}
 pub trait Global<T>: MaybeMemory {}
 
 /// A reference to memory, or none. Other crates cannot call a plain value that.
+#[doc(hidden)]
 pub trait MaybeMemory {
     type Memory: Argument;
     /// That of its elements.
@@ -32,7 +33,7 @@ pub trait MaybeMemory {
 }
 
 /// A `Buffer`, an `Svm` or a `Usm`.
-pub trait Elements {
+pub(crate) trait Elements {
     type Element;
 }
 

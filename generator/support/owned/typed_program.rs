@@ -1,5 +1,7 @@
 //! The program behind a module of typed kernels.
 
+// Calls: Kernel::arg_info
+
 extern crate std;
 
 use super::{

@@ -26,7 +26,7 @@ pub struct TypedSource {
 }
 
 /// The options of a build, divided between the source and the driver.
-pub struct BuildOptions {
+pub(crate) struct BuildOptions {
     /// The directives that go before the source.
     pub head: String,
     pub for_driver: String,

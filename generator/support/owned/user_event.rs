@@ -1,5 +1,7 @@
 //! An event that the host ends.
 
+// Calls: Event::create_user_event, Event::set_user_event_status
+
 use super::{
     dependency::Dependency,
     error::Result,

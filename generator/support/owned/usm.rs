@@ -1,5 +1,8 @@
 //! Intel's unified shared memory with a type of element.
 
+// Calls: Context::device_mem_alloc_intel, Context::host_mem_alloc_intel, Context::shared_mem_alloc_intel
+// Calls: unsafe Kernel::set_arg_mem_pointer_intel, unsafe Queue::enqueue_memcpy_intel
+
 extern crate alloc;
 
 use super::{

@@ -18,7 +18,7 @@ use std::{
 };
 
 /// The handles of some events, and the user events behind them.
-pub struct WaitList<'a> {
+pub(crate) struct WaitList<'a> {
     events: &'a [&'a Event],
     handles: Handles,
     dependency: Option<Arc<Dependency>>,

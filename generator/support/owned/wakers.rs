@@ -46,7 +46,7 @@ static WAITERS: Mutex<Waiters> = Mutex::new(Waiters {
 static IS_DUE: Condvar = Condvar::new();
 
 /// A future's place among the waiters, which it leaves when this is dropped.
-pub struct Registration {
+pub(crate) struct Registration {
     key: Key,
     number: u64,
     event: Arc<Event>,

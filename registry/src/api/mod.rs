@@ -30,7 +30,7 @@ mod values;
 
 pub use crate::{
     facts::{FACT_SOURCES, calling::*, effects::*, handles::*, references::*, role::*, rules::*},
-    overlay::Fault,
+    overlay::{Fault, Hook, OwnedCommand, OwnedParameter, Proof},
 };
 pub use call::{Call, Callback, Parameter};
 pub use closure::Closure;

@@ -2,6 +2,7 @@
 
 use super::{
     objects::{EffectsEntry, HandleEntry},
+    owned::{OwnedCommand, OwnedParameter, Proof},
     role::Role,
     rules::RuleEntry,
     short::Short,
@@ -45,6 +46,7 @@ pub(super) struct File {
     pub ignored_if_made_by: Table<Vec<String>>,
     pub hides_failures: Vec<Spanned<String>>,
     pub faults: Table<Vec<Fault>>,
+    pub owned: OwnedTables,
     pub handles: Table<HandleEntry>,
     pub effects: Table<EffectsEntry>,
     pub rules: Table<RuleEntry>,
@@ -64,6 +66,14 @@ pub(super) struct Statuses {
     pub invalid: Table<String>,
     pub empty: Table<String>,
     pub host_memory: Table<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct OwnedTables {
+    pub commands: Table<OwnedCommand>,
+    pub parameters: Table<OwnedParameter>,
+    pub discharged: Table<Proof>,
 }
 
 /// A fault of a driver that bindings can work round.

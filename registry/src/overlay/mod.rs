@@ -2,6 +2,7 @@
 
 mod format;
 mod objects;
+mod owned;
 mod role;
 mod rules;
 mod short;
@@ -9,6 +10,7 @@ mod short;
 pub use format::{Callback, Command, Deprecated, Extension, Fault, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
+pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
 pub use role::Role;
 pub(crate) use rules::Flagged;
 pub(crate) use rules::RuleEntry;
@@ -88,6 +90,10 @@ pub struct Overlay {
     pub(crate) faults: Entries<Vec<Fault>>,
     /// From a parameter to the commands that make the objects for which it is ignored.
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
+    pub(crate) owned_commands: Entries<OwnedCommand>,
+    pub(crate) owned_parameters: Entries<OwnedParameter>,
+    /// By the name of a duty or of a constant.
+    pub(crate) discharged: Entries<Proof>,
     pub(crate) handles: Entries<HandleEntry>,
     pub(crate) effects: Entries<EffectsEntry>,
     pub(crate) rules: Entries<RuleEntry>,
@@ -211,6 +217,9 @@ impl Overlay {
         reader.put_names(&mut self.hides_failures, file.hides_failures)?;
         reader.put(&mut self.ignored_if_made_by, file.ignored_if_made_by)?;
         reader.put(&mut self.faults, file.faults)?;
+        reader.put(&mut self.owned_commands, file.owned.commands)?;
+        reader.put(&mut self.owned_parameters, file.owned.parameters)?;
+        reader.put(&mut self.discharged, file.owned.discharged)?;
         reader.put(&mut self.handles, file.handles)?;
         reader.put(&mut self.effects, file.effects)?;
         reader.put(&mut self.rules, file.rules)?;

@@ -58,6 +58,7 @@ impl Model {
         let parameters = Known::new("parameter", keys.iter().flatten().map(String::as_str));
         self.match_commands(findings);
         self.match_objects(&parameters, findings);
+        self.match_owned(&parameters, findings);
         self.match_extensions(findings);
         self.match_statuses(&parameters, findings);
         self.match_rules(&parameters, &keys, findings);
@@ -129,6 +130,14 @@ impl Model {
                 .into_iter()
                 .for_each(|fault| findings.add(entry, fault));
         }
+    }
+
+    fn match_owned(&self, parameters: &Known<'_>, findings: &mut Findings) {
+        let overlay = &self.overlay;
+        findings.check_names(&overlay.owned_commands, &Known::new("command", self.command_names()));
+        findings.check_names(&overlay.owned_parameters, parameters);
+        let duties = overlay.duties.keys().chain(overlay.constant_duties.keys());
+        findings.check_names(&overlay.discharged, &Known::new("duty", duties.map(String::as_str)));
     }
 
     fn match_extensions(&self, findings: &mut Findings) {

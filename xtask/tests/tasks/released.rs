@@ -29,9 +29,9 @@ fn edit(copy: &TempDir, file: &str, old: &str, new: &str) {
 }
 
 #[test]
-fn the_three_crates_keep_their_released_interface() {
+fn the_crates_keep_their_released_interface() {
     let report = released(root(), &[]).succeeded().stdout;
-    assert_mentions(&report, &["clbind: all", "clbind-gen: all", "clbind-registry: all"]);
+    assert_mentions(&report, &["clbind: all", "clbind-gen: all"]);
 }
 
 /// Each is a file, an edit, and the start of the line that it must lose.
@@ -45,9 +45,9 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     [
         "generator/src/input.rs",
-        "is_strict: bool) -> Self",
-        "is_strict: u8) -> Self",
-        "Input::strict: fn(self, bool)",
+        "pub fn model(&self)",
+        "pub fn model(&mut self)",
+        "Input::model: fn(&self)",
     ],
     // A constant's type, and its value.
     [
@@ -64,12 +64,6 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     // A derive, and an implementation.
     ["generated/src/support/error.rs", "Ord, Hash)]", "Ord)]", "Version: impl Hash for"],
-    [
-        "registry/src/diagnostic.rs",
-        "impl std::error::Error for Diagnostic {}",
-        "",
-        "Diagnostic: impl error::Error for",
-    ],
     [
         "generated/src/support/query.rs",
         "unsafe impl Plain for f64 {}",
@@ -130,22 +124,10 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     // Additions that stop a `match`, a literal or an `impl` from compiling.
     [
-        "registry/src/diff.rs",
-        "pub enum Action {",
-        "pub enum Action { Moved,",
-        "diff::Action: enum {Removed, Changed, Added}",
-    ],
-    [
-        "registry/src/version.rs",
-        "pub struct Version {",
-        "pub struct Version { pub build: u16,",
-        "Version: struct {major, minor, patch}",
-    ],
-    [
-        "registry/src/c/eval.rs",
-        "pub trait Scope {",
-        "pub trait Scope { fn more(&self);",
-        "c::Scope: trait {",
+        "generated/src/support/site.rs",
+        "pub trait Site",
+        "pub trait Site { fn more(&self); } trait Former",
+        "layer::Site: trait",
     ],
     // One of the two bodies of a type that a feature changes.
     [
@@ -276,7 +258,11 @@ fn additions_and_private_changes_pass_and_are_guarded_once_recorded() {
             "pub fn unshown() {} impl Command {",
         ],
         // An import of the name of `Iterator`'s associated type.
-        ["registry/src/naming.rs", "use crate::{", "use crate::{Item, "],
+        [
+            "generator/src/kernels/options.rs",
+            "use clbind_registry::{",
+            "use clbind_registry::{Item, ",
+        ],
         ["generator/src/lib.rs", "mod input;", "mod moved;"],
         ["generator/src/lib.rs", "pub use input::", "pub use moved::"],
     ] {

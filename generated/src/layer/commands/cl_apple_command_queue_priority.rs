@@ -48,7 +48,6 @@ pub const clCreateCommandQueueWithPropertiesAPPLE: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_QueueApple,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_queue_properties_APPLE *",

@@ -31,7 +31,6 @@ pub const clImportMemoryARM: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_ImportArm,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(

@@ -110,7 +110,6 @@ pub const clCreateSubDevicesEXT: Command = Command {
             is_followed: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_PartitionExt,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_device_partition_property_ext *",

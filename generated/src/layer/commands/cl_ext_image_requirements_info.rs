@@ -30,7 +30,6 @@ pub const clGetImageRequirementsInfoEXT: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Mem,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -47,7 +46,6 @@ pub const clGetImageRequirementsInfoEXT: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",
@@ -61,7 +59,6 @@ pub const clGetImageRequirementsInfoEXT: Command = Command {
             implied: Some(Implied::ValidContents {
                 members: &["buffer", "mem_object"],
             }),
-            read_on_failure: &[-65, -40],
             ..parameter(
                 "image_desc",
                 "const cl_image_desc *",

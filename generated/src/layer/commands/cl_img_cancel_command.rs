@@ -15,7 +15,6 @@ pub const clCancelCommandsIMG: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid_handle: Some(-58),
             ..parameter(
                 "event_list",

@@ -30,7 +30,6 @@ pub const clCreateBufferWithPropertiesINTEL: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_MemIntel,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-30),
             if_empty: Some(-30),
             ..parameter(

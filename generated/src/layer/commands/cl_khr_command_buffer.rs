@@ -40,7 +40,6 @@ pub const clCreateCommandBufferKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_CommandBuffer,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_buffer_properties_khr *",
@@ -266,7 +265,6 @@ pub const clEnqueueCommandBufferKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -379,7 +377,6 @@ pub const clCommandBarrierWithWaitListKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -495,7 +492,6 @@ pub const clCommandCopyBufferKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -674,7 +670,6 @@ pub const clCommandCopyBufferRectKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -901,7 +896,6 @@ pub const clCommandCopyBufferToImageKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1105,7 +1099,6 @@ pub const clCommandCopyImageKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1320,7 +1313,6 @@ pub const clCommandCopyImageToBufferKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1524,7 +1516,6 @@ pub const clCommandFillBufferKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1738,7 +1729,6 @@ pub const clCommandFillImageKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1920,7 +1910,6 @@ pub const clCommandNDRangeKernelKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -1962,7 +1951,6 @@ pub const clCommandNDRangeKernelKHR: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-56],
             if_invalid: Some(-56),
             if_empty: Some(-56),
             ..parameter(
@@ -1979,7 +1967,6 @@ pub const clCommandNDRangeKernelKHR: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-63, -54, -55],
             if_invalid: Some(-53),
             if_empty: Some(-53),
             ..parameter(
@@ -1996,7 +1983,6 @@ pub const clCommandNDRangeKernelKHR: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-54, -55],
             if_invalid: Some(-54),
             if_empty: Some(-54),
             ..parameter(
@@ -2165,7 +2151,6 @@ pub const clCommandSVMMemcpyKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",
@@ -2331,7 +2316,6 @@ pub const clCommandSVMMemFillKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Command,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_command_properties_khr *",

@@ -45,7 +45,6 @@ pub const clCreateCommandQueueWithPropertiesKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Queue,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_queue_properties_khr *",

@@ -54,7 +54,6 @@ pub const clCreateFromEGLImageKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_EglImage,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_egl_image_properties_khr *",
@@ -198,7 +197,6 @@ pub const clEnqueueAcquireEGLObjectsKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -326,7 +324,6 @@ pub const clEnqueueReleaseEGLObjectsKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

@@ -14,7 +14,6 @@ pub const clGetGLContextInfoKHR: Command = Command {
             is_followed: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Context,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-30),
             if_empty: Some(-1000),
             ..parameter(
@@ -574,7 +573,6 @@ pub const clEnqueueAcquireGLObjects: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -702,7 +700,6 @@ pub const clEnqueueReleaseGLObjects: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

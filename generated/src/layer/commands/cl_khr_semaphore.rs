@@ -29,7 +29,6 @@ pub const clCreateSemaphoreWithPropertiesKHR: Command = Command {
             is_followed: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Semaphore,
-            read_on_failure: &[-64],
             if_invalid: Some(-64),
             if_empty: Some(-30),
             ..parameter(
@@ -147,7 +146,6 @@ pub const clEnqueueWaitSemaphoresKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -280,7 +278,6 @@ pub const clEnqueueSignalSemaphoresKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

@@ -56,7 +56,6 @@ pub const clGetKernelSuggestedLocalWorkSizeKHR: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-56],
             if_invalid: Some(-56),
             if_empty: Some(-56),
             ..parameter(
@@ -72,7 +71,6 @@ pub const clGetKernelSuggestedLocalWorkSizeKHR: Command = Command {
         },
         Parameter {
             is_followed: true,
-            read_on_failure: &[-63, -54, -55],
             if_invalid: Some(-53),
             if_empty: Some(-53),
             ..parameter(

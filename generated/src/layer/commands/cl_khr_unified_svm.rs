@@ -30,7 +30,6 @@ pub const clSVMAllocWithPropertiesKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_SvmAlloc,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -104,7 +103,6 @@ pub const clSVMFreeWithPropertiesKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_SvmFree,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -310,7 +308,6 @@ pub const clGetSVMSuggestedTypeIndexKHR: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_SvmAlloc,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(

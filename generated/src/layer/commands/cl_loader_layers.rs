@@ -125,15 +125,12 @@ pub const clInitLayerWithProperties: Command = Command {
             Role::Value,
             &shapes::ADDRESS,
         ),
-        Parameter {
-            read_on_failure: &[-64, -35],
-            ..parameter(
-                "properties",
-                "const cl_layer_properties *",
-                Role::Value,
-                &shapes::ADDRESS,
-            )
-        },
+        parameter(
+            "properties",
+            "const cl_layer_properties *",
+            Role::Value,
+            &shapes::ADDRESS,
+        ),
     ],
     duties: &[],
     notes: &[],

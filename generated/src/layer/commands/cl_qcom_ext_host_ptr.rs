@@ -29,7 +29,6 @@ pub const clGetDeviceImageInfoQCOM: Command = Command {
         parameter("image_height", "size_t", Role::Value, &shapes::SIZE_T),
         Parameter {
             is_followed: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",

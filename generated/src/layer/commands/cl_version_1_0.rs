@@ -348,7 +348,6 @@ pub const clCreateContext: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Context,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -446,7 +445,6 @@ pub const clCreateContext: Command = Command {
                     is_followed: true,
                     implied: Some(Implied::ValidProperties),
                     properties: keys_Context,
-                    read_on_failure: &[-64, -35],
                     if_invalid: Some(-64),
                     if_empty: Some(-64),
                     ..parameter(
@@ -538,7 +536,6 @@ pub const clCreateContextFromType: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Context,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -1728,7 +1725,6 @@ pub const clCreateProgramWithBinary: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_device_id),
-            read_on_failure: &[-11, -15, -17],
             if_invalid_handle: Some(-33),
             ..parameter(
                 "device_list",
@@ -1933,7 +1929,6 @@ pub const clBuildProgram: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_device_id),
-            read_on_failure: &[-11, -15, -17],
             if_invalid_handle: Some(-33),
             ..parameter(
                 "device_list",
@@ -1949,7 +1944,6 @@ pub const clBuildProgram: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-11, -15, -17, -43, -66, -67],
             ..parameter(
                 "options",
                 "const char *",
@@ -2203,7 +2197,6 @@ pub const clCreateKernel: Command = Command {
         },
         Parameter {
             is_followed: true,
-            read_on_failure: &[-46, -47],
             ..parameter(
                 "kernel_name",
                 "const char *",
@@ -2671,7 +2664,6 @@ pub const clWaitForEvents: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid_handle: Some(-58),
             ..parameter(
                 "event_list",
@@ -3080,7 +3072,6 @@ pub const clEnqueueReadBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -3242,7 +3233,6 @@ pub const clEnqueueWriteBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -3407,7 +3397,6 @@ pub const clEnqueueCopyBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -3588,7 +3577,6 @@ pub const clEnqueueReadImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -3796,7 +3784,6 @@ pub const clEnqueueWriteImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4011,7 +3998,6 @@ pub const clEnqueueCopyImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4186,7 +4172,6 @@ pub const clEnqueueCopyImageToBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4362,7 +4347,6 @@ pub const clEnqueueCopyBufferToImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4500,7 +4484,6 @@ pub const clEnqueueMapBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4748,7 +4731,6 @@ pub const clEnqueueMapImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -4957,7 +4939,6 @@ pub const clEnqueueUnmapMemObject: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -5070,7 +5051,6 @@ pub const clEnqueueNDRangeKernel: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-56],
             if_invalid: Some(-56),
             if_empty: Some(-56),
             ..parameter(
@@ -5087,7 +5067,6 @@ pub const clEnqueueNDRangeKernel: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-63, -54, -55],
             if_invalid: Some(-53),
             if_empty: Some(-53),
             ..parameter(
@@ -5104,7 +5083,6 @@ pub const clEnqueueNDRangeKernel: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-54, -55],
             if_invalid: Some(-54),
             if_empty: Some(-54),
             ..parameter(
@@ -5132,7 +5110,6 @@ pub const clEnqueueNDRangeKernel: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -5328,7 +5305,6 @@ pub const clEnqueueNativeKernel: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -5431,15 +5407,12 @@ pub const clSetCommandQueueProperty: Command = Command {
                 &shapes::CL_COMMAND_QUEUE,
             )
         },
-        Parameter {
-            read_on_failure: &[-64, -35],
-            ..parameter(
-                "properties",
-                "cl_command_queue_properties",
-                Role::Value,
-                &shapes::CL_COMMAND_QUEUE_PROPERTIES,
-            )
-        },
+        parameter(
+            "properties",
+            "cl_command_queue_properties",
+            Role::Value,
+            &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        ),
         parameter("enable", "cl_bool", Role::Boolean, &shapes::CL_BOOL),
         Parameter {
             is_followed: true,
@@ -5496,7 +5469,6 @@ pub const clCreateImage2D: Command = Command {
         parameter("flags", "cl_mem_flags", Role::MemoryFlags, &shapes::CL_MEM_FLAGS),
         Parameter {
             is_followed: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",
@@ -5650,7 +5622,6 @@ pub const clCreateImage3D: Command = Command {
         parameter("flags", "cl_mem_flags", Role::MemoryFlags, &shapes::CL_MEM_FLAGS),
         Parameter {
             is_followed: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",
@@ -5881,7 +5852,6 @@ pub const clEnqueueWaitForEvents: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid_handle: Some(-58),
             ..parameter(
                 "event_list",
@@ -6036,15 +6006,12 @@ pub const clCreateCommandQueue: Command = Command {
                 &shapes::CL_DEVICE_ID,
             )
         },
-        Parameter {
-            read_on_failure: &[-64, -35],
-            ..parameter(
-                "properties",
-                "cl_command_queue_properties",
-                Role::Value,
-                &shapes::CL_COMMAND_QUEUE_PROPERTIES,
-            )
-        },
+        parameter(
+            "properties",
+            "cl_command_queue_properties",
+            Role::Value,
+            &shapes::CL_COMMAND_QUEUE_PROPERTIES,
+        ),
         Parameter {
             is_followed: true,
             direction: Direction::Out,
@@ -6198,7 +6165,6 @@ pub const clEnqueueTask: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

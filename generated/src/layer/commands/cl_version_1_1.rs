@@ -37,7 +37,6 @@ pub const clCreateSubBuffer: Command = Command {
         Parameter {
             is_followed: true,
             only_if: Some((2, &[0x1220])),
-            read_on_failure: &[-13],
             ..parameter(
                 "buffer_create_info",
                 "const void *",
@@ -517,7 +516,6 @@ pub const clEnqueueReadBufferRect: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -737,7 +735,6 @@ pub const clEnqueueWriteBufferRect: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -954,7 +951,6 @@ pub const clEnqueueCopyBufferRect: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

@@ -29,7 +29,6 @@ pub const clCreateSubDevices: Command = Command {
             is_followed: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Partition,
-            read_on_failure: &[-64, -35],
             ..parameter(
                 "properties",
                 "const cl_device_partition_property *",
@@ -205,7 +204,6 @@ pub const clCreateImage: Command = Command {
         parameter("flags", "cl_mem_flags", Role::MemoryFlags, &shapes::CL_MEM_FLAGS),
         Parameter {
             is_followed: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",
@@ -218,7 +216,6 @@ pub const clCreateImage: Command = Command {
             implied: Some(Implied::ValidContents {
                 members: &["buffer", "mem_object"],
             }),
-            read_on_failure: &[-65, -40],
             ..parameter(
                 "image_desc",
                 "const cl_image_desc *",
@@ -301,7 +298,6 @@ pub const clCreateImage: Command = Command {
                 Parameter {
                     is_followed: true,
                     is_nullable: true,
-                    read_on_failure: &[-39, -10],
                     ..parameter(
                         "image_format",
                         "const cl_image_format *",
@@ -315,7 +311,6 @@ pub const clCreateImage: Command = Command {
                     implied: Some(Implied::ValidContents {
                         members: &["buffer", "mem_object"],
                     }),
-                    read_on_failure: &[-65, -40],
                     ..parameter(
                         "image_desc",
                         "const cl_image_desc *",
@@ -471,7 +466,6 @@ pub const clCreateProgramWithBuiltInKernels: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_device_id),
-            read_on_failure: &[-11, -15, -17],
             if_invalid_handle: Some(-33),
             ..parameter(
                 "device_list",
@@ -565,7 +559,6 @@ pub const clCompileProgram: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_device_id),
-            read_on_failure: &[-11, -15, -17],
             if_invalid_handle: Some(-33),
             ..parameter(
                 "device_list",
@@ -581,7 +574,6 @@ pub const clCompileProgram: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-11, -15, -17, -43, -66, -67],
             ..parameter(
                 "options",
                 "const char *",
@@ -720,7 +712,6 @@ pub const clLinkProgram: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_device_id),
-            read_on_failure: &[-11, -15, -17],
             if_invalid_handle: Some(-33),
             ..parameter(
                 "device_list",
@@ -736,7 +727,6 @@ pub const clLinkProgram: Command = Command {
         Parameter {
             is_followed: true,
             is_nullable: true,
-            read_on_failure: &[-11, -15, -17, -43, -66, -67],
             ..parameter(
                 "options",
                 "const char *",
@@ -757,7 +747,6 @@ pub const clLinkProgram: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_program),
-            read_on_failure: &[-17],
             if_invalid_handle: Some(-44),
             ..parameter(
                 "input_programs",
@@ -1032,7 +1021,6 @@ pub const clEnqueueFillBuffer: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -1230,7 +1218,6 @@ pub const clEnqueueFillImage: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -1368,7 +1355,6 @@ pub const clEnqueueMigrateMemObjects: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -1470,7 +1456,6 @@ pub const clEnqueueMarkerWithWaitList: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),
@@ -1558,7 +1543,6 @@ pub const clEnqueueBarrierWithWaitList: Command = Command {
             is_nullable: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_event),
-            read_on_failure: &[-14],
             if_invalid: Some(-57),
             if_empty: Some(-57),
             if_invalid_handle: Some(-58),

@@ -99,7 +99,6 @@ pub const clCreateBufferWithProperties: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Mem,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -255,7 +254,6 @@ pub const clCreateImageWithProperties: Command = Command {
             is_nullable: true,
             implied: Some(Implied::ValidProperties),
             properties: keys_Mem,
-            read_on_failure: &[-64, -35],
             if_invalid: Some(-64),
             if_empty: Some(-64),
             ..parameter(
@@ -271,7 +269,6 @@ pub const clCreateImageWithProperties: Command = Command {
         parameter("flags", "cl_mem_flags", Role::MemoryFlags, &shapes::CL_MEM_FLAGS),
         Parameter {
             is_followed: true,
-            read_on_failure: &[-39, -10],
             ..parameter(
                 "image_format",
                 "const cl_image_format *",
@@ -284,7 +281,6 @@ pub const clCreateImageWithProperties: Command = Command {
             implied: Some(Implied::ValidContents {
                 members: &["buffer", "mem_object"],
             }),
-            read_on_failure: &[-65, -40],
             ..parameter(
                 "image_desc",
                 "const cl_image_desc *",
@@ -363,7 +359,6 @@ pub const clCreateImageWithProperties: Command = Command {
                     is_nullable: true,
                     implied: Some(Implied::ValidProperties),
                     properties: keys_Mem,
-                    read_on_failure: &[-64, -35],
                     if_invalid: Some(-64),
                     if_empty: Some(-64),
                     ..parameter(
@@ -385,7 +380,6 @@ pub const clCreateImageWithProperties: Command = Command {
                 Parameter {
                     is_followed: true,
                     is_nullable: true,
-                    read_on_failure: &[-39, -10],
                     ..parameter(
                         "image_format",
                         "const cl_image_format *",
@@ -399,7 +393,6 @@ pub const clCreateImageWithProperties: Command = Command {
                     implied: Some(Implied::ValidContents {
                         members: &["buffer", "mem_object"],
                     }),
-                    read_on_failure: &[-65, -40],
                     ..parameter(
                         "image_desc",
                         "const cl_image_desc *",

@@ -47,7 +47,7 @@ impl Context {
                                         .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            ending: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,

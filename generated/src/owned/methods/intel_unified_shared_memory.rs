@@ -49,7 +49,7 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            ending: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -99,7 +99,7 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            ending: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,
@@ -151,7 +151,7 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            ending: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,

@@ -59,7 +59,7 @@ impl Context {
                                         )
                                 }?,
                             )),
-                            ending: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| usage::settle(object).is_ok()),
                         }
                     },
                     result,

@@ -11,7 +11,7 @@ use bytemuck::{NoUninit, Pod};
 pub const ALIGNMENT: usize = 16;
 
 /// Some bytes or, if they are not aligned, a copy that is.
-pub struct Aligned<B> {
+pub(crate) struct Aligned<B> {
     given: B,
     copy: Vec<u8>,
     start: usize,

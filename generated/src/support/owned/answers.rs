@@ -10,6 +10,7 @@ pub trait Answer: FromReply {}
 
 impl<T: FromReply> Answer for T {}
 
+#[doc(hidden)]
 pub trait FromReply: Sized {
     type Raw: Reply;
 

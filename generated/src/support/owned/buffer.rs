@@ -2,6 +2,9 @@
 
 //! Buffers with a type of element.
 
+// Calls: Buffer::create_from_slice, Memory::info, Queue::enqueue_read_buffer, unsafe Queue::enqueue_map_buffer
+// Calls: unsafe Queue::enqueue_unmap_mem_object
+
 extern crate alloc;
 
 use super::{

@@ -17,7 +17,7 @@ use std::{ffi::CString, sync::Arc, vec::Vec};
 const INLINE_HANDLES: usize = 16;
 
 /// One call of a C function on owning types.
-pub struct Checked<'a> {
+pub(crate) struct Checked<'a> {
     pub command: &'static str,
     /// The object whose tables serve the call, and with which all others must go together.
     pub source: &'a Object,
@@ -28,7 +28,7 @@ pub struct Checked<'a> {
 }
 
 /// The handles of some objects.
-pub struct Handles {
+pub(crate) struct Handles {
     inline: [*mut c_void; INLINE_HANDLES],
     spilled: Vec<*mut c_void>,
     length: usize,

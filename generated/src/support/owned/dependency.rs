@@ -15,6 +15,7 @@ use std::{
 };
 
 /// One user event, or several that something waits for together.
+#[doc(hidden)]
 pub struct Dependency(Mutex<State>);
 
 struct State {

@@ -2,6 +2,8 @@
 
 //! Listing and choosing devices, and the usual context.
 
+// Calls: Context::create, Device::info, Platform::device_ids, Platform::info
+
 extern crate std;
 
 use super::{

@@ -12,11 +12,11 @@ use core::{
 
 /// An object that is not thread-safe: it has one owner, which may move to another thread but not be shared.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Exclusive(Object, PhantomData<Cell<()>>);
+pub(crate) struct Exclusive(Object, PhantomData<Cell<()>>);
 
 /// An object of which there are so many that it must not allocate. A clone has a reference of its own.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Light(Object);
+pub(crate) struct Light(Object);
 
 impl From<Object> for Exclusive {
     #[inline]

@@ -2,6 +2,8 @@
 
 //! Images, which know their size.
 
+// Calls: Memory::image_info, Queue::enqueue_read_image, unsafe Image::create_from_slice
+
 extern crate alloc;
 
 use super::{

@@ -2,6 +2,8 @@
 
 //! The instances of a typed kernel. Each launch borrows one, since an instance holds one set of arguments.
 
+// Calls: Kernel::work_group_info
+
 extern crate std;
 
 use super::{error::Result, kernel::Null, locks::lock, object::Level};
@@ -14,7 +16,7 @@ use std::{
 };
 
 #[derive(Debug)]
-pub struct KernelPool {
+pub(crate) struct KernelPool {
     program: Program,
     pub name: &'static str,
     /// The size of work-group that the kernel requires, or zeros.
@@ -23,7 +25,7 @@ pub struct KernelPool {
 }
 
 #[derive(Debug)]
-pub struct Instance {
+pub(crate) struct Instance {
     pub kernel: Kernel,
     /// The parameters that have a buffer, if the driver keeps that alive.
     pub buffers: Vec<u32>,
@@ -31,7 +33,7 @@ pub struct Instance {
 
 /// An instance that lets go of its arguments and returns to its pool when it is dropped.
 #[derive(Debug)]
-pub struct PooledKernel {
+pub(crate) struct PooledKernel {
     instance: Option<Instance>,
     pub pool: Arc<KernelPool>,
 }

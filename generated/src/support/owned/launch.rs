@@ -31,7 +31,7 @@ pub struct Launch<'a> {
 
 /// A number for each of some dimensions, or none.
 #[derive(Debug, Default)]
-pub struct Sizes([usize; 3], usize);
+pub(crate) struct Sizes([usize; 3], usize);
 
 impl Sizes {
     fn new<const N: usize>(sizes: [usize; N]) -> Self {

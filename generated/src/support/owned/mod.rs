@@ -110,11 +110,11 @@ mod faults {
 /// What generated methods name without a path.
 pub mod prelude {
     extern crate alloc;
-    pub use super::{
+    pub(crate) use super::{
         aligned::Aligned, answers::FromReply, checked::Checked,
         holders::{Exclusive, Light},
     };
-    pub use super::{
+    pub(crate) use super::{
         object::{Kind, Level, Object, Reference},
         allocation, event, program, program_state, sub_buffers, semaphore_state,
         usage::{self, Access, Launching, Uses},

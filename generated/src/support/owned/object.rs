@@ -20,20 +20,22 @@ use std::{
 };
 
 /// Adds a reference to an object, or gives one up.
-pub type Count = unsafe fn(&Object) -> Result<()>;
+pub(crate) type Count = unsafe fn(&Object) -> Result<()>;
 
 /// A type of handle, or a way to free memory.
+#[doc(hidden)]
 pub struct Kind {
     pub name: &'static str,
     pub level: Level,
     pub retain: Option<Count>,
     pub release: Option<Count>,
     /// Runs before the release, and tells whether that is still to be done.
-    pub ending: Option<fn(&Object) -> bool>,
+    pub before_release: Option<fn(&Object) -> bool>,
 }
 
 /// The kinds that the support code tells apart.
 #[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
 pub enum Level {
     Platform,
     Device,
@@ -45,6 +47,7 @@ pub enum Level {
     Other,
 }
 
+#[doc(hidden)]
 pub struct Object {
     pub raw: *mut c_void,
     pub kind: &'static Kind,
@@ -68,6 +71,7 @@ unsafe impl Sync for Object {}
 
 /// The objects that another keeps alive.
 #[derive(Clone, Default)]
+#[doc(hidden)]
 pub struct Kept {
     /// What it was made from. This one needs no allocation.
     pub origin: Option<Arc<Object>>,
@@ -108,6 +112,7 @@ impl Kept {
 
 /// Whether the caller has a reference to hand over.
 #[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
 pub enum Reference {
     Given,
     Borrowed,
@@ -314,7 +319,7 @@ impl Drop for Object {
         if may_be_held_up && self.defer_release() {
             return;
         }
-        if self.kind.ending.is_none_or(|ending| ending(self)) {
+        if self.kind.before_release.is_none_or(|before_release| before_release(self)) {
             let races = self.kind.level == Level::Allocation
                 && self.shared.faults.allocation_races_with_free;
             let _lock = races.then(|| lock(&ALLOCATING));

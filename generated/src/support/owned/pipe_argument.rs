@@ -2,6 +2,8 @@
 
 //! A pipe as a kernel's argument.
 
+// Calls: Memory::pipe_info
+
 extern crate alloc;
 
 use super::{kernel::Settable, object::Object, parameter::Sort, pipe::Pipe};

@@ -2,6 +2,8 @@
 
 //! Building a program.
 
+// Calls: Kernel::create, Program::build, Program::build_info, Program::create_with_source
+
 extern crate std;
 
 use super::error::{Error, Result};

@@ -2,6 +2,8 @@
 
 //! The usual queue, and what is checked of any.
 
+// Calls: Queue::create, Queue::info
+
 extern crate std;
 
 use super::{
@@ -20,7 +22,7 @@ use crate::{
 use std::sync::{Arc, Mutex};
 
 /// What is noted of a queue.
-pub struct QueueState {
+pub(crate) struct QueueState {
     is_on_device: bool,
     /// The user events that its commands so far wait for.
     pub behind: Mutex<Option<Arc<Dependency>>>,

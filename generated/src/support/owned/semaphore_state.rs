@@ -4,6 +4,8 @@
 //!
 //! NVIDIA's driver can hang if a semaphore is used again before its last wait has run, so there we order the two.
 
+// Calls: Queue::enqueue_barrier_with_wait_list, Queue::enqueue_marker_with_wait_list
+
 extern crate std;
 
 use super::{
@@ -32,7 +34,7 @@ struct State {
 }
 
 /// The turn of one call. If it is dropped, the semaphores are as before.
-pub struct Turn<'a> {
+pub(crate) struct Turn<'a> {
     queue: &'a Object,
     states: Vec<&'a State>,
     before: u8,
@@ -118,7 +120,7 @@ pub fn wait<'a>(
 }
 
 /// Semaphores whose turns are no longer counted, once the call has succeeded.
-pub struct Sharing<I>(I);
+pub(crate) struct Sharing<I>(I);
 
 pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Sharing<I>> {
     Ok(Sharing(semaphores))

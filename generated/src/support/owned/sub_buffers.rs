@@ -11,6 +11,8 @@
 //!
 //! Neither driver can bear a new sub-buffer while another thread enqueues a command on the same memory.
 
+// Calls: Queue::enqueue_copy_buffer, Queue::finish, unsafe Buffer::create, unsafe Memory::create_sub_buffer
+
 extern crate std;
 
 use super::{

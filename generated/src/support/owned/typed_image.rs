@@ -61,12 +61,12 @@ pub mod image_type {
     impl Writable for ReadWrite {}
 }
 
-pub trait Shape {
+pub(crate) trait Shape {
     const KIND: sys::cl_mem_object_type;
     const IS_DEPTH: bool = false;
 }
 
-pub trait Usable {
+pub(crate) trait Usable {
     /// The flags of an image that cannot be used so.
     const FORBIDDEN: sys::cl_mem_flags;
 }

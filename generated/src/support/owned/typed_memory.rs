@@ -25,6 +25,7 @@ impl<E: Pod> Pointee<E> for Void {}
 pub trait Global<T>: MaybeMemory {}
 
 /// A reference to memory, or none. Other crates cannot call a plain value that.
+#[doc(hidden)]
 pub trait MaybeMemory {
     type Memory: Argument;
     /// That of its elements.
@@ -34,7 +35,7 @@ pub trait MaybeMemory {
 }
 
 /// A `Buffer`, an `Svm` or a `Usm`.
-pub trait Elements {
+pub(crate) trait Elements {
     type Element;
 }
 

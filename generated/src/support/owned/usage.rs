@@ -19,13 +19,13 @@ use std::{
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Access {
+pub(crate) enum Access {
     Read,
     Write,
 }
 
 /// The state of a sub-buffer, whose use counts as that of its parent.
-pub struct View {
+pub(crate) struct View {
     pub offset: usize,
 }
 
@@ -33,7 +33,7 @@ pub struct View {
 type Usage = Mutex<Users>;
 
 #[derive(Default)]
-pub struct Users {
+pub(crate) struct Users {
     /// The transfers, copies and fills that are being enqueued, by their access.
     calls: [usize; 2],
     /// The launches, maps and unmaps that are being enqueued.
@@ -50,7 +50,7 @@ pub struct Users {
 }
 
 /// A sub-buffer, which outlives its owners until the driver can release it.
-pub struct Part {
+pub(crate) struct Part {
     pub raw: sys::cl_mem,
     pub flags: u64,
     pub bytes: Range<usize>,
@@ -147,7 +147,7 @@ pub fn settle(object: &Object) -> Result<()> {
 
 /// The memory that one call uses. While it lives, no guard can begin.
 #[derive(Default)]
-pub struct Uses<'a>(Vec<(&'a Usage, Access)>);
+pub(crate) struct Uses<'a>(Vec<(&'a Usage, Access)>);
 
 impl<'a> Uses<'a> {
     #[inline]
@@ -181,7 +181,7 @@ impl Drop for Uses<'_> {
 }
 
 /// The launch of a kernel or a command buffer, while it is being enqueued.
-pub struct Launching<'a>(&'a Object);
+pub(crate) struct Launching<'a>(&'a Object);
 
 /// The memory that a kernel or a command buffer keeps.
 #[inline]
@@ -228,7 +228,7 @@ impl Drop for Launching<'_> {
 }
 
 /// The host's right to some bytes. Commands that would disturb them are refused while it lives.
-pub struct Claim {
+pub(crate) struct Claim {
     memory: Arc<Object>,
     entry: (Range<usize>, Access),
 }

@@ -93,7 +93,6 @@ fn parameter(own: &DescribedParameter<'_>) -> TokenStream {
         let field = ident(field);
         status.map(decimal).map(|status| quote!(#field: Some(#status)))
     };
-    let failures = own.read_on_failure.iter().map(decimal);
     let further = [
         own.is_followed.then(|| quote!(is_followed: true)),
         own.only_if.as_ref().map(|(position, values)| {
@@ -107,7 +106,6 @@ fn parameter(own: &DescribedParameter<'_>) -> TokenStream {
         own.answers.map(|name| format_ident!("answers_{name}")).map(|it| quote!(answers: #it)),
         own.properties.map(|name| format_ident!("keys_{name}")).map(|it| quote!(properties: #it)),
         (!makers.is_empty()).then(|| quote!(ignored_if_made_by: &[#(#makers),*])),
-        (!own.read_on_failure.is_empty()).then(|| quote!(read_on_failure: &[#(#failures),*])),
         status("if_invalid", own.if_invalid),
         status("if_empty", own.if_empty),
         status("if_invalid_handle", own.if_invalid_handle),

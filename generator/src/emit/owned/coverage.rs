@@ -1,10 +1,13 @@
 //! The part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
 
 use super::{docs, method_and_form::MethodAndForm};
-use crate::plan::{
-    Plan,
-    module::{Command, Module},
-    owned::method::{Covered, Replacement},
+use crate::{
+    emit::markdown,
+    plan::{
+        Plan,
+        module::{Command, Module},
+        owned::method::{Covered, Replacement},
+    },
 };
 
 const HEAD: &str = "
@@ -41,7 +44,9 @@ fn rows(module: &Module<'_>, command: &Command<'_>, covered: &Covered<'_>) -> St
     match &covered.replacement {
         Some(Replacement::Clone) => row("Replaced by `Clone`, `borrow_raw` and `into_raw`.", ""),
         Some(Replacement::Drop) => row("Replaced by `Drop`.", ""),
-        Some(Replacement::Written(name)) => row(&format!("Replaced by `{name}`."), ""),
+        Some(Replacement::Written(name)) => {
+            row(&markdown::plain(&format!("Replaced by `{name}`.")), "")
+        }
         Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
         None => String::from_iter(covered.methods.iter().map(|method| {
             let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };

@@ -18,7 +18,10 @@ use super::{
     file::Source,
     tokens::ident,
 };
-use crate::plan::{Plan, owned::Owned, sys::Kind};
+use crate::{
+    plan::{Plan, owned::Owned, sys::Kind},
+    support,
+};
 pub use coverage::section as coverage;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -43,8 +46,8 @@ fn file_name(path: &str) -> proc_macro2::Ident {
 }
 
 fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
-    let parts = owned.parts.iter().map(|(part, gate)| {
-        let (gate, name) = (gate_all(plan, gate), file_name(part.file.name));
+    let parts = owned.files.iter().map(|(file, gate)| {
+        let (gate, name) = (gate_all(plan, gate), file_name(file.name));
         quote!(#gate pub mod #name;)
     });
     let fault_names = owned.faults.iter().map(|(name, _)| ident(name));
@@ -68,8 +71,8 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         /// What generated methods name without a path.
         pub mod prelude {
             extern crate alloc;
-            pub use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
+            pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
+            pub(crate) use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};
@@ -78,12 +81,12 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 }
 
 fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
-    let exports =
-        owned.parts.iter().filter(|(part, _)| !part.exports.is_empty()).map(|(part, gate)| {
-            let (gate, file) = (gate_all(plan, gate), file_name(part.file.name));
-            let names = part.exports.iter().map(|name| ident(name));
-            quote!(#gate pub use crate::support::owned::#file::{#(#names),*};)
-        });
+    let exports = owned.files.iter().filter_map(|&(file, ref gate)| {
+        let names = Vec::from_iter(support::owned::exports(file).into_iter().map(ident));
+        let (gate, file) = (gate_all(plan, gate), file_name(file.name));
+        (!names.is_empty())
+            .then(|| quote!(#gate pub use crate::support::owned::#file::{#(#names),*};))
+    });
     let lane_type = lane_type(plan);
     let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
         Kind::Vector { size, .. } => Some(size),

@@ -27,7 +27,7 @@ pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream
         Given { is_owned: false, .. } => {
             quote!(#ty(unsafe { call.source.related(#ty::KIND, #value.as_raw()) }?))
         }
-        Given { has_home: false, .. } if taking == Taking::Last => {
+        Given { has_own_state: false, .. } if taking == Taking::Last => {
             quote!(#ty(call.adopt(#ty::KIND, #value.as_raw()).into()))
         }
         _ => quote!(#ty(unsafe { call.own(#ty::KIND, #value.as_raw()) }?.into())),
@@ -42,7 +42,11 @@ pub fn converted(
     taking: Taking,
 ) -> (TokenStream, Option<TokenStream>) {
     let memory = || {
-        object(&Given { ty: Rust("Memory".into()), is_owned: true, has_home: false }, value, taking)
+        object(
+            &Given { ty: Rust("Memory".into()), is_owned: true, has_own_state: false },
+            value,
+            taking,
+        )
     };
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
@@ -93,6 +97,6 @@ fn freeing(site: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
         level: Level::Allocation,
         retain: None,
         release: Some(|object| Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)),
-        ending: Some(|object| usage::settle(object).is_ok()),
+        before_release: Some(|object| usage::settle(object).is_ok()),
     })
 }

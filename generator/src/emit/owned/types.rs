@@ -101,8 +101,8 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Memory => "Memory",
         Level::Other => "Other",
     });
-    let ending = option(owning.ending.as_ref());
-    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, ending: #ending })
+    let before_release = option(owning.before_release.as_ref());
+    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release })
 }
 
 /// The methods that take a handle from other code, and give one to it.

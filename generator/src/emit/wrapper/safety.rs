@@ -97,7 +97,7 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
             query.sizes.as_deref()?
         ),
         Duty::StatedElsewhere => return None,
-        Duty::Stated(text) => plain(text),
+        Duty::Stated(duty) => plain(duty.text),
         Duty::With { constants, texts } => {
             format!("{}: {}", codes(constants).join(", "), plain(&texts.join(" ")))
         }

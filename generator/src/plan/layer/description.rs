@@ -48,7 +48,6 @@ pub struct DescribedParameter<'a> {
     /// Its place in [`Tables::lists`].
     pub properties: Option<&'a str>,
     pub ignored_if_made_by: &'a [String],
-    pub read_on_failure: Vec<i32>,
     pub if_invalid: Option<i32>,
     pub if_empty: Option<i32>,
     pub if_invalid_handle: Option<i32>,
@@ -168,11 +167,6 @@ impl<'a> Describer<'a> {
             name: &declared.name,
             c_type: declared.ty.to_string(),
             role: self.literals.of_enum("Role", own.map_or(&Role::Value, |own| &own.role)).0,
-            read_on_failure: model
-                .read_on_failure(command, declared)
-                .iter()
-                .filter_map(|name| status(name))
-                .collect(),
             ..Default::default()
         };
         let followed = own.filter(|_| !model.is_maybe_ignored(command, declared));

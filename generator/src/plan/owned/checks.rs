@@ -10,12 +10,9 @@ use crate::{
         types::Rust,
         wrapper::{Handle, Id, Param, Pass},
     },
-    support::owned::{
-        BUILDING, CONTEXT, HOOKS, Hook, QUERIES_PROGRAMS, QUEUE, QUEUE_FLAGS, QUEUE_LIST,
-        TAKES_DEVICE_QUEUES,
-    },
+    support::owned::{CONTEXT, QUEUE, hook_function},
 };
-use clbind_registry::api::{Extent, Layout, Range, Role};
+use clbind_registry::api::{Extent, Hook, Layout, OwnedParameter, Range, Role};
 
 /// The checks of a method's ranges.
 pub struct Ranges<'a> {
@@ -175,23 +172,31 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// The hook of its command, with the parameters whose objects that is given.
-    pub fn hook(&self) -> Option<(&'static Hook, Vec<Id<'a>>)> {
-        let is_its =
-            |hook: &&Hook| hook.commands.is_empty() || hook.commands.contains(&self.command);
-        let hooks = HOOKS.iter().filter(is_its);
-        hooks.map(|hook| (hook, self.objects_of(hook.handle))).find(|(_, ids)| !ids.is_empty())
+    pub fn hook(&self) -> Option<(Hook, Vec<Id<'a>>)> {
+        let stated = self.model.owned_command(self.command).and_then(|special| special.hook);
+        let hooks = stated.into_iter().chain([Hook::UsesProgram]);
+        hooks
+            .map(|hook| (hook, self.objects_of(hook_function(hook).0)))
+            .find(|(_, ids)| !ids.is_empty())
+    }
+
+    /// Whether it runs the compiler. Its options are then checked, and its errors get the compiler's log.
+    pub fn is_building(&self) -> bool {
+        let stated = self.model.owned_command(self.command).and_then(|special| special.hook);
+        matches!(stated, Some(Hook::BuildsProgram | Hook::CompilesProgram | Hook::LinksProgram))
     }
 
     /// The checks of values that the types of its parameters leave open.
     pub fn value_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
         let makes_queue = self.effects.gives.iter().any(|given| given.handle == QUEUE);
-        let is_building = BUILDING.contains(&self.command);
+        let is_of_queue = |id| makes_queue && self.is_marked(id, OwnedParameter::QueueProperties);
+        let is_building = self.is_building();
         let filled = self.effects.writes.first().map(|range| range.memory);
         let check = |(param, take): (&Param<'a>, &MethodParameter)| match take {
-            MethodParameter::Number(ty) if makes_queue && ty.0 == QUEUE_FLAGS => {
+            MethodParameter::Number(_) if is_of_queue(param.id) => {
                 Some(Check::QueueFlags(param.id))
             }
-            MethodParameter::List(ty) if makes_queue && ty.0 == QUEUE_LIST => {
+            MethodParameter::List(_) if is_of_queue(param.id) => {
                 Some(Check::QueueProperties(param.id))
             }
             MethodParameter::Text { is_optional: true } if is_building => {
@@ -226,7 +231,7 @@ impl<'a> Subject<'_, 'a> {
         let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
         let queues = self.objects_of(QUEUE).into_iter();
         let mut checks: Vec<_> = queues
-            .filter(|_| !is_query && self.command != TAKES_DEVICE_QUEUES)
+            .filter(|id| !is_query && !self.is_marked(*id, OwnedParameter::DeviceQueue))
             .map(Check::OnHost)
             .collect();
         if takes.contains(&MethodParameter::Event) {
@@ -235,13 +240,12 @@ impl<'a> Subject<'_, 'a> {
             checks.extend(self.runners().into_iter().map(Check::Runs));
         }
         let hook = self.hook().filter(|_| self.closure.is_none());
-        checks.extend(
-            hook.map(|(hook, objects)| Check::Hook {
-                function: Rust(hook.function.into()),
-                objects,
-            }),
-        );
-        if self.command == QUERIES_PROGRAMS && takes.contains(&MethodParameter::Key) {
+        let locks_program = matches!(hook, Some((Hook::LocksProgram, _)));
+        checks.extend(hook.map(|(hook, objects)| Check::Hook {
+            function: Rust(hook_function(hook).1.into()),
+            objects,
+        }));
+        if locks_program && takes.contains(&MethodParameter::Key) {
             checks.push(Check::ProgramKey);
         }
         checks

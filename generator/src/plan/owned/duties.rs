@@ -7,8 +7,9 @@ use super::{
 };
 use crate::{
     plan::wrapper::{self, HostMemory, Pass, Purpose},
-    support::owned::{DISCHARGED, DISCHARGED_KEYS, Proof},
+    support::owned::{PROGRAM, UNHOOKED_DUTY},
 };
+use clbind_registry::api::{Hook, Proof};
 
 impl<'a> Subject<'_, 'a> {
     pub fn duties(&self, method: &Method<'a>, are_ranges_checked: bool) -> Vec<Duty<'a>> {
@@ -16,12 +17,11 @@ impl<'a> Subject<'_, 'a> {
         let mut duties: Vec<_> = of_wrapper
             .filter_map(|duty| self.remaining(duty, method, are_ranges_checked))
             .collect();
-        let is_pipe = matches!(&method.outputs[..], [Output::Memory(ty)] if ty.0 == "Pipe");
         let has_contents = matches!(
             self.form.purpose,
             Purpose::Host { memory: HostMemory::Buffer | HostMemory::Image { .. }, .. }
         );
-        if self.makes_memory() && !has_contents && !is_pipe {
+        if self.makes_memory() && !has_contents && !self.makes_pipe() {
             duties.push(Duty::Unwritten);
         }
         let is_tracked = |id| {
@@ -36,8 +36,9 @@ impl<'a> Subject<'_, 'a> {
             .map(|used| used.0)
             .filter(|id| !is_tracked(*id));
         duties.extend(self.runners().into_iter().chain(untracked).map(Duty::Unmapped));
-        let hook = self.hook().filter(|_| self.closure.is_some());
-        duties.extend(hook.and_then(|(hook, _)| hook.otherwise).map(Duty::Stated));
+        if self.closure.is_some() && !self.objects_of(PROGRAM).is_empty() {
+            duties.push(Duty::Stated(UNHOOKED_DUTY));
+        }
         duties.extend(
             unstated::loss(self.model, self.command, self.call)
                 .map(|_| Duty::Stated(unstated::DUTY)),
@@ -52,6 +53,11 @@ impl<'a> Subject<'_, 'a> {
         are_ranges_checked: bool,
     ) -> Option<Duty<'a>> {
         use wrapper::Duty as Of;
+        let is_discharged = |name: &str| {
+            self.model
+                .proof(name)
+                .is_some_and(|proof| self.proves(proof, method, are_ranges_checked))
+        };
         match duty {
             Of::LiveHandles(ids) => {
                 let raw: Vec<_> =
@@ -70,15 +76,13 @@ impl<'a> Subject<'_, 'a> {
             {
                 Some(Duty::Elements { pointer, blocking })
             }
-            Of::Stated(text) if self.is_discharged(text, method, are_ranges_checked) => None,
+            Of::Stated(stated) if stated.name.is_some_and(is_discharged) => None,
             Of::With { constants, texts } => {
                 let is_listed = |name: &str| {
                     let mut keys = self.model.property_lists().iter().flat_map(|list| &list.keys);
                     keys.any(|property| property.key == name) && !self.is_query_key(name)
                 };
-                let left = constants
-                    .iter()
-                    .filter(|name| !DISCHARGED_KEYS.contains(name) && !is_listed(name));
+                let left = constants.iter().filter(|name| !is_discharged(name) && !is_listed(name));
                 let constants: Vec<&str> = left.copied().collect();
                 (!constants.is_empty())
                     .then(|| Duty::OfWrapper(Of::With { constants, texts: texts.clone() }))
@@ -93,33 +97,30 @@ impl<'a> Subject<'_, 'a> {
         key_types.any(|ty| self.vocabulary.query_keys.contains(&(name, ty)))
     }
 
-    fn is_discharged(&self, text: &str, method: &Method<'a>, are_ranges_checked: bool) -> bool {
-        let Some(name) =
-            self.call.duties.iter().find(|duty| duty.text == text).and_then(|duty| duty.name)
-        else {
-            return false;
-        };
-        let is_hooked = method.checks.iter().any(|check| matches!(check, Check::Hook { .. }));
-        if is_hooked && self.hook().is_some_and(|(hook, _)| hook.discharges == Some(name)) {
-            return true;
+    fn proves(&self, proof: Proof, method: &Method<'a>, are_ranges_checked: bool) -> bool {
+        match proof {
+            Proof::Always => true,
+            Proof::Exclusive => matches!(method.source,
+                Source::Receiver { id, is_mutable: true } if self.effects.exclusive == Some(id)),
+            Proof::RunsKernel => !self.runners().is_empty(),
+            Proof::Ranges => are_ranges_checked,
+            Proof::NoPointers => {
+                let is_held =
+                    |id| self.is_memory(id) || matches!(self.form[id].pass, Pass::Bytes { .. });
+                self.ranges().next().is_some() && self.ranges().all(|range| is_held(range.memory))
+            }
+            Proof::NoHostPointer => {
+                matches!(self.form.purpose, Purpose::Blocking { .. } | Purpose::Host { .. })
+            }
+            Proof::HostSlice => self.makes_image_of_slice(),
+            Proof::Allocation => matches!(method.outputs[..], [Output::Allocation { .. }]),
+            Proof::SemaphoreState => {
+                self.closure.is_none()
+                    && matches!(
+                        self.hook(),
+                        Some((Hook::SignalsSemaphores | Hook::WaitsForSemaphores, _))
+                    )
+            }
         }
-        let is_slice = |id| matches!(self.form[id].pass, Pass::Bytes { .. });
-        DISCHARGED.iter().any(|&(known, proof)| {
-            known == name
-                && match proof {
-                    Proof::Nothing => true,
-                    Proof::Exclusive => matches!(method.source,
-                        Source::Receiver { id, is_mutable: true } if self.effects.exclusive == Some(id)),
-                    Proof::RunsKernel => !self.runners().is_empty(),
-                    Proof::Ranges => are_ranges_checked,
-                    Proof::NoPointers => {
-                        let is_held = |id| self.is_memory(id) || is_slice(id);
-                        self.ranges().next().is_some() && self.ranges().all(|range| is_held(range.memory))
-                    }
-                    Proof::NoHostPointer => matches!(self.form.purpose, Purpose::Blocking { .. } | Purpose::Host { .. }),
-                    Proof::HostSlice => self.makes_image_of_slice(),
-                    Proof::Allocation => matches!(method.outputs[..], [Output::Allocation { .. }]),
-                }
-        })
     }
 }

@@ -9,11 +9,7 @@ use crate::{
         types::Rust,
     },
 };
-use clbind_registry::{
-    Model,
-    api::Answer,
-    c::{Parsed, is_identifier},
-};
+use clbind_registry::{Model, api::Answer, c::Parsed};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub struct Keys {
@@ -151,12 +147,9 @@ impl Owning {
 }
 
 impl Keys {
-    /// Checks that there is each key that some hand-written `sources` name.
-    pub fn check<'s>(&self, sources: impl Iterator<Item = &'s str>) -> Parsed<()> {
-        let after_paths = sources.flat_map(|source| source.split("info::").skip(1));
-        let named =
-            after_paths.filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next());
-        match named.filter(|name| is_identifier(name)).find(|name| !self.of_core.contains(*name)) {
+    /// Checks that there is each key that hand-written code has `named`.
+    pub fn check<'s>(&self, mut named: impl Iterator<Item = &'s str>) -> Parsed<()> {
+        match named.find(|name| !self.of_core.contains(*name)) {
             Some(name) => Err(format!("the overlay gives no `info::{name}`")),
             None => Ok(()),
         }

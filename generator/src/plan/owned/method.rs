@@ -18,14 +18,14 @@ pub struct Table<'a> {
 pub struct Covered<'a> {
     pub methods: Vec<Method<'a>>,
     /// What stands for the command, if no public method does.
-    pub replacement: Option<Replacement>,
+    pub replacement: Option<Replacement<'a>>,
 }
 
-pub enum Replacement {
+pub enum Replacement<'a> {
     Clone,
     Drop,
     /// This hand-written function.
-    Written(&'static str),
+    Written(&'a str),
     /// The wrapper, or the raw pointer, for this reason.
     None(&'static str),
 }
@@ -214,7 +214,7 @@ pub enum Output<'a> {
 pub struct Given {
     pub ty: Rust,
     pub is_owned: bool,
-    pub has_home: bool,
+    pub has_own_state: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -14,7 +14,7 @@ use crate::{
         module::{Command, Constructors, Module},
         wrapper::{Form, Handle, Pass, Returned},
     },
-    support::owned::{BUILDING, PLATFORM, REPLACED},
+    support::owned::PLATFORM,
 };
 use clbind_registry::{
     Model,
@@ -66,11 +66,10 @@ impl<'a> Planner<'_, 'a> {
         } else if unstated::loss(model, command.name, &calls[0]) == Some(Loss::Method) {
             return without(Replacement::None(unstated::NO_OWNER));
         }
-        let written = REPLACED.iter().find(|replaced| replaced.0 == command.name);
-        let mut covered = Covered {
-            methods: Vec::new(),
-            replacement: written.map(|it| Replacement::Written(it.1)),
-        };
+        let written =
+            model.owned_command(command.name).and_then(|special| special.replaced_by.as_deref());
+        let mut covered =
+            Covered { methods: Vec::new(), replacement: written.map(Replacement::Written) };
         let mut failure = NO_OBJECT;
         let has_closure =
             |form: &Form<'a>| command.closures.iter().any(|closure| closure.base.name == form.name);
@@ -196,7 +195,7 @@ impl<'a> Planner<'_, 'a> {
             records: matches!(source, Source::Receiver { id, is_mutable: true } if subject.effects.records == Some(id)),
             outputs,
             blocks: blocks(subject.effects, form),
-            is_building: BUILDING.contains(&command.name),
+            is_building: subject.is_building(),
             takes,
             duties: Vec::new(),
         };

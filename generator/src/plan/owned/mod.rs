@@ -15,8 +15,8 @@ mod unstated;
 
 use super::{needs, runtime::Gate};
 use crate::{
-    Selection,
-    support::{self, Support, owned::Part},
+    Selection, names,
+    support::{self, Support},
 };
 use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::Parsed};
 use method::Table;
@@ -26,7 +26,7 @@ pub use types::Wrappers;
 
 pub struct Owned<'a> {
     /// The hand-written files, each with the extensions' modules that it needs.
-    pub parts: Vec<(&'static Part, Gate)>,
+    pub files: Vec<(Support, Gate)>,
     pub vocabulary: Vocabulary<'a>,
     pub keys: keys::Keys,
     /// One for each of the wrappers' lists.
@@ -34,7 +34,7 @@ pub struct Owned<'a> {
     /// One for each of the wrappers' modules.
     pub tables: Vec<Table<'a>>,
     /// The faults of drivers that are worked round, each with the platforms that have it.
-    pub faults: Vec<(&'static str, Vec<&'a str>)>,
+    pub faults: Vec<(String, Vec<&'a str>)>,
 }
 
 /// A crate of the whole registry has it if it can, without being asked.
@@ -44,8 +44,8 @@ pub fn is_wanted(selection: &Selection) -> bool {
 
 /// The registry's items that the hand-written files name, and the vectors, which typed kernels do.
 pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
-    let files = support::owned::BASE.iter().map(|part| part.file);
-    let named = files.filter(|file| needs::check(model, *file).is_ok()).flat_map(Support::items);
+    let named = support::owned::BASE.iter().copied().flat_map(support::owned::constants);
+    let named = named.filter(|name| model.constant(name).is_some());
     let vectors = model
         .registry()
         .items
@@ -67,26 +67,31 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     let tables = methods::plan(model, &vocabulary, wrappers.modules);
     let keys = keys::plan(model, &vocabulary, wrappers.modules);
     let offered = offered(&vocabulary, &tables);
-    let gate = |part: &Part| -> Parsed<Gate> {
-        needs::check(model, part.file)?;
+    let gate = |file: Support| -> Parsed<Gate> {
+        if let Some(name) =
+            support::owned::constants(file).find(|name| model.constant(name).is_none())
+        {
+            return Err(format!("the registry has no usable `{name}`"));
+        }
         let mut gate = Gate::new();
-        for name in part.uses {
+        for name in support::owned::generated_items(file) {
             let of_item =
-                offered.get(*name).ok_or_else(|| format!("the overlay gives no `{name}`"))?;
+                offered.get(name).ok_or_else(|| format!("the overlay gives no `{name}`"))?;
             gate.extend(of_item.iter().cloned());
         }
         gate.sort();
         gate.dedup();
         Ok(gate)
     };
-    let base = support::owned::BASE.iter().map(|part| Ok((part, gate(part)?)));
-    let further =
-        support::owned::FURTHER.iter().filter_map(|part| Some(Ok((part, gate(part).ok()?))));
-    let parts: Vec<_> = base.chain(further).collect::<Parsed<_>>()?;
-    keys.check(parts.iter().map(|(part, _)| part.file.text))?;
-    let faults =
-        support::owned::FAULTS.map(|(field, fault)| (field, model.platforms_with(fault).collect()));
-    Ok(Owned { parts, vocabulary, keys, lists, tables, faults: faults.into() })
+    let base = support::owned::BASE.iter().map(|&file| Ok((file, gate(file)?)));
+    let optional =
+        support::owned::OPTIONAL.iter().filter_map(|&file| Some(Ok((file, gate(file).ok()?))));
+    let files: Vec<_> = base.chain(optional).collect::<Parsed<_>>()?;
+    keys.check(files.iter().flat_map(|(file, _)| support::owned::names_after(*file, "info::")))?;
+    let faults = support::owned::FAULTS.iter().map(|&fault| {
+        (names::snake_case(&format!("{fault:?}"), &[]), model.platforms_with(fault).collect())
+    });
+    Ok(Owned { files, vocabulary, keys, lists, tables, faults: faults.collect() })
 }
 
 /// What the module lacks because the overlay lacks a command's effects.
@@ -100,7 +105,7 @@ pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
     names.into_iter().filter_map(warning).collect()
 }
 
-/// The generated types and methods, as [`Part::uses`] spells them, each with its gate.
+/// The generated types and methods, as `generated_items` spells them, each with its gate.
 fn offered(vocabulary: &Vocabulary<'_>, tables: &[Table<'_>]) -> HashMap<String, Gate> {
     let methods =
         tables.iter().flat_map(Table::methods).filter(|method| method.unless.is_empty()).map(

@@ -11,7 +11,7 @@ use crate::{
         types::Rust,
         wrapper::{Handle, Id, Pass, Returned},
     },
-    support::owned::{CONTEXT, MAKES_PIPES, MEMORY},
+    support::owned::{CONTEXT, MEMORY},
 };
 use clbind_registry::{api::Role, c::Type};
 
@@ -50,7 +50,7 @@ impl<'a> Subject<'_, 'a> {
         (given.is_owned || owning.holder == Holder::Shared).then(|| Given {
             ty: Rust(owning.name.clone()),
             is_owned: given.is_owned,
-            has_home: owning.level.has_home(),
+            has_own_state: owning.level.has_own_state(),
         })
     }
 
@@ -70,7 +70,7 @@ impl<'a> Subject<'_, 'a> {
         match self.new_buffer() {
             Some([_, size]) => self.size(size).map(Output::Buffer),
             None if is_image => Some(Output::Memory(Rust("Image".into()))),
-            None => (self.command == MAKES_PIPES).then(|| Output::Memory(Rust("Pipe".into()))),
+            None => self.makes_pipe().then(|| Output::Memory(Rust("Pipe".into()))),
         }
     }
 

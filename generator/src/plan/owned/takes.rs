@@ -14,11 +14,8 @@ use crate::{
 };
 use clbind_registry::{
     Model,
-    api::{Call, Effects, Extent, Range, Role},
+    api::{Call, Effects, Extent, OwnedParameter, Range, Role},
 };
-
-/// The parameter that has one element to fill memory with, as Khronos always names it.
-const PATTERN: &str = "pattern";
 
 /// One wrapper, and all that is known of its command.
 pub struct Subject<'p, 'a> {
@@ -42,6 +39,15 @@ impl<'p, 'a> Subject<'p, 'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether the overlay says this of the parameter `id`.
+    pub fn is_marked(&self, id: Id<'_>, mark: OwnedParameter) -> bool {
+        self.model.owned_parameter(self.command, id.position) == Some(mark)
+    }
+
+    pub fn makes_pipe(&self) -> bool {
+        self.model.owned_command(self.command).is_some_and(|special| special.makes_pipe)
     }
 
     pub fn is_memory(&self, id: Id<'_>) -> bool {
@@ -128,7 +134,9 @@ impl<'p, 'a> Subject<'p, 'a> {
             (Pass::Bytes { .. } | Pass::Pointer { .. }, _) if is_host_memory && self.is_typed() => {
                 MethodParameter::Elements
             }
-            (Pass::Data { length: None }, _) if id.name == PATTERN && self.is_typed() => {
+            (Pass::Data { length: None }, _)
+                if self.is_marked(id, OwnedParameter::Element) && self.is_typed() =>
+            {
                 MethodParameter::Elements
             }
             (

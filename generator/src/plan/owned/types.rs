@@ -82,7 +82,7 @@ pub struct OwningType<'a> {
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
     /// The function that runs before the release.
-    pub ending: Option<Rust>,
+    pub before_release: Option<Rust>,
     /// The type that a handle from other code is imported with.
     pub parent: Option<&'static str>,
     /// The suffix that its own vendor's methods do without.
@@ -114,14 +114,14 @@ pub enum Level {
 
 impl Level {
     /// Whether an object has tables of its own, which may fail to be made.
-    pub fn has_home(self) -> bool {
+    pub fn has_own_state(self) -> bool {
         matches!(self, Self::Platform | Self::Device | Self::Context)
     }
 }
 
 impl<'a> Vocabulary<'a> {
     pub fn new(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Self {
-        let exported = known::BASE.iter().chain(&known::FURTHER).flat_map(|part| part.exports);
+        let exported = known::BASE.iter().chain(known::OPTIONAL).copied().flat_map(known::exports);
         let handles = model.handles();
         let mut vocabulary = Self {
             types: BTreeMap::new(),
@@ -130,7 +130,7 @@ impl<'a> Vocabulary<'a> {
             lists_with_platform: HashSet::new(),
             parents: handles.iter().filter_map(|it| Some((it.name, it.parent?))).collect(),
             query_keys: model.queries().iter().map(|it| (&*it.key, &*it.key_type)).collect(),
-            taken: exported.chain(&TAKEN).map(|name| (*name).to_owned()).collect(),
+            taken: exported.chain(TAKEN).map(str::to_owned).collect(),
         };
         // Khronos's own come first, so that a vendor's never takes their names.
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
@@ -213,11 +213,9 @@ impl<'a> Vocabulary<'a> {
             level,
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
-            ending: known::ENDINGS
-                .iter()
-                .find(|it| it.0 == handle.name)
-                .map(|it| Rust(it.1.into())),
-            parent: (!level.has_home()).then(|| parent(handle, &self.parents)),
+            before_release: (level == Level::Memory)
+                .then(|| Rust(known::BEFORE_MEMORY_RELEASE.into())),
+            parent: (!level.has_own_state()).then(|| parent(handle, &self.parents)),
             vendor,
         })
     }
