@@ -1,4 +1,4 @@
-//! A profile: the interface of another `-sys` crate, as data. docs/profiles.md is its manual.
+//! A profile: the interface of another `-sys` crate, as data. docs/stand-ins.md is its manual.
 
 mod builtin;
 mod chain;

@@ -85,7 +85,7 @@ fn any_type_can_be_renamed() {
 #[test]
 fn the_manuals_profile_compiles() {
     let scratch = need!(Scratch::new());
-    let page = std::fs::read_to_string(root().join("docs/profiles.md")).unwrap();
+    let page = std::fs::read_to_string(root().join("docs/stand-ins.md")).unwrap();
     scratch.write("mine.toml", page.split("```toml").nth(1).unwrap().split("```").next().unwrap());
     scratch.generate("--profile mine.toml --out mine-sys").succeeded();
     scratch

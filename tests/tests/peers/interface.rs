@@ -132,7 +132,7 @@ fn compare(name: &str, least_names: usize, least_values: usize) {
         lines(&listed, &found)
     );
 
-    let manual = fs::read_to_string(root().join("docs/profiles.md")).unwrap();
+    let manual = fs::read_to_string(root().join("docs/stand-ins.md")).unwrap();
     for line in found.iter().filter(|line| line.starts_with('-') && !line.contains(": ")) {
         let corrected = line[2..].split([' ', '(']).next().unwrap();
         assert!(manual.contains(&format!("`{corrected}`")), "the manual does not list {corrected}");
