@@ -55,7 +55,7 @@ rules! {
         MISSING_PROPERTY = ERROR "missing-property" "A property list has the keys that it needs.";
         TOO_NEW = ERROR "too-new" "A command is no newer than the platform.";
         MISSING_EXTENSION = ERROR "missing-extension" "The device has a command's extension. It is only a warning if the driver has given out the function all the same.";
-        REFUSED = WARNING "refused" "A call or a command does not fail. This is each failure that no other rule explains, but for one that only answers a info_query.";
+        REFUSED = WARNING "refused" "A call or a command does not fail. This is each failure that no other rule explains, but for one that only answers a question.";
     }
     "Memory" {
         WRONG_MEMORY_KIND = ERROR "wrong-memory-kind" "A command gets the kind of memory object that it is for: a buffer, an image, or a buffer that is no sub-buffer.";
