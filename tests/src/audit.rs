@@ -4,7 +4,7 @@ use clbind::layer::{
     Next,
     description::{Command, Handle, Kind, ParameterId},
 };
-use clbind_observe::{Call, Observer, Standing, answer, ask, memory::word};
+use clbind_observe::{ObservedCall, Observer, Ownership, answer, memory::word, query_object};
 use std::{
     cell::Cell,
     collections::{BTreeMap, BTreeSet},
@@ -55,7 +55,7 @@ impl Default for Audit {
 }
 
 unsafe fn count(next: &Next, ty: &Handle<'static>, handle: u64) -> Option<i64> {
-    Some(word(&unsafe { ask(next, ty.count_query?, handle) }?) as i64)
+    Some(word(&unsafe { query_object(next, ty.count_query?, handle) }?) as i64)
 }
 
 fn has_handles_in_reply(command: &Command, words: &[u64]) -> bool {
@@ -85,7 +85,7 @@ impl Audit {
             .is_none_or(|calls| *calls < CALLS);
         let is_compared = is_compared && (is_early || has_handles_in_reply(command, words));
         let mut inputs = Vec::new();
-        let starting = |call: &Call<'_>| {
+        let starting = |call: &ObservedCall<'_>| {
             if is_compared {
                 thread::sleep(PAUSE);
                 inputs = unsafe { self.inputs(next, call) };
@@ -102,7 +102,7 @@ impl Audit {
         returned.result
     }
 
-    fn standing(&self, ty: &Handle<'static>, handle: u64) -> Option<Standing> {
+    fn ownership(&self, ty: &Handle<'static>, handle: u64) -> Option<Ownership> {
         Some(self.observer.objects().find((ty.name, handle))?.1)
     }
 
@@ -116,16 +116,16 @@ impl Audit {
     }
 
     /// The driver is only asked about objects that the program holds, since tests pass stale handles too.
-    unsafe fn inputs(&self, next: &Next, call: &Call<'_>) -> Vec<Input> {
+    unsafe fn inputs(&self, next: &Next, call: &ObservedCall<'_>) -> Vec<Input> {
         let arguments = call.command.parameters.iter();
         let mut inputs = Vec::new();
         for (position, ty) in arguments.enumerate().filter_map(|(at, own)| Some((at, own.handle?)))
         {
             self.report.lock().unwrap().types.insert(ty.name, ty);
             for handle in call.handles(position) {
-                let count = match self.standing(ty, handle) {
-                    Some(Standing::Held(_)) => unsafe { count(next, ty, handle) },
-                    Some(Standing::Borrowed) => continue,
+                let count = match self.ownership(ty, handle) {
+                    Some(Ownership::Held(_)) => unsafe { count(next, ty, handle) },
+                    Some(Ownership::Borrowed) => continue,
                     _ => None,
                 };
                 inputs.push(Input { position, ty, handle, count });
@@ -143,7 +143,7 @@ impl Audit {
             }
             return;
         };
-        let Some(Standing::Held(held)) = self.standing(input.ty, input.handle) else { return };
+        let Some(Ownership::Held(held)) = self.ownership(input.ty, input.handle) else { return };
         let Some(after) = (unsafe { count(next, input.ty, input.handle) }) else { return };
         let gained = i64::from(is_it(effects.retains)) - i64::from(is_it(effects.releases));
         // A driver may count its own references too, or keep them apart.
@@ -168,7 +168,7 @@ impl Audit {
     unsafe fn compare_outputs(
         &self,
         next: &Next,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         result: u64,
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) {
@@ -187,12 +187,12 @@ impl Audit {
                     self.disagree(command, output, "its origin does not lead to its type's parent");
                 }
                 let Some(count) = (unsafe { count(next, ty, handle) }) else { continue };
-                match self.standing(ty, handle) {
+                match self.ownership(ty, handle) {
                     // A command that is still running holds its event.
-                    Some(Standing::Held(held))
+                    Some(Ownership::Held(held))
                         if count == i64::from(held)
                             || count > held.into() && command.effects.enqueues.is_some() => {}
-                    Some(Standing::Borrowed) => borrowed.push((output, ty, handle, count)),
+                    Some(Ownership::Borrowed) => borrowed.push((output, ty, handle, count)),
                     _ => self.disagree(
                         command,
                         output,

@@ -1,7 +1,7 @@
 //! The table of objects in `tools/observe`.
 
 use clbind::sys::*;
-use clbind_observe::{Key, Object, REMEMBERED, Standing, Standing::*};
+use clbind_observe::{Key, Object, Ownership, Ownership::*, REMEMBERED};
 use clbind_tests::observed::{CONTEXT, OBSERVER, functions};
 use std::{
     ffi::c_void,
@@ -16,12 +16,12 @@ fn turn() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn find(ty: &'static str, handle: *mut c_void) -> Option<(Arc<Object>, Standing)> {
+fn find(ty: &'static str, handle: *mut c_void) -> Option<(Arc<Object>, Ownership)> {
     let key: Key = (ty, handle.addr() as u64);
-    OBSERVER.objects().find(key).map(|(object, standing)| (object.clone(), standing))
+    OBSERVER.objects().find(key).map(|(object, ownership)| (object.clone(), ownership))
 }
 
-fn standing(ty: &'static str, handle: *mut c_void) -> Option<Standing> {
+fn ownership(ty: &'static str, handle: *mut c_void) -> Option<Ownership> {
     Some(find(ty, handle)?.1)
 }
 
@@ -37,9 +37,9 @@ fn an_object_has_its_references_its_parent_and_its_creator() {
         let program = linked(None);
         let first = cl.create_kernel(program, c"k").unwrap();
         cl.retain_program(program).unwrap();
-        assert_eq!(standing("cl_program", program.as_raw()), Some(Held(2)));
+        assert_eq!(ownership("cl_program", program.as_raw()), Some(Held(2)));
         (0..2).for_each(|_| cl.release_program(program).unwrap());
-        assert_eq!(standing("cl_program", program.as_raw()), Some(Released));
+        assert_eq!(ownership("cl_program", program.as_raw()), Some(Released));
 
         let (clone, held) = find("cl_kernel", cl.clone_kernel(first).unwrap().as_raw()).unwrap();
         let parent = clone.parent.as_ref().unwrap();
@@ -54,7 +54,7 @@ fn an_object_has_its_references_its_parent_and_its_creator() {
         assert_eq!((again.number, held), (parent.number, Held(1)));
 
         cl.release_kernel(first).unwrap_err();
-        assert_eq!(standing("cl_kernel", first.as_raw()), Some(Held(1)));
+        assert_eq!(ownership("cl_kernel", first.as_raw()), Some(Held(1)));
     }
 }
 
@@ -71,8 +71,8 @@ fn released_objects_are_forgotten_after_a_while_and_a_root_device_never() {
             event.as_raw()
         };
         let events = Vec::from_iter((0..=REMEMBERED).map(|_| passing()));
-        assert_eq!([0, 1].map(|at| standing("cl_event", events[at])), [None, Some(Released)]);
-        assert_eq!(standing("cl_device_id", device.as_raw()), Some(Borrowed));
+        assert_eq!([0, 1].map(|at| ownership("cl_event", events[at])), [None, Some(Released)]);
+        assert_eq!(ownership("cl_device_id", device.as_raw()), Some(Borrowed));
     }
 }
 
@@ -127,6 +127,6 @@ fn a_forked_child_has_a_table_of_its_own_even_if_the_parents_is_locked() {
         let mut status = 0;
         libc::waitpid(child, &mut status, 0);
         assert_eq!((libc::WIFEXITED(status), libc::WEXITSTATUS(status)), (true, 1));
-        assert_eq!(standing("cl_event", inherited.as_raw()), Some(Held(1)));
+        assert_eq!(ownership("cl_event", inherited.as_raw()), Some(Held(1)));
     }
 }

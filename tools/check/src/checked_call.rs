@@ -4,13 +4,13 @@ use crate::{
     finding::Finding,
     output::CallSite,
     place::Place,
-    state::{checker::Check, memory::Touch, notes::KERNEL},
+    state::{checker::Checker, handle_types::KERNEL, memory::MemoryAccess},
 };
 use clbind::{
     layer::description::{Outcome, Parameter, Role},
     sys::CL_INVALID_VALUE,
 };
-use clbind_observe::{Call, Contents, Object, memory, process};
+use clbind_observe::{Contents, Object, ObservedCall, memory, process};
 use clbind_report::{Value, rules::Rule, shown_parameters};
 use smallvec::SmallVec;
 use std::{
@@ -19,8 +19,8 @@ use std::{
 };
 
 pub struct CheckedCall<'a> {
-    pub check: &'a Check,
-    pub call: Call<'a>,
+    pub checker: &'a Checker,
+    pub call: ObservedCall<'a>,
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
     unwritten: RefCell<Vec<Finding>>,
@@ -31,9 +31,9 @@ pub struct CheckedCall<'a> {
 }
 
 impl<'a> CheckedCall<'a> {
-    pub fn new(check: &'a Check, call: Call<'a>) -> Self {
+    pub fn new(checker: &'a Checker, call: ObservedCall<'a>) -> Self {
         Self {
-            check,
+            checker,
             call,
             objects: SmallVec::new(),
             unwritten: RefCell::default(),
@@ -91,22 +91,22 @@ impl<'a> CheckedCall<'a> {
     pub fn write_findings(&self) -> Option<i32> {
         self.unwritten.borrow().first()?;
         let mut findings = self.unwritten.take();
-        findings.retain(|finding| !self.check.output.allows(finding.rule));
+        findings.retain(|finding| !self.checker.output.allows(finding.rule));
         let site = (!findings.is_empty()).then(|| self.call_site())?;
         let refusal =
             findings.iter().find(|finding| finding.stops_call).and_then(|finding| finding.status);
         for mut finding in findings {
             finding.status = finding.status.filter(|_| self.reports_status());
-            self.check.output.write(&finding, Some(&site));
+            self.checker.output.write(&finding, Some(&site));
         }
         refusal
     }
 
     pub fn call_site(&self) -> CallSite {
-        let (place, objects) = (self.place().clone(), self.check.observer.objects());
+        let (place, objects) = (self.place().clone(), self.checker.observer.objects());
         let values = shown_parameters(&self.call)
             .map(|(position, name)| (name, Value::argument(&self.call, position, &objects)));
-        let arguments = self.check.output.arguments(values);
+        let arguments = self.checker.output.arguments(values);
         CallSite { command: self.call.command.name, arguments, place, thread: process::thread() }
     }
 
@@ -155,7 +155,7 @@ impl<'a> CheckedCall<'a> {
     /// The numbers that an argument points to.
     pub fn numbers(&self, position: usize) -> SmallVec<[u64; 3]> {
         match &self.call.contents[position] {
-            Contents::Untaken => SmallVec::new(),
+            Contents::NotCopied => SmallVec::new(),
             taken => taken.words(self.call.command.parameters[position].shape).collect(),
         }
     }
@@ -187,7 +187,7 @@ impl<'a> CheckedCall<'a> {
             (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
         let mut add = |key| {
             created
-                .extend(self.check.observer.objects().find(key).map(|(object, _)| object.clone()))
+                .extend(self.checker.observer.objects().find(key).map(|(object, _)| object.clone()))
         };
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
@@ -222,14 +222,14 @@ impl<'a> CheckedCall<'a> {
     }
 
     /// Such as "clEnqueueReadBuffer reads buffer#1".
-    pub fn describe(&self, touch: &Touch) -> String {
+    pub fn describe(&self, access: &MemoryAccess) -> String {
         let actor =
             self.first(KERNEL).map_or(self.call.command.name.to_owned(), ToString::to_string);
-        format!("{actor} {} {}", touch.extent.mode.verb(), touch.name())
+        format!("{actor} {} {}", access.extent.mode.verb(), access.name())
     }
 
     /// An argument as the tracer would show it.
     pub fn shown(&self, position: usize) -> String {
-        Value::argument(&self.call, position, &self.check.observer.objects()).to_string()
+        Value::argument(&self.call, position, &self.checker.observer.objects()).to_string()
     }
 }

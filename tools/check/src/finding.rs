@@ -29,7 +29,7 @@ impl Finding {
     }
 
     /// Makes it a warning, unless it `is_certain`.
-    pub fn only_if(self, is_certain: bool) -> Self {
+    pub fn error_only_if(self, is_certain: bool) -> Self {
         match is_certain {
             true => self,
             false => Self {

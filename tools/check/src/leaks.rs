@@ -2,20 +2,20 @@
 
 use crate::{
     finding::Finding,
-    state::{checker::Check, notes::Life, uses},
+    state::{attachments::Lifecycle, checker::Checker, history},
 };
 use clbind_observe::ALLOCATION;
 use clbind_report::rules::LEAK;
 use std::collections::BTreeMap;
 
 /// Objects from one place are one finding.
-pub fn report(check: &Check) {
-    let (mut findings, objects) = (Vec::new(), check.observer.objects());
+pub fn report(checker: &Checker) {
+    let (mut findings, objects) = (Vec::new(), checker.observer.objects());
     let mut held = Vec::from_iter(objects.held().map(|(object, _)| object));
     held.sort_by_key(|object| object.number);
     let mut by_place = BTreeMap::new();
     for object in &held {
-        by_place.entry((object.kind, Life::made(object))).or_insert((*object, 0)).1 += 1;
+        by_place.entry((object.kind, Lifecycle::made(object))).or_insert((*object, 0)).1 += 1;
     }
     let mut groups = Vec::from_iter(by_place);
     groups.sort_by_key(|(_, (first, _))| first.number);
@@ -29,7 +29,7 @@ pub fn report(check: &Check) {
             Finding::new(LEAK, message).note(format!("it was made by {}", first.creator), &made),
         );
     }
-    findings.extend(held.into_iter().flat_map(uses::end_mappings));
+    findings.extend(held.into_iter().flat_map(history::end_mappings));
     drop(objects);
-    findings.iter().for_each(|finding| check.output.write(finding, None));
+    findings.iter().for_each(|finding| checker.output.write(finding, None));
 }

@@ -19,14 +19,14 @@ use clbind::{
     layer::{Layer, Next, description::Command},
     sys::CL_SUCCESS,
 };
-use clbind_observe::process::uncancelled;
+use clbind_observe::process::without_cancellation;
 use every_command::handles;
 use order::callbacks::Callback;
-use state::checker::Check;
+use state::checker::Checker;
 
-clbind::export_layer!("clbind-check", Check, |next| uncancelled(|| Check::new(next)));
+clbind::export_layer!("clbind-check", Checker, |next| without_cancellation(|| Checker::new(next)));
 
-impl Check {
+impl Checker {
     #[inline(never)]
     unsafe fn call(
         &self,
@@ -34,52 +34,53 @@ impl Check {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let mut checked = CheckedCall::new(self, unsafe { self.observer.take(command, words) });
+        let mut checked =
+            CheckedCall::new(self, unsafe { self.observer.copy_inputs(command, words) });
         handles::resolve(&mut checked);
-        let (mut touches, mut turn) = (Vec::new(), None);
+        let (mut accesses, mut exclusive_use) = (Vec::new(), None);
         if !checked.has_error() {
             every_command::check(&checked);
-            turn = every_command::exclusive::take_turn(&checked);
+            exclusive_use = every_command::exclusive::begin(&checked);
         }
         // A call with one mistake is not judged by the rules that take the others for granted.
         if !checked.has_error() {
-            touches = objects::before(&checked);
+            accesses = objects::before(&checked);
         }
         every_command::extensions::check(&checked);
-        let intent = order::before(&checked, touches);
+        let ordering = order::before(&checked, accesses);
         if let Some(status) = checked.write_findings() {
             return unsafe { checked.refuse(status) };
         }
         let (creations, threads) =
             (handles::expect_callback(&checked), self.threads.before(command));
         let callback = Callback::of(&checked);
-        if callback.as_ref().is_some_and(|callback| order::delays::take_over(&checked, callback)) {
+        if callback.as_ref().is_some_and(|callback| order::delays::try_delay(&checked, callback)) {
             return CL_SUCCESS as u64;
         }
-        let returned = order::hangs::watching(
+        let returned = order::hangs::call_with_watchdog(
             &mut checked,
-            intent.blocks.then_some(&intent.clock),
+            ordering.blocks.then_some(&ordering.clock),
             |call| unsafe {
                 match &callback {
                     Some(callback) => {
-                        self.observer.make(call, &|words| callback.register(words, pass_on))
+                        self.observer.make_call(call, &|words| callback.register(words, pass_on))
                     }
-                    None => self.observer.make(call, pass_on),
+                    None => self.observer.make_call(call, pass_on),
                 }
             },
         );
         self.threads.after(threads);
-        drop((turn, creations));
+        drop((exclusive_use, creations));
         handles::after(&checked, returned, |object| order::on_last_release(&checked, object));
         objects::after(&checked, returned);
-        order::after(&checked, intent, returned);
+        order::after(&checked, ordering, returned);
         unsafe { every_command::after(&checked, returned, pass_on) };
         checked.write_findings();
         returned.result
     }
 }
 
-impl Layer for Check {
+impl Layer for Checker {
     #[inline]
     unsafe fn around(
         &self,
@@ -87,19 +88,19 @@ impl Layer for Check {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
-        uncancelled(|| unsafe { self.call(command, arguments, &pass_on) })
+        without_cancellation(|| unsafe { self.call(command, arguments, &pass_on) })
     }
 
     /// A destructor may end the process, so what can be said now is. Leaks wait for the program's own destructors.
     fn end(&self, _: &Next) {
-        uncancelled(|| {
+        without_cancellation(|| {
             self.delays.wait();
             self.output.count_repeats();
         });
     }
 
     fn after_end(&self) {
-        uncancelled(|| {
+        without_cancellation(|| {
             leaks::report(self);
             self.output.count_repeats();
         });

@@ -5,9 +5,9 @@ use clbind::names;
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
     Colour, Log,
-    marks::Mark,
+    remote_flag::RemoteFlag,
     rules::Rule,
-    settings::{self, Settings},
+    settings::{CheckSettings, Settings},
 };
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -20,7 +20,7 @@ const SHOWN_FRAMES: usize = 4;
 #[derive(Clone)]
 pub struct CallSite {
     pub command: &'static str,
-    pub arguments: Arguments,
+    pub arguments: FormattedArguments,
     pub place: Place,
     pub thread: u32,
 }
@@ -28,13 +28,13 @@ pub struct CallSite {
 /// A call's arguments in the output's format.
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
-pub enum Arguments {
+pub enum FormattedArguments {
     Text(String),
     Json(Value),
 }
 
 /// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
-type Likeness = (&'static str, Place, String);
+type RepeatKey = (&'static str, Place, String);
 
 struct Repeats {
     rule: Rule,
@@ -47,22 +47,22 @@ struct Repeats {
 pub struct Output {
     is_json: bool,
     allowed: Vec<String>,
-    error_mark: Option<Mark>,
+    error_flag: Option<RemoteFlag>,
     opened: Log,
     colour: Colour,
-    state: PerProcess<(Log, BTreeMap<Likeness, Repeats>)>,
+    state: PerProcess<(Log, BTreeMap<RepeatKey, Repeats>)>,
 }
 
 impl Output {
     pub fn open() -> Self {
-        let settings = Settings::<settings::Check>::take_up();
-        let settings::Check { output, allowed, is_json, error: error_mark } =
+        let settings = Settings::<CheckSettings>::from_environment();
+        let CheckSettings { output, allowed, is_json, error: error_flag } =
             settings.map(|settings| settings.tool).unwrap_or_default();
         let opened = Log::open("clbind", output);
         Self {
             is_json,
             allowed,
-            error_mark,
+            error_flag,
             colour: opened.colour(),
             opened,
             state: PerProcess::default(),
@@ -73,11 +73,13 @@ impl Output {
     pub fn arguments<'a>(
         &self,
         values: impl Iterator<Item = (&'static str, clbind_report::Value<'a>)>,
-    ) -> Arguments {
+    ) -> FormattedArguments {
         if self.is_json {
-            return Arguments::Json(values.map(|(name, value)| (name, json!(value))).collect());
+            return FormattedArguments::Json(
+                values.map(|(name, value)| (name, json!(value))).collect(),
+            );
         }
-        Arguments::Text(
+        FormattedArguments::Text(
             Vec::from_iter(values.map(|(name, value)| format!("{name}={value}"))).join(", "),
         )
     }
@@ -92,13 +94,13 @@ impl Output {
             return;
         }
         let place = site.map(|site| &site.place).or(notes.first().map(|(_, place)| place));
-        let likeness = (
+        let key = (
             rule.name,
             place.cloned().unwrap_or_default(),
             without_numbers(message) + severity(*rule),
         );
         let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
-        let repeats = repeats.entry(likeness).or_insert_with(|| Repeats {
+        let repeats = repeats.entry(key).or_insert_with(|| Repeats {
             rule: *rule,
             message: message.clone(),
             count: 0,
@@ -106,7 +108,7 @@ impl Output {
         });
         repeats.count += 1;
         if repeats.count == 1 {
-            self.error_mark.iter().filter(|_| rule.is_error).for_each(Mark::set);
+            self.error_flag.iter().filter(|_| rule.is_error).for_each(RemoteFlag::set);
             log.write(&if self.is_json {
                 as_json(finding, site)
             } else {
@@ -134,7 +136,13 @@ impl Output {
         let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
         let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
         let mut lines = Vec::new();
-        if let Some(CallSite { command, arguments: Arguments::Text(arguments), place, .. }) = site {
+        if let Some(CallSite {
+            command,
+            arguments: FormattedArguments::Text(arguments),
+            place,
+            ..
+        }) = site
+        {
             lines.push(format!("in {command}({arguments})"));
             lines.extend(
                 place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),

@@ -15,17 +15,17 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Tool {
     /// Logs each call, with its objects by name
-    Trace(Trace),
+    Trace(TraceArgs),
     /// Prints the time of each kernel, transfer and call at the end
-    Profile(Profile),
+    Profile(ProfileArgs),
     /// Explains the program's mistakes; the exit status is 1 if it has an error and would be 0
-    Check(Check),
+    Check(CheckArgs),
     /// Lists the rules of `check`
     Rules,
 }
 
 #[derive(Args)]
-pub struct Run {
+pub struct RunArgs {
     /// Write to this file, and not to standard error
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -38,7 +38,7 @@ pub struct Run {
 }
 
 #[derive(Args)]
-pub struct Trace {
+pub struct TraceArgs {
     /// Show only the calls that fail
     #[arg(long)]
     pub failures: bool,
@@ -58,20 +58,20 @@ pub struct Trace {
     #[arg(long, value_name = "DIR")]
     pub save_programs: Option<PathBuf>,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Profile {
+pub struct ProfileArgs {
     /// Also write a trace that Perfetto opens
     #[arg(long, value_name = "FILE")]
     pub timeline: Option<PathBuf>,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Silence this rule; several are separated by commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_names(), hide_possible_values = true)]
     pub allow: Vec<String>,
@@ -79,7 +79,7 @@ pub struct Check {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
 fn rule_names() -> PossibleValuesParser {

@@ -1,19 +1,20 @@
 //! `clbind check` and `clbind rules`.
 
-use crate::{arguments, child::FAILED, output::shared_output, session::Session};
+use crate::{arguments::CheckArgs, child::FAILED, output::shared_output, session::Session};
 use anyhow::Result;
-use clbind_report::{marks::Listener, rules, settings};
+use clbind_report::{remote_flag::FlagListener, rules, settings::CheckSettings};
 use std::{os::unix::process::ExitStatusExt, process::ExitStatus};
 
 const FOUND_AN_ERROR: i32 = 1;
 
-pub fn run(arguments: arguments::Check) -> Result<ExitStatus> {
-    let (output, mut error) = (shared_output(arguments.run.output.as_deref())?, Listener::new()?);
-    let tool = settings::Check {
+pub fn run(arguments: CheckArgs) -> Result<ExitStatus> {
+    let (output, mut error) =
+        (shared_output(arguments.run.output.as_deref())?, FlagListener::new()?);
+    let tool = CheckSettings {
         output,
         allowed: arguments.allow,
         is_json: arguments.json,
-        error: Some(error.mark.clone()),
+        error: Some(error.flag.clone()),
     };
     let mut session = Session::new(tool, &arguments.run)?;
     let status = session.run(&arguments.run, || _ = error.is_set())?;

@@ -1,6 +1,6 @@
 //! Runs a program as if nothing stood between it and its caller.
 
-use crate::signals::{Relay, set_of};
+use crate::signals::{SignalRelay, set_of};
 use anyhow::Result;
 use std::{
     error::Error,
@@ -18,28 +18,29 @@ pub const FAILED: i32 = 125;
 const PAUSES: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(50)];
 
 #[derive(Debug)]
-pub struct Unstarted(String, io::Error);
+pub struct SpawnError(String, io::Error);
 
-impl Unstarted {
+impl SpawnError {
     /// A shell's.
     pub fn status(&self) -> i32 {
         if self.1.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
     }
 }
 
-impl fmt::Display for Unstarted {
+impl fmt::Display for SpawnError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "cannot run {}: {}", self.0, self.1)
     }
 }
 
-impl Error for Unstarted {}
+impl Error for SpawnError {}
 
 /// `meanwhile` gets the program's process id.
 pub fn run(command: &mut Command, mut meanwhile: impl FnMut(u32)) -> Result<ExitStatus> {
-    let (mut relay, name) = (Relay::new(command)?, command.get_program().display().to_string());
+    let (mut relay, name) =
+        (SignalRelay::new(command)?, command.get_program().display().to_string());
     let (mut child, mut pause) =
-        (command.spawn().map_err(|error| Unstarted(name, error))?, PAUSES[0]);
+        (command.spawn().map_err(|error| SpawnError(name, error))?, PAUSES[0]);
     loop {
         if let Some(status) = child.try_wait()? {
             return Ok(status);

@@ -8,7 +8,7 @@ pub struct Loaders(BTreeSet<String>);
 
 impl Loaders {
     /// Its children count too, since a script may start the real program.
-    pub fn look_into(&mut self, process: u32) {
+    pub fn scan_process(&mut self, process: u32) {
         let read = |file: &str| fs::read(format!("/proc/{process}/{file}")).unwrap_or_default();
         let (maps, children) = (read("maps"), read(&format!("task/{process}/children")));
         let maps = String::from_utf8_lossy(&maps);
@@ -17,14 +17,14 @@ impl Loaders {
             |path: &&str| path.rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"));
         self.0.extend(paths.filter(is_loader).map(str::to_owned));
         let children = String::from_utf8_lossy(&children);
-        children.split_whitespace().flat_map(str::parse).for_each(|child| self.look_into(child));
+        children.split_whitespace().flat_map(str::parse).for_each(|child| self.scan_process(child));
     }
 
     /// A program that was too quick to be seen has most likely used the loader that we find ourselves.
     pub fn likely_cause(mut self) -> String {
         let was_seen = !self.0.is_empty();
         if !was_seen && clbind::Library::open().is_ok() {
-            self.look_into(process::id());
+            self.scan_process(process::id());
         }
         let whose = if was_seen { "Its" } else { "The system's" };
         match self.0.iter().find(|path| !knows_layers(path)) {

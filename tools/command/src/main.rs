@@ -12,10 +12,10 @@ mod session;
 mod signals;
 
 use anyhow::{Context, Result};
-use arguments::{Cli, Tool};
+use arguments::{Cli, Tool, TraceArgs};
 use clap::Parser;
-use clbind_report::settings;
-use output::{say, shared_output};
+use clbind_report::settings::TraceSettings;
+use output::{print_message, shared_output};
 use session::Session;
 use std::{
     fs,
@@ -37,18 +37,18 @@ fn main() {
     match outcome {
         Ok(status) => child::exit_like(status),
         Err(error) => {
-            say(format_args!("{error:#}"));
-            process::exit(error.downcast_ref().map_or(child::FAILED, child::Unstarted::status))
+            print_message(format_args!("{error:#}"));
+            process::exit(error.downcast_ref().map_or(child::FAILED, child::SpawnError::status))
         }
     }
 }
 
-fn trace(arguments: arguments::Trace) -> Result<ExitStatus> {
+fn trace(arguments: TraceArgs) -> Result<ExitStatus> {
     let programs = arguments.save_programs.map(|folder| {
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         anyhow::Ok(path::absolute(folder)?)
     });
-    let tool = settings::Trace {
+    let tool = TraceSettings {
         programs: programs.transpose()?,
         output: shared_output(arguments.run.output.as_deref())?,
         patterns: arguments.only,

@@ -9,7 +9,7 @@ use std::{
 };
 
 /// Unlike `eprintln!`, it does not panic when the reader has gone away.
-pub fn say(message: fmt::Arguments<'_>) {
+pub fn print_message(message: fmt::Arguments<'_>) {
     _ = writeln!(io::stderr(), "clbind: {message}");
 }
 

@@ -1,11 +1,11 @@
 //! One run of a program under a tool's layer.
 
-use crate::{arguments::Run, child, loaders::Loaders, output::say};
+use crate::{arguments::RunArgs, child, loaders::Loaders, output::print_message};
 use anyhow::{Context, Result, bail};
 use clbind_observe::process::now;
 use clbind_report::{
-    marks::Listener,
-    settings::{LAYERS, Settings, Tool},
+    remote_flag::FlagListener,
+    settings::{LAYERS, Settings, ToolSettings},
 };
 use std::{
     env::{
@@ -21,42 +21,42 @@ use tempfile::TempDir;
 
 pub struct Session<T> {
     pub settings: Settings<T>,
-    pub loaded: Listener,
+    pub loaded: FlagListener,
     _folder: TempDir,
 }
 
-impl<T: Tool> Session<T> {
-    pub fn new(tool: T, run: &Run) -> Result<Self> {
+impl<T: ToolSettings> Session<T> {
+    pub fn new(tool: T, run: &RunArgs) -> Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("clbind-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir()
             .context("cannot make a temporary folder")?;
-        let loaded = Listener::new().context("cannot make a socket")?;
+        let loaded = FlagListener::new().context("cannot make a socket")?;
         let settings = Settings {
             folder: folder.path().to_owned(),
             start: now(),
             layers: layers(T::NAME, run)?,
-            loaded: loaded.mark.clone(),
+            loaded: loaded.flag.clone(),
             tool,
         };
         Ok(Self { settings, loaded, _folder: folder })
     }
 
     /// `meanwhile` is called now and then while the program runs.
-    pub fn run(&mut self, run: &Run, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
+    pub fn run(&mut self, run: &RunArgs, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
         let mut command = Command::new(&run.program[0]);
         command.args(&run.program[1..]).env(LAYERS, &self.settings.layers);
         command.env(Settings::<T>::variable(), serde_json::to_string(&self.settings)?);
         let mut loaders = Loaders::default();
         let status = child::run(&mut command, |id| {
             if !self.loaded.is_set() {
-                loaders.look_into(id);
+                loaders.scan_process(id);
             }
             meanwhile();
         })?;
         if !self.loaded.is_set() {
-            say(format_args!(
+            print_message(format_args!(
                 "the program never loaded the layer, so nothing was seen. {}",
                 loaders.likely_cause()
             ));
@@ -66,7 +66,7 @@ impl<T: Tool> Session<T> {
 }
 
 /// The last is nearest to the program, so the tool sees what the program does, and every layer the emulation.
-fn layers(tool: &str, run: &Run) -> Result<String> {
+fn layers(tool: &str, run: &RunArgs) -> Result<String> {
     let mut layers = Vec::from_iter(run.semaphores.then(|| layer("semaphore_layer")).transpose()?);
     let (theirs, own) = (env::var_os(LAYERS).unwrap_or_default(), layer(tool)?);
     for path in env::split_paths(&theirs).filter(|path| !path.as_os_str().is_empty()) {

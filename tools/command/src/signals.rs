@@ -37,7 +37,7 @@ pub fn set_of(signals: impl IntoIterator<Item = i32>) -> libc::sigset_t {
 }
 
 /// Takes a pending signal of `set`, and waits less than a second for one.
-fn take(set: &libc::sigset_t, pause: Duration) -> Option<libc::siginfo_t> {
+fn take_signal(set: &libc::sigset_t, pause: Duration) -> Option<libc::siginfo_t> {
     let pause = libc::timespec { tv_sec: 0, tv_nsec: pause.subsec_nanos().into() };
     // SAFETY: it writes only to `sent`.
     unsafe {
@@ -46,7 +46,7 @@ fn take(set: &libc::sigset_t, pause: Duration) -> Option<libc::siginfo_t> {
     }
 }
 
-pub struct Relay {
+pub struct SignalRelay {
     awaited: libc::sigset_t,
     /// Nothing in a signal tells whether it was sent to the whole process group. So a second process of ours is in
     /// the group, and this asks it whether it has the signal too.
@@ -54,7 +54,7 @@ pub struct Relay {
     witness_id: i32,
 }
 
-impl Relay {
+impl SignalRelay {
     /// Blocks the signals, and has `command` start with those of our caller. The process must have one thread.
     pub fn new(command: &mut Command) -> io::Result<Self> {
         let awaited = set_of((1..=libc::SIGRTMAX()).filter(|signal| !STOPPING.contains(signal)));
@@ -78,7 +78,7 @@ impl Relay {
                     drop(witness);
                     // A signal to all processes of our name is not one to the group.
                     libc::prctl(libc::PR_SET_NAME, c"signal-witness".as_ptr());
-                    _ = answer(theirs);
+                    _ = run_witness(theirs);
                     libc::_exit(0)
                 }
                 id => id,
@@ -89,7 +89,7 @@ impl Relay {
 
     /// Waits for a signal for at most `pause`. `program` must not have been reaped, so that the id is still its own.
     pub fn pass_on(&mut self, program: u32, pause: Duration) {
-        let Some(sent) = take(&self.awaited, pause) else { return };
+        let Some(sent) = take_signal(&self.awaited, pause) else { return };
         let (signal, program) = (sent.si_signo, program as i32);
         // SAFETY: these only read the signal's record, and send a signal.
         unsafe {
@@ -113,7 +113,7 @@ impl Relay {
     }
 }
 
-impl Drop for Relay {
+impl Drop for SignalRelay {
     fn drop(&mut self) {
         // SAFETY: the witness is our child, and has not been reaped.
         unsafe {
@@ -125,11 +125,11 @@ impl Drop for Relay {
 
 /// The witness's life, which ends with the command's. Linux signals a group's newest members first, so the witness
 /// has a signal before the command can ask.
-fn answer(mut command: UnixStream) -> io::Result<()> {
+fn run_witness(mut command: UnixStream) -> io::Result<()> {
     let mut signal = [0];
     loop {
         command.read_exact(&mut signal)?;
-        let has_it = take(&set_of([signal[0].into()]), Duration::ZERO).is_some();
+        let has_it = take_signal(&set_of([signal[0].into()]), Duration::ZERO).is_some();
         command.write_all(&[has_it.into()])?;
     }
 }

@@ -1,7 +1,7 @@
 //! One call, with its inputs as they were before it and its outputs as they are after it.
 
 use crate::{
-    contents::{self, Contents, Limits},
+    contents::{self, Contents, CopyLimits},
     memory, process,
 };
 use clbind::layer::description::{Command, Outcome, ReturnedHandle, Role};
@@ -10,14 +10,14 @@ use smallvec::SmallVec;
 /// In every byte of a number that the driver has not written. No status or size looks like it.
 const UNWRITTEN: u8 = 0x7F;
 
-pub struct Call<'a> {
+pub struct ObservedCall<'a> {
     pub command: &'static Command,
     /// Each argument, as the program gave it.
     pub words: &'a [u64],
     /// What each points to. An output is there only once the call has succeeded.
     pub contents: Vec<Contents>,
     pub returned: Option<Returned>,
-    limits: Limits,
+    limits: CopyLimits,
 }
 
 #[derive(Clone, Copy)]
@@ -32,18 +32,18 @@ pub struct Returned {
 
 /// Room of our own for a number that the program may not ask for, and the driver may not write.
 #[repr(C, align(8))]
-struct Spare {
+struct ScratchOutput {
     bytes: [u8; 8],
     position: usize,
 }
 
-impl Spare {
+impl ScratchOutput {
     fn new(position: usize) -> Self {
         Self { bytes: [UNWRITTEN; 8], position }
     }
 
     /// Gives the number to the program too, if it has asked.
-    unsafe fn collect(&self, call: &Call<'_>) -> Option<u64> {
+    unsafe fn copy_back(&self, call: &ObservedCall<'_>) -> Option<u64> {
         let bytes = &self.bytes[..call.command.parameters[self.position].shape.size];
         if bytes.iter().all(|byte| *byte == UNWRITTEN) {
             return None;
@@ -57,15 +57,15 @@ impl Spare {
     }
 }
 
-impl<'a> Call<'a> {
+impl<'a> ObservedCall<'a> {
     /// Takes the inputs now: a callback may free them before the call returns, and an output may overwrite one.
     pub(crate) unsafe fn new(
         command: &'static Command,
         words: &'a [u64],
-        limits: Limits,
+        limits: CopyLimits,
         is_ignored: impl Fn(usize) -> bool,
     ) -> Self {
-        let mut contents = Vec::from_iter(command.parameters.iter().map(|_| Contents::Untaken));
+        let mut contents = Vec::from_iter(command.parameters.iter().map(|_| Contents::NotCopied));
         for (position, (parameter, word)) in command.parameters.iter().zip(words).enumerate() {
             if *word != 0 && parameter.is_followed && !is_ignored(position) {
                 contents[position] = unsafe { contents::input(parameter, position, words, limits) };
@@ -76,22 +76,22 @@ impl<'a> Call<'a> {
 
     /// Makes the call in such a way that its status and the sizes of its outputs are known, and takes the outputs.
     pub(crate) unsafe fn make(&mut self, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
-        let (mut status, mut size) = self.spares();
+        let (mut status, mut size) = self.scratch_outputs();
         let mut passed = SmallVec::<[u64; 16]>::from_slice(self.words);
-        for spare in status.iter_mut().chain(&mut size) {
-            passed[spare.position] = spare.bytes.as_mut_ptr().expose_provenance() as u64;
+        for scratch in status.iter_mut().chain(&mut size) {
+            passed[scratch.position] = scratch.bytes.as_mut_ptr().expose_provenance() as u64;
         }
         let start = process::now();
         let result = pass_on(&passed);
         let end = process::now();
         let [written, reported] =
-            [&status, &size].map(|spare| unsafe { spare.as_ref()?.collect(self) });
+            [&status, &size].map(|scratch| unsafe { scratch.as_ref()?.copy_back(self) });
         let code = if self.command.outcome == Outcome::Status { Some(result) } else { written };
         let code = code.map(|word| word as i32);
         // A command that should report a status and has not may have failed too.
         let has_succeeded = code.map_or(result != 0 || status.is_none(), |code| code == 0);
         if has_succeeded {
-            let unwritten = size.filter(|_| reported.is_none()).map(|spare| spare.position);
+            let unwritten = size.filter(|_| reported.is_none()).map(|scratch| scratch.position);
             let parameters = self.command.parameters.iter().enumerate();
             for (position, parameter) in
                 parameters.filter(|(position, _)| unwritten != Some(*position))
@@ -113,17 +113,17 @@ impl<'a> Call<'a> {
     }
 
     /// For the status, and for the size of a list or a reply.
-    fn spares(&self) -> (Option<Spare>, Option<Spare>) {
+    fn scratch_outputs(&self) -> (Option<ScratchOutput>, Option<ScratchOutput>) {
         let (mut status, mut size) = (None, None);
         for (position, parameter) in self.command.parameters.iter().enumerate() {
             match parameter.role {
                 _ if !parameter.is_followed => {}
-                Role::Status => status = Some(Spare::new(position)),
+                Role::Status => status = Some(ScratchOutput::new(position)),
                 // To give neither of the two is an error, which must stay one.
                 Role::List { count_ret: at, .. } | Role::Reply { count_ret: at, .. }
                     if self.words[position] != 0 || self.words[at.position] != 0 =>
                 {
-                    size = Some(Spare::new(at.position));
+                    size = Some(ScratchOutput::new(at.position));
                 }
                 _ => {}
             }

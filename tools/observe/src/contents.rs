@@ -10,13 +10,13 @@ const MAX_WHOLE: usize = 8 << 20;
 
 /// How much of an argument is copied.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct CopyLimits {
     bytes: usize,
     characters: usize,
     texts: u64,
 }
 
-impl Limits {
+impl CopyLimits {
     pub const CUT: Self = Self { bytes: MAX_BYTES, characters: 1024, texts: 64 };
     pub const WHOLE: Self = Self { bytes: MAX_WHOLE, characters: MAX_WHOLE, texts: 1 << 16 };
 
@@ -34,7 +34,7 @@ impl Limits {
 #[derive(Debug)]
 pub enum Contents {
     /// It is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
-    Untaken,
+    NotCopied,
     /// The first of `count` elements. Plain data and replies count bytes.
     Elements {
         bytes: Bytes,
@@ -74,16 +74,16 @@ pub(crate) unsafe fn input(
     parameter: &Parameter,
     position: usize,
     words: &[u64],
-    limits: Limits,
+    limits: CopyLimits,
 ) -> Contents {
     let (shape, address) = (parameter.shape, words[position]);
     if parameter.only_if.is_some_and(|(other, values)| !values.contains(&words[other])) {
-        return Contents::Untaken;
+        return Contents::NotCopied;
     }
     let elements = |count: u64| {
         let size = limits.of(shape, count.saturating_mul(shape.size as u64));
         let bytes = unsafe { readable(address, size) };
-        if bytes.len() < size { Contents::Untaken } else { Contents::Elements { bytes, count } }
+        if bytes.len() < size { Contents::NotCopied } else { Contents::Elements { bytes, count } }
     };
     match parameter.role {
         Role::Reference { .. } => elements(1),
@@ -98,15 +98,15 @@ pub(crate) unsafe fn input(
         | Role::Data { count, .. } => elements(words[count.position]),
         Role::Input { count, .. } => elements(words[count.position] / shape.size as u64),
         Role::String { .. } => {
-            unsafe { text(address, 0, limits) }.map_or(Contents::Untaken, Contents::Text)
+            unsafe { text(address, 0, limits) }.map_or(Contents::NotCopied, Contents::Text)
         }
         Role::Strings { count, .. } => unsafe { texts(address, words[count.position], 0, limits) },
         // Only a walk finds its end, so this takes what follows it too.
         Role::Properties { .. } => match unsafe { readable(address, MAX_BYTES) } {
-            bytes if bytes.len() < shape.size => Contents::Untaken,
+            bytes if bytes.len() < shape.size => Contents::NotCopied,
             bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
         },
-        _ => Contents::Untaken,
+        _ => Contents::NotCopied,
     }
 }
 
@@ -117,7 +117,7 @@ pub(crate) unsafe fn output(
     position: usize,
     words: &[u64],
     reported: u64,
-    limits: Limits,
+    limits: CopyLimits,
 ) -> Option<Contents> {
     let (shape, address) = (parameter.shape, words[position]);
     let count = match parameter.role {
@@ -133,7 +133,7 @@ pub(crate) unsafe fn output(
 }
 
 /// A string of `length` characters or, if that is zero, one that ends at a NUL.
-unsafe fn text(address: u64, length: u64, limits: Limits) -> Option<Text> {
+unsafe fn text(address: u64, length: u64, limits: CopyLimits) -> Option<Text> {
     if length == 0 {
         let (bytes, is_cut) = unsafe { memory::text(address, limits.characters) }?;
         return Some(Text { bytes, is_cut });
@@ -143,12 +143,12 @@ unsafe fn text(address: u64, length: u64, limits: Limits) -> Option<Text> {
         .then(|| Text { is_cut: bytes.len() as u64 != length, bytes: bytes.into_vec() })
 }
 
-unsafe fn texts(address: u64, count: u64, lengths: u64, limits: Limits) -> Contents {
+unsafe fn texts(address: u64, count: u64, lengths: u64, limits: CopyLimits) -> Contents {
     let size = count.min(limits.texts) as usize * size_of::<usize>();
     let [addresses, lengths] = [address, lengths]
         .map(|array| unsafe { readable(array, if array == 0 { 0 } else { size }) });
     if addresses.len() < size {
-        return Contents::Untaken;
+        return Contents::NotCopied;
     }
     let [addresses, mut lengths] = [&addresses, &lengths]
         .map(|bytes| bytes.chunks_exact(size_of::<usize>()).map(memory::word));

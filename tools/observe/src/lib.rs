@@ -7,15 +7,15 @@
 
 mod call;
 mod contents;
-pub mod kinds;
+pub mod kind_names;
 pub mod memory;
 mod objects;
 mod observer;
 pub mod process;
 mod references;
 
-pub use call::{Call, Returned};
-pub use contents::{Contents, Limits, Text, answer};
-pub use objects::{ALLOCATION, Key, Object, Objects, REMEMBERED, Standing};
-pub use observer::{Observer, ask, reply, revision, type_in};
+pub use call::{ObservedCall, Returned};
+pub use contents::{Contents, CopyLimits, Text, answer};
+pub use objects::{ALLOCATION, Key, Object, ObjectTable, Ownership, REMEMBERED};
+pub use observer::{Observer, extension_version, handle_type, query_bytes, query_object};
 pub use references::{References, Release};

@@ -1,7 +1,7 @@
 //! The table of a program's objects.
 
 use crate::{
-    kinds,
+    kind_names,
     references::{References, Release},
 };
 use std::{
@@ -23,9 +23,9 @@ pub const ALLOCATION: &str = "allocation";
 pub type Key = (&'static str, u64);
 
 /// A key as the table sorts it. Most comparisons then end at the number.
-type Sorted = (u64, &'static str);
+type SortKey = (u64, &'static str);
 
-fn sorted((ty, handle): Key) -> Sorted {
+fn sort_key((ty, handle): Key) -> SortKey {
     (handle, ty)
 }
 
@@ -47,12 +47,12 @@ pub struct Object {
     pub size: Option<u64>,
     pub name: Option<String>,
     /// What a layer knows of it beyond this. That ends with the object, so it needs no table of its own.
-    pub notes: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
+    pub attachments: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
 }
 
 impl Object {
     pub(crate) fn new(key: Key, creator: &'static str) -> Self {
-        let kind = kinds::of_type(key.0);
+        let kind = kind_names::of_type(key.0);
         Self {
             key,
             number: 0,
@@ -62,7 +62,7 @@ impl Object {
             parent: None,
             size: None,
             name: None,
-            notes: Default::default(),
+            attachments: Default::default(),
         }
     }
 
@@ -86,7 +86,7 @@ impl fmt::Display for Object {
 
 /// What the program has of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Ownership {
     /// This many references.
     Held(u32),
     /// The use of it without a reference, as of a platform or a root device.
@@ -96,35 +96,36 @@ pub enum Standing {
 }
 
 #[derive(Default)]
-pub struct Objects {
-    held: References<Sorted, Arc<Object>>,
+pub struct ObjectTable {
+    held: References<SortKey, Arc<Object>>,
     /// Platforms and root devices, which are few and never end.
-    lasting: BTreeMap<Sorted, Arc<Object>>,
+    permanent: BTreeMap<SortKey, Arc<Object>>,
     /// The others that the program has no reference to, each with its moment in `order`.
-    remembered: BTreeMap<Sorted, (Arc<Object>, Standing, u64)>,
-    order: VecDeque<(Sorted, u64)>,
+    remembered: BTreeMap<SortKey, (Arc<Object>, Ownership, u64)>,
+    order: VecDeque<(SortKey, u64)>,
     /// A callback can get a new object, and release it, before the call that creates it has returned.
-    early_releases: VecDeque<(Sorted, u64)>,
-    moment: u64,
+    early_releases: VecDeque<(SortKey, u64)>,
+    tick: u64,
     numbered: u64,
     /// How many there have been of each kind.
     counts: BTreeMap<&'static str, u64>,
 }
 
-impl Objects {
-    pub fn find(&self, key: Key) -> Option<(&Arc<Object>, Standing)> {
-        let key = sorted(key);
+impl ObjectTable {
+    pub fn find(&self, key: Key) -> Option<(&Arc<Object>, Ownership)> {
+        let key = sort_key(key);
         let held =
-            self.held.get(&key).map(|(object, references)| (object, Standing::Held(references)));
-        held.or_else(|| Some((self.lasting.get(&key)?, Standing::Borrowed)))
-            .or_else(|| self.remembered.get(&key).map(|(object, standing, _)| (object, *standing)))
+            self.held.get(&key).map(|(object, references)| (object, Ownership::Held(references)));
+        held.or_else(|| Some((self.permanent.get(&key)?, Ownership::Borrowed))).or_else(|| {
+            self.remembered.get(&key).map(|(object, ownership, _)| (object, *ownership))
+        })
     }
 
     /// An object of any type that the program may use under this handle.
     pub fn find_usable(&self, handle: u64) -> Option<&Arc<Object>> {
         let keys = (handle, "")..(handle.checked_add(1)?, "");
-        let lasting = || self.lasting.range(keys.clone()).map(|(_, object)| object).next();
-        self.held.first_in(keys.clone()).or_else(lasting)
+        let permanent = || self.permanent.range(keys.clone()).map(|(_, object)| object).next();
+        self.held.first_in(keys.clone()).or_else(permanent)
     }
 
     /// The objects to which the program has references, with their numbers.
@@ -134,8 +135,8 @@ impl Objects {
 
     /// A number that is greater than all that it gave before.
     pub(crate) fn now(&mut self) -> u64 {
-        self.moment += 1;
-        self.moment
+        self.tick += 1;
+        self.tick
     }
 
     fn numbered(&mut self, object: Object) -> Arc<Object> {
@@ -147,63 +148,65 @@ impl Objects {
 
     /// The program has a reference to `object`, from a call that began at the moment `start`.
     pub(crate) fn create(&mut self, object: Object, start: u64) {
-        let (key, object) = (sorted(object.key), self.numbered(object));
+        let (key, object) = (sort_key(object.key), self.numbered(object));
         let mut since_start =
-            self.early_releases.iter().rev().take_while(|(_, moment)| *moment > start);
+            self.early_releases.iter().rev().take_while(|(_, tick)| *tick > start);
         if since_start.any(|(released, _)| *released == key) {
             self.forget_early_release(object.key);
-            return self.remember(object, Standing::Released);
+            return self.remember(object, Ownership::Released);
         }
         self.remembered.remove(&key);
         // It may be held already: a context has one default queue on each device, however often that is created.
         self.held.add(key, object);
     }
 
-    fn is_usable(&self, key: Sorted) -> bool {
-        self.held.get(&key).is_some() || self.lasting.contains_key(&key)
+    fn is_usable(&self, key: SortKey) -> bool {
+        self.held.get(&key).is_some() || self.permanent.contains_key(&key)
     }
 
     /// The program has found `object` in a list, as it does platforms and root devices.
-    pub(crate) fn discover(&mut self, object: Object) {
-        if !self.is_usable(sorted(object.key)) {
+    pub(crate) fn add_permanent(&mut self, object: Object) {
+        if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
-            self.lasting.insert(sorted(object.key), object);
+            self.permanent.insert(sort_key(object.key), object);
         }
     }
 
     /// The program may use `object` without a reference.
-    pub(crate) fn lend(&mut self, object: Object) {
-        if !self.is_usable(sorted(object.key)) {
+    pub(crate) fn add_borrowed(&mut self, object: Object) {
+        if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
-            self.remember(object, Standing::Borrowed);
+            self.remember(object, Ownership::Borrowed);
         }
     }
 
     /// A query has given the program this handle, so the object is alive, whatever the table says.
-    pub fn hand_back(&mut self, key: Key, query: &'static str) {
+    pub fn add_from_query(&mut self, key: Key, query: &'static str) {
         match self.find(key) {
-            None => self.lend(Object::new(key, query)),
-            Some((object, Standing::Released)) => self.remember(object.clone(), Standing::Borrowed),
+            None => self.add_borrowed(Object::new(key, query)),
+            Some((object, Ownership::Released)) => {
+                self.remember(object.clone(), Ownership::Borrowed)
+            }
             Some(_) => {}
         }
     }
 
     /// The driver has given a callback this object, which the table may have forgotten since its last release.
-    pub fn recall(&mut self, object: &Arc<Object>) {
-        if !self.is_usable(sorted(object.key)) {
-            self.remember(object.clone(), Standing::Released);
+    pub fn restore_for_callback(&mut self, object: &Arc<Object>) {
+        if !self.is_usable(sort_key(object.key)) {
+            self.remember(object.clone(), Ownership::Released);
         }
     }
 
     /// The driver lists this platform or root device, which the program has come by in another way.
-    pub fn adopt(&mut self, key: Key, command: &'static str) {
-        self.discover(Object::new(key, command));
+    pub fn add_root(&mut self, key: Key, command: &'static str) {
+        self.add_permanent(Object::new(key, command));
     }
 
     /// A program may retain an object that it had released, or has never had, after a query has given it the handle.
     pub(crate) fn retain(&mut self, own: Key, command: &'static str) {
-        let key = sorted(own);
-        if !self.held.retain(&key) && !self.lasting.contains_key(&key) {
+        let key = sort_key(own);
+        if !self.held.retain(&key) && !self.permanent.contains_key(&key) {
             let remembered = self.remembered.remove(&key).map(|(object, ..)| object);
             let object = remembered.unwrap_or_else(|| self.numbered(Object::new(own, command)));
             self.held.add(key, object);
@@ -212,13 +215,13 @@ impl Objects {
 
     /// Returns whether the program had a reference.
     pub(crate) fn release(&mut self, key: Key) -> bool {
-        let key = sorted(key);
+        let key = sort_key(key);
         match self.held.release(key) {
             Release::Kept => {}
-            Release::Last(object) => self.remember(object, Standing::Released),
+            Release::Last(object) => self.remember(object, Ownership::Released),
             Release::Unknown => {
-                let moment = self.now();
-                self.early_releases.push_back((key, moment));
+                let tick = self.now();
+                self.early_releases.push_back((key, tick));
                 if self.early_releases.len() > EARLY_RELEASES {
                     self.early_releases.pop_front();
                 }
@@ -230,20 +233,20 @@ impl Objects {
 
     pub(crate) fn forget_early_release(&mut self, key: Key) {
         if let Some(position) =
-            self.early_releases.iter().rposition(|(released, _)| *released == sorted(key))
+            self.early_releases.iter().rposition(|(released, _)| *released == sort_key(key))
         {
             self.early_releases.remove(position);
         }
     }
 
-    fn remember(&mut self, object: Arc<Object>, standing: Standing) {
-        let moment = self.now();
-        self.order.push_back((sorted(object.key), moment));
-        self.remembered.insert(sorted(object.key), (object, standing, moment));
+    fn remember(&mut self, object: Arc<Object>, ownership: Ownership) {
+        let tick = self.now();
+        self.order.push_back((sort_key(object.key), tick));
+        self.remembered.insert(sort_key(object.key), (object, ownership, tick));
         if self.order.len() > REMEMBERED
-            && let Some((oldest, moment)) = self.order.pop_front()
+            && let Some((oldest, tick)) = self.order.pop_front()
             // Its handle may stand for a newer object by now.
-            && self.remembered.get(&oldest).is_some_and(|(.., since)| *since == moment)
+            && self.remembered.get(&oldest).is_some_and(|(.., since)| *since == tick)
         {
             self.remembered.remove(&oldest);
         }

@@ -1,10 +1,10 @@
 //! Makes a call, and enters its effects into the table of objects.
 
 use crate::{
-    call::{Call, Returned},
-    contents::{Limits, answer},
-    kinds, memory,
-    objects::{ALLOCATION, Key, Object, Objects},
+    call::{ObservedCall, Returned},
+    contents::{CopyLimits, answer},
+    kind_names, memory,
+    objects::{ALLOCATION, Key, Object, ObjectTable},
     process::PerProcess,
 };
 use clbind::{
@@ -21,15 +21,15 @@ use std::{
 };
 
 pub struct Observer {
-    objects: PerProcess<Objects>,
+    objects: PerProcess<ObjectTable>,
     next: Next,
-    limits: Limits,
+    limits: CopyLimits,
 }
 
 /// What is noted before a call, since by its end a handle may stand for another object.
 #[derive(Default)]
-struct Before {
-    moment: u64,
+struct BeforeCall {
+    tick: u64,
     /// Of the objects that the call gives.
     parent: Option<Arc<Object>>,
     /// The references that the call gives up, each with whether the program had it.
@@ -39,10 +39,10 @@ struct Before {
 impl Observer {
     /// It asks `next` for the size or the name of a new object.
     pub fn new(next: &Next) -> Self {
-        Self { objects: PerProcess::default(), next: next.clone(), limits: Limits::CUT }
+        Self { objects: PerProcess::default(), next: next.clone(), limits: CopyLimits::CUT }
     }
 
-    pub fn with_limits(self, limits: Limits) -> Self {
+    pub fn with_limits(self, limits: CopyLimits) -> Self {
         Self { limits, ..self }
     }
 
@@ -53,7 +53,7 @@ impl Observer {
 
     /// Whether a call can change the table. A layer need not observe any other.
     #[inline]
-    pub fn must_see(command: &Command) -> bool {
+    pub fn affects_objects(command: &Command) -> bool {
         !command.effects.gives.is_empty() || Self::counts_references(command)
     }
 
@@ -67,8 +67,8 @@ impl Observer {
     }
 
     /// No call may be made while this is held.
-    pub fn objects(&self) -> MutexGuard<'_, Objects> {
-        self.objects.lock(Objects::default)
+    pub fn objects(&self) -> MutexGuard<'_, ObjectTable> {
+        self.objects.lock(ObjectTable::default)
     }
 
     /// Takes the inputs, shows them to `starting`, makes the call and takes the outputs.
@@ -78,20 +78,24 @@ impl Observer {
         &self,
         command: &'static Command,
         words: &'a [u64],
-        starting: impl FnOnce(&Call<'a>),
+        starting: impl FnOnce(&ObservedCall<'a>),
         pass_on: &dyn Fn(&[u64]) -> u64,
-    ) -> (Call<'a>, Returned) {
-        let mut call = unsafe { self.take(command, words) };
+    ) -> (ObservedCall<'a>, Returned) {
+        let mut call = unsafe { self.copy_inputs(command, words) };
         starting(&call);
-        let returned = unsafe { self.make(&mut call, pass_on) };
+        let returned = unsafe { self.make_call(&mut call, pass_on) };
         (call, returned)
     }
 
     /// The first half of `observe`, for a layer that may not make the call.
     #[inline]
-    pub unsafe fn take<'a>(&self, command: &'static Command, words: &'a [u64]) -> Call<'a> {
+    pub unsafe fn copy_inputs<'a>(
+        &self,
+        command: &'static Command,
+        words: &'a [u64],
+    ) -> ObservedCall<'a> {
         unsafe {
-            Call::new(command, words, self.limits, |position| {
+            ObservedCall::new(command, words, self.limits, |position| {
                 self.is_ignored(command, words, position)
             })
         }
@@ -99,14 +103,18 @@ impl Observer {
 
     /// The second half.
     #[inline]
-    pub unsafe fn make(&self, call: &mut Call<'_>, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
+    pub unsafe fn make_call(
+        &self,
+        call: &mut ObservedCall<'_>,
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> Returned {
         if call.returned_handles().next().is_none() && !Self::counts_references(call.command) {
             return unsafe { call.make(pass_on) };
         }
         let before = self.before(call);
         let returned = unsafe { call.make(pass_on) };
         if !returned.has_succeeded {
-            self.take_back(call.command, &before);
+            self.undo_releases(call.command, &before);
         }
         unsafe { self.after(call, returned, &before) };
         returned
@@ -121,15 +129,15 @@ impl Observer {
                 .find((ty, words[0]))
                 .is_some_and(|(object, _)| !makers.contains(&object.creator))
         };
-        !makers.is_empty() && !type_in(command, 0).is_some_and(is_made_otherwise)
+        !makers.is_empty() && !handle_type(command, 0).is_some_and(is_made_otherwise)
     }
 
     /// References are given up before the call: once the driver has ended an object, another thread may
     /// get its handle for a new one.
-    fn before(&self, call: &Call<'_>) -> Before {
+    fn before(&self, call: &ObservedCall<'_>) -> BeforeCall {
         let effects = call.command.effects;
         let keys = |ParameterId { position, .. }| {
-            let ty = type_in(call.command, position).unwrap_or(ALLOCATION);
+            let ty = handle_type(call.command, position).unwrap_or(ALLOCATION);
             call.handles(position).map(move |handle| (ty, handle))
         };
         let freed = effects
@@ -137,7 +145,7 @@ impl Observer {
             .filter(|frees| frees.unless.is_none_or(|callback| call.words[callback.position] == 0));
         let given_up = effects.releases.or(freed.map(|frees| frees.pointer));
         if given_up.is_none() && effects.gives.is_empty() && effects.allocates.is_none() {
-            return Before::default();
+            return BeforeCall::default();
         }
         let mut objects = self.objects();
         let object_in = |parameter| Some(objects.find(keys(parameter).next()?)?.0.clone());
@@ -147,10 +155,10 @@ impl Observer {
         };
         let released =
             given_up.into_iter().flat_map(keys).map(|key| (key, objects.release(key))).collect();
-        Before { moment: objects.now(), parent, released }
+        BeforeCall { tick: objects.now(), parent, released }
     }
 
-    fn take_back(&self, command: &Command, before: &Before) {
+    fn undo_releases(&self, command: &Command, before: &BeforeCall) {
         for &(key, was_held) in &before.released {
             if was_held {
                 self.objects().retain(key, command.name)
@@ -160,14 +168,14 @@ impl Observer {
         }
     }
 
-    unsafe fn after(&self, call: &Call<'_>, returned: Returned, before: &Before) {
+    unsafe fn after(&self, call: &ObservedCall<'_>, returned: Returned, before: &BeforeCall) {
         let (command, effects) = (call.command, call.command.effects);
         let new = |key| Object { parent: before.parent.clone(), ..Object::new(key, command.name) };
         // A result counts even after a failure, as a program that did not link does.
         let result = Some(returned.result).filter(|result| *result != 0);
         if let Some((allocation, address)) = effects.allocates.as_ref().zip(result) {
             let size = Some(call.words[allocation.size.position]);
-            self.objects().create(Object { size, ..new((ALLOCATION, address)) }, before.moment);
+            self.objects().create(Object { size, ..new((ALLOCATION, address)) }, before.tick);
         }
         for given in call.returned_handles() {
             let outputs = given.output.into_iter().flat_map(|output| call.handles(output.position));
@@ -177,12 +185,12 @@ impl Observer {
             for handle in outputs.chain(result.filter(|_| given.output.is_none())) {
                 let object = new((given.handle, handle));
                 if given.is_owned {
-                    let object = unsafe { self.with_facts(object, given.handle) };
-                    self.objects().create(object, before.moment);
+                    let object = unsafe { self.with_details(object, given.handle) };
+                    self.objects().create(object, before.tick);
                 } else if is_listed {
-                    self.objects().discover(object);
+                    self.objects().add_permanent(object);
                 } else {
-                    self.objects().lend(object);
+                    self.objects().add_borrowed(object);
                 }
             }
         }
@@ -191,33 +199,34 @@ impl Observer {
         }
     }
 
-    unsafe fn with_facts(&self, object: Object, ty: &str) -> Object {
+    unsafe fn with_details(&self, object: Object, ty: &str) -> Object {
         let Some(ty) = Handle::named(ty) else { return object };
-        let reply = |asked: Option<InfoQuery>| unsafe { ask(&self.next, asked?, object.key.1) };
+        let reply =
+            |info: Option<InfoQuery>| unsafe { query_object(&self.next, info?, object.key.1) };
         let text =
             |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned();
         let (size, name) = (
             reply(ty.size_query).map(|bytes| memory::word(&bytes)),
             reply(ty.name_query).map(text),
         );
-        let is_memory = ty.name == kinds::MEMORY;
-        let kind = is_memory.then(|| unsafe { kinds::of_memory(&self.next, object.key.1) });
+        let is_memory = ty.name == kind_names::MEMORY;
+        let kind = is_memory.then(|| unsafe { kind_names::of_memory(&self.next, object.key.1) });
         Object { size, name, kind: kind.flatten().unwrap_or(object.kind), ..object }
     }
 }
 
 /// The driver's reply about an object, if it gives one.
-pub unsafe fn ask(next: &Next, asked: InfoQuery, handle: u64) -> Option<Vec<u8>> {
+pub unsafe fn query_object(next: &Next, info: InfoQuery, handle: u64) -> Option<Vec<u8>> {
     type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
-    let address = next.symbol(&CString::new(asked.command).ok()?);
+    let address = next.symbol(&CString::new(info.command).ok()?);
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
-    reply(|room, value, size| unsafe {
-        query(memory::pointer(handle), asked.key.value as u32, room, value.cast(), size)
+    query_bytes(|room, value, size| unsafe {
+        query(memory::pointer(handle), info.key.value as u32, room, value.cast(), size)
     })
 }
 
 /// The bytes of a reply. `query` takes the room, the place for the reply and the place for its size.
-pub fn reply(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Vec<u8>> {
+pub fn query_bytes(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Vec<u8>> {
     let mut size = 0;
     (query(0, std::ptr::null_mut(), &mut size) == 0).then_some(())?;
     let mut reply = vec![0u8; size];
@@ -225,11 +234,12 @@ pub fn reply(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Ve
 }
 
 /// The revision of a device's extension, if the driver tells it.
-pub unsafe fn revision(next: &Next, device: u64, extension: &str) -> Option<Version> {
+pub unsafe fn extension_version(next: &Next, device: u64, extension: &str) -> Option<Version> {
     let (device, key) =
         (cl_device_id::from_raw(memory::pointer(device).cast()), CL_DEVICE_EXTENSIONS_WITH_VERSION);
-    let all =
-        reply(|room, value, size| unsafe { next.get_device_info(device, key, room, value, size) })?;
+    let all = query_bytes(|room, value, size| unsafe {
+        next.get_device_info(device, key, room, value, size)
+    })?;
     all.chunks_exact(size_of::<cl_name_version>()).find_map(|entry| {
         let (version, name) = entry.split_at(size_of::<u32>());
         name.strip_prefix(extension.as_bytes())?
@@ -244,7 +254,7 @@ fn has_owned_reply(parameter: &Parameter) -> bool {
 }
 
 /// The type of the handles in a parameter.
-pub fn type_in(command: &Command, position: usize) -> Option<&'static str> {
+pub fn handle_type(command: &Command, position: usize) -> Option<&'static str> {
     match command.parameters[position].shape.kind {
         Kind::Counted(ty) => Some(ty),
         _ => Some(command.parameters[position].handle?.name),
@@ -252,10 +262,10 @@ pub fn type_in(command: &Command, position: usize) -> Option<&'static str> {
 }
 
 /// The objects that a call retains, or gives in a reply that the caller owns.
-fn retained(call: &Call<'_>) -> impl Iterator<Item = Key> {
+fn retained(call: &ObservedCall<'_>) -> impl Iterator<Item = Key> {
     let command = call.command;
     let named = command.effects.retains.and_then(|ParameterId { position, .. }| {
-        Some((type_in(command, position)?, call.words[position]))
+        Some((handle_type(command, position)?, call.words[position]))
     });
     let replies =
         command.parameters.iter().zip(&call.contents).filter_map(|(parameter, contents)| {

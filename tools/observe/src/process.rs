@@ -93,7 +93,7 @@ impl<T> PerProcess<T> {
 /// Runs `work`, and puts off a cancellation of this thread until its next chance after that. A cancellation
 /// unwinds the stack in a way that ends the process if it meets Rust's code.
 #[cfg(all(unix, not(target_os = "android")))]
-pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
+pub fn without_cancellation<R>(work: impl FnOnce() -> R) -> R {
     unsafe extern "C" {
         fn pthread_setcancelstate(state: i32, former: *mut i32) -> i32;
     }
@@ -106,6 +106,6 @@ pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
 }
 
 #[cfg(not(all(unix, not(target_os = "android"))))]
-pub fn uncancelled<R>(work: impl FnOnce() -> R) -> R {
+pub fn without_cancellation<R>(work: impl FnOnce() -> R) -> R {
     work()
 }

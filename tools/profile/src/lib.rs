@@ -1,10 +1,10 @@
 //! The layer behind `clbind profile`. It times each call on the host and each command on its device, and the program
 //! cannot tell.
 
-mod disguise;
+mod overrides;
 mod queues;
-mod runs;
 mod state;
+mod timing;
 mod work;
 
 use clbind::layer::description::{Blocking, Command, InfoQuery};
@@ -13,12 +13,12 @@ use clbind_observe::{
     process::{self, now},
 };
 use clbind_report::journal::{Record, RecordKind};
-use runs::Effort;
-use state::{EVENT, Profile};
+use state::{EVENT, Profiler};
+use timing::PollScope;
 
-clbind::export_layer!("clbind-profile", Profile, Profile::new);
+clbind::export_layer!("clbind-profile", Profiler, Profiler::new);
 
-impl Profile {
+impl Profiler {
     #[inline]
     unsafe fn call(
         &self,
@@ -38,13 +38,13 @@ impl Profile {
         };
         let is_of_event = || first.is_some_and(|handle| handle.name == EVENT);
         if first.and_then(|handle| handle.count_query).is_some_and(is_count) {
-            unsafe { self.collect(Effort::All) };
+            unsafe { self.collect(PollScope::All) };
         } else if effects.releases.is_some() && !is_of_event() {
-            unsafe { self.collect(Effort::Oldest) };
+            unsafe { self.collect(PollScope::Oldest) };
         }
         let gives_event = || effects.gives.iter().any(|given| given.handle == EVENT);
         let (start, result, end) =
-            if Observer::must_see(command) && !is_of_event() && !gives_event() {
+            if Observer::affects_objects(command) && !is_of_event() && !gives_event() {
                 unsafe { self.observed(command, words, pass_on) }
             } else {
                 (now(), pass_on(words), now())
@@ -52,7 +52,7 @@ impl Profile {
         let record = Record { thread: process::thread(), start, end, ..Record::default() };
         self.lock().journal.write(RecordKind::Call, command.name, &record);
         if effects.blocks == Blocking::Always {
-            unsafe { self.collect(Effort::Oldest) };
+            unsafe { self.collect(PollScope::Oldest) };
         }
         result
     }

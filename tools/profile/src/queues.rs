@@ -1,6 +1,6 @@
 //! Makes every queue profile, and remembers what the program asked for.
 
-use crate::state::{Profile, Queue, key};
+use crate::state::{Profiler, QueueState, key};
 use clbind::{core_api::info, sys::*};
 use clbind_observe::memory;
 use clbind_report::journal::{Record, RecordKind};
@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 
 const LONGEST_LIST: usize = 512;
 
-impl Profile {
+impl Profiler {
     /// `create` takes the properties, and a place for the status.
     pub unsafe fn create_with_bits(
         &self,
@@ -59,7 +59,7 @@ impl Profile {
         state.queues.count += 1;
         let (number, is_in_order) =
             (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
-        let own = Queue { number, is_in_order, is_disguised: ours.is_some(), list };
+        let own = QueueState { number, is_in_order, has_hidden_profiling: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
         state.journal.write(
             RecordKind::Queue,

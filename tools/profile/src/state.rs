@@ -7,7 +7,7 @@ use clbind_observe::{
 };
 use clbind_report::{
     journal::{Record, Writer},
-    settings::{self, Settings},
+    settings::{ProfileSettings, Settings},
 };
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -18,45 +18,45 @@ use std::{
 pub const EVENT: &str = "cl_event";
 
 /// The state of the layer.
-pub struct Profile {
+pub struct Profiler {
     /// It is shown what names kernels and ends queues, and never an event.
     pub observer: Observer,
     pub cl: core_api::Functions,
     pub folder: PathBuf,
-    pub state: PerProcess<State>,
+    pub state: PerProcess<ProcessState>,
 }
 
 /// No call may be made while this is locked: a driver may call back into the program.
-pub struct State {
+pub struct ProcessState {
     pub journal: Writer,
     pub queues: Queues,
-    pub runs: Runs,
+    pub pending: PendingCommands,
 }
 
-impl Profile {
+impl Profiler {
     pub fn new(next: &Next) -> Self {
-        let settings = process::uncancelled(Settings::<settings::Profile>::take_up);
+        let settings = process::without_cancellation(Settings::<ProfileSettings>::from_environment);
         let settings = settings.expect("only `clbind profile` can use this layer");
         let (observer, cl) = (Observer::new(next), core_api::Functions::new(&next.library()));
         Self { observer, cl, folder: settings.folder, state: PerProcess::default() }
     }
 
     #[inline]
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock(|| State {
+    pub fn lock(&self) -> MutexGuard<'_, ProcessState> {
+        self.state.lock(|| ProcessState {
             journal: Writer::new(&self.folder),
             queues: Queues::default(),
-            runs: Runs::default(),
+            pending: PendingCommands::default(),
         })
     }
 }
 
 #[derive(Clone)]
-pub struct Queue {
+pub struct QueueState {
     pub number: u32,
     pub is_in_order: bool,
     /// Whether it profiles for us alone.
-    pub is_disguised: bool,
+    pub has_hidden_profiling: bool,
     /// What the driver would have reported as its list of properties, if it has got another.
     pub list: Option<Vec<u64>>,
 }
@@ -64,7 +64,7 @@ pub struct Queue {
 /// An entry outlasts its queue, whose events may still be asked, until the driver uses the handle again.
 #[derive(Default)]
 pub struct Queues {
-    pub by_handle: BTreeMap<u64, Queue>,
+    pub by_handle: BTreeMap<u64, QueueState>,
     pub count: u32,
 }
 
@@ -77,7 +77,7 @@ pub enum Work {
     Transfer { command: &'static str, bytes: u64 },
 }
 
-pub struct Run {
+pub struct PendingCommand {
     /// We have one reference to it.
     pub event: cl_event,
     /// Whether the program has the event too.
@@ -88,21 +88,21 @@ pub struct Run {
 }
 
 #[derive(Default)]
-pub struct Runs {
-    pub by_queue: BTreeMap<u64, VecDeque<Run>>,
+pub struct PendingCommands {
+    pub by_queue: BTreeMap<u64, VecDeque<PendingCommand>>,
     pub shared: BTreeSet<usize>,
 }
 
-impl Runs {
+impl PendingCommands {
     pub fn is_shared(&self, event: cl_event) -> bool {
         self.shared.contains(&event.as_raw().addr())
     }
 
-    pub fn take_oldest(&mut self, queue: u64) -> Option<Run> {
-        let run = self.by_queue.get_mut(&queue)?.pop_front();
-        if run.is_none() {
+    pub fn take_oldest(&mut self, queue: u64) -> Option<PendingCommand> {
+        let pending = self.by_queue.get_mut(&queue)?.pop_front();
+        if pending.is_none() {
             self.by_queue.remove(&queue);
         }
-        run
+        pending
     }
 }

@@ -1,12 +1,12 @@
 //! What an enqueued command does, from its effects.
 
-use crate::state::{Profile, Work};
+use crate::state::{Profiler, Work};
 use clbind::{
     core_api::info,
     layer::description::{Command, Extent, Range},
     sys::cl_mem,
 };
-use clbind_observe::{memory, type_in};
+use clbind_observe::{handle_type, memory};
 
 fn ranges(command: &Command) -> impl Iterator<Item = &Range<'static>> {
     let effects = command.effects;
@@ -23,12 +23,12 @@ pub fn is_work(command: &Command) -> bool {
     ranges(command).next().is_some() || command.effects.unmaps.is_some()
 }
 
-impl Profile {
+impl Profiler {
     /// The call has succeeded, so its arguments are valid.
     pub unsafe fn work(&self, command: &'static Command, words: &[u64]) -> Work {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
-            let key = (type_in(command, range.memory.position)?, words[range.memory.position]);
+            let key = (handle_type(command, range.memory.position)?, words[range.memory.position]);
             self.observer.objects().find(key).map(|(object, _)| object.clone())
         });
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {

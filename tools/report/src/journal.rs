@@ -88,7 +88,7 @@ impl Writer {
 
     #[cold]
     fn next_file(&mut self, needed: usize) {
-        process::uncancelled(|| {
+        process::without_cancellation(|| {
             if self.current.take().is_some() {
                 _ = fs::rename(self.path(OPEN), self.path(FULL));
             }
@@ -100,7 +100,7 @@ impl Writer {
                 // The command has ended, and this process has outlived it.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => {
-                    system::complain(&format!("clbind: the profile ends here: {error}\n"))
+                    system::print_error(&format!("clbind: the profile ends here: {error}\n"))
                 }
             }
         });
@@ -108,8 +108,11 @@ impl Writer {
 
     /// The zeros are really written, since a full disk would otherwise end the program with a signal.
     fn create(&self) -> io::Result<MmapMut> {
-        let file =
-            system::private().read(true).write(true).create_new(true).open(self.path(OPEN))?;
+        let file = system::private_file_options()
+            .read(true)
+            .write(true)
+            .create_new(true)
+            .open(self.path(OPEN))?;
         static ZEROS: [u8; 32 << 10] = [0; _];
         let zeros = &ZEROS[..self.size.min(ZEROS.len())];
         (0..self.size / zeros.len()).try_for_each(|_| system::write(&file, zeros))?;

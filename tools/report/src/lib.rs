@@ -5,7 +5,7 @@ mod colour;
 pub mod journal;
 mod json;
 mod log;
-pub mod marks;
+pub mod remote_flag;
 pub mod rules;
 pub mod settings;
 mod system;

@@ -2,7 +2,7 @@
 
 use crate::{
     Colour,
-    system::{self, Identity},
+    system::{self, FileIdentity},
 };
 use std::{
     fs::File,
@@ -17,10 +17,10 @@ pub struct Log {
     /// There is none for standard error.
     path: Option<PathBuf>,
     /// What standard error was at the start. If it is something else later, that is the program's own file.
-    standard_error: Option<Identity>,
+    standard_error: Option<FileIdentity>,
     /// There is none after a failure. It is never closed, since the program may have closed its descriptor and
     /// opened something else in its place.
-    file: Option<(&'static File, Option<Identity>)>,
+    file: Option<(&'static File, Option<FileIdentity>)>,
 }
 
 impl Log {

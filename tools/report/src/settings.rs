@@ -1,6 +1,6 @@
 //! What the command tells a layer. It travels as JSON in a variable, so that a program's children get it too.
 
-use crate::marks::Mark;
+use crate::remote_flag::RemoteFlag;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{env, path::PathBuf};
 
@@ -16,16 +16,16 @@ pub struct Settings<T> {
     /// The value of [`LAYERS`].
     pub layers: String,
     /// It is set once any process has loaded the layer.
-    pub loaded: Mark,
+    pub loaded: RemoteFlag,
     pub tool: T,
 }
 
-pub trait Tool: Serialize + DeserializeOwned {
+pub trait ToolSettings: Serialize + DeserializeOwned {
     const NAME: &str;
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Trace {
+pub struct TraceSettings {
     pub output: Option<PathBuf>,
     pub patterns: Vec<String>,
     pub only_failures: bool,
@@ -35,37 +35,37 @@ pub struct Trace {
     pub programs: Option<PathBuf>,
 }
 
-impl Tool for Trace {
+impl ToolSettings for TraceSettings {
     const NAME: &str = "trace";
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Profile;
+pub struct ProfileSettings;
 
-impl Tool for Profile {
+impl ToolSettings for ProfileSettings {
     const NAME: &str = "profile";
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Check {
+pub struct CheckSettings {
     pub output: Option<PathBuf>,
     pub allowed: Vec<String>,
     pub is_json: bool,
     /// It is set once any process has found an error.
-    pub error: Option<Mark>,
+    pub error: Option<RemoteFlag>,
 }
 
-impl Tool for Check {
+impl ToolSettings for CheckSettings {
     const NAME: &str = "check";
 }
 
-impl<T: Tool> Settings<T> {
+impl<T: ToolSettings> Settings<T> {
     pub fn variable() -> String {
         format!("CLBIND_{}_SETTINGS", T::NAME.to_uppercase())
     }
 
     /// For a layer that is starting. There are none if the command has not started the program.
-    pub fn take_up() -> Option<Self> {
+    pub fn from_environment() -> Option<Self> {
         let settings: Self = serde_json::from_str(&env::var(Self::variable()).ok()?).ok()?;
         settings.loaded.set();
         settings.restore_layers();

@@ -1,14 +1,14 @@
 //! Writes to a file in such a way that the program does not notice.
 
-pub use own::{Identity, identity, private, standard_error, write};
+pub use platform::{FileIdentity, identity, private_file_options, standard_error, write};
 
 /// Says something on standard error, if there is one.
-pub fn complain(message: &str) {
+pub fn print_error(message: &str) {
     _ = standard_error().and_then(|file| write(&file, message.as_bytes()));
 }
 
 #[cfg(unix)]
-mod own {
+mod platform {
     use std::{
         fs::{File, OpenOptions},
         io::{self, ErrorKind, Write},
@@ -20,15 +20,15 @@ mod own {
     };
 
     /// The device, the inode and the time of creation, since a deleted file's inode is used again.
-    pub type Identity = (u64, u64, Option<SystemTime>);
+    pub type FileIdentity = (u64, u64, Option<SystemTime>);
 
     /// What a descriptor stands for now, unless the program has closed it.
-    pub fn identity(file: &File) -> Option<Identity> {
+    pub fn identity(file: &File) -> Option<FileIdentity> {
         file.metadata().ok().map(|facts| (facts.dev(), facts.ino(), facts.created().ok()))
     }
 
     /// Options for a file that only the user can read or write.
-    pub fn private() -> OpenOptions {
+    pub fn private_file_options() -> OpenOptions {
         File::options().mode(0o600).clone()
     }
 
@@ -94,20 +94,20 @@ mod own {
 
 /// A program there cannot close the handles that it does not know.
 #[cfg(windows)]
-mod own {
+mod platform {
     use std::{
         fs::{File, OpenOptions},
         io::{self, Write},
         os::windows::io::AsHandle,
     };
 
-    pub type Identity = ();
+    pub type FileIdentity = ();
 
-    pub fn identity(_: &File) -> Option<Identity> {
+    pub fn identity(_: &File) -> Option<FileIdentity> {
         Some(())
     }
 
-    pub fn private() -> OpenOptions {
+    pub fn private_file_options() -> OpenOptions {
         File::options()
     }
 

@@ -6,7 +6,7 @@ use clbind::{
     names::Name,
 };
 use clbind_observe::{
-    Call, Contents, Object, Objects, Text, answer,
+    Contents, Object, ObjectTable, ObservedCall, Text, answer,
     memory::{signed, word},
 };
 
@@ -45,7 +45,9 @@ pub enum Value<'a> {
 }
 
 /// The position and the name of each parameter that is shown, which is all but the place for the status.
-pub fn shown_parameters(call: &Call<'_>) -> impl Iterator<Item = (usize, &'static str)> + use<> {
+pub fn shown_parameters(
+    call: &ObservedCall<'_>,
+) -> impl Iterator<Item = (usize, &'static str)> + use<> {
     let parameters = call.command.parameters.iter().enumerate();
     let shown = parameters.filter(|(_, parameter)| !matches!(parameter.role, Role::Status));
     shown.map(|(position, parameter)| (position, parameter.name))
@@ -54,12 +56,12 @@ pub fn shown_parameters(call: &Call<'_>) -> impl Iterator<Item = (usize, &'stati
 impl<'a> Value<'a> {
     /// The argument at `position`. Handles are looked up among `objects`.
     #[inline]
-    pub fn argument(call: &'a Call<'_>, position: usize, objects: &'a Objects) -> Self {
+    pub fn argument(call: &'a ObservedCall<'_>, position: usize, objects: &'a ObjectTable) -> Self {
         let (parameter, word) = (&call.command.parameters[position], call.words[position]);
         let shape = parameter.shape;
         match &call.contents[position] {
             _ if !parameter.is_followed => Self::scalar(shape, word, objects),
-            Contents::Untaken => Self::Address(word),
+            Contents::NotCopied => Self::Address(word),
             Contents::Text(text) => Self::text(text),
             Contents::Texts { first, count } => {
                 let first = first.iter().map(|(address, text)| {
@@ -85,7 +87,7 @@ impl<'a> Value<'a> {
 
     /// A value that fits a word.
     #[inline]
-    pub fn scalar(shape: &Shape, word: u64, objects: &'a Objects) -> Self {
+    pub fn scalar(shape: &Shape, word: u64, objects: &'a ObjectTable) -> Self {
         let object = match shape.kind {
             Kind::Unsigned | Kind::Character => return Self::Unsigned(word),
             Kind::Signed => return Self::Signed(signed(word, shape.size)),
@@ -105,7 +107,7 @@ impl<'a> Value<'a> {
     }
 
     /// The one value that has these `bytes`.
-    fn stored(shape: &Shape, bytes: &'a [u8], objects: &'a Objects) -> Self {
+    fn stored(shape: &Shape, bytes: &'a [u8], objects: &'a ObjectTable) -> Self {
         match shape.kind {
             Kind::Array(element) => {
                 Self::array(element, bytes, (shape.size / element.size.max(1)) as u64, objects)
@@ -122,7 +124,7 @@ impl<'a> Value<'a> {
     }
 
     /// An array of `count` elements, of which `bytes` has the first. One of characters is a string.
-    fn array(element: &Shape, bytes: &'a [u8], count: u64, objects: &'a Objects) -> Self {
+    fn array(element: &Shape, bytes: &'a [u8], count: u64, objects: &'a ObjectTable) -> Self {
         if let Kind::Character = element.kind {
             return Self::Text {
                 bytes: bytes.split(|byte| *byte == 0).next().unwrap_or_default(),
@@ -137,14 +139,19 @@ impl<'a> Value<'a> {
     }
 
     /// Bytes of no known type, such as a kernel's argument. They are an object if they are its handle.
-    fn untyped(first: &'a [u8], size: u64, objects: &'a Objects) -> Self {
+    fn untyped(first: &'a [u8], size: u64, objects: &'a ObjectTable) -> Self {
         let handle = (size == size_of::<usize>() as u64).then(|| word(first));
         let object = handle.and_then(|handle| objects.find_usable(handle));
         object.map_or(Self::Bytes { first, size }, |object| Self::Object(object))
     }
 
     /// The reply to a query. One whose size does not fit its type stays bytes.
-    fn reply(answer: Option<&Answer>, bytes: &'a [u8], size: u64, objects: &'a Objects) -> Self {
+    fn reply(
+        answer: Option<&Answer>,
+        bytes: &'a [u8],
+        size: u64,
+        objects: &'a ObjectTable,
+    ) -> Self {
         let Some(&Answer { shape, is_array, properties, .. }) = answer else {
             return Self::untyped(bytes, size, objects);
         };
@@ -160,7 +167,12 @@ impl<'a> Value<'a> {
     }
 
     /// A property list whose words have this `shape`.
-    fn properties(keys: &[Property], shape: &Shape, bytes: &[u8], objects: &'a Objects) -> Self {
+    fn properties(
+        keys: &[Property],
+        shape: &Shape,
+        bytes: &[u8],
+        objects: &'a ObjectTable,
+    ) -> Self {
         let widened = |bytes| signed(word(bytes), shape.size) as u64;
         let words: Vec<u64> = bytes.chunks_exact(shape.size).map(widened).collect();
         let (mut known, mut next_key) = (Vec::new(), 0);

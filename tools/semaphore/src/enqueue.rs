@@ -2,7 +2,7 @@
 
 use crate::{
     event::{Driver, Event, Gate},
-    opener::Opener,
+    gate_thread::GateThread,
     semaphore::{Semaphore, Semaphores},
 };
 use clbind::{core_api::info, sys::*};
@@ -10,22 +10,22 @@ use std::{slice, sync::Arc};
 
 /// The arguments as the program gave them. Binary semaphores have no use for the payloads.
 #[derive(Clone, Copy)]
-pub struct Enqueued {
+pub struct SemaphoreCommand {
     pub kind: cl_command_type,
     pub queue: cl_command_queue,
     pub semaphores: (*const cl_semaphore_khr, cl_uint),
     pub events: (*const cl_event, cl_uint),
 }
 
-impl Enqueued {
+impl SemaphoreCommand {
     /// No semaphore changes until the driver has taken the command, so a failure leaves nothing to undo.
     pub unsafe fn run(
         self,
         cl: Driver,
         all: &Semaphores,
-        opener: &'static Opener,
+        gate_thread: &'static GateThread,
     ) -> Result<Arc<Event>, cl_int> {
-        let open = |(signal, gate)| opener.add(signal, gate);
+        let open = |(signal, gate)| gate_thread.add(signal, gate);
         unsafe {
             let context = cl.get_command_queue_info(self.queue, info::QueueContext)?;
             let semaphores = self.checked_semaphores(cl, all, context)?;
@@ -36,14 +36,14 @@ impl Enqueued {
                     .map(|_| Gate::new(cl, context))
                     .collect::<Result<Vec<_>, _>>()?;
                 after.extend(gates.iter().map(Gate::handle));
-                let wait = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+                let wait = Arc::new(Event::enqueue_no_op(cl, context, self.queue, &after)?);
                 let gated = semaphores.iter().zip(gates);
                 gated
                     .filter_map(|(semaphore, gate)| semaphore.pairing.add_wait(wait.clone(), gate))
                     .for_each(open);
                 return Ok(wait);
             }
-            let signal = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+            let signal = Arc::new(Event::enqueue_no_op(cl, context, self.queue, &after)?);
             semaphores
                 .iter()
                 .filter_map(|semaphore| semaphore.pairing.add_signal(signal.clone()))

@@ -24,7 +24,7 @@ pub struct Gate {
 impl Event {
     /// Enqueues a command that has no effect. A marker would not do: in an out-of-order queue PoCL's waits for
     /// all before it, whatever its wait list.
-    pub unsafe fn idle(
+    pub unsafe fn enqueue_no_op(
         cl: Driver,
         context: cl_context,
         queue: cl_command_queue,

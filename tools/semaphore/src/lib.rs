@@ -3,11 +3,11 @@
 //! A signal is a command that does nothing. A wait is one that waits for a user event for each semaphore,
 //! which completes with the signal that the wait is paired with.
 
+mod command_types;
 mod contexts;
 mod enqueue;
 mod event;
-mod kinds;
-mod opener;
+mod gate_thread;
 mod pairing;
 mod semaphore;
 
@@ -18,54 +18,56 @@ use clbind::{
     layer::{Change, Layer, Next},
     sys::*,
 };
+use command_types::CommandTypes;
 use contexts::Contexts;
-use enqueue::Enqueued;
+use enqueue::SemaphoreCommand;
 use event::Driver;
-use kinds::Kinds;
-use opener::Opener;
+use gate_thread::GateThread;
 use semaphore::Semaphores;
 use std::{
     ffi::{c_char, c_void},
     slice,
 };
 
-type Report = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
+type ContextCallback = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 const ADDED: Change = Change::Add(NAME, Version { major: 1, minor: 0, patch: 0 });
 
-struct Emulation {
+struct SemaphoreLayer {
     cl: Driver,
     semaphores: Semaphores,
     contexts: Contexts,
-    kinds: Kinds,
-    opener: &'static Opener,
+    command_types: CommandTypes,
+    gate_thread: &'static GateThread,
 }
 
-clbind::export_layer!("clbind-semaphore-layer", Emulation, |next| Emulation {
+clbind::export_layer!("clbind-semaphore-layer", SemaphoreLayer, |next| SemaphoreLayer {
     cl: Box::leak(Box::new(core_api::Functions::new(&next.library()))),
     semaphores: Semaphores::default(),
     contexts: Contexts::default(),
-    kinds: Kinds::default(),
-    opener: Box::leak(Box::default()),
+    command_types: CommandTypes::default(),
+    gate_thread: Box::leak(Box::default()),
 });
 
 fn status(outcome: Result<(), cl_int>) -> cl_int {
     outcome.err().unwrap_or(CL_SUCCESS)
 }
 
-impl Emulation {
-    unsafe fn enqueue(&self, command: Enqueued, event_ret: *mut cl_event) -> cl_int {
-        status(unsafe { command.run(self.cl, &self.semaphores, self.opener) }.and_then(|event| {
-            if let Some(to) = unsafe { event_ret.as_mut() } {
-                *to = event.share()?;
-                self.kinds.add(*to, command.kind);
-            }
-            Ok(())
-        }))
+impl SemaphoreLayer {
+    unsafe fn enqueue(&self, command: SemaphoreCommand, event_ret: *mut cl_event) -> cl_int {
+        status(unsafe { command.run(self.cl, &self.semaphores, self.gate_thread) }.and_then(
+            |event| {
+                if let Some(to) = unsafe { event_ret.as_mut() } {
+                    *to = event.share()?;
+                    self.command_types.add(*to, command.kind);
+                }
+                Ok(())
+            },
+        ))
     }
 }
 
-impl Layer for Emulation {
+impl Layer for SemaphoreLayer {
     fn changes(&self) -> &[Change] {
         &[ADDED]
     }
@@ -78,7 +80,7 @@ impl Layer for Emulation {
     }
 
     fn end(&self, _: &Next) {
-        self.opener.stop();
+        self.gate_thread.stop();
     }
 
     unsafe fn get_platform_info(
@@ -132,7 +134,7 @@ impl Layer for Emulation {
         properties: *const cl_context_properties,
         count: cl_uint,
         devices: *const cl_device_id,
-        report: Option<Report>,
+        report: Option<ContextCallback>,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
@@ -156,7 +158,7 @@ impl Layer for Emulation {
         next: &Next,
         properties: *const cl_context_properties,
         kind: cl_device_type,
-        report: Option<Report>,
+        report: Option<ContextCallback>,
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
@@ -226,7 +228,7 @@ impl Layer for Emulation {
     ) -> cl_int {
         let (kind, semaphores, events) =
             (CL_COMMAND_SEMAPHORE_WAIT_KHR, (semaphores, count), (events, event_count));
-        unsafe { self.enqueue(Enqueued { kind, queue, semaphores, events }, event_ret) }
+        unsafe { self.enqueue(SemaphoreCommand { kind, queue, semaphores, events }, event_ret) }
     }
 
     unsafe fn enqueue_signal_semaphores_khr(
@@ -242,7 +244,7 @@ impl Layer for Emulation {
     ) -> cl_int {
         let (kind, semaphores, events) =
             (CL_COMMAND_SEMAPHORE_SIGNAL_KHR, (semaphores, count), (events, event_count));
-        unsafe { self.enqueue(Enqueued { kind, queue, semaphores, events }, event_ret) }
+        unsafe { self.enqueue(SemaphoreCommand { kind, queue, semaphores, events }, event_ret) }
     }
 
     unsafe fn get_event_info(
@@ -255,7 +257,7 @@ impl Layer for Emulation {
         size_ret: *mut usize,
     ) -> cl_int {
         unsafe {
-            match (key == CL_EVENT_COMMAND_TYPE).then(|| self.kinds.of(event)).flatten() {
+            match (key == CL_EVENT_COMMAND_TYPE).then(|| self.command_types.of(event)).flatten() {
                 Some(kind) => Query::new(key, size, value, size_ret)
                     .answer(core_api::info::EventCommandType, || kind)
                     .status(),
@@ -265,13 +267,13 @@ impl Layer for Emulation {
     }
 
     unsafe fn retain_event(&self, next: &Next, event: cl_event) -> cl_int {
-        self.kinds.retain(event);
+        self.command_types.retain(event);
         unsafe { next.retain_event(event) }
     }
 
     unsafe fn release_event(&self, next: &Next, event: cl_event) -> cl_int {
         // Forget it before the release, since the driver may then use the address again at once.
-        self.kinds.release(event);
+        self.command_types.release(event);
         unsafe { next.release_event(event) }
     }
 
@@ -284,13 +286,13 @@ impl Layer for Emulation {
         notify: Option<unsafe extern "system" fn(cl_event, cl_int, *mut c_void)>,
         user_data: *mut c_void,
     ) -> cl_int {
-        let Some((notify, kind)) = notify.zip(self.kinds.of(event)) else {
+        let Some((notify, kind)) = notify.zip(self.command_types.of(event)) else {
             return unsafe { next.set_event_callback(event, trigger, notify, user_data) };
         };
         let user_data = user_data.expose_provenance();
         let call = move |event, status| {
             let user_data = std::ptr::with_exposed_provenance_mut(user_data);
-            kinds::in_callback(event, kind, || unsafe { notify(event, status, user_data) });
+            command_types::in_callback(event, kind, || unsafe { notify(event, status, user_data) });
         };
         status(
             unsafe { self.cl.set_event_callback_closure(event, trigger, call) }

@@ -27,23 +27,23 @@ struct Pair {
 }
 
 /// A signal, and the gate that it is to open.
-pub type Match = (Arc<Event>, Gate);
+pub type SignalAndGate = (Arc<Event>, Gate);
 
 impl Pairing {
     fn commands(&self) -> MutexGuard<'_, Commands> {
         self.0.lock().unwrap()
     }
 
-    pub fn add_signal(&self, signal: Arc<Event>) -> Option<Match> {
+    pub fn add_signal(&self, signal: Arc<Event>) -> Option<SignalAndGate> {
         self.add(|commands| commands.signals.push_back(signal))
     }
 
     /// `wait` is held up by `gate`.
-    pub fn add_wait(&self, wait: Arc<Event>, gate: Gate) -> Option<Match> {
+    pub fn add_wait(&self, wait: Arc<Event>, gate: Gate) -> Option<SignalAndGate> {
         self.add(|commands| commands.waits.push_back((wait, gate)))
     }
 
-    fn add(&self, push: impl FnOnce(&mut Commands)) -> Option<Match> {
+    fn add(&self, push: impl FnOnce(&mut Commands)) -> Option<SignalAndGate> {
         self.forget_ended();
         let mut commands = self.commands();
         push(&mut commands);

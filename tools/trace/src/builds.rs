@@ -10,9 +10,9 @@ use clbind::{
     sys::*,
 };
 use clbind_observe::{
-    Call, Object, Observer, Returned, memory,
+    Object, ObservedCall, Observer, Returned, memory,
     process::{self, PerProcess},
-    reply,
+    query_bytes,
 };
 use clbind_report::without_controls;
 use serde_json::json;
@@ -41,7 +41,7 @@ pub struct Builds {
 }
 
 /// What the log says about a build: that it has failed, or that a file could not be saved.
-pub enum Note<'a> {
+pub enum BuildMessage<'a> {
     Failed { program: &'a Object, device: String, log: String },
     Unsaved(String),
 }
@@ -60,25 +60,31 @@ impl Builds {
 
     /// The commands that build are those that block unless they are given a callback.
     #[inline]
-    pub fn concerns(command: &Command) -> bool {
+    pub fn is_build(command: &Command) -> bool {
         matches!(command.effects.blocks, Blocking::Without { .. })
     }
 
     /// The source is saved before the build, which may crash the compiler. A build that went on in the background
     /// is looked at when the program is next used.
     #[inline]
-    pub unsafe fn before(&self, call: &Call<'_>, observer: &Observer, report: impl Fn(Note<'_>)) {
-        if !Self::concerns(call.command) && !self.may_be_running.load(Relaxed) {
+    pub unsafe fn before(
+        &self,
+        call: &ObservedCall<'_>,
+        observer: &Observer,
+        report: impl Fn(BuildMessage<'_>),
+    ) {
+        if !Self::is_build(call.command) && !self.may_be_running.load(Relaxed) {
             return;
         }
-        let Some(program) = call.words.first().and_then(|first| held(observer, *first)) else {
+        let Some(program) = call.words.first().and_then(|first| live_program(observer, *first))
+        else {
             return;
         };
         let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
         if was_running {
-            unsafe { self.look_at(&program, &report) };
+            unsafe { self.collect_logs(&program, &report) };
         }
-        if Self::concerns(call.command) {
+        if Self::is_build(call.command) {
             unsafe { self.save_inputs(&program, call, &report) };
         }
     }
@@ -86,26 +92,32 @@ impl Builds {
     #[inline]
     pub unsafe fn after(
         &self,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         returned: Returned,
         observer: &Observer,
-        report: impl Fn(Note<'_>),
+        report: impl Fn(BuildMessage<'_>),
     ) {
-        if !Self::concerns(call.command) {
+        if !Self::is_build(call.command) {
             return;
         }
         let is_new = !call.command.effects.gives.is_empty();
-        let Some(program) = held(observer, if is_new { returned.result } else { call.words[0] })
+        let Some(program) =
+            live_program(observer, if is_new { returned.result } else { call.words[0] })
         else {
             return;
         };
         if is_new {
             unsafe { self.save_inputs(&program, call, &report) };
         }
-        unsafe { self.look_at(&program, &report) };
+        unsafe { self.collect_logs(&program, &report) };
     }
 
-    unsafe fn save_inputs(&self, program: &Object, call: &Call<'_>, report: &dyn Fn(Note<'_>)) {
+    unsafe fn save_inputs(
+        &self,
+        program: &Object,
+        call: &ObservedCall<'_>,
+        report: &dyn Fn(BuildMessage<'_>),
+    ) {
         if self.folder.is_none() {
             return;
         }
@@ -116,7 +128,7 @@ impl Builds {
             let query = |room, value, size| unsafe {
                 self.next.get_program_info(handle(program), key, room, value, size)
             };
-            let reply = reply(query).unwrap_or_default();
+            let reply = query_bytes(query).unwrap_or_default();
             let contents =
                 reply.strip_suffix(b"\0").filter(|_| key == CL_PROGRAM_SOURCE).unwrap_or(&reply);
             if !contents.is_empty() {
@@ -125,7 +137,7 @@ impl Builds {
         }
     }
 
-    unsafe fn look_at(&self, program: &Object, report: &dyn Fn(Note<'_>)) {
+    unsafe fn collect_logs(&self, program: &Object, report: &dyn Fn(BuildMessage<'_>)) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
         {
@@ -142,24 +154,31 @@ impl Builds {
             if status == Ok(CL_BUILD_ERROR) {
                 let device =
                     unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
-                report(Note::Failed { program, device, log });
+                report(BuildMessage::Failed { program, device, log });
             }
         }
         self.save(program, "log", logs.as_bytes(), report);
     }
 
-    fn save(&self, program: &Object, extension: &str, contents: &[u8], report: &dyn Fn(Note<'_>)) {
+    fn save(
+        &self,
+        program: &Object,
+        extension: &str,
+        contents: &[u8],
+        report: &dyn Fn(BuildMessage<'_>),
+    ) {
         let Some(folder) = &self.folder else { return };
         let path =
             folder.join(format!("{}-program-{}.{extension}", process::id(), program.ordinal));
-        let unsaved =
-            |error: io::Error| report(Note::Unsaved(format!("cannot write {path:?}: {error}")));
+        let unsaved = |error: io::Error| {
+            report(BuildMessage::Unsaved(format!("cannot write {path:?}: {error}")))
+        };
         fs::write(&path, contents).unwrap_or_else(unsaved);
     }
 }
 
 /// Only a program that is known to be alive may be asked.
-fn held(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
+fn live_program(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
     observer.objects().find_usable(handle).filter(|object| object.key.0 == PROGRAM).cloned()
 }
 
@@ -167,7 +186,7 @@ fn handle(program: &Object) -> cl_program {
     cl_program::from_raw(memory::pointer(program.key.1).cast())
 }
 
-impl Note<'_> {
+impl BuildMessage<'_> {
     pub fn lines(&self, layout: &Layout) -> String {
         match self {
             Self::Failed { program, device, log } => {

@@ -1,7 +1,7 @@
 //! Which calls are shown.
 
 use clbind::{layer::description::Command, sys::cl_icd_dispatch};
-use clbind_report::settings;
+use clbind_report::settings::TraceSettings;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use wildmatch::WildMatch;
 
@@ -11,18 +11,18 @@ const UNKNOWN: u8 = 2;
 pub struct Filter {
     patterns: Vec<WildMatch>,
     /// Whether the command of each slot matches. Racing threads store the same, and a forked child needs no lock.
-    verdicts: [AtomicU8; SLOTS],
+    cached_matches: [AtomicU8; SLOTS],
     pub only_failures: bool,
     pub shows_starts: bool,
 }
 
 impl Filter {
-    pub fn new(asked: &settings::Trace) -> Self {
+    pub fn new(settings: &TraceSettings) -> Self {
         Self {
-            patterns: asked.patterns.iter().map(|pattern| WildMatch::new(pattern)).collect(),
-            verdicts: [const { AtomicU8::new(UNKNOWN) }; SLOTS],
-            only_failures: asked.only_failures,
-            shows_starts: !asked.is_brief && !asked.only_failures,
+            patterns: settings.patterns.iter().map(|pattern| WildMatch::new(pattern)).collect(),
+            cached_matches: [const { AtomicU8::new(UNKNOWN) }; SLOTS],
+            only_failures: settings.only_failures,
+            shows_starts: !settings.is_brief && !settings.only_failures,
         }
     }
 
@@ -34,14 +34,14 @@ impl Filter {
     #[inline]
     pub fn matches(&self, command: &Command) -> bool {
         let judge = || self.patterns.iter().any(|pattern| pattern.matches(command.name));
-        match command.slot.map(|slot| &self.verdicts[slot]) {
+        match command.slot.map(|slot| &self.cached_matches[slot]) {
             _ if self.patterns.is_empty() => true,
             None => judge(),
-            Some(verdict) => {
-                if verdict.load(Relaxed) == UNKNOWN {
-                    verdict.store(judge().into(), Relaxed);
+            Some(cached) => {
+                if cached.load(Relaxed) == UNKNOWN {
+                    cached.store(judge().into(), Relaxed);
                 }
-                verdict.load(Relaxed) != 0
+                cached.load(Relaxed) != 0
             }
         }
     }

@@ -15,7 +15,7 @@ pub struct Layout {
 
 /// One line of JSON.
 #[derive(Serialize)]
-struct Record<T> {
+struct JsonLine<T> {
     time: f64,
     process: u32,
     thread: u32,
@@ -31,7 +31,7 @@ impl Layout {
 
     /// Starts a line of text in `out` with the time, the process and the thread.
     #[inline(always)]
-    pub fn lead<'a>(&self, out: &'a mut String, time: u64) -> Printer<'a> {
+    pub fn start_line<'a>(&self, out: &'a mut String, time: u64) -> Printer<'a> {
         let mut printer = Printer { out, is_uncut: self.is_uncut };
         printer.decimal::<1_000_000>(self.microseconds(time));
         printer.out.push(' ');
@@ -46,7 +46,7 @@ impl Layout {
     pub fn record(&self, time: u64, kind: &'static str, members: impl Serialize) -> String {
         let time = self.microseconds(time) as f64 / 1e6;
         let record =
-            Record { time, process: process::id(), thread: process::thread(), kind, members };
+            JsonLine { time, process: process::id(), thread: process::thread(), kind, members };
         serde_json::to_string(&record).expect("a record is plain data") + "\n"
     }
 
@@ -56,7 +56,7 @@ impl Layout {
             return self.record(process::now(), kind, members);
         }
         let mut line = String::new();
-        self.lead(&mut line, process::now());
+        self.start_line(&mut line, process::now());
         line + text + "\n"
     }
 }

@@ -7,27 +7,27 @@ mod layout;
 mod line;
 mod summary;
 
-use builds::Builds;
+use builds::{BuildMessage, Builds};
 use clbind::layer::{
     Layer, Next,
     description::{Command, Outcome},
 };
 use clbind_observe::{
-    Call, Limits, Observer, Returned,
-    process::{PerProcess, now, uncancelled},
+    CopyLimits, ObservedCall, Observer, Returned,
+    process::{PerProcess, now, without_cancellation},
 };
 use clbind_report::{
     Log,
-    settings::{self, Settings},
+    settings::{Settings, TraceSettings},
 };
 use filter::Filter;
 use layout::Layout;
-use line::Lines;
+use line::CallLines;
 use std::{cell::Cell, env, sync::MutexGuard};
 use summary::Summary;
 
 /// The tracer.
-struct Trace {
+struct Tracer {
     observer: Observer,
     layout: Layout,
     filter: Filter,
@@ -37,25 +37,25 @@ struct Trace {
     state: PerProcess<(Log, Summary)>,
 }
 
-clbind::export_layer!("clbind-trace", Trace, |next| uncancelled(|| Trace::new(next)));
+clbind::export_layer!("clbind-trace", Tracer, |next| without_cancellation(|| Tracer::new(next)));
 
-impl Trace {
+impl Tracer {
     fn new(next: &Next) -> Self {
-        let (start, asked) = match Settings::<settings::Trace>::take_up() {
+        let (start, settings) = match Settings::<TraceSettings>::from_environment() {
             Some(Settings { start, tool, .. }) => (start, tool),
             None => {
                 let output = env::var_os("CLBIND_TRACE").map(Into::into);
-                (now(), settings::Trace { output, ..Default::default() })
+                (now(), TraceSettings { output, ..Default::default() })
             }
         };
-        let settings::Trace { is_json, is_uncut, .. } = asked;
-        let limits = if is_json || is_uncut { Limits::WHOLE } else { Limits::CUT };
-        let opened = Log::open("clbind-trace", asked.output.clone());
+        let TraceSettings { is_json, is_uncut, .. } = settings;
+        let limits = if is_json || is_uncut { CopyLimits::WHOLE } else { CopyLimits::CUT };
+        let opened = Log::open("clbind-trace", settings.output.clone());
         Self {
             observer: Observer::new(next).with_limits(limits),
             layout: Layout { is_json, is_uncut, start, colour: opened.colour() },
-            filter: Filter::new(&asked),
-            builds: Builds::new(next, asked.programs),
+            filter: Filter::new(&settings),
+            builds: Builds::new(next, settings.programs),
             opened,
             state: PerProcess::default(),
         }
@@ -70,7 +70,7 @@ impl Trace {
         let (log, summary) = &mut *self.lock();
         if summary.has_new_calls && self.filter.shows_all() {
             let text = summary.lines(&self.observer.objects(), &self.layout);
-            uncancelled(|| log.write(&text));
+            without_cancellation(|| log.write(&text));
         }
     }
 
@@ -82,17 +82,17 @@ impl Trace {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
         // A callback inside the call finds none, and makes its own.
-        thread_local!(static SPARE: Cell<Option<Box<Lines>>> = const { Cell::new(None) });
-        let mut lines = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
+        thread_local!(static REUSED_LINES: Cell<Option<Box<CallLines>>> = const { Cell::new(None) });
+        let mut lines = REUSED_LINES.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let is_chosen = self.filter.matches(command);
-        let starting = |call: &Call<'_>| {
+        let starting = |call: &ObservedCall<'_>| {
             if is_chosen {
                 let text = lines.start(call, &self.layout, &self.observer.objects());
                 if self.filter.shows_starts {
                     self.lock().0.write(text);
                 }
             }
-            unsafe { self.builds.before(call, &self.observer, |ended| self.show_build(ended)) };
+            unsafe { self.builds.before(call, &self.observer, |message| self.show_build(message)) };
         };
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
         if is_chosen && !(self.filter.only_failures && returned.has_succeeded) {
@@ -102,9 +102,9 @@ impl Trace {
             log.write(text);
         }
         unsafe {
-            self.builds.after(&call, returned, &self.observer, |ended| self.show_build(ended))
+            self.builds.after(&call, returned, &self.observer, |message| self.show_build(message))
         };
-        _ = SPARE.try_with(|spare| spare.set(Some(lines)));
+        _ = REUSED_LINES.try_with(|reused| reused.set(Some(lines)));
         returned.result
     }
 
@@ -117,10 +117,11 @@ impl Trace {
     ) -> u64 {
         let (start, result, end) = (now(), pass_on(words), now());
         if result != 0 {
-            uncancelled(|| {
-                let mut lines = Lines::default();
-                let starting =
-                    |call: &Call<'_>| _ = lines.start(call, &self.layout, &self.observer.objects());
+            without_cancellation(|| {
+                let mut lines = CallLines::default();
+                let starting = |call: &ObservedCall<'_>| {
+                    _ = lines.start(call, &self.layout, &self.observer.objects())
+                };
                 let (call, returned) =
                     unsafe { self.observer.observe(command, words, starting, &|_| result) };
                 let text = lines.end(
@@ -135,13 +136,13 @@ impl Trace {
         result
     }
 
-    fn show_build(&self, note: builds::Note<'_>) {
-        let text = note.lines(&self.layout);
+    fn show_build(&self, message: BuildMessage<'_>) {
+        let text = message.lines(&self.layout);
         self.lock().0.write(&text);
     }
 }
 
-impl Layer for Trace {
+impl Layer for Tracer {
     #[inline]
     unsafe fn around(
         &self,
@@ -149,7 +150,7 @@ impl Layer for Trace {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
-        let is_plain = || !Observer::must_see(command) && !Builds::concerns(command);
+        let is_plain = || !Observer::affects_objects(command) && !Builds::is_build(command);
         if !self.filter.shows_all() && is_plain() {
             if !self.filter.matches(command) {
                 return pass_on(arguments);
@@ -158,7 +159,7 @@ impl Layer for Trace {
                 return unsafe { self.trace_if_it_fails(command, arguments, &pass_on) };
             }
         }
-        uncancelled(|| unsafe { self.trace(command, arguments, &pass_on) })
+        without_cancellation(|| unsafe { self.trace(command, arguments, &pass_on) })
     }
 
     /// The program's destructors may still release objects. But if it has none left the summary is written now,

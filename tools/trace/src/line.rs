@@ -5,7 +5,7 @@ use clbind::{
     layer::description::{Command, Outcome, Role},
     names,
 };
-use clbind_observe::{Call, Objects, Returned, process};
+use clbind_observe::{ObjectTable, ObservedCall, Returned, process};
 use clbind_report::{Printer, Value, shown_parameters};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
@@ -14,7 +14,7 @@ use std::ops::Range;
 /// The lines of one call. The second takes its inputs from the first, so they are shown as they were before the call.
 /// It is used again for the next call, so that a line of text needs no allocation.
 #[derive(Default)]
-pub struct Lines {
+pub struct CallLines {
     first: String,
     second: String,
     /// Where the text of `first` has the command and its arguments.
@@ -46,12 +46,12 @@ fn as_map<S: Serializer>(
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
-fn as_json(call: &Call<'_>, position: usize, objects: &Objects) -> Box<RawValue> {
+fn as_json(call: &ObservedCall<'_>, position: usize, objects: &ObjectTable) -> Box<RawValue> {
     to_raw_value(&Value::argument(call, position, objects)).expect("a value is plain data")
 }
 
 /// Whether the driver may write through the argument.
-fn is_output(call: &Call<'_>, position: usize) -> bool {
+fn is_output(call: &ObservedCall<'_>, position: usize) -> bool {
     call.words[position] != 0
         && matches!(
             call.command.parameters[position].role,
@@ -63,9 +63,14 @@ fn is_output(call: &Call<'_>, position: usize) -> bool {
         )
 }
 
-impl Lines {
+impl CallLines {
     /// The line for the start of `call`.
-    pub fn start(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) -> &str {
+    pub fn start(
+        &mut self,
+        call: &ObservedCall<'_>,
+        layout: &Layout,
+        objects: &ObjectTable,
+    ) -> &str {
         if layout.is_json {
             self.start_as_json(call, layout, objects);
         } else {
@@ -77,10 +82,10 @@ impl Lines {
     /// The line for its return.
     pub fn end(
         &mut self,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         returned: Returned,
         layout: &Layout,
-        objects: &Objects,
+        objects: &ObjectTable,
     ) -> &str {
         if layout.is_json {
             self.end_as_json(call, returned, layout, objects);
@@ -90,11 +95,11 @@ impl Lines {
         &self.second
     }
 
-    fn start_as_text(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) {
+    fn start_as_text(&mut self, call: &ObservedCall<'_>, layout: &Layout, objects: &ObjectTable) {
         self.first.clear();
         self.outputs.clear();
         self.first.push_str(layout.colour.faint);
-        let mut printer = layout.lead(&mut self.first, process::now());
+        let mut printer = layout.start_line(&mut self.first, process::now());
         printer.out.push_str("> ");
         let start = printer.out.len();
         printer.out.push_str(call.command.name);
@@ -117,13 +122,13 @@ impl Lines {
 
     fn end_as_text(
         &mut self,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         returned: Returned,
         layout: &Layout,
-        objects: &Objects,
+        objects: &ObjectTable,
     ) {
         self.second.clear();
-        let mut printer = layout.lead(&mut self.second, returned.end);
+        let mut printer = layout.start_line(&mut self.second, returned.end);
         let mut copied = self.call.start;
         for (position, place) in &self.outputs {
             printer.out.push_str(&self.first[copied..place.start]);
@@ -134,7 +139,7 @@ impl Lines {
         write_outcome(&mut printer, call.command, returned, layout, objects);
     }
 
-    fn start_as_json(&mut self, call: &Call<'_>, layout: &Layout, objects: &Objects) {
+    fn start_as_json(&mut self, call: &ObservedCall<'_>, layout: &Layout, objects: &ObjectTable) {
         let arguments =
             shown_parameters(call).map(|(position, name)| (name, as_json(call, position, objects)));
         self.arguments = arguments.collect();
@@ -148,10 +153,10 @@ impl Lines {
 
     fn end_as_json(
         &mut self,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         returned: Returned,
         layout: &Layout,
-        objects: &Objects,
+        objects: &ObjectTable,
     ) {
         for ((position, _), (_, argument)) in shown_parameters(call).zip(&mut self.arguments) {
             if is_output(call, position) {
@@ -175,7 +180,7 @@ fn write_outcome(
     command: &Command,
     returned: Returned,
     layout: &Layout,
-    objects: &Objects,
+    objects: &ObjectTable,
 ) {
     if let Some(shape) = command.result {
         printer.out.push_str(" = ");

@@ -2,7 +2,7 @@
 
 use crate::layout::Layout;
 use clbind::layer::description::Command;
-use clbind_observe::{Object, Objects, Returned};
+use clbind_observe::{Object, ObjectTable, Returned};
 use clbind_report::Value;
 use serde_json::json;
 use std::{cmp::Reverse, ptr};
@@ -11,14 +11,14 @@ use std::{cmp::Reverse, ptr};
 #[derive(Default)]
 pub struct Summary {
     /// In the order of the commands' addresses, which are quicker to compare than their names.
-    totals: Vec<Total>,
+    totals: Vec<CommandTotal>,
     /// Whether there has been a call since the last summary.
     pub has_new_calls: bool,
 }
 
 /// All calls of one command.
 #[derive(Clone, Copy)]
-struct Total {
+struct CommandTotal {
     command: &'static Command,
     calls: u64,
     nanoseconds: u64,
@@ -30,7 +30,7 @@ impl Summary {
         let found =
             self.totals.binary_search_by_key(&ptr::from_ref(command), |total| total.command);
         let place = found.unwrap_or_else(|place| {
-            self.totals.insert(place, Total { command, calls: 0, nanoseconds: 0 });
+            self.totals.insert(place, CommandTotal { command, calls: 0, nanoseconds: 0 });
             place
         });
         self.totals[place].calls += 1;
@@ -38,7 +38,7 @@ impl Summary {
     }
 
     /// The lines of the summary. The slowest command is the first.
-    pub fn lines(&mut self, objects: &Objects, layout: &Layout) -> String {
+    pub fn lines(&mut self, objects: &ObjectTable, layout: &Layout) -> String {
         self.has_new_calls = false;
         let (mut totals, mut held) = (self.totals.clone(), Vec::from_iter(objects.held()));
         totals.sort_by_key(|total| Reverse(total.nanoseconds));
@@ -54,7 +54,7 @@ impl Summary {
     }
 }
 
-impl Total {
+impl CommandTotal {
     fn line(self, layout: &Layout) -> String {
         let (command, Self { calls, nanoseconds, .. }) = (self.command.name, self);
         let text = format!("total: {:.3} us in {calls} of {command}", nanoseconds as f64 / 1e3);

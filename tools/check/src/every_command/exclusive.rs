@@ -1,23 +1,23 @@
 //! An object that only one thread may use during a call.
 
-use crate::{checked_call::CheckedCall, finding::Finding, state::notes::Life};
+use crate::{checked_call::CheckedCall, finding::Finding, state::attachments::Lifecycle};
 use clbind_observe::{Object, process};
 use clbind_report::rules::SHARED_KERNEL;
 use std::sync::{Arc, atomic::Ordering::SeqCst};
 
-pub struct Turn(Arc<Object>);
+pub struct ExclusiveUse(Arc<Object>);
 
-impl Drop for Turn {
+impl Drop for ExclusiveUse {
     fn drop(&mut self) {
-        Life::of(&self.0).user.store(0, SeqCst);
+        Lifecycle::of(&self.0).exclusive_thread.store(0, SeqCst);
     }
 }
 
-pub fn take_turn(checked: &CheckedCall<'_>) -> Option<Turn> {
+pub fn begin(checked: &CheckedCall<'_>) -> Option<ExclusiveUse> {
     let (object, own) =
         (checked.object(checked.call.command.effects.exclusive?.position)?, process::thread());
-    match Life::of(object).user.compare_exchange(0, own, SeqCst, SeqCst) {
-        Ok(_) => Some(Turn(object.clone())),
+    match Lifecycle::of(object).exclusive_thread.compare_exchange(0, own, SeqCst, SeqCst) {
+        Ok(_) => Some(ExclusiveUse(object.clone())),
         Err(other) => {
             checked.report(Finding::new(
                 SHARED_KERNEL,

@@ -10,7 +10,7 @@ const UNIFIED_SVM: &str = "cl_khr_unified_svm";
 pub fn check(checked: &CheckedCall<'_>) {
     let has_unified_svm = || {
         let devices =
-            checked.objects.first().and_then(|(_, first)| checked.check.driver.devices(first));
+            checked.objects.first().and_then(|(_, first)| checked.checker.driver.devices(first));
         checked.call.command.name.contains("SVM")
             && devices.is_some_and(|devices| devices.have(UNIFIED_SVM))
     };

@@ -4,10 +4,7 @@ use super::handles;
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    state::{
-        driver::raw,
-        notes::{EVENT, Life},
-    },
+    state::{attachments::Lifecycle, driver::raw, handle_types::EVENT},
 };
 use clbind::{core_api::info, layer::description::Role, names, sys::*};
 use clbind_observe::{Object, Returned};
@@ -83,7 +80,7 @@ fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
 
 /// Intel's CPU runtime reports a command that has failed as complete, and only a wait tells.
 fn failure(checked: &CheckedCall<'_>, event: &Object) -> Option<i32> {
-    let (cl, event) = (&checked.check.driver.cl, cl_event::from_raw(raw(event.key.1)));
+    let (cl, event) = (&checked.checker.driver.cl, cl_event::from_raw(raw(event.key.1)));
     // SAFETY: the event is alive, and the wait is for one that has ended.
     match unsafe { cl.get_event_info(event, info::EventCommandExecutionStatus) }.ok()? {
         CL_COMPLETE => unsafe { cl.wait_for_events(&[event]) }.err()?.status(),
@@ -96,5 +93,5 @@ pub fn failed_command(event: &Object, status: i32) -> Finding {
     let cause =
         if status == -1 { String::new() } else { format!(" with {}", names::cl_int(status)) };
     let message = format!("{event}, from {}, has failed{cause}", event.creator);
-    Finding::new(REFUSED, message).note(format!("{event} was made"), &Life::made(event))
+    Finding::new(REFUSED, message).note(format!("{event} was made"), &Lifecycle::made(event))
 }

@@ -4,16 +4,17 @@ use crate::{
     checked_call::CheckedCall,
     finding::Finding,
     state::{
-        bypass::Creation,
+        attachments::Lifecycle,
+        bypass::CreationGuard,
+        handle_types::{CONTEXT, DEVICE, EVENT, PLATFORM},
         locks::locked,
-        notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM},
     },
 };
 use clbind::{
     layer::description::{Command, Direction, Kind, Null, Role},
     sys::CL_INVALID_VALUE,
 };
-use clbind_observe::{Key, Object, Objects, Returned, Standing, answer};
+use clbind_observe::{Key, Object, ObjectTable, Ownership, Returned, answer};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
@@ -57,18 +58,19 @@ pub fn find(
     what: &dyn Fn() -> String,
     status: i32,
 ) -> Option<Arc<Object>> {
-    let (check, is_release) = (checked.check, checked.call.command.effects.releases.is_some());
-    let objects = check.observer.objects();
-    let known = objects.find(key).map(|(object, standing)| (object.clone(), standing));
+    let (checker, is_release) = (checked.checker, checked.call.command.effects.releases.is_some());
+    let objects = checker.observer.objects();
+    let known = objects.find(key).map(|(object, ownership)| (object.clone(), ownership));
     match known {
-        Some((object, Standing::Held(_))) => return Some(object),
-        Some((object, Standing::Borrowed)) => {
+        Some((object, Ownership::Held(_))) => return Some(object),
+        Some((object, Ownership::Borrowed)) => {
             if is_release && key.0 != DEVICE {
                 let message =
                     format!("{object} came from a query, and the program has no reference to it");
                 drop(objects);
                 checked.report(
-                    Finding::new(UNOWNED_RELEASE, message).only_if(check.bypass.is_ruled_out()),
+                    Finding::new(UNOWNED_RELEASE, message)
+                        .error_only_if(checker.bypass.is_ruled_out()),
                 );
             }
             return Some(object);
@@ -81,13 +83,13 @@ pub fn find(
         known.map(|(object, _)| object).or(kept.as_ref().map(|(_, kept)| kept.clone()))
     {
         drop(objects);
-        let life = Life::of(&object);
+        let lifecycle = Lifecycle::of(&object);
         let finding = match kept {
             _ if is_release => {
                 Finding::new(RELEASED_HANDLE, format!("{object} is released once too often"))
                     .stopping(status)
             }
-            _ if life.may_live_on.load(Relaxed) => return None,
+            _ if lifecycle.may_live_on.load(Relaxed) => return None,
             Some((keeper, _)) => Finding::new(
                 RELEASED_BUT_KEPT,
                 format!(
@@ -101,8 +103,8 @@ pub fn find(
             }
         };
         let is_alive = !finding.stops_call;
-        let is_certain = is_alive || !check.bypass.may_have_revived(&check.driver, key);
-        checked.report(with_history(finding.only_if(is_certain), &object));
+        let is_certain = is_alive || !checker.bypass.may_have_revived(&checker.driver, key);
+        checked.report(with_lifecycle_notes(finding.error_only_if(is_certain), &object));
         return is_alive.then_some(object);
     }
     if let Some(other) =
@@ -118,33 +120,35 @@ pub fn find(
         return None;
     }
     drop(objects);
-    if check.driver.lists(key) {
-        let objects = &mut check.observer.objects();
-        objects.adopt(key, checked.call.command.name);
+    if checker.driver.lists(key) {
+        let objects = &mut checker.observer.objects();
+        objects.add_root(key, checked.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
-    if !check.bypass.explains_unknown_handles() {
+    if !checker.bypass.explains_unknown_handles() {
         let message = format!(
             "{} is {:#x}, which is no `{}` that we have seen, or one released long ago",
             what(),
             key.1,
             key.0
         );
-        let is_certain = !check.driver.may_be_object(key);
-        checked.report(Finding::new(UNKNOWN_HANDLE, message).stopping(status).only_if(is_certain));
+        let is_certain = !checker.driver.may_be_object(key);
+        checked.report(
+            Finding::new(UNKNOWN_HANDLE, message).stopping(status).error_only_if(is_certain),
+        );
     }
     None
 }
 
-pub fn with_history(finding: Finding, object: &Object) -> Finding {
-    let released = locked(&Life::of(object).released).clone();
+pub fn with_lifecycle_notes(finding: Finding, object: &Object) -> Finding {
+    let released = locked(&Lifecycle::of(object).released).clone();
     finding
         .note(format!("{object} was released"), &released)
-        .note(format!("{object} was made"), &Life::made(object))
+        .note(format!("{object} was made"), &Lifecycle::made(object))
 }
 
 /// The name of an object that keeps the one with `key` alive, and that one. An event keeps only its context.
-pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
+pub fn keeper(objects: &ObjectTable, key: Key) -> Option<(String, Arc<Object>)> {
     let mut children = objects
         .held()
         .map(|(object, _)| object)
@@ -156,11 +160,11 @@ pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
 
 /// Notes what the call has done to the lives of objects. `on_last_release` gets the one that it has ended.
 pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: impl FnOnce(&Object)) {
-    let (check, command) = (checked.check, checked.call.command);
+    let (checker, command) = (checked.checker, checked.call.command);
     for object in checked.created() {
-        let life = Life::of(&object);
-        life.made.get_or_init(|| checked.place().clone());
-        life.may_live_on.fetch_or(
+        let lifecycle = Lifecycle::of(&object);
+        lifecycle.made.get_or_init(|| checked.place().clone());
+        lifecycle.may_live_on.fetch_or(
             object.key.0 != CONTEXT && object.key.0 != EVENT && callback(checked).is_some(),
             Relaxed,
         );
@@ -172,13 +176,13 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
     for kept in command.effects.keeps {
         let is_parent = command.effects.origin == Some(*kept) && command.effects.records.is_none();
         let others = checked.objects_at(kept.position).skip(is_parent.into());
-        others.for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+        others.for_each(|object| Lifecycle::of(object).may_live_on.store(true, Relaxed));
     }
     if let Some(object) =
         command.effects.releases.and_then(|position| checked.object(position.position))
         && !is_usable(checked, object)
     {
-        *locked(&Life::of(object).released) = checked.place().clone();
+        *locked(&Lifecycle::of(object).released) = checked.place().clone();
         on_last_release(object);
     }
     if command.effects.enqueues.is_some() {
@@ -190,8 +194,9 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
         {
             let handles =
                 checked.call.contents[position].words(shape).filter(|handle| *handle != 0);
-            handles
-                .for_each(|handle| check.observer.objects().hand_back((ty, handle), command.name));
+            handles.for_each(|handle| {
+                checker.observer.objects().add_from_query((ty, handle), command.name)
+            });
         }
     }
     if command.effects.gives.is_empty()
@@ -200,25 +205,25 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
             checked.call.position("func_name").and_then(|position| checked.bytes(position))
         && Command::all().iter().all(|known| known.name.as_bytes() != name)
     {
-        check.bypass.has_unknown_function.store(true, Relaxed);
+        checker.bypass.has_unknown_function.store(true, Relaxed);
     }
 }
 
 /// Whether the program may still use this very object.
 pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
-    let objects = checked.check.observer.objects();
-    objects.find(object.key).is_some_and(|(found, standing)| {
-        found.number == object.number && standing != Standing::Released
+    let objects = checked.checker.observer.objects();
+    objects.find(object.key).is_some_and(|(found, ownership)| {
+        found.number == object.number && ownership != Ownership::Released
     })
 }
 
 /// A callback may use the call's first object after its last release, and its new one before it is returned.
-pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<Creation<'a>> {
+pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<CreationGuard<'a>> {
     callback(checked)?;
-    checked.check.threads.has_callbacks.store(true, Relaxed);
+    checked.checker.threads.has_callbacks.store(true, Relaxed);
     checked
         .object(0)
         .into_iter()
-        .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
-    Some(checked.check.bypass.creation())
+        .for_each(|object| Lifecycle::of(object).may_live_on.store(true, Relaxed));
+    Some(checked.checker.bypass.creation())
 }

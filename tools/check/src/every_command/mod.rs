@@ -1,11 +1,11 @@
 //! The rules that follow from a command's description. They have no code for any one command.
 
-pub mod belonging;
-mod demands;
+pub mod compatibility;
 pub mod exclusive;
 pub mod extensions;
 pub mod failures;
 pub mod handles;
+mod overlay_rules;
 mod pointers;
 pub mod values;
 
@@ -13,12 +13,12 @@ use crate::checked_call::CheckedCall;
 use clbind_observe::Returned;
 
 pub fn check(checked: &CheckedCall<'_>) {
-    belonging::check(checked);
+    compatibility::check(checked);
     for (position, argument) in checked.arguments().iter().enumerate() {
         pointers::check(checked, position, argument);
         values::check(checked, position);
     }
-    demands::check(checked);
+    overlay_rules::check(checked);
 }
 
 /// `pass_on` makes the call again, with other arguments.
@@ -27,6 +27,6 @@ pub unsafe fn after(
     returned: Returned,
     pass_on: &dyn Fn(&[u64]) -> u64,
 ) {
-    belonging::after(checked);
+    compatibility::after(checked);
     unsafe { failures::check(checked, returned, pass_on) };
 }

@@ -124,7 +124,7 @@ fn check_count(
         (1.., true) => (NULL_POINTER, "is null"),
         _ => return,
     };
-    if !checked.check.observer.is_ignored(call.command, call.words, array) {
+    if !checked.checker.observer.is_ignored(call.command, call.words, array) {
         checked.fail(
             rule,
             status,

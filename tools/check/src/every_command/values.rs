@@ -1,10 +1,10 @@
 //! Values and their groups, and property lists.
 
-use super::{belonging, handles};
+use super::{compatibility, handles};
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    state::notes::{DEVICE, PLATFORM},
+    state::handle_types::{DEVICE, PLATFORM},
 };
 use clbind::{
     layer::description::{Kind, Property, Role, Shape},
@@ -121,7 +121,7 @@ fn check_list(checked: &CheckedCall<'_>, position: usize, keys: &[Property]) {
                     handles::find(checked, (DEVICE, *value), &what, CL_INVALID_DEVICE)
                         .zip(checked.object(0))
             {
-                belonging::check_device(checked, first, &device);
+                compatibility::check_device(checked, first, &device);
             }
         }
     }

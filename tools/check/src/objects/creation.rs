@@ -2,11 +2,12 @@
 
 use crate::{
     checked_call::CheckedCall,
-    every_command::{belonging::GivenDevices, values},
+    every_command::{compatibility::GivenDevices, values},
     finding::Finding,
     state::{
-        memory::{Memory, is_sub_buffer},
-        notes::{DEVICE, Note},
+        attachments::Attachment,
+        handle_types::DEVICE,
+        memory::{MemoryState, is_sub_buffer},
     },
 };
 use clbind::{Version, names, sys::*};
@@ -24,7 +25,7 @@ pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
         );
         return None;
     }
-    check_rights(checked, buffer);
+    check_inherited_access(checked, buffer);
     let (origin, length) =
         checked.bytes(checked.call.position("buffer_create_info")?)?.split_at(size_of::<usize>());
     let (origin, length, size) = (word(origin), word(length), buffer.size?);
@@ -44,7 +45,7 @@ pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
 
 /// Some device of `owner` must take a sub-buffer that starts at `origin`.
 pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
-    let driver = &checked.check.driver;
+    let driver = &checked.checker.driver;
     let devices = driver.devices(owner).into_iter().flat_map(|devices| &devices.all);
     let least = devices
         .map(|device| driver.device(*device, CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8)
@@ -59,7 +60,7 @@ pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
     }
 }
 
-pub fn check_rights(checked: &CheckedCall<'_>, source: &Object) {
+pub fn check_inherited_access(checked: &CheckedCall<'_>, source: &Object) {
     const RULED_OUT: [(u64, u64); 5] = [
         (CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY),
         (CL_MEM_READ_ONLY, CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY),
@@ -68,7 +69,7 @@ pub fn check_rights(checked: &CheckedCall<'_>, source: &Object) {
         (CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY),
     ];
     let (inherited, asked) =
-        (Memory::of(&checked.check.driver, source).flags, checked.word("flags"));
+        (MemoryState::of(&checked.checker.driver, source).flags, checked.word("flags"));
     if inherited & CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL != 0 {
         return;
     }
@@ -85,7 +86,7 @@ pub fn check_rights(checked: &CheckedCall<'_>, source: &Object) {
 }
 
 pub fn allocation(checked: &CheckedCall<'_>) -> Option<()> {
-    let (driver, flags) = (&checked.check.driver, checked.word("flags"));
+    let (driver, flags) = (&checked.checker.driver, checked.word("flags"));
     let devices = driver.devices(checked.object(0)?)?.all.iter();
     let offered = devices
         .fold(0, |all, device| all | driver.device(*device, CL_DEVICE_SVM_CAPABILITIES).number());
@@ -146,7 +147,7 @@ pub fn queue(checked: &CheckedCall<'_>) {
     } else {
         (CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, "device")
     };
-    let lacking = asked & CORE & !checked.check.driver.device(device.key.1, key).number();
+    let lacking = asked & CORE & !checked.checker.driver.device(device.key.1, key).number();
     if lacking != 0 {
         checked.fail(
             QUEUE_PROPERTIES,
@@ -159,11 +160,11 @@ pub fn queue(checked: &CheckedCall<'_>) {
 pub fn semaphore(checked: &CheckedCall<'_>) {
     const REVISION_1_0: Version = Version { major: 1, minor: 0, patch: 0 };
     let is_final = |context: &&Arc<Object>| {
-        checked.check.driver.revision(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
+        checked.checker.driver.extension_version(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
     };
     let Some(context) = checked.object(0).filter(is_final) else { return };
-    let reported = checked.check.driver.devices(context).map_or(1, |devices| devices.all.len());
-    let in_context = GivenDevices::if_on(context).map_or(reported, |given| given.0.len());
+    let reported = checked.checker.driver.devices(context).map_or(1, |devices| devices.all.len());
+    let in_context = GivenDevices::attached_to(context).map_or(reported, |given| given.0.len());
     match values::property(checked, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
         .map(|listed| listed.len())
     {

@@ -3,11 +3,12 @@
 use super::creation;
 use crate::{
     checked_call::CheckedCall,
-    every_command::{belonging, handles, values},
+    every_command::{compatibility, handles, values},
     state::{
+        attachments::Lifecycle,
         driver::raw,
-        memory::{Memory, dimensions, is_core},
-        notes::{Life, MEMORY},
+        handle_types::MEMORY,
+        memory::{MemoryState, dimensions, is_core},
     },
 };
 use clbind::{names, sys::*};
@@ -25,7 +26,7 @@ fn given<T: Copy>(checked: &CheckedCall<'_>, name: &str) -> Option<T> {
 }
 
 /// What is asked for, by a descriptor or by the parameters of OpenCL 1.1.
-struct Asked {
+struct ImageRequest {
     ty: u32,
     size: [u64; 3],
     pitches: [u64; 2],
@@ -34,13 +35,13 @@ struct Asked {
     if_bad_pitch: i32,
 }
 
-fn asked(checked: &CheckedCall<'_>) -> Option<Asked> {
+fn requested_image(checked: &CheckedCall<'_>) -> Option<ImageRequest> {
     if checked.call.position("image_desc").is_none() {
         let is_deep = checked.call.position("image_depth").is_some();
         let ty = if is_deep { CL_MEM_OBJECT_IMAGE3D } else { CL_MEM_OBJECT_IMAGE2D };
         let [width, height, depth] =
             ["image_width", "image_height", "image_depth"].map(|name| checked.word(name));
-        return Some(Asked {
+        return Some(ImageRequest {
             ty,
             size: dimensions(ty, [width, height, depth, 0]),
             pitches: ["image_row_pitch", "image_slice_pitch"].map(|name| checked.word(name)),
@@ -50,7 +51,7 @@ fn asked(checked: &CheckedCall<'_>) -> Option<Asked> {
     }
     let own: cl_image_desc = given(checked, "image_desc")?;
     let sizes = [own.image_width, own.image_height, own.image_depth, own.image_array_size];
-    Some(Asked {
+    Some(ImageRequest {
         ty: own.image_type,
         size: dimensions(own.image_type, sizes.map(|size| size as u64)),
         pitches: [own.image_row_pitch, own.image_slice_pitch].map(|pitch| pitch as u64),
@@ -62,9 +63,9 @@ fn asked(checked: &CheckedCall<'_>) -> Option<Asked> {
 pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
     // An imported image may take its size and its format from elsewhere.
     let context = checked.object(0).filter(|_| values::properties(checked).is_empty())?;
-    let (asked, format) = (asked(checked)?, given(checked, "image_format")?);
+    let (request, format) = (requested_image(checked)?, given(checked, "image_format")?);
     let what = || "`mem_object`".to_owned();
-    let source = match asked.source {
+    let source = match request.source {
         0 => None,
         handle => {
             Some(handles::find(checked, (MEMORY, handle), &what, CL_INVALID_IMAGE_DESCRIPTOR)?)
@@ -73,17 +74,17 @@ pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
     // An extension's format has limits of its own. A plane of an image takes its size from that.
     let is_plain = is_core(&format) && source.as_ref().is_none_or(|source| source.kind != "image");
     if is_plain {
-        check_size(checked, context, asked.ty, asked.size)?;
-        check_format(checked, context, asked.ty, format);
+        check_size(checked, context, request.ty, request.size)?;
+        check_format(checked, context, request.ty, format);
     }
     if let Some(source) = source {
-        Life::of(&source).may_live_on.store(true, Relaxed);
-        belonging::check_context(checked, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
-        creation::check_rights(checked, &source);
-        check_source(checked, context, &asked, is_plain.then_some(&format)?, &source);
-    } else if is_plain && asked.pitches != [0; 2] && !checked.has_error() {
-        let problem = pitch_problem(checked, context, &asked, &format)?;
-        checked.fail(BAD_PITCH, asked.if_bad_pitch, problem);
+        Lifecycle::of(&source).may_live_on.store(true, Relaxed);
+        compatibility::check_context(checked, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
+        creation::check_inherited_access(checked, &source);
+        check_source(checked, context, &request, is_plain.then_some(&format)?, &source);
+    } else if is_plain && request.pitches != [0; 2] && !checked.has_error() {
+        let problem = pitch_problem(checked, context, &request, &format)?;
+        checked.fail(BAD_PITCH, request.if_bad_pitch, problem);
     }
     Some(())
 }
@@ -91,13 +92,14 @@ pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
 fn check_source(
     checked: &CheckedCall<'_>,
     context: &Object,
-    asked: &Asked,
+    request: &ImageRequest,
     format: &cl_image_format,
     source: &Object,
 ) -> Option<()> {
     let size = source.size.filter(|_| source.kind == "buffer" && !checked.has_error())?;
-    let [width, rows, slices] = asked.size;
-    let row = asked.pitches[0].max(width * checked.check.driver.pixel_size(context.key.1, format)?);
+    let [width, rows, slices] = request.size;
+    let row =
+        request.pitches[0].max(width * checked.checker.driver.pixel_size(context.key.1, format)?);
     let needed = row.saturating_mul(rows * slices);
     if needed > size {
         let message = format!("the image needs {needed} bytes of {source}, which has {size}");
@@ -108,7 +110,7 @@ fn check_source(
 
 pub fn check_mapping(checked: &CheckedCall<'_>) -> Option<()> {
     let (position, object) = (checked.call.position("image_slice_pitch")?, checked.first(MEMORY)?);
-    let image = Memory::of(&checked.check.driver, object).image.as_ref()?;
+    let image = MemoryState::of(&checked.checker.driver, object).image.as_ref()?;
     if rows_of_a_slice(image.ty, image.size[1]).is_some() && checked.call.words[position] == 0 {
         checked.fail(
             NULL_POINTER,
@@ -131,17 +133,17 @@ fn rows_of_a_slice(ty: u32, height: u64) -> Option<u64> {
 fn pitch_problem(
     checked: &CheckedCall<'_>,
     context: &Object,
-    asked: &Asked,
+    request: &ImageRequest,
     format: &cl_image_format,
 ) -> Option<String> {
-    let ([given_row, slice], [width, height, _]) = (asked.pitches, asked.size);
-    let rows = rows_of_a_slice(asked.ty, height);
+    let ([given_row, slice], [width, height, _]) = (request.pitches, request.size);
+    let rows = rows_of_a_slice(request.ty, height);
     if checked.word("host_ptr") == 0 {
         return Some(format!(
             "the pitches are {given_row} and {slice}, but must be 0 without a host pointer"
         ));
     }
-    let pixel = checked.check.driver.pixel_size(context.key.1, format)?;
+    let pixel = checked.checker.driver.pixel_size(context.key.1, format)?;
     let row = if given_row == 0 { width * pixel } else { given_row };
     if row < width * pixel || row % pixel != 0 {
         return Some(format!(
@@ -171,7 +173,7 @@ fn check_size(checked: &CheckedCall<'_>, context: &Object, ty: u32, size: [u64; 
         _ => return None,
     };
     for (own, key) in size.into_iter().zip(limits) {
-        let most = checked.check.driver.most(context, *key)?;
+        let most = checked.checker.driver.most(context, *key)?;
         if own == 0 || own > most {
             let limit = if own == 0 {
                 "none may be 0".to_owned()
@@ -200,7 +202,7 @@ fn check_format(
         names::cl_channel_order(format.image_channel_order),
         names::cl_channel_type(format.image_channel_data_type),
     );
-    let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &checked.check.driver.cl);
+    let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &checked.checker.driver.cl);
     let lacks = |flags| {
         unsafe { cl.get_supported_image_formats(context, flags, ty) }
             .is_ok_and(|formats| !formats.contains(&format))

@@ -7,12 +7,13 @@ use crate::{
     finding::Finding,
     order::queues,
     state::{
-        kernels::{Argument, Kernel},
-        limits::{self, Limits},
+        attachments::Lifecycle,
+        handle_types::{MEMORY, QUEUE},
+        kernels::{Argument, KernelState},
+        limits::{self, KernelLimits},
         locks::locked,
-        memory::{Memory, Mode, Touch},
-        notes::{Life, MEMORY, QUEUE},
-        signature::Takes,
+        memory::{AccessMode, MemoryAccess, MemoryState},
+        signature::ParameterKind,
     },
 };
 use clbind::sys::*;
@@ -20,15 +21,15 @@ use clbind_observe::{ALLOCATION, Object, process};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<Touch>) {
-    let kernel = Kernel::of(&checked.check.driver, object);
+pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec<MemoryAccess>) {
+    let kernel = KernelState::of(&checked.checker.driver, object);
     let mut arguments = locked(&kernel.arguments);
     for (index, argument) in arguments.iter_mut().enumerate() {
         match argument {
             // A command that can be updated may get its arguments later.
             None if checked.call.command.effects.records.is_some() => {}
             None => {
-                let fail = if checked.check.bypass.is_ruled_out() {
+                let fail = if checked.checker.bypass.is_ruled_out() {
                     CheckedCall::fail
                 } else {
                     CheckedCall::fail_if_refused
@@ -37,7 +38,7 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<
                 fail(checked, UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
             }
             Some(argument) => {
-                touches.extend(check_argument(checked, kernel, index, argument));
+                accesses.extend(check_argument(checked, kernel, index, argument));
                 (argument.setter, argument.displaced) = (None, None);
             }
         }
@@ -49,7 +50,7 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<
         .fold(0, u64::saturating_add);
     drop(arguments);
     let queue = checked.first(QUEUE).or_else(|| checked.object(0)?.ancestor(QUEUE));
-    let Some(device) = queue.and_then(|queue| checked.check.driver.devices(queue)?.all.first())
+    let Some(device) = queue.and_then(|queue| checked.checker.driver.devices(queue)?.all.first())
     else {
         return;
     };
@@ -63,7 +64,7 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<
     }
     if local_bytes.saturating_add(limits.own_local_bytes) > limits.local_bytes {
         // A driver may pad each argument, so only its answer for these arguments is certain.
-        let total = limits::local_memory(&checked.check.driver, object, *device).max(local_bytes);
+        let total = limits::local_memory(&checked.checker.driver, object, *device).max(local_bytes);
         if total > limits.local_bytes {
             let message = format!(
                 "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
@@ -75,7 +76,7 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<
     if let Some(position) = checked.call.position("work_dim") {
         let global = checked.numbers(position + 2);
         if global.is_empty() || global.contains(&0) {
-            touches.clear();
+            accesses.clear();
         }
         check_sizes(checked, object, &limits, position, &global);
     }
@@ -83,15 +84,16 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, touches: &mut Vec<
 
 fn limits_on(
     checked: &CheckedCall<'_>,
-    kernel: &Kernel,
+    kernel: &KernelState,
     object: &Object,
     device: u64,
     local_bytes: u64,
-) -> Arc<Limits> {
+) -> Arc<KernelLimits> {
     let known = locked(&kernel.limits).iter().find(|limits| limits.device == device).cloned();
     known.unwrap_or_else(|| {
-        let limits = Arc::new(Limits::ask(&checked.check.driver, object, device, local_bytes));
-        checked.check.host().is_open_to_kernels |= limits.reaches_host_memory;
+        let limits =
+            Arc::new(KernelLimits::ask(&checked.checker.driver, object, device, local_bytes));
+        checked.checker.host().kernels_may_write |= limits.reaches_host_memory;
         locked(&kernel.limits).push(limits.clone());
         limits
     })
@@ -99,10 +101,10 @@ fn limits_on(
 
 fn check_argument(
     checked: &CheckedCall<'_>,
-    kernel: &Kernel,
+    kernel: &KernelState,
     index: usize,
     argument: &Argument,
-) -> Option<Touch> {
+) -> Option<MemoryAccess> {
     if let Some((own, other)) =
         argument.displaced.zip(argument.setter).filter(|(own, _)| *own == process::thread())
     {
@@ -110,23 +112,23 @@ fn check_argument(
             "thread {own} set {}, but thread {other} set it again before this launch",
             kernel.describe(index)
         );
-        checked.report(Finding::new(SHARED_KERNEL, message).only_if(false));
+        checked.report(Finding::new(SHARED_KERNEL, message).error_only_if(false));
     }
     let object = argument.object.as_ref()?;
     if !handles::is_usable(checked, object) {
-        let life = Life::of(object);
-        if !life.may_live_on.load(Relaxed)
-            && life.freed_by.get().is_none_or(|free| queues::comes_after(checked, free))
-            && handles::keeper(&checked.check.observer.objects(), object.key).is_none()
+        let lifecycle = Lifecycle::of(object);
+        if !lifecycle.may_live_on.load(Relaxed)
+            && lifecycle.freed_by.get().is_none_or(|free| queues::comes_after(checked, free))
+            && handles::keeper(&checked.checker.observer.objects(), object.key).is_none()
         {
             let message = format!(
                 "{} is {object}, which was released before this launch",
                 kernel.describe(index)
             );
             let is_certain =
-                !checked.check.bypass.may_have_revived(&checked.check.driver, object.key);
-            let finding = Finding::new(RELEASED_ARGUMENT, message).only_if(is_certain);
-            checked.report(handles::with_history(finding, object));
+                !checked.checker.bypass.may_have_revived(&checked.checker.driver, object.key);
+            let finding = Finding::new(RELEASED_ARGUMENT, message).error_only_if(is_certain);
+            checked.report(handles::with_lifecycle_notes(finding, object));
         }
         return None;
     }
@@ -134,24 +136,25 @@ fn check_argument(
         return None;
     }
     ranges::check_alignment(checked, object);
-    let flags = Memory::of(&checked.check.driver, object).flags;
-    let mode = match kernel.takes(index) {
+    let flags = MemoryState::of(&checked.checker.driver, object).flags;
+    let mode = match kernel.parameter_kind(index) {
         Some(
-            Takes::Buffer { is_const: true } | Takes::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY),
-        ) => Mode::Reads,
-        Some(Takes::Image(_, CL_KERNEL_ARG_ACCESS_WRITE_ONLY)) => Mode::Writes,
-        _ if flags & CL_MEM_READ_ONLY != 0 => Mode::Reads,
-        _ if flags & CL_MEM_WRITE_ONLY != 0 => Mode::Writes,
-        _ => Mode::MayWrite,
+            ParameterKind::Buffer { is_const: true }
+            | ParameterKind::Image(_, CL_KERNEL_ARG_ACCESS_READ_ONLY),
+        ) => AccessMode::Reads,
+        Some(ParameterKind::Image(_, CL_KERNEL_ARG_ACCESS_WRITE_ONLY)) => AccessMode::Writes,
+        _ if flags & CL_MEM_READ_ONLY != 0 => AccessMode::Reads,
+        _ if flags & CL_MEM_WRITE_ONLY != 0 => AccessMode::Writes,
+        _ => AccessMode::MayWrite,
     };
-    Some(Touch::within(&checked.check.driver, object, mode))
+    Some(MemoryAccess::within(&checked.checker.driver, object, mode))
 }
 
 /// The offset, the global size and the local size follow the number of dimensions, which is at `position`.
 fn check_sizes(
     checked: &CheckedCall<'_>,
     kernel: &Object,
-    limits: &Limits,
+    limits: &KernelLimits,
     position: usize,
     global: &[u64],
 ) {
@@ -164,7 +167,7 @@ fn check_sizes(
     let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
     let shown =
         |sizes: &[u64]| if let [one] = sizes { one.to_string() } else { format!("{sizes:?}") };
-    if !limits.takes_no_work && (global.is_empty() || global.contains(&0)) {
+    if !limits.allows_zero_size && (global.is_empty() || global.contains(&0)) {
         return checked.fail(
             GLOBAL_SIZE,
             CL_INVALID_GLOBAL_WORK_SIZE,

@@ -9,25 +9,25 @@ mod ranges;
 
 use crate::{
     checked_call::CheckedCall,
-    state::{kernels::Kernel, memory::Touch, notes::KERNEL},
+    state::{handle_types::KERNEL, kernels::KernelState, memory::MemoryAccess},
 };
 use clbind::layer::description::{Blocking, Role};
 use clbind_observe::Returned;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Returns the memory that the command reads and writes.
-pub fn before(checked: &CheckedCall<'_>) -> Vec<Touch> {
+pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
     let command = checked.call.command;
     if command.effects.enqueues.or(command.effects.records).is_some() {
-        let mut touches = ranges::touches(checked);
+        let mut accesses = ranges::accesses(checked);
         if command.effects.maps.is_some() {
             images::check_mapping(checked);
         }
         checked
             .first(KERNEL)
             .into_iter()
-            .for_each(|kernel| launch::check(checked, kernel, &mut touches));
-        return touches;
+            .for_each(|kernel| launch::check(checked, kernel, &mut accesses));
+        return accesses;
     }
     match command.name {
         "clCreateSubBuffer" => _ = creation::sub_buffer(checked),
@@ -57,8 +57,10 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     } else if returned.has_succeeded && sets_argument(checked) {
         arguments::set(checked);
     } else if checked.call.command.name.starts_with("clSetKernelExecInfo") {
-        let kernels =
-            checked.object(0).into_iter().map(|kernel| Kernel::of(&checked.check.driver, kernel));
+        let kernels = checked
+            .object(0)
+            .into_iter()
+            .map(|kernel| KernelState::of(&checked.checker.driver, kernel));
         kernels.for_each(|kernel| kernel.shares_memory_with_host.store(true, Relaxed));
     } else if let Some(original) = effects
         .copies

@@ -5,7 +5,7 @@ use crate::{
     every_command::handles,
     finding::Finding,
     place::Place,
-    state::{driver::Driver, notes::KERNEL},
+    state::{driver::Driver, handle_types::KERNEL},
 };
 use clbind::sys::*;
 use clbind_observe::{Object, Returned};
@@ -31,7 +31,7 @@ fn binary_types(driver: &Driver, program: &Object) -> Vec<u32> {
 }
 
 pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
-    let (driver, command) = (&checked.check.driver, checked.call.command.name);
+    let (driver, command) = (&checked.checker.driver, checked.call.command.name);
     if let Some(inputs) = checked.call.position("input_programs") {
         let is_raw = |program: &&Arc<Object>| {
             let types = binary_types(driver, program);
@@ -44,7 +44,7 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
         let is_mixed = !checked.objects_at(inputs).all(|program| is_raw(&program));
         let finding =
             Finding::new(NOT_BUILDABLE, format!("{program} is linked, but was not compiled"));
-        checked.report(finding.status(CL_INVALID_OPERATION).only_if(is_mixed));
+        checked.report(finding.status(CL_INVALID_OPERATION).error_only_if(is_mixed));
         return None;
     }
     let program = checked.object(0)?;
@@ -65,7 +65,7 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
     // A first build cannot have kernels, and the search takes as long as there are objects.
     statuses(driver, program).iter().find(|(_, status)| *status == CL_BUILD_SUCCESS)?;
     let kernel = checked
-        .check
+        .checker
         .observer
         .objects()
         .held()
@@ -102,7 +102,7 @@ pub fn after_build(checked: &CheckedCall<'_>, returned: Returned) {
 }
 
 fn with_logs(checked: &CheckedCall<'_>, finding: Finding, program: &Object) -> Finding {
-    let driver = &checked.check.driver;
+    let driver = &checked.checker.driver;
     let failed =
         statuses(driver, program).into_iter().filter(|(_, status)| *status == CL_BUILD_ERROR);
     failed.fold(finding, |finding, (device, _)| {
@@ -112,7 +112,7 @@ fn with_logs(checked: &CheckedCall<'_>, finding: Finding, program: &Object) -> F
 }
 
 pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
-    let (driver, program) = (&checked.check.driver, checked.object(0)?);
+    let (driver, program) = (&checked.checker.driver, checked.object(0)?);
     // A binary or a built-in kernel may be ready without a build.
     let statuses = statuses(driver, program);
     if program.creator == "clCreateProgramWithSource"

@@ -4,8 +4,8 @@ use crate::{
     checked_call::CheckedCall,
     finding::Finding,
     state::{
-        memory::{Image, Memory, Mode, Touch, Use, is_sub_buffer},
-        notes::{MEMORY, QUEUE},
+        handle_types::{MEMORY, QUEUE},
+        memory::{AccessMode, Image, MemoryAccess, MemoryState, RegionAccess, is_sub_buffer},
         region::Region,
     },
 };
@@ -13,48 +13,51 @@ use clbind::{
     layer::description::{Extent, Layout, Range},
     sys::*,
 };
-use clbind_observe::{Object, type_in};
+use clbind_observe::{Object, handle_type};
 use clbind_report::rules::*;
 use std::sync::Arc;
 
-pub fn touches(checked: &CheckedCall<'_>) -> Vec<Touch> {
-    let (effects, mut touches) = (checked.call.command.effects, Vec::new());
+pub fn accesses(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
+    let (effects, mut accesses) = (checked.call.command.effects, Vec::new());
     let mapped = effects.maps.as_ref().map(|mapping| {
         let writes = checked.call.words[mapping.flags.position]
             & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)
             != 0;
-        (&mapping.range, if writes { Mode::Writes } else { Mode::Reads })
+        (&mapping.range, if writes { AccessMode::Writes } else { AccessMode::Reads })
     });
-    let [reads, writes] = [(effects.reads, Mode::Reads), (effects.writes, Mode::Writes)]
-        .map(|(ranges, mode)| ranges.iter().map(move |range| (range, mode)));
+    let [reads, writes] =
+        [(effects.reads, AccessMode::Reads), (effects.writes, AccessMode::Writes)]
+            .map(|(ranges, mode)| ranges.iter().map(move |range| (range, mode)));
     for (range, mode) in reads.chain(writes).chain(mapped) {
         match range.extent {
             Extent::Indirect | Extent::Each { .. } => {}
             Extent::Whole => {
-                let mode = if mode == Mode::Writes { Mode::MayWrite } else { mode };
+                let mode = if mode == AccessMode::Writes { AccessMode::MayWrite } else { mode };
                 let objects = checked
                     .objects_at(range.memory.position)
                     .filter(|object| object.key.0 == MEMORY);
-                touches.extend(
-                    objects.map(|object| Touch::within(&checked.check.driver, object, mode)),
+                accesses.extend(
+                    objects
+                        .map(|object| MemoryAccess::within(&checked.checker.driver, object, mode)),
                 );
             }
             _ if checked.has_error() => {}
-            _ => touches.extend(touch(checked, range, mode)),
+            _ => accesses.extend(access_of(checked, range, mode)),
         }
     }
-    if let [source, destination] = &touches[..] {
+    if let [source, destination] = &accesses[..] {
         check_copy(checked, source, destination);
     }
-    touches
+    accesses
 }
 
-fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> {
-    let exact =
-        |memory, region| Some(Touch { memory, extent: Use { region, mode, is_exact: true } });
-    if type_in(checked.call.command, range.memory.position) != Some(MEMORY) {
+fn access_of(checked: &CheckedCall<'_>, range: &Range, mode: AccessMode) -> Option<MemoryAccess> {
+    let exact = |memory, region| {
+        Some(MemoryAccess { memory, extent: RegionAccess { region, mode, is_exact: true } })
+    };
+    if handle_type(checked.call.command, range.memory.position) != Some(MEMORY) {
         let region = in_bytes(checked, range)?.moved(checked.call.words[range.memory.position]);
-        let allocation = checked.check.host().allocation_at(region.start);
+        let allocation = checked.checker.host().allocation_at(region.start);
         if let Some(allocation) = &allocation {
             fits(
                 checked,
@@ -68,8 +71,10 @@ fn touch(checked: &CheckedCall<'_>, range: &Range, mode: Mode) -> Option<Touch> 
     }
     let (object, is_of_pixels) =
         (checked.object(range.memory.position)?, matches!(range.extent, Extent::Pixels { .. }));
-    let (memory, wanted) =
-        (Memory::of(&checked.check.driver, object), if is_of_pixels { "image" } else { "buffer" });
+    let (memory, wanted) = (
+        MemoryState::of(&checked.checker.driver, object),
+        if is_of_pixels { "image" } else { "buffer" },
+    );
     if object.kind != wanted {
         let message = format!(
             "`{}` is {object}, and the command is for {wanted}s",
@@ -108,11 +113,11 @@ fn fits(
 
 /// A sub-buffer may suit one device of its context and not another.
 pub fn check_alignment(checked: &CheckedCall<'_>, object: &Arc<Object>) {
-    let driver = &checked.check.driver;
+    let driver = &checked.checker.driver;
     if is_sub_buffer(object) && driver.devices(object).is_some_and(|devices| devices.all.len() > 1)
     {
         checked.first(QUEUE).into_iter().for_each(|queue| {
-            super::creation::check_origin(checked, queue, Memory::of(driver, object).offset)
+            super::creation::check_origin(checked, queue, MemoryState::of(driver, object).offset)
         });
     }
 }
@@ -153,21 +158,22 @@ fn in_pixels(
         checked.fail(OUT_OF_RANGE, CL_INVALID_VALUE, message);
         return None;
     }
-    Some(Region::boxed(0, origin, size, [image.size[0], image.size[0] * image.size[1]]))
+    Some(Region::rectangular(0, origin, size, [image.size[0], image.size[0] * image.size[1]]))
 }
 
 fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
     let words = checked.call.words;
-    let image_at =
-        |position| Memory::of(&checked.check.driver, checked.object(position)?).image.as_ref();
+    let image_at = |position| {
+        MemoryState::of(&checked.checker.driver, checked.object(position)?).image.as_ref()
+    };
     match range.extent {
-        Extent::Bytes { offset, size, .. } => Some(Region::run(
+        Extent::Bytes { offset, size, .. } => Some(Region::contiguous(
             offset.map_or(0, |offset| words[offset.position]),
             words[size.position],
         )),
         Extent::Rectangle { origin, layout, .. } => {
             let size = region_size(checked, layout.region.position)?;
-            Some(Region::boxed(
+            Some(Region::rectangular(
                 0,
                 triple(checked, origin.position)?,
                 size,
@@ -181,9 +187,9 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
             let (rows, slices) =
                 if image.ty == CL_MEM_OBJECT_IMAGE1D_ARRAY { (1, rows) } else { (rows, slices) };
             let size = [width.saturating_mul(image.pixel?), rows, slices];
-            Some(Region::boxed(0, [0; 3], size, pitches(checked, layout, size, Some(image))?))
+            Some(Region::rectangular(0, [0; 3], size, pitches(checked, layout, size, Some(image))?))
         }
-        Extent::PackedPixels { image, offset, region, .. } => Some(Region::run(
+        Extent::PackedPixels { image, offset, region, .. } => Some(Region::contiguous(
             words[offset.position],
             region_size(checked, region.position)?
                 .into_iter()
@@ -230,14 +236,15 @@ fn pitches(
     None
 }
 
-fn check_copy(checked: &CheckedCall<'_>, source: &Touch, destination: &Touch) {
+fn check_copy(checked: &CheckedCall<'_>, source: &MemoryAccess, destination: &MemoryAccess) {
     let is_copy = source.extent.is_exact && destination.extent.is_exact;
     if is_copy
         && source.shares_storage(destination)
         && source.extent.region.overlaps(&destination.extent.region)
     {
-        let [from, to] = [source, destination]
-            .map(|touch| format!("{} to {}", touch.extent.region.start, touch.extent.region.end()));
+        let [from, to] = [source, destination].map(|access| {
+            format!("{} to {}", access.extent.region.start, access.extent.region.end())
+        });
         let message = format!(
             "the source, {}, and the destination, {}, overlap: they lie from {from} and from {to}",
             source.name(),
@@ -245,8 +252,13 @@ fn check_copy(checked: &CheckedCall<'_>, source: &Touch, destination: &Touch) {
         );
         checked.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
     }
-    let format = |touch: &Touch| {
-        Some(Memory::of(&checked.check.driver, touch.memory.as_ref()?).image.as_ref()?.format)
+    let format = |access: &MemoryAccess| {
+        Some(
+            MemoryState::of(&checked.checker.driver, access.memory.as_ref()?)
+                .image
+                .as_ref()?
+                .format,
+        )
     };
     if is_copy && format(source).zip(format(destination)).is_some_and(|(one, other)| one != other) {
         checked.fail(

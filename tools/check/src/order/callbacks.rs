@@ -5,16 +5,17 @@ use crate::{
     checked_call::CheckedCall,
     every_command::{failures, handles},
     state::{
-        checker::Check,
+        attachments::Attachment,
+        checker::Checker,
         clock::Clock,
         driver::raw,
-        events::Event,
-        notes::{EVENT, MEMORY, Note},
-        uses,
+        events::EventState,
+        handle_types::{EVENT, MEMORY},
+        history,
     },
 };
 use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
-use clbind_observe::{Object, memory::pointer, process::uncancelled};
+use clbind_observe::{Object, memory::pointer, process::without_cancellation};
 use std::{ffi::c_void, mem::transmute, sync::Arc};
 
 type Notify = unsafe extern "system" fn(cl_event, i32, *mut c_void);
@@ -22,7 +23,7 @@ type Notify = unsafe extern "system" fn(cl_event, i32, *mut c_void);
 /// A callback on an event, or on the end of a memory object.
 #[derive(Clone)]
 pub struct Callback<'a> {
-    check: &'a Check,
+    checker: &'a Checker,
     object: Arc<Object>,
     /// That of its parameter. The user's data follows it.
     position: usize,
@@ -35,7 +36,7 @@ impl<'a> Callback<'a> {
         let position = handles::callback(checked)?;
         let object = checked.object(0).filter(|object| [EVENT, MEMORY].contains(&object.key.0))?;
         let theirs = *checked.call.words[position..].first_chunk()?;
-        Some(Self { check: checked.check, object: object.clone(), position, theirs })
+        Some(Self { checker: checked.checker, object: object.clone(), position, theirs })
     }
 
     /// Makes the call with our callback in the place of the program's.
@@ -65,7 +66,7 @@ impl<'a> Callback<'a> {
                 cl_event::from_raw(raw(words[0])),
                 transmute::<*mut u8, Notify>(pointer(words[2])),
             );
-            self.check.observer.next().set_event_callback(
+            self.checker.observer.next().set_event_callback(
                 event,
                 CL_COMPLETE,
                 Some(ours),
@@ -74,10 +75,10 @@ impl<'a> Callback<'a> {
         });
     }
 
-    fn learn(&self, clock: Clock) {
-        clock.end();
-        let findings = host::changes_of_ended_transfers(self.check);
-        findings.iter().for_each(|finding| self.check.output.write(finding, None));
+    fn on_completion(&self, clock: Clock) {
+        clock.mark_ended();
+        let findings = host::changes_of_ended_transfers(self.checker);
+        findings.iter().for_each(|finding| self.checker.output.write(finding, None));
     }
 }
 
@@ -87,16 +88,16 @@ unsafe extern "system-unwind" fn on_event(
     data: *mut Callback<'_>,
 ) {
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, i32, *mut u8);
-    let [function, data] = uncancelled(|| {
+    let [function, data] = without_cancellation(|| {
         // SAFETY: a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
-        let (check, object) = (callback.check, &callback.object);
+        let (checker, object) = (callback.checker, &callback.object);
         // The program may use the event here, however long ago it has released it.
-        check.observer.objects().recall(object);
-        if let Some(own) = Event::if_on(object).filter(|_| status <= CL_RUNNING) {
-            callback.learn(own.clock.clone());
-            if status < 0 && !own.is_users() {
-                check.output.write(&failures::failed_command(object, status), None);
+        checker.observer.objects().restore_for_callback(object);
+        if let Some(own) = EventState::attached_to(object).filter(|_| status <= CL_RUNNING) {
+            callback.on_completion(own.clock.clone());
+            if status < 0 && !own.is_user_event() {
+                checker.output.write(&failures::failed_command(object, status), None);
             }
         }
         callback.theirs
@@ -107,10 +108,10 @@ unsafe extern "system-unwind" fn on_event(
 
 unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mut Callback<'_>) {
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, *mut u8);
-    let [function, data] = uncancelled(|| {
+    let [function, data] = without_cancellation(|| {
         // SAFETY: a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
-        callback.learn(uses::users(&callback.object));
+        callback.on_completion(history::users(&callback.object));
         callback.theirs
     });
     // SAFETY: the program has given this function for this call.

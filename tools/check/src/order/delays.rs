@@ -8,7 +8,7 @@ use super::callbacks::Callback;
 use crate::{
     checked_call::CheckedCall,
     every_command::handles,
-    state::{delays::DELAY, driver::raw, events::Event, notes::Note},
+    state::{attachments::Attachment, delays::DELAY, driver::raw, events::EventState},
 };
 use clbind::sys::*;
 use std::{
@@ -17,25 +17,26 @@ use std::{
 };
 
 /// Returns whether a thread of ours will set `callback`.
-pub fn take_over(checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
-    let Some(event) = checked.object(0).filter(|event| Event::if_on(event).is_some()) else {
+pub fn try_delay(checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
+    let Some(event) = checked.object(0).filter(|event| EventState::attached_to(event).is_some())
+    else {
         return false;
     };
-    let is_worth_it = checked.check.may_race.load(Relaxed)
+    let is_worth_it = checked.checker.may_race.load(Relaxed)
         && checked.call.words[1] == CL_COMPLETE as u64
         && handles::is_usable(checked, event);
-    if !is_worth_it || !checked.check.delays.is_new_place(checked.place()) {
+    if !is_worth_it || !checked.checker.delays.is_new_place(checked.place()) {
         return false;
     }
-    let (check, callback, event) =
-        (checked.check, callback.clone(), cl_event::from_raw(raw(event.key.1)));
+    let (checker, callback, event) =
+        (checked.checker, callback.clone(), cl_event::from_raw(raw(event.key.1)));
     // SAFETY: the event is alive until we give this reference up.
     let done = move || {
-        _ = unsafe { check.driver.cl.release_event(event) };
-        check.delays.pending.fetch_sub(1, SeqCst);
+        _ = unsafe { checker.driver.cl.release_event(event) };
+        checker.delays.pending.fetch_sub(1, SeqCst);
     };
-    _ = unsafe { check.driver.cl.retain_event(event) };
-    check.delays.pending.fetch_add(1, SeqCst);
+    _ = unsafe { checker.driver.cl.retain_event(event) };
+    checker.delays.pending.fetch_add(1, SeqCst);
     let set_later = move || {
         thread::sleep(DELAY);
         callback.set_on_completion();

@@ -2,16 +2,17 @@
 
 use super::{
     host,
-    progress::{learn, on_opening},
+    progress::{on_completion, on_opening},
     races,
 };
 use crate::{
     checked_call::CheckedCall,
     every_command::{failures, handles},
     state::{
+        attachments::Attachment,
         clock::{Clock, Gate},
-        events::Event,
-        notes::{EVENT, Note, QUEUE},
+        events::EventState,
+        handle_types::{EVENT, QUEUE},
     },
 };
 use clbind::sys::*;
@@ -22,7 +23,7 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 const USER_EVENT: &str = "clCreateUserEvent";
 
 fn gate(event: &Object) -> Option<&Arc<Gate>> {
-    Event::if_on(event)?.gate.as_ref()
+    EventState::attached_to(event)?.gate.as_ref()
 }
 
 pub fn before(checked: &CheckedCall<'_>) {
@@ -31,7 +32,7 @@ pub fn before(checked: &CheckedCall<'_>) {
         "clSetUserEventStatus" => {
             let status = checked.call.words[1] as i32;
             match gate(event) {
-                None if Event::if_on(event).is_none() => {}
+                None if EventState::attached_to(event).is_none() => {}
                 None => checked.fail(
                     NOT_A_USER_EVENT,
                     CL_INVALID_EVENT,
@@ -51,26 +52,29 @@ pub fn before(checked: &CheckedCall<'_>) {
                     );
                 }
                 Some(_) if status < 0 => {
-                    races::forget(checked);
+                    races::forget_deferred(checked);
                     host::forget_held_transfers(checked);
                 }
                 Some(_) => on_opening(checked),
             }
         }
         "clGetEventProfilingInfo" => {
-            let is_blind = |queue: &&Arc<Object>| {
+            let lacks_profiling = |queue: &&Arc<Object>| {
                 handles::is_usable(checked, queue)
-                    && checked.check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
+                    && checked.checker.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
                         & CL_QUEUE_PROFILING_ENABLE
                         == 0
             };
-            let cause =
-                match event.parent.as_ref().filter(|parent| parent.key.0 == QUEUE).filter(is_blind)
-                {
-                    Some(queue) => format!("{queue} was made without CL_QUEUE_PROFILING_ENABLE"),
-                    None if event.creator == USER_EVENT => "it is a user event".to_owned(),
-                    None => return,
-                };
+            let cause = match event
+                .parent
+                .as_ref()
+                .filter(|parent| parent.key.0 == QUEUE)
+                .filter(lacks_profiling)
+            {
+                Some(queue) => format!("{queue} was made without CL_QUEUE_PROFILING_ENABLE"),
+                None if event.creator == USER_EVENT => "it is a user event".to_owned(),
+                None => return,
+            };
             checked.fail(
                 NOT_PROFILED,
                 CL_PROFILING_INFO_NOT_AVAILABLE,
@@ -92,13 +96,13 @@ pub fn after(checked: &CheckedCall<'_>) {
                 Clock::default(),
             );
             clock.add_gate(&gate);
-            Event::on(&event, || Event { clock, gate: Some(gate) });
+            EventState::get_or_attach(&event, || EventState { clock, gate: Some(gate) });
         }
     }
     let Some((object, event)) = checked
         .object(0)
         .filter(|object| object.key.0 == EVENT)
-        .and_then(|it| Some((it, Event::if_on(it)?)))
+        .and_then(|it| Some((it, EventState::attached_to(it)?)))
     else {
         return;
     };
@@ -113,8 +117,8 @@ pub fn after(checked: &CheckedCall<'_>) {
     };
     // A command that runs shows that all before it has ended. We take it for ended too, which can only hide a race.
     let Some(status) = status.filter(|status| *status <= CL_RUNNING) else { return };
-    learn(checked, event.clock.clone());
-    if status < 0 && !event.is_users() {
+    on_completion(checked, event.clock.clone());
+    if status < 0 && !event.is_user_event() {
         checked.report(failures::failed_command(object, status));
     }
 }

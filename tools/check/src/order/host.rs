@@ -5,13 +5,13 @@ use crate::{
     every_command::handles,
     finding::Finding,
     state::{
-        checker::Check,
+        attachments::{Attachment, Lifecycle},
+        checker::Checker,
+        history::{self, RecordedAccess},
         host::{change, fingerprint},
         locks::locked,
-        memory::{Memory, Mode, Touch},
-        notes::{Life, Note},
+        memory::{AccessMode, MemoryAccess, MemoryState},
         region::Region,
-        uses::{self, Access},
     },
 };
 use clbind::sys::CL_MEM_USE_HOST_PTR;
@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 const MOST_WATCHED: usize = 64;
 /// Loans seldom overlap, so only the nearest few are looked at.
-const NEAREST_LOANS: usize = 8;
+const NEAREST_RANGES: usize = 8;
 
 fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
     let frees = checked.call.command.effects.frees.filter(|frees| {
@@ -37,21 +37,23 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
         return allocations;
     }
     for address in freed(checked) {
-        let live = checked.check.host().allocations.remove(&address);
+        let live = checked.checker.host().allocations.remove(&address);
         if let Some(allocation) = live {
-            *locked(&Life::of(&allocation).released) = checked.place().clone();
-            uses::end_mappings(&allocation).into_iter().for_each(|finding| checked.report(finding));
+            *locked(&Lifecycle::of(&allocation).released) = checked.place().clone();
+            history::end_mappings(&allocation)
+                .into_iter()
+                .for_each(|finding| checked.report(finding));
             allocations.push(allocation);
             continue;
         }
         let earlier = checked
-            .check
+            .checker
             .observer
             .objects()
             .find((ALLOCATION, address))
             .map(|(allocation, _)| allocation.clone());
         let finding = match earlier {
-            Some(allocation) => handles::with_history(
+            Some(allocation) => handles::with_lifecycle_notes(
                 Finding::new(BAD_FREE, format!("{allocation} is freed twice")),
                 &allocation,
             ),
@@ -59,7 +61,7 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
                 Finding::new(BAD_FREE, format!("{address:#x} is not the start of an allocation"))
             }
         };
-        checked.report(finding.only_if(checked.check.bypass.is_ruled_out()));
+        checked.report(finding.error_only_if(checked.checker.bypass.is_ruled_out()));
     }
     allocations
 }
@@ -68,11 +70,11 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     let effects = checked.call.command.effects;
     if effects.allocates.is_some() {
         for allocation in checked.created() {
-            Memory::on(&allocation, || Memory {
+            MemoryState::get_or_attach(&allocation, || MemoryState {
                 flags: checked.word("flags"),
-                ..Memory::default()
+                ..MemoryState::default()
             });
-            checked.check.host().allocations.insert(returned.result, allocation);
+            checked.checker.host().allocations.insert(returned.result, allocation);
         }
     } else if effects.enqueues.is_none()
         && !effects.gives.is_empty()
@@ -80,56 +82,58 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     {
         let address = checked.word("host_ptr");
         for object in checked.created() {
-            lend(checked, &object, address, object.size.unwrap_or(0));
-            checked.check.host().used_by.insert(object.number, address);
+            add_driver_writable(checked, &object, address, object.size.unwrap_or(0));
+            checked.checker.host().used_by.insert(object.number, address);
         }
     }
 }
 
-pub fn lend(checked: &CheckedCall<'_>, object: &Object, address: u64, length: u64) {
-    end_watches(checked, |access| access.extent.region.overlaps(&Region::run(address, length)));
-    let host = &mut *checked.check.host();
-    let (end, count) = host.loans.entry((address, object.number)).or_default();
+pub fn add_driver_writable(checked: &CheckedCall<'_>, object: &Object, address: u64, length: u64) {
+    end_watches(checked, |access| {
+        access.extent.region.overlaps(&Region::contiguous(address, length))
+    });
+    let host = &mut *checked.checker.host();
+    let (end, count) = host.driver_writable.entry((address, object.number)).or_default();
     (*end, *count) = (address.saturating_add(length).max(*end), *count + 1);
 }
 
-pub fn end_loan(checked: &CheckedCall<'_>, object: &Object, address: u64) {
-    let (host, key) = (&mut *checked.check.host(), (address, object.number));
-    match host.loans.get_mut(&key) {
+pub fn remove_driver_writable(checked: &CheckedCall<'_>, object: &Object, address: u64) {
+    let (host, key) = (&mut *checked.checker.host(), (address, object.number));
+    match host.driver_writable.get_mut(&key) {
         Some((_, count)) if *count > 1 => *count -= 1,
-        _ => _ = host.loans.remove(&key),
+        _ => _ = host.driver_writable.remove(&key),
     }
 }
 
 pub fn forget(checked: &CheckedCall<'_>, object: &Object) {
-    let address = checked.check.host().used_by.remove(&object.number);
-    address.into_iter().for_each(|address| end_loan(checked, object, address));
+    let address = checked.checker.host().used_by.remove(&object.number);
+    address.into_iter().for_each(|address| remove_driver_writable(checked, object, address));
 }
 
 /// A later command may rightly write what an earlier one reads.
-pub fn before_touch(checked: &CheckedCall<'_>, touch: &Touch) {
-    if touch.memory.is_none() && touch.extent.mode > Mode::Reads {
-        end_watches(checked, |access| access.extent.region.overlaps(&touch.extent.region));
+pub fn before_access(checked: &CheckedCall<'_>, access: &MemoryAccess) {
+    if access.memory.is_none() && access.extent.mode > AccessMode::Reads {
+        end_watches(checked, |watched| watched.extent.region.overlaps(&access.extent.region));
     }
 }
 
-pub fn watch(checked: &CheckedCall<'_>, access: &Access) {
-    let (host, region) = (&mut *checked.check.host(), &access.extent.region);
-    let is_lent = host
-        .loans
+pub fn watch(checked: &CheckedCall<'_>, access: &RecordedAccess) {
+    let (host, region) = (&mut *checked.checker.host(), &access.extent.region);
+    let is_driver_writable = host
+        .driver_writable
         .range(..(region.end(), 0))
         .rev()
-        .take(NEAREST_LOANS)
+        .take(NEAREST_RANGES)
         .any(|(_, (end, _))| *end > region.start);
-    let is_being_written = |other: &Access| {
-        other.extent.mode > Mode::Reads
+    let is_being_written = |other: &RecordedAccess| {
+        other.extent.mode > AccessMode::Reads
             && other.extent.region.overlaps(region)
-            && !other.moment.has_ended()
+            && !other.command_id.has_ended()
     };
-    if access.extent.mode == Mode::Reads
-        && !is_lent
-        && host.uses.forgotten.has_ended()
-        && !host.uses.accesses.iter().any(is_being_written)
+    if access.extent.mode == AccessMode::Reads
+        && !is_driver_writable
+        && host.history.forgotten.has_ended()
+        && !host.history.accesses.iter().any(is_being_written)
     {
         host.watched.push_back((access.clone(), fingerprint(region)));
         if host.watched.len() > MOST_WATCHED {
@@ -141,24 +145,24 @@ pub fn watch(checked: &CheckedCall<'_>, access: &Access) {
 /// A command may change any host memory, and we will not know when it has ended.
 pub fn end_all_watches(checked: &CheckedCall<'_>) {
     end_watches(checked, |_| true);
-    checked.check.host().is_open_to_kernels = true;
+    checked.checker.host().kernels_may_write = true;
 }
 
-pub fn changes_of_ended_transfers(check: &Check) -> Vec<Finding> {
-    check.host().changes(|access| access.moment.has_ended())
+pub fn changes_of_ended_transfers(checker: &Checker) -> Vec<Finding> {
+    checker.host().changes(|access| access.command_id.has_ended())
 }
 
-fn end_watches(checked: &CheckedCall<'_>, is_over: impl Fn(&Access) -> bool) {
-    let findings = checked.check.host().changes(is_over);
+fn end_watches(checked: &CheckedCall<'_>, is_over: impl Fn(&RecordedAccess) -> bool) {
+    let findings = checked.checker.host().changes(is_over);
     findings.into_iter().for_each(|finding| checked.report(finding));
 }
 
 /// A gate has opened. From now on the memory of the transfers that it held up must stay as it is.
 pub fn check_released_transfers(checked: &CheckedCall<'_>) {
-    let host = &mut *checked.check.host();
+    let host = &mut *checked.checker.host();
     for (access, before) in host.watched.iter_mut().filter(|(access, _)| access.clock.is_held_up())
     {
-        access.clock.settle();
+        access.clock.resolve_gates();
         if !access.clock.is_held_up() {
             // A program may mean to fill the memory before it sets the user event.
             change(access, before, true).into_iter().for_each(|finding| checked.report(finding));
@@ -168,5 +172,5 @@ pub fn check_released_transfers(checked: &CheckedCall<'_>) {
 
 /// A user event has failed, so the transfers that it may have held up will not run.
 pub fn forget_held_transfers(checked: &CheckedCall<'_>) {
-    checked.check.host().watched.retain(|(access, _)| !access.clock.is_held_up());
+    checked.checker.host().watched.retain(|(access, _)| !access.clock.is_held_up());
 }

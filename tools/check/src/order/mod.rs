@@ -15,14 +15,15 @@ use crate::{
     checked_call::CheckedCall,
     every_command::handles,
     state::{
+        attachments::{Attachment, Lifecycle},
         clock::Clock,
-        events::Event,
-        host::Suspicion,
-        kernels::Kernel,
-        memory::Touch,
-        notes::{EVENT, KERNEL, Life, Note},
-        queues::Queue,
-        uses,
+        events::EventState,
+        handle_types::{EVENT, KERNEL},
+        history,
+        host::PossibleRace,
+        kernels::KernelState,
+        memory::MemoryAccess,
+        queues::QueueState,
     },
 };
 use clbind::{
@@ -30,7 +31,7 @@ use clbind::{
     sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
 };
 use clbind_observe::{Object, Returned};
-use progress::learn;
+use progress::on_completion;
 use queues::earlier;
 use std::{
     mem,
@@ -39,20 +40,20 @@ use std::{
 
 /// What a call is about to enqueue or to wait for.
 #[derive(Default)]
-pub struct Intent {
+pub struct CallOrdering {
     queue: Option<Arc<Object>>,
     /// All that comes before its command, or before its return.
     pub clock: Clock,
     pub blocks: bool,
     is_opaque: bool,
-    touches: Vec<Touch>,
+    accesses: Vec<MemoryAccess>,
     /// The races that it has, unless the opening of a gate orders them.
-    suspicions: Vec<Suspicion>,
+    possible_races: Vec<PossibleRace>,
     /// The allocations that it frees.
     freed: Vec<Arc<Object>>,
 }
 
-pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
+pub fn before(checked: &CheckedCall<'_>, mut accesses: Vec<MemoryAccess>) -> CallOrdering {
     let effects = checked.call.command.effects;
     let blocks = match effects.blocks {
         Blocking::Always => true,
@@ -62,32 +63,40 @@ pub fn before(checked: &CheckedCall<'_>, mut touches: Vec<Touch>) -> Intent {
     let freed = host::free(checked);
     if effects.enqueues.is_none() && !blocks {
         events::before(checked);
-        return Intent::default();
+        return CallOrdering::default();
     }
     let (queue, mut clock) = earlier(checked);
     if effects.frees.is_some_and(|frees| frees.waits_for_users) {
-        freed.iter().for_each(|allocation| clock.merge(&uses::users(allocation)));
+        freed.iter().for_each(|allocation| clock.merge(&history::users(allocation)));
     }
-    let suspicions = accesses::before(checked, &clock, &mut touches);
+    let possible_races = accesses::before(checked, &clock, &mut accesses);
     let is_opaque = effects.enqueues.is_some() && is_opaque(checked);
     // It may run before the call returns.
     if is_opaque {
         host::end_all_watches(checked);
-        learn(checked, clock.clone());
+        on_completion(checked, clock.clone());
     }
     if blocks {
-        checked.check.delays.wait();
+        checked.checker.delays.wait();
     }
-    Intent { queue: queue.cloned(), clock, blocks, is_opaque, touches, suspicions, freed }
+    CallOrdering {
+        queue: queue.cloned(),
+        clock,
+        blocks,
+        is_opaque,
+        accesses,
+        possible_races,
+        freed,
+    }
 }
 
-pub fn after(checked: &CheckedCall<'_>, mut intent: Intent, returned: Returned) {
+pub fn after(checked: &CheckedCall<'_>, mut ordering: CallOrdering, returned: Returned) {
     let is_command = checked.call.command.effects.enqueues.is_some();
     if returned.has_succeeded {
         host::after(checked, returned);
         if is_command {
-            enqueue(checked, &mut intent);
-        } else if !intent.blocks {
+            enqueue(checked, &mut ordering);
+        } else if !ordering.blocks {
             queues::after_creation(checked);
             semaphores::after(checked);
             events::after(checked);
@@ -95,32 +104,41 @@ pub fn after(checked: &CheckedCall<'_>, mut intent: Intent, returned: Returned) 
     }
     let has_waited = returned.has_succeeded
         || returned.status == Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    if intent.blocks && has_waited {
-        if let Some(queue) = intent.queue.filter(|_| !is_command) {
-            Queue::of(checked.check, &queue).forget(&intent.clock);
+    if ordering.blocks && has_waited {
+        if let Some(queue) = ordering.queue.filter(|_| !is_command) {
+            QueueState::of(checked.checker, &queue).forget(&ordering.clock);
         }
-        learn(checked, intent.clock);
+        on_completion(checked, ordering.clock);
     }
 }
 
-fn enqueue(checked: &CheckedCall<'_>, intent: &mut Intent) {
-    let Intent { queue: Some(queue), clock, blocks, is_opaque, touches, suspicions, freed } =
-        intent
+fn enqueue(checked: &CheckedCall<'_>, ordering: &mut CallOrdering) {
+    let CallOrdering {
+        queue: Some(queue),
+        clock,
+        blocks,
+        is_opaque,
+        accesses,
+        possible_races,
+        freed,
+    } = ordering
     else {
         return;
     };
     semaphores::wait(checked, clock);
     let is_barrier = checked.call.command.effects.fence == Some(Fence::Barrier);
-    let moment = Queue::of(checked.check, queue).enqueue(clock, is_barrier);
+    let command_id = QueueState::of(checked.checker, queue).enqueue(clock, is_barrier);
     semaphores::signal(checked, clock);
-    accesses::after(checked, clock, &moment, mem::take(touches), *blocks);
-    races::suspect(checked, clock, &moment, mem::take(suspicions));
-    freed.iter().for_each(|allocation| _ = Life::of(allocation).freed_by.set(moment.clone()));
+    accesses::after(checked, clock, &command_id, mem::take(accesses), *blocks);
+    races::defer(checked, clock, &command_id, mem::take(possible_races));
+    freed
+        .iter()
+        .for_each(|allocation| _ = Lifecycle::of(allocation).freed_by.set(command_id.clone()));
     for event in checked.created().iter().filter(|object| object.key.0 == EVENT) {
-        Event::on(event, || Event::of_command(clock.clone()));
+        EventState::get_or_attach(event, || EventState::of_command(clock.clone()));
     }
     if *is_opaque {
-        learn(checked, clock.clone());
+        on_completion(checked, clock.clone());
     }
 }
 
@@ -130,7 +148,7 @@ fn is_opaque(checked: &CheckedCall<'_>) -> bool {
     let command = checked.call.command;
     match checked.first(KERNEL) {
         Some(kernel) => {
-            Kernel::of(&checked.check.driver, kernel).shares_memory_with_host.load(Relaxed)
+            KernelState::of(&checked.checker.driver, kernel).shares_memory_with_host.load(Relaxed)
         }
         None => {
             handles::callback(checked).is_some()
@@ -144,5 +162,5 @@ pub fn on_last_release(checked: &CheckedCall<'_>, object: &Object) {
     events::abandon(object);
     semaphores::abandon(object);
     host::forget(checked, object);
-    uses::end_mappings(object).into_iter().for_each(|finding| checked.report(finding));
+    history::end_mappings(object).into_iter().for_each(|finding| checked.report(finding));
 }

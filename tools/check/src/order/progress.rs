@@ -5,14 +5,14 @@ use crate::{checked_call::CheckedCall, state::clock::Clock};
 
 /// A gate has opened.
 pub fn on_opening(checked: &CheckedCall<'_>) {
-    races::judge(checked);
+    races::decide_deferred(checked);
     host::check_released_transfers(checked);
 }
 
 /// The host now knows that all of `clock` has ended.
-pub fn learn(checked: &CheckedCall<'_>, clock: Clock) {
-    clock.end();
-    host::changes_of_ended_transfers(checked.check)
+pub fn on_completion(checked: &CheckedCall<'_>, clock: Clock) {
+    clock.mark_ended();
+    host::changes_of_ended_transfers(checked.checker)
         .into_iter()
         .for_each(|finding| checked.report(finding));
 }

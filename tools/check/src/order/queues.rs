@@ -3,10 +3,11 @@
 use crate::{
     checked_call::CheckedCall,
     state::{
-        clock::{Clock, Moment},
-        events::Event,
-        notes::{EVENT, Note, QUEUE},
-        queues::Queue,
+        attachments::Attachment,
+        clock::{Clock, CommandId},
+        events::EventState,
+        handle_types::{EVENT, QUEUE},
+        queues::QueueState,
     },
 };
 use clbind_observe::Object;
@@ -17,7 +18,9 @@ pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Cl
     let (effects, mut clock) = (checked.call.command.effects, Clock::default());
     let awaited =
         effects.waits_for.into_iter().flat_map(|position| checked.objects_at(position.position));
-    awaited.filter_map(|event| Event::if_on(event)).for_each(|event| clock.merge(&event.clock));
+    awaited
+        .filter_map(|event| EventState::attached_to(event))
+        .for_each(|event| clock.merge(&event.clock));
     // A command buffer runs on the queue that it was made for, unless it is given another.
     let queue = checked.first(QUEUE).or_else(|| {
         checked.objects.iter().find(|(_, object)| object.key.0 != EVENT)?.1.ancestor(QUEUE)
@@ -25,7 +28,7 @@ pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Cl
     if let Some(queue) = queue {
         let has_list =
             effects.waits_for.is_some_and(|position| checked.call.words[position.position] != 0);
-        Queue::of(checked.check, queue).add_earlier(
+        QueueState::of(checked.checker, queue).add_earlier(
             &mut clock,
             effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
         );
@@ -34,12 +37,12 @@ pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Cl
 }
 
 /// Whether the call's command is known to come after `moment`.
-pub fn comes_after(checked: &CheckedCall<'_>, moment: &Moment) -> bool {
-    earlier(checked).1.comes_after(moment)
+pub fn comes_after(checked: &CheckedCall<'_>, command_id: &CommandId) -> bool {
+    earlier(checked).1.comes_after(command_id)
 }
 
 pub fn after_creation(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == QUEUE) {
-        checked.created().iter().for_each(|queue| _ = Queue::of(checked.check, queue));
+        checked.created().iter().for_each(|queue| _ = QueueState::of(checked.checker, queue));
     }
 }

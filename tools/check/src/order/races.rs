@@ -7,10 +7,10 @@ use crate::{
     checked_call::CheckedCall,
     finding::Finding,
     state::{
-        clock::{Clock, Moment},
-        host::{Suspect, Suspicion},
-        memory::Touch,
-        uses::Access,
+        clock::{Clock, CommandId},
+        history::RecordedAccess,
+        host::{DeferredRace, PossibleRace},
+        memory::MemoryAccess,
     },
 };
 use clbind_report::rules::RACE;
@@ -22,70 +22,74 @@ const MOST_SUSPECTS: usize = 64;
 /// Reports the race of `touch` with one of `accesses`, or returns it if a gate holds either command up.
 pub fn check(
     checked: &CheckedCall<'_>,
-    accesses: &VecDeque<Access>,
+    recorded: &VecDeque<RecordedAccess>,
     clock: &Clock,
-    touch: &Touch,
-) -> Option<Suspicion> {
-    let unordered = accesses.iter().filter(|other| !clock.comes_after(&other.moment));
+    access: &MemoryAccess,
+) -> Option<PossibleRace> {
+    let unordered = recorded.iter().filter(|other| !clock.comes_after(&other.command_id));
     let conflicts = unordered.filter_map(|other| {
-        let is_certain = touch.extent.conflict(&other.extent)?;
-        Some((!clock.is_held_up() && !other.clock.settled().is_held_up(), is_certain, other))
+        let is_certain = access.extent.conflict(&other.extent)?;
+        Some((
+            !clock.is_held_up() && !other.clock.with_gates_resolved().is_held_up(),
+            is_certain,
+            other,
+        ))
     });
     let (is_decided, is_certain, other) =
         conflicts.max_by_key(|(is_decided, is_certain, _)| (*is_decided, *is_certain))?;
     let message = format!(
         "{}, which {} {}, and nothing orders the two",
-        checked.describe(touch),
+        checked.describe(access),
         other.actor(),
         other.extent.mode.verb()
     );
     let finding = Finding::new(RACE, message)
-        .only_if(is_certain)
+        .error_only_if(is_certain)
         .note(format!("{} was enqueued", other.actor()), &other.place);
     if is_decided {
         checked.report(finding);
         return None;
     }
-    Some(Suspicion { earlier: (other.moment.clone(), other.clock.clone()), finding })
+    Some(PossibleRace { earlier: (other.command_id.clone(), other.clock.clone()), finding })
 }
 
-pub fn suspect(
+pub fn defer(
     checked: &CheckedCall<'_>,
     clock: &Clock,
-    moment: &Moment,
-    suspicions: Vec<Suspicion>,
+    command_id: &CommandId,
+    possible_races: Vec<PossibleRace>,
 ) {
-    for suspicion in suspicions {
-        let suspect = Suspect {
-            suspicion,
-            later: (moment.clone(), clock.clone()),
+    for race in possible_races {
+        let deferred = DeferredRace {
+            race,
+            later: (command_id.clone(), clock.clone()),
             site: checked.call_site(),
         };
-        let suspects = &mut checked.check.host().suspects;
-        suspects.push_back(suspect);
-        if suspects.len() > MOST_SUSPECTS {
-            suspects.pop_front();
+        let deferred_races = &mut checked.checker.host().deferred_races;
+        deferred_races.push_back(deferred);
+        if deferred_races.len() > MOST_SUSPECTS {
+            deferred_races.pop_front();
         }
     }
 }
 
 /// A user event has failed, so the commands that it may have held up will not run.
-pub fn forget(checked: &CheckedCall<'_>) {
-    checked.check.host().suspects.clear();
+pub fn forget_deferred(checked: &CheckedCall<'_>) {
+    checked.checker.host().deferred_races.clear();
 }
 
 /// A gate has opened.
-pub fn judge(checked: &CheckedCall<'_>) {
-    let suspects = std::mem::take(&mut checked.check.host().suspects);
-    for suspect in suspects {
-        let ((first, earlier), (second, later)) = (&suspect.suspicion.earlier, &suspect.later);
-        let (earlier, later) = (earlier.settled(), later.settled());
+pub fn decide_deferred(checked: &CheckedCall<'_>) {
+    let deferred_races = std::mem::take(&mut checked.checker.host().deferred_races);
+    for deferred in deferred_races {
+        let ((first, earlier), (second, later)) = (&deferred.race.earlier, &deferred.later);
+        let (earlier, later) = (earlier.with_gates_resolved(), later.with_gates_resolved());
         if later.comes_after(first) || earlier.comes_after(second) {
             continue;
         }
         match earlier.is_held_up() || later.is_held_up() {
-            true => checked.check.host().suspects.push_back(suspect),
-            false => checked.check.output.write(&suspect.suspicion.finding, Some(&suspect.site)),
+            true => checked.checker.host().deferred_races.push_back(deferred),
+            false => checked.checker.output.write(&deferred.race.finding, Some(&deferred.site)),
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Pairs the signals and the waits of a semaphore, in the order in which they are enqueued.
 
-use super::progress::{learn, on_opening};
+use super::progress::{on_completion, on_opening};
 use crate::{
     checked_call::CheckedCall,
     every_command::values,
     finding::Finding,
     state::{
+        attachments::Attachment,
         clock::{Clock, Gate},
+        handle_types::SEMAPHORE,
         locks::locked,
-        notes::{Note, SEMAPHORE},
     },
 };
 use clbind::sys::*;
@@ -23,7 +24,7 @@ const MOST_SIGNALS: usize = 16;
 
 /// A semaphore that another API shares has none: that API may signal it, and may order our commands.
 #[derive(Default)]
-struct Semaphore(Mutex<Unpaired>);
+struct SemaphoreState(Mutex<Unpaired>);
 
 #[derive(Default)]
 struct Unpaired {
@@ -31,15 +32,15 @@ struct Unpaired {
     waits: VecDeque<Arc<Gate>>,
 }
 
-impl Note for Semaphore {}
+impl Attachment for SemaphoreState {}
 
 pub fn after(checked: &CheckedCall<'_>) {
     // The host may see a signal in the semaphore's payload.
     for object in given(checked, "clGetSemaphoreInfoKHR") {
         let is_payload = checked.call.words[1] == u64::from(CL_SEMAPHORE_PAYLOAD_KHR);
-        let semaphore = Semaphore::if_on(object).filter(|_| is_payload);
+        let semaphore = SemaphoreState::attached_to(object).filter(|_| is_payload);
         let signal = semaphore.and_then(|semaphore| locked(&semaphore.0).signals.front().cloned());
-        signal.into_iter().for_each(|signal| learn(checked, signal));
+        signal.into_iter().for_each(|signal| on_completion(checked, signal));
     }
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
@@ -47,7 +48,10 @@ pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == SEMAPHORE)
         && values::properties(checked).iter().all(is_private)
     {
-        checked.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));
+        checked
+            .created()
+            .iter()
+            .for_each(|object| _ = SemaphoreState::get_or_attach(object, SemaphoreState::default));
     }
 }
 
@@ -62,7 +66,8 @@ fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item 
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
     for object in given(checked, "clEnqueueWaitSemaphoresKHR") {
-        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        let Some(mut unpaired) =
+            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
         else {
             continue;
         };
@@ -82,9 +87,10 @@ pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
 
 pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
     for object in given(checked, "clEnqueueSignalSemaphoresKHR") {
-        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        let Some(mut unpaired) =
+            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
         else {
-            learn(checked, clock.clone());
+            on_completion(checked, clock.clone());
             continue;
         };
         if let Some(gate) = unpaired.waits.pop_front() {
@@ -97,13 +103,13 @@ pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
         }
         unpaired.signals.push_back(clock.clone());
         if unpaired.signals.len() > MOST_SIGNALS {
-            unpaired.signals.pop_front().into_iter().for_each(Clock::end);
+            unpaired.signals.pop_front().into_iter().for_each(Clock::mark_ended);
         }
     }
 }
 
 pub fn abandon(object: &Object) {
-    if let Some(semaphore) = Semaphore::if_on(object) {
+    if let Some(semaphore) = SemaphoreState::attached_to(object) {
         locked(&semaphore.0).waits.iter().for_each(|gate| gate.is_abandoned.store(true, Relaxed));
     }
 }

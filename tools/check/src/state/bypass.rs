@@ -14,9 +14,9 @@ pub struct Bypass {
     creations: AtomicUsize,
 }
 
-pub struct Creation<'a>(&'a AtomicUsize);
+pub struct CreationGuard<'a>(&'a AtomicUsize);
 
-impl Drop for Creation<'_> {
+impl Drop for CreationGuard<'_> {
     fn drop(&mut self) {
         self.0.fetch_sub(1, Relaxed);
     }
@@ -49,9 +49,9 @@ impl Bypass {
     }
 
     /// Notes a call whose callback may get a new object before we do, for as long as the result lives.
-    pub fn creation(&self) -> Creation<'_> {
+    pub fn creation(&self) -> CreationGuard<'_> {
         self.creations.fetch_add(1, Relaxed);
-        Creation(&self.creations)
+        CreationGuard(&self.creations)
     }
 }
 

@@ -1,25 +1,27 @@
 //! All that the checker knows and keeps.
 
-use super::{bypass::Bypass, delays::Delays, driver::Driver, host::Host, threads::Threads};
+use super::{
+    bypass::Bypass, delays::DelayedCallbacks, driver::Driver, host::HostMemory, threads::Threads,
+};
 use crate::output::Output;
 use clbind::layer::Next;
 use clbind_observe::{Observer, process::PerProcess};
 use std::sync::{MutexGuard, atomic::AtomicBool};
 
 /// The state of the layer. What is known of one object is kept with that, in the observer's table.
-pub struct Check {
+pub struct Checker {
     pub observer: Observer,
     pub driver: Driver,
     pub output: Output,
     pub bypass: Bypass,
-    pub host: PerProcess<Host>,
+    pub host: PerProcess<HostMemory>,
     pub threads: Threads,
-    pub delays: Delays,
+    pub delays: DelayedCallbacks,
     /// Until a program has a second queue, or one that is out of order, no two commands can race.
     pub may_race: AtomicBool,
 }
 
-impl Check {
+impl Checker {
     pub fn new(next: &Next) -> Self {
         Self {
             observer: Observer::new(next),
@@ -28,12 +30,12 @@ impl Check {
             bypass: Bypass::new(),
             host: PerProcess::default(),
             threads: Threads::default(),
-            delays: Delays::default(),
+            delays: DelayedCallbacks::default(),
             may_race: AtomicBool::new(false),
         }
     }
 
-    pub fn host(&self) -> MutexGuard<'_, Host> {
-        self.host.lock(Host::default)
+    pub fn host(&self) -> MutexGuard<'_, HostMemory> {
+        self.host.lock(HostMemory::default)
     }
 }

@@ -43,20 +43,20 @@ impl Spans {
         self.0.iter().any(|span| span.0 <= first && last <= span.1)
     }
 
-    fn have_ended(&self, line: &Line) -> bool {
-        let ended = locked(&line.ended);
+    fn have_ended(&self, timeline: &Timeline) -> bool {
+        let ended = locked(&timeline.ended);
         self.0.iter().all(|span| ended.has(*span))
     }
 }
 
 /// The commands of one queue.
-pub struct Line {
+pub struct Timeline {
     pub name: String,
     /// Those that the host knows to have ended. All later commands come after them.
     ended: Mutex<Spans>,
 }
 
-impl Line {
+impl Timeline {
     pub fn new(name: String) -> Arc<Self> {
         Arc::new(Self { name, ended: Mutex::default() })
     }
@@ -64,14 +64,14 @@ impl Line {
 
 /// One command.
 #[derive(Clone)]
-pub struct Moment {
-    pub line: Arc<Line>,
+pub struct CommandId {
+    pub timeline: Arc<Timeline>,
     pub number: u64,
 }
 
-impl Moment {
+impl CommandId {
     pub fn has_ended(&self) -> bool {
-        locked(&self.line.ended).has((self.number, self.number))
+        locked(&self.timeline.ended).has((self.number, self.number))
     }
 }
 
@@ -98,24 +98,26 @@ impl Gate {
 
 #[derive(Clone, Default)]
 pub struct Clock {
-    lines: SmallVec<[(Arc<Line>, Spans); 1]>,
+    timelines: SmallVec<[(Arc<Timeline>, Spans); 1]>,
     pub gates: Vec<Arc<Gate>>,
     /// Whether it has had more gates than it could keep.
     has_lost_gates: bool,
 }
 
 impl Clock {
-    fn spans(&mut self, line: &Arc<Line>) -> &mut Spans {
+    fn spans(&mut self, timeline: &Arc<Timeline>) -> &mut Spans {
         let position =
-            self.lines.iter().position(|(own, _)| Arc::ptr_eq(own, line)).unwrap_or_else(|| {
-                self.lines.push((line.clone(), Spans::default()));
-                self.lines.len() - 1
-            });
-        &mut self.lines[position].1
+            self.timelines.iter().position(|(own, _)| Arc::ptr_eq(own, timeline)).unwrap_or_else(
+                || {
+                    self.timelines.push((timeline.clone(), Spans::default()));
+                    self.timelines.len() - 1
+                },
+            );
+        &mut self.timelines[position].1
     }
 
-    pub fn add(&mut self, moment: &Moment) {
-        self.spans(&moment.line).add((moment.number, moment.number));
+    pub fn add(&mut self, command_id: &CommandId) {
+        self.spans(&command_id.timeline).add((command_id.number, command_id.number));
     }
 
     pub fn add_gate(&mut self, gate: &Arc<Gate>) {
@@ -131,13 +133,13 @@ impl Clock {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.take_in(other);
-        self.settle();
+        self.add_all(other);
+        self.resolve_gates();
     }
 
-    fn take_in(&mut self, other: &Self) {
-        for (line, spans) in &other.lines {
-            let own = self.spans(line);
+    fn add_all(&mut self, other: &Self) {
+        for (timeline, spans) in &other.timelines {
+            let own = self.spans(timeline);
             spans.0.iter().for_each(|span| own.add(*span));
         }
         self.has_lost_gates |= other.has_lost_gates;
@@ -145,7 +147,7 @@ impl Clock {
     }
 
     /// Replaces each gate that has opened by what came before it, and drops the other queues that have ended.
-    pub fn settle(&mut self) {
+    pub fn resolve_gates(&mut self) {
         // A semaphore's signal can come after its own wait, so a gate may lead back to itself.
         let mut passed: Vec<Arc<Gate>> = Vec::new();
         while let Some(position) =
@@ -157,24 +159,24 @@ impl Clock {
                 .get()
                 .filter(|_| !passed.iter().any(|own| Arc::ptr_eq(own, &gate)))
             {
-                self.take_in(before);
+                self.add_all(before);
             }
             passed.push(gate);
         }
-        if self.lines.len() > 1 {
-            self.lines.retain(|(line, spans)| !spans.have_ended(line));
+        if self.timelines.len() > 1 {
+            self.timelines.retain(|(timeline, spans)| !spans.have_ended(timeline));
         }
     }
 
-    pub fn settled(&self) -> Self {
+    pub fn with_gates_resolved(&self) -> Self {
         let mut clock = self.clone();
-        clock.settle();
+        clock.resolve_gates();
         clock
     }
 
     /// Whether the host knows that all of it has ended.
     pub fn has_ended(&self) -> bool {
-        self.lines.iter().all(|(line, spans)| spans.have_ended(line))
+        self.timelines.iter().all(|(timeline, spans)| spans.have_ended(timeline))
     }
 
     /// Whether it waits for something that the host has yet to do. The host may wait for anything before that.
@@ -182,18 +184,19 @@ impl Clock {
         self.has_lost_gates || !self.gates.is_empty()
     }
 
-    pub fn comes_after(&self, moment: &Moment) -> bool {
-        let is_in = |(line, spans): &(Arc<Line>, Spans)| {
-            Arc::ptr_eq(line, &moment.line) && spans.has((moment.number, moment.number))
+    pub fn comes_after(&self, command_id: &CommandId) -> bool {
+        let is_in = |(timeline, spans): &(Arc<Timeline>, Spans)| {
+            Arc::ptr_eq(timeline, &command_id.timeline)
+                && spans.has((command_id.number, command_id.number))
         };
-        self.lines.iter().any(is_in) || moment.has_ended()
+        self.timelines.iter().any(is_in) || command_id.has_ended()
     }
 
     /// The host has learnt that all of it has ended.
-    pub fn end(mut self) {
-        self.settle();
-        for (line, spans) in &self.lines {
-            let mut ended = locked(&line.ended);
+    pub fn mark_ended(mut self) {
+        self.resolve_gates();
+        for (timeline, spans) in &self.timelines {
+            let mut ended = locked(&timeline.ended);
             spans.0.iter().for_each(|span| ended.add(*span));
         }
     }

@@ -16,13 +16,13 @@ pub const DELAY: Duration = Duration::from_millis(20);
 const MOST_PLACES: usize = 16;
 
 #[derive(Default)]
-pub struct Delays {
+pub struct DelayedCallbacks {
     places: Mutex<Vec<Place>>,
     /// The callbacks that are not yet set.
     pub pending: AtomicUsize,
 }
 
-impl Delays {
+impl DelayedCallbacks {
     pub fn is_new_place(&self, place: &Place) -> bool {
         let mut places = locked(&self.places);
         let is_new = places.len() < MOST_PLACES && !places.contains(place);

@@ -1,10 +1,11 @@
 //! The checker's own questions to the driver. Each handle that is given here must be alive.
 
-use super::notes::{
-    CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, Note, PLATFORM, PROGRAM, QUEUE, SAMPLER, Slot,
+use super::{
+    attachments::{Attachment, Slot},
+    handle_types::{CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, PLATFORM, PROGRAM, QUEUE, SAMPLER},
 };
 use clbind::{Version, core_api, layer::Next, sys::*};
-use clbind_observe::{Key, Object, memory, reply, revision};
+use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
 use std::{ffi::c_void, ptr::null_mut};
 
 pub struct Driver {
@@ -17,7 +18,7 @@ pub struct Reply(pub Vec<u8>);
 
 impl Reply {
     fn of(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Self {
-        Self(reply(query).unwrap_or_default())
+        Self(query_bytes(query).unwrap_or_default())
     }
 
     pub fn number(&self) -> u64 {
@@ -59,7 +60,7 @@ impl Devices {
     }
 }
 
-impl Note for Devices {
+impl Attachment for Devices {
     const SLOT: Slot = Slot::Shared;
 }
 
@@ -177,7 +178,7 @@ impl Driver {
             object.ancestor(CONTEXT)?
         };
         let (ty, handle) = owner.key;
-        Some(Devices::on(owner, || {
+        Some(Devices::get_or_attach(owner, || {
             let all = match ty {
                 DEVICE => vec![handle],
                 QUEUE => self.queue(handle, CL_QUEUE_DEVICE).words(),
@@ -206,9 +207,9 @@ impl Driver {
     }
 
     /// The lowest revision of `extension` among the object's devices, if each tells it.
-    pub fn revision(&self, object: &Object, extension: &str) -> Option<Version> {
+    pub fn extension_version(&self, object: &Object, extension: &str) -> Option<Version> {
         let devices = self.devices(object)?.all.iter();
-        devices.map(|device| unsafe { revision(&self.next, *device, extension) }).min()?
+        devices.map(|device| unsafe { extension_version(&self.next, *device, extension) }).min()?
     }
 
     /// The most that any of the object's devices answers for `key`.

@@ -1,25 +1,25 @@
 //! What is known of an event.
 
 use super::{
+    attachments::Attachment,
     clock::{Clock, Gate},
-    notes::Note,
 };
 use std::sync::Arc;
 
-pub struct Event {
+pub struct EventState {
     pub clock: Clock,
     /// That of a user event.
     pub gate: Option<Arc<Gate>>,
 }
 
-impl Note for Event {}
+impl Attachment for EventState {}
 
-impl Event {
+impl EventState {
     pub fn of_command(clock: Clock) -> Self {
         Self { clock, gate: None }
     }
 
-    pub fn is_users(&self) -> bool {
+    pub fn is_user_event(&self) -> bool {
         self.gate.is_some()
     }
 }

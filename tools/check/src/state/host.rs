@@ -1,9 +1,9 @@
 //! The host's address space: allocations, memory that a driver may write, and memory that a transfer is reading.
 
 use super::{
-    clock::{Clock, Moment},
+    clock::{Clock, CommandId},
+    history::{AccessHistory, RecordedAccess},
     region::Region,
-    uses::{Access, Uses},
 };
 use crate::{finding::Finding, output::CallSite};
 use clbind_observe::{Object, memory};
@@ -21,19 +21,19 @@ const PIECES: u64 = 256;
 const PIECE: u64 = 4096;
 
 #[derive(Default)]
-pub struct Host {
-    pub uses: Uses,
+pub struct HostMemory {
+    pub history: AccessHistory,
     pub allocations: BTreeMap<u64, Arc<Object>>,
     /// Memory that a driver may write at any time, since it is mapped or an object uses it. From its start and the
     /// number of that object to its end, and how often it is lent.
-    pub loans: BTreeMap<(u64, u64), (u64, u32)>,
+    pub driver_writable: BTreeMap<(u64, u64), (u64, u32)>,
     /// The address of the memory that each object uses.
     pub used_by: BTreeMap<u64, u64>,
     /// Each transfer with the fingerprint of what it reads.
-    pub watched: VecDeque<(Access, Fingerprint)>,
+    pub watched: VecDeque<(RecordedAccess, Fingerprint)>,
     /// Whether a command has been enqueued that may change any of it.
-    pub is_open_to_kernels: bool,
-    pub suspects: VecDeque<Suspect>,
+    pub kernels_may_write: bool,
+    pub deferred_races: VecDeque<DeferredRace>,
 }
 
 #[derive(PartialEq)]
@@ -44,30 +44,30 @@ pub struct Fingerprint {
 }
 
 /// A race with an earlier command.
-pub struct Suspicion {
-    pub earlier: (Moment, Clock),
+pub struct PossibleRace {
+    pub earlier: (CommandId, Clock),
     pub finding: Finding,
 }
 
 /// The same, once the later command is enqueued.
-pub struct Suspect {
-    pub suspicion: Suspicion,
-    pub later: (Moment, Clock),
+pub struct DeferredRace {
+    pub race: PossibleRace,
+    pub later: (CommandId, Clock),
     pub site: CallSite,
 }
 
-impl Host {
+impl HostMemory {
     pub fn allocation_at(&self, address: u64) -> Option<Arc<Object>> {
         let (start, allocation) = self.allocations.range(..=address).next_back()?;
         (address - start < allocation.size?).then(|| allocation.clone())
     }
 
     /// Compares the memory of the transfers that are over, and forgets them.
-    pub fn changes(&mut self, is_over: impl Fn(&Access) -> bool) -> Vec<Finding> {
+    pub fn changes(&mut self, is_over: impl Fn(&RecordedAccess) -> bool) -> Vec<Finding> {
         let mut findings = Vec::new();
         self.watched.retain_mut(|(access, before)| {
             let (is_over, may_be_meant) =
-                (is_over(access), access.clock.is_held_up() || self.is_open_to_kernels);
+                (is_over(access), access.clock.is_held_up() || self.kernels_may_write);
             findings.extend(is_over.then(|| change(access, before, may_be_meant)).flatten());
             !is_over
         });
@@ -76,7 +76,11 @@ impl Host {
 }
 
 /// Takes the fingerprint anew. Memory that is gone is always an error.
-pub fn change(access: &Access, known: &mut Fingerprint, may_be_meant: bool) -> Option<Finding> {
+pub fn change(
+    access: &RecordedAccess,
+    known: &mut Fingerprint,
+    may_be_meant: bool,
+) -> Option<Finding> {
     let region = &access.extent.region;
     let before = mem::replace(known, fingerprint(region));
     (before != *known).then(|| {
@@ -85,7 +89,7 @@ pub fn change(access: &Access, known: &mut Fingerprint, may_be_meant: bool) -> O
             region.start, access.command
         );
         Finding::new(HOST_MEMORY_CHANGED, message)
-            .only_if(known.length < before.length || !may_be_meant)
+            .error_only_if(known.length < before.length || !may_be_meant)
             .note("the transfer was enqueued, without blocking,".to_owned(), &access.place)
     })
 }

@@ -1,21 +1,21 @@
 //! What is known of a kernel and its arguments.
 
 use super::{
+    attachments::Attachment,
     driver::Driver,
-    limits::Limits,
-    notes::Note,
-    signature::{self, Signature, Takes},
+    limits::KernelLimits,
+    signature::{self, ParameterKind, Signature},
 };
 use clbind::sys::*;
 use clbind_observe::Object;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
-pub struct Kernel {
+pub struct KernelState {
     pub name: Arc<str>,
     pub signature: Option<Signature>,
     pub arguments: Mutex<Vec<Option<Argument>>>,
     /// For each device that it has run on.
-    pub limits: Mutex<Vec<Arc<Limits>>>,
+    pub limits: Mutex<Vec<Arc<KernelLimits>>>,
     /// Whether it was given memory that we do not follow, or that the host may watch while it runs.
     pub shares_memory_with_host: AtomicBool,
 }
@@ -31,11 +31,11 @@ pub struct Argument {
     pub displaced: Option<u32>,
 }
 
-impl Note for Kernel {}
+impl Attachment for KernelState {}
 
-impl Kernel {
+impl KernelState {
     pub fn of<'a>(driver: &Driver, kernel: &'a Object) -> &'a Self {
-        Self::on(kernel, || Self {
+        Self::get_or_attach(kernel, || Self {
             name: kernel.to_string().into(),
             signature: signature::of(driver, kernel),
             arguments: vec![
@@ -48,8 +48,8 @@ impl Kernel {
         })
     }
 
-    pub fn takes(&self, index: usize) -> Option<Takes> {
-        Some(self.signature.as_ref()?.get(index)?.takes)
+    pub fn parameter_kind(&self, index: usize) -> Option<ParameterKind> {
+        Some(self.signature.as_ref()?.get(index)?.kind)
     }
 
     pub fn describe(&self, index: usize) -> String {

@@ -4,7 +4,7 @@ use super::driver::{Driver, Reply};
 use clbind::sys::*;
 use clbind_observe::Object;
 
-pub struct Limits {
+pub struct KernelLimits {
     pub device: u64,
     pub is_built: bool,
     pub group_size: u64,
@@ -19,12 +19,12 @@ pub struct Limits {
     /// The largest `size_t`.
     pub largest_size: u64,
     /// Whether a global size may be zero.
-    pub takes_no_work: bool,
+    pub allows_zero_size: bool,
     /// Whether all work-groups must have one size.
     pub is_uniform: bool,
 }
 
-impl Limits {
+impl KernelLimits {
     /// `local_arguments` is the size of those that are set now.
     pub fn ask(driver: &Driver, kernel: &Object, device: u64, local_arguments: u64) -> Self {
         let limit =
@@ -69,7 +69,7 @@ impl Limits {
             } else {
                 u64::MAX
             },
-            takes_no_work: version >= (2, 1),
+            allows_zero_size: version >= (2, 1),
             is_uniform: !has("-cl-arm-non-uniform-work-group-size")
                 && (!can_differ || is_old_source || has("-cl-uniform-work-group-size")),
         }

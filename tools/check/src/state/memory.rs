@@ -1,16 +1,12 @@
 //! What is known of a memory object or an allocation, and what a command does to it.
 
-use super::{
-    driver::Driver,
-    notes::{MEMORY, Note},
-    region::Region,
-};
+use super::{attachments::Attachment, driver::Driver, handle_types::MEMORY, region::Region};
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct MemoryState {
     pub flags: u64,
     /// Where a sub-buffer starts in its buffer.
     pub offset: u64,
@@ -28,11 +24,11 @@ pub struct Image {
     pub has_levels: bool,
 }
 
-impl Note for Memory {}
+impl Attachment for MemoryState {}
 
-impl Memory {
+impl MemoryState {
     pub fn of<'a>(driver: &Driver, object: &'a Object) -> &'a Self {
-        Self::on(object, || {
+        Self::get_or_attach(object, || {
             let handle = object.key.1;
             if object.key.0 != MEMORY {
                 return Self::default();
@@ -93,13 +89,13 @@ pub fn root(object: &Object) -> &Object {
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Mode {
+pub enum AccessMode {
     Reads,
     MayWrite,
     Writes,
 }
 
-impl Mode {
+impl AccessMode {
     pub fn verb(self) -> &'static str {
         match self {
             Self::Reads => "reads",
@@ -111,25 +107,25 @@ impl Mode {
 
 /// What a command does to some memory.
 #[derive(Clone)]
-pub struct Touch {
+pub struct MemoryAccess {
     /// None for the host's own memory.
     pub memory: Option<Arc<Object>>,
-    pub extent: Use,
+    pub extent: RegionAccess,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Use {
+pub struct RegionAccess {
     /// In the root, or in the address space.
     pub region: Region,
-    pub mode: Mode,
+    pub mode: AccessMode,
     /// Whether all of the region is used. A kernel may use any part of its argument, or none.
     pub is_exact: bool,
 }
 
-impl Touch {
+impl MemoryAccess {
     /// Any part of `object`.
-    pub fn within(driver: &Driver, object: &Arc<Object>, mode: Mode) -> Self {
-        let memory = Memory::of(driver, object);
+    pub fn within(driver: &Driver, object: &Arc<Object>, mode: AccessMode) -> Self {
+        let memory = MemoryState::of(driver, object);
         let start = if object.key.0 == MEMORY { memory.offset } else { object.key.1 };
         let length = memory
             .image
@@ -137,7 +133,11 @@ impl Touch {
             .map_or(object.size.unwrap_or(0), |image| image.size.iter().product());
         Self {
             memory: Some(object.clone()),
-            extent: Use { region: Region::run(start, length), mode, is_exact: false },
+            extent: RegionAccess {
+                region: Region::contiguous(start, length),
+                mode,
+                is_exact: false,
+            },
         }
     }
 
@@ -149,16 +149,16 @@ impl Touch {
     }
 
     pub fn shares_storage(&self, other: &Self) -> bool {
-        let storage = |touch: &Self| touch.memory.as_deref().map(|object| root(object).number);
+        let storage = |access: &Self| access.memory.as_deref().map(|object| root(object).number);
         storage(self) == storage(other)
     }
 }
 
-impl Use {
+impl RegionAccess {
     /// None if the two can run side by side. Otherwise whether it is certain that they cannot.
     pub fn conflict(&self, other: &Self) -> Option<bool> {
         let strongest = if self.mode > other.mode { self.mode } else { other.mode };
-        (strongest > Mode::Reads && self.region.overlaps(&other.region))
-            .then_some(strongest == Mode::Writes && self.is_exact && other.is_exact)
+        (strongest > AccessMode::Reads && self.region.overlaps(&other.region))
+            .then_some(strongest == AccessMode::Writes && self.is_exact && other.is_exact)
     }
 }

@@ -14,11 +14,11 @@ pub struct Region {
 }
 
 impl Region {
-    pub fn run(start: u64, length: u64) -> Self {
-        Self::boxed(start, [0; 3], [length, 1, 1], [length; 2])
+    pub fn contiguous(start: u64, length: u64) -> Self {
+        Self::rectangular(start, [0; 3], [length, 1, 1], [length; 2])
     }
 
-    pub fn boxed(
+    pub fn rectangular(
         base: u64,
         origin: [u64; 3],
         size: [u64; 3],
@@ -89,7 +89,7 @@ fn regions_overlap_exactly_if_they_share_a_byte() {
     let mut region = || {
         let size = [random.u64(0..5), random.u64(1..4), random.u64(1..3)];
         let row_pitch = size[0].max(1) + random.u64(0..4);
-        let region = Region::boxed(
+        let region = Region::rectangular(
             random.u64(0..30),
             [0; 3],
             size,

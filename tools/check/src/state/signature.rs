@@ -1,9 +1,10 @@
 //! The parameters of a kernel.
 
 use super::{
+    attachments::Attachment,
     driver::{Driver, raw},
+    handle_types::CONTEXT,
     locks::locked,
-    notes::{CONTEXT, Note},
 };
 use clbind::sys::*;
 use clbind_observe::Object;
@@ -15,7 +16,7 @@ use std::{
 };
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Takes {
+pub enum ParameterKind {
     Buffer {
         is_const: bool,
     },
@@ -32,7 +33,7 @@ pub enum Takes {
 pub struct Parameter {
     /// As in the source, such as `global float *y`.
     pub declaration: String,
-    pub takes: Takes,
+    pub kind: ParameterKind,
 }
 
 pub type Signature = Arc<[Parameter]>;
@@ -42,7 +43,7 @@ pub type Signature = Arc<[Parameter]>;
 #[derive(Default)]
 struct SecondBuild(Mutex<Option<(String, BTreeMap<String, Signature>)>>);
 
-impl Note for SecondBuild {}
+impl Attachment for SecondBuild {}
 
 /// None for a kernel from a binary that has no such information, and for a built-in kernel, whose extension says what
 /// it takes: Intel's take an accelerator for a `sampler_t`.
@@ -54,14 +55,14 @@ pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
     {
         return None;
     }
-    if let Some(repeats) = as_told(driver, kernel.key.1) {
-        return Some(repeats);
+    if let Some(signature) = from_driver(driver, kernel.key.1) {
+        return Some(signature);
     }
     let program =
         kernel.parent.as_ref().filter(|program| program.creator == "clCreateProgramWithSource")?;
     let device = *driver.program(program.key.1, CL_PROGRAM_DEVICES).words().first()?;
     let options = driver.build(program.key.1, device, CL_PROGRAM_BUILD_OPTIONS).text();
-    let mut second = locked(&SecondBuild::on(program, SecondBuild::default).0);
+    let mut second = locked(&SecondBuild::get_or_attach(program, SecondBuild::default).0);
     if second.as_ref().is_none_or(|(built_with, _)| *built_with != options) {
         let kernels = build_again(driver, program, device, &options).unwrap_or_default();
         *second = Some((options, kernels));
@@ -93,11 +94,9 @@ fn build_again(
         let mut signatures = BTreeMap::new();
         for kernel in built.and_then(|()| cl.create_kernels_in_program(copy)).unwrap_or_default() {
             let handle = kernel.as_raw().expose_provenance() as u64;
-            signatures.extend(
-                as_told(driver, handle).map(|repeats| {
-                    (driver.kernel(handle, CL_KERNEL_FUNCTION_NAME).text(), repeats)
-                }),
-            );
+            signatures.extend(from_driver(driver, handle).map(|signature| {
+                (driver.kernel(handle, CL_KERNEL_FUNCTION_NAME).text(), signature)
+            }));
             _ = cl.release_kernel(kernel);
         }
         _ = cl.release_program(copy);
@@ -105,7 +104,7 @@ fn build_again(
     }
 }
 
-fn as_told(driver: &Driver, kernel: u64) -> Option<Signature> {
+fn from_driver(driver: &Driver, kernel: u64) -> Option<Signature> {
     (0..driver.kernel(kernel, CL_KERNEL_NUM_ARGS).number() as u32)
         .map(|index| parameter(driver, kernel, index))
         .collect()
@@ -121,32 +120,32 @@ fn parameter(driver: &Driver, kernel: u64, index: u32) -> Option<Parameter> {
         .map(|key| ask(key).number() as u32);
     let qualifiers = ask(CL_KERNEL_ARG_TYPE_QUALIFIER).number();
     let is_const = qualifiers & CL_KERNEL_ARG_TYPE_CONST != 0;
-    let (before, takes) = match space {
-        _ if qualifiers & CL_KERNEL_ARG_TYPE_PIPE != 0 => ("pipe ", Takes::Pipe),
+    let (before, kind) = match space {
+        _ if qualifiers & CL_KERNEL_ARG_TYPE_PIPE != 0 => ("pipe ", ParameterKind::Pipe),
         _ if access == CL_KERNEL_ARG_ACCESS_READ_ONLY && !ty.ends_with('*') => {
-            ("read_only ", Takes::Image(image_type(&ty), access))
+            ("read_only ", ParameterKind::Image(image_type(&ty), access))
         }
         _ if access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && !ty.ends_with('*') => {
-            ("write_only ", Takes::Image(image_type(&ty), access))
+            ("write_only ", ParameterKind::Image(image_type(&ty), access))
         }
         _ if access == CL_KERNEL_ARG_ACCESS_READ_WRITE && !ty.ends_with('*') => {
-            ("read_write ", Takes::Image(image_type(&ty), access))
+            ("read_write ", ParameterKind::Image(image_type(&ty), access))
         }
-        _ if ty == "sampler_t" => ("", Takes::Sampler),
-        _ if ty == "queue_t" => ("", Takes::Queue),
-        CL_KERNEL_ARG_ADDRESS_LOCAL => ("local ", Takes::Local),
-        CL_KERNEL_ARG_ADDRESS_CONSTANT => ("constant ", Takes::Buffer { is_const: true }),
+        _ if ty == "sampler_t" => ("", ParameterKind::Sampler),
+        _ if ty == "queue_t" => ("", ParameterKind::Queue),
+        CL_KERNEL_ARG_ADDRESS_LOCAL => ("local ", ParameterKind::Local),
+        CL_KERNEL_ARG_ADDRESS_CONSTANT => ("constant ", ParameterKind::Buffer { is_const: true }),
         CL_KERNEL_ARG_ADDRESS_GLOBAL => {
-            (if is_const { "global const " } else { "global " }, Takes::Buffer { is_const })
+            (if is_const { "global const " } else { "global " }, ParameterKind::Buffer { is_const })
         }
-        _ => ("", Takes::Value(size_of_type(&ty))),
+        _ => ("", ParameterKind::Value(size_of_type(&ty))),
     };
     let stars = &ty[ty.trim_end_matches('*').len()..];
     Some(Parameter {
         declaration: format!("{before}{} {stars}{name}", ty.trim_end_matches(['*', ' ']))
             .escape_debug()
             .to_string(),
-        takes,
+        kind,
     })
 }
 

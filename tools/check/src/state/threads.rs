@@ -1,8 +1,8 @@
 //! Which threads are the program's, and which the driver's.
 
 use super::{
+    handle_types::{CONTEXT, DEVICE, PLATFORM, QUEUE},
     locks::locked,
-    notes::{CONTEXT, DEVICE, PLATFORM, QUEUE},
 };
 use clbind::layer::description::{Blocking, Command};
 use std::{

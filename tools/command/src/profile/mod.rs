@@ -4,12 +4,12 @@ mod tables;
 mod timeline;
 
 use crate::{
-    arguments,
-    output::{create, say},
+    arguments::ProfileArgs,
+    output::{create, print_message},
     session::Session,
 };
 use anyhow::Result;
-use clbind_report::{Colour, journal, settings};
+use clbind_report::{Colour, journal, settings::ProfileSettings};
 use std::{
     io::{self, Write},
     process::ExitStatus,
@@ -17,8 +17,8 @@ use std::{
 use tables::Tables;
 use timeline::Timeline;
 
-pub fn run(arguments: &arguments::Profile) -> Result<ExitStatus> {
-    let mut session = Session::new(settings::Profile, &arguments.run)?;
+pub fn run(arguments: &ProfileArgs) -> Result<ExitStatus> {
+    let mut session = Session::new(ProfileSettings, &arguments.run)?;
     let output = arguments.run.output.as_deref().map(create).transpose()?;
     let timeline = arguments.timeline.as_deref().map(create).transpose()?;
     let (mut tables, mut timeline) =
@@ -44,7 +44,7 @@ pub fn run(arguments: &arguments::Profile) -> Result<ExitStatus> {
         (written, "write the tables"),
         (ended, "write the timeline"),
     ] {
-        outcome.unwrap_or_else(|error| say(format_args!("cannot {what}: {error}")));
+        outcome.unwrap_or_else(|error| print_message(format_args!("cannot {what}: {error}")));
     }
     Ok(status)
 }

@@ -82,11 +82,13 @@ impl Timeline {
                     [record.start, record.end],
                 );
             }
-            RecordKind::Kernel | RecordKind::Transfer => self.run(process, kind, name, record),
+            RecordKind::Kernel | RecordKind::Transfer => {
+                self.add_device_command(process, kind, name, record)
+            }
         }
     }
 
-    fn run(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
+    fn add_device_command(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
         let [_, began, ended] = record.on_device;
         let queue = self.queues.entry((process, record.queue)).or_default();
         let (start, free) = (

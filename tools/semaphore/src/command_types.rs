@@ -7,7 +7,7 @@ use std::{cell::Cell, sync::Mutex};
 /// Each type is kept for as long as the program has a reference to its event. After that the driver may use the
 /// handle for another.
 #[derive(Default)]
-pub struct Kinds(Mutex<References<usize, cl_command_type>>);
+pub struct CommandTypes(Mutex<References<usize, cl_command_type>>);
 
 thread_local! {
     /// The event whose callback is running on this thread. The program may have released it, and still ask.
@@ -25,7 +25,7 @@ pub fn in_callback(event: cl_event, kind: cl_command_type, callback: impl FnOnce
     CALLED_BACK.set(outer);
 }
 
-impl Kinds {
+impl CommandTypes {
     pub fn add(&self, event: cl_event, kind: cl_command_type) {
         self.0.lock().unwrap().add(event.as_raw().addr(), kind);
     }

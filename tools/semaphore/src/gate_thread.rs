@@ -19,13 +19,13 @@ const POLL: Duration = Duration::from_millis(50);
 const MAX_WAIT_AT_END: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Opener {
-    work: Mutex<Work>,
+pub struct GateThread {
+    state: Mutex<ThreadState>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Work {
+struct ThreadState {
     /// The signals that have not ended, each with its gate and under a number that is never reused.
     pending: HashMap<u64, (Arc<Event>, Gate)>,
     next_number: u64,
@@ -37,34 +37,34 @@ struct Work {
     is_stopping: bool,
 }
 
-impl Opener {
-    fn work(&self) -> MutexGuard<'_, Work> {
-        self.work.lock().unwrap()
+impl GateThread {
+    fn state(&self) -> MutexGuard<'_, ThreadState> {
+        self.state.lock().unwrap()
     }
 
     /// Opens `gate` when `signal` completes, and fails it if that fails.
     pub fn add(&'static self, signal: Arc<Event>, gate: Gate) {
-        let mut work = self.work();
-        let number = work.next_number;
-        work.next_number += 1;
-        work.pending.insert(number, (signal.clone(), gate));
+        let mut state = self.state();
+        let number = state.next_number;
+        state.next_number += 1;
+        state.pending.insert(number, (signal.clone(), gate));
         // This also unlocks, since the driver may call back at once.
-        self.wake(work);
+        self.wake(state);
         if signal.on_end(move |status| self.report(number, status)).is_err() {
             self.report(number, CL_OUT_OF_RESOURCES);
         }
     }
 
     fn report(&'static self, number: u64, status: cl_int) {
-        let mut work = self.work();
-        work.ended.push((number, status));
-        self.wake(work);
+        let mut state = self.state();
+        state.ended.push((number, status));
+        self.wake(state);
     }
 
-    fn wake(&'static self, mut work: MutexGuard<'_, Work>) {
-        if !work.is_running {
-            work.thread = Some(thread::spawn(|| self.run()));
-            work.is_running = true;
+    fn wake(&'static self, mut state: MutexGuard<'_, ThreadState>) {
+        if !state.is_running {
+            state.thread = Some(thread::spawn(|| self.run()));
+            state.is_running = true;
         }
         self.changed.notify_one();
     }
@@ -73,21 +73,21 @@ impl Opener {
     fn run(&'static self) {
         let mut next_poll = Instant::now() + POLL;
         loop {
-            let is_idle = |work: &mut Work| {
-                work.ended.is_empty() && !work.pending.is_empty() && !work.is_stopping
+            let is_idle = |state: &mut ThreadState| {
+                state.ended.is_empty() && !state.pending.is_empty() && !state.is_stopping
             };
             let time_left = next_poll.saturating_duration_since(Instant::now());
-            let (mut work, _) =
-                self.changed.wait_timeout_while(self.work(), time_left, is_idle).unwrap();
-            if let Some((number, reported)) = work.ended.pop() {
-                let entry = work.pending.remove(&number);
-                drop(work);
+            let (mut state, _) =
+                self.changed.wait_timeout_while(self.state(), time_left, is_idle).unwrap();
+            if let Some((number, reported)) = state.ended.pop() {
+                let entry = state.pending.remove(&number);
+                drop(state);
                 entry.into_iter().for_each(|(signal, gate)| open(signal, gate, reported));
-            } else if work.pending.is_empty() || work.is_stopping {
-                (work.is_running, work.is_stopping) = (false, false);
+            } else if state.pending.is_empty() || state.is_stopping {
+                (state.is_running, state.is_stopping) = (false, false);
                 return;
             } else {
-                drop(work);
+                drop(state);
                 self.poll();
                 next_poll = Instant::now() + POLL;
             }
@@ -96,7 +96,7 @@ impl Opener {
 
     fn poll(&'static self) {
         let pending = Vec::from_iter(
-            self.work().pending.iter().map(|(number, (signal, _))| (*number, signal.clone())),
+            self.state().pending.iter().map(|(number, (signal, _))| (*number, signal.clone())),
         );
         for (number, signal) in pending {
             if let failure @ ..CL_COMPLETE = signal.status() {
@@ -110,11 +110,11 @@ impl Opener {
         let deadline = Instant::now() + MAX_WAIT_AT_END;
         while Instant::now() < deadline {
             // After a `fork` the lock may be held by a thread that this process does not have.
-            if let Ok(mut work) = self.work.try_lock() {
-                if work.thread.as_ref().is_none_or(JoinHandle::is_finished) {
+            if let Ok(mut state) = self.state.try_lock() {
+                if state.thread.as_ref().is_none_or(JoinHandle::is_finished) {
                     return;
                 }
-                work.is_stopping = work.is_running;
+                state.is_stopping = state.is_running;
                 self.changed.notify_one();
             }
             thread::sleep(Duration::from_millis(1));

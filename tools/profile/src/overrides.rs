@@ -1,8 +1,8 @@
 //! The commands that could show the program what we have added.
 
 use crate::{
-    runs::Effort,
-    state::{Profile, key},
+    state::{Profiler, key},
+    timing::PollScope,
 };
 use clbind::{
     Version,
@@ -11,26 +11,30 @@ use clbind::{
     layer::{Layer, Next, description::Command},
     sys::*,
 };
-use clbind_observe::{memory, reply, revision};
+use clbind_observe::{extension_version, memory, query_bytes};
 use std::ffi::c_void;
 
 const HANDLE: usize = size_of::<usize>();
 
-impl Profile {
-    fn is_disguised(&self, queue: cl_command_queue) -> bool {
-        self.lock().queues.by_handle.get(&key(queue)).is_some_and(|queue| queue.is_disguised)
+impl Profiler {
+    fn has_hidden_profiling(&self, queue: cl_command_queue) -> bool {
+        self.lock()
+            .queues
+            .by_handle
+            .get(&key(queue))
+            .is_some_and(|queue| queue.has_hidden_profiling)
     }
 
     /// Whether a command buffer is to run on queues that differ from its own only in profiling, which we have hidden
     /// from the driver. Before revision 0.9.7 of its extension, they must have the same properties.
-    unsafe fn hides_a_difference(
+    unsafe fn hides_queue_mismatch(
         &self,
         next: &Next,
         buffer: cl_command_buffer_khr,
         given: &[u8],
     ) -> Option<bool> {
         const REVISION_0_9_7: Version = Version { major: 0, minor: 9, patch: 7 };
-        let own = reply(|room, value, size| unsafe {
+        let own = query_bytes(|room, value, size| unsafe {
             next.get_command_buffer_info_khr(
                 buffer,
                 CL_COMMAND_BUFFER_QUEUES_KHR,
@@ -41,28 +45,35 @@ impl Profile {
         })?;
         let [own, given] =
             [&own[..], given].map(|all| Vec::from_iter(all.chunks_exact(HANDLE).map(memory::word)));
-        let is_disguised = |queue| Some(self.lock().queues.by_handle.get(queue)?.is_disguised);
-        let differs =
-            |(own, given)| is_disguised(own).zip(is_disguised(given)).is_some_and(|(a, b)| a != b);
+        let has_hidden_profiling =
+            |queue| Some(self.lock().queues.by_handle.get(queue)?.has_hidden_profiling);
+        let differs = |(own, given)| {
+            has_hidden_profiling(own).zip(has_hidden_profiling(given)).is_some_and(|(a, b)| a != b)
+        };
         own.iter().zip(&given).find(|pair| own.len() == given.len() && differs(*pair))?;
         let queue = cl_command_queue::from_raw(memory::pointer(own[0]).cast());
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) }.ok()?;
         Some(
-            unsafe { revision(next, device.as_raw().addr() as u64, "cl_khr_command_buffer") }?
-                < REVISION_0_9_7,
+            unsafe {
+                extension_version(next, device.as_raw().addr() as u64, "cl_khr_command_buffer")
+            }? < REVISION_0_9_7,
         )
     }
 }
 
 /// Changes a reply that the driver has written, unless only its size was asked for.
-unsafe fn amend<T>(status: cl_int, reply: *mut c_void, change: impl FnOnce(T) -> T) -> cl_int {
+unsafe fn patch_reply<T>(
+    status: cl_int,
+    reply: *mut c_void,
+    change: impl FnOnce(T) -> T,
+) -> cl_int {
     if status == CL_SUCCESS && !reply.is_null() {
         unsafe { reply.cast::<T>().write_unaligned(change(reply.cast::<T>().read_unaligned())) };
     }
     status
 }
 
-impl Layer for Profile {
+impl Layer for Profiler {
     const AROUND_OVERRIDES: bool = true;
 
     #[inline]
@@ -76,7 +87,7 @@ impl Layer for Profile {
     }
 
     fn end(&self, _: &Next) {
-        unsafe { self.collect(Effort::All) };
+        unsafe { self.collect(PollScope::All) };
     }
 
     unsafe fn create_command_queue(
@@ -137,7 +148,7 @@ impl Layer for Profile {
         let given =
             unsafe { memory::readable(queues.expose_provenance() as u64, count as usize * HANDLE) };
         if !given.is_empty()
-            && unsafe { self.hides_a_difference(next, buffer, &given) } == Some(true)
+            && unsafe { self.hides_queue_mismatch(next, buffer, &given) } == Some(true)
         {
             return CL_INCOMPATIBLE_COMMAND_QUEUE_KHR;
         }
@@ -152,16 +163,16 @@ impl Layer for Profile {
         enable: cl_bool,
         former: *mut u64,
     ) -> cl_int {
-        let hidden = if self.is_disguised(queue) { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let hidden = if self.has_hidden_profiling(queue) { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         let status = unsafe { next.set_command_queue_property(queue, bits, enable, former) };
         if status == CL_SUCCESS && bits & hidden != 0 {
             self.lock()
                 .queues
                 .by_handle
                 .entry(key(queue))
-                .and_modify(|queue| queue.is_disguised = false);
+                .and_modify(|queue| queue.has_hidden_profiling = false);
         }
-        unsafe { amend(status, former.cast(), |former: u64| former & !hidden) }
+        unsafe { patch_reply(status, former.cast(), |former: u64| former & !hidden) }
     }
 
     unsafe fn get_command_queue_info(
@@ -177,9 +188,11 @@ impl Layer for Profile {
             next.get_command_queue_info(queue, name, room, reply, size)
         };
         let list = || self.lock().queues.by_handle.get(&key(queue))?.list.clone();
-        if name == CL_QUEUE_PROPERTIES && self.is_disguised(queue) {
+        if name == CL_QUEUE_PROPERTIES && self.has_hidden_profiling(queue) {
             return unsafe {
-                amend(ask(room, reply, size), reply, |bits: u64| bits & !CL_QUEUE_PROFILING_ENABLE)
+                patch_reply(ask(room, reply, size), reply, |bits: u64| {
+                    bits & !CL_QUEUE_PROFILING_ENABLE
+                })
             };
         }
         if name == CL_QUEUE_PROPERTIES_ARRAY
@@ -203,10 +216,10 @@ impl Layer for Profile {
     ) -> cl_int {
         let status = unsafe { next.get_event_info(event, name, room, reply, size) };
         if name == CL_EVENT_COMMAND_EXECUTION_STATUS {
-            unsafe { self.collect(Effort::Oldest) };
+            unsafe { self.collect(PollScope::Oldest) };
         }
-        if name == CL_EVENT_REFERENCE_COUNT && self.lock().runs.is_shared(event) {
-            return unsafe { amend(status, reply, |count: u32| count.saturating_sub(1)) };
+        if name == CL_EVENT_REFERENCE_COUNT && self.lock().pending.is_shared(event) {
+            return unsafe { patch_reply(status, reply, |count: u32| count.saturating_sub(1)) };
         }
         status
     }
@@ -221,7 +234,7 @@ impl Layer for Profile {
         size: *mut usize,
     ) -> cl_int {
         match unsafe { self.cl.get_event_info(event, info::EventCommandQueue) } {
-            Ok(queue) if self.is_disguised(queue) => CL_PROFILING_INFO_NOT_AVAILABLE,
+            Ok(queue) if self.has_hidden_profiling(queue) => CL_PROFILING_INFO_NOT_AVAILABLE,
             _ => unsafe { next.get_event_profiling_info(event, name, room, reply, size) },
         }
     }

@@ -16,20 +16,20 @@ use std::{
 
 /// A flag that any process of a run can set.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Mark {
+pub struct RemoteFlag {
     socket: String,
     /// Any user can send to the socket, but only the run knows this.
     secret: u64,
 }
 
 #[cfg(not(target_os = "linux"))]
-impl Mark {
+impl RemoteFlag {
     /// The command is only for Linux.
     pub fn set(&self) {}
 }
 
 #[cfg(target_os = "linux")]
-impl Mark {
+impl RemoteFlag {
     /// It never waits: a socket that is full has the mark already.
     pub fn set(&self) {
         _ = UnixDatagram::unbound().and_then(|socket| {
@@ -45,26 +45,26 @@ impl Mark {
 
 /// The command's end of a mark.
 #[cfg(target_os = "linux")]
-pub struct Listener {
-    pub mark: Mark,
+pub struct FlagListener {
+    pub flag: RemoteFlag,
     socket: UnixDatagram,
     is_set: bool,
 }
 
 #[cfg(target_os = "linux")]
-impl Listener {
+impl FlagListener {
     pub fn new() -> io::Result<Self> {
         let [name, secret] = [(); 2].map(|()| RandomState::new().hash_one(()));
-        let mark = Mark { socket: format!("clbind-{name:x}"), secret };
-        let socket = UnixDatagram::bind_addr(&mark.address()?)?;
+        let flag = RemoteFlag { socket: format!("clbind-{name:x}"), secret };
+        let socket = UnixDatagram::bind_addr(&flag.address()?)?;
         socket.set_nonblocking(true)?;
-        Ok(Self { mark, socket, is_set: false })
+        Ok(Self { flag, socket, is_set: false })
     }
 
     pub fn is_set(&mut self) -> bool {
         let mut sent = [0; 8];
         while !self.is_set && self.socket.recv(&mut sent).is_ok() {
-            self.is_set = sent == self.mark.secret.to_ne_bytes();
+            self.is_set = sent == self.flag.secret.to_ne_bytes();
         }
         self.is_set
     }

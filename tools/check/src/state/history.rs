@@ -1,10 +1,10 @@
 //! The commands that may still be using some memory, and its mappings.
 
 use super::{
-    clock::{Clock, Moment},
+    attachments::{Attachment, Slot},
+    clock::{Clock, CommandId},
     locks::locked,
-    memory::{Use, root},
-    notes::{Note, Slot},
+    memory::{RegionAccess, root},
 };
 use crate::{finding::Finding, place::Place};
 use clbind_observe::Object;
@@ -18,9 +18,9 @@ use std::{
 const MOST_ACCESSES: usize = 32;
 
 #[derive(Clone)]
-pub struct Access {
-    pub moment: Moment,
-    pub extent: Use,
+pub struct RecordedAccess {
+    pub command_id: CommandId,
+    pub extent: RegionAccess,
     pub clock: Clock,
     pub command: &'static str,
     pub kernel: Option<Arc<str>>,
@@ -31,12 +31,12 @@ pub struct Mapping {
     /// The number of the object that was mapped, which may be a sub-buffer.
     pub object: u64,
     pub address: u64,
-    pub access: Access,
+    pub access: RecordedAccess,
 }
 
 #[derive(Default)]
-pub struct Uses {
-    pub accesses: VecDeque<Access>,
+pub struct AccessHistory {
+    pub accesses: VecDeque<RecordedAccess>,
     /// The commands for which `accesses` had no room.
     pub forgotten: Clock,
     pub mappings: Vec<Mapping>,
@@ -45,29 +45,33 @@ pub struct Uses {
 }
 
 #[derive(Default)]
-pub struct Storage(pub Mutex<Uses>);
+pub struct LockedHistory(pub Mutex<AccessHistory>);
 
-impl Note for Storage {
+impl Attachment for LockedHistory {
     const SLOT: Slot = Slot::Shared;
 }
 
-impl Access {
+impl RecordedAccess {
     pub fn actor(&self) -> String {
-        format!("{} on {}", self.kernel.as_deref().unwrap_or(self.command), self.moment.line.name)
+        format!(
+            "{} on {}",
+            self.kernel.as_deref().unwrap_or(self.command),
+            self.command_id.timeline.name
+        )
     }
 }
 
-impl Uses {
+impl AccessHistory {
     /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
-    pub fn add(&mut self, new: Access) {
-        let is_replaced = |old: &Access| {
+    pub fn add(&mut self, new: RecordedAccess) {
+        let is_replaced = |old: &RecordedAccess| {
             let is_as_strong =
                 old.extent.mode <= new.extent.mode && old.extent.is_exact <= new.extent.is_exact;
             is_as_strong
                 && new.extent.region.covers(&old.extent.region)
-                && new.clock.comes_after(&old.moment)
+                && new.clock.comes_after(&old.command_id)
         };
-        self.accesses.retain(|old| !is_replaced(old) && !old.moment.has_ended());
+        self.accesses.retain(|old| !is_replaced(old) && !old.command_id.has_ended());
         self.accesses.push_back(new);
         if self.accesses.len() > MOST_ACCESSES
             && let Some(oldest) = self.accesses.pop_front()
@@ -79,21 +83,21 @@ impl Uses {
 
 /// The commands that may still be using the memory of `object`, and all that comes before them.
 pub fn users(object: &Object) -> Clock {
-    let Some(storage) = Storage::if_on(root(object)) else { return Clock::default() };
-    let uses = locked(&storage.0);
-    let mut clock = uses.forgotten.clone();
-    uses.accesses.iter().for_each(|access| clock.merge(&access.clock));
+    let Some(attached) = LockedHistory::attached_to(root(object)) else { return Clock::default() };
+    let history = locked(&attached.0);
+    let mut clock = history.forgotten.clone();
+    history.accesses.iter().for_each(|access| clock.merge(&access.clock));
     clock
 }
 
 /// The program has no more use of `object`.
 pub fn end_mappings(object: &Object) -> Vec<Finding> {
-    let Some(storage) = Storage::if_on(root(object)) else { return Vec::new() };
+    let Some(attached) = LockedHistory::attached_to(root(object)) else { return Vec::new() };
     let finding = |mapping: Mapping| {
         Finding::new(NEVER_UNMAPPED, format!("a mapping of {object} was never unmapped"))
             .note("it was mapped".to_owned(), &mapping.access.place)
     };
-    locked(&storage.0)
+    locked(&attached.0)
         .mappings
         .extract_if(.., |mapping| mapping.object == object.number)
         .map(finding)

@@ -3,7 +3,10 @@
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    state::notes::{CONTEXT, DEVICE, Note, PROGRAM},
+    state::{
+        attachments::Attachment,
+        handle_types::{CONTEXT, DEVICE, PROGRAM},
+    },
 };
 use clbind::sys::*;
 use clbind_observe::Object;
@@ -12,7 +15,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 pub fn check(checked: &CheckedCall<'_>) {
     let Some((_, first)) = checked.objects.first() else { return };
-    is_offered(checked, first);
+    check_availability(checked, first);
     let Some((_, first)) = checked.objects.iter().find(|(_, object)| context_of(object).is_some())
     else {
         return;
@@ -46,14 +49,14 @@ pub fn check_context(
         // The specification has no such error for a header, or for what is linked.
         let finding =
             Finding::new(CONTEXT_MISMATCH, format!("{other} belongs to {another}, {own}"));
-        checked.report(finding.status(status).only_if(other.key.0 != PROGRAM));
+        checked.report(finding.status(status).error_only_if(other.key.0 != PROGRAM));
     }
 }
 
 /// The devices that a context was made with. PoCL reports their parent in the place of sub-devices.
 pub struct GivenDevices(pub BTreeSet<u64>);
 
-impl Note for GivenDevices {}
+impl Attachment for GivenDevices {}
 
 pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == CONTEXT)
@@ -61,20 +64,23 @@ pub fn after(checked: &CheckedCall<'_>) {
     {
         let given =
             || GivenDevices(checked.objects.iter().map(|(_, device)| device.key.1).collect());
-        checked.created().iter().for_each(|context| _ = GivenDevices::on(context, given));
+        checked
+            .created()
+            .iter()
+            .for_each(|context| _ = GivenDevices::get_or_attach(context, given));
     }
 }
 
 /// What the driver reports will do, and so will a part of a device that the program gave.
 pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc<Object>) {
     let Some((context, devices)) = context_of(first)
-        .and_then(|context| Some((context, checked.check.driver.devices(context)?)))
+        .and_then(|context| Some((context, checked.checker.driver.devices(context)?)))
     else {
         return;
     };
     let is_reported = |object: &Arc<Object>| devices.all.contains(&object.key.1);
     let is_given = |object: &Arc<Object>| {
-        GivenDevices::if_on(context)
+        GivenDevices::attached_to(context)
             .map_or_else(|| is_reported(object), |given| given.0.contains(&object.key.1))
     };
     if !devices.all.is_empty()
@@ -90,12 +96,12 @@ pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc
     }
 }
 
-fn is_offered(checked: &CheckedCall<'_>, first: &Object) {
+fn check_availability(checked: &CheckedCall<'_>, first: &Object) {
     let command = checked.call.command;
     if command.version == Some((1, 0)) {
         return;
     }
-    let Some(devices) = checked.check.driver.devices(first) else { return };
+    let Some(devices) = checked.checker.driver.devices(first) else { return };
     if command.extensions.iter().any(|name| devices.have(name)) {
         return;
     }
@@ -113,8 +119,9 @@ fn is_offered(checked: &CheckedCall<'_>, first: &Object) {
                 command.name
             );
             // The loader exports a function that has a slot, whatever the driver has.
-            checked
-                .report(Finding::new(MISSING_EXTENSION, message).only_if(command.slot.is_some()));
+            checked.report(
+                Finding::new(MISSING_EXTENSION, message).error_only_if(command.slot.is_some()),
+            );
         }
         _ => {}
     }

@@ -1,7 +1,7 @@
 //! The overlay's rules.
 
 use super::values;
-use crate::{checked_call::CheckedCall, state::memory::Memory};
+use crate::{checked_call::CheckedCall, state::memory::MemoryState};
 use clbind::{
     layer::description::{self, ConstantId, Demand, Flagged, Kind, ParameterId},
     names,
@@ -40,7 +40,7 @@ fn mask(flags: &[ConstantId]) -> u64 {
 fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String> {
     let (words, shape) =
         (checked.call.words, checked.call.command.parameters[rule.parameter.position].shape);
-    let (value, driver) = (words[rule.parameter.position], &checked.check.driver);
+    let (value, driver) = (words[rule.parameter.position], &checked.checker.driver);
     let flags = |flags: u64| {
         if let Kind::Named(named) = shape.kind {
             named(flags).to_string()
@@ -66,8 +66,8 @@ fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String
         Demand::NoneOf(some) => (value & mask(some) != 0)
             .then(|| format!(", and must not have {}", flags(value & mask(some)))),
         Demand::MadeWithout(some) => {
-            let found =
-                Memory::of(driver, checked.object(rule.parameter.position)?).flags & mask(some);
+            let found = MemoryState::of(driver, checked.object(rule.parameter.position)?).flags
+                & mask(some);
             (found != 0).then(|| format!(", which was made with {}", names::cl_mem_flags(found)))
         }
         // A device that answers 0 lacks the feature, which another rule says.

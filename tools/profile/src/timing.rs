@@ -4,7 +4,7 @@
 //! event up at a moment that the program could notice.
 
 use crate::{
-    state::{EVENT, Profile, Run, Work, key},
+    state::{EVENT, PendingCommand, Profiler, Work, key},
     work,
 };
 use clbind::{
@@ -20,20 +20,20 @@ use clbind_report::journal::{Record, RecordKind};
 use std::{ffi::c_void, sync::atomic::AtomicU64};
 
 /// How many unfinished commands of a queue that is out of order one look passes over.
-const PATIENCE: usize = 4;
+const MOST_SKIPPED: usize = 4;
 
 /// What our place for an event points to before the call. After some failures, PoCL writes to the event that it has
 /// not made, which a program that asks for none would never notice.
-static DECOY: [AtomicU64; 512] = [const { AtomicU64::new(0) }; _];
+static DUMMY_EVENT: [AtomicU64; 512] = [const { AtomicU64::new(0) }; _];
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Effort {
+pub enum PollScope {
     /// It stops early, so that a call's cost does not grow with the commands that are waiting.
     Oldest,
     All,
 }
 
-impl Profile {
+impl Profiler {
     #[inline(never)]
     pub unsafe fn enqueue(
         &self,
@@ -44,8 +44,8 @@ impl Profile {
         let given = command.effects.gives.iter().find(|given| given.handle == EVENT);
         let place =
             given.and_then(|given| Some(given.output?.position)).filter(|_| work::is_work(command));
-        let decoy = cl_event::from_raw(DECOY.as_ptr().cast_mut().cast());
-        let (mut ours, is_shared) = (decoy, place.is_some_and(|place| words[place] != 0));
+        let dummy = cl_event::from_raw(DUMMY_EVENT.as_ptr().cast_mut().cast());
+        let (mut ours, is_shared) = (dummy, place.is_some_and(|place| words[place] != 0));
         if let Some(place) = place.filter(|_| !is_shared) {
             words[place] = (&raw mut ours).expose_provenance() as u64;
         }
@@ -56,7 +56,7 @@ impl Profile {
         let event = place.filter(|_| has_status == (result == 0));
         let event =
             event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
-        let Some(event) = event.filter(|event| !event.as_raw().is_null() && *event != decoy) else {
+        let Some(event) = event.filter(|event| !event.as_raw().is_null() && *event != dummy) else {
             self.lock().journal.write(RecordKind::Call, command.name, &record);
             return result;
         };
@@ -70,9 +70,9 @@ impl Profile {
             let own = state.queues.by_handle.get(&queue);
             record.queue = own.map_or(0, |own| own.number);
             state.journal.write(RecordKind::Call, command.name, &record);
-            state.runs.shared.extend(is_shared.then(|| event.as_raw().addr()));
+            state.pending.shared.extend(is_shared.then(|| event.as_raw().addr()));
             let is_in_order = own.is_some_and(|own| own.is_in_order);
-            state.runs.by_queue.entry(queue).or_default().push_back(Run {
+            state.pending.by_queue.entry(queue).or_default().push_back(PendingCommand {
                 event,
                 is_shared,
                 is_in_order,
@@ -82,9 +82,9 @@ impl Profile {
         }
         match command.effects.blocks {
             Blocking::If { flag, .. } if words[flag.position] != 0 => unsafe {
-                self.collect(Effort::Oldest)
+                self.collect(PollScope::Oldest)
             },
-            _ => unsafe { self.collect_from(queue, Effort::Oldest) },
+            _ => unsafe { self.collect_from(queue, PollScope::Oldest) },
         }
         result
     }
@@ -99,41 +99,41 @@ impl Profile {
 
     /// Times the commands that have ended, and waits for none.
     #[inline(never)]
-    pub unsafe fn collect(&self, effort: Effort) {
+    pub unsafe fn collect(&self, scope: PollScope) {
         let after =
-            |last: u64| self.lock().runs.by_queue.range(last..).next().map(|(queue, _)| *queue);
+            |last: u64| self.lock().pending.by_queue.range(last..).next().map(|(queue, _)| *queue);
         let mut from = 0;
         while let Some(queue) = after(from) {
-            unsafe { self.collect_from(queue, effort) };
+            unsafe { self.collect_from(queue, scope) };
             from = queue + 1;
         }
     }
 
-    unsafe fn collect_from(&self, queue: u64, effort: Effort) {
-        let (mut passed_over, oldest) = (Vec::new(), || self.lock().runs.take_oldest(queue));
-        while let Some(run) = oldest() {
+    unsafe fn collect_from(&self, queue: u64, scope: PollScope) {
+        let (mut passed_over, oldest) = (Vec::new(), || self.lock().pending.take_oldest(queue));
+        while let Some(pending) = oldest() {
             let status =
-                unsafe { self.cl.get_event_info(run.event, info::EventCommandExecutionStatus) };
+                unsafe { self.cl.get_event_info(pending.event, info::EventCommandExecutionStatus) };
             if !status.is_ok_and(|status| status > CL_COMPLETE) {
-                unsafe { self.finish(run) };
-            } else if run.is_in_order {
-                self.lock().runs.by_queue.entry(queue).or_default().push_front(run);
+                unsafe { self.finish(pending) };
+            } else if pending.is_in_order {
+                self.lock().pending.by_queue.entry(queue).or_default().push_front(pending);
                 break;
             } else {
-                passed_over.push(run);
-                if effort == Effort::Oldest && passed_over.len() == PATIENCE {
+                passed_over.push(pending);
+                if scope == PollScope::Oldest && passed_over.len() == MOST_SKIPPED {
                     break;
                 }
             }
         }
         if !passed_over.is_empty() {
-            self.lock().runs.by_queue.entry(queue).or_default().extend(passed_over);
+            self.lock().pending.by_queue.entry(queue).or_default().extend(passed_over);
         }
     }
 
     /// A command that has failed has no times.
-    unsafe fn finish(&self, run: Run) {
-        let (cl, event) = (&self.cl, run.event);
+    unsafe fn finish(&self, pending: PendingCommand) {
+        let (cl, event) = (&self.cl, pending.event);
         let times = || unsafe {
             Ok::<_, clbind::Error>([
                 cl.get_event_profiling_info(event, info::ProfilingCommandQueued)?,
@@ -141,7 +141,7 @@ impl Profile {
                 cl.get_event_profiling_info(event, info::ProfilingCommandEnd)?,
             ])
         };
-        let (kind, name, bytes) = match &run.work {
+        let (kind, name, bytes) = match &pending.work {
             Work::Kernel(kernel) => {
                 (RecordKind::Kernel, kernel.name.as_deref().unwrap_or_default(), 0)
             }
@@ -149,10 +149,10 @@ impl Profile {
         };
         let (times, mut state) = (times(), self.lock());
         if let Ok(on_device) = times {
-            state.journal.write(kind, name, &Record { bytes, on_device, ..run.record });
+            state.journal.write(kind, name, &Record { bytes, on_device, ..pending.record });
         }
-        if run.is_shared {
-            state.runs.shared.remove(&event.as_raw().addr());
+        if pending.is_shared {
+            state.pending.shared.remove(&event.as_raw().addr());
         }
         drop(state);
         _ = unsafe { cl.release_event(event) };
@@ -161,14 +161,15 @@ impl Profile {
     /// The program has released `queue`, and may make no further call while it waits for a destructor's callback.
     pub unsafe fn leave_to_callbacks(&self, queue: u64) {
         unsafe extern "system" fn ended(_: cl_event, _: cl_int, data: *mut c_void) {
-            let (profile, run) = *unsafe { Box::from_raw(data.cast::<(&Profile, Run)>()) };
-            unsafe { profile.finish(run) };
+            let (profiler, pending) =
+                *unsafe { Box::from_raw(data.cast::<(&Profiler, PendingCommand)>()) };
+            unsafe { profiler.finish(pending) };
         }
-        unsafe { self.collect_from(queue, Effort::All) };
-        let runs = self.lock().runs.by_queue.remove(&queue);
-        for run in runs.into_iter().flatten() {
+        unsafe { self.collect_from(queue, PollScope::All) };
+        let pending = self.lock().pending.by_queue.remove(&queue);
+        for pending in pending.into_iter().flatten() {
             // A layer is never dropped, so it outlives the callback.
-            let (event, data) = (run.event, Box::into_raw(Box::new((self, run))).cast());
+            let (event, data) = (pending.event, Box::into_raw(Box::new((self, pending))).cast());
             if unsafe {
                 self.observer.next().set_event_callback(event, CL_COMPLETE, Some(ended), data)
             } != CL_SUCCESS

@@ -1,0 +1,56 @@
+//! What the checker knows of an object, kept with the object.
+
+use super::clock::CommandId;
+use crate::place::Place;
+use clbind_observe::Object;
+use std::sync::{
+    Mutex, OnceLock,
+    atomic::{AtomicBool, AtomicU32},
+};
+
+pub enum Slot {
+    Lifecycle,
+    /// The devices of an object that stands for some, or the uses of one that is memory.
+    Shared,
+    /// Each type of object has one type of note here.
+    OfItsType,
+}
+
+pub trait Attachment: Send + Sync + Sized + 'static {
+    const SLOT: Slot = Slot::OfItsType;
+
+    fn get_or_attach(object: &Object, new: impl FnOnce() -> Self) -> &Self {
+        let attachment = object.attachments[Self::SLOT as usize].get_or_init(|| Box::new(new()));
+        attachment.downcast_ref().expect("a type of object has one type of note in each slot")
+    }
+
+    fn attached_to(object: &Object) -> Option<&Self> {
+        object.attachments[Self::SLOT as usize].get()?.downcast_ref()
+    }
+}
+
+#[derive(Default)]
+pub struct Lifecycle {
+    pub made: OnceLock<Place>,
+    pub released: Mutex<Place>,
+    /// Whether it may be in use after its last release: by a callback, or through an object that keeps it.
+    pub may_live_on: AtomicBool,
+    /// The command that frees it, if it is an allocation for which one is enqueued.
+    pub freed_by: OnceLock<CommandId>,
+    /// The thread that has it to itself for a call, or 0.
+    pub exclusive_thread: AtomicU32,
+}
+
+impl Attachment for Lifecycle {
+    const SLOT: Slot = Slot::Lifecycle;
+}
+
+impl Lifecycle {
+    pub fn of(object: &Object) -> &Self {
+        Self::get_or_attach(object, Self::default)
+    }
+
+    pub fn made(object: &Object) -> Place {
+        Self::of(object).made.get().cloned().unwrap_or_default()
+    }
+}
