@@ -1,4 +1,4 @@
-//! One call as the rules see it.
+//! The call that is being checked, as the rules see it.
 
 use crate::{
     finding::Finding,
@@ -18,15 +18,19 @@ use std::{
     sync::Arc,
 };
 
+/// A call that is being checked: its arguments, the objects among them, and the findings so far.
 pub struct CheckedCall<'a> {
     pub checker: &'a Checker,
     pub call: ObservedCall<'a>,
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
+    /// The findings that have not been written yet.
     unwritten: RefCell<Vec<Finding>>,
     /// Errors that are reported only if the driver refuses the call.
     unconfirmed: RefCell<Vec<Finding>>,
+    /// Whether a mistake has been found for which the call should fail.
     has_error: Cell<bool>,
+    /// Where the program made the call. It is found on demand, since a backtrace is slow.
     place: OnceCell<Place>,
 }
 
@@ -49,18 +53,20 @@ impl<'a> CheckedCall<'a> {
         self.unwritten.borrow_mut().push(finding);
     }
 
-    /// A mistake for which the specification has a status.
+    /// Reports a mistake for which the specification has the call return `status`.
     pub fn fail(&self, rule: Rule, status: i32, message: String) {
         self.report(Finding::new(rule, message).status(status));
     }
 
-    /// The same for a mistake that something unknown to us may have lifted. The driver's answer decides.
+    /// Like `fail`, for a mistake that something unknown to us may have made legal. It is reported only if the driver
+    /// refuses the call.
     pub fn fail_if_refused(&self, rule: Rule, status: i32, message: String) {
         self.has_error.set(true);
         self.unconfirmed.borrow_mut().push(Finding::new(rule, message).status(status));
     }
 
-    /// Leaves the mistakes so far to the driver's answer, but for those that stop the call.
+    /// Holds back the errors found so far until the driver refuses the call. Those that stop the call are still
+    /// reported.
     pub fn leave_to_driver(&self) {
         let is_refusal = |finding: &mut Finding| finding.status.is_some() && !finding.stops_call;
         self.unconfirmed
@@ -68,7 +74,8 @@ impl<'a> CheckedCall<'a> {
             .extend(self.unwritten.borrow_mut().extract_if(.., is_refusal));
     }
 
-    /// The driver has refused the call with `status`, if the command has one.
+    /// Reports the held-back errors that match the `status` with which the driver has refused the call, or all of them
+    /// if it gave none.
     pub fn confirm(&self, status: Option<i32>) {
         let mut findings = self.unconfirmed.take();
         if !findings.is_empty() {
@@ -78,7 +85,7 @@ impl<'a> CheckedCall<'a> {
         }
     }
 
-    /// Whether there has been such a mistake.
+    /// Whether a mistake has been found for which the call should fail.
     pub fn has_error(&self) -> bool {
         self.has_error.get()
     }
@@ -126,7 +133,7 @@ impl<'a> CheckedCall<'a> {
         self.call.command.outcome == Outcome::Status || self.status_place().is_some()
     }
 
-    /// The result of a call that fails with `status`.
+    /// Fails the call with `status`, without the driver. It sets `errcode_ret`, and returns the call's result.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
         if let Some(address) = self
             .status_place()
@@ -138,7 +145,7 @@ impl<'a> CheckedCall<'a> {
         if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }
     }
 
-    /// Those of the usual call. There are none for a command that has no roles.
+    /// The command's parameters, with their roles in its usual form. Empty if the registry has no roles for it.
     pub fn arguments(&self) -> &'static [Parameter] {
         if self.call.command.has_roles { self.call.command.parameters } else { &[] }
     }
@@ -181,7 +188,7 @@ impl<'a> CheckedCall<'a> {
         self.objects.iter().map(|(_, object)| object).find(|object| object.key.0 == ty)
     }
 
-    /// The objects that the call has given to the program, with references.
+    /// The objects and allocations that the call has returned, and that the program now owns.
     pub fn created(&self) -> SmallVec<[Arc<Object>; 1]> {
         let (result, mut created) =
             (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
@@ -207,6 +214,7 @@ impl<'a> CheckedCall<'a> {
         created
     }
 
+    /// The status that the specification has for an invalid argument at `position`.
     pub fn if_invalid(&self, position: usize) -> i32 {
         self.arguments()
             .get(position)
@@ -214,6 +222,7 @@ impl<'a> CheckedCall<'a> {
             .unwrap_or(CL_INVALID_VALUE)
     }
 
+    /// The status that it has for a list at `position` that is missing or incomplete.
     pub fn if_empty(&self, position: usize) -> i32 {
         self.arguments()
             .get(position)
@@ -221,7 +230,7 @@ impl<'a> CheckedCall<'a> {
             .unwrap_or(CL_INVALID_VALUE)
     }
 
-    /// Such as "clEnqueueReadBuffer reads buffer#1".
+    /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".
     pub fn describe(&self, access: &MemoryAccess) -> String {
         let actor =
             self.first(KERNEL).map_or(self.call.command.name.to_owned(), ToString::to_string);

@@ -1,17 +1,18 @@
-//! A rule that was broken.
+//! A finding: one error or warning that the checker reports.
 
 use crate::place::Place;
 use clbind_report::rules::Rule;
 
+/// One violation of a rule, with its message.
 #[must_use]
 pub struct Finding {
     pub rule: Rule,
     pub message: String,
-    /// What the specification has the call return.
+    /// The status that the specification has the call return.
     pub status: Option<i32>,
     /// Whether the call gets that status, and never reaches the driver.
     pub stops_call: bool,
-    /// Other places that have to do with it.
+    /// Further lines, each with a related place in the program.
     pub notes: Vec<(String, Place)>,
 }
 
@@ -24,6 +25,7 @@ impl Finding {
         Self { status: Some(status), ..self }
     }
 
+    /// Makes the call fail with `status` without reaching the driver, which might crash on it.
     pub fn stopping(self, status: i32) -> Self {
         Self { stops_call: true, ..self.status(status) }
     }

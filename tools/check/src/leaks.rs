@@ -1,4 +1,4 @@
-//! What a program leaves behind.
+//! Reports the objects that a program has not released, and the mappings that it has not unmapped, when it exits.
 
 use crate::{
     finding::Finding,
@@ -8,7 +8,7 @@ use clbind_observe::ALLOCATION;
 use clbind_report::rules::LEAK;
 use std::collections::BTreeMap;
 
-/// Objects from one place are one finding.
+/// Writes the findings. Objects of one kind that were created at the same place share one.
 pub fn report(checker: &Checker) {
     let (mut findings, objects) = (Vec::new(), checker.observer.objects());
     let mut held = Vec::from_iter(objects.held().map(|(object, _)| object));

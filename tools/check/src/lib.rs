@@ -1,7 +1,8 @@
-//! The layer behind `clbind check`.
+//! The layer behind `clbind check`, which reports a program's mistakes in using OpenCL.
 //!
-//! `state` has what is known of objects. Above it, `every_command` has the rules that follow from a command's description, `objects` those of each kind of object,
-//! and `order` those on what runs when. They ask the driver only about objects that the table knows to be alive.
+//! `state` has what is known of objects. The rules build on it: `every_command` has those that follow from a command's
+//! description, `objects` those for each kind of object, and `order` those on what runs when. They ask the driver only
+//! about objects that are known to be alive.
 #![cfg(unix)]
 
 mod checked_call;
@@ -27,6 +28,7 @@ use state::checker::Checker;
 clbind::export_layer!("clbind-check", Checker, |next| without_cancellation(|| Checker::new(next)));
 
 impl Checker {
+    /// Checks a call, makes it unless a finding stops it, and records its effects.
     #[inline(never)]
     unsafe fn call(
         &self,
@@ -42,7 +44,7 @@ impl Checker {
             every_command::check(&checked);
             exclusive_use = every_command::exclusive::begin(&checked);
         }
-        // A call with one mistake is not judged by the rules that take the others for granted.
+        // These rules assume valid arguments, so they are skipped after an error.
         if !checked.has_error() {
             accesses = objects::before(&checked);
         }
@@ -91,7 +93,8 @@ impl Layer for Checker {
         without_cancellation(|| unsafe { self.call(command, arguments, &pass_on) })
     }
 
-    /// A destructor may end the process, so what can be said now is. Leaks wait for the program's own destructors.
+    /// Writes the counts of repeated findings now, since a destructor may end the process. Leaks wait for `after_end`,
+    /// since the program's destructors may still release objects.
     fn end(&self, _: &Next) {
         without_cancellation(|| {
             self.delays.wait();

@@ -13,10 +13,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// In text. JSON has all that were taken.
+/// How many stack frames the text output shows. JSON has all that were captured.
 const SHOWN_FRAMES: usize = 4;
 
-/// The call in which something was found.
+/// The call that a finding is about: its command, its arguments, and where it was made.
 #[derive(Clone)]
 pub struct CallSite {
     pub command: &'static str,
@@ -25,7 +25,7 @@ pub struct CallSite {
     pub thread: u32,
 }
 
-/// A call's arguments in the output's format.
+/// A call's arguments, already formatted as text or as JSON.
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
 pub enum FormattedArguments {
@@ -33,9 +33,10 @@ pub enum FormattedArguments {
     Json(Value),
 }
 
-/// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
+/// What makes two findings the same: the rule, the place, and the message without its numbers.
 type RepeatKey = (&'static str, Place, String);
 
+/// The first of a series of equal findings, and how often it has occurred.
 struct Repeats {
     rule: Rule,
     message: String,
@@ -44,10 +45,13 @@ struct Repeats {
     written: u64,
 }
 
+/// The checker's log, with its format and the findings that it has seen.
 pub struct Output {
     is_json: bool,
+    /// The names of the rules that are silenced.
     allowed: Vec<String>,
     error_flag: Option<RemoteFlag>,
+    /// The log as it was first opened. Each process starts with a copy of it.
     opened: Log,
     colour: Colour,
     state: PerProcess<(Log, BTreeMap<RepeatKey, Repeats>)>,
@@ -69,7 +73,7 @@ impl Output {
         }
     }
 
-    /// Only the format that is written is made, since a site is noted for each call that may hang.
+    /// Formats a call's arguments. Only the format in use is made, since this also runs for each call that may hang.
     pub fn arguments<'a>(
         &self,
         values: impl Iterator<Item = (&'static str, clbind_report::Value<'a>)>,
@@ -88,6 +92,7 @@ impl Output {
         self.allowed.iter().any(|name| name == rule.name)
     }
 
+    /// Writes a finding, unless its rule is silenced. A repeat is only counted.
     pub fn write(&self, finding: &Finding, site: Option<&CallSite>) {
         let Finding { rule, message, notes, .. } = finding;
         if self.allows(*rule) {
@@ -117,6 +122,7 @@ impl Output {
         }
     }
 
+    /// Writes the count of each finding that has been repeated since its count was last written.
     pub fn count_repeats(&self) {
         let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
         for Repeats { rule, message, count, written } in

@@ -1,4 +1,4 @@
-//! Places in the program.
+//! Captures backtraces, and turns them into the program's source lines.
 
 use std::{
     ffi::{CStr, c_void},
@@ -9,13 +9,14 @@ use std::{
 
 /// Enough for our own frames, the loader's, a binding's and a few of the program's.
 const FRAMES: usize = 40;
-/// Code with these in its path is a library's, and says less than its caller.
+/// Parts of the paths of library sources. Their frames are left out if the program has frames of its own.
 const LIBRARIES: [&str; 5] = ["/rustc/", "/.cargo/", "/usr/include/", "/sysdeps/", "/csu/"];
 
-/// The lines of these files, and of their callers, say nothing of the program.
+/// The starts of the file names of language runtimes. A backtrace is cut at the first frame in one.
 const RUNTIMES: [&str; 3] = ["libc.so", "libpython", "python"];
 
-/// The return addresses of a call. They are only looked up for a finding.
+/// A place in the program, as the return addresses of a backtrace. Their symbols are only looked up for a finding. The
+/// default is an unknown place.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place(Option<Arc<[usize]>>);
 
@@ -33,7 +34,8 @@ impl Place {
         Self(Some(addresses[..count].into()))
     }
 
-    /// The program's lines, from the innermost on, or, without debug information, the file of its code.
+    /// The program's source lines, innermost first. Without debug information it gives the name of the calling
+    /// executable or library.
     pub fn describe(&self) -> Vec<String> {
         let addresses = self
             .0
@@ -73,7 +75,7 @@ impl Place {
     }
 }
 
-/// Whether it is the file of an ICD loader, or of one of our layers.
+/// Whether `file` is the name of an ICD loader, or of one of our layers.
 pub fn is_loader(file: &str) -> bool {
     file.starts_with("libOpenCL") || file.starts_with("libclbind_")
 }

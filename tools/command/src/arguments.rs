@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. The doc comments on options and subcommands are the text of `--help`.
 
 use clap::{Args, Parser, Subcommand, builder::PossibleValuesParser};
 use clbind_report::rules;
@@ -12,6 +12,7 @@ pub struct Cli {
     pub tool: Tool,
 }
 
+/// The subcommands.
 #[derive(Subcommand)]
 pub enum Tool {
     /// Logs each call, with its objects by name
@@ -24,6 +25,7 @@ pub enum Tool {
     Rules,
 }
 
+/// The arguments that all tools share: the program, and how to run it.
 #[derive(Args)]
 pub struct RunArgs {
     /// Write to this file, and not to standard error
@@ -37,6 +39,7 @@ pub struct RunArgs {
     pub program: Vec<OsString>,
 }
 
+/// The arguments of `clbind trace`.
 #[derive(Args)]
 pub struct TraceArgs {
     /// Show only the calls that fail
@@ -61,6 +64,7 @@ pub struct TraceArgs {
     pub run: RunArgs,
 }
 
+/// The arguments of `clbind profile`.
 #[derive(Args)]
 pub struct ProfileArgs {
     /// Also write a trace that Perfetto opens
@@ -70,6 +74,7 @@ pub struct ProfileArgs {
     pub run: RunArgs,
 }
 
+/// The arguments of `clbind check`.
 #[derive(Args)]
 pub struct CheckArgs {
     /// Silence this rule; several are separated by commas

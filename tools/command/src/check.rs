@@ -1,4 +1,4 @@
-//! `clbind check` and `clbind rules`.
+//! The subcommands `clbind check` and `clbind rules`.
 
 use crate::{arguments::CheckArgs, child::FAILED, output::shared_output, session::Session};
 use anyhow::Result;
@@ -18,7 +18,7 @@ pub fn run(arguments: CheckArgs) -> Result<ExitStatus> {
     };
     let mut session = Session::new(tool, &arguments.run)?;
     let status = session.run(&arguments.run, || _ = error.is_set())?;
-    // `wait` has an exit code in the second byte.
+    // A raw wait status has the exit code in its second byte.
     Ok(match (status.success(), error.is_set(), session.loaded.is_set()) {
         (true, true, _) => ExitStatus::from_raw(FOUND_AN_ERROR << 8),
         (true, _, false) => ExitStatus::from_raw(FAILED << 8),
@@ -26,7 +26,7 @@ pub fn run(arguments: CheckArgs) -> Result<ExitStatus> {
     })
 }
 
-/// As Markdown. It is also the page docs/rules.md.
+/// All rules, as the Markdown of docs/rules.md.
 pub fn table() -> String {
     let mut text = String::from(
         "# The rules of `clbind check`\n\n`clbind rules` prints this page. Each rule says what must hold.\n",

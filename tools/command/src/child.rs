@@ -1,4 +1,5 @@
-//! Runs a program as if nothing stood between it and its caller.
+//! Runs the user's program as a child process. Signals and the exit status pass through, as if the caller had started
+//! it directly.
 
 use crate::signals::{SignalRelay, set_of};
 use anyhow::Result;
@@ -11,17 +12,19 @@ use std::{
     time::Duration,
 };
 
-/// As with `env` and `timeout`, a failure of the command itself has a status that few programs use.
+/// The exit code for a failure of `clbind` itself. `env` and `timeout` use the same, since few programs do.
 pub const FAILED: i32 = 125;
 
-/// The first pauses are short, so that even a short program is looked at.
+/// The shortest and the longest pause between two polls of the child. The first pauses are short, so that even a short
+/// program is polled.
 const PAUSES: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(50)];
 
+/// The program could not be started. It has the program's name and the cause.
 #[derive(Debug)]
 pub struct SpawnError(String, io::Error);
 
 impl SpawnError {
-    /// A shell's.
+    /// The exit code: 127 if the program was not found, otherwise 126, as a shell reports.
     pub fn status(&self) -> i32 {
         if self.1.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
     }
@@ -35,7 +38,7 @@ impl fmt::Display for SpawnError {
 
 impl Error for SpawnError {}
 
-/// `meanwhile` gets the program's process id.
+/// Runs `command` to its end. `meanwhile` is called with its process id after each pause.
 pub fn run(command: &mut Command, mut meanwhile: impl FnMut(u32)) -> Result<ExitStatus> {
     let (mut relay, name) =
         (SignalRelay::new(command)?, command.get_program().display().to_string());
@@ -51,7 +54,7 @@ pub fn run(command: &mut Command, mut meanwhile: impl FnMut(u32)) -> Result<Exit
     }
 }
 
-/// Ends with the same code, or by the same signal.
+/// Ends this process with the exit code in `status`, or by the signal in it.
 pub fn exit_like(status: ExitStatus) -> ! {
     if let Some(signal) = status.signal() {
         // SAFETY: the process is about to end. Its own core would overwrite the program's.

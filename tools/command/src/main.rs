@@ -1,4 +1,4 @@
-//! The command `clbind`.
+//! The command `clbind`, which runs an OpenCL program under the tracer, the profiler or the checker.
 
 #![warn(clippy::print_stderr, clippy::print_stdout)]
 

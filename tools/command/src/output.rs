@@ -8,17 +8,18 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-/// Unlike `eprintln!`, it does not panic when the reader has gone away.
+/// Prints a message to standard error. Unlike `eprintln!`, it does not panic when the reader has gone away.
 pub fn print_message(message: fmt::Arguments<'_>) {
     _ = writeln!(io::stderr(), "clbind: {message}");
 }
 
-/// Outputs are made before the program runs, so that a bad path costs no run.
+/// Creates an output file. That is done before the program runs, so that a bad path does not waste a run.
 pub fn create(path: &Path) -> Result<File> {
     File::create(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// An empty file for the layers of all processes to append to, by a path that holds in any directory.
+/// Creates an empty file for the layer in each process to append to. Returns its absolute path, since the program may
+/// change its directory.
 pub fn shared_output(path: Option<&Path>) -> Result<Option<PathBuf>> {
     path.map(|path| create(path).and_then(|_| Ok(path::absolute(path)?))).transpose()
 }

@@ -19,8 +19,10 @@ use std::{
 };
 use tempfile::TempDir;
 
+/// One run of a program: the layer's settings, and the temporary folder and the socket that they refer to.
 pub struct Session<T> {
     pub settings: Settings<T>,
+    /// Tells whether any process has loaded the layer.
     pub loaded: FlagListener,
     _folder: TempDir,
 }
@@ -43,7 +45,7 @@ impl<T: ToolSettings> Session<T> {
         Ok(Self { settings, loaded, _folder: folder })
     }
 
-    /// `meanwhile` is called now and then while the program runs.
+    /// Runs the program to its end, and calls `meanwhile` now and then. It warns if the layer was never loaded.
     pub fn run(&mut self, run: &RunArgs, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
         let mut command = Command::new(&run.program[0]);
         command.args(&run.program[1..]).env(LAYERS, &self.settings.layers);
@@ -65,7 +67,8 @@ impl<T: ToolSettings> Session<T> {
     }
 }
 
-/// The last is nearest to the program, so the tool sees what the program does, and every layer the emulation.
+/// The value for `OPENCL_LAYERS`: the semaphore emulation, the user's own layers, then the tool. The last is nearest to
+/// the program. So the tool sees the program's own calls, and all layers can use the emulation.
 fn layers(tool: &str, run: &RunArgs) -> Result<String> {
     let mut layers = Vec::from_iter(run.semaphores.then(|| layer("semaphore_layer")).transpose()?);
     let (theirs, own) = (env::var_os(LAYERS).unwrap_or_default(), layer(tool)?);
@@ -80,7 +83,7 @@ fn layers(tool: &str, run: &RunArgs) -> Result<String> {
     joined.into_string().ok().context("the path of a layer is not UTF-8")
 }
 
-/// The layers are installed beside `bin`, or built beside the command.
+/// The path of a layer's library: in `lib/clbind` of an installation, or beside the command in a build.
 fn layer(name: &str) -> Result<PathBuf> {
     let (command, file) = (env::current_exe()?, format!("{DLL_PREFIX}clbind_{name}{DLL_SUFFIX}"));
     let prefix = command.ancestors().nth(2).unwrap_or(&command);

@@ -1,4 +1,4 @@
-//! Passes the signals that the command gets on to the program, unless that has them already.
+//! Forwards the signals that the command gets to the program, unless the program has received them too.
 
 use std::{
     io::{self, Read, Write},
@@ -10,10 +10,12 @@ use std::{
     time::Duration,
 };
 
-/// These act on the command itself. They reach the whole group anyway.
+/// The signals of job control. They are not forwarded: they must act on the command itself, and they reach the whole
+/// process group anyway.
 const STOPPING: [i32; 4] = [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU, libc::SIGCONT];
 
-/// What our caller does on `SIGPIPE`. Rust's runtime changes that before `main`.
+/// The disposition of `SIGPIPE` that we inherited, which the program must get too. Rust's runtime changes it before
+/// `main`.
 static ON_PIPE: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
 
 #[used]
@@ -46,29 +48,31 @@ fn take_signal(set: &libc::sigset_t, pause: Duration) -> Option<libc::siginfo_t>
     }
 }
 
+/// Receives the command's signals, and forwards them to the program.
 pub struct SignalRelay {
     awaited: libc::sigset_t,
-    /// Nothing in a signal tells whether it was sent to the whole process group. So a second process of ours is in
-    /// the group, and this asks it whether it has the signal too.
+    /// A socket to the witness, which is a second process of ours in the same process group. A signal does not say
+    /// whether it was sent to the whole group, so we ask the witness whether it got the signal too.
     witness: UnixStream,
     witness_id: i32,
 }
 
 impl SignalRelay {
-    /// Blocks the signals, and has `command` start with those of our caller. The process must have one thread.
+    /// Blocks the signals and starts the witness. `command` will start with the signal mask and dispositions that we
+    /// inherited. This process must have only one thread.
     pub fn new(command: &mut Command) -> io::Result<Self> {
         let awaited = set_of((1..=libc::SIGRTMAX()).filter(|signal| !STOPPING.contains(signal)));
         let ((witness, theirs), mut former) = (UnixStream::pair()?, set_of([]));
         // SAFETY: there is no other thread, and the program's process makes only system calls before `exec`.
         let witness_id = unsafe {
             libc::sigprocmask(libc::SIG_BLOCK, &awaited, &mut former);
-            // If our caller ignores it, there would be no status to wait for.
+            // If `SIGCHLD` stayed ignored, there would be no exit status to wait for.
             let on_child = libc::signal(libc::SIGCHLD, libc::SIG_DFL);
             command.pre_exec(move || {
                 libc::signal(libc::SIGCHLD, on_child);
                 libc::signal(libc::SIGPIPE, ON_PIPE.load(Relaxed));
                 libc::sigprocmask(libc::SIG_SETMASK, &former, null_mut());
-                // That one cannot be caught and passed on.
+                // `SIGKILL` cannot be caught and forwarded, so the kernel sends it when we die.
                 libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
                 Ok(())
             });
@@ -76,7 +80,7 @@ impl SignalRelay {
                 -1 => return Err(io::Error::last_os_error()),
                 0 => {
                     drop(witness);
-                    // A signal to all processes of our name is not one to the group.
+                    // With our name, a signal sent by name would reach it, and look like one to the group.
                     libc::prctl(libc::PR_SET_NAME, c"signal-witness".as_ptr());
                     _ = run_witness(theirs);
                     libc::_exit(0)
@@ -87,7 +91,8 @@ impl SignalRelay {
         Ok(Self { awaited, witness, witness_id })
     }
 
-    /// Waits for a signal for at most `pause`. `program` must not have been reaped, so that the id is still its own.
+    /// Waits at most `pause` for a signal, and forwards it. `program` must not have been reaped, so that the id is
+    /// still its own.
     pub fn pass_on(&mut self, program: u32, pause: Duration) {
         let Some(sent) = take_signal(&self.awaited, pause) else { return };
         let (signal, program) = (sent.si_signo, program as i32);
@@ -123,8 +128,8 @@ impl Drop for SignalRelay {
     }
 }
 
-/// The witness's life, which ends with the command's. Linux signals a group's newest members first, so the witness
-/// has a signal before the command can ask.
+/// The witness's loop: it answers whether it has a signal pending, until the command ends. Linux signals a group's
+/// newest members first, so the witness has a signal before the command can ask.
 fn run_witness(mut command: UnixStream) -> io::Result<()> {
     let mut signal = [0];
     loop {

@@ -1,4 +1,4 @@
-//! One call, with its inputs as they were before it and its outputs as they are after it.
+//! One OpenCL call that a layer has intercepted, with copies of its inputs and its outputs.
 
 use crate::{
     contents::{self, Contents, CopyLimits},
@@ -7,33 +7,40 @@ use crate::{
 use clbind::layer::description::{Command, Outcome, ReturnedHandle, Role};
 use smallvec::SmallVec;
 
-/// In every byte of a number that the driver has not written. No status or size looks like it.
+/// The byte that fills a `ScratchOutput` before the call. No real status or size consists of it.
 const UNWRITTEN: u8 = 0x7F;
 
+/// An intercepted call: its command, its arguments, and copies of what they point to.
 pub struct ObservedCall<'a> {
     pub command: &'static Command,
-    /// Each argument, as the program gave it.
+    /// Each argument as the program gave it: an address, or a number's bits.
     pub words: &'a [u64],
-    /// What each points to. An output is there only once the call has succeeded.
+    /// A copy of what each argument points to. An output is copied only after the call has succeeded.
     pub contents: Vec<Contents>,
+    /// None until the call has been made.
     pub returned: Option<Returned>,
     limits: CopyLimits,
 }
 
+/// How a call ended: its result, its status and its times.
 #[derive(Clone, Copy)]
 pub struct Returned {
+    /// The function's return value.
     pub result: u64,
+    /// The error code, whether it was returned or written to `errcode_ret`. None if the call reported none.
     pub status: Option<i32>,
     pub has_succeeded: bool,
-    /// When the call was passed on and when it came back, by `process::now`.
+    /// When the call was passed on and when it returned, by `process::now`.
     pub start: u64,
     pub end: u64,
 }
 
-/// Room of our own for a number that the program may not ask for, and the driver may not write.
+/// Our own storage for an optional output, such as `errcode_ret` or `param_value_size_ret`. The driver gets it instead
+/// of the program's pointer, so we learn the value even if the program passed null.
 #[repr(C, align(8))]
 struct ScratchOutput {
     bytes: [u8; 8],
+    /// The parameter that it is passed for.
     position: usize,
 }
 
@@ -42,7 +49,8 @@ impl ScratchOutput {
         Self { bytes: [UNWRITTEN; 8], position }
     }
 
-    /// Gives the number to the program too, if it has asked.
+    /// Returns the value, if the driver wrote one, and also stores it through the program's pointer unless that is
+    /// null.
     unsafe fn copy_back(&self, call: &ObservedCall<'_>) -> Option<u64> {
         let bytes = &self.bytes[..call.command.parameters[self.position].shape.size];
         if bytes.iter().all(|byte| *byte == UNWRITTEN) {
@@ -58,7 +66,8 @@ impl ScratchOutput {
 }
 
 impl<'a> ObservedCall<'a> {
-    /// Takes the inputs now: a callback may free them before the call returns, and an output may overwrite one.
+    /// Copies the inputs. That must happen before the call: a callback may free them before it returns, and an output
+    /// may overwrite one.
     pub(crate) unsafe fn new(
         command: &'static Command,
         words: &'a [u64],
@@ -74,7 +83,8 @@ impl<'a> ObservedCall<'a> {
         Self { command, words, contents, returned: None, limits }
     }
 
-    /// Makes the call in such a way that its status and the sizes of its outputs are known, and takes the outputs.
+    /// Makes the call and copies its outputs. It always asks the driver for the status and for the sizes of the
+    /// outputs.
     pub(crate) unsafe fn make(&mut self, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
         let (mut status, mut size) = self.scratch_outputs();
         let mut passed = SmallVec::<[u64; 16]>::from_slice(self.words);
@@ -112,14 +122,14 @@ impl<'a> ObservedCall<'a> {
         *self.returned.insert(Returned { result, status: code, has_succeeded, start, end })
     }
 
-    /// For the status, and for the size of a list or a reply.
+    /// Storage for the status, and for the size of a list or of a query's reply, if the command has those.
     fn scratch_outputs(&self) -> (Option<ScratchOutput>, Option<ScratchOutput>) {
         let (mut status, mut size) = (None, None);
         for (position, parameter) in self.command.parameters.iter().enumerate() {
             match parameter.role {
                 _ if !parameter.is_followed => {}
                 Role::Status => status = Some(ScratchOutput::new(position)),
-                // To give neither of the two is an error, which must stay one.
+                // Passing null for both the value and its size is an error, which we must not hide.
                 Role::List { count_ret: at, .. } | Role::Reply { count_ret: at, .. }
                     if self.words[position] != 0 || self.words[at.position] != 0 =>
                 {
@@ -131,7 +141,8 @@ impl<'a> ObservedCall<'a> {
         (status, size)
     }
 
-    /// What the command gives, but for the outputs that the program does not ask for, as most enqueues' events.
+    /// The handles that the call returns. An output for which the program passed null, as is common for an event, is
+    /// left out.
     #[inline]
     pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle<'static>> {
         let handles = self.command.effects.gives.iter();
@@ -143,7 +154,7 @@ impl<'a> ObservedCall<'a> {
         self.command.parameters.iter().position(|parameter| parameter.name == name)
     }
 
-    /// The handles or the addresses in a parameter, whether it is one or points to some. Nulls are left out.
+    /// The non-null handles or addresses in an argument, whether it is a single one or an array.
     pub fn handles(&self, position: usize) -> impl Iterator<Item = u64> {
         let parameter = &self.command.parameters[position];
         let itself = (!parameter.is_followed).then_some(self.words[position]);

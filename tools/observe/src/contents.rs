@@ -1,23 +1,29 @@
-//! The walk through a call's arguments, which copies what they point to.
+//! Copies the data that a call's pointer arguments refer to. Each parameter's role says how much there is.
 
 use crate::memory::{self, Bytes, readable, written};
 use clbind::layer::description::{Answer, Kind, Parameter, Role, Shape};
 
-/// The most that is copied of a property list, and of an array or a reply that may be cut.
+/// The most bytes that are copied of a property list, or of an array or a reply that may be truncated.
 const MAX_BYTES: usize = 2048;
-/// The same for what is needed whole, such as an array of handles. It only stops at a count that is nonsense.
+/// The most bytes that are copied of data that is needed whole, such as an array of handles. It only guards against an
+/// absurd count.
 const MAX_WHOLE: usize = 8 << 20;
 
-/// How much of an argument is copied.
+/// Limits on how much of an argument is copied.
 #[derive(Clone, Copy)]
 pub struct CopyLimits {
+    /// Of an array or a reply.
     bytes: usize,
+    /// Of one string.
     characters: usize,
+    /// How many strings of an array of strings.
     texts: u64,
 }
 
 impl CopyLimits {
+    /// Enough for one line of a log.
     pub const CUT: Self = Self { bytes: MAX_BYTES, characters: 1024, texts: 64 };
+    /// Enough for any sensible argument.
     pub const WHOLE: Self = Self { bytes: MAX_WHOLE, characters: MAX_WHOLE, texts: 1 << 16 };
 
     /// How many of the `bytes` of an array are copied.
@@ -33,25 +39,26 @@ impl CopyLimits {
 /// A copy of what a parameter points to.
 #[derive(Debug)]
 pub enum Contents {
-    /// It is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
+    /// The argument is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
     NotCopied,
-    /// The first of `count` elements. Plain data and replies count bytes.
+    /// The start of an array of `count` elements. For untyped data and replies, `count` is in bytes.
     Elements {
         bytes: Bytes,
         count: u64,
     },
     Text(Text),
-    /// The first of `count` strings, each with its address.
+    /// The start of an array of `count` strings, each with its address.
     Texts {
         first: Vec<(u64, Option<Text>)>,
         count: u64,
     },
 }
 
+/// A copy of a string, without its NUL.
 #[derive(Debug)]
 pub struct Text {
     pub bytes: Vec<u8>,
-    /// Whether it goes on.
+    /// Whether the original is longer.
     pub is_cut: bool,
 }
 
@@ -63,13 +70,13 @@ impl Contents {
     }
 }
 
-/// What the key among `words` answers, if `parameter` is the reply to a query and the key is known.
+/// The description of a query's reply, if `parameter` receives the reply and the key among `words` is known.
 pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
     let Role::Reply { key: Some(key), .. } = parameter.role else { return None };
     parameter.answers.iter().find(|answer| answer.key == words[key.position])
 }
 
-/// What the driver will read through `parameter`, which is at `position` among `words` and is not null.
+/// Copies what the driver will read through `parameter`, whose argument is `words[position]` and is not null.
 pub(crate) unsafe fn input(
     parameter: &Parameter,
     position: usize,
@@ -101,7 +108,7 @@ pub(crate) unsafe fn input(
             unsafe { text(address, 0, limits) }.map_or(Contents::NotCopied, Contents::Text)
         }
         Role::Strings { count, .. } => unsafe { texts(address, words[count.position], 0, limits) },
-        // Only a walk finds its end, so this takes what follows it too.
+        // Its length is only known once it is parsed, so this also copies what follows it.
         Role::Properties { .. } => match unsafe { readable(address, MAX_BYTES) } {
             bytes if bytes.len() < shape.size => Contents::NotCopied,
             bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
@@ -110,8 +117,8 @@ pub(crate) unsafe fn input(
     }
 }
 
-/// What the driver has written through `parameter` in a call that succeeded. `reported` is the size that
-/// it has given for a list or a reply.
+/// Copies what the driver has written through `parameter`. `reported` is the size that the driver gave for a list or a
+/// reply.
 pub(crate) unsafe fn output(
     parameter: &Parameter,
     position: usize,
@@ -132,7 +139,7 @@ pub(crate) unsafe fn output(
     Some(Contents::Elements { bytes: unsafe { written(address, limits.of(shape, size)) }, count })
 }
 
-/// A string of `length` characters or, if that is zero, one that ends at a NUL.
+/// Copies a string of `length` characters or, if that is zero, one that ends at a NUL.
 unsafe fn text(address: u64, length: u64, limits: CopyLimits) -> Option<Text> {
     if length == 0 {
         let (bytes, is_cut) = unsafe { memory::text(address, limits.characters) }?;
@@ -143,6 +150,7 @@ unsafe fn text(address: u64, length: u64, limits: CopyLimits) -> Option<Text> {
         .then(|| Text { is_cut: bytes.len() as u64 != length, bytes: bytes.into_vec() })
 }
 
+/// Copies an array of `count` strings. `lengths` is the address of their lengths, or 0.
 unsafe fn texts(address: u64, count: u64, lengths: u64, limits: CopyLimits) -> Contents {
     let size = count.min(limits.texts) as usize * size_of::<usize>();
     let [addresses, lengths] = [address, lengths]

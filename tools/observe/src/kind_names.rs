@@ -1,11 +1,11 @@
-//! What people call an object.
+//! The short names by which reports call objects, such as `queue` and `buffer`.
 
 use clbind::{layer::Next, sys::*};
 use std::ptr::null_mut;
 
 pub const MEMORY: &str = "cl_mem";
 
-/// A handle's type without its prefix and its vendor.
+/// The short name for a handle type. Most are the type's name without its prefix and its vendor suffix.
 pub fn of_type(ty: &'static str) -> &'static str {
     match ty {
         "cl_command_queue" => "queue",
@@ -17,7 +17,7 @@ pub fn of_type(ty: &'static str) -> &'static str {
     }
 }
 
-/// Only the driver knows which kind of memory object it has made.
+/// Asks the driver whether a memory object is a buffer, a pipe or an image.
 pub unsafe fn of_memory(next: &Next, handle: u64) -> Option<&'static str> {
     let (memory, mut ty) = (cl_mem::from_raw(crate::memory::pointer(handle).cast()), 0u32);
     let status = unsafe {

@@ -1,7 +1,7 @@
-//! What clbind's own layers share: one walk through a call's arguments, and one table of objects.
+//! What clbind's layers share: code that copies a call's arguments, and a table of the program's OpenCL objects.
 //!
-//! It works from the descriptions of the commands alone, and has no code for any one of them. It is internal, and may
-//! change in any release.
+//! It works from the commands' descriptions alone, and has no code for any one command. It is internal, and may change
+//! in any release.
 
 #![allow(clippy::missing_safety_doc, reason = "each needs what `Layer::around` is given")]
 

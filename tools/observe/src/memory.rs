@@ -1,18 +1,18 @@
-//! Reads the program's memory.
+//! Reads the program's memory through pointers that may be invalid, and decodes numbers from the bytes.
 
 use smallvec::SmallVec;
 
-/// Most arguments are a few numbers, and then need no allocation.
+/// Bytes copied from the program. Most arguments are a few numbers, which fit without an allocation.
 pub type Bytes = SmallVec<[u8; 32]>;
 
-/// No system has smaller pages, so a piece that stays within one of these is readable as a whole or not at all.
+/// The smallest page size of any system. Memory within one such page is readable as a whole or not at all.
 const PAGE: u64 = 4096;
 
 pub fn pointer(address: u64) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(address as usize)
 }
 
-/// A number of 1, 2, 4 or 8 bytes.
+/// Decodes an unsigned number of 1, 2, 4 or 8 bytes.
 pub fn word(bytes: &[u8]) -> u64 {
     match *bytes {
         [byte] => byte.into(),
@@ -28,15 +28,15 @@ pub fn signed(word: u64, size: usize) -> i64 {
     (word << unused) as i64 >> unused
 }
 
-/// What a driver has just written.
+/// Copies memory that is known to be readable, such as an output that the driver has just written.
 pub(crate) unsafe fn written(address: u64, size: usize) -> Bytes {
     Bytes::from_slice(unsafe { std::slice::from_raw_parts(pointer(address), size) })
 }
 
-/// As many of `size` bytes as can be read.
+/// Copies up to `size` bytes, and stops at the first page that cannot be read.
 ///
-/// Before a call, nothing shows whether a pointer or its count is right: a driver may refuse the call without
-/// following it. So the system copies the bytes, and reports a bad address where our own read would crash.
+/// Before a call, a pointer or its count may be wrong: a driver may refuse the call without following it. So the
+/// operating system copies the bytes, and reports a bad address where our own read would crash.
 pub unsafe fn readable(address: u64, size: usize) -> Bytes {
     if is_on_stack(address, size) {
         return unsafe { written(address, size) };
@@ -53,7 +53,7 @@ pub unsafe fn readable(address: u64, size: usize) -> Bytes {
     bytes
 }
 
-/// A string that ends at a NUL, of which at most `most` bytes are read, and whether it goes on.
+/// Copies at most `most` bytes of a string that ends at a NUL. Also returns whether it was truncated.
 pub unsafe fn text(address: u64, most: usize) -> Option<(Vec<u8>, bool)> {
     let mut text = Vec::new();
     while text.len() < most {
@@ -92,6 +92,7 @@ fn is_on_stack(_: u64, _: usize) -> bool {
     false
 }
 
+/// Fills `into` from `address`, and returns whether that memory could be read.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 unsafe fn copy(address: u64, into: &mut [u8]) -> bool {
     let [to, from] = [into.as_mut_ptr(), pointer(address)]
@@ -126,7 +127,7 @@ unsafe fn copy(address: u64, into: &mut [u8]) -> bool {
     }
 }
 
-/// Other systems have no such call, and there a bad pointer does crash.
+/// Other systems have no call that reads memory safely, so a bad pointer crashes there.
 #[cfg(not(any(target_os = "linux", target_os = "android", windows)))]
 unsafe fn copy(address: u64, into: &mut [u8]) -> bool {
     unsafe { pointer(address).copy_to_nonoverlapping(into.as_mut_ptr(), into.len()) };

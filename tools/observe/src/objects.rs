@@ -1,4 +1,4 @@
-//! The table of a program's objects.
+//! The table of a program's OpenCL objects, and of its references to them.
 
 use crate::{
     kind_names,
@@ -11,33 +11,34 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-/// How many objects the table remembers although the program has no reference to them.
+/// How many released or borrowed objects the table remembers.
 pub const REMEMBERED: usize = 4096;
 /// How many releases of unknown handles it remembers.
 const EARLY_RELEASES: usize = 256;
 
-/// The type of memory from `clSVMAlloc` and its kin. The table takes that for an object with one reference.
+/// The type name for memory from `clSVMAlloc` and similar commands. The table treats such memory as an object with one
+/// reference.
 pub const ALLOCATION: &str = "allocation";
 
-/// A handle's type and its value. A driver may give the same number to objects of two types.
+/// A handle's type name and its value. Both are needed, since a driver may give one value to objects of two types.
 pub type Key = (&'static str, u64);
 
-/// A key as the table sorts it. Most comparisons then end at the number.
+/// A `Key` with the value first, so that most comparisons never reach the type name.
 type SortKey = (u64, &'static str);
 
 fn sort_key((ty, handle): Key) -> SortKey {
     (handle, ty)
 }
 
-/// What does not change in an object's life.
+/// An OpenCL object, with the facts about it that never change.
 #[derive(Debug)]
 pub struct Object {
     pub key: Key,
-    /// Objects are numbered as they appear. Unlike a handle, a number is not used again.
+    /// A serial number among all objects. Unlike a handle, it is never reused.
     pub number: u64,
-    /// What people call such an object, such as `buffer` or `queue`.
+    /// Its short type name, such as `buffer` or `queue`.
     pub kind: &'static str,
-    /// Its place among the objects of that kind, from 1. It is the same in each run that makes the same calls.
+    /// A serial number among the objects of that kind, from 1. It is the same in each run that makes the same calls.
     pub ordinal: u64,
     /// The command that first gave it to the program.
     pub creator: &'static str,
@@ -45,8 +46,10 @@ pub struct Object {
     pub parent: Option<Arc<Object>>,
     /// In bytes.
     pub size: Option<u64>,
+    /// The name that the driver reports, such as a kernel's.
     pub name: Option<String>,
-    /// What a layer knows of it beyond this. That ends with the object, so it needs no table of its own.
+    /// Slots for a layer's own data about the object. The data is dropped with the object, so it needs no table of its
+    /// own.
     pub attachments: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
 }
 
@@ -66,7 +69,7 @@ impl Object {
         }
     }
 
-    /// The nearest object of the type `ty` that it belongs to.
+    /// The nearest object of the type `ty` among its parent, that one's parent, and so on.
     pub fn ancestor(&self, ty: &str) -> Option<&Arc<Self>> {
         self.ancestors().find(|ancestor| ancestor.key.0 == ty)
     }
@@ -84,28 +87,33 @@ impl fmt::Display for Object {
     }
 }
 
-/// What the program has of an object.
+/// Whether the program owns references to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
-    /// This many references.
+    /// It owns this many references.
     Held(u32),
-    /// The use of it without a reference, as of a platform or a root device.
+    /// It may use the object without a reference, as with a platform, a root device or a handle from a query.
     Borrowed,
-    /// Nothing any more. The driver may still keep it for a command or for another object.
+    /// It has released its last reference. The driver may still keep the object for a command or another object.
     Released,
 }
 
+/// The objects that the program holds or borrows, and those that it has released recently.
 #[derive(Default)]
 pub struct ObjectTable {
     held: References<SortKey, Arc<Object>>,
-    /// Platforms and root devices, which are few and never end.
+    /// Platforms and root devices, which are few and are never destroyed.
     permanent: BTreeMap<SortKey, Arc<Object>>,
-    /// The others that the program has no reference to, each with its moment in `order`.
+    /// The other objects that the program has no reference to, each with the tick at which it was entered.
     remembered: BTreeMap<SortKey, (Arc<Object>, Ownership, u64)>,
+    /// The entries of `remembered`, oldest first.
     order: VecDeque<(SortKey, u64)>,
-    /// A callback can get a new object, and release it, before the call that creates it has returned.
+    /// Releases of unknown handles, each with its tick. A callback can get a new object, and release it, before the
+    /// call that creates it has returned.
     early_releases: VecDeque<(SortKey, u64)>,
+    /// A counter that orders the table's changes.
     tick: u64,
+    /// The serial number of the newest object.
     numbered: u64,
     /// How many there have been of each kind.
     counts: BTreeMap<&'static str, u64>,
@@ -128,12 +136,12 @@ impl ObjectTable {
         self.held.first_in(keys.clone()).or_else(permanent)
     }
 
-    /// The objects to which the program has references, with their numbers.
+    /// The objects to which the program has references, each with its reference count.
     pub fn held(&self) -> impl Iterator<Item = (&Object, u32)> {
         self.held.iter().map(|(object, references)| (&**object, references))
     }
 
-    /// A number that is greater than all that it gave before.
+    /// Advances the tick, and returns it.
     pub(crate) fn now(&mut self) -> u64 {
         self.tick += 1;
         self.tick
@@ -146,7 +154,7 @@ impl ObjectTable {
         Arc::new(Object { number: self.numbered, ordinal: *count, ..object })
     }
 
-    /// The program has a reference to `object`, from a call that began at the moment `start`.
+    /// Adds a new object with one reference. The call that created it began at the tick `start`.
     pub(crate) fn create(&mut self, object: Object, start: u64) {
         let (key, object) = (sort_key(object.key), self.numbered(object));
         let mut since_start =
@@ -164,7 +172,7 @@ impl ObjectTable {
         self.held.get(&key).is_some() || self.permanent.contains_key(&key)
     }
 
-    /// The program has found `object` in a list, as it does platforms and root devices.
+    /// Adds an object that the program has found in a list, such as a platform or a root device.
     pub(crate) fn add_permanent(&mut self, object: Object) {
         if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
@@ -172,7 +180,7 @@ impl ObjectTable {
         }
     }
 
-    /// The program may use `object` without a reference.
+    /// Adds an object that the program may use without a reference.
     pub(crate) fn add_borrowed(&mut self, object: Object) {
         if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
@@ -180,7 +188,7 @@ impl ObjectTable {
         }
     }
 
-    /// A query has given the program this handle, so the object is alive, whatever the table says.
+    /// Records that a query has returned this handle. So the object is alive, even if the table has it as released.
     pub fn add_from_query(&mut self, key: Key, query: &'static str) {
         match self.find(key) {
             None => self.add_borrowed(Object::new(key, query)),
@@ -191,19 +199,20 @@ impl ObjectTable {
         }
     }
 
-    /// The driver has given a callback this object, which the table may have forgotten since its last release.
+    /// Enters a released object again, because a callback has received it and the table may have forgotten it.
     pub fn restore_for_callback(&mut self, object: &Arc<Object>) {
         if !self.is_usable(sort_key(object.key)) {
             self.remember(object.clone(), Ownership::Released);
         }
     }
 
-    /// The driver lists this platform or root device, which the program has come by in another way.
+    /// Adds a platform or a root device that the program has obtained through a call that we did not see.
     pub fn add_root(&mut self, key: Key, command: &'static str) {
         self.add_permanent(Object::new(key, command));
     }
 
-    /// A program may retain an object that it had released, or has never had, after a query has given it the handle.
+    /// Adds a reference. A program may retain an object that it has released, or never owned, if a query gave it the
+    /// handle.
     pub(crate) fn retain(&mut self, own: Key, command: &'static str) {
         let key = sort_key(own);
         if !self.held.retain(&key) && !self.permanent.contains_key(&key) {
@@ -213,7 +222,7 @@ impl ObjectTable {
         }
     }
 
-    /// Returns whether the program had a reference.
+    /// Removes a reference, and returns whether the program had one.
     pub(crate) fn release(&mut self, key: Key) -> bool {
         let key = sort_key(key);
         match self.held.release(key) {

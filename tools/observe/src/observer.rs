@@ -1,4 +1,4 @@
-//! Makes a call, and enters its effects into the table of objects.
+//! Passes a call on for a layer, and updates the table of objects with its effects.
 
 use crate::{
     call::{ObservedCall, Returned},
@@ -20,24 +20,25 @@ use std::{
     sync::{Arc, MutexGuard},
 };
 
+/// Copies the arguments of each call that a layer shows it, and keeps the table of the program's objects.
 pub struct Observer {
     objects: PerProcess<ObjectTable>,
     next: Next,
     limits: CopyLimits,
 }
 
-/// What is noted before a call, since by its end a handle may stand for another object.
+/// What is read from the table before a call. Afterwards a handle may already stand for another object.
 #[derive(Default)]
 struct BeforeCall {
     tick: u64,
-    /// Of the objects that the call gives.
+    /// The parent of the objects that the call creates.
     parent: Option<Arc<Object>>,
     /// The references that the call gives up, each with whether the program had it.
     released: Vec<(Key, bool)>,
 }
 
 impl Observer {
-    /// It asks `next` for the size or the name of a new object.
+    /// `next` is used to ask for the size or the name of each new object.
     pub fn new(next: &Next) -> Self {
         Self { objects: PerProcess::default(), next: next.clone(), limits: CopyLimits::CUT }
     }
@@ -46,12 +47,12 @@ impl Observer {
         Self { limits, ..self }
     }
 
-    /// What comes after the layer, for the core API.
+    /// The core functions of the next layer or of the driver.
     pub fn next(&self) -> &Next {
         &self.next
     }
 
-    /// Whether a call can change the table. A layer need not observe any other.
+    /// Whether a call of `command` can change the table. A layer may skip the observer for other commands.
     #[inline]
     pub fn affects_objects(command: &Command) -> bool {
         !command.effects.gives.is_empty() || Self::counts_references(command)
@@ -66,12 +67,12 @@ impl Observer {
             || (command.slot.is_none() && command.parameters.iter().any(has_owned_reply))
     }
 
-    /// No call may be made while this is held.
+    /// Locks the table. No OpenCL call may be made while it is locked, since a driver may call back into the program.
     pub fn objects(&self) -> MutexGuard<'_, ObjectTable> {
         self.objects.lock(ObjectTable::default)
     }
 
-    /// Takes the inputs, shows them to `starting`, makes the call and takes the outputs.
+    /// Copies the inputs, shows them to `starting`, makes the call and copies the outputs.
     ///
     /// A driver may call back into the program, so no lock is held during `starting` or the call.
     pub unsafe fn observe<'a>(
@@ -87,7 +88,7 @@ impl Observer {
         (call, returned)
     }
 
-    /// The first half of `observe`, for a layer that may not make the call.
+    /// The first half of `observe`, for a layer that may decide not to make the call.
     #[inline]
     pub unsafe fn copy_inputs<'a>(
         &self,
@@ -101,7 +102,7 @@ impl Observer {
         }
     }
 
-    /// The second half.
+    /// The second half of `observe`: makes the call, copies its outputs and updates the table.
     #[inline]
     pub unsafe fn make_call(
         &self,
@@ -120,7 +121,8 @@ impl Observer {
         returned
     }
 
-    /// An object that the table does not know may have been made in any way.
+    /// Whether the driver may ignore the argument at `position`, because of how the call's first object was created.
+    /// That is assumed if the table does not know the object.
     pub fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
         let makers = command.parameters[position].ignored_if_made_by;
         let is_made_otherwise = |ty| {
@@ -132,8 +134,8 @@ impl Observer {
         !makers.is_empty() && !handle_type(command, 0).is_some_and(is_made_otherwise)
     }
 
-    /// References are given up before the call: once the driver has ended an object, another thread may
-    /// get its handle for a new one.
+    /// Removes the references that the call releases, and finds the parent of what it creates. This cannot wait: once
+    /// the driver has destroyed an object, another thread may get its handle for a new one.
     fn before(&self, call: &ObservedCall<'_>) -> BeforeCall {
         let effects = call.command.effects;
         let keys = |ParameterId { position, .. }| {
@@ -168,10 +170,11 @@ impl Observer {
         }
     }
 
+    /// Enters the objects and the references that the call has given to the program.
     unsafe fn after(&self, call: &ObservedCall<'_>, returned: Returned, before: &BeforeCall) {
         let (command, effects) = (call.command, call.command.effects);
         let new = |key| Object { parent: before.parent.clone(), ..Object::new(key, command.name) };
-        // A result counts even after a failure, as a program that did not link does.
+        // A result counts even after a failure: `clLinkProgram` returns a program that did not link.
         let result = Some(returned.result).filter(|result| *result != 0);
         if let Some((allocation, address)) = effects.allocates.as_ref().zip(result) {
             let size = Some(call.words[allocation.size.position]);
@@ -199,6 +202,7 @@ impl Observer {
         }
     }
 
+    /// Adds what only the driver knows of a new object: its size, its name, and the kind of a memory object.
     unsafe fn with_details(&self, object: Object, ty: &str) -> Object {
         let Some(ty) = Handle::named(ty) else { return object };
         let reply =
@@ -215,8 +219,9 @@ impl Observer {
     }
 }
 
-/// The driver's reply about an object, if it gives one.
+/// Runs the query `info` on an object. Returns the bytes of the reply, or None if the driver refuses.
 pub unsafe fn query_object(next: &Next, info: InfoQuery, handle: u64) -> Option<Vec<u8>> {
+    /// The signature that all `clGet*Info` functions with one handle share.
     type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
     let address = next.symbol(&CString::new(info.command).ok()?);
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
@@ -225,7 +230,8 @@ pub unsafe fn query_object(next: &Next, info: InfoQuery, handle: u64) -> Option<
     })
 }
 
-/// The bytes of a reply. `query` takes the room, the place for the reply and the place for its size.
+/// Runs a `clGet*Info` query twice, for the size and then for the value. `query` takes the last three arguments of such
+/// a function.
 pub fn query_bytes(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Option<Vec<u8>> {
     let mut size = 0;
     (query(0, std::ptr::null_mut(), &mut size) == 0).then_some(())?;
@@ -233,7 +239,7 @@ pub fn query_bytes(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Opt
     (query(size, reply.as_mut_ptr().cast(), &mut size) == 0).then_some(reply)
 }
 
-/// The revision of a device's extension, if the driver tells it.
+/// The version of a device's extension, if the driver reports it.
 pub unsafe fn extension_version(next: &Next, device: u64, extension: &str) -> Option<Version> {
     let (device, key) =
         (cl_device_id::from_raw(memory::pointer(device).cast()), CL_DEVICE_EXTENSIONS_WITH_VERSION);
@@ -248,7 +254,7 @@ pub unsafe fn extension_version(next: &Next, device: u64, extension: &str) -> Op
     })
 }
 
-/// No query of the core API has one.
+/// Whether a query can return a reference that the caller must release. No query of the core API does.
 fn has_owned_reply(parameter: &Parameter) -> bool {
     parameter.answers.iter().any(|answer| answer.is_owned)
 }

@@ -1,5 +1,4 @@
-//! Processes and threads: their numbers, their clock, and what keeps a layer out of the way of `fork` and of
-//! `pthread_cancel`.
+//! Process and thread ids, a clock, and the means by which a layer survives `fork` and `pthread_cancel`.
 
 use std::{
     marker::PhantomData,
@@ -27,14 +26,14 @@ pub fn id() -> u32 {
     ID.load(Ordering::Relaxed)
 }
 
-/// Threads are numbered from 1, by their first calls.
+/// The current thread's number. Threads are numbered from 1, in the order in which they first ask.
 pub fn thread() -> u32 {
     static COUNT: AtomicU32 = AtomicU32::new(0);
     thread_local!(static NUMBER: u32 = COUNT.fetch_add(1, Ordering::Relaxed) + 1);
     NUMBER.with(|number| *number)
 }
 
-/// Nanoseconds on a clock that all processes share, which an `Instant` cannot be turned into.
+/// Nanoseconds on a monotonic clock that all processes share. An `Instant` cannot be sent to another process.
 #[cfg(unix)]
 #[inline]
 pub fn now() -> u64 {
@@ -51,11 +50,13 @@ pub fn now() -> u64 {
     START.elapsed().as_nanos() as u64
 }
 
-/// A locked value of which each process has its own. It is never dropped.
+/// A value behind a mutex, which a forked child creates anew. It is never dropped.
 ///
-/// A forked child cannot use its parent's: another thread may have held the lock, with the value half changed.
+/// The child cannot use its parent's value: another thread may have held the lock, with the value half changed.
 pub struct PerProcess<T> {
+    /// The value, with the id of the process that created it.
     current: AtomicPtr<(u32, Mutex<T>)>,
+    /// Makes this `Send` and `Sync` only if the mutex is.
     shared_like: PhantomData<Mutex<T>>,
 }
 
@@ -66,7 +67,7 @@ impl<T> Default for PerProcess<T> {
 }
 
 impl<T> PerProcess<T> {
-    /// `new` makes the value, if this process has none yet.
+    /// Locks the value. `new` creates it, if this process has none yet.
     #[inline]
     pub fn lock(&self, new: impl Fn() -> T) -> MutexGuard<'_, T> {
         let id = id();
@@ -90,8 +91,8 @@ impl<T> PerProcess<T> {
     }
 }
 
-/// Runs `work`, and puts off a cancellation of this thread until its next chance after that. A cancellation
-/// unwinds the stack in a way that ends the process if it meets Rust's code.
+/// Runs `work` with `pthread_cancel` disabled, so that a cancellation takes effect later. It unwinds the stack in a way
+/// that aborts the process if it meets Rust code.
 #[cfg(all(unix, not(target_os = "android")))]
 pub fn without_cancellation<R>(work: impl FnOnce() -> R) -> R {
     unsafe extern "C" {

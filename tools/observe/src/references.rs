@@ -1,20 +1,21 @@
-//! Values that last as long as there are references to them.
+//! A map whose entries have reference counts.
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
     ops::Range,
 };
 
-/// No hash table, which valgrind would report as possibly lost in every program under the layer.
+/// A map that keeps each entry until its last reference is released. It is a B-tree, because valgrind would report a
+/// hash table as possibly lost in every program under the layer.
 pub struct References<K, V>(BTreeMap<K, (V, u32)>);
 
-/// What became of a reference that was given up.
+/// The outcome of releasing a reference.
 pub enum Release<V> {
-    /// There was none.
+    /// The key was not in the map.
     Unknown,
-    /// Others remain.
+    /// Other references remain.
     Kept,
-    /// It was the last.
+    /// It was the last reference, and the value has been removed.
     Last(V),
 }
 
@@ -25,7 +26,7 @@ impl<K, V> Default for References<K, V> {
 }
 
 impl<K: Ord, V> References<K, V> {
-    /// Adds a reference, and makes `value` that of `key`.
+    /// Sets the value of `key`, and adds a reference to it.
     pub fn add(&mut self, key: K, value: V) {
         let references = self.0.get(&key).map_or(0, |(_, references)| *references);
         self.0.insert(key, (value, references + 1));
@@ -39,7 +40,7 @@ impl<K: Ord, V> References<K, V> {
         self.0.range(keys).map(|(_, (value, _))| value).next()
     }
 
-    /// Adds a reference, unless there is none yet. Returns whether it has.
+    /// Adds a reference if `key` is in the map, and returns whether it is.
     pub fn retain(&mut self, key: &K) -> bool {
         self.0.get_mut(key).map(|(_, references)| *references += 1).is_some()
     }
@@ -55,7 +56,7 @@ impl<K: Ord, V> References<K, V> {
         }
     }
 
-    /// In the order of their keys.
+    /// The values with their reference counts, in the order of their keys.
     pub fn iter(&self) -> impl Iterator<Item = (&V, u32)> {
         self.0.values().map(|(value, references)| (value, *references))
     }

@@ -19,6 +19,7 @@ use timing::PollScope;
 clbind::export_layer!("clbind-profile", Profiler, Profiler::new);
 
 impl Profiler {
+    /// Makes a call and records its time. At suitable calls it also collects the times of commands that have ended.
     #[inline]
     unsafe fn call(
         &self,
@@ -57,6 +58,7 @@ impl Profiler {
         result
     }
 
+    /// Makes a call through the observer. Returns its start, its result and its end.
     #[inline(never)]
     unsafe fn observed(
         &self,
@@ -65,7 +67,7 @@ impl Profiler {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> (u64, u64, u64) {
         let (_, returned) = unsafe { self.observer.observe(command, words, |_| {}, pass_on) };
-        // Only the release of a queue flushes.
+        // Of all releases, only that of a queue also flushes.
         if command.effects.releases.is_some() && command.effects.flushes {
             let is_gone = self.observer.objects().find_usable(words[0]).is_none();
             if is_gone {

@@ -1,4 +1,7 @@
-//! The commands that could show the program what we have added.
+//! The profiler's implementation of `Layer`.
+//!
+//! The profiler turns profiling on for every queue and retains events. It overrides each command through which the
+//! program could notice that.
 
 use crate::{
     state::{Profiler, key},
@@ -25,8 +28,8 @@ impl Profiler {
             .is_some_and(|queue| queue.has_hidden_profiling)
     }
 
-    /// Whether a command buffer is to run on queues that differ from its own only in profiling, which we have hidden
-    /// from the driver. Before revision 0.9.7 of its extension, they must have the same properties.
+    /// Whether the driver would have refused to run a command buffer on the `given` queues, had we not turned profiling
+    /// on. Before version 0.9.7 of its extension, they must have the same properties as the buffer's own queues.
     unsafe fn hides_queue_mismatch(
         &self,
         next: &Next,
@@ -61,7 +64,7 @@ impl Profiler {
     }
 }
 
-/// Changes a reply that the driver has written, unless only its size was asked for.
+/// Changes the value that a query has written, unless the query failed or asked only for the size. Returns `status`.
 unsafe fn patch_reply<T>(
     status: cl_int,
     reply: *mut c_void,

@@ -1,4 +1,4 @@
-//! Makes every queue profile, and remembers what the program asked for.
+//! Creates every queue with profiling enabled, and remembers which properties the program asked for.
 
 use crate::state::{Profiler, QueueState, key};
 use clbind::{core_api::info, sys::*};
@@ -6,10 +6,11 @@ use clbind_observe::memory;
 use clbind_report::journal::{Record, RecordKind};
 use std::ptr::null_mut;
 
+/// The most bytes that are read of a property list.
 const LONGEST_LIST: usize = 512;
 
 impl Profiler {
-    /// `create` takes the properties, and a place for the status.
+    /// Creates a queue whose properties are a bit field. `create` takes the properties and `errcode_ret`.
     pub unsafe fn create_with_bits(
         &self,
         bits: u64,
@@ -21,6 +22,7 @@ impl Profiler {
         unsafe { self.replace(create(bits, status), ours) }
     }
 
+    /// The same for a queue whose properties are a list.
     pub unsafe fn create_with_list(
         &self,
         list: *const u64,
@@ -32,8 +34,10 @@ impl Profiler {
         unsafe { self.replace(create(list, status), ours) }
     }
 
-    /// The queue is first made as the program asks. So the status is the driver's own, and so is the list of
-    /// properties, which drivers report in different ways.
+    /// Replaces the queue that the program has `asked` for with `ours`, which profiles, if that can be created.
+    ///
+    /// Creating the program's queue first gives us the driver's own status, and its own reply for the list of
+    /// properties, which differs between drivers.
     unsafe fn replace(
         &self,
         asked: cl_command_queue,
@@ -70,12 +74,13 @@ impl Profiler {
     }
 }
 
-/// The host enqueues nothing to a queue on the device.
+/// Whether profiling should be added to these properties. A queue on the device needs none, since the host enqueues
+/// nothing to it.
 fn can_be_changed(bits: u64) -> bool {
     bits & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE) == 0
 }
 
-/// The pairs and the zero that ends them, or nothing for a null list. None if it cannot be read.
+/// Copies a property list with its final zero. It is empty for a null list, and None if it cannot be read.
 unsafe fn read_list(list: *const u64) -> Option<Vec<u64>> {
     if list.is_null() {
         return Some(Vec::new());
@@ -86,6 +91,7 @@ unsafe fn read_list(list: *const u64) -> Option<Vec<u64>> {
     Some(words)
 }
 
+/// The property list with profiling added. None if it needs no change.
 fn with_profiling(list: &[u64]) -> Option<Vec<u64>> {
     let (mut changed, key) =
         (list[..list.len().saturating_sub(1)].to_vec(), CL_QUEUE_PROPERTIES.into());

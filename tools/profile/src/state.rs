@@ -17,16 +17,18 @@ use std::{
 
 pub const EVENT: &str = "cl_event";
 
-/// The state of the layer.
+/// The layer that times calls and commands.
 pub struct Profiler {
-    /// It is shown what names kernels and ends queues, and never an event.
+    /// It supplies kernels' names, and tells when a queue has been released. For speed it does not track events.
     pub observer: Observer,
     pub cl: core_api::Functions,
+    /// Where the journal's files go.
     pub folder: PathBuf,
     pub state: PerProcess<ProcessState>,
 }
 
-/// No call may be made while this is locked: a driver may call back into the program.
+/// The profiler's mutable state in one process. No OpenCL call may be made while it is locked, since a driver may call
+/// back into the program.
 pub struct ProcessState {
     pub journal: Writer,
     pub queues: Queues,
@@ -51,20 +53,23 @@ impl Profiler {
     }
 }
 
+/// What the profiler knows of a command queue.
 #[derive(Clone)]
 pub struct QueueState {
     pub number: u32,
     pub is_in_order: bool,
-    /// Whether it profiles for us alone.
+    /// Whether we have enabled profiling although the program did not ask for it.
     pub has_hidden_profiling: bool,
-    /// What the driver would have reported as its list of properties, if it has got another.
+    /// The driver's reply to `CL_QUEUE_PROPERTIES_ARRAY` for the program's own properties, if we have changed them.
     pub list: Option<Vec<u64>>,
 }
 
-/// An entry outlasts its queue, whose events may still be asked, until the driver uses the handle again.
+/// The queues that the program has created. An entry stays until the driver reuses its handle, since the queue's events
+/// may be queried after its release.
 #[derive(Default)]
 pub struct Queues {
     pub by_handle: BTreeMap<u64, QueueState>,
+    /// How many have been created.
     pub count: u32,
 }
 
@@ -72,24 +77,31 @@ pub fn key(queue: cl_command_queue) -> u64 {
     queue.as_raw().addr() as u64
 }
 
+/// What an enqueued command does: it runs a kernel, or it works on memory.
 pub enum Work {
     Kernel(Arc<Object>),
     Transfer { command: &'static str, bytes: u64 },
 }
 
+/// An enqueued command whose times on the device have not been read yet.
 pub struct PendingCommand {
     /// We have one reference to it.
     pub event: cl_event,
     /// Whether the program has the event too.
     pub is_shared: bool,
+    /// Whether its queue runs commands in order.
     pub is_in_order: bool,
     pub work: Work,
+    /// The record of the call that enqueued it.
     pub record: Record,
 }
 
+/// All commands that are still to be timed.
 #[derive(Default)]
 pub struct PendingCommands {
+    /// Each queue's commands, oldest first.
     pub by_queue: BTreeMap<u64, VecDeque<PendingCommand>>,
+    /// The addresses of the events that the program has too. Their reference counts include one of ours.
     pub shared: BTreeSet<usize>,
 }
 

@@ -1,7 +1,7 @@
-//! Times the commands that are enqueued.
+//! Measures enqueued commands on the device, through their events.
 //!
-//! Their events are looked at during the program's own calls. A callback for each would cost more, and would give its
-//! event up at a moment that the program could notice.
+//! The events are polled during the program's own calls. A callback for each would cost more, and would release its
+//! event at a moment that the program could notice.
 
 use crate::{
     state::{EVENT, PendingCommand, Profiler, Work, key},
@@ -19,21 +19,24 @@ use clbind_observe::{
 use clbind_report::journal::{Record, RecordKind};
 use std::{ffi::c_void, sync::atomic::AtomicU64};
 
-/// How many unfinished commands of a queue that is out of order one look passes over.
+/// How many unfinished commands of an out-of-order queue a poll with `PollScope::Oldest` skips before it stops.
 const MOST_SKIPPED: usize = 4;
 
-/// What our place for an event points to before the call. After some failures, PoCL writes to the event that it has
-/// not made, which a program that asks for none would never notice.
+/// Scratch memory that our event output points to before the call. After some failures, PoCL writes through that output
+/// although it has created no event. A program that asks for no event must not crash on that.
 static DUMMY_EVENT: [AtomicU64; 512] = [const { AtomicU64::new(0) }; _];
 
+/// How many of a queue's pending commands a poll looks at.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PollScope {
-    /// It stops early, so that a call's cost does not grow with the commands that are waiting.
+    /// Only the oldest, so that a call's cost does not grow with the number of pending commands.
     Oldest,
     All,
 }
 
 impl Profiler {
+    /// Makes a call that enqueues a command, and keeps the command's event for timing. If the program asks for no
+    /// event, we ask for one.
     #[inline(never)]
     pub unsafe fn enqueue(
         &self,
@@ -89,7 +92,8 @@ impl Profiler {
         result
     }
 
-    /// A command buffer may be enqueued without naming a queue.
+    /// The handle of the queue that a command runs on. A command buffer may be enqueued without naming one, and then
+    /// its event is asked.
     unsafe fn queue_of(&self, command: &Command, words: &[u64], event: cl_event) -> u64 {
         match command.effects.enqueues {
             Some(queue) if !command.parameters[queue.position].is_followed => words[queue.position],
@@ -97,7 +101,7 @@ impl Profiler {
         }
     }
 
-    /// Times the commands that have ended, and waits for none.
+    /// Records the times of the commands that have ended, on all queues. It waits for none.
     #[inline(never)]
     pub unsafe fn collect(&self, scope: PollScope) {
         let after =
@@ -109,6 +113,7 @@ impl Profiler {
         }
     }
 
+    /// The same for one queue.
     unsafe fn collect_from(&self, queue: u64, scope: PollScope) {
         let (mut passed_over, oldest) = (Vec::new(), || self.lock().pending.take_oldest(queue));
         while let Some(pending) = oldest() {
@@ -131,7 +136,7 @@ impl Profiler {
         }
     }
 
-    /// A command that has failed has no times.
+    /// Records the times of a command that has ended, and releases its event. A command that has failed has no times.
     unsafe fn finish(&self, pending: PendingCommand) {
         let (cl, event) = (&self.cl, pending.event);
         let times = || unsafe {
@@ -158,7 +163,8 @@ impl Profiler {
         _ = unsafe { cl.release_event(event) };
     }
 
-    /// The program has released `queue`, and may make no further call while it waits for a destructor's callback.
+    /// Has callbacks finish the pending commands of a queue that the program has released. Polling is not enough then:
+    /// the program may make no further call, while it waits for a destructor callback that our events hold up.
     pub unsafe fn leave_to_callbacks(&self, queue: u64) {
         unsafe extern "system" fn ended(_: cl_event, _: cl_int, data: *mut c_void) {
             let (profiler, pending) =

@@ -1,4 +1,4 @@
-//! What an enqueued command does, from its effects.
+//! Finds out from a command's description whether it runs a kernel, or how many bytes it transfers.
 
 use crate::state::{Profiler, Work};
 use clbind::{
@@ -18,13 +18,13 @@ fn ranges(command: &Command) -> impl Iterator<Item = &Range<'static>> {
         .chain(effects.maps.iter().map(|mapping| &mapping.range))
 }
 
-/// A marker, a barrier or a semaphore's wait takes no time of the device.
+/// Whether a command is worth timing. A marker, a barrier or a semaphore's wait takes no time on the device.
 pub fn is_work(command: &Command) -> bool {
     ranges(command).next().is_some() || command.effects.unmaps.is_some()
 }
 
 impl Profiler {
-    /// The call has succeeded, so its arguments are valid.
+    /// What the command that a call has just enqueued does.
     pub unsafe fn work(&self, command: &'static Command, words: &[u64]) -> Work {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
@@ -38,6 +38,7 @@ impl Profiler {
         Work::Transfer { command: command.name, bytes: bytes.unwrap_or(0) }
     }
 
+    /// The size of `range` in bytes, if the arguments tell it.
     unsafe fn bytes(&self, range: &Range, words: &[u64]) -> Option<u64> {
         let volume = |region: usize| {
             let sizes = unsafe { memory::readable(words[region], 3 * size_of::<usize>()) };

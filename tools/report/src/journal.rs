@@ -1,4 +1,4 @@
-//! How the profiler's measurements reach the command.
+//! The files through which the profiler sends its measurements to the command `clbind`.
 //!
 //! Each process writes records into small files that are mapped into its memory. So a record costs no system call,
 //! nobody waits for a reader, and a crash loses nothing. The command reads and removes each file that is full.
@@ -13,46 +13,51 @@ use std::{
     sync::atomic::{Ordering, compiler_fence},
 };
 
-/// Each file of a process is twice as large as the one before, so that its space follows what it has measured.
+/// The smallest and the largest file. Each is twice as large as the one before, so a short run needs little space.
 const FILE_SIZES: [usize; 2] = [4 << 10, 256 << 10];
 const LONGEST_NAME: usize = 4096;
+/// The extension of a file that is being written. It becomes `FULL` when the writer moves on.
 const OPEN: &str = "open";
 const FULL: &str = "full";
 
-/// The first byte of a record. It is written last, and a zero there ends the file.
+/// What a record describes. It is the record's first byte and is written last, so a zero there ends the file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RecordKind {
-    /// A call on the host, named by its command.
+    /// A call on the host. The record's name is the function's.
     Call = 1,
-    /// A run on a device, named by its kernel.
+    /// A kernel's execution on a device. The name is the kernel's.
     Kernel,
-    /// Any other run, named by its command.
+    /// Any other command's execution on a device. The name is that of the function that enqueued it.
     Transfer,
-    /// What to call a queue.
+    /// A new queue. The name is its device's.
     Queue,
 }
 
+/// One measurement. In a file it comes after its kind and before its name.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Record {
     pub thread: u32,
+    /// The queue's number, or 0 for none.
     pub queue: u32,
-    /// Of the call, on the host's clock.
+    /// When the call began and returned, on the host's clock.
     pub start: u64,
     pub end: u64,
+    /// How many bytes a transfer moved.
     pub bytes: u64,
-    /// When a run was enqueued, began and ended, on the device's clock.
+    /// When the command was enqueued, began and ended, on the device's clock.
     pub on_device: [u64; 3],
 }
 
-/// The kind, the name's length, and the record.
+/// The size of all that comes before the name: the kind, a byte of padding, the name's length, and the record.
 const HEAD: usize = 4 + size_of::<Record>();
 
+/// Appends the records of one process to a series of mapped files.
 pub struct Writer {
-    /// The paths of its files start with this. A process keeps its id through `exec`, so the time is in it too.
+    /// The start of its files' paths. It has the time as well as the process id, since `exec` keeps the id.
     stem: PathBuf,
     files: u64,
-    /// There is none after a failure.
+    /// The file that is being written. None after a failure.
     current: Option<MmapMut>,
     size: usize,
     used: usize,
@@ -106,7 +111,8 @@ impl Writer {
         });
     }
 
-    /// The zeros are really written, since a full disk would otherwise end the program with a signal.
+    /// Creates and maps the next file. It writes real zeros, since a sparse file on a full disk would end the program
+    /// with a signal.
     fn create(&self) -> io::Result<MmapMut> {
         let file = system::private_file_options()
             .read(true)
@@ -121,7 +127,8 @@ impl Writer {
     }
 }
 
-/// Gives `take` each record with its process, from the files that are full or else from all, and removes them.
+/// Gives `take` each record with its process id, and removes the files that it has read. It reads only full files,
+/// unless this `is_last`.
 pub fn drain(
     folder: &Path,
     is_last: bool,
@@ -147,6 +154,7 @@ pub fn drain(
     Ok(())
 }
 
+/// Splits off the first record. Returns its kind, its name, the record and the remaining bytes.
 fn first_record(bytes: &[u8]) -> Option<(RecordKind, &[u8], Record, &[u8])> {
     let (head, rest) = bytes.split_at_checked(HEAD)?;
     let mut kinds =

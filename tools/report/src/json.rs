@@ -1,4 +1,4 @@
-//! Values as JSON. What is no number, array or object there is a string.
+//! Serializes a `Value` as JSON. One that has no JSON equivalent becomes a string.
 
 use crate::Value;
 use serde::{Serialize, Serializer};

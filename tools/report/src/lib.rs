@@ -1,5 +1,5 @@
-//! How clbind's tools report what they see, and what they share with the command `clbind`. It is internal, and may
-//! change in any release.
+//! What clbind's tools share with each other and with the command `clbind`: the printing of arguments, logs, settings,
+//! the profiler's records and the checker's rules. It is internal, and may change in any release.
 
 mod colour;
 pub mod journal;

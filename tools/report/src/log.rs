@@ -1,4 +1,4 @@
-//! Where the lines go.
+//! The log that a layer writes: a file, or standard error.
 
 use crate::{
     Colour,
@@ -10,15 +10,17 @@ use std::{
     path::{self, PathBuf},
 };
 
+/// A log that keeps working if the program closes or reuses its file descriptor, and never writes into one of the
+/// program's own files.
 #[derive(Clone)]
 pub struct Log {
-    /// What its own messages start with.
+    /// The prefix of the log's own error messages.
     owner: &'static str,
-    /// There is none for standard error.
+    /// None for standard error.
     path: Option<PathBuf>,
-    /// What standard error was at the start. If it is something else later, that is the program's own file.
+    /// The file that standard error was at the start. If it is another one later, that belongs to the program.
     standard_error: Option<FileIdentity>,
-    /// There is none after a failure. It is never closed, since the program may have closed its descriptor and
+    /// The open file, or None after a failure. It is never closed, since the program may have closed its descriptor and
     /// opened something else in its place.
     file: Option<(&'static File, Option<FileIdentity>)>,
 }
@@ -37,7 +39,7 @@ impl Log {
         self.file.map(|(file, _)| Colour::of(file)).unwrap_or_default()
     }
 
-    /// One write and no buffer: lines of several processes do not mix, and a crash loses none.
+    /// Writes `text` at once, without a buffer. So lines of several processes do not mix, and a crash loses none.
     pub fn write(&mut self, text: &str) {
         if self.file.is_some_and(|(file, identity)| system::identity(file) != identity) {
             self.reopen();

@@ -1,7 +1,8 @@
-//! How any process of a run tells the command that something has happened.
+//! A flag by which a layer, in any process of a run, tells the command `clbind` that something has happened.
 //!
-//! A mark is a datagram to a socket in Linux's abstract namespace. Unlike a file, that still works after a program has
-//! given up its rights, or the temporary folder is gone. Each mark has its own socket, so none can crowd another out.
+//! Setting it sends a datagram to a socket in Linux's abstract namespace. Unlike a file, that still works after a
+//! program has dropped its privileges, or the temporary folder is gone. Each flag has its own socket, so none can crowd
+//! another out.
 
 use serde::{Deserialize, Serialize};
 #[cfg(target_os = "linux")]
@@ -14,7 +15,7 @@ use std::{
     },
 };
 
-/// A flag that any process of a run can set.
+/// The layer's end of a flag, which can set it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct RemoteFlag {
     socket: String,
@@ -24,13 +25,13 @@ pub struct RemoteFlag {
 
 #[cfg(not(target_os = "linux"))]
 impl RemoteFlag {
-    /// The command is only for Linux.
+    /// Does nothing, since the command runs only on Linux.
     pub fn set(&self) {}
 }
 
 #[cfg(target_os = "linux")]
 impl RemoteFlag {
-    /// It never waits: a socket that is full has the mark already.
+    /// Sets the flag without blocking. If the socket is full, the flag has been set already.
     pub fn set(&self) {
         _ = UnixDatagram::unbound().and_then(|socket| {
             socket.set_nonblocking(true)?;
@@ -43,7 +44,7 @@ impl RemoteFlag {
     }
 }
 
-/// The command's end of a mark.
+/// The command's end of a flag, which can read it.
 #[cfg(target_os = "linux")]
 pub struct FlagListener {
     pub flag: RemoteFlag,

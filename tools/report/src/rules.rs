@@ -1,13 +1,17 @@
-//! The rules that the checker has code for. The overlay has the others.
+//! The names and texts of the rules that the checker has code for. Its other rules are data in the overlay, and come
+//! with the commands' descriptions.
 
 use clbind::layer::description::Command;
 use std::collections::BTreeMap;
 
+/// A condition that a correct program meets, and that the checker tests.
 #[derive(Clone, Copy)]
 pub struct Rule {
+    /// What findings and `--allow` call it.
     pub name: &'static str,
     /// Whether breaking it is an error, and not only a warning.
     pub is_error: bool,
+    /// What must hold, in Markdown.
     pub text: &'static str,
 }
 
@@ -34,82 +38,162 @@ pub fn by_topic() -> Vec<(&'static str, Vec<Rule>)> {
 
 rules! {
     "Handles" {
-        NULL_HANDLE = ERROR "null-handle" "A handle that a command needs is not null.";
-        RELEASED_HANDLE = ERROR "released-handle" "A handle is not used after its last release. The call does not reach the driver. It is only a warning if [calls can bypass the checker](check.md#calls-that-bypass-it) and the handle still looks alive.";
-        UNKNOWN_HANDLE = ERROR "unknown-handle" "A handle comes from OpenCL. The call does not reach the driver. It is only a warning if the handle points to what looks like a live object, or is of an extension's type.";
-        WRONG_HANDLE_TYPE = ERROR "wrong-handle-type" "A handle has the type of its parameter. The call does not reach the driver.";
-        RELEASED_BUT_KEPT = WARNING "released-but-kept" "A handle is not used after its last release, even if another object still keeps it alive.";
-        UNOWNED_RELEASE = ERROR "unowned-release" "Only a reference from creating or retaining is released, and not a handle that a query has given.";
-        CONTEXT_MISMATCH = ERROR "context-mismatch" "The objects of a call belong to one context. For programs that are compiled or linked together it is only a warning.";
-        FOREIGN_DEVICE = ERROR "foreign-device" "A device is one of the context's.";
+        NULL_HANDLE = ERROR "null-handle"
+            "A handle that a command needs is not null.";
+        RELEASED_HANDLE = ERROR "released-handle"
+            "A handle is not used after its last release. The call does not reach the driver. It is only a warning if \
+             [calls can bypass the checker](check.md#calls-that-bypass-it) and the handle still looks alive.";
+        UNKNOWN_HANDLE = ERROR "unknown-handle"
+            "A handle comes from OpenCL. The call does not reach the driver. It is only a warning if the handle points \
+             to what looks like a live object, or is of an extension's type.";
+        WRONG_HANDLE_TYPE = ERROR "wrong-handle-type"
+            "A handle has the type of its parameter. The call does not reach the driver.";
+        RELEASED_BUT_KEPT = WARNING "released-but-kept"
+            "A handle is not used after its last release, even if another object still keeps it alive.";
+        UNOWNED_RELEASE = ERROR "unowned-release"
+            "Only a reference from creating or retaining is released, and not a handle that a query has given.";
+        CONTEXT_MISMATCH = ERROR "context-mismatch"
+            "The objects of a call belong to one context. For programs that are compiled or linked together it is only \
+             a warning.";
+        FOREIGN_DEVICE = ERROR "foreign-device"
+            "A device is one of the context's.";
     }
     "Arguments" {
-        NULL_POINTER = ERROR "null-pointer" "A pointer that a command reads, or an array with a count, is not null.";
-        EMPTY_ARRAY = ERROR "empty-array" "An array that needs elements has some.";
-        ARRAY_WITHOUT_COUNT = ERROR "array-without-count" "An array of handles, or room for a list, is null if its count is zero.";
-        DATA_WITHOUT_CALLBACK = ERROR "data-without-callback" "User data goes with a callback.";
-        REPLY_TOO_SMALL = ERROR "reply-too-small" "The room for a reply holds the value, or all of a program's kernels.";
-        HOST_POINTER = ERROR "host-pointer" "A host pointer is given exactly if a flag uses or copies it.";
-        UNKNOWN_VALUE = WARNING "unknown-value" "A value, a flag or a key is one of its group. It may be a newer driver's.";
-        REPEATED_PROPERTY = ERROR "repeated-property" "A property list has each key once.";
-        MISSING_PROPERTY = ERROR "missing-property" "A property list has the keys that it needs.";
-        TOO_NEW = ERROR "too-new" "A command is no newer than the platform.";
-        MISSING_EXTENSION = ERROR "missing-extension" "The device has a command's extension. It is only a warning if the driver has given out the function all the same.";
-        REFUSED = WARNING "refused" "A call or a command does not fail. This is each failure that no other rule explains, but for one that only answers a question.";
+        NULL_POINTER = ERROR "null-pointer"
+            "A pointer that a command reads, or an array with a count, is not null.";
+        EMPTY_ARRAY = ERROR "empty-array"
+            "An array that needs elements has some.";
+        ARRAY_WITHOUT_COUNT = ERROR "array-without-count"
+            "An array of handles, or room for a list, is null if its count is zero.";
+        DATA_WITHOUT_CALLBACK = ERROR "data-without-callback"
+            "User data goes with a callback.";
+        REPLY_TOO_SMALL = ERROR "reply-too-small"
+            "The room for a reply holds the value, or all of a program's kernels.";
+        HOST_POINTER = ERROR "host-pointer"
+            "A host pointer is given exactly if a flag uses or copies it.";
+        UNKNOWN_VALUE = WARNING "unknown-value"
+            "A value, a flag or a key is one of its group. It may be a newer driver's.";
+        REPEATED_PROPERTY = ERROR "repeated-property"
+            "A property list has each key once.";
+        MISSING_PROPERTY = ERROR "missing-property"
+            "A property list has the keys that it needs.";
+        TOO_NEW = ERROR "too-new"
+            "A command is no newer than the platform.";
+        MISSING_EXTENSION = ERROR "missing-extension"
+            "The device has a command's extension. It is only a warning if the driver has given out the function all \
+             the same.";
+        REFUSED = WARNING "refused"
+            "A call or a command does not fail. This is each failure that no other rule explains, but for one that \
+             only answers a question.";
     }
     "Memory" {
-        WRONG_MEMORY_KIND = ERROR "wrong-memory-kind" "A command gets the kind of memory object that it is for: a buffer, an image, or a buffer that is no sub-buffer.";
-        OUT_OF_RANGE = ERROR "out-of-range" "A range lies within its buffer, image or allocation.";
-        EMPTY_REGION = ERROR "empty-region" "A region or a sub-buffer has at least one element in each dimension.";
-        BAD_PITCH = ERROR "bad-pitch" "A pitch holds a row or a slice.";
-        COPY_OVERLAP = ERROR "copy-overlap" "The source and the destination of a copy do not overlap.";
-        FORMAT_MISMATCH = ERROR "format-mismatch" "The images of a copy have one format.";
-        MISALIGNED_SUB_BUFFER = ERROR "misaligned-sub-buffer" "A sub-buffer starts at a multiple of the device's alignment.";
-        INHERITED_ACCESS = ERROR "inherited-access" "A sub-buffer, or an image of another object, has no right that its source lacks.";
-        IMAGE_SIZE = ERROR "image-size" "An image's dimensions are not zero, and fit some device.";
-        IMAGE_FORMAT = ERROR "image-format" "Some device supports an image's format.";
-        SAMPLER_MODES = WARNING "sampler-modes" "A sampler that repeats has normalized coordinates. Otherwise what a kernel reads through it is undefined.";
-        SVM_FLAGS = ERROR "svm-flags" "Some device has the kind of shared virtual memory that is asked for, and atomics go with fine grain.";
-        NOT_MAPPED = ERROR "not-mapped" "What is unmapped was mapped from that object.";
-        MAP_OVERLAP = ERROR "map-overlap" "Two mappings for writing do not overlap. For shared virtual memory it is only a warning.";
-        BAD_FREE = ERROR "bad-free" "What is freed is a live allocation.";
+        WRONG_MEMORY_KIND = ERROR "wrong-memory-kind"
+            "A command gets the kind of memory object that it is for: a buffer, an image, or a buffer that is no \
+             sub-buffer.";
+        OUT_OF_RANGE = ERROR "out-of-range"
+            "A range lies within its buffer, image or allocation.";
+        EMPTY_REGION = ERROR "empty-region"
+            "A region or a sub-buffer has at least one element in each dimension.";
+        BAD_PITCH = ERROR "bad-pitch"
+            "A pitch holds a row or a slice.";
+        COPY_OVERLAP = ERROR "copy-overlap"
+            "The source and the destination of a copy do not overlap.";
+        FORMAT_MISMATCH = ERROR "format-mismatch"
+            "The images of a copy have one format.";
+        MISALIGNED_SUB_BUFFER = ERROR "misaligned-sub-buffer"
+            "A sub-buffer starts at a multiple of the device's alignment.";
+        INHERITED_ACCESS = ERROR "inherited-access"
+            "A sub-buffer, or an image of another object, has no right that its source lacks.";
+        IMAGE_SIZE = ERROR "image-size"
+            "An image's dimensions are not zero, and fit some device.";
+        IMAGE_FORMAT = ERROR "image-format"
+            "Some device supports an image's format.";
+        SAMPLER_MODES = WARNING "sampler-modes"
+            "A sampler that repeats has normalized coordinates. Otherwise what a kernel reads through it is \
+             undefined.";
+        SVM_FLAGS = ERROR "svm-flags"
+            "Some device has the kind of shared virtual memory that is asked for, and atomics go with fine grain.";
+        NOT_MAPPED = ERROR "not-mapped"
+            "What is unmapped was mapped from that object.";
+        MAP_OVERLAP = ERROR "map-overlap"
+            "Two mappings for writing do not overlap. For shared virtual memory it is only a warning.";
+        BAD_FREE = ERROR "bad-free"
+            "What is freed is a live allocation.";
     }
     "Queues, events and semaphores" {
-        QUEUE_PROPERTIES = ERROR "queue-properties" "The device supports a queue's properties.";
-        NOT_A_USER_EVENT = ERROR "not-a-user-event" "Only a user event has its status set.";
-        BAD_EVENT_STATUS = ERROR "bad-event-status" "A user event is set to `CL_COMPLETE` or to an error.";
-        STATUS_SET_TWICE = ERROR "status-set-twice" "A user event is set once.";
-        NOT_PROFILED = ERROR "not-profiled" "Times are asked of a command whose queue profiles.";
-        SEMAPHORE_DEVICES = ERROR "semaphore-devices" "A semaphore is for exactly one device, from revision 1.0 of its extension on.";
-        SIGNALLED_TWICE = WARNING "signalled-twice" "A binary semaphore is waited for between two signals.";
+        QUEUE_PROPERTIES = ERROR "queue-properties"
+            "The device supports a queue's properties.";
+        NOT_A_USER_EVENT = ERROR "not-a-user-event"
+            "Only a user event has its status set.";
+        BAD_EVENT_STATUS = ERROR "bad-event-status"
+            "A user event is set to `CL_COMPLETE` or to an error.";
+        STATUS_SET_TWICE = ERROR "status-set-twice"
+            "A user event is set once.";
+        NOT_PROFILED = ERROR "not-profiled"
+            "Times are asked of a command whose queue profiles.";
+        SEMAPHORE_DEVICES = ERROR "semaphore-devices"
+            "A semaphore is for exactly one device, from revision 1.0 of its extension on.";
+        SIGNALLED_TWICE = WARNING "signalled-twice"
+            "A binary semaphore is waited for between two signals.";
     }
     "Programs and kernels" {
-        BUILD_FAILED = ERROR "build-failed" "A program builds. The finding has the log, and so comes after the call.";
-        PROGRAM_IN_USE = ERROR "program-in-use" "A program is not built again while it has kernels.";
-        NOT_BUILDABLE = ERROR "not-buildable" "What is built or compiled comes from source, IL or a binary, and what is linked was compiled. It is only a warning if none was.";
-        NOT_BUILT = ERROR "not-built" "A kernel comes from a program that is built for the device.";
-        NO_SUCH_KERNEL = ERROR "no-such-kernel" "A program has the kernel that is asked for.";
-        ARGUMENT_INDEX = ERROR "argument-index" "A kernel has the argument that is set.";
-        ARGUMENT_SIZE = ERROR "argument-size" "An argument has the size of its parameter.";
-        ARGUMENT_KIND = ERROR "argument-kind" "An argument suits its parameter's address space and type.";
-        ARGUMENT_ACCESS = ERROR "argument-access" "An image allows the access that its parameter declares.";
-        UNSET_ARGUMENT = ERROR "unset-argument" "Each argument is set before a launch.";
-        RELEASED_ARGUMENT = ERROR "released-argument" "An argument is still alive at the launch. A kernel holds no reference to it.";
-        WORK_DIMENSIONS = ERROR "work-dimensions" "A launch has no more dimensions than the device.";
-        GLOBAL_SIZE = ERROR "global-size" "The global size and its offset fit a `size_t` of the device. Before OpenCL 2.1 the size is not zero.";
-        INDIVISIBLE_SIZE = ERROR "indivisible-size" "The local size divides the global size, unless work-groups may differ in size.";
-        GROUP_SIZE = ERROR "group-size" "A work-group is not empty, and no larger than the kernel's limit.";
-        GROUP_DIMENSION = ERROR "group-dimension" "No dimension of a work-group exceeds the device's limit.";
-        REQUIRED_GROUP_SIZE = ERROR "required-group-size" "The local size is the one that the kernel requires.";
-        LOCAL_MEMORY = ERROR "local-memory" "A kernel's own local arrays and its local arguments fit the device's local memory.";
+        BUILD_FAILED = ERROR "build-failed"
+            "A program builds. The finding has the log, and so comes after the call.";
+        PROGRAM_IN_USE = ERROR "program-in-use"
+            "A program is not built again while it has kernels.";
+        NOT_BUILDABLE = ERROR "not-buildable"
+            "What is built or compiled comes from source, IL or a binary, and what is linked was compiled. It is only \
+             a warning if none was.";
+        NOT_BUILT = ERROR "not-built"
+            "A kernel comes from a program that is built for the device.";
+        NO_SUCH_KERNEL = ERROR "no-such-kernel"
+            "A program has the kernel that is asked for.";
+        ARGUMENT_INDEX = ERROR "argument-index"
+            "A kernel has the argument that is set.";
+        ARGUMENT_SIZE = ERROR "argument-size"
+            "An argument has the size of its parameter.";
+        ARGUMENT_KIND = ERROR "argument-kind"
+            "An argument suits its parameter's address space and type.";
+        ARGUMENT_ACCESS = ERROR "argument-access"
+            "An image allows the access that its parameter declares.";
+        UNSET_ARGUMENT = ERROR "unset-argument"
+            "Each argument is set before a launch.";
+        RELEASED_ARGUMENT = ERROR "released-argument"
+            "An argument is still alive at the launch. A kernel holds no reference to it.";
+        WORK_DIMENSIONS = ERROR "work-dimensions"
+            "A launch has no more dimensions than the device.";
+        GLOBAL_SIZE = ERROR "global-size"
+            "The global size and its offset fit a `size_t` of the device. Before OpenCL 2.1 the size is not zero.";
+        INDIVISIBLE_SIZE = ERROR "indivisible-size"
+            "The local size divides the global size, unless work-groups may differ in size.";
+        GROUP_SIZE = ERROR "group-size"
+            "A work-group is not empty, and no larger than the kernel's limit.";
+        GROUP_DIMENSION = ERROR "group-dimension"
+            "No dimension of a work-group exceeds the device's limit.";
+        REQUIRED_GROUP_SIZE = ERROR "required-group-size"
+            "The local size is the one that the kernel requires.";
+        LOCAL_MEMORY = ERROR "local-memory"
+            "A kernel's own local arrays and its local arguments fit the device's local memory.";
     }
     "What no driver reports" {
-        RACE = ERROR "race" "Something orders two commands that touch the same memory, if one of them writes. It is only a warning if one is a kernel, which need not use its argument.";
-        HOST_MEMORY_CHANGED = ERROR "host-memory-changed" "Host memory stays as it is until the transfer that reads it is known to have ended. It is only a warning if a user event held the transfer up, or a kernel may have made the change.";
-        MAPPED_MEMORY = ERROR "mapped-memory" "No command uses memory that is mapped for writing, or writes to memory that is mapped. It is only a warning where `race` would be one.";
-        NEVER_UNMAPPED = WARNING "never-unmapped" "Each mapping is unmapped.";
-        SHARED_KERNEL = ERROR "shared-kernel" "One thread at a time sets a kernel's arguments. It is only a warning if the calls do not overlap, but one thread replaces what another was about to launch.";
-        ENDLESS_WAIT = ERROR "endless-wait" "What a call waits for can happen. It is only a warning if another thread or a callback may still set the event or signal the semaphore.";
-        LEAK = WARNING "leak" "Each object is released, and each allocation freed.";
+        RACE = ERROR "race"
+            "Something orders two commands that touch the same memory, if one of them writes. It is only a warning if \
+             one is a kernel, which need not use its argument.";
+        HOST_MEMORY_CHANGED = ERROR "host-memory-changed"
+            "Host memory stays as it is until the transfer that reads it is known to have ended. It is only a warning \
+             if a user event held the transfer up, or a kernel may have made the change.";
+        MAPPED_MEMORY = ERROR "mapped-memory"
+            "No command uses memory that is mapped for writing, or writes to memory that is mapped. It is only a \
+             warning where `race` would be one.";
+        NEVER_UNMAPPED = WARNING "never-unmapped"
+            "Each mapping is unmapped.";
+        SHARED_KERNEL = ERROR "shared-kernel"
+            "One thread at a time sets a kernel's arguments. It is only a warning if the calls do not overlap, but one \
+             thread replaces what another was about to launch.";
+        ENDLESS_WAIT = ERROR "endless-wait"
+            "What a call waits for can happen. It is only a warning if another thread or a callback may still set the \
+             event or signal the semaphore.";
+        LEAK = WARNING "leak"
+            "Each object is released, and each allocation freed.";
     }
 }

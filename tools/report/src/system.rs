@@ -1,8 +1,8 @@
-//! Writes to a file in such a way that the program does not notice.
+//! File operations for a layer, which must not disturb the program with signals or through its file descriptors.
 
 pub use platform::{FileIdentity, identity, private_file_options, standard_error, write};
 
-/// Says something on standard error, if there is one.
+/// Writes `message` to standard error, if that is open.
 pub fn print_error(message: &str) {
     _ = standard_error().and_then(|file| write(&file, message.as_bytes()));
 }
@@ -19,10 +19,10 @@ mod platform {
         time::SystemTime,
     };
 
-    /// The device, the inode and the time of creation, since a deleted file's inode is used again.
+    /// What tells one file from another: its device, its inode, and its time of creation, since inodes are reused.
     pub type FileIdentity = (u64, u64, Option<SystemTime>);
 
-    /// What a descriptor stands for now, unless the program has closed it.
+    /// Which file a descriptor refers to now. None if the program has closed it.
     pub fn identity(file: &File) -> Option<FileIdentity> {
         file.metadata().ok().map(|facts| (facts.dev(), facts.ino(), facts.created().ok()))
     }
@@ -36,7 +36,7 @@ mod platform {
         io::stderr().as_fd().try_clone_to_owned().map(File::from)
     }
 
-    /// It waits for a slow reader, even if the program has made the file non-blocking.
+    /// Writes all of `bytes`. It waits for a slow reader, even if the program has made the file non-blocking.
     pub fn write(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
         without_signals(|| {
             while !bytes.is_empty() {
@@ -63,7 +63,7 @@ mod platform {
         })
     }
 
-    /// Writes without the signals of a closed pipe and of a file that is too large, which end most programs.
+    /// Runs `write`, and discards the signals for a closed pipe and a file that is too large, which end most programs.
     fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         use std::mem::{MaybeUninit, zeroed};
         let set_of = |signals: &[i32]| unsafe {
@@ -92,7 +92,7 @@ mod platform {
     }
 }
 
-/// A program there cannot close the handles that it does not know.
+/// On Windows a program cannot close handles that it does not know of, so no precautions are needed.
 #[cfg(windows)]
 mod platform {
     use std::{
@@ -101,6 +101,7 @@ mod platform {
         os::windows::io::AsHandle,
     };
 
+    /// Nothing, since a handle always refers to the file that it was opened for.
     pub type FileIdentity = ();
 
     pub fn identity(_: &File) -> Option<FileIdentity> {

@@ -1,4 +1,4 @@
-//! Values as text for people.
+//! Formats a `Value` as text for people to read.
 
 use crate::Value;
 use clbind_observe::memory::word;
@@ -8,7 +8,7 @@ const MAX_ELEMENTS: usize = 16;
 const MAX_CHARACTERS: usize = 120;
 const MAX_BYTES: usize = 32;
 
-/// Appends values to a line. It avoids the formatting of std for the common ones, which costs several times as much.
+/// Appends values to a line. For the common ones it avoids `std::fmt`, which costs several times as much.
 pub struct Printer<'a> {
     pub out: &'a mut String,
     /// Whether long arrays and strings are written whole.
@@ -21,7 +21,7 @@ impl Printer<'_> {
         self.out.push_str(itoa::Buffer::new().format(number));
     }
 
-    /// `number` divided by `UNIT`, which is a power of ten, with all its places.
+    /// Appends `number / UNIT` with all its decimal places. `UNIT` is a power of ten.
     #[inline]
     pub fn decimal<const UNIT: u64>(&mut self, number: u64) {
         self.number(number / UNIT);
@@ -72,7 +72,7 @@ impl Printer<'_> {
         }
     }
 
-    /// The comma before an item, unless `earlier` says that it is the first.
+    /// Appends the comma before an item, if there are any `earlier` items.
     #[inline]
     pub fn separate(&mut self, earlier: usize) {
         if earlier > 0 {
@@ -109,7 +109,7 @@ impl Printer<'_> {
         }
     }
 
-    /// As one number if they have the size of one, and otherwise byte by byte.
+    /// Appends untyped bytes: as one number if they have the size of one, and otherwise byte by byte.
     fn bytes(&mut self, first: &[u8], size: u64) {
         if matches!(size, 1 | 2 | 4 | 8) {
             return self.displayed(format_args!("<{:#x}>", word(first)));
@@ -121,7 +121,7 @@ impl Printer<'_> {
     }
 }
 
-/// It is cut, and uncut with `{:#}`.
+/// Long arrays and strings are truncated, unless the format is `{:#}`.
 impl Display for Value<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = String::new();

@@ -16,12 +16,13 @@ pub enum Value<'a> {
     Signed(i64),
     Float(f32),
     Double(f64),
+    /// A constant or a set of flags, shown by name.
     Named(Name),
     Version(Version),
     /// A pointer, or a handle of no known object.
     Address(u64),
     Object(&'a Object),
-    /// A string, and whether it goes on after these bytes.
+    /// A string, and whether it was truncated.
     Text {
         bytes: &'a [u8],
         is_cut: bool,
@@ -37,14 +38,14 @@ pub enum Value<'a> {
         count: u64,
     },
     Struct(Vec<(&'static str, Self)>),
-    /// A property list, up to any key that is unknown, since the value of that may have any length.
+    /// A property list. It stops at the first unknown key, whose value could have any length.
     Properties {
         known: Vec<(&'static str, Self)>,
         unknown_key: Option<u64>,
     },
 }
 
-/// The position and the name of each parameter that is shown, which is all but the place for the status.
+/// The position and the name of each parameter that is shown, which is all but `errcode_ret`.
 pub fn shown_parameters(
     call: &ObservedCall<'_>,
 ) -> impl Iterator<Item = (usize, &'static str)> + use<> {
@@ -85,7 +86,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A value that fits a word.
+    /// Decodes a number, a handle or a pointer.
     #[inline]
     pub fn scalar(shape: &Shape, word: u64, objects: &'a ObjectTable) -> Self {
         let object = match shape.kind {
@@ -106,7 +107,7 @@ impl<'a> Value<'a> {
         Self::Text { bytes: &text.bytes, is_cut: text.is_cut }
     }
 
-    /// The one value that has these `bytes`.
+    /// Decodes one value of this `shape` from its `bytes`.
     fn stored(shape: &Shape, bytes: &'a [u8], objects: &'a ObjectTable) -> Self {
         match shape.kind {
             Kind::Array(element) => {
@@ -123,7 +124,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// An array of `count` elements, of which `bytes` has the first. One of characters is a string.
+    /// Decodes an array of `count` elements, whose start is in `bytes`. An array of characters becomes a string.
     fn array(element: &Shape, bytes: &'a [u8], count: u64, objects: &'a ObjectTable) -> Self {
         if let Kind::Character = element.kind {
             return Self::Text {
@@ -138,14 +139,15 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// Bytes of no known type, such as a kernel's argument. They are an object if they are its handle.
+    /// Decodes bytes of no known type, such as a kernel's argument. If they equal a live handle, they are shown as that
+    /// object.
     fn untyped(first: &'a [u8], size: u64, objects: &'a ObjectTable) -> Self {
         let handle = (size == size_of::<usize>() as u64).then(|| word(first));
         let object = handle.and_then(|handle| objects.find_usable(handle));
         object.map_or(Self::Bytes { first, size }, |object| Self::Object(object))
     }
 
-    /// The reply to a query. One whose size does not fit its type stays bytes.
+    /// Decodes the reply to a query. If its size does not fit its type, it is shown as bytes.
     fn reply(
         answer: Option<&Answer>,
         bytes: &'a [u8],
@@ -166,7 +168,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// A property list whose words have this `shape`.
+    /// Decodes a property list whose elements have this `shape`.
     fn properties(
         keys: &[Property],
         shape: &Shape,

@@ -1,16 +1,18 @@
-//! The command types of the waits and signals, which the driver does not know.
+//! Answers `CL_EVENT_COMMAND_TYPE` for the events of waits and signals. The driver would report the command that
+//! emulates them.
 
 use clbind::sys::{cl_command_type, cl_event};
 use clbind_observe::References;
 use std::{cell::Cell, sync::Mutex};
 
-/// Each type is kept for as long as the program has a reference to its event. After that the driver may use the
-/// handle for another.
+/// The command type of each event of a wait or a signal. An entry lasts while the program has a reference to the event,
+/// since the driver may reuse the handle after that.
 #[derive(Default)]
 pub struct CommandTypes(Mutex<References<usize, cl_command_type>>);
 
 thread_local! {
-    /// The event whose callback is running on this thread. The program may have released it, and still ask.
+    /// The event whose callback is running on this thread, with its type. The callback may query an event that the
+    /// program has released.
     static CALLED_BACK: Cell<Option<(cl_event, cl_command_type)>> = const { Cell::new(None) };
 }
 
@@ -18,7 +20,7 @@ fn of_callback(event: cl_event) -> Option<cl_command_type> {
     CALLED_BACK.get().filter(|(own, _)| *own == event).map(|(_, kind)| kind)
 }
 
-/// Runs a callback of `event`, which is of this `kind`.
+/// Runs a callback of `event`, during which the event's type is known to be `kind`.
 pub fn in_callback(event: cl_event, kind: cl_command_type, callback: impl FnOnce()) {
     let outer = CALLED_BACK.replace(Some((event, kind)));
     callback();

@@ -1,15 +1,17 @@
-//! The devices of each context. PoCL names their parent in the place of sub-devices, so they are noted at its creation.
+//! Tracks the devices of each context. For a context of sub-devices PoCL reports their parent, so the real ones are
+//! noted when it is created.
 
 use crate::event::Driver;
 use clbind::{Result, core_api::info, sys::*};
 use std::{collections::HashMap, sync::Mutex};
 
-/// It has only the contexts whose devices the driver misreports. An entry goes when a new context gets its handle.
+/// The real devices of each context for which the driver reports others. An entry is removed when a new context gets
+/// its handle.
 #[derive(Default)]
 pub struct Contexts(Mutex<HashMap<cl_context, Vec<cl_device_id>>>);
 
 impl Contexts {
-    /// `given` is empty if the driver has chosen the devices.
+    /// Notes a new context and the devices that it was `given`. There are none if the driver has chosen them.
     pub unsafe fn created(&self, cl: Driver, context: cl_context, given: &[cl_device_id]) {
         let is_misreported = !given.is_empty()
             && unsafe { cl.get_context_info(context, info::ContextDevices) }

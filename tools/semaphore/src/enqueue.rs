@@ -8,7 +8,8 @@ use crate::{
 use clbind::{core_api::info, sys::*};
 use std::{slice, sync::Arc};
 
-/// The arguments as the program gave them. Binary semaphores have no use for the payloads.
+/// The arguments of a semaphore wait or signal, as the program gave them. The payloads are left out, since binary
+/// semaphores ignore them.
 #[derive(Clone, Copy)]
 pub struct SemaphoreCommand {
     pub kind: cl_command_type,
@@ -18,7 +19,8 @@ pub struct SemaphoreCommand {
 }
 
 impl SemaphoreCommand {
-    /// No semaphore changes until the driver has taken the command, so a failure leaves nothing to undo.
+    /// Checks and enqueues the command, and returns its event. No semaphore changes until the driver has accepted the
+    /// command, so a failure leaves nothing to undo.
     pub unsafe fn run(
         self,
         cl: Driver,

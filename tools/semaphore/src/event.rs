@@ -1,4 +1,4 @@
-//! The driver's events, owned.
+//! Wrappers that own a reference to one of the driver's events.
 
 use clbind::{
     Result,
@@ -6,6 +6,7 @@ use clbind::{
     sys::*,
 };
 
+/// The core functions of the next layer or of the driver.
 pub type Driver = &'static Functions;
 
 /// One reference to a live event.
@@ -14,16 +15,16 @@ pub struct Event {
     handle: cl_event,
 }
 
-/// A gate is a user event that holds a wait up. One that is dropped unopened fails, so that nothing waits for
-/// ever.
+/// A user event that holds up a semaphore wait until its signal has ended. Dropping it sets the event's status. That is
+/// an error unless `end` gave another, so that nothing waits for ever.
 pub struct Gate {
     event: Event,
     status: cl_int,
 }
 
 impl Event {
-    /// Enqueues a command that has no effect. A marker would not do: in an out-of-order queue PoCL's waits for
-    /// all before it, whatever its wait list.
+    /// Enqueues a command that has no effect and waits for `after`. A marker would not do: in an out-of-order queue,
+    /// PoCL makes a marker wait for all earlier commands, whatever its wait list.
     pub unsafe fn enqueue_no_op(
         cl: Driver,
         context: cl_context,
@@ -40,18 +41,19 @@ impl Event {
         }
     }
 
-    /// A further reference, for the program.
+    /// Retains the event for the program, and returns its handle.
     pub fn share(&self) -> Result<cl_event> {
         unsafe { self.cl.retain_event(self.handle) }.map(|()| self.handle)
     }
 
+    /// The execution status, or the error of the query.
     pub fn status(&self) -> cl_int {
         unsafe { self.cl.get_event_info(self.handle, info::EventCommandExecutionStatus) }
             .unwrap_or_else(cl_int::from)
     }
 
-    /// Has the driver give `ended` the status when the command has ended. It may hold its own locks then, so `ended`
-    /// must not call it.
+    /// Has the driver call `ended` with the status when the command has ended. `ended` must not call the driver, which
+    /// may hold its own locks then.
     pub fn on_end(&self, ended: impl FnOnce(cl_int) + Send + 'static) -> Result<()> {
         let ended = move |_, status| ended(status);
         unsafe { self.cl.set_event_callback_closure(self.handle, CL_COMPLETE, ended) }
@@ -74,6 +76,7 @@ impl Gate {
         self.event.handle
     }
 
+    /// Sets the user event to `status`.
     pub fn end(mut self, status: cl_int) {
         self.status = status;
     }

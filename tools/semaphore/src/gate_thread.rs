@@ -1,8 +1,8 @@
-//! Opens each gate when its signal has ended, on a thread of our own.
+//! Opens the gate of each semaphore wait when its signal has ended, on a thread of our own.
 //!
-//! The driver's callback cannot do that, because rusticl holds the event's lock in it. Nor is it enough to learn of a
-//! failure: PoCL gives the callback `CL_COMPLETE` and only the query an error, Intel's runtime does the opposite, and
-//! rusticl 22.3 does not call back at all.
+//! The signal's callback cannot set the gate's user event, because rusticl holds the event's lock during a callback.
+//! Nor does a callback reliably report a failure: PoCL gives it `CL_COMPLETE` and only the query an error, Intel's
+//! runtime does the opposite, and rusticl 22.3 does not call back at all. So the thread also polls.
 
 use crate::event::{Event, Gate};
 use clbind::sys::{CL_COMPLETE, CL_OUT_OF_RESOURCES, cl_int};
@@ -13,23 +13,26 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// How often the signals are asked whether they have failed without a callback.
+/// How often the signals are polled, to find those that have failed without a callback.
 const POLL: Duration = Duration::from_millis(50);
-/// The limit is for a program that exits from a callback which the thread is running.
+/// How long `stop` waits for the thread. It needs a limit, since the program may exit from a callback that runs on that
+/// thread.
 const MAX_WAIT_AT_END: Duration = Duration::from_secs(1);
 
+/// The thread that opens gates, and its list of work. The thread starts on demand.
 #[derive(Default)]
 pub struct GateThread {
     state: Mutex<ThreadState>,
     changed: Condvar,
 }
 
+/// What the thread shares with its callers, under one lock.
 #[derive(Default)]
 struct ThreadState {
     /// The signals that have not ended, each with its gate and under a number that is never reused.
     pending: HashMap<u64, (Arc<Event>, Gate)>,
     next_number: u64,
-    /// The numbers that have ended, each with the status that it was reported with.
+    /// The numbers of the signals that have ended, each with the status that was reported.
     ended: Vec<(u64, cl_int)>,
     /// The last thread that was started. It runs only while there is work.
     thread: Option<JoinHandle<()>>,
@@ -69,7 +72,7 @@ impl GateThread {
         self.changed.notify_one();
     }
 
-    /// It holds no lock while it calls the driver, which may call the program.
+    /// The thread's loop. It holds no lock while it calls the driver, which may call back into the program.
     fn run(&'static self) {
         let mut next_poll = Instant::now() + POLL;
         loop {
@@ -105,7 +108,8 @@ impl GateThread {
         }
     }
 
-    /// Lets the thread finish what has ended, so that it is not inside the driver when that is unloaded.
+    /// Lets the thread open the gates whose signals have ended, and waits for it to exit. It must not be inside the
+    /// driver when that is unloaded.
     pub fn stop(&self) {
         let deadline = Instant::now() + MAX_WAIT_AT_END;
         while Instant::now() < deadline {

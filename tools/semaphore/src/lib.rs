@@ -29,10 +29,12 @@ use std::{
     slice,
 };
 
+/// The callback through which a context reports errors.
 type ContextCallback = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 const ADDED: Change = Change::Add(NAME, Version { major: 1, minor: 0, patch: 0 });
 
+/// The layer that adds `cl_khr_semaphore`.
 struct SemaphoreLayer {
     cl: Driver,
     semaphores: Semaphores,
@@ -54,6 +56,7 @@ fn status(outcome: Result<(), cl_int>) -> cl_int {
 }
 
 impl SemaphoreLayer {
+    /// Enqueues a wait or a signal, and gives the program its event if it asks for one.
     unsafe fn enqueue(&self, command: SemaphoreCommand, event_ret: *mut cl_event) -> cl_int {
         status(unsafe { command.run(self.cl, &self.semaphores, self.gate_thread) }.and_then(
             |event| {

@@ -7,19 +7,22 @@ use std::{
     sync::{Arc, Mutex, MutexGuard},
 };
 
-/// The driver is never called under its lock: the driver may hold one of its own in a callback that uses the semaphore.
+/// The signals and waits that are enqueued for one semaphore. The driver is never called under this lock, since it may
+/// hold a lock of its own in a callback that uses the semaphore.
 #[derive(Default)]
 pub struct Pairing(Mutex<Commands>);
 
-/// A signal and a wait are paired as soon as both are there, so `signals` or `waits` is always empty.
+/// The unpaired signals and waits, and the pairs. They are paired as soon as possible, so `signals` or `waits` is
+/// always empty.
 #[derive(Default)]
 struct Commands {
     signals: VecDeque<Arc<Event>>,
     waits: VecDeque<(Arc<Event>, Gate)>,
-    /// A pair is kept at least until its wait has ended, for the query of the payload.
+    /// A pair is kept at least until its wait has ended, to answer `CL_SEMAPHORE_PAYLOAD_KHR`.
     pairs: VecDeque<Pair>,
 }
 
+/// The events of a signal and of the wait that consumes it.
 #[derive(Clone)]
 struct Pair {
     signal: Arc<Event>,
@@ -34,11 +37,12 @@ impl Pairing {
         self.0.lock().unwrap()
     }
 
+    /// Adds a signal. If a wait is unpaired, returns the signal with that wait's gate.
     pub fn add_signal(&self, signal: Arc<Event>) -> Option<SignalAndGate> {
         self.add(|commands| commands.signals.push_back(signal))
     }
 
-    /// `wait` is held up by `gate`.
+    /// Adds a wait that `gate` holds up. If a signal is unpaired, returns that signal with the gate.
     pub fn add_wait(&self, wait: Arc<Event>, gate: Gate) -> Option<SignalAndGate> {
         self.add(|commands| commands.waits.push_back((wait, gate)))
     }

@@ -8,6 +8,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+/// An emulated binary semaphore.
 pub struct Semaphore {
     cl: Driver,
     /// The semaphore holds a reference to it.
@@ -17,7 +18,8 @@ pub struct Semaphore {
     pub pairing: Pairing,
 }
 
-/// Each with its reference count. A handle is a number that is not used again, so a stale one is an error.
+/// The live semaphores and their reference counts. A handle is a serial number that is never reused, so a stale one is
+/// always detected.
 #[derive(Default)]
 pub struct Semaphores {
     live: Mutex<References<usize, Arc<Semaphore>>>,
@@ -25,6 +27,7 @@ pub struct Semaphores {
 }
 
 impl Semaphores {
+    /// Creates a semaphore in a context that has these `devices`, from the property `list`.
     pub unsafe fn create(
         &self,
         cl: Driver,
@@ -60,7 +63,8 @@ impl Semaphores {
         }
     }
 
-    /// Commands that are paired need nothing of the semaphore, so it can go with its last reference.
+    /// Releases a reference. The last one destroys the semaphore at once, since commands that are paired do not need
+    /// it.
     pub fn release(&self, handle: cl_semaphore_khr) -> cl_int {
         // It is dropped outside the lock: that calls the driver, which may call back into the program.
         let released = self.live.lock().unwrap().release(handle.as_raw().addr());

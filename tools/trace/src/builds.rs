@@ -34,13 +34,13 @@ pub struct Builds {
     cl: core_api::Functions,
     next: Next,
     folder: Option<PathBuf>,
-    /// The programs, by number, whose builds went on after the call had returned.
+    /// The serial numbers of the programs whose builds were still running when the call returned.
     running: PerProcess<BTreeSet<u64>>,
-    /// Whether there have been any.
+    /// Whether `running` has ever had an entry. It saves most calls the lock.
     may_be_running: AtomicBool,
 }
 
-/// What the log says about a build: that it has failed, or that a file could not be saved.
+/// A message for the log: that a build has failed, or that a file could not be saved.
 pub enum BuildMessage<'a> {
     Failed { program: &'a Object, device: String, log: String },
     Unsaved(String),
@@ -58,14 +58,14 @@ impl Builds {
         }
     }
 
-    /// The commands that build are those that block unless they are given a callback.
+    /// Whether `command` builds, compiles or links. Only those commands block unless they are given a callback.
     #[inline]
     pub fn is_build(command: &Command) -> bool {
         matches!(command.effects.blocks, Blocking::Without { .. })
     }
 
-    /// The source is saved before the build, which may crash the compiler. A build that went on in the background
-    /// is looked at when the program is next used.
+    /// Runs before each call. It saves the source before a build, which may crash the compiler. If the call uses a
+    /// program that was building in the background, it collects that build's logs.
     #[inline]
     pub unsafe fn before(
         &self,
@@ -89,6 +89,7 @@ impl Builds {
         }
     }
 
+    /// Runs after each call, and collects the logs of a build.
     #[inline]
     pub unsafe fn after(
         &self,
@@ -112,6 +113,7 @@ impl Builds {
         unsafe { self.collect_logs(&program, &report) };
     }
 
+    /// Saves the options and the source or IL of a build, if the user has asked for that.
     unsafe fn save_inputs(
         &self,
         program: &Object,
@@ -137,6 +139,7 @@ impl Builds {
         }
     }
 
+    /// Reports a failed build and saves the logs. If the build is still running, it notes the program for later.
     unsafe fn collect_logs(&self, program: &Object, report: &dyn Fn(BuildMessage<'_>)) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
@@ -177,7 +180,7 @@ impl Builds {
     }
 }
 
-/// Only a program that is known to be alive may be asked.
+/// The program with this handle, if it is known to be alive and so may be queried.
 fn live_program(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
     observer.objects().find_usable(handle).filter(|object| object.key.0 == PROGRAM).cloned()
 }

@@ -1,4 +1,4 @@
-//! Which calls are shown.
+//! Decides which calls the tracer shows.
 
 use clbind::{layer::description::Command, sys::cl_icd_dispatch};
 use clbind_report::settings::TraceSettings;
@@ -6,13 +6,17 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use wildmatch::WildMatch;
 
 const SLOTS: usize = size_of::<cl_icd_dispatch>() / size_of::<usize>();
+/// In `cached_matches`, for a command that has not been tested yet. The other values are 0 and 1.
 const UNKNOWN: u8 = 2;
 
+/// The user's choice of calls to show.
 pub struct Filter {
     patterns: Vec<WildMatch>,
-    /// Whether the command of each slot matches. Racing threads store the same, and a forked child needs no lock.
+    /// Whether the patterns match, for each slot of the dispatch table. It has no lock, which a forked child could find
+    /// held. Racing threads store the same value.
     cached_matches: [AtomicU8; SLOTS],
     pub only_failures: bool,
+    /// Whether a call gets a line when it starts, as well as when it returns.
     pub shows_starts: bool,
 }
 

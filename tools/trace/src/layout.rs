@@ -4,7 +4,7 @@ use clbind_observe::process;
 use clbind_report::{Colour, Printer};
 use serde::Serialize;
 
-/// How the log is written.
+/// The format of the log: text or JSON, and its options.
 pub struct Layout {
     pub is_json: bool,
     pub is_uncut: bool,
@@ -13,7 +13,7 @@ pub struct Layout {
     pub colour: Colour,
 }
 
-/// One line of JSON.
+/// One line of the JSON log: the fields that every line has, and then its own `members`.
 #[derive(Serialize)]
 struct JsonLine<T> {
     time: f64,
@@ -42,7 +42,7 @@ impl Layout {
         printer
     }
 
-    /// A line of JSON with the same, its `kind` and these `members`.
+    /// A line of JSON with the time, the process, the thread, its `kind` and these `members`.
     pub fn record(&self, time: u64, kind: &'static str, members: impl Serialize) -> String {
         let time = self.microseconds(time) as f64 / 1e6;
         let record =
@@ -50,7 +50,7 @@ impl Layout {
         serde_json::to_string(&record).expect("a record is plain data") + "\n"
     }
 
-    /// A line about something else than a call, which is either `text` or a record.
+    /// A line that is not about a call. A text log gets `text`, and a JSON log gets `kind` and `members`.
     pub fn note(&self, text: &str, kind: &'static str, members: impl Serialize) -> String {
         if self.is_json {
             return self.record(process::now(), kind, members);

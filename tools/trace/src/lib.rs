@@ -26,13 +26,13 @@ use line::CallLines;
 use std::{cell::Cell, env, sync::MutexGuard};
 use summary::Summary;
 
-/// The tracer.
+/// The layer that logs calls.
 struct Tracer {
     observer: Observer,
     layout: Layout,
     filter: Filter,
     builds: Builds,
-    /// The log as it was opened, with which each process starts.
+    /// The log as it was first opened. Each process starts with a copy of it.
     opened: Log,
     state: PerProcess<(Log, Summary)>,
 }
@@ -65,7 +65,7 @@ impl Tracer {
         self.state.lock(|| (self.opened.clone(), Summary::default()))
     }
 
-    /// A process that has made no call, as most forked children, has no summary.
+    /// Writes the summary, unless there have been no calls since the last one, as in most forked children.
     fn summarize(&self) {
         let (log, summary) = &mut *self.lock();
         if summary.has_new_calls && self.filter.shows_all() {
@@ -74,6 +74,7 @@ impl Tracer {
         }
     }
 
+    /// Makes a call through the observer, and logs it if the filter selects it.
     #[inline(never)]
     unsafe fn trace(
         &self,
@@ -81,7 +82,7 @@ impl Tracer {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        // A callback inside the call finds none, and makes its own.
+        // The buffers are reused between calls. A call from a callback finds them taken, and makes its own.
         thread_local!(static REUSED_LINES: Cell<Option<Box<CallLines>>> = const { Cell::new(None) });
         let mut lines = REUSED_LINES.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let is_chosen = self.filter.matches(command);
@@ -108,7 +109,8 @@ impl Tracer {
         returned.result
     }
 
-    /// A call that fails leaves its arguments as they were, so they can be taken afterwards.
+    /// Makes a call, and logs it only if it fails. A failed call leaves its arguments as they were, so they are copied
+    /// afterwards, and a successful call costs little.
     unsafe fn trace_if_it_fails(
         &self,
         command: &'static Command,
@@ -162,8 +164,8 @@ impl Layer for Tracer {
         without_cancellation(|| unsafe { self.trace(command, arguments, &pass_on) })
     }
 
-    /// The program's destructors may still release objects. But if it has none left the summary is written now,
-    /// since one of them, or a driver's, may end the process.
+    /// Writes the summary now if the program holds no objects, since a destructor may end the process. Otherwise the
+    /// summary waits for `after_end`, since the program's destructors may still release some.
     fn end(&self, _: &Next) {
         if self.observer.objects().held().next().is_none() {
             self.summarize();

@@ -1,4 +1,4 @@
-//! A call as two lines of the log: one as it starts, and one as it returns.
+//! Formats a call as two lines of the log: one when it starts, and one when it returns.
 
 use crate::layout::Layout;
 use clbind::{
@@ -11,21 +11,21 @@ use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use std::ops::Range;
 
-/// The lines of one call. The second takes its inputs from the first, so they are shown as they were before the call.
-/// It is used again for the next call, so that a line of text needs no allocation.
+/// The buffers for the two lines of one call. The second line takes its inputs from the first, so it shows them as they
+/// were before the call. The buffers are reused, so that a line of text needs no allocation.
 #[derive(Default)]
 pub struct CallLines {
     first: String,
     second: String,
-    /// Where the text of `first` has the command and its arguments.
+    /// The part of `first` that has the command and its arguments.
     call: Range<usize>,
-    /// Where it has each output, by the output's position.
+    /// Each output's position among the parameters, and the part of `first` that shows it.
     outputs: Vec<(usize, Range<usize>)>,
     /// Each argument as JSON, with its name.
     arguments: Vec<(&'static str, Box<RawValue>)>,
 }
 
-/// The members of a call's record.
+/// The fields of a JSON line about a call.
 #[derive(Default, Serialize)]
 struct CallRecord<'a> {
     command: &'static str,
@@ -79,7 +79,7 @@ impl CallLines {
         &self.first
     }
 
-    /// The line for its return.
+    /// The line for the return of `call`.
     pub fn end(
         &mut self,
         call: &ObservedCall<'_>,

@@ -1,4 +1,4 @@
-//! The end of a process's log: each command's count and time, and the objects that were never released.
+//! The summary at the end of a process's log: each command's count and time, and the objects that were never released.
 
 use crate::layout::Layout;
 use clbind::layer::description::Command;
@@ -7,16 +7,16 @@ use clbind_report::Value;
 use serde_json::json;
 use std::{cmp::Reverse, ptr};
 
-/// What one process has called so far.
+/// The totals of one process's calls so far.
 #[derive(Default)]
 pub struct Summary {
-    /// In the order of the commands' addresses, which are quicker to compare than their names.
+    /// Sorted by the addresses of the commands' descriptions, which are quicker to compare than names.
     totals: Vec<CommandTotal>,
     /// Whether there has been a call since the last summary.
     pub has_new_calls: bool,
 }
 
-/// All calls of one command.
+/// The number and the total time of the calls of one command.
 #[derive(Clone, Copy)]
 struct CommandTotal {
     command: &'static Command,

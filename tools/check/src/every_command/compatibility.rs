@@ -1,4 +1,4 @@
-//! Whether a call's objects go together, and their driver has the command.
+//! Checks that a call's objects belong to one context, and that their platform or device supports the command.
 
 use crate::{
     checked_call::CheckedCall,
@@ -32,6 +32,7 @@ fn context_of(object: &Arc<Object>) -> Option<&Arc<Object>> {
     if object.key.0 == CONTEXT { Some(object) } else { object.ancestor(CONTEXT) }
 }
 
+/// Reports `other` if it belongs to another context than `first`.
 pub fn check_context(
     checked: &CheckedCall<'_>,
     first: &Arc<Object>,
@@ -46,7 +47,7 @@ pub fn check_context(
         } else {
             format!("and {first} to {one}")
         };
-        // The specification has no such error for a header, or for what is linked.
+        // The specification has no such error for the programs that are compiled or linked together.
         let finding =
             Finding::new(CONTEXT_MISMATCH, format!("{other} belongs to {another}, {own}"));
         checked.report(finding.status(status).error_only_if(other.key.0 != PROGRAM));
@@ -58,6 +59,7 @@ pub struct GivenDevices(pub BTreeSet<u64>);
 
 impl Attachment for GivenDevices {}
 
+/// Notes the devices of a new context.
 pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == CONTEXT)
         && checked.first(DEVICE).is_some()
@@ -71,7 +73,8 @@ pub fn after(checked: &CheckedCall<'_>) {
     }
 }
 
-/// What the driver reports will do, and so will a part of a device that the program gave.
+/// Reports `device` unless it belongs to the context of `first`. It does if the driver lists it, if the context was
+/// made with it, or if it is a sub-device of one that the context was made with.
 pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc<Object>) {
     let Some((context, devices)) = context_of(first)
         .and_then(|context| Some((context, checked.checker.driver.devices(context)?)))
@@ -96,6 +99,7 @@ pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc
     }
 }
 
+/// Reports a command that needs a newer OpenCL, or an extension, that the devices of `first` lack.
 fn check_availability(checked: &CheckedCall<'_>, first: &Object) {
     let command = checked.call.command;
     if command.version == Some((1, 0)) {
@@ -118,7 +122,8 @@ fn check_availability(checked: &CheckedCall<'_>, first: &Object) {
                 "{} needs {extension}, which the device of {first} does not list",
                 command.name
             );
-            // The loader exports a function that has a slot, whatever the driver has.
+            // The loader exports each function of the dispatch table, whatever the driver has. Any other function came
+            // from the driver, which may support it without listing it.
             checked.report(
                 Finding::new(MISSING_EXTENSION, message).error_only_if(command.slot.is_some()),
             );

@@ -1,10 +1,11 @@
-//! An object that only one thread may use during a call.
+//! Detects two threads that are in calls on one object at once, where OpenCL forbids that, as in `clSetKernelArg`.
 
 use crate::{checked_call::CheckedCall, finding::Finding, state::attachments::Lifecycle};
 use clbind_observe::{Object, process};
 use clbind_report::rules::SHARED_KERNEL;
 use std::sync::{Arc, atomic::Ordering::SeqCst};
 
+/// Marks an object as in use by the current thread, until this is dropped.
 pub struct ExclusiveUse(Arc<Object>);
 
 impl Drop for ExclusiveUse {
@@ -13,6 +14,7 @@ impl Drop for ExclusiveUse {
     }
 }
 
+/// Claims the object that the call needs to itself, if any. Reports a finding if another thread has it.
 pub fn begin(checked: &CheckedCall<'_>) -> Option<ExclusiveUse> {
     let (object, own) =
         (checked.object(checked.call.command.effects.exclusive?.position)?, process::thread());

@@ -1,12 +1,13 @@
-//! Calls that use an extension whose rules we do not know. It may lift any of ours.
+//! Handles calls that use an extension whose rules we do not know. Such an extension may allow what we take for a
+//! mistake.
 
 use crate::checked_call::CheckedCall;
 use clbind_report::rules::UNKNOWN_VALUE;
 
-/// Its text is not published. It gives the commands on shared virtual memory to devices with other kinds of that.
+/// An extension whose text is not published. It allows the SVM commands on devices with other kinds of shared memory.
 const UNIFIED_SVM: &str = "cl_khr_unified_svm";
 
-/// Such a call's mistakes are errors only if the driver refuses it.
+/// If the call uses such an extension, holds its errors back until the driver refuses it.
 pub fn check(checked: &CheckedCall<'_>) {
     let has_unified_svm = || {
         let devices =

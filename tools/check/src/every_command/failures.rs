@@ -1,4 +1,4 @@
-//! Calls and commands that have failed for a reason that no rule has found.
+//! Reports calls and commands that have failed for a reason that no other rule has found.
 
 use super::handles;
 use crate::{
@@ -10,10 +10,11 @@ use clbind::{core_api::info, layer::description::Role, names, sys::*};
 use clbind_observe::{Object, Returned};
 use clbind_report::rules::{REFUSED, REPLY_TOO_SMALL};
 
-/// These say that there is no such platform or device, or nothing to tell of a kernel's parameter.
+/// Statuses that are no mistake. They say that there is no such platform or device, or no information on a kernel's
+/// parameter.
 const ANSWERS: [i32; 3] =
     [CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR, CL_KERNEL_ARG_INFO_NOT_AVAILABLE];
-/// From a query, these say that the driver lacks the key or the feature.
+/// Statuses that are no mistake for a query. They say that the driver lacks the key or the feature.
 const ANSWERS_OF_QUERIES: [i32; 2] = [CL_INVALID_VALUE, CL_INVALID_OPERATION];
 
 pub unsafe fn check(
@@ -48,7 +49,8 @@ pub unsafe fn check(
     }
 }
 
-/// Asks for the size of the reply, which tells too little room from a key that the driver lacks.
+/// Reports a query whose buffer was too small. That has the same status as an unknown key, so this repeats the query
+/// for the size alone.
 unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64) {
     for (position, parameter) in checked.call.command.parameters.iter().enumerate() {
         let Role::Reply { count, count_ret, .. } = parameter.role else { continue };
@@ -68,7 +70,7 @@ unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64)
     }
 }
 
-/// Returns whether the call has failed for events that it waits for, and they could be named.
+/// Reports each failed event in the call's wait list, if that is why the call failed. Returns whether it found any.
 fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
     let waits_for = checked.call.command.effects.waits_for;
     let awaited = waits_for.filter(|_| status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
@@ -78,7 +80,8 @@ fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
     findings.map(|finding| checked.report(finding)).count() > 0
 }
 
-/// Intel's CPU runtime reports a command that has failed as complete, and only a wait tells.
+/// The error with which an event's command has failed. Intel's CPU runtime reports such a command as complete, and only
+/// a wait shows the error.
 fn failure(checked: &CheckedCall<'_>, event: &Object) -> Option<i32> {
     let (cl, event) = (&checked.checker.driver.cl, cl_event::from_raw(raw(event.key.1)));
     // SAFETY: the event is alive, and the wait is for one that has ended.

@@ -1,4 +1,4 @@
-//! Whether each handle stands for a live object of its type.
+//! Checks that each handle stands for a live object of the right type, and tracks the lifetimes of objects.
 
 use crate::{
     checked_call::CheckedCall,
@@ -18,14 +18,16 @@ use clbind_observe::{Key, Object, ObjectTable, Ownership, Returned, answer};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+/// The position of the call's callback argument, unless that is null.
 pub fn callback(checked: &CheckedCall<'_>) -> Option<usize> {
     let position = checked.call.command.callback?.parameter.position;
     (checked.call.words[position] != 0).then_some(position)
 }
 
+/// Checks each handle among the call's inputs, and fills `checked.objects` with the live ones.
 pub fn resolve(checked: &mut CheckedCall<'_>) {
     for (position, argument) in checked.arguments().iter().enumerate() {
-        // An uncounted handle of an extension ends with its owner, which the table does not follow.
+        // An extension's handle without a reference count ends with its owner, which the table does not track.
         let ty = argument.handle.filter(|ty| {
             argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
         });
@@ -51,7 +53,8 @@ pub fn resolve(checked: &mut CheckedCall<'_>) {
     }
 }
 
-/// The object, if the driver may be asked about it. Otherwise there is a finding, or a reason not to know it.
+/// The object for a handle, if it is alive and so may be queried. Otherwise this reports the handle, unless there is a
+/// harmless reason why the table lacks it. `what` names the argument for the message.
 pub fn find(
     checked: &CheckedCall<'_>,
     key: Key,
@@ -77,7 +80,7 @@ pub fn find(
         }
         _ => {}
     }
-    // The table forgets released objects in time, but their children do not.
+    // The table forgets a released object after a while, but its children still refer to it.
     let kept = keeper(&objects, key);
     if let Some(object) =
         known.map(|(object, _)| object).or(kept.as_ref().map(|(_, kept)| kept.clone()))
@@ -140,6 +143,7 @@ pub fn find(
     None
 }
 
+/// Adds where `object` was released and where it was made.
 pub fn with_lifecycle_notes(finding: Finding, object: &Object) -> Finding {
     let released = locked(&Lifecycle::of(object).released).clone();
     finding
@@ -147,7 +151,8 @@ pub fn with_lifecycle_notes(finding: Finding, object: &Object) -> Finding {
         .note(format!("{object} was made"), &Lifecycle::made(object))
 }
 
-/// The name of an object that keeps the one with `key` alive, and that one. An event keeps only its context.
+/// Finds a held object that keeps the one with `key` alive. Returns the name of the first, and the second. An event
+/// keeps only its context alive.
 pub fn keeper(objects: &ObjectTable, key: Key) -> Option<(String, Arc<Object>)> {
     let mut children = objects
         .held()
@@ -158,7 +163,8 @@ pub fn keeper(objects: &ObjectTable, key: Key) -> Option<(String, Arc<Object>)> 
     })
 }
 
-/// Notes what the call has done to the lives of objects. `on_last_release` gets the one that it has ended.
+/// Records what the call has done to the lifetimes of objects. If it has released an object's last reference,
+/// `on_last_release` gets that object.
 pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: impl FnOnce(&Object)) {
     let (checker, command) = (checked.checker, checked.call.command);
     for object in checked.created() {
@@ -172,7 +178,8 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
     if !returned.has_succeeded {
         return;
     }
-    // Those that are no parents, such as a context's second device or what a command buffer has recorded.
+    // `keeper` finds only parents. So mark the other objects that the call keeps alive, such as a context's second
+    // device or what a command buffer has recorded.
     for kept in command.effects.keeps {
         let is_parent = command.effects.origin == Some(*kept) && command.effects.records.is_none();
         let others = checked.objects_at(kept.position).skip(is_parent.into());
@@ -209,7 +216,7 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
     }
 }
 
-/// Whether the program may still use this very object.
+/// Whether the program may still use this object. It may not if its handle now stands for a newer one.
 pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
     let objects = checked.checker.observer.objects();
     objects.find(object.key).is_some_and(|(found, ownership)| {
@@ -217,7 +224,8 @@ pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
     })
 }
 
-/// A callback may use the call's first object after its last release, and its new one before it is returned.
+/// Prepares for the call's callback, if it has one. That may use the call's first object after its last release, and a
+/// new object before the call has returned it.
 pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<CreationGuard<'a>> {
     callback(checked)?;
     checked.checker.threads.has_callbacks.store(true, Relaxed);

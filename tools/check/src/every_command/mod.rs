@@ -21,7 +21,7 @@ pub fn check(checked: &CheckedCall<'_>) {
     overlay_rules::check(checked);
 }
 
-/// `pass_on` makes the call again, with other arguments.
+/// Runs the checks that need the call's outcome. `pass_on` is used to repeat a failed query with other arguments.
 pub unsafe fn after(
     checked: &CheckedCall<'_>,
     returned: Returned,

@@ -1,4 +1,4 @@
-//! The overlay's rules.
+//! Checks the rules that are data in the overlay, such as that a size is not zero or that two flags exclude each other.
 
 use super::values;
 use crate::{checked_call::CheckedCall, state::memory::MemoryState};
@@ -36,7 +36,7 @@ fn mask(flags: &[ConstantId]) -> u64 {
     flags.iter().fold(0, |all, flag| all | flag.value as u64)
 }
 
-/// What there is to say beside the argument's value, if it breaks the rule.
+/// None if the argument meets the rule. Otherwise the text, possibly empty, that follows its value in the message.
 fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String> {
     let (words, shape) =
         (checked.call.words, checked.call.command.parameters[rule.parameter.position].shape);

@@ -1,4 +1,4 @@
-//! Nulls and counts.
+//! Checks that pointers are not null where data is needed, and that they agree with their counts and flags.
 
 use super::values;
 use crate::checked_call::CheckedCall;
@@ -14,7 +14,7 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
     let (word, name) = (words[position], parameter.name);
     match parameter.role {
         Role::Count { of, nonzero, .. } => check_count(checked, position, of, nonzero),
-        // Room for new objects need only hold them all, and there may be none.
+        // The count may be zero for an array that receives new objects, since there may be none.
         Role::Capacity { of: ParameterId { position: list, .. }, .. }
             if word == 0
                 && !checked.call.command.effects.gives.iter().any(|given| given.is_owned)
@@ -81,7 +81,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
     }
 }
 
-/// Arrays with a count are judged with that count. Many outputs may be null, though no wrapper leaves them out.
+/// Whether the pointer at `position` must not be null. Arrays with a count are left to `check_count`. Outputs are not
+/// tested, since many may be null although the wrappers always pass them.
 fn is_needed(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) -> bool {
     let is_read = match parameter.role {
         Role::Data { count, .. } => {

@@ -1,4 +1,4 @@
-//! Values and their groups, and property lists.
+//! Checks that enumerations and flags have known values, and that property lists are well formed.
 
 use super::{compatibility, handles};
 use crate::{
@@ -35,7 +35,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize) {
     }
 }
 
-/// A user event's status may be any negative number.
+/// Warns of a value that is not one of its group of constants. Negative numbers pass, since a user event's status may
+/// be any of them.
 fn check_value(checked: &CheckedCall<'_>, name: &str, shape: &Shape, value: u64) {
     if let Kind::Named(named) = shape.kind
         && !named(value).is_known()
@@ -53,7 +54,8 @@ fn words(checked: &CheckedCall<'_>, position: usize) -> Vec<u64> {
     checked.numbers(position).into_iter().map(|word| signed(word, size) as u64).collect()
 }
 
-/// The entries up to the first unknown key, whose value may have any length, and that key.
+/// The entries of a property list before the first unknown key, and that key. Parsing must stop there, since its value
+/// could have any length.
 fn known_entries<'a>(
     keys: &'a [Property],
     words: &'a [u64],

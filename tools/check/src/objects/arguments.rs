@@ -1,4 +1,4 @@
-//! A kernel's arguments.
+//! Checks and records the calls that set a kernel's arguments.
 
 use crate::{
     checked_call::CheckedCall,
@@ -18,7 +18,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 const HANDLE: u64 = size_of::<usize>() as u64;
 
-/// The bytes of the value and their number, for the one command that takes any. The others take an address.
+/// The bytes and the size that `clSetKernelArg` is given. None for the commands that take an address instead.
 fn value<'a>(checked: &'a CheckedCall<'_>) -> Option<(Option<&'a [u8]>, u64)> {
     let size = checked.call.position("arg_size")?;
     Some((checked.bytes(size + 1), checked.call.words[size]))
@@ -110,6 +110,7 @@ pub fn check(checked: &CheckedCall<'_>) {
     }
 }
 
+/// The rule, the status and the message, if the memory object `given` does not suit its parameter.
 fn memory_mismatch(
     checked: &CheckedCall<'_>,
     parameter_kind: ParameterKind,
@@ -141,7 +142,8 @@ fn memory_mismatch(
     }
 }
 
-/// Without a signature, a value that is the handle of a live memory object is taken for one.
+/// Records an argument that has been set. If the kernel's signature is unknown, a value that equals a live memory
+/// object's handle is taken for that object.
 pub fn set(checked: &CheckedCall<'_>) {
     let Some(kernel) =
         checked.object(0).map(|kernel| KernelState::of(&checked.checker.driver, kernel))
@@ -182,6 +184,7 @@ pub fn set(checked: &CheckedCall<'_>) {
     }
 }
 
+/// Gives a cloned kernel the arguments of its original.
 pub fn copy(checked: &CheckedCall<'_>, original: &Object, copy: &Object) {
     let (original, copy) = (
         KernelState::of(&checked.checker.driver, original),

@@ -1,4 +1,4 @@
-//! New sub-buffers, allocations, samplers, queues and semaphores.
+//! Checks the calls that create sub-buffers, SVM allocations, samplers, queues and semaphores.
 
 use crate::{
     checked_call::CheckedCall,
@@ -43,7 +43,7 @@ pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
     Some(())
 }
 
-/// Some device of `owner` must take a sub-buffer that starts at `origin`.
+/// Checks that `origin` is aligned as a sub-buffer's start for at least one device of `owner`.
 pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
     let driver = &checked.checker.driver;
     let devices = driver.devices(owner).into_iter().flat_map(|devices| &devices.all);
@@ -60,6 +60,7 @@ pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
     }
 }
 
+/// Checks that the call's flags ask for no access that `source` lacks.
 pub fn check_inherited_access(checked: &CheckedCall<'_>, source: &Object) {
     const RULED_OUT: [(u64, u64); 5] = [
         (CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE | CL_MEM_READ_ONLY),

@@ -1,4 +1,4 @@
-//! New images, and mappings of images.
+//! Checks the calls that create or map images.
 
 use super::creation;
 use crate::{
@@ -16,7 +16,7 @@ use clbind_observe::Object;
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-/// The struct that the parameter `name` points to.
+/// A copy of the struct that the parameter `name` points to. `T` must be valid for any bytes.
 fn given<T: Copy>(checked: &CheckedCall<'_>, name: &str) -> Option<T> {
     let bytes = checked
         .bytes(checked.call.position(name)?)
@@ -25,11 +25,12 @@ fn given<T: Copy>(checked: &CheckedCall<'_>, name: &str) -> Option<T> {
     Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
 }
 
-/// What is asked for, by a descriptor or by the parameters of OpenCL 1.1.
+/// The image that a call asks for, whether through a `cl_image_desc` or the separate parameters of OpenCL 1.1.
 struct ImageRequest {
     ty: u32,
     size: [u64; 3],
     pitches: [u64; 2],
+    /// The handle of the buffer or image whose memory it shares, or 0.
     source: u64,
     /// The status for a wrong pitch.
     if_bad_pitch: i32,
@@ -71,7 +72,7 @@ pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
             Some(handles::find(checked, (MEMORY, handle), &what, CL_INVALID_IMAGE_DESCRIPTOR)?)
         }
     };
-    // An extension's format has limits of its own. A plane of an image takes its size from that.
+    // An extension's format has limits of its own, and a plane takes its size from its image.
     let is_plain = is_core(&format) && source.as_ref().is_none_or(|source| source.kind != "image");
     if is_plain {
         check_size(checked, context, request.ty, request.size)?;
@@ -121,7 +122,7 @@ pub fn check_mapping(checked: &CheckedCall<'_>) -> Option<()> {
     Some(())
 }
 
-/// None for a type of image that has no slices.
+/// How many rows one slice has. None for a type of image that has no slices.
 fn rows_of_a_slice(ty: u32, height: u64) -> Option<u64> {
     match ty {
         CL_MEM_OBJECT_IMAGE1D_ARRAY => Some(1),
@@ -191,7 +192,8 @@ fn check_size(checked: &CheckedCall<'_>, context: &Object, ty: u32, size: [u64; 
     Some(())
 }
 
-/// Which formats a device lists depends on the flags.
+/// Reports a format that is supported for no kind of access. Each kind is queried, since the list of formats depends on
+/// the flags.
 fn check_format(
     checked: &CheckedCall<'_>,
     context: &Arc<Object>,

@@ -1,4 +1,4 @@
-//! A launch: its arguments, and the sizes of its work.
+//! Checks a kernel launch: its arguments, its local memory and its work sizes.
 
 use super::ranges;
 use crate::{
@@ -21,6 +21,7 @@ use clbind_observe::{ALLOCATION, Object, process};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+/// Checks a launch of the kernel `object`, and adds the memory that its arguments use to `accesses`.
 pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec<MemoryAccess>) {
     let kernel = KernelState::of(&checked.checker.driver, object);
     let mut arguments = locked(&kernel.arguments);
@@ -67,7 +68,8 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         let total = limits::local_memory(&checked.checker.driver, object, *device).max(local_bytes);
         if total > limits.local_bytes {
             let message = format!(
-                "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, and CL_DEVICE_LOCAL_MEM_SIZE is {}",
+                "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, \
+                 and CL_DEVICE_LOCAL_MEM_SIZE is {}",
                 limits.local_bytes
             );
             checked.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
@@ -99,6 +101,7 @@ fn limits_on(
     })
 }
 
+/// Checks an argument that has been set. Returns how the kernel accesses it, if it is memory.
 fn check_argument(
     checked: &CheckedCall<'_>,
     kernel: &KernelState,
@@ -150,7 +153,7 @@ fn check_argument(
     Some(MemoryAccess::within(&checked.checker.driver, object, mode))
 }
 
-/// The offset, the global size and the local size follow the number of dimensions, which is at `position`.
+/// Checks the work sizes. `work_dim` is at `position`, and the offset, the global size and the local size follow it.
 fn check_sizes(
     checked: &CheckedCall<'_>,
     kernel: &Object,

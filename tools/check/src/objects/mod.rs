@@ -15,7 +15,7 @@ use clbind::layer::description::{Blocking, Role};
 use clbind_observe::Returned;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// Returns the memory that the command reads and writes.
+/// Runs the checks that are specific to the call's command. Returns the memory that the command reads and writes.
 pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
     let command = checked.call.command;
     if command.effects.enqueues.or(command.effects.records).is_some() {
@@ -75,7 +75,7 @@ fn builds(checked: &CheckedCall<'_>) -> bool {
     matches!(checked.call.command.effects.blocks, Blocking::Without { .. })
 }
 
-/// As the core's commands and the vendors' do alike.
+/// Whether the call sets a kernel's argument, through a core command or a vendor's.
 fn sets_argument(checked: &CheckedCall<'_>) -> bool {
     checked.call.command.effects.exclusive.is_some_and(|kernel| kernel.position == 0)
         && checked.call.position("arg_index") == Some(1)

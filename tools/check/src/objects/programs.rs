@@ -1,4 +1,4 @@
-//! Building programs, and making kernels from them.
+//! Checks the calls that build programs and create kernels.
 
 use crate::{
     checked_call::CheckedCall,
@@ -12,7 +12,7 @@ use clbind_observe::{Object, Returned};
 use clbind_report::rules::*;
 use std::sync::Arc;
 
-/// The status of its last build on each of its devices.
+/// Each device of the program, with the status of its last build there.
 fn statuses(driver: &Driver, program: &Object) -> Vec<(u64, i32)> {
     let devices = driver.program(program.key.1, CL_PROGRAM_DEVICES).words().into_iter();
     devices
@@ -22,7 +22,7 @@ fn statuses(driver: &Driver, program: &Object) -> Vec<(u64, i32)> {
         .collect()
 }
 
-/// What it has for each device that gives an answer.
+/// The program's binary type on each device that reports one.
 fn binary_types(driver: &Driver, program: &Object) -> Vec<u32> {
     let replies = statuses(driver, program)
         .into_iter()

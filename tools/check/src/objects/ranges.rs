@@ -1,4 +1,4 @@
-//! The ranges of a command's effects: whether each fits its memory, and where it lies.
+//! Works out which memory a transfer or a mapping accesses, and checks that each range fits its object.
 
 use crate::{
     checked_call::CheckedCall,
@@ -17,6 +17,7 @@ use clbind_observe::{Object, handle_type};
 use clbind_report::rules::*;
 use std::sync::Arc;
 
+/// The memory that the call's command reads, writes or maps. Kernel arguments are left to `launch`.
 pub fn accesses(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
     let (effects, mut accesses) = (checked.call.command.effects, Vec::new());
     let mapped = effects.maps.as_ref().map(|mapping| {
@@ -95,6 +96,7 @@ fn access_of(checked: &CheckedCall<'_>, range: &Range, mode: AccessMode) -> Opti
     exact(Some(object.clone()), region.moved(memory.offset))
 }
 
+/// Reports a range of bytes that goes beyond `object`. Returns Some if it is known to fit.
 fn fits(
     checked: &CheckedCall<'_>,
     object: &Object,
@@ -111,7 +113,7 @@ fn fits(
     (end <= size).then_some(())
 }
 
-/// A sub-buffer may suit one device of its context and not another.
+/// Checks a sub-buffer's alignment for the queue's device, since it may suit only some devices of its context.
 pub fn check_alignment(checked: &CheckedCall<'_>, object: &Arc<Object>) {
     let driver = &checked.checker.driver;
     if is_sub_buffer(object) && driver.devices(object).is_some_and(|devices| devices.all.len() > 1)
@@ -199,6 +201,7 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
     }
 }
 
+/// The row and slice pitches, with defaults for those that are zero. A bad one is reported, and gives None.
 fn pitches(
     checked: &CheckedCall<'_>,
     layout: Layout,

@@ -21,6 +21,7 @@ use clbind_observe::{ALLOCATION, Object};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+/// Runs `work` on the locked history of `memory`, or on that of host memory for None.
 fn with_history<R>(
     checked: &CheckedCall<'_>,
     memory: Option<&Object>,
@@ -34,6 +35,7 @@ fn with_history<R>(
     }
 }
 
+/// Reports the conflicts of the call's `accesses`, and returns the races that cannot be decided yet.
 pub fn before(
     checked: &CheckedCall<'_>,
     clock: &Clock,
@@ -66,6 +68,7 @@ pub fn before(
     accesses.iter().filter_map(check_access).collect()
 }
 
+/// The finding, if `access` conflicts with a mapping that began before it.
 fn on_mapping(
     checked: &CheckedCall<'_>,
     history: &AccessHistory,
@@ -112,7 +115,8 @@ fn unmapped(checked: &CheckedCall<'_>) -> Option<(Arc<Object>, u64)> {
     Some((object, address))
 }
 
-/// Unmapping an allocation needs no mapping if it is fine-grained.
+/// Reports the unmapping of something that is not mapped. Allocations are exempt, since a fine-grained one needs no
+/// mapping.
 fn check_unmap(checked: &CheckedCall<'_>) {
     let Some((object, address)) =
         unmapped(checked).filter(|(object, _)| object.key.0 != ALLOCATION)
@@ -135,6 +139,7 @@ fn check_unmap(checked: &CheckedCall<'_>) {
     }
 }
 
+/// Records the accesses, the mapping or the unmapping of a command that has been enqueued.
 pub fn after(
     checked: &CheckedCall<'_>,
     clock: &Clock,

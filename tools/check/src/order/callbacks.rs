@@ -1,4 +1,5 @@
-//! Callbacks, in which the host learns that commands have ended. Ours runs first, and then calls the program's.
+//! Wraps the program's callbacks, since a callback tells the host that commands have ended. Ours records that, and then
+//! calls the program's.
 
 use super::host;
 use crate::{
@@ -18,14 +19,15 @@ use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
 use clbind_observe::{Object, memory::pointer, process::without_cancellation};
 use std::{ffi::c_void, mem::transmute, sync::Arc};
 
+/// The signature of an event's callback.
 type Notify = unsafe extern "system" fn(cl_event, i32, *mut c_void);
 
-/// A callback on an event, or on the end of a memory object.
+/// A callback that the program sets on an event, or for the destruction of a memory object.
 #[derive(Clone)]
 pub struct Callback<'a> {
     checker: &'a Checker,
     object: Arc<Object>,
-    /// That of its parameter. The user's data follows it.
+    /// The position of the callback among the call's parameters. The user data follows it.
     position: usize,
     /// The program's function and data.
     theirs: [u64; 2],
@@ -57,7 +59,7 @@ impl<'a> Callback<'a> {
         status
     }
 
-    /// Makes the call for an event, without the program.
+    /// Registers the callback for `CL_COMPLETE` on its event, after the program's own call has returned.
     pub fn set_on_completion(&self) {
         let words = [self.object.key.1, CL_COMPLETE as u64, 0, 0];
         // SAFETY: the caller has a reference to the event, and the other words are our callback and its data.
@@ -87,6 +89,7 @@ unsafe extern "system-unwind" fn on_event(
     status: i32,
     data: *mut Callback<'_>,
 ) {
+    /// The program's callback. It may unwind, if its thread is cancelled or it throws.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, i32, *mut u8);
     let [function, data] = without_cancellation(|| {
         // SAFETY: a driver calls each callback once.
@@ -107,6 +110,7 @@ unsafe extern "system-unwind" fn on_event(
 }
 
 unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mut Callback<'_>) {
+    /// The program's destructor callback, which may unwind too.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, *mut u8);
     let [function, data] = without_cancellation(|| {
         // SAFETY: a driver calls each callback once.

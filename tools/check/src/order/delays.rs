@@ -1,8 +1,8 @@
-//! Sets a few callbacks a little later than the program asks.
+//! Registers some event callbacks a little later than the program asks, to expose races.
 //!
 //! A short command may have ended, and its callback run, before the program goes on. A program that does not wait for
-//! that callback then looks like one that does. A driver may call back as late as it likes, so we see to it once for
-//! each place.
+//! that callback then looks like one that does. A driver may call back as late as it likes, so we force that once for
+//! each place in the program.
 
 use super::callbacks::Callback;
 use crate::{
@@ -16,7 +16,7 @@ use std::{
     thread,
 };
 
-/// Returns whether a thread of ours will set `callback`.
+/// Starts a thread that registers `callback` after a delay, if that could expose a race. Returns whether it has.
 pub fn try_delay(checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
     let Some(event) = checked.object(0).filter(|event| EventState::attached_to(event).is_some())
     else {

@@ -1,4 +1,4 @@
-//! Events: what they stand for, and what the host learns from them.
+//! Checks the calls on events, and records what the host learns from them about the progress of commands.
 
 use super::{
     host,
@@ -123,6 +123,7 @@ pub fn after(checked: &CheckedCall<'_>) {
     }
 }
 
+/// Notes the last release of `object`. If it is a user event, nothing can set it any more.
 pub fn abandon(object: &Object) {
     gate(object).into_iter().for_each(|gate| gate.is_abandoned.store(true, Relaxed));
 }

@@ -1,4 +1,4 @@
-//! A wait that cannot end.
+//! Reports a blocking call that waits for a user event or a semaphore signal that may never come.
 
 use crate::{checked_call::CheckedCall, finding::Finding, state::clock::Clock};
 use clbind_observe::{ObservedCall, Returned};
@@ -13,10 +13,11 @@ use std::{
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// After so many looks, a wait that may still end gets a warning.
+/// After this many polls, a wait gets a warning even if it may still end.
 const POLLS_BEFORE_WARNING: u32 = 10;
 
-/// Makes the call. If that waits for a closed gate, a thread looks on and speaks while the call hangs.
+/// Makes the call. If it waits for a closed gate, a second thread watches, and reports a hang while the call is still
+/// blocked.
 pub fn call_with_watchdog<'a>(
     checked: &mut CheckedCall<'a>,
     awaited: Option<&Clock>,

@@ -1,4 +1,4 @@
-//! The rules on the host's memory: what is freed, and what changes while a transfer reads it.
+//! Checks host memory: that only live allocations are freed, and that memory does not change while a transfer reads it.
 
 use crate::{
     checked_call::CheckedCall,
@@ -20,7 +20,8 @@ use clbind_report::rules::*;
 use std::sync::Arc;
 
 const MOST_WATCHED: usize = 64;
-/// Loans seldom overlap, so only the nearest few are looked at.
+/// How many driver-writable ranges are tested for an overlap. They seldom overlap each other, so the nearest few are
+/// enough.
 const NEAREST_RANGES: usize = 8;
 
 fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
@@ -30,7 +31,8 @@ fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
     frees.iter().flat_map(|frees| checked.call.handles(frees.pointer.position)).collect()
 }
 
-/// An allocation is given up before the call, after which another thread may get its address.
+/// Checks and forgets the allocations that the call frees, and returns them. It runs before the call, after which
+/// another thread may get the same address.
 pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
     let mut allocations = Vec::new();
     if checked.call.command.effects.frees.is_none() || checked.has_error() {
@@ -66,6 +68,7 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
     allocations
 }
 
+/// Records a new allocation, or the host memory that backs a new object.
 pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     let effects = checked.call.command.effects;
     if effects.allocates.is_some() {
@@ -88,6 +91,7 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     }
 }
 
+/// Notes that the driver may now write this range for `object`, and stops watching the transfers that read it.
 pub fn add_driver_writable(checked: &CheckedCall<'_>, object: &Object, address: u64, length: u64) {
     end_watches(checked, |access| {
         access.extent.region.overlaps(&Region::contiguous(address, length))
@@ -105,18 +109,21 @@ pub fn remove_driver_writable(checked: &CheckedCall<'_>, object: &Object, addres
     }
 }
 
+/// Notes that a released object no longer uses its host pointer.
 pub fn forget(checked: &CheckedCall<'_>, object: &Object) {
     let address = checked.checker.host().used_by.remove(&object.number);
     address.into_iter().for_each(|address| remove_driver_writable(checked, object, address));
 }
 
-/// A later command may rightly write what an earlier one reads.
+/// Stops watching the host memory that `access` writes, since a later command may rightly change what an earlier one
+/// read.
 pub fn before_access(checked: &CheckedCall<'_>, access: &MemoryAccess) {
     if access.memory.is_none() && access.extent.mode > AccessMode::Reads {
         end_watches(checked, |watched| watched.extent.region.overlaps(&access.extent.region));
     }
 }
 
+/// Fingerprints the host memory that a non-blocking transfer reads, unless the driver or another command may change it.
 pub fn watch(checked: &CheckedCall<'_>, access: &RecordedAccess) {
     let (host, region) = (&mut *checked.checker.host(), &access.extent.region);
     let is_driver_writable = host
@@ -142,7 +149,7 @@ pub fn watch(checked: &CheckedCall<'_>, access: &RecordedAccess) {
     }
 }
 
-/// A command may change any host memory, and we will not know when it has ended.
+/// Stops watching all transfers. It is for a command that may change any host memory, at a time that we cannot know.
 pub fn end_all_watches(checked: &CheckedCall<'_>) {
     end_watches(checked, |_| true);
     checked.checker.host().kernels_may_write = true;
@@ -157,7 +164,8 @@ fn end_watches(checked: &CheckedCall<'_>, is_over: impl Fn(&RecordedAccess) -> b
     findings.into_iter().for_each(|finding| checked.report(finding));
 }
 
-/// A gate has opened. From now on the memory of the transfers that it held up must stay as it is.
+/// Renews the fingerprints of the transfers that an opened gate has let go. A change before this is only a warning, and
+/// one after it an error.
 pub fn check_released_transfers(checked: &CheckedCall<'_>) {
     let host = &mut *checked.checker.host();
     for (access, before) in host.watched.iter_mut().filter(|(access, _)| access.clock.is_held_up())
@@ -170,7 +178,8 @@ pub fn check_released_transfers(checked: &CheckedCall<'_>) {
     }
 }
 
-/// A user event has failed, so the transfers that it may have held up will not run.
+/// Stops watching the transfers that a gate holds up. It is for a user event that has failed, after which they may
+/// never run.
 pub fn forget_held_transfers(checked: &CheckedCall<'_>) {
     checked.checker.host().watched.retain(|(access, _)| !access.clock.is_held_up());
 }

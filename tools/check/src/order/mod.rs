@@ -1,4 +1,4 @@
-//! What runs when: the mistakes that no driver reports.
+//! The rules on the order of commands: races, mappings, host memory and hangs. No driver reports these mistakes.
 
 pub mod accesses;
 pub mod callbacks;
@@ -38,16 +38,17 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
 };
 
-/// What a call is about to enqueue or to wait for.
+/// What a call is about to enqueue or to wait for. `before` works it out, and `after` records it if the call succeeds.
 #[derive(Default)]
 pub struct CallOrdering {
     queue: Option<Arc<Object>>,
     /// All that comes before its command, or before its return.
     pub clock: Clock,
     pub blocks: bool,
+    /// See [`is_opaque`].
     is_opaque: bool,
     accesses: Vec<MemoryAccess>,
-    /// The races that it has, unless the opening of a gate orders them.
+    /// Its conflicts that are races unless the opening of a gate orders them.
     possible_races: Vec<PossibleRace>,
     /// The allocations that it frees.
     freed: Vec<Arc<Object>>,
@@ -71,7 +72,7 @@ pub fn before(checked: &CheckedCall<'_>, mut accesses: Vec<MemoryAccess>) -> Cal
     }
     let possible_races = accesses::before(checked, &clock, &mut accesses);
     let is_opaque = effects.enqueues.is_some() && is_opaque(checked);
-    // It may run before the call returns.
+    // The command may run before the call returns, so this cannot wait for `after`.
     if is_opaque {
         host::end_all_watches(checked);
         on_completion(checked, clock.clone());
@@ -142,8 +143,9 @@ fn enqueue(checked: &CheckedCall<'_>, ordering: &mut CallOrdering) {
     }
 }
 
-/// Whether the command may change host memory, or tell the host of its progress, in a way that we do not see. It runs
-/// the program's own code, shares memory with that, hands objects to another API, or is a command buffer.
+/// Whether the command may change host memory, or tell the host of its progress, in a way that we do not see. That is
+/// so if it runs the program's own code, shares memory with the host, hands objects to another API, or is a command
+/// buffer.
 fn is_opaque(checked: &CheckedCall<'_>) -> bool {
     let command = checked.call.command;
     match checked.first(KERNEL) {

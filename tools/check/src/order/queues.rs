@@ -1,4 +1,4 @@
-//! What comes before a call's command.
+//! Works out which commands come before a call's command, from its queue and its wait list.
 
 use crate::{
     checked_call::CheckedCall,
@@ -41,6 +41,7 @@ pub fn comes_after(checked: &CheckedCall<'_>, command_id: &CommandId) -> bool {
     earlier(checked).1.comes_after(command_id)
 }
 
+/// Sets up the state of a new queue at once, since that may turn `may_race` on.
 pub fn after_creation(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == QUEUE) {
         checked.created().iter().for_each(|queue| _ = QueueState::of(checked.checker, queue));

@@ -1,7 +1,7 @@
-//! Two commands that use the same memory, with nothing to order them.
+//! Detects races: two commands that access the same memory, with nothing to order them.
 //!
-//! While a gate holds one of the two up, the host may still wait for the other before it opens that. So such a race is
-//! only suspected, and is judged when the gate opens.
+//! While a gate holds one of the two up, the host may still wait for the other before it opens the gate. So such a race
+//! is deferred, and decided when the gate opens.
 
 use crate::{
     checked_call::CheckedCall,
@@ -16,10 +16,10 @@ use crate::{
 use clbind_report::rules::RACE;
 use std::collections::VecDeque;
 
-/// With more, the oldest are forgotten.
-const MOST_SUSPECTS: usize = 64;
+/// How many deferred races are kept. With more, the oldest are forgotten.
+const MOST_DEFERRED: usize = 64;
 
-/// Reports the race of `touch` with one of `accesses`, or returns it if a gate holds either command up.
+/// Reports the race of `access` with one of `recorded`, or returns it if a gate holds either command up.
 pub fn check(
     checked: &CheckedCall<'_>,
     recorded: &VecDeque<RecordedAccess>,
@@ -53,6 +53,7 @@ pub fn check(
     Some(PossibleRace { earlier: (other.command_id.clone(), other.clock.clone()), finding })
 }
 
+/// Keeps the possible races of a command that has been enqueued, until a gate opens.
 pub fn defer(
     checked: &CheckedCall<'_>,
     clock: &Clock,
@@ -67,18 +68,18 @@ pub fn defer(
         };
         let deferred_races = &mut checked.checker.host().deferred_races;
         deferred_races.push_back(deferred);
-        if deferred_races.len() > MOST_SUSPECTS {
+        if deferred_races.len() > MOST_DEFERRED {
             deferred_races.pop_front();
         }
     }
 }
 
-/// A user event has failed, so the commands that it may have held up will not run.
+/// Drops all deferred races. It is for a user event that has failed, after which their commands may never run.
 pub fn forget_deferred(checked: &CheckedCall<'_>) {
     checked.checker.host().deferred_races.clear();
 }
 
-/// A gate has opened.
+/// Decides the deferred races after a gate has opened. Those that another gate holds up stay deferred.
 pub fn decide_deferred(checked: &CheckedCall<'_>) {
     let deferred_races = std::mem::take(&mut checked.checker.host().deferred_races);
     for deferred in deferred_races {

@@ -22,10 +22,12 @@ use std::{
 
 const MOST_SIGNALS: usize = 16;
 
-/// A semaphore that another API shares has none: that API may signal it, and may order our commands.
+/// The unpaired signals and waits of a semaphore. One that is shared with another API has no such state, since that API
+/// may signal it and may order our commands.
 #[derive(Default)]
 struct SemaphoreState(Mutex<Unpaired>);
 
+/// The signals that have no wait yet, and the waits that have no signal yet, oldest first.
 #[derive(Default)]
 struct Unpaired {
     signals: VecDeque<Clock>,
@@ -55,6 +57,7 @@ pub fn after(checked: &CheckedCall<'_>) {
     }
 }
 
+/// The semaphores among the arguments, if the call is of `command`.
 fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
     let is_it = checked.call.command.name == command;
     checked
@@ -99,7 +102,10 @@ pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
             continue;
         }
         if !unpaired.signals.is_empty() && !clock.is_held_up() {
-            checked.report(Finding::new(SIGNALLED_TWICE, format!("{object} is signalled again, and no wait has been enqueued since its last signal")));
+            let message = format!(
+                "{object} is signalled again, and no wait has been enqueued since its last signal"
+            );
+            checked.report(Finding::new(SIGNALLED_TWICE, message));
         }
         unpaired.signals.push_back(clock.clone());
         if unpaired.signals.len() > MOST_SIGNALS {
@@ -108,6 +114,7 @@ pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
     }
 }
 
+/// Notes the last release of `object`. If it is a semaphore, its unpaired waits can never end.
 pub fn abandon(object: &Object) {
     if let Some(semaphore) = SemaphoreState::attached_to(object) {
         locked(&semaphore.0).waits.iter().for_each(|gate| gate.is_abandoned.store(true, Relaxed));

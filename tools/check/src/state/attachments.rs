@@ -1,4 +1,4 @@
-//! What the checker knows of an object, kept with the object.
+//! Attaches the checker's own data to an object in the observer's table, so that it is dropped with the object.
 
 use super::clock::CommandId;
 use crate::place::Place;
@@ -8,14 +8,17 @@ use std::sync::{
     atomic::{AtomicBool, AtomicU32},
 };
 
+/// One of an object's three slots for attachments.
 pub enum Slot {
+    /// Every object's `Lifecycle`.
     Lifecycle,
-    /// The devices of an object that stands for some, or the uses of one that is memory.
+    /// The `Devices` of a platform, device, context or queue, or the access history of memory.
     Shared,
-    /// Each type of object has one type of note here.
+    /// The state that is specific to the object's type, such as `KernelState`.
     OfItsType,
 }
 
+/// A type of data that can be attached to an object.
 pub trait Attachment: Send + Sync + Sized + 'static {
     const SLOT: Slot = Slot::OfItsType;
 
@@ -29,6 +32,7 @@ pub trait Attachment: Send + Sync + Sized + 'static {
     }
 }
 
+/// Where an object was created and released, and who may still be using it.
 #[derive(Default)]
 pub struct Lifecycle {
     pub made: OnceLock<Place>,
@@ -37,7 +41,7 @@ pub struct Lifecycle {
     pub may_live_on: AtomicBool,
     /// The command that frees it, if it is an allocation for which one is enqueued.
     pub freed_by: OnceLock<CommandId>,
-    /// The thread that has it to itself for a call, or 0.
+    /// The thread that is in a call which needs the object to itself, or 0.
     pub exclusive_thread: AtomicU32,
 }
 

@@ -1,19 +1,22 @@
-//! The ways in which a program can make, retain or change an object without our seeing it.
+//! Tracks whether a program can create, retain or change objects through calls that bypass the layer. If it can, some
+//! errors become warnings.
 
 use super::driver::Driver;
 use crate::place;
 use clbind_observe::{Key, process};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+/// The known reasons why the table of objects may be incomplete.
 pub struct Bypass {
-    /// A forked child has its parent's objects, but not its table.
+    /// The process that loaded the layer. A forked child has its parent's objects, but an empty table.
     process: u32,
     /// Whether the program has looked up a function that we do not know.
     pub has_unknown_function: AtomicBool,
-    /// The calls under way whose callbacks may get a new object before we do.
+    /// How many calls are under way whose callbacks may get a new object before we do.
     creations: AtomicUsize,
 }
 
+/// Counts one call in `Bypass::creations` until it is dropped.
 pub struct CreationGuard<'a>(&'a AtomicUsize);
 
 impl Drop for CreationGuard<'_> {
@@ -31,14 +34,15 @@ impl Bypass {
         }
     }
 
-    /// Whether we see every call. It is slow, so it is asked only for a finding.
+    /// Whether we are sure to see every call. It is slow, so it is asked only for a finding.
     pub fn is_ruled_out(&self) -> bool {
         self.process == process::id()
             && !self.has_unknown_function.load(Relaxed)
             && !is_driver_exposed()
     }
 
-    /// Whether it is no surprise that the table lacks a handle.
+    /// Whether a valid handle is expected to be missing from the table: in a forked child, or in a callback that runs
+    /// before its object's creation has returned.
     pub fn explains_unknown_handles(&self) -> bool {
         self.process != process::id() || self.creations.load(Relaxed) > 0
     }
@@ -55,8 +59,8 @@ impl Bypass {
     }
 }
 
-/// Whether a library that is loaded now gets a driver's own function for finding extensions, and not the loader's.
-/// PoCL makes its symbols global, and they come first if the loader was opened by a plug-in.
+/// Whether a library that is loaded now would get a driver's own `clGetExtensionFunctionAddressForPlatform`, and so
+/// bypass the loader. PoCL makes its symbols global, and they come first if the loader was opened by a plug-in.
 fn is_driver_exposed() -> bool {
     // SAFETY: these only look a name up, and give the reference to the program back.
     let found = unsafe {

@@ -1,4 +1,4 @@
-//! All that the checker knows and keeps.
+//! The checker's global state.
 
 use super::{
     bypass::Bypass, delays::DelayedCallbacks, driver::Driver, host::HostMemory, threads::Threads,
@@ -8,7 +8,7 @@ use clbind::layer::Next;
 use clbind_observe::{Observer, process::PerProcess};
 use std::sync::{MutexGuard, atomic::AtomicBool};
 
-/// The state of the layer. What is known of one object is kept with that, in the observer's table.
+/// The layer that checks calls. What it knows of a single object is attached to that object, in the observer's table.
 pub struct Checker {
     pub observer: Observer,
     pub driver: Driver,
@@ -17,7 +17,7 @@ pub struct Checker {
     pub host: PerProcess<HostMemory>,
     pub threads: Threads,
     pub delays: DelayedCallbacks,
-    /// Until a program has a second queue, or one that is out of order, no two commands can race.
+    /// Whether the program has made a second queue, or one that is out of order. Until then no two commands can race.
     pub may_race: AtomicBool,
 }
 

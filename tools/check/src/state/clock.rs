@@ -1,8 +1,8 @@
-//! What happens before what.
+//! The happens-before relation between commands, as vector clocks.
 //!
-//! The commands of a queue are numbered. A clock is a set of commands, and a command's own clock has itself and all
-//! that must end before it starts. Wherever a size is capped, more is taken to be ordered than is, so a race can be
-//! missed but not invented.
+//! The commands of each queue are numbered. A clock is a set of commands. A command's own clock has that command, and
+//! all that must end before it starts. Where a size limit is reached, more commands are assumed to be ordered than
+//! really are. So a race can be missed, but a false one is never reported.
 
 use super::locks::locked;
 use crate::place::Place;
@@ -12,7 +12,8 @@ use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicBool};
 const MOST_SPANS: usize = 32;
 const MOST_GATES: usize = 16;
 
-/// Sorted runs of numbers, each as its first and its last.
+/// A set of command numbers, as sorted ranges that include both ends. Beyond `MOST_SPANS`, the two lowest ranges are
+/// joined.
 #[derive(Clone, Default)]
 struct Spans(SmallVec<[(u64, u64); 1]>);
 
@@ -49,10 +50,11 @@ impl Spans {
     }
 }
 
-/// The commands of one queue.
+/// The sequence of one queue's commands. Clocks refer to a queue through this.
 pub struct Timeline {
+    /// The queue's name in findings.
     pub name: String,
-    /// Those that the host knows to have ended. All later commands come after them.
+    /// The commands that the host knows to have ended. Whatever it enqueues later comes after them.
     ended: Mutex<Spans>,
 }
 
@@ -62,7 +64,7 @@ impl Timeline {
     }
 }
 
-/// One command.
+/// Identifies an enqueued command, by its queue and its number there.
 #[derive(Clone)]
 pub struct CommandId {
     pub timeline: Arc<Timeline>,
@@ -75,11 +77,14 @@ impl CommandId {
     }
 }
 
-/// A user event, or a wait for a semaphore that has no signal yet. What comes before it is only known once it opens.
+/// Something that holds commands up until the host acts: a user event, or a semaphore wait that has no signal yet.
+/// Which commands come before it is only known once it opens.
 pub struct Gate {
-    /// Such as "event#1, a user event that is not set".
+    /// Its description in findings, such as "event#1, a user event that is not set".
     pub name: String,
+    /// Where the program created it.
     pub place: Place,
+    /// The commands that come before it. It is set when the gate opens.
     pub opened_after: OnceLock<Clock>,
     /// Whether the program has released the object by which it could be opened.
     pub is_abandoned: AtomicBool,
@@ -96,11 +101,12 @@ impl Gate {
     }
 }
 
+/// A set of commands and gates, usually all that must end before some command starts.
 #[derive(Clone, Default)]
 pub struct Clock {
     timelines: SmallVec<[(Arc<Timeline>, Spans); 1]>,
     pub gates: Vec<Arc<Gate>>,
-    /// Whether it has had more gates than it could keep.
+    /// Whether gates were left out because there were more than `MOST_GATES`.
     has_lost_gates: bool,
 }
 
@@ -146,7 +152,8 @@ impl Clock {
         other.gates.iter().for_each(|gate| self.add_gate(gate));
     }
 
-    /// Replaces each gate that has opened by what came before it, and drops the other queues that have ended.
+    /// Replaces each gate that has opened by the commands that came before it. If the clock has several queues, it also
+    /// drops those whose commands have all ended.
     pub fn resolve_gates(&mut self) {
         // A semaphore's signal can come after its own wait, so a gate may lead back to itself.
         let mut passed: Vec<Arc<Gate>> = Vec::new();
@@ -174,16 +181,18 @@ impl Clock {
         clock
     }
 
-    /// Whether the host knows that all of it has ended.
+    /// Whether the host knows that all its commands have ended.
     pub fn has_ended(&self) -> bool {
         self.timelines.iter().all(|(timeline, spans)| spans.have_ended(timeline))
     }
 
-    /// Whether it waits for something that the host has yet to do. The host may wait for anything before that.
+    /// Whether it has a gate. The order is not final then, since the host may wait for any command before it opens the
+    /// gate.
     pub fn is_held_up(&self) -> bool {
         self.has_lost_gates || !self.gates.is_empty()
     }
 
+    /// Whether the command is in this clock, or is known to have ended.
     pub fn comes_after(&self, command_id: &CommandId) -> bool {
         let is_in = |(timeline, spans): &(Arc<Timeline>, Spans)| {
             Arc::ptr_eq(timeline, &command_id.timeline)
@@ -192,7 +201,7 @@ impl Clock {
         self.timelines.iter().any(is_in) || command_id.has_ended()
     }
 
-    /// The host has learnt that all of it has ended.
+    /// Records that the host has learnt that all its commands have ended.
     pub fn mark_ended(mut self) {
         self.resolve_gates();
         for (timeline, spans) in &self.timelines {

@@ -1,4 +1,4 @@
-//! The callbacks that are set a little later than the program has asked.
+//! Tracks the event callbacks that the checker registers later than the program asked. `order::delays` says why.
 
 use super::locks::locked;
 use crate::place::Place;
@@ -15,14 +15,16 @@ pub const DELAY: Duration = Duration::from_millis(20);
 
 const MOST_PLACES: usize = 16;
 
+/// The places in the program whose callback has been delayed, and the number of delays under way.
 #[derive(Default)]
 pub struct DelayedCallbacks {
     places: Mutex<Vec<Place>>,
-    /// The callbacks that are not yet set.
+    /// How many callbacks are still to be registered.
     pub pending: AtomicUsize,
 }
 
 impl DelayedCallbacks {
+    /// Notes `place`, and returns whether it is new. Beyond `MOST_PLACES`, none counts as new.
     pub fn is_new_place(&self, place: &Place) -> bool {
         let mut places = locked(&self.places);
         let is_new = places.len() < MOST_PLACES && !places.contains(place);
@@ -30,8 +32,8 @@ impl DelayedCallbacks {
         is_new
     }
 
-    /// Before a call that blocks, and at exit: many programs expect their callbacks to have run by then. It gives up
-    /// soon, since the caller may be such a callback.
+    /// Waits until the delayed callbacks are registered. It is used before a blocking call and at exit, since many
+    /// programs expect their callbacks to have run by then. It gives up soon, since the caller may be such a callback.
     pub fn wait(&self) {
         let mut start = None;
         while self.pending.load(SeqCst) > 0

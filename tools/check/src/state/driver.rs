@@ -1,4 +1,7 @@
-//! The checker's own questions to the driver. Each handle that is given here must be alive.
+//! The queries that the checker itself makes to the driver.
+//!
+//! Each handle that is given here must be alive, unless a function says otherwise. The rules ensure that: they pass
+//! only objects that `handles::find` has accepted, and objects that those keep alive.
 
 use super::{
     attachments::{Attachment, Slot},
@@ -8,12 +11,13 @@ use clbind::{Version, core_api, layer::Next, sys::*};
 use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
 use std::{ffi::c_void, ptr::null_mut};
 
+/// The functions of the next layer or of the driver, with a method for each kind of `clGet*Info` query.
 pub struct Driver {
     next: Next,
     pub cl: core_api::Functions,
 }
 
-/// It is empty if the driver has refused.
+/// The bytes that a query has returned. It is empty if the driver has refused.
 pub struct Reply(pub Vec<u8>);
 
 impl Reply {
@@ -25,7 +29,7 @@ impl Reply {
         memory::word(&self.0)
     }
 
-    /// Handles, or sizes.
+    /// The reply as an array of handles or sizes.
     pub fn words(&self) -> Vec<u64> {
         self.0.chunks_exact(size_of::<usize>()).map(memory::word).collect()
     }
@@ -34,7 +38,7 @@ impl Reply {
         String::from_utf8_lossy(&self.0).trim_end_matches('\0').to_owned()
     }
 
-    /// Of a reply such as "OpenCL 1.2 more".
+    /// The version in a reply such as "OpenCL 1.2 pocl".
     pub fn version(&self) -> Option<(u32, u32)> {
         let text = self.text();
         let (major, minor) = text.split(' ').nth(1)?.split_once('.')?;
@@ -46,11 +50,12 @@ pub fn raw(handle: u64) -> *mut c_void {
     memory::pointer(handle).cast()
 }
 
-/// The devices that an object stands for, and what they offer.
+/// The devices on which an object can be used, and what they support.
 pub struct Devices {
     pub all: Vec<u64>,
-    /// The platform's.
+    /// The OpenCL version of their platform.
     pub version: Option<(u32, u32)>,
+    /// The extensions that any of them, or their platform, lists.
     pub extensions: Vec<String>,
 }
 
@@ -148,7 +153,7 @@ impl Driver {
         })
     }
 
-    /// The bytes in a pixel of `format`, as an image of one pixel has them.
+    /// The size in bytes of a pixel of `format`. It creates an image of one pixel to find out.
     pub fn pixel_size(&self, context: u64, format: &cl_image_format) -> Option<u64> {
         let context = cl_context::from_raw(raw(context));
         let image = unsafe {
@@ -170,7 +175,8 @@ impl Driver {
         Some(size).filter(|size| *size != 0)
     }
 
-    /// A queue stands for its device, and most other objects for those of their context.
+    /// The devices of an object: a queue's one device, or for most objects those of their context. The answer is
+    /// cached.
     pub fn devices<'a>(&self, object: &'a Object) -> Option<&'a Devices> {
         let owner = if [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&object.key.0) {
             object
@@ -206,19 +212,20 @@ impl Driver {
         }))
     }
 
-    /// The lowest revision of `extension` among the object's devices, if each tells it.
+    /// The lowest version of `extension` among the object's devices, if each of them reports one.
     pub fn extension_version(&self, object: &Object, extension: &str) -> Option<Version> {
         let devices = self.devices(object)?.all.iter();
         devices.map(|device| unsafe { extension_version(&self.next, *device, extension) }).min()?
     }
 
-    /// The most that any of the object's devices answers for `key`.
+    /// The largest value that any of the object's devices reports for `key`.
     pub fn most(&self, object: &Object, key: u32) -> Option<u64> {
         self.devices(object)?.all.iter().map(|device| self.device(*device, key).number()).max()
     }
 
-    /// Each object of the core starts with the address of its driver's dispatch table, which freeing it overwrites. An
-    /// extension's handle may be any number.
+    /// Whether a handle, which may be any number, looks like a live object. An object of the core API starts with the
+    /// address of its driver's dispatch table, which is overwritten when it is freed. An extension's handle cannot be
+    /// tested, and always passes.
     pub fn may_be_object(&self, (ty, handle): Key) -> bool {
         // SAFETY: memory that is gone gives no bytes.
         let start = |handle| unsafe { memory::readable(handle, size_of::<usize>()) };

@@ -1,4 +1,4 @@
-//! What is known of an event.
+//! What the checker knows of an event.
 
 use super::{
     attachments::Attachment,
@@ -6,9 +6,11 @@ use super::{
 };
 use std::sync::Arc;
 
+/// An event's position in the order of commands.
 pub struct EventState {
+    /// All that has ended once the event is complete.
     pub clock: Clock,
-    /// That of a user event.
+    /// Only a user event has one.
     pub gate: Option<Arc<Gate>>,
 }
 

@@ -14,9 +14,10 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-/// For each memory. With more, the oldest are forgotten.
+/// How many accesses one history keeps. With more, the oldest are forgotten.
 const MOST_ACCESSES: usize = 32;
 
+/// An access by a command that has been enqueued, with what a finding needs to describe that command.
 #[derive(Clone)]
 pub struct RecordedAccess {
     pub command_id: CommandId,
@@ -27,6 +28,7 @@ pub struct RecordedAccess {
     pub place: Place,
 }
 
+/// A mapping that has not been unmapped yet.
 pub struct Mapping {
     /// The number of the object that was mapped, which may be a sub-buffer.
     pub object: u64,
@@ -34,6 +36,7 @@ pub struct Mapping {
     pub access: RecordedAccess,
 }
 
+/// The recent accesses to one memory object, one allocation or the rest of host memory, and its mappings.
 #[derive(Default)]
 pub struct AccessHistory {
     pub accesses: VecDeque<RecordedAccess>,
@@ -44,6 +47,7 @@ pub struct AccessHistory {
     pub has_untracked_mappings: bool,
 }
 
+/// An `AccessHistory` behind a lock, attached to the object that owns the storage.
 #[derive(Default)]
 pub struct LockedHistory(pub Mutex<AccessHistory>);
 
@@ -52,6 +56,7 @@ impl Attachment for LockedHistory {
 }
 
 impl RecordedAccess {
+    /// Names the kernel or the command and its queue, such as "clEnqueueReadBuffer on queue#1".
     pub fn actor(&self) -> String {
         format!(
             "{} on {}",
@@ -62,7 +67,8 @@ impl RecordedAccess {
 }
 
 impl AccessHistory {
-    /// Whatever conflicts with an earlier access that `new` stands in for conflicts with `new` too.
+    /// Records an access. It drops those that have ended, and those that `new` follows and covers, since whatever
+    /// conflicts with them conflicts with `new` too.
     pub fn add(&mut self, new: RecordedAccess) {
         let is_replaced = |old: &RecordedAccess| {
             let is_as_strong =
@@ -90,7 +96,7 @@ pub fn users(object: &Object) -> Clock {
     clock
 }
 
-/// The program has no more use of `object`.
+/// Removes the mappings of an object that the program is done with, and returns a finding for each.
 pub fn end_mappings(object: &Object) -> Vec<Finding> {
     let Some(attached) = LockedHistory::attached_to(root(object)) else { return Vec::new() };
     let finding = |mapping: Mapping| {

@@ -1,4 +1,5 @@
-//! The host's address space: allocations, memory that a driver may write, and memory that a transfer is reading.
+//! What the checker knows of host memory: SVM allocations, ranges that a driver may write, and ranges that a transfer
+//! is reading.
 
 use super::{
     clock::{Clock, CommandId},
@@ -15,27 +16,32 @@ use std::{
     sync::Arc,
 };
 
-/// Of a transfer, at most this many pieces of this size are compared.
+/// A fingerprint covers at most this many pieces of a transfer's memory.
 const PIECES: u64 = 256;
 
+/// The size of such a piece in bytes.
 const PIECE: u64 = 4096;
 
+/// The state of the process's address space, and the races that wait for a verdict.
 #[derive(Default)]
 pub struct HostMemory {
+    /// The commands that may be using host memory outside any allocation.
     pub history: AccessHistory,
+    /// The live allocations, by address.
     pub allocations: BTreeMap<u64, Arc<Object>>,
-    /// Memory that a driver may write at any time, since it is mapped or an object uses it. From its start and the
-    /// number of that object to its end, and how often it is lent.
+    /// The ranges that a driver may write at any time, because they are mapped or back an object. The key is a range's
+    /// start and the object's number. The value is its end, and how often it has been added.
     pub driver_writable: BTreeMap<(u64, u64), (u64, u32)>,
-    /// The address of the memory that each object uses.
+    /// The host pointer of each object with `CL_MEM_USE_HOST_PTR`, by the object's number.
     pub used_by: BTreeMap<u64, u64>,
-    /// Each transfer with the fingerprint of what it reads.
+    /// The non-blocking transfers that may still be reading host memory, each with a fingerprint of that memory.
     pub watched: VecDeque<(RecordedAccess, Fingerprint)>,
-    /// Whether a command has been enqueued that may change any of it.
+    /// Whether a command has been enqueued that may change any host memory.
     pub kernels_may_write: bool,
     pub deferred_races: VecDeque<DeferredRace>,
 }
 
+/// A hash of some host memory, which shows later whether it has changed.
 #[derive(PartialEq)]
 pub struct Fingerprint {
     hash: u64,
@@ -43,13 +49,14 @@ pub struct Fingerprint {
     length: usize,
 }
 
-/// A race with an earlier command.
+/// A conflict with an earlier command. It is a race unless the opening of a gate orders the two.
 pub struct PossibleRace {
     pub earlier: (CommandId, Clock),
+    /// What to report if it is a race.
     pub finding: Finding,
 }
 
-/// The same, once the later command is enqueued.
+/// A `PossibleRace` whose later command has been enqueued. It is decided when a gate opens.
 pub struct DeferredRace {
     pub race: PossibleRace,
     pub later: (CommandId, Clock),
@@ -62,7 +69,7 @@ impl HostMemory {
         (address - start < allocation.size?).then(|| allocation.clone())
     }
 
-    /// Compares the memory of the transfers that are over, and forgets them.
+    /// Stops watching the transfers for which `is_over` holds, and returns a finding for each whose memory has changed.
     pub fn changes(&mut self, is_over: impl Fn(&RecordedAccess) -> bool) -> Vec<Finding> {
         let mut findings = Vec::new();
         self.watched.retain_mut(|(access, before)| {
@@ -75,7 +82,8 @@ impl HostMemory {
     }
 }
 
-/// Takes the fingerprint anew. Memory that is gone is always an error.
+/// Updates the fingerprint `known`, and returns a finding if it has changed. That is only a warning if the change
+/// `may_be_meant`, unless the memory has become unreadable.
 pub fn change(
     access: &RecordedAccess,
     known: &mut Fingerprint,
@@ -94,7 +102,7 @@ pub fn change(
     })
 }
 
-/// The pieces of a long row are spread over all of it.
+/// Hashes a sample of the region. The pieces of a long row are spread over all of it.
 pub fn fingerprint(region: &Region) -> Fingerprint {
     let ([width, rows, slices], mut hasher) = (region.size, DefaultHasher::new());
     let stride = PIECE.max(width / (PIECES / rows.saturating_mul(slices).clamp(1, PIECES)));

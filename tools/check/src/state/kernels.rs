@@ -1,4 +1,4 @@
-//! What is known of a kernel and its arguments.
+//! What the checker knows of a kernel and its arguments.
 
 use super::{
     attachments::Attachment,
@@ -10,24 +10,28 @@ use clbind::sys::*;
 use clbind_observe::Object;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
+/// A kernel's parameters, the arguments that are set, and its limits.
 pub struct KernelState {
     pub name: Arc<str>,
     pub signature: Option<Signature>,
+    /// One entry for each parameter, which is None until it is set.
     pub arguments: Mutex<Vec<Option<Argument>>>,
-    /// For each device that it has run on.
+    /// One entry for each device that it has been launched on.
     pub limits: Mutex<Vec<Arc<KernelLimits>>>,
-    /// Whether it was given memory that we do not follow, or that the host may watch while it runs.
+    /// Whether it was given memory that we do not track, or that the host may read while it runs.
     pub shares_memory_with_host: AtomicBool,
 }
 
+/// What the checker remembers of a kernel argument that has been set.
 #[derive(Clone)]
 pub struct Argument {
-    /// A memory object, an allocation or a sampler.
+    /// The memory object, allocation or sampler, if it is one.
     pub object: Option<Arc<Object>>,
+    /// Its size, if it is local memory.
     pub local_bytes: u64,
     /// The thread that set it, until a launch has used it.
     pub setter: Option<u32>,
-    /// Another thread whose value it has replaced before any launch.
+    /// Another thread that had set it before, and whose value no launch has used.
     pub displaced: Option<u32>,
 }
 

@@ -1,18 +1,20 @@
-//! What a kernel can do on a device. A limit that the driver does not give is no limit.
+//! The limits on a kernel's launches on one device.
 
 use super::driver::{Driver, Reply};
 use clbind::sys::*;
 use clbind_observe::Object;
 
+/// What a launch of one kernel on one device must keep to. A limit that the driver does not report is not enforced.
 pub struct KernelLimits {
     pub device: u64,
     pub is_built: bool,
     pub group_size: u64,
     pub item_sizes: Vec<u64>,
-    /// Empty if the kernel requires no local size.
+    /// The local size that the kernel requires, or empty if it requires none.
     pub required: Vec<u64>,
+    /// The size of the device's local memory.
     pub local_bytes: u64,
-    /// What the kernel takes of that beside its arguments.
+    /// How much of that the kernel uses apart from its arguments.
     pub own_local_bytes: u64,
     /// Whether it can follow a pointer into any of the host's memory.
     pub reaches_host_memory: bool,
@@ -25,7 +27,7 @@ pub struct KernelLimits {
 }
 
 impl KernelLimits {
-    /// `local_arguments` is the size of those that are set now.
+    /// Queries the driver. `local_arguments` is the total size of the local arguments that are set now.
     pub fn ask(driver: &Driver, kernel: &Object, device: u64, local_arguments: u64) -> Self {
         let limit =
             |reply: Reply| Some(reply.number()).filter(|limit| *limit != 0).unwrap_or(u64::MAX);
@@ -76,7 +78,7 @@ impl KernelLimits {
     }
 }
 
-/// What the kernel takes with the arguments that are set now.
+/// How much local memory the kernel uses with the arguments that are set now.
 pub fn local_memory(driver: &Driver, kernel: &Object, device: u64) -> u64 {
     driver.work_group(kernel.key.1, device, CL_KERNEL_LOCAL_MEM_SIZE).number()
 }

@@ -1,10 +1,11 @@
-//! What is known of a memory object or an allocation, and what a command does to it.
+//! What the checker knows of a memory object or an allocation, and how a command accesses it.
 
 use super::{attachments::Attachment, driver::Driver, handle_types::MEMORY, region::Region};
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
+/// The fixed properties of a memory object or an allocation.
 #[derive(Default)]
 pub struct MemoryState {
     pub flags: u64,
@@ -13,14 +14,15 @@ pub struct MemoryState {
     pub image: Option<Image>,
 }
 
+/// The type, size and format of an image.
 pub struct Image {
     pub ty: u32,
-    /// An array's length is its last dimension.
+    /// Its width, height and depth in pixels. The length of an image array is its last dimension.
     pub size: [u64; 3],
-    /// Its size, unless the format is an extension's.
+    /// The size of a pixel in bytes. None for an extension's format.
     pub pixel: Option<u64>,
     pub format: cl_image_format,
-    /// An origin then has a level in it, and the size depends on that.
+    /// Whether it has mipmap levels. An origin then includes a level, on which the size depends.
     pub has_levels: bool,
 }
 
@@ -63,7 +65,7 @@ impl MemoryState {
     }
 }
 
-/// Whether the core has the format. An extension's may have planes, or pixels that share bytes.
+/// Whether the format is one of the core API. An extension's may have planes, or pixels that share bytes.
 pub fn is_core(format: &cl_image_format) -> bool {
     (CL_R..=CL_ABGR).contains(&format.image_channel_order)
         && (CL_SNORM_INT8..=CL_UNORM_INT_101010_2).contains(&format.image_channel_data_type)
@@ -83,11 +85,12 @@ pub fn is_sub_buffer(object: &Object) -> bool {
     object.kind == "buffer" && object.parent.as_ref().is_some_and(|parent| parent.key.0 == MEMORY)
 }
 
-/// The object that has the storage.
+/// The object that owns the storage: a sub-buffer's buffer, or else the object itself.
 pub fn root(object: &Object) -> &Object {
     object.parent.as_deref().filter(|_| is_sub_buffer(object)).unwrap_or(object)
 }
 
+/// Whether a command reads or writes memory, from the weakest access to the strongest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum AccessMode {
     Reads,
@@ -105,17 +108,18 @@ impl AccessMode {
     }
 }
 
-/// What a command does to some memory.
+/// A command's access to a memory object, an allocation or other host memory.
 #[derive(Clone)]
 pub struct MemoryAccess {
-    /// None for the host's own memory.
+    /// None for host memory outside any allocation.
     pub memory: Option<Arc<Object>>,
     pub extent: RegionAccess,
 }
 
+/// The region and the mode of an access, without the object.
 #[derive(Clone, Copy, PartialEq)]
 pub struct RegionAccess {
-    /// In the root, or in the address space.
+    /// Offsets into the `root` object, or addresses for host memory and allocations.
     pub region: Region,
     pub mode: AccessMode,
     /// Whether all of the region is used. A kernel may use any part of its argument, or none.
@@ -123,7 +127,7 @@ pub struct RegionAccess {
 }
 
 impl MemoryAccess {
-    /// Any part of `object`.
+    /// An access that may be to any part of `object`.
     pub fn within(driver: &Driver, object: &Arc<Object>, mode: AccessMode) -> Self {
         let memory = MemoryState::of(driver, object);
         let start = if object.key.0 == MEMORY { memory.offset } else { object.key.1 };
@@ -155,7 +159,7 @@ impl MemoryAccess {
 }
 
 impl RegionAccess {
-    /// None if the two can run side by side. Otherwise whether it is certain that they cannot.
+    /// None if the two accesses may run at the same time. Otherwise, whether their conflict is certain.
     pub fn conflict(&self, other: &Self) -> Option<bool> {
         let strongest = if self.mode > other.mode { self.mode } else { other.mode };
         (strongest > AccessMode::Reads && self.region.overlaps(&other.region))

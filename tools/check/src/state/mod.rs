@@ -1,4 +1,5 @@
-//! What the checker knows of objects, memory and order. Nothing here knows a rule or the call under way.
+//! What the checker knows of objects, memory and the order of commands. The rules build on this, and nothing here sees
+//! the call under way.
 
 pub mod attachments;
 pub mod bypass;

@@ -10,18 +10,20 @@ use clbind::sys::*;
 use clbind_observe::Object;
 use std::sync::{Arc, Mutex, atomic::Ordering::Relaxed};
 
+/// What the checker knows of a command queue.
 pub struct QueueState {
     timeline: Arc<Timeline>,
     is_in_order: bool,
     order: Mutex<QueueOrder>,
 }
 
+/// The commands that have been enqueued to a queue, as far as later ones depend on them.
 #[derive(Default)]
 struct QueueOrder {
     count: u64,
-    /// What every later command comes after.
+    /// All that must end before any later command starts.
     before_next: Clock,
-    /// All its commands, if it runs them out of order. Otherwise the floor has them.
+    /// All commands of an out-of-order queue. For an in-order queue, `before_next` has them.
     all: Clock,
 }
 
@@ -42,6 +44,8 @@ impl QueueState {
         })
     }
 
+    /// Adds to `clock` what a new command comes after. One that `waits_for_all`, such as a barrier, comes after every
+    /// earlier command.
     pub fn add_earlier(&self, clock: &mut Clock, waits_for_all: bool) {
         let order = locked(&self.order);
         clock.merge(if waits_for_all && !self.is_in_order {
@@ -51,7 +55,8 @@ impl QueueState {
         });
     }
 
-    /// Adds a new command to the queue and to `clock`. Another thread may have enqueued one since that was made.
+    /// Adds a new command to the queue and to `clock`. It merges the queue's order again, since another thread may have
+    /// enqueued a command after `clock` was made.
     pub fn enqueue(&self, clock: &mut Clock, is_barrier: bool) -> CommandId {
         let order = &mut *locked(&self.order);
         clock.merge(&order.before_next);
@@ -67,7 +72,8 @@ impl QueueState {
         command_id
     }
 
-    /// The queue has finished `clock`. If that was all, it starts anew, and no gate that it has lost holds it up.
+    /// Notes that the commands in `clock` have finished. If they include the queue's last, its order is reset, so that
+    /// gates which its clocks have left out no longer hold it up.
     pub fn forget(&self, clock: &Clock) {
         let order = &mut *locked(&self.order);
         if clock.comes_after(&CommandId { timeline: self.timeline.clone(), number: order.count }) {

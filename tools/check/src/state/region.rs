@@ -1,9 +1,10 @@
-//! Parts of memory: runs, and rows and slices of them.
+//! Contiguous and rectangular regions of memory, and whether two of them overlap.
 
 /// Beyond this many rows, an overlap is not looked for.
 const MOST_ROWS: usize = 1 << 14;
 
-/// In bytes or, for an image, in pixels. Its rows do not overlap each other.
+/// A box of up to three dimensions in linear memory. Its unit is bytes or, for an image, pixels. Its rows do not
+/// overlap each other.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Region {
     pub start: u64,
@@ -54,7 +55,7 @@ impl Region {
             .flat_map(move |slice| (0..self.size[1]).map(move |row| self.row(row, slice)))
     }
 
-    /// Whether it has all of `other`. It may say no of two that are not runs, although it does.
+    /// Whether it contains all of `other`. If it has gaps, this is only true when the two are equal.
     pub fn covers(&self, other: &Self) -> bool {
         let has_no_gaps =
             self.size.into_iter().fold(1, u64::saturating_mul) == self.end() - self.start;
@@ -73,7 +74,7 @@ impl Region {
                 .any(|start| many.meets(start, start.saturating_add(few.size[0])))
     }
 
-    /// Finds the first row that ends after `from`.
+    /// Whether any row intersects `from..to`. It tests only the first row that ends after `from`.
     fn meets(&self, from: u64, to: u64) -> bool {
         let offset = from.saturating_add(1).saturating_sub(self.start.saturating_add(self.size[0]));
         let (slice, row) =

@@ -1,4 +1,4 @@
-//! The parameters of a kernel.
+//! Finds out the names and the types of a kernel's parameters.
 
 use super::{
     attachments::Attachment,
@@ -15,38 +15,43 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+/// The kind of argument that a kernel's parameter takes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ParameterKind {
     Buffer {
         is_const: bool,
     },
-    /// With its type if we know that, and its access qualifier.
+    /// An image, with its type if we know that, and its access qualifier.
     Image(Option<u32>, u32),
     Pipe,
     Local,
     Sampler,
     Queue,
-    /// With its size, unless its type is the program's own.
+    /// A plain value, with its size unless the program has defined its type.
     Value(Option<u64>),
 }
 
+/// One parameter of a kernel.
 pub struct Parameter {
     /// As in the source, such as `global float *y`.
     pub declaration: String,
     pub kind: ParameterKind,
 }
 
+/// The parameters of a kernel, in order.
 pub type Signature = Arc<[Parameter]>;
 
-/// A driver need tell of parameters only if the program was built with an option. The program's own build must not
-/// change, so its source is built once more. These are that build's kernels, under the options that it had.
+/// The kernels' signatures from our own build of a program's source, with the options that the program's build had.
+///
+/// A driver need only describe parameters if the build had `-cl-kernel-arg-info`. The program's own build must not
+/// change, so we build a copy with that option.
 #[derive(Default)]
 struct SecondBuild(Mutex<Option<(String, BTreeMap<String, Signature>)>>);
 
 impl Attachment for SecondBuild {}
 
-/// None for a kernel from a binary that has no such information, and for a built-in kernel, whose extension says what
-/// it takes: Intel's take an accelerator for a `sampler_t`.
+/// The signature of a kernel. None if it comes from a binary without that information, or is built in. A built-in
+/// kernel's extension says what it takes: Intel's take an accelerator for a `sampler_t`.
 pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
     if kernel
         .parent
@@ -104,6 +109,7 @@ fn build_again(
     }
 }
 
+/// The signature that `clGetKernelArgInfo` reports, if it does.
 fn from_driver(driver: &Driver, kernel: u64) -> Option<Signature> {
     (0..driver.kernel(kernel, CL_KERNEL_NUM_ARGS).number() as u32)
         .map(|index| parameter(driver, kernel, index))
@@ -161,7 +167,7 @@ fn image_type(name: &str) -> Option<u32> {
     })
 }
 
-/// A vector of three takes the room of four.
+/// The size of a built-in scalar or vector type. A vector of three is as large as one of four.
 fn size_of_type(name: &str) -> Option<u64> {
     let element = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let size = match element {

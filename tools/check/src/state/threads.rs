@@ -1,4 +1,4 @@
-//! Which threads are the program's, and which the driver's.
+//! Tells the program's threads from the driver's. Only the program's could end a wait for a user event.
 
 use super::{
     handle_types::{CONTEXT, DEVICE, PLATFORM, QUEUE},
@@ -12,24 +12,24 @@ use std::{
     sync::{Mutex, atomic::AtomicBool},
 };
 
-/// Tells the program's threads, which could end a wait, from the driver's.
+/// The threads that the driver is known to have started.
 #[derive(Default)]
 pub struct Threads {
     of_driver: Mutex<BTreeSet<OsString>>,
-    /// A callback runs the program's code on one of the driver's threads.
+    /// Whether the program has set a callback, which runs its code on one of the driver's threads.
     pub has_callbacks: AtomicBool,
 }
 
 impl Threads {
-    /// None if the system does not tell.
+    /// The ids of all threads that are not known to be the driver's. None if the system does not list them.
     pub fn others(&self) -> Option<BTreeSet<OsString>> {
         let all = fs::read_dir("/proc/self/task").ok()?.flatten().map(|entry| entry.file_name());
         let of_driver = locked(&self.of_driver);
         Some(all.filter(|id| !of_driver.contains(id)).collect())
     }
 
-    /// Drivers start their threads in the calls that set up. Returns the caller's thread, if it is the program's
-    /// only one: any that appears during the call is then the driver's.
+    /// Runs before each call. Drivers start their threads in builds, and in calls that return a platform, device,
+    /// context or queue. For such a call it returns the caller's thread, if that is the program's only one.
     pub fn before(&self, command: &Command) -> Option<BTreeSet<OsString>> {
         let effects = command.effects;
         let sets_up = matches!(effects.blocks, Blocking::Without { .. })
@@ -41,6 +41,7 @@ impl Threads {
         sets_up.then(|| self.others()).flatten().filter(|own| own.len() == 1)
     }
 
+    /// Runs after each call, with the result of `before`. A thread that has appeared meanwhile is the driver's.
     pub fn after(&self, own: Option<BTreeSet<OsString>>) {
         if let Some((own, now)) = own.and_then(|own| Some((own, self.others()?))) {
             locked(&self.of_driver).extend(now.difference(&own).cloned());

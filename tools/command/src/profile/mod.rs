@@ -1,4 +1,4 @@
-//! `clbind profile`: reads what the layer measures, while the program runs.
+//! The subcommand `clbind profile`. It reads the layer's measurements while the program runs, and reports them.
 
 mod tables;
 mod timeline;
@@ -38,7 +38,7 @@ pub fn run(arguments: &ProfileArgs) -> Result<ExitStatus> {
         None => io::stderr().write_all(tables.text(Colour::of(&io::stderr())).as_bytes()),
     };
     let ended = timeline.map_or(Ok(()), Timeline::end);
-    // The program has run, so its status stands.
+    // The program has run, so these failures do not change the exit status.
     for (outcome, what) in [
         (drained, "read the measurements"),
         (written, "write the tables"),

@@ -1,4 +1,4 @@
-//! The tables at the end of a run.
+//! The tables of device time and host time that `clbind profile` prints at the end.
 
 use clbind_report::{
     Colour,
@@ -7,15 +7,18 @@ use clbind_report::{
 use hdrhistogram::Histogram;
 use std::{cmp::Reverse, collections::BTreeMap};
 
-/// The digits to which a median is right. A histogram's size depends on this, and not on the count.
+/// How many significant digits of a median are right. A histogram's size depends on this, and not on the number of
+/// samples.
 const DIGITS: u8 = 3;
 
+/// The totals and the distribution of times for one kernel or one function.
 struct Row {
     nanoseconds: u64,
     bytes: u64,
     times: Histogram<u64>,
 }
 
+/// The rows of both tables, by the kind and the name of their records.
 #[derive(Default)]
 pub struct Tables(BTreeMap<RecordKind, BTreeMap<String, Row>>);
 
@@ -100,7 +103,8 @@ fn duration(nanoseconds: f64) -> String {
     scaled(nanoseconds, ["ns", "us", "ms", "s"])
 }
 
-/// With three digits, in the largest of these units, each a thousand times the last, that leaves it at least 1.
+/// Formats `value` with three digits, in the largest unit that leaves it at least 1. Each unit is a thousand times the
+/// one before.
 fn scaled(value: f64, units: [&str; 4]) -> String {
     let power = (1..units.len()).take_while(|power| value >= 1e3f64.powi(*power as i32)).count();
     let value = value / 1e3f64.powi(power as i32);

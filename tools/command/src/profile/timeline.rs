@@ -1,4 +1,4 @@
-//! A timeline in the Trace Event Format, written as the records come.
+//! Writes a timeline in the Trace Event Format, which Perfetto opens.
 
 use clbind_report::journal::{Record, RecordKind};
 use serde_json::{Value, json};
@@ -8,41 +8,49 @@ use std::{
     io::{self, BufWriter, Write},
 };
 
-/// The format has only threads, so a queue's lanes are threads with numbers from here on.
+/// Lanes get thread ids above this. The format has only threads, so each lane is written as one.
 const FIRST_LANE: u32 = 1_000_000;
 
+/// A timeline file, which is written as the records arrive.
 pub struct Timeline {
     file: BufWriter<File>,
     /// The first failure to write.
     outcome: io::Result<()>,
     is_empty: bool,
     start: u64,
+    /// The threads that have been named, by process id and thread number.
     threads: BTreeSet<(u32, u32)>,
+    /// By process id and queue number.
     queues: BTreeMap<(u32, u32), Queue>,
     lanes: u32,
+    /// How many arrows have been drawn. Each leads from a call to the command that it enqueued.
     arrows: u64,
 }
 
+/// A command queue's part of the timeline.
 #[derive(Default)]
 struct Queue {
     device: String,
-    /// The host's time less the device's.
+    /// The host's time minus the device's.
     offset: Option<i128>,
     /// Slices of one thread must not overlap, so commands that run side by side get a lane each.
     lanes: Vec<Lane>,
 }
 
+/// One row of the timeline, which shows commands of one queue.
 #[derive(Clone, Copy)]
 struct Lane {
     thread: u32,
-    /// When its last command ended, on the device's clock and as it was written.
+    /// When its last command ended, on the device's clock and in the timeline.
     end_on_device: u64,
     end: u64,
 }
 
 impl Queue {
-    /// The device notes when a command is enqueued, which is during its call. So each command narrows the offset
-    /// down, and the offset follows a clock that drifts.
+    /// When a command began, on the host's clock.
+    ///
+    /// The device's time for enqueuing a command lies within the call that did it. That bounds the offset between the
+    /// clocks. Each command corrects the offset to its own bounds, which also follows a clock that drifts.
     fn on_host(&mut self, record: &Record) -> u64 {
         let [least, most] = [record.start, record.end]
             .map(|time| i128::from(time) - i128::from(record.on_device[0]));
@@ -88,6 +96,7 @@ impl Timeline {
         }
     }
 
+    /// Draws a command in a free lane of its queue, with an arrow from the call that enqueued it.
     fn add_device_command(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
         let [_, began, ended] = record.on_device;
         let queue = self.queues.entry((process, record.queue)).or_default();
@@ -117,7 +126,16 @@ impl Timeline {
         let id = format!("{:#x}", self.arrows);
         for (phase, thread, time) in [("s", record.thread, record.start), ("f", thread, start)] {
             let time = self.microseconds(time);
-            self.write(&json!({"ph": phase, "bp": "e", "cat": "enqueue", "name": "enqueue", "id": id, "pid": process, "tid": thread, "ts": time}));
+            self.write(&json!({
+                "ph": phase,
+                "bp": "e",
+                "cat": "enqueue",
+                "name": "enqueue",
+                "id": id,
+                "pid": process,
+                "tid": thread,
+                "ts": time,
+            }));
         }
     }
 
