@@ -134,12 +134,17 @@ impl<'a> CheckedCall<'a> {
     }
 
     /// Fails the call with `status`, without the driver. It sets `errcode_ret`, and returns the call's result.
+    ///
+    /// # Safety
+    ///
+    /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
         if let Some(address) = self
             .status_place()
             .map(|position| self.call.words[position])
             .filter(|address| *address != 0)
         {
+            // SAFETY: it is not null, so the caller ensures that it is writable.
             unsafe { memory::pointer(address).cast::<i32>().write(status) };
         }
         if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }

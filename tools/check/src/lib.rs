@@ -3,7 +3,9 @@
 //! `state` has what is known of objects. The rules build on it: `every_command` has those that follow from a command's
 //! description, `objects` those for each kind of object, and `order` those on what runs when. They ask the driver only
 //! about objects that are known to be alive.
+
 #![cfg(unix)]
+#![warn(clippy::undocumented_unsafe_blocks)]
 
 mod checked_call;
 mod every_command;
@@ -29,6 +31,10 @@ clbind::export_layer!("clbind-check", Checker, |next| without_cancellation(|| Ch
 
 impl Checker {
     /// Checks a call, makes it unless a finding stops it, and records its effects.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be what `Layer::around` was given.
     #[inline(never)]
     unsafe fn call(
         &self,
@@ -36,6 +42,7 @@ impl Checker {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
+        // SAFETY: these are the arguments of `Layer::around`.
         let mut checked =
             CheckedCall::new(self, unsafe { self.observer.copy_inputs(command, words) });
         handles::resolve(&mut checked);
@@ -51,6 +58,7 @@ impl Checker {
         every_command::extensions::check(&checked);
         let ordering = order::before(&checked, accesses);
         if let Some(status) = checked.write_findings() {
+            // SAFETY: `errcode_ret` is the program's own argument, which the driver would have written too.
             return unsafe { checked.refuse(status) };
         }
         let (creations, threads) =
@@ -62,6 +70,8 @@ impl Checker {
         let returned = order::hangs::call_with_watchdog(
             &mut checked,
             ordering.blocks.then_some(&ordering.clock),
+            // SAFETY: `pass_on` makes this call. `register` only puts a callback of the same signature in the program's
+            // place.
             |call| unsafe {
                 match &callback {
                     Some(callback) => {
@@ -76,6 +86,7 @@ impl Checker {
         handles::after(&checked, returned, |object| order::on_last_release(&checked, object));
         objects::after(&checked, returned);
         order::after(&checked, ordering, returned);
+        // SAFETY: `pass_on` belongs to this call.
         unsafe { every_command::after(&checked, returned, pass_on) };
         checked.write_findings();
         returned.result
@@ -90,6 +101,7 @@ impl Layer for Checker {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
+        // SAFETY: these are our own arguments, unchanged.
         without_cancellation(|| unsafe { self.call(command, arguments, &pass_on) })
     }
 

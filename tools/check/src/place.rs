@@ -23,7 +23,8 @@ pub struct Place(Option<Arc<[usize]>>);
 impl Place {
     pub fn here() -> Self {
         let (mut addresses, mut count) = ([0; FRAMES], 0);
-        // SAFETY: only on Windows does unwinding need the lock, which a forked child could find held.
+        // SAFETY: only on Windows does unwinding need the crate's lock, and this layer is for Unix. A forked child
+        // could find that lock held.
         unsafe {
             backtrace::trace_unsynchronized(|frame| {
                 addresses[count] = frame.ip().addr();

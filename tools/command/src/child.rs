@@ -57,7 +57,8 @@ pub fn run(command: &mut Command, mut meanwhile: impl FnMut(u32)) -> Result<Exit
 /// Ends this process with the exit code in `status`, or by the signal in it.
 pub fn exit_like(status: ExitStatus) -> ! {
     if let Some(signal) = status.signal() {
-        // SAFETY: the process is about to end. Its own core would overwrite the program's.
+        // SAFETY: these only read values on our stack, and the process is about to end. The limit keeps its core dump
+        // from overwriting the program's.
         unsafe {
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
             libc::signal(signal, libc::SIG_DFL);

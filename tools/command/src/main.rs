@@ -1,6 +1,6 @@
 //! The command `clbind`, which runs an OpenCL program under the tracer, the profiler or the checker.
 
-#![warn(clippy::print_stderr, clippy::print_stdout)]
+#![warn(clippy::print_stderr, clippy::print_stdout, clippy::undocumented_unsafe_blocks)]
 
 mod arguments;
 mod check;

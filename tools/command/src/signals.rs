@@ -22,14 +22,14 @@ static ON_PIPE: AtomicUsize = AtomicUsize::new(libc::SIG_DFL);
 #[unsafe(link_section = ".init_array")]
 static BEFORE_MAIN: extern "C" fn() = {
     extern "C" fn note() {
-        // SAFETY: the runtime is about to ignore the signal too.
+        // SAFETY: it installs no handler, and Rust's runtime is about to ignore the signal too.
         ON_PIPE.store(unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) }, Relaxed);
     }
     note
 };
 
 pub fn set_of(signals: impl IntoIterator<Item = i32>) -> libc::sigset_t {
-    // SAFETY: both functions write only to the set.
+    // SAFETY: zeros are a valid `sigset_t`, and both functions write only to the set.
     unsafe {
         let mut set = zeroed();
         libc::sigemptyset(&mut set);
@@ -41,7 +41,7 @@ pub fn set_of(signals: impl IntoIterator<Item = i32>) -> libc::sigset_t {
 /// Takes a pending signal of `set`, and waits less than a second for one.
 fn take_signal(set: &libc::sigset_t, pause: Duration) -> Option<libc::siginfo_t> {
     let pause = libc::timespec { tv_sec: 0, tv_nsec: pause.subsec_nanos().into() };
-    // SAFETY: it writes only to `sent`.
+    // SAFETY: zeros are a valid `siginfo_t`, and the call writes only to `sent`.
     unsafe {
         let mut sent = zeroed();
         (libc::sigtimedwait(set, &mut sent, &pause) > 0).then_some(sent)

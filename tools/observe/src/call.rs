@@ -51,12 +51,17 @@ impl ScratchOutput {
 
     /// Returns the value, if the driver wrote one, and also stores it through the program's pointer unless that is
     /// null.
+    ///
+    /// # Safety
+    ///
+    /// The program's argument at `self.position` must be null or writable.
     unsafe fn copy_back(&self, call: &ObservedCall<'_>) -> Option<u64> {
         let bytes = &self.bytes[..call.command.parameters[self.position].shape.size];
         if bytes.iter().all(|byte| *byte == UNWRITTEN) {
             return None;
         }
         if call.words[self.position] != 0 {
+            // SAFETY: the pointer is not null, so it is writable for the parameter's size, which `bytes` has.
             unsafe {
                 memory::pointer(call.words[self.position]).copy_from(bytes.as_ptr(), bytes.len())
             };
@@ -68,6 +73,10 @@ impl ScratchOutput {
 impl<'a> ObservedCall<'a> {
     /// Copies the inputs. That must happen before the call: a callback may free them before it returns, and an output
     /// may overwrite one.
+    ///
+    /// # Safety
+    ///
+    /// The pointers among `words` must meet the condition of `memory::readable`.
     pub(crate) unsafe fn new(
         command: &'static Command,
         words: &'a [u64],
@@ -77,6 +86,7 @@ impl<'a> ObservedCall<'a> {
         let mut contents = Vec::from_iter(command.parameters.iter().map(|_| Contents::NotCopied));
         for (position, (parameter, word)) in command.parameters.iter().zip(words).enumerate() {
             if *word != 0 && parameter.is_followed && !is_ignored(position) {
+                // SAFETY: the caller ensures the condition of `readable`.
                 contents[position] = unsafe { contents::input(parameter, position, words, limits) };
             }
         }
@@ -85,6 +95,10 @@ impl<'a> ObservedCall<'a> {
 
     /// Makes the call and copies its outputs. It always asks the driver for the status and for the sizes of the
     /// outputs.
+    ///
+    /// # Safety
+    ///
+    /// `pass_on` must make this call, and each output must be null or have the room that the call states.
     pub(crate) unsafe fn make(&mut self, pass_on: &dyn Fn(&[u64]) -> u64) -> Returned {
         let (mut status, mut size) = self.scratch_outputs();
         let mut passed = SmallVec::<[u64; 16]>::from_slice(self.words);
@@ -94,6 +108,7 @@ impl<'a> ObservedCall<'a> {
         let start = process::now();
         let result = pass_on(&passed);
         let end = process::now();
+        // SAFETY: the caller ensures that each output is null or writable.
         let [written, reported] =
             [&status, &size].map(|scratch| unsafe { scratch.as_ref()?.copy_back(self) });
         let code = if self.command.outcome == Outcome::Status { Some(result) } else { written };
@@ -106,6 +121,7 @@ impl<'a> ObservedCall<'a> {
             for (position, parameter) in
                 parameters.filter(|(position, _)| unwritten != Some(*position))
             {
+                // SAFETY: the call has succeeded, and `reported` is the size that the driver gave.
                 if let Some(output) = unsafe {
                     contents::output(
                         parameter,

@@ -77,6 +77,10 @@ pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
 }
 
 /// Copies what the driver will read through `parameter`, whose argument is `words[position]` and is not null.
+///
+/// # Safety
+///
+/// The pointers among `words`, and those that they lead to, must meet the condition of `memory::readable`.
 pub(crate) unsafe fn input(
     parameter: &Parameter,
     position: usize,
@@ -89,12 +93,14 @@ pub(crate) unsafe fn input(
     }
     let elements = |count: u64| {
         let size = limits.of(shape, count.saturating_mul(shape.size as u64));
+        // SAFETY: the caller ensures the condition of `readable`.
         let bytes = unsafe { readable(address, size) };
         if bytes.len() < size { Contents::NotCopied } else { Contents::Elements { bytes, count } }
     };
     match parameter.role {
         Role::Reference { .. } => elements(1),
         Role::Array { length, .. } => elements(length as u64),
+        // SAFETY: the caller ensures the condition of `readable` for both arrays and the strings.
         Role::Buffers { count, lengths, .. } if matches!(shape.kind, Kind::Character) => unsafe {
             texts(address, words[count.position], words[lengths.position], limits)
         },
@@ -105,10 +111,13 @@ pub(crate) unsafe fn input(
         | Role::Data { count, .. } => elements(words[count.position]),
         Role::Input { count, .. } => elements(words[count.position] / shape.size as u64),
         Role::String { .. } => {
+            // SAFETY: the caller ensures the condition of `readable`.
             unsafe { text(address, 0, limits) }.map_or(Contents::NotCopied, Contents::Text)
         }
+        // SAFETY: the caller ensures the condition of `readable` for the array and the strings.
         Role::Strings { count, .. } => unsafe { texts(address, words[count.position], 0, limits) },
         // Its length is only known once it is parsed, so this also copies what follows it.
+        // SAFETY: the caller ensures the condition of `readable`, which stops at the end of readable memory.
         Role::Properties { .. } => match unsafe { readable(address, MAX_BYTES) } {
             bytes if bytes.len() < shape.size => Contents::NotCopied,
             bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
@@ -119,6 +128,10 @@ pub(crate) unsafe fn input(
 
 /// Copies what the driver has written through `parameter`. `reported` is the size that the driver gave for a list or a
 /// reply.
+///
+/// # Safety
+///
+/// The call must have succeeded with these `words`, so that the driver has written the output.
 pub(crate) unsafe fn output(
     parameter: &Parameter,
     position: usize,
@@ -136,24 +149,36 @@ pub(crate) unsafe fn output(
     };
     let size = count.saturating_mul(shape.size as u64);
     let shape = answer(parameter, words).map_or(shape, |answer| answer.shape);
+    // SAFETY: the driver has written `size` bytes there, and no more than that are read.
     Some(Contents::Elements { bytes: unsafe { written(address, limits.of(shape, size)) }, count })
 }
 
 /// Copies a string of `length` characters or, if that is zero, one that ends at a NUL.
+///
+/// # Safety
+///
+/// `address` must meet the condition of `memory::readable`.
 unsafe fn text(address: u64, length: u64, limits: CopyLimits) -> Option<Text> {
     if length == 0 {
+        // SAFETY: the caller ensures the condition of `readable`.
         let (bytes, is_cut) = unsafe { memory::text(address, limits.characters) }?;
         return Some(Text { bytes, is_cut });
     }
+    // SAFETY: the caller ensures the condition of `readable`.
     let bytes = unsafe { readable(address, length.min(limits.characters as u64) as usize) };
     (!bytes.is_empty())
         .then(|| Text { is_cut: bytes.len() as u64 != length, bytes: bytes.into_vec() })
 }
 
 /// Copies an array of `count` strings. `lengths` is the address of their lengths, or 0.
+///
+/// # Safety
+///
+/// Both arrays and the strings must meet the condition of `memory::readable`.
 unsafe fn texts(address: u64, count: u64, lengths: u64, limits: CopyLimits) -> Contents {
     let size = count.min(limits.texts) as usize * size_of::<usize>();
     let [addresses, lengths] = [address, lengths]
+        // SAFETY: the caller ensures the condition of `readable`, and nothing is read of a null array.
         .map(|array| unsafe { readable(array, if array == 0 { 0 } else { size }) });
     if addresses.len() < size {
         return Contents::NotCopied;
@@ -162,6 +187,7 @@ unsafe fn texts(address: u64, count: u64, lengths: u64, limits: CopyLimits) -> C
         .map(|bytes| bytes.chunks_exact(size_of::<usize>()).map(memory::word));
     let first = addresses.map(|address| {
         let length = lengths.next().unwrap_or(0);
+        // SAFETY: the caller ensures the condition of `readable` for each string that is not null.
         (address, (address != 0).then(|| unsafe { text(address, length, limits) }).flatten())
     });
     Contents::Texts { first: first.collect(), count }

@@ -18,8 +18,13 @@ pub fn of_type(ty: &'static str) -> &'static str {
 }
 
 /// Asks the driver whether a memory object is a buffer, a pipe or an image.
+///
+/// # Safety
+///
+/// `handle` must be a live memory object.
 pub unsafe fn of_memory(next: &Next, handle: u64) -> Option<&'static str> {
     let (memory, mut ty) = (cl_mem::from_raw(crate::memory::pointer(handle).cast()), 0u32);
+    // SAFETY: the object is alive, and `ty` has the 4 bytes of room that are stated.
     let status = unsafe {
         next.get_mem_object_info(memory, CL_MEM_TYPE, 4, (&raw mut ty).cast(), null_mut())
     };

@@ -3,7 +3,7 @@
 //! It works from the commands' descriptions alone, and has no code for any one command. It is internal, and may change
 //! in any release.
 
-#![allow(clippy::missing_safety_doc, reason = "each needs what `Layer::around` is given")]
+#![warn(clippy::undocumented_unsafe_blocks)]
 
 mod call;
 mod contents;

@@ -75,6 +75,10 @@ impl Observer {
     /// Copies the inputs, shows them to `starting`, makes the call and copies the outputs.
     ///
     /// A driver may call back into the program, so no lock is held during `starting` or the call.
+    ///
+    /// # Safety
+    ///
+    /// `command`, `words` and `pass_on` must be what `Layer::around` was given.
     pub unsafe fn observe<'a>(
         &self,
         command: &'static Command,
@@ -82,19 +86,26 @@ impl Observer {
         starting: impl FnOnce(&ObservedCall<'a>),
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> (ObservedCall<'a>, Returned) {
+        // SAFETY: these are the arguments of `Layer::around`.
         let mut call = unsafe { self.copy_inputs(command, words) };
         starting(&call);
+        // SAFETY: `pass_on` belongs to the call whose inputs were just copied.
         let returned = unsafe { self.make_call(&mut call, pass_on) };
         (call, returned)
     }
 
     /// The first half of `observe`, for a layer that may decide not to make the call.
+    ///
+    /// # Safety
+    ///
+    /// `command` and `words` must be what `Layer::around` was given.
     #[inline]
     pub unsafe fn copy_inputs<'a>(
         &self,
         command: &'static Command,
         words: &'a [u64],
     ) -> ObservedCall<'a> {
+        // SAFETY: the pointers are the program's own arguments, which `Layer` has it keep valid.
         unsafe {
             ObservedCall::new(command, words, self.limits, |position| {
                 self.is_ignored(command, words, position)
@@ -103,6 +114,10 @@ impl Observer {
     }
 
     /// The second half of `observe`: makes the call, copies its outputs and updates the table.
+    ///
+    /// # Safety
+    ///
+    /// `pass_on` must be what `Layer::around` was given for this call.
     #[inline]
     pub unsafe fn make_call(
         &self,
@@ -110,13 +125,16 @@ impl Observer {
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> Returned {
         if call.returned_handles().next().is_none() && !Self::counts_references(call.command) {
+            // SAFETY: `pass_on` makes this call, and `Layer` has the program give valid outputs.
             return unsafe { call.make(pass_on) };
         }
         let before = self.before(call);
+        // SAFETY: `pass_on` makes this call, and `Layer` has the program give valid outputs.
         let returned = unsafe { call.make(pass_on) };
         if !returned.has_succeeded {
             self.undo_releases(call.command, &before);
         }
+        // SAFETY: the call has just been made.
         unsafe { self.after(call, returned, &before) };
         returned
     }
@@ -171,6 +189,10 @@ impl Observer {
     }
 
     /// Enters the objects and the references that the call has given to the program.
+    ///
+    /// # Safety
+    ///
+    /// `call` must just have been made, and have ended as `returned` says.
     unsafe fn after(&self, call: &ObservedCall<'_>, returned: Returned, before: &BeforeCall) {
         let (command, effects) = (call.command, call.command.effects);
         let new = |key| Object { parent: before.parent.clone(), ..Object::new(key, command.name) };
@@ -188,6 +210,8 @@ impl Observer {
             for handle in outputs.chain(result.filter(|_| given.output.is_none())) {
                 let object = new((given.handle, handle));
                 if given.is_owned {
+                    // SAFETY: the driver has just returned this handle with a reference, and the program does not have
+                    // it yet.
                     let object = unsafe { self.with_details(object, given.handle) };
                     self.objects().create(object, before.tick);
                 } else if is_listed {
@@ -203,8 +227,13 @@ impl Observer {
     }
 
     /// Adds what only the driver knows of a new object: its size, its name, and the kind of a memory object.
+    ///
+    /// # Safety
+    ///
+    /// `object` must be alive and of the type `ty`, if that type has a query for its size or its name.
     unsafe fn with_details(&self, object: Object, ty: &str) -> Object {
         let Some(ty) = Handle::named(ty) else { return object };
+        // SAFETY: the query is from the description of the object's type, and the object is alive.
         let reply =
             |info: Option<InfoQuery>| unsafe { query_object(&self.next, info?, object.key.1) };
         let text =
@@ -214,17 +243,24 @@ impl Observer {
             reply(ty.name_query).map(text),
         );
         let is_memory = ty.name == kind_names::MEMORY;
+        // SAFETY: the object is a live memory object.
         let kind = is_memory.then(|| unsafe { kind_names::of_memory(&self.next, object.key.1) });
         Object { size, name, kind: kind.flatten().unwrap_or(object.kind), ..object }
     }
 }
 
 /// Runs the query `info` on an object. Returns the bytes of the reply, or None if the driver refuses.
+///
+/// # Safety
+///
+/// `info` must come from the description of a handle type, and `handle` must be a live object of that type.
 pub unsafe fn query_object(next: &Next, info: InfoQuery, handle: u64) -> Option<Vec<u8>> {
     /// The signature that all `clGet*Info` functions with one handle share.
     type Query = unsafe extern "system" fn(*mut u8, u32, usize, *mut u8, *mut usize) -> i32;
     let address = next.symbol(&CString::new(info.command).ok()?);
+    // SAFETY: the address is null or that of a `clGet*Info` function with one handle, which has this signature.
     let query = unsafe { std::mem::transmute::<*mut c_void, Option<Query>>(address) }?;
+    // SAFETY: the object is alive, and `query_bytes` gives a buffer of `room` bytes.
     query_bytes(|room, value, size| unsafe {
         query(memory::pointer(handle), info.key.value as u32, room, value.cast(), size)
     })
@@ -240,9 +276,14 @@ pub fn query_bytes(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Opt
 }
 
 /// The version of a device's extension, if the driver reports it.
+///
+/// # Safety
+///
+/// `device` must be a live device.
 pub unsafe fn extension_version(next: &Next, device: u64, extension: &str) -> Option<Version> {
     let (device, key) =
         (cl_device_id::from_raw(memory::pointer(device).cast()), CL_DEVICE_EXTENSIONS_WITH_VERSION);
+    // SAFETY: the device is alive, and `query_bytes` gives a buffer of `room` bytes.
     let all = query_bytes(|room, value, size| unsafe {
         next.get_device_info(device, key, room, value, size)
     })?;

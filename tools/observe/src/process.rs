@@ -100,8 +100,10 @@ pub fn without_cancellation<R>(work: impl FnOnce() -> R) -> R {
     }
     const DISABLE: i32 = if cfg!(target_vendor = "apple") { 0 } else { 1 };
     let mut former = 0;
+    // SAFETY: it changes only this thread's state, and writes only to `former`.
     unsafe { pthread_setcancelstate(DISABLE, &mut former) };
     let result = work();
+    // SAFETY: it restores the state that the first call returned, and writes only to `former`.
     unsafe { pthread_setcancelstate(former, &mut former) };
     result
 }

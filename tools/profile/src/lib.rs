@@ -1,6 +1,8 @@
 //! The layer behind `clbind profile`. It times each call on the host and each command on its device, and the program
 //! cannot tell.
 
+#![warn(clippy::undocumented_unsafe_blocks)]
+
 mod overrides;
 mod queues;
 mod state;
@@ -20,6 +22,10 @@ clbind::export_layer!("clbind-profile", Profiler, Profiler::new);
 
 impl Profiler {
     /// Makes a call and records its time. At suitable calls it also collects the times of commands that have ended.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be what `Layer::around` was given.
     #[inline]
     unsafe fn call(
         &self,
@@ -30,6 +36,7 @@ impl Profiler {
         let (effects, first) =
             (command.effects, command.parameters.first().and_then(|first| first.handle));
         if effects.enqueues.is_some() {
+            // SAFETY: these are the arguments of `Layer::around`, and the command enqueues.
             return unsafe { self.enqueue(command, words, pass_on) };
         }
         // An event that we still hold may keep the object alive, or be counted among its references.
@@ -39,13 +46,16 @@ impl Profiler {
         };
         let is_of_event = || first.is_some_and(|handle| handle.name == EVENT);
         if first.and_then(|handle| handle.count_query).is_some_and(is_count) {
+            // SAFETY: the driver is loaded during a call.
             unsafe { self.collect(PollScope::All) };
         } else if effects.releases.is_some() && !is_of_event() {
+            // SAFETY: the driver is loaded during a call.
             unsafe { self.collect(PollScope::Oldest) };
         }
         let gives_event = || effects.gives.iter().any(|given| given.handle == EVENT);
         let (start, result, end) =
             if Observer::affects_objects(command) && !is_of_event() && !gives_event() {
+                // SAFETY: these are the arguments of `Layer::around`.
                 unsafe { self.observed(command, words, pass_on) }
             } else {
                 (now(), pass_on(words), now())
@@ -53,12 +63,17 @@ impl Profiler {
         let record = Record { thread: process::thread(), start, end, ..Record::default() };
         self.lock().journal.write(RecordKind::Call, command.name, &record);
         if effects.blocks == Blocking::Always {
+            // SAFETY: the driver is loaded during a call.
             unsafe { self.collect(PollScope::Oldest) };
         }
         result
     }
 
     /// Makes a call through the observer. Returns its start, its result and its end.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be what `Layer::around` was given.
     #[inline(never)]
     unsafe fn observed(
         &self,
@@ -66,11 +81,13 @@ impl Profiler {
         words: &[u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> (u64, u64, u64) {
+        // SAFETY: these are the arguments of `Layer::around`.
         let (_, returned) = unsafe { self.observer.observe(command, words, |_| {}, pass_on) };
         // Of all releases, only that of a queue also flushes.
         if command.effects.releases.is_some() && command.effects.flushes {
             let is_gone = self.observer.objects().find_usable(words[0]).is_none();
             if is_gone {
+                // SAFETY: the driver is loaded during a call, and a layer is never dropped.
                 unsafe { self.leave_to_callbacks(words[0]) };
             }
         }

@@ -30,6 +30,10 @@ impl Profiler {
 
     /// Whether the driver would have refused to run a command buffer on the `given` queues, had we not turned profiling
     /// on. Before version 0.9.7 of its extension, they must have the same properties as the buffer's own queues.
+    ///
+    /// # Safety
+    ///
+    /// `buffer` must be a live command buffer.
     unsafe fn hides_queue_mismatch(
         &self,
         next: &Next,
@@ -37,6 +41,7 @@ impl Profiler {
         given: &[u8],
     ) -> Option<bool> {
         const REVISION_0_9_7: Version = Version { major: 0, minor: 9, patch: 7 };
+        // SAFETY: the buffer is alive, and `query_bytes` gives room for `room` bytes.
         let own = query_bytes(|room, value, size| unsafe {
             next.get_command_buffer_info_khr(
                 buffer,
@@ -55,8 +60,10 @@ impl Profiler {
         };
         own.iter().zip(&given).find(|pair| own.len() == given.len() && differs(*pair))?;
         let queue = cl_command_queue::from_raw(memory::pointer(own[0]).cast());
+        // SAFETY: the command buffer keeps its own queues alive.
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) }.ok()?;
         Some(
+            // SAFETY: that queue keeps its device alive.
             unsafe {
                 extension_version(next, device.as_raw().addr() as u64, "cl_khr_command_buffer")
             }? < REVISION_0_9_7,
@@ -65,12 +72,17 @@ impl Profiler {
 }
 
 /// Changes the value that a query has written, unless the query failed or asked only for the size. Returns `status`.
+///
+/// # Safety
+///
+/// If `status` is a success, `reply` must be null or point to a `T`.
 unsafe fn patch_reply<T>(
     status: cl_int,
     reply: *mut c_void,
     change: impl FnOnce(T) -> T,
 ) -> cl_int {
     if status == CL_SUCCESS && !reply.is_null() {
+        // SAFETY: the call has succeeded and `reply` is not null, so it points to a `T`.
         unsafe { reply.cast::<T>().write_unaligned(change(reply.cast::<T>().read_unaligned())) };
     }
     status
@@ -86,10 +98,12 @@ impl Layer for Profiler {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
+        // SAFETY: these are our own arguments, unchanged.
         unsafe { self.call(command, arguments, &pass_on) }
     }
 
     fn end(&self, _: &Next) {
+        // SAFETY: a layer ends before the driver is unloaded.
         unsafe { self.collect(PollScope::All) };
     }
 
@@ -101,6 +115,7 @@ impl Layer for Profiler {
         bits: u64,
         status: *mut cl_int,
     ) -> cl_command_queue {
+        // SAFETY: the closure creates a queue from the program's own context and device.
         unsafe {
             self.create_with_bits(bits, status, |bits, status| {
                 next.create_command_queue(context, device, bits, status)
@@ -116,6 +131,7 @@ impl Layer for Profiler {
         list: *const u64,
         status: *mut cl_int,
     ) -> cl_command_queue {
+        // SAFETY: `list` is the program's own, and the closure creates a queue from its context and device.
         unsafe {
             self.create_with_list(list, status, |list, status| {
                 next.create_command_queue_with_properties(context, device, list, status)
@@ -131,6 +147,7 @@ impl Layer for Profiler {
         list: *const u64,
         status: *mut cl_int,
     ) -> cl_command_queue {
+        // SAFETY: `list` is the program's own, and the closure creates a queue from its context and device.
         unsafe {
             self.create_with_list(list, status, |list, status| {
                 next.create_command_queue_with_properties_khr(context, device, list, status)
@@ -148,13 +165,16 @@ impl Layer for Profiler {
         wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
+        // SAFETY: the program's array has `count` queues.
         let given =
             unsafe { memory::readable(queues.expose_provenance() as u64, count as usize * HANDLE) };
         if !given.is_empty()
+            // SAFETY: the program is enqueuing this command buffer, so it is alive.
             && unsafe { self.hides_queue_mismatch(next, buffer, &given) } == Some(true)
         {
             return CL_INCOMPATIBLE_COMMAND_QUEUE_KHR;
         }
+        // SAFETY: these are the program's own arguments.
         unsafe { next.enqueue_command_buffer_khr(count, queues, buffer, waits, wait_list, event) }
     }
 
@@ -167,6 +187,7 @@ impl Layer for Profiler {
         former: *mut u64,
     ) -> cl_int {
         let hidden = if self.has_hidden_profiling(queue) { CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        // SAFETY: these are the program's own arguments.
         let status = unsafe { next.set_command_queue_property(queue, bits, enable, former) };
         if status == CL_SUCCESS && bits & hidden != 0 {
             self.lock()
@@ -175,6 +196,7 @@ impl Layer for Profiler {
                 .entry(key(queue))
                 .and_modify(|queue| queue.has_hidden_profiling = false);
         }
+        // SAFETY: on success the driver has written the former properties to `former`, unless that is null.
         unsafe { patch_reply(status, former.cast(), |former: u64| former & !hidden) }
     }
 
@@ -187,11 +209,13 @@ impl Layer for Profiler {
         reply: *mut c_void,
         size: *mut usize,
     ) -> cl_int {
+        // SAFETY: it is only called with the program's own arguments.
         let ask = |room, reply, size| unsafe {
             next.get_command_queue_info(queue, name, room, reply, size)
         };
         let list = || self.lock().queues.by_handle.get(&key(queue))?.list.clone();
         if name == CL_QUEUE_PROPERTIES && self.has_hidden_profiling(queue) {
+            // SAFETY: on success the driver has written this key's 64-bit flags to `reply`, unless that is null.
             return unsafe {
                 patch_reply(ask(room, reply, size), reply, |bits: u64| {
                     bits & !CL_QUEUE_PROFILING_ENABLE
@@ -201,6 +225,7 @@ impl Layer for Profiler {
         if name == CL_QUEUE_PROPERTIES_ARRAY
             && let Some(list) = list()
         {
+            // SAFETY: these are the program's own buffer, its size, and its place for the reply's size.
             return unsafe { Query::new(name, room, reply, size) }
                 .answer(info::QueuePropertiesArray, || list)
                 .status();
@@ -217,11 +242,14 @@ impl Layer for Profiler {
         reply: *mut c_void,
         size: *mut usize,
     ) -> cl_int {
+        // SAFETY: these are the program's own arguments.
         let status = unsafe { next.get_event_info(event, name, room, reply, size) };
         if name == CL_EVENT_COMMAND_EXECUTION_STATUS {
+            // SAFETY: the driver is loaded during a call.
             unsafe { self.collect(PollScope::Oldest) };
         }
         if name == CL_EVENT_REFERENCE_COUNT && self.lock().pending.is_shared(event) {
+            // SAFETY: on success the driver has written this key's `cl_uint` to `reply`, unless that is null.
             return unsafe { patch_reply(status, reply, |count: u32| count.saturating_sub(1)) };
         }
         status
@@ -236,8 +264,10 @@ impl Layer for Profiler {
         reply: *mut c_void,
         size: *mut usize,
     ) -> cl_int {
+        // SAFETY: the program is querying this event, so it is alive.
         match unsafe { self.cl.get_event_info(event, info::EventCommandQueue) } {
             Ok(queue) if self.has_hidden_profiling(queue) => CL_PROFILING_INFO_NOT_AVAILABLE,
+            // SAFETY: these are the program's own arguments.
             _ => unsafe { next.get_event_profiling_info(event, name, room, reply, size) },
         }
     }

@@ -11,6 +11,10 @@ const LONGEST_LIST: usize = 512;
 
 impl Profiler {
     /// Creates a queue whose properties are a bit field. `create` takes the properties and `errcode_ret`.
+    ///
+    /// # Safety
+    ///
+    /// `create` must return null or a new queue.
     pub unsafe fn create_with_bits(
         &self,
         bits: u64,
@@ -19,18 +23,25 @@ impl Profiler {
     ) -> cl_command_queue {
         let ours =
             || can_be_changed(bits).then(|| create(bits | CL_QUEUE_PROFILING_ENABLE, null_mut()));
+        // SAFETY: both queues come from `create`.
         unsafe { self.replace(create(bits, status), ours) }
     }
 
     /// The same for a queue whose properties are a list.
+    ///
+    /// # Safety
+    ///
+    /// `create` must return null or a new queue, and `list` must be null or meet the condition of `memory::readable`.
     pub unsafe fn create_with_list(
         &self,
         list: *const u64,
         status: *mut cl_int,
         create: impl Fn(*const u64, *mut cl_int) -> cl_command_queue,
     ) -> cl_command_queue {
+        // SAFETY: the caller ensures this for `list`.
         let ours =
             || Some(create(with_profiling(&unsafe { read_list(list) }?)?.as_ptr(), null_mut()));
+        // SAFETY: both queues come from `create`.
         unsafe { self.replace(create(list, status), ours) }
     }
 
@@ -38,6 +49,10 @@ impl Profiler {
     ///
     /// Creating the program's queue first gives us the driver's own status, and its own reply for the list of
     /// properties, which differs between drivers.
+    ///
+    /// # Safety
+    ///
+    /// `asked` and the result of `ours` must each be null or a new queue, whose reference this takes over.
     unsafe fn replace(
         &self,
         asked: cl_command_queue,
@@ -48,15 +63,20 @@ impl Profiler {
         }
         let ours = ours().filter(|queue| !queue.as_raw().is_null());
         let list = ours.and_then(|_| {
+            // SAFETY: `asked` is not null, and has not been released yet.
             unsafe { self.cl.get_command_queue_info(asked, info::QueuePropertiesArray) }.ok()
         });
         if ours.is_some() {
+            // SAFETY: we own the only reference to `asked`, and return `ours` in its place.
             _ = unsafe { self.cl.release_command_queue(asked) };
         }
         let queue = ours.unwrap_or(asked);
+        // SAFETY: `queue` is the one that we have not released.
         let bits =
             unsafe { self.cl.get_command_queue_info(queue, info::QueueProperties) }.unwrap_or(0);
+        // SAFETY: `queue` is the one that we have not released.
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) };
+        // SAFETY: the queue keeps its device alive.
         let device =
             device.and_then(|device| unsafe { self.cl.get_device_info(device, info::DeviceName) });
         let state = &mut *self.lock();
@@ -81,10 +101,15 @@ fn can_be_changed(bits: u64) -> bool {
 }
 
 /// Copies a property list with its final zero. It is empty for a null list, and None if it cannot be read.
+///
+/// # Safety
+///
+/// `list` must be null or meet the condition of `memory::readable`.
 unsafe fn read_list(list: *const u64) -> Option<Vec<u64>> {
     if list.is_null() {
         return Some(Vec::new());
     }
+    // SAFETY: the list is not null, so the caller ensures the condition of `readable`.
     let bytes = unsafe { memory::readable(list.expose_provenance() as u64, LONGEST_LIST) };
     let mut words: Vec<u64> = bytes.chunks_exact(8).map(memory::word).collect();
     words.truncate(2 * words.iter().step_by(2).position(|key| *key == 0)? + 1);

@@ -25,6 +25,10 @@ pub fn is_work(command: &Command) -> bool {
 
 impl Profiler {
     /// What the command that a call has just enqueued does.
+    ///
+    /// # Safety
+    ///
+    /// The call must have succeeded with these `words`, which shows that they are valid.
     pub unsafe fn work(&self, command: &'static Command, words: &[u64]) -> Work {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
@@ -34,13 +38,19 @@ impl Profiler {
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
             return Work::Kernel(kernel);
         }
+        // SAFETY: the call has succeeded, and the range is one of its command's.
         let bytes = ranges(command).find_map(|range| unsafe { self.bytes(range, words) });
         Work::Transfer { command: command.name, bytes: bytes.unwrap_or(0) }
     }
 
     /// The size of `range` in bytes, if the arguments tell it.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `work`, and `range` must be one of that command's.
     unsafe fn bytes(&self, range: &Range, words: &[u64]) -> Option<u64> {
         let volume = |region: usize| {
+            // SAFETY: the call has succeeded, so its region is an array of three sizes.
             let sizes = unsafe { memory::readable(words[region], 3 * size_of::<usize>()) };
             sizes.chunks_exact(size_of::<usize>()).map(memory::word).fold(1, u64::saturating_mul)
         };
@@ -49,6 +59,7 @@ impl Profiler {
             Extent::Rectangle { layout, .. } => Some(volume(layout.region.position)),
             Extent::Pixels { region, .. } => {
                 let image = cl_mem::from_raw(memory::pointer(words[range.memory.position]).cast());
+                // SAFETY: the call has just succeeded with this image.
                 let pixel =
                     unsafe { self.cl.get_image_info(image, info::ImageElementSize) }.ok()?;
                 Some(volume(region.position).saturating_mul(pixel as u64))

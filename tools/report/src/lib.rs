@@ -1,6 +1,8 @@
 //! What clbind's tools share with each other and with the command `clbind`: the printing of arguments, logs, settings,
 //! the profiler's records and the checker's rules. It is internal, and may change in any release.
 
+#![warn(clippy::undocumented_unsafe_blocks)]
+
 mod colour;
 pub mod journal;
 mod json;

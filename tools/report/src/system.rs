@@ -54,6 +54,7 @@ mod platform {
                             events: libc::POLLOUT,
                             revents: 0,
                         };
+                        // SAFETY: `wanted` is the one entry that the count states.
                         unsafe { libc::poll(&mut wanted, 1, -1) };
                     }
                     Err(error) => return Err(error),
@@ -66,6 +67,7 @@ mod platform {
     /// Runs `write`, and discards the signals for a closed pipe and a file that is too large, which end most programs.
     fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         use std::mem::{MaybeUninit, zeroed};
+        // SAFETY: zeros are a valid `sigset_t`, and both functions write only to the set.
         let set_of = |signals: &[i32]| unsafe {
             let mut set = zeroed();
             libc::sigemptyset(&mut set);
@@ -73,6 +75,8 @@ mod platform {
             set
         };
         const SIGNALS: [i32; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+        // SAFETY: these act only on this thread's signals and on local sets. The first call cannot fail, so it fills
+        // `before`.
         unsafe {
             let mut before = MaybeUninit::uninit();
             libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&SIGNALS), before.as_mut_ptr());

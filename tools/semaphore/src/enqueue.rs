@@ -21,6 +21,10 @@ pub struct SemaphoreCommand {
 impl SemaphoreCommand {
     /// Checks and enqueues the command, and returns its event. No semaphore changes until the driver has accepted the
     /// command, so a failure leaves nothing to undo.
+    ///
+    /// # Safety
+    ///
+    /// The queue and the events must be alive, and each list must be null or as long as its count.
     pub unsafe fn run(
         self,
         cl: Driver,
@@ -28,6 +32,8 @@ impl SemaphoreCommand {
         gate_thread: &'static GateThread,
     ) -> Result<Arc<Event>, cl_int> {
         let open = |(signal, gate)| gate_thread.add(signal, gate);
+        // SAFETY: the caller ensures that the queue and the lists are valid, and the queue keeps its context alive. The
+        // gates in `after` live until the command is enqueued.
         unsafe {
             let context = cl.get_command_queue_info(self.queue, info::QueueContext)?;
             let semaphores = self.checked_semaphores(cl, all, context)?;
@@ -56,12 +62,18 @@ impl SemaphoreCommand {
         }
     }
 
+    /// The command's semaphores, or the status for one that is invalid or does not suit the queue.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `run`.
     unsafe fn checked_semaphores(
         self,
         cl: Driver,
         all: &Semaphores,
         context: cl_context,
     ) -> Result<Vec<Arc<Semaphore>>, cl_int> {
+        // SAFETY: the caller ensures that the queue is alive.
         let (device, (list, count)) =
             (unsafe { cl.get_command_queue_info(self.queue, info::QueueDevice) }?, self.semaphores);
         if list.is_null() || count == 0 {
@@ -72,9 +84,15 @@ impl SemaphoreCommand {
             semaphore if semaphore.context != context => Err(CL_INVALID_CONTEXT),
             semaphore => Ok(semaphore),
         };
+        // SAFETY: the list is not null, so it has `count` handles.
         unsafe { slice::from_raw_parts(list, count as usize) }.iter().map(checked).collect()
     }
 
+    /// The command's wait list, or the status for an event that is invalid, foreign or has failed.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `run`.
     unsafe fn checked_events(
         self,
         cl: Driver,
@@ -85,8 +103,10 @@ impl SemaphoreCommand {
                 return Err(CL_INVALID_EVENT_WAIT_LIST);
             }
             (_, 0) => &[],
+            // SAFETY: the list is not null, so it has `count` handles.
             (list, count) => unsafe { slice::from_raw_parts(list, count as usize) },
         };
+        // SAFETY: the caller ensures that the events are alive.
         let checked = |&event: &cl_event| unsafe {
             match (
                 cl.get_event_info(event, info::EventContext),

@@ -3,6 +3,8 @@
 //! A signal is a command that does nothing. A wait is one that waits for a user event for each semaphore,
 //! which completes with the signal that the wait is paired with.
 
+#![warn(clippy::undocumented_unsafe_blocks)]
+
 mod command_types;
 mod contexts;
 mod enqueue;
@@ -57,9 +59,15 @@ fn status(outcome: Result<(), cl_int>) -> cl_int {
 
 impl SemaphoreLayer {
     /// Enqueues a wait or a signal, and gives the program its event if it asks for one.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `SemaphoreCommand::run`, and `event_ret` must be null or writable.
     unsafe fn enqueue(&self, command: SemaphoreCommand, event_ret: *mut cl_event) -> cl_int {
+        // SAFETY: the caller ensures what `run` needs.
         status(unsafe { command.run(self.cl, &self.semaphores, self.gate_thread) }.and_then(
             |event| {
+                // SAFETY: the caller ensures that it is null or writable.
                 if let Some(to) = unsafe { event_ret.as_mut() } {
                     *to = event.share()?;
                     self.command_types.add(*to, command.kind);
@@ -77,8 +85,10 @@ impl Layer for SemaphoreLayer {
 
     /// The emulation needs `clEnqueueFillBuffer`, which is from OpenCL 1.2.
     unsafe fn applies(&self, next: &Next, platform: cl_platform_id, change: Change) -> bool {
+        // SAFETY: the caller gives a valid platform.
         let cl = unsafe { core_api::Functions::for_platform(&next.library(), platform) };
         cl.is_ok_and(|cl| cl.raw().clEnqueueFillBuffer.is_some())
+            // SAFETY: the caller gives a valid platform.
             && unsafe { change.is_needed(next, platform) }
     }
 
@@ -95,6 +105,7 @@ impl Layer for SemaphoreLayer {
         value: *mut c_void,
         size_ret: *mut usize,
     ) -> cl_int {
+        // SAFETY: the arguments are the program's own, and the platform is its own or the default one.
         unsafe {
             let meant =
                 || if platform.is_null() { next.default_platform() } else { Some(platform) };
@@ -118,6 +129,7 @@ impl Layer for SemaphoreLayer {
         value: *mut c_void,
         size_ret: *mut usize,
     ) -> cl_int {
+        // SAFETY: the arguments are the program's own, and the platform is that of its device.
         unsafe {
             let platform = || self.cl.get_device_info(device, core_api::info::DevicePlatform);
             if key != CL_DEVICE_SEMAPHORE_TYPES_KHR
@@ -141,6 +153,8 @@ impl Layer for SemaphoreLayer {
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
+        // SAFETY: the arguments are the program's own. If the driver has made a context, `devices` is null or has
+        // `count` handles.
         unsafe {
             let context =
                 next.create_context(properties, count, devices, report, user_data, errcode_ret);
@@ -165,6 +179,8 @@ impl Layer for SemaphoreLayer {
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
+        // SAFETY: the arguments are the program's own. `created` does not use the context without devices, so it may be
+        // null.
         unsafe {
             let context =
                 next.create_context_from_type(properties, kind, report, user_data, errcode_ret);
@@ -180,6 +196,7 @@ impl Layer for SemaphoreLayer {
         properties: *const cl_semaphore_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_semaphore_khr {
+        // SAFETY: the context, the property list and `errcode_ret` are the program's own arguments.
         unsafe {
             let devices = self.contexts.devices(self.cl, context).map_err(cl_int::from);
             let create =
@@ -208,6 +225,7 @@ impl Layer for SemaphoreLayer {
         let Ok((semaphore, references)) = self.semaphores.get(semaphore) else {
             return CL_INVALID_SEMAPHORE_KHR;
         };
+        // SAFETY: these are the program's own buffer, its size, and its place for the reply's size.
         unsafe { Query::new(key, size, value, size_ret) }
             .answer(info::Context, || semaphore.context)
             .answer(info::ReferenceCount, || references)
@@ -231,6 +249,7 @@ impl Layer for SemaphoreLayer {
     ) -> cl_int {
         let (kind, semaphores, events) =
             (CL_COMMAND_SEMAPHORE_WAIT_KHR, (semaphores, count), (events, event_count));
+        // SAFETY: these are the program's own arguments, each list with its count.
         unsafe { self.enqueue(SemaphoreCommand { kind, queue, semaphores, events }, event_ret) }
     }
 
@@ -247,6 +266,7 @@ impl Layer for SemaphoreLayer {
     ) -> cl_int {
         let (kind, semaphores, events) =
             (CL_COMMAND_SEMAPHORE_SIGNAL_KHR, (semaphores, count), (events, event_count));
+        // SAFETY: these are the program's own arguments, each list with its count.
         unsafe { self.enqueue(SemaphoreCommand { kind, queue, semaphores, events }, event_ret) }
     }
 
@@ -259,6 +279,7 @@ impl Layer for SemaphoreLayer {
         value: *mut c_void,
         size_ret: *mut usize,
     ) -> cl_int {
+        // SAFETY: the program's own arguments are either answered or passed on.
         unsafe {
             match (key == CL_EVENT_COMMAND_TYPE).then(|| self.command_types.of(event)).flatten() {
                 Some(kind) => Query::new(key, size, value, size_ret)
@@ -271,12 +292,14 @@ impl Layer for SemaphoreLayer {
 
     unsafe fn retain_event(&self, next: &Next, event: cl_event) -> cl_int {
         self.command_types.retain(event);
+        // SAFETY: this is the program's own argument.
         unsafe { next.retain_event(event) }
     }
 
     unsafe fn release_event(&self, next: &Next, event: cl_event) -> cl_int {
         // Forget it before the release, since the driver may then use the address again at once.
         self.command_types.release(event);
+        // SAFETY: this is the program's own argument.
         unsafe { next.release_event(event) }
     }
 
@@ -290,14 +313,17 @@ impl Layer for SemaphoreLayer {
         user_data: *mut c_void,
     ) -> cl_int {
         let Some((notify, kind)) = notify.zip(self.command_types.of(event)) else {
+            // SAFETY: these are the program's own arguments.
             return unsafe { next.set_event_callback(event, trigger, notify, user_data) };
         };
         let user_data = user_data.expose_provenance();
         let call = move |event, status| {
             let user_data = std::ptr::with_exposed_provenance_mut(user_data);
+            // SAFETY: the program has given this function and this data for this event.
             command_types::in_callback(event, kind, || unsafe { notify(event, status, user_data) });
         };
         status(
+            // SAFETY: the program's event is alive during its call, and the closure borrows nothing.
             unsafe { self.cl.set_event_callback_closure(event, trigger, call) }
                 .map_err(cl_int::from),
         )

@@ -28,6 +28,10 @@ pub struct Semaphores {
 
 impl Semaphores {
     /// Creates a semaphore in a context that has these `devices`, from the property `list`.
+    ///
+    /// # Safety
+    ///
+    /// `context` must be alive, and `list` must be null or a terminated property list.
     pub unsafe fn create(
         &self,
         cl: Driver,
@@ -35,11 +39,13 @@ impl Semaphores {
         devices: &[cl_device_id],
         list: *const cl_semaphore_properties_khr,
     ) -> Result<cl_semaphore_khr, cl_int> {
+        // SAFETY: the caller ensures that the list is null or terminated.
         let entries = unsafe { Entries::from_ptr(list) }.map_err(|problem| match problem {
             Problem::MissingKey(_) => CL_INVALID_VALUE,
             _ => CL_INVALID_PROPERTY,
         })?;
         let (device, properties) = (device(&entries, devices)?, entries.as_words().to_vec());
+        // SAFETY: the caller ensures that the context is alive.
         unsafe { cl.retain_context(context) }?;
         let semaphore = Semaphore { cl, context, device, properties, pairing: Pairing::default() };
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
@@ -99,6 +105,7 @@ fn device(
 impl Drop for Semaphore {
     fn drop(&mut self) {
         drop(std::mem::take(&mut self.pairing));
+        // SAFETY: this is the reference that `create` took, and it is released only here.
         _ = unsafe { self.cl.release_context(self.context) };
     }
 }

@@ -66,6 +66,10 @@ impl Builds {
 
     /// Runs before each call. It saves the source before a build, which may crash the compiler. If the call uses a
     /// program that was building in the background, it collects that build's logs.
+    ///
+    /// # Safety
+    ///
+    /// `call` must be about to be made, and no other thread may release its program meanwhile.
     #[inline]
     pub unsafe fn before(
         &self,
@@ -82,14 +86,20 @@ impl Builds {
         };
         let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
         if was_running {
+            // SAFETY: the table shows that the program is alive.
             unsafe { self.collect_logs(&program, &report) };
         }
         if Self::is_build(call.command) {
+            // SAFETY: the program is alive, and the options are the call's own argument.
             unsafe { self.save_inputs(&program, call, &report) };
         }
     }
 
     /// Runs after each call, and collects the logs of a build.
+    ///
+    /// # Safety
+    ///
+    /// `call` must just have been made, and no other thread may release its program meanwhile.
     #[inline]
     pub unsafe fn after(
         &self,
@@ -108,12 +118,18 @@ impl Builds {
             return;
         };
         if is_new {
+            // SAFETY: the program is alive, and the options are the call's own argument.
             unsafe { self.save_inputs(&program, call, &report) };
         }
+        // SAFETY: the table shows that the program is alive.
         unsafe { self.collect_logs(&program, &report) };
     }
 
     /// Saves the options and the source or IL of a build, if the user has asked for that.
+    ///
+    /// # Safety
+    ///
+    /// `program` must be alive, and the options of `call` must meet the condition of `memory::readable`.
     unsafe fn save_inputs(
         &self,
         program: &Object,
@@ -124,9 +140,11 @@ impl Builds {
             return;
         }
         let options = call.position("options").map(|position| call.words[position]);
+        // SAFETY: the caller ensures the condition of `readable`.
         let options = options.and_then(|address| unsafe { memory::text(address, LONGEST_OPTIONS) });
         self.save(program, "options", &options.unwrap_or_default().0, report);
         for (extension, key) in [("cl", CL_PROGRAM_SOURCE), ("spv", CL_PROGRAM_IL)] {
+            // SAFETY: the program is alive, and `query_bytes` gives a buffer of `room` bytes.
             let query = |room, value, size| unsafe {
                 self.next.get_program_info(handle(program), key, room, value, size)
             };
@@ -140,10 +158,16 @@ impl Builds {
     }
 
     /// Reports a failed build and saves the logs. If the build is still running, it notes the program for later.
+    ///
+    /// # Safety
+    ///
+    /// `program` must be alive.
     unsafe fn collect_logs(&self, program: &Object, report: &dyn Fn(BuildMessage<'_>)) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
+        // SAFETY: the caller ensures that the program is alive.
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
         {
+            // SAFETY: the program is alive, and the device is one of its own.
             let status =
                 unsafe { cl.get_program_build_info(own, device, info::ProgramBuildStatus) };
             if status == Ok(CL_BUILD_IN_PROGRESS) {
@@ -151,10 +175,12 @@ impl Builds {
                 self.running.lock(BTreeSet::new).insert(program.number);
                 return;
             }
+            // SAFETY: the program is alive, and the device is one of its own.
             let log = unsafe { cl.get_program_build_info(own, device, info::ProgramBuildLog) }
                 .unwrap_or_default();
             logs += &log;
             if status == Ok(CL_BUILD_ERROR) {
+                // SAFETY: the program keeps its devices alive.
                 let device =
                     unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
                 report(BuildMessage::Failed { program, device, log });

@@ -1,6 +1,8 @@
 //! The layer that logs every OpenCL call of a program. The command `clbind trace` gives it its settings. Without the
 //! command it writes to the file in `CLBIND_TRACE`, or else to standard error.
 
+#![warn(clippy::undocumented_unsafe_blocks)]
+
 mod builds;
 mod filter;
 mod layout;
@@ -75,6 +77,10 @@ impl Tracer {
     }
 
     /// Makes a call through the observer, and logs it if the filter selects it.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be what `Layer::around` was given.
     #[inline(never)]
     unsafe fn trace(
         &self,
@@ -93,8 +99,10 @@ impl Tracer {
                     self.lock().0.write(text);
                 }
             }
+            // SAFETY: the call is about to be made, and its caller keeps its objects alive.
             unsafe { self.builds.before(call, &self.observer, |message| self.show_build(message)) };
         };
+        // SAFETY: these are the arguments of `Layer::around`.
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
         if is_chosen && !(self.filter.only_failures && returned.has_succeeded) {
             let text = lines.end(&call, returned, &self.layout, &self.observer.objects());
@@ -102,6 +110,7 @@ impl Tracer {
             summary.add(command, returned);
             log.write(text);
         }
+        // SAFETY: the call has just been made, and has not yet returned to its caller.
         unsafe {
             self.builds.after(&call, returned, &self.observer, |message| self.show_build(message))
         };
@@ -111,6 +120,10 @@ impl Tracer {
 
     /// Makes a call, and logs it only if it fails. A failed call leaves its arguments as they were, so they are copied
     /// afterwards, and a successful call costs little.
+    ///
+    /// # Safety
+    ///
+    /// The arguments must be what `Layer::around` was given, for a command that returns a status.
     unsafe fn trace_if_it_fails(
         &self,
         command: &'static Command,
@@ -124,6 +137,8 @@ impl Tracer {
                 let starting = |call: &ObservedCall<'_>| {
                     _ = lines.start(call, &self.layout, &self.observer.objects())
                 };
+                // SAFETY: these are the arguments of `Layer::around`. The closure only repeats the failure, so no
+                // output is read.
                 let (call, returned) =
                     unsafe { self.observer.observe(command, words, starting, &|_| result) };
                 let text = lines.end(
@@ -158,9 +173,11 @@ impl Layer for Tracer {
                 return pass_on(arguments);
             }
             if self.filter.only_failures && command.outcome == Outcome::Status {
+                // SAFETY: these are our own arguments, and the command returns a status.
                 return unsafe { self.trace_if_it_fails(command, arguments, &pass_on) };
             }
         }
+        // SAFETY: these are our own arguments, unchanged.
         without_cancellation(|| unsafe { self.trace(command, arguments, &pass_on) })
     }
 

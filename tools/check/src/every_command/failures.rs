@@ -17,6 +17,11 @@ const ANSWERS: [i32; 3] =
 /// Statuses that are no mistake for a query. They say that the driver lacks the key or the feature.
 const ANSWERS_OF_QUERIES: [i32; 2] = [CL_INVALID_VALUE, CL_INVALID_OPERATION];
 
+/// Reports the failure of the call, unless a rule has explained it or it only answers a question.
+///
+/// # Safety
+///
+/// `pass_on` must be what `Layer::around` was given for this call.
 pub unsafe fn check(
     checked: &CheckedCall<'_>,
     returned: Returned,
@@ -37,6 +42,7 @@ pub unsafe fn check(
     let is_query =
         checked.call.command.parameters.iter().any(|own| matches!(own.role, Role::Reply { .. }));
     if is_query && ANSWERS_OF_QUERIES.contains(&status) {
+        // SAFETY: `pass_on` belongs to this call, which is a query.
         unsafe { check_room(checked, pass_on) };
     } else if !ANSWERS.contains(&status) && !name_failed_commands(checked, status) {
         let hint = match status {
@@ -51,6 +57,10 @@ pub unsafe fn check(
 
 /// Reports a query whose buffer was too small. That has the same status as an unknown key, so this repeats the query
 /// for the size alone.
+///
+/// # Safety
+///
+/// `pass_on` must be what `Layer::around` was given for this call, which must be a query.
 unsafe fn check_room(checked: &CheckedCall<'_>, pass_on: &dyn Fn(&[u64]) -> u64) {
     for (position, parameter) in checked.call.command.parameters.iter().enumerate() {
         let Role::Reply { count, count_ret, .. } = parameter.role else { continue };
@@ -84,8 +94,9 @@ fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
 /// a wait shows the error.
 fn failure(checked: &CheckedCall<'_>, event: &Object) -> Option<i32> {
     let (cl, event) = (&checked.checker.driver.cl, cl_event::from_raw(raw(event.key.1)));
-    // SAFETY: the event is alive, and the wait is for one that has ended.
+    // SAFETY: only events that the program still holds are given here.
     match unsafe { cl.get_event_info(event, info::EventCommandExecutionStatus) }.ok()? {
+        // SAFETY: the event is alive. It has ended, so the wait does not block.
         CL_COMPLETE => unsafe { cl.wait_for_events(&[event]) }.err()?.status(),
         status => (status < 0).then_some(status),
     }

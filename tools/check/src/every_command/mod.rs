@@ -22,11 +22,16 @@ pub fn check(checked: &CheckedCall<'_>) {
 }
 
 /// Runs the checks that need the call's outcome. `pass_on` is used to repeat a failed query with other arguments.
+///
+/// # Safety
+///
+/// `pass_on` must be what `Layer::around` was given for this call.
 pub unsafe fn after(
     checked: &CheckedCall<'_>,
     returned: Returned,
     pass_on: &dyn Fn(&[u64]) -> u64,
 ) {
     compatibility::after(checked);
+    // SAFETY: the caller ensures that `pass_on` belongs to this call.
     unsafe { failures::check(checked, returned, pass_on) };
 }

@@ -21,7 +21,8 @@ fn given<T: Copy>(checked: &CheckedCall<'_>, name: &str) -> Option<T> {
     let bytes = checked
         .bytes(checked.call.position(name)?)
         .filter(|bytes| bytes.len() == size_of::<T>())?;
-    // SAFETY: both structs have only numbers and a handle.
+    // SAFETY: `bytes` has the size of `T`, which is `cl_image_desc` or `cl_image_format`. Any bytes are valid for
+    // those.
     Some(unsafe { bytes.as_ptr().cast::<T>().read_unaligned() })
 }
 
@@ -206,6 +207,7 @@ fn check_format(
     );
     let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &checked.checker.driver.cl);
     let lacks = |flags| {
+        // SAFETY: the context is one of the call's live objects.
         unsafe { cl.get_supported_image_formats(context, flags, ty) }
             .is_ok_and(|formats| !formats.contains(&format))
     };

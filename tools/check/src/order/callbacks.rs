@@ -53,7 +53,7 @@ impl<'a> Callback<'a> {
         words[self.position + 1] = data.expose_provenance() as u64;
         let status = pass_on(&words);
         if status as i32 != CL_SUCCESS {
-            // SAFETY: the driver has not kept it.
+            // SAFETY: the call has failed, so the driver has not kept the box and will not call back.
             drop(unsafe { Box::from_raw(data) });
         }
         status
@@ -84,6 +84,11 @@ impl<'a> Callback<'a> {
     }
 }
 
+/// Our callback for an event.
+///
+/// # Safety
+///
+/// `data` must be the box that `register` made, and is used only once.
 unsafe extern "system-unwind" fn on_event(
     event: *mut c_void,
     status: i32,
@@ -92,7 +97,7 @@ unsafe extern "system-unwind" fn on_event(
     /// The program's callback. It may unwind, if its thread is cancelled or it throws.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, i32, *mut u8);
     let [function, data] = without_cancellation(|| {
-        // SAFETY: a driver calls each callback once.
+        // SAFETY: `data` is the box that `register` made, and a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
         let (checker, object) = (callback.checker, &callback.object);
         // The program may use the event here, however long ago it has released it.
@@ -109,11 +114,16 @@ unsafe extern "system-unwind" fn on_event(
     unsafe { transmute::<*mut u8, Theirs>(pointer(function))(event, status, pointer(data)) }
 }
 
+/// Our callback for the destruction of a memory object.
+///
+/// # Safety
+///
+/// `data` must be the box that `register` made, and is used only once.
 unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mut Callback<'_>) {
     /// The program's destructor callback, which may unwind too.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, *mut u8);
     let [function, data] = without_cancellation(|| {
-        // SAFETY: a driver calls each callback once.
+        // SAFETY: `data` is the box that `register` made, and a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
         callback.on_completion(history::users(&callback.object));
         callback.theirs

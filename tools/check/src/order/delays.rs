@@ -30,11 +30,12 @@ pub fn try_delay(checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
     }
     let (checker, callback, event) =
         (checked.checker, callback.clone(), cl_event::from_raw(raw(event.key.1)));
-    // SAFETY: the event is alive until we give this reference up.
     let done = move || {
+        // SAFETY: this is the reference that is taken below, and `done` runs once.
         _ = unsafe { checker.driver.cl.release_event(event) };
         checker.delays.pending.fetch_sub(1, SeqCst);
     };
+    // SAFETY: `is_usable` has shown that the program still holds the event.
     _ = unsafe { checker.driver.cl.retain_event(event) };
     checker.delays.pending.fetch_add(1, SeqCst);
     let set_later = move || {

@@ -62,7 +62,8 @@ impl Bypass {
 /// Whether a library that is loaded now would get a driver's own `clGetExtensionFunctionAddressForPlatform`, and so
 /// bypass the loader. PoCL makes its symbols global, and they come first if the loader was opened by a plug-in.
 fn is_driver_exposed() -> bool {
-    // SAFETY: these only look a name up, and give the reference to the program back.
+    // SAFETY: opening the program itself runs no code, the name ends in a NUL, and the address that is found is never
+    // called.
     let found = unsafe {
         let program = libc::dlopen(std::ptr::null(), libc::RTLD_LAZY);
         let found = libc::dlsym(program, c"clGetExtensionFunctionAddressForPlatform".as_ptr());

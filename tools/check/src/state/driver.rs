@@ -76,6 +76,7 @@ impl Driver {
 
     pub fn platform(&self, handle: u64, key: u32) -> Reply {
         let object = cl_platform_id::from_raw(raw(handle));
+        // SAFETY: the platform is valid by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_platform_info(object, key, room, value, size)
         })
@@ -83,6 +84,7 @@ impl Driver {
 
     pub fn device(&self, handle: u64, key: u32) -> Reply {
         let object = cl_device_id::from_raw(raw(handle));
+        // SAFETY: the device is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_device_info(object, key, room, value, size)
         })
@@ -90,6 +92,7 @@ impl Driver {
 
     pub fn context(&self, handle: u64, key: u32) -> Reply {
         let object = cl_context::from_raw(raw(handle));
+        // SAFETY: the context is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_context_info(object, key, room, value, size)
         })
@@ -97,6 +100,7 @@ impl Driver {
 
     pub fn queue(&self, handle: u64, key: u32) -> Reply {
         let object = cl_command_queue::from_raw(raw(handle));
+        // SAFETY: the queue is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_command_queue_info(object, key, room, value, size)
         })
@@ -104,6 +108,7 @@ impl Driver {
 
     pub fn memory(&self, handle: u64, key: u32) -> Reply {
         let object = cl_mem::from_raw(raw(handle));
+        // SAFETY: the memory object is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_mem_object_info(object, key, room, value, size)
         })
@@ -111,6 +116,7 @@ impl Driver {
 
     pub fn image(&self, handle: u64, key: u32) -> Reply {
         let object = cl_mem::from_raw(raw(handle));
+        // SAFETY: the image is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_image_info(object, key, room, value, size)
         })
@@ -118,6 +124,7 @@ impl Driver {
 
     pub fn program(&self, handle: u64, key: u32) -> Reply {
         let object = cl_program::from_raw(raw(handle));
+        // SAFETY: the program is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_program_info(object, key, room, value, size)
         })
@@ -125,6 +132,7 @@ impl Driver {
 
     pub fn kernel(&self, handle: u64, key: u32) -> Reply {
         let object = cl_kernel::from_raw(raw(handle));
+        // SAFETY: the kernel is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_info(object, key, room, value, size)
         })
@@ -133,6 +141,7 @@ impl Driver {
     pub fn build(&self, program: u64, device: u64, key: u32) -> Reply {
         let (program, device) =
             (cl_program::from_raw(raw(program)), cl_device_id::from_raw(raw(device)));
+        // SAFETY: the program and the device are alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_program_build_info(program, device, key, room, value, size)
         })
@@ -141,6 +150,7 @@ impl Driver {
     pub fn work_group(&self, kernel: u64, device: u64, key: u32) -> Reply {
         let (kernel, device) =
             (cl_kernel::from_raw(raw(kernel)), cl_device_id::from_raw(raw(device)));
+        // SAFETY: the kernel and the device are alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_work_group_info(kernel, device, key, room, value, size)
         })
@@ -148,6 +158,7 @@ impl Driver {
 
     pub fn parameter(&self, kernel: u64, index: u32, key: u32) -> Reply {
         let kernel = cl_kernel::from_raw(raw(kernel));
+        // SAFETY: the kernel is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_arg_info(kernel, index, key, room, value, size)
         })
@@ -156,6 +167,7 @@ impl Driver {
     /// The size in bytes of a pixel of `format`. It creates an image of one pixel to find out.
     pub fn pixel_size(&self, context: u64, format: &cl_image_format) -> Option<u64> {
         let context = cl_context::from_raw(raw(context));
+        // SAFETY: the context is alive by this module's rule, and the host pointer and `errcode_ret` may be null.
         let image = unsafe {
             self.next.create_image_2d(
                 context,
@@ -171,6 +183,7 @@ impl Driver {
         let handle =
             Some(image.as_raw().expose_provenance() as u64).filter(|handle| *handle != 0)?;
         let size = self.image(handle, CL_IMAGE_ELEMENT_SIZE).number();
+        // SAFETY: this is the only reference to the image that was just created.
         unsafe { self.next.release_mem_object(image) };
         Some(size).filter(|size| *size != 0)
     }
@@ -215,6 +228,7 @@ impl Driver {
     /// The lowest version of `extension` among the object's devices, if each of them reports one.
     pub fn extension_version(&self, object: &Object, extension: &str) -> Option<Version> {
         let devices = self.devices(object)?.all.iter();
+        // SAFETY: the object keeps its devices alive.
         devices.map(|device| unsafe { extension_version(&self.next, *device, extension) }).min()?
     }
 
@@ -227,7 +241,8 @@ impl Driver {
     /// address of its driver's dispatch table, which is overwritten when it is freed. An extension's handle cannot be
     /// tested, and always passes.
     pub fn may_be_object(&self, (ty, handle): Key) -> bool {
-        // SAFETY: memory that is gone gives no bytes.
+        // SAFETY: the system checks the address, so a bad handle gives no bytes. Of the Unix systems, only Linux does
+        // so.
         let start = |handle| unsafe { memory::readable(handle, size_of::<usize>()) };
         let is_its =
             |platform: &cl_platform_id| start(platform.as_raw().addr() as u64) == start(handle);
@@ -240,6 +255,7 @@ impl Driver {
         let has = |platform: cl_platform_id| match ty {
             PLATFORM => platform.as_raw() == raw(handle),
             _ => [CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM].into_iter().any(|kind| {
+                // SAFETY: the platform comes from the driver's own list.
                 unsafe { self.cl.get_device_ids(platform, kind) }
                     .is_ok_and(|all| all.iter().any(|device| device.as_raw() == raw(handle)))
             }),

@@ -113,7 +113,8 @@ pub fn fingerprint(region: &Region) -> Fingerprint {
     });
     let mut length = 0;
     for (address, size) in pieces.take(PIECES as usize) {
-        // SAFETY: memory that is gone gives no bytes.
+        // SAFETY: the system checks the address, so unmapped memory gives no bytes. Of the Unix systems, only Linux
+        // does so.
         let bytes = unsafe { memory::readable(address, size as usize) };
         hasher.write(&bytes);
         length += bytes.len();
