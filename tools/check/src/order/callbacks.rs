@@ -60,7 +60,11 @@ impl<'a> Callback<'a> {
     }
 
     /// Registers the callback for `CL_COMPLETE` on its event, after the program's own call has returned.
-    pub fn set_on_completion(&self) {
+    ///
+    /// # Safety
+    ///
+    /// The object must be an event, and the caller must hold a reference to it.
+    pub unsafe fn set_on_completion(&self) {
         let words = [self.object.key.1, CL_COMPLETE as u64, 0, 0];
         // SAFETY: the caller has a reference to the event, and the other words are our callback and its data.
         self.register(&words, &|words| unsafe {

@@ -40,7 +40,8 @@ pub fn try_delay(checked: &CheckedCall<'_>, callback: &Callback<'_>) -> bool {
     checker.delays.pending.fetch_add(1, SeqCst);
     let set_later = move || {
         thread::sleep(DELAY);
-        callback.set_on_completion();
+        // SAFETY: the reference that was taken above lasts until `done`.
+        unsafe { callback.set_on_completion() };
         done();
     };
     // SAFETY: a layer is never dropped, so it outlives the thread.
