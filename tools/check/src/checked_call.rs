@@ -1,16 +1,16 @@
-//! One call as the rules see it.
+//! The call that is being checked, as the rules see it.
 
 use crate::{
     finding::Finding,
     output::CallSite,
     place::Place,
-    state::{checker::Check, memory::Touch, notes::KERNEL},
+    state::{checker::Checker, handle_types::KERNEL, memory::MemoryAccess},
 };
 use clbind::{
     layer::description::{Outcome, Parameter, Role},
     sys::CL_INVALID_VALUE,
 };
-use clbind_observe::{Call, Contents, Object, memory, process};
+use clbind_observe::{Contents, Object, ObservedCall, memory, process};
 use clbind_report::{Value, rules::Rule, shown_parameters};
 use smallvec::SmallVec;
 use std::{
@@ -18,22 +18,26 @@ use std::{
     sync::Arc,
 };
 
+/// A call that is being checked: its arguments, the objects among them, and the findings so far.
 pub struct CheckedCall<'a> {
-    pub check: &'a Check,
-    pub call: Call<'a>,
+    pub checker: &'a Checker,
+    pub call: ObservedCall<'a>,
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
+    /// The findings that have not been written yet.
     unwritten: RefCell<Vec<Finding>>,
     /// Errors that are reported only if the driver refuses the call.
     unconfirmed: RefCell<Vec<Finding>>,
+    /// Whether a mistake has been found for which the call should fail.
     has_error: Cell<bool>,
+    /// Where the program made the call. It is found on demand, since a backtrace is slow.
     place: OnceCell<Place>,
 }
 
 impl<'a> CheckedCall<'a> {
-    pub fn new(check: &'a Check, call: Call<'a>) -> Self {
+    pub fn new(checker: &'a Checker, call: ObservedCall<'a>) -> Self {
         Self {
-            check,
+            checker,
             call,
             objects: SmallVec::new(),
             unwritten: RefCell::default(),
@@ -49,18 +53,20 @@ impl<'a> CheckedCall<'a> {
         self.unwritten.borrow_mut().push(finding);
     }
 
-    /// A mistake for which the specification has a status.
+    /// Reports a mistake for which the specification has the call return `status`.
     pub fn fail(&self, rule: Rule, status: i32, message: String) {
         self.report(Finding::new(rule, message).status(status));
     }
 
-    /// The same for a mistake that something unknown to us may have lifted. The driver's answer decides.
+    /// Like `fail`, for a mistake that something unknown to us may have made legal. It is reported only if the driver
+    /// refuses the call.
     pub fn fail_if_refused(&self, rule: Rule, status: i32, message: String) {
         self.has_error.set(true);
         self.unconfirmed.borrow_mut().push(Finding::new(rule, message).status(status));
     }
 
-    /// Leaves the mistakes so far to the driver's answer, but for those that stop the call.
+    /// Holds back the errors found so far until the driver refuses the call. Those that stop the call are still
+    /// reported.
     pub fn leave_to_driver(&self) {
         let is_refusal = |finding: &mut Finding| finding.status.is_some() && !finding.stops_call;
         self.unconfirmed
@@ -68,7 +74,8 @@ impl<'a> CheckedCall<'a> {
             .extend(self.unwritten.borrow_mut().extract_if(.., is_refusal));
     }
 
-    /// The driver has refused the call with `status`, if the command has one.
+    /// Reports the held-back errors that match the `status` with which the driver has refused the call, or all of them
+    /// if it gave none.
     pub fn confirm(&self, status: Option<i32>) {
         let mut findings = self.unconfirmed.take();
         if !findings.is_empty() {
@@ -78,7 +85,7 @@ impl<'a> CheckedCall<'a> {
         }
     }
 
-    /// Whether there has been such a mistake.
+    /// Whether a mistake has been found for which the call should fail.
     pub fn has_error(&self) -> bool {
         self.has_error.get()
     }
@@ -91,22 +98,22 @@ impl<'a> CheckedCall<'a> {
     pub fn write_findings(&self) -> Option<i32> {
         self.unwritten.borrow().first()?;
         let mut findings = self.unwritten.take();
-        findings.retain(|finding| !self.check.output.allows(finding.rule));
+        findings.retain(|finding| !self.checker.output.allows(finding.rule));
         let site = (!findings.is_empty()).then(|| self.call_site())?;
         let refusal =
             findings.iter().find(|finding| finding.stops_call).and_then(|finding| finding.status);
         for mut finding in findings {
             finding.status = finding.status.filter(|_| self.reports_status());
-            self.check.output.write(&finding, Some(&site));
+            self.checker.output.write(&finding, Some(&site));
         }
         refusal
     }
 
     pub fn call_site(&self) -> CallSite {
-        let (place, objects) = (self.place().clone(), self.check.observer.objects());
+        let (place, objects) = (self.place().clone(), self.checker.observer.objects());
         let values = shown_parameters(&self.call)
             .map(|(position, name)| (name, Value::argument(&self.call, position, &objects)));
-        let arguments = self.check.output.arguments(values);
+        let arguments = self.checker.output.arguments(values);
         CallSite { command: self.call.command.name, arguments, place, thread: process::thread() }
     }
 
@@ -126,19 +133,24 @@ impl<'a> CheckedCall<'a> {
         self.call.command.outcome == Outcome::Status || self.status_place().is_some()
     }
 
-    /// The result of a call that fails with `status`.
+    /// Fails the call with `status`, without the driver. It sets `errcode_ret`, and returns the call's result.
+    ///
+    /// # Safety
+    ///
+    /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
         if let Some(address) = self
             .status_place()
             .map(|position| self.call.words[position])
             .filter(|address| *address != 0)
         {
+            // SAFETY: it is not null, so the caller ensures that it is writable.
             unsafe { memory::pointer(address).cast::<i32>().write(status) };
         }
         if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }
     }
 
-    /// Those of the usual call. There are none for a command that has no roles.
+    /// The command's parameters, with their roles in its usual form. Empty if the registry has no roles for it.
     pub fn arguments(&self) -> &'static [Parameter] {
         if self.call.command.has_roles { self.call.command.parameters } else { &[] }
     }
@@ -155,7 +167,7 @@ impl<'a> CheckedCall<'a> {
     /// The numbers that an argument points to.
     pub fn numbers(&self, position: usize) -> SmallVec<[u64; 3]> {
         match &self.call.contents[position] {
-            Contents::Untaken => SmallVec::new(),
+            Contents::NotCopied => SmallVec::new(),
             taken => taken.words(self.call.command.parameters[position].shape).collect(),
         }
     }
@@ -181,13 +193,13 @@ impl<'a> CheckedCall<'a> {
         self.objects.iter().map(|(_, object)| object).find(|object| object.key.0 == ty)
     }
 
-    /// The objects that the call has given to the program, with references.
+    /// The objects and allocations that the call has returned, and that the program now owns.
     pub fn created(&self) -> SmallVec<[Arc<Object>; 1]> {
         let (result, mut created) =
             (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
         let mut add = |key| {
             created
-                .extend(self.check.observer.objects().find(key).map(|(object, _)| object.clone()))
+                .extend(self.checker.observer.objects().find(key).map(|(object, _)| object.clone()))
         };
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
@@ -207,6 +219,7 @@ impl<'a> CheckedCall<'a> {
         created
     }
 
+    /// The status that the specification has for an invalid argument at `position`.
     pub fn if_invalid(&self, position: usize) -> i32 {
         self.arguments()
             .get(position)
@@ -214,6 +227,7 @@ impl<'a> CheckedCall<'a> {
             .unwrap_or(CL_INVALID_VALUE)
     }
 
+    /// The status that it has for a list at `position` that is missing or incomplete.
     pub fn if_empty(&self, position: usize) -> i32 {
         self.arguments()
             .get(position)
@@ -221,15 +235,15 @@ impl<'a> CheckedCall<'a> {
             .unwrap_or(CL_INVALID_VALUE)
     }
 
-    /// Such as "clEnqueueReadBuffer reads buffer#1".
-    pub fn describe(&self, touch: &Touch) -> String {
+    /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".
+    pub fn describe(&self, access: &MemoryAccess) -> String {
         let actor =
             self.first(KERNEL).map_or(self.call.command.name.to_owned(), ToString::to_string);
-        format!("{actor} {} {}", touch.extent.mode.verb(), touch.name())
+        format!("{actor} {} {}", access.extent.mode.verb(), access.name())
     }
 
     /// An argument as the tracer would show it.
     pub fn shown(&self, position: usize) -> String {
-        Value::argument(&self.call, position, &self.check.observer.objects()).to_string()
+        Value::argument(&self.call, position, &self.checker.observer.objects()).to_string()
     }
 }

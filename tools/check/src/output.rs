@@ -5,37 +5,38 @@ use clbind::names;
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
     Colour, Log,
-    marks::Mark,
+    remote_flag::RemoteFlag,
     rules::Rule,
-    settings::{self, Settings},
+    settings::{CheckSettings, Settings},
 };
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-/// In text. JSON has all that were taken.
+/// How many stack frames the text output shows. JSON has all that were captured.
 const SHOWN_FRAMES: usize = 4;
 
-/// The call in which something was found.
+/// The call that a finding is about: its command, its arguments, and where it was made.
 #[derive(Clone)]
 pub struct CallSite {
     pub command: &'static str,
-    pub arguments: Arguments,
+    pub arguments: FormattedArguments,
     pub place: Place,
     pub thread: u32,
 }
 
-/// A call's arguments in the output's format.
+/// A call's arguments, already formatted as text or as JSON.
 #[derive(Clone, Serialize)]
 #[serde(untagged)]
-pub enum Arguments {
+pub enum FormattedArguments {
     Text(String),
     Json(Value),
 }
 
-/// A finding repeats another if it breaks the same rule at the same place, and differs only in its numbers.
-type Likeness = (&'static str, Place, String);
+/// What makes two findings the same: the rule, the place, and the message without its numbers.
+type RepeatKey = (&'static str, Place, String);
 
+/// The first of a series of equal findings, and how often it has occurred.
 struct Repeats {
     rule: Rule,
     message: String,
@@ -44,40 +45,45 @@ struct Repeats {
     written: u64,
 }
 
+/// The checker's log, with its format and the findings that it has seen.
 pub struct Output {
     is_json: bool,
+    /// The names of the rules that are silenced.
     allowed: Vec<String>,
-    error_mark: Option<Mark>,
+    error_flag: Option<RemoteFlag>,
+    /// The log as it was first opened. Each process starts with a copy of it.
     opened: Log,
     colour: Colour,
-    state: PerProcess<(Log, BTreeMap<Likeness, Repeats>)>,
+    state: PerProcess<(Log, BTreeMap<RepeatKey, Repeats>)>,
 }
 
 impl Output {
     pub fn open() -> Self {
-        let settings = Settings::<settings::Check>::take_up();
-        let settings::Check { output, allowed, is_json, error: error_mark } =
+        let settings = Settings::<CheckSettings>::from_environment();
+        let CheckSettings { output, allowed, is_json, error: error_flag } =
             settings.map(|settings| settings.tool).unwrap_or_default();
         let opened = Log::open("clbind", output);
         Self {
             is_json,
             allowed,
-            error_mark,
+            error_flag,
             colour: opened.colour(),
             opened,
             state: PerProcess::default(),
         }
     }
 
-    /// Only the format that is written is made, since a site is noted for each call that may hang.
+    /// Formats a call's arguments. Only the format in use is made, since this also runs for each call that may hang.
     pub fn arguments<'a>(
         &self,
         values: impl Iterator<Item = (&'static str, clbind_report::Value<'a>)>,
-    ) -> Arguments {
+    ) -> FormattedArguments {
         if self.is_json {
-            return Arguments::Json(values.map(|(name, value)| (name, json!(value))).collect());
+            return FormattedArguments::Json(
+                values.map(|(name, value)| (name, json!(value))).collect(),
+            );
         }
-        Arguments::Text(
+        FormattedArguments::Text(
             Vec::from_iter(values.map(|(name, value)| format!("{name}={value}"))).join(", "),
         )
     }
@@ -86,19 +92,20 @@ impl Output {
         self.allowed.iter().any(|name| name == rule.name)
     }
 
+    /// Writes a finding, unless its rule is silenced. A repeat is only counted.
     pub fn write(&self, finding: &Finding, site: Option<&CallSite>) {
         let Finding { rule, message, notes, .. } = finding;
         if self.allows(*rule) {
             return;
         }
         let place = site.map(|site| &site.place).or(notes.first().map(|(_, place)| place));
-        let likeness = (
+        let key = (
             rule.name,
             place.cloned().unwrap_or_default(),
             without_numbers(message) + severity(*rule),
         );
         let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
-        let repeats = repeats.entry(likeness).or_insert_with(|| Repeats {
+        let repeats = repeats.entry(key).or_insert_with(|| Repeats {
             rule: *rule,
             message: message.clone(),
             count: 0,
@@ -106,7 +113,7 @@ impl Output {
         });
         repeats.count += 1;
         if repeats.count == 1 {
-            self.error_mark.iter().filter(|_| rule.is_error).for_each(Mark::set);
+            self.error_flag.iter().filter(|_| rule.is_error).for_each(RemoteFlag::set);
             log.write(&if self.is_json {
                 as_json(finding, site)
             } else {
@@ -115,6 +122,7 @@ impl Output {
         }
     }
 
+    /// Writes the count of each finding that has been repeated since its count was last written.
     pub fn count_repeats(&self) {
         let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
         for Repeats { rule, message, count, written } in
@@ -134,7 +142,13 @@ impl Output {
         let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
         let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
         let mut lines = Vec::new();
-        if let Some(CallSite { command, arguments: Arguments::Text(arguments), place, .. }) = site {
+        if let Some(CallSite {
+            command,
+            arguments: FormattedArguments::Text(arguments),
+            place,
+            ..
+        }) = site
+        {
             lines.push(format!("in {command}({arguments})"));
             lines.extend(
                 place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),

@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line. The doc comments on options and subcommands are the text of `--help`.
 
 use clap::{Args, Parser, Subcommand, builder::PossibleValuesParser};
 use clbind_report::rules;
@@ -12,20 +12,22 @@ pub struct Cli {
     pub tool: Tool,
 }
 
+/// The subcommands.
 #[derive(Subcommand)]
 pub enum Tool {
     /// Logs each call, with its objects by name
-    Trace(Trace),
+    Trace(TraceArgs),
     /// Prints the time of each kernel, transfer and call at the end
-    Profile(Profile),
+    Profile(ProfileArgs),
     /// Explains the program's mistakes; the exit status is 1 if it has an error and would be 0
-    Check(Check),
+    Check(CheckArgs),
     /// Lists the rules of `check`
     Rules,
 }
 
+/// The arguments that all tools share: the program, and how to run it.
 #[derive(Args)]
-pub struct Run {
+pub struct RunArgs {
     /// Write to this file, and not to standard error
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -37,8 +39,9 @@ pub struct Run {
     pub program: Vec<OsString>,
 }
 
+/// The arguments of `clbind trace`.
 #[derive(Args)]
-pub struct Trace {
+pub struct TraceArgs {
     /// Show only the calls that fail
     #[arg(long)]
     pub failures: bool,
@@ -58,20 +61,22 @@ pub struct Trace {
     #[arg(long, value_name = "DIR")]
     pub save_programs: Option<PathBuf>,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
+/// The arguments of `clbind profile`.
 #[derive(Args)]
-pub struct Profile {
+pub struct ProfileArgs {
     /// Also write a trace that Perfetto opens
     #[arg(long, value_name = "FILE")]
     pub timeline: Option<PathBuf>,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
+/// The arguments of `clbind check`.
 #[derive(Args)]
-pub struct Check {
+pub struct CheckArgs {
     /// Silence this rule; several are separated by commas
     #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_names(), hide_possible_values = true)]
     pub allow: Vec<String>,
@@ -79,7 +84,7 @@ pub struct Check {
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunArgs,
 }
 
 fn rule_names() -> PossibleValuesParser {

@@ -1,11 +1,11 @@
 //! One run of a program under a tool's layer.
 
-use crate::{arguments::Run, child, loaders::Loaders, output::say};
+use crate::{arguments::RunArgs, child, loaders::Loaders, output::print_message};
 use anyhow::{Context, Result, bail};
 use clbind_observe::process::now;
 use clbind_report::{
-    marks::Listener,
-    settings::{LAYERS, Settings, Tool},
+    remote_flag::FlagListener,
+    settings::{LAYERS, Settings, ToolSettings},
 };
 use std::{
     env::{
@@ -19,44 +19,46 @@ use std::{
 };
 use tempfile::TempDir;
 
+/// One run of a program: the layer's settings, and the temporary folder and the socket that they refer to.
 pub struct Session<T> {
     pub settings: Settings<T>,
-    pub loaded: Listener,
+    /// Tells whether any process has loaded the layer.
+    pub loaded: FlagListener,
     _folder: TempDir,
 }
 
-impl<T: Tool> Session<T> {
-    pub fn new(tool: T, run: &Run) -> Result<Self> {
+impl<T: ToolSettings> Session<T> {
+    pub fn new(tool: T, run: &RunArgs) -> Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("clbind-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir()
             .context("cannot make a temporary folder")?;
-        let loaded = Listener::new().context("cannot make a socket")?;
+        let loaded = FlagListener::new().context("cannot make a socket")?;
         let settings = Settings {
             folder: folder.path().to_owned(),
             start: now(),
             layers: layers(T::NAME, run)?,
-            loaded: loaded.mark.clone(),
+            loaded: loaded.flag.clone(),
             tool,
         };
         Ok(Self { settings, loaded, _folder: folder })
     }
 
-    /// `meanwhile` is called now and then while the program runs.
-    pub fn run(&mut self, run: &Run, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
+    /// Runs the program to its end, and calls `meanwhile` now and then. It warns if the layer was never loaded.
+    pub fn run(&mut self, run: &RunArgs, mut meanwhile: impl FnMut()) -> Result<ExitStatus> {
         let mut command = Command::new(&run.program[0]);
         command.args(&run.program[1..]).env(LAYERS, &self.settings.layers);
         command.env(Settings::<T>::variable(), serde_json::to_string(&self.settings)?);
         let mut loaders = Loaders::default();
         let status = child::run(&mut command, |id| {
             if !self.loaded.is_set() {
-                loaders.look_into(id);
+                loaders.scan_process(id);
             }
             meanwhile();
         })?;
         if !self.loaded.is_set() {
-            say(format_args!(
+            print_message(format_args!(
                 "the program never loaded the layer, so nothing was seen. {}",
                 loaders.likely_cause()
             ));
@@ -65,8 +67,9 @@ impl<T: Tool> Session<T> {
     }
 }
 
-/// The last is nearest to the program, so the tool sees what the program does, and every layer the emulation.
-fn layers(tool: &str, run: &Run) -> Result<String> {
+/// The value for `OPENCL_LAYERS`: the semaphore emulation, the user's own layers, then the tool. The last is nearest to
+/// the program. So the tool sees the program's own calls, and all layers can use the emulation.
+fn layers(tool: &str, run: &RunArgs) -> Result<String> {
     let mut layers = Vec::from_iter(run.semaphores.then(|| layer("semaphore_layer")).transpose()?);
     let (theirs, own) = (env::var_os(LAYERS).unwrap_or_default(), layer(tool)?);
     for path in env::split_paths(&theirs).filter(|path| !path.as_os_str().is_empty()) {
@@ -80,7 +83,7 @@ fn layers(tool: &str, run: &Run) -> Result<String> {
     joined.into_string().ok().context("the path of a layer is not UTF-8")
 }
 
-/// The layers are installed beside `bin`, or built beside the command.
+/// The path of a layer's library: in `lib/clbind` of an installation, or beside the command in a build.
 fn layer(name: &str) -> Result<PathBuf> {
     let (command, file) = (env::current_exe()?, format!("{DLL_PREFIX}clbind_{name}{DLL_SUFFIX}"));
     let prefix = command.ancestors().nth(2).unwrap_or(&command);

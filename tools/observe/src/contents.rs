@@ -1,23 +1,29 @@
-//! The walk through a call's arguments, which copies what they point to.
+//! Copies the data that a call's pointer arguments refer to. Each parameter's role says how much there is.
 
 use crate::memory::{self, Bytes, readable, written};
 use clbind::layer::description::{Answer, Kind, Parameter, Role, Shape};
 
-/// The most that is copied of a property list, and of an array or a reply that may be cut.
+/// The most bytes that are copied of a property list, or of an array or a reply that may be truncated.
 const MAX_BYTES: usize = 2048;
-/// The same for what is needed whole, such as an array of handles. It only stops at a count that is nonsense.
+/// The most bytes that are copied of data that is needed whole, such as an array of handles. It only guards against an
+/// absurd count.
 const MAX_WHOLE: usize = 8 << 20;
 
-/// How much of an argument is copied.
+/// Limits on how much of an argument is copied.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct CopyLimits {
+    /// Of an array or a reply.
     bytes: usize,
+    /// Of one string.
     characters: usize,
+    /// How many strings of an array of strings.
     texts: u64,
 }
 
-impl Limits {
+impl CopyLimits {
+    /// Enough for one line of a log.
     pub const CUT: Self = Self { bytes: MAX_BYTES, characters: 1024, texts: 64 };
+    /// Enough for any sensible argument.
     pub const WHOLE: Self = Self { bytes: MAX_WHOLE, characters: MAX_WHOLE, texts: 1 << 16 };
 
     /// How many of the `bytes` of an array are copied.
@@ -33,25 +39,26 @@ impl Limits {
 /// A copy of what a parameter points to.
 #[derive(Debug)]
 pub enum Contents {
-    /// It is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
-    Untaken,
-    /// The first of `count` elements. Plain data and replies count bytes.
+    /// The argument is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
+    NotCopied,
+    /// The start of an array of `count` elements. For untyped data and replies, `count` is in bytes.
     Elements {
         bytes: Bytes,
         count: u64,
     },
     Text(Text),
-    /// The first of `count` strings, each with its address.
+    /// The start of an array of `count` strings, each with its address.
     Texts {
         first: Vec<(u64, Option<Text>)>,
         count: u64,
     },
 }
 
+/// A copy of a string, without its NUL.
 #[derive(Debug)]
 pub struct Text {
     pub bytes: Vec<u8>,
-    /// Whether it goes on.
+    /// Whether the original is longer.
     pub is_cut: bool,
 }
 
@@ -63,31 +70,37 @@ impl Contents {
     }
 }
 
-/// What the key among `words` answers, if `parameter` is the reply to a query and the key is known.
+/// The description of a query's reply, if `parameter` receives the reply and the key among `words` is known.
 pub fn answer(parameter: &Parameter, words: &[u64]) -> Option<&'static Answer> {
     let Role::Reply { key: Some(key), .. } = parameter.role else { return None };
     parameter.answers.iter().find(|answer| answer.key == words[key.position])
 }
 
-/// What the driver will read through `parameter`, which is at `position` among `words` and is not null.
+/// Copies what the driver will read through `parameter`, whose argument is `words[position]` and is not null.
+///
+/// # Safety
+///
+/// The pointers among `words`, and those that they lead to, must meet the condition of `memory::readable`.
 pub(crate) unsafe fn input(
     parameter: &Parameter,
     position: usize,
     words: &[u64],
-    limits: Limits,
+    limits: CopyLimits,
 ) -> Contents {
     let (shape, address) = (parameter.shape, words[position]);
     if parameter.only_if.is_some_and(|(other, values)| !values.contains(&words[other])) {
-        return Contents::Untaken;
+        return Contents::NotCopied;
     }
     let elements = |count: u64| {
         let size = limits.of(shape, count.saturating_mul(shape.size as u64));
+        // SAFETY: the caller ensures the condition of `readable`.
         let bytes = unsafe { readable(address, size) };
-        if bytes.len() < size { Contents::Untaken } else { Contents::Elements { bytes, count } }
+        if bytes.len() < size { Contents::NotCopied } else { Contents::Elements { bytes, count } }
     };
     match parameter.role {
         Role::Reference { .. } => elements(1),
         Role::Array { length, .. } => elements(length as u64),
+        // SAFETY: the caller ensures the condition of `readable` for both arrays and the strings.
         Role::Buffers { count, lengths, .. } if matches!(shape.kind, Kind::Character) => unsafe {
             texts(address, words[count.position], words[lengths.position], limits)
         },
@@ -98,26 +111,33 @@ pub(crate) unsafe fn input(
         | Role::Data { count, .. } => elements(words[count.position]),
         Role::Input { count, .. } => elements(words[count.position] / shape.size as u64),
         Role::String { .. } => {
-            unsafe { text(address, 0, limits) }.map_or(Contents::Untaken, Contents::Text)
+            // SAFETY: the caller ensures the condition of `readable`.
+            unsafe { text(address, 0, limits) }.map_or(Contents::NotCopied, Contents::Text)
         }
+        // SAFETY: the caller ensures the condition of `readable` for the array and the strings.
         Role::Strings { count, .. } => unsafe { texts(address, words[count.position], 0, limits) },
-        // Only a walk finds its end, so this takes what follows it too.
+        // Its length is only known once it is parsed, so this also copies what follows it.
+        // SAFETY: the caller ensures the condition of `readable`, which stops at the end of readable memory.
         Role::Properties { .. } => match unsafe { readable(address, MAX_BYTES) } {
-            bytes if bytes.len() < shape.size => Contents::Untaken,
+            bytes if bytes.len() < shape.size => Contents::NotCopied,
             bytes => Contents::Elements { count: (bytes.len() / shape.size) as u64, bytes },
         },
-        _ => Contents::Untaken,
+        _ => Contents::NotCopied,
     }
 }
 
-/// What the driver has written through `parameter` in a call that succeeded. `reported` is the size that
-/// it has given for a list or a reply.
+/// Copies what the driver has written through `parameter`. `reported` is the size that the driver gave for a list or a
+/// reply.
+///
+/// # Safety
+///
+/// The call must have succeeded with these `words`, so that the driver has written the output.
 pub(crate) unsafe fn output(
     parameter: &Parameter,
     position: usize,
     words: &[u64],
     reported: u64,
-    limits: Limits,
+    limits: CopyLimits,
 ) -> Option<Contents> {
     let (shape, address) = (parameter.shape, words[position]);
     let count = match parameter.role {
@@ -129,31 +149,45 @@ pub(crate) unsafe fn output(
     };
     let size = count.saturating_mul(shape.size as u64);
     let shape = answer(parameter, words).map_or(shape, |answer| answer.shape);
+    // SAFETY: the driver has written `size` bytes there, and no more than that are read.
     Some(Contents::Elements { bytes: unsafe { written(address, limits.of(shape, size)) }, count })
 }
 
-/// A string of `length` characters or, if that is zero, one that ends at a NUL.
-unsafe fn text(address: u64, length: u64, limits: Limits) -> Option<Text> {
+/// Copies a string of `length` characters or, if that is zero, one that ends at a NUL.
+///
+/// # Safety
+///
+/// `address` must meet the condition of `memory::readable`.
+unsafe fn text(address: u64, length: u64, limits: CopyLimits) -> Option<Text> {
     if length == 0 {
+        // SAFETY: the caller ensures the condition of `readable`.
         let (bytes, is_cut) = unsafe { memory::text(address, limits.characters) }?;
         return Some(Text { bytes, is_cut });
     }
+    // SAFETY: the caller ensures the condition of `readable`.
     let bytes = unsafe { readable(address, length.min(limits.characters as u64) as usize) };
     (!bytes.is_empty())
         .then(|| Text { is_cut: bytes.len() as u64 != length, bytes: bytes.into_vec() })
 }
 
-unsafe fn texts(address: u64, count: u64, lengths: u64, limits: Limits) -> Contents {
+/// Copies an array of `count` strings. `lengths` is the address of their lengths, or 0.
+///
+/// # Safety
+///
+/// Both arrays and the strings must meet the condition of `memory::readable`.
+unsafe fn texts(address: u64, count: u64, lengths: u64, limits: CopyLimits) -> Contents {
     let size = count.min(limits.texts) as usize * size_of::<usize>();
     let [addresses, lengths] = [address, lengths]
+        // SAFETY: the caller ensures the condition of `readable`, and nothing is read of a null array.
         .map(|array| unsafe { readable(array, if array == 0 { 0 } else { size }) });
     if addresses.len() < size {
-        return Contents::Untaken;
+        return Contents::NotCopied;
     }
     let [addresses, mut lengths] = [&addresses, &lengths]
         .map(|bytes| bytes.chunks_exact(size_of::<usize>()).map(memory::word));
     let first = addresses.map(|address| {
         let length = lengths.next().unwrap_or(0);
+        // SAFETY: the caller ensures the condition of `readable` for each string that is not null.
         (address, (address != 0).then(|| unsafe { text(address, length, limits) }).flatten())
     });
     Contents::Texts { first: first.collect(), count }

@@ -1,21 +1,21 @@
-//! What clbind's own layers share: one walk through a call's arguments, and one table of objects.
+//! What clbind's layers share: code that copies a call's arguments, and a table of the program's OpenCL objects.
 //!
-//! It works from the descriptions of the commands alone, and has no code for any one of them. It is internal, and may
-//! change in any release.
+//! It works from the commands' descriptions alone, and has no code for any one command. It is internal, and may change
+//! in any release.
 
-#![allow(clippy::missing_safety_doc, reason = "each needs what `Layer::around` is given")]
+#![warn(clippy::undocumented_unsafe_blocks)]
 
 mod call;
 mod contents;
-pub mod kinds;
+pub mod kind_names;
 pub mod memory;
 mod objects;
 mod observer;
 pub mod process;
 mod references;
 
-pub use call::{Call, Returned};
-pub use contents::{Contents, Limits, Text, answer};
-pub use objects::{ALLOCATION, Key, Object, Objects, REMEMBERED, Standing};
-pub use observer::{Observer, ask, reply, revision, type_in};
+pub use call::{ObservedCall, Returned};
+pub use contents::{Contents, CopyLimits, Text, answer};
+pub use objects::{ALLOCATION, Key, Object, ObjectTable, Ownership, REMEMBERED};
+pub use observer::{Observer, extension_version, handle_type, query_bytes, query_object};
 pub use references::{References, Release};

@@ -1,7 +1,7 @@
-//! The table of a program's objects.
+//! The table of a program's OpenCL objects, and of its references to them.
 
 use crate::{
-    kinds,
+    kind_names,
     references::{References, Release},
 };
 use std::{
@@ -11,33 +11,34 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-/// How many objects the table remembers although the program has no reference to them.
+/// How many released or borrowed objects the table remembers.
 pub const REMEMBERED: usize = 4096;
 /// How many releases of unknown handles it remembers.
 const EARLY_RELEASES: usize = 256;
 
-/// The type of memory from `clSVMAlloc` and its kin. The table takes that for an object with one reference.
+/// The type name for memory from `clSVMAlloc` and similar commands. The table treats such memory as an object with one
+/// reference.
 pub const ALLOCATION: &str = "allocation";
 
-/// A handle's type and its value. A driver may give the same number to objects of two types.
+/// A handle's type name and its value. Both are needed, since a driver may give one value to objects of two types.
 pub type Key = (&'static str, u64);
 
-/// A key as the table sorts it. Most comparisons then end at the number.
-type Sorted = (u64, &'static str);
+/// A `Key` with the value first, so that most comparisons never reach the type name.
+type SortKey = (u64, &'static str);
 
-fn sorted((ty, handle): Key) -> Sorted {
+fn sort_key((ty, handle): Key) -> SortKey {
     (handle, ty)
 }
 
-/// What does not change in an object's life.
+/// An OpenCL object, with the facts about it that never change.
 #[derive(Debug)]
 pub struct Object {
     pub key: Key,
-    /// Objects are numbered as they appear. Unlike a handle, a number is not used again.
+    /// A serial number among all objects. Unlike a handle, it is never reused.
     pub number: u64,
-    /// What people call such an object, such as `buffer` or `queue`.
+    /// Its short type name, such as `buffer` or `queue`.
     pub kind: &'static str,
-    /// Its place among the objects of that kind, from 1. It is the same in each run that makes the same calls.
+    /// A serial number among the objects of that kind, from 1. It is the same in each run that makes the same calls.
     pub ordinal: u64,
     /// The command that first gave it to the program.
     pub creator: &'static str,
@@ -45,14 +46,16 @@ pub struct Object {
     pub parent: Option<Arc<Object>>,
     /// In bytes.
     pub size: Option<u64>,
+    /// The name that the driver reports, such as a kernel's.
     pub name: Option<String>,
-    /// What a layer knows of it beyond this. That ends with the object, so it needs no table of its own.
-    pub notes: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
+    /// Slots for a layer's own data about the object. The data is dropped with the object, so it needs no table of its
+    /// own.
+    pub attachments: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
 }
 
 impl Object {
     pub(crate) fn new(key: Key, creator: &'static str) -> Self {
-        let kind = kinds::of_type(key.0);
+        let kind = kind_names::of_type(key.0);
         Self {
             key,
             number: 0,
@@ -62,11 +65,11 @@ impl Object {
             parent: None,
             size: None,
             name: None,
-            notes: Default::default(),
+            attachments: Default::default(),
         }
     }
 
-    /// The nearest object of the type `ty` that it belongs to.
+    /// The nearest object of the type `ty` among its parent, that one's parent, and so on.
     pub fn ancestor(&self, ty: &str) -> Option<&Arc<Self>> {
         self.ancestors().find(|ancestor| ancestor.key.0 == ty)
     }
@@ -84,58 +87,64 @@ impl fmt::Display for Object {
     }
 }
 
-/// What the program has of an object.
+/// Whether the program owns references to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// This many references.
+pub enum Ownership {
+    /// It owns this many references.
     Held(u32),
-    /// The use of it without a reference, as of a platform or a root device.
+    /// It may use the object without a reference, as with a platform, a root device or a handle from a query.
     Borrowed,
-    /// Nothing any more. The driver may still keep it for a command or for another object.
+    /// It has released its last reference. The driver may still keep the object for a command or another object.
     Released,
 }
 
+/// The objects that the program holds or borrows, and those that it has released recently.
 #[derive(Default)]
-pub struct Objects {
-    held: References<Sorted, Arc<Object>>,
-    /// Platforms and root devices, which are few and never end.
-    lasting: BTreeMap<Sorted, Arc<Object>>,
-    /// The others that the program has no reference to, each with its moment in `order`.
-    remembered: BTreeMap<Sorted, (Arc<Object>, Standing, u64)>,
-    order: VecDeque<(Sorted, u64)>,
-    /// A callback can get a new object, and release it, before the call that creates it has returned.
-    early_releases: VecDeque<(Sorted, u64)>,
-    moment: u64,
+pub struct ObjectTable {
+    held: References<SortKey, Arc<Object>>,
+    /// Platforms and root devices, which are few and are never destroyed.
+    permanent: BTreeMap<SortKey, Arc<Object>>,
+    /// The other objects that the program has no reference to, each with the tick at which it was entered.
+    remembered: BTreeMap<SortKey, (Arc<Object>, Ownership, u64)>,
+    /// The entries of `remembered`, oldest first.
+    order: VecDeque<(SortKey, u64)>,
+    /// Releases of unknown handles, each with its tick. A callback can get a new object, and release it, before the
+    /// call that creates it has returned.
+    early_releases: VecDeque<(SortKey, u64)>,
+    /// A counter that orders the table's changes.
+    tick: u64,
+    /// The serial number of the newest object.
     numbered: u64,
     /// How many there have been of each kind.
     counts: BTreeMap<&'static str, u64>,
 }
 
-impl Objects {
-    pub fn find(&self, key: Key) -> Option<(&Arc<Object>, Standing)> {
-        let key = sorted(key);
+impl ObjectTable {
+    pub fn find(&self, key: Key) -> Option<(&Arc<Object>, Ownership)> {
+        let key = sort_key(key);
         let held =
-            self.held.get(&key).map(|(object, references)| (object, Standing::Held(references)));
-        held.or_else(|| Some((self.lasting.get(&key)?, Standing::Borrowed)))
-            .or_else(|| self.remembered.get(&key).map(|(object, standing, _)| (object, *standing)))
+            self.held.get(&key).map(|(object, references)| (object, Ownership::Held(references)));
+        held.or_else(|| Some((self.permanent.get(&key)?, Ownership::Borrowed))).or_else(|| {
+            self.remembered.get(&key).map(|(object, ownership, _)| (object, *ownership))
+        })
     }
 
     /// An object of any type that the program may use under this handle.
     pub fn find_usable(&self, handle: u64) -> Option<&Arc<Object>> {
         let keys = (handle, "")..(handle.checked_add(1)?, "");
-        let lasting = || self.lasting.range(keys.clone()).map(|(_, object)| object).next();
-        self.held.first_in(keys.clone()).or_else(lasting)
+        let permanent = || self.permanent.range(keys.clone()).map(|(_, object)| object).next();
+        self.held.first_in(keys.clone()).or_else(permanent)
     }
 
-    /// The objects to which the program has references, with their numbers.
+    /// The objects to which the program has references, each with its reference count.
     pub fn held(&self) -> impl Iterator<Item = (&Object, u32)> {
         self.held.iter().map(|(object, references)| (&**object, references))
     }
 
-    /// A number that is greater than all that it gave before.
+    /// Advances the tick, and returns it.
     pub(crate) fn now(&mut self) -> u64 {
-        self.moment += 1;
-        self.moment
+        self.tick += 1;
+        self.tick
     }
 
     fn numbered(&mut self, object: Object) -> Arc<Object> {
@@ -145,80 +154,83 @@ impl Objects {
         Arc::new(Object { number: self.numbered, ordinal: *count, ..object })
     }
 
-    /// The program has a reference to `object`, from a call that began at the moment `start`.
+    /// Adds a new object with one reference. The call that created it began at the tick `start`.
     pub(crate) fn create(&mut self, object: Object, start: u64) {
-        let (key, object) = (sorted(object.key), self.numbered(object));
+        let (key, object) = (sort_key(object.key), self.numbered(object));
         let mut since_start =
-            self.early_releases.iter().rev().take_while(|(_, moment)| *moment > start);
+            self.early_releases.iter().rev().take_while(|(_, tick)| *tick > start);
         if since_start.any(|(released, _)| *released == key) {
             self.forget_early_release(object.key);
-            return self.remember(object, Standing::Released);
+            return self.remember(object, Ownership::Released);
         }
         self.remembered.remove(&key);
         // It may be held already: a context has one default queue on each device, however often that is created.
         self.held.add(key, object);
     }
 
-    fn is_usable(&self, key: Sorted) -> bool {
-        self.held.get(&key).is_some() || self.lasting.contains_key(&key)
+    fn is_usable(&self, key: SortKey) -> bool {
+        self.held.get(&key).is_some() || self.permanent.contains_key(&key)
     }
 
-    /// The program has found `object` in a list, as it does platforms and root devices.
-    pub(crate) fn discover(&mut self, object: Object) {
-        if !self.is_usable(sorted(object.key)) {
+    /// Adds an object that the program has found in a list, such as a platform or a root device.
+    pub(crate) fn add_permanent(&mut self, object: Object) {
+        if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
-            self.lasting.insert(sorted(object.key), object);
+            self.permanent.insert(sort_key(object.key), object);
         }
     }
 
-    /// The program may use `object` without a reference.
-    pub(crate) fn lend(&mut self, object: Object) {
-        if !self.is_usable(sorted(object.key)) {
+    /// Adds an object that the program may use without a reference.
+    pub(crate) fn add_borrowed(&mut self, object: Object) {
+        if !self.is_usable(sort_key(object.key)) {
             let object = self.numbered(object);
-            self.remember(object, Standing::Borrowed);
+            self.remember(object, Ownership::Borrowed);
         }
     }
 
-    /// A query has given the program this handle, so the object is alive, whatever the table says.
-    pub fn hand_back(&mut self, key: Key, query: &'static str) {
+    /// Records that a query has returned this handle. So the object is alive, even if the table has it as released.
+    pub fn add_from_query(&mut self, key: Key, query: &'static str) {
         match self.find(key) {
-            None => self.lend(Object::new(key, query)),
-            Some((object, Standing::Released)) => self.remember(object.clone(), Standing::Borrowed),
+            None => self.add_borrowed(Object::new(key, query)),
+            Some((object, Ownership::Released)) => {
+                self.remember(object.clone(), Ownership::Borrowed)
+            }
             Some(_) => {}
         }
     }
 
-    /// The driver has given a callback this object, which the table may have forgotten since its last release.
-    pub fn recall(&mut self, object: &Arc<Object>) {
-        if !self.is_usable(sorted(object.key)) {
-            self.remember(object.clone(), Standing::Released);
+    /// Enters a released object again, because a callback has received it and the table may have forgotten it.
+    pub fn restore_for_callback(&mut self, object: &Arc<Object>) {
+        if !self.is_usable(sort_key(object.key)) {
+            self.remember(object.clone(), Ownership::Released);
         }
     }
 
-    /// The driver lists this platform or root device, which the program has come by in another way.
-    pub fn adopt(&mut self, key: Key, command: &'static str) {
-        self.discover(Object::new(key, command));
+    /// Adds a platform or a root device that the program has obtained through a call that we did not see.
+    pub fn add_root(&mut self, key: Key, command: &'static str) {
+        self.add_permanent(Object::new(key, command));
     }
 
-    /// A program may retain an object that it had released, or has never had, after a query has given it the handle.
+    /// Adds a reference. A program may retain an object that it has released, or never owned, if a query gave it the
+    /// handle.
     pub(crate) fn retain(&mut self, own: Key, command: &'static str) {
-        let key = sorted(own);
-        if !self.held.retain(&key) && !self.lasting.contains_key(&key) {
+        let key = sort_key(own);
+        if !self.held.retain(&key) && !self.permanent.contains_key(&key) {
             let remembered = self.remembered.remove(&key).map(|(object, ..)| object);
             let object = remembered.unwrap_or_else(|| self.numbered(Object::new(own, command)));
             self.held.add(key, object);
         }
     }
 
-    /// Returns whether the program had a reference.
+    /// Removes a reference, and returns whether the program had one.
     pub(crate) fn release(&mut self, key: Key) -> bool {
-        let key = sorted(key);
+        let key = sort_key(key);
         match self.held.release(key) {
             Release::Kept => {}
-            Release::Last(object) => self.remember(object, Standing::Released),
+            Release::Last(object) => self.remember(object, Ownership::Released),
             Release::Unknown => {
-                let moment = self.now();
-                self.early_releases.push_back((key, moment));
+                let tick = self.now();
+                self.early_releases.push_back((key, tick));
                 if self.early_releases.len() > EARLY_RELEASES {
                     self.early_releases.pop_front();
                 }
@@ -230,20 +242,20 @@ impl Objects {
 
     pub(crate) fn forget_early_release(&mut self, key: Key) {
         if let Some(position) =
-            self.early_releases.iter().rposition(|(released, _)| *released == sorted(key))
+            self.early_releases.iter().rposition(|(released, _)| *released == sort_key(key))
         {
             self.early_releases.remove(position);
         }
     }
 
-    fn remember(&mut self, object: Arc<Object>, standing: Standing) {
-        let moment = self.now();
-        self.order.push_back((sorted(object.key), moment));
-        self.remembered.insert(sorted(object.key), (object, standing, moment));
+    fn remember(&mut self, object: Arc<Object>, ownership: Ownership) {
+        let tick = self.now();
+        self.order.push_back((sort_key(object.key), tick));
+        self.remembered.insert(sort_key(object.key), (object, ownership, tick));
         if self.order.len() > REMEMBERED
-            && let Some((oldest, moment)) = self.order.pop_front()
+            && let Some((oldest, tick)) = self.order.pop_front()
             // Its handle may stand for a newer object by now.
-            && self.remembered.get(&oldest).is_some_and(|(.., since)| *since == moment)
+            && self.remembered.get(&oldest).is_some_and(|(.., since)| *since == tick)
         {
             self.remembered.remove(&oldest);
         }

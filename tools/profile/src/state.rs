@@ -7,7 +7,7 @@ use clbind_observe::{
 };
 use clbind_report::{
     journal::{Record, Writer},
-    settings::{self, Settings},
+    settings::{ProfileSettings, Settings},
 };
 use std::{
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -17,54 +17,59 @@ use std::{
 
 pub const EVENT: &str = "cl_event";
 
-/// The state of the layer.
-pub struct Profile {
-    /// It is shown what names kernels and ends queues, and never an event.
+/// The layer that times calls and commands.
+pub struct Profiler {
+    /// It supplies kernels' names, and tells when a queue has been released. For speed it does not track events.
     pub observer: Observer,
     pub cl: core_api::Functions,
+    /// Where the journal's files go.
     pub folder: PathBuf,
-    pub state: PerProcess<State>,
+    pub state: PerProcess<ProcessState>,
 }
 
-/// No call may be made while this is locked: a driver may call back into the program.
-pub struct State {
+/// The profiler's mutable state in one process. No OpenCL call may be made while it is locked, since a driver may call
+/// back into the program.
+pub struct ProcessState {
     pub journal: Writer,
     pub queues: Queues,
-    pub runs: Runs,
+    pub pending: PendingCommands,
 }
 
-impl Profile {
+impl Profiler {
     pub fn new(next: &Next) -> Self {
-        let settings = process::uncancelled(Settings::<settings::Profile>::take_up);
+        let settings = process::without_cancellation(Settings::<ProfileSettings>::from_environment);
         let settings = settings.expect("only `clbind profile` can use this layer");
         let (observer, cl) = (Observer::new(next), core_api::Functions::new(&next.library()));
         Self { observer, cl, folder: settings.folder, state: PerProcess::default() }
     }
 
     #[inline]
-    pub fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock(|| State {
+    pub fn lock(&self) -> MutexGuard<'_, ProcessState> {
+        self.state.lock(|| ProcessState {
             journal: Writer::new(&self.folder),
             queues: Queues::default(),
-            runs: Runs::default(),
+            pending: PendingCommands::default(),
         })
     }
 }
 
+/// What the profiler knows of a command queue.
 #[derive(Clone)]
-pub struct Queue {
+pub struct QueueState {
     pub number: u32,
     pub is_in_order: bool,
-    /// Whether it profiles for us alone.
-    pub is_disguised: bool,
-    /// What the driver would have reported as its list of properties, if it has got another.
+    /// Whether we have enabled profiling although the program did not ask for it.
+    pub has_hidden_profiling: bool,
+    /// The driver's reply to `CL_QUEUE_PROPERTIES_ARRAY` for the program's own properties, if we have changed them.
     pub list: Option<Vec<u64>>,
 }
 
-/// An entry outlasts its queue, whose events may still be asked, until the driver uses the handle again.
+/// The queues that the program has created. An entry stays until the driver reuses its handle, since the queue's events
+/// may be queried after its release.
 #[derive(Default)]
 pub struct Queues {
-    pub by_handle: BTreeMap<u64, Queue>,
+    pub by_handle: BTreeMap<u64, QueueState>,
+    /// How many have been created.
     pub count: u32,
 }
 
@@ -72,37 +77,44 @@ pub fn key(queue: cl_command_queue) -> u64 {
     queue.as_raw().addr() as u64
 }
 
+/// What an enqueued command does: it runs a kernel, or it works on memory.
 pub enum Work {
     Kernel(Arc<Object>),
     Transfer { command: &'static str, bytes: u64 },
 }
 
-pub struct Run {
+/// An enqueued command whose times on the device have not been read yet.
+pub struct PendingCommand {
     /// We have one reference to it.
     pub event: cl_event,
     /// Whether the program has the event too.
     pub is_shared: bool,
+    /// Whether its queue runs commands in order.
     pub is_in_order: bool,
     pub work: Work,
+    /// The record of the call that enqueued it.
     pub record: Record,
 }
 
+/// All commands that are still to be timed.
 #[derive(Default)]
-pub struct Runs {
-    pub by_queue: BTreeMap<u64, VecDeque<Run>>,
+pub struct PendingCommands {
+    /// Each queue's commands, oldest first.
+    pub by_queue: BTreeMap<u64, VecDeque<PendingCommand>>,
+    /// The addresses of the events that the program has too. Their reference counts include one of ours.
     pub shared: BTreeSet<usize>,
 }
 
-impl Runs {
+impl PendingCommands {
     pub fn is_shared(&self, event: cl_event) -> bool {
         self.shared.contains(&event.as_raw().addr())
     }
 
-    pub fn take_oldest(&mut self, queue: u64) -> Option<Run> {
-        let run = self.by_queue.get_mut(&queue)?.pop_front();
-        if run.is_none() {
+    pub fn take_oldest(&mut self, queue: u64) -> Option<PendingCommand> {
+        let pending = self.by_queue.get_mut(&queue)?.pop_front();
+        if pending.is_none() {
             self.by_queue.remove(&queue);
         }
-        run
+        pending
     }
 }

@@ -1,14 +1,14 @@
-//! Writes to a file in such a way that the program does not notice.
+//! File operations for a layer, which must not disturb the program with signals or through its file descriptors.
 
-pub use own::{Identity, identity, private, standard_error, write};
+pub use platform::{FileIdentity, identity, private_file_options, standard_error, write};
 
-/// Says something on standard error, if there is one.
-pub fn complain(message: &str) {
+/// Writes `message` to standard error, if that is open.
+pub fn print_error(message: &str) {
     _ = standard_error().and_then(|file| write(&file, message.as_bytes()));
 }
 
 #[cfg(unix)]
-mod own {
+mod platform {
     use std::{
         fs::{File, OpenOptions},
         io::{self, ErrorKind, Write},
@@ -19,16 +19,16 @@ mod own {
         time::SystemTime,
     };
 
-    /// The device, the inode and the time of creation, since a deleted file's inode is used again.
-    pub type Identity = (u64, u64, Option<SystemTime>);
+    /// What tells one file from another: its device, its inode, and its time of creation, since inodes are reused.
+    pub type FileIdentity = (u64, u64, Option<SystemTime>);
 
-    /// What a descriptor stands for now, unless the program has closed it.
-    pub fn identity(file: &File) -> Option<Identity> {
+    /// Which file a descriptor refers to now. None if the program has closed it.
+    pub fn identity(file: &File) -> Option<FileIdentity> {
         file.metadata().ok().map(|facts| (facts.dev(), facts.ino(), facts.created().ok()))
     }
 
     /// Options for a file that only the user can read or write.
-    pub fn private() -> OpenOptions {
+    pub fn private_file_options() -> OpenOptions {
         File::options().mode(0o600).clone()
     }
 
@@ -36,7 +36,7 @@ mod own {
         io::stderr().as_fd().try_clone_to_owned().map(File::from)
     }
 
-    /// It waits for a slow reader, even if the program has made the file non-blocking.
+    /// Writes all of `bytes`. It waits for a slow reader, even if the program has made the file non-blocking.
     pub fn write(mut file: &File, mut bytes: &[u8]) -> io::Result<()> {
         without_signals(|| {
             while !bytes.is_empty() {
@@ -54,6 +54,7 @@ mod own {
                             events: libc::POLLOUT,
                             revents: 0,
                         };
+                        // SAFETY: `wanted` is the one entry that the count states.
                         unsafe { libc::poll(&mut wanted, 1, -1) };
                     }
                     Err(error) => return Err(error),
@@ -63,9 +64,10 @@ mod own {
         })
     }
 
-    /// Writes without the signals of a closed pipe and of a file that is too large, which end most programs.
+    /// Runs `write`, and discards the signals for a closed pipe and a file that is too large, which end most programs.
     fn without_signals(write: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
         use std::mem::{MaybeUninit, zeroed};
+        // SAFETY: zeros are a valid `sigset_t`, and both functions write only to the set.
         let set_of = |signals: &[i32]| unsafe {
             let mut set = zeroed();
             libc::sigemptyset(&mut set);
@@ -73,6 +75,8 @@ mod own {
             set
         };
         const SIGNALS: [i32; 2] = [libc::SIGPIPE, libc::SIGXFSZ];
+        // SAFETY: these act only on this thread's signals and on local sets. The first call cannot fail, so it fills
+        // `before`.
         unsafe {
             let mut before = MaybeUninit::uninit();
             libc::pthread_sigmask(libc::SIG_BLOCK, &set_of(&SIGNALS), before.as_mut_ptr());
@@ -92,22 +96,23 @@ mod own {
     }
 }
 
-/// A program there cannot close the handles that it does not know.
+/// On Windows a program cannot close handles that it does not know of, so no precautions are needed.
 #[cfg(windows)]
-mod own {
+mod platform {
     use std::{
         fs::{File, OpenOptions},
         io::{self, Write},
         os::windows::io::AsHandle,
     };
 
-    pub type Identity = ();
+    /// Nothing, since a handle always refers to the file that it was opened for.
+    pub type FileIdentity = ();
 
-    pub fn identity(_: &File) -> Option<Identity> {
+    pub fn identity(_: &File) -> Option<FileIdentity> {
         Some(())
     }
 
-    pub fn private() -> OpenOptions {
+    pub fn private_file_options() -> OpenOptions {
         File::options()
     }
 

@@ -2,30 +2,38 @@
 
 use crate::{
     event::{Driver, Event, Gate},
-    opener::Opener,
+    gate_thread::GateThread,
     semaphore::{Semaphore, Semaphores},
 };
 use clbind::{core_api::info, sys::*};
 use std::{slice, sync::Arc};
 
-/// The arguments as the program gave them. Binary semaphores have no use for the payloads.
+/// The arguments of a semaphore wait or signal, as the program gave them. The payloads are left out, since binary
+/// semaphores ignore them.
 #[derive(Clone, Copy)]
-pub struct Enqueued {
+pub struct SemaphoreCommand {
     pub kind: cl_command_type,
     pub queue: cl_command_queue,
     pub semaphores: (*const cl_semaphore_khr, cl_uint),
     pub events: (*const cl_event, cl_uint),
 }
 
-impl Enqueued {
-    /// No semaphore changes until the driver has taken the command, so a failure leaves nothing to undo.
+impl SemaphoreCommand {
+    /// Checks and enqueues the command, and returns its event. No semaphore changes until the driver has accepted the
+    /// command, so a failure leaves nothing to undo.
+    ///
+    /// # Safety
+    ///
+    /// The queue and the events must be alive, and each list must be null or as long as its count.
     pub unsafe fn run(
         self,
         cl: Driver,
         all: &Semaphores,
-        opener: &'static Opener,
+        gate_thread: &'static GateThread,
     ) -> Result<Arc<Event>, cl_int> {
-        let open = |(signal, gate)| opener.add(signal, gate);
+        let open = |(signal, gate)| gate_thread.add(signal, gate);
+        // SAFETY: the caller ensures that the queue and the lists are valid, and the queue keeps its context alive. The
+        // gates in `after` live until the command is enqueued.
         unsafe {
             let context = cl.get_command_queue_info(self.queue, info::QueueContext)?;
             let semaphores = self.checked_semaphores(cl, all, context)?;
@@ -36,14 +44,14 @@ impl Enqueued {
                     .map(|_| Gate::new(cl, context))
                     .collect::<Result<Vec<_>, _>>()?;
                 after.extend(gates.iter().map(Gate::handle));
-                let wait = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+                let wait = Arc::new(Event::enqueue_no_op(cl, context, self.queue, &after)?);
                 let gated = semaphores.iter().zip(gates);
                 gated
                     .filter_map(|(semaphore, gate)| semaphore.pairing.add_wait(wait.clone(), gate))
                     .for_each(open);
                 return Ok(wait);
             }
-            let signal = Arc::new(Event::idle(cl, context, self.queue, &after)?);
+            let signal = Arc::new(Event::enqueue_no_op(cl, context, self.queue, &after)?);
             semaphores
                 .iter()
                 .filter_map(|semaphore| semaphore.pairing.add_signal(signal.clone()))
@@ -54,12 +62,18 @@ impl Enqueued {
         }
     }
 
+    /// The command's semaphores, or the status for one that is invalid or does not suit the queue.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `run`.
     unsafe fn checked_semaphores(
         self,
         cl: Driver,
         all: &Semaphores,
         context: cl_context,
     ) -> Result<Vec<Arc<Semaphore>>, cl_int> {
+        // SAFETY: the caller ensures that the queue is alive.
         let (device, (list, count)) =
             (unsafe { cl.get_command_queue_info(self.queue, info::QueueDevice) }?, self.semaphores);
         if list.is_null() || count == 0 {
@@ -70,9 +84,15 @@ impl Enqueued {
             semaphore if semaphore.context != context => Err(CL_INVALID_CONTEXT),
             semaphore => Ok(semaphore),
         };
+        // SAFETY: the list is not null, so it has `count` handles.
         unsafe { slice::from_raw_parts(list, count as usize) }.iter().map(checked).collect()
     }
 
+    /// The command's wait list, or the status for an event that is invalid, foreign or has failed.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `run`.
     unsafe fn checked_events(
         self,
         cl: Driver,
@@ -83,8 +103,10 @@ impl Enqueued {
                 return Err(CL_INVALID_EVENT_WAIT_LIST);
             }
             (_, 0) => &[],
+            // SAFETY: the list is not null, so it has `count` handles.
             (list, count) => unsafe { slice::from_raw_parts(list, count as usize) },
         };
+        // SAFETY: the caller ensures that the events are alive.
         let checked = |&event: &cl_event| unsafe {
             match (
                 cl.get_event_info(event, info::EventContext),

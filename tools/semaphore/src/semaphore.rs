@@ -8,6 +8,7 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering},
 };
 
+/// An emulated binary semaphore.
 pub struct Semaphore {
     cl: Driver,
     /// The semaphore holds a reference to it.
@@ -17,7 +18,8 @@ pub struct Semaphore {
     pub pairing: Pairing,
 }
 
-/// Each with its reference count. A handle is a number that is not used again, so a stale one is an error.
+/// The live semaphores and their reference counts. A handle is a serial number that is never reused, so a stale one is
+/// always detected.
 #[derive(Default)]
 pub struct Semaphores {
     live: Mutex<References<usize, Arc<Semaphore>>>,
@@ -25,6 +27,11 @@ pub struct Semaphores {
 }
 
 impl Semaphores {
+    /// Creates a semaphore in a context that has these `devices`, from the property `list`.
+    ///
+    /// # Safety
+    ///
+    /// `context` must be alive, and `list` must be null or a terminated property list.
     pub unsafe fn create(
         &self,
         cl: Driver,
@@ -32,11 +39,13 @@ impl Semaphores {
         devices: &[cl_device_id],
         list: *const cl_semaphore_properties_khr,
     ) -> Result<cl_semaphore_khr, cl_int> {
+        // SAFETY: the caller ensures that the list is null or terminated.
         let entries = unsafe { Entries::from_ptr(list) }.map_err(|problem| match problem {
             Problem::MissingKey(_) => CL_INVALID_VALUE,
             _ => CL_INVALID_PROPERTY,
         })?;
         let (device, properties) = (device(&entries, devices)?, entries.as_words().to_vec());
+        // SAFETY: the caller ensures that the context is alive.
         unsafe { cl.retain_context(context) }?;
         let semaphore = Semaphore { cl, context, device, properties, pairing: Pairing::default() };
         let number = self.made.fetch_add(1, Ordering::Relaxed) + 1;
@@ -60,7 +69,8 @@ impl Semaphores {
         }
     }
 
-    /// Commands that are paired need nothing of the semaphore, so it can go with its last reference.
+    /// Releases a reference. The last one destroys the semaphore at once, since commands that are paired do not need
+    /// it.
     pub fn release(&self, handle: cl_semaphore_khr) -> cl_int {
         // It is dropped outside the lock: that calls the driver, which may call back into the program.
         let released = self.live.lock().unwrap().release(handle.as_raw().addr());
@@ -95,6 +105,7 @@ fn device(
 impl Drop for Semaphore {
     fn drop(&mut self) {
         drop(std::mem::take(&mut self.pairing));
+        // SAFETY: this is the reference that `create` took, and it is released only here.
         _ = unsafe { self.cl.release_context(self.context) };
     }
 }

@@ -10,9 +10,9 @@ use clbind::{
     sys::*,
 };
 use clbind_observe::{
-    Call, Object, Observer, Returned, memory,
+    Object, ObservedCall, Observer, Returned, memory,
     process::{self, PerProcess},
-    reply,
+    query_bytes,
 };
 use clbind_report::without_controls;
 use serde_json::json;
@@ -34,14 +34,14 @@ pub struct Builds {
     cl: core_api::Functions,
     next: Next,
     folder: Option<PathBuf>,
-    /// The programs, by number, whose builds went on after the call had returned.
+    /// The serial numbers of the programs whose builds were still running when the call returned.
     running: PerProcess<BTreeSet<u64>>,
-    /// Whether there have been any.
+    /// Whether `running` has ever had an entry. It saves most calls the lock.
     may_be_running: AtomicBool,
 }
 
-/// What the log says about a build: that it has failed, or that a file could not be saved.
-pub enum Note<'a> {
+/// A message for the log: that a build has failed, or that a file could not be saved.
+pub enum BuildMessage<'a> {
     Failed { program: &'a Object, device: String, log: String },
     Unsaved(String),
 }
@@ -58,65 +58,97 @@ impl Builds {
         }
     }
 
-    /// The commands that build are those that block unless they are given a callback.
+    /// Whether `command` builds, compiles or links. Only those commands block unless they are given a callback.
     #[inline]
-    pub fn concerns(command: &Command) -> bool {
+    pub fn is_build(command: &Command) -> bool {
         matches!(command.effects.blocks, Blocking::Without { .. })
     }
 
-    /// The source is saved before the build, which may crash the compiler. A build that went on in the background
-    /// is looked at when the program is next used.
+    /// Runs before each call. It saves the source before a build, which may crash the compiler. If the call uses a
+    /// program that was building in the background, it collects that build's logs.
+    ///
+    /// # Safety
+    ///
+    /// `call` must be about to be made, and no other thread may release its program meanwhile.
     #[inline]
-    pub unsafe fn before(&self, call: &Call<'_>, observer: &Observer, report: impl Fn(Note<'_>)) {
-        if !Self::concerns(call.command) && !self.may_be_running.load(Relaxed) {
+    pub unsafe fn before(
+        &self,
+        call: &ObservedCall<'_>,
+        observer: &Observer,
+        report: impl Fn(BuildMessage<'_>),
+    ) {
+        if !Self::is_build(call.command) && !self.may_be_running.load(Relaxed) {
             return;
         }
-        let Some(program) = call.words.first().and_then(|first| held(observer, *first)) else {
+        let Some(program) = call.words.first().and_then(|first| live_program(observer, *first))
+        else {
             return;
         };
         let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
         if was_running {
-            unsafe { self.look_at(&program, &report) };
+            // SAFETY: the table shows that the program is alive.
+            unsafe { self.collect_logs(&program, &report) };
         }
-        if Self::concerns(call.command) {
+        if Self::is_build(call.command) {
+            // SAFETY: the program is alive, and the options are the call's own argument.
             unsafe { self.save_inputs(&program, call, &report) };
         }
     }
 
+    /// Runs after each call, and collects the logs of a build.
+    ///
+    /// # Safety
+    ///
+    /// `call` must just have been made, and no other thread may release its program meanwhile.
     #[inline]
     pub unsafe fn after(
         &self,
-        call: &Call<'_>,
+        call: &ObservedCall<'_>,
         returned: Returned,
         observer: &Observer,
-        report: impl Fn(Note<'_>),
+        report: impl Fn(BuildMessage<'_>),
     ) {
-        if !Self::concerns(call.command) {
+        if !Self::is_build(call.command) {
             return;
         }
         let is_new = !call.command.effects.gives.is_empty();
-        let Some(program) = held(observer, if is_new { returned.result } else { call.words[0] })
+        let Some(program) =
+            live_program(observer, if is_new { returned.result } else { call.words[0] })
         else {
             return;
         };
         if is_new {
+            // SAFETY: the program is alive, and the options are the call's own argument.
             unsafe { self.save_inputs(&program, call, &report) };
         }
-        unsafe { self.look_at(&program, &report) };
+        // SAFETY: the table shows that the program is alive.
+        unsafe { self.collect_logs(&program, &report) };
     }
 
-    unsafe fn save_inputs(&self, program: &Object, call: &Call<'_>, report: &dyn Fn(Note<'_>)) {
+    /// Saves the options and the source or IL of a build, if the user has asked for that.
+    ///
+    /// # Safety
+    ///
+    /// `program` must be alive, and the options of `call` must meet the condition of `memory::readable`.
+    unsafe fn save_inputs(
+        &self,
+        program: &Object,
+        call: &ObservedCall<'_>,
+        report: &dyn Fn(BuildMessage<'_>),
+    ) {
         if self.folder.is_none() {
             return;
         }
         let options = call.position("options").map(|position| call.words[position]);
+        // SAFETY: the caller ensures the condition of `readable`.
         let options = options.and_then(|address| unsafe { memory::text(address, LONGEST_OPTIONS) });
         self.save(program, "options", &options.unwrap_or_default().0, report);
         for (extension, key) in [("cl", CL_PROGRAM_SOURCE), ("spv", CL_PROGRAM_IL)] {
+            // SAFETY: the program is alive, and `query_bytes` gives a buffer of `room` bytes.
             let query = |room, value, size| unsafe {
                 self.next.get_program_info(handle(program), key, room, value, size)
             };
-            let reply = reply(query).unwrap_or_default();
+            let reply = query_bytes(query).unwrap_or_default();
             let contents =
                 reply.strip_suffix(b"\0").filter(|_| key == CL_PROGRAM_SOURCE).unwrap_or(&reply);
             if !contents.is_empty() {
@@ -125,10 +157,17 @@ impl Builds {
         }
     }
 
-    unsafe fn look_at(&self, program: &Object, report: &dyn Fn(Note<'_>)) {
+    /// Reports a failed build and saves the logs. If the build is still running, it notes the program for later.
+    ///
+    /// # Safety
+    ///
+    /// `program` must be alive.
+    unsafe fn collect_logs(&self, program: &Object, report: &dyn Fn(BuildMessage<'_>)) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
+        // SAFETY: the caller ensures that the program is alive.
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
         {
+            // SAFETY: the program is alive, and the device is one of its own.
             let status =
                 unsafe { cl.get_program_build_info(own, device, info::ProgramBuildStatus) };
             if status == Ok(CL_BUILD_IN_PROGRESS) {
@@ -136,30 +175,39 @@ impl Builds {
                 self.running.lock(BTreeSet::new).insert(program.number);
                 return;
             }
+            // SAFETY: the program is alive, and the device is one of its own.
             let log = unsafe { cl.get_program_build_info(own, device, info::ProgramBuildLog) }
                 .unwrap_or_default();
             logs += &log;
             if status == Ok(CL_BUILD_ERROR) {
+                // SAFETY: the program keeps its devices alive.
                 let device =
                     unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
-                report(Note::Failed { program, device, log });
+                report(BuildMessage::Failed { program, device, log });
             }
         }
         self.save(program, "log", logs.as_bytes(), report);
     }
 
-    fn save(&self, program: &Object, extension: &str, contents: &[u8], report: &dyn Fn(Note<'_>)) {
+    fn save(
+        &self,
+        program: &Object,
+        extension: &str,
+        contents: &[u8],
+        report: &dyn Fn(BuildMessage<'_>),
+    ) {
         let Some(folder) = &self.folder else { return };
         let path =
             folder.join(format!("{}-program-{}.{extension}", process::id(), program.ordinal));
-        let unsaved =
-            |error: io::Error| report(Note::Unsaved(format!("cannot write {path:?}: {error}")));
+        let unsaved = |error: io::Error| {
+            report(BuildMessage::Unsaved(format!("cannot write {path:?}: {error}")))
+        };
         fs::write(&path, contents).unwrap_or_else(unsaved);
     }
 }
 
-/// Only a program that is known to be alive may be asked.
-fn held(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
+/// The program with this handle, if it is known to be alive and so may be queried.
+fn live_program(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
     observer.objects().find_usable(handle).filter(|object| object.key.0 == PROGRAM).cloned()
 }
 
@@ -167,7 +215,7 @@ fn handle(program: &Object) -> cl_program {
     cl_program::from_raw(memory::pointer(program.key.1).cast())
 }
 
-impl Note<'_> {
+impl BuildMessage<'_> {
     pub fn lines(&self, layout: &Layout) -> String {
         match self {
             Self::Failed { program, device, log } => {

@@ -1,24 +1,24 @@
-//! The end of a process's log: each command's count and time, and the objects that were never released.
+//! The summary at the end of a process's log: each command's count and time, and the objects that were never released.
 
 use crate::layout::Layout;
 use clbind::layer::description::Command;
-use clbind_observe::{Object, Objects, Returned};
+use clbind_observe::{Object, ObjectTable, Returned};
 use clbind_report::Value;
 use serde_json::json;
 use std::{cmp::Reverse, ptr};
 
-/// What one process has called so far.
+/// The totals of one process's calls so far.
 #[derive(Default)]
 pub struct Summary {
-    /// In the order of the commands' addresses, which are quicker to compare than their names.
-    totals: Vec<Total>,
+    /// Sorted by the addresses of the commands' descriptions, which are quicker to compare than names.
+    totals: Vec<CommandTotal>,
     /// Whether there has been a call since the last summary.
     pub has_new_calls: bool,
 }
 
-/// All calls of one command.
+/// The number and the total time of the calls of one command.
 #[derive(Clone, Copy)]
-struct Total {
+struct CommandTotal {
     command: &'static Command,
     calls: u64,
     nanoseconds: u64,
@@ -30,7 +30,7 @@ impl Summary {
         let found =
             self.totals.binary_search_by_key(&ptr::from_ref(command), |total| total.command);
         let place = found.unwrap_or_else(|place| {
-            self.totals.insert(place, Total { command, calls: 0, nanoseconds: 0 });
+            self.totals.insert(place, CommandTotal { command, calls: 0, nanoseconds: 0 });
             place
         });
         self.totals[place].calls += 1;
@@ -38,7 +38,7 @@ impl Summary {
     }
 
     /// The lines of the summary. The slowest command is the first.
-    pub fn lines(&mut self, objects: &Objects, layout: &Layout) -> String {
+    pub fn lines(&mut self, objects: &ObjectTable, layout: &Layout) -> String {
         self.has_new_calls = false;
         let (mut totals, mut held) = (self.totals.clone(), Vec::from_iter(objects.held()));
         totals.sort_by_key(|total| Reverse(total.nanoseconds));
@@ -54,7 +54,7 @@ impl Summary {
     }
 }
 
-impl Total {
+impl CommandTotal {
     fn line(self, layout: &Layout) -> String {
         let (command, Self { calls, nanoseconds, .. }) = (self.command.name, self);
         let text = format!("total: {:.3} us in {calls} of {command}", nanoseconds as f64 / 1e3);

@@ -1,30 +1,33 @@
-//! Whether each handle stands for a live object of its type.
+//! Checks that each handle stands for a live object of the right type, and tracks the lifetimes of objects.
 
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
     state::{
-        bypass::Creation,
+        attachments::Lifecycle,
+        bypass::CreationGuard,
+        handle_types::{CONTEXT, DEVICE, EVENT, PLATFORM},
         locks::locked,
-        notes::{CONTEXT, DEVICE, EVENT, Life, PLATFORM},
     },
 };
 use clbind::{
     layer::description::{Command, Direction, Kind, Null, Role},
     sys::CL_INVALID_VALUE,
 };
-use clbind_observe::{Key, Object, Objects, Returned, Standing, answer};
+use clbind_observe::{Key, Object, ObjectTable, Ownership, Returned, answer};
 use clbind_report::rules::*;
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
+/// The position of the call's callback argument, unless that is null.
 pub fn callback(checked: &CheckedCall<'_>) -> Option<usize> {
     let position = checked.call.command.callback?.parameter.position;
     (checked.call.words[position] != 0).then_some(position)
 }
 
+/// Checks each handle among the call's inputs, and fills `checked.objects` with the live ones.
 pub fn resolve(checked: &mut CheckedCall<'_>) {
     for (position, argument) in checked.arguments().iter().enumerate() {
-        // An uncounted handle of an extension ends with its owner, which the table does not follow.
+        // An extension's handle without a reference count ends with its owner, which the table does not track.
         let ty = argument.handle.filter(|ty| {
             argument.direction == Direction::In && (ty.release.is_some() || ty.name == PLATFORM)
         });
@@ -50,44 +53,46 @@ pub fn resolve(checked: &mut CheckedCall<'_>) {
     }
 }
 
-/// The object, if the driver may be asked about it. Otherwise there is a finding, or a reason not to know it.
+/// The object for a handle, if it is alive and so may be queried. Otherwise this reports the handle, unless there is a
+/// harmless reason why the table lacks it. `what` names the argument for the message.
 pub fn find(
     checked: &CheckedCall<'_>,
     key: Key,
     what: &dyn Fn() -> String,
     status: i32,
 ) -> Option<Arc<Object>> {
-    let (check, is_release) = (checked.check, checked.call.command.effects.releases.is_some());
-    let objects = check.observer.objects();
-    let known = objects.find(key).map(|(object, standing)| (object.clone(), standing));
+    let (checker, is_release) = (checked.checker, checked.call.command.effects.releases.is_some());
+    let objects = checker.observer.objects();
+    let known = objects.find(key).map(|(object, ownership)| (object.clone(), ownership));
     match known {
-        Some((object, Standing::Held(_))) => return Some(object),
-        Some((object, Standing::Borrowed)) => {
+        Some((object, Ownership::Held(_))) => return Some(object),
+        Some((object, Ownership::Borrowed)) => {
             if is_release && key.0 != DEVICE {
                 let message =
                     format!("{object} came from a query, and the program has no reference to it");
                 drop(objects);
                 checked.report(
-                    Finding::new(UNOWNED_RELEASE, message).only_if(check.bypass.is_ruled_out()),
+                    Finding::new(UNOWNED_RELEASE, message)
+                        .error_only_if(checker.bypass.is_ruled_out()),
                 );
             }
             return Some(object);
         }
         _ => {}
     }
-    // The table forgets released objects in time, but their children do not.
+    // The table forgets a released object after a while, but its children still refer to it.
     let kept = keeper(&objects, key);
     if let Some(object) =
         known.map(|(object, _)| object).or(kept.as_ref().map(|(_, kept)| kept.clone()))
     {
         drop(objects);
-        let life = Life::of(&object);
+        let lifecycle = Lifecycle::of(&object);
         let finding = match kept {
             _ if is_release => {
                 Finding::new(RELEASED_HANDLE, format!("{object} is released once too often"))
                     .stopping(status)
             }
-            _ if life.may_live_on.load(Relaxed) => return None,
+            _ if lifecycle.may_live_on.load(Relaxed) => return None,
             Some((keeper, _)) => Finding::new(
                 RELEASED_BUT_KEPT,
                 format!(
@@ -101,8 +106,8 @@ pub fn find(
             }
         };
         let is_alive = !finding.stops_call;
-        let is_certain = is_alive || !check.bypass.may_have_revived(&check.driver, key);
-        checked.report(with_history(finding.only_if(is_certain), &object));
+        let is_certain = is_alive || !checker.bypass.may_have_revived(&checker.driver, key);
+        checked.report(with_lifecycle_notes(finding.error_only_if(is_certain), &object));
         return is_alive.then_some(object);
     }
     if let Some(other) =
@@ -118,33 +123,37 @@ pub fn find(
         return None;
     }
     drop(objects);
-    if check.driver.lists(key) {
-        let objects = &mut check.observer.objects();
-        objects.adopt(key, checked.call.command.name);
+    if checker.driver.lists(key) {
+        let objects = &mut checker.observer.objects();
+        objects.add_root(key, checked.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
-    if !check.bypass.explains_unknown_handles() {
+    if !checker.bypass.explains_unknown_handles() {
         let message = format!(
             "{} is {:#x}, which is no `{}` that we have seen, or one released long ago",
             what(),
             key.1,
             key.0
         );
-        let is_certain = !check.driver.may_be_object(key);
-        checked.report(Finding::new(UNKNOWN_HANDLE, message).stopping(status).only_if(is_certain));
+        let is_certain = !checker.driver.may_be_object(key);
+        checked.report(
+            Finding::new(UNKNOWN_HANDLE, message).stopping(status).error_only_if(is_certain),
+        );
     }
     None
 }
 
-pub fn with_history(finding: Finding, object: &Object) -> Finding {
-    let released = locked(&Life::of(object).released).clone();
+/// Adds where `object` was released and where it was made.
+pub fn with_lifecycle_notes(finding: Finding, object: &Object) -> Finding {
+    let released = locked(&Lifecycle::of(object).released).clone();
     finding
         .note(format!("{object} was released"), &released)
-        .note(format!("{object} was made"), &Life::made(object))
+        .note(format!("{object} was made"), &Lifecycle::made(object))
 }
 
-/// The name of an object that keeps the one with `key` alive, and that one. An event keeps only its context.
-pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
+/// Finds a held object that keeps the one with `key` alive. Returns the name of the first, and the second. An event
+/// keeps only its context alive.
+pub fn keeper(objects: &ObjectTable, key: Key) -> Option<(String, Arc<Object>)> {
     let mut children = objects
         .held()
         .map(|(object, _)| object)
@@ -154,13 +163,14 @@ pub fn keeper(objects: &Objects, key: Key) -> Option<(String, Arc<Object>)> {
     })
 }
 
-/// Notes what the call has done to the lives of objects. `on_last_release` gets the one that it has ended.
+/// Records what the call has done to the lifetimes of objects. If it has released an object's last reference,
+/// `on_last_release` gets that object.
 pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: impl FnOnce(&Object)) {
-    let (check, command) = (checked.check, checked.call.command);
+    let (checker, command) = (checked.checker, checked.call.command);
     for object in checked.created() {
-        let life = Life::of(&object);
-        life.made.get_or_init(|| checked.place().clone());
-        life.may_live_on.fetch_or(
+        let lifecycle = Lifecycle::of(&object);
+        lifecycle.made.get_or_init(|| checked.place().clone());
+        lifecycle.may_live_on.fetch_or(
             object.key.0 != CONTEXT && object.key.0 != EVENT && callback(checked).is_some(),
             Relaxed,
         );
@@ -168,17 +178,18 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
     if !returned.has_succeeded {
         return;
     }
-    // Those that are no parents, such as a context's second device or what a command buffer has recorded.
+    // `keeper` finds only parents. So mark the other objects that the call keeps alive, such as a context's second
+    // device or what a command buffer has recorded.
     for kept in command.effects.keeps {
         let is_parent = command.effects.origin == Some(*kept) && command.effects.records.is_none();
         let others = checked.objects_at(kept.position).skip(is_parent.into());
-        others.for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
+        others.for_each(|object| Lifecycle::of(object).may_live_on.store(true, Relaxed));
     }
     if let Some(object) =
         command.effects.releases.and_then(|position| checked.object(position.position))
         && !is_usable(checked, object)
     {
-        *locked(&Life::of(object).released) = checked.place().clone();
+        *locked(&Lifecycle::of(object).released) = checked.place().clone();
         on_last_release(object);
     }
     if command.effects.enqueues.is_some() {
@@ -190,8 +201,9 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
         {
             let handles =
                 checked.call.contents[position].words(shape).filter(|handle| *handle != 0);
-            handles
-                .for_each(|handle| check.observer.objects().hand_back((ty, handle), command.name));
+            handles.for_each(|handle| {
+                checker.observer.objects().add_from_query((ty, handle), command.name)
+            });
         }
     }
     if command.effects.gives.is_empty()
@@ -200,25 +212,26 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
             checked.call.position("func_name").and_then(|position| checked.bytes(position))
         && Command::all().iter().all(|known| known.name.as_bytes() != name)
     {
-        check.bypass.has_unknown_function.store(true, Relaxed);
+        checker.bypass.has_unknown_function.store(true, Relaxed);
     }
 }
 
-/// Whether the program may still use this very object.
+/// Whether the program may still use this object. It may not if its handle now stands for a newer one.
 pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
-    let objects = checked.check.observer.objects();
-    objects.find(object.key).is_some_and(|(found, standing)| {
-        found.number == object.number && standing != Standing::Released
+    let objects = checked.checker.observer.objects();
+    objects.find(object.key).is_some_and(|(found, ownership)| {
+        found.number == object.number && ownership != Ownership::Released
     })
 }
 
-/// A callback may use the call's first object after its last release, and its new one before it is returned.
-pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<Creation<'a>> {
+/// Prepares for the call's callback, if it has one. That may use the call's first object after its last release, and a
+/// new object before the call has returned it.
+pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<CreationGuard<'a>> {
     callback(checked)?;
-    checked.check.threads.has_callbacks.store(true, Relaxed);
+    checked.checker.threads.has_callbacks.store(true, Relaxed);
     checked
         .object(0)
         .into_iter()
-        .for_each(|object| Life::of(object).may_live_on.store(true, Relaxed));
-    Some(checked.check.bypass.creation())
+        .for_each(|object| Lifecycle::of(object).may_live_on.store(true, Relaxed));
+    Some(checked.checker.bypass.creation())
 }

@@ -1,30 +1,33 @@
-//! Callbacks, in which the host learns that commands have ended. Ours runs first, and then calls the program's.
+//! Wraps the program's callbacks, since a callback tells the host that commands have ended. Ours records that, and then
+//! calls the program's.
 
 use super::host;
 use crate::{
     checked_call::CheckedCall,
     every_command::{failures, handles},
     state::{
-        checker::Check,
+        attachments::Attachment,
+        checker::Checker,
         clock::Clock,
         driver::raw,
-        events::Event,
-        notes::{EVENT, MEMORY, Note},
-        uses,
+        events::EventState,
+        handle_types::{EVENT, MEMORY},
+        history,
     },
 };
 use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
-use clbind_observe::{Object, memory::pointer, process::uncancelled};
+use clbind_observe::{Object, memory::pointer, process::without_cancellation};
 use std::{ffi::c_void, mem::transmute, sync::Arc};
 
+/// The signature of an event's callback.
 type Notify = unsafe extern "system" fn(cl_event, i32, *mut c_void);
 
-/// A callback on an event, or on the end of a memory object.
+/// A callback that the program sets on an event, or for the destruction of a memory object.
 #[derive(Clone)]
 pub struct Callback<'a> {
-    check: &'a Check,
+    checker: &'a Checker,
     object: Arc<Object>,
-    /// That of its parameter. The user's data follows it.
+    /// The position of the callback among the call's parameters. The user data follows it.
     position: usize,
     /// The program's function and data.
     theirs: [u64; 2],
@@ -35,7 +38,7 @@ impl<'a> Callback<'a> {
         let position = handles::callback(checked)?;
         let object = checked.object(0).filter(|object| [EVENT, MEMORY].contains(&object.key.0))?;
         let theirs = *checked.call.words[position..].first_chunk()?;
-        Some(Self { check: checked.check, object: object.clone(), position, theirs })
+        Some(Self { checker: checked.checker, object: object.clone(), position, theirs })
     }
 
     /// Makes the call with our callback in the place of the program's.
@@ -50,14 +53,18 @@ impl<'a> Callback<'a> {
         words[self.position + 1] = data.expose_provenance() as u64;
         let status = pass_on(&words);
         if status as i32 != CL_SUCCESS {
-            // SAFETY: the driver has not kept it.
+            // SAFETY: the call has failed, so the driver has not kept the box and will not call back.
             drop(unsafe { Box::from_raw(data) });
         }
         status
     }
 
-    /// Makes the call for an event, without the program.
-    pub fn set_on_completion(&self) {
+    /// Registers the callback for `CL_COMPLETE` on its event, after the program's own call has returned.
+    ///
+    /// # Safety
+    ///
+    /// The object must be an event, and the caller must hold a reference to it.
+    pub unsafe fn set_on_completion(&self) {
         let words = [self.object.key.1, CL_COMPLETE as u64, 0, 0];
         // SAFETY: the caller has a reference to the event, and the other words are our callback and its data.
         self.register(&words, &|words| unsafe {
@@ -65,7 +72,7 @@ impl<'a> Callback<'a> {
                 cl_event::from_raw(raw(words[0])),
                 transmute::<*mut u8, Notify>(pointer(words[2])),
             );
-            self.check.observer.next().set_event_callback(
+            self.checker.observer.next().set_event_callback(
                 event,
                 CL_COMPLETE,
                 Some(ours),
@@ -74,29 +81,35 @@ impl<'a> Callback<'a> {
         });
     }
 
-    fn learn(&self, clock: Clock) {
-        clock.end();
-        let findings = host::changes_of_ended_transfers(self.check);
-        findings.iter().for_each(|finding| self.check.output.write(finding, None));
+    fn on_completion(&self, clock: Clock) {
+        clock.mark_ended();
+        let findings = host::changes_of_ended_transfers(self.checker);
+        findings.iter().for_each(|finding| self.checker.output.write(finding, None));
     }
 }
 
+/// Our callback for an event.
+///
+/// # Safety
+///
+/// `data` must be the box that `register` made, and is used only once.
 unsafe extern "system-unwind" fn on_event(
     event: *mut c_void,
     status: i32,
     data: *mut Callback<'_>,
 ) {
+    /// The program's callback. It may unwind, if its thread is cancelled or it throws.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, i32, *mut u8);
-    let [function, data] = uncancelled(|| {
-        // SAFETY: a driver calls each callback once.
+    let [function, data] = without_cancellation(|| {
+        // SAFETY: `data` is the box that `register` made, and a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
-        let (check, object) = (callback.check, &callback.object);
+        let (checker, object) = (callback.checker, &callback.object);
         // The program may use the event here, however long ago it has released it.
-        check.observer.objects().recall(object);
-        if let Some(own) = Event::if_on(object).filter(|_| status <= CL_RUNNING) {
-            callback.learn(own.clock.clone());
-            if status < 0 && !own.is_users() {
-                check.output.write(&failures::failed_command(object, status), None);
+        checker.observer.objects().restore_for_callback(object);
+        if let Some(own) = EventState::attached_to(object).filter(|_| status <= CL_RUNNING) {
+            callback.on_completion(own.clock.clone());
+            if status < 0 && !own.is_user_event() {
+                checker.output.write(&failures::failed_command(object, status), None);
             }
         }
         callback.theirs
@@ -105,12 +118,18 @@ unsafe extern "system-unwind" fn on_event(
     unsafe { transmute::<*mut u8, Theirs>(pointer(function))(event, status, pointer(data)) }
 }
 
+/// Our callback for the destruction of a memory object.
+///
+/// # Safety
+///
+/// `data` must be the box that `register` made, and is used only once.
 unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mut Callback<'_>) {
+    /// The program's destructor callback, which may unwind too.
     type Theirs = unsafe extern "system-unwind" fn(*mut c_void, *mut u8);
-    let [function, data] = uncancelled(|| {
-        // SAFETY: a driver calls each callback once.
+    let [function, data] = without_cancellation(|| {
+        // SAFETY: `data` is the box that `register` made, and a driver calls each callback once.
         let callback = unsafe { Box::from_raw(data) };
-        callback.learn(uses::users(&callback.object));
+        callback.on_completion(history::users(&callback.object));
         callback.theirs
     });
     // SAFETY: the program has given this function for this call.

@@ -1,14 +1,15 @@
 //! Pairs the signals and the waits of a semaphore, in the order in which they are enqueued.
 
-use super::progress::{learn, on_opening};
+use super::progress::{on_completion, on_opening};
 use crate::{
     checked_call::CheckedCall,
     every_command::values,
     finding::Finding,
     state::{
+        attachments::Attachment,
         clock::{Clock, Gate},
+        handle_types::SEMAPHORE,
         locks::locked,
-        notes::{Note, SEMAPHORE},
     },
 };
 use clbind::sys::*;
@@ -21,25 +22,27 @@ use std::{
 
 const MOST_SIGNALS: usize = 16;
 
-/// A semaphore that another API shares has none: that API may signal it, and may order our commands.
+/// The unpaired signals and waits of a semaphore. One that is shared with another API has no such state, since that API
+/// may signal it and may order our commands.
 #[derive(Default)]
-struct Semaphore(Mutex<Unpaired>);
+struct SemaphoreState(Mutex<Unpaired>);
 
+/// The signals that have no wait yet, and the waits that have no signal yet, oldest first.
 #[derive(Default)]
 struct Unpaired {
     signals: VecDeque<Clock>,
     waits: VecDeque<Arc<Gate>>,
 }
 
-impl Note for Semaphore {}
+impl Attachment for SemaphoreState {}
 
 pub fn after(checked: &CheckedCall<'_>) {
     // The host may see a signal in the semaphore's payload.
     for object in given(checked, "clGetSemaphoreInfoKHR") {
         let is_payload = checked.call.words[1] == u64::from(CL_SEMAPHORE_PAYLOAD_KHR);
-        let semaphore = Semaphore::if_on(object).filter(|_| is_payload);
+        let semaphore = SemaphoreState::attached_to(object).filter(|_| is_payload);
         let signal = semaphore.and_then(|semaphore| locked(&semaphore.0).signals.front().cloned());
-        signal.into_iter().for_each(|signal| learn(checked, signal));
+        signal.into_iter().for_each(|signal| on_completion(checked, signal));
     }
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
@@ -47,10 +50,14 @@ pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == SEMAPHORE)
         && values::properties(checked).iter().all(is_private)
     {
-        checked.created().iter().for_each(|object| _ = Semaphore::on(object, Semaphore::default));
+        checked
+            .created()
+            .iter()
+            .for_each(|object| _ = SemaphoreState::get_or_attach(object, SemaphoreState::default));
     }
 }
 
+/// The semaphores among the arguments, if the call is of `command`.
 fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
     let is_it = checked.call.command.name == command;
     checked
@@ -62,7 +69,8 @@ fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item 
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
     for object in given(checked, "clEnqueueWaitSemaphoresKHR") {
-        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        let Some(mut unpaired) =
+            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
         else {
             continue;
         };
@@ -82,9 +90,10 @@ pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
 
 pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
     for object in given(checked, "clEnqueueSignalSemaphoresKHR") {
-        let Some(mut unpaired) = Semaphore::if_on(object).map(|semaphore| locked(&semaphore.0))
+        let Some(mut unpaired) =
+            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
         else {
-            learn(checked, clock.clone());
+            on_completion(checked, clock.clone());
             continue;
         };
         if let Some(gate) = unpaired.waits.pop_front() {
@@ -93,17 +102,21 @@ pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
             continue;
         }
         if !unpaired.signals.is_empty() && !clock.is_held_up() {
-            checked.report(Finding::new(SIGNALLED_TWICE, format!("{object} is signalled again, and no wait has been enqueued since its last signal")));
+            let message = format!(
+                "{object} is signalled again, and no wait has been enqueued since its last signal"
+            );
+            checked.report(Finding::new(SIGNALLED_TWICE, message));
         }
         unpaired.signals.push_back(clock.clone());
         if unpaired.signals.len() > MOST_SIGNALS {
-            unpaired.signals.pop_front().into_iter().for_each(Clock::end);
+            unpaired.signals.pop_front().into_iter().for_each(Clock::mark_ended);
         }
     }
 }
 
+/// Notes the last release of `object`. If it is a semaphore, its unpaired waits can never end.
 pub fn abandon(object: &Object) {
-    if let Some(semaphore) = Semaphore::if_on(object) {
+    if let Some(semaphore) = SemaphoreState::attached_to(object) {
         locked(&semaphore.0).waits.iter().for_each(|gate| gate.is_abandoned.store(true, Relaxed));
     }
 }

@@ -1,8 +1,8 @@
-//! What happens before what.
+//! The happens-before relation between commands, as vector clocks.
 //!
-//! The commands of a queue are numbered. A clock is a set of commands, and a command's own clock has itself and all
-//! that must end before it starts. Wherever a size is capped, more is taken to be ordered than is, so a race can be
-//! missed but not invented.
+//! The commands of each queue are numbered. A clock is a set of commands. A command's own clock has that command, and
+//! all that must end before it starts. Where a size limit is reached, more commands are assumed to be ordered than
+//! really are. So a race can be missed, but a false one is never reported.
 
 use super::locks::locked;
 use crate::place::Place;
@@ -12,7 +12,8 @@ use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicBool};
 const MOST_SPANS: usize = 32;
 const MOST_GATES: usize = 16;
 
-/// Sorted runs of numbers, each as its first and its last.
+/// A set of command numbers, as sorted ranges that include both ends. Beyond `MOST_SPANS`, the two lowest ranges are
+/// joined.
 #[derive(Clone, Default)]
 struct Spans(SmallVec<[(u64, u64); 1]>);
 
@@ -43,43 +44,47 @@ impl Spans {
         self.0.iter().any(|span| span.0 <= first && last <= span.1)
     }
 
-    fn have_ended(&self, line: &Line) -> bool {
-        let ended = locked(&line.ended);
+    fn have_ended(&self, timeline: &Timeline) -> bool {
+        let ended = locked(&timeline.ended);
         self.0.iter().all(|span| ended.has(*span))
     }
 }
 
-/// The commands of one queue.
-pub struct Line {
+/// The sequence of one queue's commands. Clocks refer to a queue through this.
+pub struct Timeline {
+    /// The queue's name in findings.
     pub name: String,
-    /// Those that the host knows to have ended. All later commands come after them.
+    /// The commands that the host knows to have ended. Whatever it enqueues later comes after them.
     ended: Mutex<Spans>,
 }
 
-impl Line {
+impl Timeline {
     pub fn new(name: String) -> Arc<Self> {
         Arc::new(Self { name, ended: Mutex::default() })
     }
 }
 
-/// One command.
+/// Identifies an enqueued command, by its queue and its number there.
 #[derive(Clone)]
-pub struct Moment {
-    pub line: Arc<Line>,
+pub struct CommandId {
+    pub timeline: Arc<Timeline>,
     pub number: u64,
 }
 
-impl Moment {
+impl CommandId {
     pub fn has_ended(&self) -> bool {
-        locked(&self.line.ended).has((self.number, self.number))
+        locked(&self.timeline.ended).has((self.number, self.number))
     }
 }
 
-/// A user event, or a wait for a semaphore that has no signal yet. What comes before it is only known once it opens.
+/// Something that holds commands up until the host acts: a user event, or a semaphore wait that has no signal yet.
+/// Which commands come before it is only known once it opens.
 pub struct Gate {
-    /// Such as "event#1, a user event that is not set".
+    /// Its description in findings, such as "event#1, a user event that is not set".
     pub name: String,
+    /// Where the program created it.
     pub place: Place,
+    /// The commands that come before it. It is set when the gate opens.
     pub opened_after: OnceLock<Clock>,
     /// Whether the program has released the object by which it could be opened.
     pub is_abandoned: AtomicBool,
@@ -96,26 +101,29 @@ impl Gate {
     }
 }
 
+/// A set of commands and gates, usually all that must end before some command starts.
 #[derive(Clone, Default)]
 pub struct Clock {
-    lines: SmallVec<[(Arc<Line>, Spans); 1]>,
+    timelines: SmallVec<[(Arc<Timeline>, Spans); 1]>,
     pub gates: Vec<Arc<Gate>>,
-    /// Whether it has had more gates than it could keep.
+    /// Whether gates were left out because there were more than `MOST_GATES`.
     has_lost_gates: bool,
 }
 
 impl Clock {
-    fn spans(&mut self, line: &Arc<Line>) -> &mut Spans {
+    fn spans(&mut self, timeline: &Arc<Timeline>) -> &mut Spans {
         let position =
-            self.lines.iter().position(|(own, _)| Arc::ptr_eq(own, line)).unwrap_or_else(|| {
-                self.lines.push((line.clone(), Spans::default()));
-                self.lines.len() - 1
-            });
-        &mut self.lines[position].1
+            self.timelines.iter().position(|(own, _)| Arc::ptr_eq(own, timeline)).unwrap_or_else(
+                || {
+                    self.timelines.push((timeline.clone(), Spans::default()));
+                    self.timelines.len() - 1
+                },
+            );
+        &mut self.timelines[position].1
     }
 
-    pub fn add(&mut self, moment: &Moment) {
-        self.spans(&moment.line).add((moment.number, moment.number));
+    pub fn add(&mut self, command_id: &CommandId) {
+        self.spans(&command_id.timeline).add((command_id.number, command_id.number));
     }
 
     pub fn add_gate(&mut self, gate: &Arc<Gate>) {
@@ -131,21 +139,22 @@ impl Clock {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.take_in(other);
-        self.settle();
+        self.add_all(other);
+        self.resolve_gates();
     }
 
-    fn take_in(&mut self, other: &Self) {
-        for (line, spans) in &other.lines {
-            let own = self.spans(line);
+    fn add_all(&mut self, other: &Self) {
+        for (timeline, spans) in &other.timelines {
+            let own = self.spans(timeline);
             spans.0.iter().for_each(|span| own.add(*span));
         }
         self.has_lost_gates |= other.has_lost_gates;
         other.gates.iter().for_each(|gate| self.add_gate(gate));
     }
 
-    /// Replaces each gate that has opened by what came before it, and drops the other queues that have ended.
-    pub fn settle(&mut self) {
+    /// Replaces each gate that has opened by the commands that came before it. If the clock has several queues, it also
+    /// drops those whose commands have all ended.
+    pub fn resolve_gates(&mut self) {
         // A semaphore's signal can come after its own wait, so a gate may lead back to itself.
         let mut passed: Vec<Arc<Gate>> = Vec::new();
         while let Some(position) =
@@ -157,43 +166,46 @@ impl Clock {
                 .get()
                 .filter(|_| !passed.iter().any(|own| Arc::ptr_eq(own, &gate)))
             {
-                self.take_in(before);
+                self.add_all(before);
             }
             passed.push(gate);
         }
-        if self.lines.len() > 1 {
-            self.lines.retain(|(line, spans)| !spans.have_ended(line));
+        if self.timelines.len() > 1 {
+            self.timelines.retain(|(timeline, spans)| !spans.have_ended(timeline));
         }
     }
 
-    pub fn settled(&self) -> Self {
+    pub fn with_gates_resolved(&self) -> Self {
         let mut clock = self.clone();
-        clock.settle();
+        clock.resolve_gates();
         clock
     }
 
-    /// Whether the host knows that all of it has ended.
+    /// Whether the host knows that all its commands have ended.
     pub fn has_ended(&self) -> bool {
-        self.lines.iter().all(|(line, spans)| spans.have_ended(line))
+        self.timelines.iter().all(|(timeline, spans)| spans.have_ended(timeline))
     }
 
-    /// Whether it waits for something that the host has yet to do. The host may wait for anything before that.
+    /// Whether it has a gate. The order is not final then, since the host may wait for any command before it opens the
+    /// gate.
     pub fn is_held_up(&self) -> bool {
         self.has_lost_gates || !self.gates.is_empty()
     }
 
-    pub fn comes_after(&self, moment: &Moment) -> bool {
-        let is_in = |(line, spans): &(Arc<Line>, Spans)| {
-            Arc::ptr_eq(line, &moment.line) && spans.has((moment.number, moment.number))
+    /// Whether the command is in this clock, or is known to have ended.
+    pub fn comes_after(&self, command_id: &CommandId) -> bool {
+        let is_in = |(timeline, spans): &(Arc<Timeline>, Spans)| {
+            Arc::ptr_eq(timeline, &command_id.timeline)
+                && spans.has((command_id.number, command_id.number))
         };
-        self.lines.iter().any(is_in) || moment.has_ended()
+        self.timelines.iter().any(is_in) || command_id.has_ended()
     }
 
-    /// The host has learnt that all of it has ended.
-    pub fn end(mut self) {
-        self.settle();
-        for (line, spans) in &self.lines {
-            let mut ended = locked(&line.ended);
+    /// Records that the host has learnt that all its commands have ended.
+    pub fn mark_ended(mut self) {
+        self.resolve_gates();
+        for (timeline, spans) in &self.timelines {
+            let mut ended = locked(&timeline.ended);
             spans.0.iter().for_each(|span| ended.add(*span));
         }
     }

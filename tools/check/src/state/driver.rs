@@ -1,30 +1,35 @@
-//! The checker's own questions to the driver. Each handle that is given here must be alive.
+//! The queries that the checker itself makes to the driver.
+//!
+//! Each handle that is given here must be alive, unless a function says otherwise. The rules ensure that: they pass
+//! only objects that `handles::find` has accepted, and objects that those keep alive.
 
-use super::notes::{
-    CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, Note, PLATFORM, PROGRAM, QUEUE, SAMPLER, Slot,
+use super::{
+    attachments::{Attachment, Slot},
+    handle_types::{CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, PLATFORM, PROGRAM, QUEUE, SAMPLER},
 };
 use clbind::{Version, core_api, layer::Next, sys::*};
-use clbind_observe::{Key, Object, memory, reply, revision};
+use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
 use std::{ffi::c_void, ptr::null_mut};
 
+/// The functions of the next layer or of the driver, with a method for each kind of `clGet*Info` query.
 pub struct Driver {
     next: Next,
     pub cl: core_api::Functions,
 }
 
-/// It is empty if the driver has refused.
+/// The bytes that a query has returned. It is empty if the driver has refused.
 pub struct Reply(pub Vec<u8>);
 
 impl Reply {
     fn of(query: impl Fn(usize, *mut c_void, *mut usize) -> i32) -> Self {
-        Self(reply(query).unwrap_or_default())
+        Self(query_bytes(query).unwrap_or_default())
     }
 
     pub fn number(&self) -> u64 {
         memory::word(&self.0)
     }
 
-    /// Handles, or sizes.
+    /// The reply as an array of handles or sizes.
     pub fn words(&self) -> Vec<u64> {
         self.0.chunks_exact(size_of::<usize>()).map(memory::word).collect()
     }
@@ -33,7 +38,7 @@ impl Reply {
         String::from_utf8_lossy(&self.0).trim_end_matches('\0').to_owned()
     }
 
-    /// Of a reply such as "OpenCL 1.2 more".
+    /// The version in a reply such as "OpenCL 1.2 pocl".
     pub fn version(&self) -> Option<(u32, u32)> {
         let text = self.text();
         let (major, minor) = text.split(' ').nth(1)?.split_once('.')?;
@@ -45,11 +50,12 @@ pub fn raw(handle: u64) -> *mut c_void {
     memory::pointer(handle).cast()
 }
 
-/// The devices that an object stands for, and what they offer.
+/// The devices on which an object can be used, and what they support.
 pub struct Devices {
     pub all: Vec<u64>,
-    /// The platform's.
+    /// The OpenCL version of their platform.
     pub version: Option<(u32, u32)>,
+    /// The extensions that any of them, or their platform, lists.
     pub extensions: Vec<String>,
 }
 
@@ -59,7 +65,7 @@ impl Devices {
     }
 }
 
-impl Note for Devices {
+impl Attachment for Devices {
     const SLOT: Slot = Slot::Shared;
 }
 
@@ -70,6 +76,7 @@ impl Driver {
 
     pub fn platform(&self, handle: u64, key: u32) -> Reply {
         let object = cl_platform_id::from_raw(raw(handle));
+        // SAFETY: the platform is valid by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_platform_info(object, key, room, value, size)
         })
@@ -77,6 +84,7 @@ impl Driver {
 
     pub fn device(&self, handle: u64, key: u32) -> Reply {
         let object = cl_device_id::from_raw(raw(handle));
+        // SAFETY: the device is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_device_info(object, key, room, value, size)
         })
@@ -84,6 +92,7 @@ impl Driver {
 
     pub fn context(&self, handle: u64, key: u32) -> Reply {
         let object = cl_context::from_raw(raw(handle));
+        // SAFETY: the context is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_context_info(object, key, room, value, size)
         })
@@ -91,6 +100,7 @@ impl Driver {
 
     pub fn queue(&self, handle: u64, key: u32) -> Reply {
         let object = cl_command_queue::from_raw(raw(handle));
+        // SAFETY: the queue is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_command_queue_info(object, key, room, value, size)
         })
@@ -98,6 +108,7 @@ impl Driver {
 
     pub fn memory(&self, handle: u64, key: u32) -> Reply {
         let object = cl_mem::from_raw(raw(handle));
+        // SAFETY: the memory object is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_mem_object_info(object, key, room, value, size)
         })
@@ -105,6 +116,7 @@ impl Driver {
 
     pub fn image(&self, handle: u64, key: u32) -> Reply {
         let object = cl_mem::from_raw(raw(handle));
+        // SAFETY: the image is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_image_info(object, key, room, value, size)
         })
@@ -112,6 +124,7 @@ impl Driver {
 
     pub fn program(&self, handle: u64, key: u32) -> Reply {
         let object = cl_program::from_raw(raw(handle));
+        // SAFETY: the program is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_program_info(object, key, room, value, size)
         })
@@ -119,6 +132,7 @@ impl Driver {
 
     pub fn kernel(&self, handle: u64, key: u32) -> Reply {
         let object = cl_kernel::from_raw(raw(handle));
+        // SAFETY: the kernel is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_info(object, key, room, value, size)
         })
@@ -127,6 +141,7 @@ impl Driver {
     pub fn build(&self, program: u64, device: u64, key: u32) -> Reply {
         let (program, device) =
             (cl_program::from_raw(raw(program)), cl_device_id::from_raw(raw(device)));
+        // SAFETY: the program and the device are alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_program_build_info(program, device, key, room, value, size)
         })
@@ -135,6 +150,7 @@ impl Driver {
     pub fn work_group(&self, kernel: u64, device: u64, key: u32) -> Reply {
         let (kernel, device) =
             (cl_kernel::from_raw(raw(kernel)), cl_device_id::from_raw(raw(device)));
+        // SAFETY: the kernel and the device are alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_work_group_info(kernel, device, key, room, value, size)
         })
@@ -142,14 +158,16 @@ impl Driver {
 
     pub fn parameter(&self, kernel: u64, index: u32, key: u32) -> Reply {
         let kernel = cl_kernel::from_raw(raw(kernel));
+        // SAFETY: the kernel is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_arg_info(kernel, index, key, room, value, size)
         })
     }
 
-    /// The bytes in a pixel of `format`, as an image of one pixel has them.
+    /// The size in bytes of a pixel of `format`. It creates an image of one pixel to find out.
     pub fn pixel_size(&self, context: u64, format: &cl_image_format) -> Option<u64> {
         let context = cl_context::from_raw(raw(context));
+        // SAFETY: the context is alive by this module's rule, and the host pointer and `errcode_ret` may be null.
         let image = unsafe {
             self.next.create_image_2d(
                 context,
@@ -165,11 +183,13 @@ impl Driver {
         let handle =
             Some(image.as_raw().expose_provenance() as u64).filter(|handle| *handle != 0)?;
         let size = self.image(handle, CL_IMAGE_ELEMENT_SIZE).number();
+        // SAFETY: this is the only reference to the image that was just created.
         unsafe { self.next.release_mem_object(image) };
         Some(size).filter(|size| *size != 0)
     }
 
-    /// A queue stands for its device, and most other objects for those of their context.
+    /// The devices of an object: a queue's one device, or for most objects those of their context. The answer is
+    /// cached.
     pub fn devices<'a>(&self, object: &'a Object) -> Option<&'a Devices> {
         let owner = if [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&object.key.0) {
             object
@@ -177,7 +197,7 @@ impl Driver {
             object.ancestor(CONTEXT)?
         };
         let (ty, handle) = owner.key;
-        Some(Devices::on(owner, || {
+        Some(Devices::get_or_attach(owner, || {
             let all = match ty {
                 DEVICE => vec![handle],
                 QUEUE => self.queue(handle, CL_QUEUE_DEVICE).words(),
@@ -205,21 +225,24 @@ impl Driver {
         }))
     }
 
-    /// The lowest revision of `extension` among the object's devices, if each tells it.
-    pub fn revision(&self, object: &Object, extension: &str) -> Option<Version> {
+    /// The lowest version of `extension` among the object's devices, if each of them reports one.
+    pub fn extension_version(&self, object: &Object, extension: &str) -> Option<Version> {
         let devices = self.devices(object)?.all.iter();
-        devices.map(|device| unsafe { revision(&self.next, *device, extension) }).min()?
+        // SAFETY: the object keeps its devices alive.
+        devices.map(|device| unsafe { extension_version(&self.next, *device, extension) }).min()?
     }
 
-    /// The most that any of the object's devices answers for `key`.
+    /// The largest value that any of the object's devices reports for `key`.
     pub fn most(&self, object: &Object, key: u32) -> Option<u64> {
         self.devices(object)?.all.iter().map(|device| self.device(*device, key).number()).max()
     }
 
-    /// Each object of the core starts with the address of its driver's dispatch table, which freeing it overwrites. An
-    /// extension's handle may be any number.
+    /// Whether a handle, which may be any number, looks like a live object. An object of the core API starts with the
+    /// address of its driver's dispatch table, which is overwritten when it is freed. An extension's handle cannot be
+    /// tested, and always passes.
     pub fn may_be_object(&self, (ty, handle): Key) -> bool {
-        // SAFETY: memory that is gone gives no bytes.
+        // SAFETY: the system checks the address, so a bad handle gives no bytes. Of the Unix systems, only Linux does
+        // so.
         let start = |handle| unsafe { memory::readable(handle, size_of::<usize>()) };
         let is_its =
             |platform: &cl_platform_id| start(platform.as_raw().addr() as u64) == start(handle);
@@ -232,6 +255,7 @@ impl Driver {
         let has = |platform: cl_platform_id| match ty {
             PLATFORM => platform.as_raw() == raw(handle),
             _ => [CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM].into_iter().any(|kind| {
+                // SAFETY: the platform comes from the driver's own list.
                 unsafe { self.cl.get_device_ids(platform, kind) }
                     .is_ok_and(|all| all.iter().any(|device| device.as_raw() == raw(handle)))
             }),

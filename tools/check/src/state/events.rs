@@ -1,25 +1,27 @@
-//! What is known of an event.
+//! What the checker knows of an event.
 
 use super::{
+    attachments::Attachment,
     clock::{Clock, Gate},
-    notes::Note,
 };
 use std::sync::Arc;
 
-pub struct Event {
+/// An event's position in the order of commands.
+pub struct EventState {
+    /// All that has ended once the event is complete.
     pub clock: Clock,
-    /// That of a user event.
+    /// Only a user event has one.
     pub gate: Option<Arc<Gate>>,
 }
 
-impl Note for Event {}
+impl Attachment for EventState {}
 
-impl Event {
+impl EventState {
     pub fn of_command(clock: Clock) -> Self {
         Self { clock, gate: None }
     }
 
-    pub fn is_users(&self) -> bool {
+    pub fn is_user_event(&self) -> bool {
         self.gate.is_some()
     }
 }

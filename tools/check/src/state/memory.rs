@@ -1,38 +1,36 @@
-//! What is known of a memory object or an allocation, and what a command does to it.
+//! What the checker knows of a memory object or an allocation, and how a command accesses it.
 
-use super::{
-    driver::Driver,
-    notes::{MEMORY, Note},
-    region::Region,
-};
+use super::{attachments::Attachment, driver::Driver, handle_types::MEMORY, region::Region};
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
+/// The fixed properties of a memory object or an allocation.
 #[derive(Default)]
-pub struct Memory {
+pub struct MemoryState {
     pub flags: u64,
     /// Where a sub-buffer starts in its buffer.
     pub offset: u64,
     pub image: Option<Image>,
 }
 
+/// The type, size and format of an image.
 pub struct Image {
     pub ty: u32,
-    /// An array's length is its last dimension.
+    /// Its width, height and depth in pixels. The length of an image array is its last dimension.
     pub size: [u64; 3],
-    /// Its size, unless the format is an extension's.
+    /// The size of a pixel in bytes. None for an extension's format.
     pub pixel: Option<u64>,
     pub format: cl_image_format,
-    /// An origin then has a level in it, and the size depends on that.
+    /// Whether it has mipmap levels. An origin then includes a level, on which the size depends.
     pub has_levels: bool,
 }
 
-impl Note for Memory {}
+impl Attachment for MemoryState {}
 
-impl Memory {
+impl MemoryState {
     pub fn of<'a>(driver: &Driver, object: &'a Object) -> &'a Self {
-        Self::on(object, || {
+        Self::get_or_attach(object, || {
             let handle = object.key.1;
             if object.key.0 != MEMORY {
                 return Self::default();
@@ -67,7 +65,7 @@ impl Memory {
     }
 }
 
-/// Whether the core has the format. An extension's may have planes, or pixels that share bytes.
+/// Whether the format is one of the core API. An extension's may have planes, or pixels that share bytes.
 pub fn is_core(format: &cl_image_format) -> bool {
     (CL_R..=CL_ABGR).contains(&format.image_channel_order)
         && (CL_SNORM_INT8..=CL_UNORM_INT_101010_2).contains(&format.image_channel_data_type)
@@ -87,19 +85,20 @@ pub fn is_sub_buffer(object: &Object) -> bool {
     object.kind == "buffer" && object.parent.as_ref().is_some_and(|parent| parent.key.0 == MEMORY)
 }
 
-/// The object that has the storage.
+/// The object that owns the storage: a sub-buffer's buffer, or else the object itself.
 pub fn root(object: &Object) -> &Object {
     object.parent.as_deref().filter(|_| is_sub_buffer(object)).unwrap_or(object)
 }
 
+/// Whether a command reads or writes memory, from the weakest access to the strongest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Mode {
+pub enum AccessMode {
     Reads,
     MayWrite,
     Writes,
 }
 
-impl Mode {
+impl AccessMode {
     pub fn verb(self) -> &'static str {
         match self {
             Self::Reads => "reads",
@@ -109,27 +108,28 @@ impl Mode {
     }
 }
 
-/// What a command does to some memory.
+/// A command's access to a memory object, an allocation or other host memory.
 #[derive(Clone)]
-pub struct Touch {
-    /// None for the host's own memory.
+pub struct MemoryAccess {
+    /// None for host memory outside any allocation.
     pub memory: Option<Arc<Object>>,
-    pub extent: Use,
+    pub extent: RegionAccess,
 }
 
+/// The region and the mode of an access, without the object.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Use {
-    /// In the root, or in the address space.
+pub struct RegionAccess {
+    /// Offsets into the `root` object, or addresses for host memory and allocations.
     pub region: Region,
-    pub mode: Mode,
+    pub mode: AccessMode,
     /// Whether all of the region is used. A kernel may use any part of its argument, or none.
     pub is_exact: bool,
 }
 
-impl Touch {
-    /// Any part of `object`.
-    pub fn within(driver: &Driver, object: &Arc<Object>, mode: Mode) -> Self {
-        let memory = Memory::of(driver, object);
+impl MemoryAccess {
+    /// An access that may be to any part of `object`.
+    pub fn within(driver: &Driver, object: &Arc<Object>, mode: AccessMode) -> Self {
+        let memory = MemoryState::of(driver, object);
         let start = if object.key.0 == MEMORY { memory.offset } else { object.key.1 };
         let length = memory
             .image
@@ -137,7 +137,11 @@ impl Touch {
             .map_or(object.size.unwrap_or(0), |image| image.size.iter().product());
         Self {
             memory: Some(object.clone()),
-            extent: Use { region: Region::run(start, length), mode, is_exact: false },
+            extent: RegionAccess {
+                region: Region::contiguous(start, length),
+                mode,
+                is_exact: false,
+            },
         }
     }
 
@@ -149,16 +153,16 @@ impl Touch {
     }
 
     pub fn shares_storage(&self, other: &Self) -> bool {
-        let storage = |touch: &Self| touch.memory.as_deref().map(|object| root(object).number);
+        let storage = |access: &Self| access.memory.as_deref().map(|object| root(object).number);
         storage(self) == storage(other)
     }
 }
 
-impl Use {
-    /// None if the two can run side by side. Otherwise whether it is certain that they cannot.
+impl RegionAccess {
+    /// None if the two accesses may run at the same time. Otherwise, whether their conflict is certain.
     pub fn conflict(&self, other: &Self) -> Option<bool> {
         let strongest = if self.mode > other.mode { self.mode } else { other.mode };
-        (strongest > Mode::Reads && self.region.overlaps(&other.region))
-            .then_some(strongest == Mode::Writes && self.is_exact && other.is_exact)
+        (strongest > AccessMode::Reads && self.region.overlaps(&other.region))
+            .then_some(strongest == AccessMode::Writes && self.is_exact && other.is_exact)
     }
 }

@@ -1,69 +1,83 @@
 //! The order that a queue gives its commands.
 
 use super::{
-    checker::Check,
-    clock::{Clock, Line, Moment},
+    attachments::Attachment,
+    checker::Checker,
+    clock::{Clock, CommandId, Timeline},
     locks::locked,
-    notes::Note,
 };
 use clbind::sys::*;
 use clbind_observe::Object;
 use std::sync::{Arc, Mutex, atomic::Ordering::Relaxed};
 
-pub struct Queue {
-    line: Arc<Line>,
+/// What the checker knows of a command queue.
+pub struct QueueState {
+    timeline: Arc<Timeline>,
     is_in_order: bool,
-    tail: Mutex<Tail>,
+    order: Mutex<QueueOrder>,
 }
 
+/// The commands that have been enqueued to a queue, as far as later ones depend on them.
 #[derive(Default)]
-struct Tail {
+struct QueueOrder {
     count: u64,
-    /// What every later command comes after.
-    floor: Clock,
-    /// All its commands, if it runs them out of order. Otherwise the floor has them.
+    /// All that must end before any later command starts.
+    before_next: Clock,
+    /// All commands of an out-of-order queue. For an in-order queue, `before_next` has them.
     all: Clock,
 }
 
-impl Note for Queue {}
+impl Attachment for QueueState {}
 
-impl Queue {
-    pub fn of<'a>(check: &Check, queue: &'a Object) -> &'a Self {
-        Self::on(queue, || {
-            let is_in_order = check.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
+impl QueueState {
+    pub fn of<'a>(checker: &Checker, queue: &'a Object) -> &'a Self {
+        Self::get_or_attach(queue, || {
+            let is_in_order = checker.driver.queue(queue.key.1, CL_QUEUE_PROPERTIES).number()
                 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
                 == 0;
-            check.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
-            Self { line: Line::new(queue.to_string()), is_in_order, tail: Mutex::default() }
+            checker.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
+            Self {
+                timeline: Timeline::new(queue.to_string()),
+                is_in_order,
+                order: Mutex::default(),
+            }
         })
     }
 
+    /// Adds to `clock` what a new command comes after. One that `waits_for_all`, such as a barrier, comes after every
+    /// earlier command.
     pub fn add_earlier(&self, clock: &mut Clock, waits_for_all: bool) {
-        let tail = locked(&self.tail);
-        clock.merge(if waits_for_all && !self.is_in_order { &tail.all } else { &tail.floor });
+        let order = locked(&self.order);
+        clock.merge(if waits_for_all && !self.is_in_order {
+            &order.all
+        } else {
+            &order.before_next
+        });
     }
 
-    /// Adds a new command to the queue and to `clock`. Another thread may have enqueued one since that was made.
-    pub fn enqueue(&self, clock: &mut Clock, is_barrier: bool) -> Moment {
-        let tail = &mut *locked(&self.tail);
-        clock.merge(&tail.floor);
-        tail.count += 1;
-        let moment = Moment { line: self.line.clone(), number: tail.count };
-        clock.add(&moment);
+    /// Adds a new command to the queue and to `clock`. It merges the queue's order again, since another thread may have
+    /// enqueued a command after `clock` was made.
+    pub fn enqueue(&self, clock: &mut Clock, is_barrier: bool) -> CommandId {
+        let order = &mut *locked(&self.order);
+        clock.merge(&order.before_next);
+        order.count += 1;
+        let command_id = CommandId { timeline: self.timeline.clone(), number: order.count };
+        clock.add(&command_id);
         if self.is_in_order || is_barrier {
-            tail.floor.merge(clock);
+            order.before_next.merge(clock);
         }
         if !self.is_in_order {
-            tail.all.merge(clock);
+            order.all.merge(clock);
         }
-        moment
+        command_id
     }
 
-    /// The queue has finished `clock`. If that was all, it starts anew, and no gate that it has lost holds it up.
+    /// Notes that the commands in `clock` have finished. If they include the queue's last, its order is reset, so that
+    /// gates which its clocks have left out no longer hold it up.
     pub fn forget(&self, clock: &Clock) {
-        let tail = &mut *locked(&self.tail);
-        if clock.comes_after(&Moment { line: self.line.clone(), number: tail.count }) {
-            (tail.floor, tail.all) = Default::default();
+        let order = &mut *locked(&self.order);
+        if clock.comes_after(&CommandId { timeline: self.timeline.clone(), number: order.count }) {
+            (order.before_next, order.all) = Default::default();
         }
     }
 }

@@ -1,15 +1,15 @@
-//! `clbind profile`: reads what the layer measures, while the program runs.
+//! The subcommand `clbind profile`. It reads the layer's measurements while the program runs, and reports them.
 
 mod tables;
 mod timeline;
 
 use crate::{
-    arguments,
-    output::{create, say},
+    arguments::ProfileArgs,
+    output::{create, print_message},
     session::Session,
 };
 use anyhow::Result;
-use clbind_report::{Colour, journal, settings};
+use clbind_report::{Colour, journal, settings::ProfileSettings};
 use std::{
     io::{self, Write},
     process::ExitStatus,
@@ -17,8 +17,8 @@ use std::{
 use tables::Tables;
 use timeline::Timeline;
 
-pub fn run(arguments: &arguments::Profile) -> Result<ExitStatus> {
-    let mut session = Session::new(settings::Profile, &arguments.run)?;
+pub fn run(arguments: &ProfileArgs) -> Result<ExitStatus> {
+    let mut session = Session::new(ProfileSettings, &arguments.run)?;
     let output = arguments.run.output.as_deref().map(create).transpose()?;
     let timeline = arguments.timeline.as_deref().map(create).transpose()?;
     let (mut tables, mut timeline) =
@@ -38,13 +38,13 @@ pub fn run(arguments: &arguments::Profile) -> Result<ExitStatus> {
         None => io::stderr().write_all(tables.text(Colour::of(&io::stderr())).as_bytes()),
     };
     let ended = timeline.map_or(Ok(()), Timeline::end);
-    // The program has run, so its status stands.
+    // The program has run, so these failures do not change the exit status.
     for (outcome, what) in [
         (drained, "read the measurements"),
         (written, "write the tables"),
         (ended, "write the timeline"),
     ] {
-        outcome.unwrap_or_else(|error| say(format_args!("cannot {what}: {error}")));
+        outcome.unwrap_or_else(|error| print_message(format_args!("cannot {what}: {error}")));
     }
     Ok(status)
 }

@@ -1,7 +1,8 @@
-//! How any process of a run tells the command that something has happened.
+//! A flag by which a layer, in any process of a run, tells the command `clbind` that something has happened.
 //!
-//! A mark is a datagram to a socket in Linux's abstract namespace. Unlike a file, that still works after a program has
-//! given up its rights, or the temporary folder is gone. Each mark has its own socket, so none can crowd another out.
+//! Setting it sends a datagram to a socket in Linux's abstract namespace. Unlike a file, that still works after a
+//! program has dropped its privileges, or the temporary folder is gone. Each flag has its own socket, so none can crowd
+//! another out.
 
 use serde::{Deserialize, Serialize};
 #[cfg(target_os = "linux")]
@@ -14,23 +15,23 @@ use std::{
     },
 };
 
-/// A flag that any process of a run can set.
+/// The layer's end of a flag, which can set it.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Mark {
+pub struct RemoteFlag {
     socket: String,
     /// Any user can send to the socket, but only the run knows this.
     secret: u64,
 }
 
 #[cfg(not(target_os = "linux"))]
-impl Mark {
-    /// The command is only for Linux.
+impl RemoteFlag {
+    /// Does nothing, since the command runs only on Linux.
     pub fn set(&self) {}
 }
 
 #[cfg(target_os = "linux")]
-impl Mark {
-    /// It never waits: a socket that is full has the mark already.
+impl RemoteFlag {
+    /// Sets the flag without blocking. If the socket is full, the flag has been set already.
     pub fn set(&self) {
         _ = UnixDatagram::unbound().and_then(|socket| {
             socket.set_nonblocking(true)?;
@@ -43,28 +44,28 @@ impl Mark {
     }
 }
 
-/// The command's end of a mark.
+/// The command's end of a flag, which can read it.
 #[cfg(target_os = "linux")]
-pub struct Listener {
-    pub mark: Mark,
+pub struct FlagListener {
+    pub flag: RemoteFlag,
     socket: UnixDatagram,
     is_set: bool,
 }
 
 #[cfg(target_os = "linux")]
-impl Listener {
+impl FlagListener {
     pub fn new() -> io::Result<Self> {
         let [name, secret] = [(); 2].map(|()| RandomState::new().hash_one(()));
-        let mark = Mark { socket: format!("clbind-{name:x}"), secret };
-        let socket = UnixDatagram::bind_addr(&mark.address()?)?;
+        let flag = RemoteFlag { socket: format!("clbind-{name:x}"), secret };
+        let socket = UnixDatagram::bind_addr(&flag.address()?)?;
         socket.set_nonblocking(true)?;
-        Ok(Self { mark, socket, is_set: false })
+        Ok(Self { flag, socket, is_set: false })
     }
 
     pub fn is_set(&mut self) -> bool {
         let mut sent = [0; 8];
         while !self.is_set && self.socket.recv(&mut sent).is_ok() {
-            self.is_set = sent == self.mark.secret.to_ne_bytes();
+            self.is_set = sent == self.flag.secret.to_ne_bytes();
         }
         self.is_set
     }

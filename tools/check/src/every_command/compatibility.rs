@@ -1,9 +1,12 @@
-//! Whether a call's objects go together, and their driver has the command.
+//! Checks that a call's objects belong to one context, and that their platform or device supports the command.
 
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    state::notes::{CONTEXT, DEVICE, Note, PROGRAM},
+    state::{
+        attachments::Attachment,
+        handle_types::{CONTEXT, DEVICE, PROGRAM},
+    },
 };
 use clbind::sys::*;
 use clbind_observe::Object;
@@ -12,7 +15,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 pub fn check(checked: &CheckedCall<'_>) {
     let Some((_, first)) = checked.objects.first() else { return };
-    is_offered(checked, first);
+    check_availability(checked, first);
     let Some((_, first)) = checked.objects.iter().find(|(_, object)| context_of(object).is_some())
     else {
         return;
@@ -29,6 +32,7 @@ fn context_of(object: &Arc<Object>) -> Option<&Arc<Object>> {
     if object.key.0 == CONTEXT { Some(object) } else { object.ancestor(CONTEXT) }
 }
 
+/// Reports `other` if it belongs to another context than `first`.
 pub fn check_context(
     checked: &CheckedCall<'_>,
     first: &Arc<Object>,
@@ -43,38 +47,43 @@ pub fn check_context(
         } else {
             format!("and {first} to {one}")
         };
-        // The specification has no such error for a header, or for what is linked.
+        // The specification has no such error for the programs that are compiled or linked together.
         let finding =
             Finding::new(CONTEXT_MISMATCH, format!("{other} belongs to {another}, {own}"));
-        checked.report(finding.status(status).only_if(other.key.0 != PROGRAM));
+        checked.report(finding.status(status).error_only_if(other.key.0 != PROGRAM));
     }
 }
 
 /// The devices that a context was made with. PoCL reports their parent in the place of sub-devices.
 pub struct GivenDevices(pub BTreeSet<u64>);
 
-impl Note for GivenDevices {}
+impl Attachment for GivenDevices {}
 
+/// Notes the devices of a new context.
 pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.effects.gives.iter().any(|given| given.handle == CONTEXT)
         && checked.first(DEVICE).is_some()
     {
         let given =
             || GivenDevices(checked.objects.iter().map(|(_, device)| device.key.1).collect());
-        checked.created().iter().for_each(|context| _ = GivenDevices::on(context, given));
+        checked
+            .created()
+            .iter()
+            .for_each(|context| _ = GivenDevices::get_or_attach(context, given));
     }
 }
 
-/// What the driver reports will do, and so will a part of a device that the program gave.
+/// Reports `device` unless it belongs to the context of `first`. It does if the driver lists it, if the context was
+/// made with it, or if it is a sub-device of one that the context was made with.
 pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc<Object>) {
     let Some((context, devices)) = context_of(first)
-        .and_then(|context| Some((context, checked.check.driver.devices(context)?)))
+        .and_then(|context| Some((context, checked.checker.driver.devices(context)?)))
     else {
         return;
     };
     let is_reported = |object: &Arc<Object>| devices.all.contains(&object.key.1);
     let is_given = |object: &Arc<Object>| {
-        GivenDevices::if_on(context)
+        GivenDevices::attached_to(context)
             .map_or_else(|| is_reported(object), |given| given.0.contains(&object.key.1))
     };
     if !devices.all.is_empty()
@@ -90,12 +99,13 @@ pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc
     }
 }
 
-fn is_offered(checked: &CheckedCall<'_>, first: &Object) {
+/// Reports a command that needs a newer OpenCL, or an extension, that the devices of `first` lack.
+fn check_availability(checked: &CheckedCall<'_>, first: &Object) {
     let command = checked.call.command;
     if command.version == Some((1, 0)) {
         return;
     }
-    let Some(devices) = checked.check.driver.devices(first) else { return };
+    let Some(devices) = checked.checker.driver.devices(first) else { return };
     if command.extensions.iter().any(|name| devices.have(name)) {
         return;
     }
@@ -112,9 +122,11 @@ fn is_offered(checked: &CheckedCall<'_>, first: &Object) {
                 "{} needs {extension}, which the device of {first} does not list",
                 command.name
             );
-            // The loader exports a function that has a slot, whatever the driver has.
-            checked
-                .report(Finding::new(MISSING_EXTENSION, message).only_if(command.slot.is_some()));
+            // The loader exports each function of the dispatch table, whatever the driver has. Any other function came
+            // from the driver, which may support it without listing it.
+            checked.report(
+                Finding::new(MISSING_EXTENSION, message).error_only_if(command.slot.is_some()),
+            );
         }
         _ => {}
     }
