@@ -11,7 +11,7 @@ pub struct Input {
     pub(crate) is_strict: bool,
     pub(crate) release: Release,
     /// The further registries and overlays that it was loaded with, each with its SHA-256.
-    pub(crate) further: Vec<(PathBuf, String)>,
+    pub(crate) extra_files: Vec<(PathBuf, String)>,
     /// The selection that names them.
     pub(crate) loaded_for: Selection,
 }
@@ -31,10 +31,10 @@ impl Input {
         mut overlay: Overlay,
         selection: &Selection,
     ) -> Result<Self> {
-        let mut further = Vec::new();
+        let mut extra_files = Vec::new();
         let mut read = |path: &PathBuf| {
             let source = Source::read(path)?;
-            further.push((path.clone(), Release::of(&source)?.sha256));
+            extra_files.push((path.clone(), Release::of(&source)?.sha256));
             Ok(source)
         };
         let additions = selection.extra_registries.iter().map(&mut read);
@@ -48,7 +48,7 @@ impl Input {
             overlay.extend(&read(path)?)?;
         }
         let model = Model::resolve(registry, overlay);
-        Ok(Self { model, is_strict: false, release, further, loaded_for: selection.clone() })
+        Ok(Self { model, is_strict: false, release, extra_files, loaded_for: selection.clone() })
     }
 
     /// Names the registry's release in the output, where this version does not know it by its hash.
@@ -68,7 +68,7 @@ impl Input {
     pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
         match selection
             .further_files()
-            .find(|path| self.further.iter().all(|(read, _)| read != *path))
+            .find(|path| self.extra_files.iter().all(|(read, _)| read != *path))
         {
             Some(path) => Err(Diagnostic::new(format!(
                 "the selection names {}, but the input was loaded without it; give this selection to `Input::load`",

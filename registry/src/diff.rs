@@ -22,7 +22,7 @@ pub struct Diff {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum ChangeKind {
     /// A core version or an extension.
     Extension,
     /// A function.
@@ -52,7 +52,7 @@ pub enum Action {
 #[non_exhaustive]
 pub struct Change {
     /// What it is about.
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// What happened.
     pub action: Action,
     /// The C name.
@@ -71,7 +71,7 @@ pub struct Change {
 
 /// A name as one registry has it. Two of them are compared field by field.
 struct View {
-    kind: Kind,
+    kind: ChangeKind,
     shown: String,
     /// What a caller's source code depends on.
     source: String,
@@ -196,7 +196,7 @@ fn interface_view(interface: &Interface) -> View {
         shown.push_str(", experimental");
     }
     View {
-        kind: Kind::Extension,
+        kind: ChangeKind::Extension,
         shown,
         source: String::new(),
         abi: String::new(),
@@ -212,16 +212,16 @@ fn item_view(model: &Model, item: &Item) -> View {
             Some(constant) => {
                 let source = format!("{:?}", model.registry().primitive(&constant.type_name));
                 (
-                    Kind::Constant,
+                    ChangeKind::Constant,
                     format!("{} {}", constant.type_name, constant.value),
                     source,
                     constant.value.to_string(),
                 )
             }
-            None => (Kind::Constant, String::new(), String::new(), String::new()),
+            None => (ChangeKind::Constant, String::new(), String::new(), String::new()),
         },
         Definition::Macro { params, body } => (
-            Kind::Constant,
+            ChangeKind::Constant,
             format!("({}) {body}", params.join(", ")),
             params.len().to_string(),
             String::new(),
@@ -229,7 +229,7 @@ fn item_view(model: &Model, item: &Item) -> View {
         Definition::Command(signature) => {
             let ty = Type::Function(Box::new(signature.clone()));
             (
-                Kind::Command,
+                ChangeKind::Command,
                 signature.declare(name),
                 shape(model, &ty, Level::Source),
                 shape(model, &ty, Level::Abi),
@@ -254,7 +254,7 @@ fn item_view(model: &Model, item: &Item) -> View {
                 })
             });
             (
-                Kind::Struct,
+                ChangeKind::Struct,
                 format!("{{ {shown} }}"),
                 source,
                 each(&|member| fields(member, &|field| shape(model, &field.ty, Level::Abi))),
@@ -271,7 +271,12 @@ fn item_view(model: &Model, item: &Item) -> View {
                 Definition::Handle => "handle".to_owned(),
                 _ => "opaque".to_owned(),
             };
-            (Kind::Type, shown, shape(model, &ty, Level::Source), shape(model, &ty, Level::Abi))
+            (
+                ChangeKind::Type,
+                shown,
+                shape(model, &ty, Level::Source),
+                shape(model, &ty, Level::Abi),
+            )
         }
     };
     let owner = |interface: &Interface| {

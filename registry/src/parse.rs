@@ -88,7 +88,8 @@ impl Registry {
             }
         };
         let is_type = |name: &str| self.is_type(name);
-        let (mut reader, members) = (c::Reader::new(&is_type), element.named("member").count());
+        let (mut parser, members) =
+            (c::DefinitionParser::new(&is_type), element.named("member").count());
         let definition = match element.attribute("category") {
             _ if c::is_builtin(&name) => return,
             // Headers, and types from them, which the overlay describes.
@@ -109,12 +110,12 @@ impl Registry {
                 Err(format!("more members than the limit of {MAX_MEMBERS}"))
             }
             Some(kind @ ("struct" | "union")) if members > 0 => {
-                reader.aggregate(kind, &name, element.named("member").map(member_text))
+                parser.aggregate(kind, &name, element.named("member").map(member_text))
             }
             _ if text.trim_start().starts_with('#') => {
                 c::parse_define(&text, &is_type).and_then(same_name)
             }
-            _ => reader.definition(&name, &text),
+            _ => parser.definition(&name, &text),
         };
         let category = element.attribute("category").filter(|name| !CATEGORIES.contains(name));
         let definition = definition.map_err(|cause| match category {
@@ -123,9 +124,9 @@ impl Registry {
             }
             _ => cause,
         });
-        let further = reader.further;
+        let inner_declarations = parser.inner_declarations;
         self.declare(&name, &element.location, definition);
-        self.declare_further(further, &element.location, tags);
+        self.declare_inner(inner_declarations, &element.location, tags);
     }
 
     fn read_value(&self, element: &Element<'_>) -> Parsed<Expr> {

@@ -229,8 +229,14 @@ impl Registry {
         let defect = match (crate::c::check_name(name).and(definition), self.items.get(name)) {
             (Err(cause), _) => cause,
             (Ok(definition), Some(first)) if definition == first.definition => return,
-            (Ok(definition), Some(first)) if announces(&definition, &first.definition) => return,
-            (Ok(definition), Some(first)) if announces(&first.definition, &definition) => {
+            (Ok(definition), Some(first))
+                if is_forward_declaration(&definition, &first.definition) =>
+            {
+                return;
+            }
+            (Ok(definition), Some(first))
+                if is_forward_declaration(&first.definition, &definition) =>
+            {
                 let item = Item { definition, location: location.clone(), ..first.clone() };
                 self.items.insert(name.to_owned(), item);
                 return;
@@ -249,6 +255,6 @@ impl Registry {
 }
 
 /// Whether `forward` is a `typedef struct tag name;` for which `body` gives the members.
-fn announces(forward: &Definition, body: &Definition) -> bool {
+fn is_forward_declaration(forward: &Definition, body: &Definition) -> bool {
     matches!(forward, Definition::Alias(ty) if ty.tag().is_some()) && body.members().is_some()
 }

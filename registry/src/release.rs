@@ -19,7 +19,7 @@ pub struct Release {
 }
 
 #[derive(Deserialize)]
-struct Known {
+struct KnownRelease {
     sha256: String,
     content: String,
     /// XML libraries drop comments, but only an author adds one.
@@ -34,7 +34,7 @@ impl Release {
         if hash == pin.sha256 {
             return Ok(Self { tag: Some(pin.tag), sha256: hash });
         }
-        let known: BTreeMap<String, Known> =
+        let known: BTreeMap<String, KnownRelease> =
             Source::new("releases.toml", include_str!("../releases.toml")).parse_toml()?;
         let content = Some(&text)
             .filter(|text| text.len() <= MAX_RESPELLED)

@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Location, Registry,
-    c::{Further, Type},
+    c::{InnerDeclarations, Type},
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -12,17 +12,17 @@ pub(crate) type Tags = HashMap<String, String>;
 
 impl Registry {
     /// Adds what a type's definition has declared on the way.
-    pub(crate) fn declare_further(
+    pub(crate) fn declare_inner(
         &mut self,
-        further: Further,
+        inner_declarations: InnerDeclarations,
         location: &Location,
         tags: &mut Tags,
     ) {
-        for (name, definition) in further.items {
+        for (name, definition) in inner_declarations.items {
             self.declare(&name, location, Ok(definition));
         }
-        tags.extend(further.tags);
-        self.enumerations.extend(further.enumerations);
+        tags.extend(inner_declarations.tags);
+        self.enumerations.extend(inner_declarations.enumerations);
     }
 
     /// `defined` holds the tags that have a body. A typedef of any other is an opaque type, and one

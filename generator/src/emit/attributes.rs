@@ -2,7 +2,7 @@
 
 use crate::plan::{
     Plan,
-    about::{Condition, Dropped},
+    provenance::{Condition, Deprecation},
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -26,7 +26,7 @@ pub fn when(conditions: &[Condition<'_>]) -> TokenStream {
     conditions.iter().map(attribute).collect()
 }
 
-impl ToTokens for Dropped<'_> {
+impl ToTokens for Deprecation<'_> {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let note = match self.replacement {
             Some(name) => format!("the registry now has `{name}`"),

@@ -85,11 +85,11 @@ fn field(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
 }
 
 fn table(module: &Module<'_>) -> TokenStream {
-    let (name, has_cuts) = (ident(&module.name), !module.cuts.is_empty());
+    let (name, has_newer_commands) = (ident(&module.name), !module.newer_commands.is_empty());
     match module.constructors {
         Constructors::Core => {
-            let cut = has_cuts.then(|| quote!(.up_to(driver.version)));
-            quote!(crate::#name::Functions::new(library) #cut)
+            let version_limit = has_newer_commands.then(|| quote!(.up_to(driver.version)));
+            quote!(crate::#name::Functions::new(library) #version_limit)
         }
         Constructors::InLibrary => quote!(crate::#name::Functions::for_library(library).ok()),
         Constructors::Listed { .. } => quote! {

@@ -11,24 +11,24 @@ pub fn constructors(module: &Module<'_>, first: &Command<'_>) -> TokenStream {
         Constructors::InLibrary => for_library(first.name),
         Constructors::Listed { .. } => for_extension(module),
     };
-    let up_to = (!module.cuts.is_empty()).then(|| up_to(module));
+    let up_to = (!module.newer_commands.is_empty()).then(|| up_to(module));
     quote!(#constructors #up_to)
 }
 
 fn up_to(module: &Module<'_>) -> TokenStream {
-    let cuts = module.cuts.iter().map(|(version, names)| {
+    let newer_commands = module.newer_commands.iter().map(|(version, names)| {
         let ([major, minor, _], names) = (numbers(version), names.iter().map(|name| ident(name)));
         quote! { if version < [#major, #minor] { #(self.raw.#names = None;)* } }
     });
     quote! {
         /// Leaves out what `version` lacks. A loader exports it all the same.
         #[inline]
-        pub(crate) fn up_to(mut self, version: [u32; 2]) -> Self { #(#cuts)* self }
+        pub(crate) fn up_to(mut self, version: [u32; 2]) -> Self { #(#newer_commands)* self }
     }
 }
 
 fn for_core(module: &Module<'_>) -> TokenStream {
-    let (version, cut) = match module.cuts.is_empty() {
+    let (version, version_limit) = match module.newer_commands.is_empty() {
         true => (quote!(_), None),
         false => (quote!(version), Some(quote!(.up_to(version)))),
     };
@@ -42,7 +42,7 @@ fn for_core(module: &Module<'_>) -> TokenStream {
         #[inline]
         pub unsafe fn for_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
             let #version = unsafe { Owner::Platform(platform).version(library) }?;
-            Ok(Self::new(library) #cut)
+            Ok(Self::new(library) #version_limit)
         }
 
         /// Fills the table for the platform of `device`, without the functions that are newer than
@@ -55,7 +55,7 @@ fn for_core(module: &Module<'_>) -> TokenStream {
         pub unsafe fn for_device(library: &Library, device: sys::cl_device_id) -> Result<Self> {
             let #version = unsafe { Owner::Device(device).version(library) }?;
             let platform = unsafe { platform_of(library, device) }?;
-            Ok(unsafe { Self::for_platform(library, platform) }? #cut)
+            Ok(unsafe { Self::for_platform(library, platform) }? #version_limit)
         }
 
         /// Fills the table with all that `library` exports, whatever its drivers have.
@@ -83,7 +83,8 @@ fn for_library(first: &str) -> TokenStream {
 }
 
 fn for_extension(module: &Module<'_>) -> TokenStream {
-    let cut = (!module.cuts.is_empty()).then(|| quote!(.up_to(platform.version)));
+    let version_limit =
+        (!module.newer_commands.is_empty()).then(|| quote!(.up_to(platform.version)));
     quote! {
         /// Fills the table for the platform of `device`, after [`Extension::check_device`].
         ///
@@ -107,7 +108,7 @@ fn for_extension(module: &Module<'_>) -> TokenStream {
 
         #[inline]
         pub(crate) fn of(platform: &Platform<'_>) -> Self {
-            unsafe { Self::load(platform.resolver()) #cut }
+            unsafe { Self::load(platform.resolver()) #version_limit }
         }
     }
 }

@@ -7,12 +7,12 @@ use std::{iter, panic::resume_unwind, sync::Mutex, thread};
 const MAX_THREADS: usize = 8;
 
 /// A Rust file. Its tokens are made by the thread that formats them, since tokens cannot change threads.
-pub struct Source<'a> {
+pub struct RustFile<'a> {
     pub path: String,
     tokens: Box<dyn Fn() -> TokenStream + Sync + 'a>,
 }
 
-impl<'a> Source<'a> {
+impl<'a> RustFile<'a> {
     pub fn new(path: impl Into<String>, tokens: impl Fn() -> TokenStream + Sync + 'a) -> Self {
         Self { path: path.into(), tokens: Box::new(tokens) }
     }
@@ -21,9 +21,9 @@ impl<'a> Source<'a> {
 /// The path and the text of each file, in any order. Formatting is most of a run, so each core takes a share.
 ///
 /// This thread takes the files from the front, where the large ones should be: another thread's heap is slow to grow.
-pub fn format_all(sources: &[Source<'_>]) -> Vec<(String, String)> {
+pub fn format_all(sources: &[RustFile<'_>]) -> Vec<(String, String)> {
     let left = Mutex::new(sources.iter());
-    let format = |source: &Source<'_>| (source.path.clone(), text((source.tokens)()));
+    let format = |source: &RustFile<'_>| (source.path.clone(), text((source.tokens)()));
     let from_front = iter::from_fn(|| left.lock().unwrap().next());
     let from_back =
         || Vec::from_iter(iter::from_fn(|| left.lock().unwrap().next_back()).map(format));

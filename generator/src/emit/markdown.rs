@@ -1,6 +1,6 @@
 //! Pieces of sentences, and the escaping that keeps text from the input mere text.
 
-use crate::plan::about::About;
+use crate::plan::provenance::Provenance;
 
 /// Prose from an overlay as one line of Markdown. Everything is escaped but `code` in backticks.
 pub fn plain(text: &str) -> String {
@@ -61,11 +61,11 @@ pub fn title(name: &str) -> String {
 }
 
 /// The sentence that says where an item comes from.
-pub fn origin(about: &About<'_>) -> String {
-    let titles: Vec<String> = about.owners.iter().map(|owner| title(owner)).collect();
-    match (enumerate(&titles), about.deprecated_in) {
+pub fn origin(provenance: &Provenance<'_>) -> String {
+    let titles: Vec<String> = provenance.owners.iter().map(|owner| title(owner)).collect();
+    match (enumerate(&titles), provenance.deprecated_in) {
         (owners, _) if owners.is_empty() => owners,
-        (owners, _) if about.is_from_vendor => {
+        (owners, _) if provenance.is_from_vendor => {
             format!("From {owners}; not in the Khronos registry.")
         }
         (owners, None) => format!("From {owners}."),

@@ -30,7 +30,7 @@ mod vectors;
 mod wrapper;
 
 use crate::plan::{Plan, sys::Flavor};
-use file::Source;
+use file::RustFile;
 use std::collections::BTreeMap;
 
 const ROOT: &str = "lib.rs";
@@ -62,17 +62,17 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     sources.extend(sys::files(plan));
     sources.extend(owned::files(plan));
     sources.extend(plan.modules.iter().flat_map(|module| module::files(plan, module)));
-    sources.push(Source::new(ROOT, || root::file(plan)));
+    sources.push(RustFile::new(ROOT, || root::file(plan)));
     if plan.sys.flavor == Flavor::WithSupport {
-        sources.push(Source::new("properties.rs", || properties::file(plan)));
-        sources.push(Source::new("query.rs", || queries::markers(plan)));
+        sources.push(RustFile::new("properties.rs", || properties::file(plan)));
+        sources.push(RustFile::new("query.rs", || queries::markers(plan)));
         sources.extend(support::files(plan));
     }
     if plan.has(crate::support::NAMES) {
-        sources.push(Source::new("names.rs", || names::file(&plan.groups)));
+        sources.push(RustFile::new("names.rs", || names::file(&plan.groups)));
     }
     if plan.has(crate::support::DRIVER) {
-        sources.push(Source::new("capabilities.rs", || capabilities::file(plan)));
+        sources.push(RustFile::new("capabilities.rs", || capabilities::file(plan)));
     }
     let mut files = file::format_all(&sources);
     let parts = plan.owned.iter().flat_map(|owned| &owned.files).map(|(file, _)| *file);

@@ -2,7 +2,7 @@
 
 use super::{
     docs::Docs,
-    file::Source,
+    file::RustFile,
     markdown, queries,
     table::table,
     tokens::{ident, numbers, revision_ranges},
@@ -20,10 +20,10 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::ops::RangeInclusive;
 
-pub fn files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<Source<'a>> {
+pub fn files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<RustFile<'a>> {
     match module.extension() {
         Some(_) => {
-            vec![Source::new(format!("{}.rs", module.name), || extension_file(plan, module))]
+            vec![RustFile::new(format!("{}.rs", module.name), || extension_file(plan, module))]
         }
         None => core_files(plan, module),
     }
@@ -40,7 +40,7 @@ fn extension_file(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
 }
 
 /// The core API is too long for one file, so each version's wrappers have their own.
-fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<Source<'a>> {
+fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<RustFile<'a>> {
     let path = |name: &str| format!("{}/{name}.rs", module.name);
     let (mut files, mut parts) = (Vec::new(), Vec::new());
     for version in module.interfaces.iter().filter_map(|interface| interface.core) {
@@ -49,14 +49,14 @@ fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<Source<'a>>
         let commands: Vec<_> = module.commands.iter().filter(is_wrapped_here).collect();
         if !commands.is_empty() {
             let name = format!("v{}", version.to_string().replace('.', "_"));
-            files.push(Source::new(path(&name), move || version_file(version, &commands)));
+            files.push(RustFile::new(path(&name), move || version_file(version, &commands)));
             parts.push(name);
         }
     }
     if !module.keys.is_empty() {
-        files.push(Source::new(path("info"), || queries::keys(&module.keys)));
+        files.push(RustFile::new(path("info"), || queries::keys(&module.keys)));
     }
-    files.push(Source::new(path("mod"), move || {
+    files.push(RustFile::new(path("mod"), move || {
         let (head, table) = (head(plan, module), table(plan, module, quote!()));
         let parts = parts.iter().map(|name| ident(name));
         let info = (!module.keys.is_empty()).then(|| {

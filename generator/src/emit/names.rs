@@ -4,11 +4,11 @@ use super::{
     docs::Docs,
     tokens::{decimal, hexadecimal, ident},
 };
-use crate::plan::groups::Named;
+use crate::plan::groups::NamedGroup;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn file(groups: &[Named<'_>]) -> TokenStream {
+pub fn file(groups: &[NamedGroup<'_>]) -> TokenStream {
     let (printers, parsers) = (groups.iter().map(printer), groups.iter().map(parser));
     let tables = groups.iter().map(table);
     quote! {
@@ -36,7 +36,7 @@ pub fn file(groups: &[Named<'_>]) -> TokenStream {
     }
 }
 
-fn printer(Named { function, group, ty, is_bits, .. }: &Named<'_>) -> TokenStream {
+fn printer(NamedGroup { function, group, ty, is_bits, .. }: &NamedGroup<'_>) -> TokenStream {
     let what = if *is_bits { "the bits of a" } else { "a" };
     let (docs, function) = (Docs::new(format!("Names {what} `{group}`.")), ident(function));
     quote! {
@@ -46,7 +46,7 @@ fn printer(Named { function, group, ty, is_bits, .. }: &Named<'_>) -> TokenStrea
     }
 }
 
-fn parser(Named { function, group, ty, .. }: &Named<'_>) -> TokenStream {
+fn parser(NamedGroup { function, group, ty, .. }: &NamedGroup<'_>) -> TokenStream {
     let (docs, function) = (Docs::new(format!("Reads a `{group}`.")), ident(function));
     quote! {
         #docs
@@ -55,7 +55,7 @@ fn parser(Named { function, group, ty, .. }: &Named<'_>) -> TokenStream {
     }
 }
 
-fn table(Named { function, is_bits, is_signed, members, .. }: &Named<'_>) -> TokenStream {
+fn table(NamedGroup { function, is_bits, is_signed, members, .. }: &NamedGroup<'_>) -> TokenStream {
     let members = members.iter().map(|&(value, name)| {
         let value = if value < 10 { decimal(value) } else { hexadecimal(value) };
         quote!((#value, #name))

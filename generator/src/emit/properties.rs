@@ -80,7 +80,7 @@ fn rules(plan: &Plan<'_>, list: &List<'_>) -> TokenStream {
 }
 
 fn setter(setter: &Setter<'_>) -> TokenStream {
-    let Setter { property, about, key, ty, .. } = setter;
+    let Setter { property, provenance, key, ty, .. } = setter;
     let (name, key_name) = (ident(&setter.name), &property.key);
     let constructors = setter.constructors.iter().map(|constructor| {
         let Constructor { name: constructor, constant, path } = constructor;
@@ -103,13 +103,14 @@ fn setter(setter: &Setter<'_>) -> TokenStream {
         None => (quote!(value: #ty), quote!(self.with(#key as _, #word))),
     };
     let required = if property.required { ", which every list needs" } else { "" };
-    let mut docs = Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(about)));
+    let mut docs =
+        Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(provenance)));
     docs.bullets(setter.duties.iter().map(|duty| markdown::plain(duty)));
-    let (alias, dropped) = (alias(key_name, &setter.name), about.dropped);
+    let (alias, deprecation) = (alias(key_name, &setter.name), provenance.deprecation);
     quote! {
         #(#constructors)*
 
-        #docs #alias #dropped
+        #docs #alias #deprecation
         #[inline]
         #[must_use]
         pub fn #name(self, #param) -> Self { #body }

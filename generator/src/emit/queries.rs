@@ -3,8 +3,8 @@
 use super::{attributes::alias, docs::Docs, markdown, tokens::ident};
 use crate::plan::{
     Plan,
-    module::{Argument, QueryKey},
-    types::Rust,
+    module::{QueryInput, QueryKey},
+    types::RustCode,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -39,12 +39,12 @@ pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
 }
 
 /// The constant for `key`, under this name and with this type of answer.
-pub fn key(key: &QueryKey<'_>, name: &str, value: &Rust) -> TokenStream {
-    let QueryKey { query, about, object, constant, .. } = key;
+pub fn key(key: &QueryKey<'_>, name: &str, value: &RustCode) -> TokenStream {
+    let QueryKey { query, provenance, object, constant, .. } = key;
     let (input, takes) = match key.input {
         None => (None, ""),
-        Some(Argument::One) => (Some(quote!(usize)), " It takes a number."),
-        Some(Argument::Many) => (Some(quote!([usize])), " It takes a slice of numbers."),
+        Some(QueryInput::One) => (Some(quote!(usize)), " It takes a number."),
+        Some(QueryInput::Many) => (Some(quote!([usize])), " It takes a slice of numbers."),
     };
     let construction = match &key.sizes {
         Some(sizes) => quote!(Key::with_sizes(#constant, #sizes as _)),
@@ -54,16 +54,16 @@ pub fn key(key: &QueryKey<'_>, name: &str, value: &Rust) -> TokenStream {
         "`{}`: `{}`.{takes} {}",
         query.key,
         query.result,
-        markdown::origin(about)
+        markdown::origin(provenance)
     ));
     if query.may_be_empty {
         docs.paragraph("The reply may be empty, which is an error unless the key is made [`optional`](Key::optional).");
     }
     docs.bullets(key.duties.iter().map(|duty| markdown::plain(duty)));
-    let (alias, dropped) = (alias(&query.key, name), about.dropped);
+    let (alias, deprecation) = (alias(&query.key, name), provenance.deprecation);
     let (name, object) = (ident(name), ident(object));
     quote! {
-        #docs #alias #dropped
+        #docs #alias #deprecation
         pub const #name: Key<query::#object, #value, #input> = #construction;
     }
 }

@@ -10,7 +10,7 @@ use quote::quote;
 
 pub fn file(plan: &Plan<'_>) -> TokenStream {
     let mut allowed = vec![quote!(clippy::too_many_arguments), quote!(clippy::type_complexity)];
-    allowed.extend(plan.keeps_dropped_names.then(|| quote!(deprecated)));
+    allowed.extend(plan.has_deprecated_names.then(|| quote!(deprecated)));
     allowed.extend(plan.package.is_none().then(|| quote!(dead_code, unused_imports)));
     let items = items(plan);
     // What `include!` brings can have no inner attributes, so each item gets its own.
@@ -73,9 +73,9 @@ fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
         quote!(#gate #[#skip] pub mod owned;)
     }));
     items.extend(plan.modules.iter().map(|module| {
-        let (gate, dropped) = (gate(plan.feature(&module.name)), module.dropped);
+        let (gate, deprecation) = (gate(plan.feature(&module.name)), module.deprecation);
         let name = ident(&module.name);
-        quote!(#gate #dropped #[#skip] pub mod #name;)
+        quote!(#gate #deprecation #[#skip] pub mod #name;)
     }));
     items
 }

@@ -3,12 +3,12 @@
 use super::{
     attributes::gate,
     docs::Docs,
-    file::Source,
+    file::RustFile,
     markdown,
     tokens::{decimal, hexadecimal, ident, option},
 };
 use crate::{
-    plan::{Plan, runtime::Gate, statuses::Row},
+    plan::{Plan, statuses::RefusalRow, support_files::Gate},
     support::{self, Support},
 };
 use proc_macro2::{Literal, TokenStream};
@@ -22,10 +22,10 @@ pub fn copy(file: Support) -> (String, String) {
     (format!("support/{}.rs", file.name), lines.flat_map(|line| [line, "\n"]).collect())
 }
 
-pub fn files<'a>(plan: &'a Plan<'_>) -> [Source<'a>; 2] {
+pub fn files<'a>(plan: &'a Plan<'_>) -> [RustFile<'a>; 2] {
     [
-        Source::new("support/mod.rs", || index(plan)),
-        Source::new("support/tables.rs", || tables(plan)),
+        RustFile::new("support/mod.rs", || index(plan)),
+        RustFile::new("support/tables.rs", || tables(plan)),
     ]
 }
 
@@ -90,7 +90,7 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
         let status = decimal(status);
         quote!((#status, #name))
     });
-    let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
+    let refusals = lookups.refusals.iter().map(|RefusalRow { command, argument, statuses }| {
         let (command, [invalid, empty, host_memory]) = (option(*command), statuses.map(decimal));
         quote! {
             Refusal {

@@ -3,7 +3,7 @@
 use super::{
     attributes::{alias, gate},
     docs::Docs,
-    file::Source,
+    file::RustFile,
     items::{item, linked},
     layer,
     tokens::ident,
@@ -23,7 +23,7 @@ struct Part {
     contents: fn(&Plan<'_>) -> TokenStream,
 }
 
-pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let sys = &plan.sys;
     let parts = [
         (!sys.commands.is_empty()).then_some(Part {
@@ -55,10 +55,10 @@ pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
     ];
     let parts: Vec<Part> = parts.into_iter().flatten().collect();
     let source = |&Part { name, contents, .. }: &Part| {
-        Source::new(format!("sys/{name}.rs"), move || contents(plan))
+        RustFile::new(format!("sys/{name}.rs"), move || contents(plan))
     };
-    let mut files: Vec<Source<'a>> = parts.iter().map(source).collect();
-    files.push(Source::new("sys/mod.rs", move || index(plan, &parts)));
+    let mut files: Vec<RustFile<'a>> = parts.iter().map(source).collect();
+    files.push(RustFile::new("sys/mod.rs", move || index(plan, &parts)));
     files
 }
 

@@ -86,7 +86,7 @@ fn raw_field(command: &Command<'_>) -> TokenStream {
         docs.paragraph(format!("It has no wrapper. {}", markdown::plain(reason)))
             .prototype(command.name, command.signature);
     }
-    let (name, dropped) = (ident(command.name), command.dropped);
+    let (name, deprecation) = (ident(command.name), command.deprecation);
     let pointer = format_ident!("{name}_fn");
-    quote!(#docs #dropped pub #name: Option<sys::#pointer>)
+    quote!(#docs #deprecation pub #name: Option<sys::#pointer>)
 }

@@ -1,7 +1,7 @@
 //! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
 
 use crate::plan::{
-    types::{Function, Rust},
+    types::{Function, RustCode},
     wrapper::Param,
 };
 use clbind_registry::Version;
@@ -14,12 +14,12 @@ pub fn ident(name: &str) -> Ident {
 }
 
 /// An integer without a type's suffix.
-pub fn decimal(value: impl fmt::Display) -> Rust {
-    Rust(value.to_string())
+pub fn decimal(value: impl fmt::Display) -> RustCode {
+    RustCode(value.to_string())
 }
 
-pub fn hexadecimal(value: impl fmt::UpperHex) -> Rust {
-    Rust(format!("{value:#X}"))
+pub fn hexadecimal(value: impl fmt::UpperHex) -> RustCode {
+    RustCode(format!("{value:#X}"))
 }
 
 pub fn c_string(name: &str) -> Literal {
@@ -31,7 +31,7 @@ pub fn option(value: Option<impl ToTokens>) -> TokenStream {
 }
 
 /// Its major, minor and patch numbers.
-pub fn numbers(version: &Version) -> [Rust; 3] {
+pub fn numbers(version: &Version) -> [RustCode; 3] {
     [version.major, version.minor, version.patch.unwrap_or(0)].map(decimal)
 }
 
@@ -44,7 +44,7 @@ pub fn revision_ranges(ranges: &[RangeInclusive<Version>]) -> TokenStream {
     quote!(&[#(#ranges),*])
 }
 
-impl ToTokens for Rust {
+impl ToTokens for RustCode {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         tokens.extend(self.0.parse::<TokenStream>().expect("the plan holds valid Rust"));
     }

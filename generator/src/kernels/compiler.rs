@@ -26,7 +26,7 @@ pub struct Compiler<'a> {
 
 /// What clang is given.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reading {
+pub enum ParseMode {
     /// A text that includes the user's files.
     Files,
     /// The same, but it skips the bodies of functions.
@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
     /// Parses `text` behind the macros that a device with `extensions` has.
     pub fn parse(
         &self,
-        reading: Reading,
+        mode: ParseMode,
         extensions: &BTreeSet<String>,
         text: &str,
     ) -> Result<TranslationUnit<'a>> {
@@ -47,15 +47,15 @@ impl<'a> Compiler<'a> {
         let version = format!("-cl-std=CL{}", self.version.min("3.0"));
         let mut arguments = Vec::from_iter(LANGUAGE.map(String::from));
         arguments.extend([version].into_iter().chain(own_headers()));
-        let path = match reading {
-            Reading::Embedded => "/clbind/embedded.cl",
-            Reading::Files | Reading::Declarations => {
+        let path = match mode {
+            ParseMode::Embedded => "/clbind/embedded.cl",
+            ParseMode::Files | ParseMode::Declarations => {
                 arguments.extend(self.folder_options());
                 FILES_UNIT
             }
         };
         let mut parser = self.index.parser(path);
-        parser.arguments(&arguments).skip_function_bodies(reading == Reading::Declarations);
+        parser.arguments(&arguments).skip_function_bodies(mode == ParseMode::Declarations);
         parsed(parser.unsaved(&[Unsaved::new(path, self.head(extensions) + text)]))
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     declared::{Constant, MacroDefault, Number, Scalar},
-    flatten::Flat,
+    flatten::FlatSource,
     lexer::{self, Definition, Token},
     types::{self, ADDRESS_SIZED},
 };
@@ -15,7 +15,7 @@ const PROBE: &str = "clbind_constant_";
 
 /// The macros of a source, and which names depend on which.
 pub struct Constants<'t> {
-    flat: &'t Flat,
+    flat: &'t FlatSource,
     tokens: &'t [Token<'t>],
     /// The macros that may be numbers.
     candidates: Vec<&'t Definition<'t>>,
@@ -26,7 +26,7 @@ pub struct Constants<'t> {
 }
 
 /// Whether a device chooses what `word` stands for.
-fn is_devices(word: &str) -> bool {
+fn depends_on_device(word: &str) -> bool {
     let is_predefined = word.starts_with("__") && word.contains(char::is_uppercase);
     is_predefined
         || ["CLK_", "FP_", "cl_", "__opencl_c_"].iter().any(|prefix| word.starts_with(prefix))
@@ -49,7 +49,7 @@ fn is_expression(tokens: &[Token<'_>]) -> bool {
 impl<'t> Constants<'t> {
     /// `tokens` and `definitions` are those of `flat`.
     pub fn new(
-        flat: &'t Flat,
+        flat: &'t FlatSource,
         tokens: &'t [Token<'t>],
         definitions: &'t [Definition<'t>],
         defaults: &[MacroDefault],
@@ -94,7 +94,7 @@ impl<'t> Constants<'t> {
         words.clone().for_each(|word| {
             self.users.entry(word.text.to_owned()).or_default().push(name.to_owned())
         });
-        if !is_fixed || words.any(|word| is_devices(word.text)) {
+        if !is_fixed || words.any(|word| depends_on_device(word.text)) {
             self.varying.insert(name.to_owned());
         }
     }
@@ -215,7 +215,7 @@ fn number(ty: Type<'_>, value: EvaluationResult) -> Option<Number> {
         TypeKind::Enum => types::scalar(ty.get_declaration()?.get_enum_underlying_type()?)?,
         _ => types::scalar(ty)?,
     };
-    let unused_bits = 64 - 8 * scalar.facts().2;
+    let unused_bits = 64 - 8 * scalar.size();
     match (scalar, value) {
         (Scalar::Float, EvaluationResult::Float(value)) if value.is_finite() => {
             Some(Number::Float(value as f32))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Declared {
-    pub types: Vec<Named>,
+    pub types: Vec<DeclaredType>,
     pub kernels: Vec<Kernel>,
     pub constants: Vec<Constant>,
     /// The macros that it defines in any branch.
@@ -73,7 +73,7 @@ pub enum Data {
 }
 
 /// A struct, a union or an enumeration. Those that it is made of come before it.
-pub struct Named {
+pub struct DeclaredType {
     /// How C writes it, unless it has no name.
     pub spelling: Option<String>,
     /// Its typedefs, and then its tag.
@@ -137,8 +137,20 @@ pub enum Target {
 }
 
 impl Scalar {
-    /// Its names in OpenCL C and in Rust, and its size.
-    pub fn facts(self) -> (&'static str, &'static str, usize) {
+    pub fn c_name(self) -> &'static str {
+        self.names_and_size().0
+    }
+
+    pub fn rust_name(self) -> &'static str {
+        self.names_and_size().1
+    }
+
+    /// Its size in bytes.
+    pub fn size(self) -> usize {
+        self.names_and_size().2
+    }
+
+    fn names_and_size(self) -> (&'static str, &'static str, usize) {
         match self {
             Self::Char => ("char", "i8", 1),
             Self::UChar => ("uchar", "u8", 1),
@@ -188,10 +200,10 @@ impl Data {
     }
 
     /// Its size and its alignment. A vector of three lanes has those of four.
-    pub fn layout(&self, types: &[Named]) -> (usize, usize) {
+    pub fn layout(&self, types: &[DeclaredType]) -> (usize, usize) {
         match self {
-            Self::Scalar(scalar) | Self::HeldAs(scalar, _) => (scalar.facts().2, scalar.facts().2),
-            Self::Vector(scalar, lanes) => [scalar.facts().2 * lanes.next_power_of_two(); 2].into(),
+            Self::Scalar(scalar) | Self::HeldAs(scalar, _) => (scalar.size(), scalar.size()),
+            Self::Vector(scalar, lanes) => [scalar.size() * lanes.next_power_of_two(); 2].into(),
             Self::Array(element, length) => {
                 let (size, alignment) = element.layout(types);
                 (size * length, alignment)

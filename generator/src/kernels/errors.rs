@@ -58,8 +58,8 @@ pub fn of<'u>(unit: &'u TranslationUnit<'_>, ignored: &str) -> Vec<Message<'u>> 
 }
 
 /// The errors that are not about assembly or about a name of a vendor's.
-pub fn slips<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
-    let (mut slips, mut variables) = (Vec::new(), Vec::new());
+pub fn real_errors<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
+    let (mut real_errors, mut variables) = (Vec::new(), Vec::new());
     for error in errors {
         let text = error.get_text();
         let is_unknown = UNKNOWN_NAME.iter().any(|start| text.starts_with(start));
@@ -73,10 +73,10 @@ pub fn slips<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
                 .category_name(true)
                 .format()
                 .contains("Inline Assembly Issue]") => {}
-            _ => slips.push(*error),
+            _ => real_errors.push(*error),
         }
     }
-    slips
+    real_errors
 }
 
 fn is_extension(name: &str) -> bool {

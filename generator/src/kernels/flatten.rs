@@ -4,7 +4,7 @@
 //! directives alone are given to clang, with a variable for each question. Its answers shape the next text, until none changes.
 
 use super::{
-    compiler::{self, Compiler, Reading},
+    compiler::{self, Compiler, ParseMode},
     lexer::{self, Token},
     limits::{MAX_INCLUDE_DEPTH, MAX_INCLUDES},
     source_file::{self, MAX_BYTES, SourceFile},
@@ -34,7 +34,7 @@ const BEFORE_DIRECTIVES: &str = "#pragma clang diagnostic ignored \"-Weverything
 type Occurrence = Vec<usize>;
 
 #[derive(Default)]
-pub struct Flat {
+pub struct FlatSource {
     pub text: String,
     /// The directives of `text` alone. They compile only if the macros that name files expand as they did for clang.
     pub directives: String,
@@ -61,8 +61,8 @@ struct Branch {
 
 /// What one round has made so far.
 #[derive(Default)]
-struct Round {
-    flat: Flat,
+struct Iteration {
+    flat: FlatSource,
     questions: Vec<Occurrence>,
     branches: Vec<Branch>,
     /// The identities of the files that are being included.
@@ -80,10 +80,10 @@ struct Flattener<'a> {
     found: HashMap<(PathBuf, String), Option<PathBuf>>,
     /// What some tokens expand to at each occurrence that clang has reached, in parentheses.
     answers: HashMap<Occurrence, String>,
-    round: Round,
+    iteration: Iteration,
 }
 
-pub fn flatten(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Flat> {
+pub fn flatten(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<FlatSource> {
     let read = |path: &PathBuf| {
         SourceFile::read(path, path.file_name().unwrap_or_default().into()).map(Rc::new)
     };
@@ -93,17 +93,17 @@ pub fn flatten(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Flat> {
         files: sources.clone(),
         found: HashMap::new(),
         answers: HashMap::new(),
-        round: Round::default(),
+        iteration: Iteration::default(),
     };
     loop {
-        flattener.round.flat.directives += BEFORE_DIRECTIVES;
-        flattener.round.branches.push(Branch::default());
+        flattener.iteration.flat.directives += BEFORE_DIRECTIVES;
+        flattener.iteration.branches.push(Branch::default());
         for (number, source) in sources.iter().enumerate() {
             flattener.append(source, &[number])?;
         }
-        let round = mem::take(&mut flattener.round);
-        if !flattener.learn(&round)? {
-            return Ok(Flat { files: flattener.files, ..round.flat });
+        let iteration = mem::take(&mut flattener.iteration);
+        if !flattener.learn(&iteration)? {
+            return Ok(FlatSource { files: flattener.files, ..iteration.flat });
         }
     }
 }
@@ -121,12 +121,12 @@ fn spanned<'t>(text: &'t str, tokens: &[Token<'_>]) -> &'t str {
 
 impl Flattener<'_> {
     /// Has clang answer the questions of a round, and tells whether any answer is new.
-    fn learn(&mut self, Round { flat, questions, .. }: &Round) -> Result<bool> {
+    fn learn(&mut self, Iteration { flat, questions, .. }: &Iteration) -> Result<bool> {
         if questions.is_empty() {
             return Ok(false);
         }
         let text = format!("#define CLBIND_ASKING\n{}", flat.directives);
-        let unit = self.compiler.parse(Reading::Embedded, &flat.extensions, &text)?;
+        let unit = self.compiler.parse(ParseMode::Embedded, &flat.extensions, &text)?;
         let answer = |variable| {
             let value = compiler::string_value(&variable)?;
             let number: usize =
@@ -142,8 +142,8 @@ impl Flattener<'_> {
 
     /// Directives that have clang tell what `tokens` expand to, if it gets there.
     fn question(&mut self, occurrence: &[usize], tokens: &str) -> String {
-        let number = self.round.questions.len();
-        self.round.questions.push(occurrence.to_vec());
+        let number = self.iteration.questions.len();
+        self.iteration.questions.push(occurrence.to_vec());
         format!(
             "#undef CLBIND_TEXT\n#define CLBIND_TEXT CLBIND_EXPANDED(({tokens}))\n#ifdef CLBIND_ASKING\n\
              __constant char *__constant clbind_answer_{number} = CLBIND_TEXT;\n#endif\n"
@@ -163,12 +163,12 @@ impl Flattener<'_> {
         let is_same = bytes.map(|(at, byte)| format!(" && CLBIND_TEXT[{at}] == '\\{byte:o}'"));
         let check = format!(
             "enum {{ clbind_same_file_{} = 1 / (sizeof(CLBIND_TEXT) == {}{}) }};\n",
-            self.round.questions.len(),
+            self.iteration.questions.len(),
             answer.map_or(0, |answer| answer.len() + 1),
             String::from_iter(is_same)
         );
-        self.round.flat.directives.insert_str(offset, &format!("{question}{place}{check}"));
-        self.round.flat.has_computed_names = true;
+        self.iteration.flat.directives.insert_str(offset, &format!("{question}{place}{check}"));
+        self.iteration.flat.has_computed_names = true;
         answer.cloned()
     }
 
@@ -198,8 +198,8 @@ impl Flattener<'_> {
 
     /// Adds a directive to the text and to the directives.
     fn push_directive(&mut self, directive: &str) {
-        self.round.flat.text += directive;
-        self.round.flat.directives.extend([directive, "\n"]);
+        self.iteration.flat.text += directive;
+        self.iteration.flat.directives.extend([directive, "\n"]);
     }
 
     /// The macro that stands for a file's `#pragma once`.
@@ -209,10 +209,10 @@ impl Flattener<'_> {
     }
 
     fn append(&mut self, file: &SourceFile, occurrence: &[usize]) -> Result<()> {
-        self.round.includes += 1;
-        if self.round.flat.text.len() + file.text.len() > MAX_BYTES
-            || self.round.open.len() > MAX_INCLUDE_DEPTH
-            || self.round.includes > MAX_INCLUDES
+        self.iteration.includes += 1;
+        if self.iteration.flat.text.len() + file.text.len() > MAX_BYTES
+            || self.iteration.open.len() > MAX_INCLUDE_DEPTH
+            || self.iteration.includes > MAX_INCLUDES
         {
             return Err(Diagnostic::new(format!(
                 "{}: the source passes the limit of {} MiB, {MAX_INCLUDES} includes or {MAX_INCLUDE_DEPTH} levels of them",
@@ -220,37 +220,37 @@ impl Flattener<'_> {
                 MAX_BYTES >> 20
             )));
         }
-        self.round.open.push(file.identity.clone());
+        self.iteration.open.push(file.identity.clone());
         self.branch().embedded.insert(file.identity.clone());
-        *self.round.copies.entry(file.identity.clone()).or_default() += 1;
+        *self.iteration.copies.entry(file.identity.clone()).or_default() += 1;
         let once = self.once_macro(file);
         once.iter().for_each(|name| self.push_directive(&format!("\n#ifndef {name}")));
-        self.round.flat.text += &file.line_directive(1);
+        self.iteration.flat.text += &file.line_directive(1);
         let (mut copied, mut line, mut is_shifted) = (0, 1, false);
         for bytes in &file.directives {
             let [before, own] = [copied..bytes.start, bytes.clone()].map(|bytes| &file.text[bytes]);
-            self.round.flat.text += before;
+            self.iteration.flat.text += before;
             line += before.matches('\n').count();
-            let start = self.round.flat.text.len();
+            let start = self.iteration.flat.text.len();
             let ends_branch =
                 self.directive(file, own, &[occurrence, &[bytes.start]].concat(), line)?;
             (copied, line) = (bytes.end, line + own.matches('\n').count());
             // A `#line` in a branch that is skipped has no effect, so another follows the branch.
-            let is_changed = self.round.flat.text[start..] != *own;
+            let is_changed = self.iteration.flat.text[start..] != *own;
             is_shifted |= is_changed;
             if is_changed || (is_shifted && ends_branch) {
-                self.round.flat.text += &file.line_directive(line);
+                self.iteration.flat.text += &file.line_directive(line);
             }
         }
         // The last line may end in a backslash.
-        self.round.flat.text.extend([&file.text[copied..], "\n\n"]);
+        self.iteration.flat.text.extend([&file.text[copied..], "\n\n"]);
         once.iter().for_each(|_| self.push_directive("#endif\n"));
-        self.round.open.pop();
+        self.iteration.open.pop();
         Ok(())
     }
 
     fn branch(&mut self) -> &mut Branch {
-        self.round.branches.last_mut().expect("the whole text is one")
+        self.iteration.branches.last_mut().expect("the whole text is one")
     }
 
     /// Adds what stands for one directive, and tells whether that ends a branch.
@@ -265,7 +265,7 @@ impl Flattener<'_> {
         let (name, rest) = lexer::directive(&tokens).expect("it is a directive");
         let is_guard = (file.guard.as_ref())
             .is_some_and(|guard| guard.offsets.contains(&occurrence[occurrence.len() - 1]));
-        let Round { flat, branches, asking_macros, .. } = &mut self.round;
+        let Iteration { flat, branches, asking_macros, .. } = &mut self.iteration;
         match (name, &*lexer::texts(rest)) {
             _ if is_guard => self.push_directive(text),
             ("include", _) => self.include(file, spanned(text, rest), occurrence, line)?,
@@ -321,7 +321,7 @@ impl Flattener<'_> {
         let expanded = match header_name(operand) {
             Some(_) => Some(format!("({operand})")),
             None => {
-                let end = self.round.flat.directives.len();
+                let end = self.iteration.flat.directives.len();
                 self.expansion(occurrence, operand, (end, &file.line_directive(line)))
             }
         };
@@ -329,13 +329,13 @@ impl Flattener<'_> {
         let path = header.map(|header| self.find(file, header)).transpose()?.flatten();
         let Some((header, path)) = header.zip(path) else {
             // A device may have this file, or never come here.
-            self.round.flat.text += &format!("#include {operand}");
+            self.iteration.flat.text += &format!("#include {operand}");
             return Ok(());
         };
         let inner = self.load(file, &path, header)?;
         let guard =
             self.once_macro(&inner).or(inner.guard.as_ref().map(|guard| guard.name.clone()));
-        let Round { branches, open, copies, .. } = &self.round;
+        let Iteration { branches, open, copies, .. } = &self.iteration;
         let is_embedded =
             || branches.iter().any(|branch| branch.embedded.contains(&inner.identity));
         let copies = copies.get(&inner.identity).copied().unwrap_or(0);
@@ -352,8 +352,8 @@ impl Flattener<'_> {
             Some(guard) => [format!("#ifndef {guard}\n"), "\n#endif\n".to_owned()],
             None => Default::default(),
         };
-        self.round.flat.directives.extend([&*open, &question, &close]);
-        self.round.flat.text += &format!(
+        self.iteration.flat.directives.extend([&*open, &question, &close]);
+        self.iteration.flat.text += &format!(
             "{open}{place}#error This include was not reached when the module was generated. Generate it with these macros.{close}"
         );
         Ok(())
@@ -372,7 +372,7 @@ impl Flattener<'_> {
         for (at, token) in tokens.iter().enumerate() {
             let is_builtin = token.text == "__has_include";
             if token.offset < copied
-                || !(is_builtin || self.round.asking_macros.contains(token.text))
+                || !(is_builtin || self.iteration.asking_macros.contains(token.text))
                 || matches!(*lexer::texts(&tokens[..at]), [.., "defined"] | [.., "defined", "("])
             {
                 continue;
@@ -405,7 +405,7 @@ impl Flattener<'_> {
         let Some((before, header, rest)) = split else { return Ok(expression.to_owned()) };
         let found = self.find(file, header)?;
         let is_found = found.is_some();
-        self.round.flat.asked_for.extend(found);
+        self.iteration.flat.asked_for.extend(found);
         Ok(format!("{before}({}){}", u8::from(is_found), self.answered(file, rest)?))
     }
 }

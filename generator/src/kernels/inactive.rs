@@ -10,7 +10,7 @@ use std::{collections::HashSet, path::PathBuf, rc::Rc};
 const KEYWORDS: [&str; 4] = ["kernel", "__kernel", "kernel_exec", "__kernel_exec"];
 
 /// A kernel that clang has seen.
-pub struct Seen {
+pub struct ParsedKernel {
     pub name: String,
     /// The identity of its file, and its line there.
     pub place: (PathBuf, usize),
@@ -27,10 +27,11 @@ struct KernelMacros<'t> {
 pub fn warnings(
     files: &[Rc<SourceFile>],
     definitions: &[Definition<'_>],
-    seen: &[Seen],
+    parsed_kernels: &[ParsedKernel],
 ) -> Vec<Diagnostic> {
     let (macros, mut warnings) = (KernelMacros::of(definitions), Vec::new());
-    let mut names: HashSet<&str> = seen.iter().map(|kernel| kernel.name.as_str()).collect();
+    let mut names: HashSet<&str> =
+        parsed_kernels.iter().map(|kernel| kernel.name.as_str()).collect();
     for file in files {
         let tokens = lexer::tokens(&file.text);
         let lines = lexer::lines(&tokens).filter(|line| lexer::directive(line).is_none());
@@ -41,7 +42,9 @@ pub fn warnings(
                 continue;
             }
             let line = file.text[..name[0].offset].matches('\n').count() + 1;
-            if !seen.iter().any(|kernel| kernel.place.1 == line && kernel.place.0 == file.identity)
+            if !parsed_kernels
+                .iter()
+                .any(|kernel| kernel.place.1 == line && kernel.place.0 == file.identity)
             {
                 warnings.push(Diagnostic::new(format!(
                     "{}:{line}: the kernel `{text}` is left out: with these macros, it is in a branch that is skipped",

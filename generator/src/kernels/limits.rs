@@ -46,12 +46,18 @@ pub fn check(files: &[Rc<SourceFile>]) -> Result<()> {
                 (None, None) => (&mut code, line),
             };
             let words = lexer::texts(words);
-            let excess = (1..=words.len()).find_map(|end| expression.add(&words[..end], &macros));
+            let exceeded_limit =
+                (1..=words.len()).find_map(|end| expression.add(&words[..end], &macros));
             // Each file has the level 0 once it is embedded, and clang reads the sources at the level 1.
             let level = || "`__INCLUDE_LEVEL__` has no meaning in an embedded source".to_owned();
-            if let Some(excess) = excess.or(words.contains(&"__INCLUDE_LEVEL__").then(level)) {
+            if let Some(exceeded_limit) =
+                exceeded_limit.or(words.contains(&"__INCLUDE_LEVEL__").then(level))
+            {
                 let line = file.text[..line[0].offset].matches('\n').count() + 1;
-                return Err(Diagnostic::new(format!("{}:{line}: {excess}", file.path.display())));
+                return Err(Diagnostic::new(format!(
+                    "{}:{line}: {exceeded_limit}",
+                    file.path.display()
+                )));
             }
             // A macro with statements ends the expression that it is used in.
             let size = (!words.iter().any(|word| [";", "{"].contains(word))).then_some(own.tokens);

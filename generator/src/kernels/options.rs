@@ -45,7 +45,7 @@ pub struct KernelModule {
 }
 
 /// A source that has been read.
-pub(super) struct Source {
+pub(super) struct LoadedSource {
     pub declared: Declared,
     pub embedded: Embedded,
     pub files: Vec<PathBuf>,
@@ -112,7 +112,7 @@ impl Kernels {
         [&self.source].into_iter().chain(&self.further_sources).cloned().collect()
     }
 
-    pub(super) fn read(&self) -> Result<Source> {
+    pub(super) fn read(&self) -> Result<LoadedSource> {
         let version = self.version.trim_start_matches("CL");
         if !VERSIONS.contains(&version) {
             return Err(Diagnostic::new(format!(
@@ -132,7 +132,7 @@ impl Kernels {
             (self.sources(), macros::defaults(&self.defines, &self.undefines)?);
         let own_folders = sources.iter().filter_map(|source| source.parent()).map(Path::to_owned);
         let folders = Vec::from_iter(self.include_folders.iter().cloned().chain(own_folders));
-        let parse::Parsed { declared, text, directives, files, mut warnings } =
+        let parse::ParsedSource { declared, text, directives, files, mut warnings } =
             parse::parse(&sources, &folders, &defaults, version)?;
         if declared.kernels.is_empty() && warnings.is_empty() {
             warnings.push(Diagnostic::new(format!("{} has no kernel", self.source.display())));
@@ -140,13 +140,13 @@ impl Kernels {
         let file_names = sources.iter().map(|path| plan::origin::file_name(path)).collect();
         let embedded =
             Embedded { file_names, version: version.to_owned(), defaults, text, directives };
-        Ok(Source { declared, embedded, files, warnings })
+        Ok(LoadedSource { declared, embedded, files, warnings })
     }
 }
 
 impl KernelModule {
     /// What several sources share is listed once.
-    pub(super) fn of(text: String, sources: &[Source]) -> Self {
+    pub(super) fn of(text: String, sources: &[LoadedSource]) -> Self {
         fn once<'a, T: Clone + PartialEq + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {
             all.fold(Vec::new(), |mut list, item| {
                 list.extend((!list.contains(item)).then(|| item.clone()));

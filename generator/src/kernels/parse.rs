@@ -1,11 +1,11 @@
 //! Has clang read a source twice: as its files, and as the one text that a module embeds. Both must mean the same.
 
 use super::{
-    compiler::{self, Compiler, Reading},
+    compiler::{self, Compiler, ParseMode},
     constants::{Constants, PROBE_FILE},
     declared::{Declared, MacroDefault},
     errors,
-    flatten::{self, Flat},
+    flatten::{self, FlatSource},
     inactive, lexer, limits, read,
 };
 use clang::{Clang, Entity, Index, PrintingPolicyFlag, TranslationUnit};
@@ -24,7 +24,7 @@ const STACK_BYTES: usize = 64 << 20;
 /// A declaration behind the source. It is at the top only if the source has closed all its brackets.
 const END: &str = "clbind_end";
 
-pub struct Parsed {
+pub struct ParsedSource {
     pub declared: Declared,
     /// The source with its includes.
     pub text: String,
@@ -39,7 +39,7 @@ pub fn parse(
     folders: &[PathBuf],
     defaults: &[MacroDefault],
     version: &str,
-) -> Result<Parsed> {
+) -> Result<ParsedSource> {
     // The bindings allow one user of libclang at a time.
     static ALONE: Mutex<()> = Mutex::new(());
     let _alone = ALONE.lock().unwrap_or_else(PoisonError::into_inner);
@@ -56,7 +56,7 @@ pub fn parse(
     })
 }
 
-fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Parsed> {
+fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<ParsedSource> {
     let flat = flatten::flatten(compiler, sources)?;
     limits::check(&flat.files)?;
     let tokens = lexer::tokens(&flat.text);
@@ -65,16 +65,18 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Parsed> {
     let end = format!("\ntypedef char {END};\n{}", constants.probes());
 
     let includes = includes(sources);
-    let of_files = compiler.parse(Reading::Files, &flat.extensions, &format!("{includes}{end}"))?;
+    let of_files =
+        compiler.parse(ParseMode::Files, &flat.extensions, &format!("{includes}{end}"))?;
     let in_files = compiler::declarations(&of_files);
     if !errors::of(&of_files, PROBE_FILE).is_empty() || !in_files.iter().any(is_end) {
         refuse_mistakes(compiler, &flat, &includes)?;
     }
-    let read::Read { mut declared, seen, mut warnings } = read::read(&in_files)?;
-    warnings.extend(inactive::warnings(&flat.files, &definitions, &seen));
+    let read::KernelsAndTypes { mut declared, parsed_kernels, mut warnings } =
+        read::read(&in_files)?;
+    warnings.extend(inactive::warnings(&flat.files, &definitions, &parsed_kernels));
 
     let of_text =
-        compiler.parse(Reading::Embedded, &flat.extensions, &format!("{}{end}", flat.text))?;
+        compiler.parse(ParseMode::Embedded, &flat.extensions, &format!("{}{end}", flat.text))?;
     let in_text = compiler::declarations(&of_text);
     refuse_difference((&of_files, &in_files), (&of_text, &in_text))?;
 
@@ -85,7 +87,7 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<Parsed> {
     let failed = Vec::from_iter(failed.filter(|it| it.0 == PROBE_FILE).map(|it| it.1 as usize));
     let start = compiler.head(&flat.extensions).len();
     declared.constants = constants.read((&in_text, start), &failed, &declared.macros);
-    Ok(Parsed {
+    Ok(ParsedSource {
         declared,
         files: flat.files.iter().map(|file| file.path.clone()).chain(flat.asked_for).collect(),
         directives: flat.has_computed_names.then_some(flat.directives),
@@ -109,12 +111,13 @@ fn includes(sources: &[PathBuf]) -> String {
 }
 
 /// Passes over what only a vendor's compiler can judge, if that is in the body of a function.
-fn refuse_mistakes(compiler: &Compiler<'_>, flat: &Flat, includes: &str) -> Result<()> {
-    let whole = compiler.parse(Reading::Files, &flat.extensions, includes)?;
-    let mut lines =
-        Vec::from_iter(errors::slips(&errors::of(&whole, PROBE_FILE)).iter().map(errors::shown));
+fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -> Result<()> {
+    let whole = compiler.parse(ParseMode::Files, &flat.extensions, includes)?;
+    let mut lines = Vec::from_iter(
+        errors::real_errors(&errors::of(&whole, PROBE_FILE)).iter().map(errors::shown),
+    );
     if lines.is_empty() {
-        let outside = compiler.parse(Reading::Declarations, &flat.extensions, includes)?;
+        let outside = compiler.parse(ParseMode::Declarations, &flat.extensions, includes)?;
         lines.extend(errors::of(&outside, PROBE_FILE).iter().map(errors::shown));
     }
     let hint = match lines.first() {
@@ -127,10 +130,10 @@ fn refuse_mistakes(compiler: &Compiler<'_>, flat: &Flat, includes: &str) -> Resu
 }
 
 /// A unit with its declarations.
-type Meaning<'a, 'u> = (&'a TranslationUnit<'u>, &'a [Entity<'u>]);
+type ParsedUnit<'a, 'u> = (&'a TranslationUnit<'u>, &'a [Entity<'u>]);
 
 /// Compares each declaration as clang prints it, with its body and without macros, and then the errors.
-fn refuse_difference(files: Meaning<'_, '_>, text: Meaning<'_, '_>) -> Result<()> {
+fn refuse_difference(files: ParsedUnit<'_, '_>, text: ParsedUnit<'_, '_>) -> Result<()> {
     let printed = |declaration: Option<&Entity<'_>>| {
         declaration.map(|it| {
             it.get_pretty_printer()

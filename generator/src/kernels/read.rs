@@ -2,9 +2,9 @@
 
 use super::{
     declared::{Data, Declared, Kernel, NamedParameter, Parameter, Pointer, Target},
-    inactive::Seen,
+    inactive::ParsedKernel,
     source_file,
-    types::{self, Types},
+    types::{self, TypeReader},
 };
 use clang::{Entity, EntityKind, PrintingPolicyFlag, Type, TypeKind};
 use clbind_registry::{Diagnostic, Result, c::Parsed};
@@ -26,16 +26,16 @@ const IMAGES: [&str; 8] = [
 
 /// The types and the kernels of a source.
 #[derive(Default)]
-pub struct Read {
+pub struct KernelsAndTypes {
     pub declared: Declared,
     /// All kernels, also those that are left out.
-    pub seen: Vec<Seen>,
+    pub parsed_kernels: Vec<ParsedKernel>,
     /// One for each kernel that is left out.
     pub warnings: Vec<Diagnostic>,
 }
 
-pub fn read(declarations: &[Entity<'_>]) -> Result<Read> {
-    let (mut types, mut read) = (Types::default(), Read::default());
+pub fn read(declarations: &[Entity<'_>]) -> Result<KernelsAndTypes> {
+    let (mut types, mut read) = (TypeReader::default(), KernelsAndTypes::default());
     named_types(&mut types, declarations)?;
     types.take_addresses(true);
     let is_definition = |entity: &&Entity<'_>| {
@@ -43,7 +43,7 @@ pub fn read(declarations: &[Entity<'_>]) -> Result<Read> {
     };
     for &kernel in declarations.iter().filter(is_definition).filter(|it| is_kernel(**it)) {
         let name = kernel.get_name().unwrap_or_default();
-        read.seen.extend(seen(kernel, &name));
+        read.parsed_kernels.extend(parsed_kernel(kernel, &name));
         match parameters(&mut types, kernel) {
             Ok(parameters) => read.declared.kernels.push(Kernel {
                 name,
@@ -62,7 +62,7 @@ pub fn read(declarations: &[Entity<'_>]) -> Result<Read> {
 }
 
 /// Reads each struct, union and enumeration that a host can hold, with its typedefs.
-fn named_types<'u>(types: &mut Types<'u>, declarations: &[Entity<'u>]) -> Result<()> {
+fn named_types<'u>(types: &mut TypeReader<'u>, declarations: &[Entity<'u>]) -> Result<()> {
     for &entity in declarations {
         match entity.get_kind() {
             EntityKind::StructDecl | EntityKind::UnionDecl | EntityKind::EnumDecl
@@ -78,8 +78,8 @@ fn named_types<'u>(types: &mut Types<'u>, declarations: &[Entity<'u>]) -> Result
             }
             _ => {}
         }
-        if let Some(excess) = &types.excess {
-            return Err(at(entity, excess));
+        if let Some(exceeded_limit) = &types.exceeded_limit {
+            return Err(at(entity, exceeded_limit));
         }
     }
     Ok(())
@@ -91,10 +91,10 @@ pub fn at(entity: Entity<'_>, message: &str) -> Diagnostic {
     Diagnostic::new(format!("{}:{line}: {message}", file.trim_start_matches("./")))
 }
 
-fn seen(kernel: Entity<'_>, name: &str) -> Option<Seen> {
+fn parsed_kernel(kernel: Entity<'_>, name: &str) -> Option<ParsedKernel> {
     let place = kernel.get_location()?.get_expansion_location();
     let file = source_file::identity(&place.file?.get_path());
-    Some(Seen { name: name.to_owned(), place: (file, place.line as usize) })
+    Some(ParsedKernel { name: name.to_owned(), place: (file, place.line as usize) })
 }
 
 /// libclang shows the keyword only in a declaration that it prints.
@@ -106,7 +106,7 @@ fn is_kernel(function: Entity<'_>) -> bool {
         && printed().split(|c: char| !c.is_alphanumeric() && c != '_').any(is_keyword)
 }
 
-fn parameters<'u>(types: &mut Types<'u>, kernel: Entity<'u>) -> Parsed<Vec<NamedParameter>> {
+fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> Parsed<Vec<NamedParameter>> {
     // In these, an array has become a pointer.
     let adjusted = kernel.get_type().and_then(|ty| ty.get_canonical_type().get_argument_types());
     let all = kernel.get_arguments().into_iter().flatten().zip(adjusted.into_iter().flatten());
@@ -127,7 +127,7 @@ fn parameters<'u>(types: &mut Types<'u>, kernel: Entity<'u>) -> Parsed<Vec<Named
 }
 
 fn parameter<'u>(
-    types: &mut Types<'u>,
+    types: &mut TypeReader<'u>,
     written: Type<'u>,
     adjusted: Type<'u>,
 ) -> Parsed<Parameter> {
@@ -148,7 +148,11 @@ fn parameter<'u>(
     }
 }
 
-fn pointer<'u>(types: &mut Types<'u>, written: Type<'u>, adjusted: Type<'u>) -> Parsed<Pointer> {
+fn pointer<'u>(
+    types: &mut TypeReader<'u>,
+    written: Type<'u>,
+    adjusted: Type<'u>,
+) -> Parsed<Pointer> {
     let to = adjusted.get_pointee_type().ok_or("it points to nothing")?;
     let space = ADDRESS_SPACES
         .get(to.get_address_space().wrapping_sub(1))
@@ -175,7 +179,7 @@ fn pointer<'u>(types: &mut Types<'u>, written: Type<'u>, adjusted: Type<'u>) -> 
 }
 
 /// A device is asked whether it agrees on a kernel by a second declaration of that, which must name each type.
-fn nameable<'u>(types: &mut Types<'u>, ty: Type<'u>) -> Parsed<Data> {
+fn nameable<'u>(types: &mut TypeReader<'u>, ty: Type<'u>) -> Parsed<Data> {
     let data = types.data(ty)?;
     match data.named().is_some_and(|place| types.named[place].spelling.is_none()) {
         true => Err("its type has no name".into()),

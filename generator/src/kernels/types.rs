@@ -1,7 +1,7 @@
 //! Reads clang's types, and refuses those that a host cannot hold.
 
 use super::{
-    declared::{Body, Data, Field, Named, Scalar},
+    declared::{Body, Data, DeclaredType, Field, Scalar},
     limits::{MAX_MEMBERS, MAX_NESTING},
 };
 use clang::{Entity, EntityKind, Type, TypeKind};
@@ -30,8 +30,8 @@ const ATOMICS: [(&str, Scalar); 7] = [
 ];
 
 #[derive(Default)]
-pub struct Types<'u> {
-    pub named: Vec<Named>,
+pub struct TypeReader<'u> {
+    pub named: Vec<DeclaredType>,
     /// For each definition that has been read, its place or why it has none.
     read: HashMap<Entity<'u>, Parsed<usize>>,
     /// For each of `named`, its members with those of its members.
@@ -40,7 +40,7 @@ pub struct Types<'u> {
     depth: usize,
     takes_addresses: bool,
     /// The limit that a type has passed.
-    pub excess: Option<String>,
+    pub exceeded_limit: Option<String>,
 }
 
 fn unportable<T>(what: &str) -> Parsed<T> {
@@ -81,7 +81,7 @@ pub fn scalar(ty: Type<'_>) -> Option<Scalar> {
     })
 }
 
-impl<'u> Types<'u> {
+impl<'u> TypeReader<'u> {
     /// Whether further types may have a pointer or a `size_t`. Only those that a kernel takes should, since a device
     /// with other addresses is refused for each.
     pub fn take_addresses(&mut self, takes: bool) {
@@ -101,7 +101,10 @@ impl<'u> Types<'u> {
     }
 
     fn refuse<T>(&mut self, limit: String) -> Parsed<T> {
-        Err(self.excess.get_or_insert(format!("a type passes the limit of {limit}")).clone())
+        Err(self
+            .exceeded_limit
+            .get_or_insert(format!("a type passes the limit of {limit}"))
+            .clone())
     }
 
     fn address(&self, scalar: Scalar, spelling: String) -> Parsed<Data> {
@@ -170,7 +173,7 @@ impl<'u> Types<'u> {
         place
     }
 
-    fn named(&mut self, definition: Entity<'u>) -> Parsed<Named> {
+    fn named(&mut self, definition: Entity<'u>) -> Parsed<DeclaredType> {
         let (ty, spelling) = (definition.get_type().ok_or("it has no type")?, spelling(definition));
         let (size, alignment) =
             ty.get_sizeof().ok().zip(ty.get_alignof().ok()).ok_or("it has no size")?;
@@ -182,7 +185,7 @@ impl<'u> Types<'u> {
             _ => Body::Struct(self.fields(ty, &owner)?),
         };
         let tag = spelling.as_ref().and_then(|name| Some(name.split_once(' ')?.1.to_owned()));
-        Ok(Named {
+        Ok(DeclaredType {
             spelling,
             names: tag.into_iter().collect(),
             comment: definition.get_comment(),

@@ -1,8 +1,8 @@
 //! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
 
 use super::{
-    about::Condition,
-    types::{Rust, Types},
+    provenance::Condition,
+    types::{RustCode, TypeMapper},
 };
 use crate::names;
 use clbind_registry::{
@@ -31,7 +31,7 @@ pub enum Content<'a> {
     /// The members of an anonymous union that all have one type are one field under several names.
     Declared {
         in_c: String,
-        ty: Rust,
+        ty: RustCode,
         also_called: Vec<&'a str>,
     },
     Union {
@@ -41,7 +41,7 @@ pub enum Content<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn new(name: String, in_c: String, ty: Rust) -> Self {
+    pub fn new(name: String, in_c: String, ty: RustCode) -> Self {
         let content = Content::Declared { in_c, ty, also_called: Vec::new() };
         Self { name, content, is_text: false, when: Vec::new() }
     }
@@ -54,13 +54,13 @@ pub enum Equality {
 }
 
 /// Plans a union like a struct, except that no member is read as text and it cannot be compared.
-pub fn of_union<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
+pub fn of_union<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let mut planned = of_struct(types, owner, members);
     planned.fields.iter_mut().for_each(|field| field.is_text = false);
     Aggregate { is_union: true, equality: Equality::None, is_hashable: false, ..planned }
 }
 
-pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
+pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let model = types.model;
     let declarations = || members.iter().flat_map(Member::fields);
     let mut rust_names =

@@ -1,9 +1,9 @@
 //! The form with a closure that stands beside a wrapper with a callback.
 
 use super::{
-    forms::Subject,
+    forms::CommandFacts,
     needs,
-    types::{Function, Rust, Types},
+    types::{Function, RustCode, TypeMapper},
     wrapper::{Form, Id, Pass},
 };
 use crate::{names, support};
@@ -19,14 +19,14 @@ pub struct ClosureForm<'a> {
     pub base: Form<'a>,
     pub callback: Id<'a>,
     pub carrier: Carrier<'a>,
-    pub life: Life<'a>,
+    pub lifetime: ClosureLifetime<'a>,
     /// The traits that the closure must have.
     pub bound: ClosureTrait,
     /// The callback's signature, and the parameter through which the closure reaches it.
     pub function: Function,
     pub user_data: String,
-    pub arguments: Vec<Argument>,
-    pub kept: Option<Kept<'a>>,
+    pub arguments: Vec<ClosureArgument>,
+    pub kept: Option<KeptWithClosure<'a>>,
     /// The core version of the further commands that it calls.
     pub needs_version: Option<Version>,
 }
@@ -42,7 +42,7 @@ pub enum Carrier<'a> {
     },
 }
 
-pub enum Life<'a> {
+pub enum ClosureLifetime<'a> {
     Once,
     /// With the parameter for the command's event, if the table can watch events.
     IfRun(Option<Id<'a>>),
@@ -61,29 +61,29 @@ pub enum ClosureTrait {
 }
 
 /// What stays with a closure that is called once, for as long as the driver may call back.
-pub enum Kept<'a> {
+pub enum KeptWithClosure<'a> {
     /// A copy of this array, since a driver may hand the callback the very pointer that it was given.
-    Array { param: Id<'a>, element: Rust },
+    Array { param: Id<'a>, element: RustCode },
     /// A way to ask this event for its status.
-    Asker(Id<'a>),
+    EventQuery(Id<'a>),
 }
 
 /// What the closure is given.
-pub enum Argument {
+pub enum ClosureArgument {
     Value {
         name: String,
-        ty: Rust,
+        ty: RustCode,
     },
     Text(String),
     Array {
         name: String,
-        element: Rust,
+        element: RustCode,
         length: String,
     },
-    /// The status that [`Kept::Asker`] has corrected.
+    /// The status that [`KeptWithClosure::EventQuery`] has corrected.
     Status {
         name: String,
-        ty: Rust,
+        ty: RustCode,
         event: String,
     },
     /// The addresses of the buffers in a block.
@@ -92,19 +92,20 @@ pub enum Argument {
 
 impl ClosureForm<'_> {
     pub fn watches_events(&self) -> bool {
-        matches!(self.life, Life::IfRun(Some(_))) || matches!(self.kept, Some(Kept::Asker(_)))
+        matches!(self.lifetime, ClosureLifetime::IfRun(Some(_)))
+            || matches!(self.kept, Some(KeptWithClosure::EventQuery(_)))
     }
 }
 
 pub fn plan<'a>(
-    subject: &Subject<'a, '_>,
+    facts: &CommandFacts<'a, '_>,
     call: &Call<'a>,
     callback: &Callback<'a>,
     base: &Form<'a>,
 ) -> Parsed<ClosureForm<'a>> {
-    let (model, signature) = (subject.model, callback.signature);
-    let life = life(subject, callback, base)?;
-    let is_once = matches!(life, Life::Once | Life::IfRun(_));
+    let (model, signature) = (facts.model, callback.signature);
+    let lifetime = lifetime(facts, callback, base)?;
+    let is_once = matches!(lifetime, ClosureLifetime::Once | ClosureLifetime::IfRun(_));
     let carrier = match call[callback.parameter].role {
         Role::Callback { user_data: Some(user_data), .. } => Carrier::UserData(user_data),
         _ if !is_once => return Err("a callback without user data must be called once".into()),
@@ -116,18 +117,22 @@ pub fn plan<'a>(
         names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter);
     let kept = callback.given.iter().filter(|_| is_once).find_map(|given| match *given {
         Given::Array { from: Some(param), .. } => match &base[param].pass {
-            Pass::Slice { element, .. } => Some(Kept::Array { param, element: element.ty.clone() }),
+            Pass::Slice { element, .. } => {
+                Some(KeptWithClosure::Array { param, element: element.ty.clone() })
+            }
             _ => None,
         },
-        Given::Status { from, .. } if can_watch_events(subject) => Some(Kept::Asker(from)),
+        Given::Status { from, .. } if can_watch_events(facts) => {
+            Some(KeptWithClosure::EventQuery(from))
+        }
         _ => None,
     });
     let mut arguments = arguments(model, callback, &names, kept.as_ref());
-    arguments.extend(matches!(carrier, Carrier::Block { .. }).then_some(Argument::Buffers));
+    arguments.extend(matches!(carrier, Carrier::Block { .. }).then_some(ClosureArgument::Buffers));
     let user_data = callback.given.iter().position(|given| *given == Given::UserData);
-    let further: Vec<&str> = match life {
-        Life::IfRun(Some(_)) => support::EVENTS.commands().collect(),
-        Life::UntilDestroyed(hook) => Vec::from_iter(hook),
+    let further: Vec<&str> = match lifetime {
+        ClosureLifetime::IfRun(Some(_)) => support::EVENTS.commands().collect(),
+        ClosureLifetime::UntilDestroyed(hook) => Vec::from_iter(hook),
         _ => Vec::new(),
     };
     let first_version = |name| model.requirements(name).filter_map(|(owner, _)| owner.core).min();
@@ -136,14 +141,14 @@ pub fn plan<'a>(
         base: base.clone(),
         callback: callback.parameter,
         carrier,
-        bound: match life {
-            Life::Once | Life::IfRun(_) => ClosureTrait::SentOnce,
-            Life::UntilDestroyed(_) => ClosureTrait::Shared,
-            Life::BeforeReturn => ClosureTrait::Local,
+        bound: match lifetime {
+            ClosureLifetime::Once | ClosureLifetime::IfRun(_) => ClosureTrait::SentOnce,
+            ClosureLifetime::UntilDestroyed(_) => ClosureTrait::Shared,
+            ClosureLifetime::BeforeReturn => ClosureTrait::Local,
         },
-        life,
+        lifetime,
         user_data: names[user_data.expect("a callback has user data")].clone(),
-        function: Types::outside_sys(model).with_names(signature, names),
+        function: TypeMapper::outside_sys(model).with_names(signature, names),
         arguments,
         kept,
         needs_version: further.into_iter().filter_map(first_version).max(),
@@ -176,52 +181,56 @@ fn arguments(
     model: &Model,
     callback: &Callback<'_>,
     names: &[String],
-    kept: Option<&Kept<'_>>,
-) -> Vec<Argument> {
-    let types = Types::outside_sys(model);
+    kept: Option<&KeptWithClosure<'_>>,
+) -> Vec<ClosureArgument> {
+    let types = TypeMapper::outside_sys(model);
     let all = callback.signature.params.iter().zip(&callback.given).zip(names.iter().cloned());
     let arguments = all.filter_map(|((param, given), name)| {
         Some(match (*given, kept) {
             (Given::UserData | Given::Count, _) => return None,
-            (Given::Text, _) => Argument::Text(name),
+            (Given::Text, _) => ClosureArgument::Text(name),
             (Given::Array { count, .. }, _) => {
                 let (to, _) = model.registry().underlying(&param.ty).pointee()?;
-                let element = if to.is_void() { Rust("u8".into()) } else { types.of(to) };
-                Argument::Array { name, element, length: names[count].clone() }
+                let element = if to.is_void() { RustCode("u8".into()) } else { types.of(to) };
+                ClosureArgument::Array { name, element, length: names[count].clone() }
             }
-            (Given::Status { event, .. }, Some(Kept::Asker(_))) => {
-                Argument::Status { name, ty: types.of(&param.ty), event: names[event].clone() }
+            (Given::Status { event, .. }, Some(KeptWithClosure::EventQuery(_))) => {
+                ClosureArgument::Status {
+                    name,
+                    ty: types.of(&param.ty),
+                    event: names[event].clone(),
+                }
             }
-            _ => Argument::Value { name, ty: types.of(&param.ty) },
+            _ => ClosureArgument::Value { name, ty: types.of(&param.ty) },
         })
     });
     arguments.collect()
 }
 
-fn can_watch_events(Subject { model, owner, table, .. }: &Subject<'_, '_>) -> bool {
+fn can_watch_events(CommandFacts { model, owner, table, .. }: &CommandFacts<'_, '_>) -> bool {
     owner.core.is_some()
         && support::EVENTS.commands().all(|name| table.contains(name))
         && needs::check(model, support::EVENTS).is_ok()
 }
 
-fn life<'a>(
-    subject: &Subject<'a, '_>,
+fn lifetime<'a>(
+    facts: &CommandFacts<'a, '_>,
     callback: &Callback<'a>,
     base: &Form<'a>,
-) -> Parsed<Life<'a>> {
+) -> Parsed<ClosureLifetime<'a>> {
     let only_result = base.outputs().next().is_none();
     Ok(match callback.called {
-        Called::BeforeReturn => Life::BeforeReturn,
-        Called::Once => Life::Once,
+        Called::BeforeReturn => ClosureLifetime::BeforeReturn,
+        Called::Once => ClosureLifetime::Once,
         Called::IfRun if only_result => {
-            let mut params = base.params.iter().filter(|_| can_watch_events(subject));
+            let mut params = base.params.iter().filter(|_| can_watch_events(facts));
             let event =
                 params.find(|param| matches!(param.pass, Pass::OptionalOut { is_event: true, .. }));
-            Life::IfRun(event.map(|event| event.id))
+            ClosureLifetime::IfRun(event.map(|event| event.id))
         }
-        Called::UntilDestroyed if only_result => {
-            Life::UntilDestroyed(callback.destructor.filter(|hook| subject.table.contains(hook)))
-        }
+        Called::UntilDestroyed if only_result => ClosureLifetime::UntilDestroyed(
+            callback.destructor.filter(|hook| facts.table.contains(hook)),
+        ),
         _ => return Err("`called` does not fit what the command returns".into()),
     })
 }

@@ -2,8 +2,11 @@
 
 use super::{
     duties, needs, passes,
-    types::Types,
-    wrapper::{Covered, Creation, Filled, Form, HostMemory, Id, Pass, Purpose, Returned, Unit},
+    types::TypeMapper,
+    wrapper::{
+        Creation, Form, HostMemory, Id, OutputBuffer, Pass, Purpose, RegionUnit, Returned,
+        TransferRegion,
+    },
 };
 use crate::{names, support};
 use clbind_registry::{
@@ -14,7 +17,7 @@ use clbind_registry::{
 use std::collections::HashSet;
 
 /// The command whose wrappers are planned.
-pub struct Subject<'a, 't> {
+pub struct CommandFacts<'a, 't> {
     pub model: &'a Model,
     pub name: &'a str,
     pub signature: &'a Signature,
@@ -23,7 +26,7 @@ pub struct Subject<'a, 't> {
     pub table: &'t HashSet<&'a str>,
 }
 
-impl<'a> Subject<'a, '_> {
+impl<'a> CommandFacts<'a, '_> {
     pub fn forms(&self, call: &Call<'a>) -> Parsed<Vec<Form<'a>>> {
         let naming = self.model.naming();
         let stem = naming
@@ -86,10 +89,10 @@ impl<'a> Subject<'a, '_> {
 
     /// What the wrapper returns, if the driver fills this parameter with the result.
     fn filled(&self, call: &Call<'a>, parameter: &Parameter<'a>) -> Option<Returned<'a>> {
-        let filled = |room, used| Filled { room, memory: parameter.id, used };
+        let filled = |room, used| OutputBuffer { room, memory: parameter.id, used };
         Some(match parameter.role {
             Role::List { count, count_ret, .. } => Returned::List {
-                element: Types::outside_sys(self.model).of(parameter.element.as_ref()?),
+                element: TypeMapper::outside_sys(self.model).of(parameter.element.as_ref()?),
                 items: filled(count, count_ret),
             },
             Role::Reply { count, count_ret, key: Some(key), .. } => Returned::Query {
@@ -183,7 +186,8 @@ impl<'a> Subject<'a, '_> {
         }
         for param in &form.params {
             if let Pass::Bytes {
-                bound: Some(Covered { unit: Unit::Pixels { query, .. }, .. }), ..
+                bound: Some(TransferRegion { unit: RegionUnit::Pixels { query, .. }, .. }),
+                ..
             } = param.pass
                 && !(self.table.contains(query) && query == support::IMAGE_QUERY)
             {

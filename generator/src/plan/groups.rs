@@ -1,6 +1,6 @@
 //! The module `names`: a function for each group of constants.
 
-use super::types::{Rust, Types};
+use super::types::{RustCode, TypeMapper};
 use crate::names;
 use clbind_registry::{
     Item, Model,
@@ -8,10 +8,10 @@ use clbind_registry::{
 };
 use std::collections::HashSet;
 
-pub struct Named<'a> {
+pub struct NamedGroup<'a> {
     pub function: String,
     pub group: &'a str,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub is_bits: bool,
     pub is_signed: bool,
     /// All that the registry has, since drivers use them whatever is selected. The core's come first.
@@ -19,7 +19,7 @@ pub struct Named<'a> {
 }
 
 /// The groups of which `items` have the type and a member.
-pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<Named<'a>> {
+pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<NamedGroup<'a>> {
     let present: HashSet<&str> = items.iter().map(|item| item.name.as_str()).collect();
     let (mut taken, mut planned) = (HashSet::new(), Vec::new());
     for mut group in model.groups() {
@@ -50,8 +50,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<Named<'a>> {
                 .members
                 .iter()
                 .filter_map(|name| Some((model.constant(name)?.value.integer()?, *name)));
-            let ty = Types::outside_sys(model).named(group.type_name);
-            planned.push(Named {
+            let ty = TypeMapper::outside_sys(model).named(group.type_name);
+            planned.push(NamedGroup {
                 function,
                 group: group.name,
                 ty,

@@ -1,9 +1,9 @@
 //! The builder of each kind of property list, and its setters.
 
 use super::{
-    about::About,
     module::Module,
-    types::{Rust, Types},
+    provenance::Provenance,
+    types::{RustCode, TypeMapper},
     wrapper::Pass,
 };
 use crate::{names, report::Report};
@@ -15,7 +15,7 @@ const PROPERTIES_MODULE: [&str; 4] = ["Kind", "Option", "PropertyList", "Rules"]
 
 pub struct List<'a> {
     pub facts: &'a PropertyList,
-    pub word: Rust,
+    pub word: RustCode,
     /// Each key that takes a list, with the word that ends it. Raw words may hold any registered key,
     /// so this and `required` have even those that are not selected.
     pub nested: Vec<(u64, i64)>,
@@ -27,11 +27,11 @@ pub struct List<'a> {
 pub struct Setter<'a> {
     pub name: String,
     pub property: &'a Property,
-    pub about: About<'a>,
+    pub provenance: Provenance<'a>,
     pub duties: Vec<&'a str>,
     /// The path of the key's constant.
-    pub key: Rust,
-    pub ty: Rust,
+    pub key: RustCode,
+    pub ty: RustCode,
     pub conversion: Conversion,
     pub constructors: Vec<Constructor<'a>>,
 }
@@ -49,7 +49,7 @@ pub enum Conversion {
 pub struct Constructor<'a> {
     pub name: &'a str,
     pub constant: &'a str,
-    pub path: Rust,
+    pub path: RustCode,
 }
 
 /// The lists that a selected command takes or a selected interface has keys for. Each gets the
@@ -116,7 +116,7 @@ fn list<'a>(
     let required = facts.keys.iter().filter(|property| property.required);
     Ok(List {
         facts,
-        word: Types::outside_sys(model).named(&facts.words[0]),
+        word: TypeMapper::outside_sys(model).named(&facts.words[0]),
         nested: nested.collect(),
         required: required
             .map(|property| (value(&property.key) as u64, property.key.as_str()))
@@ -136,9 +136,9 @@ fn setter<'a>(
     property: &'a Property,
     methods: &mut HashSet<String>,
 ) -> Parsed<Setter<'a>> {
-    let (types, naming, in_c) = (Types::outside_sys(model), model.naming(), &property.value);
+    let (types, naming, in_c) = (TypeMapper::outside_sys(model), model.naming(), &property.value);
     let (ty, conversion) = match model.encoding(property)? {
-        Encoding::Boolean => (Rust("bool".into()), Conversion::FromBool),
+        Encoding::Boolean => (RustCode("bool".into()), Conversion::FromBool),
         Encoding::Integer | Encoding::Pointer => (types.of(in_c), Conversion::Cast),
         Encoding::Handle => (types.of(in_c), Conversion::FromHandle),
         Encoding::Float => (types.of(in_c), Conversion::FromFloat),
@@ -173,12 +173,12 @@ fn setter<'a>(
     {
         return Err(format!("the name `{name}` is taken or is none"));
     }
-    let (about, duties) =
-        (About::of(model, &property.key), model.constant_duties(&property.key).collect());
+    let (provenance, duties) =
+        (Provenance::of(model, &property.key), model.constant_duties(&property.key).collect());
     Ok(Setter {
         name,
         property,
-        about,
+        provenance,
         duties,
         key: types.named(&property.key),
         ty,

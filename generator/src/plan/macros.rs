@@ -1,6 +1,6 @@
 //! Which of C's function-like macros can be Rust functions, and as what.
 
-use super::types::{Rust, Types};
+use super::types::{RustCode, TypeMapper};
 use crate::names;
 use clbind_registry::{
     Definition, Item, Model,
@@ -14,20 +14,26 @@ const MAX_DEPTH: u32 = 32;
 pub fn is_emitted(model: &Model, item: &Item) -> bool {
     let Definition::Macro { params, body } = &item.definition else { return true };
     model.macro_type(&item.name).is_some_and(|ty| {
-        Macro { model, types: Types::in_sys(model), params, ty }.is_translatable(body, MAX_DEPTH)
+        Macro { model, types: TypeMapper::in_sys(model), params, ty }
+            .is_translatable(body, MAX_DEPTH)
     })
 }
 
 pub struct Function {
     /// The type of the parameters and of the result.
-    pub ty: Rust,
+    pub ty: RustCode,
     pub params: Vec<String>,
-    pub body: Rust,
+    pub body: RustCode,
     pub ignores_a_parameter: bool,
 }
 
 /// The macro must be one that [`is_emitted`].
-pub fn function(types: Types<'_>, name: &str, params: &[String], body: &Expr) -> Option<Function> {
+pub fn function(
+    types: TypeMapper<'_>,
+    name: &str,
+    params: &[String],
+    body: &Expr,
+) -> Option<Function> {
     let of = Macro { model: types.model, types, params, ty: types.model.macro_type(name)? };
     let (rust_names, used) = (
         names::distinct(params.iter().map(String::as_str), names::parameter),
@@ -35,7 +41,7 @@ pub fn function(types: Types<'_>, name: &str, params: &[String], body: &Expr) ->
     );
     Some(Function {
         ty: types.named(of.ty),
-        body: Rust(of.translate(body, &rust_names)?),
+        body: RustCode(of.translate(body, &rust_names)?),
         ignores_a_parameter: params
             .iter()
             .any(|param| !used.references().contains(&param.as_str())),
@@ -45,7 +51,7 @@ pub fn function(types: Types<'_>, name: &str, params: &[String], body: &Expr) ->
 
 struct Macro<'a> {
     model: &'a Model,
-    types: Types<'a>,
+    types: TypeMapper<'a>,
     params: &'a [String],
     ty: &'a str,
 }

@@ -1,6 +1,5 @@
 //! Makes every decision about the output. A plan does not hold the model, so emitters can make none.
 
-pub mod about;
 pub mod aggregates;
 pub mod closures;
 mod duties;
@@ -20,10 +19,11 @@ pub mod origin;
 pub mod owned;
 pub mod package;
 mod passes;
+pub mod provenance;
 mod queries;
-pub mod runtime;
 pub mod stand_in;
 pub mod statuses;
+pub mod support_files;
 pub mod sys;
 mod tables;
 pub mod types;
@@ -50,15 +50,15 @@ pub struct Plan<'a> {
     pub sys: sys::Sys<'a>,
     pub modules: Vec<Module<'a>>,
     pub lists: Vec<lists::List<'a>>,
-    pub groups: Vec<groups::Named<'a>>,
+    pub groups: Vec<groups::NamedGroup<'a>>,
     pub layer: Option<layer::Layer<'a>>,
     pub owned: Option<owned::Owned<'a>>,
     /// The C types of the query keys in use, each with its marker.
     pub query_objects: BTreeMap<&'a str, String>,
-    pub support: BTreeMap<Support, runtime::Gate>,
-    pub lookups: runtime::Lookups<'a>,
+    pub support: BTreeMap<Support, support_files::Gate>,
+    pub lookups: support_files::Lookups<'a>,
     /// Whether some name is kept only by the overlay.
-    pub keeps_dropped_names: bool,
+    pub has_deprecated_names: bool,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -77,8 +77,8 @@ impl<'a> Plan<'a> {
             queries::add(model, &mut modules, &mut report)?;
             lists = lists::plan(model, &scope, &modules, &mut report)?;
             exports::add(model, &mut modules, &lists, &mut report)?;
-            support = runtime::files(model, selection, &modules, &mut report);
-            support.extend(runtime::of_layers().filter(|_| has_layer));
+            support = support_files::files(model, selection, &modules, &mut report);
+            support.extend(support_files::of_layers().filter(|_| has_layer));
         } else if selection.loader || selection.names || selection.std || selection.owned {
             return Err(Diagnostic::new(
                 "`sys` alone cannot have the loader, names or what needs std",
@@ -148,9 +148,9 @@ impl<'a> Plan<'a> {
             layer: has_layer.then(|| layer::plan(model, &items, &groups)),
             owned,
             groups,
-            lookups: runtime::lookups(model, &sys),
-            keeps_dropped_names: items.iter().any(|item| model.deprecated(&item.name).is_some())
-                || modules.iter().any(|module| module.dropped.is_some()),
+            lookups: support_files::lookups(model, &sys),
+            has_deprecated_names: items.iter().any(|item| model.deprecated(&item.name).is_some())
+                || modules.iter().any(|module| module.deprecation.is_some()),
             sys,
             modules,
             lists,

@@ -1,9 +1,9 @@
 //! A planned module: the core API's, or an extension's.
 
 use super::{
-    about::{About, Dropped},
     closures::ClosureForm,
-    types::Rust,
+    provenance::{Deprecation, Provenance},
+    types::RustCode,
     wrapper::{Form, Returned},
 };
 use crate::support::{self, Support};
@@ -17,7 +17,7 @@ pub struct Module<'a> {
     pub name: String,
     /// One extension, or the core versions from the oldest on.
     pub interfaces: Vec<&'a Interface>,
-    pub dropped: Option<Dropped<'a>>,
+    pub deprecation: Option<Deprecation<'a>>,
     /// The modules of the extensions that it depends on.
     pub needs_modules: Vec<String>,
     pub reference: Option<String>,
@@ -30,7 +30,7 @@ pub struct Module<'a> {
     pub constructors: Constructors<'a>,
     pub commands: Vec<Command<'a>>,
     /// For each version of OpenCL, the commands that are left out of the table of an older driver.
-    pub cuts: BTreeMap<Version, Vec<&'a str>>,
+    pub newer_commands: BTreeMap<Version, Vec<&'a str>>,
     pub keys: Vec<QueryKey<'a>>,
     /// The items of `sys` that it re-exports.
     pub exports: BTreeSet<&'a str>,
@@ -50,10 +50,10 @@ pub enum Constructors<'a> {
 pub struct Command<'a> {
     pub name: &'a str,
     pub signature: &'a Signature,
-    pub result: Rust,
+    pub result: RustCode,
     pub owner: &'a Interface,
     pub requirement: &'a Requirement,
-    pub dropped: Option<Dropped<'a>>,
+    pub deprecation: Option<Deprecation<'a>>,
     pub reference: Option<String>,
     /// Its wrappers, or why it has none.
     pub forms: Result<Vec<Form<'a>>, String>,
@@ -73,19 +73,19 @@ pub struct Uses<'a> {
 pub struct QueryKey<'a> {
     pub name: String,
     pub query: &'a Query,
-    pub about: About<'a>,
+    pub provenance: Provenance<'a>,
     pub duties: Vec<&'a str>,
     /// The marker of the object that is asked.
     pub object: String,
-    pub value: Rust,
-    pub input: Option<Argument>,
+    pub value: RustCode,
+    pub input: Option<QueryInput>,
     /// The key, as a `u32`.
-    pub constant: Rust,
+    pub constant: RustCode,
     /// The key that gives the sizes of the buffers that the caller supplies.
-    pub sizes: Option<Rust>,
+    pub sizes: Option<RustCode>,
 }
 
-pub enum Argument {
+pub enum QueryInput {
     One,
     Many,
 }

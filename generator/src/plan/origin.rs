@@ -28,7 +28,7 @@ impl Origin {
             tag: input.release.tag.clone(),
             sha256: input.release.sha256.clone(),
             files: input
-                .further
+                .extra_files
                 .iter()
                 .map(|(path, hash)| [file_name(path), hash.clone()])
                 .collect(),

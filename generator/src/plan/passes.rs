@@ -1,8 +1,8 @@
 //! How a wrapper takes a parameter of each role, before its call is split into forms.
 
 use super::{
-    types::Types,
-    wrapper::{Count, Covered, Element, Handle, Param, Pass, Unit},
+    types::TypeMapper,
+    wrapper::{Count, Element, Handle, Param, Pass, RegionUnit, TransferRegion},
 };
 use crate::names;
 use clbind_registry::{
@@ -20,7 +20,7 @@ pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
         Ok(Param {
             id: parameter.id,
             name,
-            ty: Types::outside_sys(model).of(parameter.ty),
+            ty: TypeMapper::outside_sys(model).of(parameter.ty),
             read_only: model
                 .registry()
                 .underlying(parameter.ty)
@@ -33,7 +33,7 @@ pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
 }
 
 fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Parsed<Pass<'a>> {
-    let types = Types::outside_sys(model);
+    let types = TypeMapper::outside_sys(model);
     let pointee = model.registry().underlying(parameter.ty).pointee().map(|(to, _)| to);
     let in_c = parameter.element.as_ref().unwrap_or(parameter.ty);
     let element = || Element { ty: types.of(in_c), is_cast: Some(in_c) != pointee };
@@ -114,10 +114,10 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::FixedData { ref sizes, .. } => Pass::PaddedData { lengths: sizes.clone() },
         Role::Bytes { blocking: Some(_), .. } => transfer(None),
         Role::Rectangle { origin, layout, .. } => {
-            transfer(Some(Covered { layout, unit: Unit::Bytes { origin } }))
+            transfer(Some(TransferRegion { layout, unit: RegionUnit::Bytes { origin } }))
         }
         Role::Pixels { image, query, layout, .. } => {
-            transfer(Some(Covered { layout, unit: Unit::Pixels { image, query } }))
+            transfer(Some(TransferRegion { layout, unit: RegionUnit::Pixels { image, query } }))
         }
         Role::Bytes { .. } | Role::HostBuffer { .. } | Role::HostImage { .. } => {
             Pass::Bytes { written, is_transfer: false, bound: None }

@@ -1,9 +1,9 @@
 //! The typed query keys of each module.
 
 use super::{
-    about::About,
-    module::{Argument, Module, QueryKey},
-    types::{Rust, Types},
+    module::{Module, QueryInput, QueryKey},
+    provenance::Provenance,
+    types::{RustCode, TypeMapper},
 };
 use crate::{names, report::Report};
 use clbind_registry::{
@@ -43,16 +43,16 @@ pub fn add<'a>(model: &'a Model, modules: &mut [Module<'a>], report: &mut Report
     Ok(())
 }
 
-/// `take` reserves a name, and tells whether it was free.
+/// `reserve` takes a name, and tells whether it was free.
 fn key<'a>(
     model: &'a Model,
     query: &'a Query,
     owner: &Interface,
-    take: impl FnOnce(&str) -> bool,
+    reserve: impl FnOnce(&str) -> bool,
 ) -> Parsed<QueryKey<'a>> {
     let name = names::query_key(&query.key, model.naming().query_prefix(query), owner);
-    let (object, types) = (names::query_object(&query.key_type), Types::outside_sys(model));
-    if !(names::is_type(&name) && names::is_type(&object) && take(&name)) {
+    let (object, types) = (names::query_object(&query.key_type), TypeMapper::outside_sys(model));
+    if !(names::is_type(&name) && names::is_type(&object) && reserve(&name)) {
         return Err(format!("the name `{name}` is taken or is none"));
     }
     // The registry types a constant that serves as a property key too after its first use.
@@ -63,12 +63,12 @@ fn key<'a>(
     Ok(QueryKey {
         name,
         query,
-        about: About::of(model, &query.key),
+        provenance: Provenance::of(model, &query.key),
         duties: model.constant_duties(&query.key).collect(),
         object,
         value: value(model, query)?,
         input: argument(query)?,
-        constant: Rust(format!(
+        constant: RustCode(format!(
             "{}{}",
             types.named(&query.key),
             if is_u32 { "" } else { " as u32" }
@@ -77,9 +77,9 @@ fn key<'a>(
     })
 }
 
-fn value(model: &Model, query: &Query) -> Parsed<Rust> {
-    let types = Types::outside_sys(model);
-    Ok(Rust(match model.answer(query)? {
+fn value(model: &Model, query: &Query) -> Parsed<RustCode> {
+    let types = TypeMapper::outside_sys(model);
+    Ok(RustCode(match model.answer(query)? {
         Answer::Boolean => "bool".into(),
         Answer::Text => "String".into(),
         Answer::Texts => "Vec<String>".into(),
@@ -92,13 +92,13 @@ fn value(model: &Model, query: &Query) -> Parsed<Rust> {
     }))
 }
 
-fn argument(query: &Query) -> Parsed<Option<Argument>> {
+fn argument(query: &Query) -> Parsed<Option<QueryInput>> {
     match &query.input {
         None => Ok(None),
         Some(Type::Array(element, None)) if element.name() == Some("size_t") => {
-            Ok(Some(Argument::Many))
+            Ok(Some(QueryInput::Many))
         }
-        Some(ty) if ty.name() == Some("size_t") => Ok(Some(Argument::One)),
+        Some(ty) if ty.name() == Some("size_t") => Ok(Some(QueryInput::One)),
         Some(_) => Err("`input` must be `size_t` or `size_t[]`".into()),
     }
 }

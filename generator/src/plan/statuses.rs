@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 /// `CL_INVALID_VALUE`, which an argument without a row has.
 const INVALID_VALUE: i128 = -30;
 
-pub struct Row<'a> {
+pub struct RefusalRow<'a> {
     /// None stands for all that have no row of their own.
     pub command: Option<&'a str>,
     pub argument: String,
@@ -17,7 +17,7 @@ pub struct Row<'a> {
 
 /// The table is compiled into every build, so it is kept short: a parameter's name has rows for the commands
 /// that are exceptions, and then one row for all others.
-pub fn rows(model: &Model) -> Vec<Row<'_>> {
+pub fn rows(model: &Model) -> Vec<RefusalRow<'_>> {
     let mut arguments: BTreeMap<&str, BTreeMap<[i128; 3], Vec<&str>>> = BTreeMap::new();
     for (command, parameter) in model.parameters() {
         let statuses = [Mistake::Invalid, Mistake::Empty, Mistake::HostMemory].map(|mistake| {
@@ -30,7 +30,8 @@ pub fn rows(model: &Model) -> Vec<Row<'_>> {
     }
     let mut rows = Vec::new();
     for (name, commands) in arguments {
-        let row = |command, statuses| Row { command, argument: names::parameter(name), statuses };
+        let row =
+            |command, statuses| RefusalRow { command, argument: names::parameter(name), statuses };
         let commonest = commands
             .iter()
             .max_by_key(|(_, commands)| commands.len())

@@ -1,10 +1,10 @@
 //! The module `sys`: the Rust form of each item, and the file that it is in.
 
 use super::{
-    about::{About, Condition},
     aggregates::{self, Aggregate},
     macros,
-    types::{FUNCTION_POINTER, Function, Rust, Types},
+    provenance::{Condition, Provenance},
+    types::{FUNCTION_POINTER, Function, RustCode, TypeMapper},
 };
 use clbind_registry::{
     Definition, Item, Model, Version,
@@ -22,7 +22,7 @@ pub struct Sys<'a> {
     /// The vector types of one size share a struct, because one for each slows every build.
     pub vector_sizes: BTreeSet<u32>,
     /// The functions that ICD loaders export, if the output can link them.
-    pub linked: Vec<Linked<'a>>,
+    pub linked: Vec<LinkedFunction<'a>>,
     /// Constants with what older releases call them.
     pub former_names: Vec<[&'a str; 2]>,
     pub flavor: Flavor,
@@ -39,21 +39,21 @@ pub enum Flavor {
 
 pub struct SysItem<'a> {
     pub name: String,
-    pub about: About<'a>,
-    pub kind: Kind<'a>,
+    pub provenance: Provenance<'a>,
+    pub kind: ItemKind<'a>,
     pub when: Vec<Condition<'a>>,
 }
 
 impl<'a> SysItem<'a> {
-    pub fn new(name: impl Into<String>, about: About<'a>, kind: Kind<'a>) -> Self {
-        Self { name: name.into(), about, kind, when: Vec::new() }
+    pub fn new(name: impl Into<String>, provenance: Provenance<'a>, kind: ItemKind<'a>) -> Self {
+        Self { name: name.into(), provenance, kind, when: Vec::new() }
     }
 }
 
-pub enum Kind<'a> {
+pub enum ItemKind<'a> {
     Alias {
         in_c: String,
-        target: Rust,
+        target: RustCode,
     },
     Handle,
     Opaque,
@@ -62,27 +62,27 @@ pub enum Kind<'a> {
     Vector {
         /// The type of a lane in C, and in Rust.
         element: &'a str,
-        lane: Rust,
+        lane: RustCode,
         lanes: u32,
         size: u32,
         is_first_name: bool,
     },
     Constant {
-        ty: Rust,
-        meaning: Meaning<'a>,
-        value: Number,
+        ty: RustCode,
+        meaning: ConstantMeaning<'a>,
+        value: ConstantValue,
     },
     Macro(macros::Function),
     /// The type of a pointer to a command. `pointer` is what stands before its parameters.
     Command {
         of: &'a str,
-        pointer: Rust,
+        pointer: RustCode,
         function: Function,
         is_optional: bool,
     },
 }
 
-pub enum Meaning<'a> {
+pub enum ConstantMeaning<'a> {
     Status,
     Bit {
         position: u32,
@@ -93,15 +93,15 @@ pub enum Meaning<'a> {
     Expression(&'a Expr),
 }
 
-pub enum Number {
-    Fixed(Rust),
+pub enum ConstantValue {
+    Fixed(RustCode),
     /// For pointers of 32 bits, and of 64.
-    ByPointerWidth([Rust; 2]),
+    ByPointerWidth([RustCode; 2]),
 }
 
-pub struct Linked<'a> {
+pub struct LinkedFunction<'a> {
     pub name: &'a str,
-    pub about: About<'a>,
+    pub provenance: Provenance<'a>,
     pub function: Function,
     /// The first core version that has it.
     pub version: Option<Version>,
@@ -109,11 +109,11 @@ pub struct Linked<'a> {
     pub when: Vec<Condition<'a>>,
 }
 
-impl<'a> Linked<'a> {
+impl<'a> LinkedFunction<'a> {
     pub fn new(model: &'a Model, name: &'a str, function: Function) -> Self {
         Self {
             name,
-            about: About::of(model, name),
+            provenance: Provenance::of(model, name),
             function,
             version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
             is_in_every_loader: model.exporters(name) == Exporters::All,
@@ -123,12 +123,12 @@ impl<'a> Linked<'a> {
 }
 
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
-    let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), Types::in_sys(model));
+    let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), TypeMapper::in_sys(model));
     for item in items {
-        let (mut name, about) = (item.name.clone(), About::of(model, &item.name));
+        let (mut name, provenance) = (item.name.clone(), Provenance::of(model, &item.name));
         let Some(mut kind) = kind(model, types, item) else { continue };
         let part = match (&item.definition, &mut kind) {
-            (_, Kind::Vector { element, lanes, size, is_first_name, .. }) => {
+            (_, ItemKind::Vector { element, lanes, size, is_first_name, .. }) => {
                 let shape = (model.registry().primitive(element), *lanes);
                 *is_first_name = !shapes.contains(&shape);
                 shapes.push(shape);
@@ -136,7 +136,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
                 &mut sys.vectors
             }
             (Definition::Alias(ty), _) if is_vector(model, ty) => &mut sys.vectors,
-            (_, Kind::Constant { .. }) => {
+            (_, ItemKind::Constant { .. }) => {
                 let former = model
                     .naming()
                     .former_name(&name)
@@ -144,32 +144,36 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
                 sys.former_names.extend(former.map(|former| [item.name.as_str(), former]));
                 &mut sys.constants
             }
-            (_, Kind::Macro(_)) => &mut sys.constants,
-            (_, Kind::Command { of, function, .. }) => {
+            (_, ItemKind::Macro(_)) => &mut sys.constants,
+            (_, ItemKind::Command { of, function, .. }) => {
                 if model.exporters(of) != Exporters::None {
-                    sys.linked.push(Linked::new(model, of, function.clone()));
+                    sys.linked.push(LinkedFunction::new(model, of, function.clone()));
                 }
                 name += "_fn";
                 &mut sys.commands
             }
             _ => &mut sys.types,
         };
-        part.push(SysItem::new(name, about, kind));
+        part.push(SysItem::new(name, provenance, kind));
     }
     sys
 }
 
 /// The Rust form of an item, if it has one.
-pub fn kind<'a>(model: &'a Model, types: Types<'_>, item: &'a Item) -> Option<Kind<'a>> {
+pub fn kind<'a>(model: &'a Model, types: TypeMapper<'_>, item: &'a Item) -> Option<ItemKind<'a>> {
     let name = item.name.as_str();
     Some(match &item.definition {
-        Definition::Alias(ty) => Kind::Alias { in_c: ty.to_string(), target: types.of(ty) },
-        Definition::Handle => Kind::Handle,
-        Definition::Struct(members) => Kind::Aggregate(aggregates::of_struct(types, name, members)),
-        Definition::Union(members) => Kind::Aggregate(aggregates::of_union(types, name, members)),
+        Definition::Alias(ty) => ItemKind::Alias { in_c: ty.to_string(), target: types.of(ty) },
+        Definition::Handle => ItemKind::Handle,
+        Definition::Struct(members) => {
+            ItemKind::Aggregate(aggregates::of_struct(types, name, members))
+        }
+        Definition::Union(members) => {
+            ItemKind::Aggregate(aggregates::of_union(types, name, members))
+        }
         Definition::Vector { element, lanes } => {
             let size = lanes * lane_size(model.registry().primitive(element));
-            Kind::Vector {
+            ItemKind::Vector {
                 element,
                 lane: types.named(element),
                 lanes: *lanes,
@@ -179,15 +183,15 @@ pub fn kind<'a>(model: &'a Model, types: Types<'_>, item: &'a Item) -> Option<Ki
         }
         Definition::Constant(expr) => constant(model, types, name, expr)?,
         Definition::Macro { params, body } => {
-            Kind::Macro(macros::function(types, name, params, body)?)
+            ItemKind::Macro(macros::function(types, name, params, body)?)
         }
-        Definition::Command(signature) => Kind::Command {
+        Definition::Command(signature) => ItemKind::Command {
             of: name,
-            pointer: Rust(FUNCTION_POINTER.to_owned()),
+            pointer: RustCode(FUNCTION_POINTER.to_owned()),
             function: types.function(signature),
             is_optional: false,
         },
-        _ => Kind::Opaque,
+        _ => ItemKind::Opaque,
     })
 }
 
@@ -205,25 +209,25 @@ fn lane_size(element: Option<Primitive>) -> u32 {
 
 fn constant<'a>(
     model: &'a Model,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     name: &str,
     expr: &'a Expr,
-) -> Option<Kind<'a>> {
+) -> Option<ItemKind<'a>> {
     let facts = model.constant(name)?;
     let meaning = match expr {
-        _ if facts.is_status => Meaning::Status,
-        Expr::Bit(position) => Meaning::Bit { position: *position, of: &facts.type_name },
-        Expr::Number(_) | Expr::ByPointerWidth(_) => Meaning::Literal(&facts.type_name),
+        _ if facts.is_status => ConstantMeaning::Status,
+        Expr::Bit(position) => ConstantMeaning::Bit { position: *position, of: &facts.type_name },
+        Expr::Number(_) | Expr::ByPointerWidth(_) => ConstantMeaning::Literal(&facts.type_name),
         Expr::Unary(_, operand) if matches!(**operand, Expr::Number(_)) => {
-            Meaning::Literal(&facts.type_name)
+            ConstantMeaning::Literal(&facts.type_name)
         }
-        _ => Meaning::Expression(expr),
+        _ => ConstantMeaning::Expression(expr),
     };
-    let value = Number::new([facts.value_32, facts.value], expr);
-    Some(Kind::Constant { ty: types.named(&facts.type_name), meaning, value })
+    let value = ConstantValue::new([facts.value_32, facts.value], expr);
+    Some(ItemKind::Constant { ty: types.named(&facts.type_name), meaning, value })
 }
 
-impl Number {
+impl ConstantValue {
     pub fn new(by_pointer_width: [Value; 2], expr: &Expr) -> Self {
         match by_pointer_width.map(|value| number(value, expr)) {
             [narrow, wide] if narrow == wide => Self::Fixed(wide),
@@ -233,14 +237,14 @@ impl Number {
 }
 
 /// A value, in the notation of the expression that it comes from.
-fn number(value: Value, expr: &Expr) -> Rust {
+fn number(value: Value, expr: &Expr) -> RustCode {
     let real = |ty: &str, value: f64, digits: String| match value {
         _ if value.is_nan() => format!("{ty}::NAN"),
         f64::INFINITY => format!("{ty}::INFINITY"),
         f64::NEG_INFINITY => format!("{ty}::NEG_INFINITY"),
         _ => digits,
     };
-    Rust(match (value, expr) {
+    RustCode(match (value, expr) {
         (Value::Float(value), _) => real("f32", value.into(), format!("{value:?}")),
         (Value::Double(value), _) => real("f64", value, format!("{value:?}")),
         (Value::Int { value: value @ 0.., .. }, Expr::Bit(_)) => format!("{value:#X}"),

@@ -1,11 +1,11 @@
 //! Divides the selection into modules, and plans the table of functions of each.
 
 use super::{
-    about::Dropped,
     closures::{self, ClosureForm},
-    forms::Subject,
+    forms::CommandFacts,
     module::{Command, Constructors, Module, Uses},
-    types::Types,
+    provenance::Deprecation,
+    types::TypeMapper,
     wrapper::Form,
 };
 use crate::{names, report::Report, scope};
@@ -104,16 +104,16 @@ fn module<'a>(
         None => Constructors::Listed { name: model.advertised_name(first) },
     };
     let commands = table(model, &interfaces, report)?;
-    let mut cuts: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    let mut newer_commands: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for command in commands.iter().filter(|_| !matches!(constructors, Constructors::InLibrary)) {
         let version = command.owner.core.or(command.requirement.needs_core);
         if let Some(version) = version.filter(|version| (version.major, version.minor) > (1, 0)) {
-            cuts.entry(version).or_default().push(command.name);
+            newer_commands.entry(version).or_default().push(command.name);
         }
     }
     Ok(Module {
         name,
-        dropped: Dropped::of(model, &first.name),
+        deprecation: Deprecation::of(model, &first.name),
         needs_modules: scope::needed_extensions(first).into_iter().map(names::module).collect(),
         reference: reference(
             model,
@@ -127,7 +127,7 @@ fn module<'a>(
         constructors,
         interfaces,
         commands,
-        cuts,
+        newer_commands,
         keys: Vec::new(),
         exports: BTreeSet::new(),
         main_list: None,
@@ -159,22 +159,22 @@ fn table<'a>(
     let mut methods: HashSet<String> = TABLE_METHODS.into_iter().map(str::to_owned).collect();
     let plan = |Required { item, signature, owner, requirement }| {
         let (name, mut uses, mut closures) = (item.name.as_str(), Uses::default(), Vec::new());
-        let subject = Subject { model, name, signature, owner, table: &table };
+        let facts = CommandFacts { model, name, signature, owner, table: &table };
         let forms = report.with_calls(model, item, |calls| {
             let forms;
-            (forms, closures) = wrappers(&subject, &calls, &mut methods)?;
+            (forms, closures) = wrappers(&facts, &calls, &mut methods)?;
             uses = used_by(&calls);
             Ok(forms)
         })?;
         let (result, reference) =
-            (Types::outside_sys(model).of(&signature.result), reference(model, owner, name));
+            (TypeMapper::outside_sys(model).of(&signature.result), reference(model, owner, name));
         Ok(Command {
             name,
             signature,
             result,
             owner,
             requirement,
-            dropped: Dropped::of(model, name),
+            deprecation: Deprecation::of(model, name),
             reference,
             forms,
             closures,
@@ -186,7 +186,7 @@ fn table<'a>(
 
 /// `methods` holds the names that the table has so far.
 fn wrappers<'a>(
-    subject: &Subject<'a, '_>,
+    facts: &CommandFacts<'a, '_>,
     calls: &[Call<'a>],
     methods: &mut HashSet<String>,
 ) -> Parsed<(Vec<Form<'a>>, Vec<ClosureForm<'a>>)> {
@@ -195,11 +195,11 @@ fn wrappers<'a>(
         let place = |cause| {
             call.variant.map(|word| format!("in the form `{word}`, {cause}")).unwrap_or(cause)
         };
-        for form in subject.forms(call).map_err(place)? {
+        for form in facts.forms(call).map_err(place)? {
             closures.extend(
                 call.callback
                     .as_ref()
-                    .map(|callback| closures::plan(subject, call, callback, &form))
+                    .map(|callback| closures::plan(facts, call, callback, &form))
                     .transpose()?,
             );
             forms.push(form);

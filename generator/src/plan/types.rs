@@ -9,9 +9,9 @@ use std::{collections::HashMap, fmt};
 
 /// A type, a path or a signature, as Rust writes it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rust(pub String);
+pub struct RustCode(pub String);
 
-impl fmt::Display for Rust {
+impl fmt::Display for RustCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
@@ -20,8 +20,8 @@ impl fmt::Display for Rust {
 #[derive(Clone)]
 pub struct Function {
     /// Each with its name and its type.
-    pub params: Vec<(String, Rust)>,
-    pub result: Option<Rust>,
+    pub params: Vec<(String, RustCode)>,
+    pub result: Option<RustCode>,
 }
 
 /// What stands before the parameters of a function pointer, unless a style says otherwise.
@@ -31,17 +31,17 @@ pub const FUNCTION_POINTER: &str = "unsafe extern \"system\" fn";
 pub struct Style {
     pub callback: String,
     /// What is written in the place of a name.
-    pub spellings: HashMap<String, Rust>,
+    pub spellings: HashMap<String, RustCode>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Types<'a> {
+pub struct TypeMapper<'a> {
     pub model: &'a Model,
     is_in_sys: bool,
     style: Option<&'a Style>,
 }
 
-impl<'a> Types<'a> {
+impl<'a> TypeMapper<'a> {
     pub fn in_sys(model: &'a Model) -> Self {
         Self { model, is_in_sys: true, style: None }
     }
@@ -55,12 +55,12 @@ impl<'a> Types<'a> {
     }
 
     /// A primitive, or an item of `sys`.
-    pub fn named(self, name: &str) -> Rust {
+    pub fn named(self, name: &str) -> RustCode {
         if let Some(spelling) = self.style.and_then(|style| style.spellings.get(name)) {
             return spelling.clone();
         }
         let sign = |signed| if signed { 'i' } else { 'u' };
-        Rust(match (Primitive::named(name), Native::named(name)) {
+        RustCode(match (Primitive::named(name), Native::named(name)) {
             (Some(Primitive::Void), _) => "c_void".to_owned(),
             (Some(Primitive::Char), _) => "c_char".to_owned(),
             (Some(Primitive::Int { bits, signed }), _) => format!("{}{bits}", sign(signed)),
@@ -75,8 +75,8 @@ impl<'a> Types<'a> {
         })
     }
 
-    pub fn of(self, ty: &Type) -> Rust {
-        Rust(match ty {
+    pub fn of(self, ty: &Type) -> RustCode {
+        RustCode(match ty {
             Type::Named(name) => return self.named(name),
             Type::Pointer { to, .. } if self.model.is_callback(ty) => {
                 format!("Option<{}>", self.of(to))
@@ -99,7 +99,7 @@ impl<'a> Types<'a> {
     }
 
     /// A callback that cannot be null.
-    pub fn required_callback(self, ty: &Type) -> Rust {
+    pub fn required_callback(self, ty: &Type) -> RustCode {
         self.of(self.model.registry().underlying(ty).pointee().map_or(ty, |(function, _)| function))
     }
 
@@ -133,15 +133,15 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn length(self, length: Option<&Expr>) -> Rust {
+    fn length(self, length: Option<&Expr>) -> RustCode {
         let is_usize = |name: &str| {
             self.model.constant(name).is_some_and(|constant| constant.type_name == "size_t")
         };
         match length {
             Some(Expr::Name(name)) if is_usize(name) && self.style.is_none() => self.named(name),
-            _ => {
-                Rust(self.model.array_length(length).expect("the model checks lengths").to_string())
-            }
+            _ => RustCode(
+                self.model.array_length(length).expect("the model checks lengths").to_string(),
+            ),
         }
     }
 

@@ -1,6 +1,6 @@
 //! A planned wrapper: how each C parameter gets its value, and how the result comes back.
 
-use super::types::Rust;
+use super::types::RustCode;
 use crate::support::{self, Support};
 use clbind_registry::{
     Query, Version,
@@ -29,7 +29,7 @@ pub struct Param<'a> {
     pub id: Id<'a>,
     pub name: String,
     /// The C parameter's type.
-    pub ty: Rust,
+    pub ty: RustCode,
     /// Whether that points to what is `const`.
     pub read_only: bool,
     pub pass: Pass<'a>,
@@ -38,7 +38,7 @@ pub struct Param<'a> {
 /// What a parameter points to, as the wrapper takes it.
 #[derive(Clone)]
 pub struct Element {
-    pub ty: Rust,
+    pub ty: RustCode,
     /// Whether the C parameter is a `void *`, and so needs a cast.
     pub is_cast: bool,
 }
@@ -135,7 +135,7 @@ pub enum Pass<'a> {
     },
     Constant {
         name: &'a str,
-        path: Rust,
+        path: RustCode,
     },
     True,
     Null,
@@ -146,23 +146,23 @@ pub enum Pass<'a> {
     },
     /// An optional output, which the wrapper takes as an `Option<&mut T>`.
     OptionalOut {
-        element: Rust,
+        element: RustCode,
         is_event: bool,
         /// Whether it must be null for now.
         is_reserved: bool,
     },
     /// The wrapper returns the value, which starts as zeros or, if it is C's `bool`, as false.
     Out {
-        element: Rust,
+        element: RustCode,
         is_bool: bool,
     },
     Array {
-        element: Rust,
+        element: RustCode,
         length: usize,
         optional: bool,
     },
     Padded {
-        element: Rust,
+        element: RustCode,
         min: usize,
         max: usize,
     },
@@ -196,7 +196,7 @@ pub enum Pass<'a> {
     Bytes {
         written: bool,
         is_transfer: bool,
-        bound: Option<Covered<'a>>,
+        bound: Option<TransferRegion<'a>>,
     },
     SizeOf(Id<'a>),
     Properties {
@@ -205,7 +205,7 @@ pub enum Pass<'a> {
     },
     /// `required` is its type if it cannot be null.
     Callback {
-        required: Option<Rust>,
+        required: Option<RustCode>,
     },
     /// The argument of a typed query.
     Input,
@@ -224,7 +224,7 @@ pub enum Pass<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Demand {
+pub enum TypeBound {
     /// One value or a slice, which the driver copies.
     Data,
     /// Elements that the driver reads, so that none of their bytes may be uninitialised.
@@ -251,20 +251,20 @@ pub enum Handle {
 
 /// The part of a slice that a transfer covers.
 #[derive(Clone)]
-pub struct Covered<'a> {
+pub struct TransferRegion<'a> {
     pub layout: Layout<'a>,
-    pub unit: Unit<'a>,
+    pub unit: RegionUnit<'a>,
 }
 
 #[derive(Clone)]
-pub enum Unit<'a> {
+pub enum RegionUnit<'a> {
     Bytes { origin: Id<'a> },
     Pixels { image: Id<'a>, query: &'a str },
 }
 
 /// Memory that a driver fills, with the parameters for its room and for how much it has used.
 #[derive(Clone, Copy)]
-pub struct Filled<'a> {
+pub struct OutputBuffer<'a> {
     pub room: Id<'a>,
     pub memory: Id<'a>,
     pub used: Id<'a>,
@@ -287,12 +287,12 @@ pub enum Returned<'a> {
     Query {
         key_type: &'a str,
         key: Id<'a>,
-        reply: Filled<'a>,
+        reply: OutputBuffer<'a>,
     },
-    Reply(Filled<'a>),
+    Reply(OutputBuffer<'a>),
     List {
-        element: Rust,
-        items: Filled<'a>,
+        element: RustCode,
+        items: OutputBuffer<'a>,
     },
 }
 
@@ -312,11 +312,11 @@ impl IndexMut<Id<'_>> for Form<'_> {
 
 impl Pass<'_> {
     /// What the wrapper demands of the type that its caller chooses, if the caller chooses one.
-    pub fn demand(&self) -> Option<Demand> {
+    pub fn type_bound(&self) -> Option<TypeBound> {
         match self {
-            Self::Data { .. } | Self::PaddedData { .. } => Some(Demand::Data),
-            Self::Bytes { written: false, .. } => Some(Demand::NoPadding),
-            Self::Bytes { written: true, .. } | Self::Room => Some(Demand::AnyBytes),
+            Self::Data { .. } | Self::PaddedData { .. } => Some(TypeBound::Data),
+            Self::Bytes { written: false, .. } => Some(TypeBound::NoPadding),
+            Self::Bytes { written: true, .. } | Self::Room => Some(TypeBound::AnyBytes),
             _ => None,
         }
     }
@@ -339,7 +339,7 @@ impl<'a> Form<'a> {
     }
 
     /// The parameters whose values the wrapper returns, with their types.
-    pub fn outputs(&self) -> impl Iterator<Item = (&Param<'a>, &Rust)> {
+    pub fn outputs(&self) -> impl Iterator<Item = (&Param<'a>, &RustCode)> {
         self.params.iter().filter_map(|param| match &param.pass {
             Pass::Out { element, .. } => Some((param, element)),
             _ => None,
@@ -349,9 +349,10 @@ impl<'a> Form<'a> {
     /// The support files that it needs beyond those that are always there.
     pub fn support(&self) -> Vec<Support> {
         let for_parameters = self.params.iter().map(|param| match &param.pass {
-            Pass::Bytes { bound: Some(Covered { unit: Unit::Pixels { .. }, .. }), .. } => {
-                &[support::IMAGE, support::EXTENT][..]
-            }
+            Pass::Bytes {
+                bound: Some(TransferRegion { unit: RegionUnit::Pixels { .. }, .. }),
+                ..
+            } => &[support::IMAGE, support::EXTENT][..],
             Pass::Bytes { bound: Some(_), .. } => &[support::EXTENT],
             Pass::Padded { .. } | Pass::PaddedData { .. } => &[support::PADDING],
             Pass::Strings | Pass::Buffers { .. } | Pass::Offsets { .. } => &[support::POINTERS],

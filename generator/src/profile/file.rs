@@ -42,7 +42,7 @@ pub struct File {
     #[serde(default)]
     pub constant_types: Table<Pick>,
     #[serde(default)]
-    pub parameter_types: Table<C>,
+    pub parameter_types: Table<CDeclaration>,
     #[serde(default)]
     pub omitted_parameters: Vec<Name>,
     #[serde(default)]
@@ -133,7 +133,7 @@ pub struct PointerTypes {
     #[serde(default)]
     pub style: Pointer,
     #[serde(default)]
-    pub parameter_types: Table<C>,
+    pub parameter_types: Table<CDeclaration>,
 }
 
 impl File {
@@ -155,7 +155,7 @@ impl File {
     }
 
     /// The entries for the functions, and for each rule of pointer types.
-    pub fn all_parameter_types(&self) -> impl Iterator<Item = (&Name, &C)> {
+    pub fn all_parameter_types(&self) -> impl Iterator<Item = (&Name, &CDeclaration)> {
         self.pointer_types
             .iter()
             .flat_map(|rule| &rule.parameter_types)
@@ -204,7 +204,7 @@ pub struct Word {
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Extra {
-    pub aliases: Table<C>,
+    pub aliases: Table<CDeclaration>,
     /// Grouped by the name of their type.
     pub constants: Table<Table<i64>>,
     pub structs: Table<Members>,
@@ -245,24 +245,24 @@ pub struct Sdk {
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
-pub struct C(pub Declaration);
+pub struct CDeclaration(pub Declaration);
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "C")]
+#[serde(try_from = "CDeclaration")]
 pub struct OldSignature {
     pub pointer: Type,
     pub signature: Signature,
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "Vec<C>")]
+#[serde(try_from = "Vec<CDeclaration>")]
 pub struct Members(pub Vec<Member>);
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct CoreVersion(pub Version);
 
-impl TryFrom<String> for C {
+impl TryFrom<String> for CDeclaration {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
@@ -270,10 +270,10 @@ impl TryFrom<String> for C {
     }
 }
 
-impl TryFrom<C> for OldSignature {
+impl TryFrom<CDeclaration> for OldSignature {
     type Error = &'static str;
 
-    fn try_from(C(Declaration { ty, .. }): C) -> Result<Self, &'static str> {
+    fn try_from(CDeclaration(Declaration { ty, .. }): CDeclaration) -> Result<Self, &'static str> {
         match ty.pointee() {
             Some((Type::Function(signature), _)) => {
                 Ok(Self { signature: Signature::clone(signature), pointer: ty })
@@ -283,10 +283,10 @@ impl TryFrom<C> for OldSignature {
     }
 }
 
-impl TryFrom<Vec<C>> for Members {
+impl TryFrom<Vec<CDeclaration>> for Members {
     type Error = &'static str;
 
-    fn try_from(fields: Vec<C>) -> Result<Self, &'static str> {
+    fn try_from(fields: Vec<CDeclaration>) -> Result<Self, &'static str> {
         let names: std::collections::HashSet<&str> =
             fields.iter().map(|field| field.0.name.as_str()).collect();
         match !fields.is_empty()

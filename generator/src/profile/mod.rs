@@ -4,7 +4,9 @@ mod builtin;
 mod chain;
 mod file;
 
-pub(crate) use file::{Abi, C, Dispatch, Extra, Handles, Name, Pick, Pointer, Struct, Table};
+pub(crate) use file::{
+    Abi, CDeclaration, Dispatch, Extra, Handles, Name, Pick, Pointer, Struct, Table,
+};
 
 use chain::Chain;
 use clbind_registry::{Diagnostic, Location, Result, Source};

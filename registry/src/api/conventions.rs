@@ -2,7 +2,7 @@
 
 use super::{
     fit,
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
 };
 use crate::{
     c::{Parsed, Type},
@@ -18,12 +18,12 @@ pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
         ("errcode_ret", "int32_t *", Role::Status),
         ("event", "cl_event *", Role::Out { optional: true }),
     ] {
-        if let Some(id) = left(fitting, name, ty) {
+        if let Some(id) = unassigned(fitting, name, ty) {
             fitting.set(id, role, Some(fitting.element(id, None)?))?;
         }
     }
-    if let Some(id) = left(fitting, "event_wait_list", "const cl_event *") {
-        let count = fitting.count("num_events_in_wait_list", id, Least::Zero)?;
+    if let Some(id) = unassigned(fitting, "event_wait_list", "const cl_event *") {
+        let count = fitting.count("num_events_in_wait_list", id, MinLength::Zero)?;
         fitting.set(
             id,
             Role::Slice { count, optional: false, written: false },
@@ -52,7 +52,7 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
         ("param_value_size_ret", "size_t *"),
     ];
     let [Some(key), Some(size), Some(value), Some(size_ret)] =
-        parts.map(|(name, ty)| left(fitting, name, ty))
+        parts.map(|(name, ty)| unassigned(fitting, name, ty))
     else {
         return Ok(());
     };
@@ -68,7 +68,7 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
 }
 
 /// A parameter of this name and type that has no role yet.
-fn left<'a>(fitting: &Fitting<'a>, name: &str, ty: &str) -> Option<ParameterId<'a>> {
+fn unassigned<'a>(fitting: &Fitting<'a>, name: &str, ty: &str) -> Option<ParameterId<'a>> {
     fitting
         .ids()
         .find(|id| id.name == name)

@@ -1,7 +1,7 @@
 //! Fits a role that the overlay states to its parameter, and ties it to the others that it names.
 
 use super::{
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
     host_memory,
 };
 use crate::{
@@ -82,7 +82,7 @@ fn role<'a>(
                 count: fitting.count(
                     count,
                     id,
-                    if *nonempty { Least::One } else { Least::Zero },
+                    if *nonempty { MinLength::One } else { MinLength::Zero },
                 )?,
                 optional: *optional,
                 written: *written,
@@ -102,13 +102,13 @@ fn role<'a>(
         }
         Stated::Strings { count } => {
             fitting.typed(name, "const char **")?;
-            Role::Strings { count: fitting.count(count, id, Least::Zero)? }
+            Role::Strings { count: fitting.count(count, id, MinLength::Zero)? }
         }
         Stated::Buffers { count, lengths } => {
             fitting
                 .typed(name, "const char **")
                 .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
-            let count = fitting.count(count, id, Least::One)?;
+            let count = fitting.count(count, id, MinLength::One)?;
             Role::Buffers {
                 count,
                 lengths: fitting.claim(
@@ -123,7 +123,7 @@ fn role<'a>(
             let is_data =
                 |role: &Role<'_>| matches!(role, Role::Data { .. } | Role::FixedData { .. });
             let into = fitting.rely_on(fitting.find(into)?, "a value", is_data);
-            Role::Offsets { count: fitting.count(count, id, Least::Zero)?, into }
+            Role::Offsets { count: fitting.count(count, id, MinLength::Zero)?, into }
         }
         Stated::Value { size, length, null_form } => {
             fitting.untyped(id)?;

@@ -12,7 +12,7 @@ use crate::{
         references::ParameterId,
         role::Role,
     },
-    overlay::{EffectsEntry, RangeEntry, Short},
+    overlay::{EffectsEntry, RangeEntry, Shorthand},
 };
 
 /// The parameters that list what a command waits for, as Khronos always names them.
@@ -68,12 +68,13 @@ impl Model {
         roles: &[Parameter<'a>],
     ) -> Parsed<Effects<'a>> {
         let signature = self.check_command(command)?;
-        let fitter = Fitter { fitting: Fitting::new(self, &signature.params), signature, roles };
+        let fitter =
+            EffectsFitter { fitting: Fitting::new(self, &signature.params), signature, roles };
         fitter.effects(entry)
     }
 }
 
-struct Fitter<'a, 'r> {
+struct EffectsFitter<'a, 'r> {
     fitting: Fitting<'a>,
     signature: &'a Signature,
     roles: &'r [Parameter<'a>],
@@ -81,13 +82,13 @@ struct Fitter<'a, 'r> {
 
 type Id<'a> = Parsed<ParameterId<'a>>;
 
-impl<'a> Fitter<'a, '_> {
+impl<'a> EffectsFitter<'a, '_> {
     fn effects(&self, entry: &'a EffectsEntry) -> Parsed<Effects<'a>> {
         let object =
             |name: &Option<String>| name.as_ref().map(|name| self.object(name)).transpose();
         let objects =
             |name: &Option<String>| name.as_ref().map(|name| self.objects(name)).transpose();
-        let ranges = |entries: &[Short<RangeEntry>]| -> Parsed<_> {
+        let ranges = |entries: &[Shorthand<RangeEntry>]| -> Parsed<_> {
             entries.iter().map(|entry| self.range(&entry.0)).collect()
         };
         let (gives, copies) = (self.returned_handles(entry)?, object(&entry.copies)?);
@@ -174,7 +175,7 @@ impl<'a> Fitter<'a, '_> {
             let handle = handle.ok_or_else(|| format!("`{name}` gives no handle"))?;
             if handles.iter().any(|given| given.output == output) {
                 return Err(format!("`{name}` is listed twice"));
-            } else if is_owned && model.counting(handle).is_none() {
+            } else if is_owned && model.retain_and_release(handle).is_none() {
                 return Err(format!("`{name}` cannot be owned, since a `{handle}` has no release"));
             }
             handles.push(ReturnedHandle { output, handle, is_owned });
@@ -185,7 +186,7 @@ impl<'a> Fitter<'a, '_> {
             let name = output.map_or("result", |id| id.name);
             let is_owned = match name {
                 _ if handles.iter().any(|given| given.output == output) => continue,
-                _ if model.counting(handle).is_none() => false,
+                _ if model.retain_and_release(handle).is_none() => false,
                 // The specification says so once for all commands.
                 "event" if entry.enqueues.is_some() => true,
                 _ => return Err(format!("`{name}` must be listed as `owned` or as `borrowed`")),

@@ -8,11 +8,11 @@ use crate::{
 };
 use std::fmt::Display;
 
-type Test = fn(&Role<'_>) -> bool;
+type RoleTest = fn(&Role<'_>) -> bool;
 
 /// The fewest elements that an array may have.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Least {
+pub enum MinLength {
     Zero,
     One,
 }
@@ -23,7 +23,7 @@ pub struct Fitting<'a> {
     /// The roles so far, each with the type of its element.
     roles: Vec<Option<(Role<'a>, Option<Type>)>>,
     /// Parameters that a role relies on, each with the test that its own role must meet.
-    relied_on: Vec<(ParameterId<'a>, &'static str, Test)>,
+    relied_on: Vec<(ParameterId<'a>, &'static str, RoleTest)>,
 }
 
 impl<'a> Fitting<'a> {
@@ -107,7 +107,7 @@ impl<'a> Fitting<'a> {
         &mut self,
         id: ParameterId<'a>,
         what: &'static str,
-        test: Test,
+        test: RoleTest,
     ) -> ParameterId<'a> {
         self.relied_on.push((id, what, test));
         id
@@ -154,9 +154,9 @@ impl<'a> Fitting<'a> {
         &mut self,
         name: &str,
         array: ParameterId<'a>,
-        least: Least,
+        min_length: MinLength,
     ) -> Parsed<ParameterId<'a>> {
-        let (id, nonempty) = (self.find(name)?, least == Least::One);
+        let (id, nonempty) = (self.find(name)?, min_length == MinLength::One);
         let is_count = matches!(
             self.primitive(self.ty(id)),
             Some(Primitive::Int { signed: false, .. } | Primitive::Size { signed: false })

@@ -20,7 +20,7 @@ impl Model {
             let entry = self.overlay.handles.get(name).map(|entry| &entry.value);
             // An older release may lack a query; that is reported, and the rest still holds.
             let ask = |key: &'_ Option<String>, ty| self.info_query(name, key.as_deref()?, ty).ok();
-            let (retain, release) = self.counting(name).unzip();
+            let (retain, release) = self.retain_and_release(name).unzip();
             Handle {
                 name,
                 retain: retain.flatten(),
@@ -48,7 +48,7 @@ impl Model {
     }
 
     /// The retain and the release of `handle`, if it has a release.
-    pub(crate) fn counting(&self, handle: &str) -> Option<(Option<&str>, &str)> {
+    pub(crate) fn retain_and_release(&self, handle: &str) -> Option<(Option<&str>, &str)> {
         let entry = self.overlay.handles.get(handle)?;
         let [retain, release] = [&entry.value.retain, &entry.value.release]
             .map(|name| name.as_deref().filter(|name| self.sole_handle(name) == Some(handle)));
@@ -87,7 +87,7 @@ impl Model {
             format!("the registry has no query key `{key}`{hint}")
         })?;
         let fits = self.is_same(&query.result, &self.value_type(result)?);
-        let command = self.askers(handle, query).next().filter(|_| fits);
+        let command = self.query_commands(handle, query).next().filter(|_| fits);
         let cause = || format!("`{key}` is no query of a `{handle}` that gives a `{result}`");
         let (command, key) = command.zip(self.constant_id(&query.key)).ok_or_else(cause)?;
         Ok(InfoQuery { command, key })

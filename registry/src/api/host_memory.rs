@@ -22,7 +22,7 @@ fn triple<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting.rely_on(fitting.typed(name, "const size_t *")?, "an array of 3", is_triple))
 }
 
-fn truth<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+fn boolean<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting
         .rely_on(fitting.typed(name, "cl_bool")?, "a `cl_bool`", |role| *role == Role::Boolean))
 }
@@ -51,7 +51,7 @@ pub fn bytes<'a>(
 ) -> Parsed<Role<'a>> {
     fitting.untyped(id)?;
     let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
-    Ok(Role::Bytes { count, blocking: blocking.map(|name| truth(fitting, name)).transpose()? })
+    Ok(Role::Bytes { count, blocking: blocking.map(|name| boolean(fitting, name)).transpose()? })
 }
 
 pub fn rectangle<'a>(
@@ -65,7 +65,7 @@ pub fn rectangle<'a>(
     Ok(Role::Rectangle {
         origin: triple(fitting, origin)?,
         layout: layout(fitting, extent)?,
-        blocking: truth(fitting, blocking)?,
+        blocking: boolean(fitting, blocking)?,
     })
 }
 
@@ -85,7 +85,7 @@ pub fn pixels<'a>(
         image,
         query,
         layout: layout(fitting, extent)?,
-        blocking: truth(fitting, blocking)?,
+        blocking: boolean(fitting, blocking)?,
     })
 }
 

@@ -1,7 +1,7 @@
 //! What follows from a parameter's role. No match here has a wildcard, so that a new role cannot be
 //! taken for harmless by oversight.
 
-use super::fitting::Least;
+use super::fitting::MinLength;
 use crate::{
     Model,
     c::{Member, Type},
@@ -125,8 +125,8 @@ pub fn direction(role: &Role<'_>, ty: &Type) -> Direction {
     }
 }
 
-/// Whether null can be legal. `least` is the fewest elements that its count allows, if it has one.
-pub fn is_nullable(role: &Role<'_>, ty: &Type, least: Least) -> bool {
+/// Whether null can be legal. `min_length` is the fewest elements that its count allows, if it has one.
+pub fn is_nullable(role: &Role<'_>, ty: &Type, min_length: MinLength) -> bool {
     match *role {
         Role::Value
         | Role::Boolean
@@ -162,7 +162,7 @@ pub fn is_nullable(role: &Role<'_>, ty: &Type, least: Least) -> bool {
         | Role::Pointer { nullable }
         | Role::Out { optional: nullable } => nullable,
         Role::Properties { nonempty, .. } => !nonempty,
-        Role::Strings { .. } | Role::Offsets { .. } => least == Least::Zero,
-        Role::Slice { optional, .. } => optional || least == Least::Zero,
+        Role::Strings { .. } | Role::Offsets { .. } => min_length == MinLength::Zero,
+        Role::Slice { optional, .. } => optional || min_length == MinLength::Zero,
     }
 }

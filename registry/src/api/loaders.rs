@@ -24,11 +24,11 @@ impl Model {
     pub fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
         let key = &self.overlay.parents.get(handle)?.value;
         let query = self.queries().iter().find(|query| query.key == *key)?;
-        Some((self.askers(handle, query).find(|command| self.is_core(command))?, query))
+        Some((self.query_commands(handle, query).find(|command| self.is_core(command))?, query))
     }
 
     /// The commands that take an object of the type `handle` and the key of `query`, and nothing further.
-    pub(crate) fn askers<'a>(
+    pub(crate) fn query_commands<'a>(
         &'a self,
         handle: &str,
         query: &Query,

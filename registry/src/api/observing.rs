@@ -30,7 +30,7 @@ impl Model {
 
     /// The types of handle whose references are counted: those that some command releases.
     pub fn counted_handles(&self) -> BTreeSet<&str> {
-        self.handle_names().filter(|handle| self.counting(handle).is_some()).collect()
+        self.handle_names().filter(|handle| self.retain_and_release(handle).is_some()).collect()
     }
 }
 

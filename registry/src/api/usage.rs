@@ -3,7 +3,7 @@
 use super::{
     call::{Call, Parameter},
     callback, conventions, fit,
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
     implied,
 };
 use crate::{
@@ -116,7 +116,7 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
         let nullable = implied::is_nullable(
             role,
             underlying,
-            if is_needed { Least::One } else { Least::Zero },
+            if is_needed { MinLength::One } else { MinLength::Zero },
         );
         let implied = implied::duty(fitting.model, role, element.as_ref().unwrap_or(ty));
         Parameter {

@@ -13,13 +13,13 @@ use crate::Definition;
 const ENUM_BASE: &str = "int";
 
 /// Reads the definition of one type, and collects what that declares on the way.
-pub(crate) struct Reader<'a> {
+pub(crate) struct DefinitionParser<'a> {
     is_type: &'a dyn Fn(&str) -> bool,
-    pub further: Further,
+    pub inner_declarations: InnerDeclarations,
 }
 
 #[derive(Default)]
-pub(crate) struct Further {
+pub(crate) struct InnerDeclarations {
     /// Inner types, which get the name of their member, and enumerators.
     pub items: Vec<(String, Definition)>,
     /// Each `struct tag`, with the name of the type that it stands for.
@@ -43,9 +43,9 @@ enum Body {
 /// A base type and what is declared with it. Until an inner type has its name, that is empty in them.
 struct Entry(Base, Vec<Declaration>);
 
-impl<'a> Reader<'a> {
+impl<'a> DefinitionParser<'a> {
     pub fn new(is_type: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { is_type, further: Further::default() }
+        Self { is_type, inner_declarations: InnerDeclarations::default() }
     }
 
     /// Parses `typedef ...;`, or `struct tag {...};` as the definition of `name`.
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
             entries.extend(Cursor::whole(&text, |cursor| self.entries(cursor))?);
         }
         // The tag that the Khronos headers give it, and the plain one.
-        self.further.tags.push((format!("{kind} _{name}"), name.to_owned()));
+        self.inner_declarations.tags.push((format!("{kind} _{name}"), name.to_owned()));
         let body = if kind == "union" { Body::Union(entries) } else { Body::Struct(entries) };
         self.define(name, Some(format!("{kind} {name}")), body)
     }
@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
     }
 
     fn define(&mut self, name: &str, tag: Option<String>, body: Body) -> Parsed<Definition> {
-        self.further.tags.extend(tag.map(|tag| (tag, name.to_owned())));
+        self.inner_declarations.tags.extend(tag.map(|tag| (tag, name.to_owned())));
         Ok(match body {
             Body::Struct(entries) => {
                 Definition::Struct(self.members(name, entries, AnonymousUnion::Kept)?)
@@ -177,11 +177,11 @@ impl<'a> Reader<'a> {
             }
             Body::Enum(enumerators) => {
                 let names = enumerators.iter().map(|(name, _)| name.clone()).collect();
-                self.further.enumerations.push((name.to_owned(), names));
+                self.inner_declarations.enumerations.push((name.to_owned(), names));
                 let constants = enumerators
                     .into_iter()
                     .map(|(name, value)| (name, Definition::Constant(value)));
-                self.further.items.extend(constants);
+                self.inner_declarations.items.extend(constants);
                 Definition::Alias(Type::Named(ENUM_BASE.to_owned()))
             }
         })
@@ -237,7 +237,7 @@ impl<'a> Reader<'a> {
     ) -> Parsed<Vec<Declaration>> {
         if let Base::Body { tag, body } = base {
             let definition = self.define(name, tag, body)?;
-            self.further.items.push((name.to_owned(), definition));
+            self.inner_declarations.items.push((name.to_owned(), definition));
             for declaration in &mut declared {
                 declaration.ty.rewrite(&mut |ty| {
                     if ty.name() == Some("") {

@@ -12,7 +12,7 @@ mod types;
 mod value;
 
 pub(crate) use define::parse_define;
-pub(crate) use definition::{Further, Reader};
+pub(crate) use definition::{DefinitionParser, InnerDeclarations};
 pub use eval::Scope;
 pub use expr::{Expr, Operator};
 pub(crate) use lexer::check_name;

@@ -1,12 +1,12 @@
 //! A registry with an overlay applied.
 
 mod constant;
-mod findings;
 mod keys;
+mod mismatches;
 
 pub use constant::Constant;
-pub(crate) use findings::{Fault, Findings, MAX_SUGGESTIONS};
 pub use keys::{Property, PropertyList, Query};
+pub(crate) use mismatches::{MAX_SUGGESTIONS, Mismatch, Mismatches};
 
 use crate::{
     Definition, Diagnostic, Interface, Overlay, Registry, Requirement,
@@ -26,11 +26,11 @@ pub struct Model {
     /// The overlay's patterns for constants.
     pub(crate) prefixes: Vec<String>,
     pub(crate) constants: HashMap<String, Constant>,
-    pub(crate) kept: BTreeSet<String>,
+    pub(crate) deprecated_names: BTreeSet<String>,
     pub(crate) from_vendors: BTreeSet<String>,
     pub(crate) queries: Vec<Query>,
     pub(crate) lists: Vec<PropertyList>,
-    pub(crate) unmatched: Findings,
+    pub(crate) unmatched: Mismatches,
 }
 
 impl Model {
@@ -64,7 +64,7 @@ impl Model {
 
     /// The overlay's entry for an item or extension that only it keeps alive.
     pub fn deprecated(&self, name: &str) -> Option<&Deprecated> {
-        self.kept.get(name).map(|name| &self.overlay.deprecated[name].value)
+        self.deprecated_names.get(name).map(|name| &self.overlay.deprecated[name].value)
     }
 
     /// Whether an item or an extension comes from the overlay's supplement, and not from Khronos.

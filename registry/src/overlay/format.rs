@@ -5,7 +5,7 @@ use super::{
     owned::{OwnedCommand, OwnedParameter, Proof},
     role::Role,
     rules::RuleEntry,
-    short::Short,
+    shorthand::Shorthand,
 };
 use crate::{Version, facts::calling::Called};
 use serde::Deserialize;
@@ -33,9 +33,9 @@ pub(super) struct File {
     pub constant_duties: Table<Vec<String>>,
     pub commands: Table<Command>,
     pub query_prefixes: Table<String>,
-    pub queries: Table<Table<Short<Query>>>,
+    pub queries: Table<Table<Shorthand<Query>>>,
     pub lists: Table<List>,
-    pub properties: Table<Table<Short<Property>>>,
+    pub properties: Table<Table<Shorthand<Property>>>,
     pub dispatch: Option<Spanned<Vec<String>>>,
     pub exported: Exported,
     pub sources: Table<String>,

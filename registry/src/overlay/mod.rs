@@ -5,7 +5,7 @@ mod objects;
 mod owned;
 mod role;
 mod rules;
-mod short;
+mod shorthand;
 
 pub use format::{Callback, Command, Deprecated, Extension, Fault, Form, Returns};
 pub(crate) use format::{Group, List, Property, Query, Revisions};
@@ -14,7 +14,7 @@ pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
 pub use role::Role;
 pub(crate) use rules::Flagged;
 pub(crate) use rules::RuleEntry;
-pub(crate) use short::Short;
+pub(crate) use shorthand::Shorthand;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
 use format::File;
@@ -128,7 +128,7 @@ impl Overlay {
 
     fn merge(files: Vec<Source>, supplements: Vec<Source>) -> Result<Self> {
         let mut overlay = Self::default();
-        files.iter().try_for_each(|source| overlay.add(Reader { source, is_added: false }))?;
+        files.iter().try_for_each(|source| overlay.add(FileReader { source, is_added: false }))?;
         overlay.supplement =
             supplements.first().map(|_| Registry::parse(&supplements)).transpose()?;
         Ok(overlay)
@@ -136,7 +136,7 @@ impl Overlay {
 
     /// Adds a file, whose entries replace earlier ones of the same name.
     pub fn extend(&mut self, source: &Source) -> Result<()> {
-        self.add(Reader { source, is_added: true })
+        self.add(FileReader { source, is_added: true })
     }
 
     /// How to wrap a command.
@@ -173,7 +173,7 @@ impl Overlay {
         self.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
     }
 
-    fn add(&mut self, reader: Reader<'_>) -> Result<()> {
+    fn add(&mut self, reader: FileReader<'_>) -> Result<()> {
         let file: File = reader.source.parse_format("overlay", FORMAT)?;
         reader.put_names(&mut self.retaining_flags, file.retaining_flags)?;
         reader.put(&mut self.words, file.words)?;
@@ -229,12 +229,12 @@ impl Overlay {
     }
 }
 
-struct Reader<'a> {
+struct FileReader<'a> {
     source: &'a Source,
     is_added: bool,
 }
 
-impl Reader<'_> {
+impl FileReader<'_> {
     fn entry<N, T>(&self, name: &Spanned<N>, value: T) -> Entry<T> {
         Entry { value, location: self.source.location(name.span().start), is_added: self.is_added }
     }
@@ -256,7 +256,7 @@ impl Reader<'_> {
     fn put_keys<T>(
         &self,
         entries: &mut Entries<T, (String, String)>,
-        tables: format::Table<format::Table<Short<T>>>,
+        tables: format::Table<format::Table<Shorthand<T>>>,
     ) -> Result<()> {
         for (group, table) in tables {
             for (name, value) in table {

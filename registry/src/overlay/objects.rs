@@ -1,6 +1,6 @@
 //! The entries on objects, memory and order. docs/objects.md is their manual.
 
-use super::short::Short;
+use super::shorthand::Shorthand;
 use crate::facts::effects::Fence;
 use serde::Deserialize;
 
@@ -45,9 +45,9 @@ pub(crate) struct EffectsEntry {
     pub flushes: bool,
     /// A flag, a callback, `always` or `maybe`.
     pub blocks: Option<String>,
-    pub reads: Vec<Short<RangeEntry>>,
-    pub writes: Vec<Short<RangeEntry>>,
-    pub uses: Vec<Short<RangeEntry>>,
+    pub reads: Vec<Shorthand<RangeEntry>>,
+    pub writes: Vec<Shorthand<RangeEntry>>,
+    pub uses: Vec<Shorthand<RangeEntry>>,
 }
 
 #[derive(Clone, Debug, Deserialize)]

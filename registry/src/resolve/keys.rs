@@ -3,13 +3,13 @@
 use crate::{
     Model, Property, PropertyList, Query,
     c::{Declaration, Parsed, Primitive, Type, is_identifier},
-    model::{Fault, Findings},
+    model::{Mismatch, Mismatches},
     overlay::{self, Entry},
     suggestion,
 };
 use std::collections::HashSet;
 
-type Matched<'a, T> = Result<T, Fault<'a>>;
+type Matched<'a, T> = Result<T, Mismatch<'a>>;
 
 impl Model {
     /// The constants that have the type of a query's keys, but no result type in the overlay.
@@ -30,12 +30,12 @@ impl Model {
             .collect()
     }
 
-    pub(crate) fn match_queries(&self, findings: &mut Findings) -> Vec<Query> {
+    pub(crate) fn match_queries(&self, mismatches: &mut Mismatches) -> Vec<Query> {
         let mut queries = Vec::new();
         for ((key_type, key), entry) in &self.overlay.queries {
             match self.query(key_type, key, entry) {
                 Ok(query) => queries.push(query),
-                Err(fault) => findings.add(entry, fault.of(key)),
+                Err(mismatch) => mismatches.add(entry, mismatch.of(key)),
             }
         }
         queries.sort_by_key(|query| self.registry().items[&query.key].order);
@@ -50,7 +50,7 @@ impl Model {
     ) -> Matched<'a, Query> {
         let is_u32 = |name: &&str| self.registry.primitive(name) == Some(Primitive::U32);
         if !is_u32(&key_type) {
-            return Err(Fault::lacks(
+            return Err(Mismatch::lacks(
                 "32-bit key type",
                 key_type,
                 self.item_names().filter(is_u32),
@@ -84,18 +84,21 @@ impl Model {
             .clone())
     }
 
-    pub(crate) fn match_lists(&self, findings: &mut Findings) -> Vec<PropertyList> {
+    pub(crate) fn match_lists(&self, mismatches: &mut Mismatches) -> Vec<PropertyList> {
         let mut lists = Vec::from_iter(
-            self.overlay.lists.iter().filter_map(|(name, entry)| self.list(name, entry, findings)),
+            self.overlay
+                .lists
+                .iter()
+                .filter_map(|(name, entry)| self.list(name, entry, mismatches)),
         );
         for ((list, key), entry) in &self.overlay.properties {
             let position = lists.binary_search_by(|known| known.name.cmp(list)).map_err(|_| {
                 let hint = suggestion(list, self.overlay.lists.keys().map(String::as_str));
-                Fault::from(format!("there is no list `{list}`{hint}"))
+                Mismatch::from(format!("there is no list `{list}`{hint}"))
             });
             match position.and_then(|position| Ok((position, self.property(key, entry)?))) {
                 Ok((position, property)) => lists[position].keys.push(property),
-                Err(fault) => findings.add(entry, fault.of(key)),
+                Err(mismatch) => mismatches.add(entry, mismatch.of(key)),
             }
         }
         for list in &mut lists {
@@ -109,7 +112,7 @@ impl Model {
         &self,
         name: &str,
         entry: &Entry<overlay::List>,
-        findings: &mut Findings,
+        mismatches: &mut Mismatches,
     ) -> Option<PropertyList> {
         let is_word = |word: &&str| {
             matches!(
@@ -121,14 +124,14 @@ impl Model {
             entry.value.words.iter().map(String::as_str).partition(is_word);
         for word in others {
             let known = self.item_names().filter(is_word);
-            findings.add(
+            mismatches.add(
                 entry,
-                Fault::lacks("unsigned 64-bit or `intptr_t` type", word, known).of(name),
+                Mismatch::lacks("unsigned 64-bit or `intptr_t` type", word, known).of(name),
             );
         }
         if !is_identifier(name) || entry.value.words.is_empty() {
             let cause = "a list needs an identifier as its name, and `words`".to_owned();
-            findings.add(entry, Fault::from(cause).of(name));
+            mismatches.add(entry, Mismatch::from(cause).of(name));
             return None;
         }
         (!words.is_empty()).then(|| PropertyList {
@@ -177,7 +180,7 @@ impl Model {
         let found = [name].into_iter().chain(self.overlay().former_name(name)).find(is_integer);
         found
             .map(str::to_owned)
-            .ok_or_else(|| Fault::lacks("constant", name, self.constant_names()))
+            .ok_or_else(|| Mismatch::lacks("constant", name, self.constant_names()))
     }
 
     /// Parses a C type of the overlay, which may be an array of unknown length.

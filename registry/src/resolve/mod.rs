@@ -8,21 +8,22 @@ mod supplement;
 mod unmatched;
 mod vendors;
 
-use crate::{Definition, Model, Overlay, Registry, c::Type, model::Findings};
+use crate::{Definition, Model, Overlay, Registry, c::Type, model::Mismatches};
 use sizes::Sizes;
 use std::collections::HashMap;
 
 impl Model {
     /// Applies `overlay`. It never fails: see [`Registry::defects`] and [`Self::unmatched`].
     pub fn resolve(mut registry: Registry, overlay: Overlay) -> Self {
-        let mut findings = Findings::default();
+        let mut mismatches = Mismatches::default();
         let from_vendors = overlay
             .supplement
             .iter()
             .flat_map(|supplement| vendors::add(&mut registry, supplement))
             .collect();
         supplement::declare_types(&mut registry, &overlay);
-        let kept = supplement::keep_deprecated(&mut registry, &overlay, &mut findings);
+        let deprecated_names =
+            supplement::keep_deprecated(&mut registry, &overlay, &mut mismatches);
         supplement::require_enumerators(&mut registry);
         registry.adjust_parameters();
         let order = order::check(&mut registry);
@@ -43,21 +44,21 @@ impl Model {
             overlay,
             requirements,
             constants: HashMap::new(),
-            kept,
+            deprecated_names,
             from_vendors,
             queries: Vec::new(),
             lists: Vec::new(),
-            unmatched: Findings::default(),
+            unmatched: Mismatches::default(),
         };
         model.evaluate_all(&order);
         if !model.registry.enumerations.is_empty() {
             model.choose_enumeration_bases();
             model.evaluate_all(&order);
         }
-        model.lists = model.match_lists(&mut findings);
-        model.queries = model.match_queries(&mut findings);
-        model.match_names(&mut findings);
-        model.unmatched = findings;
+        model.lists = model.match_lists(&mut mismatches);
+        model.queries = model.match_queries(&mut mismatches);
+        model.match_names(&mut mismatches);
+        model.unmatched = mismatches;
         model
     }
 

@@ -4,7 +4,7 @@
 use crate::{
     Definition, Interface, Location, Overlay, Registry, Requirement,
     c::{self, Declaration, Expr, Parsed, Type},
-    model::{Fault, Findings},
+    model::{Mismatch, Mismatches},
     overlay::Deprecated,
     tags::Tags,
 };
@@ -61,7 +61,7 @@ pub(crate) fn require_enumerators(registry: &mut Registry) {
 pub(crate) fn keep_deprecated(
     registry: &mut Registry,
     overlay: &Overlay,
-    findings: &mut Findings,
+    mismatches: &mut Mismatches,
 ) -> BTreeSet<String> {
     let mut kept = BTreeSet::new();
     for (name, entry) in &overlay.deprecated {
@@ -73,13 +73,13 @@ pub(crate) fn keep_deprecated(
         if let Some(replacement) = replacement.as_ref().filter(is_missing) {
             let interfaces = registry.interfaces.iter().map(|interface| &interface.name);
             let known = registry.items.keys().chain(interfaces).map(String::as_str);
-            findings.add(entry, Fault::lacks("name", replacement, known).of(name));
+            mismatches.add(entry, Mismatch::lacks("name", replacement, known).of(name));
             if entry.value.declaration.is_none() {
                 continue;
             }
         }
         match (!exists).then(|| declare(registry, name, &entry.value, &entry.location)) {
-            Some(Err(cause)) => findings.add(entry, Fault::from(cause).of(name)),
+            Some(Err(cause)) => mismatches.add(entry, Mismatch::from(cause).of(name)),
             Some(Ok(())) => _ = kept.insert(name.clone()),
             None => {}
         }
@@ -97,7 +97,7 @@ pub(crate) fn keep_deprecated(
         for owner in &entry.value.owners {
             if !registry.interfaces.iter().any(|interface| interface.name == *owner) {
                 let known = registry.interfaces.iter().map(|interface| interface.name.as_str());
-                findings.add(entry, Fault::lacks("version or extension", owner, known));
+                mismatches.add(entry, Mismatch::lacks("version or extension", owner, known));
             } else if registry.items.contains_key(name) {
                 require(registry, name, &entry.location, |interface| interface.name == *owner);
             }
@@ -138,7 +138,7 @@ fn parse_declaration(registry: &Registry, name: &str, text: &str) -> Parsed<Defi
             Ok(c::parse_define(text, &|name| registry.is_type(name))?.1)
         }
         text if text.starts_with("typedef") => {
-            c::Reader::new(&|name| registry.is_type(name)).definition(name, text)
+            c::DefinitionParser::new(&|name| registry.is_type(name)).definition(name, text)
         }
         text => match Declaration::parse(text)?.ty {
             Type::Function(signature) => Ok(Definition::Command(*signature)),

@@ -3,72 +3,72 @@
 use crate::{
     Model,
     api::mistakes,
-    model::{Fault, Findings},
+    model::{Mismatch, Mismatches},
     overlay::Entries,
 };
 use std::collections::{BTreeSet, HashSet};
 
 /// The names of one kind that an entry may use.
-struct Known<'a> {
+struct KnownNames<'a> {
     kind: &'static str,
     names: HashSet<&'a str>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> KnownNames<'a> {
     fn new(kind: &'static str, names: impl Iterator<Item = &'a str>) -> Self {
         Self { kind, names: names.collect() }
     }
 
-    fn lacks<'n>(&'n self, name: &'n str) -> Option<Fault<'n>> {
-        (!self.names.contains(name)).then(|| self.fault(name))
+    fn lacks<'n>(&'n self, name: &'n str) -> Option<Mismatch<'n>> {
+        (!self.names.contains(name)).then(|| self.mismatch(name))
     }
 
-    fn fault<'n>(&'n self, name: &'n str) -> Fault<'n> {
-        Fault::lacks(self.kind, name, self.names.iter().copied())
+    fn mismatch<'n>(&'n self, name: &'n str) -> Mismatch<'n> {
+        Mismatch::lacks(self.kind, name, self.names.iter().copied())
     }
 
-    fn lacks_any<'n>(&'n self, names: &'n [String]) -> Option<Fault<'n>> {
+    fn lacks_any<'n>(&'n self, names: &'n [String]) -> Option<Mismatch<'n>> {
         names.iter().find_map(|name| self.lacks(name))
     }
 }
 
-impl Findings {
+impl Mismatches {
     fn check<'a, T>(
         &mut self,
         entries: &'a Entries<T>,
-        fault: impl Fn(&'a str, &'a T) -> Option<Fault<'a>>,
+        mismatch: impl Fn(&'a str, &'a T) -> Option<Mismatch<'a>>,
     ) {
         for (name, entry) in entries {
-            fault(name, &entry.value).into_iter().for_each(|fault| self.add(entry, fault));
+            mismatch(name, &entry.value).into_iter().for_each(|mismatch| self.add(entry, mismatch));
         }
     }
 
     /// Checks the names under which the entries stand.
-    fn check_names<T>(&mut self, entries: &Entries<T>, known: &Known<'_>) {
+    fn check_names<T>(&mut self, entries: &Entries<T>, known: &KnownNames<'_>) {
         self.check(entries, |name, _| known.lacks(name));
     }
 }
 
 impl Model {
-    pub(crate) fn match_names(&self, findings: &mut Findings) {
+    pub(crate) fn match_names(&self, mismatches: &mut Mismatches) {
         let keys: Vec<[String; 3]> = self
             .parameters()
             .map(|(command, parameter)| mistakes::keys(command, parameter))
             .collect();
-        let parameters = Known::new("parameter", keys.iter().flatten().map(String::as_str));
-        self.match_commands(findings);
-        self.match_objects(&parameters, findings);
-        self.match_owned(&parameters, findings);
-        self.match_extensions(findings);
-        self.match_statuses(&parameters, findings);
-        self.match_rules(&parameters, &keys, findings);
-        self.match_constants(findings);
-        self.match_groups(&parameters, findings);
+        let parameters = KnownNames::new("parameter", keys.iter().flatten().map(String::as_str));
+        self.match_commands(mismatches);
+        self.match_objects(&parameters, mismatches);
+        self.match_owned(&parameters, mismatches);
+        self.match_extensions(mismatches);
+        self.match_statuses(&parameters, mismatches);
+        self.match_rules(&parameters, &keys, mismatches);
+        self.match_constants(mismatches);
+        self.match_groups(&parameters, mismatches);
     }
 
-    fn match_commands(&self, findings: &mut Findings) {
-        let (overlay, commands) = (&self.overlay, Known::new("command", self.command_names()));
-        findings.check(&overlay.commands, |name, entry| {
+    fn match_commands(&self, mismatches: &mut Mismatches) {
+        let (overlay, commands) = (&self.overlay, KnownNames::new("command", self.command_names()));
+        mismatches.check(&overlay.commands, |name, entry| {
             let destructor =
                 entry.callback.as_ref().and_then(|stated| stated.destructor.as_deref());
             commands.lacks(name).or_else(|| commands.lacks(destructor?)).or_else(|| {
@@ -80,41 +80,41 @@ impl Model {
                 )
             })
         });
-        findings.check_names(&overlay.exported, &commands);
+        mismatches.check_names(&overlay.exported, &commands);
         for entry in overlay.dispatch.iter() {
             entry
                 .value
                 .iter()
                 .filter_map(|slot| commands.lacks(slot))
-                .for_each(|fault| findings.add(entry, fault));
+                .for_each(|mismatch| mismatches.add(entry, mismatch));
         }
-        let types = Known::new("type", self.type_names());
+        let types = KnownNames::new("type", self.type_names());
         let queries =
-            Known::new("query key", self.queries().iter().map(|query| query.key.as_str()));
-        findings.check(&overlay.parents, |handle, key| {
+            KnownNames::new("query key", self.queries().iter().map(|query| query.key.as_str()));
+        mismatches.check(&overlay.parents, |handle, key| {
             types.lacks(handle).or_else(|| queries.lacks(key)).or_else(|| {
                 let cause =
                     format!("the registry has no query of a `{handle}` with the key `{key}`");
                 self.parent_query(handle).is_none().then(|| cause.into())
             })
         });
-        findings.check_names(&overlay.query_prefixes, &types);
-        findings.check_names(&overlay.vectors, &types);
-        findings.check(&overlay.words, |word, _| {
+        mismatches.check_names(&overlay.query_prefixes, &types);
+        mismatches.check_names(&overlay.vectors, &types);
+        mismatches.check(&overlay.words, |word, _| {
             let is_used = self.item_names().any(|name| name.contains(word));
             (!is_used).then(|| format!("the registry has no name with `{word}`").into())
         });
     }
 
-    fn match_objects(&self, parameters: &Known<'_>, findings: &mut Findings) {
-        let (overlay, commands) = (&self.overlay, Known::new("command", self.command_names()));
-        findings.check(&overlay.handles, |name, entry| {
+    fn match_objects(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
+        let (overlay, commands) = (&self.overlay, KnownNames::new("command", self.command_names()));
+        mismatches.check(&overlay.handles, |name, entry| {
             Some(self.check_handle(name, entry).err()?.into())
         });
-        findings.check(&overlay.counts, |name, entry| {
+        mismatches.check(&overlay.counts, |name, entry| {
             Some(self.check_counts(name, entry).err()?.into())
         });
-        findings.check(&overlay.ignored_if_made_by, |key, makers| {
+        mismatches.check(&overlay.ignored_if_made_by, |key, makers| {
             parameters.lacks(key).or_else(|| commands.lacks_any(makers))
         });
         for (name, entry) in &overlay.effects {
@@ -128,44 +128,53 @@ impl Model {
                 .lacks(name)
                 .or_else(misfit)
                 .into_iter()
-                .for_each(|fault| findings.add(entry, fault));
+                .for_each(|mismatch| mismatches.add(entry, mismatch));
         }
     }
 
-    fn match_owned(&self, parameters: &Known<'_>, findings: &mut Findings) {
+    fn match_owned(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let overlay = &self.overlay;
-        findings.check_names(&overlay.owned_commands, &Known::new("command", self.command_names()));
-        findings.check_names(&overlay.owned_parameters, parameters);
+        mismatches.check_names(
+            &overlay.owned_commands,
+            &KnownNames::new("command", self.command_names()),
+        );
+        mismatches.check_names(&overlay.owned_parameters, parameters);
         let duties = overlay.duties.keys().chain(overlay.constant_duties.keys());
-        findings.check_names(&overlay.discharged, &Known::new("duty", duties.map(String::as_str)));
+        mismatches
+            .check_names(&overlay.discharged, &KnownNames::new("duty", duties.map(String::as_str)));
     }
 
-    fn match_extensions(&self, findings: &mut Findings) {
+    fn match_extensions(&self, mismatches: &mut Mismatches) {
         let names = self.registry.extensions().map(|extension| extension.name.as_str());
-        let extensions = Known::new("extension", names);
-        findings.check_names(&self.overlay.sources, &extensions);
-        findings.check_names(&self.overlay.extensions, &extensions);
+        let extensions = KnownNames::new("extension", names);
+        mismatches.check_names(&self.overlay.sources, &extensions);
+        mismatches.check_names(&self.overlay.extensions, &extensions);
     }
 
-    fn match_statuses(&self, parameters: &Known<'_>, findings: &mut Findings) {
+    fn match_statuses(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let is_status =
             |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
-        let statuses = Known::new("status", self.item_names().filter(is_status));
+        let statuses = KnownNames::new("status", self.item_names().filter(is_status));
         for entries in &self.overlay.statuses {
-            findings.check(entries, |key, status| {
+            mismatches.check(entries, |key, status| {
                 parameters.lacks(key).or_else(|| statuses.lacks(status))
             });
         }
-        findings.check(&self.overlay.read_on_failure, |key, names| {
+        mismatches.check(&self.overlay.read_on_failure, |key, names| {
             parameters.lacks(key).or_else(|| statuses.lacks_any(names))
         });
-        findings.check_names(&self.overlay.maybe_ignored, parameters);
+        mismatches.check_names(&self.overlay.maybe_ignored, parameters);
     }
 
     /// `keys` are those of each of the registry's parameters, in their order.
-    fn match_rules(&self, parameters: &Known<'_>, keys: &[[String; 3]], findings: &mut Findings) {
-        let constants = Known::new("constant", self.constant_names());
-        findings.check(&self.overlay.rules, |name, rule| {
+    fn match_rules(
+        &self,
+        parameters: &KnownNames<'_>,
+        keys: &[[String; 3]],
+        mismatches: &mut Mismatches,
+    ) {
+        let constants = KnownNames::new("constant", self.constant_names());
+        mismatches.check(&self.overlay.rules, |name, rule| {
             if name.is_empty() || name.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-'))
             {
                 return Some(
@@ -199,31 +208,33 @@ impl Model {
     }
 
     /// `pattern` is a name, or a prefix and `*`.
-    fn lacks_constant<'a>(&'a self, pattern: &'a str) -> Option<Fault<'a>> {
+    fn lacks_constant<'a>(&'a self, pattern: &'a str) -> Option<Mismatch<'a>> {
         let is_lacking = self.constants_matching(pattern).next().is_none();
-        is_lacking.then(|| Fault::lacks("constant", pattern, self.constant_names()))
+        is_lacking.then(|| Mismatch::lacks("constant", pattern, self.constant_names()))
     }
 
-    fn match_constants(&self, findings: &mut Findings) {
-        let (overlay, constants) = (&self.overlay, Known::new("constant", self.constant_names()));
-        findings.check_names(&overlay.retaining_flags, &constants);
-        findings.check_names(&overlay.former_names, &constants);
-        findings.check(&overlay.ungrouped, |pattern, ()| self.lacks_constant(pattern));
-        let keys = Known::new("query key, property key or retaining flag", self.keys_and_flags());
-        findings.check(&overlay.constant_duties, |name, duties| {
+    fn match_constants(&self, mismatches: &mut Mismatches) {
+        let (overlay, constants) =
+            (&self.overlay, KnownNames::new("constant", self.constant_names()));
+        mismatches.check_names(&overlay.retaining_flags, &constants);
+        mismatches.check_names(&overlay.former_names, &constants);
+        mismatches.check(&overlay.ungrouped, |pattern, ()| self.lacks_constant(pattern));
+        let keys =
+            KnownNames::new("query key, property key or retaining flag", self.keys_and_flags());
+        mismatches.check(&overlay.constant_duties, |name, duties| {
             keys.lacks(name)
                 .or_else(|| duties.iter().find_map(|duty| Some(overlay.duty(duty).err()?.into())))
         });
-        findings.check(&overlay.constants, |name, ty| {
+        mismatches.check(&overlay.constants, |name, ty| {
             // A macro is an item, but no constant.
             let first = self.registry.items.range(name.trim_end_matches('*').to_owned()..).next();
             let is_named = |item: &str| {
                 name.strip_suffix('*').map_or(item == name, |start| item.starts_with(start))
             };
             if !first.is_some_and(|(item, _)| is_named(item)) {
-                Some(constants.fault(name))
+                Some(constants.mismatch(name))
             } else if ty != "status" && self.registry.primitive(ty).is_none() {
-                Some(Fault::lacks("number type", ty, self.type_names().chain(["status"])))
+                Some(Mismatch::lacks("number type", ty, self.type_names().chain(["status"])))
             } else {
                 let typed = self.constant(name)?;
                 let cause = format!("the registry has no `{name}` that fits `{ty}`");
@@ -232,11 +243,11 @@ impl Model {
         });
     }
 
-    fn match_groups(&self, parameters: &Known<'_>, findings: &mut Findings) {
+    fn match_groups(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let extensions: BTreeSet<&str> =
             self.registry.extensions().map(|extension| extension.name.as_str()).collect();
         let is_owner = |name: &str| self.registry.is_type(name) || extensions.contains(name);
-        let users = Known::new(
+        let users = KnownNames::new(
             "parameter or key",
             parameters.names.iter().copied().chain(self.keys_and_flags()),
         );
@@ -245,17 +256,19 @@ impl Model {
         let listed = self.registry.listings.iter().flat_map(|listing| &listing.names);
         let named = stated.map(|(name, _)| name).chain(listed).map(String::as_str);
         let numbers = self.type_names().filter(|name| self.registry.primitive(name).is_some());
-        let groups =
-            Known::new("number type or group", named.chain(numbers).chain([crate::api::STATUSES]));
+        let groups = KnownNames::new(
+            "number type or group",
+            named.chain(numbers).chain([crate::api::STATUSES]),
+        );
         for (name, entry) in &self.overlay.groups {
             let own = match name.split_once('.') {
-                Some((owner, _)) if !is_owner(owner) => Some(Fault::lacks(
+                Some((owner, _)) if !is_owner(owner) => Some(Mismatch::lacks(
                     "type or extension",
                     owner,
                     self.type_names().chain(extensions.iter().copied()),
                 )),
                 None if self.registry.primitive(name).is_none() => {
-                    Some(Fault::lacks("number type or group", name, self.type_names()))
+                    Some(Mismatch::lacks("number type or group", name, self.type_names()))
                 }
                 _ => groups.lacks(name),
             };
@@ -269,7 +282,7 @@ impl Model {
                 .into_iter()
                 .chain(groups.lacks_any(&group.includes))
                 .chain(users.lacks_any(&group.used_by));
-            others.chain(constants).for_each(|fault| findings.add(entry, fault));
+            others.chain(constants).for_each(|mismatch| mismatches.add(entry, mismatch));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Tests of the project's own structure, which use the same reading of paths as the interface.
 
-use super::modules::{Id, Kind, Target, Tree};
+use super::modules::{DefinitionKind, Id, Target, Tree};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
@@ -37,7 +37,7 @@ fn paths(tokens: TokenStream, found: &mut Vec<Vec<String>>) {
 fn name(tree: &Tree, id: Id) -> String {
     match &tree.definitions[id] {
         _ if id == 0 => "crate".to_owned(),
-        module if matches!(module.kind, Kind::Module(_)) => {
+        module if matches!(module.kind, DefinitionKind::Module(_)) => {
             format!("{}::{}", name(tree, module.parent), module.name)
         }
         item => name(tree, item.parent),
@@ -49,14 +49,14 @@ fn uses(read: super::modules::Read<'_>) -> Uses {
     let mut named: BTreeMap<Id, Vec<Vec<String>>> = BTreeMap::new();
     for (id, definition) in tree.definitions.iter().enumerate() {
         match &definition.kind {
-            Kind::Module(scope) => named
+            DefinitionKind::Module(scope) => named
                 .entry(id)
                 .or_default()
                 .extend(scope.imports.values().flatten().map(|import| import.path.clone())),
-            Kind::Item(item) => {
+            DefinitionKind::Item(item) => {
                 paths(item.to_token_stream(), named.entry(definition.parent).or_default())
             }
-            Kind::Foreign(..) => {}
+            DefinitionKind::Foreign(..) => {}
         }
     }
     tree.impls.iter().for_each(|block| {

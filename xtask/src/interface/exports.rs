@@ -12,7 +12,7 @@ pub struct Export {
 pub fn of(tree: &Tree) -> Vec<Export> {
     let mut exports = Vec::new();
     add_exports(tree, 0, "", &Gates::new(), &mut exports);
-    exports.sort_by_cached_key(|export| (!is_at_home(tree, export), export.path.clone()));
+    exports.sort_by_cached_key(|export| (!is_defining_path(tree, export), export.path.clone()));
     exports
 }
 
@@ -28,7 +28,7 @@ fn add_exports(tree: &Tree, module: Id, prefix: &str, outer: &Gates, exports: &m
 }
 
 /// Whether the path is that of the definition, cut at its first private module.
-fn is_at_home(tree: &Tree, export: &Export) -> bool {
+fn is_defining_path(tree: &Tree, export: &Export) -> bool {
     let Target::Local(id, _) = export.target else { return false };
     let mut path = vec![tree.definitions[id].name.as_str()];
     let mut module = tree.definitions[id].parent;

@@ -3,7 +3,7 @@
 use super::{
     breaks::ORDER,
     exports::{self, Export},
-    modules::{Gates, Id, Impl, Kind, Target, Tree, gated, is_public},
+    modules::{DefinitionKind, Gates, Id, Impl, Target, Tree, gated, is_public},
     spelling::{Names, Speller, external},
 };
 use quote::{ToTokens, quote};
@@ -82,7 +82,7 @@ impl<'a> Listing<'a> {
     /// Only a trait or an alias matters to users who cannot name it.
     fn private_definition(&mut self, id: Id) {
         let definition = &self.names.tree.definitions[id];
-        if matches!(&definition.kind, Kind::Item(item) if matches!(**item, Item::Trait(_) | Item::Type(_)))
+        if matches!(&definition.kind, DefinitionKind::Item(item) if matches!(**item, Item::Trait(_) | Item::Type(_)))
         {
             self.definition(id, &definition.gates);
         }
@@ -92,11 +92,11 @@ impl<'a> Listing<'a> {
         let definition = &self.names.tree.definitions[id];
         let (path, speller) = (&self.names.of(id), self.speller(definition.parent));
         let fact = match &definition.kind {
-            Kind::Module(_) => "mod".to_owned(),
-            Kind::Foreign(abi, signature) => {
+            DefinitionKind::Module(_) => "mod".to_owned(),
+            DefinitionKind::Foreign(abi, signature) => {
                 format!("{abi} {}", self.function(path, &speller, signature))
             }
-            Kind::Item(item) => match &**item {
+            DefinitionKind::Item(item) => match &**item {
                 Item::Const(item) => self.constant(&speller, &item.ty, &item.expr),
                 Item::Fn(item) => self.function(path, &speller, &item.sig),
                 Item::Static(item) => format!("static {}", speller.spell(&item.ty)),
@@ -141,7 +141,7 @@ impl<'a> Listing<'a> {
         let has_private_fields = |path: &Path| {
             let id = self.defined(speller.module, path);
             id.is_some_and(|id| match &self.names.tree.definitions[id].kind {
-                Kind::Item(item) => matches!(&**item, Item::Struct(item) if !item.fields.iter().all(|field| is_public(&field.vis))),
+                DefinitionKind::Item(item) => matches!(&**item, Item::Struct(item) if !item.fields.iter().all(|field| is_public(&field.vis))),
                 _ => false,
             })
         };

@@ -22,10 +22,10 @@ pub struct Definition {
     pub parent: Id,
     pub gates: Gates,
     pub is_public: bool,
-    pub kind: Kind,
+    pub kind: DefinitionKind,
 }
 
-pub enum Kind {
+pub enum DefinitionKind {
     Module(Scope),
     Item(Box<Item>),
     /// A linked function, with its `extern "..."`.
@@ -75,8 +75,11 @@ impl Tree {
     pub fn read(read: Read<'_>) -> Result<Self> {
         let mut tree = Self { definitions: Vec::new(), impls: Vec::new() };
         let (attributes, items) = parse(read, &["src/lib.rs".into()])?;
-        let (name, gates, kind) =
-            (String::new(), gated(&Gates::new(), &attributes), Kind::Module(Scope::default()));
+        let (name, gates, kind) = (
+            String::new(),
+            gated(&Gates::new(), &attributes),
+            DefinitionKind::Module(Scope::default()),
+        );
         tree.definitions.push(Definition { name, parent: 0, gates, is_public: true, kind });
         tree.add_items(0, items, "src", read)?;
         Ok(tree)
@@ -84,7 +87,7 @@ impl Tree {
 
     fn scope_mut(&mut self, module: Id) -> &mut Scope {
         match &mut self.definitions[module].kind {
-            Kind::Module(scope) => scope,
+            DefinitionKind::Module(scope) => scope,
             _ => unreachable!("only modules have items"),
         }
     }
@@ -120,7 +123,7 @@ impl Tree {
                 }
             };
             let (name, gates) = (name.to_string(), gated(&outer, attributes));
-            let (is_public, kind) = (is_public(visibility), Kind::Item(item.into()));
+            let (is_public, kind) = (is_public(visibility), DefinitionKind::Item(item.into()));
             self.define(Definition { name, parent: module, gates, is_public, kind });
         }
         Ok(())
@@ -153,8 +156,10 @@ impl Tree {
                     let gates = gated(&gated(&outer, &block.attrs), &function.attrs);
                     let (name, is_public) =
                         (function.sig.ident.to_string(), is_public(&function.vis));
-                    let kind =
-                        Kind::Foreign(block.abi.to_token_stream().to_string(), function.sig.into());
+                    let kind = DefinitionKind::Foreign(
+                        block.abi.to_token_stream().to_string(),
+                        function.sig.into(),
+                    );
                     self.define(Definition { name, parent: module, gates, is_public, kind });
                 }
             }
@@ -165,7 +170,8 @@ impl Tree {
                     None => parse(read, &[format!("{folder}.rs"), format!("{folder}/mod.rs")])?,
                 };
                 let gates = gated(&gated(&outer, &item.attrs), &inner);
-                let (is_public, kind) = (is_public(&item.vis), Kind::Module(Scope::default()));
+                let (is_public, kind) =
+                    (is_public(&item.vis), DefinitionKind::Module(Scope::default()));
                 let id = self.define(Definition { name, parent: module, gates, is_public, kind });
                 self.add_items(id, items, &folder, read)?;
             }
@@ -179,7 +185,7 @@ impl Tree {
                 if attrs.iter().any(|attribute| attribute.path().is_ident("macro_export")) =>
             {
                 let (name, gates) = (format!("{name}!"), gated(&outer, attrs));
-                let kind = Kind::Item(item.into());
+                let kind = DefinitionKind::Item(item.into());
                 self.define(Definition { name, parent: 0, gates, is_public: true, kind });
             }
             other => return Err(unreadable(&other)),
@@ -220,7 +226,7 @@ impl Tree {
 
     fn scope(&self, id: Id) -> Option<&Scope> {
         match &self.definitions[id].kind {
-            Kind::Module(scope) => Some(scope),
+            DefinitionKind::Module(scope) => Some(scope),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Writes source code so that two spellings of one interface give one text: paths are resolved,
 //! plain aliases replaced by what they stand for, and the names of parameters left out.
 
-use super::modules::{Id, Kind, Target, Tree};
+use super::modules::{DefinitionKind, Id, Target, Tree};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
@@ -40,7 +40,7 @@ impl Names<'_> {
 
     /// The target of an alias without parameters. That of a function pointer is too long to repeat.
     pub fn alias_target(&self, id: Id) -> Option<&Type> {
-        let Kind::Item(item) = &self.tree.definitions[id].kind else { return None };
+        let DefinitionKind::Item(item) = &self.tree.definitions[id].kind else { return None };
         let Item::Type(alias) = &**item else { return None };
         let is_plain = alias.generics.params.is_empty() && !matches!(*alias.ty, Type::FnPtr(_));
         is_plain.then_some(&*alias.ty)
@@ -114,7 +114,7 @@ impl Speller<'_> {
         if self.generics.contains(&path[0]) {
             return path.join("::");
         }
-        let is_item = |target: &Target| !matches!(target, Target::Local(id, _) if matches!(tree.definitions[*id].kind, Kind::Module(_)));
+        let is_item = |target: &Target| !matches!(target, Target::Local(id, _) if matches!(tree.definitions[*id].kind, DefinitionKind::Module(_)));
         match tree.resolve(self.module, path).into_iter().find(is_item) {
             Some(Target::Local(id, rest)) => {
                 let name = match self.names.alias_target(id) {

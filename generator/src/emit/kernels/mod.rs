@@ -11,7 +11,7 @@ use super::{
     tokens::{decimal, ident},
 };
 use crate::{
-    plan::kernels::{Argument, Constant, Kernel, Module, Passing},
+    plan::kernels::{Constant, Kernel, KernelArgument, Module, Passing},
     writer::MARKER,
 };
 use proc_macro2::TokenStream;
@@ -124,7 +124,7 @@ fn program(module: &Module<'_>) -> TokenStream {
 
 fn docs(kernel: &Kernel<'_>) -> Docs {
     let mut docs = structs::comment(&kernel.docs, "Sets the arguments of this kernel.");
-    let is_local = |argument: &&Argument| matches!(argument.passing, Passing::Local(_));
+    let is_local = |argument: &&KernelArgument| matches!(argument.passing, Passing::Local(_));
     let counts = kernel.parameters.iter().filter(is_local);
     docs.bullets(
         counts.map(|argument| {
@@ -136,7 +136,7 @@ fn docs(kernel: &Kernel<'_>) -> Docs {
 
 fn signature(kernel: &Kernel<'_>) -> TokenStream {
     let name = ident(&kernel.name);
-    let parameters = kernel.parameters.iter().map(|Argument { name, ty, .. }| {
+    let parameters = kernel.parameters.iter().map(|KernelArgument { name, ty, .. }| {
         let name = ident(name);
         quote!(#name: #ty)
     });
@@ -144,7 +144,7 @@ fn signature(kernel: &Kernel<'_>) -> TokenStream {
 }
 
 fn method(place: usize, kernel: &Kernel<'_>) -> TokenStream {
-    let settings = kernel.parameters.iter().map(|Argument { name, passing, .. }| {
+    let settings = kernel.parameters.iter().map(|KernelArgument { name, passing, .. }| {
         let name = ident(name);
         match passing {
             Passing::AsItIs => quote!(set(#name)),

@@ -1,6 +1,6 @@
 //! The OpenCL C that a module of typed kernels embeds. It is written as text, so that its literals keep their lines.
 
-use crate::plan::kernels::{Kernel, Module, checks::Fact};
+use crate::plan::kernels::{Kernel, Module, checks::DeviceCheck};
 
 const ATTRIBUTES: &str = "#[rustfmt::skip]\n#[allow(dead_code)]";
 
@@ -11,7 +11,7 @@ pub fn items(Module { embedded, bindings, kernels, checks, .. }: &Module<'_>) ->
             String::from_iter(entries.map(|entry| format!("{indent}    {entry},\n")))
         )
     };
-    let fact = |Fact { subject, exists, holds }: &Fact| {
+    let fact = |DeviceCheck { subject, exists, holds }: &DeviceCheck| {
         format!("[{}, {}, {}]", literal(subject), literal(exists), literal(holds))
     };
     let kernel = |(Kernel { c_name, c_parameters, .. }, prototype): (&Kernel<'_>, &String)| {

@@ -6,7 +6,7 @@ use crate::{
         markdown,
         tokens::{decimal, ident},
     },
-    plan::kernels::structs::{Field, Member, Repr, Shape, Type},
+    plan::kernels::structs::{Field, Member, Repr, Type, TypeBody},
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -30,8 +30,8 @@ pub fn item(ty: &Type) -> TokenStream {
         Repr::Aligned => quote!(C, align(#alignment)),
         Repr::Packed => quote!(C, packed),
     };
-    let (derived, fields, further, offsets) = match &ty.shape {
-        Shape::Struct(fields) => {
+    let (derived, fields, further, offsets) = match &ty.body {
+        TypeBody::Struct(fields) => {
             let declared = fields.iter().map(|Field { name, docs, ty, .. }| {
                 let (docs, name) = (comment(docs, ""), ident(name));
                 quote!(#docs pub #name: #ty)
@@ -42,7 +42,7 @@ pub fn item(ty: &Type) -> TokenStream {
             });
             (quote!(), quote!(#(#declared),*), equality(ty, fields), quote!(#(#offsets)*))
         }
-        Shape::Union(members) => {
+        TypeBody::Union(members) => {
             let members = members.iter().map(member);
             let bytes = quote! {
                 /// The bytes that its members share.
@@ -50,7 +50,7 @@ pub fn item(ty: &Type) -> TokenStream {
             };
             (quote!(PartialEq, Eq), bytes, quote!(impl #name { #(#members)* }), quote!())
         }
-        Shape::Enum { scalar, constants } => {
+        TypeBody::Enum { scalar, constants } => {
             let constants = constants.iter().map(|(name, value)| {
                 let (name, value) = (ident(name), decimal(value));
                 quote!(pub const #name: Self = Self { value: #value };)

@@ -7,7 +7,7 @@ use crate::{
         Layer,
         description::Key,
         literals::NO_EFFECTS,
-        shapes::{Kind, TypeLayout},
+        shapes::{ShapeKind, TypeLayout},
     },
 };
 use proc_macro2::TokenStream;
@@ -72,29 +72,29 @@ fn property(Key { name, value, shape, end, is_required, .. }: &Key<'_>) -> Token
 
 fn shape(TypeLayout { name, ty, kind }: &TypeLayout) -> TokenStream {
     let kind = match kind {
-        Kind::Struct(members) => {
+        ShapeKind::Struct(members) => {
             let members = members.iter().map(|[in_c, field, shape]| {
                 let (field, shape) = (ident(field), ident(shape));
                 quote!((#in_c, offset_of!(#ty, #field), &#shape))
             });
             quote!(Struct(&[#(#members),*]))
         }
-        Kind::Named(function) => {
+        ShapeKind::Named(function) => {
             let function = ident(function);
             quote!(Named(|word| names::#function(word as _)))
         }
-        Kind::Array(element) => {
+        ShapeKind::Array(element) => {
             let element = ident(element);
             quote!(Array(&#element))
         }
-        Kind::Counted(handle) => quote!(Counted(#handle)),
-        Kind::Unsigned => quote!(Unsigned),
-        Kind::Signed => quote!(Signed),
-        Kind::Version => quote!(Version),
-        Kind::Real => quote!(Real),
-        Kind::Character => quote!(Character),
-        Kind::Address => quote!(Address),
-        Kind::Bytes => quote!(Bytes),
+        ShapeKind::Counted(handle) => quote!(Counted(#handle)),
+        ShapeKind::Unsigned => quote!(Unsigned),
+        ShapeKind::Signed => quote!(Signed),
+        ShapeKind::Version => quote!(Version),
+        ShapeKind::Real => quote!(Real),
+        ShapeKind::Character => quote!(Character),
+        ShapeKind::Address => quote!(Address),
+        ShapeKind::Bytes => quote!(Bytes),
     };
     let name = ident(name);
     quote!(pub static #name: Shape = Shape::of::<#ty>(Kind::#kind);)

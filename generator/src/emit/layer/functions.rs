@@ -4,14 +4,14 @@ use crate::{
     emit::tokens::{decimal, ident, passed},
     plan::{
         failure::Failure,
-        layer::{Layer, Served},
+        layer::{Layer, LayerCommand},
     },
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
 /// The expression that ends a call with `status`, unless the command returns nothing.
-fn failed(command: &Served<'_>, status: TokenStream) -> Option<TokenStream> {
+fn failed(command: &LayerCommand<'_>, status: TokenStream) -> Option<TokenStream> {
     match &command.failure {
         Failure::Status => Some(status),
         Failure::Zero(Some(place)) => {
@@ -45,7 +45,7 @@ pub fn refusing(layer: &Layer<'_>) -> TokenStream {
 }
 
 pub fn entering(layer: &Layer<'_>) -> TokenStream {
-    let arms = |is_wanted: fn(&Served<'_>) -> bool| {
+    let arms = |is_wanted: fn(&LayerCommand<'_>) -> bool| {
         let wanted =
             layer.commands.iter().enumerate().filter(move |(_, command)| is_wanted(command));
         wanted.map(|(position, command)| {
@@ -76,7 +76,7 @@ pub fn entering(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn entry((position, command): (usize, &Served<'_>)) -> TokenStream {
+fn entry((position, command): (usize, &LayerCommand<'_>)) -> TokenStream {
     let (name, method, function) = (ident(command.name), ident(&command.method), &command.function);
     let (arguments, position) = (passed(function), decimal(position));
     let call = if command.fits_words {

@@ -5,7 +5,7 @@ use crate::{
         docs::Docs,
         tokens::{arrow, decimal, declared, ident, passed},
     },
-    plan::layer::{Layer, Served},
+    plan::layer::{Layer, LayerCommand},
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -86,7 +86,7 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn default_method((position, command): (usize, &Served<'_>)) -> TokenStream {
+fn default_method((position, command): (usize, &LayerCommand<'_>)) -> TokenStream {
     let (docs, method) = (Docs::new(format!("`{}`.", command.name)), ident(&command.method));
     let function = &command.function;
     let (params, arguments, result) = (declared(function), passed(function), arrow(function));

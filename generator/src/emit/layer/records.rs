@@ -4,10 +4,10 @@ use crate::{
     emit::tokens::{decimal, hexadecimal, ident, option},
     plan::{
         layer::{
-            Layer, Served,
+            Layer, LayerCommand,
             description::{DescribedCall, DescribedParameter, Description},
         },
-        types::Rust,
+        types::RustCode,
     },
 };
 use proc_macro2::TokenStream;
@@ -38,7 +38,7 @@ pub fn changed<const N: usize>(
     if fields.is_empty() { plain } else { quote!(#ty { #(#fields,)* ..#plain }) }
 }
 
-fn record(Served { name, slot, description, .. }: &Served<'_>) -> TokenStream {
+fn record(LayerCommand { name, slot, description, .. }: &LayerCommand<'_>) -> TokenStream {
     let Description {
         version,
         extensions,
@@ -88,7 +88,7 @@ fn call(DescribedCall { parameters, duties, notes, .. }: &DescribedCall<'_>) -> 
 
 fn parameter(own: &DescribedParameter<'_>) -> TokenStream {
     let DescribedParameter { name, c_type, ignored_if_made_by: makers, .. } = own;
-    let (role, shape) = (Rust(own.role.clone()), ident(&own.shape));
+    let (role, shape) = (RustCode(own.role.clone()), ident(&own.shape));
     let status = |field: &str, status: Option<i32>| {
         let field = ident(field);
         status.map(decimal).map(|status| quote!(#field: Some(#status)))

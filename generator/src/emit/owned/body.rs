@@ -2,7 +2,7 @@
 
 use super::{
     method_and_form::MethodAndForm,
-    outputs::{self, Taking},
+    outputs::{self, KeepAliveList},
 };
 use crate::{
     emit::tokens::ident,
@@ -21,18 +21,26 @@ struct Value {
 }
 
 /// The method's result type, and its statements. `passed` are the wrapper's arguments.
-pub fn ending(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> (TokenStream, TokenStream) {
-    let method = site.method;
-    let taken = |wanted: MethodParameter| {
-        site.form.params.iter().zip(&method.takes).filter(move |(_, take)| **take == wanted)
+pub fn ending(
+    planned: &MethodAndForm<'_, '_>,
+    passed: &[TokenStream],
+) -> (TokenStream, TokenStream) {
+    let method = planned.method;
+    let params_taken_as = |wanted: MethodParameter| {
+        planned
+            .form
+            .params
+            .iter()
+            .zip(&method.parameters)
+            .filter(move |(_, method_param)| **method_param == wanted)
     };
-    let event = taken(MethodParameter::Event).map(|(param, _)| param).next();
-    let mut values = raw_values(site);
+    let event = params_taken_as(MethodParameter::Event).map(|(param, _)| param).next();
+    let mut values = raw_values(planned);
     let names: Vec<_> = values.iter().map(|value| value.name.clone()).collect();
     let binding = (!names.is_empty()).then(|| tuple(&names)).map(|names| quote!(let #names =));
-    let invocation = invocation(site, passed);
+    let invocation = invocation(planned, passed);
     let mut statements = quote!(#binding #invocation?;);
-    for (param, _) in taken(MethodParameter::Pixels { is_written: true }) {
+    for (param, _) in params_taken_as(MethodParameter::Pixels { is_written: true }) {
         statements.extend(quote!(#param.write_back();));
     }
     let made = method
@@ -41,14 +49,14 @@ pub fn ending(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> (TokenStr
         .filter(|output| !matches!(output, Output::Same | Output::Number(_)))
         .count();
     let is_last = made == 1 && event.is_none() && !method.records;
-    let taking = if is_last { Taking::Last } else { Taking::OneOfSeveral };
+    let keep_alive = if is_last { KeepAliveList::Moved } else { KeepAliveList::Cloned };
     statements.extend(match event {
-        Some(event) => Some(of_event(site, event, made == 0 && !method.records)),
-        None => wait_list(site).map(|list| quote!(#list.holds(call.source);)),
+        Some(event) => Some(of_event(planned, event, made == 0 && !method.records)),
+        None => wait_list(planned).map(|list| quote!(#list.holds(call.source);)),
     });
     for (value, output) in values.iter_mut().zip(&method.outputs) {
         let (ty, conversion) =
-            outputs::converted(site, output, (&value.name, value.ty.clone()), taking);
+            outputs::converted(planned, output, (&value.name, value.ty.clone()), keep_alive);
         let name = &value.name;
         statements.extend(conversion.map(|conversion| quote!(let #name = #conversion;)));
         value.ty = ty;
@@ -59,11 +67,13 @@ pub fn ending(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> (TokenStr
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
     }
-    values.extend(taken(MethodParameter::Returned).filter_map(|(param, _)| match &param.pass {
-        Pass::OptionalOut { element, .. } => {
-            Some(Value { name: quote!(#param), ty: quote!(#element) })
+    values.extend(params_taken_as(MethodParameter::Returned).filter_map(|(param, _)| {
+        match &param.pass {
+            Pass::OptionalOut { element, .. } => {
+                Some(Value { name: quote!(#param), ty: quote!(#element) })
+            }
+            _ => None,
         }
-        _ => None,
     }));
     values.extend(event.map(|event| Value { name: quote!(#event), ty: quote!(Event) }));
     let (names, types): (Vec<_>, Vec<_>) =
@@ -77,26 +87,26 @@ fn tuple(parts: &[TokenStream]) -> TokenStream {
 }
 
 /// What the wrapper returns.
-fn raw_values(site: &MethodAndForm<'_, '_>) -> Vec<Value> {
-    let result = match &site.form.outcome {
+fn raw_values(planned: &MethodAndForm<'_, '_>) -> Vec<Value> {
+    let result = match &planned.form.outcome {
         Returned::Status | Returned::Nothing => None,
         Returned::Reply(_) => Some(quote!(usize)),
         Returned::List { element, .. } => Some(quote!(Vec<#element>)),
-        _ => Some(site.command.result.to_token_stream()),
+        _ => Some(planned.command.result.to_token_stream()),
     };
     let written =
-        site.form.outputs().map(|(param, ty)| Value { name: quote!(#param), ty: quote!(#ty) });
+        planned.form.outputs().map(|(param, ty)| Value { name: quote!(#param), ty: quote!(#ty) });
     result.map(|ty| Value { name: quote!(result), ty }).into_iter().chain(written).collect()
 }
 
 /// The call of the wrapper, as a `Result` whose error converts.
-fn invocation(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStream {
-    let (method, wrapper) = (site.method, ident(site.wrapper_name()));
+fn invocation(planned: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStream {
+    let (method, wrapper) = (planned.method, ident(planned.wrapper_name()));
     let call = quote!(table(call.source)?.#wrapper(#(#passed),*));
-    let call = if site.form.is_unsafe() { quote!(unsafe { #call }) } else { call };
-    match (&site.form.outcome, method.outputs.first()) {
-        (Returned::AlsoOnFailure { .. }, Some(Output::Object(given))) => {
-            let ty = &given.ty;
+    let call = if planned.form.is_unsafe() { quote!(unsafe { #call }) } else { call };
+    match (&planned.form.outcome, method.outputs.first()) {
+        (Returned::AlsoOnFailure { .. }, Some(Output::Object(returned))) => {
+            let ty = &returned.ty;
             let error = match method.is_building {
                 true => quote!(program::with_log(object.as_ref(), failure.error)),
                 false => quote!(drop(object); failure.error),
@@ -115,37 +125,39 @@ fn invocation(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStre
     }
 }
 
-fn wait_list<'p, 'a>(site: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
-    let mut params = site.form.params.iter().zip(&site.method.takes);
+fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
+    let mut params = planned.form.params.iter().zip(&planned.method.parameters);
     Some(
         params
-            .find(|(_, take)| matches!(take, MethodParameter::Objects { wait_list: Some(_), .. }))?
+            .find(|(_, method_param)| {
+                matches!(method_param, MethodParameter::Objects { wait_list: Some(_), .. })
+            })?
             .0,
     )
 }
 
 /// Takes the command's event over, and notes it with the objects that the command uses.
-fn of_event(site: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
-    let method = site.method;
+fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
+    let method = planned.method;
     let object = match is_last {
         true => quote!(call.adopt(Event::KIND, #event.as_raw())),
         false => quote!(unsafe { call.own(Event::KIND, #event.as_raw()) }?),
     };
-    let mut statements = match wait_list(site) {
+    let mut statements = match wait_list(planned) {
         Some(list) => quote!(let #event = #list.enqueued(#object);),
         None => quote!(let #event = Event(#object.into());),
     };
-    for (param, take) in site.form.params.iter().zip(&method.takes) {
-        statements.extend(match take {
+    for (param, method_param) in planned.form.params.iter().zip(&method.parameters) {
+        statements.extend(match method_param {
             MethodParameter::Object { .. } | MethodParameter::Objects { wait_list: None, .. } => {
-                site.for_each(param.id, |used| quote!(#event.holds(&#used.0);))
+                planned.for_each(param.id, |used| quote!(#event.holds(&#used.0);))
             }
             _ => TokenStream::new(),
         });
     }
     for check in &method.checks {
-        if let Check::Runs(runner) = *check {
-            let launching = site.launching(runner);
+        if let Check::Runs(launched) = *check {
+            let launching = planned.launching(launched);
             statements.extend(quote!(#launching.runs_until(&#event);));
         }
     }
@@ -155,7 +167,7 @@ fn of_event(site: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> T
         Blocks::Always => quote!(#event.wait()?;),
         Blocks::If(flag) => {
             let (flag, otherwise) =
-                (site.variable(flag), noting.map(|noting| quote!(else { #noting })));
+                (planned.variable(flag), noting.map(|noting| quote!(else { #noting })));
             quote!(if #flag { #event.wait()?; } #otherwise)
         }
         Blocks::Never => quote!(#noting),

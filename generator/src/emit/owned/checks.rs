@@ -2,25 +2,28 @@
 
 use super::method_and_form::MethodAndForm;
 use crate::plan::{
-    owned::method::{Check, Keep, MethodParameter, Size, Source, WaitList},
+    owned::method::{Check, Keep, MethodParameter, Size, TableSource, WaitList},
     wrapper::{Id, Param},
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn statements(site: &MethodAndForm<'_, '_>) -> TokenStream {
-    let method = site.method;
-    let params = || site.form.params.iter().zip(&method.takes);
-    let admitted = params().filter_map(|(param, take)| admit(site, param, take));
+pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
+    let method = planned.method;
+    let params = || planned.form.params.iter().zip(&method.parameters);
+    let admitted = params().filter_map(|(param, method_param)| admit(planned, param, method_param));
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
     let uses = has_uses.then(|| quote!(let mut watched = Uses::default();));
     let (checks, kept) = (
-        method.checks.iter().map(|own| check(site, own)),
-        method.kept.iter().map(|own| keep(site, own)),
+        method.checks.iter().map(|own| check(planned, own)),
+        method.kept.iter().map(|own| keep(planned, own)),
     );
-    let converted = params().filter_map(|(param, take)| convert(site, param, take));
-    let (mutable, start) =
-        ((!method.kept.is_empty() || takes_list(site)).then(|| quote!(mut)), start(site));
+    let converted =
+        params().filter_map(|(param, method_param)| convert(planned, param, method_param));
+    let (mutable, start) = (
+        (!method.kept.is_empty() || has_list_parameter(planned)).then(|| quote!(mut)),
+        start(planned),
+    );
     quote! {
         let #mutable call = #start;
         #(#admitted)*
@@ -31,24 +34,30 @@ pub fn statements(site: &MethodAndForm<'_, '_>) -> TokenStream {
     }
 }
 
-fn takes_list(site: &MethodAndForm<'_, '_>) -> bool {
-    site.method.takes.iter().any(|take| matches!(take, MethodParameter::List(_)))
+fn has_list_parameter(planned: &MethodAndForm<'_, '_>) -> bool {
+    planned
+        .method
+        .parameters
+        .iter()
+        .any(|method_param| matches!(method_param, MethodParameter::List(_)))
 }
 
-fn start(site: &MethodAndForm<'_, '_>) -> TokenStream {
-    let command = site.command.name;
-    let named = |id: Id<'_>| (site.label(id), site.variable(id));
-    match site.method.source {
-        Source::Receiver { .. } | Source::Parent => quote!(Checked::new(#command, &self.0)),
-        Source::Object(id) => {
-            let object = site.variable(id);
+fn start(planned: &MethodAndForm<'_, '_>) -> TokenStream {
+    let command = planned.command.name;
+    let named = |id: Id<'_>| (planned.label(id), planned.variable(id));
+    match planned.method.source {
+        TableSource::Receiver { .. } | TableSource::Parent => {
+            quote!(Checked::new(#command, &self.0))
+        }
+        TableSource::Object(id) => {
+            let object = planned.variable(id);
             quote!(Checked::new(#command, &#object.0))
         }
-        Source::FirstOf(id) => {
+        TableSource::FirstOf(id) => {
             let (label, objects) = named(id);
             quote!(Checked::of_first(#command, #label, #objects.first().map(|object| &*object.0))?)
         }
-        Source::Listed(id) => {
+        TableSource::Listed(id) => {
             let (label, list) = named(id);
             quote!(Checked::of_first(#command, #label, #list.first())?)
         }
@@ -57,29 +66,30 @@ fn start(site: &MethodAndForm<'_, '_>) -> TokenStream {
 
 /// Arrays of objects are admitted last, when they turn into handles, unless a check looks at them before.
 fn admit(
-    site: &MethodAndForm<'_, '_>,
+    planned: &MethodAndForm<'_, '_>,
     param: &Param<'_>,
-    take: &MethodParameter,
+    method_param: &MethodParameter,
 ) -> Option<TokenStream> {
     let (id, label) = (param.id, &param.name);
-    let is_source = site.method.is_receiver(id) || site.method.source == Source::Object(id);
-    let is_hooked = site
+    let is_source =
+        planned.method.is_receiver(id) || planned.method.source == TableSource::Object(id);
+    let is_hooked = planned
         .method
         .checks
         .iter()
         .any(|check| matches!(check, Check::Hook { objects, .. } if objects.contains(&id)));
-    match take {
+    match method_param {
         MethodParameter::Objects { .. } if !is_hooked => None,
         MethodParameter::Object { .. } | MethodParameter::Objects { .. } if !is_source => {
-            Some(site.for_each(id, |object| quote!(call.admit(#label, &#object.0)?;)))
+            Some(planned.for_each(id, |object| quote!(call.admit(#label, &#object.0)?;)))
         }
         MethodParameter::List(_) => Some(quote!(call.admit_list(#label, #param)?;)),
         _ => None,
     }
 }
 
-fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
-    let named = |id: Id<'_>| (site.label(id), site.variable(id));
+fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
+    let named = |id: Id<'_>| (planned.label(id), planned.variable(id));
     match *check {
         Check::InBytes(id) => {
             let (label, number) = named(id);
@@ -91,9 +101,9 @@ fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
         }
         Check::Bytes { buffer, offset, size } => {
             let is_of_pixels = matches!(size, Size::OfPixels { .. });
-            let ((label, buffer), size) = (named(buffer), site.bytes(size));
+            let ((label, buffer), size) = (named(buffer), planned.bytes(size));
             let packed = is_of_pixels.then(|| quote!(call.image_copy_buffer(#label, &#buffer.0)?;));
-            let end = match offset.map(|offset| site.variable(offset)) {
+            let end = match offset.map(|offset| planned.variable(offset)) {
                 Some(offset) => quote!(#offset.checked_add(#size)),
                 None => quote!(Some(#size)),
             };
@@ -116,8 +126,8 @@ fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
             quote!(call.plain_pixels(#label, #image)?;)
         }
         Check::OnHost(queue) => {
-            let label = site.label(queue);
-            site.for_each(queue, |queue| quote!(call.on_host(#label, #queue)?;))
+            let label = planned.label(queue);
+            planned.for_each(queue, |queue| quote!(call.on_host(#label, #queue)?;))
         }
         Check::Disjoint { source, target } => {
             let [(_, source), (label, target)] = [source, target].map(named);
@@ -125,20 +135,20 @@ fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
         }
         Check::Uses { memory, is_written } => {
             let (label, access) =
-                (site.label(memory), if is_written { quote!(Write) } else { quote!(Read) });
-            site.for_each(
+                (planned.label(memory), if is_written { quote!(Write) } else { quote!(Read) });
+            planned.for_each(
                 memory,
                 |object| quote!(watched.add(&call, #label, &#object.0, Access::#access)?;),
             )
         }
-        Check::Runs(runner) => {
-            let (launching, (label, runner)) = (site.launching(runner), named(runner));
-            quote!(let #launching = Launching::new(&call, #label, &#runner.0)?;)
+        Check::Runs(launched) => {
+            let (launching, (label, launched)) = (planned.launching(launched), named(launched));
+            quote!(let #launching = Launching::new(&call, #label, &#launched.0)?;)
         }
         Check::Hook { ref function, ref objects } => {
             let each = objects.iter().map(|&id| {
-                let objects = site.variable(id);
-                match site.method.take(id) {
+                let objects = planned.variable(id);
+                match planned.method.parameter(id) {
                     MethodParameter::Object { is_optional: false, .. } => {
                         quote!([&*#objects.0].into_iter())
                     }
@@ -146,7 +156,7 @@ fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
                 }
             });
             let (label, all) =
-                (site.label(objects[0]), each.reduce(|all, next| quote!(#all.chain(#next))));
+                (planned.label(objects[0]), each.reduce(|all, next| quote!(#all.chain(#next))));
             quote!(let kept = #function(&call, #label, #all)?;)
         }
         Check::FillColor { image, color } => {
@@ -167,34 +177,34 @@ fn check(site: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
         }
         Check::ProgramKey => quote!(call.program_key("key", key.as_raw())?;),
         Check::QueueFlags(id) => {
-            let flags = site.variable(id);
+            let flags = planned.variable(id);
             quote!(let #flags = call.queue_flags(#flags);)
         }
         Check::QueueProperties(id) => {
-            let list = site.variable(id);
+            let list = planned.variable(id);
             quote!(let #list = call.queue_properties(#list);)
         }
     }
 }
 
-fn keep(site: &MethodAndForm<'_, '_>, keep: &Keep<'_>) -> TokenStream {
+fn keep(planned: &MethodAndForm<'_, '_>, keep: &Keep<'_>) -> TokenStream {
     match *keep {
-        Keep::Objects(id) => site.for_each(id, |object| quote!(call.kept.push(&#object.0);)),
-        Keep::SameAs(id) => site.for_each(id, |object| quote!(call.kept.extend(&#object.0.kept);)),
+        Keep::Objects(id) => planned.for_each(id, |object| quote!(call.kept.push(&#object.0);)),
+        Keep::SameAs(id) => planned.for_each(id, |object| quote!(call.kept.extend(&#object.0.kept);)),
         Keep::OriginOf(id) => {
-            site.for_each(id, |object| quote!(#object.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));))
+            planned.for_each(id, |object| quote!(#object.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));))
         }
     }
 }
 
 /// Gives a parameter's name to what the wrapper takes in its place.
 fn convert(
-    site: &MethodAndForm<'_, '_>,
+    planned: &MethodAndForm<'_, '_>,
     param: &Param<'_>,
-    take: &MethodParameter,
+    method_param: &MethodParameter,
 ) -> Option<TokenStream> {
-    let label = site.label(param.id);
-    Some(match take {
+    let label = planned.label(param.id);
+    Some(match method_param {
         MethodParameter::Objects { wait_list: Some(WaitList::OfCommand), .. } => {
             quote!(let #param = call.wait_list(#label, #param)?;)
         }
@@ -202,7 +212,7 @@ fn convert(
             quote!(let #param = call.semaphore_wait_list(#label, #param)?;)
         }
         MethodParameter::Objects { .. } => {
-            let handles = site.handles(param.id);
+            let handles = planned.handles(param.id);
             quote!(let #handles = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
         }
         MethodParameter::Text { is_optional: false } => {

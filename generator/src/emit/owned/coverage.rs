@@ -6,7 +6,7 @@ use crate::{
     plan::{
         Plan,
         module::{Command, Module},
-        owned::method::{Covered, Replacement},
+        owned::method::{CommandMethods, Replacement},
     },
 };
 
@@ -32,23 +32,27 @@ pub fn section(plan: &Plan<'_>) -> String {
                 .commands
                 .iter()
                 .zip(&table.commands)
-                .map(|(command, covered)| rows(module, command, covered)),
+                .map(|(command, command_methods)| rows(module, command, command_methods)),
         );
     }
     section
 }
 
-fn rows(module: &Module<'_>, command: &Command<'_>, covered: &Covered<'_>) -> String {
+fn rows(
+    module: &Module<'_>,
+    command: &Command<'_>,
+    command_methods: &CommandMethods<'_>,
+) -> String {
     let row =
         |method: &str, duties: &str| format!("| {method} | `{}` | {duties} |\n", command.name);
-    match &covered.replacement {
+    match &command_methods.replacement {
         Some(Replacement::Clone) => row("Replaced by `Clone`, `borrow_raw` and `into_raw`.", ""),
         Some(Replacement::Drop) => row("Replaced by `Drop`.", ""),
         Some(Replacement::Written(name)) => {
             row(&markdown::plain(&format!("Replaced by `{name}`.")), "")
         }
         Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
-        None => String::from_iter(covered.methods.iter().map(|method| {
+        None => String::from_iter(command_methods.methods.iter().map(|method| {
             let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
             let duties = docs::duties(&MethodAndForm::new(module, command, method)).join(" ");
             row(&format!("`{unsafety}{}::{}`", method.owner, method.name), &duties)

@@ -8,38 +8,38 @@ use crate::{
         wrapper::safety::{self, code},
     },
     plan::{
-        owned::method::{Blocks, Check, Duty, MethodParameter, Source},
+        owned::method::{Blocks, Check, Duty, MethodParameter, TableSource},
         wrapper::Id,
     },
 };
 
-pub fn describe(site: &MethodAndForm<'_, '_>) -> Docs {
-    let (command, wrapper) = (site.command, site.wrapper_name());
+pub fn describe(planned: &MethodAndForm<'_, '_>) -> Docs {
+    let (command, wrapper) = (planned.command, planned.wrapper_name());
     let link = markdown::linked(command.name, command.reference.as_deref());
-    let path = format!("crate::{}::Functions::{wrapper}", site.module.name);
+    let path = format!("crate::{}::Functions::{wrapper}", planned.module.name);
     let mut docs =
         Docs::new(format!("{link} on owning types. The wrapper [`{wrapper}`]({path}) tells more."));
-    docs.bullets(notes(site));
-    if !site.method.duties.is_empty() {
-        docs.paragraph("# Safety").bullets(duties(site));
+    docs.bullets(notes(planned));
+    if !planned.method.duties.is_empty() {
+        docs.paragraph("# Safety").bullets(duties(planned));
     }
     docs
 }
 
-fn notes(site: &MethodAndForm<'_, '_>) -> Vec<String> {
-    let (method, form) = (site.method, site.form);
+fn notes(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
+    let (method, form) = (planned.method, planned.form);
     let counting = method.checks.iter().filter_map(|check| match *check {
         Check::InBytes(id) => Some(code(form, id)),
-        Check::RowInBytes(id) => Some(format!("`{}[0]`", site.label(id))),
+        Check::RowInBytes(id) => Some(format!("`{}[0]`", planned.label(id))),
         _ => None,
     });
     let counting: Vec<String> = counting.collect();
     let verb = if counting.len() == 1 { "counts" } else { "count" };
     let source = match method.source {
-        Source::Receiver { id, .. } if !method.duties.is_empty() => {
+        TableSource::Receiver { id, .. } if !method.duties.is_empty() => {
             Some(format!("`self` is {}.", code(form, id)))
         }
-        Source::Listed(id) => Some(format!("{} must name a platform.", code(form, id))),
+        TableSource::Listed(id) => Some(format!("{} must name a platform.", code(form, id))),
         _ => None,
     };
     let notes = [
@@ -52,7 +52,7 @@ fn notes(site: &MethodAndForm<'_, '_>) -> Vec<String> {
             .is_building
             .then(|| "If the driver fails it, the error has the compiler's log.".to_owned()),
         method
-            .takes
+            .parameters
             .contains(&MethodParameter::Returned)
             .then(|| "It returns the command's synchronisation point.".to_owned()),
     ];
@@ -60,17 +60,17 @@ fn notes(site: &MethodAndForm<'_, '_>) -> Vec<String> {
 }
 
 /// A sentence for each.
-pub fn duties(site: &MethodAndForm<'_, '_>) -> Vec<String> {
-    let code = |id: Id<'_>| code(site.form, id);
+pub fn duties(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
+    let code = |id: Id<'_>| code(planned.form, id);
     let sentence = |duty: &Duty<'_>| {
         Some(match duty {
-            Duty::OfWrapper(duty) => return safety::sentence(site.command, site.form, duty),
+            Duty::OfWrapper(duty) => return safety::sentence(planned.command, planned.form, duty),
             Duty::RawHandles(ids) => format!(
                 "Each handle in {} must be live, and belong with the other objects of the call.",
                 markdown::enumerate(&ids.iter().copied().map(code).collect::<Vec<_>>())
             ),
             Duty::Elements { pointer, blocking } => {
-                let (access, others) = if site.form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
+                let (access, others) = if planned.form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
                 format!(
                     "{} must be valid for {access} of all that is transferred, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
                     code(*pointer),
@@ -86,5 +86,5 @@ pub fn duties(site: &MethodAndForm<'_, '_>) -> Vec<String> {
             Duty::Stated(text) => (*text).to_owned(),
         })
     };
-    site.method.duties.iter().filter_map(sentence).collect()
+    planned.method.duties.iter().filter_map(sentence).collect()
 }

@@ -6,7 +6,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            keys::{Count, Key, Owning},
+            keys::{Count, Key, ObjectAnswer},
         },
     },
 };
@@ -15,7 +15,7 @@ use quote::quote;
 
 pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     let keys = owned.keys.keys.iter().map(|own| key(plan, own));
-    let answers = owned.keys.answers.iter().map(|owning| answer(plan, owning));
+    let answers = owned.keys.answers.iter().map(|answer_type| answer(plan, answer_type));
     quote! {
         //! The keys of queries, for the methods called `info` and their like.
         //!
@@ -47,10 +47,11 @@ fn key(plan: &Plan<'_>, Key { name, source: [module, place], value, gate }: &Key
     }
 }
 
-fn answer(plan: &Plan<'_>, owning: &Owning) -> TokenStream {
-    let (value, ty, handle) = (owning.value(), ident(&owning.ty), ident(&owning.handle));
+fn answer(plan: &Plan<'_>, answer_type: &ObjectAnswer) -> TokenStream {
+    let (value, ty, handle) =
+        (answer_type.value(), ident(&answer_type.ty), ident(&answer_type.handle));
     let one = quote!(unsafe { source.related(super::#ty::KIND, raw.as_raw()) }.map(super::#ty));
-    let (raw, body) = match owning.count {
+    let (raw, body) = match answer_type.count {
         Count::One => (quote!(sys::#handle), one),
         Count::Optional => {
             (quote!(sys::#handle), quote!((!raw.is_null()).then(|| #one).transpose()))
@@ -59,7 +60,7 @@ fn answer(plan: &Plan<'_>, owning: &Owning) -> TokenStream {
             (quote!(Vec<sys::#handle>), quote!(raw.into_iter().map(|raw| #one).collect()))
         }
     };
-    let gate = gate_all(plan, &owning.gate);
+    let gate = gate_all(plan, &answer_type.gate);
     quote! {
         #gate
         impl FromReply for #value {

@@ -12,7 +12,7 @@ use crate::{
         lists::{List, Setter},
         owned::{
             Owned,
-            lists::{Builder, Value},
+            lists::{Builder, SetterValue},
         },
     },
 };
@@ -43,7 +43,7 @@ fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenS
     Some(quote!(#docs pub type #name = Properties<properties::#marker>; #setters))
 }
 
-fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &Value) -> TokenStream {
+fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStream {
     let (name, key, is_nested) =
         (ident(&setter.name), &setter.property.key, setter.property.end.is_some());
     let variable = ident(if is_nested { "values" } else { "value" });
@@ -52,15 +52,15 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &Value) -> TokenStream {
         false => quote!(value.as_raw()),
     };
     let (ty, passed, holding, gate) = match value {
-        Value::Plain | Value::Address => {
+        SetterValue::Same | SetterValue::Address => {
             let ty = &setter.ty;
             (quote!(#ty), quote!(#variable), None, None)
         }
-        Value::Number(ty) => {
+        SetterValue::Number(ty) => {
             let ty = ident(ty);
             (quote!(#ty), converted, None, None)
         }
-        Value::Object { ty, gate } => {
+        SetterValue::Object { ty, gate } => {
             let ty = ident(ty);
             let objects = if is_nested {
                 quote!(values.iter().map(|value| &value.0))
@@ -73,10 +73,10 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &Value) -> TokenStream {
     let ty = if is_nested { quote!(&[#ty]) } else { ty };
     let required = if setter.property.required { ", which every list needs" } else { "" };
     let mut docs =
-        Docs::new(format!("Sets `{key}`{required}. {}", markdown::origin(&setter.about)));
-    let is_unsafe = matches!(value, Value::Address) || !setter.duties.is_empty();
+        Docs::new(format!("Sets `{key}`{required}. {}", markdown::origin(&setter.provenance)));
+    let is_unsafe = matches!(value, SetterValue::Address) || !setter.duties.is_empty();
     if is_unsafe {
-        let valid = matches!(value, Value::Address)
+        let valid = matches!(value, SetterValue::Address)
             .then(|| "The value must be valid for all that the driver does with it.".to_owned());
         let unchecked = "What owning types count of the new object, such as a semaphore's signals, is the caller's to count.";
         let duties =
@@ -89,11 +89,11 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &Value) -> TokenStream {
         let (own, path) = (ident(constructor.name), &constructor.path);
         quote!(#docs #[inline] pub fn #own() -> Self { Self::new().change(|words| words.#name(#path)) })
     });
-    let (alias, dropped) = (alias(key, &setter.name), setter.about.dropped);
+    let (alias, deprecation) = (alias(key, &setter.name), setter.provenance.deprecation);
     quote! {
         #(#constructors)*
 
-        #docs #alias #dropped #gate
+        #docs #alias #deprecation #gate
         #[inline]
         #[must_use]
         pub #unsafety fn #name(self, #variable: #ty) -> Self {

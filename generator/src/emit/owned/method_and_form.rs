@@ -68,7 +68,7 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
         statement: impl Fn(&TokenStream) -> TokenStream,
     ) -> TokenStream {
         let (variable, each) = (self.variable(id), statement(&quote!(object)));
-        match self.method.take(id) {
+        match self.method.parameter(id) {
             MethodParameter::Objects { .. } => quote!(for object in #variable { #each }),
             MethodParameter::Object { is_optional: true, .. } => {
                 quote!(if let Some(object) = #variable { #each })

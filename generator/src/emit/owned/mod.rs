@@ -15,11 +15,11 @@ mod types;
 
 use super::{
     attributes::{gate, gate_all},
-    file::Source,
+    file::RustFile,
     tokens::ident,
 };
 use crate::{
-    plan::{Plan, owned::Owned, sys::Kind},
+    plan::{Plan, owned::Owned, sys::ItemKind},
     support,
 };
 pub use coverage::section as coverage;
@@ -27,16 +27,16 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
 
-pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
     let mut files = tables::files(plan, owned);
     files.extend([
-        Source::new("owned/numbers.rs", || numbers::file(owned)),
-        Source::new("owned/info.rs", || keys::file(plan, owned)),
-        Source::new("owned/lists.rs", || lists::file(plan, owned)),
-        Source::new("owned/types.rs", || types::file(plan, owned)),
-        Source::new("owned/mod.rs", || root(plan, owned)),
-        Source::new("support/owned/mod.rs", || index(plan, owned)),
+        RustFile::new("owned/numbers.rs", || numbers::file(owned)),
+        RustFile::new("owned/info.rs", || keys::file(plan, owned)),
+        RustFile::new("owned/lists.rs", || lists::file(plan, owned)),
+        RustFile::new("owned/types.rs", || types::file(plan, owned)),
+        RustFile::new("owned/mod.rs", || root(plan, owned)),
+        RustFile::new("support/owned/mod.rs", || index(plan, owned)),
     ]);
     files
 }
@@ -89,7 +89,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     });
     let lane_type = lane_type(plan);
     let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
-        Kind::Vector { size, .. } => Some(size),
+        ItemKind::Vector { size, .. } => Some(size),
         _ => None,
     });
     let arrays = BTreeSet::from_iter(sizes).into_iter().map(|size| {
@@ -131,7 +131,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
 fn lane_type(plan: &Plan<'_>) -> TokenStream {
     let vectors = plan.sys.vectors.iter().filter_map(|item| match &item.kind {
-        Kind::Vector { lane, is_first_name: true, .. } => {
+        ItemKind::Vector { lane, is_first_name: true, .. } => {
             let name = ident(&item.name);
             Some(quote!([of::<crate::sys::#name>(), of::<#lane>()]))
         }

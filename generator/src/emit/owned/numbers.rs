@@ -8,14 +8,14 @@ use crate::{
     },
     plan::owned::{
         Owned,
-        numbers::{Member, Number},
+        numbers::{Member, NumberType},
     },
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn file(owned: &Owned<'_>) -> TokenStream {
-    let all = || owned.vocabulary.numbers.values();
+    let all = || owned.catalog.numbers.values();
     let (numbers, markers) = (all().map(number), all().map(|number| ident(&number.name)));
     quote! {
         //! A type for each group of flags or values.
@@ -29,7 +29,7 @@ pub fn file(owned: &Owned<'_>) -> TokenStream {
     }
 }
 
-fn number(number: &Number<'_>) -> TokenStream {
+fn number(number: &NumberType<'_>) -> TokenStream {
     let (name, raw, printer) = (ident(&number.name), &number.raw, ident(&number.printer));
     let (generic, what) = if number.is_bits { ("Flags", "flags") } else { ("Enum", "values") };
     let docs = Docs::new(format!("The {what} of `{}`.", number.group));

@@ -4,8 +4,8 @@ use super::method_and_form::MethodAndForm;
 use crate::{
     emit::tokens::ident,
     plan::{
-        owned::method::{Given, Output},
-        types::Rust,
+        owned::method::{Output, ReturnedObject},
+        types::RustCode,
         wrapper::Pass,
     },
 };
@@ -14,20 +14,24 @@ use quote::quote;
 
 /// Who has `call` after an object has been made.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Taking {
+pub enum KeepAliveList {
     /// The object takes what the call has kept, which saves a copy of that.
-    Last,
-    OneOfSeveral,
+    Moved,
+    Cloned,
 }
 
 /// The owner of `value`, which the driver has given.
-pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream {
-    let ty = &given.ty;
-    match given {
-        Given { is_owned: false, .. } => {
+pub fn object(
+    returned: &ReturnedObject,
+    value: &TokenStream,
+    keep_alive: KeepAliveList,
+) -> TokenStream {
+    let ty = &returned.ty;
+    match returned {
+        ReturnedObject { is_owned: false, .. } => {
             quote!(#ty(unsafe { call.source.related(#ty::KIND, #value.as_raw()) }?))
         }
-        Given { has_own_state: false, .. } if taking == Taking::Last => {
+        ReturnedObject { has_own_state: false, .. } if keep_alive == KeepAliveList::Moved => {
             quote!(#ty(call.adopt(#ty::KIND, #value.as_raw()).into()))
         }
         _ => quote!(#ty(unsafe { call.own(#ty::KIND, #value.as_raw()) }?.into())),
@@ -36,33 +40,33 @@ pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream
 
 /// The type that the method returns for `value`, whose own type is `raw`, and the conversion if there is one.
 pub fn converted(
-    site: &MethodAndForm<'_, '_>,
+    planned: &MethodAndForm<'_, '_>,
     output: &Output<'_>,
     (value, raw): (&TokenStream, TokenStream),
-    taking: Taking,
+    keep_alive: KeepAliveList,
 ) -> (TokenStream, Option<TokenStream>) {
     let memory = || {
         object(
-            &Given { ty: Rust("Memory".into()), is_owned: true, has_own_state: false },
+            &ReturnedObject { ty: RustCode("Memory".into()), is_owned: true, has_own_state: false },
             value,
-            taking,
+            keep_alive,
         )
     };
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
         Output::Number(ty) => (quote!(#ty), quote!(#ty::from_raw(#value))),
-        Output::Object(given) => {
-            let ty = &given.ty;
-            (quote!(#ty), object(given, value, taking))
+        Output::Object(returned) => {
+            let ty = &returned.ty;
+            (quote!(#ty), object(returned, value, keep_alive))
         }
-        Output::Objects(given) => {
-            let (ty, each) = (&given.ty, object(given, &quote!(raw), Taking::OneOfSeveral));
+        Output::Objects(returned) => {
+            let (ty, each) = (&returned.ty, object(returned, &quote!(raw), KeepAliveList::Cloned));
             // Each is taken over before the first error counts, so that none leaks.
             let all = quote!(Vec::from_iter(#value.into_iter().map(|raw| Ok(#each))));
             (quote!(Vec<#ty>), quote!(#all.into_iter().collect::<Result<_>>()?))
         }
         Output::Buffer(size) => {
-            let (memory, size) = (memory(), site.bytes(*size));
+            let (memory, size) = (memory(), planned.bytes(*size));
             (quote!(Buffer<T>), quote!(unsafe { Buffer::of(#memory, #size) }))
         }
         Output::Memory(ty) => {
@@ -70,7 +74,7 @@ pub fn converted(
             (quote!(#ty), quote!(unsafe { #ty::of(#memory) }?))
         }
         Output::Allocation { size, free } => {
-            let (size, kind) = (site.variable(*size), freeing(site, *free));
+            let (size, kind) = (planned.variable(*size), freeing(planned, *free));
             (
                 quote!(Allocation),
                 quote!(Allocation::new(call.adopt(const { &#kind }, #value), #size)),
@@ -82,8 +86,8 @@ pub fn converted(
 }
 
 /// The kind of an allocation that the command at the place `free` frees.
-fn freeing(site: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
-    let command = &site.module.commands[free];
+fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
+    let command = &planned.module.commands[free];
     let form = &command.forms.as_ref().expect("it has wrappers")[0];
     let arguments = form.params.iter().map(|param| match param.pass {
         Pass::Handle(_) => quote!(object.shared.context),

@@ -10,7 +10,7 @@ use crate::{
         },
     },
     plan::{
-        owned::method::{MethodParameter, Source},
+        owned::method::{MethodParameter, TableSource},
         wrapper::{Param, Pass},
     },
 };
@@ -18,33 +18,34 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 /// The method's generic parameters and parameter list, and the wrapper's arguments.
-pub fn signature(site: &MethodAndForm<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
-    let (method, mut signature) = (site.method, Signature::default());
+pub fn signature(planned: &MethodAndForm<'_, '_>) -> (TokenStream, Vec<TokenStream>) {
+    let (method, mut signature) = (planned.method, Signature::default());
     if method.owner == "Buffer" {
         signature.outer = 1;
     } else if method.is_typed {
         signature.add_generic(quote!(T: Pod));
     }
-    let params = site.form.params.iter().zip(&method.takes);
-    let passed =
-        params.filter_map(|(param, take)| add(site, &mut signature, param, take)).collect();
+    let params = planned.form.params.iter().zip(&method.parameters);
+    let passed = params
+        .filter_map(|(param, method_param)| add(planned, &mut signature, param, method_param))
+        .collect();
     let receiver = match method.source {
-        Source::Receiver { is_mutable: true, .. } => Some(quote!(&mut self)),
-        Source::Receiver { .. } | Source::Parent => Some(quote!(&self)),
-        Source::Object(_) | Source::FirstOf(_) | Source::Listed(_) => None,
+        TableSource::Receiver { is_mutable: true, .. } => Some(quote!(&mut self)),
+        TableSource::Receiver { .. } | TableSource::Parent => Some(quote!(&self)),
+        TableSource::Object(_) | TableSource::FirstOf(_) | TableSource::Listed(_) => None,
     };
     (signature.with_receiver(receiver), passed)
 }
 
 /// Adds the method's parameter for `param`, and returns the wrapper's argument. Either may have none.
 fn add(
-    site: &MethodAndForm<'_, '_>,
+    planned: &MethodAndForm<'_, '_>,
     signature: &mut Signature,
     param: &Param<'_>,
-    take: &MethodParameter,
+    method_param: &MethodParameter,
 ) -> Option<TokenStream> {
-    let (ty, passed) = match take {
-        _ if site.method.is_receiver(param.id) => return Some(quote!(self.as_raw())),
+    let (ty, passed) = match method_param {
+        _ if planned.method.is_receiver(param.id) => return Some(quote!(self.as_raw())),
         MethodParameter::Same => return signature.add(param).then(|| param.to_token_stream()),
         MethodParameter::Object { ty, is_optional: false } => {
             (quote!(&#ty), quote!(#param.as_raw()))
@@ -56,7 +57,7 @@ fn add(
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#param)))
         }
         MethodParameter::Objects { ty, handle, .. } => {
-            let handles = site.handles(param.id);
+            let handles = planned.handles(param.id);
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#handles)))
         }
         MethodParameter::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
@@ -94,7 +95,7 @@ fn add(
             });
         }
         MethodParameter::Closure => {
-            signature.add_closure(param, &closure::bound(site.closure?));
+            signature.add_closure(param, &closure::bound(planned.closure?));
             return Some(param.to_token_stream());
         }
         MethodParameter::Omitted => return None,

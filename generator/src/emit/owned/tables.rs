@@ -5,21 +5,21 @@ use crate::{
     emit::{
         attributes::{alias, gate_all},
         docs::Docs,
-        file::Source,
+        file::RustFile,
         tokens::ident,
     },
     plan::{
         Plan,
         module::Module,
-        owned::{Owned, method::Table},
+        owned::{Owned, method::MethodTable},
     },
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
-pub fn files<'a>(plan: &'a Plan<'_>, owned: &'a Owned<'_>) -> Vec<Source<'a>> {
-    let has_type = |place| owned.vocabulary.types.values().any(|owning| owning.module == place);
+pub fn files<'a>(plan: &'a Plan<'_>, owned: &'a Owned<'_>) -> Vec<RustFile<'a>> {
+    let has_type = |place| owned.catalog.types.values().any(|owning| owning.module == place);
     let all = plan.modules.iter().zip(&owned.tables).enumerate();
     let used: Vec<_> = all
         .filter(|(place, (_, table))| table.methods().next().is_some() || has_type(*place))
@@ -28,9 +28,9 @@ pub fn files<'a>(plan: &'a Plan<'_>, owned: &'a Owned<'_>) -> Vec<Source<'a>> {
     let path = |module: &Module<'_>| format!("owned/methods/{}.rs", module.name);
     let mut files: Vec<_> = used
         .iter()
-        .map(|&(module, table)| Source::new(path(module), move || file(plan, module, table)))
+        .map(|&(module, table)| RustFile::new(path(module), move || file(plan, module, table)))
         .collect();
-    files.push(Source::new("owned/methods/mod.rs", move || {
+    files.push(RustFile::new("owned/methods/mod.rs", move || {
         let modules = used.iter().map(|(module, _)| {
             let gate =
                 module.extension().map(|_| gate_all(plan, std::slice::from_ref(&module.name)));
@@ -45,12 +45,14 @@ pub fn files<'a>(plan: &'a Plan<'_>, owned: &'a Owned<'_>) -> Vec<Source<'a>> {
     files
 }
 
-fn file(plan: &Plan<'_>, module: &Module<'_>, table: &Table<'_>) -> TokenStream {
+fn file(plan: &Plan<'_>, module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
     let mut by_owner: BTreeMap<(&str, Vec<String>), TokenStream> = BTreeMap::new();
-    for (command, covered) in module.commands.iter().zip(&table.commands) {
+    for (command, command_methods) in module.commands.iter().zip(&table.commands) {
         // Without features, every module is compiled.
-        for planned in
-            covered.methods.iter().filter(|it| it.unless.is_empty() || plan.package.is_some())
+        for planned in command_methods
+            .methods
+            .iter()
+            .filter(|it| it.unless.is_empty() || plan.package.is_some())
         {
             let further =
                 planned.gate.iter().filter(|feature| **feature != module.name).cloned().collect();
@@ -79,7 +81,7 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &Table<'_>) -> TokenStream 
 }
 
 /// The function by which an object finds the module's table.
-fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
+fn finder(module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
     let (name, platforms) = (ident(&module.name), table.unlisted_on);
     let (functions, lacks) =
         (quote!(crate::#name::Functions), quote!(|| shared.lacks(crate::#name::EXTENSION)));
@@ -106,22 +108,23 @@ fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
     }
 }
 
-fn method(site: &MethodAndForm<'_, '_>) -> TokenStream {
-    let (planned, command) = (site.method, site.command);
-    let (signature, passed) = signature(site);
-    let (checks, (result, ending)) = (checks::statements(site), body::ending(site, &passed));
-    let (docs, name, dropped) = (docs::describe(site), ident(&planned.name), command.dropped);
-    let visibility = match planned.is_public {
+fn method(planned: &MethodAndForm<'_, '_>) -> TokenStream {
+    let (method, command) = (planned.method, planned.command);
+    let (signature, passed) = signature(planned);
+    let (checks, (result, ending)) = (checks::statements(planned), body::ending(planned, &passed));
+    let (docs, name, deprecation) =
+        (docs::describe(planned), ident(&method.name), command.deprecation);
+    let visibility = match method.is_public {
         true => {
-            let alias = alias(command.name, &planned.name);
+            let alias = alias(command.name, &method.name);
             quote!(#alias pub)
         }
         false => quote!(pub(crate)),
     };
-    let unless = &planned.unless;
-    let unsafety = (!planned.duties.is_empty()).then(|| quote!(unsafe));
+    let unless = &method.unless;
+    let unsafety = (!method.duties.is_empty()).then(|| quote!(unsafe));
     quote! {
-        #docs #dropped
+        #docs #deprecation
         #(#[cfg(not(feature = #unless))])*
         #[inline]
         #visibility #unsafety fn #name #signature -> #result { #checks #ending }

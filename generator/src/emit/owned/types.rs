@@ -10,7 +10,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            types::{Holder, Level, OwningType},
+            types::{Level, Ownership, OwningType},
         },
     },
 };
@@ -18,7 +18,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
-    let types = owned.vocabulary.types.values().map(|owning| owning_type(plan, owning));
+    let types = owned.catalog.types.values().map(|owning| owning_type(plan, owning));
     quote! {
         //! A type for each handle that has references, and one for platforms.
         use super::{Result, methods};
@@ -32,14 +32,14 @@ fn describe(owning: &OwningType<'_>) -> Docs {
     let Some((release, _)) = &owning.release else {
         return Docs::new(format!("A `{handle}`, which lasts as long as the process."));
     };
-    Docs::new(match owning.holder {
-        Holder::Shared => format!(
+    Docs::new(match owning.ownership {
+        Ownership::Shared => format!(
             "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
         ),
-        Holder::Light => format!(
+        Ownership::PerClone => format!(
             "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone has a reference of its own."
         ),
-        Holder::Exclusive => format!(
+        Ownership::Exclusive => format!(
             "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
         ),
     })
@@ -48,10 +48,10 @@ fn describe(owning: &OwningType<'_>) -> Docs {
 fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let (name, handle, gate) =
         (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
-    let (holder, clone) = match owning.holder {
-        Holder::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
-        Holder::Light => (quote!(Light), Some(quote!(Clone,))),
-        Holder::Exclusive => (quote!(Exclusive), None),
+    let (holder, clone) = match owning.ownership {
+        Ownership::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
+        Ownership::PerClone => (quote!(Light), Some(quote!(Clone,))),
+        Ownership::Exclusive => (quote!(Exclusive), None),
     };
     let (docs, alias, kind) =
         (describe(owning), alias(owning.handle, &owning.name), kind(plan, owning));
@@ -62,7 +62,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.shared).into()) }
         }
     });
-    let crossings = crossings(owning);
+    let raw_conversions = raw_conversions(owning);
     quote! {
         #docs #alias #gate
         #[derive(#clone Debug, PartialEq, Eq, Hash)]
@@ -78,7 +78,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             #[inline]
             pub fn as_raw(&self) -> sys::#handle { sys::#handle::from_raw(self.0.raw) }
 
-            #crossings
+            #raw_conversions
         }
     }
 }
@@ -106,7 +106,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 }
 
 /// The methods that take a handle from other code, and give one to it.
-fn crossings(owning: &OwningType<'_>) -> TokenStream {
+fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
     let handle = ident(owning.handle);
     let parent = owning.parent.map(|ty| (ident(&ty.to_lowercase()), ident(ty)));
     let import = |name: &str, summary: &str, reference: &str, duty: Option<&str>| {

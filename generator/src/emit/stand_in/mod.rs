@@ -1,6 +1,6 @@
 //! A crate with another `-sys` crate's interface.
 
-mod found;
+mod functions;
 mod package;
 mod support;
 
@@ -141,7 +141,7 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
     let docs = Docs::new(docs).inner();
     let others = plan.modules.keys().filter(|other| *other != name);
     let others = others.map(|other| ident(file_name(other)));
-    let lookup = plan.lookup.iter().filter(|_| !module.found.is_empty());
+    let lookup = plan.lookup.iter().filter(|_| !module.looked_up.is_empty());
     let lookup = lookup.map(|lookup| when(&lookup.when));
     let reexports = module.reexports.iter().map(|(conditions, paths)| {
         let (when, paths) = (when(conditions), paths.iter());
@@ -161,8 +161,8 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         let (when, functions) = (when(&conditions), linked(declared, "Linked."));
         quote!(#always #when #functions)
     });
-    let outdated = module.outdated.iter().map(found::outdated);
-    let found = module.found.iter().map(found::function);
+    let outdated = module.outdated.iter().map(functions::outdated);
+    let looked_up = module.looked_up.iter().map(functions::function);
     quote! {
         #docs
         use core::ffi::{c_char, c_void};
@@ -173,7 +173,7 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         #(#layouts)*
         #linked
         #loaded
-        #(#found)*
+        #(#looked_up)*
         #(#outdated)*
     }
 }

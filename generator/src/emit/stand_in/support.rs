@@ -1,6 +1,6 @@
 //! The module `support` of a stand-in crate.
 
-use super::found;
+use super::functions;
 use crate::{
     emit::{
         attributes::when,
@@ -11,7 +11,7 @@ use crate::{
         tokens::ident,
     },
     plan::{
-        stand_in::{found::Plain, lookup::Lookup, package::Loader},
+        stand_in::{functions::DirectFunction, lookup::Lookup, package::Loader},
         sys::Flavor,
     },
     support::{EXPORTED, STAND_IN, STAND_IN_LOADER},
@@ -24,7 +24,7 @@ use quote::{format_ident, quote};
 pub fn files<'a>(
     lookup: &Lookup<'_>,
     loader: Loader<'_>,
-    modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clone,
+    modules: impl Iterator<Item = (&'a str, &'a [DirectFunction<'a>])> + Clone,
 ) -> Vec<(String, String)> {
     let text = |name: &str, tokens| (format!("support/{name}.rs"), file::text(tokens));
     let mut files = vec![text("mod", index(loader)), text("api", api(lookup, loader))];
@@ -63,11 +63,13 @@ fn index(loader: Loader<'_>) -> TokenStream {
 }
 
 /// They have a file of their own, which a program that links OpenCL never reads.
-fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clone) -> TokenStream {
+fn functions<'a>(
+    modules: impl Iterator<Item = (&'a str, &'a [DirectFunction<'a>])> + Clone,
+) -> TokenStream {
     let all: Vec<_> = modules.clone().map(|(name, _)| ident(name)).collect();
     let modules =
         modules.filter(|(_, functions)| !functions.is_empty()).map(|(name, functions)| {
-            let (name, functions) = (ident(name), functions.iter().map(found::loaded));
+            let (name, functions) = (ident(name), functions.iter().map(functions::loaded));
             quote! {
                 pub mod #name {
                     use core::ffi::{c_char, c_void};
@@ -83,7 +85,7 @@ fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clo
 }
 
 fn queries(lookup: &Lookup<'_>) -> TokenStream {
-    let called = lookup.called.iter().map(found::loaded);
+    let called = lookup.called.iter().map(functions::loaded);
     let addressed = lookup.addressed.iter().map(|linked| ident(linked.name));
     quote! {
         //! What the lookup calls in a library that is opened at run time. A null stands for a function that it

@@ -1,8 +1,8 @@
 //! A wrapper's call of the C function, and what it makes of the result.
 
 use crate::plan::{
-    types::Rust,
-    wrapper::{Element, Filled, Form, Handle, Param, Pass, Returned},
+    types::RustCode,
+    wrapper::{Element, Form, Handle, OutputBuffer, Param, Pass, Returned},
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -15,10 +15,10 @@ pub struct Ending {
 }
 
 /// `returned` is the type of the C function's result.
-pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
+pub fn ending(form: &Form<'_>, returned: &RustCode) -> Ending {
     let arguments = form.params.iter().map(argument);
     let invoke = quote!(unsafe { function(#(#arguments),*) });
-    let filling = |filled: &Filled<'_>| {
+    let filling = |filled: &OutputBuffer<'_>| {
         let params = [filled.room, filled.memory, filled.used].map(|id| &form[id]);
         quote!(#(#params),*)
     };
@@ -73,7 +73,7 @@ pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
 /// one, and what the function has written.
 fn with_outputs(
     form: &Form<'_>,
-    result: Option<&Rust>,
+    result: Option<&RustCode>,
     call: TokenStream,
 ) -> (TokenStream, TokenStream) {
     let outputs = form.outputs().map(|(param, ty)| (param.to_token_stream(), ty));

@@ -3,7 +3,8 @@
 use crate::{
     emit::tokens::{decimal, ident},
     plan::wrapper::{
-        Count, Covered, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+        Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit,
+        TransferRegion,
     },
 };
 use clbind_registry::api::ImageShape;
@@ -135,7 +136,7 @@ fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>
 fn covers(
     form: &Form<'_>,
     memory: &Param<'_>,
-    Covered { layout, unit }: &Covered<'_>,
+    TransferRegion { layout, unit }: &TransferRegion<'_>,
 ) -> TokenStream {
     let field = |field: &str, id: Id<'_>| match (ident(field), &form[id]) {
         (field, value) if field == value.name => quote!(#field),
@@ -144,12 +145,12 @@ fn covers(
     let (region, label) = (&form[layout.region], &memory.name);
     let pitches = [field("row_pitch", layout.row_pitch), field("slice_pitch", layout.slice_pitch)];
     let (needed, spans) = match *unit {
-        Unit::Bytes { origin } => {
+        RegionUnit::Bytes { origin } => {
             let (origin, labels) =
                 (&form[origin], [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name));
             (quote!(extent.end(#origin)), Some(quote!(call.spans([#(#labels),*], extent)?;)))
         }
-        Unit::Pixels { image, query } => {
+        RegionUnit::Pixels { image, query } => {
             let (image, field) = (&form[image], ident(query));
             (quote!(unsafe { Call(#query).image_bytes(self.raw.#field, #image, extent) }?), None)
         }

@@ -11,7 +11,9 @@ use crate::{
         tokens::{declared, ident},
     },
     plan::{
-        closures::{Argument, Carrier, ClosureForm, ClosureTrait, Kept, Life},
+        closures::{
+            Carrier, ClosureArgument, ClosureForm, ClosureLifetime, ClosureTrait, KeptWithClosure,
+        },
         module::Command,
         wrapper::Pass,
     },
@@ -31,10 +33,10 @@ pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
         || call.clone(),
         |after| quote!(let result = #call; unsafe { #after }; result),
     );
-    let (docs, alias, dropped) =
-        (describe(planned), alias(command.name, &planned.name), command.dropped);
+    let (docs, alias, deprecation) =
+        (describe(planned), alias(command.name, &planned.name), command.deprecation);
     quote! {
-        #docs #alias #dropped
+        #docs #alias #deprecation
         pub unsafe fn #name #signature -> #result {
             unsafe extern "system" fn trampoline<F: #bound>(#(#params),*) {
                 unsafe { #invocation }
@@ -63,16 +65,18 @@ fn invocation(planned: &ClosureForm<'_>) -> TokenStream {
     let unpack = matches!(planned.carrier, Carrier::Block { .. })
         .then(|| quote!(let (#user_data, addresses) = closure::unpack(#user_data);));
     let (kept_type, kept) = match &planned.kept {
-        Some(Kept::Array { element, .. }) => (quote!(Vec<#element>), quote!(_)),
-        Some(Kept::Asker(_)) => (quote!(events::Asker), quote!(kept)),
+        Some(KeptWithClosure::Array { element, .. }) => (quote!(Vec<#element>), quote!(_)),
+        Some(KeptWithClosure::EventQuery(_)) => (quote!(events::Asker), quote!(kept)),
         None => (quote!(()), quote!(_)),
     };
-    match planned.life {
-        Life::Once | Life::IfRun(_) => {
+    match planned.lifetime {
+        ClosureLifetime::Once | ClosureLifetime::IfRun(_) => {
             quote!(#unpack closure::Once::<F, #kept_type>::call(#user_data, |function, #kept| #call))
         }
-        Life::UntilDestroyed(_) => quote!(closure::Shared::<F>::call(#user_data, |function| #call)),
-        Life::BeforeReturn => quote!(let function = &mut *#user_data.cast::<F>(); #call),
+        ClosureLifetime::UntilDestroyed(_) => {
+            quote!(closure::Shared::<F>::call(#user_data, |function| #call))
+        }
+        ClosureLifetime::BeforeReturn => quote!(let function = &mut *#user_data.cast::<F>(); #call),
     }
 }
 
@@ -80,7 +84,7 @@ fn invocation(planned: &ClosureForm<'_>) -> TokenStream {
 fn parameters(planned: &ClosureForm<'_>, bound: &TokenStream) -> (Signature, Vec<TokenStream>) {
     let (mut signature, mut passed) = (Signature::default(), Vec::new());
     for param in &planned.base.params {
-        passed.push(match (&planned.carrier, &planned.life) {
+        passed.push(match (&planned.carrier, &planned.lifetime) {
             _ if param.id == planned.callback => {
                 signature.add_closure(param, bound);
                 match param.pass {
@@ -92,8 +96,8 @@ fn parameters(planned: &ClosureForm<'_>, bound: &TokenStream) -> (Signature, Vec
             (Carrier::Block { block, .. }, _) if param.id == *block => quote!(&carried.0[..]),
             (Carrier::Block { offsets, .. }, _) if param.id == *offsets => quote!(&carried.1),
             _ if !signature.add(param) => continue,
-            (_, Life::IfRun(Some(event))) if param.id == *event => quote!(Some(&mut watched)),
-            _ if matches!(planned.kept, Some(Kept::Array { param: id, .. }) if id == param.id) => {
+            (_, ClosureLifetime::IfRun(Some(event))) if param.id == *event => quote!(Some(&mut watched)),
+            _ if matches!(planned.kept, Some(KeptWithClosure::Array { param: id, .. }) if id == param.id) => {
                 let function = &planned.base[planned.callback];
                 quote!(#function.kept())
             }
@@ -103,32 +107,32 @@ fn parameters(planned: &ClosureForm<'_>, bound: &TokenStream) -> (Signature, Vec
     (signature, passed)
 }
 
-fn argument_type(argument: &Argument) -> TokenStream {
+fn argument_type(argument: &ClosureArgument) -> TokenStream {
     match argument {
-        Argument::Value { ty, .. } | Argument::Status { ty, .. } => quote!(#ty),
-        Argument::Text(_) => quote!(&CStr),
-        Argument::Array { element, .. } => quote!(&[#element]),
-        Argument::Buffers => quote!(&[*mut c_void]),
+        ClosureArgument::Value { ty, .. } | ClosureArgument::Status { ty, .. } => quote!(#ty),
+        ClosureArgument::Text(_) => quote!(&CStr),
+        ClosureArgument::Array { element, .. } => quote!(&[#element]),
+        ClosureArgument::Buffers => quote!(&[*mut c_void]),
     }
 }
 
 /// What the callback gives to the closure.
-fn argument_value(argument: &Argument) -> TokenStream {
+fn argument_value(argument: &ClosureArgument) -> TokenStream {
     match argument {
-        Argument::Value { name, .. } => ident(name).into_token_stream(),
-        Argument::Text(name) => {
+        ClosureArgument::Value { name, .. } => ident(name).into_token_stream(),
+        ClosureArgument::Text(name) => {
             let name = ident(name);
             quote!(closure::text(#name))
         }
-        Argument::Array { name, length, .. } => {
+        ClosureArgument::Array { name, length, .. } => {
             let (name, length) = (ident(name), ident(length));
             quote!(closure::array(#name as _, #length as _))
         }
-        Argument::Status { name, event, .. } => {
+        ClosureArgument::Status { name, event, .. } => {
             let (name, event) = (ident(name), ident(event));
             quote!(kept.real_status(#event, #name))
         }
-        Argument::Buffers => quote!(&addresses),
+        ClosureArgument::Buffers => quote!(&addresses),
     }
 }
 
@@ -136,23 +140,25 @@ fn argument_value(argument: &Argument) -> TokenStream {
 /// closure once the call has a `result`.
 fn around(planned: &ClosureForm<'_>) -> (TokenStream, Option<TokenStream>) {
     let (base, function) = (&planned.base, &planned.base[planned.callback]);
-    match planned.life {
-        Life::Once | Life::IfRun(None) => (once(planned), Some(quote!(#function.settle(&result)))),
-        Life::IfRun(Some(event)) => {
+    match planned.lifetime {
+        ClosureLifetime::Once | ClosureLifetime::IfRun(None) => {
+            (once(planned), Some(quote!(#function.settle(&result))))
+        }
+        ClosureLifetime::IfRun(Some(event)) => {
             let (event, once) = (&base[event], once(planned));
             (
                 quote!(let mut watched = events::unwritten(&self.raw)?; #once),
                 Some(quote!(events::settle(&self.raw, #function, &result, watched, #event))),
             )
         }
-        Life::UntilDestroyed(hook) => {
+        ClosureLifetime::UntilDestroyed(hook) => {
             let hook = hook.map(ident).map_or(quote!(None), |hook| quote!(self.raw.#hook));
             (
                 quote!(let (#function, carried) = closure::Shared::new(#function);),
                 Some(quote!(#function.settle(&result, #hook))),
             )
         }
-        Life::BeforeReturn => (
+        ClosureLifetime::BeforeReturn => (
             quote!(let mut #function = #function; let carried = (&raw mut #function).cast();),
             None,
         ),
@@ -161,11 +167,11 @@ fn around(planned: &ClosureForm<'_>) -> (TokenStream, Option<TokenStream>) {
 
 fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> TokenStream {
     let kept = match *kept {
-        Some(Kept::Array { param, .. }) => {
+        Some(KeptWithClosure::Array { param, .. }) => {
             let array = &base[param];
             quote!(#array.to_vec())
         }
-        Some(Kept::Asker(event)) => {
+        Some(KeptWithClosure::EventQuery(event)) => {
             let event = &base[event];
             quote!(unsafe { events::Asker::new(&self.raw, #event) })
         }
@@ -188,15 +194,15 @@ fn describe(planned: &ClosureForm<'_>) -> Docs {
     let base = format!("[`{0}`](Self::{0})", planned.base.name);
     let mut docs =
         Docs::new(format!("Calls {base} with a closure. A panic in it ends the process."));
-    let life = match planned.life {
-        Life::Once => "It is called once, on any thread. If this call fails, it is dropped before that returns, called or not.".to_owned(),
-        Life::IfRun(Some(_)) => "It is called once, on any thread, when the command runs. It is dropped if this call fails or, from OpenCL 1.1 on, if the driver reports that the command has.".to_owned(),
-        Life::IfRun(None) => "It is called once, on any thread, when the command runs. It is dropped if this call fails. If the command fails, the driver may call it or leave it undropped.".to_owned(),
-        Life::UntilDestroyed(hook) => format!(
+    let lifetime = match planned.lifetime {
+        ClosureLifetime::Once => "It is called once, on any thread. If this call fails, it is dropped before that returns, called or not.".to_owned(),
+        ClosureLifetime::IfRun(Some(_)) => "It is called once, on any thread, when the command runs. It is dropped if this call fails or, from OpenCL 1.1 on, if the driver reports that the command has.".to_owned(),
+        ClosureLifetime::IfRun(None) => "It is called once, on any thread, when the command runs. It is dropped if this call fails. If the command fails, the driver may call it or leave it undropped.".to_owned(),
+        ClosureLifetime::UntilDestroyed(hook) => format!(
             "It may be called on several threads at once. It is dropped if this call fails, and else {}.",
             hook.map_or("never".to_owned(), |hook| format!("with the object; on a driver without `{hook}`, never"))
         ),
-        Life::BeforeReturn => "It is called any number of times before this call returns.".to_owned(),
+        ClosureLifetime::BeforeReturn => "It is called any number of times before this call returns.".to_owned(),
     };
     let buffers = match planned.carrier {
         Carrier::Block { buffers, .. } => Some(format!(
@@ -208,7 +214,7 @@ fn describe(planned: &ClosureForm<'_>) -> Docs {
     let version = planned.needs_version.map(|version| {
         format!("If the table came from `new` or `load`, the driver must have OpenCL {version}.")
     });
-    docs.bullets([life].into_iter().chain(buffers)).paragraph("# Safety");
+    docs.bullets([lifetime].into_iter().chain(buffers)).paragraph("# Safety");
     docs.bullets(
         [format!("The duties of {base} hold, except those on its callback's user data.")]
             .into_iter()

@@ -6,11 +6,11 @@ use crate::emit::{
     markdown::{self, enumerate},
 };
 use crate::plan::{
-    about::About,
     module::Command,
+    provenance::Provenance,
     wrapper::{
-        Count, Covered, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Returned,
-        Unit,
+        Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, Returned,
+        TransferRegion,
     },
 };
 
@@ -27,12 +27,12 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         .chain(form.notes.iter().map(|note| markdown::plain(note)));
     docs.bullets(notes);
     if command.owner.core.is_some() || command.requirement.deprecated_in.is_some() {
-        let about = About {
+        let provenance = Provenance {
             owners: vec![&command.owner.name],
             deprecated_in: command.requirement.deprecated_in,
-            ..About::default()
+            ..Provenance::default()
         };
-        docs.paragraph(markdown::origin(&about));
+        docs.paragraph(markdown::origin(&provenance));
     }
     safety::describe(&mut docs, command, form);
     docs
@@ -100,12 +100,14 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
             let lengths: Vec<String> = lengths.iter().map(usize::to_string).collect();
             format!("`{name}` must have {} bytes, and is padded with zeros.", lengths.join(" or "))
         }
-        Pass::Bytes { bound: Some(Covered { layout, unit }), .. } => {
+        Pass::Bytes { bound: Some(TransferRegion { layout, unit }), .. } => {
             let units = match unit {
-                Unit::Bytes { .. } => {
+                RegionUnit::Bytes { .. } => {
                     "Pitches, and the first number of each origin and of the region, count bytes"
                 }
-                Unit::Pixels { .. } => "Origin and region count pixels, and pitches count bytes",
+                RegionUnit::Pixels { .. } => {
+                    "Origin and region count pixels, and pitches count bytes"
+                }
             };
             format!(
                 "`{name}` must cover {} at the given pitches. {units}, not elements of `{name}`.",

@@ -20,14 +20,15 @@ pub fn methods(command: &Command<'_>) -> TokenStream {
 }
 
 fn method(command: &Command<'_>, form: &Form<'_>) -> TokenStream {
-    let (c_name, dropped, docs) = (command.name, command.dropped, docs::describe(command, form));
+    let (c_name, deprecation, docs) =
+        (command.name, command.deprecation, docs::describe(command, form));
     let (name, alias) = (ident(&form.name), alias(c_name, &form.name));
     let unsafety = form.is_unsafe().then(|| quote!(unsafe));
     let signature: Signature = form.params.iter().collect();
     let checks = checks::statements(c_name, form);
     let Ending { result, statements } = call::ending(form, &command.result);
     quote! {
-        #docs #alias #dropped
+        #docs #alias #deprecation
         #[inline]
         pub #unsafety fn #name #signature -> #result {
             let call = Call(#c_name);

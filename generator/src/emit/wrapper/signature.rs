@@ -2,7 +2,7 @@
 
 use crate::{
     emit::tokens::{decimal, ident},
-    plan::wrapper::{Demand, Handle, Param, Pass},
+    plan::wrapper::{Handle, Param, Pass, TypeBound},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -45,11 +45,11 @@ impl Signature {
         quote!(<#(#generics),*>(#(#params),*))
     }
 
-    fn generic(&mut self, demand: Demand) -> Ident {
-        let bound = match demand {
-            Demand::Data => quote!(Data + ?Sized),
-            Demand::NoPadding => quote!(NoUninit),
-            Demand::AnyBytes => quote!(Pod),
+    fn generic(&mut self, type_bound: TypeBound) -> Ident {
+        let bound = match type_bound {
+            TypeBound::Data => quote!(Data + ?Sized),
+            TypeBound::NoPadding => quote!(NoUninit),
+            TypeBound::AnyBytes => quote!(Pod),
         };
         let name = match self.outer + self.generics.len() {
             0 => ident("T"),
@@ -60,7 +60,7 @@ impl Signature {
     }
 
     fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
-        let chosen = param.pass.demand().map(|demand| self.generic(demand));
+        let chosen = param.pass.type_bound().map(|type_bound| self.generic(type_bound));
         let ty = match &param.pass {
             Pass::Callback { required: Some(ty) } => quote!(#ty),
             Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {

@@ -2,8 +2,8 @@
 
 use crate::kernels::{
     declared::{
-        Body, Constant, Data, Declared, Field, Kernel, Named, NamedParameter, Number, Parameter,
-        Pointer, Target,
+        Body, Constant, Data, Declared, DeclaredType, Field, Kernel, NamedParameter, Number,
+        Parameter, Pointer, Target,
     },
     lexer,
 };
@@ -23,12 +23,12 @@ pub struct Checks {
     /// It goes before the source, and saves the macros that the checks must do without.
     pub prologue: String,
     /// Those of the constants and the types, in the order in which they follow the source.
-    pub facts: Vec<Fact>,
+    pub facts: Vec<DeviceCheck>,
     /// A second declaration of each kernel.
     pub prototypes: Vec<String>,
 }
 
-pub struct Fact {
+pub struct DeviceCheck {
     /// In words.
     pub subject: String,
     /// It compiles if the device has the subject at all.
@@ -73,14 +73,17 @@ pub fn all(declared: &Declared) -> Checks {
     let mut number = 0;
     let mut fact = |[subject, value, condition]: [String; 3]| {
         number += 1;
-        Fact {
+        DeviceCheck {
             subject,
             exists: format!("enum {{ clbind_exists_{number} = ({value}) != 0 }};"),
             holds: format!("enum {{ clbind_holds_{number} = 1 / ({condition}) }};"),
         }
     };
-    let setup =
-        |holds| Fact { subject: "the types of numbers".to_owned(), exists: String::new(), holds };
+    let setup = |holds| DeviceCheck {
+        subject: "the types of numbers".to_owned(),
+        exists: String::new(),
+        holds,
+    };
     let mut facts = vec![setup(PREAMBLE.to_owned())];
     facts.extend(declared.constants.iter().map(value).map(&mut fact));
     facts.push(setup(restored.collect()));
@@ -92,7 +95,7 @@ pub fn all(declared: &Declared) -> Checks {
 fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
     let condition = match *value {
         // As unsigned numbers, the least ones have a literal too.
-        Number::Integer(scalar, value) if scalar.facts().2 == 8 => {
+        Number::Integer(scalar, value) if scalar.size() == 8 => {
             format!("({name}) == {}UL", value as u64)
         }
         Number::Integer(_, value) => format!("({name}) == {}U", value as u32),
@@ -104,7 +107,7 @@ fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
 }
 
 struct Checker<'a> {
-    types: &'a [Named],
+    types: &'a [DeclaredType],
     /// The names of the built-in types that the checks use.
     numbers: BTreeSet<String>,
 }
@@ -113,14 +116,14 @@ impl Checker<'_> {
     /// For an array, that of its innermost elements.
     fn spelling(&mut self, data: &Data) -> String {
         let number = match data {
-            Data::Scalar(scalar) => scalar.facts().0.to_owned(),
-            Data::Vector(scalar, lanes) => format!("{}{lanes}", scalar.facts().0),
+            Data::Scalar(scalar) => scalar.c_name().to_owned(),
+            Data::Vector(scalar, lanes) => format!("{}{lanes}", scalar.c_name()),
             Data::HeldAs(_, name) => return name.clone(),
             Data::Array(element, _) => return self.spelling(element),
 
             Data::Named(place) => match &self.types[*place] {
-                Named { spelling: Some(spelling), .. } => return spelling.clone(),
-                Named { body: Body::Enum { scalar, .. }, .. } => {
+                DeclaredType { spelling: Some(spelling), .. } => return spelling.clone(),
+                DeclaredType { body: Body::Enum { scalar, .. }, .. } => {
                     return self.spelling(&Data::Scalar(*scalar));
                 }
                 _ => unreachable!("the members of a struct without a name are checked one by one"),
@@ -130,7 +133,7 @@ impl Checker<'_> {
         number
     }
 
-    fn conditions(&mut self, spelling: &str, named: &Named) -> Vec<String> {
+    fn conditions(&mut self, spelling: &str, named: &DeclaredType) -> Vec<String> {
         let mut conditions = vec![format!("sizeof({spelling}) == {}", named.size)];
         conditions.extend(enumerators(named).map(|[_, condition]| condition));
         self.members(spelling, ("", 0), named.body.fields(), &mut conditions);
@@ -214,7 +217,7 @@ impl Checker<'_> {
             kernel.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.kind.data()?)))
         {
             if let Data::HeldAs(scalar, spelling) = data.element() {
-                let (name, size) = (&kernel.name, scalar.facts().2);
+                let (name, size) = (&kernel.name, scalar.size());
                 code += &format!(
                     "\nenum {{ clbind_size_{place}_{name} = 1 / (sizeof({spelling}) == {size}) }};"
                 );
@@ -225,7 +228,7 @@ impl Checker<'_> {
 }
 
 /// Each constant of an enumeration, and the condition that it has its value.
-fn enumerators(named: &Named) -> impl Iterator<Item = [String; 2]> {
+fn enumerators(named: &DeclaredType) -> impl Iterator<Item = [String; 2]> {
     let constants =
         if let Body::Enum { constants, .. } = &named.body { &constants[..] } else { &[] };
     constants.iter().map(|(name, value)| [name.clone(), format!("{name} == {value}")])

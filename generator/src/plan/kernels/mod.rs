@@ -5,7 +5,7 @@ mod naming;
 pub mod set;
 pub mod structs;
 
-use super::types::Rust;
+use super::types::RustCode;
 use crate::{
     kernels::declared::{
         self, Data, Declared, Embedded, NamedParameter, Number, Parameter, Pointer, Scalar, Target,
@@ -14,14 +14,14 @@ use crate::{
 };
 use checks::Checks;
 use naming::Scope;
-use structs::Types;
+use structs::PlannedTypes;
 
 pub struct Module<'a> {
     declared: &'a Declared,
     pub embedded: &'a Embedded,
     /// The path of the crate or the module that has `owned`.
-    pub bindings: Rust,
-    pub types: Types<'a>,
+    pub bindings: RustCode,
+    pub types: PlannedTypes<'a>,
     pub constants: Vec<Constant>,
     pub kernels: Vec<Kernel<'a>>,
     pub checks: Checks,
@@ -30,8 +30,8 @@ pub struct Module<'a> {
 pub struct Constant {
     pub name: String,
     pub docs: Vec<String>,
-    pub ty: Rust,
-    pub value: Rust,
+    pub ty: RustCode,
+    pub value: RustCode,
 }
 
 pub struct Kernel<'a> {
@@ -39,12 +39,12 @@ pub struct Kernel<'a> {
     pub c_name: &'a str,
     pub c_parameters: Vec<&'a str>,
     pub docs: Vec<String>,
-    pub parameters: Vec<Argument>,
+    pub parameters: Vec<KernelArgument>,
 }
 
-pub struct Argument {
+pub struct KernelArgument {
     pub name: String,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub passing: Passing,
 }
 
@@ -54,11 +54,11 @@ pub enum Passing {
     IntoHalf,
     Memory,
     /// It is a number of elements of this type.
-    Local(Rust),
+    Local(RustCode),
 }
 
 pub fn plan<'a>(declared: &'a Declared, embedded: &'a Embedded, bindings: &str) -> Module<'a> {
-    let types = Types::new(&declared.types);
+    let types = PlannedTypes::new(&declared.types);
     let mut scope = Scope::new(
         naming::TAKEN_BY_KERNELS,
         declared.kernels.iter().map(|kernel| kernel.name.as_str()),
@@ -72,7 +72,7 @@ pub fn plan<'a>(declared: &'a Declared, embedded: &'a Embedded, bindings: &str) 
     };
     let kernels = declared.kernels.iter().map(kernel).collect();
     // A struct may have the name of the crate.
-    let bindings = Rust(if bindings.split("::").next() == Some("crate") {
+    let bindings = RustCode(if bindings.split("::").next() == Some("crate") {
         bindings.to_owned()
     } else {
         format!("::{bindings}")
@@ -86,17 +86,22 @@ fn constants(declared: &[declared::Constant]) -> Vec<Constant> {
         Scope::new(naming::TAKEN_BY_CONSTANTS, declared.iter().map(|it| it.name.as_str()));
     let constant = |constant: &declared::Constant| {
         let (ty, value) = match constant.value {
-            Number::Integer(scalar, value) => (scalar.facts().1, value.to_string()),
+            Number::Integer(scalar, value) => (scalar.rust_name(), value.to_string()),
             Number::Float(value) => ("f32", format!("{value:?}")),
             Number::Double(value) => ("f64", format!("{value:?}")),
         };
         let docs = naming::paragraphs(constant.comment.as_ref());
-        Constant { name: scope.name(&constant.name), docs, ty: Rust(ty.into()), value: Rust(value) }
+        Constant {
+            name: scope.name(&constant.name),
+            docs,
+            ty: RustCode(ty.into()),
+            value: RustCode(value),
+        }
     };
     declared.iter().map(constant).collect()
 }
 
-fn arguments(types: &Types<'_>, kernel: &declared::Kernel) -> Vec<Argument> {
+fn arguments(types: &PlannedTypes<'_>, kernel: &declared::Kernel) -> Vec<KernelArgument> {
     let mut scope = Scope::new(
         naming::TAKEN_BY_PARAMETERS,
         kernel.parameters.iter().map(|it| it.name.as_str()),
@@ -108,9 +113,9 @@ fn arguments(types: &Types<'_>, kernel: &declared::Kernel) -> Vec<Argument> {
             }
             _ => argument(kind, |data| types.rust(data)),
         };
-        Argument {
+        KernelArgument {
             name: if name.is_empty() { scope.invent("unnamed") } else { scope.name(name) },
-            ty: Rust(ty),
+            ty: RustCode(ty),
             passing,
         }
     };
@@ -118,18 +123,18 @@ fn arguments(types: &Types<'_>, kernel: &declared::Kernel) -> Vec<Argument> {
 }
 
 /// The type of a method's parameter. `rust` gives that of its value, or of what it points to.
-fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> Rust) -> (String, Passing) {
+fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> RustCode) -> (String, Passing) {
     let ty = match parameter {
         Parameter::Pointer(Pointer { is_local: true, target, .. }) => {
             let element =
-                if let Target::Data(data) = target { rust(data) } else { Rust("u8".into()) };
+                if let Target::Data(data) = target { rust(data) } else { RustCode("u8".into()) };
             return ("usize".to_owned(), Passing::Local(element));
         }
         Parameter::Pointer(Pointer { target, .. }) => {
             let element = if let Target::Data(data) = target {
                 rust(data)
             } else {
-                Rust("owned::Void".into())
+                RustCode("owned::Void".into())
             };
             return (format!("impl owned::Global<{element}>"), Passing::Memory);
         }

@@ -1,10 +1,10 @@
 //! Several modules in one file: the types that they share, and a trait for the variants of one source.
 
-use super::{Argument, Kernel, Module, argument, naming::Scope};
+use super::{Kernel, KernelArgument, Module, argument, naming::Scope};
 use crate::{
     kernels::declared::{Data, NamedParameter},
     names,
-    plan::types::Rust,
+    plan::types::RustCode,
 };
 use std::{collections::HashMap, path::PathBuf};
 
@@ -27,7 +27,7 @@ pub struct Trait<'a> {
     /// The places of its variants among the members.
     pub variants: Vec<usize>,
     /// The associated types, each with its type in every variant.
-    pub types: Vec<(String, Vec<Rust>)>,
+    pub types: Vec<(String, Vec<RustCode>)>,
     /// Each with the name of its method in every variant.
     pub kernels: Vec<(Kernel<'a>, Vec<String>)>,
 }
@@ -66,7 +66,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
     let mut common = Trait { name, variants: places, types: Vec::new(), kernels: Vec::new() };
     let mut scope = Scope::new(&[], [].into_iter());
     let kinds = |parameters: &[NamedParameter]| {
-        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| Rust("_".into())).0))
+        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| RustCode("_".into())).0))
     };
     for kernel in &variants[0].module.kernels {
         let each = variants.iter().map(|variant| {
@@ -81,7 +81,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
         if lists.iter().any(|list| kinds(list) != kinds(lists[0])) {
             continue;
         }
-        let parameter = |(at, own): (usize, &Argument)| {
+        let parameter = |(at, own): (usize, &KernelArgument)| {
             let each = Vec::from_iter(lists.iter().map(|list| &list[at]));
             let (ty, passing) = match &own.passing {
                 // A number of elements is the same for all types.
@@ -93,7 +93,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
                     })
                 }),
             };
-            Argument { name: own.name.clone(), ty: Rust(ty), passing }
+            KernelArgument { name: own.name.clone(), ty: RustCode(ty), passing }
         };
         let parameters = kernel.parameters.iter().enumerate().map(parameter).collect();
         let (name, docs) = (kernel.name.clone(), kernel.docs.clone());
@@ -111,7 +111,7 @@ impl Trait<'_> {
         variants: &[Variant<'_, '_>],
         each: &[&NamedParameter],
         new_name: impl FnOnce() -> String,
-    ) -> Rust {
+    ) -> RustCode {
         let types = variants.iter().zip(each).filter_map(|(variant, parameter)| {
             let path = |place: usize| format!("super::{}", variant.paths[place]);
             Some(variant.module.types.rust_with(parameter.kind.data()?, &path))
@@ -124,7 +124,7 @@ impl Trait<'_> {
             self.types.push((new_name(), types));
             self.types.len() - 1
         });
-        Rust(format!("Self::{}", self.types[place].0))
+        RustCode(format!("Self::{}", self.types[place].0))
     }
 }
 
@@ -132,7 +132,7 @@ impl Trait<'_> {
 fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<String> {
     let written = |variant: &Variant<'_, '_>, parameter: &NamedParameter| {
         parameter.typedef.clone().or(match parameter.kind.data()? {
-            Data::Scalar(scalar) => Some(scalar.facts().0.to_owned()),
+            Data::Scalar(scalar) => Some(scalar.c_name().to_owned()),
             Data::Named(place) => variant.module.declared.types[*place].names.first().cloned(),
             _ => None,
         })

@@ -2,8 +2,8 @@
 
 use super::naming::{self, Scope};
 use crate::{
-    kernels::declared::{self, Body, Data, Named},
-    plan::types::Rust,
+    kernels::declared::{self, Body, Data, DeclaredType},
+    plan::types::RustCode,
 };
 use std::collections::HashMap;
 
@@ -17,7 +17,7 @@ pub struct Type {
     pub size: usize,
     pub alignment: usize,
     pub repr: Repr,
-    pub shape: Shape,
+    pub body: TypeBody,
     /// The path of an earlier module's type that it is, from the root of their set.
     pub shared: Option<String>,
     /// Whether it or a member has `repr(align)`, which Rust does not allow in a packed struct.
@@ -31,12 +31,12 @@ pub enum Repr {
     Packed,
 }
 
-pub enum Shape {
+pub enum TypeBody {
     Struct(Vec<Field>),
     /// It is bytes, since the rest of a Rust union behind a small member would be uninitialised.
     Union(Vec<Member>),
     Enum {
-        scalar: Rust,
+        scalar: RustCode,
         constants: Vec<(String, i128)>,
     },
 }
@@ -44,7 +44,7 @@ pub enum Shape {
 pub struct Field {
     pub name: String,
     pub docs: Vec<String>,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub offset: usize,
     pub is_padding: bool,
     pub is_unaligned: bool,
@@ -54,23 +54,23 @@ pub struct Field {
 
 pub struct Member {
     pub docs: Vec<String>,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub size: usize,
     pub getter: String,
     pub setter: String,
     pub constructor: String,
 }
 
-pub struct Types<'a> {
-    declared: &'a [Named],
+pub struct PlannedTypes<'a> {
+    declared: &'a [DeclaredType],
     names: Vec<Option<String>>,
     pub planned: Vec<Type>,
     /// The place of each declared type among the planned ones.
     places: Vec<Option<usize>>,
 }
 
-impl<'a> Types<'a> {
-    pub fn new(declared: &'a [Named]) -> Self {
+impl<'a> PlannedTypes<'a> {
+    pub fn new(declared: &'a [DeclaredType]) -> Self {
         let mut scope = Scope::new(
             naming::TAKEN_BY_TYPES,
             declared.iter().flat_map(|named| &named.names).map(String::as_str),
@@ -98,15 +98,15 @@ impl<'a> Types<'a> {
         types
     }
 
-    pub fn rust(&self, data: &Data) -> Rust {
+    pub fn rust(&self, data: &Data) -> RustCode {
         self.rust_with(data, &|place| self.name(place).to_owned())
     }
 
     /// The same with `path` for a declared type.
-    pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> Rust {
-        Rust(match data {
-            Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.facts().1.to_owned(),
-            Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.facts().0),
+    pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> RustCode {
+        RustCode(match data {
+            Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.rust_name().to_owned(),
+            Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.c_name()),
             Data::Array(element, length) => {
                 format!("[{}; {length}]", self.rust_with(element, path))
             }
@@ -164,8 +164,8 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn plan(&self, named: &Named, name: String, aliases: Vec<String>) -> Type {
-        let (repr, shape, has_overaligned) = match &named.body {
+    fn plan(&self, named: &DeclaredType, name: String, aliases: Vec<String>) -> Type {
+        let (repr, body, has_overaligned) = match &named.body {
             Body::Struct(fields) => self.of_struct(named, fields),
             Body::Union(fields) => (
                 if named.alignment > 1 { Repr::Aligned } else { Repr::Natural },
@@ -178,8 +178,9 @@ impl<'a> Types<'a> {
                 let constants =
                     constants.iter().map(|(name, value)| (scope.name(name), *value)).collect();
                 let is_sure = named.alignment == named.size && named.size <= SURE_ALIGNMENT;
-                let shape = Shape::Enum { scalar: Rust(scalar.facts().1.into()), constants };
-                (if is_sure { Repr::Natural } else { Repr::Aligned }, shape, false)
+                let body =
+                    TypeBody::Enum { scalar: RustCode(scalar.rust_name().into()), constants };
+                (if is_sure { Repr::Natural } else { Repr::Aligned }, body, false)
             }
         };
         let (docs, is_overaligned) =
@@ -191,14 +192,18 @@ impl<'a> Types<'a> {
             size: named.size,
             alignment: named.alignment,
             repr,
-            shape,
+            body,
             shared: None,
             is_overaligned,
         }
     }
 
     /// The last value tells whether a member is over-aligned.
-    fn of_struct(&self, named: &Named, fields: &[declared::Field]) -> (Repr, Shape, bool) {
+    fn of_struct(
+        &self,
+        named: &DeclaredType,
+        fields: &[declared::Field],
+    ) -> (Repr, TypeBody, bool) {
         let mut scope = Scope::new(&[], fields.iter().filter_map(|field| field.name.as_deref()));
         let layout = |field: &declared::Field| field.data.layout(self.declared);
         let is_misplaced = |field: &declared::Field| {
@@ -208,7 +213,7 @@ impl<'a> Types<'a> {
         let (mut planned, mut end, mut natural, mut has_overaligned) = (Vec::new(), 0, 1, false);
         let pad = |scope: &mut Scope, offset: usize, next: usize| {
             let (ty, docs) =
-                (Rust(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
+                (RustCode(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
             (next > offset).then(|| Field {
                 name: scope.invent(&format!("_padding_{offset}")),
                 docs,
@@ -226,7 +231,7 @@ impl<'a> Types<'a> {
             let mut ty = self.rust(&field.data);
             let is_unaligned = is_misplaced(field) && (!is_packed || is_overaligned);
             if is_unaligned {
-                ty = Rust(format!("owned::Unaligned<{ty}>"));
+                ty = RustCode(format!("owned::Unaligned<{ty}>"));
             } else {
                 natural = natural.max(if is_overaligned {
                     alignment
@@ -258,10 +263,10 @@ impl<'a> Types<'a> {
         } else {
             Repr::Natural
         };
-        (repr, Shape::Struct(planned), has_overaligned)
+        (repr, TypeBody::Struct(planned), has_overaligned)
     }
 
-    fn of_union(&self, fields: &[declared::Field]) -> Shape {
+    fn of_union(&self, fields: &[declared::Field]) -> TypeBody {
         let wishes: Vec<String> =
             fields.iter().enumerate().map(|(number, field)| member_name(field, number)).collect();
         let mut scope = Scope::new(&["clone", "default"], wishes.iter().map(String::as_str));
@@ -273,7 +278,7 @@ impl<'a> Types<'a> {
             setter: scope.invent(&format!("set_{wish}")),
             constructor: scope.invent(&format!("from_{wish}")),
         };
-        Shape::Union(fields.iter().zip(&wishes).map(member).collect())
+        TypeBody::Union(fields.iter().zip(&wishes).map(member).collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The record of each command for a layer, in the terms of `support/layers/description.rs`.
 
 use super::{literals::Literals, shapes::Shapes};
-use crate::plan::{failure::Failure, groups::Named, types::Rust};
+use crate::plan::{failure::Failure, groups::NamedGroup, types::RustCode};
 use clbind_registry::{
     Item, Model, Query, Version,
     api::{Answer, Call, Direction, Mistake, Outcome, Parameter, Role},
@@ -15,18 +15,18 @@ pub struct Description<'a> {
     pub has_roles: bool,
     /// The usual call, and then the others.
     pub calls: Vec<DescribedCall<'a>>,
-    pub outcome: Rust,
+    pub outcome: RustCode,
     /// The shape of a result that is neither nothing nor a status.
     pub result: Option<String>,
-    pub callback: Option<Rust>,
-    pub effects: Rust,
-    pub rules: Rust,
+    pub callback: Option<RustCode>,
+    pub effects: RustCode,
+    pub rules: RustCode,
 }
 
 pub struct DescribedCall<'a> {
     pub variant: &'a str,
     pub parameters: Vec<DescribedParameter<'a>>,
-    pub duties: Rust,
+    pub duties: RustCode,
     pub notes: Vec<&'a str>,
 }
 
@@ -39,9 +39,9 @@ pub struct DescribedParameter<'a> {
     pub is_followed: bool,
     pub only_if: Option<(usize, Vec<u64>)>,
     /// None for an input.
-    pub direction: Option<Rust>,
+    pub direction: Option<RustCode>,
     pub is_nullable: bool,
-    pub implied: Option<Rust>,
+    pub implied: Option<RustCode>,
     pub handle: Option<&'a str>,
     /// Its place in [`Tables::answers`].
     pub answers: Option<&'a str>,
@@ -82,7 +82,7 @@ pub struct Describer<'a> {
 }
 
 impl<'a> Describer<'a> {
-    pub fn new(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> Self {
+    pub fn new(model: &'a Model, items: &[&'a Item], groups: &[NamedGroup<'a>]) -> Self {
         let present = items.iter().map(|item| item.name.as_str()).collect();
         let (shapes, literals) = (Shapes::new(model, groups), Literals::new());
         Self { model, present, shapes, tables: Tables::default(), literals }
@@ -114,7 +114,7 @@ impl<'a> Describer<'a> {
         };
         let literals = &self.literals;
         let callback = calls.first().and_then(|usual| usual.callback.as_ref()).map(|callback| {
-            Rust(format!(
+            RustCode(format!(
                 "Callback {{ parameter: {}, given: {}, called: {}, destructor: {:?} }}",
                 literals.of(&callback.parameter),
                 literals.of_enum("Given", &callback.given),

@@ -2,7 +2,7 @@
 //!
 //! A fact's `Debug` form is nearly that. It lacks the enum before each variant, which the types' own source tells.
 
-use crate::plan::types::Rust;
+use crate::plan::types::RustCode;
 use clbind_registry::api::{Effects, FACT_SOURCES};
 use quote::ToTokens;
 use std::{collections::HashMap, fmt::Debug};
@@ -51,19 +51,19 @@ impl Literals {
     }
 
     /// `fact` is a struct, or a list or an option of those.
-    pub fn of(&self, fact: &impl Debug) -> Rust {
-        Rust(self.expression(&parsed(fact), None))
+    pub fn of(&self, fact: &impl Debug) -> RustCode {
+        RustCode(self.expression(&parsed(fact), None))
     }
 
     /// The same for the enum of this name.
-    pub fn of_enum(&self, name: &str, fact: &impl Debug) -> Rust {
-        Rust(self.expression(&parsed(fact), Some(name)))
+    pub fn of_enum(&self, name: &str, fact: &impl Debug) -> RustCode {
+        RustCode(self.expression(&parsed(fact), Some(name)))
     }
 
-    pub fn of_effects(&self, effects: &Effects<'_>) -> Rust {
+    pub fn of_effects(&self, effects: &Effects<'_>) -> RustCode {
         let mut fields = self.fields("Effects", &parsed(effects));
         fields.retain(|field| !self.no_effects.contains(field));
-        Rust(format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat()))
+        RustCode(format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat()))
     }
 
     fn expression(&self, expression: &Expr, of_enum: Option<&str>) -> String {

@@ -5,12 +5,12 @@ pub mod literals;
 pub mod shapes;
 
 use super::{
-    about::Condition,
     failure::Failure,
-    groups::Named,
+    groups::NamedGroup,
     needs,
+    provenance::Condition,
     sys::Sys,
-    types::{Function, Rust, Types},
+    types::{Function, RustCode, TypeMapper},
 };
 use crate::{Selection, names, support};
 use clbind_registry::{
@@ -44,13 +44,13 @@ const OWN_METHODS: [&str; 16] = [
 
 pub struct Layer<'a> {
     pub slots: Vec<Slot<'a>>,
-    pub commands: Vec<Served<'a>>,
+    pub commands: Vec<LayerCommand<'a>>,
     pub shapes: Vec<shapes::TypeLayout>,
     pub tables: description::Tables<'a>,
     /// Each type of handle, with its facts.
-    pub handles: Vec<(&'a str, Rust)>,
+    pub handles: Vec<(&'a str, RustCode)>,
     /// The effects of a command that has none.
-    pub no_effects: Rust,
+    pub no_effects: RustCode,
 }
 
 /// A place in the dispatch table.
@@ -60,7 +60,7 @@ pub struct Slot<'a> {
     pub is_declared: bool,
 }
 
-pub struct Served<'a> {
+pub struct LayerCommand<'a> {
     pub name: &'a str,
     pub method: String,
     pub function: Function,
@@ -133,10 +133,11 @@ pub fn gate_opaque_table(sys: &mut Sys<'_>) {
     }
 }
 
-pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> Layer<'a> {
+pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[NamedGroup<'a>]) -> Layer<'a> {
     let slots: HashMap<&str, usize> =
         model.dispatch().iter().map(String::as_str).zip(0..).collect();
-    let (types, mut describer) = (Types::outside_sys(model), Describer::new(model, items, groups));
+    let (types, mut describer) =
+        (TypeMapper::outside_sys(model), Describer::new(model, items, groups));
     let fixed = support::LAYER_METHODS;
     let mut methods: HashSet<String> =
         OWN_METHODS.into_iter().chain(fixed.map(|[_, method]| method)).map(str::to_owned).collect();
@@ -169,7 +170,7 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[Named<'a>]) -> L
         let failure = Failure::of(model, signature, parameters, &arguments);
         let (slot, description) =
             (slots.get(name).copied(), describer.command(name, signature, &usages, &failure));
-        commands.push(Served {
+        commands.push(LayerCommand {
             name,
             method,
             function: types.with_names(signature, arguments),

@@ -2,8 +2,8 @@
 
 use crate::plan::{
     aggregates::{self, Content},
-    groups::Named,
-    types::{Rust, Types},
+    groups::NamedGroup,
+    types::{RustCode, TypeMapper},
 };
 use clbind_registry::{
     Definition, Model,
@@ -16,12 +16,12 @@ const MAX_DEPTH: usize = 8;
 
 pub struct TypeLayout {
     pub name: String,
-    pub ty: Rust,
-    pub kind: Kind,
+    pub ty: RustCode,
+    pub kind: ShapeKind,
 }
 
 /// Other shapes go by their names.
-pub enum Kind {
+pub enum ShapeKind {
     Unsigned,
     Signed,
     /// By this function of `names`.
@@ -49,7 +49,7 @@ pub struct Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(model: &'a Model, groups: &[Named<'a>]) -> Self {
+    pub fn new(model: &'a Model, groups: &[NamedGroup<'a>]) -> Self {
         let functions = groups.iter().map(|named| (named.group, named.function.clone())).collect();
         let (known, planned) = Default::default();
         let names = HashSet::new();
@@ -67,8 +67,11 @@ impl<'a> Shapes<'a> {
 
     fn nested(&mut self, ty: &Type, group: Option<&str>, depth: usize) -> String {
         let is_pointer = self.model.registry().underlying(ty).pointee().is_some();
-        let rust =
-            if is_pointer { Rust("usize".into()) } else { Types::outside_sys(self.model).of(ty) };
+        let rust = if is_pointer {
+            RustCode("usize".into())
+        } else {
+            TypeMapper::outside_sys(self.model).of(ty)
+        };
         let function = self.function(ty, group);
         let key = (if is_pointer { String::new() } else { rust.0.clone() }, function.clone());
         if let Some(name) = self.known.get(&key) {
@@ -89,8 +92,8 @@ impl<'a> Shapes<'a> {
         let name = crate::names::unique(name, |name| self.names.insert(name.to_owned()));
         self.known.insert(key, name.clone());
         let kind = match function {
-            _ if is_pointer => Kind::Address,
-            Some(function) => Kind::Named(function),
+            _ if is_pointer => ShapeKind::Address,
+            Some(function) => ShapeKind::Named(function),
             None => self.kind(ty, depth),
         };
         self.planned.push(TypeLayout { name: name.clone(), ty: rust, kind });
@@ -110,38 +113,41 @@ impl<'a> Shapes<'a> {
         groups.find_map(|group| self.functions.get(group)).cloned()
     }
 
-    fn kind(&mut self, ty: &Type, depth: usize) -> Kind {
+    fn kind(&mut self, ty: &Type, depth: usize) -> ShapeKind {
         let (model, registry) = (self.model, self.model.registry());
         let underlying = registry.underlying(ty);
         let name = underlying.name().unwrap_or_default();
         match (registry.primitive(name), underlying, registry.definition_of(ty)) {
-            _ if model.is_version(ty) => Kind::Version,
-            (Some(Primitive::Char), ..) => Kind::Character,
+            _ if model.is_version(ty) => ShapeKind::Version,
+            (Some(Primitive::Char), ..) => ShapeKind::Character,
             (Some(Primitive::Int { signed, .. } | Primitive::Size { signed }), ..) => {
                 if signed {
-                    Kind::Signed
+                    ShapeKind::Signed
                 } else {
-                    Kind::Unsigned
+                    ShapeKind::Unsigned
                 }
             }
-            (Some(Primitive::Float | Primitive::Double), ..) => Kind::Real,
-            _ if self.is_counted(ty) => Kind::Counted(name.to_owned()),
-            _ if model.is_handle(ty) => Kind::Address,
-            _ if depth == MAX_DEPTH => Kind::Bytes,
-            (_, Type::Array(element, _), _) => Kind::Array(self.nested(element, None, depth + 1)),
+            (Some(Primitive::Float | Primitive::Double), ..) => ShapeKind::Real,
+            _ if self.is_counted(ty) => ShapeKind::Counted(name.to_owned()),
+            _ if model.is_handle(ty) => ShapeKind::Address,
+            _ if depth == MAX_DEPTH => ShapeKind::Bytes,
+            (_, Type::Array(element, _), _) => {
+                ShapeKind::Array(self.nested(element, None, depth + 1))
+            }
             (.., Some(Definition::Vector { element, .. })) => {
-                Kind::Array(self.nested(&Type::Named(element.clone()), None, depth + 1))
+                ShapeKind::Array(self.nested(&Type::Named(element.clone()), None, depth + 1))
             }
             (.., Some(Definition::Struct(members))) => {
-                Kind::Struct(self.members(name, members, depth + 1))
+                ShapeKind::Struct(self.members(name, members, depth + 1))
             }
-            _ => Kind::Bytes,
+            _ => ShapeKind::Bytes,
         }
     }
 
     /// An anonymous union of unlike members is left out.
     fn members(&mut self, owner: &str, members: &[Member], depth: usize) -> Vec<[String; 3]> {
-        let fields = aggregates::of_struct(Types::outside_sys(self.model), owner, members).fields;
+        let fields =
+            aggregates::of_struct(TypeMapper::outside_sys(self.model), owner, members).fields;
         let declared = fields
             .into_iter()
             .zip(members)

@@ -2,12 +2,12 @@
 
 use super::{
     method::{Check, Keep, MethodParameter, Size},
-    takes::Subject,
-    types::Holder,
+    parameters::WrapperFacts,
+    types::Ownership,
 };
 use crate::{
     plan::{
-        types::Rust,
+        types::RustCode,
         wrapper::{Handle, Id, Param, Pass},
     },
     support::owned::{CONTEXT, QUEUE, hook_function},
@@ -21,7 +21,7 @@ pub struct Ranges<'a> {
     pub are_complete: bool,
 }
 
-impl<'a> Subject<'_, 'a> {
+impl<'a> WrapperFacts<'_, 'a> {
     fn is_size(&self, id: Id<'_>) -> bool {
         matches!(self.form[id].pass, Pass::Value) && self.call[id].ty.name() == Some("size_t")
     }
@@ -78,17 +78,19 @@ impl<'a> Subject<'_, 'a> {
         }
     }
 
-    pub fn range_checks(&self, takes: &[MethodParameter]) -> Ranges<'a> {
+    pub fn range_checks(&self, parameters: &[MethodParameter]) -> Ranges<'a> {
         let counted = || {
             self.ranges()
                 .filter(|range| self.is_memory(range.memory) && range.extent != Extent::Whole)
         };
         let ranges: Vec<Check<'a>> = counted().filter_map(|range| self.range(range)).collect();
         let are_complete = !ranges.is_empty() && ranges.len() == counted().count();
-        let mut checks = self.scalings(&ranges, takes);
+        let mut checks = self.scalings(&ranges, parameters);
         checks.extend(ranges);
         let of_pixels = self.call.parameters.iter().filter_map(|parameter| match parameter.role {
-            Role::Pixels { image, .. } if takes[parameter.id.position] != MethodParameter::Same => {
+            Role::Pixels { image, .. }
+                if parameters[parameter.id.position] != MethodParameter::Same =>
+            {
                 Some(image)
             }
             _ => None,
@@ -110,7 +112,7 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// Turns each number that counts a buffer's elements into bytes, once.
-    fn scalings(&self, ranges: &[Check<'a>], takes: &[MethodParameter]) -> Vec<Check<'a>> {
+    fn scalings(&self, ranges: &[Check<'a>], parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let mut counting: Vec<Id<'a>> = Vec::new();
         let of_layout = |origin, layout: Layout<'a>| {
             [origin, layout.region, layout.row_pitch, layout.slice_pitch]
@@ -131,7 +133,7 @@ impl<'a> Subject<'_, 'a> {
             .call
             .parameters
             .iter()
-            .filter(|it| takes[it.id.position] == MethodParameter::Elements)
+            .filter(|it| parameters[it.id.position] == MethodParameter::Elements)
         {
             if let Role::Rectangle { origin, layout, .. } = parameter.role {
                 counting.extend(of_layout(origin, layout));
@@ -147,23 +149,23 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// The kernels and command buffers that it runs or records.
-    pub fn runners(&self) -> Vec<Id<'a>> {
+    pub fn launched_objects(&self) -> Vec<Id<'a>> {
         let indirect = self
             .ranges()
             .filter(|range| range.extent == Extent::Indirect)
             .map(|range| range.memory);
         let is_one = |id: &Id<'a>| matches!(self.form[*id].pass, Pass::Handle(Handle::Required));
-        let mut runners: Vec<_> =
+        let mut launched: Vec<_> =
             indirect.filter(|id| is_one(id) && self.owning(*id).is_some()).collect();
-        runners.dedup();
-        runners
+        launched.dedup();
+        launched
     }
 
     /// The memory objects that a command in a queue may read or write. What is not said to be only read counts as
     /// written. A map and an unmap are the host's own use.
-    pub fn used_memory(&self, takes: &[MethodParameter]) -> Vec<(Id<'a>, bool)> {
+    pub fn used_memory(&self, parameters: &[MethodParameter]) -> Vec<(Id<'a>, bool)> {
         let effects = self.effects;
-        let is_queued = effects.enqueues.is_some() || takes.contains(&MethodParameter::Event);
+        let is_queued = effects.enqueues.is_some() || parameters.contains(&MethodParameter::Event);
         let is_in = |ranges: &[Range<'a>], id| ranges.iter().any(|range| range.memory == id);
         let memory = self.form.params.iter().map(|param| param.id).filter(|id| self.is_memory(*id));
         let used =
@@ -187,12 +189,12 @@ impl<'a> Subject<'_, 'a> {
     }
 
     /// The checks of values that the types of its parameters leave open.
-    pub fn value_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
-        let makes_queue = self.effects.gives.iter().any(|given| given.handle == QUEUE);
+    pub fn value_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
+        let makes_queue = self.effects.gives.iter().any(|returned| returned.handle == QUEUE);
         let is_of_queue = |id| makes_queue && self.is_marked(id, OwnedParameter::QueueProperties);
         let is_building = self.is_building();
         let filled = self.effects.writes.first().map(|range| range.memory);
-        let check = |(param, take): (&Param<'a>, &MethodParameter)| match take {
+        let check = |(param, method_param): (&Param<'a>, &MethodParameter)| match method_param {
             MethodParameter::Number(_) if is_of_queue(param.id) => {
                 Some(Check::QueueFlags(param.id))
             }
@@ -211,41 +213,41 @@ impl<'a> Subject<'_, 'a> {
             }
             _ => None,
         };
-        self.form.params.iter().zip(takes).filter_map(check).collect()
+        self.form.params.iter().zip(parameters).filter_map(check).collect()
     }
 
     /// What a safe method checks of the flags for the memory that it makes.
-    pub fn flag_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
-        let is_flags = |take: &MethodParameter| {
-            let mut numbers = self.vocabulary.numbers.values();
-            matches!(take, MethodParameter::Number(ty) if numbers.any(|it| it.is_bits && it.name == ty.0))
+    pub fn flag_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
+        let is_flags = |method_param: &MethodParameter| {
+            let mut numbers = self.catalog.numbers.values();
+            matches!(method_param, MethodParameter::Number(ty) if numbers.any(|it| it.is_bits && it.name == ty.0))
         };
         let makes_memory = self.makes_memory() || self.effects.allocates.is_some();
-        let params = self.form.params.iter().zip(takes);
-        let flags = params.filter(|(_, take)| makes_memory && is_flags(take));
+        let params = self.form.params.iter().zip(parameters);
+        let flags = params.filter(|(_, method_param)| makes_memory && is_flags(method_param));
         flags.map(|(param, _)| Check::KnownFlags(param.id)).collect()
     }
 
     /// The checks of the state that its objects are in.
-    pub fn usage_checks(&self, takes: &[MethodParameter]) -> Vec<Check<'a>> {
+    pub fn usage_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
         let queues = self.objects_of(QUEUE).into_iter();
         let mut checks: Vec<_> = queues
             .filter(|id| !is_query && !self.is_marked(*id, OwnedParameter::DeviceQueue))
             .map(Check::OnHost)
             .collect();
-        if takes.contains(&MethodParameter::Event) {
-            let used = self.used_memory(takes).into_iter();
+        if parameters.contains(&MethodParameter::Event) {
+            let used = self.used_memory(parameters).into_iter();
             checks.extend(used.map(|(memory, is_written)| Check::Uses { memory, is_written }));
-            checks.extend(self.runners().into_iter().map(Check::Runs));
+            checks.extend(self.launched_objects().into_iter().map(Check::Runs));
         }
         let hook = self.hook().filter(|_| self.closure.is_none());
         let locks_program = matches!(hook, Some((Hook::LocksProgram, _)));
         checks.extend(hook.map(|(hook, objects)| Check::Hook {
-            function: Rust(hook_function(hook).1.into()),
+            function: RustCode(hook_function(hook).1.into()),
             objects,
         }));
-        if locks_program && takes.contains(&MethodParameter::Key) {
+        if locks_program && parameters.contains(&MethodParameter::Key) {
             checks.push(Check::ProgramKey);
         }
         checks
@@ -255,7 +257,8 @@ impl<'a> Subject<'_, 'a> {
     pub fn kept(&self) -> Vec<Keep<'a>> {
         let effects = self.effects;
         let is_keepable = |id: &Id<'a>| {
-            self.owning(*id).is_some_and(|it| it.holder == Holder::Shared && it.handle != CONTEXT)
+            self.owning(*id)
+                .is_some_and(|it| it.ownership == Ownership::Shared && it.handle != CONTEXT)
         };
         let is_one = |id: &Id<'a>| {
             matches!(self.form[*id].pass, Pass::Handle(Handle::Required))
@@ -267,7 +270,7 @@ impl<'a> Subject<'_, 'a> {
         if effects.enqueues.is_some_and(|queues| !is_one(&queues)) {
             kept.extend(effects.origin.filter(is_one).map(Keep::OriginOf));
         }
-        let recorded = self.runners().into_iter().filter(|_| effects.records.is_some());
+        let recorded = self.launched_objects().into_iter().filter(|_| effects.records.is_some());
         kept.extend(effects.copies.filter(is_one).into_iter().chain(recorded).map(Keep::SameAs));
         kept
     }

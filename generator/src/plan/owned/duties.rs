@@ -1,9 +1,9 @@
 //! The duties that stay with the caller of a method. It is safe exactly if there is none.
 
 use super::{
-    method::{Check, Duty, Method, MethodParameter, Output, Source},
-    takes::Subject,
-    unstated,
+    method::{Check, Duty, Method, MethodParameter, Output, TableSource},
+    missing_effects,
+    parameters::WrapperFacts,
 };
 use crate::{
     plan::wrapper::{self, HostMemory, Pass, Purpose},
@@ -11,7 +11,7 @@ use crate::{
 };
 use clbind_registry::api::{Hook, Proof};
 
-impl<'a> Subject<'_, 'a> {
+impl<'a> WrapperFacts<'_, 'a> {
     pub fn duties(&self, method: &Method<'a>, are_ranges_checked: bool) -> Vec<Duty<'a>> {
         let of_wrapper = self.form.duties.iter();
         let mut duties: Vec<_> = of_wrapper
@@ -31,17 +31,17 @@ impl<'a> Subject<'_, 'a> {
                 .any(|check| matches!(check, Check::Uses { memory, .. } if *memory == id))
         };
         let untracked = self
-            .used_memory(&method.takes)
+            .used_memory(&method.parameters)
             .into_iter()
             .map(|used| used.0)
             .filter(|id| !is_tracked(*id));
-        duties.extend(self.runners().into_iter().chain(untracked).map(Duty::Unmapped));
+        duties.extend(self.launched_objects().into_iter().chain(untracked).map(Duty::Unmapped));
         if self.closure.is_some() && !self.objects_of(PROGRAM).is_empty() {
             duties.push(Duty::Stated(UNHOOKED_DUTY));
         }
         duties.extend(
-            unstated::loss(self.model, self.command, self.call)
-                .map(|_| Duty::Stated(unstated::DUTY)),
+            missing_effects::restriction(self.model, self.command, self.call)
+                .map(|_| Duty::Stated(missing_effects::DUTY)),
         );
         duties
     }
@@ -66,13 +66,13 @@ impl<'a> Subject<'_, 'a> {
             }
             // The tables of an object have only what all its devices have, and a setter has the duties of its key.
             Of::Version(_) | Of::DeviceHasExtension | Of::Properties(_) => None,
-            Of::Callback { function, .. } => match method.take(*function) {
+            Of::Callback { function, .. } => match method.parameter(*function) {
                 MethodParameter::NoCallback => None,
                 MethodParameter::Closure => Some(Duty::Closure),
                 _ => Some(Duty::OfWrapper(duty.clone())),
             },
             &Of::Transfer { pointer, blocking, .. }
-                if *method.take(pointer) == MethodParameter::Elements =>
+                if *method.parameter(pointer) == MethodParameter::Elements =>
             {
                 Some(Duty::Elements { pointer, blocking })
             }
@@ -94,15 +94,15 @@ impl<'a> Subject<'_, 'a> {
     /// Whether this command is a query that takes the constant.
     fn is_query_key(&self, name: &str) -> bool {
         let mut key_types = self.call.parameters.iter().filter_map(|parameter| parameter.ty.name());
-        key_types.any(|ty| self.vocabulary.query_keys.contains(&(name, ty)))
+        key_types.any(|ty| self.catalog.query_keys.contains(&(name, ty)))
     }
 
     fn proves(&self, proof: Proof, method: &Method<'a>, are_ranges_checked: bool) -> bool {
         match proof {
             Proof::Always => true,
             Proof::Exclusive => matches!(method.source,
-                Source::Receiver { id, is_mutable: true } if self.effects.exclusive == Some(id)),
-            Proof::RunsKernel => !self.runners().is_empty(),
+                TableSource::Receiver { id, is_mutable: true } if self.effects.exclusive == Some(id)),
+            Proof::RunsKernel => !self.launched_objects().is_empty(),
             Proof::Ranges => are_ranges_checked,
             Proof::NoPointers => {
                 let is_held =

@@ -1,12 +1,12 @@
 //! The module `owned::info`: the wrappers' query keys, with owning types in their answers.
 
-use super::types::{self, Vocabulary};
+use super::types::{self, TypeCatalog};
 use crate::{
     names,
     plan::{
         module::{Module, QueryKey},
-        runtime::Gate,
-        types::Rust,
+        support_files::Gate,
+        types::RustCode,
     },
 };
 use clbind_registry::{Model, api::Answer, c::Parsed};
@@ -16,7 +16,7 @@ pub struct Keys {
     /// Those of the extensions, and those of the core whose answers differ from the wrappers'.
     pub keys: Vec<Key>,
     /// The answers that have owning types.
-    pub answers: BTreeSet<Owning>,
+    pub answers: BTreeSet<ObjectAnswer>,
     /// The names of all keys that need no feature.
     of_core: HashSet<String>,
 }
@@ -26,12 +26,12 @@ pub struct Key {
     /// The places of the wrappers' module and key that it stands for.
     pub source: [usize; 2],
     /// Its answer, unless that is the wrappers'.
-    pub value: Option<Rust>,
+    pub value: Option<RustCode>,
     pub gate: Gate,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Owning {
+pub struct ObjectAnswer {
     pub ty: String,
     pub handle: String,
     pub count: Count,
@@ -46,11 +46,11 @@ pub enum Count {
     Many,
 }
 
-pub fn plan<'a>(model: &'a Model, vocabulary: &Vocabulary<'a>, modules: &[Module<'a>]) -> Keys {
+pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'a>]) -> Keys {
     let handles = model.handles();
     let steps = handles.iter().flat_map(|handle| model.route(handle.name)).flatten();
     let never_null = NeverNull {
-        parents: vocabulary.parents.values().copied().collect(),
+        parents: catalog.parents.values().copied().collect(),
         keys: steps.map(|step| step.key).collect(),
     };
     let (mut keys, mut answers, mut gates) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
@@ -66,19 +66,19 @@ pub fn plan<'a>(model: &'a Model, vocabulary: &Vocabulary<'a>, modules: &[Module
             if !names::is_type(&name) || gates.contains_key(&name) {
                 continue;
             }
-            let owning = owning(model, vocabulary, &never_null, key);
+            let object = object_answer(model, catalog, &never_null, key);
             let value =
-                owning.as_ref().map(Owning::value).or_else(|| number(model, vocabulary, key));
+                object.as_ref().map(ObjectAnswer::value).or_else(|| number(model, catalog, key));
             let mut gate = types::gate(module);
             gate.extend(
-                owning
+                object
                     .iter()
-                    .flat_map(|owning| &owning.gate)
+                    .flat_map(|object| &object.gate)
                     .filter(|it| **it != module.name)
                     .cloned(),
             );
             gates.insert(name.clone(), gate.is_empty());
-            answers.extend(owning);
+            answers.extend(object);
             if value.is_some() || module.extension().is_some() {
                 keys.push(Key { name, source: [module_place, place], value, gate });
             }
@@ -94,12 +94,12 @@ struct NeverNull<'a> {
     keys: HashSet<&'a str>,
 }
 
-fn owning(
+fn object_answer(
     model: &Model,
-    vocabulary: &Vocabulary<'_>,
+    catalog: &TypeCatalog<'_>,
     never_null: &NeverNull<'_>,
     key: &QueryKey<'_>,
-) -> Option<Owning> {
+) -> Option<ObjectAnswer> {
     // No registered key hands a reference over; such an answer stays a raw handle.
     let (ty, is_many) =
         match model.answer(key.query).ok().filter(|_| key.query.is_owned != Some(true))? {
@@ -107,7 +107,7 @@ fn owning(
             Answer::Many(ty) => (ty, true),
             _ => return None,
         };
-    let owning = vocabulary.shared(model, ty)?;
+    let owning = catalog.shared(model, ty)?;
     let is_certain =
         never_null.parents.contains(owning.handle) || never_null.keys.contains(&*key.query.key);
     let count = if is_many {
@@ -117,7 +117,7 @@ fn owning(
     } else {
         Count::Optional
     };
-    Some(Owning {
+    Some(ObjectAnswer {
         ty: owning.name.clone(),
         handle: owning.handle.to_owned(),
         count,
@@ -125,20 +125,20 @@ fn owning(
     })
 }
 
-fn number(model: &Model, vocabulary: &Vocabulary<'_>, key: &QueryKey<'_>) -> Option<Rust> {
-    let path = |ty| Some(format!("super::{}", vocabulary.number(model, &key.query.key, ty)?.name));
-    Some(Rust(match model.answer(key.query).ok()? {
+fn number(model: &Model, catalog: &TypeCatalog<'_>, key: &QueryKey<'_>) -> Option<RustCode> {
+    let path = |ty| Some(format!("super::{}", catalog.number(model, &key.query.key, ty)?.name));
+    Some(RustCode(match model.answer(key.query).ok()? {
         Answer::One(ty) => path(ty)?,
         Answer::Many(ty) => format!("Vec<{}>", path(ty)?),
         _ => return None,
     }))
 }
 
-impl Owning {
+impl ObjectAnswer {
     /// As a module below `owned` writes it.
-    pub fn value(&self) -> Rust {
+    pub fn value(&self) -> RustCode {
         let ty = &self.ty;
-        Rust(match self.count {
+        RustCode(match self.count {
             Count::One => format!("super::{ty}"),
             Count::Optional => format!("Option<super::{ty}>"),
             Count::Many => format!("Vec<super::{ty}>"),

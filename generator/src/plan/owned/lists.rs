@@ -1,10 +1,10 @@
 //! The builders of property lists whose setters take owning types.
 
-use super::types::Vocabulary;
+use super::types::TypeCatalog;
 use crate::{
     plan::{
         lists::{Conversion, List, Setter},
-        runtime::Gate,
+        support_files::Gate,
     },
     support::owned::PLATFORM,
 };
@@ -17,13 +17,13 @@ pub struct Builder {
     /// There is none if another type has that name.
     pub name: Option<String>,
     /// One for each of the wrappers' setters, unless its name is taken.
-    pub setters: Vec<Option<Value>>,
+    pub setters: Vec<Option<SetterValue>>,
 }
 
 /// What a setter takes.
-pub enum Value {
+pub enum SetterValue {
     /// The same as the wrappers' setter.
-    Plain,
+    Same,
     Number(String),
     Object {
         ty: String,
@@ -35,20 +35,20 @@ pub enum Value {
 
 pub fn plan<'a>(
     model: &'a Model,
-    vocabulary: &mut Vocabulary<'a>,
+    catalog: &mut TypeCatalog<'a>,
     lists: &[List<'a>],
 ) -> Vec<Builder> {
     let mut builders = Vec::new();
     for list in lists {
         let kind = list.facts.name.as_str();
-        let name = Some(format!("{kind}Properties")).filter(|name| vocabulary.take(name));
-        vocabulary.lists.extend(name.clone().map(|name| (kind, name)));
+        let name = Some(format!("{kind}Properties")).filter(|name| catalog.reserve(name));
+        catalog.lists.extend(name.clone().map(|name| (kind, name)));
         if list
             .setters
             .iter()
             .any(|setter| model.handle_name(&setter.property.value) == Some(PLATFORM))
         {
-            vocabulary.lists_with_platform.insert(kind);
+            catalog.lists_with_platform.insert(kind);
         }
         let is_free = |setter: &Setter<'_>| {
             let constructors = setter.constructors.iter().map(|constructor| constructor.name);
@@ -57,22 +57,22 @@ pub fn plan<'a>(
         let setters = list
             .setters
             .iter()
-            .map(|setter| is_free(setter).then(|| value(model, vocabulary, setter)));
+            .map(|setter| is_free(setter).then(|| value(model, catalog, setter)));
         builders.push(Builder { name, setters: setters.collect() });
     }
     builders
 }
 
-fn value(model: &Model, vocabulary: &Vocabulary<'_>, setter: &Setter<'_>) -> Value {
+fn value(model: &Model, catalog: &TypeCatalog<'_>, setter: &Setter<'_>) -> SetterValue {
     let property = setter.property;
-    if let Some(owning) = vocabulary.shared(model, &property.value) {
-        return Value::Object { ty: owning.name.clone(), gate: owning.gate.clone() };
+    if let Some(owning) = catalog.shared(model, &property.value) {
+        return SetterValue::Object { ty: owning.name.clone(), gate: owning.gate.clone() };
     }
     match (&setter.conversion, model.encoding(property)) {
-        (Conversion::FromBool | Conversion::FromFloat, _) => Value::Plain,
-        (Conversion::Cast, Ok(Encoding::Integer)) => vocabulary
+        (Conversion::FromBool | Conversion::FromFloat, _) => SetterValue::Same,
+        (Conversion::Cast, Ok(Encoding::Integer)) => catalog
             .number(model, &property.key, &property.value)
-            .map_or(Value::Plain, |number| Value::Number(number.name.clone())),
-        _ => Value::Address,
+            .map_or(SetterValue::Same, |number| SetterValue::Number(number.name.clone())),
+        _ => SetterValue::Address,
     }
 }

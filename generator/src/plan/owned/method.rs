@@ -1,21 +1,21 @@
 //! A planned method of an owning type.
 
 use crate::plan::{
-    runtime::Gate,
-    types::Rust,
+    support_files::Gate,
+    types::RustCode,
     wrapper::{self, Id},
 };
 use clbind_registry::api::Layout;
 
 /// The methods that call the wrappers of one module.
-pub struct Table<'a> {
+pub struct MethodTable<'a> {
     /// The platforms that serve the extension without listing it.
     pub unlisted_on: &'a [String],
     /// One for each of the module's commands.
-    pub commands: Vec<Covered<'a>>,
+    pub commands: Vec<CommandMethods<'a>>,
 }
 
-pub struct Covered<'a> {
+pub struct CommandMethods<'a> {
     pub methods: Vec<Method<'a>>,
     /// What stands for the command, if no public method does.
     pub replacement: Option<Replacement<'a>>,
@@ -39,9 +39,9 @@ pub struct Method<'a> {
     /// The earlier modules that have the same command, and give the method if they are compiled.
     pub unless: Vec<String>,
     pub wrapper: Wrapper,
-    pub source: Source<'a>,
+    pub source: TableSource<'a>,
     /// One for each of the wrapper's parameters.
-    pub takes: Vec<MethodParameter>,
+    pub parameters: Vec<MethodParameter>,
     /// Whether it has buffers, which all have the elements `T`.
     pub is_typed: bool,
     pub checks: Vec<Check<'a>>,
@@ -66,7 +66,7 @@ pub enum Wrapper {
 
 /// The object whose tables serve the call.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source<'a> {
+pub enum TableSource<'a> {
     Receiver {
         id: Id<'a>,
         is_mutable: bool,
@@ -85,20 +85,20 @@ pub enum MethodParameter {
     /// As the wrapper does, if that takes it at all.
     Same,
     Object {
-        ty: Rust,
+        ty: RustCode,
         is_optional: bool,
     },
     Objects {
-        ty: Rust,
-        handle: Rust,
+        ty: RustCode,
+        handle: RustCode,
         wait_list: Option<WaitList>,
     },
-    Number(Rust),
+    Number(RustCode),
     Text {
         is_optional: bool,
     },
     Texts,
-    List(Rust),
+    List(RustCode),
     Key,
     /// As the wrapper does, but with the elements of the buffers.
     Elements,
@@ -159,7 +159,7 @@ pub enum Check<'a> {
     /// The same of what a kernel or a command buffer keeps.
     Runs(Id<'a>),
     Hook {
-        function: Rust,
+        function: RustCode,
         /// All parameters with objects of the hook's type.
         objects: Vec<Id<'a>>,
     },
@@ -197,12 +197,12 @@ pub enum Keep<'a> {
 
 pub enum Output<'a> {
     Same,
-    Number(Rust),
-    Object(Given),
-    Objects(Given),
+    Number(RustCode),
+    Object(ReturnedObject),
+    Objects(ReturnedObject),
     Buffer(Size<'a>),
     /// An image or a pipe.
-    Memory(Rust),
+    Memory(RustCode),
     /// `free` is the place of a command in the same module, whose first wrapper frees it.
     Allocation {
         size: Id<'a>,
@@ -211,8 +211,8 @@ pub enum Output<'a> {
     Answer,
 }
 
-pub struct Given {
-    pub ty: Rust,
+pub struct ReturnedObject {
+    pub ty: RustCode,
     pub is_owned: bool,
     pub has_own_state: bool,
 }
@@ -240,18 +240,18 @@ pub enum Duty<'a> {
     Stated(&'static str),
 }
 
-impl<'a> Table<'a> {
+impl<'a> MethodTable<'a> {
     pub fn methods(&self) -> impl Iterator<Item = &Method<'a>> {
         self.commands.iter().flat_map(|command| &command.methods)
     }
 }
 
 impl Method<'_> {
-    pub fn take(&self, id: Id<'_>) -> &MethodParameter {
-        &self.takes[id.position]
+    pub fn parameter(&self, id: Id<'_>) -> &MethodParameter {
+        &self.parameters[id.position]
     }
 
     pub fn is_receiver(&self, id: Id<'_>) -> bool {
-        matches!(self.source, Source::Receiver { id: own, .. } if own.position == id.position)
+        matches!(self.source, TableSource::Receiver { id: own, .. } if own.position == id.position)
     }
 }

@@ -6,33 +6,33 @@ pub mod keys;
 pub mod lists;
 pub mod method;
 mod methods;
+mod missing_effects;
 mod naming;
 pub mod numbers;
 mod outputs;
-mod takes;
+mod parameters;
 pub mod types;
-mod unstated;
 
-use super::{needs, runtime::Gate};
+use super::{needs, support_files::Gate};
 use crate::{
     Selection, names,
     support::{self, Support},
 };
 use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::Parsed};
-use method::Table;
+use method::MethodTable;
 use std::collections::{BTreeSet, HashMap};
-use types::Vocabulary;
+use types::TypeCatalog;
 pub use types::Wrappers;
 
 pub struct Owned<'a> {
     /// The hand-written files, each with the extensions' modules that it needs.
     pub files: Vec<(Support, Gate)>,
-    pub vocabulary: Vocabulary<'a>,
+    pub catalog: TypeCatalog<'a>,
     pub keys: keys::Keys,
     /// One for each of the wrappers' lists.
     pub lists: Vec<lists::Builder>,
     /// One for each of the wrappers' modules.
-    pub tables: Vec<Table<'a>>,
+    pub tables: Vec<MethodTable<'a>>,
     /// The faults of drivers that are worked round, each with the platforms that have it.
     pub faults: Vec<(String, Vec<&'a str>)>,
 }
@@ -62,11 +62,11 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
             return Err("the core API lacks wrappers".into());
         }
     }
-    let mut vocabulary = Vocabulary::new(model, wrappers);
-    let lists = lists::plan(model, &mut vocabulary, wrappers.lists);
-    let tables = methods::plan(model, &vocabulary, wrappers.modules);
-    let keys = keys::plan(model, &vocabulary, wrappers.modules);
-    let offered = offered(&vocabulary, &tables);
+    let mut catalog = TypeCatalog::new(model, wrappers);
+    let lists = lists::plan(model, &mut catalog, wrappers.lists);
+    let tables = methods::plan(model, &catalog, wrappers.modules);
+    let keys = keys::plan(model, &catalog, wrappers.modules);
+    let offered = offered(&catalog, &tables);
     let gate = |file: Support| -> Parsed<Gate> {
         if let Some(name) =
             support::owned::constants(file).find(|name| model.constant(name).is_none())
@@ -91,7 +91,7 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     let faults = support::owned::FAULTS.iter().map(|&fault| {
         (names::snake_case(&format!("{fault:?}"), &[]), model.platforms_with(fault).collect())
     });
-    Ok(Owned { files, vocabulary, keys, lists, tables, faults: faults.collect() })
+    Ok(Owned { files, catalog, keys, lists, tables, faults: faults.collect() })
 }
 
 /// What the module lacks because the overlay lacks a command's effects.
@@ -100,19 +100,23 @@ pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
     let names = BTreeSet::from_iter(commands.map(|command| command.name));
     let warning = |name| {
         let Usage::Calls(calls) = model.usage(name)? else { return None };
-        Some(model.stated_at(name)?.error(unstated::loss(model, name, &calls[0])?.warning(name)))
+        Some(
+            model
+                .stated_at(name)?
+                .error(missing_effects::restriction(model, name, &calls[0])?.warning(name)),
+        )
     };
     names.into_iter().filter_map(warning).collect()
 }
 
 /// The generated types and methods, as `generated_items` spells them, each with its gate.
-fn offered(vocabulary: &Vocabulary<'_>, tables: &[Table<'_>]) -> HashMap<String, Gate> {
+fn offered(catalog: &TypeCatalog<'_>, tables: &[MethodTable<'_>]) -> HashMap<String, Gate> {
     let methods =
-        tables.iter().flat_map(Table::methods).filter(|method| method.unless.is_empty()).map(
+        tables.iter().flat_map(MethodTable::methods).filter(|method| method.unless.is_empty()).map(
             |method| {
                 let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
                 (format!("{unsafety}{}::{}", method.owner, method.name), method.gate.clone())
             },
         );
-    vocabulary.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
+    catalog.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
 }

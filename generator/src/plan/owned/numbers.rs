@@ -1,14 +1,14 @@
 //! The types for flags and enumerations.
 
 use super::naming;
-use crate::plan::{groups::Named, types::Rust};
+use crate::plan::{groups::NamedGroup, types::RustCode};
 use clbind_registry::{Model, c::Type};
 use std::collections::HashSet;
 
-pub struct Number<'a> {
+pub struct NumberType<'a> {
     pub name: String,
     pub group: &'a str,
-    pub raw: Rust,
+    pub raw: RustCode,
     pub is_bits: bool,
     /// Its function in the module `names`.
     pub printer: String,
@@ -23,11 +23,11 @@ pub struct Member<'a> {
 
 /// One for each group of values. Keys, statuses and truth values have other types, and the members of structs and
 /// the constants for kernels stay numbers.
-pub fn plan<'a>(model: &'a Model, groups: &[Named<'a>]) -> Vec<Number<'a>> {
+pub fn plan<'a>(model: &'a Model, groups: &[NamedGroup<'a>]) -> Vec<NumberType<'a>> {
     let key_types = model.queries().iter().map(|query| &query.key_type);
     let words = model.property_lists().iter().flat_map(|list| &list.words);
     let of_keys: HashSet<&str> = key_types.chain(words).map(String::as_str).collect();
-    let is_of_values = |named: &&Named<'a>| {
+    let is_of_values = |named: &&NamedGroup<'a>| {
         let ty = named.group.split('.').next().unwrap_or_default();
         model.registry().primitive(ty).is_some()
             && !of_keys.contains(named.group)
@@ -37,7 +37,7 @@ pub fn plan<'a>(model: &'a Model, groups: &[Named<'a>]) -> Vec<Number<'a>> {
     numbers.filter(|number| !number.members.is_empty()).collect()
 }
 
-fn number<'a>(model: &Model, named: &Named<'a>) -> Number<'a> {
+fn number<'a>(model: &Model, named: &NamedGroup<'a>) -> NumberType<'a> {
     let mut taken = HashSet::new();
     let is_status = |name| model.constant(name).is_some_and(|constant| constant.is_status);
     let members = named.members.iter().filter(|member| !is_status(member.1)).filter_map(
@@ -50,7 +50,7 @@ fn number<'a>(model: &Model, named: &Named<'a>) -> Number<'a> {
     );
     // What stands before the dot of `cl_int.execution_status` tells nothing.
     let own_name = named.group.rsplit('.').next().unwrap_or_default();
-    Number {
+    NumberType {
         name: naming::type_name(own_name),
         group: named.group,
         raw: named.ty.clone(),

@@ -1,67 +1,69 @@
 //! What a method makes of the values that its wrapper returns.
 
 use super::{
-    method::{Given, Output},
-    takes::Subject,
-    types::Holder,
+    method::{Output, ReturnedObject},
+    parameters::WrapperFacts,
+    types::Ownership,
 };
 use crate::{
     plan::{
         module::Command,
-        types::Rust,
+        types::RustCode,
         wrapper::{Handle, Id, Pass, Returned},
     },
     support::owned::{CONTEXT, MEMORY},
 };
 use clbind_registry::{api::Role, c::Type};
 
-impl<'a> Subject<'_, 'a> {
+impl<'a> WrapperFacts<'_, 'a> {
     /// `commands` are those of its module.
     pub fn outputs(&self, commands: &[Command<'a>]) -> Vec<Output<'a>> {
         let result = match self.form.outcome {
             Returned::Status | Returned::Nothing => None,
             Returned::Query { .. } => Some(Output::Answer),
             Returned::List { items, .. } => {
-                Some(self.given(Some(items.memory)).map_or(Output::Same, Output::Objects))
+                Some(self.returned_object(Some(items.memory)).map_or(Output::Same, Output::Objects))
             }
             Returned::Reply(_) | Returned::Address => Some(Output::Same),
             Returned::Created { .. } | Returned::AlsoOnFailure { .. } | Returned::Allocation => {
-                let object = || self.memory().or_else(|| self.given(None).map(Output::Object));
+                let object =
+                    || self.memory().or_else(|| self.returned_object(None).map(Output::Object));
                 Some(self.allocation(commands).or_else(object).unwrap_or(Output::Same))
             }
         };
         let written = self.form.outputs().map(|(param, _)| {
             let element = self.call[param.id].element.as_ref();
-            let number = || self.vocabulary.number(self.model, param.id.name, element?);
+            let number = || self.catalog.number(self.model, param.id.name, element?);
             let is_one = element.is_some_and(|ty| self.model.is_handle(ty));
-            let object = self.given(Some(param.id)).filter(|_| is_one).map(Output::Object);
+            let object =
+                self.returned_object(Some(param.id)).filter(|_| is_one).map(Output::Object);
             object
-                .or_else(|| Some(Output::Number(Rust(number()?.name.clone()))))
+                .or_else(|| Some(Output::Number(RustCode(number()?.name.clone()))))
                 .unwrap_or(Output::Same)
         });
         result.into_iter().chain(written).collect()
     }
 
     /// The objects that come through the parameter `output`, or else as the result.
-    fn given(&self, output: Option<Id<'a>>) -> Option<Given> {
-        let given = self.effects.gives.iter().find(|given| given.output == output)?;
-        let owning = self.vocabulary.types.get(given.handle)?;
+    fn returned_object(&self, output: Option<Id<'a>>) -> Option<ReturnedObject> {
+        let returned = self.effects.gives.iter().find(|returned| returned.output == output)?;
+        let owning = self.catalog.types.get(returned.handle)?;
         // An object that has one owner cannot be borrowed by a second.
-        (given.is_owned || owning.holder == Holder::Shared).then(|| Given {
-            ty: Rust(owning.name.clone()),
-            is_owned: given.is_owned,
+        (returned.is_owned || owning.ownership == Ownership::Shared).then(|| ReturnedObject {
+            ty: RustCode(owning.name.clone()),
+            is_owned: returned.is_owned,
             has_own_state: owning.level.has_own_state(),
         })
     }
 
     pub fn makes_memory(&self) -> bool {
-        self.effects.gives.iter().any(|given| given.handle == MEMORY && given.is_owned)
+        self.effects.gives.iter().any(|returned| returned.handle == MEMORY && returned.is_owned)
     }
 
     /// The result, if it is a new memory object of a known kind.
     fn memory(&self) -> Option<Output<'a>> {
-        let result = self.effects.gives.iter().find(|given| given.output.is_none());
-        result.filter(|given| given.is_owned && given.handle == MEMORY)?;
+        let result = self.effects.gives.iter().find(|returned| returned.output.is_none());
+        result.filter(|returned| returned.is_owned && returned.handle == MEMORY)?;
         let is_image = self
             .call
             .parameters
@@ -69,8 +71,8 @@ impl<'a> Subject<'_, 'a> {
             .any(|parameter| matches!(parameter.role, Role::HostImage { .. }));
         match self.new_buffer() {
             Some([_, size]) => self.size(size).map(Output::Buffer),
-            None if is_image => Some(Output::Memory(Rust("Image".into()))),
-            None => self.makes_pipe().then(|| Output::Memory(Rust("Pipe".into()))),
+            None if is_image => Some(Output::Memory(RustCode("Image".into()))),
+            None => self.makes_pipe().then(|| Output::Memory(RustCode("Pipe".into()))),
         }
     }
 

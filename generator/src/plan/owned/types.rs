@@ -2,16 +2,16 @@
 
 use super::{
     naming,
-    numbers::{self, Number},
+    numbers::{self, NumberType},
 };
 use crate::{
     names,
     plan::{
-        groups::Named,
+        groups::NamedGroup,
         lists::List,
         module::{Constructors, Module},
-        runtime::Gate,
-        types::Rust,
+        support_files::Gate,
+        types::RustCode,
         wrapper::Returned,
     },
     support::{
@@ -29,7 +29,7 @@ use std::{
 pub struct Wrappers<'p, 'a> {
     pub modules: &'p [Module<'a>],
     pub lists: &'p [List<'a>],
-    pub groups: &'p [Named<'a>],
+    pub groups: &'p [NamedGroup<'a>],
     pub support: &'p BTreeMap<Support, Gate>,
 }
 
@@ -54,11 +54,11 @@ const TAKEN: [&str; 15] = [
 /// No real handle has more than three ancestors.
 const MAX_ANCESTORS: usize = 8;
 
-pub struct Vocabulary<'a> {
+pub struct TypeCatalog<'a> {
     /// By their handles.
     pub types: BTreeMap<&'a str, OwningType<'a>>,
     /// By their groups.
-    pub numbers: BTreeMap<&'a str, Number<'a>>,
+    pub numbers: BTreeMap<&'a str, NumberType<'a>>,
     /// The builder of each kind of list.
     pub lists: BTreeMap<&'a str, String>,
     /// The kinds of list that can name a platform.
@@ -76,13 +76,13 @@ pub struct OwningType<'a> {
     /// The place of the module whose table counts its references.
     pub module: usize,
     pub gate: Gate,
-    pub holder: Holder,
+    pub ownership: Ownership,
     pub level: Level,
     /// Each command with its wrapper.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
     /// The function that runs before the release.
-    pub before_release: Option<Rust>,
+    pub before_release: Option<RustCode>,
     /// The type that a handle from other code is imported with.
     pub parent: Option<&'static str>,
     /// The suffix that its own vendor's methods do without.
@@ -92,11 +92,11 @@ pub struct OwningType<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Holder {
+pub enum Ownership {
     /// Clones share one reference, and other objects can keep it.
     Shared,
     /// Each clone has a reference of its own.
-    Light,
+    PerClone,
     /// It has one owner, and is not `Sync`.
     Exclusive,
 }
@@ -119,11 +119,11 @@ impl Level {
     }
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> TypeCatalog<'a> {
     pub fn new(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Self {
         let exported = known::BASE.iter().chain(known::OPTIONAL).copied().flat_map(known::exports);
         let handles = model.handles();
-        let mut vocabulary = Self {
+        let mut catalog = Self {
             types: BTreeMap::new(),
             numbers: BTreeMap::new(),
             lists: BTreeMap::new(),
@@ -136,21 +136,21 @@ impl<'a> Vocabulary<'a> {
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
         ordered.sort_by_key(|handle| (!model.is_core(handle.name), !handle.name.ends_with("_khr")));
         for handle in ordered {
-            let planned = vocabulary.owning_type(wrappers.modules, handle);
-            vocabulary.types.extend(planned.map(|planned| (handle.name, planned)));
+            let planned = catalog.owning_type(wrappers.modules, handle);
+            catalog.types.extend(planned.map(|planned| (handle.name, planned)));
         }
         let mut numbers = numbers::plan(model, wrappers.groups);
         numbers.sort_by_key(|number| !model.is_core(number.group));
         for number in numbers {
-            if vocabulary.take(&number.name) {
-                vocabulary.numbers.insert(number.group, number);
+            if catalog.reserve(&number.name) {
+                catalog.numbers.insert(number.group, number);
             }
         }
-        vocabulary
+        catalog
     }
 
     /// Reserves the name of a type, and tells whether it was free.
-    pub fn take(&mut self, name: &str) -> bool {
+    pub fn reserve(&mut self, name: &str) -> bool {
         names::is_type(name) && names::is_free_for_item(name) && self.taken.insert(name.to_owned())
     }
 
@@ -181,7 +181,10 @@ impl<'a> Vocabulary<'a> {
             Some((_, name)) => self.taken.insert((*name).to_owned()).then(|| (*name).to_owned()),
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
-                [stem, handle.name].map(naming::type_name).into_iter().find(|name| self.take(name))
+                [stem, handle.name]
+                    .map(naming::type_name)
+                    .into_iter()
+                    .find(|name| self.reserve(name))
             }
         }?;
         let level = match handle.name {
@@ -205,16 +208,16 @@ impl<'a> Vocabulary<'a> {
             handle: handle.name,
             module: position,
             gate: gate(module),
-            holder: match level {
-                Level::Event => Holder::Light,
-                Level::Memory | Level::Other if !handle.thread_safe => Holder::Exclusive,
-                _ => Holder::Shared,
+            ownership: match level {
+                Level::Event => Ownership::PerClone,
+                Level::Memory | Level::Other if !handle.thread_safe => Ownership::Exclusive,
+                _ => Ownership::Shared,
             },
             level,
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
             before_release: (level == Level::Memory)
-                .then(|| Rust(known::BEFORE_MEMORY_RELEASE.into())),
+                .then(|| RustCode(known::BEFORE_MEMORY_RELEASE.into())),
             parent: (!level.has_own_state()).then(|| parent(handle, &self.parents)),
             vendor,
         })
@@ -227,12 +230,12 @@ impl<'a> Vocabulary<'a> {
 
     /// The same, if other objects can keep its objects and a query can give them.
     pub fn shared(&self, model: &Model, ty: &Type) -> Option<&OwningType<'a>> {
-        self.owning(model, ty).filter(|owning| owning.holder == Holder::Shared)
+        self.owning(model, ty).filter(|owning| owning.ownership == Ownership::Shared)
     }
 
     /// The type for the values of a parameter or a key that is called `name`.
-    pub fn number(&self, model: &Model, name: &str, ty: &Type) -> Option<&Number<'a>> {
-        let is_of_type = |number: &&Number<'a>| number.raw.0.strip_prefix("sys::") == ty.name();
+    pub fn number(&self, model: &Model, name: &str, ty: &Type) -> Option<&NumberType<'a>> {
+        let is_of_type = |number: &&NumberType<'a>| number.raw.0.strip_prefix("sys::") == ty.name();
         let stated =
             model.group_used_by(name).and_then(|group| self.numbers.get(group)).filter(is_of_type);
         stated.or_else(|| self.numbers.get(ty.name()?))

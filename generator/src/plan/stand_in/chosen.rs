@@ -8,7 +8,7 @@ use super::{
 use crate::plan::layer::TABLE;
 use crate::plan::{
     items,
-    types::{Rust, Style},
+    types::{RustCode, Style},
 };
 use crate::profile::Handles;
 use clbind_registry::{Definition, Item, Result, api::Closure};
@@ -95,7 +95,7 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
             Some(item)
                 if present.contains(&*item.name) || signatures::of(model, &item.name).is_some() =>
             {
-                _ = style.spellings.insert(item.name.clone(), Rust(picker.checked(rust)?))
+                _ = style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?))
             }
             Some(_) => {
                 return Err(
@@ -110,7 +110,7 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
         .filter_map(|(name, stated)| Some((name.get_ref(), stated.name.as_ref()?)))
     {
         if !picked.contains(name.as_str()) {
-            style.spellings.insert(name.clone(), Rust(picker.checked(rust)?));
+            style.spellings.insert(name.clone(), RustCode(picker.checked(rust)?));
         }
     }
     spelling::replace_absent(model, &mut style, &needed, &present);

@@ -4,7 +4,7 @@ use super::modules::{Module, Modules};
 use crate::{
     plan::{
         aggregates::Content,
-        sys::{Kind, SysItem},
+        sys::{ItemKind, SysItem},
     },
     profile::Profile,
 };
@@ -47,14 +47,18 @@ pub fn check(profile: &Profile, modules: &Modules<'_>, has_loader: bool) -> Resu
         all().flat_map(parameters).chain(loaded).chain(OWN_VARIABLES).collect();
     for SysItem { name, kind, .. } in all().flat_map(|module| &module.items) {
         // Rust takes such a name for a pattern, so no variable can have it.
-        if matches!(kind, Kind::Constant { .. } | Kind::Handle) && variables.contains(&**name) {
+        if matches!(kind, ItemKind::Constant { .. } | ItemKind::Handle)
+            && variables.contains(&**name)
+        {
             let cause = "the crate has a variable of that name";
             return Err(error(name, format!("`{name}` cannot be a constant or a handle: {cause}")));
         }
-        if !matches!(kind, Kind::Constant { .. } | Kind::Macro(_)) && OWN_TYPES.contains(&&**name) {
+        if !matches!(kind, ItemKind::Constant { .. } | ItemKind::Macro(_))
+            && OWN_TYPES.contains(&&**name)
+        {
             return Err(error(name, format!("`{name}` is taken, so it cannot be a type's name")));
         }
-        if let Kind::Aggregate(aggregate) = kind {
+        if let ItemKind::Aggregate(aggregate) = kind {
             // Two fields under opposite conditions follow each other, and may share a name.
             let fields = aggregate
                 .fields
@@ -82,7 +86,7 @@ fn names<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
 /// The types that are declared with a struct.
 fn unions<'a>(item: &'a SysItem<'_>) -> impl Iterator<Item = &'a str> {
     let fields =
-        if let Kind::Aggregate(aggregate) = &item.kind { &aggregate.fields[..] } else { &[] };
+        if let ItemKind::Aggregate(aggregate) = &item.kind { &aggregate.fields[..] } else { &[] };
     fields.iter().filter_map(|field| match &field.content {
         Content::Union { name, .. } => Some(&**name),
         Content::Declared { .. } => None,
@@ -92,10 +96,10 @@ fn unions<'a>(item: &'a SysItem<'_>) -> impl Iterator<Item = &'a str> {
 /// The parameter names of the functions that have a body.
 fn parameters<'a>(module: &'a Module<'_>) -> impl Iterator<Item = &'a str> {
     let of_macros = module.items.iter().flat_map(|item| match &item.kind {
-        Kind::Macro(function) => &function.params[..],
+        ItemKind::Macro(function) => &function.params[..],
         _ => &[],
     });
     let of_outdated = module.outdated.iter().flat_map(|old| &old.declared.function.params);
-    let of_found = module.found.iter().flat_map(|found| &found.arguments);
+    let of_found = module.looked_up.iter().flat_map(|looked_up| &looked_up.arguments);
     of_macros.chain(of_found).chain(of_outdated.map(|(name, _)| name)).map(String::as_str)
 }

@@ -2,7 +2,7 @@
 
 use super::{
     chosen::Chosen,
-    found::{Found, Outdated, Plain},
+    functions::{DirectFunction, LookedUpFunction, OutdatedFunction},
     lookup,
     modules::Modules,
     picks::Picker,
@@ -10,10 +10,10 @@ use super::{
 };
 use crate::{
     plan::{
-        about::{About, Condition},
         failure::Failure,
-        sys::{Kind, Linked, SysItem},
-        types::{Rust, Types},
+        provenance::{Condition, Provenance},
+        sys::{ItemKind, LinkedFunction, SysItem},
+        types::{RustCode, TypeMapper},
     },
     profile::Handles,
 };
@@ -23,7 +23,7 @@ const REFUSAL: &str = "CL_INVALID_OPERATION";
 
 pub fn add_pointer_types<'a>(
     picker: &Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     chosen: &Chosen<'a>,
     modules: &mut Modules<'a>,
 ) -> Result<()> {
@@ -37,12 +37,13 @@ pub fn add_pointer_types<'a>(
                 let name = picker
                     .rust_name(pattern, pattern.get_ref().replace("{}", &types.named(of).0))?;
                 let kind = match &first {
-                    Some(first) => {
-                        Kind::Alias { in_c: format!("{of}_t *"), target: Rust(first.clone()) }
-                    }
-                    None => Kind::Command {
+                    Some(first) => ItemKind::Alias {
+                        in_c: format!("{of}_t *"),
+                        target: RustCode(first.clone()),
+                    },
+                    None => ItemKind::Command {
                         of,
-                        pointer: Rust(spelling::pointer(&rule.style)),
+                        pointer: RustCode(spelling::pointer(&rule.style)),
                         function: signatures::function(
                             picker,
                             types,
@@ -59,7 +60,7 @@ pub fn add_pointer_types<'a>(
                     Some(module) => modules.named(picker, module)?,
                     None => modules.of(of),
                 };
-                module.add(of, SysItem::new(name, About::of(model, of), kind));
+                module.add(of, SysItem::new(name, Provenance::of(model, of), kind));
             }
         }
     }
@@ -69,7 +70,7 @@ pub fn add_pointer_types<'a>(
 /// Every driver has OpenCL 1.0, so only its functions are linked as they are.
 pub fn add_functions<'a>(
     picker: &mut Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     chosen: &Chosen<'a>,
     modules: &mut Modules<'a>,
 ) -> Result<()> {
@@ -88,8 +89,10 @@ pub fn add_functions<'a>(
             .collect();
         let (function, omitted) =
             signatures::function(picker, types, name, signature, &file.parameter_types);
-        let (declared, module) =
-            (Linked { when, ..Linked::new(model, name, function) }, modules.of(name));
+        let (declared, module) = (
+            LinkedFunction { when, ..LinkedFunction::new(model, name, function) },
+            modules.of(name),
+        );
         let is_oldest =
             declared.version.is_some_and(|version| (version.major, version.minor) == (1, 0));
         if let Some((key, old)) = file.old_signatures.get_key_value(name) {
@@ -99,20 +102,20 @@ pub fn add_functions<'a>(
                     .profile
                     .error(key, format!("the registry has no `{REFUSAL}` for it to return"))
             })?;
-            module.outdated.push(Outdated { declared, failure, status });
+            module.outdated.push(OutdatedFunction { declared, failure, status });
         } else if is_oldest && omitted.is_empty() {
-            module.linked.push(Plain::new(model, signature, declared));
+            module.linked.push(DirectFunction::new(model, signature, declared));
         } else {
             let is_old_enough = file
                 .style
                 .linked_up_to
                 .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest.0));
-            module.found.push(Found {
+            module.looked_up.push(LookedUpFunction {
                 when: declared.when,
                 omitted,
                 is_linked: declared.is_in_every_loader && is_old_enough,
                 has_raw_handles: file.style.handles == Handles::Raw,
-                ..Found::new(model, name, signature, declared.function)
+                ..LookedUpFunction::new(model, name, signature, declared.function)
             });
         }
     }

@@ -6,10 +6,10 @@ use super::{
 };
 use crate::{
     plan::{
-        about::About,
         aggregates::{self, Aggregate},
-        sys::{self, Kind, Meaning, Number, SysItem},
-        types::{Rust, Types},
+        provenance::Provenance,
+        sys::{self, ConstantMeaning, ConstantValue, ItemKind, SysItem},
+        types::{RustCode, TypeMapper},
     },
     profile::{Handles, Name},
 };
@@ -24,7 +24,7 @@ pub type Declared<'a> = (&'a str, SysItem<'a>);
 
 pub fn of_registry<'a>(
     picker: &mut Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     items: &[&'a Item],
     picked: &Picked<'a>,
 ) -> Result<Vec<Declared<'a>>> {
@@ -35,7 +35,7 @@ pub fn of_registry<'a>(
     }
     let mut declared = Vec::new();
     for item in items {
-        let (name, about) = (item.name.as_str(), About::of(model, &item.name));
+        let (name, provenance) = (item.name.as_str(), Provenance::of(model, &item.name));
         let other_type = retyped.iter().find(|(_, names)| names.contains(name));
         let kind = match (
             sys::kind(model, types, item),
@@ -50,11 +50,11 @@ pub fn of_registry<'a>(
                 [constant.value_32, constant.value],
                 expr,
             )?,
-            (Some(Kind::Handle), ..) if file.style.handles == Handles::Raw => Kind::Alias {
+            (Some(ItemKind::Handle), ..) if file.style.handles == Handles::Raw => ItemKind::Alias {
                 in_c: format!("struct _{name} *"),
-                target: Rust("*mut c_void".into()),
+                target: RustCode("*mut c_void".into()),
             },
-            (Some(Kind::Aggregate(_)), ..) => {
+            (Some(ItemKind::Aggregate(_)), ..) => {
                 declared.extend(
                     structs::plan(picker, types, item, picked)?
                         .into_iter()
@@ -65,13 +65,13 @@ pub fn of_registry<'a>(
             (Some(kind), ..) => kind,
             (None, ..) => continue,
         };
-        declared.push((name, SysItem::new(types.named(name).0, about, kind)));
+        declared.push((name, SysItem::new(types.named(name).0, provenance, kind)));
     }
     Ok(declared)
 }
 
 /// What the profile declares itself. Where the registry has a constant of that name, its value counts.
-pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'a>>> {
+pub fn extra<'a>(picker: &Picker<'a>, types: TypeMapper<'_>) -> Result<Vec<Declared<'a>>> {
     let (extra, mut declared) = (&picker.profile.file.extra, Vec::new());
     let is_constant = |name: &Name| extra.constants.values().any(|all| all.contains_key(name));
     if let Some(name) = extra.old_values.iter().find(|name| !is_constant(name)) {
@@ -80,17 +80,17 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
     let mut add = |name: &'a Name, kind| {
         declared.push((
             name.get_ref().as_str(),
-            SysItem::new(picker.checked(name)?, About::default(), kind),
+            SysItem::new(picker.checked(name)?, Provenance::default(), kind),
         ));
         Ok(())
     };
     for (name, ty) in &extra.aliases {
-        add(name, Kind::Alias { in_c: ty.0.ty.to_string(), target: types.of(&ty.0.ty) })?;
+        add(name, ItemKind::Alias { in_c: ty.0.ty.to_string(), target: types.of(&ty.0.ty) })?;
     }
     for (name, members) in &extra.structs {
         add(
             name,
-            Kind::Aggregate(Aggregate {
+            ItemKind::Aggregate(Aggregate {
                 is_hashable: false,
                 ..aggregates::of_struct(types, name.get_ref(), &members.0)
             }),
@@ -130,12 +130,12 @@ pub fn extra<'a>(picker: &Picker<'a>, types: Types<'_>) -> Result<Vec<Declared<'
 /// width.
 fn constant_of_type<'a>(
     picker: &Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     name: &str,
     ty: &'a Name,
     values: [Value; 2],
     expr: &Expr,
-) -> Result<Kind<'a>> {
+) -> Result<ItemKind<'a>> {
     let registry = picker.model.registry();
     let converted = |value: Value, pointer_bits: u32| {
         let Value::Int { value, bits: own_bits, .. } = value else { return None };
@@ -163,6 +163,7 @@ fn constant_of_type<'a>(
             .profile
             .error(ty, format!("`{ty}` is no integer type that holds `{name}`{hint}")));
     };
-    let (meaning, value) = (Meaning::Literal(ty.get_ref()), Number::new([narrow, wide], expr));
-    Ok(Kind::Constant { ty: types.named(ty.get_ref()), meaning, value })
+    let (meaning, value) =
+        (ConstantMeaning::Literal(ty.get_ref()), ConstantValue::new([narrow, wide], expr));
+    Ok(ItemKind::Constant { ty: types.named(ty.get_ref()), meaning, value })
 }

@@ -2,16 +2,16 @@
 //! types, so that it is the same under every profile.
 
 use super::{
-    found::{Found, Plain},
+    functions::{DirectFunction, LookedUpFunction},
     picks::Picked,
     signatures, spelling,
 };
 use crate::{
     plan::{
-        about::{About, Condition},
         needs,
-        sys::{self, Linked, SysItem},
-        types::{FUNCTION_POINTER, Style, Types},
+        provenance::{Condition, Provenance},
+        sys::{self, LinkedFunction, SysItem},
+        types::{FUNCTION_POINTER, Style, TypeMapper},
     },
     support,
 };
@@ -26,9 +26,9 @@ pub struct Lookup<'a> {
     pub when: Vec<Condition<'a>>,
     pub constants: Vec<SysItem<'a>>,
     /// The commands that the support code calls.
-    pub called: Vec<Plain<'a>>,
+    pub called: Vec<DirectFunction<'a>>,
     /// The commands of which it takes only the address.
-    pub addressed: Vec<Linked<'a>>,
+    pub addressed: Vec<LinkedFunction<'a>>,
     pub routes: BTreeMap<&'a str, Vec<Step<'a>>>,
 }
 
@@ -45,13 +45,13 @@ where
 /// `loaded` has the conditions of each function that is either linked or taken from a library opened at run time.
 pub fn plan<'a>(
     model: &'a Model,
-    functions: &[&Found<'a>],
+    functions: &[&LookedUpFunction<'a>],
     loaded: &[&Vec<Condition<'a>>],
 ) -> Result<Option<Lookup<'a>>> {
     if functions.is_empty() && loaded.is_empty() {
         return Ok(None);
     }
-    let handles = functions.iter().filter_map(|function| function.origin.as_ref()?.route);
+    let handles = functions.iter().filter_map(|function| function.dispatch_handle.as_ref()?.route);
     let routes: BTreeMap<_, _> =
         handles.filter_map(|handle| Some((handle, model.route(handle)?))).collect();
     let mut always: Picked<'a> =
@@ -74,22 +74,24 @@ pub fn plan<'a>(
     items.clone().try_for_each(|item| closure.require(&item.name, &item.location))?;
     let mut style = Style { callback: FUNCTION_POINTER.to_owned(), spellings: Default::default() };
     spelling::replace_absent(model, &mut style, &closure.items(), &Picked::new());
-    let (types, mut constants) = (Types::styled(model, &style), Vec::new());
+    let (types, mut constants) = (TypeMapper::styled(model, &style), Vec::new());
     let (mut called, mut addressed) = (Vec::new(), Vec::new());
     for item in items {
         let name = item.name.as_str();
         if let Some(signature) = signatures::of(model, name) {
             let function = types.with_names(signature, signatures::parameter_names(signature));
-            let linked =
-                Linked { when: names[name].to_vec(), ..Linked::new(model, name, function) };
+            let linked = LinkedFunction {
+                when: names[name].to_vec(),
+                ..LinkedFunction::new(model, name, function)
+            };
             match always.contains(name) {
-                true => called.push(Plain::new(model, signature, linked)),
+                true => called.push(DirectFunction::new(model, signature, linked)),
                 false => addressed.push(linked),
             }
         } else if let Definition::Constant(_) = item.definition {
             constants.extend(
                 sys::kind(model, types, item)
-                    .map(|kind| SysItem::new(name, About::default(), kind)),
+                    .map(|kind| SysItem::new(name, Provenance::default(), kind)),
             );
         }
     }

@@ -4,7 +4,7 @@ mod chosen;
 mod clashes;
 mod commands;
 mod declarations;
-pub mod found;
+pub mod functions;
 pub mod lookup;
 pub mod modules;
 mod own_types;
@@ -16,13 +16,13 @@ mod structs;
 
 use super::{
     origin::{self, Origin},
-    sys::{Kind, SysItem},
-    types::Types,
+    sys::{ItemKind, SysItem},
+    types::TypeMapper,
 };
 use crate::plan::layer::TABLE;
 use crate::{Input, Summary, profile::Profile, report::Report};
 use clbind_registry::{Diagnostic, Release, Result};
-use found::Found;
+use functions::LookedUpFunction;
 use modules::{Module, Modules};
 use picks::{Picked, Picker};
 use std::collections::{BTreeMap, BTreeSet};
@@ -47,7 +47,7 @@ impl<'a> StandIn<'a> {
         structs::check(&mut picker)?;
         signatures::check(&mut picker)?;
         let chosen = chosen::choose(&mut picker)?;
-        let types = Types::styled(model, &chosen.style);
+        let types = TypeMapper::styled(model, &chosen.style);
         let mut declared =
             declarations::of_registry(&mut picker, types, &chosen.items, &chosen.picked)?;
         declared.extend(declarations::extra(&picker, types)?);
@@ -55,8 +55,9 @@ impl<'a> StandIn<'a> {
         commands::add_pointer_types(&picker, types, &chosen, &mut modules)?;
         if let Some(stated) = &profile.file.dispatch {
             let items = || modules.by_name.values().flat_map(|module| &module.items);
-            let is_optional =
-                |item: &SysItem<'_>| matches!(item.kind, Kind::Command { is_optional: true, .. });
+            let is_optional = |item: &SysItem<'_>| {
+                matches!(item.kind, ItemKind::Command { is_optional: true, .. })
+            };
             let table = structs::dispatch(&mut picker, stated, |name| {
                 items().any(|item| item.name == name && is_optional(item))
             })?;
@@ -67,7 +68,8 @@ impl<'a> StandIn<'a> {
         clashes::check(profile, &modules, package.loader.can_be_on())?;
 
         let all = || modules.by_name.values();
-        let found: Vec<&Found<'a>> = all().flat_map(|module| &module.found).collect();
+        let looked_up: Vec<&LookedUpFunction<'a>> =
+            all().flat_map(|module| &module.looked_up).collect();
         let loaded = all().flat_map(|module| &module.linked).filter(|_| package.loader.can_be_on());
         let linked: Vec<_> = loaded.map(|linked| &linked.declared.when).collect();
         let kinds = || all().flat_map(|module| &module.items).map(|item| &item.kind);
@@ -79,19 +81,19 @@ impl<'a> StandIn<'a> {
             .collect();
         Ok(Self {
             origin: origin_of(input, profile)?,
-            lookup: lookup::plan(model, &found, &linked)?,
+            lookup: lookup::plan(model, &looked_up, &linked)?,
             package,
             vector_sizes: kinds()
-                .filter_map(
-                    |kind| if let Kind::Vector { size, .. } = kind { Some(*size) } else { None },
-                )
+                .filter_map(|kind| {
+                    if let ItemKind::Vector { size, .. } = kind { Some(*size) } else { None }
+                })
                 .collect(),
             summary: Summary {
                 extensions: extensions.len(),
                 commands: chosen.functions.len(),
                 wrapped: 0,
                 constants: kinds()
-                    .filter(|kind| matches!(kind, Kind::Constant { .. } | Kind::Macro(_)))
+                    .filter(|kind| matches!(kind, ItemKind::Constant { .. } | ItemKind::Macro(_)))
                     .count(),
                 queries: 0,
             },

@@ -1,11 +1,11 @@
 //! Puts each item of a stand-in crate into its module, and sees that no name is there twice.
 
 use super::{
-    found::{Found, Outdated, Plain},
+    functions::{DirectFunction, LookedUpFunction, OutdatedFunction},
     picks::{Picked, Picker},
 };
 use crate::{
-    plan::{about::Condition, sys::SysItem, types::Rust},
+    plan::{provenance::Condition, sys::SysItem, types::RustCode},
     profile::Name,
 };
 use clbind_registry::{Result, suggestion};
@@ -17,15 +17,15 @@ const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "suppo
 #[derive(Default)]
 pub struct Module<'a> {
     /// Paths below the root, by what they depend on.
-    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<Rust>>,
+    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<RustCode>>,
     pub items: Vec<SysItem<'a>>,
     /// For each item, the C name that it belongs to.
     owners: Vec<&'a str>,
-    pub linked: Vec<Plain<'a>>,
+    pub linked: Vec<DirectFunction<'a>>,
     /// What all of `linked` depend on, and so the linking of the library.
     pub links_when: Vec<Condition<'a>>,
-    pub found: Vec<Found<'a>>,
-    pub outdated: Vec<Outdated<'a>>,
+    pub looked_up: Vec<LookedUpFunction<'a>>,
+    pub outdated: Vec<OutdatedFunction<'a>>,
 }
 
 impl<'a> Module<'a> {
@@ -47,8 +47,8 @@ impl<'a> Module<'a> {
     pub fn functions(&self) -> impl Iterator<Item = (&'a str, &Vec<Condition<'a>>)> {
         let linked = self.linked.iter().map(|linked| &linked.declared);
         let declared = linked.chain(self.outdated.iter().map(|outdated| &outdated.declared));
-        let found = self.found.iter().map(|found| (found.name, &found.when));
-        declared.map(|declared| (declared.name, &declared.when)).chain(found)
+        let looked_up = self.looked_up.iter().map(|looked_up| (looked_up.name, &looked_up.when));
+        declared.map(|declared| (declared.name, &declared.when)).chain(looked_up)
     }
 }
 
@@ -88,7 +88,7 @@ impl<'a> Modules<'a> {
     pub fn add_reexports(&mut self, picker: &mut Picker<'a>) -> Result<()> {
         for (name, stated) in &picker.profile.file.reexports {
             let (picked, mut reexports) =
-                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<Rust>>::new());
+                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<RustCode>>::new());
             let is_other = |module: &String| {
                 module != name.get_ref()
                     && !stated.modules.iter().any(|whole| whole.get_ref() == module)
@@ -98,7 +98,7 @@ impl<'a> Modules<'a> {
                 {
                     let path =
                         if path.is_empty() { name.to_owned() } else { format!("{path}::{name}") };
-                    reexports.entry(when.clone()).or_default().insert(Rust(path));
+                    reexports.entry(when.clone()).or_default().insert(RustCode(path));
                 }
             }
             for module in &stated.modules {
@@ -113,7 +113,7 @@ impl<'a> Modules<'a> {
                         format!("the profile has no other module `{module}`{hint}"),
                     ));
                 }
-                reexports.entry(Vec::new()).or_default().insert(Rust(format!("{module}::*")));
+                reexports.entry(Vec::new()).or_default().insert(RustCode(format!("{module}::*")));
             }
             self.named(picker, name)?.reexports = reexports;
         }

@@ -1,7 +1,7 @@
 //! The manifest and the build script of a stand-in crate.
 
 use super::picks::Picker;
-use crate::{names, plan::about::Condition, profile::Name};
+use crate::{names, plan::provenance::Condition, profile::Name};
 use clbind_registry::Result;
 use std::collections::HashSet;
 

@@ -2,7 +2,7 @@
 
 use crate::{
     names,
-    plan::about::Condition,
+    plan::provenance::Condition,
     profile::{Name, Pick, Profile},
     report::Report,
 };

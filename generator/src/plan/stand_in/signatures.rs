@@ -3,8 +3,8 @@
 use super::picks::Picker;
 use crate::{
     names,
-    plan::types::{Function, Rust, Types},
-    profile::{C, Name, Table},
+    plan::types::{Function, RustCode, TypeMapper},
+    profile::{CDeclaration, Name, Table},
 };
 use clbind_registry::{
     Definition, Model, Result,
@@ -87,11 +87,11 @@ pub fn parameter_names(signature: &Signature) -> Vec<String> {
 /// The function as the crate has it, and the parameters of the registry's that it lacks.
 pub fn function(
     picker: &Picker<'_>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     command: &str,
     signature: &Signature,
-    stated: &Table<C>,
-) -> (Function, Vec<(String, Rust)>) {
+    stated: &Table<CDeclaration>,
+) -> (Function, Vec<(String, RustCode)>) {
     let (model, file) = (picker.model, &picker.profile.file);
     let signature = file.old_signatures.get(command).map_or(signature, |old| &old.signature);
     let is_omitted = |param: &Declaration| {

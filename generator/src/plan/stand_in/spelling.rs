@@ -2,7 +2,7 @@
 
 use super::picks::Picked;
 use crate::{
-    plan::types::{Rust, Style, Types},
+    plan::types::{RustCode, Style, TypeMapper},
     profile::{Abi, Pointer},
 };
 use clbind_registry::{Definition, Item, Model};
@@ -32,12 +32,12 @@ fn replace(model: &Model, style: &mut Style, name: &str, present: &Picked<'_>) {
                 .references()
                 .into_iter()
                 .for_each(|part| replace(model, style, part, present));
-            Types::styled(model, style).of(ty)
+            TypeMapper::styled(model, style).of(ty)
         }
-        Definition::Handle => Rust("*mut c_void".into()),
-        definition if definition.is_type() => Rust("c_void".into()),
+        Definition::Handle => RustCode("*mut c_void".into()),
+        definition if definition.is_type() => RustCode("c_void".into()),
         _ => match model.constant(name).and_then(|constant| constant.value.integer()) {
-            Some(value) => Rust(value.to_string()),
+            Some(value) => RustCode(value.to_string()),
             None => return,
         },
     };

@@ -4,11 +4,11 @@ use super::picks::{Picked, Picker};
 use crate::{
     names,
     plan::{
-        about::{About, Condition},
         aggregates::{self, Aggregate, Content, Equality, Field},
         layer::TABLE,
-        sys::{Kind, SysItem},
-        types::{Rust, Types},
+        provenance::{Condition, Provenance},
+        sys::{ItemKind, SysItem},
+        types::{RustCode, TypeMapper},
     },
     profile::{Dispatch, Struct},
 };
@@ -39,11 +39,12 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
 /// A struct that has a name of its own gets the C name as an alias, if that is picked.
 pub fn plan<'a>(
     picker: &Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     item: &'a Item,
     picked: &Picked<'a>,
 ) -> Result<Vec<SysItem<'a>>> {
-    let (about, spelled) = (About::of(picker.model, &item.name), types.named(&item.name).0);
+    let (provenance, spelled) =
+        (Provenance::of(picker.model, &item.name), types.named(&item.name).0);
     let stated = picker.profile.file.structs.get(item.name.as_str());
     let name = stated
         .and_then(|stated| stated.name.as_ref())
@@ -73,17 +74,17 @@ pub fn plan<'a>(
     let mut planned = Vec::new();
     for (name, aggregate, when) in variants {
         if name != spelled && picked.contains(item.name.as_str()) {
-            let alias = Kind::Alias { in_c: item.name.clone(), target: Rust(name.clone()) };
-            planned.push(SysItem { when, ..SysItem::new(&spelled, about.clone(), alias) });
+            let alias = ItemKind::Alias { in_c: item.name.clone(), target: RustCode(name.clone()) };
+            planned.push(SysItem { when, ..SysItem::new(&spelled, provenance.clone(), alias) });
         }
-        planned.push(SysItem::new(name, about.clone(), Kind::Aggregate(aggregate)));
+        planned.push(SysItem::new(name, provenance.clone(), ItemKind::Aggregate(aggregate)));
     }
     Ok(planned)
 }
 
 fn aggregate<'a>(
     picker: &Picker<'a>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     item: &'a Item,
     stated: Option<&Struct>,
 ) -> Result<Aggregate<'a>> {
@@ -134,7 +135,7 @@ pub fn dispatch<'a>(
     let slots = model.dispatch().split_inclusive(is_last).next().unwrap_or_default();
     for slot in slots.iter().filter(|slot| is_identifier(slot)) {
         let word = |name: String| {
-            Field::new(name.clone(), format!("intptr_t {name}"), Rust("isize".into()))
+            Field::new(name.clone(), format!("intptr_t {name}"), RustCode("isize".into()))
         };
         if !model.registry().items.contains_key(slot) {
             fields.push(word(slot.clone()));
@@ -146,7 +147,7 @@ pub fn dispatch<'a>(
                 .profile
                 .error(&stated.pointer_type, format!("no `pointer_types` rule gives `{ty}`")));
         }
-        fields.push(Field::new(slot.clone(), format!("{slot}_t *{slot}"), Rust(ty)));
+        fields.push(Field::new(slot.clone(), format!("{slot}_t *{slot}"), RustCode(ty)));
         if let Some(other) = stated.words.get(slot.as_str()) {
             let when = picker.condition(&other.feature)?;
             let name =
@@ -156,7 +157,7 @@ pub fn dispatch<'a>(
             fields.push(Field { when: vec![when], ..word(name) });
         }
     }
-    let (name, about) = (picker.checked(&stated.name)?, About::of(model, TABLE));
+    let (name, provenance) = (picker.checked(&stated.name)?, Provenance::of(model, TABLE));
     let table = Aggregate {
         is_union: false,
         fields,
@@ -164,9 +165,10 @@ pub fn dispatch<'a>(
         is_hashable: false,
         has_no_padding: false,
     };
-    let alias = Kind::Alias { in_c: format!("struct _{TABLE}"), target: Rust(name.clone()) };
+    let alias =
+        ItemKind::Alias { in_c: format!("struct _{TABLE}"), target: RustCode(name.clone()) };
     Ok([
-        SysItem::new(name, about.clone(), Kind::Aggregate(table)),
-        SysItem::new(TABLE, about, alias),
+        SysItem::new(name, provenance.clone(), ItemKind::Aggregate(table)),
+        SysItem::new(TABLE, provenance, alias),
     ])
 }

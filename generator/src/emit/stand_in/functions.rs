@@ -7,24 +7,31 @@ use crate::{
     },
     plan::{
         failure::Failure,
-        stand_in::found::{Found, Origin, Outdated, Place, Plain, Written},
+        stand_in::functions::{
+            DirectFunction, DispatchHandle, LookedUpFunction, OutdatedFunction, Place,
+            PrivateOutput,
+        },
     },
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-pub fn function(found: &Found<'_>) -> TokenStream {
-    let (name, function, command) = (ident(found.name), &found.function, command(found));
-    let heading = heading(&summary(found), &found.about, &found.when);
-    let linked = match found.is_linked {
+pub fn function(looked_up: &LookedUpFunction<'_>) -> TokenStream {
+    let (name, function, command) =
+        (ident(looked_up.name), &looked_up.function, command(looked_up));
+    let heading = heading(&summary(looked_up), &looked_up.provenance, &looked_up.when);
+    let linked = match looked_up.is_linked {
         true => quote!(api::#name as _),
         false => quote!(core::ptr::null_mut()),
     };
-    let (types, result) = (found.arguments.iter().map(|_| quote!(_)), arrow(function));
-    let origin = found.origin.as_ref().map_or_else(|| quote!(Library), |at| origin(found, at));
-    let (call, failure) = (call(found), failure(&found.failure));
-    let allow = allow(&found.failure);
-    let omitted = found.omitted.iter().map(|(name, ty)| {
+    let (types, result) = (looked_up.arguments.iter().map(|_| quote!(_)), arrow(function));
+    let dispatch_handle = looked_up
+        .dispatch_handle
+        .as_ref()
+        .map_or_else(|| quote!(Library), |at| dispatch_handle(looked_up, at));
+    let (call, failure) = (call(looked_up), failure(&looked_up.failure));
+    let allow = allow(&looked_up.failure);
+    let omitted = looked_up.omitted.iter().map(|(name, ty)| {
         let name = ident(name);
         quote!(let #name: #ty = core::ptr::null_mut();)
     });
@@ -36,7 +43,7 @@ pub fn function(found: &Found<'_>) -> TokenStream {
             static ENTRY: lookup::Entry = lookup::Entry::new(#command);
             #(#omitted)*
             unsafe {
-                let destination = lookup::Origin::#origin;
+                let destination = lookup::Origin::#dispatch_handle;
                 match ENTRY.find::<unsafe extern "system" fn(#(#types),*) #result>(#linked, destination) {
                     Ok(function) => #call,
                     #failure
@@ -47,9 +54,9 @@ pub fn function(found: &Found<'_>) -> TokenStream {
 }
 
 /// A function that calls the library which was opened at run time.
-pub fn loaded(Plain { declared, failure: how }: &Plain<'_>) -> TokenStream {
+pub fn loaded(DirectFunction { declared, failure: how }: &DirectFunction<'_>) -> TokenStream {
     let summary = format!("Calls the OpenCL library. If there is none, {}.", outcome(how));
-    let heading = heading(&summary, &declared.about, &declared.when);
+    let heading = heading(&summary, &declared.provenance, &declared.when);
     let (name, symbol, function) =
         (ident(declared.name), c_string(declared.name), &declared.function);
     let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
@@ -71,10 +78,12 @@ pub fn loaded(Plain { declared, failure: how }: &Plain<'_>) -> TokenStream {
 }
 
 /// `status` is the value of `CL_INVALID_OPERATION`.
-pub fn outdated(Outdated { declared, failure, status }: &Outdated<'_>) -> TokenStream {
+pub fn outdated(
+    OutdatedFunction { declared, failure, status }: &OutdatedFunction<'_>,
+) -> TokenStream {
     let summary =
         format!("The registry has since changed its parameters, so {}.", outcome(failure));
-    let heading = heading(&summary, &declared.about, &declared.when);
+    let heading = heading(&summary, &declared.provenance, &declared.when);
     let (name, function) = (ident(declared.name), &declared.function);
     let result = match failure {
         Failure::Status => decimal(status).into_token_stream(),
@@ -101,17 +110,20 @@ fn outcome(failure: &Failure) -> &'static str {
     }
 }
 
-fn summary(found: &Found<'_>) -> String {
-    let outcome = outcome(&found.failure);
-    let callee =
-        if found.origin.is_some() { "the driver of its handle" } else { "the OpenCL library" };
+fn summary(looked_up: &LookedUpFunction<'_>) -> String {
+    let outcome = outcome(&looked_up.failure);
+    let callee = if looked_up.dispatch_handle.is_some() {
+        "the driver of its handle"
+    } else {
+        "the OpenCL library"
+    };
     format!("Calls {callee}. If that lacks the function, {outcome}.")
 }
 
-fn command(found: &Found<'_>) -> TokenStream {
+fn command(looked_up: &LookedUpFunction<'_>) -> TokenStream {
     let (name, version, has_slot) =
-        (c_string(found.name), found.version.map(decimal), found.has_slot);
-    let extensions = found.extensions.iter().map(|(name, ranges)| {
+        (c_string(looked_up.name), looked_up.version.map(decimal), looked_up.has_slot);
+    let extensions = looked_up.extensions.iter().map(|(name, ranges)| {
         let ranges = revision_ranges(ranges);
         quote!((#name, #ranges))
     });
@@ -123,15 +135,15 @@ fn command(found: &Found<'_>) -> TokenStream {
 }
 
 /// The method call that turns a handle into a raw pointer, unless handles are raw pointers already.
-fn as_raw(found: &Found<'_>) -> Option<TokenStream> {
-    (!found.has_raw_handles).then(|| quote!(.as_raw()))
+fn as_raw(looked_up: &LookedUpFunction<'_>) -> Option<TokenStream> {
+    (!looked_up.has_raw_handles).then(|| quote!(.as_raw()))
 }
 
-fn origin(
-    found: &Found<'_>,
-    Origin { parameter, place, route, status }: &Origin<'_>,
+fn dispatch_handle(
+    looked_up: &LookedUpFunction<'_>,
+    DispatchHandle { parameter, place, route, status }: &DispatchHandle<'_>,
 ) -> TokenStream {
-    let (parameter, status, as_raw) = (ident(parameter), decimal(status), as_raw(found));
+    let (parameter, status, as_raw) = (ident(parameter), decimal(status), as_raw(looked_up));
     let handle = match place {
         Place::Itself => quote!(#parameter #as_raw),
         Place::First(count) => {
@@ -150,18 +162,20 @@ fn origin(
 }
 
 /// The call, and the code that notes the platform of each new object of an extension.
-fn call(found: &Found<'_>) -> TokenStream {
-    let (arguments, as_raw) = (found.arguments.iter().map(|name| ident(name)), as_raw(found));
+fn call(looked_up: &LookedUpFunction<'_>) -> TokenStream {
+    let (arguments, as_raw) =
+        (looked_up.arguments.iter().map(|name| ident(name)), as_raw(looked_up));
     let call = quote!(function(#(#arguments),*));
-    if !found.returns_private && found.writes_private.is_empty() {
+    if !looked_up.returns_private && looked_up.writes_private.is_empty() {
         return call;
     }
-    let returned = found.returns_private.then(|| quote!(ENTRY.note(result #as_raw, destination);));
-    let succeeded = match found.failure {
+    let returned =
+        looked_up.returns_private.then(|| quote!(ENTRY.note(result #as_raw, destination);));
+    let succeeded = match looked_up.failure {
         Failure::Status => quote!(result == 0),
         _ => quote!(!result.is_null()),
     };
-    let written = found.writes_private.iter().map(|Written { parameter, count }| {
+    let written = looked_up.writes_private.iter().map(|PrivateOutput { parameter, count }| {
         let count = count.as_deref().map(ident).map_or(quote!(1), |count| quote!(#count as usize));
         let parameter = ident(parameter);
         quote!(if #succeeded { ENTRY.note_all(#parameter.cast(), #count, destination); })

@@ -18,7 +18,7 @@ pub type Gate = Vec<String>;
 /// These cover the whole registry: drivers use all of it, whatever is selected.
 pub struct Lookups<'a> {
     pub statuses: Vec<(i128, &'a str)>,
-    pub refusals: Vec<statuses::Row<'a>>,
+    pub refusals: Vec<statuses::RefusalRow<'a>>,
     pub retaining_flags: Vec<&'a str>,
     pub retaining_mask: u64,
     /// Each query key whose reply goes into the caller's buffers, with the key that gives their sizes.

@@ -8,18 +8,18 @@ use clbind_registry::{
 
 /// What the missing effects cost a command.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Loss {
+pub enum Restriction {
     /// It gives a handle, and its owner is not known.
-    Method,
+    NoMethod,
     /// It could release its object, or use memory that a guard has.
-    Safety,
+    Unsafe,
 }
 
 pub const NO_OWNER: &str = "The overlay does not say who owns the handles that it gives.";
 pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor use memory that a guard maps.";
 
 /// None if the effects are stated, or nothing depends on them.
-pub fn loss(model: &Model, command: &str, call: &Call<'_>) -> Option<Loss> {
+pub fn restriction(model: &Model, command: &str, call: &Call<'_>) -> Option<Restriction> {
     if model.effects(command)?.is_stated {
         return None;
     }
@@ -31,18 +31,18 @@ pub fn loss(model: &Model, command: &str, call: &Call<'_>) -> Option<Loss> {
     if model.is_handle(&model.signature(command)?.result)
         || handles(Direction::Out).next().is_some()
     {
-        Some(Loss::Method)
+        Some(Restriction::NoMethod)
     } else {
         let is_used = |handle| [MEMORY, QUEUE].contains(&handle);
-        (is_like_release || handles(Direction::In).any(is_used)).then_some(Loss::Safety)
+        (is_like_release || handles(Direction::In).any(is_used)).then_some(Restriction::Unsafe)
     }
 }
 
-impl Loss {
+impl Restriction {
     pub fn warning(self, command: &str) -> String {
         let outcome = match self {
-            Self::Method => "`owned` has no method for it",
-            Self::Safety => "any method for it in `owned` is `unsafe`",
+            Self::NoMethod => "`owned` has no method for it",
+            Self::Unsafe => "any method for it in `owned` is `unsafe`",
         };
         format!("the overlay has no `effects` for `{command}`, so {outcome}")
     }

@@ -6,20 +6,20 @@ use crate::{Diagnostic, overlay::Entry, suggestion};
 pub(crate) const MAX_SUGGESTIONS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Findings {
+pub(crate) struct Mismatches {
     pub builtin: Vec<Diagnostic>,
     /// Those of the files that were added to the built-in ones.
     pub added: Vec<Diagnostic>,
 }
 
 /// What is wrong with an entry.
-pub(crate) struct Fault<'a> {
+pub(crate) struct Mismatch<'a> {
     cause: String,
     /// A name that may be mistyped, and those that could have been meant.
     mistyped: Option<(&'a str, Box<dyn Iterator<Item = &'a str> + 'a>)>,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> Mismatch<'a> {
     /// `name` is not among `known`, which are all that the registry has of this `kind`.
     pub fn lacks(kind: &str, name: &'a str, known: impl IntoIterator<Item = &'a str> + 'a) -> Self {
         let cause = format!("the registry has no {kind} `{name}`");
@@ -32,14 +32,14 @@ impl<'a> Fault<'a> {
     }
 }
 
-impl From<String> for Fault<'_> {
+impl From<String> for Mismatch<'_> {
     fn from(cause: String) -> Self {
         Self { cause, mistyped: None }
     }
 }
 
-impl Findings {
-    pub fn add<T>(&mut self, entry: &Entry<T>, Fault { cause, mistyped }: Fault<'_>) {
+impl Mismatches {
+    pub fn add<T>(&mut self, entry: &Entry<T>, Mismatch { cause, mistyped }: Mismatch<'_>) {
         let list = if entry.is_added { &mut self.added } else { &mut self.builtin };
         let mistyped = mistyped.filter(|_| list.len() < MAX_SUGGESTIONS);
         let hint = mistyped.map(|(name, known)| suggestion(name, known)).unwrap_or_default();

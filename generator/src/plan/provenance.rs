@@ -13,21 +13,21 @@ pub struct Condition<'a> {
 }
 
 #[derive(Clone, Default)]
-pub struct About<'a> {
+pub struct Provenance<'a> {
     /// The first core version, and the extensions, that have it.
     pub owners: Vec<&'a str>,
     pub deprecated_in: Option<Version>,
-    pub dropped: Option<Dropped<'a>>,
+    pub deprecation: Option<Deprecation<'a>>,
     pub is_from_vendor: bool,
 }
 
 /// A name that only the overlay keeps.
 #[derive(Clone, Copy)]
-pub struct Dropped<'a> {
+pub struct Deprecation<'a> {
     pub replacement: Option<&'a str>,
 }
 
-impl<'a> About<'a> {
+impl<'a> Provenance<'a> {
     pub fn of(model: &'a Model, name: &str) -> Self {
         let mut owners: Vec<_> = model.requirements(name).take(MAX_OWNERS).collect();
         owners.dedup_by(|later, earlier| {
@@ -36,13 +36,13 @@ impl<'a> About<'a> {
         Self {
             owners: owners.iter().map(|(owner, _)| owner.name.as_str()).collect(),
             deprecated_in: owners.first().and_then(|(_, requirement)| requirement.deprecated_in),
-            dropped: Dropped::of(model, name),
+            deprecation: Deprecation::of(model, name),
             is_from_vendor: model.is_from_vendor(name),
         }
     }
 }
 
-impl<'a> Dropped<'a> {
+impl<'a> Deprecation<'a> {
     pub fn of(model: &'a Model, name: &str) -> Option<Self> {
         Some(Self {
             replacement: model

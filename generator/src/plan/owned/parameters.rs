@@ -2,13 +2,13 @@
 
 use super::{
     method::{MethodParameter, WaitList},
-    types::{OwningType, Vocabulary},
+    types::{OwningType, TypeCatalog},
 };
 use crate::{
     plan::{
         closures::{Carrier, ClosureForm},
-        types::{Rust, Types},
-        wrapper::{Covered, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit},
+        types::{RustCode, TypeMapper},
+        wrapper::{Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, TransferRegion},
     },
     support::owned::{EVENT, MEMORY, SEMAPHORE},
 };
@@ -18,9 +18,9 @@ use clbind_registry::{
 };
 
 /// One wrapper, and all that is known of its command.
-pub struct Subject<'p, 'a> {
+pub struct WrapperFacts<'p, 'a> {
     pub model: &'a Model,
-    pub vocabulary: &'p Vocabulary<'a>,
+    pub catalog: &'p TypeCatalog<'a>,
     pub command: &'a str,
     pub call: &'p Call<'a>,
     pub effects: &'p Effects<'a>,
@@ -28,14 +28,14 @@ pub struct Subject<'p, 'a> {
     pub closure: Option<&'p ClosureForm<'a>>,
 }
 
-impl<'p, 'a> Subject<'p, 'a> {
+impl<'p, 'a> WrapperFacts<'p, 'a> {
     /// The owning type of a parameter, or of its elements.
     pub fn owning(&self, id: Id<'_>) -> Option<&'p OwningType<'a>> {
         let parameter = &self.call[id];
         match self.form[id].pass {
-            Pass::Handle(_) => self.vocabulary.owning(self.model, parameter.ty),
+            Pass::Handle(_) => self.catalog.owning(self.model, parameter.ty),
             Pass::Slice { written: false, optional: false, .. } => {
-                self.vocabulary.owning(self.model, parameter.element.as_ref()?)
+                self.catalog.owning(self.model, parameter.element.as_ref()?)
             }
             _ => None,
         }
@@ -95,10 +95,10 @@ impl<'p, 'a> Subject<'p, 'a> {
     }
 
     /// There is none if it takes a kind of list that has no builder.
-    pub fn take(&self, param: &Param<'a>) -> Option<MethodParameter> {
+    pub fn method_parameter(&self, param: &Param<'a>) -> Option<MethodParameter> {
         let (id, parameter) = (param.id, &self.call[param.id]);
-        if let Some(take) = self.closure.and_then(|closure| of_closure(closure, id)) {
-            return Some(take);
+        if let Some(method_param) = self.closure.and_then(|closure| of_closure(closure, id)) {
+            return Some(method_param);
         }
         let is_transferred = self.ranges().any(|range| range.memory == id);
         let is_host_memory = self.new_buffer().is_some_and(|[host, _]| host == id)
@@ -112,23 +112,23 @@ impl<'p, 'a> Subject<'p, 'a> {
                     () => &owning.name,
                 };
                 let is_optional = *handle == Handle::Optional;
-                MethodParameter::Object { ty: Rust(name.to_owned()), is_optional }
+                MethodParameter::Object { ty: RustCode(name.to_owned()), is_optional }
             }
             (_, Some(owning)) => MethodParameter::Objects {
-                ty: Rust(owning.name.clone()),
-                handle: Types::outside_sys(self.model).named(owning.handle),
+                ty: RustCode(owning.name.clone()),
+                handle: TypeMapper::outside_sys(self.model).named(owning.handle),
                 wait_list: self.wait_list().filter(|_| owning.handle == EVENT),
             },
             (Pass::Value, _) if !matches!(parameter.role, Role::Key { .. }) => {
-                let number = self.vocabulary.number(self.model, id.name, parameter.ty);
+                let number = self.catalog.number(self.model, id.name, parameter.ty);
                 number.map_or(MethodParameter::Same, |number| {
-                    MethodParameter::Number(Rust(number.name.clone()))
+                    MethodParameter::Number(RustCode(number.name.clone()))
                 })
             }
             (Pass::String { optional }, _) => MethodParameter::Text { is_optional: *optional },
             (Pass::Strings, _) => MethodParameter::Texts,
             (Pass::Properties { list, .. }, _) => {
-                MethodParameter::List(Rust(self.vocabulary.lists.get(list)?.clone()))
+                MethodParameter::List(RustCode(self.catalog.lists.get(list)?.clone()))
             }
             (Pass::Key { .. }, _) => MethodParameter::Key,
             (Pass::Bytes { .. } | Pass::Pointer { .. }, _) if is_host_memory && self.is_typed() => {
@@ -141,7 +141,9 @@ impl<'p, 'a> Subject<'p, 'a> {
             }
             (
                 Pass::Bytes {
-                    written, bound: Some(Covered { unit: Unit::Pixels { .. }, .. }), ..
+                    written,
+                    bound: Some(TransferRegion { unit: RegionUnit::Pixels { .. }, .. }),
+                    ..
                 },
                 _,
             ) => MethodParameter::Pixels { is_written: *written },

@@ -2,10 +2,10 @@
 
 use super::signatures;
 use crate::plan::{
-    about::{About, Condition},
     failure::Failure,
-    sys::Linked,
-    types::{Function, Rust},
+    provenance::{Condition, Provenance},
+    sys::LinkedFunction,
+    types::{Function, RustCode},
 };
 use clbind_registry::{
     Model, Version,
@@ -15,14 +15,14 @@ use clbind_registry::{
 use std::ops::RangeInclusive;
 
 /// A function that every library has, and that is called as it is.
-pub struct Plain<'a> {
-    pub declared: Linked<'a>,
+pub struct DirectFunction<'a> {
+    pub declared: LinkedFunction<'a>,
     /// How it fails if the library is opened at run time, and there is none.
     pub failure: Failure,
 }
 
-impl<'a> Plain<'a> {
-    pub fn new(model: &'a Model, signature: &Signature, declared: Linked<'a>) -> Self {
+impl<'a> DirectFunction<'a> {
+    pub fn new(model: &'a Model, signature: &Signature, declared: LinkedFunction<'a>) -> Self {
         let (parameters, names) =
             (model.roles(declared.name), signatures::parameter_names(signature));
         Self { failure: Failure::of(model, signature, &parameters, &names), declared }
@@ -30,19 +30,19 @@ impl<'a> Plain<'a> {
 }
 
 /// A function whose signature the registry no longer has, so that no driver that we know could take the call.
-pub struct Outdated<'a> {
-    pub declared: Linked<'a>,
+pub struct OutdatedFunction<'a> {
+    pub declared: LinkedFunction<'a>,
     pub failure: Failure,
     pub status: i128,
 }
 
-pub struct Found<'a> {
+pub struct LookedUpFunction<'a> {
     pub name: &'a str,
-    pub about: About<'a>,
+    pub provenance: Provenance<'a>,
     pub when: Vec<Condition<'a>>,
     pub function: Function,
     /// The parameters that the crate's function lacks, and for which the driver gets null.
-    pub omitted: Vec<(String, Rust)>,
+    pub omitted: Vec<(String, RustCode)>,
     /// The parameters that the driver gets.
     pub arguments: Vec<String>,
     /// The first version of OpenCL that can have it.
@@ -52,23 +52,23 @@ pub struct Found<'a> {
     pub has_slot: bool,
     /// Whether the library's symbol is referred to by name, and not looked up.
     pub is_linked: bool,
-    pub origin: Option<Origin<'a>>,
+    pub dispatch_handle: Option<DispatchHandle<'a>>,
     pub failure: Failure,
     /// Whether it returns an object whose platform no core query tells.
     pub returns_private: bool,
     /// The parameters to which it writes such objects.
-    pub writes_private: Vec<Written>,
+    pub writes_private: Vec<PrivateOutput>,
     pub has_raw_handles: bool,
 }
 
-pub struct Written {
+pub struct PrivateOutput {
     pub parameter: String,
     /// The parameter with their number, if there can be several.
     pub count: Option<String>,
 }
 
 /// The parameter that tells which driver a call is for.
-pub struct Origin<'a> {
+pub struct DispatchHandle<'a> {
     pub parameter: String,
     pub place: Place,
     /// The type of the handle, if core queries lead from it to the platform.
@@ -85,7 +85,7 @@ pub enum Place {
     Listed(i128),
 }
 
-impl<'a> Found<'a> {
+impl<'a> LookedUpFunction<'a> {
     pub fn new(
         model: &'a Model,
         name: &'a str,
@@ -94,7 +94,7 @@ impl<'a> Found<'a> {
     ) -> Self {
         let arguments = signatures::parameter_names(signature);
         let parameters = model.roles(name);
-        let written = |parameter: &Parameter<'_>| Written {
+        let written = |parameter: &Parameter<'_>| PrivateOutput {
             parameter: arguments[parameter.id.position].clone(),
             count: parameter.role.count().map(|count| arguments[count.position].clone()),
         };
@@ -117,7 +117,7 @@ impl<'a> Found<'a> {
             .map(|(owner, _)| (model.advertised_name(owner), model.compatible_revisions(owner)));
         Self {
             name,
-            about: About::of(model, name),
+            provenance: Provenance::of(model, name),
             when: Vec::new(),
             function,
             omitted: Vec::new(),
@@ -125,7 +125,7 @@ impl<'a> Found<'a> {
             extensions: extensions.collect(),
             has_slot: model.dispatch().iter().any(|slot| slot == name),
             is_linked: false,
-            origin: origin(model, name, &arguments),
+            dispatch_handle: dispatch_handle(model, name, &arguments),
             returns_private: is_private(&signature.result),
             writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
@@ -135,9 +135,13 @@ impl<'a> Found<'a> {
     }
 }
 
-fn origin<'a>(model: &'a Model, command: &str, names: &[String]) -> Option<Origin<'a>> {
+fn dispatch_handle<'a>(
+    model: &'a Model,
+    command: &str,
+    names: &[String],
+) -> Option<DispatchHandle<'a>> {
     let Routing { parameter, place, handle, status, .. } = model.routing(command)?;
-    Some(Origin {
+    Some(DispatchHandle {
         parameter: names[parameter.position].clone(),
         place: match place {
             api::Place::Itself => Place::Itself,
