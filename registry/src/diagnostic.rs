@@ -43,11 +43,6 @@ impl Diagnostic {
     pub fn with_outcome(self, outcome: &str) -> Self {
         Self { message: format!("{}; {outcome}", self.message), ..self }
     }
-
-    /// The cause, without the location.
-    pub fn message(&self) -> &str {
-        &self.message
-    }
 }
 
 impl fmt::Display for Diagnostic {

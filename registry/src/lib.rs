@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod api;
-// For `clbind-gen`. It is no part of the released interface.
+// What the docs hide is public only for `clbind-gen`, and may change in any release.
 #[doc(hidden)]
 pub mod c;
 mod depends;

@@ -37,7 +37,7 @@ impl<'a> Naming<'a> {
 
     /// Parts of command names that do not split at their capitals, each with its snake case.
     pub fn words(self) -> impl Iterator<Item = (&'a str, &'a str)> {
-        self.0.overlay.words()
+        self.0.overlay.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
     }
 
     /// The start that a query's key shares with those of its kind, or nothing.

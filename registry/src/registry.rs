@@ -182,7 +182,7 @@ impl Registry {
     }
 
     /// The constants that a C enumeration declares; none for any other name.
-    pub fn enumerators(&self, name: &str) -> &[String] {
+    pub(crate) fn enumerators(&self, name: &str) -> &[String] {
         self.enumerations.get(name).map_or(&[], Vec::as_slice)
     }
 

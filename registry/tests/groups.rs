@@ -134,7 +134,7 @@ fn a_users_overlay_adds_to_a_group_and_its_mistakes_are_named() {
         BTreeSet::from_iter(members.iter().copied()),
         ["CL_FILTER_NEAREST", "CL_NONE", "CL_FALSE", "CL_BLOCKING", "CL_NON_BLOCKING"].into()
     );
-    let mistakes: Vec<String> = model.unmatched(true).map(ToString::to_string).collect();
+    let mistakes: Vec<String> = model.added_unmatched().map(ToString::to_string).collect();
     assert_eq!(
         mistakes,
         [

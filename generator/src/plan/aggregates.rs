@@ -124,9 +124,7 @@ pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) 
     let is_whole = |field: &Declaration| {
         let ty = model.innermost(&field.ty);
         let primitive = ty.name().and_then(|name| model.registry().primitive(name));
-        model.is_handle(ty)
-            || primitive
-                .is_some_and(|primitive| primitive.is_integer() || primitive == Primitive::Char)
+        model.is_handle(ty) || primitive.is_some_and(Primitive::is_integer)
     };
     let is_hashable = !matches!(equality, Equality::None) && declarations().all(is_whole);
     Aggregate { is_union: false, fields, equality, is_hashable, has_no_padding }

@@ -21,7 +21,7 @@ impl Model {
 
     /// The core command and the query that give, for an object of the type `handle`, one or more objects
     /// that are nearer to its platform.
-    pub fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
+    pub(crate) fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
         let key = &self.overlay.parents.get(handle)?.value;
         let query = self.queries().iter().find(|query| query.key == *key)?;
         Some((self.query_commands(handle, query).find(|command| self.is_core(command))?, query))

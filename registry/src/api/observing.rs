@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 impl Model {
     /// The failures by which a driver shows that it has read what `parameter` points to. After any
     /// other, the pointer or its count may be wrong.
-    pub fn read_on_failure(&self, command: &str, parameter: &Declaration) -> &[String] {
+    pub(crate) fn read_on_failure(&self, command: &str, parameter: &Declaration) -> &[String] {
         listed_for(&self.overlay.read_on_failure, command, parameter)
     }
 

@@ -8,7 +8,9 @@ use crate::{
 impl Model {
     /// What whoever uses a property key, a query key or a memory flag must ensure.
     pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        self.overlay.constant_duties(name)
+        let entry = self.overlay.constant_duties.get(name);
+        let duty_names = entry.into_iter().flat_map(|entry| &entry.value);
+        duty_names.filter_map(|name| self.overlay.duty(name).ok())
     }
 
     /// Whether the loader or a layer serves `extension`, so that no platform lists it.

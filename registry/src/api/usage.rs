@@ -42,7 +42,7 @@ impl Model {
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
         let signature = self.signature(name).filter(|_| self.is_usable(name))?;
-        let Some(entry) = self.overlay().command(name) else { return Some(Usage::Unknown) };
+        let Some(entry) = self.overlay.command(name) else { return Some(Usage::Unknown) };
         if let Some(reason) = &entry.value.raw {
             return Some(Usage::Raw(reason));
         }
@@ -80,7 +80,7 @@ fn call<'a>(
 
     let named = entry.duties.iter().chain(form.iter().flat_map(|form| &form.duties));
     let named =
-        named.map(|name| model.overlay().duty(name).map(|text| Duty { name: Some(name), text }));
+        named.map(|name| model.overlay.duty(name).map(|text| Duty { name: Some(name), text }));
     let own = entry.safety.as_deref().map(|text| Ok(Duty { name: None, text }));
     let duties: Vec<Duty<'a>> = named.chain(own).collect::<Parsed<_>>()?;
     if duties.is_empty()

@@ -17,6 +17,7 @@ pub use eval::Scope;
 pub use expr::{Expr, Operator};
 pub(crate) use lexer::check_name;
 pub use lexer::{Parsed, is_identifier};
-pub use primitive::{Native, Primitive, is_builtin};
+pub(crate) use primitive::is_builtin;
+pub use primitive::{Native, Primitive};
 pub use types::{Declaration, Member, Signature, Type};
 pub use value::Value;

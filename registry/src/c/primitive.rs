@@ -83,6 +83,6 @@ impl Native {
 }
 
 /// Whether `name` is a type that needs no declaration.
-pub fn is_builtin(name: &str) -> bool {
+pub(crate) fn is_builtin(name: &str) -> bool {
     Primitive::named(name).is_some() || Native::named(name).is_some()
 }

@@ -1,5 +1,4 @@
-//! The keys of queries and of property lists. The fields that the docs hide stay only because they were
-//! released.
+//! The keys of queries and of property lists, each with the type of its value.
 
 use crate::{Location, c::Type};
 
@@ -12,8 +11,7 @@ pub struct Query {
     /// The type of the command's `param_name`, which stands for the kind of object.
     pub key_type: String,
     /// As [`Naming::query_prefix`](crate::Naming::query_prefix) gives it.
-    #[doc(hidden)]
-    pub prefix: String,
+    pub(crate) prefix: String,
     /// The type of the answer.
     pub result: Type,
     /// The type of its argument, if it takes one.
@@ -39,8 +37,7 @@ pub struct PropertyList {
     /// The C types of its words: at least one, and all the same underneath.
     pub words: Vec<String>,
     /// As [`Naming::list_prefix`](crate::Naming::list_prefix) gives it.
-    #[doc(hidden)]
-    pub prefix: String,
+    pub(crate) prefix: String,
     /// Its keys.
     pub keys: Vec<Property>,
     /// Where the overlay describes it.
@@ -60,8 +57,7 @@ pub struct Property {
     /// Whether every list must have it.
     pub required: bool,
     /// As [`Naming::constructors`](crate::Naming::constructors) gives them.
-    #[doc(hidden)]
-    pub constructors: Vec<(String, String)>,
+    pub(crate) constructors: Vec<(String, String)>,
     /// Where the overlay describes it.
     pub location: Location,
 }

@@ -39,11 +39,6 @@ impl Model {
         &self.registry
     }
 
-    /// The overlay.
-    pub fn overlay(&self) -> &Overlay {
-        &self.overlay
-    }
-
     /// The type and value of a constant that has no defect.
     pub fn constant(&self, name: &str) -> Option<&Constant> {
         self.constants.get(name)
@@ -158,11 +153,5 @@ impl Model {
     /// The entries of the added files that match nothing in the registry.
     pub fn added_unmatched(&self) -> impl Iterator<Item = &Diagnostic> {
         self.unmatched.added.iter()
-    }
-
-    /// The overlay's entries that match nothing in the registry. Against any release but the
-    /// pinned one that is normal for the built-in entries, which `only_added` leaves out.
-    pub fn unmatched(&self, only_added: bool) -> impl Iterator<Item = &Diagnostic> {
-        self.unmatched.builtin.iter().filter(move |_| !only_added).chain(&self.unmatched.added)
     }
 }

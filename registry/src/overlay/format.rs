@@ -135,8 +135,7 @@ impl Group {
 /// Facts about an extension as a whole.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Extension {
+pub(crate) struct Extension {
     /// The address of its specification.
     pub reference: Option<String>,
     /// The name under which drivers list it, if that is not its own.
@@ -145,13 +144,13 @@ pub struct Extension {
     pub in_library: bool,
     /// What a caller meets in other revisions, a sentence each.
     pub differences: Vec<String>,
-    pub(crate) list: Option<String>,
+    pub list: Option<String>,
     /// The names of the platforms that serve its commands without listing it.
-    pub(crate) unlisted_on: Vec<String>,
+    pub unlisted_on: Vec<String>,
     /// Other extensions that have its commands too, although the registry does not say so.
-    pub(crate) also_in: Vec<String>,
+    pub also_in: Vec<String>,
     /// The revisions that share their signatures, layouts and values.
-    pub(crate) revisions: Vec<Revisions>,
+    pub revisions: Vec<Revisions>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -176,8 +175,7 @@ impl TryFrom<String> for Revision {
 /// How a command is wrapped.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Command {
+pub(crate) struct Command {
     /// Why it has no wrapper.
     pub raw: Option<String>,
     /// The wrapper's name, where the derived one will not do.
@@ -205,8 +203,7 @@ pub struct Command {
 /// How a driver uses a callback.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Callback {
+pub(crate) struct Callback {
     /// How often, and until when.
     pub called: Called,
     /// The command that reports the end of the object for which it is called until then.
@@ -215,14 +212,13 @@ pub struct Callback {
     #[serde(default)]
     pub counts: BTreeMap<String, String>,
     /// Its parameter that is an event's execution status.
-    pub(crate) status: Option<String>,
+    pub status: Option<String>,
 }
 
 /// A further way to call a command.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Form {
+pub(crate) struct Form {
     /// What it is for.
     pub note: Option<String>,
     /// Duties beside the command's.
@@ -234,8 +230,7 @@ pub struct Form {
 /// The meaning of a command's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Returns {
+pub(crate) enum Returns {
     /// A pointer that is null on failure.
     Allocation,
     /// A pointer that may be null.

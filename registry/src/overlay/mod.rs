@@ -7,13 +7,14 @@ mod role;
 mod rules;
 mod shorthand;
 
-pub use format::{Callback, Command, Deprecated, Extension, Fault, Form, Returns};
-pub(crate) use format::{Group, List, Property, Query, Revisions};
+pub(crate) use format::{
+    Callback, Command, Extension, Form, Group, List, Property, Query, Returns, Revisions,
+};
+pub use format::{Deprecated, Fault};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
-pub use role::Role;
-pub(crate) use rules::Flagged;
-pub(crate) use rules::RuleEntry;
+pub(crate) use role::Role;
+pub(crate) use rules::{Flagged, RuleEntry};
 pub(crate) use shorthand::Shorthand;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
@@ -30,8 +31,7 @@ const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/overlay.rs"
 
 /// A fact, and the line that states it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Entry<T> {
+pub(crate) struct Entry<T> {
     /// The fact.
     pub value: T,
     /// Where it is stated.
@@ -140,37 +140,26 @@ impl Overlay {
     }
 
     /// How to wrap a command.
-    pub fn command(&self, name: &str) -> Option<&Entry<Command>> {
+    pub(crate) fn command(&self, name: &str) -> Option<&Entry<Command>> {
         self.commands.get(name)
     }
 
     /// The words of a duty, or why there are none.
-    pub fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
+    pub(crate) fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
         self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
             let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
             format!("the overlay has no duty `{name}`{hint}")
         })
     }
 
-    /// What whoever uses a property key, a query key or a memory flag must ensure.
-    pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let names = self.constant_duties.get(name).into_iter().flat_map(|entry| &entry.value);
-        names.filter_map(|name| self.duty(name).ok())
-    }
-
     /// Facts about an extension.
-    pub fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
+    pub(crate) fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
         self.extensions.get(name)
     }
 
     /// What a constant was called in older releases.
-    pub fn former_name(&self, name: &str) -> Option<&str> {
+    pub(crate) fn former_name(&self, name: &str) -> Option<&str> {
         self.former_names.get(name).map(|entry| entry.value.as_str())
-    }
-
-    /// Parts of command names that do not split at their capitals, each with its snake case.
-    pub fn words(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
     }
 
     fn add(&mut self, reader: FileReader<'_>) -> Result<()> {

@@ -5,8 +5,7 @@ use serde::Deserialize;
 /// What a parameter is for. Text fields name other parameters of the command unless they say otherwise.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
-#[non_exhaustive]
-pub enum Role {
+pub(crate) enum Role {
     /// A handle that may be null.
     Optional {},
     /// A handle whose null value is passed on like any other.
@@ -110,7 +109,6 @@ pub enum Role {
         null_form: Option<String>,
     },
     /// Plain data of one of a few sizes, of which a driver may read the largest.
-    #[non_exhaustive]
     PaddedValue {
         /// The sizes in bytes.
         lengths: Vec<usize>,
@@ -168,7 +166,6 @@ pub enum Role {
         shape: Vec<String>,
     },
     /// The host memory of a new object whose size no parameter gives.
-    #[non_exhaustive]
     HostPointer {
         /// The memory flags.
         flags: String,

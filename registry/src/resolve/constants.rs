@@ -88,7 +88,7 @@ impl Model {
     }
 
     fn stated_type(&self, name: &str) -> Option<&str> {
-        let constants = &self.overlay().constants;
+        let constants = &self.overlay.constants;
         let by_prefix = || {
             self.prefixes
                 .iter()

@@ -177,14 +177,14 @@ impl Model {
         let is_integer = |name: &&str| {
             self.constant(name).is_some_and(|constant| constant.value.integer().is_some())
         };
-        let found = [name].into_iter().chain(self.overlay().former_name(name)).find(is_integer);
+        let found = [name].into_iter().chain(self.overlay.former_name(name)).find(is_integer);
         found
             .map(str::to_owned)
             .ok_or_else(|| Mismatch::lacks("constant", name, self.constant_names()))
     }
 
     /// Parses a C type of the overlay, which may be an array of unknown length.
-    pub fn value_type(&self, text: &str) -> Parsed<Type> {
+    pub(crate) fn value_type(&self, text: &str) -> Parsed<Type> {
         let Declaration { name, ty } = Declaration::parse(text)?;
         if !name.is_empty() {
             return Err(format!("`{text}` is not a type"));

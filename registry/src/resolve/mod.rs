@@ -13,7 +13,7 @@ use sizes::Sizes;
 use std::collections::HashMap;
 
 impl Model {
-    /// Applies `overlay`. It never fails: see [`Registry::defects`] and [`Self::unmatched`].
+    /// Applies `overlay`. It never fails: see [`Registry::defects`] and [`Self::all_unmatched`].
     pub fn resolve(mut registry: Registry, overlay: Overlay) -> Self {
         let mut mismatches = Mismatches::default();
         let from_vendors = overlay

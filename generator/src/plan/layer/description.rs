@@ -216,7 +216,7 @@ impl<'a> Describer<'a> {
             Role::Input { .. } => {
                 let (key, key_type) = key?;
                 let takers = self.queries(key_type).filter(|query| query.input.is_some());
-                let keys = takers.filter_map(|query| Some(self.value(&query.key)? as u64));
+                let keys = takers.filter_map(|query| Some(self.model.integer(&query.key)? as u64));
                 described.only_if = Some((key, keys.collect()));
                 named("size_t")
             }
@@ -237,7 +237,7 @@ impl<'a> Describer<'a> {
                 described.only_if =
                     all.iter().filter(|_| pointee.is_void()).find_map(|other| match other.role {
                         Role::Constant { constant, .. } => {
-                            Some((other.id.position, vec![self.value(constant)? as u64]))
+                            Some((other.id.position, vec![self.model.integer(constant)? as u64]))
                         }
                         _ => None,
                     });
@@ -274,10 +274,6 @@ impl<'a> Describer<'a> {
         }
     }
 
-    fn value(&self, constant: &str) -> Option<i128> {
-        self.model.constant(constant)?.value.integer()
-    }
-
     /// Whether `sys` has all that the type names.
     fn has(&self, ty: &Type) -> bool {
         let mut names = Vec::new();
@@ -291,7 +287,7 @@ impl<'a> Describer<'a> {
 
     /// A key with one value.
     fn key(&mut self, name: &'a str, ty: &Type) -> Option<Key<'a>> {
-        let value = self.value(name).filter(|_| self.has(ty))? as u64;
+        let value = self.model.integer(name).filter(|_| self.has(ty))? as u64;
         Some(Key {
             name,
             value,
@@ -328,8 +324,11 @@ impl<'a> Describer<'a> {
         let list = self.model.property_list_of(words)?;
         if !self.tables.lists.contains_key(list.name.as_str()) {
             let keys = list.keys.iter().filter_map(|property| {
-                let end =
-                    property.end.as_ref().and_then(|end| self.value(end)).map(|end| end as i64);
+                let end = property
+                    .end
+                    .as_ref()
+                    .and_then(|end| self.model.integer(end))
+                    .map(|end| end as i64);
                 Some(Key {
                     is_array: end.is_some(),
                     is_required: property.required,

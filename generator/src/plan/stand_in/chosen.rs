@@ -3,7 +3,7 @@
 use super::{
     own_types,
     picks::{Picked, Picker},
-    signatures, spelling,
+    spelling,
 };
 use crate::plan::layer::TABLE;
 use crate::plan::{
@@ -33,14 +33,14 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
         Ok(picker
             .pick(pick)?
             .into_iter()
-            .filter(|name| signatures::of(model, name).is_some() && !absent.contains(name))
+            .filter(|name| model.signature(name).is_some() && !absent.contains(name))
             .collect())
     };
     let functions: Picked<'a> = commands(&file.functions)?;
     let pointer_types: Vec<Picked<'a>> =
         file.pointer_types.iter().map(|rule| commands(&rule.of)).collect::<Result<_>>()?;
     let mut picked = picker.pick(&file.items)?;
-    picked.retain(|name| signatures::of(model, name).is_none() && !file.extra.has(name));
+    picked.retain(|name| model.signature(name).is_none() && !file.extra.has(name));
 
     let mut closure = Closure::new(model, items::check_name);
     let (named, start) =
@@ -93,7 +93,7 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
                 registry.items.keys().map(String::as_str),
             )?,
             Some(item)
-                if present.contains(&*item.name) || signatures::of(model, &item.name).is_some() =>
+                if present.contains(&*item.name) || model.signature(&item.name).is_some() =>
             {
                 _ = style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?))
             }

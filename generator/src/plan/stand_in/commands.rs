@@ -30,7 +30,7 @@ pub fn add_pointer_types<'a>(
     let model = picker.model;
     for (rule, commands) in picker.profile.file.pointer_types.iter().zip(&chosen.pointer_types) {
         for (of, signature) in
-            commands.iter().filter_map(|name| Some((*name, signatures::of(model, name)?)))
+            commands.iter().filter_map(|name| Some((*name, model.signature(name)?)))
         {
             let mut first: Option<String> = None;
             for pattern in &rule.names {
@@ -80,7 +80,7 @@ pub fn add_functions<'a>(
         gates.push((Condition { feature: name.get_ref(), is_on }, picker.pick(pick)?));
     }
     for (name, signature) in
-        chosen.functions.iter().filter_map(|name| Some((*name, signatures::of(model, name)?)))
+        chosen.functions.iter().filter_map(|name| Some((*name, model.signature(name)?)))
     {
         let when = gates
             .iter()

@@ -78,7 +78,7 @@ pub fn plan<'a>(
     let (mut called, mut addressed) = (Vec::new(), Vec::new());
     for item in items {
         let name = item.name.as_str();
-        if let Some(signature) = signatures::of(model, name) {
+        if let Some(signature) = model.signature(name) {
             let function = types.with_names(signature, signatures::parameter_names(signature));
             let linked = LinkedFunction {
                 when: names[name].to_vec(),

@@ -7,16 +7,9 @@ use crate::{
     profile::{CDeclaration, Name, Table},
 };
 use clbind_registry::{
-    Definition, Model, Result,
+    Model, Result,
     c::{Declaration, Signature, Type},
 };
-
-pub fn of<'a>(model: &'a Model, name: &str) -> Option<&'a Signature> {
-    match &model.registry().items.get(name)?.definition {
-        Definition::Command(signature) => Some(signature),
-        _ => None,
-    }
-}
 
 /// Checks the keys that change signatures against the registry.
 pub fn check(picker: &mut Picker<'_>) -> Result<()> {
@@ -29,8 +22,9 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
     for key in &file.omitted_parameters {
         check_parameter(picker, key, "omit only a pointer to data", |own| is_data(model, own))?;
     }
-    for name in file.old_signatures.keys().filter(|name| of(model, name.get_ref()).is_none()) {
-        let commands = model.registry().items.keys().filter(|name| of(model, name).is_some());
+    for name in file.old_signatures.keys().filter(|name| model.signature(name.get_ref()).is_none())
+    {
+        let commands = model.registry().items.keys().filter(|name| model.signature(name).is_some());
         picker.unmatched(name, "command", name.get_ref(), commands.map(String::as_str))?;
     }
     Ok(())
