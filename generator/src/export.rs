@@ -1,4 +1,4 @@
-//! The export of a selection.
+//! Makes the export of a selection: the model as data, for generators in other languages.
 
 use crate::{Input, Selection, report::Report, scope};
 use clbind_registry::{Diagnostic, Export, Result};

@@ -12,7 +12,7 @@ pub struct Input {
     pub(crate) release: Release,
     /// The further registries and overlays that it was loaded with, each with its SHA-256.
     pub(crate) extra_files: Vec<(PathBuf, String)>,
-    /// The selection that names them.
+    /// The selection that names those files.
     pub(crate) loaded_for: Selection,
 }
 
@@ -25,7 +25,7 @@ impl Input {
         Ok(input.strict(is_pinned))
     }
 
-    /// The same with another overlay in the place of the built-in one. It is not strict.
+    /// Like [`Self::load`], but with `overlay` in the place of the built-in one. The result is not strict.
     pub fn with_overlay(
         registry: Source,
         mut overlay: Overlay,
@@ -51,7 +51,7 @@ impl Input {
         Ok(Self { model, is_strict: false, release, extra_files, loaded_for: selection.clone() })
     }
 
-    /// Names the registry's release in the output, where this version does not know it by its hash.
+    /// Sets the release tag that the output names, for a registry that this version does not know by its hash.
     #[must_use]
     pub fn tagged(mut self, tag: &str) -> Self {
         self.release.tag = Some(tag.to_owned());
@@ -64,7 +64,7 @@ impl Input {
         Self { is_strict, ..self }
     }
 
-    /// Files are read when an input is loaded, so a later selection can add none.
+    /// Refuses a selection that names a file which was not read when the input was loaded.
     pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
         match selection
             .further_files()

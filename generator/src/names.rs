@@ -1,4 +1,4 @@
-//! Rust names for C names.
+//! Turns C names into Rust names, and knows which names Rust or the generated code has taken.
 
 use clbind_registry::{Interface, Naming};
 use std::collections::HashSet;
@@ -11,7 +11,7 @@ const KEYWORDS: &[&str] = &[
     "unsafe", "unsized", "use", "virtual", "where", "while", "yield",
 ];
 
-/// What generated code itself names beside a registry's items.
+/// The names that generated code itself uses, and that an item of the registry therefore cannot have.
 const TAKEN_BY_ITEMS: &[&str] = &[
     "Aligned2",
     "Aligned4",
@@ -243,7 +243,8 @@ pub fn wrapper(command: &str, owner: &Interface, naming: Naming<'_>) -> String {
     snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>())
 }
 
-/// The commands of all vendors meet in one trait, so they keep their suffixes.
+/// The name of a command's method in the trait `Layer`. It keeps the vendor's suffix, since all commands are in that
+/// one trait.
 pub fn layer_method(command: &str, owner: Option<&Interface>, naming: Naming<'_>) -> String {
     let stem = owner.map_or(command, |owner| without_vendor(command, owner));
     let name =
@@ -272,7 +273,7 @@ pub fn query_key(key: &str, prefix: &str, owner: &Interface) -> String {
     camel_case(key_stem(without_vendor(key, owner), prefix))
 }
 
-/// The keys of all vendors meet in one builder, so they keep their suffixes.
+/// The name of a key's setter. It keeps the vendor's suffix, since the keys of all vendors are in one builder.
 pub fn property_setter(key: &str, prefix: &str) -> String {
     key_stem(key, prefix).to_lowercase()
 }

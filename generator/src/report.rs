@@ -6,6 +6,7 @@ use clbind_registry::{
     api::{Call, Usage},
 };
 
+/// The warnings of one run. In a strict run, an overlay entry that does not fit is an error instead.
 pub struct Report {
     is_strict: bool,
     pub warnings: Vec<Diagnostic>,
@@ -22,7 +23,8 @@ impl Report {
         }
     }
 
-    /// An overlay entry does not fit the registry. `outcome` is what happens unless that is an error.
+    /// Reports an overlay entry that does not fit the registry. `outcome` says what happens to it if that is only a
+    /// warning.
     pub fn misfit(&mut self, location: &Location, cause: &str, outcome: &str) -> Result<()> {
         self.refuse_or_warn(location.error(cause), outcome)
     }
@@ -35,7 +37,7 @@ impl Report {
         Ok(())
     }
 
-    /// What `use_calls` makes of a command's calls, or else why the command stays raw.
+    /// Runs `use_calls` on the ways to call a command. The inner error is why the command gets no wrapper.
     pub fn with_calls<'a, T>(
         &mut self,
         model: &'a Model,

@@ -1,4 +1,4 @@
-//! The core versions and extensions that a selection asks for, with those that they depend on.
+//! Works out the core versions and extensions that a selection asks for, with those that they depend on.
 
 use crate::{Selection, names, support};
 use clbind_registry::{Diagnostic, Interface, Model, Result, Version, suggestion};
@@ -7,7 +7,7 @@ use std::collections::HashMap;
 /// The longest chain of dependencies. Among real extensions it is three.
 const MAX_DEPTH: usize = 64;
 
-/// Returns at least one interface, in the order of the registry.
+/// The selected core versions and extensions, in the order of the registry. It is an error if there is none.
 pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a Interface>> {
     let registry = model.registry();
     let mut walk = Walk {
@@ -70,8 +70,8 @@ fn core_version(model: &Model, selection: &Selection, text: &str) -> Result<Vers
     })
 }
 
-/// The extensions that `interface` needs. Of alternatives, the one with the fewest counts; core
-/// versions bring only what is referred to.
+/// The extensions that `interface` depends on. Of several alternatives, the one with the fewest extensions is taken.
+/// Core versions are left out, since only the items that are referred to are needed of them.
 pub fn needed_extensions(interface: &Interface) -> Vec<&str> {
     fn extensions(names: &[String]) -> Vec<&str> {
         names.iter().map(String::as_str).filter(|name| !name.starts_with("CL_VERSION_")).collect()
@@ -79,10 +79,11 @@ pub fn needed_extensions(interface: &Interface) -> Vec<&str> {
     interface.depends.iter().map(|names| extensions(names)).min_by_key(Vec::len).unwrap_or_default()
 }
 
+/// A depth-first walk through the dependencies between extensions.
 struct Walk<'a> {
     model: &'a Model,
     by_name: HashMap<&'a str, &'a Interface>,
-    /// Each with the length of its longest chain of dependencies.
+    /// The interfaces that are chosen so far, each with the length of its longest chain of dependencies.
     chosen: HashMap<&'a str, usize>,
     path: Vec<&'a str>,
 }

@@ -53,6 +53,7 @@ pub struct Selection {
     pub(crate) file: Option<SelectionFile>,
 }
 
+/// The file that a selection was read from, for messages and for the command that the output names.
 #[derive(Clone, Debug)]
 pub(crate) struct SelectionFile {
     pub path: PathBuf,

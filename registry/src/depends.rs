@@ -2,11 +2,11 @@
 
 use crate::c::{Parsed, check_name};
 
-/// Real attributes have up to two alternatives and a hundred characters.
+/// The most alternatives in an attribute. Real ones have up to two, and a hundred characters.
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_LENGTH: usize = 1024;
 
-/// Lists of names, any one of which satisfies the attribute.
+/// Parses an attribute into its alternatives. It is satisfied if all the names of any one alternative are.
 pub(crate) fn parse(text: &str) -> Parsed<Vec<Vec<String>>> {
     if text.len() > MAX_LENGTH {
         return Err(format!("longer than the limit of {MAX_LENGTH} characters"));

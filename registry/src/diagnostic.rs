@@ -38,7 +38,7 @@ impl Diagnostic {
         Self { location: None, message: message.into() }
     }
 
-    /// The same, followed by what is done about it.
+    /// Appends what is done about the problem, such as "it is left out".
     #[must_use]
     pub fn with_outcome(self, outcome: &str) -> Self {
         Self { message: format!("{}; {outcome}", self.message), ..self }

@@ -18,7 +18,7 @@ pub struct Diff {
     pub changes: Vec<Change>,
 }
 
-/// What a change is about.
+/// The kind of declaration that a change is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -69,9 +69,10 @@ pub struct Change {
     pub breaks_abi: bool,
 }
 
-/// A name as one registry has it. Two of them are compared field by field.
+/// One declaration of one registry, reduced to texts that can be compared with the other registry's.
 struct View {
     kind: ChangeKind,
+    /// How the report prints it.
     shown: String,
     /// What a caller's source code depends on.
     source: String,
@@ -83,11 +84,11 @@ struct View {
     groups: BTreeSet<String>,
 }
 
-/// How closely two types are compared.
+/// How strictly two types are compared: for source compatibility, or only for the ABI.
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
     Source,
-    /// All pointers are alike, and sign is nothing.
+    /// All pointers count as one type, and so do signed and unsigned integers of one width.
     Abi,
 }
 
@@ -292,7 +293,7 @@ fn item_view(model: &Model, item: &Item) -> View {
     }
 }
 
-/// A type without its aliases and names.
+/// A type as text, without its typedefs and its parameters' names.
 fn shape(model: &Model, ty: &Type, level: Level) -> String {
     use crate::c::Primitive;
     let (registry, for_abi) = (model.registry(), level == Level::Abi);

@@ -1,15 +1,15 @@
-//! What cl.xml says of groups: the names of its blocks of constants, and its `group` attributes.
+//! Reads what cl.xml says on groups of constants: the names of its `<enums>` blocks, and its `group` attributes.
 
 use crate::{Result, xml::Element};
 
-/// A real constant is in five at most.
+/// The most groups in one attribute. A real constant is in five at most.
 const MAX_GROUPS: usize = 16;
 
-/// Constants that the file puts under some names.
+/// Some constants, and the names of the groups that cl.xml puts them in.
 #[derive(Clone, Debug)]
 pub(crate) struct Listing {
     pub names: Vec<String>,
-    /// Whether a `group` attribute gives the names. That of a block may be a mere label.
+    /// Whether the names come from a `group` attribute. Otherwise the name is a block's, which may be only a label.
     pub is_explicit: bool,
     pub is_bits: bool,
     pub members: Vec<String>,

@@ -1,9 +1,9 @@
-//! What the overlay files say on the names in bindings. None of it is a fact about OpenCL, so nothing
-//! in [`api`](crate::api) depends on it.
+//! The names that the overlay suggests for bindings. They are not facts about OpenCL, so nothing in [`api`](crate::api)
+//! depends on them.
 
 use crate::{Model, Property, PropertyList, Query, overlay::Role};
 
-/// The overlay's wishes for names.
+/// The overlay's suggestions for names in bindings.
 #[derive(Clone, Copy, Debug)]
 pub struct Naming<'a>(&'a Model);
 
@@ -15,12 +15,12 @@ impl Model {
 }
 
 impl<'a> Naming<'a> {
-    /// A command's name, where the derived one will not do.
+    /// The name for a command's wrapper, if the one derived from its C name will not do.
     pub fn command(self, command: &str) -> Option<&'a str> {
         self.0.overlay.command(command)?.value.name.as_deref()
     }
 
-    /// The word for the call of `command`, or of a variant of it, in which the data `parameter` is null.
+    /// The suffix for the wrapper of `command`, or of its `variant`, that passes null for the data `parameter`.
     pub fn null_form(
         self,
         command: &str,
@@ -40,17 +40,17 @@ impl<'a> Naming<'a> {
         self.0.overlay.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
     }
 
-    /// The start that a query's key shares with those of its kind, or nothing.
+    /// The start of a query key's name that bindings may leave out. It may be empty.
     pub fn query_prefix(self, query: &'a Query) -> &'a str {
         &query.prefix
     }
 
-    /// The start that a list's keys share, or nothing.
+    /// The start of the names of a list's keys that bindings may leave out. It may be empty.
     pub fn list_prefix(self, list: &'a PropertyList) -> &'a str {
         &list.prefix
     }
 
-    /// Names for lists that start with a key, each with the constant that it gives the key.
+    /// Names for functions that start a list with this key, each with the constant that it gives as the value.
     pub fn constructors(self, property: &'a Property) -> &'a [(String, String)] {
         &property.constructors
     }

@@ -1,5 +1,5 @@
-//! What the overlay says on owning types. None of it is a fact about OpenCL, so nothing in [`api`](crate::api) or
-//! the export depends on it.
+//! Looks up the overlay's special cases for the generated module `owned`. They are not facts about OpenCL, so nothing
+//! in [`api`](crate::api) or the export depends on them.
 
 use crate::{
     Model,
@@ -19,7 +19,7 @@ impl Model {
         Some(keys.iter().find_map(|key| self.overlay.owned_parameters.get(key))?.value)
     }
 
-    /// What discharges the duty of this name, or all the duties of this constant.
+    /// The condition under which a method meets the duty called `name`, or all the duties of the constant `name`.
     pub fn proof(&self, name: &str) -> Option<Proof> {
         Some(self.overlay.discharged.get(name)?.value)
     }

@@ -1,4 +1,4 @@
-//! The elements of cl.xml to a [`Registry`]. Unknown elements and attributes are passed over.
+//! Reads the elements of cl.xml into a [`Registry`]. Unknown elements and attributes are skipped.
 
 use crate::{
     Definition, Interface, Registry, Requirement, Result, Source, Version,
@@ -9,9 +9,9 @@ use crate::{
 };
 use std::collections::HashSet;
 
-/// The pinned registry has 154.
+/// The most core versions and extensions. The pinned registry has 154.
 const MAX_INTERFACES: usize = 4096;
-/// The largest real struct has twelve.
+/// The most members of a struct. The largest real one has twelve.
 const MAX_MEMBERS: usize = 1024;
 /// The categories of `<type>` in the registries of Khronos.
 const CATEGORIES: [&str; 10] = [

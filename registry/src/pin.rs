@@ -8,7 +8,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-/// A release of cl.xml.
+/// The release of cl.xml that an overlay is written for, with its hash and the places that have it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -147,7 +147,7 @@ impl Pin {
         Source::from_bytes(&url, output.stdout)
     }
 
-    /// Passes `source` on if it has the pinned hash. The error calls it `origin`.
+    /// Returns `source` if it has the pinned hash. An error names it as `origin`.
     pub fn verify(&self, source: Source, origin: &dyn std::fmt::Display) -> Result<Source> {
         match source.sha256() {
             found if found == self.sha256 => Ok(source),

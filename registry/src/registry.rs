@@ -7,7 +7,7 @@ use crate::{
 };
 use std::collections::BTreeMap;
 
-/// Real chains of definitions are five long.
+/// The longest chain of definitions that refer to each other. Real ones are five long.
 pub(crate) const MAX_CHAIN: usize = 64;
 
 /// The declarations, core versions and extensions of a registry.
@@ -171,7 +171,7 @@ pub struct Requirement {
     pub deprecated_in: Option<Version>,
     /// The core version without which its extension does not have it.
     pub needs_core: Option<Version>,
-    /// The heading over it, which often names a constant's type.
+    /// The comment or the group of its `<require>` block, which often names a constant's type.
     pub(crate) heading: String,
 }
 
@@ -210,7 +210,7 @@ impl Registry {
         Native::named(self.underlying(ty).name()?)
     }
 
-    /// The definition behind a named type, aliases aside.
+    /// The definition behind a named type, with typedefs resolved.
     pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
         self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
     }

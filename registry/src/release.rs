@@ -1,14 +1,14 @@
-//! Which release of cl.xml a file is.
+//! Finds out which Khronos release a cl.xml is, even if it has been reformatted.
 
 use crate::{Pin, Result, Source, source::sha256};
 use quick_xml::{Reader, XmlVersion, escape::unescape, events::Event};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
-/// Four times the largest release.
+/// The largest file that is compared by its content, and not only by its hash. It is four times the largest release.
 const MAX_RESPELLED: usize = 2 << 20;
 
-/// What tells one input file from another.
+/// The identity of an input file: its hash and, if it is a known Khronos release, its tag.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Release {
@@ -18,11 +18,13 @@ pub struct Release {
     pub sha256: String,
 }
 
+/// An entry of releases.toml: the hashes by which a release is recognised.
 #[derive(Deserialize)]
 struct KnownRelease {
     sha256: String,
+    /// The start of the hash of what [`content`] makes of the file.
     content: String,
-    /// XML libraries drop comments, but only an author adds one.
+    /// The number of its XML comments. A file with fewer has only been reformatted, but one with more has been edited.
     comments: usize,
 }
 
@@ -51,7 +53,7 @@ impl Release {
         )
     }
 
-    /// The line of releases.toml by which later versions know `source` as the release `tag`.
+    /// The line for releases.toml with which later versions recognise `source` as the release `tag`.
     pub fn entry(tag: &str, source: &Source) -> String {
         let content = sha256(&content(source.text()).unwrap_or_default());
         format!(

@@ -1,11 +1,11 @@
-//! Input files.
+//! The text of an input file, and the reading of it as TOML with errors that name a line.
 
 use crate::{Diagnostic, Location, Result, suggestion};
 use serde::de::DeserializeOwned;
 use std::{fs::File, io::Read, path::Path, sync::Arc};
 use toml::de::DeTable;
 
-/// Thirty times the largest real registry.
+/// The largest input file: thirty times the largest real registry.
 pub(crate) const MAX_BYTES: u64 = 16 << 20;
 
 /// The text of an input file, with the name that messages give it.
@@ -62,8 +62,8 @@ impl Source {
         Location { file: self.name.clone(), line }
     }
 
-    /// Reads a TOML file of the kind `what`, whose `format`, if it gives one, must be `current`. That is
-    /// judged before the fields, which a later format may have changed.
+    /// Reads a TOML file whose `format`, if it gives one, must be `current`. That is checked before the other fields,
+    /// which a later format may have changed. `what` names the kind of file in the error.
     pub fn parse_format<T: DeserializeOwned>(&self, what: &str, current: u32) -> Result<T> {
         let table = DeTable::parse(&self.text).map_err(|error| self.toml_error(&error))?;
         if let Some(format) = table.get_ref().get("format")

@@ -7,11 +7,11 @@ use crate::{
 };
 use std::collections::{BTreeMap, HashMap};
 
-/// From `struct tag` to the name of its type.
+/// The name of the type that each `struct tag` stands for.
 pub(crate) type Tags = HashMap<String, String>;
 
 impl Registry {
-    /// Adds what a type's definition has declared on the way.
+    /// Adds the nested types, enumerators and tags that a type's definition has declared.
     pub(crate) fn declare_inner(
         &mut self,
         inner_declarations: InnerDeclarations,
@@ -25,8 +25,8 @@ impl Registry {
         self.enumerations.extend(inner_declarations.enumerations);
     }
 
-    /// `defined` holds the tags that have a body. A typedef of any other is an opaque type, and one
-    /// of a pointer to it a handle.
+    /// Replaces each `struct tag` by the name of a type. `defined` holds the tags that have a body. A typedef of any
+    /// other is an opaque type, and one of a pointer to it a handle.
     pub(crate) fn resolve_tags(&mut self, defined: &Tags) {
         let (mut opaque, mut handles) = (Tags::new(), Tags::new());
         for item in self.items.values_mut() {
@@ -59,7 +59,8 @@ impl Registry {
         }
     }
 
-    /// C passes a pointer for an array or a function, also where a typedef hides that.
+    /// Turns each parameter of an array or function type into a pointer, as C does, also where a typedef hides the
+    /// type.
     pub(crate) fn adjust_parameters(&mut self) {
         let adjusted = |name: &String| {
             let named = Type::Named(name.clone());

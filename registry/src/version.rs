@@ -1,8 +1,8 @@
-//! Version numbers.
+//! The version numbers of OpenCL and of extensions.
 
 use std::{fmt, str::FromStr};
 
-/// A version number.
+/// A core version such as 1.2, or an extension's revision such as 0.9.1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     /// The first number.

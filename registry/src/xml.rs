@@ -1,4 +1,4 @@
-//! XML text to a tree of elements. Knows nothing of OpenCL.
+//! Parses XML into a tree of elements. It knows nothing of OpenCL.
 
 use crate::{Location, Result, Source};
 use quick_xml::{
@@ -8,13 +8,14 @@ use quick_xml::{
 };
 use std::borrow::Cow;
 
-/// Real registries nest six deep.
+/// The deepest nesting of elements. Real registries nest six deep.
 const MAX_DEPTH: usize = 64;
-/// The pinned registry has about 10,000. This bounds the memory of all that follows.
+/// The most elements, which bounds the memory of all later steps. The pinned registry has about 10,000.
 const MAX_ELEMENTS: usize = 1 << 18;
-/// Real elements have up to eight.
+/// The most attributes of one element. Real ones have up to eight.
 const MAX_ATTRIBUTES: usize = 256;
 
+/// An XML element, with the line on which it starts.
 pub(crate) struct Element<'a> {
     pub name: String,
     pub location: Location,
@@ -22,6 +23,7 @@ pub(crate) struct Element<'a> {
     nodes: Vec<Node<'a>>,
 }
 
+/// A child of an element: another element, or text.
 enum Node<'a> {
     Element(Element<'a>),
     Text(Cow<'a, str>),

@@ -27,6 +27,7 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[random.usize(..choices.len())]
 }
 
+/// A scope for expressions that has C's built-in types, 64-bit pointers and no constants.
 struct Primitives;
 
 impl Scope for Primitives {

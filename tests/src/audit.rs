@@ -18,12 +18,14 @@ use std::{
 const CALLS: usize = 12;
 const PAUSE: Duration = Duration::from_millis(1);
 
+/// Makes calls on a real driver, and compares its reference counts with each command's stated effects.
 pub struct Audit {
     observer: Observer,
     thread: ThreadId,
     pub report: Mutex<Report>,
 }
 
+/// What an audit has compared, and where the driver has disagreed with the model.
 #[derive(Default)]
 pub struct Report {
     /// How many successful calls of each command were compared.

@@ -27,6 +27,7 @@ fn new_handle() -> *mut c_void {
     ptr::without_provenance_mut(LAST.fetch_add(8, Ordering::Relaxed))
 }
 
+/// A layer that passes each call through the observer.
 struct Observed;
 
 impl Layer for Observed {

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+/// How often a probe has been called, and how often dropped.
 #[derive(Clone, Default)]
 pub struct Counts(Arc<[AtomicUsize; 2]>);
 

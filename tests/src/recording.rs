@@ -82,6 +82,7 @@ thread_local! {
     static FAULTS: RefCell<Vec<String>> = RefCell::default();
 }
 
+/// A layer that answers each call from the script, and passes none on.
 struct Recording;
 
 impl Layer for Recording {

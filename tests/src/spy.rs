@@ -29,6 +29,7 @@ thread_local! {
     static SUCCEEDED: RefCell<Option<Calls>> = RefCell::default();
 }
 
+/// A layer that passes each call on, and notes the commands that succeed.
 struct Spy;
 
 impl Layer for Spy {

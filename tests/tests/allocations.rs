@@ -11,6 +11,7 @@ use std::{
     ptr,
 };
 
+/// A global allocator that counts each thread's allocations.
 struct Counting;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });

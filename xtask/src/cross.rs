@@ -1,5 +1,5 @@
-//! `cargo xtask cross`: the driver tests as another target's program. They are linked and run in a Debian
-//! tree of that architecture, which has PoCL and, for Windows, Wine.
+//! `cargo xtask cross`: runs the driver tests for 32-bit Linux or for Windows. They are linked and run inside an
+//! unpacked Debian system of that architecture, which has PoCL and, for Windows, Wine.
 
 use crate::{
     console::complain,
@@ -10,14 +10,15 @@ use std::{fs, path::Path, process::Command};
 
 const SUITE: &str = "trixie";
 const PACKAGES: &str = "base-files,dash,gcc,libc6-dev,pocl-opencl-icd,ocl-icd-libopencl1";
-/// conda-forge has no standard library for these targets, so it is built from its source.
+/// A compiler with the standard library's source, since conda-forge has no built library for these targets.
 const RUST: Tool = Tool("cross", &["rust=1.95", "rust-src=1.95", "bubblewrap"]);
-/// These tests run the host's compilers.
+/// The tests that no target runs, because they start the host's compilers.
 const SKIPPED: [&str; 5] = ["examples::", "coverage::", "old_driver::", "spirv", "valgrind"];
 /// The programs of `tests/no-sdk`, and what each prints.
 const WITHOUT_SDK: [&str; 2] = ["no-sdk-ocl", "no-sdk-opencl3"];
 const SQUARES: &str = "[0, 1, 4, 9]";
 
+/// A platform to test on, with the Debian packages and the programs that link and run its tests.
 struct Target {
     name: &'static str,
     triple: &'static str,
@@ -99,7 +100,7 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
     project::run(tests.args(arguments))
 }
 
-/// `rust` has the compiler, and `folder` the tree with the scripts that enter it.
+/// A cargo command for `target`. `rust` has the compiler, and `folder` the Debian system and the scripts that enter it.
 fn cargo(
     project: &Project,
     target: &Target,
@@ -133,7 +134,7 @@ fn cargo(
     cargo
 }
 
-/// Packages are only unpacked, so nothing of theirs runs on the host, and it needs no root.
+/// Unpacks the Debian system into `folder`. No package's script runs on the host, and it needs no root.
 fn install_tree(target: &Target, folder: &Path) -> Result<()> {
     let (stamp, packages) =
         (folder.join("installed.txt"), format!("{PACKAGES}{}", target.packages));
@@ -164,7 +165,8 @@ fn install_tree(target: &Target, folder: &Path) -> Result<()> {
     Ok(fs::write(stamp, packages)?)
 }
 
-/// What Wine's package does when it is configured. Wine knows its own libraries by a mark after the DOS header.
+/// Gives Wine its zlib1.dll, as its package's script would. Wine knows its own libraries by a mark after the DOS
+/// header.
 fn give_wine_zlib(usr: &Path) -> Result<()> {
     const MARK: &[u8] = b"Wine builtin DLL\0";
     let mut library = fs::read(usr.join("x86_64-w64-mingw32/lib/zlib1.dll"))?;

@@ -1,4 +1,4 @@
-//! `cargo xtask install`: the command `clbind` and its layers.
+//! `cargo xtask install`: builds the command `clbind` and its layers, and copies them below a prefix.
 
 use crate::{
     console::say,

@@ -1,3 +1,3 @@
-//! What the tasks share with the tests.
+//! The part of the tasks that their tests use too: the listing of a crate's public interface.
 
 pub mod interface;

@@ -1,4 +1,4 @@
-//! The project's tasks.
+//! `cargo xtask`: the project's maintenance tasks. This file reads the command line and starts one.
 
 #![warn(clippy::print_stderr, clippy::print_stdout)]
 
@@ -44,10 +44,11 @@ const TASKS: [&str; 10] = [
     "install", "regen", "update", "released", "test", "prove", "cross", "example", "bench", "help",
 ];
 
+/// The command-line arguments that nothing has taken yet.
 struct Arguments(Vec<String>);
 
 impl Arguments {
-    /// Options may stand before the task's name too.
+    /// Takes the task's name. Options may stand before it.
     fn task(&mut self) -> String {
         let is_task = |argument: &String| TASKS.contains(&argument.as_str());
         self.0.iter().position(is_task).map(|position| self.0.remove(position)).unwrap_or_default()
@@ -58,7 +59,7 @@ impl Arguments {
         position.map(|position| self.0.remove(position)).is_some()
     }
 
-    /// An option without its value stays behind, and so leads to the usage.
+    /// Takes an option and its value. One without a value is left, so that the usage is printed.
     fn value(&mut self, name: &str) -> Option<String> {
         let position = self.0.windows(2).position(|pair| pair[0] == name)?;
         self.0.drain(position..position + 2).next_back()

@@ -5,6 +5,7 @@ use std::{env, path::PathBuf, process::Command};
 
 pub use xtask::interface::Result;
 
+/// A checkout of clbind, and the places where its cl.xml is looked for.
 pub struct Project {
     pub root: PathBuf,
     pub search: Search,
@@ -29,7 +30,7 @@ impl Project {
     }
 }
 
-/// Runs a command that prints for itself.
+/// Runs a command with its output on our terminal. It is an error if the command fails.
 pub fn run(command: &mut Command) -> Result<()> {
     let program = command.get_program().to_string_lossy().into_owned();
     match command.status().map_err(|error| format!("cannot run {program}: {error}"))? {

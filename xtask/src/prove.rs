@@ -1,4 +1,5 @@
-//! `cargo xtask prove`: the command `clbind` on programs that we did not write.
+//! `cargo xtask prove`: runs pyopencl, OpenCV and clpeak under the command `clbind`, to test it on programs that we did
+//! not write.
 
 use crate::{
     install,
@@ -9,7 +10,7 @@ use std::process::Command;
 
 const OUTSIDE: Tool =
     Tool("outside", &["pyopencl=2026.1.3", "clpeak=1.1.2", "mako", "pip", "pytest"]);
-/// OpenCV's own build.
+/// The package that the OpenCV project itself publishes.
 const OPENCV: &str = "opencv-python-headless==5.1.0.95";
 
 pub fn run(project: &Project, arguments: &[String]) -> Result<()> {

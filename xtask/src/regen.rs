@@ -1,4 +1,4 @@
-//! `cargo xtask regen`.
+//! `cargo xtask regen`: generates `generated/` and `stand-ins/` again, or checks that they are up to date.
 
 use crate::{
     console::{complain, say},
@@ -12,7 +12,7 @@ use clbind_gen::{
 pub const FOLDER: &str = "generated";
 const STAND_INS: &str = "stand-ins";
 
-/// All that is checked in.
+/// The generated files that are checked in: the crate `clbind`, and the stand-ins.
 pub struct Outputs {
     pub bindings: Output,
     pub stand_ins: Output,
@@ -83,7 +83,7 @@ fn compare<'a>(
     Ok((changes, foreign))
 }
 
-/// Nothing is written if a file is in the way in either folder.
+/// Writes both folders. Nothing is written if a file that was not generated is in the way in either.
 pub fn write(project: &Project, outputs: &Outputs) -> Result<()> {
     let compared = |(folder, output)| Ok((folder, output, compare(project, folder, output)?));
     let all: Result<Vec<_>> = outputs.by_folder().into_iter().map(compared).collect();

@@ -1,4 +1,4 @@
-//! `cargo xtask released`: holds each crate to the listing of its released interface.
+//! `cargo xtask released`: checks that each crate still offers everything in the listing of its released interface.
 
 use crate::{
     console::say,
@@ -12,6 +12,7 @@ use std::{
 };
 use xtask::interface;
 
+/// The listing of a crate's interface, with one fact to a line.
 pub type Lines = BTreeSet<String>;
 
 pub const BINDINGS: &str = "clbind";
@@ -82,7 +83,7 @@ pub fn check(project: &Project) -> Result<()> {
     listings(project, read).map(drop)
 }
 
-/// What the crates have gained becomes released too.
+/// Adds to each listing what its crate has gained since the last release.
 pub fn record(project: &Project) -> Result<()> {
     let read = |path: &Path| if path.exists() { read(path) } else { Ok(Lines::new()) };
     for (path, lines) in listings(project, read)? {
@@ -92,7 +93,8 @@ pub fn record(project: &Project) -> Result<()> {
     Ok(())
 }
 
-/// Each crate's file with what the crate offers now, unless that breaks what `read` gives for the file.
+/// The path and the new lines of each crate's listing. It is an error if a crate breaks a line of the old listing,
+/// which `read` gives.
 fn listings(
     project: &Project,
     read: impl Fn(&Path) -> Result<Lines>,

@@ -10,8 +10,8 @@ use std::{fs, path::Path, process::Command};
 
 const PACKAGE: &str = "mesa-opencl-icd";
 const DRIVER: &str = "libRusticlOpenCL.so.1";
-/// The built-in functions and clang's headers, whose paths no variable changes. Each has a folder that comes with it,
-/// and a pattern for its path below `/usr`.
+/// The paths that are compiled into the driver, and that no variable changes: those of the built-in functions and of
+/// clang's headers. Each entry has a folder of the package, and a pattern for the path below `/usr`.
 const COMPILED_IN: [(&str, &str); 2] =
     [("usr/lib/clc", "lib/clc/"), ("usr/lib/clang", "lib/llvm-[0-9]*/lib/clang/")];
 
@@ -27,7 +27,8 @@ pub fn provide(project: &Project) {
     }
 }
 
-/// apt gets its own lists and only downloads, so this needs no root and changes nothing on the system.
+/// Downloads and unpacks the package. apt gets its own lists and only downloads, so this needs no root and changes
+/// nothing on the system.
 fn install(folder: &Path) -> Result<()> {
     _ = fs::remove_dir_all(folder);
     let (apt, tree) = (folder.join("apt"), folder.join("tree"));
@@ -61,7 +62,7 @@ fn install(folder: &Path) -> Result<()> {
     Ok(fs::write(folder.join("vendors/rusticl.icd"), driver.as_os_str().as_encoded_bytes())?)
 }
 
-/// Makes a path in the driver relative, and keeps its length.
+/// Patches a path in the driver's binary to be relative to the working folder. Its length stays the same.
 fn look_below_working_folder(driver: &Path, pattern: &str) -> Result<()> {
     let script = format!(r"s|/usr/\({pattern}\)|usr//\1|g");
     output(

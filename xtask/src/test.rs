@@ -1,4 +1,4 @@
-//! `cargo xtask test` and `cargo xtask example`.
+//! `cargo xtask test` and `cargo xtask example`: install the drivers and tools, and then run cargo with them.
 
 use crate::{
     console::{complain, say},
@@ -97,7 +97,8 @@ pub fn example(project: &Project, name: &str, arguments: &[String]) -> Result<()
     )
 }
 
-/// A release that cannot be had is reported here, and again by the tests that it holds up.
+/// Gets the pinned cl.xml and the `older` releases. A failure is only a warning here; the tests that need the file
+/// report it too.
 fn fetch_registries(project: &Project, older: &[[&str; 3]]) -> Result<()> {
     let pinned = project.pin()?;
     let mut wanted = vec![(pinned.clone(), project.search.clone())];

@@ -17,11 +17,11 @@ pub const POCL: Tool = Tool(
     "pocl",
     &["pocl-cpu=7.1", "ocl-icd=2.3.4", "opencl-headers=2025.06.13", "clinfo=3.0.21.02.21"],
 );
-/// Apart from PoCL, because the two need different versions of hwloc.
+/// Intel's CPU driver. It has an environment of its own, because it needs another version of hwloc than PoCL.
 pub const INTEL: Tool = Tool("intel", &["intel-opencl-rt=2026.2.0"]);
 pub const CLANG: Tool = Tool("clang", &["clang-19=19.1.7", "libclang=19.1.7"]);
 pub const PYTHON: Tool = Tool("python", &["python=3.12", "pip", "ruff=0.16.9", "mypy=1.20.0"]);
-/// Only their OpenCL C is read.
+/// Packages whose OpenCL C files are the input of tests. Nothing in them is run.
 pub const REAL_KERNELS: [Tool; 2] = [
     Tool("pyfai", &["pyfai-base=2026.9.0", "--no-deps"]),
     Tool("silx", &["silx-base=3.1.2", "--no-deps"]),
@@ -46,7 +46,7 @@ impl Tool {
         folder(project).join(self.0)
     }
 
-    /// Installs it unless it is there. A failure is reported, and leaves the tests to the system's.
+    /// Installs the tool unless it is there. A failure is only a warning, and the tests then use the system's copy.
     pub fn provide(&self, project: &Project) {
         if let Err(cause) = self.install(project) {
             complain!(
@@ -131,7 +131,7 @@ pub fn use_drivers(project: &Project, command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Rewriting a library would crash a program that has it loaded.
+/// Copies a file unless it is already the same, since rewriting a library would crash a program that has it loaded.
 fn copy_if_different(from: &Path, to: &Path) -> Result<()> {
     let bytes = fs::read(from)?;
     if fs::read(to).ok().as_ref() != Some(&bytes) {

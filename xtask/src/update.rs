@@ -1,4 +1,4 @@
-//! `cargo xtask update`: moves the pin, unless that would break users.
+//! `cargo xtask update`: moves the pin to another release of cl.xml and regenerates, unless that would break users.
 
 use crate::{
     console::{complain, say},
@@ -12,9 +12,10 @@ use clbind_gen::{
 use std::{fs, path::PathBuf, process::Command};
 use xtask::interface;
 
-/// An extension's revision is meant to follow the registry.
+/// The one constant that may change without `--accept`, since an extension's revision follows the registry.
 const ALWAYS_ACCEPTED: &str = "REVISION";
 
+/// The options of `cargo xtask update`.
 #[derive(Default)]
 pub struct Options {
     pub commit: Option<String>,
@@ -120,6 +121,7 @@ fn obtain(
     Ok((pin, registry))
 }
 
+/// Asks the Khronos repository for the commit of the pin's tag.
 fn look_up(project: &Project, pin: &Pin) -> Result<String> {
     if project.search.offline {
         return Err("the repository cannot be asked offline".into());
@@ -181,7 +183,7 @@ fn revised_listing(
     }))
 }
 
-/// Changes the three values and keeps the rest of the file.
+/// The text of pin.toml with the tag, the commit and the hash of `pin`, and all else as it was.
 fn with_pin(text: &str, pin: &Pin) -> String {
     let values = [("tag", &pin.tag), ("commit", &pin.commit), ("sha256", &pin.sha256)];
     let line = |line: &str| match values

@@ -1,4 +1,4 @@
-//! The command line, and the files that it names.
+//! The command line of `clbind-gen`, and the loading of the files that it names.
 
 use clap::{Args, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clbind_gen::{
@@ -22,6 +22,7 @@ pub struct Cli {
     pub output: OutputArgs,
 }
 
+/// The subcommands. Without one, bindings are generated.
 #[derive(Subcommand)]
 pub enum Command {
     /// Lists the extensions with their revision, status and commands
@@ -52,6 +53,7 @@ pub enum Command {
     Kernels(KernelArgs),
 }
 
+/// The options that say which registry files are read.
 #[derive(Args)]
 pub struct RegistryArgs {
     /// Any release of cl.xml [default: the pinned one, from CL_XML, the cache or the network]
@@ -65,6 +67,7 @@ pub struct RegistryArgs {
     pub offline: bool,
 }
 
+/// The options that say which parts of OpenCL are wanted.
 #[derive(Args, Default, PartialEq)]
 pub struct SelectionArgs {
     /// An extension, with or without `cl_`, in any letter case
@@ -84,6 +87,7 @@ pub struct SelectionArgs {
     pub overlay: Vec<PathBuf>,
 }
 
+/// The options that say where the bindings go, and what they include.
 #[derive(Args, Default, PartialEq)]
 pub struct OutputArgs {
     /// The folder to write to
@@ -129,6 +133,7 @@ pub struct OutputArgs {
     pub check: bool,
 }
 
+/// The options of the subcommand `kernels`.
 #[derive(Args)]
 pub struct KernelArgs {
     /// The OpenCL C source; several files are one program
@@ -171,7 +176,7 @@ fn once<T>(option: &str, earlier: Option<T>, later: Option<T>) -> Option<T> {
     earlier.or(later)
 }
 
-/// Whether the pinned registry is kept once it is found.
+/// Whether the pinned registry is written to the cache once it is found.
 #[derive(PartialEq)]
 pub enum Cache {
     Filled,

@@ -1,4 +1,4 @@
-//! `clbind-gen kernels`.
+//! `clbind-gen kernels`: turns its arguments into a module of typed kernels, and writes or checks that.
 
 use crate::{
     arguments::{KernelArgs, refuse},
@@ -11,7 +11,8 @@ use clbind_gen::{
 };
 use std::path::PathBuf;
 
-/// `matches` tells the order of the arguments.
+/// Runs the subcommand, and returns what it prints. `matches` gives the order of the arguments, which decides their
+/// module.
 pub fn run(args: &KernelArgs, matches: &ArgMatches) -> Result<String> {
     let (module, out) = (args.generate(matches)?, args.out.display());
     warn(&module.warnings);
@@ -48,7 +49,7 @@ impl KernelArgs {
         (1..).zip(&self.modules).fold(KernelSet::new(), add).generate()
     }
 
-    /// The source of one module, whose arguments are at the places that it `has`.
+    /// The source and the options of one module. `has` tells whether a position on the command line belongs to it.
     fn kernels(&self, matches: &ArgMatches, has: impl Fn(usize) -> bool) -> Kernels {
         let paths =
             |id, paths| placed(matches, id, paths).filter(|(at, _)| has(*at)).map(|(_, path)| path);

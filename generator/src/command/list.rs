@@ -5,7 +5,7 @@ use clbind_gen::{
     registry::{Definition, Interface, Model, Result},
 };
 
-/// The first line of a built-in profile says what it is for.
+/// The table of built-in profiles. Each is described by the comment on its first line.
 pub fn profiles() -> Result<String> {
     let row = |[name, version, about]: [&str; 3]| format!("{name:14}  {version:7}  {about}\n");
     let mut text = row(["PROFILE", "VERSION", "STANDS IN FOR"]);

@@ -6,7 +6,7 @@ use std::{
     io::{self, Write},
 };
 
-/// Unlike `eprintln!`, it does not panic when the reader has gone away.
+/// Prints a line on standard error. Unlike `eprintln!`, it does not panic when the reader has gone away.
 pub fn complain(message: fmt::Arguments<'_>) {
     _ = writeln!(io::stderr(), "{message}");
 }

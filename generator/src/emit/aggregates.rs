@@ -1,4 +1,4 @@
-//! The structs and unions of `sys`.
+//! Writes the structs and unions of `sys`, with their traits.
 
 use super::{
     attributes::{alias, when},

@@ -1,4 +1,4 @@
-//! The attributes that many kinds of item have.
+//! Writes the `cfg`, `deprecated` and `doc(alias)` attributes that many kinds of item have.
 
 use crate::plan::{
     Plan,

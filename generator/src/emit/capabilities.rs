@@ -1,4 +1,4 @@
-//! `Capabilities`, which has a field for each table.
+//! Writes the struct `Capabilities`, which has a field for the function table of each module.
 
 use super::{attributes::gate, docs::Docs, tokens::ident};
 use crate::plan::{

@@ -1,4 +1,4 @@
-//! The constructors that fill a table from a `Library`.
+//! Writes the constructors that fill a function table from a `Library`.
 
 use super::tokens::{ident, numbers};
 use crate::plan::module::{Command, Constructors, Module};

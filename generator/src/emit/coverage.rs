@@ -1,4 +1,4 @@
-//! The page that lists each command with its wrappers, or the reason why it has none.
+//! Writes COVERAGE.md, which lists each command with its wrappers, or the reason why it has none.
 
 use super::markdown;
 use crate::{plan::Plan, writer::MARKER};

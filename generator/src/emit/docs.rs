@@ -1,4 +1,4 @@
-//! The lines of a doc comment.
+//! Builds the doc comments of generated items, and wraps their lines.
 
 use clbind_registry::c::Signature;
 use proc_macro2::TokenStream;
@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 
 const WIDTH: usize = 88;
 
-/// Each line ends in a newline, and starts with a space unless it is empty.
+/// The text of a doc comment. Each line ends in a newline, and starts with a space unless it is empty.
 #[derive(Default)]
 pub struct Docs(String);
 
@@ -17,7 +17,7 @@ impl Docs {
         docs
     }
 
-    /// As the docs of the file or the module that they stand in.
+    /// The comment as `//!` lines, for a file or a module.
     pub fn inner(&self) -> TokenStream {
         let lines = self.lines();
         quote!(#(#![doc = #lines])*)

@@ -3,10 +3,11 @@
 use proc_macro2::TokenStream;
 use std::{iter, panic::resume_unwind, sync::Mutex, thread};
 
-/// More threads would not help, since the few large files then take longest.
+/// The most threads that format files. More would not help, since the few large files then take longest.
 const MAX_THREADS: usize = 8;
 
-/// A Rust file. Its tokens are made by the thread that formats them, since tokens cannot change threads.
+/// A Rust file that is still to be written: its path, and a function that makes its tokens. The thread that formats the
+/// file calls that, since tokens cannot be sent between threads.
 pub struct RustFile<'a> {
     pub path: String,
     tokens: Box<dyn Fn() -> TokenStream + Sync + 'a>,
@@ -18,9 +19,9 @@ impl<'a> RustFile<'a> {
     }
 }
 
-/// The path and the text of each file, in any order. Formatting is most of a run, so each core takes a share.
+/// Formats the files on all cores, since that is most of a run. Returns each path and text, in any order.
 ///
-/// This thread takes the files from the front, where the large ones should be: another thread's heap is slow to grow.
+/// The large files should come first. This thread takes those, because another thread's heap is slow to grow.
 pub fn format_all(sources: &[RustFile<'_>]) -> Vec<(String, String)> {
     let left = Mutex::new(sources.iter());
     let format = |source: &RustFile<'_>| (source.path.clone(), text((source.tokens)()));

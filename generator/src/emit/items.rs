@@ -1,4 +1,4 @@
-//! The declarations of `sys` and of a stand-in crate.
+//! Writes single declarations, for `sys` and for stand-in crates.
 
 use super::{
     aggregates::aggregate,

@@ -1,4 +1,4 @@
-//! The types of `sys` that have a layout of their own: handles and opaque types.
+//! Writes the structs of `sys` for handles and for opaque types.
 
 use crate::plan::sys::Flavor;
 use proc_macro2::{Ident, TokenStream};

@@ -1,4 +1,4 @@
-//! The files beside the Rust sources: Cargo.toml, the README and the licences.
+//! Writes the files beside the Rust sources: Cargo.toml, the README and the licences.
 
 use super::markdown;
 use crate::{

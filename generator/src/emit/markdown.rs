@@ -1,4 +1,4 @@
-//! Pieces of sentences, and the escaping that keeps text from the input mere text.
+//! Helpers for the Markdown in generated docs: lists, links, and escaping so that text from the input stays plain text.
 
 use crate::plan::provenance::Provenance;
 

@@ -1,4 +1,4 @@
-//! Turns a plan into a map from path to text.
+//! The emitters, which turn a plan into the text of each file. They decide nothing but how the code is written.
 
 mod aggregates;
 mod attributes;
@@ -80,7 +80,8 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     files
 }
 
-/// A module does not know where in its crate it will stand, so its paths start from `super`.
+/// Rewrites `crate::` paths to start from `super`, since a generated module does not know where in its crate it will
+/// be.
 fn relative_paths(path: &str, text: &str) -> String {
     let depth = path.matches('/').count() + usize::from(path != ROOT && !path.ends_with("/mod.rs"));
     text.replace("crate::", &if depth == 0 { "self::".to_owned() } else { "super::".repeat(depth) })

@@ -1,4 +1,4 @@
-//! The module of an extension or of the core API.
+//! Writes the module of an extension or of the core API.
 
 use super::{
     docs::Docs,
@@ -39,7 +39,7 @@ fn extension_file(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
     quote!(#head #table #info)
 }
 
-/// The core API is too long for one file, so each version's wrappers have their own.
+/// The files of the core API. It is too long for one, so each version's wrappers have their own.
 fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<RustFile<'a>> {
     let path = |name: &str| format!("{}/{name}.rs", module.name);
     let (mut files, mut parts) = (Vec::new(), Vec::new());
@@ -183,6 +183,7 @@ fn head(plan: &Plan<'_>, module: &Module<'_>) -> TokenStream {
     }
 }
 
+/// The constants `NAME`, `REVISION` and `EXTENSION` of an extension's module.
 fn identity(plan: &Plan<'_>, module: &Module<'_>, extension: &Interface) -> TokenStream {
     let name = &extension.name;
     let revision = extension.revision.as_ref().map(numbers).map(|[major, minor, patch]| {

@@ -1,4 +1,4 @@
-//! The module `names`.
+//! Writes the module `names`, which prints and parses constants by name.
 
 use super::{
     docs::Docs,

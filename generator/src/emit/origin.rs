@@ -1,8 +1,8 @@
-//! The comment that says what the output is made from.
+//! Writes the comments that mark a file as generated, and say what it was made from.
 
 use crate::{plan::origin::Origin, writer::MARKER};
 
-/// The first line of every Rust file.
+/// `text` behind the line that marks every Rust file as generated.
 pub fn marked(text: &str) -> String {
     format!("// {MARKER} from the Khronos OpenCL registry. Do not edit.\n\n{text}")
 }

@@ -1,4 +1,4 @@
-//! The module `properties`, which has the builders of property lists.
+//! Writes the module `properties`, which has the builders of property lists.
 
 use super::{
     attributes::{alias, gate},

@@ -1,4 +1,4 @@
-//! Typed query keys, and the module `query`, which has their markers.
+//! Writes the typed query keys, and the module `query`, whose marker types say which object a key is for.
 
 use super::{attributes::alias, docs::Docs, markdown, tokens::ident};
 use crate::plan::{

@@ -1,4 +1,4 @@
-//! The root of the output.
+//! Writes the root file of the output: `lib.rs` for a crate, or `mod.rs` for a module.
 
 use super::{attributes::gate, tokens::ident};
 use crate::{

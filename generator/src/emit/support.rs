@@ -1,4 +1,5 @@
-//! The module `support`: copies of the hand-written files, their index, and the facts that they look up.
+//! Writes the module `support`: copies of the hand-written files, their `mod.rs`, and the registry's facts that they
+//! look up.
 
 use super::{
     attributes::gate,
@@ -14,7 +15,8 @@ use crate::{
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// The path and the text of a hand-written file. One of the model's loses the attributes that serve its export.
+/// The path and the text of a hand-written file. Files from the registry crate lose their serde and schemars
+/// attributes.
 pub fn copy(file: Support) -> (String, String) {
     let text = file.text.replace(", serde::Deserialize", "").replace(", serde::Serialize", "");
     let is_for_export = |line: &str| line.contains("#[serde(") || line.contains("schemars::");

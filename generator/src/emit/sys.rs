@@ -1,4 +1,4 @@
-//! The module `sys`, which keeps the C names.
+//! Writes the module `sys`: the raw types, constants and functions under their C names.
 
 use super::{
     attributes::{alias, gate},

@@ -1,4 +1,4 @@
-//! A module's table of functions.
+//! Writes a module's function table: the structs `Functions` and `Raw`.
 
 use super::{
     constructors::constructors,
@@ -16,7 +16,8 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// `methods` are the wrappers that stand with the constructors. A module without commands has no table.
+/// The table, or `None` for a module without commands. `methods` are wrappers to put into the same `impl` as its
+/// constructors.
 pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Option<TokenStream> {
     let first = module.commands.first()?;
     let (summary, source) = match module.constructors {

@@ -1,4 +1,4 @@
-//! The plan's names, types and numbers as tokens. All were checked when they were read or planned.
+//! Turns the plan's names, types and numbers into tokens. All were checked earlier, so nothing here returns an error.
 
 use crate::plan::{
     types::{Function, RustCode},

@@ -1,4 +1,4 @@
-//! The structs that the vector types share.
+//! Writes the structs, such as `Aligned16`, that all vector types of one size share.
 
 use super::{docs::Docs, tokens::decimal};
 use crate::plan::sys::Flavor;

@@ -1,4 +1,4 @@
-//! The ways in which libclang is run.
+//! Runs libclang on OpenCL C, with the options that make it behave like a device's compiler.
 
 use super::{declared::MacroDefault, macros};
 use clang::{Entity, EvaluationResult, Index, Parser, TranslationUnit, Unsaved};
@@ -8,7 +8,8 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-/// This target has every extension, and the layouts of the specification. Drivers take `asm` as a keyword.
+/// clang's options for every run. The target has every extension, and the layouts of the specification. Drivers take
+/// `asm` as a keyword.
 const LANGUAGE: [&str; 8] =
     ["-x", "cl", "-target", "spir64", "-w", "-fasm", "-fparse-all-comments", "-ferror-limit=0"];
 
@@ -24,14 +25,14 @@ pub struct Compiler<'a> {
     pub defaults: &'a [MacroDefault],
 }
 
-/// What clang is given.
+/// What kind of text clang is given, and how much of it is parsed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ParseMode {
     /// A text that includes the user's files.
     Files,
-    /// The same, but it skips the bodies of functions.
+    /// A text that includes the user's files, with the bodies of functions skipped.
     Declarations,
-    /// A text that must do without the user's files.
+    /// The text that a module embeds, which must compile without the user's files.
     Embedded,
 }
 
@@ -90,7 +91,7 @@ fn parsed<'a>(parser: &Parser<'a>) -> Result<TranslationUnit<'a>> {
     parser.parse().map_err(|error| Diagnostic::new(format!("libclang has failed: {error}")))
 }
 
-/// libclang looks for its headers beside itself, but Debian's are elsewhere.
+/// The option that adds Debian's folder for clang's own headers, which is not where libclang looks.
 fn own_headers() -> Option<String> {
     let version = clang::get_version();
     let (major, _) = version.split_once("version ")?.1.split_once('.')?;

@@ -1,4 +1,4 @@
-//! Reads the numbers of a source that no option and no device can change.
+//! Finds the constants of a source that can be Rust constants: those that no build option and no device can change.
 
 use super::{
     declared::{Constant, MacroDefault, Number, Scalar},
@@ -9,11 +9,11 @@ use super::{
 use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind, source::SourceLocation};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// The file that the probes seem to be in.
+/// The file name that a `#line` gives to the probes: the variables that we add so that clang evaluates each macro.
 pub const PROBE_FILE: &str = "clbind-constants";
 const PROBE: &str = "clbind_constant_";
 
-/// The macros of a source, and which names depend on which.
+/// Works out which macros and constants of a source are fixed, by following which names depend on which.
 pub struct Constants<'t> {
     flat: &'t FlatSource,
     tokens: &'t [Token<'t>],
@@ -25,7 +25,7 @@ pub struct Constants<'t> {
     users: HashMap<String, Vec<String>>,
 }
 
-/// Whether a device chooses what `word` stands for.
+/// Whether the meaning of `word` differs between devices, as that of a predefined macro or of `size_t` does.
 fn depends_on_device(word: &str) -> bool {
     let is_predefined = word.starts_with("__") && word.contains(char::is_uppercase);
     is_predefined
@@ -33,7 +33,7 @@ fn depends_on_device(word: &str) -> bool {
         || ADDRESS_SIZED.iter().any(|(name, _)| *name == word)
 }
 
-/// Whether `tokens` cannot upset the parser for what follows them.
+/// Whether `tokens` are balanced and hold no statement, so that a probe with them cannot break the probes after it.
 fn is_expression(tokens: &[Token<'_>]) -> bool {
     let mut depth = 0;
     let fits = |token: &Token<'_>| {
@@ -89,6 +89,7 @@ impl<'t> Constants<'t> {
         self.flat.conditional.iter().any(|range| range.start < end && start < range.end)
     }
 
+    /// Records the words that the definition of `name` uses, and whether the name can vary.
     fn note(&mut self, name: &str, is_fixed: bool, definition: &[Token<'t>]) {
         let mut words = definition.iter().filter(|token| token.is_word());
         words.clone().for_each(|word| {
@@ -99,7 +100,7 @@ impl<'t> Constants<'t> {
         }
     }
 
-    /// What is made of a name that varies does so too.
+    /// Marks each name as varying whose definition uses one that varies.
     fn spread(&mut self) {
         let mut pending = Vec::from_iter(self.varying.iter().cloned());
         while let Some(name) = pending.pop() {
@@ -118,8 +119,9 @@ impl<'t> Constants<'t> {
         format!("#line 1 \"{PROBE_FILE}\"\n{probes}")
     }
 
-    /// `declarations` are those of the flat text, which starts at `start` in their file, and of the probes.
-    /// `failed` has the lines of the probes with an error. A name in `macros` hides a variable.
+    /// Returns the fixed constants with their values. `declarations` are those of the flat text, which starts at
+    /// `start` in their file, and of the probes. `failed` has the lines of the probes with an error. A name in `macros`
+    /// hides a variable.
     pub fn read(
         mut self,
         (declarations, start): (&[Entity<'_>], usize),

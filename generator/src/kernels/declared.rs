@@ -1,7 +1,8 @@
-//! What an OpenCL C source declares, as far as a host must know it.
+//! The kernels, types and constants of an OpenCL C source, as plain data that does not depend on libclang.
 
 use std::collections::BTreeSet;
 
+/// All that a source declares and that a host program needs to know.
 #[derive(Default)]
 pub struct Declared {
     pub types: Vec<DeclaredType>,
@@ -11,7 +12,7 @@ pub struct Declared {
     pub macros: BTreeSet<String>,
 }
 
-/// What a module embeds.
+/// The source text and the build settings that a generated module carries, to build its program at run time.
 pub struct Embedded {
     /// The names of the source's files.
     pub file_names: Vec<String>,
@@ -20,7 +21,8 @@ pub struct Embedded {
     pub defaults: Vec<MacroDefault>,
     /// The source with its includes.
     pub text: String,
-    /// Its directives alone, if a macro names a file. They compile only if that is still the same file.
+    /// The preprocessor directives alone, if a macro names an included file. They compile only if the macro still names
+    /// the same file.
     pub directives: Option<String>,
 }
 
@@ -31,13 +33,14 @@ pub struct MacroDefault {
     pub directives: String,
 }
 
-/// A number that no option can change.
+/// A macro or a constant of the source whose value no build option can change.
 pub struct Constant {
     pub name: String,
     pub comment: Option<String>,
     pub value: Number,
 }
 
+/// The value of a constant, with its type.
 #[derive(Clone, Copy)]
 pub enum Number {
     Integer(Scalar, i128),
@@ -45,6 +48,7 @@ pub enum Number {
     Double(f64),
 }
 
+/// A scalar type of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar {
     Char,
@@ -60,19 +64,20 @@ pub enum Scalar {
     Double,
 }
 
-/// A type that a host can hold.
+/// A type of OpenCL C whose bytes mean the same on the host.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Data {
     Scalar(Scalar),
-    /// An atomic, a `bool`, a `size_t` or a pointer: the number that has its usual size, and how C writes it.
+    /// An atomic, a `bool`, a `size_t` or a pointer. It has the integer or real type that the host holds it as, and its
+    /// C spelling.
     HeldAs(Scalar, String),
     Vector(Scalar, usize),
     Array(Box<Data>, usize),
-    /// A place among the declared types.
+    /// A struct, a union or an enumeration, by its index in [`Declared::types`].
     Named(usize),
 }
 
-/// A struct, a union or an enumeration. Those that it is made of come before it.
+/// A struct, a union or an enumeration. In [`Declared::types`] the types of its members come before it.
 pub struct DeclaredType {
     /// How C writes it, unless it has no name.
     pub spelling: Option<String>,
@@ -84,12 +89,14 @@ pub struct DeclaredType {
     pub body: Body,
 }
 
+/// The members of a struct or a union, or the constants of an enumeration.
 pub enum Body {
     Struct(Vec<Field>),
     Union(Vec<Field>),
     Enum { scalar: Scalar, constants: Vec<(String, i128)> },
 }
 
+/// A member of a struct or a union.
 pub struct Field {
     /// There is none for an anonymous struct or union.
     pub name: Option<String>,
@@ -98,31 +105,35 @@ pub struct Field {
     pub data: Data,
 }
 
+/// A kernel function of the source.
 pub struct Kernel {
     pub name: String,
     pub comment: Option<String>,
     pub parameters: Vec<NamedParameter>,
 }
 
+/// A kernel's parameter, with its name.
 pub struct NamedParameter {
-    /// It may be empty.
+    /// Its name, which may be empty.
     pub name: String,
-    /// The typedef that its type, or that of what it points to, is written with.
+    /// The typedef with which the source writes its type, or the type that it points to.
     pub typedef: Option<String>,
     pub kind: Parameter,
 }
 
+/// The type of a kernel's parameter.
 pub enum Parameter {
     Value(Data),
     Pointer(Pointer),
-    /// With its type, such as `image2d_t`, and its access qualifier.
+    /// An image, with its type, such as `image2d_t`, and its access qualifier.
     Image(&'static str, &'static str),
     Sampler,
-    /// With its whole type.
+    /// A pipe, with the C spelling of its whole type.
     Pipe(String),
     Queue,
 }
 
+/// A kernel parameter that points to global, constant or local memory.
 pub struct Pointer {
     pub is_local: bool,
     /// Its address space and its other qualifiers.
@@ -130,6 +141,7 @@ pub struct Pointer {
     pub target: Target,
 }
 
+/// What a pointer parameter points to.
 pub enum Target {
     Data(Data),
     /// `void`, or a struct that is never defined, as C writes it.
@@ -177,7 +189,7 @@ impl Body {
 }
 
 impl Parameter {
-    /// Its value, or what it points to.
+    /// The type of its value, or of what it points to.
     pub fn data(&self) -> Option<&Data> {
         match self {
             Self::Value(data) | Self::Pointer(Pointer { target: Target::Data(data), .. }) => {
@@ -189,12 +201,12 @@ impl Parameter {
 }
 
 impl Data {
-    /// What it is an array of, or else itself.
+    /// The type without its array levels.
     pub fn element(&self) -> &Self {
         if let Self::Array(inner, _) = self { inner.element() } else { self }
     }
 
-    /// The place of the declared type that it is, or is an array of.
+    /// The index of the declared type that it is, or is an array of.
     pub fn named(&self) -> Option<usize> {
         if let Self::Named(place) = self.element() { Some(*place) } else { None }
     }

@@ -1,4 +1,4 @@
-//! clang's errors: which of them only a vendor's compiler can judge, and how the others are shown.
+//! Sorts clang's errors into real ones and those that a vendor's compiler might accept, and formats them.
 
 use super::{compiler::FILES_UNIT, lexer};
 use clang::{
@@ -7,7 +7,7 @@ use clang::{
 };
 use std::fs;
 
-/// How the names start that a vendor's compiler may know, and those of extensions that clang lacks in some version.
+/// The prefixes of names that a vendor's compiler may know although clang does not, or not in every version.
 const EXTENSION_PREFIXES: [&str; 24] = [
     "__builtin_",
     "__nv",
@@ -34,7 +34,7 @@ const EXTENSION_PREFIXES: [&str; 24] = [
     "sub_group_rotate",
     "sub_group_shuffle",
 ];
-/// How further such names end, in either case.
+/// The suffixes of other such names, in upper or lower case.
 const VENDOR_SUFFIXES: [&str; 7] = ["_altera", "_amd", "_arm", "_img", "_intel", "_nv", "_qcom"];
 const UNKNOWN_NAME: [&str; 4] = [
     "use of undeclared identifier",
@@ -42,9 +42,9 @@ const UNKNOWN_NAME: [&str; 4] = [
     "unknown type name",
     "use of unknown builtin",
 ];
-/// As many as clang shows.
+/// The most errors that are shown, which is clang's own limit.
 pub const MOST_SHOWN: usize = 20;
-/// A longer line is not shown below its message.
+/// The longest line of source that is shown below its message.
 const LONGEST_LINE: usize = 200;
 
 /// The errors of a unit, without those in the file that a `#line` calls `ignored`.
@@ -84,7 +84,7 @@ fn is_extension(name: &str) -> bool {
         || VENDOR_SUFFIXES.iter().any(|suffix| name.to_lowercase().ends_with(suffix))
 }
 
-/// The variable that follows an unknown name. If that is a type, clang does not know the variable either.
+/// The word after an unknown name. If the name is a type, the word is a variable, whose uses clang then reports too.
 fn declared_variable(error: &Message<'_>) -> Option<String> {
     let (line, column) = source_line(error)?;
     let tokens = lexer::tokens(line.get(column..)?);

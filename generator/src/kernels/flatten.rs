@@ -1,7 +1,8 @@
-//! Joins a source and its includes into one text, whose `#line` directives keep their names and lines.
+//! Joins a source and its includes into one text, whose `#line` directives keep the files' names and lines.
 //!
-//! Conditions and macros stay as they are, for the device to evaluate. Where an include depends on them, the text's
-//! directives alone are given to clang, with a variable for each question. Its answers shape the next text, until none changes.
+//! Conditions and macros stay as they are, for the device to evaluate. Where an include depends on them, we have a
+//! *question* for clang: it compiles the text's directives alone, with a variable that records the answer. The text is
+//! then built again with those answers, until none changes.
 
 use super::{
     compiler::{self, Compiler, ParseMode},
@@ -18,27 +19,31 @@ use std::{
     rc::Rc,
 };
 
-/// A file is embedded so often in case a device reaches it. Further copies are made only where clang does.
+/// The most copies of a file that are embedded in case a device reaches its include. Beyond those, a file is copied
+/// only where clang reaches the include.
 const SPARE_COPIES: usize = 8;
-/// The same for the bytes of those copies.
+/// The limit on the total size of those copies of one file.
 const SPARE_BYTES: usize = 1 << 20;
 
-/// With this, a `__has_include` stays in an expansion as it is.
+/// The start of the directives that clang is asked about. It makes `__has_include` expand to itself, so that answers
+/// show it.
 const BEFORE_DIRECTIVES: &str = "#pragma clang diagnostic ignored \"-Weverything\"
 #define __has_include(header) __has_include(header)
 #define CLBIND_QUOTED(tokens) #tokens
 #define CLBIND_EXPANDED(tokens) CLBIND_QUOTED(tokens)
 ";
 
-/// One occurrence of a directive: the number of a source, and the offset of each include on the way and of itself.
+/// One visit to a directive, whose file may be included several times. It is the index of the source, the offset of
+/// each `#include` on the way, and the directive's own offset.
 type Occurrence = Vec<usize>;
 
+/// A source with its includes, joined into one text.
 #[derive(Default)]
 pub struct FlatSource {
     pub text: String,
     /// The directives of `text` alone. They compile only if the macros that name files expand as they did for clang.
     pub directives: String,
-    /// Whether a macro names a file.
+    /// Whether a macro gives the name of an included file.
     pub has_computed_names: bool,
     /// The parts of `text` that are in a conditional other than an include guard.
     pub conditional: Vec<Range<usize>>,
@@ -59,7 +64,7 @@ struct Branch {
     embedded: HashSet<PathBuf>,
 }
 
-/// What one round has made so far.
+/// The state of one attempt to join the files, with the answers that clang has given so far.
 #[derive(Default)]
 struct Iteration {
     flat: FlatSource,
@@ -73,6 +78,7 @@ struct Iteration {
     asking_macros: BTreeSet<String>,
 }
 
+/// Joins the files of a source. It keeps the files and clang's answers from one iteration to the next.
 struct Flattener<'a> {
     compiler: &'a Compiler<'a>,
     files: Vec<Rc<SourceFile>>,
@@ -114,13 +120,13 @@ fn header_name(text: &str) -> Option<&str> {
     Some(&text[..text[1..].find(close)? + 2])
 }
 
-/// The text of some of its own tokens.
+/// The part of `text` from the first of `tokens` to the last.
 fn spanned<'t>(text: &'t str, tokens: &[Token<'_>]) -> &'t str {
     tokens.first().zip(tokens.last()).map_or("", |(first, last)| &text[first.offset..last.end()])
 }
 
 impl Flattener<'_> {
-    /// Has clang answer the questions of a round, and tells whether any answer is new.
+    /// Has clang answer the questions of an iteration, and tells whether any answer is new.
     fn learn(&mut self, Iteration { flat, questions, .. }: &Iteration) -> Result<bool> {
         if questions.is_empty() {
             return Ok(false);
@@ -180,7 +186,7 @@ impl Flattener<'_> {
         Ok(self.found[&key].clone())
     }
 
-    /// `header` is how `from` names it.
+    /// Reads the file at `path`, unless it has been read. `header` is how `from` names it in its `#include`.
     fn load(&mut self, from: &SourceFile, path: &Path, header: &str) -> Result<Rc<SourceFile>> {
         if let Some(known) = self.files.iter().find(|file| file.path == path) {
             return Ok(known.clone());
@@ -253,7 +259,7 @@ impl Flattener<'_> {
         self.iteration.branches.last_mut().expect("the whole text is one")
     }
 
-    /// Adds what stands for one directive, and tells whether that ends a branch.
+    /// Adds one directive, or the text that replaces it, and tells whether it ends a branch of a conditional.
     fn directive(
         &mut self,
         file: &SourceFile,

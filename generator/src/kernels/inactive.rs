@@ -9,7 +9,7 @@ use std::{collections::HashSet, path::PathBuf, rc::Rc};
 
 const KEYWORDS: [&str; 4] = ["kernel", "__kernel", "kernel_exec", "__kernel_exec"];
 
-/// A kernel that clang has seen.
+/// The name and the place of a kernel that clang has parsed.
 pub struct ParsedKernel {
     pub name: String,
     /// The identity of its file, and its line there.
@@ -23,7 +23,7 @@ struct KernelMacros<'t> {
     whole: HashSet<&'t str>,
 }
 
-/// A warning for each kernel of `files` that is not among the `seen`.
+/// A warning for each kernel of `files` that is not among `parsed_kernels`.
 pub fn warnings(
     files: &[Rc<SourceFile>],
     definitions: &[Definition<'_>],

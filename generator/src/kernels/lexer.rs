@@ -31,7 +31,7 @@ fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
-/// Lines must end in `\n`. Comments are left out.
+/// The tokens of `text`, without its comments. Lines must end in `\n`.
 pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut offset, mut starts_line) = (Vec::new(), 0, true);
     while offset < text.len() {
@@ -59,7 +59,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     tokens
 }
 
-/// The length of the backslash that `text` starts with and of the line's end, if only spaces are between them.
+/// The length of the line continuation that `text` starts with: a backslash, any spaces, and a newline.
 fn splice(text: &str) -> Option<usize> {
     let rest = text[1..].trim_start_matches([' ', '\t']).strip_prefix('\n')?;
     Some(text.len() - rest.len())

@@ -6,17 +6,17 @@ use std::{collections::HashMap, rc::Rc};
 
 /// The most includes in one program.
 pub const MAX_INCLUDES: usize = 10_000;
-/// clang's own limit.
+/// The deepest nesting of includes, which is clang's own limit.
 pub const MAX_INCLUDE_DEPTH: usize = 200;
-/// The members of a type, with those of its members.
+/// The most members of a type, counting those of its members.
 pub const MAX_MEMBERS: usize = 10_000;
-/// Typedefs, arrays and structs within each other; and casts and unary operators in a row.
+/// The deepest nesting of typedefs, arrays and structs, and the most casts and unary operators in a row.
 pub const MAX_NESTING: usize = 256;
-/// The tokens of one expression.
+/// The most tokens in one expression.
 const MAX_TOKENS: usize = 10_000;
 const MAX_ELSE_IFS: usize = 2_000;
 
-/// The size of the expression that is being read.
+/// The counts that are compared with the limits, for the expression that is being read.
 #[derive(Default)]
 struct Expression {
     tokens: usize,
@@ -26,13 +26,14 @@ struct Expression {
     else_ifs: usize,
 }
 
+/// A bracket that has been opened and not yet closed.
 enum Bracket {
     Parenthesis,
-    /// With the `else if` in a row before it.
+    /// It has the length of the `else if` chain before it, which goes on when it is closed.
     Brace(usize),
 }
 
-/// Refuses what would end in a crash. A macro counts as the tokens of its definition.
+/// Refuses a source that would crash libclang. A macro counts as the tokens of its definition.
 pub fn check(files: &[Rc<SourceFile>]) -> Result<()> {
     let mut macros = HashMap::new();
     // A header comes later in the list than the file that uses its macros.
@@ -68,7 +69,7 @@ pub fn check(files: &[Rc<SourceFile>]) -> Result<()> {
 }
 
 impl Expression {
-    /// Counts the last of `words`, and tells which limit that passes.
+    /// Counts the last of `words`. Returns a message if the expression now exceeds a limit.
     fn add(&mut self, words: &[&str], macros: &HashMap<String, Option<usize>>) -> Option<String> {
         let word = words[words.len() - 1];
         match words {

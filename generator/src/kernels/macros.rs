@@ -1,4 +1,4 @@
-//! The macros that stand before a source: those of the specification, and those of `-D` and `-U`.
+//! The macros that are defined before a source is read: those of the specification, and those of `-D` and `-U`.
 
 use super::declared::MacroDefault;
 use clbind_registry::{Diagnostic, Result, c::is_identifier};
@@ -43,7 +43,8 @@ pub fn name(definition: &str) -> &str {
     definition.split(['(', '=']).next().unwrap_or_default()
 }
 
-/// They go into the source, so that no driver has to split options at spaces and quotes.
+/// Turns `-D` and `-U` options into directives. They go into the source, so that no driver has to split options at
+/// spaces and quotes.
 pub fn defaults(defines: &[String], undefines: &[String]) -> Result<Vec<MacroDefault>> {
     let define = |define: &String| {
         let (head, value) = define.split_once('=').unwrap_or((define, "1"));

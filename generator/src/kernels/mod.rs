@@ -1,4 +1,5 @@
-//! Typed kernels: a Rust module for the kernels and the structs of an OpenCL C source.
+//! Reads an OpenCL C source with libclang, for typed kernels: a Rust module with a method for each kernel, and its
+//! structs.
 
 mod compiler;
 mod constants;

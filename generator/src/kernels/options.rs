@@ -1,4 +1,4 @@
-//! What to generate typed kernels from, and the result.
+//! The public types of typed kernels: the source with its options, and the generated module.
 
 use super::{
     declared::{Declared, Embedded},
@@ -44,7 +44,7 @@ pub struct KernelModule {
     pub warnings: Vec<Diagnostic>,
 }
 
-/// A source that has been read.
+/// A source that libclang has read: what it declares, and the text to embed.
 pub(super) struct LoadedSource {
     pub declared: Declared,
     pub embedded: Embedded,
@@ -145,7 +145,7 @@ impl Kernels {
 }
 
 impl KernelModule {
-    /// What several sources share is listed once.
+    /// A module with this text. A file, a kernel or a warning that several sources have is listed once.
     pub(super) fn of(text: String, sources: &[LoadedSource]) -> Self {
         fn once<'a, T: Clone + PartialEq + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {
             all.fold(Vec::new(), |mut list, item| {
@@ -180,7 +180,8 @@ impl KernelModule {
         writer::single::is_up_to_date(out.as_ref(), &self.text)
     }
 
-    /// Writes `out` unless it is up to date. It replaces only a file that was generated, and does so whole or not at all.
+    /// Writes `out` unless it is up to date. It replaces only a file that was generated, and does so whole or not at
+    /// all.
     pub fn write(&self, out: impl AsRef<Path>) -> Result<()> {
         writer::single::write(out.as_ref(), &self.text)
     }

@@ -19,16 +19,18 @@ use std::{
 
 const INSTALL: &str = "Typed kernels need libclang 14 or later. Install `libclang-dev` on Debian and Ubuntu, `clang-devel` on Fedora, \
 `clang` and `libclang` from conda-forge, or LLVM on Windows and macOS. If it is installed, set LIBCLANG_PATH to its folder.";
-/// libclang prints and evaluates on its caller's stack, as deep as an expression is.
+/// The stack of the thread that runs libclang, which recurses as deeply as an expression is nested.
 const STACK_BYTES: usize = 64 << 20;
-/// A declaration behind the source. It is at the top only if the source has closed all its brackets.
+/// The name of a typedef that we add after the source. It is at file scope only if the source has closed all its
+/// brackets.
 const END: &str = "clbind_end";
 
+/// What parsing finds in a source, with its joined text and the files that it was made from.
 pub struct ParsedSource {
     pub declared: Declared,
     /// The source with its includes.
     pub text: String,
-    /// Its directives alone, if a macro names a file.
+    /// The preprocessor directives alone, if a macro names an included file.
     pub directives: Option<String>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
@@ -110,7 +112,7 @@ fn includes(sources: &[PathBuf]) -> String {
     sources.iter().map(include).collect()
 }
 
-/// Passes over what only a vendor's compiler can judge, if that is in the body of a function.
+/// Returns clang's errors. Inside function bodies, those that a vendor's compiler might accept are ignored.
 fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -> Result<()> {
     let whole = compiler.parse(ParseMode::Files, &flat.extensions, includes)?;
     let mut lines = Vec::from_iter(
@@ -129,10 +131,11 @@ fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -
     Err(Diagnostic::new(format!("{}\n{hint}", lines.join("\n"))))
 }
 
-/// A unit with its declarations.
+/// A translation unit with its top-level declarations.
 type ParsedUnit<'a, 'u> = (&'a TranslationUnit<'u>, &'a [Entity<'u>]);
 
-/// Compares each declaration as clang prints it, with its body and without macros, and then the errors.
+/// Checks that the joined text means what the files mean. It compares each declaration as clang prints it, with macros
+/// expanded, and then the errors.
 fn refuse_difference(files: ParsedUnit<'_, '_>, text: ParsedUnit<'_, '_>) -> Result<()> {
     let printed = |declaration: Option<&Entity<'_>>| {
         declaration.map(|it| {

@@ -10,7 +10,7 @@ use clang::{Entity, EntityKind, PrintingPolicyFlag, Type, TypeKind};
 use clbind_registry::{Diagnostic, Result, c::Parsed};
 use std::iter;
 
-/// As clang numbers them, from 1.
+/// The address spaces, in the order in which clang numbers them from 1.
 const ADDRESS_SPACES: [&str; 3] = ["__global", "__local", "__constant"];
 const ACCESS_QUALIFIERS: [&str; 3] = ["__read_only", "__write_only", "__read_write"];
 const IMAGES: [&str; 8] = [
@@ -24,7 +24,7 @@ const IMAGES: [&str; 8] = [
     "image3d_t",
 ];
 
-/// The types and the kernels of a source.
+/// The kernels and the types that have been read from a source.
 #[derive(Default)]
 pub struct KernelsAndTypes {
     pub declared: Declared,
@@ -97,7 +97,7 @@ fn parsed_kernel(kernel: Entity<'_>, name: &str) -> Option<ParsedKernel> {
     Some(ParsedKernel { name: name.to_owned(), place: (file, place.line as usize) })
 }
 
-/// libclang shows the keyword only in a declaration that it prints.
+/// Whether a function is a kernel. libclang shows that keyword only in the printed declaration.
 fn is_kernel(function: Entity<'_>) -> bool {
     let printed =
         || function.get_pretty_printer().set_flag(PrintingPolicyFlag::UseTerseOutput, true).print();
@@ -178,7 +178,8 @@ fn pointer<'u>(
     Ok(Pointer { is_local: *space == "__local", qualifiers, target })
 }
 
-/// A device is asked whether it agrees on a kernel by a second declaration of that, which must name each type.
+/// Reads a parameter's type, and refuses one without a name. We check a kernel on a device by declaring it again, which
+/// must name each type.
 fn nameable<'u>(types: &mut TypeReader<'u>, ty: Type<'u>) -> Parsed<Data> {
     let data = types.data(ty)?;
     match data.named().is_some_and(|place| types.named[place].spelling.is_none()) {

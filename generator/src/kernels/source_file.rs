@@ -1,4 +1,4 @@
-//! One file of a source, with the places of its directives.
+//! Reads one file of OpenCL C, and finds its directives and its include guard.
 
 use super::lexer::{self, Token};
 use clbind_registry::{Diagnostic, Result};
@@ -12,15 +12,16 @@ use std::{
 /// The limit for one file, and for a source with all its includes.
 pub const MAX_BYTES: usize = 16 << 20;
 
+/// The text of one OpenCL C file, with the places of its directives.
 pub struct SourceFile {
-    /// As it was found, for messages.
+    /// The path at which it was found, for messages.
     pub path: PathBuf,
-    /// The same for all paths that lead to it.
+    /// Its canonical path, which is the same however it is reached.
     pub identity: PathBuf,
     /// Its path without the folders that differ from one machine to the next.
     pub name: PathBuf,
     pub text: String,
-    /// Each from its `#` to the end of its last token.
+    /// The range of each directive in `text`, from its `#` to the end of its last token.
     pub directives: Vec<Range<usize>>,
     pub guard: Option<IncludeGuard>,
     pub has_pragma_once: bool,
@@ -64,7 +65,8 @@ impl SourceFile {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    /// A directive that gives the next line this file's name and the number `line`. It takes no escapes.
+    /// A `#line` that gives the next line this file's name and the number `line`. Characters that would need an escape
+    /// are replaced.
     pub fn line_directive(&self, line: usize) -> String {
         let is_plain = |c: char| c != '"' && c != '?' && !c.is_control();
         let name = self.name.to_string_lossy().replace('\\', "/").replace(|c| !is_plain(c), "_");
@@ -76,7 +78,8 @@ pub fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// A byte that is no UTF-8 becomes an octal escape, which in a literal is that byte again.
+/// The bytes as text with Unix line ends. A byte that is no UTF-8 becomes an octal escape, which in a literal is that
+/// byte again.
 fn as_text(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {

@@ -8,7 +8,7 @@ use clang::{Entity, EntityKind, Type, TypeKind};
 use clbind_registry::c::Parsed;
 use std::collections::HashMap;
 
-/// Their sizes are those of a device's addresses, which usually have 64 bits.
+/// The types that are as wide as a device's addresses, each with the integer for the usual 64 bits.
 pub const ADDRESS_SIZED: [(&str, Scalar); 8] = [
     ("size_t", Scalar::ULong),
     ("ptrdiff_t", Scalar::Long),
@@ -29,17 +29,18 @@ const ATOMICS: [(&str, Scalar); 7] = [
     ("atomic_double", Scalar::Double),
 ];
 
+/// Converts clang's types into [`Data`], and collects the structs, unions and enumerations that it meets.
 #[derive(Default)]
 pub struct TypeReader<'u> {
     pub named: Vec<DeclaredType>,
-    /// For each definition that has been read, its place or why it has none.
+    /// For each definition that has been read, its index in `named`, or why a host cannot hold it.
     read: HashMap<Entity<'u>, Parsed<usize>>,
-    /// For each of `named`, its members with those of its members.
+    /// For each of `named`, the number of its members, counting those of its members.
     member_counts: Vec<usize>,
     /// How many types are being read, one within the other.
     depth: usize,
     takes_addresses: bool,
-    /// The limit that a type has passed.
+    /// The message for the first limit that a type has exceeded.
     pub exceeded_limit: Option<String>,
 }
 
@@ -47,7 +48,7 @@ fn unportable<T>(what: &str) -> Parsed<T> {
     Err(format!("{what} has no layout that is the same on every device"))
 }
 
-/// The type that `ty` is another spelling of.
+/// The type behind one level of typedef, `struct` keyword or attribute.
 pub fn unwrapped(ty: Type<'_>) -> Option<Type<'_>> {
     match ty.get_kind() {
         TypeKind::Typedef => ty.get_declaration()?.get_typedef_underlying_type(),
@@ -82,8 +83,8 @@ pub fn scalar(ty: Type<'_>) -> Option<Scalar> {
 }
 
 impl<'u> TypeReader<'u> {
-    /// Whether further types may have a pointer or a `size_t`. Only those that a kernel takes should, since a device
-    /// with other addresses is refused for each.
+    /// Sets whether the types that are read next may hold a pointer or a `size_t`. Only those that a kernel takes
+    /// should, since each such type makes the module refuse devices whose addresses have another width.
     pub fn take_addresses(&mut self, takes: bool) {
         self.takes_addresses = takes;
         self.read.retain(|_, place| place.is_ok());
@@ -158,7 +159,7 @@ impl<'u> TypeReader<'u> {
         }
     }
 
-    /// The place of a struct, a union or an enumeration.
+    /// Reads a struct, a union or an enumeration, and returns its index in `named`.
     pub fn definition(&mut self, definition: Entity<'u>) -> Parsed<usize> {
         if let Some(known) = self.read.get(&definition) {
             return known.clone();

@@ -1,4 +1,4 @@
-//! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
+//! Plans the Rust form of a C struct or union: its fields' names, and the traits that it can have.
 
 use super::{
     provenance::Condition,
@@ -10,15 +10,17 @@ use clbind_registry::{
     c::{Declaration, Member, Primitive, Type},
 };
 
+/// A struct or a union as Rust declares it.
 pub struct Aggregate<'a> {
     pub is_union: bool,
     pub fields: Vec<Field<'a>>,
     pub equality: Equality,
-    /// Whether it compares, and holds only integers and handles, so that it has `Eq` and `Hash`.
+    /// Whether it gets `Eq` and `Hash`, which needs equality and only integers and handles as members.
     pub is_hashable: bool,
     pub has_no_padding: bool,
 }
 
+/// A field of a generated struct or union.
 pub struct Field<'a> {
     pub name: String,
     pub content: Content<'a>,
@@ -27,8 +29,10 @@ pub struct Field<'a> {
     pub when: Vec<Condition<'a>>,
 }
 
+/// The type of a field: one that C declares, or a union type that we name for an anonymous union.
 pub enum Content<'a> {
-    /// The members of an anonymous union that all have one type are one field under several names.
+    /// An ordinary member. An anonymous union whose members all have one type is such a field too, and `also_called`
+    /// has its other names.
     Declared {
         in_c: String,
         ty: RustCode,
@@ -47,9 +51,11 @@ impl<'a> Field<'a> {
     }
 }
 
+/// How a struct gets `PartialEq`, if it does.
 pub enum Equality {
     None,
     Derived,
+    /// By a written `impl`, which compares `char` arrays only up to their NUL.
     ByText,
 }
 

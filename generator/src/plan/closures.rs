@@ -1,4 +1,4 @@
-//! The form with a closure that stands beside a wrapper with a callback.
+//! Plans the wrappers that take a Rust closure where the command takes a C callback.
 
 use super::{
     forms::CommandFacts,
@@ -13,6 +13,7 @@ use clbind_registry::{
     c::Parsed,
 };
 
+/// A wrapper that takes a closure. It calls the wrapper with the C callback, and passes the closure as user data.
 pub struct ClosureForm<'a> {
     pub name: String,
     /// The wrapper that it calls.
@@ -22,19 +23,21 @@ pub struct ClosureForm<'a> {
     pub lifetime: ClosureLifetime<'a>,
     /// The traits that the closure must have.
     pub bound: ClosureTrait,
-    /// The callback's signature, and the parameter through which the closure reaches it.
+    /// The signature of the C callback.
     pub function: Function,
+    /// The callback's parameter through which it gets the closure.
     pub user_data: String,
     pub arguments: Vec<ClosureArgument>,
     pub kept: Option<KeptWithClosure<'a>>,
-    /// The core version of the further commands that it calls.
+    /// The core version that the driver must have for the other commands that the wrapper calls.
     pub needs_version: Option<Version>,
 }
 
 /// How the closure's address reaches the callback.
 pub enum Carrier<'a> {
     UserData(Id<'a>),
-    /// In a block that the driver copies, with the handles of some buffers at some offsets.
+    /// Inside a block of arguments that the driver copies, as for a native kernel. The block also has the handles of
+    /// `buffers`, at `offsets`.
     Block {
         block: Id<'a>,
         offsets: Id<'a>,
@@ -42,15 +45,18 @@ pub enum Carrier<'a> {
     },
 }
 
+/// How often the driver calls a closure, which decides when it is dropped.
 pub enum ClosureLifetime<'a> {
     Once,
-    /// With the parameter for the command's event, if the table can watch events.
+    /// Once, if the enqueued command runs. It has the command's event parameter if the wrapper can watch that event, to
+    /// drop the closure after a failure.
     IfRun(Option<Id<'a>>),
-    /// With the command that reports the object's end, if the table has it.
+    /// Until the new object is destroyed. It has the command that sets a destructor callback, if the table has that.
     UntilDestroyed(Option<&'a str>),
     BeforeReturn,
 }
 
+/// The trait bound of a closure, which follows from its [`ClosureLifetime`].
 pub enum ClosureTrait {
     /// `FnOnce`, for any thread and any time.
     SentOnce,
@@ -60,15 +66,15 @@ pub enum ClosureTrait {
     Local,
 }
 
-/// What stays with a closure that is called once, for as long as the driver may call back.
+/// Data that is stored with a closure that is called once, for as long as the driver may call back.
 pub enum KeptWithClosure<'a> {
     /// A copy of this array, since a driver may hand the callback the very pointer that it was given.
     Array { param: Id<'a>, element: RustCode },
-    /// A way to ask this event for its status.
+    /// The means to query this event, since some drivers pass a wrong status to its callback.
     EventQuery(Id<'a>),
 }
 
-/// What the closure is given.
+/// One argument that the closure is called with, made from the C callback's parameters.
 pub enum ClosureArgument {
     Value {
         name: String,
@@ -80,7 +86,7 @@ pub enum ClosureArgument {
         element: RustCode,
         length: String,
     },
-    /// The status that [`KeptWithClosure::EventQuery`] has corrected.
+    /// An event's execution status, corrected by means of [`KeptWithClosure::EventQuery`].
     Status {
         name: String,
         ty: RustCode,

@@ -1,4 +1,4 @@
-//! What the caller of a wrapper must ensure. A wrapper is safe only if there is no such duty.
+//! Works out a wrapper's duties: what its caller must ensure. A wrapper is safe only if it has none.
 
 use super::wrapper::{Duty, Form, Pass, Purpose, Returned};
 use clbind_registry::{
@@ -79,7 +79,8 @@ fn of_purpose<'a>(purpose: &Purpose<'a>) -> Option<Duty<'a>> {
     }
 }
 
-/// The driver writes through pointers in the reply's memory, as much as it last announced.
+/// The duties for a query whose reply is pointers to the caller's buffers. The driver fills those to the sizes that it
+/// last reported.
 fn of_buffers<'a>(model: &Model, form: &Form<'a>, query: &'a Query) -> Vec<Duty<'a>> {
     let room = match form.outcome {
         Returned::Reply(reply) => Some(Duty::ReplyBuffers { room: reply.memory, query }),
@@ -105,7 +106,7 @@ fn constants<'a>(model: &'a Model, form: &Form<'a>) -> Vec<&'a str> {
         .collect()
 }
 
-/// Each duty of these constants once, with all that bring it.
+/// The duties that come with any of `constants`. Each is stated once, with all the constants that have it.
 fn conditional<'a>(model: &'a Model, constants: impl Iterator<Item = &'a str>) -> Vec<Duty<'a>> {
     let brought = constants
         .flat_map(|constant| model.constant_duties(constant).map(move |text| (text, constant)));

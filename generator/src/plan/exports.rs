@@ -1,5 +1,5 @@
-//! What each module re-exports: its own items, the core constants that its arguments are made of, and
-//! the builders of its property lists.
+//! Decides what each module re-exports: its own items, the core constants that its commands take, and the builders of
+//! its property lists.
 
 use super::{
     lists::{self, List},
@@ -14,7 +14,8 @@ use clbind_registry::{
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// Modules can share their items, so the size of the input does not bound that of the output.
+/// The most re-exports in all modules. Modules can share their items, so the size of the input does not bound that of
+/// the output.
 const MAX_EXPORTS: usize = 1 << 17;
 
 pub fn add<'a>(
@@ -112,8 +113,8 @@ fn items<'a: 'l, 'l>(
     exports
 }
 
-/// If a module has several kinds of list, the overlay says which is `Properties`. Overlays of format 1 may not
-/// say, and get the first.
+/// The kind of list that a module calls `Properties`. If it has several, the overlay names one; where an older overlay
+/// does not, it is the first.
 fn main_list<'a>(
     model: &'a Model,
     module: &Module<'a>,

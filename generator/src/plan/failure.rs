@@ -1,4 +1,4 @@
-//! How a function that we write ourselves reports a failure.
+//! How a C function that we generate, in a layer or a stand-in, reports a failure.
 
 use clbind_registry::{
     Model,
@@ -6,15 +6,19 @@ use clbind_registry::{
     c::{Primitive, Signature},
 };
 
+/// The way in which a command's signature lets it report an error.
 pub enum Failure {
+    /// It returns the status.
     Status,
     /// The result is zero or null, and the status goes to this parameter if there is one.
     Zero(Option<String>),
+    /// It returns `void`, so it cannot report one.
     Nothing,
 }
 
 impl Failure {
-    /// `parameters` are empty for a command without roles. `names` are those of its parameters in Rust.
+    /// Works it out for a command. `parameters` are empty for a command without roles. `names` are those of its
+    /// parameters in Rust.
     pub fn of(
         model: &Model,
         signature: &Signature,

@@ -1,4 +1,5 @@
-//! Turns one way of calling a command into its wrappers.
+//! Turns one way of calling a command into its *forms*: the Rust wrappers, such as one with a slice and one with a raw
+//! pointer.
 
 use super::{
     duties, needs, passes,
@@ -16,7 +17,7 @@ use clbind_registry::{
 };
 use std::collections::HashSet;
 
-/// The command whose wrappers are planned.
+/// What is known of a command while its wrappers are planned.
 pub struct CommandFacts<'a, 't> {
     pub model: &'a Model,
     pub name: &'a str,
@@ -105,7 +106,7 @@ impl<'a> CommandFacts<'a, '_> {
         })
     }
 
-    /// The forms that stand in the place of `base`, if the parameter needs several.
+    /// The forms that replace `base`, if the parameter's role needs more than one wrapper or a special one.
     fn split(
         &self,
         call: &Call<'a>,
@@ -200,6 +201,7 @@ impl<'a> CommandFacts<'a, '_> {
 
 const ALONE: &str = "a query, reply or list must be all that the command returns";
 
+/// A copy of `base` with a suffix on its name, another purpose, and some parameters passed in another way.
 fn changed<'a, const N: usize>(
     base: &Form<'a>,
     suffix: &str,
@@ -213,6 +215,7 @@ fn changed<'a, const N: usize>(
     form
 }
 
+/// The two forms of a read or a write: one that blocks and takes a slice, and one that takes a raw pointer.
 fn transfers<'a>(
     base: &Form<'a>,
     pointer: Id<'a>,
@@ -232,6 +235,7 @@ fn transfers<'a>(
     ]
 }
 
+/// The three forms that create a memory object: without host memory, from a slice, and from a raw pointer.
 fn creations<'a>(
     base: &Form<'a>,
     creation: Creation<'a>,

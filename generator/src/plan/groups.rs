@@ -1,4 +1,4 @@
-//! The module `names`: a function for each group of constants.
+//! Plans the module `names`, which has a function for each group of constants.
 
 use super::types::{RustCode, TypeMapper};
 use crate::names;
@@ -8,17 +8,18 @@ use clbind_registry::{
 };
 use std::collections::HashSet;
 
+/// A group of constants, with the function in the module `names` that prints its values.
 pub struct NamedGroup<'a> {
     pub function: String,
     pub group: &'a str,
     pub ty: RustCode,
     pub is_bits: bool,
     pub is_signed: bool,
-    /// All that the registry has, since drivers use them whatever is selected. The core's come first.
+    /// Every constant of the group in the registry, since drivers use them whatever is selected. The core's come first.
     pub members: Vec<(i128, &'a str)>,
 }
 
-/// The groups of which `items` have the type and a member.
+/// The groups whose type, and at least one of whose constants, are among `items`.
 pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<NamedGroup<'a>> {
     let present: HashSet<&str> = items.iter().map(|item| item.name.as_str()).collect();
     let (mut taken, mut planned) = (HashSet::new(), Vec::new());

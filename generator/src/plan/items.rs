@@ -1,4 +1,4 @@
-//! Which of the registry's items can be in `sys`.
+//! Decides which of the registry's items can be in `sys`.
 
 use super::macros::is_emitted;
 use crate::{names, report::Report};

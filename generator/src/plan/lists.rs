@@ -1,4 +1,4 @@
-//! The builder of each kind of property list, and its setters.
+//! Plans the builder of each kind of property list, and its setters.
 
 use super::{
     module::Module,
@@ -13,17 +13,19 @@ use std::collections::HashSet;
 const BUILDER_METHODS: [&str; 6] = ["as_words", "clone", "default", "new", "with", "with_list"];
 const PROPERTIES_MODULE: [&str; 4] = ["Kind", "Option", "PropertyList", "Rules"];
 
+/// The builder of one kind of property list.
 pub struct List<'a> {
     pub facts: &'a PropertyList,
     pub word: RustCode,
-    /// Each key that takes a list, with the word that ends it. Raw words may hold any registered key,
-    /// so this and `required` have even those that are not selected.
+    /// Each key whose value is a nested list, with the value that ends that list. This and `required` also have the
+    /// keys that are not selected, since a raw list may hold any.
     pub nested: Vec<(u64, i64)>,
     pub required: Vec<(u64, &'a str)>,
     pub keys: Vec<(u64, &'a str)>,
     pub setters: Vec<Setter<'a>>,
 }
 
+/// The method of a builder that adds one key and its value.
 pub struct Setter<'a> {
     pub name: String,
     pub property: &'a Property,
@@ -36,7 +38,7 @@ pub struct Setter<'a> {
     pub constructors: Vec<Constructor<'a>>,
 }
 
-/// How a setter makes a word of its value.
+/// How a setter turns its value into an element of the list.
 pub enum Conversion {
     Cast,
     FromBool,
@@ -188,6 +190,7 @@ fn setter<'a>(
 }
 
 impl List<'_> {
+    /// The registry's items that the builder's code names.
     pub fn needs(&self) -> Vec<&str> {
         let mut names = vec![self.facts.words[0].as_str()];
         for Setter { property, constructors, .. } in &self.setters {

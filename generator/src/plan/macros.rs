@@ -1,4 +1,4 @@
-//! Which of C's function-like macros can be Rust functions, and as what.
+//! Decides which of C's function-like macros can be Rust functions, and translates those.
 
 use super::types::{RustCode, TypeMapper};
 use crate::names;
@@ -7,7 +7,7 @@ use clbind_registry::{
     c::{Expr, Primitive, Value},
 };
 
-/// A deeper expression could overflow the formatter's stack.
+/// The deepest expression that is translated. A deeper one could overflow the formatter's stack.
 const MAX_DEPTH: u32 = 32;
 
 /// Whether the item is no macro, or one that has an integer type and integer operations only.
@@ -19,6 +19,7 @@ pub fn is_emitted(model: &Model, item: &Item) -> bool {
     })
 }
 
+/// A C macro as a Rust `const fn`.
 pub struct Function {
     /// The type of the parameters and of the result.
     pub ty: RustCode,
@@ -27,7 +28,7 @@ pub struct Function {
     pub ignores_a_parameter: bool,
 }
 
-/// The macro must be one that [`is_emitted`].
+/// Translates a macro, for which [`is_emitted`] must be true.
 pub fn function(
     types: TypeMapper<'_>,
     name: &str,
@@ -49,6 +50,7 @@ pub fn function(
     })
 }
 
+/// A macro that is being translated, with the integer type of its parameters and its result.
 struct Macro<'a> {
     model: &'a Model,
     types: TypeMapper<'a>,

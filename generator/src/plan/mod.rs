@@ -1,4 +1,6 @@
-//! Makes every decision about the output. A plan does not hold the model, so emitters can make none.
+//! The plan: every decision about the output, such as names, types and features.
+//!
+//! Emitters read only the plan. It does not hold the model, so they can make no decision of their own.
 
 pub mod aggregates;
 pub mod closures;
@@ -41,11 +43,12 @@ use package::Feature;
 use std::collections::BTreeMap;
 use sys::Flavor;
 
+/// All that is decided for one generated crate or module.
 pub struct Plan<'a> {
-    /// None for a module, which has no features either.
+    /// The crate's metadata. It is `None` if the output is a module, which has no features either.
     pub package: Option<package::Package<'a>>,
     pub origin: origin::Origin,
-    /// Whether the root must do without inner attributes.
+    /// Whether the root file is meant for `include!`, which allows no inner attributes.
     pub is_included: bool,
     pub sys: sys::Sys<'a>,
     pub modules: Vec<Module<'a>>,
@@ -57,7 +60,7 @@ pub struct Plan<'a> {
     pub query_objects: BTreeMap<&'a str, String>,
     pub support: BTreeMap<Support, support_files::Gate>,
     pub lookups: support_files::Lookups<'a>,
-    /// Whether some name is kept only by the overlay.
+    /// Whether the output has a name that Khronos has removed, and so must allow `deprecated`.
     pub has_deprecated_names: bool,
     pub warnings: Vec<Diagnostic>,
 }
@@ -163,7 +166,7 @@ impl<'a> Plan<'a> {
         self.support.contains_key(&file)
     }
 
-    /// The feature of this name, where the output has features.
+    /// `name` if the output is a crate, and `None` if it is a module, which has no features.
     pub fn feature<'n>(&self, name: &'n str) -> Option<&'n str> {
         self.package.as_ref().map(|_| name)
     }

@@ -1,4 +1,4 @@
-//! A planned module: the core API's, or an extension's.
+//! The types that describe a planned module: its commands, query keys and re-exports.
 
 use super::{
     closures::ClosureForm,
@@ -13,6 +13,7 @@ use std::{
     ops::RangeInclusive,
 };
 
+/// The plan of the module for one extension, or for the core API.
 pub struct Module<'a> {
     pub name: String,
     /// One extension, or the core versions from the oldest on.
@@ -21,32 +22,38 @@ pub struct Module<'a> {
     /// The modules of the extensions that it depends on.
     pub needs_modules: Vec<String>,
     pub reference: Option<String>,
-    /// Whether Khronos lacks the whole extension, and where what it lacks comes from.
+    /// Whether the whole extension comes from the overlay, and not from Khronos.
     pub is_from_vendor: bool,
+    /// Where the overlay's declarations for it were taken from, if there are any.
     pub vendor_source: Option<&'a str>,
     /// The revisions at which a driver is accepted, unless all are.
     pub revisions: Vec<RangeInclusive<Version>>,
     pub differences: &'a [String],
     pub constructors: Constructors<'a>,
     pub commands: Vec<Command<'a>>,
-    /// For each version of OpenCL, the commands that are left out of the table of an older driver.
+    /// The commands that need each core version after 1.0. They are left out of the table of an older driver.
     pub newer_commands: BTreeMap<Version, Vec<&'a str>>,
     pub keys: Vec<QueryKey<'a>>,
     /// The items of `sys` that it re-exports.
     pub exports: BTreeSet<&'a str>,
     /// The kind of property list that it calls `Properties`.
     pub main_list: Option<&'a str>,
-    /// The other kinds that its commands take or that it adds keys to.
+    /// The other kinds of list that its commands take, or that it adds keys to.
     pub lists: Vec<&'a str>,
 }
 
-/// How a table is filled from a `Library`.
+/// How a module's function table is filled from a `Library`.
 pub enum Constructors<'a> {
     Core,
+    /// The loader itself implements the extension, so no platform lists it.
     InLibrary,
-    Listed { name: &'a str },
+    /// From a platform that lists the extension under this name.
+    Listed {
+        name: &'a str,
+    },
 }
 
+/// One command of a function table, with its wrappers.
 pub struct Command<'a> {
     pub name: &'a str,
     pub signature: &'a Signature,
@@ -62,6 +69,7 @@ pub struct Command<'a> {
     pub uses: Uses<'a>,
 }
 
+/// The registry's items that a command's wrappers name.
 #[derive(Default)]
 pub struct Uses<'a> {
     /// The types of the numbers that callers give.
@@ -70,12 +78,13 @@ pub struct Uses<'a> {
     pub items: Vec<String>,
 }
 
+/// The typed constant for one key of a `clGet*Info` command.
 pub struct QueryKey<'a> {
     pub name: String,
     pub query: &'a Query,
     pub provenance: Provenance<'a>,
     pub duties: Vec<&'a str>,
-    /// The marker of the object that is asked.
+    /// The marker type for the kind of object that is queried.
     pub object: String,
     pub value: RustCode,
     pub input: Option<QueryInput>,
@@ -85,6 +94,7 @@ pub struct QueryKey<'a> {
     pub sizes: Option<RustCode>,
 }
 
+/// The input that a query takes beside its key: one `size_t`, or a slice of them.
 pub enum QueryInput {
     One,
     Many,

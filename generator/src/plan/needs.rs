@@ -1,4 +1,4 @@
-//! Checks that a registry has what a support file is written against.
+//! Checks that a registry declares the items that a hand-written support file uses, with the types that it expects.
 
 use crate::support::{Need, Support};
 use clbind_registry::{
@@ -7,7 +7,7 @@ use clbind_registry::{
 };
 use std::collections::HashSet;
 
-/// The error is the first item that is missing, or is not as the file expects.
+/// Checks the needs of `file`. The error names the first item that is missing, or is not as the file expects.
 pub fn check(model: &Model, file: Support) -> Result<(), String> {
     for need in file.needs {
         let mut values = HashSet::new();

@@ -3,13 +3,15 @@
 use crate::{Input, Selection, names};
 use std::path::Path;
 
+/// The input files and the command line that an output is made from, for the comment in its root file.
 pub struct Origin {
     /// The tag of the registry's release, if it is a known one.
     pub tag: Option<String>,
     pub sha256: String,
     /// The further input files, each with its SHA-256.
     pub files: Vec<[String; 2]>,
-    /// It names files without their folders, which differ from one machine to the next.
+    /// The command that makes the output again. It names files without their folders, which differ from one machine to
+    /// the next.
     pub command: String,
 }
 
@@ -18,7 +20,7 @@ pub fn file_name(path: &Path) -> String {
 }
 
 impl Origin {
-    /// `flags` say what is generated.
+    /// The origin of an output from `input`. `flags` say what is generated.
     pub fn new(input: &Input, flags: Vec<String>) -> Self {
         let words =
             ["clbind-gen", "--registry", "cl.xml"].map(String::from).into_iter().chain(flags);
@@ -36,7 +38,8 @@ impl Origin {
         }
     }
 
-    /// Flags stand for a selection file wherever they can, so that both give the same bytes.
+    /// The origin of the output for a selection. Its command has flags in the place of a selection file wherever it
+    /// can, so that both give the same bytes.
     pub fn of_selection(input: &Input, selection: &Selection) -> Self {
         let (package, mut flags) = (&selection.package, Vec::new());
         let needs_file = selection.default_features.is_some()
@@ -83,7 +86,8 @@ impl Origin {
     }
 }
 
-/// The flags for the further registries and overlays, without the first few, which a selection file names.
+/// The flags for the further registries and overlays. `skipped` says how many of each to leave out, because a selection
+/// file names them.
 pub fn further_files(selection: &Selection, skipped: [usize; 2]) -> Vec<String> {
     let kinds =
         [("--extra-registry", &selection.extra_registries), ("--overlay", &selection.overlays)];

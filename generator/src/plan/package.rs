@@ -1,4 +1,4 @@
-//! The manifest and the front page of a generated crate.
+//! Plans the manifest and the README of a generated crate.
 
 use super::module::Module;
 use crate::{Selection, names};
@@ -6,6 +6,7 @@ use clbind_registry::{Result, Source, suggestion};
 
 const DESCRIPTION: &str = "OpenCL bindings, generated from the Khronos registry";
 
+/// The metadata and the features of a generated crate.
 pub struct Package<'a> {
     pub name: &'a str,
     pub version: &'a str,
@@ -13,7 +14,7 @@ pub struct Package<'a> {
     pub repository: Option<&'a str>,
     /// The user's own front page.
     pub readme: Option<String>,
-    /// Those that it has beside its modules'.
+    /// The features that it has beside one for each module.
     pub features: Vec<Feature>,
     pub default_features: Vec<String>,
 }
@@ -58,7 +59,7 @@ impl Feature {
     }
 }
 
-/// There is none for a module, which goes into a crate that exists.
+/// Plans the package. There is none if the output is a module for an existing crate.
 pub fn plan<'a>(
     selection: &'a Selection,
     modules: &[Module<'_>],

@@ -1,4 +1,5 @@
-//! How a wrapper takes a parameter of each role, before its call is split into forms.
+//! Chooses how a wrapper passes each parameter, from the parameter's role. `forms` then changes that for commands with
+//! several wrappers.
 
 use super::{
     types::TypeMapper,

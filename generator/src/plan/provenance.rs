@@ -1,17 +1,18 @@
-//! Where a name comes from, for its documentation, and when it is there.
+//! Which core versions and extensions an item comes from, and which Cargo features it depends on.
 
 use clbind_registry::{Model, Version, c::is_identifier};
 
 /// The most extensions that an item's docs name. No real item is in more.
 const MAX_OWNERS: usize = 16;
 
-/// That a feature is on, or that it is off.
+/// A `cfg` condition: that a Cargo feature is on, or that it is off.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Condition<'a> {
     pub feature: &'a str,
     pub is_on: bool,
 }
 
+/// Where an item comes from, and whether it is deprecated. Its docs and attributes say both.
 #[derive(Clone, Default)]
 pub struct Provenance<'a> {
     /// The first core version, and the extensions, that have it.
@@ -21,7 +22,7 @@ pub struct Provenance<'a> {
     pub is_from_vendor: bool,
 }
 
-/// A name that only the overlay keeps.
+/// Marks a name that Khronos has removed and the overlay still declares. Its item gets `#[deprecated]`.
 #[derive(Clone, Copy)]
 pub struct Deprecation<'a> {
     pub replacement: Option<&'a str>,

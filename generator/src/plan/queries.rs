@@ -1,4 +1,4 @@
-//! The typed query keys of each module.
+//! Plans the typed query keys of each module.
 
 use super::{
     module::{Module, QueryInput, QueryKey},
@@ -43,7 +43,7 @@ pub fn add<'a>(model: &'a Model, modules: &mut [Module<'a>], report: &mut Report
     Ok(())
 }
 
-/// `reserve` takes a name, and tells whether it was free.
+/// Plans one key. `reserve` takes a name, and tells whether it was free.
 fn key<'a>(
     model: &'a Model,
     query: &'a Query,

@@ -1,4 +1,4 @@
-//! The table in which a refused argument finds its status.
+//! Plans the table that gives the OpenCL status for each argument that a wrapper refuses.
 
 use crate::names;
 use clbind_registry::{Model, api::Mistake};
@@ -7,16 +7,17 @@ use std::collections::BTreeMap;
 /// `CL_INVALID_VALUE`, which an argument without a row has.
 const INVALID_VALUE: i128 = -30;
 
+/// The statuses for what can be wrong with one argument.
 pub struct RefusalRow<'a> {
-    /// None stands for all that have no row of their own.
+    /// The command that it is for, or `None` for all that have no row of their own.
     pub command: Option<&'a str>,
     pub argument: String,
     /// For an invalid argument, an empty one and missing host memory.
     pub statuses: [i128; 3],
 }
 
-/// The table is compiled into every build, so it is kept short: a parameter's name has rows for the commands
-/// that are exceptions, and then one row for all others.
+/// The rows of the table. Every build compiles it, so it is kept short: each parameter name has one row for most
+/// commands, after rows for the exceptions.
 pub fn rows(model: &Model) -> Vec<RefusalRow<'_>> {
     let mut arguments: BTreeMap<&str, BTreeMap<[i128; 3], Vec<&str>>> = BTreeMap::new();
     for (command, parameter) in model.parameters() {

@@ -1,4 +1,4 @@
-//! The support files that the output has, and the facts of the registry that they look up.
+//! Chooses the hand-written support files that the output has, and collects the registry's facts that they look up.
 
 use super::{module::Module, needs, statuses, sys::Sys};
 use crate::{
@@ -12,10 +12,12 @@ use std::collections::BTreeMap;
 /// The newest core version that every library exports; Apple's stops there.
 const LINKED_VERSION: Version = Version { major: 1, minor: 2, patch: None };
 
-/// The file is compiled if any of these features is on, or always if there is no list.
+/// The Cargo features that some code depends on; with none, it is always compiled. A support file needs any one of
+/// them, and an item of `owned` needs all.
 pub type Gate = Vec<String>;
 
-/// These cover the whole registry: drivers use all of it, whatever is selected.
+/// The facts that the support code looks up at run time. They cover the whole registry, since drivers use all of it
+/// whatever is selected.
 pub struct Lookups<'a> {
     pub statuses: Vec<(i128, &'a str)>,
     pub refusals: Vec<statuses::RefusalRow<'a>>,
@@ -28,7 +30,7 @@ pub struct Lookups<'a> {
     pub always_linked: Vec<&'a str>,
 }
 
-/// Each file is left out of a build that has no use for it.
+/// The support files of the output, each with the features that use it, so that other builds leave it out.
 pub fn files(
     model: &Model,
     selection: &Selection,

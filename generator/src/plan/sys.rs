@@ -1,4 +1,4 @@
-//! The module `sys`: the Rust form of each item, and the file that it is in.
+//! Plans the module `sys`: the Rust form of each item, and the file that it goes in.
 
 use super::{
     aggregates::{self, Aggregate},
@@ -13,13 +13,15 @@ use clbind_registry::{
 };
 use std::collections::BTreeSet;
 
+/// The plan of the module `sys`, with a list of items for each of its files.
 #[derive(Default)]
 pub struct Sys<'a> {
     pub commands: Vec<SysItem<'a>>,
     pub constants: Vec<SysItem<'a>>,
     pub types: Vec<SysItem<'a>>,
     pub vectors: Vec<SysItem<'a>>,
-    /// The vector types of one size share a struct, because one for each slows every build.
+    /// The sizes of the vector types. All types of one size share a struct, because one for each would slow every
+    /// build.
     pub vector_sizes: BTreeSet<u32>,
     /// The functions that ICD loaders export, if the output can link them.
     pub linked: Vec<LinkedFunction<'a>>,
@@ -28,15 +30,16 @@ pub struct Sys<'a> {
     pub flavor: Flavor,
 }
 
-/// What the declarations can rely on.
+/// Whether declarations may use bytemuck and the support code.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Flavor {
-    /// They stand alone, so they have no trait or method that needs bytemuck or the support code.
+    /// They may not, so they lack the traits and methods that need those.
     Bare,
     #[default]
     WithSupport,
 }
 
+/// One declaration of `sys` or of a stand-in.
 pub struct SysItem<'a> {
     pub name: String,
     pub provenance: Provenance<'a>,
@@ -50,6 +53,7 @@ impl<'a> SysItem<'a> {
     }
 }
 
+/// What a declaration is, with the details that its emitter needs.
 pub enum ItemKind<'a> {
     Alias {
         in_c: String,
@@ -58,7 +62,7 @@ pub enum ItemKind<'a> {
     Handle,
     Opaque,
     Aggregate(Aggregate<'a>),
-    /// Two C names can stand for one Rust type, so only the first name implements its traits.
+    /// A vector type. Two C names can stand for one Rust type, so only the first name implements its traits.
     Vector {
         /// The type of a lane in C, and in Rust.
         element: &'a str,
@@ -82,6 +86,7 @@ pub enum ItemKind<'a> {
     },
 }
 
+/// What a constant's doc comment says that it is.
 pub enum ConstantMeaning<'a> {
     Status,
     Bit {
@@ -93,12 +98,14 @@ pub enum ConstantMeaning<'a> {
     Expression(&'a Expr),
 }
 
+/// A constant's value as a Rust literal, or two if it depends on the width of pointers.
 pub enum ConstantValue {
     Fixed(RustCode),
     /// For pointers of 32 bits, and of 64.
     ByPointerWidth([RustCode; 2]),
 }
 
+/// A function in an `extern` block, which the linker finds in the OpenCL library.
 pub struct LinkedFunction<'a> {
     pub name: &'a str,
     pub provenance: Provenance<'a>,

@@ -1,4 +1,4 @@
-//! Divides the selection into modules, and plans the table of functions of each.
+//! Divides the selection into modules, and plans each module's function table.
 
 use super::{
     closures::{self, ClosureForm},
@@ -18,7 +18,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 /// The address of the reference pages, which Khronos has for each core, KHR and EXT name.
 const REFERENCE_PAGES: &str = "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html";
-/// Modules can share their commands, so the size of the input does not bound that of the output.
+/// The most commands in all tables. Modules can share their commands, so the size of the input does not bound that of
+/// the output.
 const MAX_COMMANDS: usize = 8192;
 const TABLE_METHODS: [&str; 10] = [
     "clone",
@@ -33,7 +34,7 @@ const TABLE_METHODS: [&str; 10] = [
     "up_to",
 ];
 
-/// A command, as an interface requires it.
+/// A command, with the core version or extension that requires it.
 struct Required<'a> {
     item: &'a Item,
     signature: &'a Signature,
@@ -184,7 +185,7 @@ fn table<'a>(
     required.into_iter().map(plan).collect()
 }
 
-/// `methods` holds the names that the table has so far.
+/// Plans all wrappers of a command. `methods` has the names that its table has so far, and gains the new ones.
 fn wrappers<'a>(
     facts: &CommandFacts<'a, '_>,
     calls: &[Call<'a>],

@@ -1,4 +1,4 @@
-//! C types as Rust types.
+//! Translates C types into Rust types.
 
 use crate::names;
 use clbind_registry::{
@@ -7,7 +7,7 @@ use clbind_registry::{
 };
 use std::{collections::HashMap, fmt};
 
-/// A type, a path or a signature, as Rust writes it.
+/// A piece of Rust source, such as a type, a path or a literal. Emitters turn it into tokens as it is.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RustCode(pub String);
 
@@ -17,9 +17,10 @@ impl fmt::Display for RustCode {
     }
 }
 
+/// A function's signature in Rust.
 #[derive(Clone)]
 pub struct Function {
-    /// Each with its name and its type.
+    /// The name and the type of each parameter.
     pub params: Vec<(String, RustCode)>,
     pub result: Option<RustCode>,
 }
@@ -27,13 +28,14 @@ pub struct Function {
 /// What stands before the parameters of a function pointer, unless a style says otherwise.
 pub const FUNCTION_POINTER: &str = "unsafe extern \"system\" fn";
 
-/// How a crate's types differ from those of `sys`.
+/// How a stand-in crate writes types differently from `sys`.
 pub struct Style {
     pub callback: String,
     /// What is written in the place of a name.
     pub spellings: HashMap<String, RustCode>,
 }
 
+/// Writes C types as Rust, for code inside `sys`, outside it, or in a stand-in.
 #[derive(Clone, Copy)]
 pub struct TypeMapper<'a> {
     pub model: &'a Model,
@@ -54,7 +56,7 @@ impl<'a> TypeMapper<'a> {
         Self { model, is_in_sys: true, style: Some(style) }
     }
 
-    /// A primitive, or an item of `sys`.
+    /// The Rust name of a C primitive, or the path of an item of `sys`.
     pub fn named(self, name: &str) -> RustCode {
         if let Some(spelling) = self.style.and_then(|style| style.spellings.get(name)) {
             return spelling.clone();
@@ -98,7 +100,7 @@ impl<'a> TypeMapper<'a> {
         })
     }
 
-    /// A callback that cannot be null.
+    /// The type of a callback that cannot be null, which is not wrapped in an `Option`.
     pub fn required_callback(self, ty: &Type) -> RustCode {
         self.of(self.model.registry().underlying(ty).pointee().map_or(ty, |(function, _)| function))
     }

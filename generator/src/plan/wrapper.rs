@@ -1,4 +1,4 @@
-//! A planned wrapper: how each C parameter gets its value, and how the result comes back.
+//! The types that describe a planned wrapper: how each C parameter gets its value, and how the result comes back.
 
 use super::types::RustCode;
 use crate::support::{self, Support};
@@ -8,22 +8,24 @@ use clbind_registry::{
 };
 use std::ops::{Index, IndexMut};
 
+/// The position and the name of one of a command's parameters.
 pub type Id<'a> = ParameterId<'a>;
 
-/// One method of a table. It is indexed by [`Id`].
+/// One Rust wrapper of a command, which is a method of its function table. Indexing it by [`Id`] gives a parameter.
 #[derive(Clone)]
 pub struct Form<'a> {
     pub name: String,
-    /// The word of the call that it is a form of, if that is not the usual one.
+    /// The name of the way of calling the command that it wraps, unless that is the usual one.
     pub variant: Option<&'a str>,
     pub params: Vec<Param<'a>>,
     pub outcome: Returned<'a>,
     pub purpose: Purpose<'a>,
-    /// What the overlay tells its callers.
+    /// The overlay's advice for callers.
     pub notes: Vec<&'a str>,
     pub duties: Vec<Duty<'a>>,
 }
 
+/// One parameter of the C function, with the way in which the wrapper supplies it.
 #[derive(Clone)]
 pub struct Param<'a> {
     pub id: Id<'a>,
@@ -43,7 +45,7 @@ pub struct Element {
     pub is_cast: bool,
 }
 
-/// One thing that a caller must ensure.
+/// One thing that the caller of a wrapper must ensure, because no check can.
 #[derive(Clone)]
 pub enum Duty<'a> {
     LiveHandles(Vec<Id<'a>>),
@@ -83,33 +85,24 @@ pub enum Duty<'a> {
     },
 }
 
-/// What sets a form apart from the others of its call.
+/// What sets a wrapper apart from the others of its command.
 #[derive(Clone)]
 pub enum Purpose<'a> {
+    /// Nothing does, or it is the ordinary one.
     Only,
     /// Blocks, so that the host memory can be borrowed.
-    Blocking {
-        from_ptr: String,
-    },
+    Blocking { from_ptr: String },
     /// Takes host memory that the driver may keep after a call that does not block.
-    Transfer {
-        pointer: Id<'a>,
-        size: Option<Id<'a>>,
-        blocking: Id<'a>,
-    },
+    Transfer { pointer: Id<'a>, size: Option<Id<'a>>, blocking: Id<'a> },
     /// Passes a null pointer for this parameter, and a size.
     NullData(Id<'a>),
     /// Creates a memory object from memory that the driver may keep.
     HostPointer(Creation<'a>),
-    /// Creates one from borrowed memory, or from none.
-    Host {
-        creation: Creation<'a>,
-        memory: HostMemory<'a>,
-        from_slice: String,
-        from_ptr: String,
-    },
+    /// Creates a memory object from a slice that the driver copies, or without host memory.
+    Host { creation: Creation<'a>, memory: HostMemory<'a>, from_slice: String, from_ptr: String },
 }
 
+/// The parameters with which a command that creates a memory object is given host memory.
 #[derive(Clone, Copy)]
 pub struct Creation<'a> {
     pub pointer: Id<'a>,
@@ -118,6 +111,7 @@ pub struct Creation<'a> {
     pub list: Option<(Id<'a>, &'a str)>,
 }
 
+/// The slice that a new memory object is filled from: none, a buffer's contents, or an image's pixels.
 #[derive(Clone)]
 pub enum HostMemory<'a> {
     None,
@@ -125,6 +119,8 @@ pub enum HostMemory<'a> {
     Image { format: Id<'a>, shape: ImageShape<'a> },
 }
 
+/// How a wrapper supplies one argument of the C function: what it takes from its caller, if anything, and how it
+/// converts that.
 #[derive(Clone)]
 pub enum Pass<'a> {
     Value,
@@ -161,6 +157,7 @@ pub enum Pass<'a> {
         length: usize,
         optional: bool,
     },
+    /// A slice of `min` to `max` elements, which is copied and padded with zeros to `max`.
     Padded {
         element: RustCode,
         min: usize,
@@ -203,13 +200,13 @@ pub enum Pass<'a> {
         list: &'a str,
         nonempty: bool,
     },
-    /// `required` is its type if it cannot be null.
+    /// A function pointer. `required` is its type if it cannot be null.
     Callback {
         required: Option<RustCode>,
     },
     /// The argument of a typed query.
     Input,
-    /// The same, as the words that a raw key takes.
+    /// The argument of a query with a raw key, as a slice of `usize`.
     InputWords,
     /// A typed key for the object that has this marker.
     Key {
@@ -218,11 +215,12 @@ pub enum Pass<'a> {
     },
     /// The memory that a reply is written to.
     Room,
-    /// Supplied by the code that [`Returned`] names.
+    /// An argument that the support code for a query or a list supplies. [`Returned`] says which code that is.
     Supplied,
     Status,
 }
 
+/// The trait bound on a parameter whose type the caller chooses.
 #[derive(Clone, Copy)]
 pub enum TypeBound {
     /// One value or a slice, which the driver copies.
@@ -233,15 +231,17 @@ pub enum TypeBound {
     AnyBytes,
 }
 
-/// The length of the first of some parameters, which the others must have too.
+/// A count that the wrapper computes: the length of the first of some slices, which the others must have too.
 #[derive(Clone)]
 pub struct Count<'a> {
     pub of: Vec<Id<'a>>,
     pub nonzero: bool,
 }
 
+/// How a wrapper treats a null handle.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Handle {
+    /// Refused if it is null.
     Required,
     /// Taken as an `Option`.
     Optional,
@@ -249,20 +249,22 @@ pub enum Handle {
     Nullable,
 }
 
-/// The part of a slice that a transfer covers.
+/// The part of a host slice that a rectangular or an image transfer uses. The wrapper checks that the slice covers it.
 #[derive(Clone)]
 pub struct TransferRegion<'a> {
     pub layout: Layout<'a>,
     pub unit: RegionUnit<'a>,
 }
 
+/// What a transfer's region counts: bytes, or the pixels of an image whose format the command `query` gives.
 #[derive(Clone)]
 pub enum RegionUnit<'a> {
     Bytes { origin: Id<'a> },
     Pixels { image: Id<'a>, query: &'a str },
 }
 
-/// Memory that a driver fills, with the parameters for its room and for how much it has used.
+/// The three parameters of memory that a driver fills: its capacity, the pointer, and where the driver reports how much
+/// it has.
 #[derive(Clone, Copy)]
 pub struct OutputBuffer<'a> {
     pub room: Id<'a>,
@@ -270,6 +272,7 @@ pub struct OutputBuffer<'a> {
     pub used: Id<'a>,
 }
 
+/// What a wrapper returns, and how it learns whether the call has succeeded.
 #[derive(Clone)]
 pub enum Returned<'a> {
     Status,
@@ -311,7 +314,7 @@ impl IndexMut<Id<'_>> for Form<'_> {
 }
 
 impl Pass<'_> {
-    /// What the wrapper demands of the type that its caller chooses, if the caller chooses one.
+    /// The bound on the parameter's type, if the caller chooses that type.
     pub fn type_bound(&self) -> Option<TypeBound> {
         match self {
             Self::Data { .. } | Self::PaddedData { .. } => Some(TypeBound::Data),
@@ -328,7 +331,8 @@ impl<'a> Form<'a> {
         crate::names::unique(wish, |name| self.params.iter().all(|param| param.name != name))
     }
 
-    /// The required handles that it starts with, which one call checks together with the function; and the rest.
+    /// Splits off the required handles that the parameters start with. The wrapper checks those and the function
+    /// pointer in one call.
     pub fn split_at_handles(&self) -> (&[Param<'a>], &[Param<'a>]) {
         let is_handle = |param: &&Param<'_>| matches!(param.pass, Pass::Handle(Handle::Required));
         self.params.split_at(self.params.iter().take_while(is_handle).count())

@@ -2,7 +2,7 @@
 
 use clbind_registry::{Source, suggestion};
 
-/// Each crate's newest series comes first.
+/// The name and the text of each profile. Each crate's newest series comes first.
 const ALL: [(&str, &str); 5] = [
     ("cl-sys@0.4", include_str!("../../profiles/cl-sys-0.4.toml")),
     ("opencl-sys@0.6", include_str!("../../profiles/opencl-sys-0.6.toml")),
@@ -10,7 +10,7 @@ const ALL: [(&str, &str); 5] = [
     ("opencl-sys@0.4", include_str!("../../profiles/opencl-sys-0.4.toml")),
     ("opencl-sys@0.2", include_str!("../../profiles/opencl-sys-0.2.toml")),
 ];
-/// A plain name keeps its series when a newer one is added.
+/// The profile that a crate's name stands for without `@series`. It stays the same when a newer series is added.
 const PLAIN: [(&str, &str); 2] = [("cl-sys", "cl-sys@0.4"), ("opencl-sys", "opencl-sys@0.6")];
 
 pub fn names() -> impl Iterator<Item = &'static str> + Clone {

@@ -1,4 +1,4 @@
-//! A profile and those that it extends, and how they become one.
+//! Reads a profile and those that it extends, and merges them into one.
 
 use super::{
     builtin,
@@ -22,6 +22,7 @@ struct Head {
     without: Vec<Name>,
 }
 
+/// One file in a chain of profiles.
 #[derive(Clone, Debug)]
 pub struct Part {
     pub name: String,
@@ -33,7 +34,7 @@ pub struct Part {
     start: usize,
 }
 
-/// The chosen profile comes first, and each extends the next.
+/// A profile and those that it extends. The chosen profile comes first, and each extends the next.
 #[derive(Clone, Debug)]
 pub struct Chain(Vec<Part>);
 
@@ -57,7 +58,8 @@ impl Part {
         self.source.location(at.span().start).error(message)
     }
 
-    /// The text behind as many spaces as put it at `start`. A byte order mark cannot stand there.
+    /// The text, padded with spaces so that it begins at `start`. A byte order mark becomes spaces too, since TOML
+    /// allows one only at the very start.
     fn placed_text(&self) -> String {
         let (whole, text) = (self.source.text(), self.source.text().trim_start_matches('\u{feff}'));
         " ".repeat(self.start + whole.len() - text.len()) + text
@@ -121,7 +123,8 @@ impl Chain {
     }
 }
 
-/// Tables are merged key by key, lists go on, and any other value replaces the earlier one.
+/// Merges `later` into `base`. Tables are merged key by key, lists are appended, and any other value replaces the
+/// earlier one.
 fn merge<'a>(base: &mut DeTable<'a>, later: DeTable<'a>) {
     for (key, value) in later {
         let span = value.span();
@@ -139,7 +142,8 @@ fn merge<'a>(base: &mut DeTable<'a>, later: DeTable<'a>) {
     }
 }
 
-/// `path` is keys with dots between them, of which the last may have dots itself. The error is a hint.
+/// Removes the value at `path`, which is keys joined by dots; the last key may hold dots itself. The error is a
+/// suggestion.
 fn remove(table: &mut DeTable<'_>, path: &str) -> std::result::Result<(), String> {
     if table.remove(path).is_some() {
         return Ok(());

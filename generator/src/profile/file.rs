@@ -1,4 +1,4 @@
-//! The keys of a profile.
+//! The format of a profile file, as serde reads it. docs/profiles.md explains each key.
 
 use clbind_registry::{
     Version,
@@ -8,11 +8,15 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
 
+/// A string with its place in the file, for messages.
 pub type Name = Spanned<String>;
+/// A TOML table whose keys remember their place in the file.
 pub type Table<T> = BTreeMap<Name, T>;
-/// Core versions, extensions, names and prefixes with `*`. Each adds to those before it or, after `!`, takes away.
+/// A list that selects C names. Each entry is a core version, an extension, a name, or a prefix and `*`. It adds to the
+/// entries before it or, after `!`, takes away.
 pub type Pick = Vec<Name>;
 
+/// A whole profile, after it has been merged with those that it extends.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct File {
@@ -56,6 +60,7 @@ pub struct File {
     pub windows: Windows,
 }
 
+/// The table `[package]`: the name, the version and the Cargo features of the crate that is replaced.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Package {
@@ -74,6 +79,7 @@ pub struct Package {
     pub from_libc: Vec<Name>,
 }
 
+/// The table `[style]`: how the crate writes handles, callbacks and text, and what it links.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Style {
@@ -83,6 +89,7 @@ pub struct Style {
     pub linked_up_to: Option<CoreVersion>,
 }
 
+/// Whether handles are aliases of `*mut c_void`, or distinct types.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Handles {
@@ -107,6 +114,7 @@ impl Default for Pointer {
     }
 }
 
+/// The calling convention in the type of a function pointer.
 #[derive(Debug, Deserialize)]
 pub enum Abi {
     C,
@@ -114,6 +122,7 @@ pub enum Abi {
     System,
 }
 
+/// An entry of `[reexports]`: what one module re-exports from the others.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reexports {
@@ -123,11 +132,12 @@ pub struct Reexports {
     pub names: Pick,
 }
 
+/// An entry of `[[pointer_types]]`: a rule that declares a function pointer type for each of some commands.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PointerTypes {
     pub of: Pick,
-    /// In each, `{}` stands for the command.
+    /// The patterns for the types' names. In each, `{}` stands for the command.
     pub names: Vec<Name>,
     pub module: Option<Name>,
     #[serde(default)]
@@ -163,6 +173,7 @@ impl File {
     }
 }
 
+/// An entry of `[structs]`: other names for one of the registry's structs and its fields.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Struct {
@@ -172,7 +183,8 @@ pub struct Struct {
     pub with_union: Option<WithUnion>,
 }
 
-/// A second struct, in which an anonymous union is a real one. With the feature, the C name stands for it.
+/// A second form of a struct, in which its anonymous union is a Rust union. With the feature on, the C name stands for
+/// this form.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct WithUnion {
@@ -182,6 +194,7 @@ pub struct WithUnion {
     pub union: Name,
 }
 
+/// The table `[dispatch]`: how the crate declares the ICD dispatch table.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Dispatch {
@@ -192,7 +205,7 @@ pub struct Dispatch {
     pub words: Table<Word>,
 }
 
-/// A slot that is a plain number when a feature is on or, after `!`, off.
+/// A slot of the dispatch table that is a plain integer when a feature is on or, after `!`, off.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Word {
@@ -200,7 +213,7 @@ pub struct Word {
     pub name: Option<Name>,
 }
 
-/// What the registry does not have.
+/// The table `[extra]`: the crate's declarations that the registry does not have.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Extra {
@@ -227,6 +240,7 @@ impl Extra {
     }
 }
 
+/// The table `[windows]`: where the linker looks for OpenCL.lib.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Windows {
@@ -235,6 +249,8 @@ pub struct Windows {
     pub folders: Vec<String>,
 }
 
+/// A vendor's SDK: the variable that names its folder, and the subfolders with OpenCL.lib for x86-64 and for other
+/// targets.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Sdk {
@@ -243,10 +259,12 @@ pub struct Sdk {
     pub other: String,
 }
 
+/// A C type or declaration that is read from a TOML string.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct CDeclaration(pub Declaration);
 
+/// The signature that the crate gives a command, and that the registry has since changed.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "CDeclaration")]
 pub struct OldSignature {
@@ -254,10 +272,12 @@ pub struct OldSignature {
     pub signature: Signature,
 }
 
+/// The members of a struct that the profile declares, each with a name of its own.
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Vec<CDeclaration>")]
 pub struct Members(pub Vec<Member>);
 
+/// A version of OpenCL that is read from a TOML string.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct CoreVersion(pub Version);

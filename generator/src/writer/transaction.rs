@@ -1,7 +1,8 @@
 //! Makes the changes to a folder: all of them or, on a failure, none.
 //!
-//! A kill can come between any two system calls. So the list names the old and the new files before
-//! one is touched, is only ever replaced in one step, and names the new ones alone at the very end.
+//! The process may be killed between any two system calls, and the next run must know every file that this one wrote.
+//! So the list of generated files names both the old and the new ones before any is touched. It is always replaced in
+//! one step, and names only the new ones at the very end.
 
 use super::changes::{Change, Changes, LIST, STAGE, failure, list_text};
 use clbind_registry::{Diagnostic, Result};
@@ -12,6 +13,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// The changes to a folder while they are being made, with what is needed to undo them.
 struct Transaction<'a> {
     changes: &'a Changes<'a>,
     stage: PathBuf,
@@ -38,7 +40,8 @@ fn run(changes: &Changes<'_>) -> Result<()> {
 }
 
 impl Transaction<'_> {
-    /// The system releases the lock of a killed run, so the staging folder that it leaves blocks no later run.
+    /// Creates the staging folder and locks it against other runs. The system releases the lock of a killed run, so a
+    /// folder that is left behind blocks nobody.
     fn lock(&mut self) -> Result<File> {
         let (folder, path) = (&self.changes.folder, self.changes.locate(&format!("{STAGE}/lock"))?);
         let lock = self.create_folder(&self.stage.clone()).and_then(|()| File::create(path));
@@ -104,7 +107,8 @@ impl Transaction<'_> {
         self.replace_list(list_text(files.keys()).as_bytes()).map_err(list_failure)
     }
 
-    /// What a killed run has left under the name is removed first, so that no link is followed.
+    /// Writes a file into the staging folder. What a killed run has left under the name is removed first, so that no
+    /// link is followed.
     fn stage_file(&self, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
         let path = self.stage.join(name);
         if self.changes.has_stage {

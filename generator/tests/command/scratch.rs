@@ -13,6 +13,7 @@ use std::{
 };
 use tempfile::TempDir;
 
+/// A temporary folder with a `cl.xml`, in which a test runs the generator.
 pub struct Scratch(TempDir);
 
 impl Scratch {

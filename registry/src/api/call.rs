@@ -1,4 +1,4 @@
-//! One legal way to call a command.
+//! The types that describe one legal way to call a command: each parameter's role, and the caller's duties.
 
 use crate::{
     c::{Signature, Type},
@@ -14,7 +14,7 @@ use std::ops::Index;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Call<'a> {
-    /// The word that tells it from the command's usual call, which has none.
+    /// The name of this way to call the command, such as the overlay gives under `forms`. The usual call has none.
     pub variant: Option<&'a str>,
     /// The parameters, in C's order.
     pub parameters: Vec<Parameter<'a>>,
@@ -22,7 +22,7 @@ pub struct Call<'a> {
     pub outcome: Outcome<'a>,
     /// What the caller must ensure beyond what the parameters imply.
     pub duties: Vec<Duty<'a>>,
-    /// What a caller should know, and that is no duty.
+    /// Advice for callers that is not a safety condition.
     pub notes: Vec<&'a str>,
     /// How the driver uses its callback, if the overlay says.
     pub callback: Option<Callback<'a>>,
@@ -32,7 +32,7 @@ pub struct Call<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Parameter<'a> {
-    /// Its place and its name.
+    /// Its position and its name.
     pub id: ParameterId<'a>,
     /// Its C type.
     pub ty: &'a Type,
@@ -40,13 +40,13 @@ pub struct Parameter<'a> {
     pub role: Role<'a>,
     /// The type of what it points to, where that is one value or an array and has a size.
     pub element: Option<Type>,
-    /// Who gives what it points to.
+    /// Whether the caller or the driver writes the memory that it points to.
     pub direction: Direction,
     /// Whether null is legal for it in some call.
     pub nullable: bool,
     /// Whether its role lets a caller leave it out, or leave it empty.
     pub is_omissible: bool,
-    /// What the caller must ensure of it, because no check can.
+    /// The duty that follows from its role: what the caller must ensure, because no check can.
     pub implied: Option<Implied<'a>>,
 }
 
@@ -58,16 +58,17 @@ pub struct Callback<'a> {
     pub parameter: ParameterId<'a>,
     /// The function's own parameters.
     pub signature: &'a Signature,
-    /// What each of them is given.
+    /// What the driver passes in each of the function's parameters.
     pub given: Vec<Given<'a>>,
     /// How often it is called, and until when.
     pub called: Called,
-    /// If it is called until the new object ends, the command that sets a callback for that end.
+    /// The command that sets a destructor callback on the new object, if this callback is called for as long as that
+    /// object lives.
     pub destructor: Option<&'a str>,
 }
 
 impl Call<'_> {
-    /// The items that its roles name, which its signature may not.
+    /// The types and constants that the roles name. The C signature may not mention them.
     pub fn references(&self) -> Vec<&str> {
         let mut names = Vec::new();
         for parameter in &self.parameters {

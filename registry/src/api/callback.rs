@@ -13,13 +13,13 @@ use crate::{
 };
 
 impl Model {
-    /// The names of the platforms that give `CL_COMPLETE` to the callback of a command that has failed. There the
-    /// callback can ask the event; elsewhere that may deadlock.
+    /// The names of the platforms that pass `CL_COMPLETE` to the callback of a command that has failed. On those, the
+    /// callback can query the event for its real status; on others that query may deadlock.
     pub fn platforms_that_hide_failures(&self) -> impl Iterator<Item = &str> {
         self.overlay.hides_failures.keys().map(String::as_str)
     }
 
-    /// Whether `command` sets a callback for the end of an `object`.
+    /// Whether `command` has the signature of one that sets a destructor callback on an `object`.
     pub(crate) fn is_destructor_hook(&self, command: &str, object: &Type) -> bool {
         let wanted =
             Declaration::parse(&format!("int32_t ({object}, void (*)({object}, void *), void *)"));
@@ -28,6 +28,7 @@ impl Model {
     }
 }
 
+/// Checks the overlay's description of a callback against the command's parameters and result.
 pub fn fit<'a>(
     model: &'a Model,
     stated: &'a overlay::Callback,
@@ -66,6 +67,7 @@ pub fn fit<'a>(
     })
 }
 
+/// What the driver passes in each parameter of the callback.
 fn given<'a>(
     model: &Model,
     stated: &overlay::Callback,
@@ -124,7 +126,7 @@ fn given<'a>(
     Ok(given)
 }
 
-/// The `void *` that is called `user_data`, or else the last.
+/// The position of a callback's user data: the `void *` that is called `user_data`, or else the last one.
 fn user_data(signature: &Signature) -> Parsed<usize> {
     let is_untyped = |param: &Declaration| {
         param.ty.pointee().is_some_and(|(to, read_only)| to.is_void() && !read_only)

@@ -1,9 +1,9 @@
-//! Some items, and all that they are built from.
+//! The transitive closure of a set of items: those items, and every type and constant that they refer to.
 
 use crate::{Diagnostic, Item, Location, Model, Result};
 use std::collections::HashMap;
 
-/// A set of items that holds everything to which they refer.
+/// A set of items that also holds every item that they refer to, so that their declarations compile by themselves.
 #[derive(Clone, Debug)]
 pub struct Closure<'a> {
     model: &'a Model,
@@ -17,7 +17,7 @@ impl<'a> Closure<'a> {
         Self { model, check, items: HashMap::new() }
     }
 
-    /// Adds an item that is asked for at `location`. On an error nothing is added.
+    /// Adds an item and all that it refers to. An error names `location`, and leaves the set as it was.
     pub fn require(&mut self, name: &str, location: &Location) -> Result<()> {
         let (model, registry) = (self.model, self.model.registry());
         let (mut found, mut pending) = (HashMap::new(), vec![(name, location)]);
@@ -59,7 +59,7 @@ impl<'a> Closure<'a> {
         }
     }
 
-    /// Adds all else that is usable, and returns a warning for each item that is not.
+    /// Adds every other usable item of the registry, and returns a warning for each that has a defect.
     pub fn require_the_rest(&mut self) -> Vec<Diagnostic> {
         let registry = self.model.registry();
         let undeclared =

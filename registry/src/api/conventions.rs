@@ -1,4 +1,5 @@
-//! The roles that follow from a parameter's name and type, as Khronos always uses them.
+//! Gives roles to the parameters that Khronos always names and types alike, such as `errcode_ret`, so that the overlay
+//! need not state them.
 
 use super::{
     fit,
@@ -12,7 +13,7 @@ use crate::{
     },
 };
 
-/// Gives a role to what the overlay has left.
+/// Gives a conventional role to each parameter that has none from the overlay, if a convention covers it.
 pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
     for (name, ty, role) in [
         ("errcode_ret", "int32_t *", Role::Status),
@@ -67,7 +68,7 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
     fitting.set(value, reply, None).map(drop)
 }
 
-/// A parameter of this name and type that has no role yet.
+/// The parameter of this name and type, if it has no role yet.
 fn unassigned<'a>(fitting: &Fitting<'a>, name: &str, ty: &str) -> Option<ParameterId<'a>> {
     fitting
         .ids()

@@ -1,4 +1,4 @@
-//! The arrays inside structs.
+//! Which member of a struct holds the length of an array that another member points to.
 
 use crate::{
     Model,
@@ -9,7 +9,8 @@ use crate::{
 use std::collections::BTreeMap;
 
 impl Model {
-    /// The member of the struct `owner` that counts what its `member` points to: elements or, behind a `void *`, bytes.
+    /// The member of the struct `owner` that holds the length of the array at `member`. It counts bytes if that is a
+    /// `void *`, and else elements.
     pub fn count_in(&self, owner: &str, member: &str) -> Option<&str> {
         match self.count_entry(owner, member)? {
             CountEntry::Member(count) => Some(count),
@@ -17,7 +18,7 @@ impl Model {
         }
     }
 
-    /// How much `member` points to, in words, if no member always tells.
+    /// A sentence on the length of the array at `member`, if no single member always holds that length.
     pub fn varying_count_in(&self, owner: &str, member: &str) -> Option<&str> {
         match self.count_entry(owner, member)? {
             CountEntry::Member(_) => None,

@@ -1,4 +1,5 @@
-//! Fits a role that the overlay states to its parameter, and ties it to the others that it names.
+//! Checks a role that the overlay states against its parameter's C type, and resolves the other parameters that it
+//! names.
 
 use super::{
     fitting::{Fitting, MinLength},
@@ -17,6 +18,7 @@ use crate::{
 /// No real array of fixed length has more than four elements.
 const MAX_ARRAY: usize = 4096;
 
+/// Gives the parameter `name` the role that the overlay states for it.
 pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> Parsed<()> {
     let id = fitting.find(name)?;
     let role = role(fitting, id, stated)?;

@@ -1,4 +1,5 @@
-//! Fits the effects that the overlay states to a command's parameters.
+//! Checks the effects that the overlay states for a command against its signature, and resolves the parameters that
+//! they name.
 
 use super::{call::Parameter, fitting::Fitting, ranges};
 use crate::{
@@ -19,8 +20,8 @@ use crate::{
 const WAIT_LISTS: [&str; 2] = ["event_wait_list", "sync_point_wait_list"];
 
 impl Model {
-    /// What the command `name` does, or nothing if there is no such command. An entry that does not fit is among
-    /// [the unmatched ones](Self::all_unmatched), and counts as none.
+    /// What the command `name` does to objects and memory, or `None` if there is no such command. An overlay entry that
+    /// does not fit the command is ignored here, and listed by [`Self::all_unmatched`].
     pub fn effects(&self, name: &str) -> Option<Effects<'_>> {
         let (signature, roles) = (self.signature(name)?, self.roles(name));
         let is_query = roles.iter().any(|own| matches!(own.role, Role::Key { .. }));
@@ -41,7 +42,8 @@ impl Model {
         })
     }
 
-    /// The object that `command` retains and the one that it releases, by the entry of a type of handle.
+    /// The object that `command` retains and the one that it releases, if the overlay names it as the `retain` or the
+    /// `release` of a type of handle.
     fn counted_by<'a>(
         &self,
         command: &str,
@@ -60,7 +62,8 @@ impl Model {
         }
     }
 
-    /// Without `roles` it checks the names and the C types, but not that each output is spoken of.
+    /// Resolves `entry` against the signature of `command`. With `roles` it also checks that the entry says who owns
+    /// each handle that the command writes.
     pub(crate) fn fit_effects<'a>(
         &'a self,
         command: &str,
@@ -74,12 +77,14 @@ impl Model {
     }
 }
 
+/// Resolves the parameter names in one command's effects, and checks their C types.
 struct EffectsFitter<'a, 'r> {
     fitting: Fitting<'a>,
     signature: &'a Signature,
     roles: &'r [Parameter<'a>],
 }
 
+/// A parameter, or why the overlay's name for it does not fit.
 type Id<'a> = Parsed<ParameterId<'a>>;
 
 impl<'a> EffectsFitter<'a, '_> {
@@ -196,7 +201,7 @@ impl<'a> EffectsFitter<'a, '_> {
         Ok(handles)
     }
 
-    /// Checks that `command` has an entry with the counterpart `field`.
+    /// Checks that `command` has effects with the `field` that undoes ours, such as `frees` for an allocation.
     fn counterpart(
         &self,
         command: &str,

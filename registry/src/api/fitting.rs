@@ -1,4 +1,4 @@
-//! The parameters of a command while they are given their roles, and the checks of their C types.
+//! Assigns roles to a command's parameters, one at a time, and checks that each role fits its C type.
 
 use crate::{
     Definition, Model,
@@ -8,6 +8,7 @@ use crate::{
 };
 use std::fmt::Display;
 
+/// A condition on the role of a parameter that another role refers to.
 type RoleTest = fn(&Role<'_>) -> bool;
 
 /// The fewest elements that an array may have.
@@ -17,12 +18,13 @@ pub enum MinLength {
     One,
 }
 
+/// A command's parameters while they are being given their roles.
 pub struct Fitting<'a> {
     pub model: &'a Model,
     declarations: &'a [Declaration],
     /// The roles so far, each with the type of its element.
     roles: Vec<Option<(Role<'a>, Option<Type>)>>,
-    /// Parameters that a role relies on, each with the test that its own role must meet.
+    /// Parameters that other roles refer to, each with a description and a test of the role that it must end up with.
     relied_on: Vec<(ParameterId<'a>, &'static str, RoleTest)>,
 }
 
@@ -51,7 +53,7 @@ impl<'a> Fitting<'a> {
         &self.declarations[id.position]
     }
 
-    /// The type, aliases aside.
+    /// A parameter's type, with typedefs resolved.
     pub fn ty(&self, id: ParameterId<'_>) -> &'a Type {
         self.model.registry().underlying(&self.declaration(id).ty)
     }
@@ -60,6 +62,7 @@ impl<'a> Fitting<'a> {
         self.model.registry().primitive(ty.name()?)
     }
 
+    /// Returns `id` if `holds`, and otherwise the error that the parameter is not `what`.
     pub fn expect(
         &self,
         id: ParameterId<'a>,
@@ -85,7 +88,7 @@ impl<'a> Fitting<'a> {
         }
     }
 
-    /// A parameter whose type must be `ty`, aliases aside.
+    /// Finds a parameter by its name, and checks that its type is `ty` once typedefs are resolved.
     pub fn typed(&self, name: &str, ty: &str) -> Parsed<ParameterId<'a>> {
         let id = self.find(name)?;
         self.expect(
@@ -95,14 +98,14 @@ impl<'a> Fitting<'a> {
         )
     }
 
-    /// The same, for one that gets its role from another parameter's.
+    /// Finds a parameter as [`Self::typed`] does, and gives it a role that follows from another parameter's.
     pub fn claim(&mut self, name: &str, ty: &str, role: Role<'a>) -> Parsed<ParameterId<'a>> {
         let id = self.typed(name, ty)?;
         let is_typed = matches!(role, Role::CountRet { .. } | Role::Lengths { .. });
         self.set(id, role, self.ty(id).pointee().filter(|_| is_typed).map(|(to, _)| to.clone()))
     }
 
-    /// A parameter that a role reads, and whose own role must be as `test` says.
+    /// Notes that the role of `id` must pass `test`. [`Self::finish`] checks that, once all roles are known.
     pub fn rely_on(
         &mut self,
         id: ParameterId<'a>,
@@ -141,7 +144,7 @@ impl<'a> Fitting<'a> {
         self.expect(id, has_size, "a pointer to something of known size").map(|_| to.clone())
     }
 
-    /// The same for memory that the driver fills.
+    /// The type behind a pointer through which the driver writes. It must have a size, and must not be `const`.
     pub fn filled(&self, id: ParameterId<'a>) -> Parsed<Type> {
         let element = self.element(id, None)?;
         let is_data = !self.model.is_callback(self.model.innermost(&element));

@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) const STATUSES: &str = "cl_int.status";
 const BITFIELD: &str = "cl_bitfield";
 
-/// The values that one kind of number can have. A constant can be in several groups.
+/// The constants that are the values of one enumeration, bit-field or key type. A constant can be in several groups.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Group<'a> {
-    /// Its C type. Where that has other uses too, the name is the type, struct or extension that the
-    /// values are for, a dot, and what they are.
+    /// The name of its C type. If that type has other uses too, it is `OWNER.WORD`, such as `cl_int.status`, where the
+    /// owner is a type, a struct or an extension.
     pub name: &'a str,
     /// The C type of its values.
     pub type_name: &'a str,
@@ -21,12 +21,14 @@ pub struct Group<'a> {
     pub members: Vec<&'a str>,
 }
 
+/// A group while its members are being collected.
 #[derive(Default)]
 struct Draft<'a> {
     is_bits: bool,
     members: BTreeSet<&'a str>,
 }
 
+/// The groups that are being collected, by name.
 type Drafts<'a> = BTreeMap<&'a str, Draft<'a>>;
 
 impl Model {
@@ -49,7 +51,7 @@ impl Model {
         self.overlay.ungrouped.keys().flat_map(|pattern| self.constants_matching(pattern))
     }
 
-    /// `pattern` is a name, or a prefix and `*`.
+    /// The constants that match `pattern`, which is a name, or a prefix and `*`.
     pub(crate) fn constants_matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
         let prefix = pattern.trim_end_matches('*');
         let names = self.registry.items.range(prefix.to_owned()..).map(|(name, _)| name.as_str());
@@ -59,7 +61,8 @@ impl Model {
         names.filter(|name| self.constant(name).is_some())
     }
 
-    /// Whether it is a number type that was declared for one purpose, as a scalar such as `cl_uint` is not.
+    /// Whether `name` is an integer type for one purpose, such as `cl_mem_flags`, and not a general one such as
+    /// `cl_uint`.
     fn is_specific(&self, name: &str) -> bool {
         let is_number =
             self.registry.primitive(name).is_some_and(|primitive| primitive.is_integer());
@@ -123,7 +126,8 @@ impl Model {
         }
     }
 
-    /// Some releases declare the words of a property list as a bit-field, but keys never combine.
+    /// Groups the keys of queries and of property lists. Some releases declare the type of a list as a bit-field, but
+    /// keys never combine.
     fn group_keys<'a>(&'a self, drafts: &mut Drafts<'a>) {
         for query in self.queries().iter().filter(|query| self.is_specific(&query.key_type)) {
             drafts.entry(&query.key_type).or_default().members.insert(&query.key);

@@ -1,4 +1,5 @@
-//! The types of handle: how their references are counted, and where their objects belong.
+//! The types of handle: the commands that retain and release each, its parent, and the queries that describe its
+//! objects.
 
 use crate::{
     Definition, Model,
@@ -42,12 +43,12 @@ impl Model {
         items.filter(|item| item.definition == Definition::Handle).map(|item| item.name.as_str())
     }
 
-    /// The name of `ty`, aliases aside, if it is a handle.
+    /// The name of `ty` with typedefs resolved, if it is a handle.
     pub fn handle_name<'a>(&'a self, ty: &'a Type) -> Option<&'a str> {
         self.registry.underlying(ty).name().filter(|_| self.is_handle(ty))
     }
 
-    /// The retain and the release of `handle`, if it has a release.
+    /// The commands that retain and release a `handle`, or `None` if nothing releases it.
     pub(crate) fn retain_and_release(&self, handle: &str) -> Option<(Option<&str>, &str)> {
         let entry = self.overlay.handles.get(handle)?;
         let [retain, release] = [&entry.value.retain, &entry.value.release]

@@ -1,4 +1,4 @@
-//! The roles of host memory, whose extent other parameters give.
+//! Checks the roles for host memory, such as the pointer of a transfer, whose size follows from other parameters.
 
 use super::fitting::Fitting;
 use crate::{
@@ -9,6 +9,7 @@ use crate::{
     },
 };
 
+/// A parameter, or why the overlay's name for it does not fit.
 type Id<'a> = Parsed<ParameterId<'a>>;
 
 fn number<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
@@ -89,7 +90,7 @@ pub fn pixels<'a>(
     })
 }
 
-/// The flags that go with `id`, the host memory of a new object.
+/// Checks that `id` can be the host pointer of a new memory object, and gives the parameter `flags` its role.
 pub fn flags<'a>(fitting: &mut Fitting<'a>, id: ParameterId<'a>, flags: &str) -> Id<'a> {
     fitting.expect(id, fitting.untyped(id)?, "a `void *` without `const`")?;
     fitting.claim(flags, "cl_mem_flags", Role::MemoryFlags)

@@ -1,5 +1,6 @@
-//! What follows from a parameter's role. No match here has a wildcard, so that a new role cannot be
-//! taken for harmless by oversight.
+//! What follows from a parameter's role: the caller's duty, the direction of the data, and whether it may be null.
+//!
+//! No match here has a wildcard, so that a new role cannot be taken for harmless by oversight.
 
 use super::fitting::MinLength;
 use crate::{
@@ -11,7 +12,8 @@ use crate::{
     },
 };
 
-/// `value` is the parameter's element or, if it has none, its own type.
+/// What the caller must ensure for a parameter of this role. `value` is the type of its elements or, if it has none,
+/// its own type.
 pub fn duty<'a>(model: &'a Model, role: &Role<'a>, value: &Type) -> Option<Implied<'a>> {
     match role {
         Role::Handle { .. } => Some(Implied::LiveHandles),
@@ -76,7 +78,7 @@ fn address_members<'a>(model: &'a Model, ty: &Type) -> Vec<&'a str> {
         .collect()
 }
 
-/// Who gives what a parameter of the type `ty`, aliases aside, points to.
+/// Whether the caller or the driver writes what a parameter points to. `ty` is its type with typedefs resolved.
 pub fn direction(role: &Role<'_>, ty: &Type) -> Direction {
     let is_writable = ty.pointee().is_some_and(|(_, read_only)| !read_only);
     match role {
@@ -125,7 +127,7 @@ pub fn direction(role: &Role<'_>, ty: &Type) -> Direction {
     }
 }
 
-/// Whether null can be legal. `min_length` is the fewest elements that its count allows, if it has one.
+/// Whether a parameter may be null. For an array, `min_length` is the fewest elements that its count allows.
 pub fn is_nullable(role: &Role<'_>, ty: &Type, min_length: MinLength) -> bool {
     match *role {
         Role::Value

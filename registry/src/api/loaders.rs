@@ -1,4 +1,5 @@
-//! What ICD loaders know of the commands.
+//! What ICD loaders know of the commands: the slots of the dispatch table, the symbols that they export, and the
+//! queries that lead to a platform.
 
 use crate::{Definition, Model, Query, overlay::ExportedBy};
 
@@ -19,15 +20,15 @@ impl Model {
         self.overlay.dispatch.as_ref().map_or(&[], |entry| &entry.value)
     }
 
-    /// The core command and the query that give, for an object of the type `handle`, one or more objects
-    /// that are nearer to its platform.
+    /// The core command and the query that lead from an object of the type `handle` one step towards its platform, such
+    /// as from a queue to its device.
     pub(crate) fn parent_query(&self, handle: &str) -> Option<(&str, &Query)> {
         let key = &self.overlay.parents.get(handle)?.value;
         let query = self.queries().iter().find(|query| query.key == *key)?;
         Some((self.query_commands(handle, query).find(|command| self.is_core(command))?, query))
     }
 
-    /// The commands that take an object of the type `handle` and the key of `query`, and nothing further.
+    /// The `clGet*Info` commands that take just an object of the type `handle` and the key of `query`.
     pub(crate) fn query_commands<'a>(
         &'a self,
         handle: &str,

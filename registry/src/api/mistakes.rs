@@ -15,8 +15,7 @@ pub enum Mistake {
 }
 
 impl Model {
-    /// The name of the status for `mistake` in a parameter of `command`, unless it is `CL_INVALID_VALUE`
-    /// for want of any other.
+    /// The name of the status that `command` returns for `mistake` in `parameter`. `None` means `CL_INVALID_VALUE`.
     pub fn status_for(
         &self,
         command: &str,
@@ -46,7 +45,8 @@ impl Model {
     }
 }
 
-/// The ways in which an overlay can speak of a parameter, from the narrowest on.
+/// The keys under which an overlay table can list a parameter, the most specific first: `COMMAND.PARAMETER`, its name,
+/// and its C type.
 pub(crate) fn keys(command: &str, parameter: &Declaration) -> [String; 3] {
     [[command, ".", &parameter.name].concat(), parameter.name.clone(), parameter.ty.to_string()]
 }

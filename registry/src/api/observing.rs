@@ -1,12 +1,12 @@
-//! What someone who watches a call can tell from it.
+//! The facts that a layer needs to print a call's arguments safely, such as whether the driver has read a pointer.
 
 use super::mistakes::keys;
 use crate::{Model, c::Declaration, overlay::Entries};
 use std::collections::BTreeSet;
 
 impl Model {
-    /// The failures by which a driver shows that it has read what `parameter` points to. After any
-    /// other, the pointer or its count may be wrong.
+    /// The error statuses which prove that the driver has read what `parameter` points to. After any other error, the
+    /// pointer or its count may be invalid.
     pub(crate) fn read_on_failure(&self, command: &str, parameter: &Declaration) -> &[String] {
         listed_for(&self.overlay.read_on_failure, command, parameter)
     }
@@ -16,12 +16,12 @@ impl Model {
         keys(command, parameter).iter().any(|key| self.overlay.maybe_ignored.contains_key(key))
     }
 
-    /// The call ignores `parameter` if one of these commands has made the object in its first parameter.
+    /// The commands whose objects make `command` ignore `parameter`, when such an object is its first argument.
     pub fn ignored_if_made_by(&self, command: &str, parameter: &Declaration) -> &[String] {
         listed_for(&self.overlay.ignored_if_made_by, command, parameter)
     }
 
-    /// The group of a parameter or of the value of a key, by their name, where the type does not tell.
+    /// The group of constants that a parameter or a key called `name` takes, where its C type does not tell.
     pub fn group_used_by(&self, name: &str) -> Option<&str> {
         let mut groups = self.overlay.groups.iter();
         let found = groups.rfind(|(_, entry)| entry.value.used_by.iter().any(|user| user == name));
@@ -34,7 +34,7 @@ impl Model {
     }
 }
 
-/// The names in the narrowest entry of `table` that speaks of `parameter`.
+/// The names in the most specific entry of `table` for `parameter`.
 fn listed_for<'a>(
     table: &'a Entries<Vec<String>>,
     command: &str,

@@ -1,4 +1,4 @@
-//! Fits a range of memory that the overlay states to a command's parameters.
+//! Checks a range of memory in a command's effects against its parameters, and resolves the names in it.
 
 use super::{call::Parameter, fitting::Fitting};
 use crate::{
@@ -66,7 +66,7 @@ pub fn fit<'a>(
     Ok(Range { memory, extent })
 }
 
-/// The role of host memory already says how far it reaches.
+/// The extent of host memory, which its role already states.
 fn of_host<'a>(role: &Role<'a>) -> Extent<'a> {
     match *role {
         Role::Bytes { count, .. } => Extent::Bytes { offset: None, size: count },

@@ -1,4 +1,4 @@
-//! How a call finds its driver.
+//! Which argument of a call tells its driver, and which queries lead from that object to the platform.
 
 use super::mistakes::Mistake;
 use crate::{
@@ -75,8 +75,8 @@ impl Model {
         Some(steps)
     }
 
-    /// The first handle of `command`; else the first in an array; else a platform in a property list. There is none
-    /// for a command that the loader serves itself.
+    /// The handle that tells which driver a call of `command` is for: its first handle, else the first in an array,
+    /// else a platform in a property list. There is none for a command that the loader serves itself.
     pub fn routing(&self, command: &str) -> Option<Routing<'_>> {
         if self.requirements(command).any(|(owner, _)| self.is_in_library(&owner.name)) {
             return None;

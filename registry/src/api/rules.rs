@@ -1,4 +1,4 @@
-//! The rules that a command's arguments must keep.
+//! The overlay's rules on a command's arguments, such as that a size is not zero, with their names resolved.
 
 use super::mistakes;
 use crate::{
@@ -27,8 +27,8 @@ impl RuleEntry {
 }
 
 impl Model {
-    /// The rules of `command`. One that names what the registry lacks is among [the unmatched entries](Self::all_unmatched),
-    /// and is left out.
+    /// The rules of `command`. One that names something that the registry lacks is left out, and listed by
+    /// [`Self::all_unmatched`].
     pub fn rules<'a>(&'a self, command: &str) -> Vec<Rule<'a>> {
         let Some(signature) = self.signature(command) else { return Vec::new() };
         let id = |position: usize| ParameterId { position, name: &signature.params[position].name };

@@ -1,4 +1,4 @@
-//! What the overlay states in words, and where it states it.
+//! Simple look-ups in the overlay: facts on extensions, the faults of platforms, and the line that states an entry.
 
 use crate::{
     Location, Model,
@@ -6,7 +6,7 @@ use crate::{
 };
 
 impl Model {
-    /// What whoever uses a property key, a query key or a memory flag must ensure.
+    /// The duties that come with the use of a property key, a query key or a memory flag, a sentence each.
     pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
         let entry = self.overlay.constant_duties.get(name);
         let duty_names = entry.into_iter().flat_map(|entry| &entry.value);
@@ -18,7 +18,7 @@ impl Model {
         self.extension_entry(extension).is_some_and(|entry| entry.in_library)
     }
 
-    /// The names of the platforms whose addresses for the commands of `extension` work, although they do not list it.
+    /// The names of the platforms that implement the commands of `extension` without listing it.
     pub fn unlisted_on(&self, extension: &str) -> &[String] {
         self.extension_entry(extension).map_or(&[], |entry| &entry.unlisted_on)
     }
@@ -35,7 +35,7 @@ impl Model {
         having.map(|(platform, _)| platform.as_str())
     }
 
-    /// What a caller meets in other revisions of `extension`, a sentence each.
+    /// How other revisions of `extension` differ from the registry's, a sentence each.
     pub fn differences(&self, extension: &str) -> &[String] {
         self.extension_entry(extension).map_or(&[], |entry| &entry.differences)
     }

@@ -1,4 +1,4 @@
-//! Questions on C types.
+//! Tests on C types, such as whether one is a handle or a callback.
 
 use crate::{
     Definition, Model,
@@ -38,7 +38,7 @@ impl Model {
         pointee.is_some_and(|(to, _)| matches!(self.registry.underlying(to), Type::Function(_)))
     }
 
-    /// Whether two types are one, aliases aside.
+    /// Whether two types are the same once typedefs are resolved.
     pub fn is_same(&self, one: &Type, other: &Type) -> bool {
         match [one, other].map(|ty| self.registry.underlying(ty)) {
             [Type::Named(one), Type::Named(other)] => {

@@ -1,4 +1,4 @@
-//! Joins a command's declaration with its entry in the overlay.
+//! Works out the legal ways to call a command, from its declaration and its entry in the overlay.
 
 use super::{
     call::{Call, Parameter},
@@ -22,11 +22,11 @@ use std::collections::BTreeMap;
 pub enum Usage<'a> {
     /// The usual call, and then any variants.
     Calls(Vec<Call<'a>>),
-    /// The overlay says why it gives no roles.
+    /// The overlay gives it no roles on purpose, for this reason.
     Raw(&'a str),
     /// The overlay has no entry for it.
     Unknown,
-    /// The overlay's entry at this place does not fit, for this cause.
+    /// The overlay's entry does not fit the declaration. It has the entry's place and the cause.
     Misfit(&'a Location, String),
 }
 

@@ -6,7 +6,7 @@ use crate::{
 };
 use serde::Serialize;
 
-/// What the bytes of a query's reply are.
+/// How the bytes that a query returns are to be read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Answer<'a> {

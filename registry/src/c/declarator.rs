@@ -8,7 +8,7 @@ use super::{
 
 const MAX_DERIVATIONS: usize = 16;
 
-/// One step from a declarator's name towards its base type.
+/// One pointer, array or function level in a declarator.
 enum Derivation {
     Pointer { is_const: bool },
     Array(Option<expr::Expr>),
@@ -34,7 +34,7 @@ fn declaration(cursor: &mut Cursor<'_>) -> Parsed<(Declaration, bool)> {
     derived(cursor, base, is_const)
 }
 
-/// The same for one declarator after its base type.
+/// Parses one declarator after its base type, and tells whether the declared object itself is `const`.
 pub(super) fn derived(
     cursor: &mut Cursor<'_>,
     base: String,

@@ -48,8 +48,8 @@ fn define(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<(St
     Ok((name, Definition::Macro { params, body: expression(cursor, is_type)? }))
 }
 
-/// C tells a function-like macro by the absence of a space, which re-indented XML does not keep.
-/// A list of names followed by an operand can be nothing else.
+/// Whether the macro at the cursor takes parameters. C tells that by the absence of a space, which re-indented XML does
+/// not keep. So we look for a list of names followed by an operand, which can be nothing else.
 fn has_parameters(cursor: &Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> bool {
     let is_parameter =
         |token| is_identifier(token) && !is_type(token) && super::Primitive::named(token).is_none();

@@ -12,15 +12,16 @@ use crate::Definition;
 /// What an enumeration stands for, unless its values need all 32 bits.
 const ENUM_BASE: &str = "int";
 
-/// Reads the definition of one type, and collects what that declares on the way.
+/// Parses the definition of one type, and collects the other things that it declares.
 pub(crate) struct DefinitionParser<'a> {
     is_type: &'a dyn Fn(&str) -> bool,
     pub inner_declarations: InnerDeclarations,
 }
 
+/// What a type's definition declares beside the type itself.
 #[derive(Default)]
 pub(crate) struct InnerDeclarations {
-    /// Inner types, which get the name of their member, and enumerators.
+    /// Nested types, which are named after their member, and enumerators.
     pub items: Vec<(String, Definition)>,
     /// Each `struct tag`, with the name of the type that it stands for.
     pub tags: Vec<(String, String)>,
@@ -34,13 +35,15 @@ enum Base {
     Body { tag: Option<String>, body: Body },
 }
 
+/// What stands between the braces of a struct, a union or an enumeration.
 enum Body {
     Struct(Vec<Entry>),
     Union(Vec<Entry>),
     Enum(Vec<(String, Expr)>),
 }
 
-/// A base type and what is declared with it. Until an inner type has its name, that is empty in them.
+/// One C declaration: a base type, and the names that are declared with it. If the base is a nested type, its name is
+/// empty in those until [`DefinitionParser::named`] gives it one.
 struct Entry(Base, Vec<Declaration>);
 
 impl<'a> DefinitionParser<'a> {
@@ -144,7 +147,8 @@ impl<'a> DefinitionParser<'a> {
         Ok(Base::Body { tag: tag.map(|tag| format!("{kind} {tag}")), body })
     }
 
-    /// One without a value counts on from the last that has one, so that no long chain forms.
+    /// Parses the enumerators with their values. One without a value is written as an offset from the last that has
+    /// one, so that no long chain of references forms.
     fn enumerators(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<(String, Expr)>> {
         let (mut enumerators, mut start) = (Vec::new(), None);
         loop {
@@ -228,7 +232,7 @@ impl<'a> DefinitionParser<'a> {
         Ok(members)
     }
 
-    /// Declares an inner type under `name`, and puts that into its declarations.
+    /// Defines `base` under `name` if it has a body, and puts that name into the types of `declared`.
     fn named(
         &mut self,
         base: Base,
@@ -250,7 +254,7 @@ impl<'a> DefinitionParser<'a> {
     }
 }
 
-/// Only a struct keeps an anonymous union as such. Any other anonymous member gets a name.
+/// Whether an anonymous union stays anonymous, which it does only in a struct. Any other anonymous member gets a name.
 #[derive(Clone, Copy, PartialEq)]
 enum AnonymousUnion {
     Kept,

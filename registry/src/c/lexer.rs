@@ -1,10 +1,10 @@
-//! C text to tokens, and a cursor over them.
+//! Splits C text into tokens, and has the cursor with which the parsers read them.
 
-/// A parser's result; the error is the cause, for the caller to place.
+/// A result whose error is only a message. The caller adds the file and the line.
 pub type Parsed<T> = Result<T, String>;
 
-/// The longest real declaration has about a hundred tokens. The limit also bounds the depth of
-/// the trees that are built from them.
+/// The most tokens in one text. The longest real declaration has about a hundred tokens. The limit also bounds the
+/// depth of the trees that are built from them.
 const MAX_TOKENS: usize = 1024;
 const MAX_NESTING: usize = 32;
 const MAX_NAME: usize = 200;
@@ -16,7 +16,7 @@ pub fn is_identifier(name: &str) -> bool {
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
-/// Says why `name` is not one.
+/// Checks that `name` is a C identifier.
 pub(crate) fn check_name(name: &str) -> Parsed<()> {
     match is_identifier(name) {
         true => Ok(()),
@@ -27,6 +27,7 @@ pub(crate) fn check_name(name: &str) -> Parsed<()> {
     }
 }
 
+/// The tokens of a text, and a parser's position in them.
 pub(super) struct Cursor<'a> {
     tokens: Vec<&'a str>,
     position: usize,
@@ -97,7 +98,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Runs a recursive step of a parser.
+    /// Runs a recursive step of a parser, and refuses input that nests too deeply.
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting == MAX_NESTING {
             return Err(format!("nested deeper than the limit of {MAX_NESTING}"));

@@ -1,4 +1,4 @@
-//! The types that need no declaration.
+//! C's built-in types and those of `<stdint.h>`, which need no declaration in the registry.
 
 /// A type that C or `<stdint.h>` defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! C types, and how C writes them.
+//! C types and declarations, and how they are printed as C.
 
 use super::{Expr, is_builtin};
 use std::fmt;
@@ -59,7 +59,7 @@ impl Member {
 }
 
 impl Type {
-    /// The name, if the type is nothing more.
+    /// The name, if it is a named type and not a pointer, an array or a function.
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Named(name) => Some(name),
@@ -67,7 +67,7 @@ impl Type {
         }
     }
 
-    /// The `struct tag` or `union tag` that it is. C lets these go without a body.
+    /// The name, if it is `struct tag` or `union tag`. C lets those be used without a definition.
     pub(crate) fn tag(&self) -> Option<&str> {
         self.name().filter(|name| name.starts_with("struct ") || name.starts_with("union "))
     }

@@ -14,8 +14,9 @@ pub struct Constant {
     pub value_32: Value,
     /// Whether it is a status that commands return.
     pub is_status: bool,
-    /// Whether neither the registry nor the overlay gives a type, so that it has its literal's.
+    /// Whether neither the registry nor the overlay gives it a type, so that it has the type of its literal.
     pub is_untyped: bool,
-    /// The values that C computes with, which keep the literal's type.
+    /// Its values for 32-bit and 64-bit pointers in the literal's own type, which C uses in other constants'
+    /// expressions.
     pub(crate) natural: [Value; 2],
 }

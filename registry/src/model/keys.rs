@@ -10,7 +10,7 @@ pub struct Query {
     pub key: String,
     /// The type of the command's `param_name`, which stands for the kind of object.
     pub key_type: String,
-    /// As [`Naming::query_prefix`](crate::Naming::query_prefix) gives it.
+    /// The start of the key's name that bindings may leave out.
     pub(crate) prefix: String,
     /// The type of the answer.
     pub result: Type,
@@ -22,21 +22,22 @@ pub struct Query {
     pub may_be_empty: bool,
     /// Whether the caller owns a reference to each handle in the answer, if the overlay says.
     pub is_owned: Option<bool>,
-    /// If the answer is a property list, the C type of the words of its kind of list.
+    /// If the answer is a property list, the C type of that list's elements.
     pub property_list: Option<String>,
     /// Where the overlay describes it.
     pub location: Location,
 }
 
-/// A kind of property list.
+/// A kind of property list, such as that of contexts: keys and values in an array that ends with zero.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PropertyList {
     /// Its name in the overlay.
     pub name: String,
-    /// The C types of its words: at least one, and all the same underneath.
+    /// The C types of its elements in one command or another. There is at least one, and all are typedefs of the same
+    /// integer.
     pub words: Vec<String>,
-    /// As [`Naming::list_prefix`](crate::Naming::list_prefix) gives it.
+    /// The start of its keys' names that bindings may leave out.
     pub(crate) prefix: String,
     /// Its keys.
     pub keys: Vec<Property>,
@@ -56,7 +57,7 @@ pub struct Property {
     pub end: Option<String>,
     /// Whether every list must have it.
     pub required: bool,
-    /// As [`Naming::constructors`](crate::Naming::constructors) gives them.
+    /// Names for functions that start a list with this key, each with the constant that it gives as the value.
     pub(crate) constructors: Vec<(String, String)>,
     /// Where the overlay describes it.
     pub location: Location,

@@ -1,10 +1,11 @@
-//! The overlay's entries that match nothing in the registry.
+//! Collects the overlay's entries that match nothing in the registry.
 
 use crate::{Diagnostic, overlay::Entry, suggestion};
 
 /// Only this many mistakes get a suggestion: finding one is slow, and an older release lacks hundreds of names.
 pub(crate) const MAX_SUGGESTIONS: usize = 16;
 
+/// A message for each overlay entry that does not match the registry.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mismatches {
     pub builtin: Vec<Diagnostic>,
@@ -12,7 +13,7 @@ pub(crate) struct Mismatches {
     pub added: Vec<Diagnostic>,
 }
 
-/// What is wrong with an entry.
+/// Why one entry does not match the registry.
 pub(crate) struct Mismatch<'a> {
     cause: String,
     /// A name that may be mistyped, and those that could have been meant.
@@ -20,13 +21,13 @@ pub(crate) struct Mismatch<'a> {
 }
 
 impl<'a> Mismatch<'a> {
-    /// `name` is not among `known`, which are all that the registry has of this `kind`.
+    /// The registry has no `kind` called `name`. `known` are those that it has, from which one is suggested.
     pub fn lacks(kind: &str, name: &'a str, known: impl IntoIterator<Item = &'a str> + 'a) -> Self {
         let cause = format!("the registry has no {kind} `{name}`");
         Self { cause, mistyped: Some((name, Box::new(known.into_iter()))) }
     }
 
-    /// The same, said of the key or the list `subject`.
+    /// Puts the name of the key or the list that it concerns before the message.
     pub fn of(self, subject: &str) -> Self {
         Self { cause: format!("`{subject}`: {}", self.cause), ..self }
     }

@@ -1,4 +1,4 @@
-//! A registry with an overlay applied.
+//! The model: a registry with an overlay applied. Its queries on OpenCL are in [`api`](crate::api).
 
 mod constant;
 mod keys;
@@ -23,10 +23,12 @@ pub struct Model {
     pub(crate) overlay: Overlay,
     /// For each item, the positions of the interfaces and requirements that name it.
     pub(crate) requirements: HashMap<String, Vec<(usize, usize)>>,
-    /// The overlay's patterns for constants.
+    /// The keys of the overlay's `[constants]` that end in `*`.
     pub(crate) prefixes: Vec<String>,
     pub(crate) constants: HashMap<String, Constant>,
+    /// The names that Khronos has removed, and that the overlay declares so that old code still compiles.
     pub(crate) deprecated_names: BTreeSet<String>,
+    /// The items and extensions that come from the overlay's XML files, and not from Khronos.
     pub(crate) from_vendors: BTreeSet<String>,
     pub(crate) queries: Vec<Query>,
     pub(crate) lists: Vec<PropertyList>,
@@ -44,7 +46,7 @@ impl Model {
         self.constants.get(name)
     }
 
-    /// The core versions and extensions that bring an item, in the order of the file.
+    /// The core versions and extensions that require an item, in the order of the file.
     pub fn requirements(&self, name: &str) -> impl Iterator<Item = (&Interface, &Requirement)> {
         self.requirements.get(name).into_iter().flatten().map(|&(owner, position)| {
             let interface = &self.registry.interfaces[owner];
@@ -57,7 +59,7 @@ impl Model {
         self.requirements(name).any(|(owner, _)| owner.core.is_some())
     }
 
-    /// The overlay's entry for an item or extension that only it keeps alive.
+    /// The overlay's entry for an item or an extension that Khronos has removed, and that the overlay still declares.
     pub fn deprecated(&self, name: &str) -> Option<&Deprecated> {
         self.deprecated_names.get(name).map(|name| &self.overlay.deprecated[name].value)
     }
@@ -67,7 +69,8 @@ impl Model {
         self.from_vendors.contains(name)
     }
 
-    /// Where the supplement has its facts on an extension from, if it adds it or adds to it.
+    /// Where the overlay's declarations for `extension` were taken from, if the overlay adds the extension or some of
+    /// its items.
     pub fn vendor_source(&self, extension: &Interface) -> Option<&str> {
         let mut names = extension.requires.iter().map(|item| &item.name).chain([&extension.name]);
         let entry = self.overlay.sources.get(&extension.name)?;
@@ -145,12 +148,13 @@ impl Model {
             .filter(|name| self.constant(name).is_some())
     }
 
-    /// The entries that match nothing in the registry: first those of the files that were added, then the built-in ones.
+    /// A message for each overlay entry that matches nothing in the registry, those of added files first. With any
+    /// release but the pinned one, it is normal that some built-in entries are among them.
     pub fn all_unmatched(&self) -> impl Iterator<Item = &Diagnostic> {
         self.added_unmatched().chain(&self.unmatched.builtin)
     }
 
-    /// The entries of the added files that match nothing in the registry.
+    /// The same messages, but only for the files that were added with [`Overlay::extend`].
     pub fn added_unmatched(&self) -> impl Iterator<Item = &Diagnostic> {
         self.unmatched.added.iter()
     }

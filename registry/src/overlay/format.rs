@@ -12,8 +12,10 @@ use serde::Deserialize;
 use std::collections::BTreeMap;
 use toml::Spanned;
 
+/// A TOML table whose keys remember their place in the file, for messages.
 pub(super) type Table<T> = BTreeMap<Spanned<String>, T>;
 
+/// One overlay file, as it is written.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct File {
@@ -53,6 +55,7 @@ pub(super) struct File {
     pub counts: Table<BTreeMap<String, super::CountEntry>>,
 }
 
+/// The table `[exported]`: the commands of extensions that all ICD loaders export, and those that only some do.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Exported {
@@ -60,6 +63,7 @@ pub(super) struct Exported {
     pub by_some: Vec<Spanned<String>>,
 }
 
+/// The table `[statuses]`: the status for each kind of mistake in an argument, by parameter.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Statuses {
@@ -68,6 +72,7 @@ pub(super) struct Statuses {
     pub host_memory: Table<String>,
 }
 
+/// The table `[owned]`: the special cases of the generated module `owned`.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct OwnedTables {
@@ -76,7 +81,7 @@ pub(super) struct OwnedTables {
     pub discharged: Table<Proof>,
 }
 
-/// A fault of a driver that bindings can work round.
+/// A known bug of some driver, which bindings can work round. In each variant, "it" is the driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -114,7 +119,8 @@ pub enum Fault {
     KernelKeepsArguments,
 }
 
-/// What a file adds to a group, or takes from it. A constant is a name, or a prefix and `*`.
+/// An entry of `[groups]`: the constants that a file adds to a group, or takes from it. Each is a name, or a prefix and
+/// `*`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Group {
@@ -132,7 +138,7 @@ impl Group {
     }
 }
 
-/// Facts about an extension as a whole.
+/// An entry of `[extensions]`: facts about an extension as a whole.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Extension {
@@ -142,8 +148,9 @@ pub(crate) struct Extension {
     pub advertised_as: Option<String>,
     /// Whether the loader or a layer serves it, so that no platform lists it.
     pub in_library: bool,
-    /// What a caller meets in other revisions, a sentence each.
+    /// How other revisions differ from the registry's, a sentence each.
     pub differences: Vec<String>,
+    /// The kind of property list that counts as its own, if it uses several.
     pub list: Option<String>,
     /// The names of the platforms that serve its commands without listing it.
     pub unlisted_on: Vec<String>,
@@ -153,6 +160,7 @@ pub(crate) struct Extension {
     pub revisions: Vec<Revisions>,
 }
 
+/// A range of an extension's revisions. Without `to` it has no upper end.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Revisions {
@@ -160,6 +168,7 @@ pub(crate) struct Revisions {
     pub to: Option<Revision>,
 }
 
+/// A version number that is read from a TOML string.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Revision(pub Version);
@@ -172,7 +181,7 @@ impl TryFrom<String> for Revision {
     }
 }
 
-/// How a command is wrapped.
+/// An entry of `[commands]`: how a command is called and wrapped.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Command {
@@ -184,9 +193,9 @@ pub(crate) struct Command {
     pub returns: Option<Returns>,
     /// What the caller must ensure beyond what the roles imply.
     pub safety: Option<String>,
-    /// More of that, by the names under which the overlay states it.
+    /// Further duties of the caller, by their names in `[duties]`.
     pub duties: Vec<String>,
-    /// What a caller should know, and that is no duty.
+    /// Advice for callers that is not a safety condition.
     pub note: Option<String>,
     /// The address of its specification, if that is not its extension's.
     pub reference: Option<String>,
@@ -204,9 +213,10 @@ pub(crate) struct Command {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Callback {
-    /// How often, and until when.
+    /// How often the driver calls it, and until when.
     pub called: Called,
-    /// The command that reports the end of the object for which it is called until then.
+    /// The command that sets a destructor callback on the new object, if this callback is called for as long as that
+    /// object lives.
     pub destructor: Option<String>,
     /// Its parameters that are arrays, each with the one that has its length.
     #[serde(default)]
@@ -239,7 +249,7 @@ pub(crate) enum Returns {
     AlsoOnFailure,
 }
 
-/// A released name that the registry no longer has, or no longer has in the same extension.
+/// An entry of `[deprecated]`: a released name that the registry no longer has, or no longer has in the same extension.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -250,6 +260,7 @@ pub struct Deprecated {
     pub(crate) owners: Vec<String>,
 }
 
+/// An entry of `[queries]`: the types that a `clGet*Info` key returns and takes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Query {
@@ -263,6 +274,7 @@ pub(crate) struct Query {
     pub property_list: bool,
 }
 
+/// An entry of `[lists]`: a kind of property list, with the C types of its elements.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct List {
@@ -271,6 +283,7 @@ pub(crate) struct List {
     pub prefix: String,
 }
 
+/// An entry of `[properties]`: the type of the value that follows a key in a property list.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Property {

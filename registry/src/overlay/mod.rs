@@ -47,9 +47,10 @@ pub(crate) enum ExportedBy {
     Some,
 }
 
+/// The entries of one table from all files, by their keys.
 pub(crate) type Entries<T, K = String> = BTreeMap<K, Entry<T>>;
 
-/// The merged facts of several overlay files.
+/// The facts that cl.xml leaves out, merged from several TOML files.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
     pub(crate) retaining_flags: Entries<()>,
@@ -58,7 +59,7 @@ pub struct Overlay {
     pub(crate) vectors: Entries<Vec<u32>>,
     /// From a constant's name, or a prefix and `*`, to its type.
     pub(crate) constants: Entries<String>,
-    /// Several files may speak of one group.
+    /// A list and not a map, since several files may add to one group.
     pub(crate) groups: Vec<(String, Entry<Group>)>,
     pub(crate) ungrouped: Entries<()>,
     /// From today's name to the former one.
@@ -72,9 +73,9 @@ pub struct Overlay {
     pub(crate) queries: Entries<Query, (String, String)>,
     pub(crate) lists: Entries<List>,
     pub(crate) properties: Entries<Property, (String, String)>,
-    /// What vendors ship and cl.xml lacks.
+    /// The declarations that vendors ship and cl.xml lacks, from the overlay's XML files.
     pub(crate) supplement: Option<Registry>,
-    /// For each extension that they add or add to, where their facts come from.
+    /// For each extension that the supplement adds or adds to, where its declarations were taken from.
     pub(crate) sources: Entries<String>,
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
     pub(crate) exported: Entries<ExportedBy>,
@@ -82,17 +83,17 @@ pub struct Overlay {
     pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
     pub(crate) statuses: [Entries<String>; 3],
-    /// From a parameter to the failures by which a driver shows that it has read it.
+    /// From a parameter to the error statuses which prove that the driver has read it.
     pub(crate) read_on_failure: Entries<Vec<String>>,
     pub(crate) maybe_ignored: Entries<()>,
-    /// By the names of platforms.
+    /// The names of the platforms that pass `CL_COMPLETE` to the callback of a failed command.
     pub(crate) hides_failures: Entries<()>,
     pub(crate) faults: Entries<Vec<Fault>>,
     /// From a parameter to the commands that make the objects for which it is ignored.
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
     pub(crate) owned_commands: Entries<OwnedCommand>,
     pub(crate) owned_parameters: Entries<OwnedParameter>,
-    /// By the name of a duty or of a constant.
+    /// How the module `owned` meets a duty for its caller, by the name of the duty or of the constant that has it.
     pub(crate) discharged: Entries<Proof>,
     pub(crate) handles: Entries<HandleEntry>,
     pub(crate) effects: Entries<EffectsEntry>,
@@ -144,7 +145,7 @@ impl Overlay {
         self.commands.get(name)
     }
 
-    /// The words of a duty, or why there are none.
+    /// The text of the duty called `name`.
     pub(crate) fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
         self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
             let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
@@ -218,6 +219,7 @@ impl Overlay {
     }
 }
 
+/// Adds the tables of one file to an overlay, and notes the line of each entry.
 struct FileReader<'a> {
     source: &'a Source,
     is_added: bool,

@@ -1,16 +1,17 @@
-//! The entries on objects, memory and order. docs/objects.md is their manual.
+//! The overlay's entries on handles, and on what commands do to objects, memory and the order of work. docs/objects.md
+//! is their manual.
 
 use super::shorthand::Shorthand;
 use crate::facts::effects::Fence;
 use serde::Deserialize;
 
-/// A type of handle.
+/// An entry of `[handles]`: the commands and the queries for one type of handle.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct HandleEntry {
     pub retain: Option<String>,
     pub release: Option<String>,
-    /// Why it has neither.
+    /// Why it has no `retain` and no `release`.
     pub uncounted: Option<String>,
     pub parent: Option<String>,
     pub thread_safe: Option<bool>,
@@ -19,15 +20,15 @@ pub(crate) struct HandleEntry {
     pub name_query: Option<String>,
 }
 
-/// What a command does. Text fields name its parameters unless they say otherwise.
+/// An entry of `[effects]`: what a command does. Text fields name its parameters unless they say otherwise.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct EffectsEntry {
-    /// Why nothing else is stated.
+    /// Why the command has no effects.
     pub none: Option<String>,
     pub retains: Option<String>,
     pub releases: Option<String>,
-    /// Outputs, or `result`.
+    /// The outputs, or `result`, whose handles the caller must release.
     pub owned: Vec<String>,
     pub borrowed: Vec<String>,
     pub origin: Option<String>,
@@ -43,21 +44,23 @@ pub(crate) struct EffectsEntry {
     pub waits_for: Option<String>,
     pub fence: Option<Fence>,
     pub flushes: bool,
-    /// A flag, a callback, `always` or `maybe`.
+    /// When the call blocks: the name of a flag or a callback parameter, `always` or `maybe`.
     pub blocks: Option<String>,
     pub reads: Vec<Shorthand<RangeEntry>>,
     pub writes: Vec<Shorthand<RangeEntry>>,
     pub uses: Vec<Shorthand<RangeEntry>>,
 }
 
+/// The effect of a command that returns new memory, with the parameter for its size.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Allocates {
     pub size: String,
-    /// Commands.
+    /// The commands that free the memory.
     pub freed_by: Vec<String>,
 }
 
+/// The effect of a command that frees the memory at `pointer`, unless it is given the callback `unless`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Frees {
@@ -67,15 +70,17 @@ pub(crate) struct Frees {
     pub waits_for_users: bool,
 }
 
+/// The effect of a command that maps a range of memory for the host.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Maps {
     pub range: RangeEntry,
     pub flags: String,
-    /// A command.
+    /// The command that ends the mapping.
     pub unmapped_by: String,
 }
 
+/// The effect of a command that ends the mapping at `pointer`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Unmaps {
@@ -83,6 +88,7 @@ pub(crate) struct Unmaps {
     pub memory: Option<String>,
 }
 
+/// A part of some memory that a command uses. Which fields are given decides how its extent is measured.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RangeEntry {
@@ -104,12 +110,12 @@ impl From<&str> for RangeEntry {
     }
 }
 
-/// How much a pointer in a struct points to.
+/// An entry of `[counts]`: the length of the array that a pointer in a struct points to.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, deny_unknown_fields, expecting = "a member's name, or `{ varies = \"..\" }`")]
 pub(crate) enum CountEntry {
-    /// The member that always tells.
+    /// The name of the member that holds the length.
     Member(String),
-    /// In words, since no member always tells.
+    /// A sentence on the length, since no single member always holds it.
     Varies { varies: String },
 }

@@ -1,4 +1,4 @@
-//! The table `owned`: the special cases of a binding whose types own their objects.
+//! The overlay's table `[owned]`: the special cases of the generated module `owned`, whose types own their objects.
 
 use serde::Deserialize;
 
@@ -14,7 +14,7 @@ pub struct OwnedCommand {
     pub makes_pipe: bool,
 }
 
-/// What a command does to state that the binding tracks, so that calls in a wrong order are refused or wait.
+/// What a command does to state that `owned` tracks, so that calls in a wrong order are refused or made to wait.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Hook {
@@ -22,13 +22,13 @@ pub enum Hook {
     AllocatesSvm,
     /// It enqueues a signal of each of its semaphores.
     SignalsSemaphores,
-    /// It enqueues a wait for each.
+    /// It enqueues a wait for each of its semaphores.
     WaitsForSemaphores,
     /// It exports or imports a semaphore, which another API can then signal.
     SharesSemaphore,
     /// It blocks until its events have ended.
     WaitsForEvents,
-    /// It needs a program to itself.
+    /// No other call may use its program at the same time.
     LocksProgram,
     /// It makes its program an executable.
     BuildsProgram,
@@ -54,13 +54,13 @@ pub enum OwnedParameter {
     DeviceQueue,
 }
 
-/// What a method must do so that a duty does not stay with its caller.
+/// The condition under which a method of `owned` meets a duty itself, so that its caller need not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Proof {
-    /// The owning types see to the duty in any case.
+    /// The owning types always meet the duty.
     Always,
-    /// It takes the object that the command needs to itself as `&mut self`.
+    /// The method takes as `&mut self` the object that no other call may use meanwhile.
     Exclusive,
     /// It runs or records a kernel, which keeps its arguments alive.
     RunsKernel,

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-/// What a parameter is for. Text fields name other parameters of the command unless they say otherwise.
+/// What a parameter is for, as the overlay writes it. Text fields name other parameters of the command unless they say
+/// otherwise.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Role {

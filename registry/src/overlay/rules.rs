@@ -1,16 +1,18 @@
-//! The entries on what an argument must be. docs/overlay.md is their manual.
+//! The overlay's table `[rules]`: conditions on arguments, which the checker tests. docs/overlay.md is its manual.
 
 use crate::facts::rules;
 use serde::Deserialize;
 
+/// A parameter and some of its flags, which decide whether a rule applies.
 pub(crate) type Flagged = rules::Flagged<String, Vec<String>>;
 
+/// An entry of `[rules]`: a condition on an argument, and the status of a call that breaks it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RuleEntry {
     pub text: String,
     pub status: String,
-    /// Each is `COMMAND.PARAMETER`, a parameter's name or a C type.
+    /// The parameters that it applies to. Each is `COMMAND.PARAMETER`, a parameter's name or a C type.
     pub of: Vec<String>,
     pub must: rules::Demand<String, String, Vec<String>>,
     pub when: Option<Flagged>,
@@ -18,7 +20,7 @@ pub(crate) struct RuleEntry {
 }
 
 impl RuleEntry {
-    /// The rule's demand, with what `parameter` and `constant` give for each name.
+    /// The rule's condition, with each name replaced by what `parameter` or `constant` gives for it.
     pub fn demand<'a, P, C>(
         &'a self,
         mut parameter: impl FnMut(&'a str) -> Option<P>,

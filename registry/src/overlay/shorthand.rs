@@ -1,4 +1,4 @@
-//! The short spelling of an entry.
+//! Lets an overlay entry be written as a string in the place of a table.
 
 use serde::{Deserialize, Deserializer, de};
 use std::{fmt, marker::PhantomData};
@@ -14,6 +14,7 @@ impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> Deserialize<'de> for Shor
     }
 }
 
+/// The serde visitor that takes either a string or a table.
 struct ShorthandVisitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de> + for<'a> From<&'a str>> de::Visitor<'de> for ShorthandVisitor<T> {

@@ -5,9 +5,10 @@ use crate::{
     c::{Expr, Member, Native, Parsed, Primitive, Scope, Type, Value},
 };
 
-/// The type of the status codes, which the registry heads with "error".
+/// The type of the status codes, which the registry lists under headings with the word "error".
 const STATUS: &str = "cl_int";
 
+/// The model's constants and types as a C compiler for one pointer width sees them.
 struct Target<'a> {
     model: &'a Model,
     pointer_bits: u32,
@@ -41,7 +42,8 @@ impl Model {
             .filter(|ty| self.registry().primitive(ty).is_some_and(Primitive::is_integer))
     }
 
-    /// `key_type` is the type of the query, property list or enumeration that the constant is part of.
+    /// Evaluates a constant and chooses its type. `key_type` is the type of the query, property list or enumeration
+    /// that the constant is part of.
     pub(crate) fn type_constant(
         &self,
         item: &Item,
@@ -101,7 +103,7 @@ impl Model {
             .map(|entry| entry.value.as_str())
     }
 
-    /// The values in `ty`, unless that loses bits. A negative `int` may become unsigned, as in C.
+    /// Converts the values to `ty`, unless that loses bits. A negative `int` may become unsigned, as in C.
     fn fit(&self, natural: [Value; 2], ty: &str) -> Option<[Value; 2]> {
         // A `long` has the same value on every target only if that fits 32 bits.
         if let Some(long @ (Native::Long | Native::UnsignedLong)) =

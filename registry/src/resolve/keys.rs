@@ -9,6 +9,7 @@ use crate::{
 };
 use std::collections::HashSet;
 
+/// What an overlay entry resolves to, or why it does not match the registry.
 type Matched<'a, T> = Result<T, Mismatch<'a>>;
 
 impl Model {
@@ -107,7 +108,8 @@ impl Model {
         lists
     }
 
-    /// A list without its keys. It has those of its `words` that the registry has.
+    /// Resolves a kind of list, still without its keys. Element types that the registry lacks are reported and left
+    /// out.
     fn list(
         &self,
         name: &str,

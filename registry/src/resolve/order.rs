@@ -32,13 +32,14 @@ pub(crate) fn check(registry: &mut Registry) -> Vec<String> {
     order
 }
 
+/// A depth-first walk through the references between declarations.
 struct Walk<'a> {
     registry: &'a Registry,
     /// The length of each item's longest chain, or its defect.
     outcomes: HashMap<&'a str, Result<usize, Diagnostic>>,
     path: Vec<&'a str>,
     order: Vec<String>,
-    /// How many references to nothing it has met.
+    /// How many references to undeclared names it has met.
     undeclared: usize,
 }
 
@@ -103,7 +104,7 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// A struct may point to itself, directly or by way of a typedef.
+/// The types that a definition only points to. The walk skips them, since a struct may point to itself.
 fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashSet<&'a str> {
     let has_members = |name: &&str| {
         registry

@@ -1,4 +1,4 @@
-//! Refuses types whose size no target, or not every compiler, would agree to.
+//! Refuses types that are too large for a 32-bit target, and enumerations on whose size compilers differ.
 
 use crate::{
     Definition, Model,
@@ -11,12 +11,13 @@ const MAX_BYTES: u64 = 1 << 30;
 /// No vector is larger, or aligned to more.
 const LARGEST_VECTOR: u64 = 128;
 
-/// For each type so far, a size that it does not exceed.
+/// An upper bound on the size in bytes of each type that has been added.
 #[derive(Default)]
 pub(crate) struct Sizes(HashMap<String, u64>);
 
 impl Sizes {
-    /// Those that `definition` holds by value must have been added before.
+    /// Notes the size of a type, and refuses one that is too large. The types that it holds by value must have been
+    /// added.
     pub fn add(&mut self, model: &Model, name: &str, definition: &Definition) -> Parsed<()> {
         let size = match definition {
             Definition::Alias(ty) => self.of(model, ty),

@@ -43,7 +43,7 @@ pub(crate) fn declare_types(registry: &mut Registry, overlay: &Overlay) {
     }
 }
 
-/// Whatever brings a C enumeration brings its enumerators.
+/// Makes each core version or extension that requires a C enumeration require its enumerators too.
 pub(crate) fn require_enumerators(registry: &mut Registry) {
     for interface in &mut registry.interfaces {
         let of = |requirement: &Requirement| {
@@ -147,7 +147,8 @@ fn parse_declaration(registry: &Registry, name: &str, text: &str) -> Parsed<Defi
     }
 }
 
-/// A renamed extension is a copy of its replacement; a withdrawn one starts empty.
+/// Declares an extension that Khronos has dropped. A renamed one is a copy of its replacement, and a withdrawn one
+/// starts empty.
 fn declare_extension(
     registry: &mut Registry,
     name: &str,

@@ -8,7 +8,7 @@ use crate::{
 };
 use std::collections::{BTreeSet, HashSet};
 
-/// The names of one kind that an entry may use.
+/// All the names of one kind that an entry may use, such as those of the commands.
 struct KnownNames<'a> {
     kind: &'static str,
     names: HashSet<&'a str>,
@@ -43,7 +43,7 @@ impl Mismatches {
         }
     }
 
-    /// Checks the names under which the entries stand.
+    /// Reports each entry whose key is not among `known`.
     fn check_names<T>(&mut self, entries: &Entries<T>, known: &KnownNames<'_>) {
         self.check(entries, |name, _| known.lacks(name));
     }
@@ -166,7 +166,7 @@ impl Model {
         mismatches.check_names(&self.overlay.maybe_ignored, parameters);
     }
 
-    /// `keys` are those of each of the registry's parameters, in their order.
+    /// Checks `[rules]`. `keys` has the overlay keys of each parameter, in the order of [`Self::parameters`].
     fn match_rules(
         &self,
         parameters: &KnownNames<'_>,
@@ -207,7 +207,7 @@ impl Model {
             .chain(self.retaining_flags())
     }
 
-    /// `pattern` is a name, or a prefix and `*`.
+    /// A mismatch if no constant matches `pattern`, which is a name, or a prefix and `*`.
     fn lacks_constant<'a>(&'a self, pattern: &'a str) -> Option<Mismatch<'a>> {
         let is_lacking = self.constants_matching(pattern).next().is_none();
         is_lacking.then(|| Mismatch::lacks("constant", pattern, self.constant_names()))

@@ -1,10 +1,10 @@
-//! Adds to a release of cl.xml what the overlay's supplement has and the release lacks.
+//! Adds vendors' declarations from the overlay's XML files to a release of cl.xml that lacks them.
 
 use crate::{Item, Registry};
 use std::collections::BTreeSet;
 
-/// Returns the names of the items and extensions that it has added. A file that lacks what the supplement
-/// stands on is no release of cl.xml, and gets nothing.
+/// Adds what `registry` lacks, and returns the names of those items and extensions. It adds nothing if `registry` lacks
+/// a type that `supplement` refers to, since it is then no release of cl.xml.
 pub(crate) fn add(registry: &mut Registry, supplement: &Registry) -> BTreeSet<String> {
     let is_known =
         |name: &str| registry.items.contains_key(name) || supplement.items.contains_key(name);

@@ -1,3 +1,5 @@
+//! Builds the models that the registry's tests ask.
+
 use clbind_registry::{Model, Overlay, Registry, Source};
 use clbind_testkit::{Need, pinned_registry};
 

@@ -6,6 +6,7 @@ use std::{
     time::Instant,
 };
 
+/// The wall time and the peak resident memory of one run of a command.
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,

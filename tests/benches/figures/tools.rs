@@ -8,6 +8,7 @@ use crate::{
 use clbind_testkit::{installed, root, run};
 use std::{env, path::Path, process::Command};
 
+/// Runs programs in one folder, under the command `clbind` or by themselves.
 struct Bench<'a>(&'a Path);
 
 impl Bench<'_> {

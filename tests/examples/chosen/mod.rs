@@ -3,6 +3,7 @@
 use clbind::owned::Device;
 use std::error::Error;
 
+/// A result with any error, for `main` to print.
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The first device that has all of `extensions`. If there is none, it says what there is and exits with status 2.

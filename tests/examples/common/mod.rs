@@ -7,6 +7,7 @@ use clbind::{
 };
 use std::error::Error;
 
+/// A result with any error, for `main` to print.
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// A context and a queue on one device, which are released on drop.

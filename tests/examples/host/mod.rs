@@ -17,6 +17,7 @@ use std::{
     ptr,
 };
 
+/// A result with any error, for `main` to print.
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub const LENGTH: usize = 1 << 16;
@@ -27,6 +28,7 @@ kernel void scale_add(global int *values, int factor, int addend) {
     values[i] = values[i] * factor + addend;
 }";
 
+/// The objects that opencl3 makes and owns for an example.
 pub struct Host {
     pub platform: Platform,
     pub device: Device,

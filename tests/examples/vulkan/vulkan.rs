@@ -12,8 +12,10 @@ const MEMORY_FD: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTyp
 const SEMAPHORE_FD: vk::ExternalSemaphoreHandleTypeFlags =
     vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD;
 
+/// A Vulkan buffer with the memory that is bound to it.
 type Buffer = (vk::Buffer, vk::DeviceMemory);
 
+/// A Vulkan device, with the buffer and the two semaphores that it shares with OpenCL.
 pub struct Vulkan {
     instance: Instance,
     device: Device,
@@ -218,6 +220,7 @@ impl Vulkan {
     }
 }
 
+/// What a buffer is for, which decides the kind of memory that it gets.
 #[derive(PartialEq)]
 enum Use {
     Exported,

@@ -19,7 +19,9 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+/// A callback that is given a handle of the type `H` and the user data.
 type Notify<H> = Option<unsafe extern "system" fn(H, *mut c_void)>;
+/// The callback with which a program frees shared virtual memory itself.
 type Free = unsafe extern "system" fn(cl_command_queue, u32, *mut *mut c_void, *mut c_void);
 
 macro_rules! functions {

@@ -9,6 +9,7 @@ mod state;
 pub use functions::{library_of, table};
 pub use state::{faults, live_objects, report, settle};
 
+/// How one platform of the double behaves where the specification leaves a choice.
 pub struct Freedoms {
     pub name: &'static str,
     pub callbacks: Callbacks,

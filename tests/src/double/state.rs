@@ -17,9 +17,12 @@ use std::{
 
 /// A platform and its one device have its position in `PLATFORMS`, plus one. Other objects follow.
 pub type Id = usize;
+/// Work that the double runs later, such as a callback or an enqueued command.
 pub type Action = Box<dyn FnOnce() + Send>;
+/// The error callback of a context.
 pub type Report = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 
+/// All objects of the double, and the callbacks that are due.
 #[derive(Default)]
 pub struct State {
     objects: BTreeMap<Id, Object>,
@@ -28,6 +31,7 @@ pub struct State {
     faults: Vec<String>,
 }
 
+/// One object of the double, with its reference counts.
 pub struct Object {
     pub kind: Kind,
     pub platform: Id,
@@ -39,6 +43,7 @@ pub struct Object {
     pub destructors: Vec<Action>,
 }
 
+/// The type of an object, with the state that only that type has.
 pub enum Kind {
     Context(Option<(Report, usize)>),
     Queue(Queue),
@@ -46,12 +51,14 @@ pub enum Kind {
     Event(Event),
 }
 
+/// The state of a command queue.
 pub struct Queue {
     pub is_in_order: bool,
     /// The events of the commands that have not ended.
     pub pending: Vec<Id>,
 }
 
+/// The state of an event, and the work of its command.
 pub struct Event {
     pub status: cl_int,
     pub command_type: cl_command_type,
@@ -63,6 +70,7 @@ pub struct Event {
     pub callbacks: Vec<(cl_int, Callback)>,
 }
 
+/// An event's callback, which is given the execution status.
 type Callback = Box<dyn FnOnce(cl_int) + Send>;
 
 static STATE: Mutex<State> =

@@ -17,6 +17,7 @@ use std::{
 /// Starts the table of numbers in the object file.
 const MARK: u64 = 0x0123_4567_89AB_CDEF;
 
+/// A compilation target, with the C and the Rust compiler that build for it.
 pub struct Target {
     pub clang: PathBuf,
     pub triple: Option<&'static str>,

@@ -7,6 +7,7 @@ use std::{
     path::Path,
 };
 
+/// An XML element.
 #[derive(Default)]
 struct Node {
     tag: String,
@@ -66,6 +67,7 @@ impl Node {
     }
 }
 
+/// An extension as cl.xml lists it, with the names that it requires.
 pub struct Extension {
     pub name: String,
     pub revision: String,

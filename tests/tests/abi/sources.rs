@@ -6,6 +6,7 @@ use syn::{
     Type,
 };
 
+/// One declaration of `sys`.
 pub struct Item {
     pub name: String,
     /// Its name in Rust.
@@ -13,6 +14,7 @@ pub struct Item {
     pub kind: Kind,
 }
 
+/// What an item is, with its types written as C.
 pub enum Kind {
     Constant(String),
     /// The number of parameters.

@@ -7,6 +7,7 @@ use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt, proc
 
 const CHILD: &str = "CLBIND_OLD_DRIVER";
 
+/// The library and the objects with which a test calls the OpenCL 1.1 driver.
 struct Old {
     library: Library,
     platform: cl_platform_id,

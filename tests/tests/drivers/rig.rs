@@ -35,7 +35,9 @@ impl From<clbind::Error> for Stop {
     }
 }
 
+/// The result of a scenario, or why it has stopped early.
 pub type Outcome<T = ()> = Result<T, Stop>;
+/// A test that is run on each platform.
 pub type Scenario = unsafe fn(&Rig) -> Outcome;
 
 /// The drivers that `cargo xtask test` and `cross` install. What they serve without listing it is known.
@@ -51,6 +53,7 @@ pub enum Driver {
 pub const ADD: &str =
     "kernel void add(global int *values, int term) { values[get_global_id(0)] += term; }";
 
+/// A context and a queue on one device. It derefs to the table of core functions.
 pub struct Rig {
     cl: core_api::Functions,
     pub library: Library,

@@ -15,6 +15,7 @@ const IMAGE_TYPES: [cl_mem_object_type; 6] = [
     CL_MEM_OBJECT_IMAGE3D,
 ];
 
+/// How a row or slice pitch compares with the bytes that the region needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Pitch {
     Zero,

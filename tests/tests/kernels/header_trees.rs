@@ -15,6 +15,7 @@ fn path(header: usize) -> String {
     format!("{}/h{}.h", FOLDERS[header % 3], header / 3)
 }
 
+/// Writes a random set of headers that include each other, with include guards of several styles.
 struct Tree {
     random: Rng,
     /// For each header, what stands before and after its statements.

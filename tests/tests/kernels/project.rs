@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 const FEATURES: [&str; 4] = ["owned", "half", "khr_command_buffer", "intel_unified_shared_memory"];
 
+/// A temporary Cargo package in which a test generates typed kernels and builds a program on them.
 pub struct Project {
     folder: TempDir,
     libclang: PathBuf,

@@ -24,6 +24,7 @@ const RECORDS: usize = 20;
 /// Every device takes parameters of this many bytes.
 const PARAMETER_ROOM: usize = 1024;
 
+/// A random OpenCL C type. Scalars and records are named by their index.
 #[derive(Clone)]
 enum Type {
     Scalar(usize),
@@ -33,6 +34,7 @@ enum Type {
     Record(usize),
 }
 
+/// A random struct or union.
 struct Record {
     fields: Vec<Type>,
     /// If it is a union, the member that is used.
@@ -49,6 +51,7 @@ struct Leaf {
     value: u8,
 }
 
+/// A random OpenCL C source while it is being written, with the Rust statements that call its kernels.
 struct Module {
     rng: Rng,
     scalars: usize,

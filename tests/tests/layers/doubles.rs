@@ -183,6 +183,7 @@ fn a_property_list_is_walked_by_the_rules_of_the_wrappers() {
 #[test]
 fn a_description_says_what_host_memory_is_and_what_the_command_does_with_it() {
     use clbind::layer::{self, Layer, Next, Site, description::*};
+    /// A layer that checks the description which `around` is given.
     struct Describing;
     impl Layer for Describing {
         unsafe fn around(&self, write: &Command, _: &mut [u64], _: impl Fn(&[u64]) -> u64) -> u64 {

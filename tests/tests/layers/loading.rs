@@ -17,6 +17,7 @@ use std::{
     },
 };
 
+/// The layer under test. It notes the commands that it sees, and how often it is ended.
 struct Tested;
 
 static ENDS: AtomicU32 = AtomicU32::new(0);

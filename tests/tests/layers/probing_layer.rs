@@ -6,6 +6,7 @@ use clbind::{
 };
 use std::{env, hint::black_box, ptr::null_mut};
 
+/// A layer that prints a line when it is called and when it ends.
 struct Probing;
 
 impl Layer for Probing {

@@ -8,6 +8,7 @@ use std::{
     thread::{self, Thread},
 };
 
+/// A way to run a future to its end.
 #[derive(Clone, Copy, Debug)]
 pub enum Executor {
     /// Its waker unparks the thread that polls.
@@ -35,6 +36,7 @@ impl Executor {
     }
 }
 
+/// A future that its own waker polls.
 struct Task(Mutex<Option<Pin<Box<dyn Future<Output = ()> + Send>>>>);
 
 impl Wake for Task {
@@ -44,6 +46,7 @@ impl Wake for Task {
     }
 }
 
+/// A waker that unparks a thread.
 struct Unpark(Thread);
 
 impl Wake for Unpark {

@@ -19,6 +19,7 @@ use std::{
     time::Duration,
 };
 
+/// A waker that only counts how often it is woken.
 #[derive(Default)]
 struct Counter(AtomicUsize);
 

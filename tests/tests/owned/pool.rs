@@ -5,6 +5,7 @@ use std::sync::Mutex;
 
 const MOST_OBJECTS: usize = 6;
 
+/// A list of objects from which any thread can take a random one.
 pub struct Pool<T>(pub Mutex<Vec<T>>);
 
 impl<T> Default for Pool<T> {

@@ -4,6 +4,7 @@ use clbind::owned::*;
 use clbind_testkit::{CHILD, INSTALL, Need, built, child, installed, on_rusticl, run};
 use std::env;
 
+/// A device with a context and a queue.
 #[derive(Clone)]
 pub struct Rig {
     pub device: Device,

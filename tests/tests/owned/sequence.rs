@@ -26,6 +26,7 @@ const GREY: ImageFormat =
 const SOURCE: &str =
     "kernel void idle(global uchar *a, global uchar *b, read_only image2d_t c, ulong d) {}";
 
+/// How carefully a random sequence treats its objects.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Manner {
     /// Everything is dropped in the end.
@@ -45,6 +46,7 @@ impl Drop for Watched {
     }
 }
 
+/// The objects that the threads of a sequence share.
 #[derive(Default)]
 struct World {
     /// Most objects are of the first.
@@ -86,6 +88,7 @@ fn watched(guard: impl std::ops::Deref<Target = [u8]> + Send + 'static) -> Watch
     Watched(Box::new(guard), start)
 }
 
+/// One thread of a sequence, which makes random calls on the shared objects.
 struct Player<'a> {
     world: &'a World,
     device: &'a Device,

@@ -28,6 +28,7 @@ const CRATES: [(&str, &str); 16] = [
     ("ocl", "0.19.7"),
 ];
 
+/// The `-sys` crate that a project is built with: the published one, or a stand-in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Original,

@@ -8,6 +8,7 @@ use clbind_tests::{
 };
 use std::sync::mpsc;
 
+/// A context and a queue on one platform of the double.
 struct Rig {
     cl: Functions,
     freedoms: &'static Freedoms,

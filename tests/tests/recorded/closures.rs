@@ -4,7 +4,9 @@ use crate::fixtures::*;
 use clbind_tests::probe::probe;
 use std::{cell::Cell, ffi::c_char};
 
+/// A callback that is given a handle and the user data.
 type Notify = unsafe extern "system" fn(*mut c_void, *mut c_void);
+/// The error callback of a context.
 type Report = unsafe extern "system" fn(*const c_char, *const u8, usize, *mut c_void);
 
 thread_local! {

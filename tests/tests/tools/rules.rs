@@ -33,6 +33,7 @@ const OTHER_STATUSES: [(&str, &str, &str); 6] = [
 /// In the place of a rule, for a case that is no mistake.
 const LEGAL: &str = "legal";
 
+/// One mistake of mistakes.c, whose name starts with the rule that must report it.
 struct Case {
     name: String,
     /// Its name and its value.

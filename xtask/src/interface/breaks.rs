@@ -1,13 +1,14 @@
-//! Which of the lines that a change has taken away break a user's program.
+//! Decides which differences between two listings of an interface would break a user's program.
 
 use super::manifest::OLDEST_RUST;
 use std::collections::BTreeSet;
 
-/// The start of the fact that names the parameters of a function, if two of them have one type.
+/// The start of a line's fact that lists a function's parameter names. A function has one if two of its parameters have
+/// the same type.
 pub const ORDER: &str = "order ";
 
-/// The lines of `before` that are lost in `now`. It is no loss if a parameter has a new name, or if an older
-/// Rust will do.
+/// The lines of `before` that `now` lacks, except for harmless changes: a renamed parameter, or support for an older
+/// Rust.
 pub fn breaks<'a>(before: &'a BTreeSet<String>, now: &BTreeSet<String>) -> Vec<&'a String> {
     let is_break = |lost: &&String| {
         let start = format!("{}: ", subject(lost));
@@ -25,7 +26,7 @@ pub fn breaks<'a>(before: &'a BTreeSet<String>, now: &BTreeSet<String>) -> Vec<&
     before.iter().filter(|line| !now.contains(*line)).filter(is_break).collect()
 }
 
-/// What a line is about.
+/// The path of the item that a line describes.
 pub fn subject(line: &str) -> &str {
     line.split_once(": ").map_or(line, |(path, _)| path)
 }

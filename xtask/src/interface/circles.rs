@@ -1,4 +1,5 @@
-//! Tests of the project's own structure, which use the same reading of paths as the interface.
+//! Tests of the project's own structure: no modules import each other in a circle, and the generator's stages keep to
+//! their inputs. They live here because they resolve paths with the same code as the listing.
 
 use super::modules::{DefinitionKind, Id, Target, Tree};
 use proc_macro2::{TokenStream, TokenTree};
@@ -74,7 +75,7 @@ fn uses(read: super::modules::Read<'_>) -> Uses {
     named.into_iter().map(of_module).collect()
 }
 
-/// The tools' macros make a layer's entry points and the rules' constants, which import nothing.
+/// The source without its top-level macro calls, which the reader refuses. Those of the tools import nothing.
 fn without_macro_calls(source: &str) -> String {
     let mut file = syn::parse_file(source).unwrap();
     file.items.retain(|item| !matches!(item, syn::Item::Macro(call) if call.ident.is_none()));
@@ -93,7 +94,7 @@ fn uses_of(root_file: &str) -> Uses {
     })
 }
 
-/// The modules that are in a circle or between two, with what they use of those.
+/// The modules that are in an import circle, or on a path between two circles, with their imports of each other.
 fn circles(mut uses: Uses) -> Uses {
     loop {
         let before = uses.clone();

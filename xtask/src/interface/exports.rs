@@ -1,14 +1,16 @@
-//! The paths that users can write.
+//! Finds every path by which users can name an item of a crate.
 
 use super::modules::{Gates, Id, Target, Tree};
 
+/// A public path, what it leads to, and the `cfg` conditions on the way.
 pub struct Export {
     pub path: String,
     pub target: Target,
     pub gates: Gates,
 }
 
-/// The first path to a definition is its own, so that a new re-export does not displace it.
+/// All exports. For each definition its defining path comes before any other, so that a new re-export does not change
+/// its name in the listing.
 pub fn of(tree: &Tree) -> Vec<Export> {
     let mut exports = Vec::new();
     add_exports(tree, 0, "", &Gates::new(), &mut exports);
@@ -27,7 +29,7 @@ fn add_exports(tree: &Tree, module: Id, prefix: &str, outer: &Gates, exports: &m
     }
 }
 
-/// Whether the path is that of the definition, cut at its first private module.
+/// Whether the export's path is where the item is defined, once private modules and those inside them are left out.
 fn is_defining_path(tree: &Tree, export: &Export) -> bool {
     let Target::Local(id, _) = export.target else { return false };
     let mut path = vec![tree.definitions[id].name.as_str()];

@@ -1,4 +1,4 @@
-//! The lines that describe each definition that users can reach.
+//! Writes the listing's lines for each definition that users can reach.
 
 use super::{
     breaks::ORDER,
@@ -44,6 +44,7 @@ pub fn of(tree: &Tree) -> BTreeSet<String> {
     listing.lines
 }
 
+/// The lines of a crate's listing while they are being collected.
 struct Listing<'a> {
     names: &'a Names<'a>,
     lines: BTreeSet<String>,
@@ -55,7 +56,7 @@ impl<'a> Listing<'a> {
         self.lines.insert(format!("{path}: {fact}{gates}"));
     }
 
-    /// The types alone do not show that two parameters of one type have changed places.
+    /// Adds a line with the parameters' names if two have the same type, since the types alone would not show a swap.
     fn add_order(&mut self, path: &str, speller: &Speller<'_>, parameters: Vec<(String, &Type)>) {
         let types: BTreeSet<String> = parameters.iter().map(|(_, ty)| speller.spell(ty)).collect();
         if types.len() < parameters.len() {
@@ -64,7 +65,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// Adds the order of a function's parameters, and returns its fact.
+    /// Returns a function's signature as the listing writes it, and adds the line on its parameters' order.
     fn function(&mut self, path: &str, speller: &Speller<'_>, signature: &Signature) -> String {
         let Signature { constness, asyncness, safety, abi, generics, inputs, output, .. } =
             signature;
@@ -79,7 +80,8 @@ impl<'a> Listing<'a> {
         Speller { names: self.names, module, generics: Vec::new() }
     }
 
-    /// Only a trait or an alias matters to users who cannot name it.
+    /// Describes a private item that a public one mentions, if it is a trait or an alias. Others do not matter to
+    /// users.
     fn private_definition(&mut self, id: Id) {
         let definition = &self.names.tree.definitions[id];
         if matches!(&definition.kind, DefinitionKind::Item(item) if matches!(**item, Item::Trait(_) | Item::Type(_)))
@@ -136,7 +138,7 @@ impl<'a> Listing<'a> {
         self.add(path, &fact, gates);
     }
 
-    /// Users cannot depend on a value that is built from private fields, so it is not listed.
+    /// Describes a constant with its value. A value with private fields is left out, since users cannot depend on it.
     fn constant(&self, speller: &Speller<'_>, ty: &Type, value: &Expr) -> String {
         let has_private_fields = |path: &Path| {
             let id = self.defined(speller.module, path);
@@ -156,7 +158,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// The definition behind a path, plain aliases aside.
+    /// The definition that a path names, after following aliases that have no parameters.
     fn defined(&self, module: Id, path: &Path) -> Option<Id> {
         let path: Vec<String> = path.segments.iter().map(|step| step.ident.to_string()).collect();
         let Target::Local(id, _) = self.names.tree.resolve(module, &path).pop()? else {
@@ -170,7 +172,7 @@ impl<'a> Listing<'a> {
         }
     }
 
-    /// Adds what a type derives, as the `impl` that could take its place, and returns its head.
+    /// Returns the head of a struct, a union or an enum, and adds an `impl` line for each trait that it derives.
     fn data_type(
         &mut self,
         id: Id,
@@ -213,7 +215,8 @@ impl<'a> Listing<'a> {
         format!("{layout}{keyword}{}", speller.spell(&quote!(#generics #bounds)))
     }
 
-    /// Adds the public fields. Where users can name them all, a further one would break them.
+    /// Adds a line for each public field. Returns the list of all fields if users can build the type, since a new field
+    /// would then break them.
     fn fields<'f>(
         &mut self,
         id: Id,
@@ -377,7 +380,7 @@ fn is_exhaustive(attributes: &[Attribute]) -> bool {
     !attributes.iter().any(|attribute| attribute.path().is_ident("non_exhaustive"))
 }
 
-/// Without names, more members may be added.
+/// A list of members in braces, or `{..}` if more may be added.
 fn members(names: Option<&[String]>) -> String {
     format!(" {{{}}}", names.map_or("..".to_owned(), |names| names.join(", ")))
 }

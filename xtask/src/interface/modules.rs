@@ -1,22 +1,25 @@
-//! A crate's modules, and what a path means in each.
+//! Reads a crate's source into a tree of modules, and resolves paths in it as the compiler would.
 
 use quote::ToTokens;
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{Attribute, ForeignItem, Item, ItemImpl, Signature, UseTree, Visibility};
 
+/// A result with any error, for a task to print.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-/// Gives a file's text by its path in the crate.
+/// A function that gives a file's text by its path in the crate.
 pub type Read<'a> = &'a dyn Fn(&str) -> Option<String>;
 /// The `cfg` conditions that must all hold.
 pub type Gates = BTreeSet<String>;
 /// A position in [`Tree::definitions`]. The crate's root is the first.
 pub type Id = usize;
 
+/// All modules, items and `impl` blocks of a crate.
 pub struct Tree {
     pub definitions: Vec<Definition>,
     pub impls: Vec<Impl>,
 }
 
+/// A module or an item, with the module that it is in.
 pub struct Definition {
     pub name: String,
     pub parent: Id,
@@ -25,6 +28,7 @@ pub struct Definition {
     pub kind: DefinitionKind,
 }
 
+/// What a definition is, with its contents.
 pub enum DefinitionKind {
     Module(Scope),
     Item(Box<Item>),
@@ -32,30 +36,34 @@ pub enum DefinitionKind {
     Foreign(String, Box<Signature>),
 }
 
+/// An `impl` block, with its module and its `cfg` conditions.
 pub struct Impl {
     pub module: Id,
     pub gates: Gates,
     pub block: ItemImpl,
 }
 
+/// The names that a module defines or imports.
 #[derive(Default)]
 pub struct Scope {
     defined: BTreeMap<String, Vec<Id>>,
-    /// By the name that they bring; globs stand under [`GLOB`].
+    /// The imports, by the name that each brings into scope. Globs are under [`GLOB`].
     pub imports: BTreeMap<String, Vec<Import>>,
 }
 
 const GLOB: &str = "*";
 
+/// One name or glob of a `use` declaration.
 pub struct Import {
     pub path: Vec<String>,
     gates: Gates,
     is_public: bool,
 }
 
+/// What a path resolves to: a definition in this crate, or a path into another.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Target {
-    /// A definition, and the rest of a path that goes on into it.
+    /// A definition, and any further segments of the path, such as a variant's name.
     Local(Id, Vec<String>),
     External(Vec<String>),
 }
@@ -64,7 +72,7 @@ pub fn is_public(visibility: &Visibility) -> bool {
     matches!(visibility, Visibility::Public(_))
 }
 
-/// `outer` and the conditions among `attributes`.
+/// The conditions of `outer`, and those of the `cfg` attributes among `attributes`.
 pub fn gated(outer: &Gates, attributes: &[Attribute]) -> Gates {
     let lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
     let own = lists.filter(|list| list.path.is_ident("cfg")).map(|list| list.tokens.to_string());
@@ -129,7 +137,7 @@ impl Tree {
         Ok(())
     }
 
-    /// Adds an item that holds or refers to others.
+    /// Adds an item that is no plain definition: a module, a `use`, an `impl`, an `extern` block or a macro.
     fn add_structure(
         &mut self,
         module: Id,
@@ -198,7 +206,7 @@ impl Tree {
         self.resolve_avoiding(module, path, &mut Vec::new())
     }
 
-    /// `open` holds the lookups that are under way: imports may refer to each other in a circle.
+    /// Resolves `path` without repeating a lookup that is in `open`, since imports may refer to each other in a circle.
     fn resolve_avoiding(
         &self,
         module: Id,
@@ -271,7 +279,7 @@ impl Tree {
         targets
     }
 
-    /// The names that users see in a module, with the conditions of the way to each.
+    /// The public names of a module, each with its target and the `cfg` conditions of the imports that lead to it.
     pub fn exports(&self, module: Id) -> Vec<(String, Target, Gates)> {
         let Some(scope) = self.scope(module) else { return Vec::new() };
         let mut exports = Vec::new();

@@ -21,7 +21,8 @@ pub struct Names<'a> {
     pub hidden: RefCell<BTreeSet<Id>>,
 }
 
-/// A place in the source.
+/// Writes code in the listing's normal form. It knows the module and the generic parameters in which paths are
+/// resolved.
 #[derive(Clone)]
 pub struct Speller<'a> {
     pub names: &'a Names<'a>,
@@ -38,7 +39,8 @@ impl Names<'_> {
         })
     }
 
-    /// The target of an alias without parameters. That of a function pointer is too long to repeat.
+    /// The type behind an alias that has no parameters. An alias of a function pointer is not followed, since it is too
+    /// long to repeat.
     pub fn alias_target(&self, id: Id) -> Option<&Type> {
         let DefinitionKind::Item(item) = &self.tree.definitions[id].kind else { return None };
         let Item::Type(alias) = &**item else { return None };
@@ -132,7 +134,8 @@ impl Speller<'_> {
     }
 }
 
-/// The standard library has several paths to an item, and few items that share a name.
+/// A path into another crate, as the listing writes it. Those of the standard library are cut to the item's name, since
+/// it has several paths to one item.
 pub fn external(path: &[String]) -> String {
     let shown = match &path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["core" | "alloc" | "std", .., module, "Error" | "Result"] if *module != "result" => 2,
@@ -142,6 +145,7 @@ pub fn external(path: &[String]) -> String {
     path[path.len() - shown..].join("::")
 }
 
+/// A token, or a whole path as one unit.
 enum Piece {
     Path(Vec<String>),
     /// Punctuation, a literal or a lifetime.

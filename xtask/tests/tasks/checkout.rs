@@ -8,6 +8,7 @@ use clbind_testkit::{Need, copy_folder, pinned_registry, snapshot, write_files};
 use std::{collections::BTreeMap, path::PathBuf, process::Command};
 use tempfile::TempDir;
 
+/// A temporary checkout in which a test runs a task.
 pub struct Checkout {
     folder: TempDir,
     /// The pinned cl.xml.

@@ -1,4 +1,4 @@
-//! A module of typed kernels.
+//! Writes a module of typed kernels: a `Program` with a method for each kernel, and the source's types and constants.
 
 pub mod set;
 mod source;
@@ -17,7 +17,7 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// It has no inner attributes, so that `include!` takes it too.
+/// The text of the module. It has no inner attributes, so that `include!` takes it too.
 pub fn file(module: &Module<'_>) -> String {
     header(&module.embedded.file_names) + &body(module)
 }
@@ -26,7 +26,8 @@ fn header(file_names: &[String]) -> String {
     format!("// {MARKER} from {}. Do not edit.\n\n", file_names.join(", ").escape_debug())
 }
 
-/// A private module whose `items` are public beside it. It keeps lints and a user's `cargo fmt` away from C's names.
+/// Puts `items` into a private module, and re-exports them. That keeps lints and a user's `cargo fmt` away from the C
+/// names.
 fn inner_module(name: &str, items: TokenStream) -> String {
     let (name, skip) = (ident(name), quote!(rustfmt::skip));
     file::text(quote! {

@@ -1,4 +1,4 @@
-//! Several modules of typed kernels in one file, and the traits of their variants.
+//! Writes several modules of typed kernels into one file, with a trait for the variants of each source.
 
 use super::{body, docs, header, inner_module, own_methods, signature};
 use crate::{
@@ -55,7 +55,8 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
     }
 }
 
-/// Each method calls the program's own, which Rust prefers to the trait's.
+/// Implements the trait for one variant. Each method calls the program's inherent one, which Rust prefers to the
+/// trait's.
 fn implementation(common: &Trait<'_>, variant: usize, module: &str) -> TokenStream {
     let types = common.types.iter().map(|(name, types)| {
         let (name, ty) = (ident(name), &types[variant]);

@@ -1,4 +1,5 @@
-//! The OpenCL C that a module of typed kernels embeds. It is written as text, so that its literals keep their lines.
+//! Writes the OpenCL C that a module of typed kernels embeds. It is written as text and not as tokens, so that the
+//! string literals keep their line breaks.
 
 use crate::plan::kernels::{Kernel, Module, checks::DeviceCheck};
 

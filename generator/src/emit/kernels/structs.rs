@@ -1,4 +1,4 @@
-//! The structs, unions and enumerations of a module of typed kernels.
+//! Writes the structs, unions and enumerations of a module of typed kernels.
 
 use crate::{
     emit::{
@@ -11,7 +11,7 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// A comment of the source as text, or else `otherwise`.
+/// A comment of the OpenCL C source as a doc comment, or `otherwise` if there is none.
 pub fn comment(paragraphs: &[String], otherwise: &str) -> Docs {
     let mut docs = Docs::new(if paragraphs.is_empty() { otherwise } else { "" });
     paragraphs.iter().for_each(|text| _ = docs.paragraph(markdown::plain(text)));
@@ -88,7 +88,8 @@ pub fn item(ty: &Type) -> TokenStream {
     }
 }
 
-/// A device leaves any bytes in padding, which the fourth lane of a 3-vector is too.
+/// Implements `PartialEq` field by field. It skips padding and the fourth lane of a 3-vector, where a device may leave
+/// any bytes.
 fn equality(ty: &Type, fields: &[Field]) -> TokenStream {
     let name = ident(&ty.name);
     let comparisons = fields.iter().filter(|field| !field.is_padding).map(|field| {

@@ -1,4 +1,5 @@
-//! The module `layer::commands`: the list of all records, and the tables and the shapes that those refer to.
+//! Writes the module `layer::commands`: the list of all commands' records, and the tables of keys and types that those
+//! refer to.
 
 use super::records::{self, changed};
 use crate::{

@@ -1,4 +1,4 @@
-//! The C functions that refuse each command, and those that enter a layer.
+//! Writes two C functions for each command: one that only fails, and one that calls a layer's method.
 
 use crate::{
     emit::tokens::{decimal, ident, passed},

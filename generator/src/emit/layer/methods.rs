@@ -1,4 +1,4 @@
-//! The trait `Layer`, and the methods of `Next`.
+//! Writes the trait `Layer`, and the methods of `Next` that pass a call on.
 
 use crate::{
     emit::{
@@ -126,7 +126,7 @@ pub fn next(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-/// The trait `Arguments`, for each number of them that a command has.
+/// Implements the trait `Arguments` for a tuple of each length that some command's parameter list has.
 pub fn arguments(layer: &Layer<'_>) -> TokenStream {
     let commands = layer.commands.iter().filter(|command| command.fits_words);
     let counts: BTreeSet<usize> = commands.map(|command| command.function.params.len()).collect();

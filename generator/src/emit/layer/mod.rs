@@ -1,4 +1,4 @@
-//! The modules `implement` and `layer`.
+//! Writes the modules `implement` and `layer`, with which users write drivers and layers.
 
 mod description;
 mod functions;

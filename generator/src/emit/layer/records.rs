@@ -1,4 +1,4 @@
-//! The record of each command, with its parameters in place, in a file for each extension.
+//! Writes the constant that describes each command to a layer, in a file for each extension or core version.
 
 use crate::{
     emit::tokens::{decimal, hexadecimal, ident, option},
@@ -28,7 +28,7 @@ pub fn file(layer: &Layer<'_>, module: &str) -> TokenStream {
     }
 }
 
-/// `plain`, but for the `fields` that are there.
+/// A struct expression that sets the given `fields`, and takes all others from `plain`.
 pub fn changed<const N: usize>(
     ty: &str,
     fields: [Option<TokenStream>; N],

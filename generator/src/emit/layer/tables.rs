@@ -1,4 +1,4 @@
-//! The dispatch table, and the module `implement`, which builds tables from single functions.
+//! Writes the dispatch table, and the module `implement`, which builds tables from single functions.
 
 use crate::{
     emit::{docs::Docs, tokens::ident},

@@ -1,4 +1,4 @@
-//! A method from its call on.
+//! Writes the second half of a method: the call of its wrapper, and the conversion of what that returns.
 
 use super::{
     method_and_form::MethodAndForm,
@@ -86,7 +86,7 @@ fn tuple(parts: &[TokenStream]) -> TokenStream {
     if let [only] = parts { only.clone() } else { quote!((#(#parts),*)) }
 }
 
-/// What the wrapper returns.
+/// The values that the wrapper returns, before they are converted.
 fn raw_values(planned: &MethodAndForm<'_, '_>) -> Vec<Value> {
     let result = match &planned.form.outcome {
         Returned::Status | Returned::Nothing => None,
@@ -136,7 +136,8 @@ fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
     )
 }
 
-/// Takes the command's event over, and notes it with the objects that the command uses.
+/// The statements that wrap the command's event in an `Event`, and record that the command uses its objects until it
+/// ends.
 fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = planned.method;
     let object = match is_last {

@@ -1,4 +1,4 @@
-//! A method's statements before its call.
+//! Writes the first half of a method: the checks and the conversions of its arguments.
 
 use super::method_and_form::MethodAndForm;
 use crate::plan::{
@@ -64,7 +64,8 @@ fn start(planned: &MethodAndForm<'_, '_>) -> TokenStream {
     }
 }
 
-/// Arrays of objects are admitted last, when they turn into handles, unless a check looks at them before.
+/// The statement that checks that an object or a list belongs with the call's other objects. An array is checked later,
+/// when it is turned into handles, unless a hook needs it first.
 fn admit(
     planned: &MethodAndForm<'_, '_>,
     param: &Param<'_>,
@@ -197,7 +198,7 @@ fn keep(planned: &MethodAndForm<'_, '_>, keep: &Keep<'_>) -> TokenStream {
     }
 }
 
-/// Gives a parameter's name to what the wrapper takes in its place.
+/// The statement that shadows a parameter with the value that the wrapper takes for it.
 fn convert(
     planned: &MethodAndForm<'_, '_>,
     param: &Param<'_>,

@@ -1,4 +1,4 @@
-//! The part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
+//! Writes the part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
 
 use super::{docs, method_and_form::MethodAndForm};
 use crate::{

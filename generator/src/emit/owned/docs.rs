@@ -1,4 +1,4 @@
-//! A method's documentation.
+//! Writes the doc comment of a method of an owning type.
 
 use super::method_and_form::MethodAndForm;
 use crate::{
@@ -59,7 +59,7 @@ fn notes(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
     notes.into_iter().flatten().collect()
 }
 
-/// A sentence for each.
+/// A sentence for each duty that is left to the method's caller.
 pub fn duties(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
     let code = |id: Id<'_>| code(planned.form, id);
     let sentence = |duty: &Duty<'_>| {

@@ -1,4 +1,4 @@
-//! The module `owned::info`.
+//! Writes the module `owned::info`: the query keys whose answers are owning types, flags or enumerations.
 
 use crate::{
     emit::{attributes::gate_all, queries, tokens::ident},

@@ -1,4 +1,4 @@
-//! The builders of property lists.
+//! Writes the builders of property lists whose setters take owning types.
 
 use crate::{
     emit::{

@@ -1,4 +1,4 @@
-//! One method with the wrapper that it calls, which is what the other emitters of methods work from.
+//! The input of the emitters of methods, and the names of the variables that they share.
 
 use crate::emit::tokens::ident;
 use crate::plan::{
@@ -10,6 +10,7 @@ use crate::plan::{
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+/// A planned method of an owning type, with the wrapper that it calls.
 pub struct MethodAndForm<'p, 'a> {
     pub module: &'p Module<'a>,
     pub command: &'p Command<'a>,
@@ -56,12 +57,12 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
         self.beside(id, "launching")
     }
 
-    /// A name that starts with a parameter's, and is no other's.
+    /// A variable's name that is a parameter's with `suffix`, and that no parameter has.
     fn beside(&self, id: Id<'_>, suffix: &str) -> Ident {
         ident(&self.form.free_name(format!("{}_{suffix}", self.label(id))))
     }
 
-    /// Runs `statement` on `object`, which is each owner that a parameter has.
+    /// Code that runs `statement` for each object in a parameter, whether that is one object, an `Option` or a slice.
     pub fn for_each(
         &self,
         id: Id<'_>,
@@ -77,7 +78,7 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
         }
     }
 
-    /// A number of bytes, once the caller's elements have been turned into those.
+    /// The expression for a size in bytes. Counts of elements must have been converted to bytes before it.
     pub fn bytes(&self, size: Size<'_>) -> TokenStream {
         match size {
             Size::Value(id) => self.variable(id),

@@ -1,4 +1,4 @@
-//! The module `owned`.
+//! Writes the module `owned`, the safe binding whose types own their objects.
 
 mod body;
 mod checks;

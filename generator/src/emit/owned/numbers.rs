@@ -1,4 +1,4 @@
-//! The types for flags and enumerations.
+//! Writes the types of `owned` for flags and enumerations.
 
 use crate::{
     emit::{

@@ -1,4 +1,4 @@
-//! What a method makes of one value that its wrapper has returned.
+//! Writes the conversion of one value that a wrapper returns, such as a raw handle, into what the method returns.
 
 use super::method_and_form::MethodAndForm;
 use crate::{
@@ -12,15 +12,16 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Who has `call` after an object has been made.
+/// How a new object gets the list of the objects that it must keep alive, which the generated `call` has collected.
 #[derive(Clone, Copy, PartialEq)]
 pub enum KeepAliveList {
-    /// The object takes what the call has kept, which saves a copy of that.
+    /// Nothing uses `call` afterwards, so the object takes the list, which saves a copy.
     Moved,
+    /// `call` is still needed, such as for another new object.
     Cloned,
 }
 
-/// The owner of `value`, which the driver has given.
+/// The expression that wraps the raw handle `value` in its owning type.
 pub fn object(
     returned: &ReturnedObject,
     value: &TokenStream,
@@ -85,7 +86,7 @@ pub fn converted(
     (ty, Some(conversion))
 }
 
-/// The kind of an allocation that the command at the place `free` frees.
+/// The `Kind` of an allocation, whose release calls the command at the index `free` in the method's module.
 fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
     let command = &planned.module.commands[free];
     let form = &command.forms.as_ref().expect("it has wrappers")[0];

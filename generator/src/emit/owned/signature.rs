@@ -1,4 +1,4 @@
-//! What a method takes, and what it gives to its wrapper for that.
+//! Writes a method's parameter list, and the argument that it passes to its wrapper for each parameter.
 
 use super::method_and_form::MethodAndForm;
 use crate::{
@@ -37,7 +37,7 @@ pub fn signature(planned: &MethodAndForm<'_, '_>) -> (TokenStream, Vec<TokenStre
     (signature.with_receiver(receiver), passed)
 }
 
-/// Adds the method's parameter for `param`, and returns the wrapper's argument. Either may have none.
+/// Adds the method's parameter for `param` to `signature`, and returns the wrapper's argument. Either may be absent.
 fn add(
     planned: &MethodAndForm<'_, '_>,
     signature: &mut Signature,

@@ -1,4 +1,4 @@
-//! A file for the methods that call the wrappers of each module.
+//! Writes the methods of the owning types, in a file for each module whose wrappers they call.
 
 use super::{body, checks, docs, method_and_form::MethodAndForm, signature::signature};
 use crate::{

@@ -1,4 +1,4 @@
-//! The owning type of each handle.
+//! Writes the owning type for each handle, such as `Context` for `cl_context`.
 
 use crate::{
     emit::{
@@ -105,7 +105,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release })
 }
 
-/// The methods that take a handle from other code, and give one to it.
+/// The methods `from_raw`, `borrow_raw` and `into_raw`, which exchange handles with other code.
 fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
     let handle = ident(owning.handle);
     let parent = owning.parent.map(|ty| (ident(&ty.to_lowercase()), ident(ty)));

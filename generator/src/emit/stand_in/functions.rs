@@ -1,4 +1,5 @@
-//! The functions that have a body, because they find what they call at run time.
+//! Writes the functions of a stand-in that are not simply linked: those that look up their target at run time, and
+//! those that only fail.
 
 use crate::{
     emit::{
@@ -77,7 +78,7 @@ pub fn loaded(DirectFunction { declared, failure: how }: &DirectFunction<'_>) ->
     }
 }
 
-/// `status` is the value of `CL_INVALID_OPERATION`.
+/// A function that only fails, because the registry has since changed its parameters.
 pub fn outdated(
     OutdatedFunction { declared, failure, status }: &OutdatedFunction<'_>,
 ) -> TokenStream {
@@ -161,7 +162,8 @@ fn dispatch_handle(
     }
 }
 
-/// The call, and the code that notes the platform of each new object of an extension.
+/// The call of the driver's function. It also records the platform of each new object for which no core query tells
+/// that.
 fn call(looked_up: &LookedUpFunction<'_>) -> TokenStream {
     let (arguments, as_raw) =
         (looked_up.arguments.iter().map(|name| ident(name)), as_raw(looked_up));

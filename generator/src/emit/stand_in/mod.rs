@@ -1,4 +1,4 @@
-//! A crate with another `-sys` crate's interface.
+//! Writes a stand-in: a crate that has another `-sys` crate's interface.
 
 mod functions;
 mod package;
@@ -22,13 +22,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeMap;
 
+/// The text of each file, by its path.
 type Files = BTreeMap<String, String>;
 
 pub fn files(plan: &StandIn<'_>) -> Files {
     with_own_sources(plan, sources(plan))
 }
 
-/// Each crate in a folder of its own. Of those whose sources would be the same, one has them.
+/// The files of several stand-ins, each in a folder of its own. If some would have the same sources, one has them and
+/// the others re-export it.
 pub fn side_by_side(plans: &[StandIn<'_>]) -> Files {
     let (mut files, mut written) = (Files::new(), Vec::<(&Package<'_>, Files)>::new());
     // A crate with an inner one goes first. That has no `links`, so it suits any neighbour.
@@ -77,7 +79,8 @@ fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
     files
 }
 
-/// All but the declarations.
+/// The files that hold no declarations: manifests, README, licences, build script and, with an `inner` crate, the root
+/// that re-exports it.
 fn around(plan: &StandIn<'_>, inner: Option<&Inner>) -> Files {
     let package = &plan.package;
     let root = inner.map(|inner| root_file(plan, outer_root(&inner.key, &package.from_libc)));
@@ -91,7 +94,7 @@ fn root_file(plan: &StandIn<'_>, tokens: TokenStream) -> String {
     origin::comment(&plan.origin) + &file::text(tokens)
 }
 
-/// The items of the crate's root are in the file of a private module.
+/// The file of a module. The crate's root items are in a private module called `root`.
 fn file_name(module: &str) -> &str {
     if module.is_empty() { "root" } else { module }
 }

@@ -1,4 +1,4 @@
-//! The files of a stand-in crate beside its sources.
+//! Writes the manifests, the README and the build script of a stand-in crate.
 
 use crate::{
     emit::{
@@ -16,12 +16,12 @@ const INNER: &str = "declarations";
 /// The folder of the crate that has the build script, where only Windows needs one.
 const SDK: &str = "windows-sdk";
 
-/// The crate that has the declarations, where that is another than the one that users name.
+/// The crate that holds a stand-in's declarations, if the crate that users name only re-exports them.
 pub struct Inner {
     /// Its name among the dependencies.
     pub key: String,
     name: String,
-    /// Its version, if it is a neighbour's. In a git repository cargo goes by that, and not by the path.
+    /// Its version, if it belongs to another stand-in. In a git repository cargo finds it by that, and not by the path.
     version: Option<String>,
     pub path: String,
     /// Whether it has `links` and its build script, which only one crate of a program may have.
@@ -40,7 +40,7 @@ impl Inner {
         })
     }
 
-    /// The crate with the declarations of `other`, as a neighbour of that one sees it.
+    /// The crate with the declarations of `other`, as a dependency of a stand-in in the folder next to that.
     pub fn beside(other: &Package<'_>) -> Self {
         let (key, path) = (INNER.to_owned(), format!("../{}", other.folder()));
         let (name, version) = (other.name.to_owned(), Some(other.version.to_owned()));

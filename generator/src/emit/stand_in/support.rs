@@ -1,4 +1,4 @@
-//! The module `support` of a stand-in crate.
+//! Writes the module `support` of a stand-in crate, with which its functions find their driver.
 
 use super::functions;
 use crate::{
@@ -20,7 +20,8 @@ use clbind_registry::api::Step;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// `modules` has each module's file name, and its functions that are linked unless the loader is on.
+/// The files of the module. `modules` has each module's file name, and its functions that are linked unless the loader
+/// is on.
 pub fn files<'a>(
     lookup: &Lookup<'_>,
     loader: Loader<'_>,
@@ -62,7 +63,8 @@ fn index(loader: Loader<'_>) -> TokenStream {
     }
 }
 
-/// They have a file of their own, which a program that links OpenCL never reads.
+/// The OpenCL 1.0 functions for a library that is opened at run time. They have a file of their own, so that a build
+/// which links OpenCL never reads them.
 fn functions<'a>(
     modules: impl Iterator<Item = (&'a str, &'a [DirectFunction<'a>])> + Clone,
 ) -> TokenStream {

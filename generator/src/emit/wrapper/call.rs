@@ -1,4 +1,4 @@
-//! A wrapper's call of the C function, and what it makes of the result.
+//! Writes the second half of a wrapper: the call of the C function, and the conversion of its result.
 
 use crate::plan::{
     types::RustCode,
@@ -7,14 +7,14 @@ use crate::plan::{
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-/// A wrapper from its call on.
+/// The part of a wrapper from the C call on, and the type that it returns.
 pub struct Ending {
     /// The wrapper's result type.
     pub result: TokenStream,
     pub statements: TokenStream,
 }
 
-/// `returned` is the type of the C function's result.
+/// The end of the wrapper `form`. `returned` is the type of the C function's result.
 pub fn ending(form: &Form<'_>, returned: &RustCode) -> Ending {
     let arguments = form.params.iter().map(argument);
     let invoke = quote!(unsafe { function(#(#arguments),*) });

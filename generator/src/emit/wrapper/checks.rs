@@ -1,4 +1,4 @@
-//! What a wrapper does before it calls: it checks its arguments, and computes the C function's.
+//! Writes the first half of a wrapper, which checks its arguments and computes those of the C function.
 
 use crate::{
     emit::tokens::{decimal, ident},
@@ -43,7 +43,8 @@ fn function(command: &str, handles: &[Param<'_>]) -> TokenStream {
     }
 }
 
-/// The match has no wildcard, so that a new `Pass` cannot go unchecked by oversight.
+/// The statements that check or compute one argument. The match has no wildcard, so that a new `Pass` cannot go
+/// unchecked by oversight.
 fn preparation(form: &Form<'_>, param: &Param<'_>) -> TokenStream {
     let label = &param.name;
     match &param.pass {
@@ -133,6 +134,7 @@ fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>
     quote!(let #param = call.#method(#first_label, #first.len())?; #(#others)*)
 }
 
+/// The statements that check that a slice is long enough for the region that is transferred.
 fn covers(
     form: &Form<'_>,
     memory: &Param<'_>,

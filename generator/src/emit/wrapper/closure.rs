@@ -1,4 +1,4 @@
-//! A wrapper's form with a closure, which calls the one with a callback.
+//! Writes the wrappers that take a Rust closure. Each calls the wrapper that takes a C callback.
 
 use super::{
     call,
@@ -57,7 +57,7 @@ pub fn bound(planned: &ClosureForm<'_>) -> TokenStream {
     }
 }
 
-/// What the callback does.
+/// The body of the C callback, which calls the closure.
 fn invocation(planned: &ClosureForm<'_>) -> TokenStream {
     let (user_data, values) =
         (ident(&planned.user_data), planned.arguments.iter().map(argument_value));
@@ -165,6 +165,7 @@ fn around(planned: &ClosureForm<'_>) -> (TokenStream, Option<TokenStream>) {
     }
 }
 
+/// The statement that prepares the user data for a closure that is called once.
 fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> TokenStream {
     let kept = match *kept {
         Some(KeptWithClosure::Array { param, .. }) => {

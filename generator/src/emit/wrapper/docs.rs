@@ -1,4 +1,4 @@
-//! A wrapper's documentation, from the roles of its parameters.
+//! Writes a wrapper's doc comment, from the roles of its parameters.
 
 use super::safety::{self, code};
 use crate::emit::{

@@ -1,4 +1,4 @@
-//! The methods of a function table.
+//! Writes the wrappers: the methods of a function table, which check their arguments and call the driver.
 
 mod call;
 mod checks;

@@ -1,4 +1,4 @@
-//! A wrapper's `# Safety` section: its duties, in words.
+//! Writes a wrapper's `# Safety` section, with a sentence for each duty of its caller.
 
 use crate::emit::{
     docs::Docs,

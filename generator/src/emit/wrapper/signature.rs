@@ -1,4 +1,4 @@
-//! What a wrapper takes.
+//! Writes a wrapper's generic parameters and parameter list.
 
 use crate::{
     emit::tokens::{decimal, ident},
@@ -39,7 +39,7 @@ impl Signature {
         self.generics.push(generic);
     }
 
-    /// With this in the place of `&self`, or with no receiver.
+    /// The signature as tokens, with `receiver` first if there is one.
     pub fn with_receiver(&self, receiver: Option<TokenStream>) -> TokenStream {
         let (generics, params) = (&self.generics, receiver.iter().chain(&self.params));
         quote!(<#(#generics),*>(#(#params),*))
@@ -114,7 +114,7 @@ impl Signature {
     }
 }
 
-/// The name of the wrapper's own parameter. A typed key leaves the C name to the number that the driver gets.
+/// The name of the wrapper's parameter. A typed key is called `key`, because the C name is used for its raw number.
 pub fn taken_as(param: &Param<'_>) -> Ident {
     ident(if matches!(param.pass, Pass::Key { .. }) { "key" } else { &param.name })
 }

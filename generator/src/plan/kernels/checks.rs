@@ -1,4 +1,5 @@
-//! OpenCL C that compiles only if a device sees the constants, the layouts and the signatures that clang has seen.
+//! Plans the OpenCL C that is added to a source at run time. It compiles only if the device's compiler sees the same
+//! constants, layouts and signatures as clang did.
 
 use crate::kernels::{
     declared::{
@@ -9,7 +10,8 @@ use crate::kernels::{
 };
 use std::collections::BTreeSet;
 
-/// A source may have switched these extensions off, and a build may take warnings for errors.
+/// The start of the checks. It turns on the extensions that a source may have turned off, and silences warnings, which
+/// a build may treat as errors.
 const PREAMBLE: &str = "#pragma clang diagnostic ignored \"-Weverything\"
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -19,21 +21,23 @@ const PREAMBLE: &str = "#pragma clang diagnostic ignored \"-Weverything\"
 #endif
 #define CLBIND_SAME(value, type) __builtin_types_compatible_p(__typeof__(((void)0, value)), type)";
 
+/// All the code that tests whether a device agrees with a generated module.
 pub struct Checks {
-    /// It goes before the source, and saves the macros that the checks must do without.
+    /// Code that goes before the source. It saves the state of the macros that would disturb the checks.
     pub prologue: String,
-    /// Those of the constants and the types, in the order in which they follow the source.
+    /// The checks of the constants and the types, in the order in which they follow the source.
     pub facts: Vec<DeviceCheck>,
     /// A second declaration of each kernel.
     pub prototypes: Vec<String>,
 }
 
+/// The test of one constant or type, as OpenCL C that fails to compile if the device differs.
 pub struct DeviceCheck {
-    /// In words.
+    /// What is tested, in words for an error message.
     pub subject: String,
-    /// It compiles if the device has the subject at all.
+    /// Code that compiles if the device has the subject at all.
     pub exists: String,
-    /// It compiles if the device agrees on the subject.
+    /// Code that compiles if the subject is the same on the device.
     pub holds: String,
 }
 
@@ -91,7 +95,7 @@ pub fn all(declared: &Declared) -> Checks {
     Checks { prologue, facts, prototypes }
 }
 
-/// A constant in words, by its name, and as a condition.
+/// The description of a constant, its name, and the C condition that it has its value.
 fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
     let condition = match *value {
         // As unsigned numbers, the least ones have a literal too.
@@ -106,6 +110,7 @@ fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
     [format!("the value of `{name}`"), name.clone(), condition]
 }
 
+/// Writes the C conditions for types and kernels, and notes which built-in types they name.
 struct Checker<'a> {
     types: &'a [DeclaredType],
     /// The names of the built-in types that the checks use.
@@ -113,7 +118,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// For an array, that of its innermost elements.
+    /// The C name of a type or, for an array, of its innermost elements.
     fn spelling(&mut self, data: &Data) -> String {
         let number = match data {
             Data::Scalar(scalar) => scalar.c_name().to_owned(),
@@ -140,7 +145,8 @@ impl Checker<'_> {
         conditions
     }
 
-    /// `path` leads from the type `owner` to these members, and `start` is their offset in it.
+    /// Adds the conditions for `fields`. `path` leads from the type `owner` to these members, and `start` is their
+    /// offset in it.
     fn members(
         &mut self,
         owner: &str,
@@ -194,7 +200,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A second declaration conflicts with the first unless their types are the same.
+    /// A second declaration of a kernel, which conflicts with the source's unless their types are the same.
     fn prototype(&mut self, kernel: &Kernel) -> String {
         let spelling = |parameter: &NamedParameter| match &parameter.kind {
             Parameter::Value(data) => self.spelling(data),

@@ -1,4 +1,4 @@
-//! A module of typed kernels.
+//! Plans a module of typed kernels: the Rust names and types for what an OpenCL C source declares.
 
 pub mod checks;
 mod naming;
@@ -16,6 +16,7 @@ use checks::Checks;
 use naming::Scope;
 use structs::PlannedTypes;
 
+/// The plan of one module of typed kernels.
 pub struct Module<'a> {
     declared: &'a Declared,
     pub embedded: &'a Embedded,
@@ -27,6 +28,7 @@ pub struct Module<'a> {
     pub checks: Checks,
 }
 
+/// A constant of the source, as a Rust `const`.
 pub struct Constant {
     pub name: String,
     pub docs: Vec<String>,
@@ -34,6 +36,7 @@ pub struct Constant {
     pub value: RustCode,
 }
 
+/// The method that sets one kernel's arguments.
 pub struct Kernel<'a> {
     pub name: String,
     pub c_name: &'a str,
@@ -42,18 +45,20 @@ pub struct Kernel<'a> {
     pub parameters: Vec<KernelArgument>,
 }
 
+/// One parameter of a kernel's method.
 pub struct KernelArgument {
     pub name: String,
     pub ty: RustCode,
     pub passing: Passing,
 }
 
+/// How a method's parameter becomes the kernel's argument.
 #[derive(Clone)]
 pub enum Passing {
     AsItIs,
     IntoHalf,
     Memory,
-    /// It is a number of elements of this type.
+    /// The parameter is a number of elements of this type, for which local memory is reserved.
     Local(RustCode),
 }
 

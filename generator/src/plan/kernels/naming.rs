@@ -33,10 +33,11 @@ fn is_free(name: &str, reserved: &[&str]) -> bool {
     !names::is_keyword(name) && !reserved.contains(&name)
 }
 
-/// The names of one scope. One that has to change gets underscores, and never takes that of another.
+/// Hands out the Rust names of one scope. A name that has to change gets underscores, and never takes the name of
+/// another C item.
 pub struct Scope {
     reserved: &'static [&'static str],
-    /// The C names that nothing has been given yet.
+    /// The C names of the items that have not been named yet, which are reserved for them.
     waiting: HashSet<String>,
     given: HashSet<String>,
 }

@@ -1,4 +1,5 @@
-//! Several modules in one file: the types that they share, and a trait for the variants of one source.
+//! Plans several modules of typed kernels in one file: the types that they share, and a trait for each source that is
+//! generated with several sets of macros. Such modules are its *variants*.
 
 use super::{Kernel, KernelArgument, Module, argument, naming::Scope};
 use crate::{
@@ -10,29 +11,31 @@ use std::{collections::HashMap, path::PathBuf};
 
 const TAKEN_BY_TRAITS: &[&str] = &["Program"];
 
+/// One module of a set, with its name and its source files.
 pub struct Member<'a> {
     pub name: &'a str,
     pub sources: Vec<PathBuf>,
     pub module: Module<'a>,
 }
 
+/// The plan of a file with several modules of typed kernels.
 pub struct Set<'a> {
     pub members: Vec<Member<'a>>,
     pub traits: Vec<Trait<'a>>,
 }
 
-/// What the programs of the variants of one source have in common.
+/// The trait that the programs of all variants of one source implement.
 pub struct Trait<'a> {
     pub name: String,
-    /// The places of its variants among the members.
+    /// The indices of its variants in [`Set::members`].
     pub variants: Vec<usize>,
     /// The associated types, each with its type in every variant.
     pub types: Vec<(String, Vec<RustCode>)>,
-    /// Each with the name of its method in every variant.
+    /// Its kernels, each with the name of the method in every variant.
     pub kernels: Vec<(Kernel<'a>, Vec<String>)>,
 }
 
-/// A member, with the path of each of its declared types from the root of the set.
+/// One variant's module, with the path of each of its declared types from the root of the set.
 struct Variant<'m, 'a> {
     module: &'m Module<'a>,
     paths: &'m [String],
@@ -61,7 +64,7 @@ pub fn plan(mut members: Vec<Member<'_>>) -> Set<'_> {
     Set { members, traits }
 }
 
-/// It has the kernels whose parameters are of the same kinds in all variants.
+/// Plans the trait for some variants. It has the kernels whose parameters are of the same kinds in all of them.
 fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) -> Trait<'a> {
     let mut common = Trait { name, variants: places, types: Vec::new(), kernels: Vec::new() };
     let mut scope = Scope::new(&[], [].into_iter());
@@ -128,7 +131,8 @@ impl Trait<'_> {
     }
 }
 
-/// The macro whose default is a parameter's type in each variant, or else the name that the source gives that type.
+/// A name for the associated type of a parameter: the macro that is defined as its type in every variant, or else the
+/// name that all variants give that type.
 fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<String> {
     let written = |variant: &Variant<'_, '_>, parameter: &NamedParameter| {
         parameter.typedef.clone().or(match parameter.kind.data()? {

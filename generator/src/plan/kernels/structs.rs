@@ -1,4 +1,4 @@
-//! The Rust type for each struct, union and enumeration, with the same layout.
+//! Plans a Rust type with the same layout for each struct, union and enumeration of a kernel source.
 
 use super::naming::{self, Scope};
 use crate::{
@@ -7,9 +7,10 @@ use crate::{
 };
 use std::collections::HashMap;
 
-/// Rust aligns numbers of eight bytes to four on some targets.
+/// The greatest alignment that a Rust number has on every target. Some align those of eight bytes to four.
 const SURE_ALIGNMENT: usize = 4;
 
+/// The Rust struct for one C struct, union or enumeration.
 pub struct Type {
     pub name: String,
     pub aliases: Vec<String>,
@@ -18,12 +19,14 @@ pub struct Type {
     pub alignment: usize,
     pub repr: Repr,
     pub body: TypeBody,
-    /// The path of an earlier module's type that it is, from the root of their set.
+    /// If an earlier module of the set has the same type, its path from the root of the set. This one is then a
+    /// re-export.
     pub shared: Option<String>,
     /// Whether it or a member has `repr(align)`, which Rust does not allow in a packed struct.
     is_overaligned: bool,
 }
 
+/// What a struct needs beside `repr(C)` to get the C type's alignment.
 #[derive(PartialEq)]
 pub enum Repr {
     Natural,
@@ -31,9 +34,10 @@ pub enum Repr {
     Packed,
 }
 
+/// The contents of a generated type.
 pub enum TypeBody {
     Struct(Vec<Field>),
-    /// It is bytes, since the rest of a Rust union behind a small member would be uninitialised.
+    /// An array of bytes with accessors. In a Rust union, the bytes after a small member would be uninitialised.
     Union(Vec<Member>),
     Enum {
         scalar: RustCode,
@@ -41,6 +45,7 @@ pub enum TypeBody {
     },
 }
 
+/// A field of a generated struct: a C member, or explicit padding.
 pub struct Field {
     pub name: String,
     pub docs: Vec<String>,
@@ -48,10 +53,11 @@ pub struct Field {
     pub offset: usize,
     pub is_padding: bool,
     pub is_unaligned: bool,
-    /// If it is made of 3-vectors, within how many arrays they are.
+    /// If it is a 3-vector or an array of them, the number of array levels. Comparisons skip the fourth lane.
     pub three_lanes_within: Option<usize>,
 }
 
+/// A member of a C union, with the names of the methods that read and write it.
 pub struct Member {
     pub docs: Vec<String>,
     pub ty: RustCode,
@@ -61,11 +67,12 @@ pub struct Member {
     pub constructor: String,
 }
 
+/// The Rust types for all declared types of one source.
 pub struct PlannedTypes<'a> {
     declared: &'a [DeclaredType],
     names: Vec<Option<String>>,
     pub planned: Vec<Type>,
-    /// The place of each declared type among the planned ones.
+    /// For each declared type, its index in `planned`. One that no name leads to has none.
     places: Vec<Option<usize>>,
 }
 
@@ -102,7 +109,7 @@ impl<'a> PlannedTypes<'a> {
         self.rust_with(data, &|place| self.name(place).to_owned())
     }
 
-    /// The same with `path` for a declared type.
+    /// The Rust type for `data`, where `path` gives the name of a declared type by its index.
     pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> RustCode {
         RustCode(match data {
             Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.rust_name().to_owned(),
@@ -118,8 +125,8 @@ impl<'a> PlannedTypes<'a> {
         self.names[place].as_ref().expect("a member of a named type has a name")
     }
 
-    /// Makes each type that is among the `known` stand for that one, and adds the others as types of `module`. Returns
-    /// the path of each declared type from the root of their set.
+    /// Marks each type that an earlier module has put into `known` as a re-export, and adds the others as types of
+    /// `module`. Returns the path of each declared type from the root of the set.
     pub fn share(&mut self, module: &str, known: &mut HashMap<String, String>) -> Vec<String> {
         let mut paths: Vec<String> = Vec::new();
         for (place, named) in self.declared.iter().enumerate() {
@@ -198,7 +205,7 @@ impl<'a> PlannedTypes<'a> {
         }
     }
 
-    /// The last value tells whether a member is over-aligned.
+    /// Plans a struct's `repr` and its fields, and tells whether a member has `repr(align)`.
     fn of_struct(
         &self,
         named: &DeclaredType,

@@ -1,4 +1,5 @@
-//! The record of each command for a layer, in the terms of `support/layers/description.rs`.
+//! Plans the record that describes each command to a layer. The generated crate has the records' types in
+//! `layer::description`.
 
 use super::{literals::Literals, shapes::Shapes};
 use crate::plan::{failure::Failure, groups::NamedGroup, types::RustCode};
@@ -9,6 +10,7 @@ use clbind_registry::{
 };
 use std::collections::{BTreeMap, HashSet};
 
+/// The record of one command. Facts from the model are already Rust expressions.
 pub struct Description<'a> {
     pub version: Option<Version>,
     pub extensions: Vec<&'a str>,
@@ -23,6 +25,7 @@ pub struct Description<'a> {
     pub rules: RustCode,
 }
 
+/// One way to call a command, in its record.
 pub struct DescribedCall<'a> {
     pub variant: &'a str,
     pub parameters: Vec<DescribedParameter<'a>>,
@@ -30,22 +33,25 @@ pub struct DescribedCall<'a> {
     pub notes: Vec<&'a str>,
 }
 
+/// One parameter in a command's record, with what a layer needs to read and print its argument.
 #[derive(Default)]
 pub struct DescribedParameter<'a> {
     pub name: &'a str,
     pub c_type: String,
     pub role: String,
     pub shape: String,
+    /// Whether a layer may read what the pointer points to.
     pub is_followed: bool,
+    /// A limit on that: the position of another parameter, and the values that it must have.
     pub only_if: Option<(usize, Vec<u64>)>,
-    /// None for an input.
+    /// Who writes what it points to, or `None` for an input.
     pub direction: Option<RustCode>,
     pub is_nullable: bool,
     pub implied: Option<RustCode>,
     pub handle: Option<&'a str>,
-    /// Its place in [`Tables::answers`].
+    /// For the reply of a query, its key in [`Tables::answers`].
     pub answers: Option<&'a str>,
-    /// Its place in [`Tables::lists`].
+    /// For a property list, its key in [`Tables::lists`].
     pub properties: Option<&'a str>,
     pub ignored_if_made_by: &'a [String],
     pub if_invalid: Option<i32>,
@@ -53,13 +59,14 @@ pub struct DescribedParameter<'a> {
     pub if_invalid_handle: Option<i32>,
 }
 
-/// The keys of queries and of property lists.
+/// The keys that records refer to: those of queries by their C type, and those of property lists by the list's name.
 #[derive(Default)]
 pub struct Tables<'a> {
     pub answers: BTreeMap<&'a str, Vec<Key<'a>>>,
     pub lists: BTreeMap<&'a str, Vec<Key<'a>>>,
 }
 
+/// A query key or a property key, with the type of its value.
 pub struct Key<'a> {
     pub name: &'a str,
     pub value: u64,
@@ -69,10 +76,11 @@ pub struct Key<'a> {
     pub end: Option<i64>,
     pub is_owned: bool,
     pub is_required: bool,
-    /// The place in [`Tables::lists`] of the property list that a reply is.
+    /// If the reply is a property list, its key in [`Tables::lists`].
     pub list: Option<&'a str>,
 }
 
+/// Makes the commands' records, and collects the types and the keys that those refer to.
 pub struct Describer<'a> {
     model: &'a Model,
     present: HashSet<&'a str>,
@@ -88,7 +96,7 @@ impl<'a> Describer<'a> {
         Self { model, present, shapes, tables: Tables::default(), literals }
     }
 
-    /// A command without roles has no `calls`, and its arguments are mere values.
+    /// The record of a command. One without roles has no `calls`, and its arguments are described as plain values.
     pub fn command(
         &mut self,
         name: &'a str,
@@ -191,7 +199,8 @@ impl<'a> Describer<'a> {
         }
     }
 
-    /// The type of a pointer's elements, if a layer may safely read through it. `described` gets what that takes.
+    /// The type of a pointer's elements, if a layer may safely read through it. The keys and conditions needed for that
+    /// go into `described`.
     fn follow(
         &mut self,
         own: &Parameter<'a>,
@@ -319,7 +328,7 @@ impl<'a> Describer<'a> {
         self.tables.answers.insert(key_type, keys);
     }
 
-    /// Returns the name of the kind of list that has these words.
+    /// Adds the keys of the property list whose elements have the type `words`, and returns that list's name.
     fn add_list(&mut self, words: &str) -> Option<&'a str> {
         let list = self.model.property_list_of(words)?;
         if !self.tables.lists.contains_key(list.name.as_str()) {

@@ -1,6 +1,8 @@
-//! A fact of the model as a Rust expression of the same type in the generated crate.
+//! Writes a value of the registry's `facts` types as a Rust expression, for the copy of those types in the generated
+//! crate.
 //!
-//! A fact's `Debug` form is nearly that. It lacks the enum before each variant, which the types' own source tells.
+//! A value's `Debug` output is nearly such an expression. It only lacks the enum's name before each variant, which we
+//! find by parsing the source of the types.
 
 use crate::plan::types::RustCode;
 use clbind_registry::api::{Effects, FACT_SOURCES};
@@ -8,11 +10,12 @@ use quote::ToTokens;
 use std::{collections::HashMap, fmt::Debug};
 use syn::{Expr, Fields, Item};
 
-/// The constant that has each field of [`Effects`] which a literal leaves out.
+/// The name of the generated constant that supplies the fields which an [`Effects`] expression leaves out.
 pub const NO_EFFECTS: &str = "NO_EFFECTS";
 
+/// Turns facts into Rust expressions.
 pub struct Literals {
-    /// The enum that a field has, by the path of its struct or its variant, and by its name.
+    /// The enum type of each field that has one, by the path of its struct or variant and by the field's name.
     enums: HashMap<(String, String), String>,
     /// The fields of the effects of a command that has none.
     no_effects: Vec<String>,
@@ -50,12 +53,12 @@ impl Literals {
         literals
     }
 
-    /// `fact` is a struct, or a list or an option of those.
+    /// The expression for a struct, or for a list or an option of structs.
     pub fn of(&self, fact: &impl Debug) -> RustCode {
         RustCode(self.expression(&parsed(fact), None))
     }
 
-    /// The same for the enum of this name.
+    /// The expression for a value of the enum `name`, or for a list of those.
     pub fn of_enum(&self, name: &str, fact: &impl Debug) -> RustCode {
         RustCode(self.expression(&parsed(fact), Some(name)))
     }

@@ -1,4 +1,5 @@
-//! The other side of the API: the dispatch table, and each command as a layer or a driver serves it.
+//! Plans the modules `implement` and `layer`: the dispatch table, and each command as a layer or a driver implements
+//! it.
 
 pub mod description;
 pub mod literals;
@@ -22,7 +23,7 @@ use description::{Describer, Description};
 use std::collections::{HashMap, HashSet};
 
 pub const TABLE: &str = "cl_icd_dispatch";
-/// What `Layer` and `Next` have beside the commands.
+/// The methods that `Layer` and `Next` have of their own, whose names no command can take.
 const OWN_METHODS: [&str; 16] = [
     "after_end",
     "applies",
@@ -42,6 +43,7 @@ const OWN_METHODS: [&str; 16] = [
     "with",
 ];
 
+/// The plan of the modules `implement` and `layer`.
 pub struct Layer<'a> {
     pub slots: Vec<Slot<'a>>,
     pub commands: Vec<LayerCommand<'a>>,
@@ -60,6 +62,7 @@ pub struct Slot<'a> {
     pub is_declared: bool,
 }
 
+/// One command as layers see it: its method in the trait `Layer`, its C signature and its record.
 pub struct LayerCommand<'a> {
     pub name: &'a str,
     pub method: String,
@@ -71,11 +74,11 @@ pub struct LayerCommand<'a> {
     /// Whether its result and each argument fit a word, so that it can go through `Layer::around`.
     pub fits_words: bool,
     pub description: Description<'a>,
-    /// The module that has its record, after its extension or its core version.
+    /// The module that has its record, which is named after its extension or its core version.
     pub module: String,
 }
 
-/// Whether the output has all this. If it is asked for and cannot be had, that is an error.
+/// Whether the output gets `implement` and `layer`. It is an error if they are asked for and cannot be generated.
 pub fn is_wanted(model: &Model, selection: &Selection) -> Result<bool> {
     let is_possible = !selection.is_module() && !selection.sys_only;
     if !selection.layer {
@@ -117,7 +120,7 @@ fn check(model: &Model) -> std::result::Result<(), String> {
     }
 }
 
-/// Adds the table and its commands. One with a defect leaves its slot without a type.
+/// Adds the dispatch table and its commands to `closure`. A command with a defect leaves its slot without a type.
 pub fn require(model: &Model, closure: &mut Closure<'_>) {
     for name in model.dispatch().iter().map(String::as_str).chain([TABLE]) {
         if let Some(item) = model.registry().items.get(name) {
@@ -126,7 +129,8 @@ pub fn require(model: &Model, closure: &mut Closure<'_>) {
     }
 }
 
-/// The feature that gives the table its slots takes the opaque type away.
+/// Limits the opaque `cl_icd_dispatch` of `sys` to builds without the feature `implement`, which declares it with its
+/// slots.
 pub fn gate_opaque_table(sys: &mut Sys<'_>) {
     for table in sys.types.iter_mut().filter(|item| item.name == TABLE) {
         table.when.push(Condition { feature: "implement", is_on: false });

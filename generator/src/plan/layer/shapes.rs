@@ -1,4 +1,4 @@
-//! What the bytes of each C type mean, for the descriptions of commands.
+//! Plans a *shape* for each C type that a command takes: a description of its bytes, with which a layer prints a value.
 
 use crate::plan::{
     aggregates::{self, Content},
@@ -11,25 +11,27 @@ use clbind_registry::{
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// What is nested deeper is left as bytes.
+/// The deepest nesting of arrays and structs that is described. Anything deeper is left as bytes.
 const MAX_DEPTH: usize = 8;
 
+/// One shape: the name of its static, the Rust type that gives its size, and what its bytes mean.
 pub struct TypeLayout {
     pub name: String,
     pub ty: RustCode,
     pub kind: ShapeKind,
 }
 
-/// Other shapes go by their names.
+/// What the bytes of a type mean. Other shapes are referred to by the names of their statics.
 pub enum ShapeKind {
     Unsigned,
     Signed,
-    /// By this function of `names`.
+    /// An integer that this function of the module `names` prints.
     Named(String),
     Version,
     Real,
     Character,
     Address,
+    /// A handle of this type, whose objects have reference counts.
     Counted(String),
     Array(String),
     /// Each member's name in C and in Rust, and its shape.
@@ -37,6 +39,7 @@ pub enum ShapeKind {
     Bytes,
 }
 
+/// The shapes that have been planned. Each is made once, when it is first needed.
 pub struct Shapes<'a> {
     model: &'a Model,
     /// From a group to its function.
@@ -60,7 +63,8 @@ impl<'a> Shapes<'a> {
         self.model.registry().underlying(ty).name().is_some_and(|name| self.counted.contains(name))
     }
 
-    /// The name of the shape of `ty`, as the parameter or the key `user` has it.
+    /// The name of the shape of `ty`. `user` is the parameter or the key that has the type, which may choose a group of
+    /// constants.
     pub fn of(&mut self, ty: &Type, user: &str) -> String {
         self.nested(ty, self.model.group_used_by(user), 0)
     }
@@ -100,7 +104,8 @@ impl<'a> Shapes<'a> {
         name
     }
 
-    /// That of `group`, or else of the first of the type's aliases that is a group.
+    /// The function of `names` that prints an integer: that of `group`, or else of the first typedef of `ty` that is a
+    /// group.
     fn function<'t>(&'t self, ty: &'t Type, group: Option<&'t str>) -> Option<String> {
         let registry = self.model.registry();
         let name =
@@ -144,7 +149,8 @@ impl<'a> Shapes<'a> {
         }
     }
 
-    /// An anonymous union of unlike members is left out.
+    /// The members of a struct, as [`ShapeKind::Struct`] has them. An anonymous union whose members differ in type is
+    /// left out.
     fn members(&mut self, owner: &str, members: &[Member], depth: usize) -> Vec<[String; 3]> {
         let fields =
             aggregates::of_struct(TypeMapper::outside_sys(self.model), owner, members).fields;

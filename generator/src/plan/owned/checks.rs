@@ -1,4 +1,5 @@
-//! What a method checks before the call, and what its objects keep alive. Both follow from the command's effects.
+//! Plans what a method checks before its call, and which objects it keeps alive. Both follow from the command's
+//! effects.
 
 use super::{
     method::{Check, Keep, MethodParameter, Size},
@@ -14,10 +15,10 @@ use crate::{
 };
 use clbind_registry::api::{Extent, Hook, Layout, OwnedParameter, Range, Role};
 
-/// The checks of a method's ranges.
+/// The checks that a method's offsets and sizes lie within its memory objects.
 pub struct Ranges<'a> {
     pub checks: Vec<Check<'a>>,
-    /// Whether there is a range in a memory object, and each is checked.
+    /// Whether the command has a range in a memory object, and every such range is checked.
     pub are_complete: bool,
 }
 
@@ -45,7 +46,7 @@ impl<'a> WrapperFacts<'_, 'a> {
             && self.is_size(slice_pitch)
     }
 
-    /// The bytes that the parameter `id` counts.
+    /// Where the byte count in the parameter `id` comes from, if the method can tell.
     pub fn size(&self, id: Id<'a>) -> Option<Size<'a>> {
         match self.form[id].pass {
             Pass::SizeOf(slice) if matches!(self.form[slice].pass, Pass::Bytes { .. }) => {
@@ -111,7 +112,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         Ranges { checks, are_complete }
     }
 
-    /// Turns each number that counts a buffer's elements into bytes, once.
+    /// The conversions from elements to bytes, one for each parameter that measures a buffer.
     fn scalings(&self, ranges: &[Check<'a>], parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let mut counting: Vec<Id<'a>> = Vec::new();
         let of_layout = |origin, layout: Layout<'a>| {
@@ -148,7 +149,7 @@ impl<'a> WrapperFacts<'_, 'a> {
             .collect()
     }
 
-    /// The kernels and command buffers that it runs or records.
+    /// The kernels and command buffers that the command runs or records.
     pub fn launched_objects(&self) -> Vec<Id<'a>> {
         let indirect = self
             .ranges()
@@ -161,8 +162,8 @@ impl<'a> WrapperFacts<'_, 'a> {
         launched
     }
 
-    /// The memory objects that a command in a queue may read or write. What is not said to be only read counts as
-    /// written. A map and an unmap are the host's own use.
+    /// The memory objects that an enqueued command may use, each with whether it may be written. Anything not stated to
+    /// be only read counts as written. A map or an unmap has none, since that is the host's own use.
     pub fn used_memory(&self, parameters: &[MethodParameter]) -> Vec<(Id<'a>, bool)> {
         let effects = self.effects;
         let is_queued = effects.enqueues.is_some() || parameters.contains(&MethodParameter::Event);
@@ -173,7 +174,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         used.map(|id| (id, !is_in(&effects.reads, id) || is_in(&effects.writes, id))).collect()
     }
 
-    /// The hook of its command, with the parameters whose objects that is given.
+    /// The command's hook, with the parameters whose objects are passed to it.
     pub fn hook(&self) -> Option<(Hook, Vec<Id<'a>>)> {
         let stated = self.model.owned_command(self.command).and_then(|special| special.hook);
         let hooks = stated.into_iter().chain([Hook::UsesProgram]);
@@ -188,7 +189,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         matches!(stated, Some(Hook::BuildsProgram | Hook::CompilesProgram | Hook::LinksProgram))
     }
 
-    /// The checks of values that the types of its parameters leave open.
+    /// The checks of argument values that Rust's types do not rule out, such as malformed compiler options.
     pub fn value_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let makes_queue = self.effects.gives.iter().any(|returned| returned.handle == QUEUE);
         let is_of_queue = |id| makes_queue && self.is_marked(id, OwnedParameter::QueueProperties);
@@ -216,7 +217,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         self.form.params.iter().zip(parameters).filter_map(check).collect()
     }
 
-    /// What a safe method checks of the flags for the memory that it makes.
+    /// The checks that the flags for new memory have only known bits. Only a safe method makes them.
     pub fn flag_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let is_flags = |method_param: &MethodParameter| {
             let mut numbers = self.catalog.numbers.values();
@@ -253,7 +254,8 @@ impl<'a> WrapperFacts<'_, 'a> {
         checks
     }
 
-    /// An event keeps its queue, which a query of it names. Every object keeps its context anyway.
+    /// The objects that the command's event or new object must keep alive. An event keeps its queue, since a query of
+    /// the event returns that. The context is not listed, since every object keeps it.
     pub fn kept(&self) -> Vec<Keep<'a>> {
         let effects = self.effects;
         let is_keepable = |id: &Id<'a>| {

@@ -1,4 +1,4 @@
-//! The duties that stay with the caller of a method. It is safe exactly if there is none.
+//! Works out which duties are left to the caller of a method. The method is safe exactly if there is none.
 
 use super::{
     method::{Check, Duty, Method, MethodParameter, Output, TableSource},
@@ -46,6 +46,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         duties
     }
 
+    /// What is left of one of the wrapper's duties after the method's types and checks.
     fn remaining(
         &self,
         duty: &wrapper::Duty<'a>,

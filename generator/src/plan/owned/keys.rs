@@ -1,4 +1,4 @@
-//! The module `owned::info`: the wrappers' query keys, with owning types in their answers.
+//! Plans the module `owned::info`: the wrappers' query keys, with owning types in their answers.
 
 use super::types::{self, TypeCatalog};
 use crate::{
@@ -12,8 +12,9 @@ use crate::{
 use clbind_registry::{Model, api::Answer, c::Parsed};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+/// The plan of the module `owned::info`.
 pub struct Keys {
-    /// Those of the extensions, and those of the core whose answers differ from the wrappers'.
+    /// The keys of the extensions, and those of the core whose answers differ from the wrappers'.
     pub keys: Vec<Key>,
     /// The answers that have owning types.
     pub answers: BTreeSet<ObjectAnswer>,
@@ -21,15 +22,17 @@ pub struct Keys {
     of_core: HashSet<String>,
 }
 
+/// A query key of `owned`, which stands for one of the wrappers' keys.
 pub struct Key {
     pub name: String,
-    /// The places of the wrappers' module and key that it stands for.
+    /// The index of the wrappers' module, and of the key in that module.
     pub source: [usize; 2],
-    /// Its answer, unless that is the wrappers'.
+    /// The type of its answer, unless that is the same as for the wrappers' key.
     pub value: Option<RustCode>,
     pub gate: Gate,
 }
 
+/// A query's answer that is made of owning types, such as `Vec<Device>`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ObjectAnswer {
     pub ty: String,
@@ -38,6 +41,7 @@ pub struct ObjectAnswer {
     pub gate: Gate,
 }
 
+/// How many objects an answer has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Count {
     One,
@@ -88,7 +92,8 @@ pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'
     Keys { keys, answers, of_core }
 }
 
-/// An object always has its ancestors, and whatever leads to its platform.
+/// The answers that cannot be a null handle: the types that are some object's parent, and the keys that lead to a
+/// platform.
 struct NeverNull<'a> {
     parents: HashSet<&'a str>,
     keys: HashSet<&'a str>,
@@ -135,7 +140,7 @@ fn number(model: &Model, catalog: &TypeCatalog<'_>, key: &QueryKey<'_>) -> Optio
 }
 
 impl ObjectAnswer {
-    /// As a module below `owned` writes it.
+    /// The answer's type, as a module inside `owned` writes it.
     pub fn value(&self) -> RustCode {
         let ty = &self.ty;
         RustCode(match self.count {
@@ -147,7 +152,7 @@ impl ObjectAnswer {
 }
 
 impl Keys {
-    /// Checks that there is each key that hand-written code has `named`.
+    /// Checks that every key which the hand-written code has `named` exists without any extension's feature.
     pub fn check<'s>(&self, mut named: impl Iterator<Item = &'s str>) -> Parsed<()> {
         match named.find(|name| !self.of_core.contains(*name)) {
             Some(name) => Err(format!("the overlay gives no `info::{name}`")),

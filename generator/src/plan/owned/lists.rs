@@ -1,4 +1,4 @@
-//! The builders of property lists whose setters take owning types.
+//! Plans the builders of property lists whose setters take owning types.
 
 use super::types::TypeCatalog;
 use crate::{
@@ -10,17 +10,18 @@ use crate::{
 };
 use clbind_registry::{Model, api::Encoding};
 
-/// What the generic builder has, beside what the wrappers' has.
+/// The methods that every builder of `owned` has, whose names no setter can take.
 const TAKEN: [&str; 4] = ["change", "first", "foreign", "holding"];
 
+/// The builder in `owned` for one kind of property list.
 pub struct Builder {
-    /// There is none if another type has that name.
+    /// Its name, or `None` if another type has taken that.
     pub name: Option<String>,
     /// One for each of the wrappers' setters, unless its name is taken.
     pub setters: Vec<Option<SetterValue>>,
 }
 
-/// What a setter takes.
+/// The type of the value that a setter takes.
 pub enum SetterValue {
     /// The same as the wrappers' setter.
     Same,
@@ -29,7 +30,8 @@ pub enum SetterValue {
         ty: String,
         gate: Gate,
     },
-    /// The same as the wrappers' setter, but it is an address or a handle that no type owns.
+    /// An address, or a handle that no type owns. It is taken as by the wrappers' setter, and makes the setter
+    /// `unsafe`.
     Address,
 }
 

@@ -1,4 +1,4 @@
-//! A planned method of an owning type.
+//! The types that describe a planned method of an owning type.
 
 use crate::plan::{
     support_files::Gate,
@@ -15,67 +15,74 @@ pub struct MethodTable<'a> {
     pub commands: Vec<CommandMethods<'a>>,
 }
 
+/// The methods for one command, or what users have in their place.
 pub struct CommandMethods<'a> {
     pub methods: Vec<Method<'a>>,
-    /// What stands for the command, if no public method does.
+    /// What users call instead, if the command has no public method.
     pub replacement: Option<Replacement<'a>>,
 }
 
+/// What takes the place of a command's public methods in `owned`.
 pub enum Replacement<'a> {
     Clone,
     Drop,
     /// This hand-written function.
     Written(&'a str),
-    /// The wrapper, or the raw pointer, for this reason.
+    /// Nothing does, for this reason. Users call the wrapper or the raw pointer.
     None(&'static str),
 }
 
+/// A method or a constructor of an owning type. It calls one wrapper.
 pub struct Method<'a> {
     pub name: String,
     /// The type whose method or constructor it is.
     pub owner: String,
     pub is_public: bool,
     pub gate: Gate,
-    /// The earlier modules that have the same command, and give the method if they are compiled.
+    /// The earlier modules that have the same command. If one of them is compiled, it has the method and this one is
+    /// left out.
     pub unless: Vec<String>,
     pub wrapper: Wrapper,
     pub source: TableSource<'a>,
-    /// One for each of the wrapper's parameters.
+    /// How it takes each of the wrapper's parameters.
     pub parameters: Vec<MethodParameter>,
-    /// Whether it has buffers, which all have the elements `T`.
+    /// Whether it takes or makes buffers, which then all have the element type `T`.
     pub is_typed: bool,
     pub checks: Vec<Check<'a>>,
     pub kept: Vec<Keep<'a>>,
-    /// Whether the receiver keeps those, and not what is returned.
+    /// Whether it records into its receiver, such as a command buffer. The receiver then keeps the objects of `kept`
+    /// alive, in the place of what is returned.
     pub records: bool,
-    /// One for each value that the wrapper returns.
+    /// What it makes of each value that the wrapper returns.
     pub outputs: Vec<Output<'a>>,
-    /// When the call returns only after the command has ended.
+    /// Whether it waits for the command to end before it returns.
     pub blocks: Blocks<'a>,
     /// Whether its error gets the compiler's log.
     pub is_building: bool,
     pub duties: Vec<Duty<'a>>,
 }
 
-/// A place among the forms of a command, or among its forms with a closure.
+/// The wrapper that a method calls, by its index among the command's forms or among its forms with a closure.
 #[derive(Clone, Copy)]
 pub enum Wrapper {
     Form(usize),
     Closure(usize),
 }
 
-/// The object whose tables serve the call.
+/// The object from which a method takes its function table.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TableSource<'a> {
     Receiver {
         id: Id<'a>,
         is_mutable: bool,
     },
-    /// The receiver is the object to which a raw handle belongs.
+    /// The receiver, which is the parent of the raw handle that the command takes first.
     Parent,
-    /// The method is a constructor, or another associated function.
+    /// This parameter. The method has no receiver, as with a constructor.
     Object(Id<'a>),
+    /// The first object in this array.
     FirstOf(Id<'a>),
+    /// An object in this property list, such as its platform.
     Listed(Id<'a>),
 }
 
@@ -100,7 +107,7 @@ pub enum MethodParameter {
     Texts,
     List(RustCode),
     Key,
-    /// As the wrapper does, but with the elements of the buffers.
+    /// As the wrapper does, but with the buffer's element type `T`.
     Elements,
     /// A slice of pixels, which is copied if it is not aligned.
     Pixels {
@@ -111,12 +118,13 @@ pub enum MethodParameter {
     Omitted,
     NoCallback,
     NoUserData,
-    /// The method returns what the driver writes there.
+    /// The command's event, which the method returns.
     Event,
+    /// Another output that the method returns: the synchronisation point of a recorded command.
     Returned,
 }
 
-/// What a wait list is given to.
+/// The kind of command that a wait list is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum WaitList {
     OfCommand,
@@ -124,11 +132,13 @@ pub enum WaitList {
     OfSemaphores,
 }
 
+/// A check or a conversion of arguments that a method makes before it calls its wrapper.
 pub enum Check<'a> {
-    /// The caller counts elements, and the driver bytes.
+    /// Converts a number from elements, which the caller counts, to bytes.
     InBytes(Id<'a>),
-    /// The same of an array's first number.
+    /// Converts the first number of an origin or a region in that way.
     RowInBytes(Id<'a>),
+    /// The range must lie within the buffer. So must a `Rectangle`, and `Pixels` within their image.
     Bytes {
         buffer: Id<'a>,
         offset: Option<Id<'a>>,
@@ -156,7 +166,7 @@ pub enum Check<'a> {
         memory: Id<'a>,
         is_written: bool,
     },
-    /// The same of what a kernel or a command buffer keeps.
+    /// No guard may map the memory that this kernel or command buffer uses, until the command has ended.
     Runs(Id<'a>),
     Hook {
         function: RustCode,
@@ -168,18 +178,19 @@ pub enum Check<'a> {
         image: Id<'a>,
         color: Id<'a>,
     },
-    /// Flags for new memory must have names.
+    /// The flags for new memory must have only bits that the registry names.
     KnownFlags(Id<'a>),
-    /// A compiler's options must be whole.
+    /// Checks the options for a compiler, since some drivers crash on malformed ones.
     Options(Id<'a>),
     HeaderNames(Id<'a>),
     /// A key must be one that the driver can answer for the program as it is.
     ProgramKey,
-    /// A new queue gets only the flags that its driver can bear.
+    /// Removes the out-of-order flag from a new queue where the driver is known to crash with it.
     QueueFlags(Id<'a>),
     QueueProperties(Id<'a>),
 }
 
+/// Where a method gets a number of bytes from: a parameter, the length of a slice, or a region of an image.
 #[derive(Clone, Copy)]
 pub enum Size<'a> {
     Value(Id<'a>),
@@ -187,6 +198,7 @@ pub enum Size<'a> {
     OfPixels { image: Id<'a>, region: Id<'a> },
 }
 
+/// Objects that must stay alive for as long as the command's event or new object does.
 pub enum Keep<'a> {
     Objects(Id<'a>),
     /// All that this object keeps.
@@ -195,6 +207,7 @@ pub enum Keep<'a> {
     OriginOf(Id<'a>),
 }
 
+/// What a method makes of one value that its wrapper returns.
 pub enum Output<'a> {
     Same,
     Number(RustCode),
@@ -203,7 +216,7 @@ pub enum Output<'a> {
     Buffer(Size<'a>),
     /// An image or a pipe.
     Memory(RustCode),
-    /// `free` is the place of a command in the same module, whose first wrapper frees it.
+    /// Memory that is freed on drop. `free` is the index of a command in the same module, whose first wrapper frees it.
     Allocation {
         size: Id<'a>,
         free: usize,
@@ -211,12 +224,15 @@ pub enum Output<'a> {
     Answer,
 }
 
+/// A handle that a command returns, with the owning type that wraps it.
 pub struct ReturnedObject {
     pub ty: RustCode,
+    /// Whether the command gives its caller a reference to release.
     pub is_owned: bool,
     pub has_own_state: bool,
 }
 
+/// When a method waits for its command to end: never, always, or if a flag is set.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Blocks<'a> {
     Never,
@@ -224,7 +240,7 @@ pub enum Blocks<'a> {
     If(Id<'a>),
 }
 
-/// What stays for the caller to ensure.
+/// A safety condition that is left to the caller of a method.
 pub enum Duty<'a> {
     OfWrapper(wrapper::Duty<'a>),
     RawHandles(Vec<Id<'a>>),
@@ -233,8 +249,9 @@ pub enum Duty<'a> {
         pointer: Id<'a>,
         blocking: Id<'a>,
     },
+    /// New memory must be written before it is read.
     Unwritten,
-    /// What a kernel or a command buffer reaches, or other memory whose use is not tracked.
+    /// No guard may map the memory that is used through this parameter, since the method cannot track that use.
     Unmapped(Id<'a>),
     Closure,
     Stated(&'static str),

@@ -41,10 +41,11 @@ pub fn plan<'a>(
     modules.iter().map(table).collect()
 }
 
+/// Plans the methods of all modules, and keeps their names unique on each type.
 struct Planner<'p, 'a> {
     model: &'a Model,
     catalog: &'p TypeCatalog<'a>,
-    /// For each type and name of a method, its command and the modules that have that.
+    /// For each pair of a type and a method's name, the command that has it, and the modules that have that command.
     taken: HashMap<(String, String), (&'a str, Vec<String>)>,
 }
 
@@ -220,7 +221,8 @@ fn call_of<'c, 'a>(calls: &'c [Call<'a>], form: &Form<'a>) -> &'c Call<'a> {
     calls.iter().find(|call| call.variant == form.variant).unwrap_or(&calls[0])
 }
 
-/// The first object; else the first of an array; else a platform in a list; else what a raw handle belongs to.
+/// The object whose table serves the call, with its type. It is the first object; else the first of an array; else a
+/// platform in a list; else the parent of a raw handle.
 fn source<'p, 'a>(facts: &WrapperFacts<'p, 'a>) -> Option<(TableSource<'a>, &'p OwningType<'a>)> {
     let (params, types, effects) = (&facts.form.params, &facts.catalog.types, facts.effects);
     let objects = || params.iter().filter_map(|param| Some((param, facts.owning(param.id)?)));

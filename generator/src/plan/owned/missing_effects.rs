@@ -1,4 +1,4 @@
-//! What becomes of a command whose effects the overlay does not state. Nothing is guessed.
+//! Decides what `owned` offers for a command whose effects the overlay does not state. Nothing is guessed.
 
 use crate::support::owned::{MEMORY, QUEUE};
 use clbind_registry::{
@@ -6,19 +6,19 @@ use clbind_registry::{
     api::{Call, Direction},
 };
 
-/// What the missing effects cost a command.
+/// How a command's methods are restricted because its effects are not known.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Restriction {
-    /// It gives a handle, and its owner is not known.
+    /// It gets no method, since it returns a handle and we do not know who must release that.
     NoMethod,
-    /// It could release its object, or use memory that a guard has.
+    /// Its methods are `unsafe`, since it could release its object or use memory that a guard maps.
     Unsafe,
 }
 
 pub const NO_OWNER: &str = "The overlay does not say who owns the handles that it gives.";
 pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor use memory that a guard maps.";
 
-/// None if the effects are stated, or nothing depends on them.
+/// The restriction on `command`, or `None` if its effects are stated or nothing depends on them.
 pub fn restriction(model: &Model, command: &str, call: &Call<'_>) -> Option<Restriction> {
     if model.effects(command)?.is_stated {
         return None;

@@ -1,4 +1,5 @@
-//! The module `owned`. Each of its methods calls one wrapper, and discharges what it can of that one's duties.
+//! Plans the module `owned`, the safe binding. Each of its methods calls one wrapper, and meets as many of that
+//! wrapper's duties as it can.
 
 mod checks;
 mod duties;
@@ -24,25 +25,28 @@ use std::collections::{BTreeSet, HashMap};
 use types::TypeCatalog;
 pub use types::Wrappers;
 
+/// The plan of the module `owned`.
 pub struct Owned<'a> {
     /// The hand-written files, each with the extensions' modules that it needs.
     pub files: Vec<(Support, Gate)>,
     pub catalog: TypeCatalog<'a>,
     pub keys: keys::Keys,
-    /// One for each of the wrappers' lists.
+    /// A builder for each of the wrappers' kinds of property list.
     pub lists: Vec<lists::Builder>,
-    /// One for each of the wrappers' modules.
+    /// The methods for each of the wrappers' modules.
     pub tables: Vec<MethodTable<'a>>,
     /// The faults of drivers that are worked round, each with the platforms that have it.
     pub faults: Vec<(String, Vec<&'a str>)>,
 }
 
-/// A crate of the whole registry has it if it can, without being asked.
+/// Whether the output should have `owned`. A crate of the whole registry gets it without asking, if it can be
+/// generated.
 pub fn is_wanted(selection: &Selection) -> bool {
     selection.owned || (selection.all && !selection.is_module() && !selection.sys_only)
 }
 
-/// The registry's items that the hand-written files name, and the vectors, which typed kernels do.
+/// The registry's items that `owned` needs: the constants that its hand-written files name, and the vector types, for
+/// typed kernels.
 pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     let named = support::owned::BASE.iter().copied().flat_map(support::owned::constants);
     let named = named.filter(|name| model.constant(name).is_some());
@@ -54,7 +58,8 @@ pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     named.chain(vectors.map(|item| item.name.as_str()))
 }
 
-/// The error is the first thing that the hand-written files lack.
+/// Plans the module. The error names the first thing that the hand-written files need and the registry or the overlay
+/// lacks.
 pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'a>> {
     for file in [support::DRIVER, support::LOADER, support::IMAGE, support::EVENTS] {
         if !wrappers.support.contains_key(&file) {
@@ -94,7 +99,7 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     Ok(Owned { files, catalog, keys, lists, tables, faults: faults.collect() })
 }
 
-/// What the module lacks because the overlay lacks a command's effects.
+/// A warning for each command that has no method, or only an `unsafe` one, because the overlay lacks its effects.
 pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
     let commands = wrappers.modules.iter().flat_map(|module| &module.commands);
     let names = BTreeSet::from_iter(commands.map(|command| command.name));

@@ -1,9 +1,10 @@
-//! The names in `owned`. Each follows from its own C name, so that a newer registry or another selection keeps it.
+//! Chooses the names in `owned`. Each depends only on its own C name, so that it stays the same with a newer registry
+//! or another selection.
 
 use crate::names;
 use clbind_registry::Interface;
 
-/// What every type has beside the methods of commands.
+/// The methods that every owning type has of its own, whose names no command can take.
 const TAKEN_BY_TYPES: [&str; 11] = [
     "as_raw",
     "borrow_raw",
@@ -44,8 +45,8 @@ pub fn member<'c>(constant: &'c str, group: &str) -> &'c str {
     rest
 }
 
-/// The name of a wrapper as a method of the type that `nouns` stand for, from the best to the last resort. `stem`
-/// is the name of the command's first wrapper, with which that of each other starts.
+/// The possible names for the method that calls `wrapper`, the best first. `nouns` are the words for its type, which
+/// the best name leaves out. `stem` is the name of the command's first wrapper, with which the others' names start.
 pub fn methods(
     wrapper: &str,
     stem: &str,

@@ -1,10 +1,11 @@
-//! The types for flags and enumerations.
+//! Plans the types of `owned` for flags and enumerations.
 
 use super::naming;
 use crate::plan::{groups::NamedGroup, types::RustCode};
 use clbind_registry::{Model, c::Type};
 use std::collections::HashSet;
 
+/// The type for one group of flags or enumeration values.
 pub struct NumberType<'a> {
     pub name: String,
     pub group: &'a str,
@@ -15,14 +16,15 @@ pub struct NumberType<'a> {
     pub members: Vec<Member<'a>>,
 }
 
+/// An associated constant of such a type, with the C constant that it stands for.
 pub struct Member<'a> {
     pub name: &'a str,
     pub constant: &'a str,
     pub value: i128,
 }
 
-/// One for each group of values. Keys, statuses and truth values have other types, and the members of structs and
-/// the constants for kernels stay numbers.
+/// A type for each group of values. Keys, statuses and `cl_bool` have types of other kinds. The members of structs and
+/// the constants for kernels stay plain numbers.
 pub fn plan<'a>(model: &'a Model, groups: &[NamedGroup<'a>]) -> Vec<NumberType<'a>> {
     let key_types = model.queries().iter().map(|query| &query.key_type);
     let words = model.property_lists().iter().flat_map(|list| &list.words);

@@ -1,4 +1,4 @@
-//! What a method makes of the values that its wrapper returns.
+//! Plans what a method makes of each value that its wrapper returns.
 
 use super::{
     method::{Output, ReturnedObject},
@@ -16,7 +16,7 @@ use crate::{
 use clbind_registry::{api::Role, c::Type};
 
 impl<'a> WrapperFacts<'_, 'a> {
-    /// `commands` are those of its module.
+    /// An output for each value that the wrapper returns. `commands` are those of its module.
     pub fn outputs(&self, commands: &[Command<'a>]) -> Vec<Output<'a>> {
         let result = match self.form.outcome {
             Returned::Status | Returned::Nothing => None,
@@ -96,7 +96,8 @@ impl<'a> WrapperFacts<'_, 'a> {
         })
     }
 
-    /// Whether it takes a context and a pointer, and else only what can be left empty.
+    /// Whether `command` can free an allocation on drop: it takes a context and one pointer, and all else can be zero
+    /// or empty.
     fn frees_at_once(&self, command: &Command<'a>) -> bool {
         let Some(form) = command.forms.iter().flatten().next() else { return false };
         let is_number =

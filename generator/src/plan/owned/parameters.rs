@@ -1,4 +1,4 @@
-//! How a method takes each of its wrapper's parameters.
+//! Plans how a method takes each of its wrapper's parameters.
 
 use super::{
     method::{MethodParameter, WaitList},
@@ -17,7 +17,7 @@ use clbind_registry::{
     api::{Call, Effects, Extent, OwnedParameter, Range, Role},
 };
 
-/// One wrapper, and all that is known of its command.
+/// One wrapper and all that is known of its command, from which a method is planned.
 pub struct WrapperFacts<'p, 'a> {
     pub model: &'a Model,
     pub catalog: &'p TypeCatalog<'a>,
@@ -41,7 +41,7 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
         }
     }
 
-    /// Whether the overlay says this of the parameter `id`.
+    /// Whether the overlay's `[owned.parameters]` gives the parameter `id` this mark.
     pub fn is_marked(&self, id: Id<'_>, mark: OwnedParameter) -> bool {
         self.model.owned_parameter(self.command, id.position) == Some(mark)
     }
@@ -94,7 +94,7 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
         self.new_buffer().is_some() || self.form.params.iter().any(|param| self.is_buffer(param.id))
     }
 
-    /// There is none if it takes a kind of list that has no builder.
+    /// How the method takes `param`, or `None` if that is a kind of property list that has no builder.
     pub fn method_parameter(&self, param: &Param<'a>) -> Option<MethodParameter> {
         let (id, parameter) = (param.id, &self.call[param.id]);
         if let Some(method_param) = self.closure.and_then(|closure| of_closure(closure, id)) {

@@ -1,4 +1,4 @@
-//! The owning type of each handle, and which type of `owned` stands for a C type.
+//! Plans the owning type of each handle, and finds the type of `owned` that stands for a C type.
 
 use super::{
     naming,
@@ -25,7 +25,7 @@ use std::{
     iter,
 };
 
-/// What the module stands on.
+/// The parts of the plan that `owned` is built on.
 pub struct Wrappers<'p, 'a> {
     pub modules: &'p [Module<'a>],
     pub lists: &'p [List<'a>],
@@ -33,7 +33,7 @@ pub struct Wrappers<'p, 'a> {
     pub support: &'p BTreeMap<Support, Gate>,
 }
 
-/// What generated code in `owned` names, beside the items of the wrappers' modules.
+/// The names that the generated code of `owned` itself uses, which no new type can take.
 const TAKEN: [&str; 15] = [
     "Access",
     "Aligned",
@@ -51,13 +51,14 @@ const TAKEN: [&str; 15] = [
     "TypeId",
     "Uses",
 ];
-/// No real handle has more than three ancestors.
+/// The most parents that are followed from a handle. No real one has more than three ancestors.
 const MAX_ANCESTORS: usize = 8;
 
+/// All types that `owned` declares for handles, numbers and property lists, by the C names that they stand for.
 pub struct TypeCatalog<'a> {
-    /// By their handles.
+    /// The owning types, by the C names of their handles.
     pub types: BTreeMap<&'a str, OwningType<'a>>,
-    /// By their groups.
+    /// The types for flags and enumerations, by the names of their groups.
     pub numbers: BTreeMap<&'a str, NumberType<'a>>,
     /// The builder of each kind of list.
     pub lists: BTreeMap<&'a str, String>,
@@ -70,27 +71,29 @@ pub struct TypeCatalog<'a> {
     taken: HashSet<String>,
 }
 
+/// The type that owns one kind of handle, and releases it on drop.
 pub struct OwningType<'a> {
     pub name: String,
     pub handle: &'a str,
-    /// The place of the module whose table counts its references.
+    /// The index of the module whose table has its retain and its release.
     pub module: usize,
     pub gate: Gate,
     pub ownership: Ownership,
     pub level: Level,
-    /// Each command with its wrapper.
+    /// The command that retains it, with the name of its wrapper. `release` is alike.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
     /// The function that runs before the release.
     pub before_release: Option<RustCode>,
-    /// The type that a handle from other code is imported with.
+    /// The type of the object that `from_raw` takes beside the handle, for its function tables.
     pub parent: Option<&'static str>,
-    /// The suffix that its own vendor's methods do without.
+    /// Its vendor's suffix, which that vendor's methods on it leave out of their names.
     pub vendor: String,
-    /// What the names of wrappers call its objects.
+    /// The words for its objects in wrappers' names, such as `command_queue`. Its methods leave them out.
     pub nouns: Vec<String>,
 }
 
+/// How the values of an owning type hold their reference to the object.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ownership {
     /// Clones share one reference, and other objects can keep it.
@@ -101,6 +104,7 @@ pub enum Ownership {
     Exclusive,
 }
 
+/// The core type of object that an owning type is, where the hand-written code treats that specially.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     Platform,
@@ -113,7 +117,7 @@ pub enum Level {
 }
 
 impl Level {
-    /// Whether an object has tables of its own, which may fail to be made.
+    /// Whether an object has function tables of its own. Filling those can fail, and so can wrapping its handle.
     pub fn has_own_state(self) -> bool {
         matches!(self, Self::Platform | Self::Device | Self::Context)
     }
@@ -223,12 +227,13 @@ impl<'a> TypeCatalog<'a> {
         })
     }
 
-    /// The owning type for a handle, aliases aside.
+    /// The owning type for a handle type, with typedefs resolved.
     pub fn owning(&self, model: &Model, ty: &Type) -> Option<&OwningType<'a>> {
         self.types.get(model.handle_name(ty)?)
     }
 
-    /// The same, if other objects can keep its objects and a query can give them.
+    /// The owning type for a handle type, if its ownership is shared. Only then can other objects keep it, or a query
+    /// return it.
     pub fn shared(&self, model: &Model, ty: &Type) -> Option<&OwningType<'a>> {
         self.owning(model, ty).filter(|owning| owning.ownership == Ownership::Shared)
     }
@@ -248,12 +253,13 @@ impl<'a> TypeCatalog<'a> {
     }
 }
 
-/// The features that what stands on `module` needs beyond `owned`.
+/// The features that code which uses `module` needs, beside `owned` itself.
 pub fn gate(module: &Module<'_>) -> Gate {
     module.extension().map(|_| module.name.clone()).into_iter().collect()
 }
 
-/// The nearest ancestor that has tables. A handle with no stated parent is taken to belong to a context.
+/// The type of the nearest ancestor that has function tables. A handle with no stated parent is taken to belong to a
+/// context.
 fn parent(handle: &Handle<'_>, parents: &BTreeMap<&str, &str>) -> &'static str {
     let above = |name: &&str| parents.get(name).copied();
     let mut ancestors = iter::successors(handle.parent, above).take(MAX_ANCESTORS);

@@ -13,11 +13,11 @@ use crate::plan::{
 use crate::profile::Handles;
 use clbind_registry::{Definition, Item, Result, api::Closure};
 
-/// The registry's items that a profile's lists select.
+/// The registry's items that a profile's lists select, and how the crate writes their types.
 pub struct Chosen<'a> {
     /// The types, constants and macros that are asked for.
     pub picked: Picked<'a>,
-    /// Those, and the structs without which they or a signature cannot be written.
+    /// The picked items, and the structs without which they or a signature cannot be written.
     pub items: Vec<&'a Item>,
     pub functions: Picked<'a>,
     /// The commands of each `pointer_types` rule.

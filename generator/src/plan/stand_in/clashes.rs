@@ -1,4 +1,4 @@
-//! Finds the names of a profile that would stand for two things in its crate.
+//! Refuses a profile that would give two things in its crate the same name.
 
 use super::modules::{Module, Modules};
 use crate::{

@@ -1,4 +1,4 @@
-//! What a stand-in crate has for each command: pointer types, and a function.
+//! Plans what a stand-in crate has for each command: pointer types, and a function.
 
 use super::{
     chosen::Chosen,
@@ -67,7 +67,8 @@ pub fn add_pointer_types<'a>(
     Ok(())
 }
 
-/// Every driver has OpenCL 1.0, so only its functions are linked as they are.
+/// Adds a function for each chosen command. Only those of OpenCL 1.0, which every driver has, are called without a
+/// lookup.
 pub fn add_functions<'a>(
     picker: &mut Picker<'a>,
     types: TypeMapper<'_>,

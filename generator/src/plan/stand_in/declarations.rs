@@ -1,4 +1,4 @@
-//! The types, constants and macros of a stand-in crate.
+//! Plans the types, constants and macros of a stand-in crate.
 
 use super::{
     picks::{Picked, Picker},
@@ -19,7 +19,7 @@ use clbind_registry::{
     suggestion,
 };
 
-/// An item, and the C name that decides its module.
+/// A planned item, with the C name that decides its module.
 pub type Declared<'a> = (&'a str, SysItem<'a>);
 
 pub fn of_registry<'a>(
@@ -70,7 +70,8 @@ pub fn of_registry<'a>(
     Ok(declared)
 }
 
-/// What the profile declares itself. Where the registry has a constant of that name, its value counts.
+/// The items that the profile declares itself. If the registry has a constant of the same name, the registry's value is
+/// used.
 pub fn extra<'a>(picker: &Picker<'a>, types: TypeMapper<'_>) -> Result<Vec<Declared<'a>>> {
     let (extra, mut declared) = (&picker.profile.file.extra, Vec::new());
     let is_constant = |name: &Name| extra.constants.values().any(|all| all.contains_key(name));

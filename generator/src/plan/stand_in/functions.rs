@@ -1,4 +1,4 @@
-//! The functions that a stand-in crate finds at run time: how each finds its driver, and how it fails.
+//! The three kinds of function in a stand-in crate: direct, looked up at run time, and outdated.
 
 use super::signatures;
 use crate::plan::{
@@ -14,10 +14,10 @@ use clbind_registry::{
 };
 use std::ops::RangeInclusive;
 
-/// A function that every library has, and that is called as it is.
+/// A function of OpenCL 1.0, which every library has, so that it is called without a lookup.
 pub struct DirectFunction<'a> {
     pub declared: LinkedFunction<'a>,
-    /// How it fails if the library is opened at run time, and there is none.
+    /// How it reports that there is no OpenCL library, in a crate that opens one at run time.
     pub failure: Failure,
 }
 
@@ -29,13 +29,14 @@ impl<'a> DirectFunction<'a> {
     }
 }
 
-/// A function whose signature the registry no longer has, so that no driver that we know could take the call.
+/// A function whose signature the registry has since changed. It always fails, since no known driver takes the old one.
 pub struct OutdatedFunction<'a> {
     pub declared: LinkedFunction<'a>,
     pub failure: Failure,
     pub status: i128,
 }
 
+/// A function that finds its driver's implementation at run time, and fails if the driver has none.
 pub struct LookedUpFunction<'a> {
     pub name: &'a str,
     pub provenance: Provenance<'a>,
@@ -54,20 +55,22 @@ pub struct LookedUpFunction<'a> {
     pub is_linked: bool,
     pub dispatch_handle: Option<DispatchHandle<'a>>,
     pub failure: Failure,
-    /// Whether it returns an object whose platform no core query tells.
+    /// Whether it returns a *private* object: one whose platform no core query tells, so that the stand-in must record
+    /// it.
     pub returns_private: bool,
     /// The parameters to which it writes such objects.
     pub writes_private: Vec<PrivateOutput>,
     pub has_raw_handles: bool,
 }
 
+/// A parameter through which a function returns new objects whose platform no core query tells.
 pub struct PrivateOutput {
     pub parameter: String,
     /// The parameter with their number, if there can be several.
     pub count: Option<String>,
 }
 
-/// The parameter that tells which driver a call is for.
+/// The handle among a call's arguments that tells which driver the call is for.
 pub struct DispatchHandle<'a> {
     pub parameter: String,
     pub place: Place,
@@ -77,6 +80,7 @@ pub struct DispatchHandle<'a> {
     pub status: i128,
 }
 
+/// Where in its parameter a dispatch handle is.
 pub enum Place {
     Itself,
     /// In an array with this count.

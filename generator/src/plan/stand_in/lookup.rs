@@ -1,5 +1,5 @@
-//! What a stand-in crate's support code takes from the registry. It is written without the crate's own
-//! types, so that it is the same under every profile.
+//! Plans what a stand-in's support code needs from the registry to find a driver's functions. It uses none of the
+//! crate's own types, so that it is the same for every profile.
 
 use super::{
     functions::{DirectFunction, LookedUpFunction},
@@ -21,14 +21,16 @@ use clbind_registry::{
 };
 use std::collections::BTreeMap;
 
+/// The constants, commands and queries with which a stand-in finds functions at run time.
 pub struct Lookup<'a> {
-    /// What every function that is found at run time depends on.
+    /// The conditions that all its users share, under which it is compiled.
     pub when: Vec<Condition<'a>>,
     pub constants: Vec<SysItem<'a>>,
     /// The commands that the support code calls.
     pub called: Vec<DirectFunction<'a>>,
     /// The commands of which it takes only the address.
     pub addressed: Vec<LinkedFunction<'a>>,
+    /// For each type of handle, the queries that lead from an object to its platform.
     pub routes: BTreeMap<&'a str, Vec<Step<'a>>>,
 }
 
@@ -42,7 +44,8 @@ where
     common
 }
 
-/// `loaded` has the conditions of each function that is either linked or taken from a library opened at run time.
+/// Plans the lookup, if any function needs one. `loaded` has the conditions of each function that is either linked or
+/// taken from a library opened at run time.
 pub fn plan<'a>(
     model: &'a Model,
     functions: &[&LookedUpFunction<'a>],

@@ -1,4 +1,4 @@
-//! The plan of a crate that has another `-sys` crate's interface.
+//! Plans a stand-in: a crate that has another `-sys` crate's interface, as a profile describes it.
 
 mod chosen;
 mod clashes;
@@ -27,10 +27,11 @@ use modules::{Module, Modules};
 use picks::{Picked, Picker};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// All that is decided for one stand-in crate.
 pub struct StandIn<'a> {
     pub package: package::Package<'a>,
     pub origin: Origin,
-    /// The root's name is empty.
+    /// Its modules by name. The root's name is empty.
     pub modules: BTreeMap<String, Module<'a>>,
     pub vector_sizes: BTreeSet<u32>,
     /// None if every function is always linked.

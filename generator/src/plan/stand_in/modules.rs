@@ -1,4 +1,4 @@
-//! Puts each item of a stand-in crate into its module, and sees that no name is there twice.
+//! Puts each item of a stand-in crate into its module, and plans the re-exports between modules.
 
 use super::{
     functions::{DirectFunction, LookedUpFunction, OutdatedFunction},
@@ -14,15 +14,16 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The files that every stand-in crate has, and the crates that it names.
 const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "support"];
 
+/// The contents of one module of a stand-in crate.
 #[derive(Default)]
 pub struct Module<'a> {
-    /// Paths below the root, by what they depend on.
+    /// The paths that it re-exports, from the crate's root, grouped by their `cfg` conditions.
     pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<RustCode>>,
     pub items: Vec<SysItem<'a>>,
     /// For each item, the C name that it belongs to.
     owners: Vec<&'a str>,
     pub linked: Vec<DirectFunction<'a>>,
-    /// What all of `linked` depend on, and so the linking of the library.
+    /// The conditions that all of `linked` share. The OpenCL library is linked only under them.
     pub links_when: Vec<Condition<'a>>,
     pub looked_up: Vec<LookedUpFunction<'a>>,
     pub outdated: Vec<OutdatedFunction<'a>>,
@@ -52,8 +53,9 @@ impl<'a> Module<'a> {
     }
 }
 
+/// The modules of a stand-in crate while they are being filled.
 pub struct Modules<'a> {
-    /// The root's name is empty.
+    /// The modules by name. The root's name is empty.
     pub by_name: BTreeMap<String, Module<'a>>,
     picks: Vec<(String, Picked<'a>)>,
 }
@@ -77,7 +79,7 @@ impl<'a> Modules<'a> {
         Ok(self.by_name.entry(picker.identifier(name)?).or_default())
     }
 
-    /// The module of what belongs to the C name `name`.
+    /// The module that the profile chooses for the items of the C name `name`.
     pub fn of(&mut self, name: &str) -> &mut Module<'a> {
         let picked = self.picks.iter().find(|(_, names)| names.contains(name));
         self.by_name

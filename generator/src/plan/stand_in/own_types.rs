@@ -1,4 +1,4 @@
-//! Checks the C that a profile writes itself.
+//! Checks the C types and declarations that are written in a profile.
 
 use super::picks::Picker;
 use crate::profile::{Extra, Name};
@@ -49,8 +49,9 @@ pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
     Ok(found)
 }
 
-/// A type of the same shape that the registry can judge. Only one step is taken, so no type can contain itself:
-/// an extra alias gives way to its target, and an extra struct behind a pointer to `void`.
+/// `ty` without the profile's own types, so that the registry can check it. An extra alias becomes its target, and a
+/// pointer to an extra struct becomes `void *`. Only one step is taken, so a type that contains itself cannot cause a
+/// loop.
 fn in_registry(extra: &Extra, ty: &Type) -> Type {
     match ty {
         Type::Named(name) => extra.aliases.get(&**name).map_or(ty, |alias| &alias.0.ty).clone(),

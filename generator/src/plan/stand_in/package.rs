@@ -1,4 +1,4 @@
-//! The manifest and the build script of a stand-in crate.
+//! Plans the manifest and the build script of a stand-in crate.
 
 use super::picks::Picker;
 use crate::{names, plan::provenance::Condition, profile::Name};
@@ -9,6 +9,7 @@ use std::collections::HashSet;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Loader<'a> {
     Never,
+    /// Only if this feature is on.
     With(&'a str),
     Always,
 }
@@ -27,6 +28,7 @@ impl<'a> Loader<'a> {
     }
 }
 
+/// The metadata, the features and the helper crates of a stand-in.
 pub struct Package<'a> {
     pub name: &'a str,
     pub version: &'a str,
@@ -40,7 +42,8 @@ pub struct Package<'a> {
     /// The declarations go into an inner crate of this name if a feature is fixed, or if libc is re-exported.
     /// Cargo then builds them while it builds libc.
     pub inner_crate: Option<String>,
-    /// The crate, built for Windows only, that finds OpenCL.lib, unless this one has a build script anyway.
+    /// The name of a helper crate whose build script finds OpenCL.lib, and which only Windows builds. There is none if
+    /// this crate has a build script anyway.
     pub sdk_crate: Option<String>,
     /// Where OpenCL.lib may be: a variable, and the folder below it for x86-64 and for other targets.
     pub sdks: Vec<[&'a str; 3]>,

@@ -9,8 +9,10 @@ use crate::{
 use clbind_registry::{Model, Result, c::is_identifier, suggestion};
 use std::collections::BTreeSet;
 
+/// The C names that one of a profile's lists selects.
 pub type Picked<'a> = BTreeSet<&'a str>;
 
+/// Resolves a profile's lists of names against the registry, and reports those that match nothing.
 pub struct Picker<'a> {
     pub model: &'a Model,
     pub profile: &'a Profile,
@@ -32,7 +34,7 @@ impl<'a> Picker<'a> {
         Self { model, profile, report, known }
     }
 
-    /// `name` is not among `known`. With another release than the pinned one, that is only a warning.
+    /// Reports that `name` is not among `known`. With any release but the pinned one, that is only a warning.
     pub fn unmatched<'k>(
         &mut self,
         at: &Name,
@@ -83,7 +85,7 @@ impl<'a> Picker<'a> {
         Ok(picked)
     }
 
-    /// `name`, which stands at `at`, if Rust takes it.
+    /// Returns `name` if a Rust item can have it. An error points to `at` in the profile.
     pub fn rust_name(&self, at: &Name, name: String) -> Result<String> {
         match is_identifier(&name) && names::is_free_for_item(&name) {
             true => Ok(name),
@@ -97,7 +99,7 @@ impl<'a> Picker<'a> {
         self.rust_name(name, name.get_ref().clone())
     }
 
-    /// The name of a field, a module or another crate's item.
+    /// Checks the name of a field, a module or another crate's item.
     pub fn identifier(&self, name: &Name) -> Result<String> {
         match is_identifier(name.get_ref()) && !names::is_keyword(name.get_ref()) {
             true => Ok(name.get_ref().clone()),
@@ -105,7 +107,7 @@ impl<'a> Picker<'a> {
         }
     }
 
-    /// A feature of the profile, which is to be off if `!` comes first.
+    /// The condition that a feature of the profile is on or, if `name` starts with `!`, off.
     pub fn condition(&self, name: &'a Name) -> Result<Condition<'a>> {
         let (file, feature) = (&self.profile.file, name.get_ref().trim_start_matches('!'));
         let mut known = file

@@ -1,4 +1,4 @@
-//! The signatures of a stand-in crate's functions and pointer types.
+//! Plans the signatures of a stand-in's functions and pointer types, with the profile's changes to them.
 
 use super::picks::Picker;
 use crate::{
@@ -30,7 +30,7 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
     Ok(())
 }
 
-/// `key` must name a parameter whose type `fits`. `rule` says what a profile can do.
+/// Checks that `key` names a parameter whose type `fits`. `rule` is for the error, and says what a profile may do.
 fn check_parameter(
     picker: &mut Picker<'_>,
     key: &Name,
@@ -78,7 +78,7 @@ pub fn parameter_names(signature: &Signature) -> Vec<String> {
     names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter)
 }
 
-/// The function as the crate has it, and the parameters of the registry's that it lacks.
+/// A function's signature in the stand-in, and the registry's parameters that it leaves out.
 pub fn function(
     picker: &Picker<'_>,
     types: TypeMapper<'_>,

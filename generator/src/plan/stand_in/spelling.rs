@@ -1,4 +1,4 @@
-//! How a stand-in crate writes each of the registry's names.
+//! Decides how a stand-in crate writes function pointers, and the registry's names that it leaves out.
 
 use super::picks::Picked;
 use crate::{

@@ -1,4 +1,4 @@
-//! The structs of a stand-in crate. A profile can name them and their fields, but not change their layout.
+//! Plans the structs of a stand-in crate. A profile can rename them and their fields, but not change their layout.
 
 use super::picks::{Picked, Picker};
 use crate::{
@@ -36,7 +36,7 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
     Ok(())
 }
 
-/// A struct that has a name of its own gets the C name as an alias, if that is picked.
+/// The items for one struct. If the profile renames it and also picks its C name, that becomes an alias.
 pub fn plan<'a>(
     picker: &Picker<'a>,
     types: TypeMapper<'_>,

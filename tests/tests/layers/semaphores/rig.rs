@@ -16,6 +16,7 @@ use std::{env, ffi::CString, ops::Deref, process::Command, sync::Mutex, thread, 
 
 pub const OUT_OF_ORDER: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
+/// A context on a device that has semaphores. It derefs to the table of core functions.
 pub struct Rig {
     cl: core_api::Functions,
     pub khr: khr::Functions,
@@ -26,6 +27,7 @@ pub struct Rig {
     releases: Mutex<Vec<Release>>,
 }
 
+/// Releases one object at the end of a test.
 type Release = Box<dyn FnOnce(&Rig) -> Result<()> + Send>;
 
 impl Deref for Rig {

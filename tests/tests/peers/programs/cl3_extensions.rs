@@ -3,6 +3,7 @@
 use cl3::{command_queue::*, context::*, device::*, ext::*, memory::*, platform::*};
 use std::ptr::{null, null_mut};
 
+/// Success, or the status of the first call that has failed.
 type Outcome = Result<(), cl_int>;
 
 const VALUES: [u32; 4] = [1, 2, 3, 4];
