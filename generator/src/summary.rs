@@ -23,7 +23,8 @@ impl fmt::Display for Summary {
         let Self { extensions, commands, wrapped, constants, queries } = self;
         write!(
             f,
-            "extensions: {extensions}, commands: {commands} ({wrapped} wrapped), constants and macros: {constants}, typed queries: {queries}"
+            "extensions: {extensions}, commands: {commands} ({wrapped} wrapped), constants and \
+             macros: {constants}, typed queries: {queries}"
         )
     }
 }

@@ -73,8 +73,10 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
     for (name, program, last) in programs {
         // The checkout keeps its path, so that the arguments are right inside too.
         let script = format!(
-            "#!/bin/sh\nexec \"$CROSS_BWRAP\" --bind \"$CROSS_TREE\" / --dev /dev --proc /proc --ro-bind /sys /sys --bind /tmp /tmp \\\n    \
-             --bind \"$CROSS_ROOT\" \"$CROSS_ROOT\" --setenv PATH /usr/bin --setenv HOME /home {program} \"$@\" {last}\n"
+            "#!/bin/sh\nexec \"$CROSS_BWRAP\" --bind \"$CROSS_TREE\" / --dev /dev --proc /proc \
+             --ro-bind /sys /sys --bind /tmp /tmp \\\n    \
+             --bind \"$CROSS_ROOT\" \"$CROSS_ROOT\" --setenv PATH /usr/bin --setenv HOME /home \
+             {program} \"$@\" {last}\n"
         );
         fs::write(folder.join(name), script)?;
         output(Command::new("chmod").arg("+x").arg(folder.join(name)))?;

@@ -116,7 +116,11 @@ fn listings(
         listings.push((path, now));
     }
     if !breaks.is_empty() {
-        return Err(format!("the released interface is broken:\n{breaks}Keep each, and add the new form beside it; see docs/updating.md.").into());
+        return Err(format!(
+            "the released interface is broken:\n{breaks}Keep each, and add the new \
+            form beside it; see docs/updating.md."
+        )
+        .into());
     }
     Ok(listings)
 }

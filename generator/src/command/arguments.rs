@@ -95,7 +95,8 @@ pub struct OutputArgs {
     pub out: Option<PathBuf>,
     /// Write a stand-in for another -sys crate: a name that `profiles` lists, or a profile of your own
     #[arg(long, value_name = "NAME|FILE", conflicts_with_all = [
-        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "link", "names", "std", "layer", "owned",
+        "extension", "core", "all", "selection", "name", "module", "include", "sys_only", "link",
+        "names", "std", "layer", "owned",
     ])]
     pub profile: Option<PathBuf>,
     /// The crate's name [default: the folder's]

@@ -6,7 +6,8 @@ use crate::{plan::Plan, writer::MARKER};
 pub fn page(plan: &Plan<'_>) -> String {
     let summary = plan.summary();
     let mut page = format!(
-        "<!-- {MARKER}. Do not edit. -->\n\n# Coverage\n\n{} of {} commands have a wrapper. Each has its raw pointer in `Functions::raw()`.\n",
+        "<!-- {MARKER}. Do not edit. -->\n\n# Coverage\n\n{} of {} commands have a wrapper. Each \
+         has its raw pointer in `Functions::raw()`.\n",
         summary.wrapped, summary.commands
     );
     for module in plan.modules.iter().filter(|module| !module.commands.is_empty()) {

@@ -86,9 +86,13 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
     let has_support = plan.sys.flavor == Flavor::WithSupport;
     let libloading = libloading(true);
     let dependencies = [
-        has_support.then_some("bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n"),
+        has_support
+            .then_some("bytemuck = { version = \"1.14\", features = [\"min_const_generics\"] }\n"),
         plan.has(support::LOADER).then_some(&*libloading),
-        has_support.then_some("half = { version = \"2.4\", optional = true, default-features = false, features = [\"bytemuck\"] }\n"),
+        has_support.then_some(
+            "half = { version = \"2.4\", optional = true, default-features = \
+            false, features = [\"bytemuck\"] }\n",
+        ),
     ];
     let dependencies: String = dependencies.into_iter().flatten().collect();
     let features: String = package.features.iter().copied().map(feature).collect();
@@ -126,7 +130,8 @@ experimental = {experimental}
 }
 
 fn readme(plan: &Plan<'_>, package: &Package<'_>) -> String {
-    const MODULES: &str = " The core API and each extension have a module, behind a feature\nof the same name, whose `Functions` table has a checked wrapper for each command.";
+    const MODULES: &str = " The core API and each extension have a module, behind a feature\nof the \
+        same name, whose `Functions` table has a checked wrapper for each command.";
     let (description, modules) = (
         markdown::plain(package.description),
         if plan.sys.flavor == Flavor::Bare { "" } else { MODULES },

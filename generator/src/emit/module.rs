@@ -88,7 +88,10 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
             "The core API, up to OpenCL {}.{feature}",
             newest.map(|version| version.to_string()).unwrap_or_default()
         ));
-        docs.paragraph("Take a table from `Functions::for_platform` or `Functions::for_device`. Calling a function that the library or the driver's version lacks is then an error.");
+        docs.paragraph(
+            "Take a table from `Functions::for_platform` or `Functions::for_device`. \
+            Calling a function that the library or the driver's version lacks is then an error.",
+        );
         return docs;
     };
     let revision = extension.revision.map(|revision| format!(" {revision}"));

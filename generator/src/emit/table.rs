@@ -33,7 +33,8 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Opti
     };
     let summary = Docs::new(summary);
     let duty = Docs::new(format!(
-        "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
+        "Each address must be the function of that name in {source}, with the signature that \
+         [`Raw`] gives it, and must stay loaded while the table is used."
     ));
     let constructors = plan.has(support::LIBRARY).then(|| constructors(module, first));
     let fields = module.commands.iter().map(raw_field);

@@ -221,7 +221,8 @@ impl Flattener<'_> {
             || self.iteration.includes > MAX_INCLUDES
         {
             return Err(Diagnostic::new(format!(
-                "{}: the source passes the limit of {} MiB, {MAX_INCLUDES} includes or {MAX_INCLUDE_DEPTH} levels of them",
+                "{}: the source passes the limit of {} MiB, {MAX_INCLUDES} includes or \
+                 {MAX_INCLUDE_DEPTH} levels of them",
                 file.path.display(),
                 MAX_BYTES >> 20
             )));
@@ -360,7 +361,8 @@ impl Flattener<'_> {
         };
         self.iteration.flat.directives.extend([&*open, &question, &close]);
         self.iteration.flat.text += &format!(
-            "{open}{place}#error This include was not reached when the module was generated. Generate it with these macros.{close}"
+            "{open}{place}#error This include was not reached when the module was generated. \
+             Generate it with these macros.{close}"
         );
         Ok(())
     }

@@ -17,8 +17,9 @@ use std::{
     thread,
 };
 
-const INSTALL: &str = "Typed kernels need libclang 14 or later. Install `libclang-dev` on Debian and Ubuntu, `clang-devel` on Fedora, \
-`clang` and `libclang` from conda-forge, or LLVM on Windows and macOS. If it is installed, set LIBCLANG_PATH to its folder.";
+const INSTALL: &str = "Typed kernels need libclang 14 or later. Install `libclang-dev` on Debian \
+    and Ubuntu, `clang-devel` on Fedora, `clang` and `libclang` from conda-forge, or LLVM on \
+    Windows and macOS. If it is installed, set LIBCLANG_PATH to its folder.";
 /// The stack of the thread that runs libclang, which recurses as deeply as an expression is nested.
 const STACK_BYTES: usize = 64 << 20;
 /// The name of a typedef that we add after the source. It is at file scope only if the source has closed all its

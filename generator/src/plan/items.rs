@@ -23,7 +23,8 @@ pub fn emitted<'a>(model: &Model, closure: Closure<'a>, report: &mut Report) -> 
         closure.items().into_iter().partition(|item| is_emitted(model, item));
     for Item { name, location, .. } in left_out {
         report.warnings.push(location.error(format!(
-            "the macro `{name}` is left out: it needs an integer type in the overlay's [constants], and a body of integer operations"
+            "the macro `{name}` is left out: it needs an integer type in the overlay's [constants], \
+             and a body of integer operations"
         )));
     }
     for Item { name, location, .. } in &items {

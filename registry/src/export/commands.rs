@@ -228,7 +228,8 @@ fn implied<'a>(parameter: &api::Parameter<'a>) -> Option<Duty<'a>> {
         Implied::ValidContents { .. } => (
             "valid_contents",
             format!(
-                "Each handle and pointer in `{it}` must be null where the command allows that, or else be valid for all that the driver does with it."
+                "Each handle and pointer in `{it}` must be null where the command allows that, or \
+                 else be valid for all that the driver does with it."
             ),
         ),
         Implied::ValidProperties => (
@@ -238,7 +239,8 @@ fn implied<'a>(parameter: &api::Parameter<'a>) -> Option<Duty<'a>> {
         Implied::LateCallback => (
             "late_callback",
             format!(
-                "`{it}` may be called later and on any thread, and its user data must stay valid until its last call. It must not make an OpenCL call that blocks."
+                "`{it}` may be called later and on any thread, and its user data must stay valid \
+                 until its last call. It must not make an OpenCL call that blocks."
             ),
         ),
         Implied::KeptUntilComplete => (
@@ -250,7 +252,8 @@ fn implied<'a>(parameter: &api::Parameter<'a>) -> Option<Duty<'a>> {
         Implied::KeptByObject => (
             "kept_by_object",
             format!(
-                "`{it}` must cover the whole object. If a flag makes the driver keep it, it must stay valid until the object is destroyed."
+                "`{it}` must cover the whole object. If a flag makes the driver keep it, it must \
+                 stay valid until the object is destroyed."
             ),
         ),
         Implied::Stated => return None,

@@ -110,7 +110,8 @@ fn circles(mut uses: Uses) -> Uses {
 
 #[test]
 fn a_circle_is_found_through_a_re_export_and_a_path_in_a_body() {
-    let source = "mod a { use crate::B; pub fn f() {} } mod b { pub struct B; fn g() { crate::a::f() } } mod c { use crate::a; } pub use b::B;";
+    let source = "mod a { use crate::B; pub fn f() {} } mod b { pub struct B; fn g() { \
+        crate::a::f() } } mod c { use crate::a; } pub use b::B;";
     let found = circles(uses(&|_| Some(source.to_owned())));
     assert_eq!(found.keys().collect::<Vec<_>>(), ["crate::a", "crate::b"]);
 }

@@ -143,7 +143,10 @@ impl<'a> Listing<'a> {
         let has_private_fields = |path: &Path| {
             let id = self.defined(speller.module, path);
             id.is_some_and(|id| match &self.names.tree.definitions[id].kind {
-                DefinitionKind::Item(item) => matches!(&**item, Item::Struct(item) if !item.fields.iter().all(|field| is_public(&field.vis))),
+                DefinitionKind::Item(item) => match &**item {
+                    Item::Struct(item) => !item.fields.iter().all(|field| is_public(&field.vis)),
+                    _ => false,
+                },
                 _ => false,
             })
         };

@@ -116,7 +116,12 @@ impl Speller<'_> {
         if self.generics.contains(&path[0]) {
             return path.join("::");
         }
-        let is_item = |target: &Target| !matches!(target, Target::Local(id, _) if matches!(tree.definitions[*id].kind, DefinitionKind::Module(_)));
+        let is_item = |target: &Target| match target {
+            Target::Local(id, _) => {
+                !matches!(tree.definitions[*id].kind, DefinitionKind::Module(_))
+            }
+            Target::External(_) => true,
+        };
         match tree.resolve(self.module, path).into_iter().find(is_item) {
             Some(Target::Local(id, rest)) => {
                 let name = match self.names.alias_target(id) {

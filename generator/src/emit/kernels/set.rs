@@ -17,7 +17,8 @@ pub fn file(set: &Set<'_>) -> String {
     text += &inner_module("generated", quote!(use #bindings::{bytemuck, owned, sys}; #(#traits)*));
     for Member { name, module, .. } in &set.members {
         text += &format!(
-            "\n/// The kernels and the types of `{name}`.\n#[rustfmt::skip]\n#[allow(nonstandard_style)]\npub mod {name} {{\n{}}}\n",
+            "\n/// The kernels and the types of `{name}`.\n#[rustfmt::skip]\n\
+             #[allow(nonstandard_style)]\npub mod {name} {{\n{}}}\n",
             body(module)
         );
     }
@@ -32,7 +33,8 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
         let name = ident(name);
         quote! {
             /// A type that differs between the variants.
-            type #name: bytemuck::Pod + ::core::fmt::Debug + ::core::cmp::PartialEq + ::core::marker::Send + ::core::marker::Sync;
+            type #name: bytemuck::Pod + ::core::fmt::Debug + ::core::cmp::PartialEq
+                + ::core::marker::Send + ::core::marker::Sync;
         }
     });
     let own = own_methods().map(|[docs, signature, _]| quote!(#docs #signature;));

@@ -192,9 +192,9 @@ fn keep(planned: &MethodAndForm<'_, '_>, keep: &Keep<'_>) -> TokenStream {
     match *keep {
         Keep::Objects(id) => planned.for_each(id, |object| quote!(call.kept.push(&#object.0);)),
         Keep::SameAs(id) => planned.for_each(id, |object| quote!(call.kept.extend(&#object.0.kept);)),
-        Keep::OriginOf(id) => {
-            planned.for_each(id, |object| quote!(#object.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));))
-        }
+        Keep::OriginOf(id) => planned.for_each(id, |object| {
+            quote!(#object.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));)
+        }),
     }
 }
 

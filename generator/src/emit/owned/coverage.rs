@@ -13,7 +13,8 @@ use crate::{
 const HEAD: &str = "
 # Objects that own
 
-These are the methods and constructors in the module `owned`. A method is `unsafe` exactly if a duty is listed beside it.
+These are the methods and constructors in the module `owned`. A method is `unsafe` exactly if a duty is \
+listed beside it.
 The setter of a property key is `unsafe` if the key brings a duty, which the setter's page lists.
 ";
 

@@ -70,19 +70,32 @@ pub fn duties(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
                 markdown::enumerate(&ids.iter().copied().map(code).collect::<Vec<_>>())
             ),
             Duty::Elements { pointer, blocking } => {
-                let (access, others) = if planned.form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
+                let (access, others) = if planned.form[*pointer].read_only {
+                    ("reads", "write")
+                } else {
+                    ("writes", "use")
+                };
                 format!(
-                    "{} must be valid for {access} of all that is transferred, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
+                    "{} must be valid for {access} of all that is transferred, and nothing else may \
+                     {others} that memory, until the command completes, which is after this call unless {} is set.",
                     code(*pointer),
                     code(*blocking)
                 )
             }
-            Duty::Unwritten => "Unless it starts with defined contents, each part of the new object must be written before the host reads or maps it, or a copy of it.".to_owned(),
+            Duty::Unwritten => {
+                "Unless it starts with defined contents, each part of the new object \
+                must be written before the host reads or maps it, or a copy of it."
+                    .to_owned()
+            }
             Duty::Unmapped(id) => format!(
-                "While the command may run, no guard may map memory that it writes through {}, and none may map for writing what it reads. It must write no bytes that are uninitialised, such as a struct's padding.",
+                "While the command may run, no guard may map memory that it writes through {}, and \
+                 none may map for writing what it reads. It must write no bytes that are \
+                 uninitialised, such as a struct's padding.",
                 code(*id)
             ),
-            Duty::Closure => "The closure may be called on any thread, and the handles that it is given are only lent to it. It must not make an OpenCL call that blocks.".to_owned(),
+            Duty::Closure => "The closure may be called on any thread, and the handles that it is \
+                given are only lent to it. It must not make an OpenCL call that blocks."
+                .to_owned(),
             Duty::Stated(text) => (*text).to_owned(),
         })
     };

@@ -78,7 +78,8 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStr
     if is_unsafe {
         let valid = matches!(value, SetterValue::Address)
             .then(|| "The value must be valid for all that the driver does with it.".to_owned());
-        let unchecked = "What owning types count of the new object, such as a semaphore's signals, is the caller's to count.";
+        let unchecked = "What owning types count of the new object, such as a semaphore's signals, \
+            is the caller's to count.";
         let duties =
             valid.into_iter().chain(setter.duties.iter().map(|duty| markdown::plain(duty)));
         docs.paragraph("# Safety").bullets(duties.chain([unchecked.to_owned()]));

@@ -72,7 +72,10 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         pub mod prelude {
             extern crate alloc;
             pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub(crate) use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
+            pub(crate) use super::{
+                object::{Kind, Level, Object, Reference}, allocation, event, program,
+                program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses},
+            };
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};
@@ -99,7 +102,10 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     let half = gate(plan.feature("half")).map(|gate| {
         quote! {
             #gate impl Pointee<half::f16> for Half {}
-            #gate impl From<half::f16> for Half { #[inline] fn from(value: half::f16) -> Self { Self(value.to_bits()) } }
+            #gate impl From<half::f16> for Half {
+                #[inline]
+                fn from(value: half::f16) -> Self { Self(value.to_bits()) }
+            }
             #gate impl From<Half> for half::f16 { #[inline] fn from(value: Half) -> Self { Self::from_bits(value.0) } }
         }
     });

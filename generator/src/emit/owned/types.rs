@@ -37,10 +37,12 @@ fn describe(owning: &OwningType<'_>) -> Docs {
             "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
         ),
         Ownership::PerClone => format!(
-            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone has a reference of its own."
+            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
+             has a reference of its own."
         ),
         Ownership::Exclusive => format!(
-            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
+            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
+             thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
         ),
     })
 }
@@ -89,7 +91,8 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let [retain, release] = [&owning.retain, &owning.release].map(|counting| {
         option(counting.as_ref().map(|(_, wrapper)| {
             let wrapper = ident(wrapper);
-            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(sys::#handle::from_raw(object.raw)) }?))
+            let raw = quote!(sys::#handle::from_raw(object.raw));
+            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(#raw) }?))
         }))
     });
     let level = ident(match owning.level {
@@ -102,7 +105,9 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Other => "Other",
     });
     let before_release = option(owning.before_release.as_ref());
-    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release })
+    quote! {
+        Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release }
+    }
 }
 
 /// The methods `from_raw`, `borrow_raw` and `into_raw`, which exchange handles with other code.
@@ -113,10 +118,15 @@ fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
         let place = parent
             .as_ref()
             .map_or("the system's OpenCL library".to_owned(), |(name, _)| format!("`{name}`"));
-        let further = parent.as_ref().map(|_| [
-            "The objects that it was made from must live as long as the result.",
-            "Nothing is known of its earlier use, nor of its use through other owners. So the duties that owning types check are the caller's: memory must have been written, and a guard must have it to itself; a semaphore's signals and waits must alternate; a kernel's arguments must be alive, and no other thread may use it.",
-        ]);
+        let further = parent.as_ref().map(|_| {
+            [
+                "The objects that it was made from must live as long as the result.",
+                "Nothing is known of its earlier use, nor of its use through other owners. So the \
+             duties that owning types check are the caller's: memory must have been written, and a \
+             guard must have it to itself; a semaphore's signals and waits must alternate; a \
+             kernel's arguments must be alive, and no other thread may use it.",
+            ]
+        });
         let live = format!("`raw` must be a live handle of {place}.");
         let mut docs = Docs::new(summary);
         let duties = duty.into_iter().chain(further.into_iter().flatten()).map(str::to_owned);

@@ -196,9 +196,14 @@ fn describe(planned: &ClosureForm<'_>) -> Docs {
     let mut docs =
         Docs::new(format!("Calls {base} with a closure. A panic in it ends the process."));
     let lifetime = match planned.lifetime {
-        ClosureLifetime::Once => "It is called once, on any thread. If this call fails, it is dropped before that returns, called or not.".to_owned(),
-        ClosureLifetime::IfRun(Some(_)) => "It is called once, on any thread, when the command runs. It is dropped if this call fails or, from OpenCL 1.1 on, if the driver reports that the command has.".to_owned(),
-        ClosureLifetime::IfRun(None) => "It is called once, on any thread, when the command runs. It is dropped if this call fails. If the command fails, the driver may call it or leave it undropped.".to_owned(),
+        ClosureLifetime::Once => "It is called once, on any thread. If this call fails, it is \
+            dropped before that returns, called or not.".to_owned(),
+        ClosureLifetime::IfRun(Some(_)) => "It is called once, on any thread, when the command \
+            runs. It is dropped if this call fails or, from OpenCL 1.1 on, if the driver reports \
+            that the command has.".to_owned(),
+        ClosureLifetime::IfRun(None) => "It is called once, on any thread, when the command runs. \
+            It is dropped if this call fails. If the command fails, the driver may call it or leave \
+            it undropped.".to_owned(),
         ClosureLifetime::UntilDestroyed(hook) => format!(
             "It may be called on several threads at once. It is dropped if this call fails, and else {}.",
             hook.map_or("never".to_owned(), |hook| format!("with the object; on a driver without `{hook}`, never"))

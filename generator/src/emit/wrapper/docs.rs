@@ -145,7 +145,8 @@ fn purpose(form: &Form<'_>) -> Option<String> {
             code(form, *flags)
         )),
         Purpose::Host { creation: Creation { flags, .. }, from_ptr, .. } => Some(format!(
-            "`CL_MEM_COPY_HOST_PTR` is added to {}. Flags such as `CL_MEM_USE_HOST_PTR`, with which the driver would keep the borrow, are refused: use {}.",
+            "`CL_MEM_COPY_HOST_PTR` is added to {}. Flags such as `CL_MEM_USE_HOST_PTR`, with which \
+             the driver would keep the borrow, are refused: use {}.",
             code(form, *flags),
             method(from_ptr)
         )),

@@ -46,13 +46,15 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
             )
         }
         Duty::Version(version) => format!(
-            "If the table came from `new` or `load`, the driver must have OpenCL {version}. A loader crashes on an older one."
+            "If the table came from `new` or `load`, the driver must have OpenCL {version}. A \
+             loader crashes on an older one."
         ),
         Duty::DeviceHasExtension => {
             "Each device that the call concerns must have the extension.".to_owned()
         }
         Duty::Contents { of: at, members } => format!(
-            "Each handle and pointer in {}{} must be null where the command allows that, or else be valid for all that the driver does with it.",
+            "Each handle and pointer in {}{} must be null where the command allows that, or else be \
+             valid for all that the driver does with it.",
             code(at),
             if members.is_empty() {
                 String::new()
@@ -61,7 +63,8 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
             }
         ),
         Duty::Properties(at) => format!(
-            "Any handle or pointer in {} must be valid for its key. A nested list under a key that has no setter needs its own terminator.",
+            "Any handle or pointer in {} must be valid for its key. A nested list under a key that \
+             has no setter needs its own terminator.",
             code(at)
         ),
         Duty::Callback { function: at, user_data } => format!(
@@ -75,14 +78,17 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
             let (access, others) =
                 if form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
             format!(
-                "{} must be valid for {access} of {}, and nothing else may {others} that memory, until the command completes, which is after this call unless {} is set.",
+                "{} must be valid for {access} of {}, and nothing else may {others} that memory, \
+                 until the command completes, which is after this call unless {} is set.",
                 code(pointer),
                 size.map_or("the whole region".to_owned(), |size| format!("{} bytes", code(&size))),
                 code(blocking)
             )
         }
         Duty::HostPointer(at) => format!(
-            "Unless it is null or a flag gives it another meaning, {} must cover the whole object and be aligned for the elements that kernels see in it. If the driver keeps it, it must stay valid until the object is destroyed.",
+            "Unless it is null or a flag gives it another meaning, {} must cover the whole object \
+             and be aligned for the elements that kernels see in it. If the driver keeps it, it \
+             must stay valid until the object is destroyed.",
             code(at)
         ),
         Duty::ReplyBuffers { room, query } => format!(

@@ -183,6 +183,10 @@ impl<'a> Planner<'_, 'a> {
         gate.sort();
         gate.dedup();
         let ranges = facts.range_checks(&parameters);
+        let records = match source {
+            TableSource::Receiver { id, is_mutable: true } => facts.effects.records == Some(id),
+            _ => false,
+        };
         let mut method = Method {
             name,
             owner,
@@ -201,7 +205,7 @@ impl<'a> Planner<'_, 'a> {
             .flatten()
             .collect(),
             kept: facts.kept(),
-            records: matches!(source, TableSource::Receiver { id, is_mutable: true } if facts.effects.records == Some(id)),
+            records,
             outputs,
             blocks: blocks(facts.effects, form),
             is_building: facts.is_building(),

@@ -16,7 +16,8 @@ pub enum Restriction {
 }
 
 pub const NO_OWNER: &str = "The overlay does not say who owns the handles that it gives.";
-pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor use memory that a guard maps.";
+pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor \
+    use memory that a guard maps.";
 
 /// The restriction on `command`, or `None` if its effects are stated or nothing depends on them.
 pub fn restriction(model: &Model, command: &str, call: &Call<'_>) -> Option<Restriction> {
