@@ -11,8 +11,8 @@ pub struct Input {
     pub(crate) is_strict: bool,
     pub(crate) release: Release,
     /// The further registries and overlays that it was loaded with, each with its SHA-256.
-    pub(crate) further: Vec<(PathBuf, String)>,
-    /// The selection that names them.
+    pub(crate) extra_files: Vec<(PathBuf, String)>,
+    /// The selection that names those files.
     pub(crate) loaded_for: Selection,
 }
 
@@ -25,16 +25,16 @@ impl Input {
         Ok(input.strict(is_pinned))
     }
 
-    /// The same with another overlay in the place of the built-in one. It is not strict.
+    /// Like [`Self::load`], but with `overlay` in the place of the built-in one. The result is not strict.
     pub fn with_overlay(
         registry: Source,
         mut overlay: Overlay,
         selection: &Selection,
     ) -> Result<Self> {
-        let mut further = Vec::new();
+        let mut extra_files = Vec::new();
         let mut read = |path: &PathBuf| {
             let source = Source::read(path)?;
-            further.push((path.clone(), Release::of(&source)?.sha256));
+            extra_files.push((path.clone(), Release::of(&source)?.sha256));
             Ok(source)
         };
         let additions = selection.extra_registries.iter().map(&mut read);
@@ -48,10 +48,10 @@ impl Input {
             overlay.extend(&read(path)?)?;
         }
         let model = Model::resolve(registry, overlay);
-        Ok(Self { model, is_strict: false, release, further, loaded_for: selection.clone() })
+        Ok(Self { model, is_strict: false, release, extra_files, loaded_for: selection.clone() })
     }
 
-    /// Names the registry's release in the output, where this version does not know it by its hash.
+    /// Sets the release tag that the output names, for a registry that this version does not know by its hash.
     #[must_use]
     pub fn tagged(mut self, tag: &str) -> Self {
         self.release.tag = Some(tag.to_owned());
@@ -64,11 +64,11 @@ impl Input {
         Self { is_strict, ..self }
     }
 
-    /// Files are read when an input is loaded, so a later selection can add none.
+    /// Refuses a selection that names a file which was not read when the input was loaded.
     pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
         match selection
             .further_files()
-            .find(|path| self.further.iter().all(|(read, _)| read != *path))
+            .find(|path| self.extra_files.iter().all(|(read, _)| read != *path))
         {
             Some(path) => Err(Diagnostic::new(format!(
                 "the selection names {}, but the input was loaded without it; give this selection to `Input::load`",

@@ -18,11 +18,11 @@ pub struct Diff {
     pub changes: Vec<Change>,
 }
 
-/// What a change is about.
+/// The kind of declaration that a change is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-pub enum Kind {
+pub enum ChangeKind {
     /// A core version or an extension.
     Extension,
     /// A function.
@@ -52,7 +52,7 @@ pub enum Action {
 #[non_exhaustive]
 pub struct Change {
     /// What it is about.
-    pub kind: Kind,
+    pub kind: ChangeKind,
     /// What happened.
     pub action: Action,
     /// The C name.
@@ -69,9 +69,10 @@ pub struct Change {
     pub breaks_abi: bool,
 }
 
-/// A name as one registry has it. Two of them are compared field by field.
+/// One declaration of one registry, reduced to texts that can be compared with the other registry's.
 struct View {
-    kind: Kind,
+    kind: ChangeKind,
+    /// How the report prints it.
     shown: String,
     /// What a caller's source code depends on.
     source: String,
@@ -83,11 +84,11 @@ struct View {
     groups: BTreeSet<String>,
 }
 
-/// How closely two types are compared.
+/// How strictly two types are compared: for source compatibility, or only for the ABI.
 #[derive(Clone, Copy, PartialEq)]
 enum Level {
     Source,
-    /// All pointers are alike, and sign is nothing.
+    /// All pointers count as one type, and so do signed and unsigned integers of one width.
     Abi,
 }
 
@@ -196,7 +197,7 @@ fn interface_view(interface: &Interface) -> View {
         shown.push_str(", experimental");
     }
     View {
-        kind: Kind::Extension,
+        kind: ChangeKind::Extension,
         shown,
         source: String::new(),
         abi: String::new(),
@@ -212,16 +213,16 @@ fn item_view(model: &Model, item: &Item) -> View {
             Some(constant) => {
                 let source = format!("{:?}", model.registry().primitive(&constant.type_name));
                 (
-                    Kind::Constant,
+                    ChangeKind::Constant,
                     format!("{} {}", constant.type_name, constant.value),
                     source,
                     constant.value.to_string(),
                 )
             }
-            None => (Kind::Constant, String::new(), String::new(), String::new()),
+            None => (ChangeKind::Constant, String::new(), String::new(), String::new()),
         },
         Definition::Macro { params, body } => (
-            Kind::Constant,
+            ChangeKind::Constant,
             format!("({}) {body}", params.join(", ")),
             params.len().to_string(),
             String::new(),
@@ -229,7 +230,7 @@ fn item_view(model: &Model, item: &Item) -> View {
         Definition::Command(signature) => {
             let ty = Type::Function(Box::new(signature.clone()));
             (
-                Kind::Command,
+                ChangeKind::Command,
                 signature.declare(name),
                 shape(model, &ty, Level::Source),
                 shape(model, &ty, Level::Abi),
@@ -254,7 +255,7 @@ fn item_view(model: &Model, item: &Item) -> View {
                 })
             });
             (
-                Kind::Struct,
+                ChangeKind::Struct,
                 format!("{{ {shown} }}"),
                 source,
                 each(&|member| fields(member, &|field| shape(model, &field.ty, Level::Abi))),
@@ -271,7 +272,12 @@ fn item_view(model: &Model, item: &Item) -> View {
                 Definition::Handle => "handle".to_owned(),
                 _ => "opaque".to_owned(),
             };
-            (Kind::Type, shown, shape(model, &ty, Level::Source), shape(model, &ty, Level::Abi))
+            (
+                ChangeKind::Type,
+                shown,
+                shape(model, &ty, Level::Source),
+                shape(model, &ty, Level::Abi),
+            )
         }
     };
     let owner = |interface: &Interface| {
@@ -287,7 +293,7 @@ fn item_view(model: &Model, item: &Item) -> View {
     }
 }
 
-/// A type without its aliases and names.
+/// A type as text, without its typedefs and its parameters' names.
 fn shape(model: &Model, ty: &Type, level: Level) -> String {
     use crate::c::Primitive;
     let (registry, for_abi) = (model.registry(), level == Level::Abi);

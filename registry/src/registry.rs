@@ -7,7 +7,7 @@ use crate::{
 };
 use std::collections::BTreeMap;
 
-/// Real chains of definitions are five long.
+/// The longest chain of definitions that refer to each other. Real ones are five long.
 pub(crate) const MAX_CHAIN: usize = 64;
 
 /// The declarations, core versions and extensions of a registry.
@@ -171,7 +171,7 @@ pub struct Requirement {
     pub deprecated_in: Option<Version>,
     /// The core version without which its extension does not have it.
     pub needs_core: Option<Version>,
-    /// The heading over it, which often names a constant's type.
+    /// The comment or the group of its `<require>` block, which often names a constant's type.
     pub(crate) heading: String,
 }
 
@@ -182,7 +182,7 @@ impl Registry {
     }
 
     /// The constants that a C enumeration declares; none for any other name.
-    pub fn enumerators(&self, name: &str) -> &[String] {
+    pub(crate) fn enumerators(&self, name: &str) -> &[String] {
         self.enumerations.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -210,7 +210,7 @@ impl Registry {
         Native::named(self.underlying(ty).name()?)
     }
 
-    /// The definition behind a named type, aliases aside.
+    /// The definition behind a named type, with typedefs resolved.
     pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
         self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
     }
@@ -229,8 +229,14 @@ impl Registry {
         let defect = match (crate::c::check_name(name).and(definition), self.items.get(name)) {
             (Err(cause), _) => cause,
             (Ok(definition), Some(first)) if definition == first.definition => return,
-            (Ok(definition), Some(first)) if announces(&definition, &first.definition) => return,
-            (Ok(definition), Some(first)) if announces(&first.definition, &definition) => {
+            (Ok(definition), Some(first))
+                if is_forward_declaration(&definition, &first.definition) =>
+            {
+                return;
+            }
+            (Ok(definition), Some(first))
+                if is_forward_declaration(&first.definition, &definition) =>
+            {
                 let item = Item { definition, location: location.clone(), ..first.clone() };
                 self.items.insert(name.to_owned(), item);
                 return;
@@ -249,6 +255,6 @@ impl Registry {
 }
 
 /// Whether `forward` is a `typedef struct tag name;` for which `body` gives the members.
-fn announces(forward: &Definition, body: &Definition) -> bool {
+fn is_forward_declaration(forward: &Definition, body: &Definition) -> bool {
     matches!(forward, Definition::Alias(ty) if ty.tag().is_some()) && body.members().is_some()
 }

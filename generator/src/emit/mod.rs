@@ -1,4 +1,4 @@
-//! Turns a plan into a map from path to text.
+//! The emitters, which turn a plan into the text of each file. They decide nothing but how the code is written.
 
 mod aggregates;
 mod attributes;
@@ -30,7 +30,7 @@ mod vectors;
 mod wrapper;
 
 use crate::plan::{Plan, sys::Flavor};
-use file::Source;
+use file::RustFile;
 use std::collections::BTreeMap;
 
 const ROOT: &str = "lib.rs";
@@ -62,17 +62,17 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     sources.extend(sys::files(plan));
     sources.extend(owned::files(plan));
     sources.extend(plan.modules.iter().flat_map(|module| module::files(plan, module)));
-    sources.push(Source::new(ROOT, || root::file(plan)));
+    sources.push(RustFile::new(ROOT, || root::file(plan)));
     if plan.sys.flavor == Flavor::WithSupport {
-        sources.push(Source::new("properties.rs", || properties::file(plan)));
-        sources.push(Source::new("query.rs", || queries::markers(plan)));
+        sources.push(RustFile::new("properties.rs", || properties::file(plan)));
+        sources.push(RustFile::new("query.rs", || queries::markers(plan)));
         sources.extend(support::files(plan));
     }
     if plan.has(crate::support::NAMES) {
-        sources.push(Source::new("names.rs", || names::file(&plan.groups)));
+        sources.push(RustFile::new("names.rs", || names::file(&plan.groups)));
     }
     if plan.has(crate::support::DRIVER) {
-        sources.push(Source::new("capabilities.rs", || capabilities::file(plan)));
+        sources.push(RustFile::new("capabilities.rs", || capabilities::file(plan)));
     }
     let mut files = file::format_all(&sources);
     let parts = plan.owned.iter().flat_map(|owned| &owned.files).map(|(file, _)| *file);
@@ -80,7 +80,8 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     files
 }
 
-/// A module does not know where in its crate it will stand, so its paths start from `super`.
+/// Rewrites `crate::` paths to start from `super`, since a generated module does not know where in its crate it will
+/// be.
 fn relative_paths(path: &str, text: &str) -> String {
     let depth = path.matches('/').count() + usize::from(path != ROOT && !path.ends_with("/mod.rs"));
     text.replace("crate::", &if depth == 0 { "self::".to_owned() } else { "super::".repeat(depth) })

@@ -1,20 +1,22 @@
-//! The module `support`: copies of the hand-written files, their index, and the facts that they look up.
+//! Writes the module `support`: copies of the hand-written files, their `mod.rs`, and the registry's facts that they
+//! look up.
 
 use super::{
     attributes::gate,
     docs::Docs,
-    file::Source,
+    file::RustFile,
     markdown,
     tokens::{decimal, hexadecimal, ident, option},
 };
 use crate::{
-    plan::{Plan, runtime::Gate, statuses::Row},
+    plan::{Plan, statuses::RefusalRow, support_files::Gate},
     support::{self, Support},
 };
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// The path and the text of a hand-written file. One of the model's loses the attributes that serve its export.
+/// The path and the text of a hand-written file. Files from the registry crate lose their serde and schemars
+/// attributes.
 pub fn copy(file: Support) -> (String, String) {
     let text = file.text.replace(", serde::Deserialize", "").replace(", serde::Serialize", "");
     let is_for_export = |line: &str| line.contains("#[serde(") || line.contains("schemars::");
@@ -22,10 +24,10 @@ pub fn copy(file: Support) -> (String, String) {
     (format!("support/{}.rs", file.name), lines.flat_map(|line| [line, "\n"]).collect())
 }
 
-pub fn files<'a>(plan: &'a Plan<'_>) -> [Source<'a>; 2] {
+pub fn files<'a>(plan: &'a Plan<'_>) -> [RustFile<'a>; 2] {
     [
-        Source::new("support/mod.rs", || index(plan)),
-        Source::new("support/tables.rs", || tables(plan)),
+        RustFile::new("support/mod.rs", || index(plan)),
+        RustFile::new("support/tables.rs", || tables(plan)),
     ]
 }
 
@@ -90,7 +92,7 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
         let status = decimal(status);
         quote!((#status, #name))
     });
-    let refusals = lookups.refusals.iter().map(|Row { command, argument, statuses }| {
+    let refusals = lookups.refusals.iter().map(|RefusalRow { command, argument, statuses }| {
         let (command, [invalid, empty, host_memory]) = (option(*command), statuses.map(decimal));
         quote! {
             Refusal {

@@ -1,4 +1,4 @@
-//! A module's table of functions.
+//! Writes a module's function table: the structs `Functions` and `Raw`.
 
 use super::{
     constructors::constructors,
@@ -16,7 +16,8 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// `methods` are the wrappers that stand with the constructors. A module without commands has no table.
+/// The table, or `None` for a module without commands. `methods` are wrappers to put into the same `impl` as its
+/// constructors.
 pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Option<TokenStream> {
     let first = module.commands.first()?;
     let (summary, source) = match module.constructors {
@@ -32,7 +33,8 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Opti
     };
     let summary = Docs::new(summary);
     let duty = Docs::new(format!(
-        "Each address must be the function of that name in {source}, with the signature that [`Raw`] gives it, and must stay loaded while the table is used."
+        "Each address must be the function of that name in {source}, with the signature that \
+         [`Raw`] gives it, and must stay loaded while the table is used."
     ));
     let constructors = plan.has(support::LIBRARY).then(|| constructors(module, first));
     let fields = module.commands.iter().map(raw_field);
@@ -86,7 +88,7 @@ fn raw_field(command: &Command<'_>) -> TokenStream {
         docs.paragraph(format!("It has no wrapper. {}", markdown::plain(reason)))
             .prototype(command.name, command.signature);
     }
-    let (name, dropped) = (ident(command.name), command.dropped);
+    let (name, deprecation) = (ident(command.name), command.deprecation);
     let pointer = format_ident!("{name}_fn");
-    quote!(#docs #dropped pub #name: Option<sys::#pointer>)
+    quote!(#docs #deprecation pub #name: Option<sys::#pointer>)
 }

@@ -1,21 +1,21 @@
-//! Reads the numbers of a source that no option and no device can change.
+//! Finds the constants of a source that can be Rust constants: those that no build option and no device can change.
 
 use super::{
     declared::{Constant, MacroDefault, Number, Scalar},
-    flatten::Flat,
+    flatten::FlatSource,
     lexer::{self, Definition, Token},
     types::{self, ADDRESS_SIZED},
 };
 use clang::{Entity, EntityKind, EvaluationResult, Type, TypeKind, source::SourceLocation};
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// The file that the probes seem to be in.
+/// The file name that a `#line` gives to the probes: the variables that we add so that clang evaluates each macro.
 pub const PROBE_FILE: &str = "clbind-constants";
 const PROBE: &str = "clbind_constant_";
 
-/// The macros of a source, and which names depend on which.
+/// Works out which macros and constants of a source are fixed, by following which names depend on which.
 pub struct Constants<'t> {
-    flat: &'t Flat,
+    flat: &'t FlatSource,
     tokens: &'t [Token<'t>],
     /// The macros that may be numbers.
     candidates: Vec<&'t Definition<'t>>,
@@ -25,15 +25,15 @@ pub struct Constants<'t> {
     users: HashMap<String, Vec<String>>,
 }
 
-/// Whether a device chooses what `word` stands for.
-fn is_devices(word: &str) -> bool {
+/// Whether the meaning of `word` differs between devices, as that of a predefined macro or of `size_t` does.
+fn depends_on_device(word: &str) -> bool {
     let is_predefined = word.starts_with("__") && word.contains(char::is_uppercase);
     is_predefined
         || ["CLK_", "FP_", "cl_", "__opencl_c_"].iter().any(|prefix| word.starts_with(prefix))
         || ADDRESS_SIZED.iter().any(|(name, _)| *name == word)
 }
 
-/// Whether `tokens` cannot upset the parser for what follows them.
+/// Whether `tokens` are balanced and hold no statement, so that a probe with them cannot break the probes after it.
 fn is_expression(tokens: &[Token<'_>]) -> bool {
     let mut depth = 0;
     let fits = |token: &Token<'_>| {
@@ -49,7 +49,7 @@ fn is_expression(tokens: &[Token<'_>]) -> bool {
 impl<'t> Constants<'t> {
     /// `tokens` and `definitions` are those of `flat`.
     pub fn new(
-        flat: &'t Flat,
+        flat: &'t FlatSource,
         tokens: &'t [Token<'t>],
         definitions: &'t [Definition<'t>],
         defaults: &[MacroDefault],
@@ -89,17 +89,18 @@ impl<'t> Constants<'t> {
         self.flat.conditional.iter().any(|range| range.start < end && start < range.end)
     }
 
+    /// Records the words that the definition of `name` uses, and whether the name can vary.
     fn note(&mut self, name: &str, is_fixed: bool, definition: &[Token<'t>]) {
         let mut words = definition.iter().filter(|token| token.is_word());
         words.clone().for_each(|word| {
             self.users.entry(word.text.to_owned()).or_default().push(name.to_owned())
         });
-        if !is_fixed || words.any(|word| is_devices(word.text)) {
+        if !is_fixed || words.any(|word| depends_on_device(word.text)) {
             self.varying.insert(name.to_owned());
         }
     }
 
-    /// What is made of a name that varies does so too.
+    /// Marks each name as varying whose definition uses one that varies.
     fn spread(&mut self) {
         let mut pending = Vec::from_iter(self.varying.iter().cloned());
         while let Some(name) = pending.pop() {
@@ -118,8 +119,9 @@ impl<'t> Constants<'t> {
         format!("#line 1 \"{PROBE_FILE}\"\n{probes}")
     }
 
-    /// `declarations` are those of the flat text, which starts at `start` in their file, and of the probes.
-    /// `failed` has the lines of the probes with an error. A name in `macros` hides a variable.
+    /// Returns the fixed constants with their values. `declarations` are those of the flat text, which starts at
+    /// `start` in their file, and of the probes. `failed` has the lines of the probes with an error. A name in `macros`
+    /// hides a variable.
     pub fn read(
         mut self,
         (declarations, start): (&[Entity<'_>], usize),
@@ -215,7 +217,7 @@ fn number(ty: Type<'_>, value: EvaluationResult) -> Option<Number> {
         TypeKind::Enum => types::scalar(ty.get_declaration()?.get_enum_underlying_type()?)?,
         _ => types::scalar(ty)?,
     };
-    let unused_bits = 64 - 8 * scalar.facts().2;
+    let unused_bits = 64 - 8 * scalar.size();
     match (scalar, value) {
         (Scalar::Float, EvaluationResult::Float(value)) if value.is_finite() => {
             Some(Number::Float(value as f32))

@@ -1,14 +1,14 @@
 //! Reads clang's types, and refuses those that a host cannot hold.
 
 use super::{
-    declared::{Body, Data, Field, Named, Scalar},
+    declared::{Body, Data, DeclaredType, Field, Scalar},
     limits::{MAX_MEMBERS, MAX_NESTING},
 };
 use clang::{Entity, EntityKind, Type, TypeKind};
 use clbind_registry::c::Parsed;
 use std::collections::HashMap;
 
-/// Their sizes are those of a device's addresses, which usually have 64 bits.
+/// The types that are as wide as a device's addresses, each with the integer for the usual 64 bits.
 pub const ADDRESS_SIZED: [(&str, Scalar); 8] = [
     ("size_t", Scalar::ULong),
     ("ptrdiff_t", Scalar::Long),
@@ -29,25 +29,26 @@ const ATOMICS: [(&str, Scalar); 7] = [
     ("atomic_double", Scalar::Double),
 ];
 
+/// Converts clang's types into [`Data`], and collects the structs, unions and enumerations that it meets.
 #[derive(Default)]
-pub struct Types<'u> {
-    pub named: Vec<Named>,
-    /// For each definition that has been read, its place or why it has none.
+pub struct TypeReader<'u> {
+    pub named: Vec<DeclaredType>,
+    /// For each definition that has been read, its index in `named`, or why a host cannot hold it.
     read: HashMap<Entity<'u>, Parsed<usize>>,
-    /// For each of `named`, its members with those of its members.
+    /// For each of `named`, the number of its members, counting those of its members.
     member_counts: Vec<usize>,
     /// How many types are being read, one within the other.
     depth: usize,
     takes_addresses: bool,
-    /// The limit that a type has passed.
-    pub excess: Option<String>,
+    /// The message for the first limit that a type has exceeded.
+    pub exceeded_limit: Option<String>,
 }
 
 fn unportable<T>(what: &str) -> Parsed<T> {
     Err(format!("{what} has no layout that is the same on every device"))
 }
 
-/// The type that `ty` is another spelling of.
+/// The type behind one level of typedef, `struct` keyword or attribute.
 pub fn unwrapped(ty: Type<'_>) -> Option<Type<'_>> {
     match ty.get_kind() {
         TypeKind::Typedef => ty.get_declaration()?.get_typedef_underlying_type(),
@@ -81,9 +82,9 @@ pub fn scalar(ty: Type<'_>) -> Option<Scalar> {
     })
 }
 
-impl<'u> Types<'u> {
-    /// Whether further types may have a pointer or a `size_t`. Only those that a kernel takes should, since a device
-    /// with other addresses is refused for each.
+impl<'u> TypeReader<'u> {
+    /// Sets whether the types that are read next may hold a pointer or a `size_t`. Only those that a kernel takes
+    /// should, since each such type makes the module refuse devices whose addresses have another width.
     pub fn take_addresses(&mut self, takes: bool) {
         self.takes_addresses = takes;
         self.read.retain(|_, place| place.is_ok());
@@ -101,7 +102,10 @@ impl<'u> Types<'u> {
     }
 
     fn refuse<T>(&mut self, limit: String) -> Parsed<T> {
-        Err(self.excess.get_or_insert(format!("a type passes the limit of {limit}")).clone())
+        Err(self
+            .exceeded_limit
+            .get_or_insert(format!("a type passes the limit of {limit}"))
+            .clone())
     }
 
     fn address(&self, scalar: Scalar, spelling: String) -> Parsed<Data> {
@@ -155,7 +159,7 @@ impl<'u> Types<'u> {
         }
     }
 
-    /// The place of a struct, a union or an enumeration.
+    /// Reads a struct, a union or an enumeration, and returns its index in `named`.
     pub fn definition(&mut self, definition: Entity<'u>) -> Parsed<usize> {
         if let Some(known) = self.read.get(&definition) {
             return known.clone();
@@ -170,7 +174,7 @@ impl<'u> Types<'u> {
         place
     }
 
-    fn named(&mut self, definition: Entity<'u>) -> Parsed<Named> {
+    fn named(&mut self, definition: Entity<'u>) -> Parsed<DeclaredType> {
         let (ty, spelling) = (definition.get_type().ok_or("it has no type")?, spelling(definition));
         let (size, alignment) =
             ty.get_sizeof().ok().zip(ty.get_alignof().ok()).ok_or("it has no size")?;
@@ -182,7 +186,7 @@ impl<'u> Types<'u> {
             _ => Body::Struct(self.fields(ty, &owner)?),
         };
         let tag = spelling.as_ref().and_then(|name| Some(name.split_once(' ')?.1.to_owned()));
-        Ok(Named {
+        Ok(DeclaredType {
             spelling,
             names: tag.into_iter().collect(),
             comment: definition.get_comment(),

@@ -1,8 +1,8 @@
-//! The Rust form of a struct or a union: its fields' names, and the traits that it can have.
+//! Plans the Rust form of a C struct or union: its fields' names, and the traits that it can have.
 
 use super::{
-    about::Condition,
-    types::{Rust, Types},
+    provenance::Condition,
+    types::{RustCode, TypeMapper},
 };
 use crate::names;
 use clbind_registry::{
@@ -10,15 +10,17 @@ use clbind_registry::{
     c::{Declaration, Member, Primitive, Type},
 };
 
+/// A struct or a union as Rust declares it.
 pub struct Aggregate<'a> {
     pub is_union: bool,
     pub fields: Vec<Field<'a>>,
     pub equality: Equality,
-    /// Whether it compares, and holds only integers and handles, so that it has `Eq` and `Hash`.
+    /// Whether it gets `Eq` and `Hash`, which needs equality and only integers and handles as members.
     pub is_hashable: bool,
     pub has_no_padding: bool,
 }
 
+/// A field of a generated struct or union.
 pub struct Field<'a> {
     pub name: String,
     pub content: Content<'a>,
@@ -27,11 +29,13 @@ pub struct Field<'a> {
     pub when: Vec<Condition<'a>>,
 }
 
+/// The type of a field: one that C declares, or a union type that we name for an anonymous union.
 pub enum Content<'a> {
-    /// The members of an anonymous union that all have one type are one field under several names.
+    /// An ordinary member. An anonymous union whose members all have one type is such a field too, and `also_called`
+    /// has its other names.
     Declared {
         in_c: String,
-        ty: Rust,
+        ty: RustCode,
         also_called: Vec<&'a str>,
     },
     Union {
@@ -41,26 +45,28 @@ pub enum Content<'a> {
 }
 
 impl<'a> Field<'a> {
-    pub fn new(name: String, in_c: String, ty: Rust) -> Self {
+    pub fn new(name: String, in_c: String, ty: RustCode) -> Self {
         let content = Content::Declared { in_c, ty, also_called: Vec::new() };
         Self { name, content, is_text: false, when: Vec::new() }
     }
 }
 
+/// How a struct gets `PartialEq`, if it does.
 pub enum Equality {
     None,
     Derived,
+    /// By a written `impl`, which compares `char` arrays only up to their NUL.
     ByText,
 }
 
 /// Plans a union like a struct, except that no member is read as text and it cannot be compared.
-pub fn of_union<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
+pub fn of_union<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let mut planned = of_struct(types, owner, members);
     planned.fields.iter_mut().for_each(|field| field.is_text = false);
     Aggregate { is_union: true, equality: Equality::None, is_hashable: false, ..planned }
 }
 
-pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
+pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) -> Aggregate<'a> {
     let model = types.model;
     let declarations = || members.iter().flat_map(Member::fields);
     let mut rust_names =
@@ -124,9 +130,7 @@ pub fn of_struct<'a>(types: Types<'_>, owner: &str, members: &'a [Member]) -> Ag
     let is_whole = |field: &Declaration| {
         let ty = model.innermost(&field.ty);
         let primitive = ty.name().and_then(|name| model.registry().primitive(name));
-        model.is_handle(ty)
-            || primitive
-                .is_some_and(|primitive| primitive.is_integer() || primitive == Primitive::Char)
+        model.is_handle(ty) || primitive.is_some_and(Primitive::is_integer)
     };
     let is_hashable = !matches!(equality, Equality::None) && declarations().all(is_whole);
     Aggregate { is_union: false, fields, equality, is_hashable, has_no_padding }

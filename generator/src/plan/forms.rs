@@ -1,9 +1,13 @@
-//! Turns one way of calling a command into its wrappers.
+//! Turns one way of calling a command into its *forms*: the Rust wrappers, such as one with a slice and one with a raw
+//! pointer.
 
 use super::{
     duties, needs, passes,
-    types::Types,
-    wrapper::{Covered, Creation, Filled, Form, HostMemory, Id, Pass, Purpose, Returned, Unit},
+    types::TypeMapper,
+    wrapper::{
+        Creation, Form, HostMemory, Id, OutputBuffer, Pass, Purpose, RegionUnit, Returned,
+        TransferRegion,
+    },
 };
 use crate::{names, support};
 use clbind_registry::{
@@ -13,8 +17,8 @@ use clbind_registry::{
 };
 use std::collections::HashSet;
 
-/// The command whose wrappers are planned.
-pub struct Subject<'a, 't> {
+/// What is known of a command while its wrappers are planned.
+pub struct CommandFacts<'a, 't> {
     pub model: &'a Model,
     pub name: &'a str,
     pub signature: &'a Signature,
@@ -23,7 +27,7 @@ pub struct Subject<'a, 't> {
     pub table: &'t HashSet<&'a str>,
 }
 
-impl<'a> Subject<'a, '_> {
+impl<'a> CommandFacts<'a, '_> {
     pub fn forms(&self, call: &Call<'a>) -> Parsed<Vec<Form<'a>>> {
         let naming = self.model.naming();
         let stem = naming
@@ -86,10 +90,10 @@ impl<'a> Subject<'a, '_> {
 
     /// What the wrapper returns, if the driver fills this parameter with the result.
     fn filled(&self, call: &Call<'a>, parameter: &Parameter<'a>) -> Option<Returned<'a>> {
-        let filled = |room, used| Filled { room, memory: parameter.id, used };
+        let filled = |room, used| OutputBuffer { room, memory: parameter.id, used };
         Some(match parameter.role {
             Role::List { count, count_ret, .. } => Returned::List {
-                element: Types::outside_sys(self.model).of(parameter.element.as_ref()?),
+                element: TypeMapper::outside_sys(self.model).of(parameter.element.as_ref()?),
                 items: filled(count, count_ret),
             },
             Role::Reply { count, count_ret, key: Some(key), .. } => Returned::Query {
@@ -102,7 +106,7 @@ impl<'a> Subject<'a, '_> {
         })
     }
 
-    /// The forms that stand in the place of `base`, if the parameter needs several.
+    /// The forms that replace `base`, if the parameter's role needs more than one wrapper or a special one.
     fn split(
         &self,
         call: &Call<'a>,
@@ -183,7 +187,8 @@ impl<'a> Subject<'a, '_> {
         }
         for param in &form.params {
             if let Pass::Bytes {
-                bound: Some(Covered { unit: Unit::Pixels { query, .. }, .. }), ..
+                bound: Some(TransferRegion { unit: RegionUnit::Pixels { query, .. }, .. }),
+                ..
             } = param.pass
                 && !(self.table.contains(query) && query == support::IMAGE_QUERY)
             {
@@ -196,6 +201,7 @@ impl<'a> Subject<'a, '_> {
 
 const ALONE: &str = "a query, reply or list must be all that the command returns";
 
+/// A copy of `base` with a suffix on its name, another purpose, and some parameters passed in another way.
 fn changed<'a, const N: usize>(
     base: &Form<'a>,
     suffix: &str,
@@ -209,6 +215,7 @@ fn changed<'a, const N: usize>(
     form
 }
 
+/// The two forms of a read or a write: one that blocks and takes a slice, and one that takes a raw pointer.
 fn transfers<'a>(
     base: &Form<'a>,
     pointer: Id<'a>,
@@ -228,6 +235,7 @@ fn transfers<'a>(
     ]
 }
 
+/// The three forms that create a memory object: without host memory, from a slice, and from a raw pointer.
 fn creations<'a>(
     base: &Form<'a>,
     creation: Creation<'a>,

@@ -1,4 +1,4 @@
-//! C types as Rust types.
+//! Translates C types into Rust types.
 
 use crate::names;
 use clbind_registry::{
@@ -7,41 +7,43 @@ use clbind_registry::{
 };
 use std::{collections::HashMap, fmt};
 
-/// A type, a path or a signature, as Rust writes it.
+/// A piece of Rust source, such as a type, a path or a literal. Emitters turn it into tokens as it is.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rust(pub String);
+pub struct RustCode(pub String);
 
-impl fmt::Display for Rust {
+impl fmt::Display for RustCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
 
+/// A function's signature in Rust.
 #[derive(Clone)]
 pub struct Function {
-    /// Each with its name and its type.
-    pub params: Vec<(String, Rust)>,
-    pub result: Option<Rust>,
+    /// The name and the type of each parameter.
+    pub params: Vec<(String, RustCode)>,
+    pub result: Option<RustCode>,
 }
 
 /// What stands before the parameters of a function pointer, unless a style says otherwise.
 pub const FUNCTION_POINTER: &str = "unsafe extern \"system\" fn";
 
-/// How a crate's types differ from those of `sys`.
+/// How a stand-in crate writes types differently from `sys`.
 pub struct Style {
     pub callback: String,
     /// What is written in the place of a name.
-    pub spellings: HashMap<String, Rust>,
+    pub spellings: HashMap<String, RustCode>,
 }
 
+/// Writes C types as Rust, for code inside `sys`, outside it, or in a stand-in.
 #[derive(Clone, Copy)]
-pub struct Types<'a> {
+pub struct TypeMapper<'a> {
     pub model: &'a Model,
     is_in_sys: bool,
     style: Option<&'a Style>,
 }
 
-impl<'a> Types<'a> {
+impl<'a> TypeMapper<'a> {
     pub fn in_sys(model: &'a Model) -> Self {
         Self { model, is_in_sys: true, style: None }
     }
@@ -54,13 +56,13 @@ impl<'a> Types<'a> {
         Self { model, is_in_sys: true, style: Some(style) }
     }
 
-    /// A primitive, or an item of `sys`.
-    pub fn named(self, name: &str) -> Rust {
+    /// The Rust name of a C primitive, or the path of an item of `sys`.
+    pub fn named(self, name: &str) -> RustCode {
         if let Some(spelling) = self.style.and_then(|style| style.spellings.get(name)) {
             return spelling.clone();
         }
         let sign = |signed| if signed { 'i' } else { 'u' };
-        Rust(match (Primitive::named(name), Native::named(name)) {
+        RustCode(match (Primitive::named(name), Native::named(name)) {
             (Some(Primitive::Void), _) => "c_void".to_owned(),
             (Some(Primitive::Char), _) => "c_char".to_owned(),
             (Some(Primitive::Int { bits, signed }), _) => format!("{}{bits}", sign(signed)),
@@ -75,8 +77,8 @@ impl<'a> Types<'a> {
         })
     }
 
-    pub fn of(self, ty: &Type) -> Rust {
-        Rust(match ty {
+    pub fn of(self, ty: &Type) -> RustCode {
+        RustCode(match ty {
             Type::Named(name) => return self.named(name),
             Type::Pointer { to, .. } if self.model.is_callback(ty) => {
                 format!("Option<{}>", self.of(to))
@@ -98,8 +100,8 @@ impl<'a> Types<'a> {
         })
     }
 
-    /// A callback that cannot be null.
-    pub fn required_callback(self, ty: &Type) -> Rust {
+    /// The type of a callback that cannot be null, which is not wrapped in an `Option`.
+    pub fn required_callback(self, ty: &Type) -> RustCode {
         self.of(self.model.registry().underlying(ty).pointee().map_or(ty, |(function, _)| function))
     }
 
@@ -133,15 +135,15 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn length(self, length: Option<&Expr>) -> Rust {
+    fn length(self, length: Option<&Expr>) -> RustCode {
         let is_usize = |name: &str| {
             self.model.constant(name).is_some_and(|constant| constant.type_name == "size_t")
         };
         match length {
             Some(Expr::Name(name)) if is_usize(name) && self.style.is_none() => self.named(name),
-            _ => {
-                Rust(self.model.array_length(length).expect("the model checks lengths").to_string())
-            }
+            _ => RustCode(
+                self.model.array_length(length).expect("the model checks lengths").to_string(),
+            ),
         }
     }
 

@@ -1,8 +1,9 @@
-//! The roles that follow from a parameter's name and type, as Khronos always uses them.
+//! Gives roles to the parameters that Khronos always names and types alike, such as `errcode_ret`, so that the overlay
+//! need not state them.
 
 use super::{
     fit,
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
 };
 use crate::{
     c::{Parsed, Type},
@@ -12,18 +13,18 @@ use crate::{
     },
 };
 
-/// Gives a role to what the overlay has left.
+/// Gives a conventional role to each parameter that has none from the overlay, if a convention covers it.
 pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
     for (name, ty, role) in [
         ("errcode_ret", "int32_t *", Role::Status),
         ("event", "cl_event *", Role::Out { optional: true }),
     ] {
-        if let Some(id) = left(fitting, name, ty) {
+        if let Some(id) = unassigned(fitting, name, ty) {
             fitting.set(id, role, Some(fitting.element(id, None)?))?;
         }
     }
-    if let Some(id) = left(fitting, "event_wait_list", "const cl_event *") {
-        let count = fitting.count("num_events_in_wait_list", id, Least::Zero)?;
+    if let Some(id) = unassigned(fitting, "event_wait_list", "const cl_event *") {
+        let count = fitting.count("num_events_in_wait_list", id, MinLength::Zero)?;
         fitting.set(
             id,
             Role::Slice { count, optional: false, written: false },
@@ -52,7 +53,7 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
         ("param_value_size_ret", "size_t *"),
     ];
     let [Some(key), Some(size), Some(value), Some(size_ret)] =
-        parts.map(|(name, ty)| left(fitting, name, ty))
+        parts.map(|(name, ty)| unassigned(fitting, name, ty))
     else {
         return Ok(());
     };
@@ -67,8 +68,8 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
     fitting.set(value, reply, None).map(drop)
 }
 
-/// A parameter of this name and type that has no role yet.
-fn left<'a>(fitting: &Fitting<'a>, name: &str, ty: &str) -> Option<ParameterId<'a>> {
+/// The parameter of this name and type, if it has no role yet.
+fn unassigned<'a>(fitting: &Fitting<'a>, name: &str, ty: &str) -> Option<ParameterId<'a>> {
     fitting
         .ids()
         .find(|id| id.name == name)

@@ -1,7 +1,8 @@
-//! Fits a role that the overlay states to its parameter, and ties it to the others that it names.
+//! Checks a role that the overlay states against its parameter's C type, and resolves the other parameters that it
+//! names.
 
 use super::{
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
     host_memory,
 };
 use crate::{
@@ -17,6 +18,7 @@ use crate::{
 /// No real array of fixed length has more than four elements.
 const MAX_ARRAY: usize = 4096;
 
+/// Gives the parameter `name` the role that the overlay states for it.
 pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> Parsed<()> {
     let id = fitting.find(name)?;
     let role = role(fitting, id, stated)?;
@@ -82,7 +84,7 @@ fn role<'a>(
                 count: fitting.count(
                     count,
                     id,
-                    if *nonempty { Least::One } else { Least::Zero },
+                    if *nonempty { MinLength::One } else { MinLength::Zero },
                 )?,
                 optional: *optional,
                 written: *written,
@@ -102,13 +104,13 @@ fn role<'a>(
         }
         Stated::Strings { count } => {
             fitting.typed(name, "const char **")?;
-            Role::Strings { count: fitting.count(count, id, Least::Zero)? }
+            Role::Strings { count: fitting.count(count, id, MinLength::Zero)? }
         }
         Stated::Buffers { count, lengths } => {
             fitting
                 .typed(name, "const char **")
                 .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
-            let count = fitting.count(count, id, Least::One)?;
+            let count = fitting.count(count, id, MinLength::One)?;
             Role::Buffers {
                 count,
                 lengths: fitting.claim(
@@ -123,7 +125,7 @@ fn role<'a>(
             let is_data =
                 |role: &Role<'_>| matches!(role, Role::Data { .. } | Role::FixedData { .. });
             let into = fitting.rely_on(fitting.find(into)?, "a value", is_data);
-            Role::Offsets { count: fitting.count(count, id, Least::Zero)?, into }
+            Role::Offsets { count: fitting.count(count, id, MinLength::Zero)?, into }
         }
         Stated::Value { size, length, null_form } => {
             fitting.untyped(id)?;

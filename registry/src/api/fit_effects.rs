@@ -1,4 +1,5 @@
-//! Fits the effects that the overlay states to a command's parameters.
+//! Checks the effects that the overlay states for a command against its signature, and resolves the parameters that
+//! they name.
 
 use super::{call::Parameter, fitting::Fitting, ranges};
 use crate::{
@@ -12,15 +13,15 @@ use crate::{
         references::ParameterId,
         role::Role,
     },
-    overlay::{EffectsEntry, RangeEntry, Short},
+    overlay::{EffectsEntry, RangeEntry, Shorthand},
 };
 
 /// The parameters that list what a command waits for, as Khronos always names them.
 const WAIT_LISTS: [&str; 2] = ["event_wait_list", "sync_point_wait_list"];
 
 impl Model {
-    /// What the command `name` does, or nothing if there is no such command. An entry that does not fit is among
-    /// [the unmatched ones](Self::all_unmatched), and counts as none.
+    /// What the command `name` does to objects and memory, or `None` if there is no such command. An overlay entry that
+    /// does not fit the command is ignored here, and listed by [`Self::all_unmatched`].
     pub fn effects(&self, name: &str) -> Option<Effects<'_>> {
         let (signature, roles) = (self.signature(name)?, self.roles(name));
         let is_query = roles.iter().any(|own| matches!(own.role, Role::Key { .. }));
@@ -41,7 +42,8 @@ impl Model {
         })
     }
 
-    /// The object that `command` retains and the one that it releases, by the entry of a type of handle.
+    /// The object that `command` retains and the one that it releases, if the overlay names it as the `retain` or the
+    /// `release` of a type of handle.
     fn counted_by<'a>(
         &self,
         command: &str,
@@ -60,7 +62,8 @@ impl Model {
         }
     }
 
-    /// Without `roles` it checks the names and the C types, but not that each output is spoken of.
+    /// Resolves `entry` against the signature of `command`. With `roles` it also checks that the entry says who owns
+    /// each handle that the command writes.
     pub(crate) fn fit_effects<'a>(
         &'a self,
         command: &str,
@@ -68,26 +71,29 @@ impl Model {
         roles: &[Parameter<'a>],
     ) -> Parsed<Effects<'a>> {
         let signature = self.check_command(command)?;
-        let fitter = Fitter { fitting: Fitting::new(self, &signature.params), signature, roles };
+        let fitter =
+            EffectsFitter { fitting: Fitting::new(self, &signature.params), signature, roles };
         fitter.effects(entry)
     }
 }
 
-struct Fitter<'a, 'r> {
+/// Resolves the parameter names in one command's effects, and checks their C types.
+struct EffectsFitter<'a, 'r> {
     fitting: Fitting<'a>,
     signature: &'a Signature,
     roles: &'r [Parameter<'a>],
 }
 
+/// A parameter, or why the overlay's name for it does not fit.
 type Id<'a> = Parsed<ParameterId<'a>>;
 
-impl<'a> Fitter<'a, '_> {
+impl<'a> EffectsFitter<'a, '_> {
     fn effects(&self, entry: &'a EffectsEntry) -> Parsed<Effects<'a>> {
         let object =
             |name: &Option<String>| name.as_ref().map(|name| self.object(name)).transpose();
         let objects =
             |name: &Option<String>| name.as_ref().map(|name| self.objects(name)).transpose();
-        let ranges = |entries: &[Short<RangeEntry>]| -> Parsed<_> {
+        let ranges = |entries: &[Shorthand<RangeEntry>]| -> Parsed<_> {
             entries.iter().map(|entry| self.range(&entry.0)).collect()
         };
         let (gives, copies) = (self.returned_handles(entry)?, object(&entry.copies)?);
@@ -174,7 +180,7 @@ impl<'a> Fitter<'a, '_> {
             let handle = handle.ok_or_else(|| format!("`{name}` gives no handle"))?;
             if handles.iter().any(|given| given.output == output) {
                 return Err(format!("`{name}` is listed twice"));
-            } else if is_owned && model.counting(handle).is_none() {
+            } else if is_owned && model.retain_and_release(handle).is_none() {
                 return Err(format!("`{name}` cannot be owned, since a `{handle}` has no release"));
             }
             handles.push(ReturnedHandle { output, handle, is_owned });
@@ -185,7 +191,7 @@ impl<'a> Fitter<'a, '_> {
             let name = output.map_or("result", |id| id.name);
             let is_owned = match name {
                 _ if handles.iter().any(|given| given.output == output) => continue,
-                _ if model.counting(handle).is_none() => false,
+                _ if model.retain_and_release(handle).is_none() => false,
                 // The specification says so once for all commands.
                 "event" if entry.enqueues.is_some() => true,
                 _ => return Err(format!("`{name}` must be listed as `owned` or as `borrowed`")),
@@ -195,7 +201,7 @@ impl<'a> Fitter<'a, '_> {
         Ok(handles)
     }
 
-    /// Checks that `command` has an entry with the counterpart `field`.
+    /// Checks that `command` has effects with the `field` that undoes ours, such as `frees` for an allocation.
     fn counterpart(
         &self,
         command: &str,

@@ -1,4 +1,4 @@
-//! The roles of host memory, whose extent other parameters give.
+//! Checks the roles for host memory, such as the pointer of a transfer, whose size follows from other parameters.
 
 use super::fitting::Fitting;
 use crate::{
@@ -9,6 +9,7 @@ use crate::{
     },
 };
 
+/// A parameter, or why the overlay's name for it does not fit.
 type Id<'a> = Parsed<ParameterId<'a>>;
 
 fn number<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
@@ -22,7 +23,7 @@ fn triple<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting.rely_on(fitting.typed(name, "const size_t *")?, "an array of 3", is_triple))
 }
 
-fn truth<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+fn boolean<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting
         .rely_on(fitting.typed(name, "cl_bool")?, "a `cl_bool`", |role| *role == Role::Boolean))
 }
@@ -51,7 +52,7 @@ pub fn bytes<'a>(
 ) -> Parsed<Role<'a>> {
     fitting.untyped(id)?;
     let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
-    Ok(Role::Bytes { count, blocking: blocking.map(|name| truth(fitting, name)).transpose()? })
+    Ok(Role::Bytes { count, blocking: blocking.map(|name| boolean(fitting, name)).transpose()? })
 }
 
 pub fn rectangle<'a>(
@@ -65,7 +66,7 @@ pub fn rectangle<'a>(
     Ok(Role::Rectangle {
         origin: triple(fitting, origin)?,
         layout: layout(fitting, extent)?,
-        blocking: truth(fitting, blocking)?,
+        blocking: boolean(fitting, blocking)?,
     })
 }
 
@@ -85,11 +86,11 @@ pub fn pixels<'a>(
         image,
         query,
         layout: layout(fitting, extent)?,
-        blocking: truth(fitting, blocking)?,
+        blocking: boolean(fitting, blocking)?,
     })
 }
 
-/// The flags that go with `id`, the host memory of a new object.
+/// Checks that `id` can be the host pointer of a new memory object, and gives the parameter `flags` its role.
 pub fn flags<'a>(fitting: &mut Fitting<'a>, id: ParameterId<'a>, flags: &str) -> Id<'a> {
     fitting.expect(id, fitting.untyped(id)?, "a `void *` without `const`")?;
     fitting.claim(flags, "cl_mem_flags", Role::MemoryFlags)

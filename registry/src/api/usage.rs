@@ -1,9 +1,9 @@
-//! Joins a command's declaration with its entry in the overlay.
+//! Works out the legal ways to call a command, from its declaration and its entry in the overlay.
 
 use super::{
     call::{Call, Parameter},
     callback, conventions, fit,
-    fitting::{Fitting, Least},
+    fitting::{Fitting, MinLength},
     implied,
 };
 use crate::{
@@ -22,11 +22,11 @@ use std::collections::BTreeMap;
 pub enum Usage<'a> {
     /// The usual call, and then any variants.
     Calls(Vec<Call<'a>>),
-    /// The overlay says why it gives no roles.
+    /// The overlay gives it no roles on purpose, for this reason.
     Raw(&'a str),
     /// The overlay has no entry for it.
     Unknown,
-    /// The overlay's entry at this place does not fit, for this cause.
+    /// The overlay's entry does not fit the declaration. It has the entry's place and the cause.
     Misfit(&'a Location, String),
 }
 
@@ -42,7 +42,7 @@ impl Model {
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
         let signature = self.signature(name).filter(|_| self.is_usable(name))?;
-        let Some(entry) = self.overlay().command(name) else { return Some(Usage::Unknown) };
+        let Some(entry) = self.overlay.command(name) else { return Some(Usage::Unknown) };
         if let Some(reason) = &entry.value.raw {
             return Some(Usage::Raw(reason));
         }
@@ -80,7 +80,7 @@ fn call<'a>(
 
     let named = entry.duties.iter().chain(form.iter().flat_map(|form| &form.duties));
     let named =
-        named.map(|name| model.overlay().duty(name).map(|text| Duty { name: Some(name), text }));
+        named.map(|name| model.overlay.duty(name).map(|text| Duty { name: Some(name), text }));
     let own = entry.safety.as_deref().map(|text| Ok(Duty { name: None, text }));
     let duties: Vec<Duty<'a>> = named.chain(own).collect::<Parsed<_>>()?;
     if duties.is_empty()
@@ -116,7 +116,7 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
         let nullable = implied::is_nullable(
             role,
             underlying,
-            if is_needed { Least::One } else { Least::Zero },
+            if is_needed { MinLength::One } else { MinLength::Zero },
         );
         let implied = implied::duty(fitting.model, role, element.as_ref().unwrap_or(ty));
         Parameter {

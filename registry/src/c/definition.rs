@@ -12,15 +12,16 @@ use crate::Definition;
 /// What an enumeration stands for, unless its values need all 32 bits.
 const ENUM_BASE: &str = "int";
 
-/// Reads the definition of one type, and collects what that declares on the way.
-pub(crate) struct Reader<'a> {
+/// Parses the definition of one type, and collects the other things that it declares.
+pub(crate) struct DefinitionParser<'a> {
     is_type: &'a dyn Fn(&str) -> bool,
-    pub further: Further,
+    pub inner_declarations: InnerDeclarations,
 }
 
+/// What a type's definition declares beside the type itself.
 #[derive(Default)]
-pub(crate) struct Further {
-    /// Inner types, which get the name of their member, and enumerators.
+pub(crate) struct InnerDeclarations {
+    /// Nested types, which are named after their member, and enumerators.
     pub items: Vec<(String, Definition)>,
     /// Each `struct tag`, with the name of the type that it stands for.
     pub tags: Vec<(String, String)>,
@@ -34,18 +35,20 @@ enum Base {
     Body { tag: Option<String>, body: Body },
 }
 
+/// What stands between the braces of a struct, a union or an enumeration.
 enum Body {
     Struct(Vec<Entry>),
     Union(Vec<Entry>),
     Enum(Vec<(String, Expr)>),
 }
 
-/// A base type and what is declared with it. Until an inner type has its name, that is empty in them.
+/// One C declaration: a base type, and the names that are declared with it. If the base is a nested type, its name is
+/// empty in those until [`DefinitionParser::named`] gives it one.
 struct Entry(Base, Vec<Declaration>);
 
-impl<'a> Reader<'a> {
+impl<'a> DefinitionParser<'a> {
     pub fn new(is_type: &'a dyn Fn(&str) -> bool) -> Self {
-        Self { is_type, further: Further::default() }
+        Self { is_type, inner_declarations: InnerDeclarations::default() }
     }
 
     /// Parses `typedef ...;`, or `struct tag {...};` as the definition of `name`.
@@ -94,7 +97,7 @@ impl<'a> Reader<'a> {
             entries.extend(Cursor::whole(&text, |cursor| self.entries(cursor))?);
         }
         // The tag that the Khronos headers give it, and the plain one.
-        self.further.tags.push((format!("{kind} _{name}"), name.to_owned()));
+        self.inner_declarations.tags.push((format!("{kind} _{name}"), name.to_owned()));
         let body = if kind == "union" { Body::Union(entries) } else { Body::Struct(entries) };
         self.define(name, Some(format!("{kind} {name}")), body)
     }
@@ -144,7 +147,8 @@ impl<'a> Reader<'a> {
         Ok(Base::Body { tag: tag.map(|tag| format!("{kind} {tag}")), body })
     }
 
-    /// One without a value counts on from the last that has one, so that no long chain forms.
+    /// Parses the enumerators with their values. One without a value is written as an offset from the last that has
+    /// one, so that no long chain of references forms.
     fn enumerators(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<(String, Expr)>> {
         let (mut enumerators, mut start) = (Vec::new(), None);
         loop {
@@ -167,7 +171,7 @@ impl<'a> Reader<'a> {
     }
 
     fn define(&mut self, name: &str, tag: Option<String>, body: Body) -> Parsed<Definition> {
-        self.further.tags.extend(tag.map(|tag| (tag, name.to_owned())));
+        self.inner_declarations.tags.extend(tag.map(|tag| (tag, name.to_owned())));
         Ok(match body {
             Body::Struct(entries) => {
                 Definition::Struct(self.members(name, entries, AnonymousUnion::Kept)?)
@@ -177,11 +181,11 @@ impl<'a> Reader<'a> {
             }
             Body::Enum(enumerators) => {
                 let names = enumerators.iter().map(|(name, _)| name.clone()).collect();
-                self.further.enumerations.push((name.to_owned(), names));
+                self.inner_declarations.enumerations.push((name.to_owned(), names));
                 let constants = enumerators
                     .into_iter()
                     .map(|(name, value)| (name, Definition::Constant(value)));
-                self.further.items.extend(constants);
+                self.inner_declarations.items.extend(constants);
                 Definition::Alias(Type::Named(ENUM_BASE.to_owned()))
             }
         })
@@ -228,7 +232,7 @@ impl<'a> Reader<'a> {
         Ok(members)
     }
 
-    /// Declares an inner type under `name`, and puts that into its declarations.
+    /// Defines `base` under `name` if it has a body, and puts that name into the types of `declared`.
     fn named(
         &mut self,
         base: Base,
@@ -237,7 +241,7 @@ impl<'a> Reader<'a> {
     ) -> Parsed<Vec<Declaration>> {
         if let Base::Body { tag, body } = base {
             let definition = self.define(name, tag, body)?;
-            self.further.items.push((name.to_owned(), definition));
+            self.inner_declarations.items.push((name.to_owned(), definition));
             for declaration in &mut declared {
                 declaration.ty.rewrite(&mut |ty| {
                     if ty.name() == Some("") {
@@ -250,7 +254,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Only a struct keeps an anonymous union as such. Any other anonymous member gets a name.
+/// Whether an anonymous union stays anonymous, which it does only in a struct. Any other anonymous member gets a name.
 #[derive(Clone, Copy, PartialEq)]
 enum AnonymousUnion {
     Kept,

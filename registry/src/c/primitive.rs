@@ -1,4 +1,4 @@
-//! The types that need no declaration.
+//! C's built-in types and those of `<stdint.h>`, which need no declaration in the registry.
 
 /// A type that C or `<stdint.h>` defines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +83,6 @@ impl Native {
 }
 
 /// Whether `name` is a type that needs no declaration.
-pub fn is_builtin(name: &str) -> bool {
+pub(crate) fn is_builtin(name: &str) -> bool {
     Primitive::named(name).is_some() || Native::named(name).is_some()
 }

@@ -5,16 +5,17 @@ mod objects;
 mod owned;
 mod role;
 mod rules;
-mod short;
+mod shorthand;
 
-pub use format::{Callback, Command, Deprecated, Extension, Fault, Form, Returns};
-pub(crate) use format::{Group, List, Property, Query, Revisions};
+pub(crate) use format::{
+    Callback, Command, Extension, Form, Group, List, Property, Query, Returns, Revisions,
+};
+pub use format::{Deprecated, Fault};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
-pub use role::Role;
-pub(crate) use rules::Flagged;
-pub(crate) use rules::RuleEntry;
-pub(crate) use short::Short;
+pub(crate) use role::Role;
+pub(crate) use rules::{Flagged, RuleEntry};
+pub(crate) use shorthand::Shorthand;
 
 use crate::{Diagnostic, Location, Registry, Result, Source};
 use format::File;
@@ -30,8 +31,7 @@ const BUILTIN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/overlay.rs"
 
 /// A fact, and the line that states it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Entry<T> {
+pub(crate) struct Entry<T> {
     /// The fact.
     pub value: T,
     /// Where it is stated.
@@ -47,9 +47,10 @@ pub(crate) enum ExportedBy {
     Some,
 }
 
+/// The entries of one table from all files, by their keys.
 pub(crate) type Entries<T, K = String> = BTreeMap<K, Entry<T>>;
 
-/// The merged facts of several overlay files.
+/// The facts that cl.xml leaves out, merged from several TOML files.
 #[derive(Clone, Debug, Default)]
 pub struct Overlay {
     pub(crate) retaining_flags: Entries<()>,
@@ -58,7 +59,7 @@ pub struct Overlay {
     pub(crate) vectors: Entries<Vec<u32>>,
     /// From a constant's name, or a prefix and `*`, to its type.
     pub(crate) constants: Entries<String>,
-    /// Several files may speak of one group.
+    /// A list and not a map, since several files may add to one group.
     pub(crate) groups: Vec<(String, Entry<Group>)>,
     pub(crate) ungrouped: Entries<()>,
     /// From today's name to the former one.
@@ -72,9 +73,9 @@ pub struct Overlay {
     pub(crate) queries: Entries<Query, (String, String)>,
     pub(crate) lists: Entries<List>,
     pub(crate) properties: Entries<Property, (String, String)>,
-    /// What vendors ship and cl.xml lacks.
+    /// The declarations that vendors ship and cl.xml lacks, from the overlay's XML files.
     pub(crate) supplement: Option<Registry>,
-    /// For each extension that they add or add to, where their facts come from.
+    /// For each extension that the supplement adds or adds to, where its declarations were taken from.
     pub(crate) sources: Entries<String>,
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
     pub(crate) exported: Entries<ExportedBy>,
@@ -82,17 +83,17 @@ pub struct Overlay {
     pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
     pub(crate) statuses: [Entries<String>; 3],
-    /// From a parameter to the failures by which a driver shows that it has read it.
+    /// From a parameter to the error statuses which prove that the driver has read it.
     pub(crate) read_on_failure: Entries<Vec<String>>,
     pub(crate) maybe_ignored: Entries<()>,
-    /// By the names of platforms.
+    /// The names of the platforms that pass `CL_COMPLETE` to the callback of a failed command.
     pub(crate) hides_failures: Entries<()>,
     pub(crate) faults: Entries<Vec<Fault>>,
     /// From a parameter to the commands that make the objects for which it is ignored.
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
     pub(crate) owned_commands: Entries<OwnedCommand>,
     pub(crate) owned_parameters: Entries<OwnedParameter>,
-    /// By the name of a duty or of a constant.
+    /// How the module `owned` meets a duty for its caller, by the name of the duty or of the constant that has it.
     pub(crate) discharged: Entries<Proof>,
     pub(crate) handles: Entries<HandleEntry>,
     pub(crate) effects: Entries<EffectsEntry>,
@@ -128,7 +129,7 @@ impl Overlay {
 
     fn merge(files: Vec<Source>, supplements: Vec<Source>) -> Result<Self> {
         let mut overlay = Self::default();
-        files.iter().try_for_each(|source| overlay.add(Reader { source, is_added: false }))?;
+        files.iter().try_for_each(|source| overlay.add(FileReader { source, is_added: false }))?;
         overlay.supplement =
             supplements.first().map(|_| Registry::parse(&supplements)).transpose()?;
         Ok(overlay)
@@ -136,44 +137,33 @@ impl Overlay {
 
     /// Adds a file, whose entries replace earlier ones of the same name.
     pub fn extend(&mut self, source: &Source) -> Result<()> {
-        self.add(Reader { source, is_added: true })
+        self.add(FileReader { source, is_added: true })
     }
 
     /// How to wrap a command.
-    pub fn command(&self, name: &str) -> Option<&Entry<Command>> {
+    pub(crate) fn command(&self, name: &str) -> Option<&Entry<Command>> {
         self.commands.get(name)
     }
 
-    /// The words of a duty, or why there are none.
-    pub fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
+    /// The text of the duty called `name`.
+    pub(crate) fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
         self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
             let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
             format!("the overlay has no duty `{name}`{hint}")
         })
     }
 
-    /// What whoever uses a property key, a query key or a memory flag must ensure.
-    pub fn constant_duties(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
-        let names = self.constant_duties.get(name).into_iter().flat_map(|entry| &entry.value);
-        names.filter_map(|name| self.duty(name).ok())
-    }
-
     /// Facts about an extension.
-    pub fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
+    pub(crate) fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
         self.extensions.get(name)
     }
 
     /// What a constant was called in older releases.
-    pub fn former_name(&self, name: &str) -> Option<&str> {
+    pub(crate) fn former_name(&self, name: &str) -> Option<&str> {
         self.former_names.get(name).map(|entry| entry.value.as_str())
     }
 
-    /// Parts of command names that do not split at their capitals, each with its snake case.
-    pub fn words(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.words.iter().map(|(word, entry)| (word.as_str(), entry.value.as_str()))
-    }
-
-    fn add(&mut self, reader: Reader<'_>) -> Result<()> {
+    fn add(&mut self, reader: FileReader<'_>) -> Result<()> {
         let file: File = reader.source.parse_format("overlay", FORMAT)?;
         reader.put_names(&mut self.retaining_flags, file.retaining_flags)?;
         reader.put(&mut self.words, file.words)?;
@@ -229,12 +219,13 @@ impl Overlay {
     }
 }
 
-struct Reader<'a> {
+/// Adds the tables of one file to an overlay, and notes the line of each entry.
+struct FileReader<'a> {
     source: &'a Source,
     is_added: bool,
 }
 
-impl Reader<'_> {
+impl FileReader<'_> {
     fn entry<N, T>(&self, name: &Spanned<N>, value: T) -> Entry<T> {
         Entry { value, location: self.source.location(name.span().start), is_added: self.is_added }
     }
@@ -256,7 +247,7 @@ impl Reader<'_> {
     fn put_keys<T>(
         &self,
         entries: &mut Entries<T, (String, String)>,
-        tables: format::Table<format::Table<Short<T>>>,
+        tables: format::Table<format::Table<Shorthand<T>>>,
     ) -> Result<()> {
         for (group, table) in tables {
             for (name, value) in table {

@@ -1,6 +1,7 @@
-//! Tests of the project's own structure, which use the same reading of paths as the interface.
+//! Tests of the project's own structure: no modules import each other in a circle, and the generator's stages keep to
+//! their inputs. They live here because they resolve paths with the same code as the listing.
 
-use super::modules::{Id, Kind, Target, Tree};
+use super::modules::{DefinitionKind, Id, Target, Tree};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
@@ -37,7 +38,7 @@ fn paths(tokens: TokenStream, found: &mut Vec<Vec<String>>) {
 fn name(tree: &Tree, id: Id) -> String {
     match &tree.definitions[id] {
         _ if id == 0 => "crate".to_owned(),
-        module if matches!(module.kind, Kind::Module(_)) => {
+        module if matches!(module.kind, DefinitionKind::Module(_)) => {
             format!("{}::{}", name(tree, module.parent), module.name)
         }
         item => name(tree, item.parent),
@@ -49,14 +50,14 @@ fn uses(read: super::modules::Read<'_>) -> Uses {
     let mut named: BTreeMap<Id, Vec<Vec<String>>> = BTreeMap::new();
     for (id, definition) in tree.definitions.iter().enumerate() {
         match &definition.kind {
-            Kind::Module(scope) => named
+            DefinitionKind::Module(scope) => named
                 .entry(id)
                 .or_default()
                 .extend(scope.imports.values().flatten().map(|import| import.path.clone())),
-            Kind::Item(item) => {
+            DefinitionKind::Item(item) => {
                 paths(item.to_token_stream(), named.entry(definition.parent).or_default())
             }
-            Kind::Foreign(..) => {}
+            DefinitionKind::Foreign(..) => {}
         }
     }
     tree.impls.iter().for_each(|block| {
@@ -74,7 +75,7 @@ fn uses(read: super::modules::Read<'_>) -> Uses {
     named.into_iter().map(of_module).collect()
 }
 
-/// The tools' macros make a layer's entry points and the rules' constants, which import nothing.
+/// The source without its top-level macro calls, which the reader refuses. Those of the tools import nothing.
 fn without_macro_calls(source: &str) -> String {
     let mut file = syn::parse_file(source).unwrap();
     file.items.retain(|item| !matches!(item, syn::Item::Macro(call) if call.ident.is_none()));
@@ -93,7 +94,7 @@ fn uses_of(root_file: &str) -> Uses {
     })
 }
 
-/// The modules that are in a circle or between two, with what they use of those.
+/// The modules that are in an import circle, or on a path between two circles, with their imports of each other.
 fn circles(mut uses: Uses) -> Uses {
     loop {
         let before = uses.clone();
@@ -109,7 +110,8 @@ fn circles(mut uses: Uses) -> Uses {
 
 #[test]
 fn a_circle_is_found_through_a_re_export_and_a_path_in_a_body() {
-    let source = "mod a { use crate::B; pub fn f() {} } mod b { pub struct B; fn g() { crate::a::f() } } mod c { use crate::a; } pub use b::B;";
+    let source = "mod a { use crate::B; pub fn f() {} } mod b { pub struct B; fn g() { \
+        crate::a::f() } } mod c { use crate::a; } pub use b::B;";
     let found = circles(uses(&|_| Some(source.to_owned())));
     assert_eq!(found.keys().collect::<Vec<_>>(), ["crate::a", "crate::b"]);
 }

@@ -1,7 +1,7 @@
 //! Writes source code so that two spellings of one interface give one text: paths are resolved,
 //! plain aliases replaced by what they stand for, and the names of parameters left out.
 
-use super::modules::{Id, Kind, Target, Tree};
+use super::modules::{DefinitionKind, Id, Target, Tree};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
@@ -21,7 +21,8 @@ pub struct Names<'a> {
     pub hidden: RefCell<BTreeSet<Id>>,
 }
 
-/// A place in the source.
+/// Writes code in the listing's normal form. It knows the module and the generic parameters in which paths are
+/// resolved.
 #[derive(Clone)]
 pub struct Speller<'a> {
     pub names: &'a Names<'a>,
@@ -38,9 +39,10 @@ impl Names<'_> {
         })
     }
 
-    /// The target of an alias without parameters. That of a function pointer is too long to repeat.
+    /// The type behind an alias that has no parameters. An alias of a function pointer is not followed, since it is too
+    /// long to repeat.
     pub fn alias_target(&self, id: Id) -> Option<&Type> {
-        let Kind::Item(item) = &self.tree.definitions[id].kind else { return None };
+        let DefinitionKind::Item(item) = &self.tree.definitions[id].kind else { return None };
         let Item::Type(alias) = &**item else { return None };
         let is_plain = alias.generics.params.is_empty() && !matches!(*alias.ty, Type::FnPtr(_));
         is_plain.then_some(&*alias.ty)
@@ -114,7 +116,12 @@ impl Speller<'_> {
         if self.generics.contains(&path[0]) {
             return path.join("::");
         }
-        let is_item = |target: &Target| !matches!(target, Target::Local(id, _) if matches!(tree.definitions[*id].kind, Kind::Module(_)));
+        let is_item = |target: &Target| match target {
+            Target::Local(id, _) => {
+                !matches!(tree.definitions[*id].kind, DefinitionKind::Module(_))
+            }
+            Target::External(_) => true,
+        };
         match tree.resolve(self.module, path).into_iter().find(is_item) {
             Some(Target::Local(id, rest)) => {
                 let name = match self.names.alias_target(id) {
@@ -132,7 +139,8 @@ impl Speller<'_> {
     }
 }
 
-/// The standard library has several paths to an item, and few items that share a name.
+/// A path into another crate, as the listing writes it. Those of the standard library are cut to the item's name, since
+/// it has several paths to one item.
 pub fn external(path: &[String]) -> String {
     let shown = match &path.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["core" | "alloc" | "std", .., module, "Error" | "Result"] if *module != "result" => 2,
@@ -142,6 +150,7 @@ pub fn external(path: &[String]) -> String {
     path[path.len() - shown..].join("::")
 }
 
+/// A token, or a whole path as one unit.
 enum Piece {
     Path(Vec<String>),
     /// Punctuation, a literal or a lifetime.

@@ -1,4 +1,4 @@
-//! A module of typed kernels.
+//! Writes a module of typed kernels: a `Program` with a method for each kernel, and the source's types and constants.
 
 pub mod set;
 mod source;
@@ -11,13 +11,13 @@ use super::{
     tokens::{decimal, ident},
 };
 use crate::{
-    plan::kernels::{Argument, Constant, Kernel, Module, Passing},
+    plan::kernels::{Constant, Kernel, KernelArgument, Module, Passing},
     writer::MARKER,
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// It has no inner attributes, so that `include!` takes it too.
+/// The text of the module. It has no inner attributes, so that `include!` takes it too.
 pub fn file(module: &Module<'_>) -> String {
     header(&module.embedded.file_names) + &body(module)
 }
@@ -26,7 +26,8 @@ fn header(file_names: &[String]) -> String {
     format!("// {MARKER} from {}. Do not edit.\n\n", file_names.join(", ").escape_debug())
 }
 
-/// A private module whose `items` are public beside it. It keeps lints and a user's `cargo fmt` away from C's names.
+/// Puts `items` into a private module, and re-exports them. That keeps lints and a user's `cargo fmt` away from the C
+/// names.
 fn inner_module(name: &str, items: TokenStream) -> String {
     let (name, skip) = (ident(name), quote!(rustfmt::skip));
     file::text(quote! {
@@ -124,7 +125,7 @@ fn program(module: &Module<'_>) -> TokenStream {
 
 fn docs(kernel: &Kernel<'_>) -> Docs {
     let mut docs = structs::comment(&kernel.docs, "Sets the arguments of this kernel.");
-    let is_local = |argument: &&Argument| matches!(argument.passing, Passing::Local(_));
+    let is_local = |argument: &&KernelArgument| matches!(argument.passing, Passing::Local(_));
     let counts = kernel.parameters.iter().filter(is_local);
     docs.bullets(
         counts.map(|argument| {
@@ -136,7 +137,7 @@ fn docs(kernel: &Kernel<'_>) -> Docs {
 
 fn signature(kernel: &Kernel<'_>) -> TokenStream {
     let name = ident(&kernel.name);
-    let parameters = kernel.parameters.iter().map(|Argument { name, ty, .. }| {
+    let parameters = kernel.parameters.iter().map(|KernelArgument { name, ty, .. }| {
         let name = ident(name);
         quote!(#name: #ty)
     });
@@ -144,7 +145,7 @@ fn signature(kernel: &Kernel<'_>) -> TokenStream {
 }
 
 fn method(place: usize, kernel: &Kernel<'_>) -> TokenStream {
-    let settings = kernel.parameters.iter().map(|Argument { name, passing, .. }| {
+    let settings = kernel.parameters.iter().map(|KernelArgument { name, passing, .. }| {
         let name = ident(name);
         match passing {
             Passing::AsItIs => quote!(set(#name)),

@@ -1,4 +1,4 @@
-//! Several modules of typed kernels in one file, and the traits of their variants.
+//! Writes several modules of typed kernels into one file, with a trait for the variants of each source.
 
 use super::{body, docs, header, inner_module, own_methods, signature};
 use crate::{
@@ -17,7 +17,8 @@ pub fn file(set: &Set<'_>) -> String {
     text += &inner_module("generated", quote!(use #bindings::{bytemuck, owned, sys}; #(#traits)*));
     for Member { name, module, .. } in &set.members {
         text += &format!(
-            "\n/// The kernels and the types of `{name}`.\n#[rustfmt::skip]\n#[allow(nonstandard_style)]\npub mod {name} {{\n{}}}\n",
+            "\n/// The kernels and the types of `{name}`.\n#[rustfmt::skip]\n\
+             #[allow(nonstandard_style)]\npub mod {name} {{\n{}}}\n",
             body(module)
         );
     }
@@ -32,7 +33,8 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
         let name = ident(name);
         quote! {
             /// A type that differs between the variants.
-            type #name: bytemuck::Pod + ::core::fmt::Debug + ::core::cmp::PartialEq + ::core::marker::Send + ::core::marker::Sync;
+            type #name: bytemuck::Pod + ::core::fmt::Debug + ::core::cmp::PartialEq
+                + ::core::marker::Send + ::core::marker::Sync;
         }
     });
     let own = own_methods().map(|[docs, signature, _]| quote!(#docs #signature;));
@@ -55,7 +57,8 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
     }
 }
 
-/// Each method calls the program's own, which Rust prefers to the trait's.
+/// Implements the trait for one variant. Each method calls the program's inherent one, which Rust prefers to the
+/// trait's.
 fn implementation(common: &Trait<'_>, variant: usize, module: &str) -> TokenStream {
     let types = common.types.iter().map(|(name, types)| {
         let (name, ty) = (ident(name), &types[variant]);

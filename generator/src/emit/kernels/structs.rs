@@ -1,4 +1,4 @@
-//! The structs, unions and enumerations of a module of typed kernels.
+//! Writes the structs, unions and enumerations of a module of typed kernels.
 
 use crate::{
     emit::{
@@ -6,12 +6,12 @@ use crate::{
         markdown,
         tokens::{decimal, ident},
     },
-    plan::kernels::structs::{Field, Member, Repr, Shape, Type},
+    plan::kernels::structs::{Field, Member, Repr, Type, TypeBody},
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// A comment of the source as text, or else `otherwise`.
+/// A comment of the OpenCL C source as a doc comment, or `otherwise` if there is none.
 pub fn comment(paragraphs: &[String], otherwise: &str) -> Docs {
     let mut docs = Docs::new(if paragraphs.is_empty() { otherwise } else { "" });
     paragraphs.iter().for_each(|text| _ = docs.paragraph(markdown::plain(text)));
@@ -30,8 +30,8 @@ pub fn item(ty: &Type) -> TokenStream {
         Repr::Aligned => quote!(C, align(#alignment)),
         Repr::Packed => quote!(C, packed),
     };
-    let (derived, fields, further, offsets) = match &ty.shape {
-        Shape::Struct(fields) => {
+    let (derived, fields, further, offsets) = match &ty.body {
+        TypeBody::Struct(fields) => {
             let declared = fields.iter().map(|Field { name, docs, ty, .. }| {
                 let (docs, name) = (comment(docs, ""), ident(name));
                 quote!(#docs pub #name: #ty)
@@ -42,7 +42,7 @@ pub fn item(ty: &Type) -> TokenStream {
             });
             (quote!(), quote!(#(#declared),*), equality(ty, fields), quote!(#(#offsets)*))
         }
-        Shape::Union(members) => {
+        TypeBody::Union(members) => {
             let members = members.iter().map(member);
             let bytes = quote! {
                 /// The bytes that its members share.
@@ -50,7 +50,7 @@ pub fn item(ty: &Type) -> TokenStream {
             };
             (quote!(PartialEq, Eq), bytes, quote!(impl #name { #(#members)* }), quote!())
         }
-        Shape::Enum { scalar, constants } => {
+        TypeBody::Enum { scalar, constants } => {
             let constants = constants.iter().map(|(name, value)| {
                 let (name, value) = (ident(name), decimal(value));
                 quote!(pub const #name: Self = Self { value: #value };)
@@ -88,7 +88,8 @@ pub fn item(ty: &Type) -> TokenStream {
     }
 }
 
-/// A device leaves any bytes in padding, which the fourth lane of a 3-vector is too.
+/// Implements `PartialEq` field by field. It skips padding and the fourth lane of a 3-vector, where a device may leave
+/// any bytes.
 fn equality(ty: &Type, fields: &[Field]) -> TokenStream {
     let name = ident(&ty.name);
     let comparisons = fields.iter().filter(|field| !field.is_padding).map(|field| {

@@ -1,11 +1,11 @@
-//! The trait `Layer`, and the methods of `Next`.
+//! Writes the trait `Layer`, and the methods of `Next` that pass a call on.
 
 use crate::{
     emit::{
         docs::Docs,
         tokens::{arrow, decimal, declared, ident, passed},
     },
-    plan::layer::{Layer, Served},
+    plan::layer::{Layer, LayerCommand},
 };
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -86,7 +86,7 @@ pub fn module(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn default_method((position, command): (usize, &Served<'_>)) -> TokenStream {
+fn default_method((position, command): (usize, &LayerCommand<'_>)) -> TokenStream {
     let (docs, method) = (Docs::new(format!("`{}`.", command.name)), ident(&command.method));
     let function = &command.function;
     let (params, arguments, result) = (declared(function), passed(function), arrow(function));
@@ -126,7 +126,7 @@ pub fn next(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-/// The trait `Arguments`, for each number of them that a command has.
+/// Implements the trait `Arguments` for a tuple of each length that some command's parameter list has.
 pub fn arguments(layer: &Layer<'_>) -> TokenStream {
     let commands = layer.commands.iter().filter(|command| command.fits_words);
     let counts: BTreeSet<usize> = commands.map(|command| command.function.params.len()).collect();

@@ -1,4 +1,4 @@
-//! The part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
+//! Writes the part of COVERAGE.md that lists the methods of each command, and why each `unsafe` one is so.
 
 use super::{docs, method_and_form::MethodAndForm};
 use crate::{
@@ -6,14 +6,15 @@ use crate::{
     plan::{
         Plan,
         module::{Command, Module},
-        owned::method::{Covered, Replacement},
+        owned::method::{CommandMethods, Replacement},
     },
 };
 
 const HEAD: &str = "
 # Objects that own
 
-These are the methods and constructors in the module `owned`. A method is `unsafe` exactly if a duty is listed beside it.
+These are the methods and constructors in the module `owned`. A method is `unsafe` exactly if a duty is \
+listed beside it.
 The setter of a property key is `unsafe` if the key brings a duty, which the setter's page lists.
 ";
 
@@ -32,23 +33,27 @@ pub fn section(plan: &Plan<'_>) -> String {
                 .commands
                 .iter()
                 .zip(&table.commands)
-                .map(|(command, covered)| rows(module, command, covered)),
+                .map(|(command, command_methods)| rows(module, command, command_methods)),
         );
     }
     section
 }
 
-fn rows(module: &Module<'_>, command: &Command<'_>, covered: &Covered<'_>) -> String {
+fn rows(
+    module: &Module<'_>,
+    command: &Command<'_>,
+    command_methods: &CommandMethods<'_>,
+) -> String {
     let row =
         |method: &str, duties: &str| format!("| {method} | `{}` | {duties} |\n", command.name);
-    match &covered.replacement {
+    match &command_methods.replacement {
         Some(Replacement::Clone) => row("Replaced by `Clone`, `borrow_raw` and `into_raw`.", ""),
         Some(Replacement::Drop) => row("Replaced by `Drop`.", ""),
         Some(Replacement::Written(name)) => {
             row(&markdown::plain(&format!("Replaced by `{name}`.")), "")
         }
         Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
-        None => String::from_iter(covered.methods.iter().map(|method| {
+        None => String::from_iter(command_methods.methods.iter().map(|method| {
             let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
             let duties = docs::duties(&MethodAndForm::new(module, command, method)).join(" ");
             row(&format!("`{unsafety}{}::{}`", method.owner, method.name), &duties)

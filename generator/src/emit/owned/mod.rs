@@ -1,4 +1,4 @@
-//! The module `owned`.
+//! Writes the module `owned`, the safe binding whose types own their objects.
 
 mod body;
 mod checks;
@@ -15,11 +15,11 @@ mod types;
 
 use super::{
     attributes::{gate, gate_all},
-    file::Source,
+    file::RustFile,
     tokens::ident,
 };
 use crate::{
-    plan::{Plan, owned::Owned, sys::Kind},
+    plan::{Plan, owned::Owned, sys::ItemKind},
     support,
 };
 pub use coverage::section as coverage;
@@ -27,16 +27,16 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
 
-pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<Source<'a>> {
+pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
     let mut files = tables::files(plan, owned);
     files.extend([
-        Source::new("owned/numbers.rs", || numbers::file(owned)),
-        Source::new("owned/info.rs", || keys::file(plan, owned)),
-        Source::new("owned/lists.rs", || lists::file(plan, owned)),
-        Source::new("owned/types.rs", || types::file(plan, owned)),
-        Source::new("owned/mod.rs", || root(plan, owned)),
-        Source::new("support/owned/mod.rs", || index(plan, owned)),
+        RustFile::new("owned/numbers.rs", || numbers::file(owned)),
+        RustFile::new("owned/info.rs", || keys::file(plan, owned)),
+        RustFile::new("owned/lists.rs", || lists::file(plan, owned)),
+        RustFile::new("owned/types.rs", || types::file(plan, owned)),
+        RustFile::new("owned/mod.rs", || root(plan, owned)),
+        RustFile::new("support/owned/mod.rs", || index(plan, owned)),
     ]);
     files
 }
@@ -72,7 +72,10 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         pub mod prelude {
             extern crate alloc;
             pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub(crate) use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
+            pub(crate) use super::{
+                object::{Kind, Level, Object, Reference}, allocation, event, program,
+                program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses},
+            };
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};
@@ -89,7 +92,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     });
     let lane_type = lane_type(plan);
     let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
-        Kind::Vector { size, .. } => Some(size),
+        ItemKind::Vector { size, .. } => Some(size),
         _ => None,
     });
     let arrays = BTreeSet::from_iter(sizes).into_iter().map(|size| {
@@ -99,7 +102,10 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     let half = gate(plan.feature("half")).map(|gate| {
         quote! {
             #gate impl Pointee<half::f16> for Half {}
-            #gate impl From<half::f16> for Half { #[inline] fn from(value: half::f16) -> Self { Self(value.to_bits()) } }
+            #gate impl From<half::f16> for Half {
+                #[inline]
+                fn from(value: half::f16) -> Self { Self(value.to_bits()) }
+            }
             #gate impl From<Half> for half::f16 { #[inline] fn from(value: Half) -> Self { Self::from_bits(value.0) } }
         }
     });
@@ -131,7 +137,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
 fn lane_type(plan: &Plan<'_>) -> TokenStream {
     let vectors = plan.sys.vectors.iter().filter_map(|item| match &item.kind {
-        Kind::Vector { lane, is_first_name: true, .. } => {
+        ItemKind::Vector { lane, is_first_name: true, .. } => {
             let name = ident(&item.name);
             Some(quote!([of::<crate::sys::#name>(), of::<#lane>()]))
         }

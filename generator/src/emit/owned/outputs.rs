@@ -1,33 +1,38 @@
-//! What a method makes of one value that its wrapper has returned.
+//! Writes the conversion of one value that a wrapper returns, such as a raw handle, into what the method returns.
 
 use super::method_and_form::MethodAndForm;
 use crate::{
     emit::tokens::ident,
     plan::{
-        owned::method::{Given, Output},
-        types::Rust,
+        owned::method::{Output, ReturnedObject},
+        types::RustCode,
         wrapper::Pass,
     },
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// Who has `call` after an object has been made.
+/// How a new object gets the list of the objects that it must keep alive, which the generated `call` has collected.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Taking {
-    /// The object takes what the call has kept, which saves a copy of that.
-    Last,
-    OneOfSeveral,
+pub enum KeepAliveList {
+    /// Nothing uses `call` afterwards, so the object takes the list, which saves a copy.
+    Moved,
+    /// `call` is still needed, such as for another new object.
+    Cloned,
 }
 
-/// The owner of `value`, which the driver has given.
-pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream {
-    let ty = &given.ty;
-    match given {
-        Given { is_owned: false, .. } => {
+/// The expression that wraps the raw handle `value` in its owning type.
+pub fn object(
+    returned: &ReturnedObject,
+    value: &TokenStream,
+    keep_alive: KeepAliveList,
+) -> TokenStream {
+    let ty = &returned.ty;
+    match returned {
+        ReturnedObject { is_owned: false, .. } => {
             quote!(#ty(unsafe { call.source.related(#ty::KIND, #value.as_raw()) }?))
         }
-        Given { has_own_state: false, .. } if taking == Taking::Last => {
+        ReturnedObject { has_own_state: false, .. } if keep_alive == KeepAliveList::Moved => {
             quote!(#ty(call.adopt(#ty::KIND, #value.as_raw()).into()))
         }
         _ => quote!(#ty(unsafe { call.own(#ty::KIND, #value.as_raw()) }?.into())),
@@ -36,33 +41,33 @@ pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream
 
 /// The type that the method returns for `value`, whose own type is `raw`, and the conversion if there is one.
 pub fn converted(
-    site: &MethodAndForm<'_, '_>,
+    planned: &MethodAndForm<'_, '_>,
     output: &Output<'_>,
     (value, raw): (&TokenStream, TokenStream),
-    taking: Taking,
+    keep_alive: KeepAliveList,
 ) -> (TokenStream, Option<TokenStream>) {
     let memory = || {
         object(
-            &Given { ty: Rust("Memory".into()), is_owned: true, has_own_state: false },
+            &ReturnedObject { ty: RustCode("Memory".into()), is_owned: true, has_own_state: false },
             value,
-            taking,
+            keep_alive,
         )
     };
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
         Output::Number(ty) => (quote!(#ty), quote!(#ty::from_raw(#value))),
-        Output::Object(given) => {
-            let ty = &given.ty;
-            (quote!(#ty), object(given, value, taking))
+        Output::Object(returned) => {
+            let ty = &returned.ty;
+            (quote!(#ty), object(returned, value, keep_alive))
         }
-        Output::Objects(given) => {
-            let (ty, each) = (&given.ty, object(given, &quote!(raw), Taking::OneOfSeveral));
+        Output::Objects(returned) => {
+            let (ty, each) = (&returned.ty, object(returned, &quote!(raw), KeepAliveList::Cloned));
             // Each is taken over before the first error counts, so that none leaks.
             let all = quote!(Vec::from_iter(#value.into_iter().map(|raw| Ok(#each))));
             (quote!(Vec<#ty>), quote!(#all.into_iter().collect::<Result<_>>()?))
         }
         Output::Buffer(size) => {
-            let (memory, size) = (memory(), site.bytes(*size));
+            let (memory, size) = (memory(), planned.bytes(*size));
             (quote!(Buffer<T>), quote!(unsafe { Buffer::of(#memory, #size) }))
         }
         Output::Memory(ty) => {
@@ -70,7 +75,7 @@ pub fn converted(
             (quote!(#ty), quote!(unsafe { #ty::of(#memory) }?))
         }
         Output::Allocation { size, free } => {
-            let (size, kind) = (site.variable(*size), freeing(site, *free));
+            let (size, kind) = (planned.variable(*size), freeing(planned, *free));
             (
                 quote!(Allocation),
                 quote!(Allocation::new(call.adopt(const { &#kind }, #value), #size)),
@@ -81,9 +86,9 @@ pub fn converted(
     (ty, Some(conversion))
 }
 
-/// The kind of an allocation that the command at the place `free` frees.
-fn freeing(site: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
-    let command = &site.module.commands[free];
+/// The `Kind` of an allocation, whose release calls the command at the index `free` in the method's module.
+fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
+    let command = &planned.module.commands[free];
     let form = &command.forms.as_ref().expect("it has wrappers")[0];
     let arguments = form.params.iter().map(|param| match param.pass {
         Pass::Handle(_) => quote!(object.shared.context),

@@ -1,4 +1,4 @@
-//! The owning type of each handle.
+//! Writes the owning type for each handle, such as `Context` for `cl_context`.
 
 use crate::{
     emit::{
@@ -10,7 +10,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            types::{Holder, Level, OwningType},
+            types::{Level, Ownership, OwningType},
         },
     },
 };
@@ -18,7 +18,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
-    let types = owned.vocabulary.types.values().map(|owning| owning_type(plan, owning));
+    let types = owned.catalog.types.values().map(|owning| owning_type(plan, owning));
     quote! {
         //! A type for each handle that has references, and one for platforms.
         use super::{Result, methods};
@@ -32,15 +32,17 @@ fn describe(owning: &OwningType<'_>) -> Docs {
     let Some((release, _)) = &owning.release else {
         return Docs::new(format!("A `{handle}`, which lasts as long as the process."));
     };
-    Docs::new(match owning.holder {
-        Holder::Shared => format!(
+    Docs::new(match owning.ownership {
+        Ownership::Shared => format!(
             "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
         ),
-        Holder::Light => format!(
-            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone has a reference of its own."
+        Ownership::PerClone => format!(
+            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
+             has a reference of its own."
         ),
-        Holder::Exclusive => format!(
-            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
+        Ownership::Exclusive => format!(
+            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
+             thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
         ),
     })
 }
@@ -48,10 +50,10 @@ fn describe(owning: &OwningType<'_>) -> Docs {
 fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let (name, handle, gate) =
         (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
-    let (holder, clone) = match owning.holder {
-        Holder::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
-        Holder::Light => (quote!(Light), Some(quote!(Clone,))),
-        Holder::Exclusive => (quote!(Exclusive), None),
+    let (holder, clone) = match owning.ownership {
+        Ownership::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
+        Ownership::PerClone => (quote!(Light), Some(quote!(Clone,))),
+        Ownership::Exclusive => (quote!(Exclusive), None),
     };
     let (docs, alias, kind) =
         (describe(owning), alias(owning.handle, &owning.name), kind(plan, owning));
@@ -62,7 +64,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.shared).into()) }
         }
     });
-    let crossings = crossings(owning);
+    let raw_conversions = raw_conversions(owning);
     quote! {
         #docs #alias #gate
         #[derive(#clone Debug, PartialEq, Eq, Hash)]
@@ -78,7 +80,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             #[inline]
             pub fn as_raw(&self) -> sys::#handle { sys::#handle::from_raw(self.0.raw) }
 
-            #crossings
+            #raw_conversions
         }
     }
 }
@@ -89,7 +91,8 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let [retain, release] = [&owning.retain, &owning.release].map(|counting| {
         option(counting.as_ref().map(|(_, wrapper)| {
             let wrapper = ident(wrapper);
-            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(sys::#handle::from_raw(object.raw)) }?))
+            let raw = quote!(sys::#handle::from_raw(object.raw));
+            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(#raw) }?))
         }))
     });
     let level = ident(match owning.level {
@@ -102,21 +105,28 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Other => "Other",
     });
     let before_release = option(owning.before_release.as_ref());
-    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release })
+    quote! {
+        Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release }
+    }
 }
 
-/// The methods that take a handle from other code, and give one to it.
-fn crossings(owning: &OwningType<'_>) -> TokenStream {
+/// The methods `from_raw`, `borrow_raw` and `into_raw`, which exchange handles with other code.
+fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
     let handle = ident(owning.handle);
     let parent = owning.parent.map(|ty| (ident(&ty.to_lowercase()), ident(ty)));
     let import = |name: &str, summary: &str, reference: &str, duty: Option<&str>| {
         let place = parent
             .as_ref()
             .map_or("the system's OpenCL library".to_owned(), |(name, _)| format!("`{name}`"));
-        let further = parent.as_ref().map(|_| [
-            "The objects that it was made from must live as long as the result.",
-            "Nothing is known of its earlier use, nor of its use through other owners. So the duties that owning types check are the caller's: memory must have been written, and a guard must have it to itself; a semaphore's signals and waits must alternate; a kernel's arguments must be alive, and no other thread may use it.",
-        ]);
+        let further = parent.as_ref().map(|_| {
+            [
+                "The objects that it was made from must live as long as the result.",
+                "Nothing is known of its earlier use, nor of its use through other owners. So the \
+             duties that owning types check are the caller's: memory must have been written, and a \
+             guard must have it to itself; a semaphore's signals and waits must alternate; a \
+             kernel's arguments must be alive, and no other thread may use it.",
+            ]
+        });
         let live = format!("`raw` must be a live handle of {place}.");
         let mut docs = Docs::new(summary);
         let duties = duty.into_iter().chain(further.into_iter().flatten()).map(str::to_owned);

@@ -1,6 +1,6 @@
-//! The module `support` of a stand-in crate.
+//! Writes the module `support` of a stand-in crate, with which its functions find their driver.
 
-use super::found;
+use super::functions;
 use crate::{
     emit::{
         attributes::when,
@@ -11,7 +11,7 @@ use crate::{
         tokens::ident,
     },
     plan::{
-        stand_in::{found::Plain, lookup::Lookup, package::Loader},
+        stand_in::{functions::DirectFunction, lookup::Lookup, package::Loader},
         sys::Flavor,
     },
     support::{EXPORTED, STAND_IN, STAND_IN_LOADER},
@@ -20,11 +20,12 @@ use clbind_registry::api::Step;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-/// `modules` has each module's file name, and its functions that are linked unless the loader is on.
+/// The files of the module. `modules` has each module's file name, and its functions that are linked unless the loader
+/// is on.
 pub fn files<'a>(
     lookup: &Lookup<'_>,
     loader: Loader<'_>,
-    modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clone,
+    modules: impl Iterator<Item = (&'a str, &'a [DirectFunction<'a>])> + Clone,
 ) -> Vec<(String, String)> {
     let text = |name: &str, tokens| (format!("support/{name}.rs"), file::text(tokens));
     let mut files = vec![text("mod", index(loader)), text("api", api(lookup, loader))];
@@ -62,12 +63,15 @@ fn index(loader: Loader<'_>) -> TokenStream {
     }
 }
 
-/// They have a file of their own, which a program that links OpenCL never reads.
-fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clone) -> TokenStream {
+/// The OpenCL 1.0 functions for a library that is opened at run time. They have a file of their own, so that a build
+/// which links OpenCL never reads them.
+fn functions<'a>(
+    modules: impl Iterator<Item = (&'a str, &'a [DirectFunction<'a>])> + Clone,
+) -> TokenStream {
     let all: Vec<_> = modules.clone().map(|(name, _)| ident(name)).collect();
     let modules =
         modules.filter(|(_, functions)| !functions.is_empty()).map(|(name, functions)| {
-            let (name, functions) = (ident(name), functions.iter().map(found::loaded));
+            let (name, functions) = (ident(name), functions.iter().map(functions::loaded));
             quote! {
                 pub mod #name {
                     use core::ffi::{c_char, c_void};
@@ -83,7 +87,7 @@ fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clo
 }
 
 fn queries(lookup: &Lookup<'_>) -> TokenStream {
-    let called = lookup.called.iter().map(found::loaded);
+    let called = lookup.called.iter().map(functions::loaded);
     let addressed = lookup.addressed.iter().map(|linked| ident(linked.name));
     quote! {
         //! What the lookup calls in a library that is opened at run time. A null stands for a function that it

@@ -1,24 +1,24 @@
-//! A wrapper's call of the C function, and what it makes of the result.
+//! Writes the second half of a wrapper: the call of the C function, and the conversion of its result.
 
 use crate::plan::{
-    types::Rust,
-    wrapper::{Element, Filled, Form, Handle, Param, Pass, Returned},
+    types::RustCode,
+    wrapper::{Element, Form, Handle, OutputBuffer, Param, Pass, Returned},
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
-/// A wrapper from its call on.
+/// The part of a wrapper from the C call on, and the type that it returns.
 pub struct Ending {
     /// The wrapper's result type.
     pub result: TokenStream,
     pub statements: TokenStream,
 }
 
-/// `returned` is the type of the C function's result.
-pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
+/// The end of the wrapper `form`. `returned` is the type of the C function's result.
+pub fn ending(form: &Form<'_>, returned: &RustCode) -> Ending {
     let arguments = form.params.iter().map(argument);
     let invoke = quote!(unsafe { function(#(#arguments),*) });
-    let filling = |filled: &Filled<'_>| {
+    let filling = |filled: &OutputBuffer<'_>| {
         let params = [filled.room, filled.memory, filled.used].map(|id| &form[id]);
         quote!(#(#params),*)
     };
@@ -73,7 +73,7 @@ pub fn ending(form: &Form<'_>, returned: &Rust) -> Ending {
 /// one, and what the function has written.
 fn with_outputs(
     form: &Form<'_>,
-    result: Option<&Rust>,
+    result: Option<&RustCode>,
     call: TokenStream,
 ) -> (TokenStream, TokenStream) {
     let outputs = form.outputs().map(|(param, ty)| (param.to_token_stream(), ty));

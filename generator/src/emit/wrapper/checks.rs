@@ -1,9 +1,10 @@
-//! What a wrapper does before it calls: it checks its arguments, and computes the C function's.
+//! Writes the first half of a wrapper, which checks its arguments and computes those of the C function.
 
 use crate::{
     emit::tokens::{decimal, ident},
     plan::wrapper::{
-        Count, Covered, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, Unit,
+        Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit,
+        TransferRegion,
     },
 };
 use clbind_registry::api::ImageShape;
@@ -42,7 +43,8 @@ fn function(command: &str, handles: &[Param<'_>]) -> TokenStream {
     }
 }
 
-/// The match has no wildcard, so that a new `Pass` cannot go unchecked by oversight.
+/// The statements that check or compute one argument. The match has no wildcard, so that a new `Pass` cannot go
+/// unchecked by oversight.
 fn preparation(form: &Form<'_>, param: &Param<'_>) -> TokenStream {
     let label = &param.name;
     match &param.pass {
@@ -132,10 +134,11 @@ fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>
     quote!(let #param = call.#method(#first_label, #first.len())?; #(#others)*)
 }
 
+/// The statements that check that a slice is long enough for the region that is transferred.
 fn covers(
     form: &Form<'_>,
     memory: &Param<'_>,
-    Covered { layout, unit }: &Covered<'_>,
+    TransferRegion { layout, unit }: &TransferRegion<'_>,
 ) -> TokenStream {
     let field = |field: &str, id: Id<'_>| match (ident(field), &form[id]) {
         (field, value) if field == value.name => quote!(#field),
@@ -144,12 +147,12 @@ fn covers(
     let (region, label) = (&form[layout.region], &memory.name);
     let pitches = [field("row_pitch", layout.row_pitch), field("slice_pitch", layout.slice_pitch)];
     let (needed, spans) = match *unit {
-        Unit::Bytes { origin } => {
+        RegionUnit::Bytes { origin } => {
             let (origin, labels) =
                 (&form[origin], [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name));
             (quote!(extent.end(#origin)), Some(quote!(call.spans([#(#labels),*], extent)?;)))
         }
-        Unit::Pixels { image, query } => {
+        RegionUnit::Pixels { image, query } => {
             let (image, field) = (&form[image], ident(query));
             (quote!(unsafe { Call(#query).image_bytes(self.raw.#field, #image, extent) }?), None)
         }

@@ -1,8 +1,8 @@
-//! What a wrapper takes.
+//! Writes a wrapper's generic parameters and parameter list.
 
 use crate::{
     emit::tokens::{decimal, ident},
-    plan::wrapper::{Demand, Handle, Param, Pass},
+    plan::wrapper::{Handle, Param, Pass, TypeBound},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -39,17 +39,17 @@ impl Signature {
         self.generics.push(generic);
     }
 
-    /// With this in the place of `&self`, or with no receiver.
+    /// The signature as tokens, with `receiver` first if there is one.
     pub fn with_receiver(&self, receiver: Option<TokenStream>) -> TokenStream {
         let (generics, params) = (&self.generics, receiver.iter().chain(&self.params));
         quote!(<#(#generics),*>(#(#params),*))
     }
 
-    fn generic(&mut self, demand: Demand) -> Ident {
-        let bound = match demand {
-            Demand::Data => quote!(Data + ?Sized),
-            Demand::NoPadding => quote!(NoUninit),
-            Demand::AnyBytes => quote!(Pod),
+    fn generic(&mut self, type_bound: TypeBound) -> Ident {
+        let bound = match type_bound {
+            TypeBound::Data => quote!(Data + ?Sized),
+            TypeBound::NoPadding => quote!(NoUninit),
+            TypeBound::AnyBytes => quote!(Pod),
         };
         let name = match self.outer + self.generics.len() {
             0 => ident("T"),
@@ -60,7 +60,7 @@ impl Signature {
     }
 
     fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
-        let chosen = param.pass.demand().map(|demand| self.generic(demand));
+        let chosen = param.pass.type_bound().map(|type_bound| self.generic(type_bound));
         let ty = match &param.pass {
             Pass::Callback { required: Some(ty) } => quote!(#ty),
             Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {
@@ -114,7 +114,7 @@ impl Signature {
     }
 }
 
-/// The name of the wrapper's own parameter. A typed key leaves the C name to the number that the driver gets.
+/// The name of the wrapper's parameter. A typed key is called `key`, because the C name is used for its raw number.
 pub fn taken_as(param: &Param<'_>) -> Ident {
     ident(if matches!(param.pass, Pass::Key { .. }) { "key" } else { &param.name })
 }

@@ -1,15 +1,17 @@
-//! OpenCL C that compiles only if a device sees the constants, the layouts and the signatures that clang has seen.
+//! Plans the OpenCL C that is added to a source at run time. It compiles only if the device's compiler sees the same
+//! constants, layouts and signatures as clang did.
 
 use crate::kernels::{
     declared::{
-        Body, Constant, Data, Declared, Field, Kernel, Named, NamedParameter, Number, Parameter,
-        Pointer, Target,
+        Body, Constant, Data, Declared, DeclaredType, Field, Kernel, NamedParameter, Number,
+        Parameter, Pointer, Target,
     },
     lexer,
 };
 use std::collections::BTreeSet;
 
-/// A source may have switched these extensions off, and a build may take warnings for errors.
+/// The start of the checks. It turns on the extensions that a source may have turned off, and silences warnings, which
+/// a build may treat as errors.
 const PREAMBLE: &str = "#pragma clang diagnostic ignored \"-Weverything\"
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
@@ -19,21 +21,23 @@ const PREAMBLE: &str = "#pragma clang diagnostic ignored \"-Weverything\"
 #endif
 #define CLBIND_SAME(value, type) __builtin_types_compatible_p(__typeof__(((void)0, value)), type)";
 
+/// All the code that tests whether a device agrees with a generated module.
 pub struct Checks {
-    /// It goes before the source, and saves the macros that the checks must do without.
+    /// Code that goes before the source. It saves the state of the macros that would disturb the checks.
     pub prologue: String,
-    /// Those of the constants and the types, in the order in which they follow the source.
-    pub facts: Vec<Fact>,
+    /// The checks of the constants and the types, in the order in which they follow the source.
+    pub facts: Vec<DeviceCheck>,
     /// A second declaration of each kernel.
     pub prototypes: Vec<String>,
 }
 
-pub struct Fact {
-    /// In words.
+/// The test of one constant or type, as OpenCL C that fails to compile if the device differs.
+pub struct DeviceCheck {
+    /// What is tested, in words for an error message.
     pub subject: String,
-    /// It compiles if the device has the subject at all.
+    /// Code that compiles if the device has the subject at all.
     pub exists: String,
-    /// It compiles if the device agrees on the subject.
+    /// Code that compiles if the subject is the same on the device.
     pub holds: String,
 }
 
@@ -73,14 +77,17 @@ pub fn all(declared: &Declared) -> Checks {
     let mut number = 0;
     let mut fact = |[subject, value, condition]: [String; 3]| {
         number += 1;
-        Fact {
+        DeviceCheck {
             subject,
             exists: format!("enum {{ clbind_exists_{number} = ({value}) != 0 }};"),
             holds: format!("enum {{ clbind_holds_{number} = 1 / ({condition}) }};"),
         }
     };
-    let setup =
-        |holds| Fact { subject: "the types of numbers".to_owned(), exists: String::new(), holds };
+    let setup = |holds| DeviceCheck {
+        subject: "the types of numbers".to_owned(),
+        exists: String::new(),
+        holds,
+    };
     let mut facts = vec![setup(PREAMBLE.to_owned())];
     facts.extend(declared.constants.iter().map(value).map(&mut fact));
     facts.push(setup(restored.collect()));
@@ -88,11 +95,11 @@ pub fn all(declared: &Declared) -> Checks {
     Checks { prologue, facts, prototypes }
 }
 
-/// A constant in words, by its name, and as a condition.
+/// The description of a constant, its name, and the C condition that it has its value.
 fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
     let condition = match *value {
         // As unsigned numbers, the least ones have a literal too.
-        Number::Integer(scalar, value) if scalar.facts().2 == 8 => {
+        Number::Integer(scalar, value) if scalar.size() == 8 => {
             format!("({name}) == {}UL", value as u64)
         }
         Number::Integer(_, value) => format!("({name}) == {}U", value as u32),
@@ -103,24 +110,25 @@ fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
     [format!("the value of `{name}`"), name.clone(), condition]
 }
 
+/// Writes the C conditions for types and kernels, and notes which built-in types they name.
 struct Checker<'a> {
-    types: &'a [Named],
+    types: &'a [DeclaredType],
     /// The names of the built-in types that the checks use.
     numbers: BTreeSet<String>,
 }
 
 impl Checker<'_> {
-    /// For an array, that of its innermost elements.
+    /// The C name of a type or, for an array, of its innermost elements.
     fn spelling(&mut self, data: &Data) -> String {
         let number = match data {
-            Data::Scalar(scalar) => scalar.facts().0.to_owned(),
-            Data::Vector(scalar, lanes) => format!("{}{lanes}", scalar.facts().0),
+            Data::Scalar(scalar) => scalar.c_name().to_owned(),
+            Data::Vector(scalar, lanes) => format!("{}{lanes}", scalar.c_name()),
             Data::HeldAs(_, name) => return name.clone(),
             Data::Array(element, _) => return self.spelling(element),
 
             Data::Named(place) => match &self.types[*place] {
-                Named { spelling: Some(spelling), .. } => return spelling.clone(),
-                Named { body: Body::Enum { scalar, .. }, .. } => {
+                DeclaredType { spelling: Some(spelling), .. } => return spelling.clone(),
+                DeclaredType { body: Body::Enum { scalar, .. }, .. } => {
                     return self.spelling(&Data::Scalar(*scalar));
                 }
                 _ => unreachable!("the members of a struct without a name are checked one by one"),
@@ -130,14 +138,15 @@ impl Checker<'_> {
         number
     }
 
-    fn conditions(&mut self, spelling: &str, named: &Named) -> Vec<String> {
+    fn conditions(&mut self, spelling: &str, named: &DeclaredType) -> Vec<String> {
         let mut conditions = vec![format!("sizeof({spelling}) == {}", named.size)];
         conditions.extend(enumerators(named).map(|[_, condition]| condition));
         self.members(spelling, ("", 0), named.body.fields(), &mut conditions);
         conditions
     }
 
-    /// `path` leads from the type `owner` to these members, and `start` is their offset in it.
+    /// Adds the conditions for `fields`. `path` leads from the type `owner` to these members, and `start` is their
+    /// offset in it.
     fn members(
         &mut self,
         owner: &str,
@@ -191,7 +200,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A second declaration conflicts with the first unless their types are the same.
+    /// A second declaration of a kernel, which conflicts with the source's unless their types are the same.
     fn prototype(&mut self, kernel: &Kernel) -> String {
         let spelling = |parameter: &NamedParameter| match &parameter.kind {
             Parameter::Value(data) => self.spelling(data),
@@ -214,7 +223,7 @@ impl Checker<'_> {
             kernel.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.kind.data()?)))
         {
             if let Data::HeldAs(scalar, spelling) = data.element() {
-                let (name, size) = (&kernel.name, scalar.facts().2);
+                let (name, size) = (&kernel.name, scalar.size());
                 code += &format!(
                     "\nenum {{ clbind_size_{place}_{name} = 1 / (sizeof({spelling}) == {size}) }};"
                 );
@@ -225,7 +234,7 @@ impl Checker<'_> {
 }
 
 /// Each constant of an enumeration, and the condition that it has its value.
-fn enumerators(named: &Named) -> impl Iterator<Item = [String; 2]> {
+fn enumerators(named: &DeclaredType) -> impl Iterator<Item = [String; 2]> {
     let constants =
         if let Body::Enum { constants, .. } = &named.body { &constants[..] } else { &[] };
     constants.iter().map(|(name, value)| [name.clone(), format!("{name} == {value}")])

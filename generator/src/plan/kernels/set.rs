@@ -1,38 +1,41 @@
-//! Several modules in one file: the types that they share, and a trait for the variants of one source.
+//! Plans several modules of typed kernels in one file: the types that they share, and a trait for each source that is
+//! generated with several sets of macros. Such modules are its *variants*.
 
-use super::{Argument, Kernel, Module, argument, naming::Scope};
+use super::{Kernel, KernelArgument, Module, argument, naming::Scope};
 use crate::{
     kernels::declared::{Data, NamedParameter},
     names,
-    plan::types::Rust,
+    plan::types::RustCode,
 };
 use std::{collections::HashMap, path::PathBuf};
 
 const TAKEN_BY_TRAITS: &[&str] = &["Program"];
 
+/// One module of a set, with its name and its source files.
 pub struct Member<'a> {
     pub name: &'a str,
     pub sources: Vec<PathBuf>,
     pub module: Module<'a>,
 }
 
+/// The plan of a file with several modules of typed kernels.
 pub struct Set<'a> {
     pub members: Vec<Member<'a>>,
     pub traits: Vec<Trait<'a>>,
 }
 
-/// What the programs of the variants of one source have in common.
+/// The trait that the programs of all variants of one source implement.
 pub struct Trait<'a> {
     pub name: String,
-    /// The places of its variants among the members.
+    /// The indices of its variants in [`Set::members`].
     pub variants: Vec<usize>,
     /// The associated types, each with its type in every variant.
-    pub types: Vec<(String, Vec<Rust>)>,
-    /// Each with the name of its method in every variant.
+    pub types: Vec<(String, Vec<RustCode>)>,
+    /// Its kernels, each with the name of the method in every variant.
     pub kernels: Vec<(Kernel<'a>, Vec<String>)>,
 }
 
-/// A member, with the path of each of its declared types from the root of the set.
+/// One variant's module, with the path of each of its declared types from the root of the set.
 struct Variant<'m, 'a> {
     module: &'m Module<'a>,
     paths: &'m [String],
@@ -61,12 +64,12 @@ pub fn plan(mut members: Vec<Member<'_>>) -> Set<'_> {
     Set { members, traits }
 }
 
-/// It has the kernels whose parameters are of the same kinds in all variants.
+/// Plans the trait for some variants. It has the kernels whose parameters are of the same kinds in all of them.
 fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) -> Trait<'a> {
     let mut common = Trait { name, variants: places, types: Vec::new(), kernels: Vec::new() };
     let mut scope = Scope::new(&[], [].into_iter());
     let kinds = |parameters: &[NamedParameter]| {
-        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| Rust("_".into())).0))
+        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| RustCode("_".into())).0))
     };
     for kernel in &variants[0].module.kernels {
         let each = variants.iter().map(|variant| {
@@ -81,7 +84,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
         if lists.iter().any(|list| kinds(list) != kinds(lists[0])) {
             continue;
         }
-        let parameter = |(at, own): (usize, &Argument)| {
+        let parameter = |(at, own): (usize, &KernelArgument)| {
             let each = Vec::from_iter(lists.iter().map(|list| &list[at]));
             let (ty, passing) = match &own.passing {
                 // A number of elements is the same for all types.
@@ -93,7 +96,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
                     })
                 }),
             };
-            Argument { name: own.name.clone(), ty: Rust(ty), passing }
+            KernelArgument { name: own.name.clone(), ty: RustCode(ty), passing }
         };
         let parameters = kernel.parameters.iter().enumerate().map(parameter).collect();
         let (name, docs) = (kernel.name.clone(), kernel.docs.clone());
@@ -111,7 +114,7 @@ impl Trait<'_> {
         variants: &[Variant<'_, '_>],
         each: &[&NamedParameter],
         new_name: impl FnOnce() -> String,
-    ) -> Rust {
+    ) -> RustCode {
         let types = variants.iter().zip(each).filter_map(|(variant, parameter)| {
             let path = |place: usize| format!("super::{}", variant.paths[place]);
             Some(variant.module.types.rust_with(parameter.kind.data()?, &path))
@@ -124,15 +127,16 @@ impl Trait<'_> {
             self.types.push((new_name(), types));
             self.types.len() - 1
         });
-        Rust(format!("Self::{}", self.types[place].0))
+        RustCode(format!("Self::{}", self.types[place].0))
     }
 }
 
-/// The macro whose default is a parameter's type in each variant, or else the name that the source gives that type.
+/// A name for the associated type of a parameter: the macro that is defined as its type in every variant, or else the
+/// name that all variants give that type.
 fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<String> {
     let written = |variant: &Variant<'_, '_>, parameter: &NamedParameter| {
         parameter.typedef.clone().or(match parameter.kind.data()? {
-            Data::Scalar(scalar) => Some(scalar.facts().0.to_owned()),
+            Data::Scalar(scalar) => Some(scalar.c_name().to_owned()),
             Data::Named(place) => variant.module.declared.types[*place].names.first().cloned(),
             _ => None,
         })

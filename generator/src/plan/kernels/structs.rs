@@ -1,15 +1,16 @@
-//! The Rust type for each struct, union and enumeration, with the same layout.
+//! Plans a Rust type with the same layout for each struct, union and enumeration of a kernel source.
 
 use super::naming::{self, Scope};
 use crate::{
-    kernels::declared::{self, Body, Data, Named},
-    plan::types::Rust,
+    kernels::declared::{self, Body, Data, DeclaredType},
+    plan::types::RustCode,
 };
 use std::collections::HashMap;
 
-/// Rust aligns numbers of eight bytes to four on some targets.
+/// The greatest alignment that a Rust number has on every target. Some align those of eight bytes to four.
 const SURE_ALIGNMENT: usize = 4;
 
+/// The Rust struct for one C struct, union or enumeration.
 pub struct Type {
     pub name: String,
     pub aliases: Vec<String>,
@@ -17,13 +18,15 @@ pub struct Type {
     pub size: usize,
     pub alignment: usize,
     pub repr: Repr,
-    pub shape: Shape,
-    /// The path of an earlier module's type that it is, from the root of their set.
+    pub body: TypeBody,
+    /// If an earlier module of the set has the same type, its path from the root of the set. This one is then a
+    /// re-export.
     pub shared: Option<String>,
     /// Whether it or a member has `repr(align)`, which Rust does not allow in a packed struct.
     is_overaligned: bool,
 }
 
+/// What a struct needs beside `repr(C)` to get the C type's alignment.
 #[derive(PartialEq)]
 pub enum Repr {
     Natural,
@@ -31,46 +34,50 @@ pub enum Repr {
     Packed,
 }
 
-pub enum Shape {
+/// The contents of a generated type.
+pub enum TypeBody {
     Struct(Vec<Field>),
-    /// It is bytes, since the rest of a Rust union behind a small member would be uninitialised.
+    /// An array of bytes with accessors. In a Rust union, the bytes after a small member would be uninitialised.
     Union(Vec<Member>),
     Enum {
-        scalar: Rust,
+        scalar: RustCode,
         constants: Vec<(String, i128)>,
     },
 }
 
+/// A field of a generated struct: a C member, or explicit padding.
 pub struct Field {
     pub name: String,
     pub docs: Vec<String>,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub offset: usize,
     pub is_padding: bool,
     pub is_unaligned: bool,
-    /// If it is made of 3-vectors, within how many arrays they are.
+    /// If it is a 3-vector or an array of them, the number of array levels. Comparisons skip the fourth lane.
     pub three_lanes_within: Option<usize>,
 }
 
+/// A member of a C union, with the names of the methods that read and write it.
 pub struct Member {
     pub docs: Vec<String>,
-    pub ty: Rust,
+    pub ty: RustCode,
     pub size: usize,
     pub getter: String,
     pub setter: String,
     pub constructor: String,
 }
 
-pub struct Types<'a> {
-    declared: &'a [Named],
+/// The Rust types for all declared types of one source.
+pub struct PlannedTypes<'a> {
+    declared: &'a [DeclaredType],
     names: Vec<Option<String>>,
     pub planned: Vec<Type>,
-    /// The place of each declared type among the planned ones.
+    /// For each declared type, its index in `planned`. One that no name leads to has none.
     places: Vec<Option<usize>>,
 }
 
-impl<'a> Types<'a> {
-    pub fn new(declared: &'a [Named]) -> Self {
+impl<'a> PlannedTypes<'a> {
+    pub fn new(declared: &'a [DeclaredType]) -> Self {
         let mut scope = Scope::new(
             naming::TAKEN_BY_TYPES,
             declared.iter().flat_map(|named| &named.names).map(String::as_str),
@@ -98,15 +105,15 @@ impl<'a> Types<'a> {
         types
     }
 
-    pub fn rust(&self, data: &Data) -> Rust {
+    pub fn rust(&self, data: &Data) -> RustCode {
         self.rust_with(data, &|place| self.name(place).to_owned())
     }
 
-    /// The same with `path` for a declared type.
-    pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> Rust {
-        Rust(match data {
-            Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.facts().1.to_owned(),
-            Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.facts().0),
+    /// The Rust type for `data`, where `path` gives the name of a declared type by its index.
+    pub fn rust_with(&self, data: &Data, path: &dyn Fn(usize) -> String) -> RustCode {
+        RustCode(match data {
+            Data::Scalar(scalar) | Data::HeldAs(scalar, _) => scalar.rust_name().to_owned(),
+            Data::Vector(scalar, lanes) => format!("sys::cl_{}{lanes}", scalar.c_name()),
             Data::Array(element, length) => {
                 format!("[{}; {length}]", self.rust_with(element, path))
             }
@@ -118,8 +125,8 @@ impl<'a> Types<'a> {
         self.names[place].as_ref().expect("a member of a named type has a name")
     }
 
-    /// Makes each type that is among the `known` stand for that one, and adds the others as types of `module`. Returns
-    /// the path of each declared type from the root of their set.
+    /// Marks each type that an earlier module has put into `known` as a re-export, and adds the others as types of
+    /// `module`. Returns the path of each declared type from the root of the set.
     pub fn share(&mut self, module: &str, known: &mut HashMap<String, String>) -> Vec<String> {
         let mut paths: Vec<String> = Vec::new();
         for (place, named) in self.declared.iter().enumerate() {
@@ -164,8 +171,8 @@ impl<'a> Types<'a> {
         }
     }
 
-    fn plan(&self, named: &Named, name: String, aliases: Vec<String>) -> Type {
-        let (repr, shape, has_overaligned) = match &named.body {
+    fn plan(&self, named: &DeclaredType, name: String, aliases: Vec<String>) -> Type {
+        let (repr, body, has_overaligned) = match &named.body {
             Body::Struct(fields) => self.of_struct(named, fields),
             Body::Union(fields) => (
                 if named.alignment > 1 { Repr::Aligned } else { Repr::Natural },
@@ -178,8 +185,9 @@ impl<'a> Types<'a> {
                 let constants =
                     constants.iter().map(|(name, value)| (scope.name(name), *value)).collect();
                 let is_sure = named.alignment == named.size && named.size <= SURE_ALIGNMENT;
-                let shape = Shape::Enum { scalar: Rust(scalar.facts().1.into()), constants };
-                (if is_sure { Repr::Natural } else { Repr::Aligned }, shape, false)
+                let body =
+                    TypeBody::Enum { scalar: RustCode(scalar.rust_name().into()), constants };
+                (if is_sure { Repr::Natural } else { Repr::Aligned }, body, false)
             }
         };
         let (docs, is_overaligned) =
@@ -191,14 +199,18 @@ impl<'a> Types<'a> {
             size: named.size,
             alignment: named.alignment,
             repr,
-            shape,
+            body,
             shared: None,
             is_overaligned,
         }
     }
 
-    /// The last value tells whether a member is over-aligned.
-    fn of_struct(&self, named: &Named, fields: &[declared::Field]) -> (Repr, Shape, bool) {
+    /// Plans a struct's `repr` and its fields, and tells whether a member has `repr(align)`.
+    fn of_struct(
+        &self,
+        named: &DeclaredType,
+        fields: &[declared::Field],
+    ) -> (Repr, TypeBody, bool) {
         let mut scope = Scope::new(&[], fields.iter().filter_map(|field| field.name.as_deref()));
         let layout = |field: &declared::Field| field.data.layout(self.declared);
         let is_misplaced = |field: &declared::Field| {
@@ -208,7 +220,7 @@ impl<'a> Types<'a> {
         let (mut planned, mut end, mut natural, mut has_overaligned) = (Vec::new(), 0, 1, false);
         let pad = |scope: &mut Scope, offset: usize, next: usize| {
             let (ty, docs) =
-                (Rust(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
+                (RustCode(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
             (next > offset).then(|| Field {
                 name: scope.invent(&format!("_padding_{offset}")),
                 docs,
@@ -226,7 +238,7 @@ impl<'a> Types<'a> {
             let mut ty = self.rust(&field.data);
             let is_unaligned = is_misplaced(field) && (!is_packed || is_overaligned);
             if is_unaligned {
-                ty = Rust(format!("owned::Unaligned<{ty}>"));
+                ty = RustCode(format!("owned::Unaligned<{ty}>"));
             } else {
                 natural = natural.max(if is_overaligned {
                     alignment
@@ -258,10 +270,10 @@ impl<'a> Types<'a> {
         } else {
             Repr::Natural
         };
-        (repr, Shape::Struct(planned), has_overaligned)
+        (repr, TypeBody::Struct(planned), has_overaligned)
     }
 
-    fn of_union(&self, fields: &[declared::Field]) -> Shape {
+    fn of_union(&self, fields: &[declared::Field]) -> TypeBody {
         let wishes: Vec<String> =
             fields.iter().enumerate().map(|(number, field)| member_name(field, number)).collect();
         let mut scope = Scope::new(&["clone", "default"], wishes.iter().map(String::as_str));
@@ -273,7 +285,7 @@ impl<'a> Types<'a> {
             setter: scope.invent(&format!("set_{wish}")),
             constructor: scope.invent(&format!("from_{wish}")),
         };
-        Shape::Union(fields.iter().zip(&wishes).map(member).collect())
+        TypeBody::Union(fields.iter().zip(&wishes).map(member).collect())
     }
 }
 

@@ -1,9 +1,9 @@
-//! What the bytes of each C type mean, for the descriptions of commands.
+//! Plans a *shape* for each C type that a command takes: a description of its bytes, with which a layer prints a value.
 
 use crate::plan::{
     aggregates::{self, Content},
-    groups::Named,
-    types::{Rust, Types},
+    groups::NamedGroup,
+    types::{RustCode, TypeMapper},
 };
 use clbind_registry::{
     Definition, Model,
@@ -11,25 +11,27 @@ use clbind_registry::{
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-/// What is nested deeper is left as bytes.
+/// The deepest nesting of arrays and structs that is described. Anything deeper is left as bytes.
 const MAX_DEPTH: usize = 8;
 
+/// One shape: the name of its static, the Rust type that gives its size, and what its bytes mean.
 pub struct TypeLayout {
     pub name: String,
-    pub ty: Rust,
-    pub kind: Kind,
+    pub ty: RustCode,
+    pub kind: ShapeKind,
 }
 
-/// Other shapes go by their names.
-pub enum Kind {
+/// What the bytes of a type mean. Other shapes are referred to by the names of their statics.
+pub enum ShapeKind {
     Unsigned,
     Signed,
-    /// By this function of `names`.
+    /// An integer that this function of the module `names` prints.
     Named(String),
     Version,
     Real,
     Character,
     Address,
+    /// A handle of this type, whose objects have reference counts.
     Counted(String),
     Array(String),
     /// Each member's name in C and in Rust, and its shape.
@@ -37,6 +39,7 @@ pub enum Kind {
     Bytes,
 }
 
+/// The shapes that have been planned. Each is made once, when it is first needed.
 pub struct Shapes<'a> {
     model: &'a Model,
     /// From a group to its function.
@@ -49,7 +52,7 @@ pub struct Shapes<'a> {
 }
 
 impl<'a> Shapes<'a> {
-    pub fn new(model: &'a Model, groups: &[Named<'a>]) -> Self {
+    pub fn new(model: &'a Model, groups: &[NamedGroup<'a>]) -> Self {
         let functions = groups.iter().map(|named| (named.group, named.function.clone())).collect();
         let (known, planned) = Default::default();
         let names = HashSet::new();
@@ -60,15 +63,19 @@ impl<'a> Shapes<'a> {
         self.model.registry().underlying(ty).name().is_some_and(|name| self.counted.contains(name))
     }
 
-    /// The name of the shape of `ty`, as the parameter or the key `user` has it.
+    /// The name of the shape of `ty`. `user` is the parameter or the key that has the type, which may choose a group of
+    /// constants.
     pub fn of(&mut self, ty: &Type, user: &str) -> String {
         self.nested(ty, self.model.group_used_by(user), 0)
     }
 
     fn nested(&mut self, ty: &Type, group: Option<&str>, depth: usize) -> String {
         let is_pointer = self.model.registry().underlying(ty).pointee().is_some();
-        let rust =
-            if is_pointer { Rust("usize".into()) } else { Types::outside_sys(self.model).of(ty) };
+        let rust = if is_pointer {
+            RustCode("usize".into())
+        } else {
+            TypeMapper::outside_sys(self.model).of(ty)
+        };
         let function = self.function(ty, group);
         let key = (if is_pointer { String::new() } else { rust.0.clone() }, function.clone());
         if let Some(name) = self.known.get(&key) {
@@ -89,15 +96,16 @@ impl<'a> Shapes<'a> {
         let name = crate::names::unique(name, |name| self.names.insert(name.to_owned()));
         self.known.insert(key, name.clone());
         let kind = match function {
-            _ if is_pointer => Kind::Address,
-            Some(function) => Kind::Named(function),
+            _ if is_pointer => ShapeKind::Address,
+            Some(function) => ShapeKind::Named(function),
             None => self.kind(ty, depth),
         };
         self.planned.push(TypeLayout { name: name.clone(), ty: rust, kind });
         name
     }
 
-    /// That of `group`, or else of the first of the type's aliases that is a group.
+    /// The function of `names` that prints an integer: that of `group`, or else of the first typedef of `ty` that is a
+    /// group.
     fn function<'t>(&'t self, ty: &'t Type, group: Option<&'t str>) -> Option<String> {
         let registry = self.model.registry();
         let name =
@@ -110,38 +118,42 @@ impl<'a> Shapes<'a> {
         groups.find_map(|group| self.functions.get(group)).cloned()
     }
 
-    fn kind(&mut self, ty: &Type, depth: usize) -> Kind {
+    fn kind(&mut self, ty: &Type, depth: usize) -> ShapeKind {
         let (model, registry) = (self.model, self.model.registry());
         let underlying = registry.underlying(ty);
         let name = underlying.name().unwrap_or_default();
         match (registry.primitive(name), underlying, registry.definition_of(ty)) {
-            _ if model.is_version(ty) => Kind::Version,
-            (Some(Primitive::Char), ..) => Kind::Character,
+            _ if model.is_version(ty) => ShapeKind::Version,
+            (Some(Primitive::Char), ..) => ShapeKind::Character,
             (Some(Primitive::Int { signed, .. } | Primitive::Size { signed }), ..) => {
                 if signed {
-                    Kind::Signed
+                    ShapeKind::Signed
                 } else {
-                    Kind::Unsigned
+                    ShapeKind::Unsigned
                 }
             }
-            (Some(Primitive::Float | Primitive::Double), ..) => Kind::Real,
-            _ if self.is_counted(ty) => Kind::Counted(name.to_owned()),
-            _ if model.is_handle(ty) => Kind::Address,
-            _ if depth == MAX_DEPTH => Kind::Bytes,
-            (_, Type::Array(element, _), _) => Kind::Array(self.nested(element, None, depth + 1)),
+            (Some(Primitive::Float | Primitive::Double), ..) => ShapeKind::Real,
+            _ if self.is_counted(ty) => ShapeKind::Counted(name.to_owned()),
+            _ if model.is_handle(ty) => ShapeKind::Address,
+            _ if depth == MAX_DEPTH => ShapeKind::Bytes,
+            (_, Type::Array(element, _), _) => {
+                ShapeKind::Array(self.nested(element, None, depth + 1))
+            }
             (.., Some(Definition::Vector { element, .. })) => {
-                Kind::Array(self.nested(&Type::Named(element.clone()), None, depth + 1))
+                ShapeKind::Array(self.nested(&Type::Named(element.clone()), None, depth + 1))
             }
             (.., Some(Definition::Struct(members))) => {
-                Kind::Struct(self.members(name, members, depth + 1))
+                ShapeKind::Struct(self.members(name, members, depth + 1))
             }
-            _ => Kind::Bytes,
+            _ => ShapeKind::Bytes,
         }
     }
 
-    /// An anonymous union of unlike members is left out.
+    /// The members of a struct, as [`ShapeKind::Struct`] has them. An anonymous union whose members differ in type is
+    /// left out.
     fn members(&mut self, owner: &str, members: &[Member], depth: usize) -> Vec<[String; 3]> {
-        let fields = aggregates::of_struct(Types::outside_sys(self.model), owner, members).fields;
+        let fields =
+            aggregates::of_struct(TypeMapper::outside_sys(self.model), owner, members).fields;
         let declared = fields
             .into_iter()
             .zip(members)

@@ -1,4 +1,5 @@
-//! The module `owned`. Each of its methods calls one wrapper, and discharges what it can of that one's duties.
+//! Plans the module `owned`, the safe binding. Each of its methods calls one wrapper, and meets as many of that
+//! wrapper's duties as it can.
 
 mod checks;
 mod duties;
@@ -6,43 +7,46 @@ pub mod keys;
 pub mod lists;
 pub mod method;
 mod methods;
+mod missing_effects;
 mod naming;
 pub mod numbers;
 mod outputs;
-mod takes;
+mod parameters;
 pub mod types;
-mod unstated;
 
-use super::{needs, runtime::Gate};
+use super::{needs, support_files::Gate};
 use crate::{
     Selection, names,
     support::{self, Support},
 };
 use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::Parsed};
-use method::Table;
+use method::MethodTable;
 use std::collections::{BTreeSet, HashMap};
-use types::Vocabulary;
+use types::TypeCatalog;
 pub use types::Wrappers;
 
+/// The plan of the module `owned`.
 pub struct Owned<'a> {
     /// The hand-written files, each with the extensions' modules that it needs.
     pub files: Vec<(Support, Gate)>,
-    pub vocabulary: Vocabulary<'a>,
+    pub catalog: TypeCatalog<'a>,
     pub keys: keys::Keys,
-    /// One for each of the wrappers' lists.
+    /// A builder for each of the wrappers' kinds of property list.
     pub lists: Vec<lists::Builder>,
-    /// One for each of the wrappers' modules.
-    pub tables: Vec<Table<'a>>,
+    /// The methods for each of the wrappers' modules.
+    pub tables: Vec<MethodTable<'a>>,
     /// The faults of drivers that are worked round, each with the platforms that have it.
     pub faults: Vec<(String, Vec<&'a str>)>,
 }
 
-/// A crate of the whole registry has it if it can, without being asked.
+/// Whether the output should have `owned`. A crate of the whole registry gets it without asking, if it can be
+/// generated.
 pub fn is_wanted(selection: &Selection) -> bool {
     selection.owned || (selection.all && !selection.is_module() && !selection.sys_only)
 }
 
-/// The registry's items that the hand-written files name, and the vectors, which typed kernels do.
+/// The registry's items that `owned` needs: the constants that its hand-written files name, and the vector types, for
+/// typed kernels.
 pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     let named = support::owned::BASE.iter().copied().flat_map(support::owned::constants);
     let named = named.filter(|name| model.constant(name).is_some());
@@ -54,7 +58,8 @@ pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     named.chain(vectors.map(|item| item.name.as_str()))
 }
 
-/// The error is the first thing that the hand-written files lack.
+/// Plans the module. The error names the first thing that the hand-written files need and the registry or the overlay
+/// lacks.
 pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'a>> {
     for file in [support::DRIVER, support::LOADER, support::IMAGE, support::EVENTS] {
         if !wrappers.support.contains_key(&file) {
@@ -62,11 +67,11 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
             return Err("the core API lacks wrappers".into());
         }
     }
-    let mut vocabulary = Vocabulary::new(model, wrappers);
-    let lists = lists::plan(model, &mut vocabulary, wrappers.lists);
-    let tables = methods::plan(model, &vocabulary, wrappers.modules);
-    let keys = keys::plan(model, &vocabulary, wrappers.modules);
-    let offered = offered(&vocabulary, &tables);
+    let mut catalog = TypeCatalog::new(model, wrappers);
+    let lists = lists::plan(model, &mut catalog, wrappers.lists);
+    let tables = methods::plan(model, &catalog, wrappers.modules);
+    let keys = keys::plan(model, &catalog, wrappers.modules);
+    let offered = offered(&catalog, &tables);
     let gate = |file: Support| -> Parsed<Gate> {
         if let Some(name) =
             support::owned::constants(file).find(|name| model.constant(name).is_none())
@@ -91,28 +96,32 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     let faults = support::owned::FAULTS.iter().map(|&fault| {
         (names::snake_case(&format!("{fault:?}"), &[]), model.platforms_with(fault).collect())
     });
-    Ok(Owned { files, vocabulary, keys, lists, tables, faults: faults.collect() })
+    Ok(Owned { files, catalog, keys, lists, tables, faults: faults.collect() })
 }
 
-/// What the module lacks because the overlay lacks a command's effects.
+/// A warning for each command that has no method, or only an `unsafe` one, because the overlay lacks its effects.
 pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
     let commands = wrappers.modules.iter().flat_map(|module| &module.commands);
     let names = BTreeSet::from_iter(commands.map(|command| command.name));
     let warning = |name| {
         let Usage::Calls(calls) = model.usage(name)? else { return None };
-        Some(model.stated_at(name)?.error(unstated::loss(model, name, &calls[0])?.warning(name)))
+        Some(
+            model
+                .stated_at(name)?
+                .error(missing_effects::restriction(model, name, &calls[0])?.warning(name)),
+        )
     };
     names.into_iter().filter_map(warning).collect()
 }
 
 /// The generated types and methods, as `generated_items` spells them, each with its gate.
-fn offered(vocabulary: &Vocabulary<'_>, tables: &[Table<'_>]) -> HashMap<String, Gate> {
+fn offered(catalog: &TypeCatalog<'_>, tables: &[MethodTable<'_>]) -> HashMap<String, Gate> {
     let methods =
-        tables.iter().flat_map(Table::methods).filter(|method| method.unless.is_empty()).map(
+        tables.iter().flat_map(MethodTable::methods).filter(|method| method.unless.is_empty()).map(
             |method| {
                 let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
                 (format!("{unsafety}{}::{}", method.owner, method.name), method.gate.clone())
             },
         );
-    vocabulary.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
+    catalog.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
 }

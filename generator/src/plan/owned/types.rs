@@ -1,17 +1,17 @@
-//! The owning type of each handle, and which type of `owned` stands for a C type.
+//! Plans the owning type of each handle, and finds the type of `owned` that stands for a C type.
 
 use super::{
     naming,
-    numbers::{self, Number},
+    numbers::{self, NumberType},
 };
 use crate::{
     names,
     plan::{
-        groups::Named,
+        groups::NamedGroup,
         lists::List,
         module::{Constructors, Module},
-        runtime::Gate,
-        types::Rust,
+        support_files::Gate,
+        types::RustCode,
         wrapper::Returned,
     },
     support::{
@@ -25,15 +25,15 @@ use std::{
     iter,
 };
 
-/// What the module stands on.
+/// The parts of the plan that `owned` is built on.
 pub struct Wrappers<'p, 'a> {
     pub modules: &'p [Module<'a>],
     pub lists: &'p [List<'a>],
-    pub groups: &'p [Named<'a>],
+    pub groups: &'p [NamedGroup<'a>],
     pub support: &'p BTreeMap<Support, Gate>,
 }
 
-/// What generated code in `owned` names, beside the items of the wrappers' modules.
+/// The names that the generated code of `owned` itself uses, which no new type can take.
 const TAKEN: [&str; 15] = [
     "Access",
     "Aligned",
@@ -51,14 +51,15 @@ const TAKEN: [&str; 15] = [
     "TypeId",
     "Uses",
 ];
-/// No real handle has more than three ancestors.
+/// The most parents that are followed from a handle. No real one has more than three ancestors.
 const MAX_ANCESTORS: usize = 8;
 
-pub struct Vocabulary<'a> {
-    /// By their handles.
+/// All types that `owned` declares for handles, numbers and property lists, by the C names that they stand for.
+pub struct TypeCatalog<'a> {
+    /// The owning types, by the C names of their handles.
     pub types: BTreeMap<&'a str, OwningType<'a>>,
-    /// By their groups.
-    pub numbers: BTreeMap<&'a str, Number<'a>>,
+    /// The types for flags and enumerations, by the names of their groups.
+    pub numbers: BTreeMap<&'a str, NumberType<'a>>,
     /// The builder of each kind of list.
     pub lists: BTreeMap<&'a str, String>,
     /// The kinds of list that can name a platform.
@@ -70,37 +71,40 @@ pub struct Vocabulary<'a> {
     taken: HashSet<String>,
 }
 
+/// The type that owns one kind of handle, and releases it on drop.
 pub struct OwningType<'a> {
     pub name: String,
     pub handle: &'a str,
-    /// The place of the module whose table counts its references.
+    /// The index of the module whose table has its retain and its release.
     pub module: usize,
     pub gate: Gate,
-    pub holder: Holder,
+    pub ownership: Ownership,
     pub level: Level,
-    /// Each command with its wrapper.
+    /// The command that retains it, with the name of its wrapper. `release` is alike.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
     /// The function that runs before the release.
-    pub before_release: Option<Rust>,
-    /// The type that a handle from other code is imported with.
+    pub before_release: Option<RustCode>,
+    /// The type of the object that `from_raw` takes beside the handle, for its function tables.
     pub parent: Option<&'static str>,
-    /// The suffix that its own vendor's methods do without.
+    /// Its vendor's suffix, which that vendor's methods on it leave out of their names.
     pub vendor: String,
-    /// What the names of wrappers call its objects.
+    /// The words for its objects in wrappers' names, such as `command_queue`. Its methods leave them out.
     pub nouns: Vec<String>,
 }
 
+/// How the values of an owning type hold their reference to the object.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Holder {
+pub enum Ownership {
     /// Clones share one reference, and other objects can keep it.
     Shared,
     /// Each clone has a reference of its own.
-    Light,
+    PerClone,
     /// It has one owner, and is not `Sync`.
     Exclusive,
 }
 
+/// The core type of object that an owning type is, where the hand-written code treats that specially.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Level {
     Platform,
@@ -113,17 +117,17 @@ pub enum Level {
 }
 
 impl Level {
-    /// Whether an object has tables of its own, which may fail to be made.
+    /// Whether an object has function tables of its own. Filling those can fail, and so can wrapping its handle.
     pub fn has_own_state(self) -> bool {
         matches!(self, Self::Platform | Self::Device | Self::Context)
     }
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> TypeCatalog<'a> {
     pub fn new(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Self {
         let exported = known::BASE.iter().chain(known::OPTIONAL).copied().flat_map(known::exports);
         let handles = model.handles();
-        let mut vocabulary = Self {
+        let mut catalog = Self {
             types: BTreeMap::new(),
             numbers: BTreeMap::new(),
             lists: BTreeMap::new(),
@@ -136,21 +140,21 @@ impl<'a> Vocabulary<'a> {
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
         ordered.sort_by_key(|handle| (!model.is_core(handle.name), !handle.name.ends_with("_khr")));
         for handle in ordered {
-            let planned = vocabulary.owning_type(wrappers.modules, handle);
-            vocabulary.types.extend(planned.map(|planned| (handle.name, planned)));
+            let planned = catalog.owning_type(wrappers.modules, handle);
+            catalog.types.extend(planned.map(|planned| (handle.name, planned)));
         }
         let mut numbers = numbers::plan(model, wrappers.groups);
         numbers.sort_by_key(|number| !model.is_core(number.group));
         for number in numbers {
-            if vocabulary.take(&number.name) {
-                vocabulary.numbers.insert(number.group, number);
+            if catalog.reserve(&number.name) {
+                catalog.numbers.insert(number.group, number);
             }
         }
-        vocabulary
+        catalog
     }
 
     /// Reserves the name of a type, and tells whether it was free.
-    pub fn take(&mut self, name: &str) -> bool {
+    pub fn reserve(&mut self, name: &str) -> bool {
         names::is_type(name) && names::is_free_for_item(name) && self.taken.insert(name.to_owned())
     }
 
@@ -181,7 +185,10 @@ impl<'a> Vocabulary<'a> {
             Some((_, name)) => self.taken.insert((*name).to_owned()).then(|| (*name).to_owned()),
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
-                [stem, handle.name].map(naming::type_name).into_iter().find(|name| self.take(name))
+                [stem, handle.name]
+                    .map(naming::type_name)
+                    .into_iter()
+                    .find(|name| self.reserve(name))
             }
         }?;
         let level = match handle.name {
@@ -205,34 +212,35 @@ impl<'a> Vocabulary<'a> {
             handle: handle.name,
             module: position,
             gate: gate(module),
-            holder: match level {
-                Level::Event => Holder::Light,
-                Level::Memory | Level::Other if !handle.thread_safe => Holder::Exclusive,
-                _ => Holder::Shared,
+            ownership: match level {
+                Level::Event => Ownership::PerClone,
+                Level::Memory | Level::Other if !handle.thread_safe => Ownership::Exclusive,
+                _ => Ownership::Shared,
             },
             level,
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
             before_release: (level == Level::Memory)
-                .then(|| Rust(known::BEFORE_MEMORY_RELEASE.into())),
+                .then(|| RustCode(known::BEFORE_MEMORY_RELEASE.into())),
             parent: (!level.has_own_state()).then(|| parent(handle, &self.parents)),
             vendor,
         })
     }
 
-    /// The owning type for a handle, aliases aside.
+    /// The owning type for a handle type, with typedefs resolved.
     pub fn owning(&self, model: &Model, ty: &Type) -> Option<&OwningType<'a>> {
         self.types.get(model.handle_name(ty)?)
     }
 
-    /// The same, if other objects can keep its objects and a query can give them.
+    /// The owning type for a handle type, if its ownership is shared. Only then can other objects keep it, or a query
+    /// return it.
     pub fn shared(&self, model: &Model, ty: &Type) -> Option<&OwningType<'a>> {
-        self.owning(model, ty).filter(|owning| owning.holder == Holder::Shared)
+        self.owning(model, ty).filter(|owning| owning.ownership == Ownership::Shared)
     }
 
     /// The type for the values of a parameter or a key that is called `name`.
-    pub fn number(&self, model: &Model, name: &str, ty: &Type) -> Option<&Number<'a>> {
-        let is_of_type = |number: &&Number<'a>| number.raw.0.strip_prefix("sys::") == ty.name();
+    pub fn number(&self, model: &Model, name: &str, ty: &Type) -> Option<&NumberType<'a>> {
+        let is_of_type = |number: &&NumberType<'a>| number.raw.0.strip_prefix("sys::") == ty.name();
         let stated =
             model.group_used_by(name).and_then(|group| self.numbers.get(group)).filter(is_of_type);
         stated.or_else(|| self.numbers.get(ty.name()?))
@@ -245,12 +253,13 @@ impl<'a> Vocabulary<'a> {
     }
 }
 
-/// The features that what stands on `module` needs beyond `owned`.
+/// The features that code which uses `module` needs, beside `owned` itself.
 pub fn gate(module: &Module<'_>) -> Gate {
     module.extension().map(|_| module.name.clone()).into_iter().collect()
 }
 
-/// The nearest ancestor that has tables. A handle with no stated parent is taken to belong to a context.
+/// The type of the nearest ancestor that has function tables. A handle with no stated parent is taken to belong to a
+/// context.
 fn parent(handle: &Handle<'_>, parents: &BTreeMap<&str, &str>) -> &'static str {
     let above = |name: &&str| parents.get(name).copied();
     let mut ancestors = iter::successors(handle.parent, above).take(MAX_ANCESTORS);

@@ -3,21 +3,21 @@
 use super::{
     own_types,
     picks::{Picked, Picker},
-    signatures, spelling,
+    spelling,
 };
 use crate::plan::layer::TABLE;
 use crate::plan::{
     items,
-    types::{Rust, Style},
+    types::{RustCode, Style},
 };
 use crate::profile::Handles;
 use clbind_registry::{Definition, Item, Result, api::Closure};
 
-/// The registry's items that a profile's lists select.
+/// The registry's items that a profile's lists select, and how the crate writes their types.
 pub struct Chosen<'a> {
     /// The types, constants and macros that are asked for.
     pub picked: Picked<'a>,
-    /// Those, and the structs without which they or a signature cannot be written.
+    /// The picked items, and the structs without which they or a signature cannot be written.
     pub items: Vec<&'a Item>,
     pub functions: Picked<'a>,
     /// The commands of each `pointer_types` rule.
@@ -33,14 +33,14 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
         Ok(picker
             .pick(pick)?
             .into_iter()
-            .filter(|name| signatures::of(model, name).is_some() && !absent.contains(name))
+            .filter(|name| model.signature(name).is_some() && !absent.contains(name))
             .collect())
     };
     let functions: Picked<'a> = commands(&file.functions)?;
     let pointer_types: Vec<Picked<'a>> =
         file.pointer_types.iter().map(|rule| commands(&rule.of)).collect::<Result<_>>()?;
     let mut picked = picker.pick(&file.items)?;
-    picked.retain(|name| signatures::of(model, name).is_none() && !file.extra.has(name));
+    picked.retain(|name| model.signature(name).is_none() && !file.extra.has(name));
 
     let mut closure = Closure::new(model, items::check_name);
     let (named, start) =
@@ -93,9 +93,9 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
                 registry.items.keys().map(String::as_str),
             )?,
             Some(item)
-                if present.contains(&*item.name) || signatures::of(model, &item.name).is_some() =>
+                if present.contains(&*item.name) || model.signature(&item.name).is_some() =>
             {
-                _ = style.spellings.insert(item.name.clone(), Rust(picker.checked(rust)?))
+                _ = style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?))
             }
             Some(_) => {
                 return Err(
@@ -110,7 +110,7 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
         .filter_map(|(name, stated)| Some((name.get_ref(), stated.name.as_ref()?)))
     {
         if !picked.contains(name.as_str()) {
-            style.spellings.insert(name.clone(), Rust(picker.checked(rust)?));
+            style.spellings.insert(name.clone(), RustCode(picker.checked(rust)?));
         }
     }
     spelling::replace_absent(model, &mut style, &needed, &present);

@@ -1,10 +1,10 @@
-//! The plan of a crate that has another `-sys` crate's interface.
+//! Plans a stand-in: a crate that has another `-sys` crate's interface, as a profile describes it.
 
 mod chosen;
 mod clashes;
 mod commands;
 mod declarations;
-pub mod found;
+pub mod functions;
 pub mod lookup;
 pub mod modules;
 mod own_types;
@@ -16,21 +16,22 @@ mod structs;
 
 use super::{
     origin::{self, Origin},
-    sys::{Kind, SysItem},
-    types::Types,
+    sys::{ItemKind, SysItem},
+    types::TypeMapper,
 };
 use crate::plan::layer::TABLE;
 use crate::{Input, Summary, profile::Profile, report::Report};
 use clbind_registry::{Diagnostic, Release, Result};
-use found::Found;
+use functions::LookedUpFunction;
 use modules::{Module, Modules};
 use picks::{Picked, Picker};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// All that is decided for one stand-in crate.
 pub struct StandIn<'a> {
     pub package: package::Package<'a>,
     pub origin: Origin,
-    /// The root's name is empty.
+    /// Its modules by name. The root's name is empty.
     pub modules: BTreeMap<String, Module<'a>>,
     pub vector_sizes: BTreeSet<u32>,
     /// None if every function is always linked.
@@ -47,7 +48,7 @@ impl<'a> StandIn<'a> {
         structs::check(&mut picker)?;
         signatures::check(&mut picker)?;
         let chosen = chosen::choose(&mut picker)?;
-        let types = Types::styled(model, &chosen.style);
+        let types = TypeMapper::styled(model, &chosen.style);
         let mut declared =
             declarations::of_registry(&mut picker, types, &chosen.items, &chosen.picked)?;
         declared.extend(declarations::extra(&picker, types)?);
@@ -55,8 +56,9 @@ impl<'a> StandIn<'a> {
         commands::add_pointer_types(&picker, types, &chosen, &mut modules)?;
         if let Some(stated) = &profile.file.dispatch {
             let items = || modules.by_name.values().flat_map(|module| &module.items);
-            let is_optional =
-                |item: &SysItem<'_>| matches!(item.kind, Kind::Command { is_optional: true, .. });
+            let is_optional = |item: &SysItem<'_>| {
+                matches!(item.kind, ItemKind::Command { is_optional: true, .. })
+            };
             let table = structs::dispatch(&mut picker, stated, |name| {
                 items().any(|item| item.name == name && is_optional(item))
             })?;
@@ -67,7 +69,8 @@ impl<'a> StandIn<'a> {
         clashes::check(profile, &modules, package.loader.can_be_on())?;
 
         let all = || modules.by_name.values();
-        let found: Vec<&Found<'a>> = all().flat_map(|module| &module.found).collect();
+        let looked_up: Vec<&LookedUpFunction<'a>> =
+            all().flat_map(|module| &module.looked_up).collect();
         let loaded = all().flat_map(|module| &module.linked).filter(|_| package.loader.can_be_on());
         let linked: Vec<_> = loaded.map(|linked| &linked.declared.when).collect();
         let kinds = || all().flat_map(|module| &module.items).map(|item| &item.kind);
@@ -79,19 +82,19 @@ impl<'a> StandIn<'a> {
             .collect();
         Ok(Self {
             origin: origin_of(input, profile)?,
-            lookup: lookup::plan(model, &found, &linked)?,
+            lookup: lookup::plan(model, &looked_up, &linked)?,
             package,
             vector_sizes: kinds()
-                .filter_map(
-                    |kind| if let Kind::Vector { size, .. } = kind { Some(*size) } else { None },
-                )
+                .filter_map(|kind| {
+                    if let ItemKind::Vector { size, .. } = kind { Some(*size) } else { None }
+                })
                 .collect(),
             summary: Summary {
                 extensions: extensions.len(),
                 commands: chosen.functions.len(),
                 wrapped: 0,
                 constants: kinds()
-                    .filter(|kind| matches!(kind, Kind::Constant { .. } | Kind::Macro(_)))
+                    .filter(|kind| matches!(kind, ItemKind::Constant { .. } | ItemKind::Macro(_)))
                     .count(),
                 queries: 0,
             },

@@ -1,11 +1,11 @@
-//! Puts each item of a stand-in crate into its module, and sees that no name is there twice.
+//! Puts each item of a stand-in crate into its module, and plans the re-exports between modules.
 
 use super::{
-    found::{Found, Outdated, Plain},
+    functions::{DirectFunction, LookedUpFunction, OutdatedFunction},
     picks::{Picked, Picker},
 };
 use crate::{
-    plan::{about::Condition, sys::SysItem, types::Rust},
+    plan::{provenance::Condition, sys::SysItem, types::RustCode},
     profile::Name,
 };
 use clbind_registry::{Result, suggestion};
@@ -14,18 +14,19 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The files that every stand-in crate has, and the crates that it names.
 const TAKEN: [&str; 7] = ["alloc", "core", "lib", "libc", "main", "root", "support"];
 
+/// The contents of one module of a stand-in crate.
 #[derive(Default)]
 pub struct Module<'a> {
-    /// Paths below the root, by what they depend on.
-    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<Rust>>,
+    /// The paths that it re-exports, from the crate's root, grouped by their `cfg` conditions.
+    pub reexports: BTreeMap<Vec<Condition<'a>>, BTreeSet<RustCode>>,
     pub items: Vec<SysItem<'a>>,
     /// For each item, the C name that it belongs to.
     owners: Vec<&'a str>,
-    pub linked: Vec<Plain<'a>>,
-    /// What all of `linked` depend on, and so the linking of the library.
+    pub linked: Vec<DirectFunction<'a>>,
+    /// The conditions that all of `linked` share. The OpenCL library is linked only under them.
     pub links_when: Vec<Condition<'a>>,
-    pub found: Vec<Found<'a>>,
-    pub outdated: Vec<Outdated<'a>>,
+    pub looked_up: Vec<LookedUpFunction<'a>>,
+    pub outdated: Vec<OutdatedFunction<'a>>,
 }
 
 impl<'a> Module<'a> {
@@ -47,13 +48,14 @@ impl<'a> Module<'a> {
     pub fn functions(&self) -> impl Iterator<Item = (&'a str, &Vec<Condition<'a>>)> {
         let linked = self.linked.iter().map(|linked| &linked.declared);
         let declared = linked.chain(self.outdated.iter().map(|outdated| &outdated.declared));
-        let found = self.found.iter().map(|found| (found.name, &found.when));
-        declared.map(|declared| (declared.name, &declared.when)).chain(found)
+        let looked_up = self.looked_up.iter().map(|looked_up| (looked_up.name, &looked_up.when));
+        declared.map(|declared| (declared.name, &declared.when)).chain(looked_up)
     }
 }
 
+/// The modules of a stand-in crate while they are being filled.
 pub struct Modules<'a> {
-    /// The root's name is empty.
+    /// The modules by name. The root's name is empty.
     pub by_name: BTreeMap<String, Module<'a>>,
     picks: Vec<(String, Picked<'a>)>,
 }
@@ -77,7 +79,7 @@ impl<'a> Modules<'a> {
         Ok(self.by_name.entry(picker.identifier(name)?).or_default())
     }
 
-    /// The module of what belongs to the C name `name`.
+    /// The module that the profile chooses for the items of the C name `name`.
     pub fn of(&mut self, name: &str) -> &mut Module<'a> {
         let picked = self.picks.iter().find(|(_, names)| names.contains(name));
         self.by_name
@@ -88,7 +90,7 @@ impl<'a> Modules<'a> {
     pub fn add_reexports(&mut self, picker: &mut Picker<'a>) -> Result<()> {
         for (name, stated) in &picker.profile.file.reexports {
             let (picked, mut reexports) =
-                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<Rust>>::new());
+                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<RustCode>>::new());
             let is_other = |module: &String| {
                 module != name.get_ref()
                     && !stated.modules.iter().any(|whole| whole.get_ref() == module)
@@ -98,7 +100,7 @@ impl<'a> Modules<'a> {
                 {
                     let path =
                         if path.is_empty() { name.to_owned() } else { format!("{path}::{name}") };
-                    reexports.entry(when.clone()).or_default().insert(Rust(path));
+                    reexports.entry(when.clone()).or_default().insert(RustCode(path));
                 }
             }
             for module in &stated.modules {
@@ -113,7 +115,7 @@ impl<'a> Modules<'a> {
                         format!("the profile has no other module `{module}`{hint}"),
                     ));
                 }
-                reexports.entry(Vec::new()).or_default().insert(Rust(format!("{module}::*")));
+                reexports.entry(Vec::new()).or_default().insert(RustCode(format!("{module}::*")));
             }
             self.named(picker, name)?.reexports = reexports;
         }

@@ -1,22 +1,15 @@
-//! The signatures of a stand-in crate's functions and pointer types.
+//! Plans the signatures of a stand-in's functions and pointer types, with the profile's changes to them.
 
 use super::picks::Picker;
 use crate::{
     names,
-    plan::types::{Function, Rust, Types},
-    profile::{C, Name, Table},
+    plan::types::{Function, RustCode, TypeMapper},
+    profile::{CDeclaration, Name, Table},
 };
 use clbind_registry::{
-    Definition, Model, Result,
+    Model, Result,
     c::{Declaration, Signature, Type},
 };
-
-pub fn of<'a>(model: &'a Model, name: &str) -> Option<&'a Signature> {
-    match &model.registry().items.get(name)?.definition {
-        Definition::Command(signature) => Some(signature),
-        _ => None,
-    }
-}
 
 /// Checks the keys that change signatures against the registry.
 pub fn check(picker: &mut Picker<'_>) -> Result<()> {
@@ -29,14 +22,15 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
     for key in &file.omitted_parameters {
         check_parameter(picker, key, "omit only a pointer to data", |own| is_data(model, own))?;
     }
-    for name in file.old_signatures.keys().filter(|name| of(model, name.get_ref()).is_none()) {
-        let commands = model.registry().items.keys().filter(|name| of(model, name).is_some());
+    for name in file.old_signatures.keys().filter(|name| model.signature(name.get_ref()).is_none())
+    {
+        let commands = model.registry().items.keys().filter(|name| model.signature(name).is_some());
         picker.unmatched(name, "command", name.get_ref(), commands.map(String::as_str))?;
     }
     Ok(())
 }
 
-/// `key` must name a parameter whose type `fits`. `rule` says what a profile can do.
+/// Checks that `key` names a parameter whose type `fits`. `rule` is for the error, and says what a profile may do.
 fn check_parameter(
     picker: &mut Picker<'_>,
     key: &Name,
@@ -84,14 +78,14 @@ pub fn parameter_names(signature: &Signature) -> Vec<String> {
     names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter)
 }
 
-/// The function as the crate has it, and the parameters of the registry's that it lacks.
+/// A function's signature in the stand-in, and the registry's parameters that it leaves out.
 pub fn function(
     picker: &Picker<'_>,
-    types: Types<'_>,
+    types: TypeMapper<'_>,
     command: &str,
     signature: &Signature,
-    stated: &Table<C>,
-) -> (Function, Vec<(String, Rust)>) {
+    stated: &Table<CDeclaration>,
+) -> (Function, Vec<(String, RustCode)>) {
     let (model, file) = (picker.model, &picker.profile.file);
     let signature = file.old_signatures.get(command).map_or(signature, |old| &old.signature);
     let is_omitted = |param: &Declaration| {

@@ -1,11 +1,11 @@
-//! The functions that a stand-in crate finds at run time: how each finds its driver, and how it fails.
+//! The three kinds of function in a stand-in crate: direct, looked up at run time, and outdated.
 
 use super::signatures;
 use crate::plan::{
-    about::{About, Condition},
     failure::Failure,
-    sys::Linked,
-    types::{Function, Rust},
+    provenance::{Condition, Provenance},
+    sys::LinkedFunction,
+    types::{Function, RustCode},
 };
 use clbind_registry::{
     Model, Version,
@@ -14,35 +14,36 @@ use clbind_registry::{
 };
 use std::ops::RangeInclusive;
 
-/// A function that every library has, and that is called as it is.
-pub struct Plain<'a> {
-    pub declared: Linked<'a>,
-    /// How it fails if the library is opened at run time, and there is none.
+/// A function of OpenCL 1.0, which every library has, so that it is called without a lookup.
+pub struct DirectFunction<'a> {
+    pub declared: LinkedFunction<'a>,
+    /// How it reports that there is no OpenCL library, in a crate that opens one at run time.
     pub failure: Failure,
 }
 
-impl<'a> Plain<'a> {
-    pub fn new(model: &'a Model, signature: &Signature, declared: Linked<'a>) -> Self {
+impl<'a> DirectFunction<'a> {
+    pub fn new(model: &'a Model, signature: &Signature, declared: LinkedFunction<'a>) -> Self {
         let (parameters, names) =
             (model.roles(declared.name), signatures::parameter_names(signature));
         Self { failure: Failure::of(model, signature, &parameters, &names), declared }
     }
 }
 
-/// A function whose signature the registry no longer has, so that no driver that we know could take the call.
-pub struct Outdated<'a> {
-    pub declared: Linked<'a>,
+/// A function whose signature the registry has since changed. It always fails, since no known driver takes the old one.
+pub struct OutdatedFunction<'a> {
+    pub declared: LinkedFunction<'a>,
     pub failure: Failure,
     pub status: i128,
 }
 
-pub struct Found<'a> {
+/// A function that finds its driver's implementation at run time, and fails if the driver has none.
+pub struct LookedUpFunction<'a> {
     pub name: &'a str,
-    pub about: About<'a>,
+    pub provenance: Provenance<'a>,
     pub when: Vec<Condition<'a>>,
     pub function: Function,
     /// The parameters that the crate's function lacks, and for which the driver gets null.
-    pub omitted: Vec<(String, Rust)>,
+    pub omitted: Vec<(String, RustCode)>,
     /// The parameters that the driver gets.
     pub arguments: Vec<String>,
     /// The first version of OpenCL that can have it.
@@ -52,23 +53,25 @@ pub struct Found<'a> {
     pub has_slot: bool,
     /// Whether the library's symbol is referred to by name, and not looked up.
     pub is_linked: bool,
-    pub origin: Option<Origin<'a>>,
+    pub dispatch_handle: Option<DispatchHandle<'a>>,
     pub failure: Failure,
-    /// Whether it returns an object whose platform no core query tells.
+    /// Whether it returns a *private* object: one whose platform no core query tells, so that the stand-in must record
+    /// it.
     pub returns_private: bool,
     /// The parameters to which it writes such objects.
-    pub writes_private: Vec<Written>,
+    pub writes_private: Vec<PrivateOutput>,
     pub has_raw_handles: bool,
 }
 
-pub struct Written {
+/// A parameter through which a function returns new objects whose platform no core query tells.
+pub struct PrivateOutput {
     pub parameter: String,
     /// The parameter with their number, if there can be several.
     pub count: Option<String>,
 }
 
-/// The parameter that tells which driver a call is for.
-pub struct Origin<'a> {
+/// The handle among a call's arguments that tells which driver the call is for.
+pub struct DispatchHandle<'a> {
     pub parameter: String,
     pub place: Place,
     /// The type of the handle, if core queries lead from it to the platform.
@@ -77,6 +80,7 @@ pub struct Origin<'a> {
     pub status: i128,
 }
 
+/// Where in its parameter a dispatch handle is.
 pub enum Place {
     Itself,
     /// In an array with this count.
@@ -85,7 +89,7 @@ pub enum Place {
     Listed(i128),
 }
 
-impl<'a> Found<'a> {
+impl<'a> LookedUpFunction<'a> {
     pub fn new(
         model: &'a Model,
         name: &'a str,
@@ -94,7 +98,7 @@ impl<'a> Found<'a> {
     ) -> Self {
         let arguments = signatures::parameter_names(signature);
         let parameters = model.roles(name);
-        let written = |parameter: &Parameter<'_>| Written {
+        let written = |parameter: &Parameter<'_>| PrivateOutput {
             parameter: arguments[parameter.id.position].clone(),
             count: parameter.role.count().map(|count| arguments[count.position].clone()),
         };
@@ -117,7 +121,7 @@ impl<'a> Found<'a> {
             .map(|(owner, _)| (model.advertised_name(owner), model.compatible_revisions(owner)));
         Self {
             name,
-            about: About::of(model, name),
+            provenance: Provenance::of(model, name),
             when: Vec::new(),
             function,
             omitted: Vec::new(),
@@ -125,7 +129,7 @@ impl<'a> Found<'a> {
             extensions: extensions.collect(),
             has_slot: model.dispatch().iter().any(|slot| slot == name),
             is_linked: false,
-            origin: origin(model, name, &arguments),
+            dispatch_handle: dispatch_handle(model, name, &arguments),
             returns_private: is_private(&signature.result),
             writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
@@ -135,9 +139,13 @@ impl<'a> Found<'a> {
     }
 }
 
-fn origin<'a>(model: &'a Model, command: &str, names: &[String]) -> Option<Origin<'a>> {
+fn dispatch_handle<'a>(
+    model: &'a Model,
+    command: &str,
+    names: &[String],
+) -> Option<DispatchHandle<'a>> {
     let Routing { parameter, place, handle, status, .. } = model.routing(command)?;
-    Some(Origin {
+    Some(DispatchHandle {
         parameter: names[parameter.position].clone(),
         place: match place {
             api::Place::Itself => Place::Itself,

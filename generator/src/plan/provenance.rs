@@ -1,33 +1,34 @@
-//! Where a name comes from, for its documentation, and when it is there.
+//! Which core versions and extensions an item comes from, and which Cargo features it depends on.
 
 use clbind_registry::{Model, Version, c::is_identifier};
 
 /// The most extensions that an item's docs name. No real item is in more.
 const MAX_OWNERS: usize = 16;
 
-/// That a feature is on, or that it is off.
+/// A `cfg` condition: that a Cargo feature is on, or that it is off.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Condition<'a> {
     pub feature: &'a str,
     pub is_on: bool,
 }
 
+/// Where an item comes from, and whether it is deprecated. Its docs and attributes say both.
 #[derive(Clone, Default)]
-pub struct About<'a> {
+pub struct Provenance<'a> {
     /// The first core version, and the extensions, that have it.
     pub owners: Vec<&'a str>,
     pub deprecated_in: Option<Version>,
-    pub dropped: Option<Dropped<'a>>,
+    pub deprecation: Option<Deprecation<'a>>,
     pub is_from_vendor: bool,
 }
 
-/// A name that only the overlay keeps.
+/// Marks a name that Khronos has removed and the overlay still declares. Its item gets `#[deprecated]`.
 #[derive(Clone, Copy)]
-pub struct Dropped<'a> {
+pub struct Deprecation<'a> {
     pub replacement: Option<&'a str>,
 }
 
-impl<'a> About<'a> {
+impl<'a> Provenance<'a> {
     pub fn of(model: &'a Model, name: &str) -> Self {
         let mut owners: Vec<_> = model.requirements(name).take(MAX_OWNERS).collect();
         owners.dedup_by(|later, earlier| {
@@ -36,13 +37,13 @@ impl<'a> About<'a> {
         Self {
             owners: owners.iter().map(|(owner, _)| owner.name.as_str()).collect(),
             deprecated_in: owners.first().and_then(|(_, requirement)| requirement.deprecated_in),
-            dropped: Dropped::of(model, name),
+            deprecation: Deprecation::of(model, name),
             is_from_vendor: model.is_from_vendor(name),
         }
     }
 }
 
-impl<'a> Dropped<'a> {
+impl<'a> Deprecation<'a> {
     pub fn of(model: &'a Model, name: &str) -> Option<Self> {
         Some(Self {
             replacement: model
