@@ -43,10 +43,10 @@ pub const ALWAYS: [Support; 6] = [
     support!(wrappers::marshal),
     support!(wrappers::properties),
     support!(wrappers::query),
-    WALK,
+    PROPERTY_WALK,
 ];
 /// The files behind `for_platform` and `for_device`. The output has all of these or none.
-pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, LISTED, OWNER, PLATFORM];
+pub const CONSTRUCTORS: [Support; 5] = [EXTENSION, LIBRARY, EXTENSION_RULES, OWNER, PLATFORM];
 pub const IMAGE_QUERY: &str = "clGetImageInfo";
 
 pub const CLOSURE: Support = support!(wrappers::closure);
@@ -124,7 +124,7 @@ pub const LIBRARY: Support =
 const PLATFORM_IDS: Need =
     Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
 pub const LINK: Support = support!(tables::link, PLATFORM_IDS);
-pub const LISTED: Support = support!(tables::listed);
+pub const EXTENSION_RULES: Support = support!(tables::extension_rules);
 pub const LOADER: Support = support!(tables::loader);
 pub const SEARCH: Support = support!(tables::search);
 pub const NAMES: Support = support!(wrappers::names);
@@ -142,7 +142,7 @@ pub const OWNER: Support = support!(
     Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
     Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
 );
-pub const WALK: Support = support!(wrappers::walk);
+pub const PROPERTY_WALK: Support = support!(wrappers::property_walk);
 pub const PADDING: Support = support!(wrappers::padding);
 pub const POINTERS: Support = support!(wrappers::pointers);
 pub const PLATFORM: Support = support!(
@@ -176,7 +176,7 @@ pub const LAYER: [Support; 17] = [
         Constants("uint32_t", &["CL_LAYER_API_VERSION", "CL_LAYER_NAME", "CL_LAYER_API_VERSION_100"]),
         Constants("int32_t", &["CL_INVALID_PROPERTY"]),
     ),
-    support!(layers::listing),
+    support!(layers::extension_queries),
     support!(layers::loaded),
     NEXT,
     support!(layers::pinning),
@@ -199,12 +199,12 @@ pub const STAND_IN_LOADER: [Support; 2] = [support!(stand_in::opened), SEARCH];
 /// The files with which a stand-in crate finds its functions.
 #[rustfmt::skip]
 pub const STAND_IN: [Support; 5] = [
-    LISTED,
-    WALK,
+    EXTENSION_RULES,
+    PROPERTY_WALK,
     support!(stand_in::lookup, Constants("int32_t", &["CL_SUCCESS", "CL_INVALID_OPERATION"])),
-    support!(stand_in::remembered),
+    support!(stand_in::object_platforms),
     support!(
-        stand_in::servers,
+        stand_in::platform_functions,
         Handle("cl_platform_id"),
         Handle("cl_device_id"),
         PLATFORM_IDS,

@@ -1271,7 +1271,8 @@ impl FromReply for super::Context {
 
     #[inline]
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
-        unsafe { source.related(super::Context::KIND, raw.as_raw()) }.map(super::Context)
+        unsafe { source.related(super::Context::HANDLE_TYPE, raw.as_raw()) }
+            .map(super::Context)
     }
 }
 
@@ -1280,7 +1281,8 @@ impl FromReply for super::Device {
 
     #[inline]
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
-        unsafe { source.related(super::Device::KIND, raw.as_raw()) }.map(super::Device)
+        unsafe { source.related(super::Device::HANDLE_TYPE, raw.as_raw()) }
+            .map(super::Device)
     }
 }
 
@@ -1291,7 +1293,7 @@ impl FromReply for Option<super::Device> {
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
         (!raw.is_null())
             .then(|| {
-                unsafe { source.related(super::Device::KIND, raw.as_raw()) }
+                unsafe { source.related(super::Device::HANDLE_TYPE, raw.as_raw()) }
                     .map(super::Device)
             })
             .transpose()
@@ -1305,7 +1307,7 @@ impl FromReply for Vec<super::Device> {
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
         raw.into_iter()
             .map(|raw| {
-                unsafe { source.related(super::Device::KIND, raw.as_raw()) }
+                unsafe { source.related(super::Device::HANDLE_TYPE, raw.as_raw()) }
                     .map(super::Device)
             })
             .collect()
@@ -1319,7 +1321,7 @@ impl FromReply for Option<super::Memory> {
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
         (!raw.is_null())
             .then(|| {
-                unsafe { source.related(super::Memory::KIND, raw.as_raw()) }
+                unsafe { source.related(super::Memory::HANDLE_TYPE, raw.as_raw()) }
                     .map(super::Memory)
             })
             .transpose()
@@ -1331,7 +1333,7 @@ impl FromReply for super::Platform {
 
     #[inline]
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
-        unsafe { source.related(super::Platform::KIND, raw.as_raw()) }
+        unsafe { source.related(super::Platform::HANDLE_TYPE, raw.as_raw()) }
             .map(super::Platform)
     }
 }
@@ -1341,7 +1343,8 @@ impl FromReply for super::Program {
 
     #[inline]
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
-        unsafe { source.related(super::Program::KIND, raw.as_raw()) }.map(super::Program)
+        unsafe { source.related(super::Program::HANDLE_TYPE, raw.as_raw()) }
+            .map(super::Program)
     }
 }
 
@@ -1352,7 +1355,7 @@ impl FromReply for Option<super::Queue> {
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
         (!raw.is_null())
             .then(|| {
-                unsafe { source.related(super::Queue::KIND, raw.as_raw()) }
+                unsafe { source.related(super::Queue::HANDLE_TYPE, raw.as_raw()) }
                     .map(super::Queue)
             })
             .transpose()
@@ -1366,7 +1369,7 @@ impl FromReply for Vec<super::Queue> {
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> super::Result<Self> {
         raw.into_iter()
             .map(|raw| {
-                unsafe { source.related(super::Queue::KIND, raw.as_raw()) }
+                unsafe { source.related(super::Queue::HANDLE_TYPE, raw.as_raw()) }
                     .map(super::Queue)
             })
             .collect()

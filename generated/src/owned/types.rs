@@ -14,9 +14,9 @@ pub struct Accelerator(pub(crate) Arc<Object>);
 
 #[cfg(feature = "intel_accelerator")]
 impl Accelerator {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_accelerator_intel",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::intel_accelerator::table(object)?
@@ -35,7 +35,7 @@ impl Accelerator {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -64,7 +64,7 @@ impl Accelerator {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -94,7 +94,7 @@ impl Accelerator {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -109,7 +109,7 @@ impl Accelerator {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_accelerator_intel {
-        sys::cl_accelerator_intel::from_raw(self.0.lend())
+        sys::cl_accelerator_intel::from_raw(self.0.retain_raw())
     }
 }
 
@@ -123,9 +123,9 @@ pub struct CommandBuffer(pub(crate) Exclusive);
 
 #[cfg(feature = "khr_command_buffer")]
 impl CommandBuffer {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_command_buffer_khr",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::khr_command_buffer::table(object)?
@@ -148,7 +148,7 @@ impl CommandBuffer {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -177,7 +177,7 @@ impl CommandBuffer {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -207,7 +207,7 @@ impl CommandBuffer {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -222,7 +222,7 @@ impl CommandBuffer {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_command_buffer_khr {
-        sys::cl_command_buffer_khr::from_raw(self.0.lend())
+        sys::cl_command_buffer_khr::from_raw(self.0.retain_raw())
     }
 }
 
@@ -233,9 +233,9 @@ impl CommandBuffer {
 pub struct Queue(pub(crate) Arc<Object>);
 
 impl Queue {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_command_queue",
-        level: Level::Queue,
+        category: Category::Queue,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -254,7 +254,7 @@ impl Queue {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -283,7 +283,7 @@ impl Queue {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -313,7 +313,7 @@ impl Queue {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -328,7 +328,7 @@ impl Queue {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_command_queue {
-        sys::cl_command_queue::from_raw(self.0.lend())
+        sys::cl_command_queue::from_raw(self.0.retain_raw())
     }
 }
 
@@ -339,9 +339,9 @@ impl Queue {
 pub struct Context(pub(crate) Arc<Object>);
 
 impl Context {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_context",
-        level: Level::Context,
+        category: Category::Context,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -374,7 +374,12 @@ impl Context {
         Ok(
             Self(
                 unsafe {
-                    Object::import(Self::KIND, None, raw.as_raw(), Reference::Given)
+                    Object::import(
+                        Self::HANDLE_TYPE,
+                        None,
+                        raw.as_raw(),
+                        Reference::Given,
+                    )
                 }?
                     .into(),
             ),
@@ -391,7 +396,12 @@ impl Context {
         Ok(
             Self(
                 unsafe {
-                    Object::import(Self::KIND, None, raw.as_raw(), Reference::Borrowed)
+                    Object::import(
+                        Self::HANDLE_TYPE,
+                        None,
+                        raw.as_raw(),
+                        Reference::Borrowed,
+                    )
                 }?
                     .into(),
             ),
@@ -402,7 +412,7 @@ impl Context {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_context {
-        sys::cl_context::from_raw(self.0.lend())
+        sys::cl_context::from_raw(self.0.retain_raw())
     }
 }
 
@@ -413,9 +423,9 @@ impl Context {
 pub struct Device(pub(crate) Arc<Object>);
 
 impl Device {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_device_id",
-        level: Level::Device,
+        category: Category::Device,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -448,7 +458,12 @@ impl Device {
         Ok(
             Self(
                 unsafe {
-                    Object::import(Self::KIND, None, raw.as_raw(), Reference::Given)
+                    Object::import(
+                        Self::HANDLE_TYPE,
+                        None,
+                        raw.as_raw(),
+                        Reference::Given,
+                    )
                 }?
                     .into(),
             ),
@@ -465,7 +480,12 @@ impl Device {
         Ok(
             Self(
                 unsafe {
-                    Object::import(Self::KIND, None, raw.as_raw(), Reference::Borrowed)
+                    Object::import(
+                        Self::HANDLE_TYPE,
+                        None,
+                        raw.as_raw(),
+                        Reference::Borrowed,
+                    )
                 }?
                     .into(),
             ),
@@ -476,7 +496,7 @@ impl Device {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_device_id {
-        sys::cl_device_id::from_raw(self.0.lend())
+        sys::cl_device_id::from_raw(self.0.retain_raw())
     }
 }
 
@@ -484,12 +504,12 @@ impl Device {
 /// clone has a reference of its own.
 #[doc(alias = "cl_event")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Event(pub(crate) Light);
+pub struct Event(pub(crate) Unboxed);
 
 impl Event {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_event",
-        level: Level::Event,
+        category: Category::Event,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -508,7 +528,7 @@ impl Event {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -534,7 +554,7 @@ impl Event {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -561,7 +581,7 @@ impl Event {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -576,7 +596,7 @@ impl Event {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_event {
-        sys::cl_event::from_raw(self.0.lend())
+        sys::cl_event::from_raw(self.0.retain_raw())
     }
 }
 
@@ -587,9 +607,9 @@ impl Event {
 pub struct Kernel(pub(crate) Exclusive);
 
 impl Kernel {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_kernel",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -608,7 +628,7 @@ impl Kernel {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -634,7 +654,7 @@ impl Kernel {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -661,7 +681,7 @@ impl Kernel {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -676,7 +696,7 @@ impl Kernel {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_kernel {
-        sys::cl_kernel::from_raw(self.0.lend())
+        sys::cl_kernel::from_raw(self.0.retain_raw())
     }
 }
 
@@ -687,9 +707,9 @@ impl Kernel {
 pub struct Memory(pub(crate) Arc<Object>);
 
 impl Memory {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_mem",
-        level: Level::Memory,
+        category: Category::Memory,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -708,7 +728,7 @@ impl Memory {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -734,7 +754,7 @@ impl Memory {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -761,7 +781,7 @@ impl Memory {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -776,7 +796,7 @@ impl Memory {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_mem {
-        sys::cl_mem::from_raw(self.0.lend())
+        sys::cl_mem::from_raw(self.0.retain_raw())
     }
 }
 
@@ -786,9 +806,9 @@ impl Memory {
 pub struct Platform(pub(crate) Arc<Object>);
 
 impl Platform {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_platform_id",
-        level: Level::Platform,
+        category: Category::Platform,
         retain: None,
         release: None,
         before_release: None,
@@ -810,7 +830,12 @@ impl Platform {
         Ok(
             Self(
                 unsafe {
-                    Object::import(Self::KIND, None, raw.as_raw(), Reference::Given)
+                    Object::import(
+                        Self::HANDLE_TYPE,
+                        None,
+                        raw.as_raw(),
+                        Reference::Given,
+                    )
                 }?
                     .into(),
             ),
@@ -825,9 +850,9 @@ impl Platform {
 pub struct Program(pub(crate) Arc<Object>);
 
 impl Program {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_program",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -846,7 +871,7 @@ impl Program {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -872,7 +897,7 @@ impl Program {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -899,7 +924,7 @@ impl Program {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -914,7 +939,7 @@ impl Program {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_program {
-        sys::cl_program::from_raw(self.0.lend())
+        sys::cl_program::from_raw(self.0.retain_raw())
     }
 }
 
@@ -925,9 +950,9 @@ impl Program {
 pub struct Sampler(pub(crate) Arc<Object>);
 
 impl Sampler {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_sampler",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::core_api::table(object)?
@@ -946,7 +971,7 @@ impl Sampler {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -972,7 +997,7 @@ impl Sampler {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -999,7 +1024,7 @@ impl Sampler {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -1014,7 +1039,7 @@ impl Sampler {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_sampler {
-        sys::cl_sampler::from_raw(self.0.lend())
+        sys::cl_sampler::from_raw(self.0.retain_raw())
     }
 }
 
@@ -1027,9 +1052,9 @@ pub struct Semaphore(pub(crate) Arc<Object>);
 
 #[cfg(feature = "khr_semaphore")]
 impl Semaphore {
-    pub(crate) const KIND: &'static Kind = &Kind {
+    pub(crate) const HANDLE_TYPE: &'static HandleType = &HandleType {
         name: "cl_semaphore_khr",
-        level: Level::Other,
+        category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
                 methods::khr_semaphore::table(object)?
@@ -1048,7 +1073,7 @@ impl Semaphore {
     /// The context that it belongs to.
     #[inline]
     pub fn context(&self) -> Context {
-        Context(Object::context(Context::KIND, &self.0.shared).into())
+        Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into())
     }
 
     /// Its handle, which is valid as long as this lives.
@@ -1077,7 +1102,7 @@ impl Semaphore {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Given,
@@ -1107,7 +1132,7 @@ impl Semaphore {
             Self(
                 unsafe {
                     Object::import(
-                        Self::KIND,
+                        Self::HANDLE_TYPE,
                         Some(&context.0),
                         raw.as_raw(),
                         Reference::Borrowed,
@@ -1122,6 +1147,6 @@ impl Semaphore {
     #[inline]
     #[must_use]
     pub fn into_raw(self) -> sys::cl_semaphore_khr {
-        sys::cl_semaphore_khr::from_raw(self.0.lend())
+        sys::cl_semaphore_khr::from_raw(self.0.retain_raw())
     }
 }

@@ -19,14 +19,14 @@ use core::{ffi::c_void, marker::PhantomData, ptr};
 #[must_use = "its status is the result of the call"]
 pub struct Query<Object> {
     key: u32,
-    room: Room,
+    buffer: ReplyBuffer,
     status: Option<i32>,
     object: PhantomData<Object>,
 }
 
 /// Where a reply goes.
 #[derive(Debug)]
-pub struct Room {
+pub struct ReplyBuffer {
     size: usize,
     value: *mut c_void,
     size_ret: *mut usize,
@@ -46,7 +46,7 @@ impl<Object> Query<Object> {
     pub unsafe fn new(key: u32, size: usize, value: *mut c_void, size_ret: *mut usize) -> Self {
         Self {
             key,
-            room: Room { size, value, size_ret, buffer_sizes: None, unwritten: None },
+            buffer: ReplyBuffer { size, value, size_ret, buffer_sizes: None, unwritten: None },
             status: None,
             object: PhantomData,
         }
@@ -62,13 +62,13 @@ impl<Object> Query<Object> {
         value: impl FnOnce() -> Value,
     ) -> Self {
         if self.status.is_none() && key.as_raw() == self.key {
-            self.status = Some(value().write(&mut self.room));
+            self.status = Some(value().write(&mut self.buffer));
         } else if BUFFER_KEYS.contains(&(self.key, key.as_raw()))
-            && self.room.buffer_sizes.is_none()
+            && self.buffer.buffer_sizes.is_none()
         {
-            self.room.buffer_sizes = value().into_sizes();
-            if let Some(buffers) = self.room.unwritten.take() {
-                self.status = Some(buffers.write(&mut self.room));
+            self.buffer.buffer_sizes = value().into_sizes();
+            if let Some(buffers) = self.buffer.unwritten.take() {
+                self.status = Some(buffers.write(&mut self.buffer));
             }
         }
         self
@@ -92,7 +92,7 @@ pub trait Answer: Write {}
 impl<T: Write> Answer for T {}
 
 pub trait Write {
-    fn write(self, room: &mut Room) -> i32;
+    fn write(self, buffer: &mut ReplyBuffer) -> i32;
 
     /// The value, if it is an array of sizes.
     fn into_sizes(self) -> Option<Vec<usize>>
@@ -103,7 +103,7 @@ pub trait Write {
     }
 }
 
-impl Room {
+impl ReplyBuffer {
     /// Lets `fill` write `size` bytes, if the caller wants them and has the room.
     fn take(&self, size: usize, fill: impl FnOnce(*mut c_void)) -> i32 {
         if !self.value.is_null() {
@@ -125,26 +125,26 @@ impl Room {
 }
 
 impl<T: Plain> Write for T {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(&[self])
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(&[self])
     }
 }
 
 impl<T: Plain> Write for Option<T> {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(self.as_slice())
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(self.as_slice())
     }
 }
 
 impl Write for bool {
-    fn write(self, room: &mut Room) -> i32 {
-        u32::from(self).write(room)
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        u32::from(self).write(buffer)
     }
 }
 
 impl<T: Plain> Write for Vec<T> {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(&self)
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(&self)
     }
 
     fn into_sizes(self) -> Option<Vec<usize>> {
@@ -152,31 +152,31 @@ impl<T: Plain> Write for Vec<T> {
         let (room, value) = (size_of_val(&sizes[..]), sizes.as_mut_ptr().cast());
         // SAFETY: that is the room of `sizes`.
         let mut query = unsafe { Query::<()>::new(0, room, value, ptr::null_mut()) };
-        (size_of::<T>() == size_of::<usize>() && self.write(&mut query.room) == sys::CL_SUCCESS)
+        (size_of::<T>() == size_of::<usize>() && self.write(&mut query.buffer) == sys::CL_SUCCESS)
             .then_some(sizes)
     }
 }
 
 impl Write for String {
-    fn write(mut self, room: &mut Room) -> i32 {
+    fn write(mut self, buffer: &mut ReplyBuffer) -> i32 {
         self.push('\0');
-        room.copy(self.as_bytes())
+        buffer.copy(self.as_bytes())
     }
 }
 
 /// The caller supplies a pointer to a buffer for each, or null to skip it. Another query has told it their
 /// sizes.
 impl Write for Vec<Vec<u8>> {
-    fn write(self, room: &mut Room) -> i32 {
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
         let fits = |sizes: &Vec<usize>| {
             self.len() <= sizes.len()
                 && self.iter().zip(sizes).all(|(bytes, size)| bytes.len() <= *size)
         };
-        if !room.value.is_null() && !room.buffer_sizes.as_ref().is_some_and(fits) {
-            room.unwritten = Some(self);
+        if !buffer.value.is_null() && !buffer.buffer_sizes.as_ref().is_some_and(fits) {
+            buffer.unwritten = Some(self);
             return sys::CL_INVALID_VALUE;
         }
-        room.take(self.len() * size_of::<*mut u8>(), |pointers| {
+        buffer.take(self.len() * size_of::<*mut u8>(), |pointers| {
             for (at, bytes) in self.iter().enumerate() {
                 // SAFETY: `Query::new` is promised pointers with the room of the sizes.
                 unsafe {

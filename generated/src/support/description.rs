@@ -7,7 +7,7 @@
 
 pub use super::{calling::*, effects::*, handles::*, references::*, role::*, rules::*};
 
-use super::{names::Name, walk};
+use super::{names::Name, property_walk};
 use crate::layer::commands::{COMMANDS, HANDLES};
 
 /// A function of OpenCL.
@@ -190,7 +190,7 @@ impl Property {
         words: &'a [u64],
     ) -> impl Iterator<Item = (u64, &'a [u64])> {
         let nested_end = |key| Some(keys.iter().find(|known| known.key == key)?.end? as u64);
-        walk::entries(|at| words.get(at).copied(), nested_end)
+        property_walk::entries(|at| words.get(at).copied(), nested_end)
             .map(|entry| (entry.key, &words[entry.values]))
     }
 }

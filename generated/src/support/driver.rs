@@ -7,8 +7,8 @@ extern crate alloc;
 use super::{
     error::{Error, Result, Version},
     extension::{Extension, names, revision_in, revisions},
+    extension_rules::{self, Accepted, Entry, Revision},
     library::Library,
-    listed::{self, Accepted, Entry, Revision},
     owner::{Owner, ask, devices, platform_of},
     platform::Platform,
 };
@@ -20,14 +20,14 @@ use core::convert::Infallible;
 pub struct Driver {
     pub platform: sys::cl_platform_id,
     pub version: [u32; 2],
-    of_platform: Listing,
-    of_devices: Vec<Listing>,
-    subject: Subject,
+    of_platform: ExtensionList,
+    of_devices: Vec<ExtensionList>,
+    scope: Scope,
 }
 
 /// Whether it describes a whole platform or some devices.
 #[derive(Clone, Copy, Debug)]
-enum Subject {
+enum Scope {
     /// It has what the platform or any device has.
     Platform,
     /// It has what every device has.
@@ -36,14 +36,14 @@ enum Subject {
 
 /// The extensions of a platform or a device.
 #[derive(Clone, Debug)]
-struct Listing(Vec<(String, Option<Revision>)>);
+struct ExtensionList(Vec<(String, Option<Revision>)>);
 
 impl Driver {
     #[inline]
     pub unsafe fn of_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
-        let mut driver = unsafe { Self::new(library, platform, Subject::Platform) }?;
+        let mut driver = unsafe { Self::new(library, platform, Scope::Platform) }?;
         for device in unsafe { devices(library, platform) }? {
-            driver.of_devices.push(unsafe { Listing::new(library, Owner::Device(device)) }?);
+            driver.of_devices.push(unsafe { ExtensionList::new(library, Owner::Device(device)) }?);
         }
         Ok(driver)
     }
@@ -73,24 +73,20 @@ impl Driver {
             return Err(Error::NullResult { command: "clGetContextInfo" });
         };
         let mut driver =
-            unsafe { Self::new(library, platform_of(library, *first)?, Subject::Devices) }?;
+            unsafe { Self::new(library, platform_of(library, *first)?, Scope::Devices) }?;
         for owner in devices.iter().copied().map(Owner::Device) {
             driver.version = driver.version.min(unsafe { owner.version(library) }?);
-            driver.of_devices.push(unsafe { Listing::new(library, owner) }?);
+            driver.of_devices.push(unsafe { ExtensionList::new(library, owner) }?);
         }
         Ok(driver)
     }
 
     #[inline]
-    unsafe fn new(
-        library: &Library,
-        platform: sys::cl_platform_id,
-        subject: Subject,
-    ) -> Result<Self> {
+    unsafe fn new(library: &Library, platform: sys::cl_platform_id, scope: Scope) -> Result<Self> {
         let owner = Owner::Platform(platform);
         let (version, of_platform) =
-            unsafe { (owner.version(library)?, Listing::new(library, owner)?) };
-        Ok(Self { platform, version, of_platform, of_devices: Vec::new(), subject })
+            unsafe { (owner.version(library)?, ExtensionList::new(library, owner)?) };
+        Ok(Self { platform, version, of_platform, of_devices: Vec::new(), scope })
     }
 
     /// The entry that counts for each device.
@@ -98,16 +94,16 @@ impl Driver {
     fn entries<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Entry> + 'a {
         self.of_devices.iter().map(move |device| {
             let of_platform = || Ok::<_, Infallible>(self.of_platform.entry(name));
-            let Ok(entry) = listed::on_device(device.entry(name), of_platform);
+            let Ok(entry) = extension_rules::on_device(device.entry(name), of_platform);
             entry
         })
     }
 
     #[inline]
     fn fits(&self, name: &str, accepted: Accepted) -> bool {
-        match self.subject {
-            Subject::Devices => self.entries(name).all(|entry| accepted.fits(entry)),
-            Subject::Platform => {
+        match self.scope {
+            Scope::Devices => self.entries(name).all(|entry| accepted.fits(entry)),
+            Scope::Platform => {
                 let of_devices = || Ok::<_, Infallible>(self.entries(name).map(Ok));
                 let Ok(entry) = accepted.on_platform(self.of_platform.entry(name), of_devices);
                 accepted.fits(entry)
@@ -132,7 +128,7 @@ impl Driver {
 
     #[inline]
     pub fn oldest_revision(&self, name: &str) -> Option<Version> {
-        let own = matches!(self.subject, Subject::Platform).then(|| self.of_platform.entry(name));
+        let own = matches!(self.scope, Scope::Platform).then(|| self.of_platform.entry(name));
         let revisions = self.entries(name).chain(own).filter_map(|entry| match entry {
             Entry::Listed(revision) => revision,
             Entry::Absent => None,
@@ -143,10 +139,10 @@ impl Driver {
     /// Each name once.
     #[inline]
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let mut listings: Vec<&Listing> = self.of_devices.iter().collect();
-        match self.subject {
-            Subject::Platform => listings.insert(0, &self.of_platform),
-            Subject::Devices => listings.push(&self.of_platform),
+        let mut listings: Vec<&ExtensionList> = self.of_devices.iter().collect();
+        match self.scope {
+            Scope::Platform => listings.insert(0, &self.of_platform),
+            Scope::Devices => listings.push(&self.of_platform),
         }
         let mut names = Vec::new();
         for (name, _) in listings.into_iter().flat_map(|listing| &listing.0) {
@@ -158,7 +154,7 @@ impl Driver {
     }
 }
 
-impl Listing {
+impl ExtensionList {
     #[inline]
     unsafe fn new(library: &Library, owner: Owner) -> Result<Self> {
         let (names, revisions) = unsafe { (names(library, owner)?, revisions(library, owner)?) };

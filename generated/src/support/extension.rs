@@ -6,8 +6,8 @@ extern crate alloc;
 
 use super::{
     error::{Error, Result, Version},
+    extension_rules::{self, Accepted, Entry, Revision},
     library::Library,
-    listed::{self, Accepted, Entry, Revision},
     marshal,
     owner::{Owner, devices, platform_of},
     platform::Platform,
@@ -95,7 +95,9 @@ impl Extension {
     ) -> Result<Option<Version>> {
         let platform = Owner::Platform(unsafe { platform_of(library, device) }?);
         let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
-        self.oldest([listed::on_device(entry(Owner::Device(device))?, || entry(platform))?])
+        self.oldest([extension_rules::on_device(entry(Owner::Device(device))?, || {
+            entry(platform)
+        })?])
     }
 
     /// The revision at which `platform` lists the extension or, if only its devices do, the oldest of
@@ -140,7 +142,7 @@ impl Extension {
         let platform = unsafe { platform_of(library, device) }?;
         let entry = |owner| unsafe { self.entry(library, owner) };
         let own = entry(Owner::Device(device))?;
-        self.check(listed::on_device(own, || entry(Owner::Platform(platform)))?)?;
+        self.check(extension_rules::on_device(own, || entry(Owner::Platform(platform)))?)?;
         Ok(platform)
     }
 
@@ -185,13 +187,13 @@ impl Extension {
         if self.revisions.is_some() {
             return unsafe { self.entry_with_revision(library, owner) };
         }
-        let is_listed = listed::is_among(self.name, &unsafe { names(library, owner) }?);
+        let is_listed = extension_rules::is_among(self.name, &unsafe { names(library, owner) }?);
         Ok(if is_listed { Entry::Listed(None) } else { Entry::Absent })
     }
 
     #[inline]
     unsafe fn entry_with_revision(&self, library: &Library, owner: Owner) -> Result<Entry> {
-        if !listed::is_among(self.name, &unsafe { names(library, owner) }?) {
+        if !extension_rules::is_among(self.name, &unsafe { names(library, owner) }?) {
             return Ok(Entry::Absent);
         }
         Ok(Entry::Listed(revision_in(&unsafe { revisions(library, owner) }?, self.name)))

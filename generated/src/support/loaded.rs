@@ -23,7 +23,7 @@ use std::{
 /// An extension's function is not told its platform, so the layer has several copies of each, and gives every
 /// platform its own set. A place is the number of such a set. Place 0 is the dispatch table's, and
 /// `clGetExtensionFunctionAddress`, which names no platform, takes one of the others.
-const PLACES: usize = 17;
+const FUNCTION_SETS: usize = 17;
 
 /// What `export_layer!` implements.
 pub trait Exported: 'static {
@@ -43,7 +43,7 @@ pub trait Exported: 'static {
 pub struct State<L> {
     layer: UnsafeCell<MaybeUninit<L>>,
     table: UnsafeCell<sys::cl_icd_dispatch>,
-    next: [UnsafeCell<MaybeUninit<Next>>; PLACES],
+    next: [UnsafeCell<MaybeUninit<Next>>; FUNCTION_SETS],
     /// The platform that has each place from 1 on.
     platforms: Mutex<Vec<Option<sys::cl_platform_id>>>,
     /// Not behind that lock, which a forked child may find held for ever when it exits.
@@ -62,7 +62,7 @@ impl<L: Layer> State<L> {
         Self {
             layer: UnsafeCell::new(MaybeUninit::uninit()),
             table: UnsafeCell::new(sys::cl_icd_dispatch::EMPTY),
-            next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; PLACES],
+            next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; FUNCTION_SETS],
             platforms: Mutex::new(Vec::new()),
             is_running: AtomicBool::new(false),
             ends_at_exit: AtomicBool::new(false),
@@ -107,7 +107,7 @@ impl<L: Layer> State<L> {
     }
 
     /// The place of `platform`, with what comes next there, unless all are taken.
-    pub(crate) fn place(
+    pub(crate) fn function_set(
         &self,
         platform: Option<sys::cl_platform_id>,
         new: impl FnOnce() -> Next,
@@ -117,7 +117,7 @@ impl<L: Layer> State<L> {
             return None;
         }
         let known = find(&self.platforms());
-        let place = 1 + match known {
+        let set = 1 + match known {
             Some(position) => position,
             None => {
                 // This calls the driver, so it holds no lock.
@@ -129,14 +129,14 @@ impl<L: Layer> State<L> {
                 find(&platforms)?
             }
         };
-        Some((place, unsafe { (*self.next[place].get()).assume_init_ref() }))
+        Some((set, unsafe { (*self.next[set].get()).assume_init_ref() }))
     }
 }
 
 /// The `Site` of one place. Its functions are given out only while the layer runs, so its cells are filled.
-pub struct At<E, const PLACE: usize>(PhantomData<E>);
+pub struct LoadedSite<E, const SET: usize>(PhantomData<E>);
 
-impl<E: Exported, const PLACE: usize> Site for At<E, PLACE> {
+impl<E: Exported, const SET: usize> Site for LoadedSite<E, SET> {
     type Layer = E::Layer;
 
     #[inline(always)]
@@ -146,16 +146,16 @@ impl<E: Exported, const PLACE: usize> Site for At<E, PLACE> {
 
     #[inline(always)]
     fn next() -> impl Deref<Target = Next> {
-        unsafe { (*E::state().next[PLACE].get()).assume_init_ref() }
+        unsafe { (*E::state().next[SET].get()).assume_init_ref() }
     }
 }
 
-/// The function for the command at `position`, on the platform that has `place`.
-pub fn function<E: Exported>(place: usize, position: usize) -> *mut c_void {
+/// The function for the command at `position`, on the platform that has `set`.
+pub fn function<E: Exported>(set: usize, position: usize) -> *mut c_void {
     macro_rules! at {
-        ($($place:literal)*) => { [$(entering::looked_up::<At<E, $place>>),*] };
+        ($($set:literal)*) => { [$(entering::looked_up::<LoadedSite<E, $set>>),*] };
     }
-    let places: [fn(usize) -> *mut c_void; PLACES - 1] =
+    let sets: [fn(usize) -> *mut c_void; FUNCTION_SETS - 1] =
         at!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-    places[place - 1](position)
+    sets[set - 1](position)
 }

@@ -50,6 +50,10 @@ pub mod exit;
 pub mod exported;
 pub mod extension;
 
+#[cfg(feature = "layer")]
+pub mod extension_queries;
+pub mod extension_rules;
+
 #[cfg(feature = "core_api")]
 pub mod extent;
 
@@ -77,10 +81,6 @@ pub mod link;
 
 #[cfg(feature = "layer")]
 pub mod list;
-pub mod listed;
-
-#[cfg(feature = "layer")]
-pub mod listing;
 
 #[cfg(feature = "layer")]
 pub mod loaded;
@@ -106,6 +106,7 @@ pub mod platform;
 #[cfg(feature = "core_api")]
 pub mod pointers;
 pub mod properties;
+pub mod property_walk;
 pub mod query;
 
 #[cfg(feature = "layer")]
@@ -122,7 +123,6 @@ pub mod search;
 
 #[cfg(feature = "layer")]
 pub mod site;
-pub mod walk;
 
 #[cfg(feature = "layer")]
 pub mod words;
@@ -140,7 +140,7 @@ pub mod prelude {
     };
     pub use super::{properties::PropertyList, query::{Input, Key, Plain, Reply, zeroed}};
     pub use super::extension::{Extension, Revisions};
-    pub use super::listed::Accepted;
+    pub use super::extension_rules::Accepted;
 
     #[cfg(
         any(

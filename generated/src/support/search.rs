@@ -46,12 +46,12 @@ pub struct OpenError {
     attempts: Vec<(String, String)>,
 }
 
-type Load = unsafe extern "C" fn(*const c_char) -> *mut c_void;
+type LoadPointer = unsafe extern "C" fn(*const c_char) -> *mut c_void;
 
 pub struct Opened {
     /// It is never closed: tables keep its pointers, and drivers crash when they are unloaded.
     library: ManuallyDrop<libloading::Library>,
-    load: Option<Load>,
+    load: Option<LoadPointer>,
 }
 
 impl Opened {
@@ -88,7 +88,7 @@ impl Opened {
     #[inline]
     unsafe fn new(library: libloading::Library) -> Self {
         let enable = unsafe { library.get::<unsafe extern "C" fn()>(b"enableOpenCL\0") };
-        let load = unsafe { library.get::<Load>(b"loadOpenCLPointer\0") };
+        let load = unsafe { library.get::<LoadPointer>(b"loadOpenCLPointer\0") };
         let load = enable.ok().zip(load.ok()).map(|(enable, load)| {
             unsafe { enable() };
             *load

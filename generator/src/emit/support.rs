@@ -44,7 +44,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
     });
     let optional = [
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
-        (support::LISTED, quote!(listed::Accepted)),
+        (support::EXTENSION_RULES, quote!(extension_rules::Accepted)),
         (support::CLOSURE, quote!(closure)),
         (support::EVENTS, quote!(events)),
         (support::POINTERS, quote!(pointers)),

@@ -6,8 +6,8 @@ extern crate std;
 
 use super::{
     answer::Query,
-    exit, listing,
-    loaded::{At, Exported},
+    exit, extension_queries,
+    loaded::{Exported, LoadedSite},
     next::Next,
     pinning,
     query::Key,
@@ -149,9 +149,9 @@ pub unsafe fn start<E: Exported>(
         for (at, slot) in
             COMMANDS.iter().enumerate().filter_map(|(at, command)| Some((at, command.slot?)))
         {
-            unsafe { slots.add(slot).write(entering::in_table::<At<E, 0>>(at)) };
+            unsafe { slots.add(slot).write(entering::in_table::<LoadedSite<E, 0>>(at)) };
         }
-        listing::install::<E>(&layer, &mut table);
+        extension_queries::install::<E>(&layer, &mut table);
         (layer, table)
     };
     match guard(&|| E::state().start(unsafe { Next::from_table(target, length as usize) }, new)) {
@@ -167,7 +167,7 @@ pub unsafe fn start<E: Exported>(
         }
         Some(Some(table)) => unsafe {
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
-            pinning::pin(&At::<E, 0>::next().addresses);
+            pinning::pin(&LoadedSite::<E, 0>::next().addresses);
             pinning::pin(&[at_exit::<E> as *mut c_void]);
             if properties.is_none() {
                 E::state().ends_at_exit.store(true, Ordering::Relaxed);
@@ -195,7 +195,7 @@ pub extern "C" fn exiting<E: Exported>() {
 
 extern "C" fn after_end<E: Exported>() {
     if E::state().owes_after_end.swap(false, Ordering::AcqRel) {
-        guard(&|| At::<E, 0>::layer().after_end());
+        guard(&|| LoadedSite::<E, 0>::layer().after_end());
     }
 }
 
@@ -204,5 +204,6 @@ fn stop<E: Exported>() -> i32 {
         return sys::CL_INVALID_OPERATION;
     }
     E::state().owes_after_end.store(true, Ordering::Release);
-    guard(&|| At::<E, 0>::layer().end(&At::<E, 0>::next())).map_or(PANICKED, |()| sys::CL_SUCCESS)
+    guard(&|| LoadedSite::<E, 0>::layer().end(&LoadedSite::<E, 0>::next()))
+        .map_or(PANICKED, |()| sys::CL_SUCCESS)
 }

@@ -55,12 +55,12 @@ impl Next {
     ///
     /// `platform` must be a platform of OpenCL 1.2 or later.
     pub unsafe fn for_platform(&self, platform: sys::cl_platform_id) -> Self {
-        self.with(&|name| unsafe {
+        self.with_extensions(&|name| unsafe {
             self.get_extension_function_address_for_platform(platform, name)
         })
     }
 
-    pub(crate) fn with(&self, find: &dyn Fn(*const c_char) -> *mut c_void) -> Self {
+    pub(crate) fn with_extensions(&self, find: &dyn Fn(*const c_char) -> *mut c_void) -> Self {
         let mut next = self.clone();
         for (at, command) in COMMANDS.iter().enumerate() {
             let is_in_table = command.slot.is_some() && self.is_served[at];

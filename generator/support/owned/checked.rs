@@ -5,7 +5,7 @@ extern crate std;
 use super::{
     error::{Reason, Result},
     numbers::{Flags, Group},
-    object::{Kept, Kind, Level, Object},
+    object::{Category, HandleType, KeptAlive, Object},
 };
 use crate::{Problem, support::call::Call, sys};
 use core::{ffi::c_void, iter, ops::Deref, ptr};
@@ -20,7 +20,7 @@ pub(crate) struct Checked<'a> {
     /// The object whose tables serve the call, and with which all others must go together.
     pub source: &'a Object,
     /// What new objects keep alive.
-    pub kept: Kept,
+    pub kept: KeptAlive,
     /// Whether new objects are shared with another API.
     pub is_foreign: bool,
 }
@@ -44,7 +44,7 @@ impl Deref for Handles {
 impl<'a> Checked<'a> {
     #[inline]
     pub fn new(command: &'static str, source: &'a Object) -> Self {
-        Self { command, source, kept: Kept::default(), is_foreign: false }
+        Self { command, source, kept: KeptAlive::default(), is_foreign: false }
     }
 
     /// A call whose only objects are in `argument`, which must then have one.
@@ -72,12 +72,14 @@ impl<'a> Checked<'a> {
         if Arc::ptr_eq(own, other) {
             return Ok(());
         }
-        let is_same_platform = own.offers.platform() == other.offers.platform();
+        let is_same_platform = own.capabilities.platform() == other.capabilities.platform();
         self.require(is_same_platform, argument, Reason::OtherPlatform)?;
-        let belongs = match object.kind.level {
+        let belongs = match object.handle_type.category {
             _ if own.context.is_null() => true,
-            Level::Device => iter::successors(Some(object), |device| device.kept.origin.as_deref())
-                .any(|device| own.devices.contains(&sys::cl_device_id::from_raw(device.raw))),
+            Category::Device => {
+                iter::successors(Some(object), |device| device.kept.origin.as_deref())
+                    .any(|device| own.devices.contains(&sys::cl_device_id::from_raw(device.raw)))
+            }
             _ => other.context.is_null() || other.context == own.context,
         };
         self.require(belongs, argument, Reason::OtherContext)
@@ -117,15 +119,17 @@ impl<'a> Checked<'a> {
 
     /// Takes a new object over that shares the source's context.
     #[inline]
-    pub fn adopt(self, kind: &'static Kind, raw: *mut c_void) -> Object {
-        let mut object = Object::new(kind, &self.source.shared, raw, self.kept);
+    pub fn adopt(self, handle_type: &'static HandleType, raw: *mut c_void) -> Object {
+        let mut object = Object::new(handle_type, &self.source.shared, raw, self.kept);
         object.is_foreign = self.is_foreign;
         object
     }
 
     /// The same for any object, and for one of several.
     #[inline]
-    pub unsafe fn own(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Object> {
-        unsafe { Self { kept: self.kept.clone(), ..*self }.adopt(kind, raw).with_own_state() }
+    pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
+        unsafe {
+            Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw).with_own_state()
+        }
     }
 }

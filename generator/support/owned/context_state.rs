@@ -25,7 +25,7 @@ use std::{
 #[doc(hidden)]
 pub struct ContextState {
     pub library: Arc<Library>,
-    pub offers: Capabilities,
+    pub capabilities: Capabilities,
     platform_name: String,
     pub faults: Faults,
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
@@ -38,7 +38,7 @@ pub struct ContextState {
 
 /// The system's library, which is opened once.
 #[inline]
-pub fn system() -> Result<Arc<Library>> {
+pub fn system_library() -> Result<Arc<Library>> {
     static LIBRARY: OnceLock<Result<Arc<Library>, OpenError>> = OnceLock::new();
     LIBRARY.get_or_init(|| Library::open().map(Arc::new)).clone().map_err(Error::NoLibrary)
 }
@@ -46,20 +46,25 @@ pub fn system() -> Result<Arc<Library>> {
 /// Is held while platforms or their devices are listed. PoCL sets its devices up for the first thread that asks,
 /// and meanwhile tells the others that it has none.
 #[inline]
-pub fn listing() -> MutexGuard<'static, ()> {
+pub fn lock_listing() -> MutexGuard<'static, ()> {
     static LISTING: Mutex<()> = Mutex::new(());
     lock(&LISTING)
 }
 
 impl ContextState {
     #[inline]
-    fn new(library: &Arc<Library>, offers: Capabilities, devices: Vec<sys::cl_device_id>) -> Self {
-        let name =
-            unsafe { offers.core_api.get_platform_info(offers.platform(), info::PlatformName) };
+    fn new(
+        library: &Arc<Library>,
+        capabilities: Capabilities,
+        devices: Vec<sys::cl_device_id>,
+    ) -> Self {
+        let name = unsafe {
+            capabilities.core_api.get_platform_info(capabilities.platform(), info::PlatformName)
+        };
         let name = name.unwrap_or_default();
         Self {
             library: library.clone(),
-            offers,
+            capabilities,
             faults: faults::of(&name),
             platform_name: name,
             context: sys::cl_context::NULL,
@@ -71,7 +76,7 @@ impl ContextState {
 
     #[inline]
     pub unsafe fn of_platform(library: &Arc<Library>, id: sys::cl_platform_id) -> Result<Self> {
-        let _alone = listing();
+        let _alone = lock_listing();
         Ok(Self::new(library, unsafe { Capabilities::for_platform(library, id) }?, Vec::new()))
     }
 
@@ -83,9 +88,10 @@ impl ContextState {
     /// It takes a reference over if it succeeds.
     #[inline]
     pub unsafe fn of_context(library: &Arc<Library>, context: sys::cl_context) -> Result<Self> {
-        let offers = unsafe { Capabilities::for_context(library, context) }?;
-        let devices = unsafe { offers.core_api.get_context_info(context, info::ContextDevices) }?;
-        let mut shared = Self::new(library, offers, devices);
+        let capabilities = unsafe { Capabilities::for_context(library, context) }?;
+        let devices =
+            unsafe { capabilities.core_api.get_context_info(context, info::ContextDevices) }?;
+        let mut shared = Self::new(library, capabilities, devices);
         shared.context = context;
         Ok(shared)
     }
@@ -96,14 +102,14 @@ impl ContextState {
     pub fn lacks(&self, extension: Extension) -> Error {
         let check = |device: &_| unsafe { extension.check_device(&self.library, *device) }.err();
         let of_platform =
-            || unsafe { extension.check_platform(&self.library, self.offers.platform()) };
+            || unsafe { extension.check_platform(&self.library, self.capabilities.platform()) };
         let error = self.devices.iter().find_map(check).or_else(|| of_platform().err());
         error.unwrap_or(crate::Error::Unsupported { extension: extension.name }).into()
     }
 
     /// The table that `fill` makes, if the platform is one of those that serve it without listing it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
-        let id = self.offers.platform();
+        let id = self.capabilities.platform();
         platforms
             .contains(&&*self.platform_name)
             .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
@@ -114,7 +120,7 @@ impl Drop for ContextState {
     #[inline]
     fn drop(&mut self) {
         if !self.context.is_null() {
-            _ = unsafe { self.offers.core_api.release_context(self.context) };
+            _ = unsafe { self.capabilities.core_api.release_context(self.context) };
         }
     }
 }

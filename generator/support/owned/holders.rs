@@ -14,7 +14,7 @@ pub(crate) struct Exclusive(Object, PhantomData<Cell<()>>);
 
 /// An object of which there are so many that it must not allocate. A clone has a reference of its own.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Light(Object);
+pub(crate) struct Unboxed(Object);
 
 impl From<Object> for Exclusive {
     #[inline]
@@ -23,7 +23,7 @@ impl From<Object> for Exclusive {
     }
 }
 
-impl From<Object> for Light {
+impl From<Object> for Unboxed {
     #[inline]
     fn from(object: Object) -> Self {
         Self(object)
@@ -46,7 +46,7 @@ impl DerefMut for Exclusive {
     }
 }
 
-impl Deref for Light {
+impl Deref for Unboxed {
     type Target = Object;
 
     #[inline]
@@ -55,17 +55,18 @@ impl Deref for Light {
     }
 }
 
-impl DerefMut for Light {
+impl DerefMut for Unboxed {
     #[inline]
     fn deref_mut(&mut self) -> &mut Object {
         &mut self.0
     }
 }
 
-impl Clone for Light {
+impl Clone for Unboxed {
     #[inline]
     fn clone(&self) -> Self {
-        let mut clone = Object::new(self.kind, &self.shared, self.lend(), self.kept.clone());
+        let mut clone =
+            Object::new(self.handle_type, &self.shared, self.retain_raw(), self.kept.clone());
         clone.dependency.clone_from(&self.dependency);
         Self(clone)
     }
@@ -78,7 +79,7 @@ impl fmt::Debug for Exclusive {
     }
 }
 
-impl fmt::Debug for Light {
+impl fmt::Debug for Unboxed {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

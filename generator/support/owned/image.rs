@@ -250,7 +250,7 @@ impl Checked<'_> {
     #[inline]
     pub fn image_copy_buffer(&self, argument: &'static str, buffer: &Object) -> Result<()> {
         let overruns = buffer.shared.faults.sub_buffer_image_copy_overruns;
-        self.require(!overruns || usage::whole(buffer).1 == 0, argument, Reason::SubBuffer)
+        self.require(!overruns || usage::underlying(buffer).1 == 0, argument, Reason::SubBuffer)
     }
 
     /// Refuses an image, such as a planar one, that has more bytes in host memory than its region tells.

@@ -11,7 +11,7 @@ use super::{
     error::{Error, Reason, Result},
     image::Image,
     object::Object,
-    parameter::{Parameter, Sort},
+    parameter::{ArgumentType, Parameter},
 };
 use crate::{
     owned::{Event, Kernel, Queue, Sampler, info},
@@ -43,7 +43,7 @@ impl<A: Settable> Argument for A {}
 
 #[doc(hidden)]
 pub trait Settable {
-    fn sort(&self) -> Sort;
+    fn argument_type(&self) -> ArgumentType;
 
     /// What the kernel must keep alive.
     fn object(&self) -> Option<&Arc<Object>> {
@@ -67,7 +67,7 @@ pub struct Null;
 
 /// The state of a kernel: for each parameter, the last sort of argument that was found to fit.
 #[derive(Default)]
-struct Fitting(Vec<Option<Sort>>);
+struct AcceptedTypes(Vec<Option<ArgumentType>>);
 
 impl Kernel {
     /// Sets an argument. The kernel keeps an object alive until another argument takes its place.
@@ -77,20 +77,24 @@ impl Kernel {
     /// typedef the driver tells only the name, so there it alone compares the sizes. Without the option, only what
     /// the driver could mistake for a handle is refused, and so are images, samplers, pipes and queues.
     pub fn set_arg<A: Argument>(&mut self, index: u32, value: A) -> Result<&mut Self> {
-        let (sort, place) = (value.sort(), index as usize);
-        if self.0.state::<Fitting>().0.get(place) == Some(&Some(sort)) {
+        let (argument_type, place) = (value.argument_type(), index as usize);
+        if self.0.state::<AcceptedTypes>().0.get(place) == Some(&Some(argument_type)) {
             return unsafe { self.set_arg_unchecked(index, value) };
         }
-        self.check_arg(index, sort, type_name::<A>())?;
+        self.check_arg(index, argument_type, type_name::<A>())?;
         // SAFETY: whatever the driver takes for a handle is one.
         if let Err(error) = unsafe { self.set_arg_unchecked(index, value) } {
             let is_misfit = matches!(
                 error.status(),
                 Some(sys::CL_INVALID_ARG_SIZE | sys::CL_INVALID_ARG_VALUE)
             );
-            return Err(if is_misfit { self.misfit(index, type_name::<A>()) } else { error });
+            return Err(if is_misfit {
+                self.argument_error(index, type_name::<A>())
+            } else {
+                error
+            });
         }
-        *entry(&mut self.0.state_mut::<Fitting>().0, place) = Some(sort);
+        *entry(&mut self.0.state_mut::<AcceptedTypes>().0, place) = Some(argument_type);
         Ok(self)
     }
 
@@ -115,31 +119,40 @@ impl Kernel {
     }
 
     #[inline]
-    fn check_arg(&mut self, index: u32, sort: Sort, given: &'static str) -> Result<()> {
+    fn check_arg(
+        &mut self,
+        index: u32,
+        argument_type: ArgumentType,
+        given: &'static str,
+    ) -> Result<()> {
         let parameter = Parameter::of(self, index);
-        let could_be_handle = matches!(sort, Sort::Value(_, HANDLE_SIZE));
-        let fits = match (parameter, sort) {
+        let could_be_handle = matches!(argument_type, ArgumentType::Value(_, HANDLE_SIZE));
+        let fits = match (parameter, argument_type) {
             // A typedef may stand for a sampler or a queue.
             (Some(declared), _) if could_be_handle && declared.number().is_none() => {
-                declared.takes(sort) && self.takes_zero(index)
+                declared.takes(argument_type) && self.takes_zero(index)
             }
-            (Some(declared), _) => declared.takes(sort),
+            (Some(declared), _) => declared.takes(argument_type),
             _ if index >= self.info(info::KernelNumArgs)? => false,
             _ if could_be_handle => !self.takes_null(index) && self.takes_zero(index),
-            (_, Sort::Value(..) | Sort::Local(_)) => true,
-            (_, Sort::Pointer(_)) => self.takes_null(index),
+            (_, ArgumentType::Value(..) | ArgumentType::Local(_)) => true,
+            (_, ArgumentType::Pointer(_)) => self.takes_null(index),
             _ => return Reason::Unchecked.refuse(COMMAND, "value"),
         };
-        if fits { self.check_packets(index, sort) } else { Err(self.misfit(index, given)) }
+        if fits {
+            self.check_packets(index, argument_type)
+        } else {
+            Err(self.argument_error(index, given))
+        }
     }
 
     /// Refuses a pipe whose packets have another size than those of its parameter.
     #[inline]
-    fn check_packets(&self, index: u32, sort: Sort) -> Result<()> {
-        let Sort::Pipe(given) = sort else { return Ok(()) };
+    fn check_packets(&self, index: u32, argument_type: ArgumentType) -> Result<()> {
+        let ArgumentType::Pipe(given) = argument_type else { return Ok(()) };
         match Parameter::of(self, index).and_then(|parameter| parameter.size(self).ok()) {
             Some(size) if size == given => Ok(()),
-            Some(_) => Err(self.misfit(index, "Pipe with packets of another size")),
+            Some(_) => Err(self.argument_error(index, "Pipe with packets of another size")),
             None => Reason::Unchecked.refuse(COMMAND, "value"),
         }
     }
@@ -158,7 +171,7 @@ impl Kernel {
 
     #[cold]
     #[inline]
-    fn misfit(&self, index: u32, given: &'static str) -> Error {
+    fn argument_error(&self, index: u32, given: &'static str) -> Error {
         let declared = Parameter::of(self, index).map(|parameter| parameter.declaration());
         let kernel = self.info(info::KernelFunctionName).unwrap_or_default();
         Error::Argument { kernel, index, declared, given }
@@ -183,8 +196,8 @@ fn entry<T>(entries: &mut Vec<Option<T>>, place: usize) -> &mut Option<T> {
 }
 
 impl<T: NoUninit> Settable for T {
-    fn sort(&self) -> Sort {
-        Sort::Value(TypeId::of::<T>(), size_of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Value(TypeId::of::<T>(), size_of::<T>())
     }
 
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
@@ -200,8 +213,8 @@ impl<T> Local<T> {
 }
 
 impl<T: 'static> Settable for Local<T> {
-    fn sort(&self) -> Sort {
-        Sort::Local(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Local(TypeId::of::<T>())
     }
 
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
@@ -226,14 +239,14 @@ impl<T> fmt::Debug for Local<T> {
 
 impl Settable for Null {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<()>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<()>())
     }
 }
 
 impl<T: 'static> Settable for &Buffer<T> {
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<T>())
     }
 
     fn object(&self) -> Option<&Arc<Object>> {
@@ -243,8 +256,8 @@ impl<T: 'static> Settable for &Buffer<T> {
 
 impl Settable for &Image {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Image(self.shape().kind())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Image(self.shape().kind())
     }
 
     #[inline]
@@ -255,8 +268,8 @@ impl Settable for &Image {
 
 impl Settable for &Sampler {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Sampler
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Sampler
     }
 
     #[inline]
@@ -267,8 +280,8 @@ impl Settable for &Sampler {
 
 impl Settable for &Queue {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Queue
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Queue
     }
 
     #[inline]

@@ -4,14 +4,14 @@
 
 extern crate alloc;
 
-use super::{kernel::Settable, object::Object, parameter::Sort, pipe::Pipe};
+use super::{kernel::Settable, object::Object, parameter::ArgumentType, pipe::Pipe};
 use crate::owned::info;
 use alloc::sync::Arc;
 
 impl Settable for &Pipe {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Pipe(self.pipe_info(info::PipePacketSize).map_or(0, |size| size as usize))
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pipe(self.pipe_info(info::PipePacketSize).map_or(0, |size| size as usize))
     }
 
     #[inline]

@@ -8,8 +8,8 @@ use super::{
     checked::Checked,
     dependency::Dependency,
     error::{Reason, Result},
-    lists::Properties,
     object::Object,
+    property_lists::Properties,
 };
 use crate::{
     core_api::info,
@@ -23,7 +23,7 @@ use std::sync::{Arc, Mutex};
 pub(crate) struct QueueState {
     is_on_device: bool,
     /// The user events that its commands so far wait for.
-    pub behind: Mutex<Option<Arc<Dependency>>>,
+    pub waits_for: Mutex<Option<Arc<Dependency>>>,
 }
 
 impl QueueState {
@@ -34,7 +34,7 @@ impl QueueState {
             // SAFETY: the object has a reference to it.
             let flags = unsafe { queue.core().get_command_queue_info(raw, info::QueueProperties) };
             let is_on_device = flags.is_ok_and(|flags| flags & sys::CL_QUEUE_ON_DEVICE != 0);
-            Self { is_on_device, behind: Mutex::default() }
+            Self { is_on_device, waits_for: Mutex::default() }
         })
     }
 }

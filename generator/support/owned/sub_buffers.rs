@@ -16,8 +16,8 @@ extern crate std;
 use super::{
     error::{Reason, Result},
     locks,
-    object::{Kept, Object},
-    usage::{self, Part, Users, View},
+    object::{KeptAlive, Object},
+    usage::{self, SubBuffer, SubBufferOffset, Users},
 };
 use crate::{
     core_api::info,
@@ -41,35 +41,40 @@ pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> R
     // SAFETY: the use of the result is tracked together with that of its parent.
     let new = || unsafe { Memory::create_sub_buffer(parent, flags, &region) };
     let memory = match parent.0.shared.faults.sub_buffer_release_crashes {
-        true => listed(parent, flags.as_raw(), bytes, new)?,
+        true => reuse_or_create(parent, flags.as_raw(), bytes, new)?,
         false => new()?,
     };
-    memory.0.state_or(|| View { offset: region.origin });
+    memory.0.state_or(|| SubBufferOffset { offset: region.origin });
     Ok(memory)
 }
 
 /// One that was dropped and is the same, or else a new one, which joins its parent's list.
-fn listed(
+fn reuse_or_create(
     parent: &Memory,
     flags: u64,
     bytes: Range<usize>,
     new: impl FnOnce() -> Result<Memory>,
 ) -> Result<Memory> {
     let mut users = usage::users_between_calls(&parent.0);
-    let is_same = |part: &&mut Part| part.is_dropped && part.flags == flags && part.bytes == bytes;
-    if let Some(part) = users.parts.iter_mut().find(is_same) {
-        part.is_dropped = false;
-        let kept = Kept { origin: Some(parent.0.clone()), others: Vec::new() };
+    let is_same = |sub_buffer: &&mut SubBuffer| {
+        sub_buffer.is_dropped && sub_buffer.flags == flags && sub_buffer.bytes == bytes
+    };
+    if let Some(sub_buffer) = users.sub_buffers.iter_mut().find(is_same) {
+        sub_buffer.is_dropped = false;
+        let kept = KeptAlive { origin: Some(parent.0.clone()), others: Vec::new() };
         return Ok(Memory(
-            Object::new(Memory::KIND, &parent.0.shared, part.raw.as_raw(), kept).into(),
+            Object::new(Memory::HANDLE_TYPE, &parent.0.shared, sub_buffer.raw.as_raw(), kept)
+                .into(),
         ));
     }
-    let dropped = |users: &Users| users.parts.iter().filter(|part| part.is_dropped).count();
-    if dropped(&users) >= (2 * users.unreleased_parts).clamp(LEAST_RELEASED, MOST_UNRELEASED) {
+    let dropped =
+        |users: &Users| users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped).count();
+    if dropped(&users) >= (2 * users.unreleased_sub_buffers).clamp(LEAST_RELEASED, MOST_UNRELEASED)
+    {
         if !users.are_on_host() {
             wait_until_idle(&parent.0, &mut users);
             release_dropped(&parent.0, &mut users);
-            users.unreleased_parts = dropped(&users);
+            users.unreleased_sub_buffers = dropped(&users);
         }
         if dropped(&users) >= MOST_UNRELEASED {
             return Reason::TooManySubBuffers.refuse("clCreateSubBuffer", "buffer");
@@ -78,7 +83,7 @@ fn listed(
     let _no_submission =
         usage::may_be_submitted_late(&parent.0).then(|| wait_for_submissions(&mut users));
     let memory = new()?;
-    users.parts.push(Part { raw: memory.as_raw(), flags, bytes, is_dropped: false });
+    users.sub_buffers.push(SubBuffer { raw: memory.as_raw(), flags, bytes, is_dropped: false });
     Ok(memory)
 }
 
@@ -102,17 +107,18 @@ pub fn before_release(memory: &Object) -> bool {
     if !faults.sub_buffer_release_crashes || !memory.has_state() {
         return true;
     }
-    let (whole, mut users) = (usage::whole(memory).0, usage::users(memory));
+    let (whole, mut users) = (usage::underlying(memory).0, usage::users(memory));
     if whole == memory {
-        if !users.parts.is_empty() {
+        if !users.sub_buffers.is_empty() {
             users.pending.wait_for_each();
             wait_for_driver(whole, &users);
-            users.parts.iter().rev().for_each(|part| release(whole, part));
+            users.sub_buffers.iter().rev().for_each(|sub_buffer| release(whole, sub_buffer));
         }
         return true;
     }
-    let own = users.parts.iter_mut().rfind(|part| part.raw.as_raw() == memory.raw);
-    own.into_iter().for_each(|part| part.is_dropped = true);
+    let own =
+        users.sub_buffers.iter_mut().rfind(|sub_buffer| sub_buffer.raw.as_raw() == memory.raw);
+    own.into_iter().for_each(|sub_buffer| sub_buffer.is_dropped = true);
     // NVIDIA's driver needs a command first, so there they are released many at a time.
     if !faults.overlapping_sub_buffers_crash && !users.are_on_host() {
         release_dropped(whole, &mut users);
@@ -135,8 +141,8 @@ fn wait_until_idle(whole: &Object, users: &mut Users) {
 /// The driver lets go just after a command has ended. A reference that stays is another binding's.
 #[inline]
 fn wait_for_driver(whole: &Object, users: &Users) {
-    let dropped = || users.parts.iter().filter(|part| part.is_dropped);
-    locks::wait_briefly(|| dropped().all(|part| is_unused(whole, part)));
+    let dropped = || users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped);
+    locks::wait_briefly(|| dropped().all(|sub_buffer| is_unused(whole, sub_buffer)));
 }
 
 /// Releases the sub-buffers that can be, unless a command uses `whole`. No call or guard may.
@@ -145,33 +151,34 @@ fn release_dropped(whole: &Object, users: &mut Users) {
     if !users.pending.have_ended() {
         return;
     }
-    let mut stays: Vec<bool> = users.parts.iter().map(|part| !is_unused(whole, part)).collect();
+    let mut stays: Vec<bool> =
+        users.sub_buffers.iter().map(|sub_buffer| !is_unused(whole, sub_buffer)).collect();
     if whole.shared.faults.overlapping_sub_buffers_crash {
-        spread_over_overlaps(&users.parts, &mut stays);
+        spread_over_overlaps(&users.sub_buffers, &mut stays);
         if !stays.contains(&false) || use_whole(whole).is_err() {
             return;
         }
     } else if !stays.contains(&true) {
         stays.iter_mut().take(1).for_each(|stays| *stays = true);
     }
-    for (part, stays) in mem::take(&mut users.parts).into_iter().zip(stays).rev() {
-        if stays { users.parts.push(part) } else { release(whole, &part) }
+    for (sub_buffer, stays) in mem::take(&mut users.sub_buffers).into_iter().zip(stays).rev() {
+        if stays { users.sub_buffers.push(sub_buffer) } else { release(whole, &sub_buffer) }
     }
-    users.parts.reverse();
+    users.sub_buffers.reverse();
 }
 
 /// Makes each part stay that a chain of overlaps joins to one that stays.
 #[inline]
-fn spread_over_overlaps(parts: &[Part], stays: &mut [bool]) {
-    let mut places: Vec<usize> = (0..parts.len()).collect();
-    places.sort_by_key(|place| parts[*place].bytes.start);
+fn spread_over_overlaps(sub_buffers: &[SubBuffer], stays: &mut [bool]) {
+    let mut places: Vec<usize> = (0..sub_buffers.len()).collect();
+    places.sort_by_key(|place| sub_buffers[*place].bytes.start);
     let (mut chains, mut end): (Vec<Vec<usize>>, _) = (Vec::new(), 0);
     for place in places {
-        match chains.last_mut().filter(|_| parts[place].bytes.start < end) {
+        match chains.last_mut().filter(|_| sub_buffers[place].bytes.start < end) {
             Some(chain) => chain.push(place),
             None => chains.push(vec![place]),
         }
-        end = end.max(parts[place].bytes.end);
+        end = end.max(sub_buffers[place].bytes.end);
     }
     for chain in chains {
         let any_stays = chain.iter().any(|place| stays[*place]);
@@ -195,14 +202,15 @@ fn use_whole(whole: &Object) -> Result<()> {
 }
 
 #[inline]
-fn is_unused(whole: &Object, part: &Part) -> bool {
+fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
     // SAFETY: a part stays listed until it is released.
-    part.is_dropped
-        && unsafe { whole.core().get_mem_object_info(part.raw, info::MemReferenceCount) } == Ok(1)
+    sub_buffer.is_dropped
+        && unsafe { whole.core().get_mem_object_info(sub_buffer.raw, info::MemReferenceCount) }
+            == Ok(1)
 }
 
 #[inline]
-fn release(whole: &Object, part: &Part) {
+fn release(whole: &Object, sub_buffer: &SubBuffer) {
     // SAFETY: the list has this reference, and the part leaves the list.
-    _ = unsafe { whole.core().release_mem_object(part.raw) };
+    _ = unsafe { whole.core().release_mem_object(sub_buffer.raw) };
 }

@@ -12,9 +12,9 @@ use super::{
     kernel::Settable,
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
-    parameter::Sort,
-    typed_memory::{Elements, Global, Pointee},
-    usage::{Access, Claim},
+    parameter::ArgumentType,
+    typed_memory::{Global, Pointee, TypedMemory},
+    usage::{Access, HostBorrow},
 };
 use crate::owned::{Kernel, Queue, SvmMemFlags};
 use alloc::{boxed::Box, sync::Arc};
@@ -75,20 +75,24 @@ impl<T: Pod> Svm<T> {
         let (call, Allocation { object, size }) =
             (Checked::new("clEnqueueSVMMap", &queue.0), &self.memory);
         call.admit("svm_ptr", object)?;
-        let (claim, own_queue) =
-            (Claim::new(&call, "svm_ptr", object, 0..*size, access)?, queue.clone());
+        let (borrow, own_queue) =
+            (HostBorrow::new(&call, "svm_ptr", object, 0..*size, access)?, queue.clone());
         // SAFETY: the claim keeps the allocation alive and commands away, and the guard keeps the host within it.
         unsafe {
             let event = queue.enqueue_svm_map(false, access.flags(), object.raw, *size, &[])?;
             let unmap = Box::new(move |address| own_queue.enqueue_svm_unmap(address, &[]));
-            Mapped::new(call.command, Mapping::after(claim, object.raw, &event, unmap)?, self.len())
+            Mapped::new(
+                call.command,
+                Mapping::after(borrow, object.raw, &event, unmap)?,
+                self.len(),
+            )
         }
     }
 }
 
 impl<T: Pod> Settable for &Svm<T> {
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<T>())
     }
 
     fn object(&self) -> Option<&Arc<Object>> {
@@ -100,7 +104,7 @@ impl<T: Pod> Settable for &Svm<T> {
     }
 }
 
-impl<E> Elements for Svm<E> {
+impl<E> TypedMemory for Svm<E> {
     type Element = E;
 }
 

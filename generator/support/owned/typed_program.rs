@@ -61,7 +61,7 @@ impl TypedProgram {
     /// Starts to give arguments to the kernel at this place in the source's list.
     #[inline]
     pub fn kernel(&self, place: usize) -> Result<Launch<'static>> {
-        Ok(Launch::new(self.kernels[place].clone()?.lend()?))
+        Ok(Launch::new(self.kernels[place].clone()?.check_out()?))
     }
 }
 

@@ -6,7 +6,7 @@ use super::{
     checked::Checked,
     error::{Reason, Result},
     locks::{lock, wait_briefly},
-    object::{Level, Object},
+    object::{Category, Object},
     pending::PendingCommands,
 };
 use crate::{owned::Event, sys};
@@ -23,7 +23,7 @@ pub(crate) enum Access {
 }
 
 /// The state of a sub-buffer, whose use counts as that of its parent.
-pub(crate) struct View {
+pub(crate) struct SubBufferOffset {
     pub offset: usize,
 }
 
@@ -38,17 +38,17 @@ pub(crate) struct Users {
     other_calls: usize,
     /// How many calls have begun.
     begun: usize,
-    claims: Vec<(Range<usize>, Access)>,
+    borrows: Vec<(Range<usize>, Access)>,
     pub pending: PendingCommands,
     /// Its sub-buffers from the oldest on, where the driver needs care with their release. `pending` then has its
     /// kernels too.
-    pub parts: Vec<Part>,
+    pub sub_buffers: Vec<SubBuffer>,
     /// How many of those were dropped but could not be released, when that was last tried.
-    pub unreleased_parts: usize,
+    pub unreleased_sub_buffers: usize,
 }
 
 /// A sub-buffer, which outlives its owners until the driver can release it.
-pub(crate) struct Part {
+pub(crate) struct SubBuffer {
     pub raw: sys::cl_mem,
     pub flags: u64,
     pub bytes: Range<usize>,
@@ -58,13 +58,13 @@ pub(crate) struct Part {
 impl Users {
     #[inline]
     fn allow(&self, access: Access) -> bool {
-        self.claims.iter().all(|claim| claim.1 == Access::Read && access == Access::Read)
+        self.borrows.iter().all(|borrow| borrow.1 == Access::Read && access == Access::Read)
     }
 
     /// Whether a call or a guard is using the memory.
     #[inline]
     pub fn are_on_host(&self) -> bool {
-        self.are_in_calls() || !self.claims.is_empty()
+        self.are_in_calls() || !self.borrows.is_empty()
     }
 
     #[inline]
@@ -86,16 +86,16 @@ fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
 
 /// The object that has the memory of `object`, and where in it that starts.
 #[inline]
-pub fn whole(object: &Object) -> (&Object, usize) {
-    match (object.existing_state::<View>(), &object.kept.origin) {
-        (Some(view), Some(parent)) => (parent, view.offset),
+pub fn underlying(object: &Object) -> (&Object, usize) {
+    match (object.existing_state::<SubBufferOffset>(), &object.kept.origin) {
+        (Some(position), Some(parent)) => (parent, position.offset),
         _ => (object, 0),
     }
 }
 
 #[inline]
 fn usage(object: &Object) -> &Usage {
-    whole(object).0.state()
+    underlying(object).0.state()
 }
 
 /// The users of the memory of `object`. No other can begin while this is held.
@@ -136,7 +136,7 @@ pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
 
 /// Waits until no command uses the memory.
 #[inline]
-pub fn settle(object: &Object) -> Result<()> {
+pub fn wait_for_commands(object: &Object) -> Result<()> {
     let pending = users(object).pending.clone();
     pending.events().iter().try_for_each(Event::wait_until_ended)?;
     users(object).pending.have_ended();
@@ -184,7 +184,10 @@ pub(crate) struct Launching<'a>(&'a Object);
 /// The memory that a kernel or a command buffer keeps.
 #[inline]
 fn memory_of(runner: &Object) -> impl Iterator<Item = &Arc<Object>> {
-    runner.kept.iter().filter(|kept| matches!(kept.kind.level, Level::Memory | Level::Allocation))
+    runner
+        .kept
+        .iter()
+        .filter(|kept| matches!(kept.handle_type.category, Category::Memory | Category::Allocation))
 }
 
 impl<'a> Launching<'a> {
@@ -206,8 +209,8 @@ impl<'a> Launching<'a> {
         for memory in memory_of(self.0) {
             let mut users = users(memory);
             users.other_calls -= 1;
-            if memory.kind.level == Level::Allocation
-                || !users.parts.is_empty()
+            if memory.handle_type.category == Category::Allocation
+                || !users.sub_buffers.is_empty()
                 || may_be_submitted_late(memory)
             {
                 users.pending.add(event);
@@ -226,12 +229,12 @@ impl Drop for Launching<'_> {
 }
 
 /// The host's right to some bytes. Commands that would disturb them are refused while it lives.
-pub(crate) struct Claim {
+pub(crate) struct HostBorrow {
     memory: Arc<Object>,
     entry: (Range<usize>, Access),
 }
 
-impl Claim {
+impl HostBorrow {
     /// Waits for the commands that use the memory, on whatever queue.
     #[inline]
     pub fn new(
@@ -241,23 +244,23 @@ impl Claim {
         bytes: Range<usize>,
         access: Access,
     ) -> Result<Self> {
-        let offset = whole(memory).1;
+        let offset = underlying(memory).1;
         let bytes = bytes.start + offset..bytes.end + offset;
         let mut users = users(memory);
         let is_apart = |(other, theirs): &(Range<usize>, Access)| {
             [access, *theirs] == [Access::Read; 2] || are_apart(other, &bytes)
         };
-        call.require(users.claims.iter().all(is_apart), argument, Reason::Mapped)?;
+        call.require(users.borrows.iter().all(is_apart), argument, Reason::Mapped)?;
         let [reading, writing] = users.calls;
         call.require(
             writing == 0 && (reading == 0 || access == Access::Read),
             argument,
             Reason::InUse,
         )?;
-        users.claims.push((bytes.clone(), access));
+        users.borrows.push((bytes.clone(), access));
         drop(users);
-        let claim = Self { memory: memory.clone(), entry: (bytes, access) };
-        settle(memory).map(|()| claim)
+        let borrow = Self { memory: memory.clone(), entry: (bytes, access) };
+        wait_for_commands(memory).map(|()| borrow)
     }
 
     /// The next claim must wait for `event`.
@@ -268,12 +271,12 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for HostBorrow {
     #[inline]
     fn drop(&mut self) {
-        let claims = &mut users(&self.memory).claims;
-        if let Some(position) = claims.iter().position(|claim| *claim == self.entry) {
-            claims.swap_remove(position);
+        let borrows = &mut users(&self.memory).borrows;
+        if let Some(position) = borrows.iter().position(|borrow| *borrow == self.entry) {
+            borrows.swap_remove(position);
         }
     }
 }

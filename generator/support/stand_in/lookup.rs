@@ -3,11 +3,13 @@
 
 extern crate alloc;
 
+pub use super::platform_functions::Command;
+
 use super::{
     api::{CL_INVALID_OPERATION, CL_SUCCESS, MANY, Step},
-    remembered,
-    servers::{Command, Handle, Server, dispatch_table},
-    walk,
+    object_platforms,
+    platform_functions::{Handle, PlatformFunction, dispatch_table},
+    property_walk,
 };
 use alloc::{boxed::Box, vec::Vec};
 use core::{
@@ -35,13 +37,13 @@ pub struct Entry {
     command: Command,
     /// The address, if all platforms have the same.
     shared: AtomicPtr<c_void>,
-    servers: AtomicPtr<Vec<Server>>,
+    functions: AtomicPtr<Vec<PlatformFunction>>,
 }
 
 impl Entry {
     #[inline]
     pub const fn new(command: Command) -> Self {
-        Self { command, shared: AtomicPtr::new(null_mut()), servers: AtomicPtr::new(null_mut()) }
+        Self { command, shared: AtomicPtr::new(null_mut()), functions: AtomicPtr::new(null_mut()) }
     }
 
     /// `F` must be the type of a pointer to the command, and `linked` its address in the library or null.
@@ -60,15 +62,15 @@ impl Entry {
 
     #[inline]
     unsafe fn address(&self, linked: *mut c_void, origin: Origin) -> Result<*mut c_void, i32> {
-        let mut known = self.servers.load(Ordering::Acquire);
+        let mut known = self.functions.load(Ordering::Acquire);
         if known.is_null() {
-            let servers = match origin {
+            let functions = match origin {
                 Origin::Library => unsafe { self.command.in_library() },
-                _ => unsafe { self.command.servers(linked) }?,
+                _ => unsafe { self.command.on_platforms(linked) }?,
             };
             // Threads that get here together have found the same, and the first one's list stays.
-            let own = Box::into_raw(Box::new(servers));
-            known = match self.servers.compare_exchange(
+            let own = Box::into_raw(Box::new(functions));
+            known = match self.functions.compare_exchange(
                 known,
                 own,
                 Ordering::AcqRel,
@@ -81,10 +83,10 @@ impl Entry {
                 }
             };
         }
-        let servers = unsafe { &(&*known)[..] };
-        let address = servers.first().map_or(null_mut(), |server| server.address);
-        if servers.iter().any(|server| server.address != address) {
-            return Ok(unsafe { choose(servers, origin) }?.address);
+        let functions = unsafe { &(&*known)[..] };
+        let address = functions.first().map_or(null_mut(), |function| function.address);
+        if functions.iter().any(|function| function.address != address) {
+            return Ok(unsafe { choose(functions, origin) }?.address);
         }
         if !address.is_null() {
             self.shared.store(address, Ordering::Release);
@@ -97,12 +99,12 @@ impl Entry {
     /// `origin`.
     #[inline]
     pub unsafe fn note(&self, object: Handle, origin: Origin) {
-        let servers = unsafe { &(&*self.servers.load(Ordering::Acquire))[..] };
-        if object.is_null() || only_server(servers).is_some() {
+        let functions = unsafe { &(&*self.functions.load(Ordering::Acquire))[..] };
+        if object.is_null() || only_provider(functions).is_some() {
             return;
         }
-        if let Ok(server) = unsafe { choose(servers, origin) } {
-            remembered::insert(object, server.platform);
+        if let Ok(function) = unsafe { choose(functions, origin) } {
+            object_platforms::insert(object, function.platform);
         }
     }
 
@@ -116,39 +118,42 @@ impl Entry {
 }
 
 #[inline]
-unsafe fn choose(servers: &[Server], origin: Origin) -> Result<&Server, i32> {
-    let of = |platform: Handle| servers.iter().find(|server| server.platform == platform);
+unsafe fn choose(functions: &[PlatformFunction], origin: Origin) -> Result<&PlatformFunction, i32> {
+    let of = |platform: Handle| functions.iter().find(|function| function.platform == platform);
     match origin {
         Origin::Object(object, _, status) | Origin::Private(object, status) if object.is_null() => {
             Err(status)
         }
-        Origin::Object(object, route, status) => match unsafe { by_table(servers, object) } {
-            Some(server) => Ok(server),
+        Origin::Object(object, route, status) => match unsafe { by_table(functions, object) } {
+            Some(function) => Ok(function),
             None => of(unsafe { platform_of(object, route) }?).ok_or(status),
         },
         Origin::Private(object, status) => {
-            only_server(servers).or_else(|| of(remembered::get(object)?)).ok_or(status)
+            only_provider(functions).or_else(|| of(object_platforms::get(object)?)).ok_or(status)
         }
         Origin::Preferred(platform, status) if !platform.is_null() => of(platform).ok_or(status),
-        _ => servers.iter().find(|server| !server.address.is_null()).ok_or(CL_INVALID_OPERATION),
+        _ => functions
+            .iter()
+            .find(|function| !function.address.is_null())
+            .ok_or(CL_INVALID_OPERATION),
     }
 }
 
 /// A platform that has the function, if all that have it give the same address.
 #[inline]
-fn only_server(servers: &[Server]) -> Option<&Server> {
-    let mut serving = servers.iter().filter(|server| !server.address.is_null());
-    serving.next().filter(|first| serving.all(|other| other.address == first.address))
+fn only_provider(functions: &[PlatformFunction]) -> Option<&PlatformFunction> {
+    let mut providers = functions.iter().filter(|function| !function.address.is_null());
+    providers.next().filter(|first| providers.all(|other| other.address == first.address))
 }
 
 /// The one platform with whose dispatch table a core `object` starts. That is how the ICD loader finds a driver too.
 #[inline]
-unsafe fn by_table(servers: &[Server], object: Handle) -> Option<&Server> {
-    if servers.iter().any(|server| server.table.is_null()) {
+unsafe fn by_table(functions: &[PlatformFunction], object: Handle) -> Option<&PlatformFunction> {
+    if functions.iter().any(|function| function.table.is_null()) {
         return None;
     }
     let table = unsafe { dispatch_table(object) };
-    let mut matching = servers.iter().filter(|server| server.table == table);
+    let mut matching = functions.iter().filter(|function| function.table == table);
     matching.next().filter(|_| matching.next().is_none())
 }
 
@@ -178,6 +183,6 @@ pub unsafe fn first(handles: *const Handle, count: usize) -> Handle {
 #[inline]
 pub unsafe fn listed(list: *const Handle, key: usize) -> Handle {
     let word = |at| (!list.is_null()).then(|| unsafe { list.add(at).read() }.addr() as u64);
-    let entry = walk::entries(word, |_| None).find(|entry| entry.key == key as u64);
+    let entry = property_walk::entries(word, |_| None).find(|entry| entry.key == key as u64);
     entry.map_or(null_mut(), |entry| unsafe { list.add(entry.values.start).read() })
 }

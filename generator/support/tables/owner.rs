@@ -5,8 +5,8 @@ extern crate alloc;
 use super::{
     call::Call,
     error::{Error, Result},
+    extension_rules::parse_version,
     library::Library,
-    listed::parse_version,
     marshal,
     query::{Key, Reply},
 };

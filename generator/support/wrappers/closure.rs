@@ -20,8 +20,8 @@ use core::{
     sync::atomic::{AtomicPtr, Ordering},
 };
 
-type Destroyed<H> = unsafe extern "system" fn(H, *mut c_void);
-type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destroyed<H>>, *mut c_void) -> i32;
+type Destructor<H> = unsafe extern "system" fn(H, *mut c_void);
+type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destructor<H>>, *mut c_void) -> i32;
 
 /// Whether a call that failed with `error` has given the user data to the driver.
 fn has_reached_driver(error: Error) -> bool {

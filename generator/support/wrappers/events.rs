@@ -13,11 +13,11 @@ use crate::{core_api::Raw, sys};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ffi::c_void;
 
-type Info<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
+type GetInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
 
 /// Asks an event for its status from within its callback, on the platforms that give the callback a wrong one.
 /// It asks on no other, since a driver may hold the event's lock there.
-pub struct Asker(Option<Info<sys::cl_event>>);
+pub struct Asker(Option<GetInfo<sys::cl_event>>);
 
 impl Asker {
     pub unsafe fn new(raw: &Raw, event: sys::cl_event) -> Self {
@@ -35,7 +35,7 @@ impl Asker {
     }
 }
 
-unsafe fn ask<H: Copy, T: Reply>(function: Option<Info<H>>, object: H, key: u32) -> Option<T> {
+unsafe fn ask<H: Copy, T: Reply>(function: Option<GetInfo<H>>, object: H, key: u32) -> Option<T> {
     let function = function?;
     let fetch =
         |key, size, value, size_ret| unsafe { function(object, key, size, value, size_ret) };

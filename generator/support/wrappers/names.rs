@@ -55,9 +55,9 @@ impl Name {
     }
 }
 
-struct Length(usize);
+struct ByteCounter(usize);
 
-impl Write for Length {
+impl Write for ByteCounter {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0 += text.len();
         Ok(())
@@ -66,7 +66,7 @@ impl Write for Length {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut length = Length(0);
+        let mut length = ByteCounter(0);
         self.write(&mut length)?;
         let (room, fill) = (f.width().unwrap_or(0).saturating_sub(length.0), f.fill());
         let before = match f.align() {

@@ -6,7 +6,7 @@ use super::{
     call::Call,
     error::{Problem, Result},
     marshal,
-    walk::{self, Entry},
+    property_walk::{self, Entry},
 };
 use alloc::vec::Vec;
 use core::{fmt, ops::Range};
@@ -113,7 +113,7 @@ pub fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
 /// The entries of a list whose words `word` gives.
 pub fn entries_by<K: Kind>(word: impl Fn(usize) -> Option<K::Word>) -> impl Iterator<Item = Entry> {
     let nested_end = |key| Some(list_end::<K>(Word::from_bits(key))?.bits());
-    walk::entries(move |at| Some(word(at)?.bits()), nested_end)
+    property_walk::entries(move |at| Some(word(at)?.bits()), nested_end)
 }
 
 pub fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Entry> + use<'_, K> {

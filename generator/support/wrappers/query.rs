@@ -190,7 +190,7 @@ impl<T: Plain> Read for Vec<T> {
         const { assert!(size_of::<T>() > 0) };
         let mut size = 0;
         call.status(fetch(key, 0, ptr::null_mut(), &mut size))?;
-        let mut values = room::<T>(call, items(size)?)?;
+        let mut values = zeroed_vec::<T>(call, items(size)?)?;
         if size > 0 {
             let written =
                 call.reply(&mut values, |size, value, size_ret| fetch(key, size, value, size_ret))?;
@@ -229,7 +229,7 @@ impl Read for Vec<Vec<u8>> {
     fn read(call: Call, key: u32, sizes: u32, mut fetch: impl Fetch) -> Result<Self> {
         let (mut buffers, mut pointers) = (Self::new(), Vec::new());
         for size in Vec::<usize>::read(call, sizes, 0, &mut fetch)? {
-            buffers.push(room(call, size)?);
+            buffers.push(zeroed_vec(call, size)?);
             pointers.push(marshal::slice_mut(&mut buffers[pointers.len()]));
         }
         // There is nothing to fetch, and rusticl 22.3 would crash.
@@ -245,7 +245,7 @@ impl Read for Vec<Vec<u8>> {
 
 /// Zeroed items, so that none is uninitialised whatever the driver writes. An absurd count from a
 /// driver is an error, not an abort.
-fn room<T: Plain>(call: Call, count: usize) -> Result<Vec<T>> {
+fn zeroed_vec<T: Plain>(call: Call, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     if values.try_reserve_exact(count).is_err() {
         return call.bad_reply(count.saturating_mul(size_of::<T>()), size_of::<T>());
@@ -286,7 +286,7 @@ impl Call {
     ) -> Result<Vec<T>> {
         let mut count = 0;
         self.status(fetch(0, ptr::null_mut(), &mut count))?;
-        let mut values = room(self, count as usize)?;
+        let mut values = zeroed_vec(self, count as usize)?;
         if count > 0 {
             self.status(fetch(count, values.as_mut_ptr(), &mut count))?;
             values.truncate(count as usize);

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `cl_uint` in C. From `cl_khr_d3d10_sharing`.
 pub type cl_d3d10_device_source_khr = cl_uint;
@@ -185,7 +185,7 @@ pub unsafe extern "system" fn clGetSupportedD3D10TextureFormatsINTEL(
     d3d10_formats: *mut DXGI_FORMAT,
     num_texture_formats: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSupportedD3D10TextureFormatsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_sharing_format_query", &[])],

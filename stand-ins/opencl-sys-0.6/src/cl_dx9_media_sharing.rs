@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 pub use crate::{
     cl_command_queue, cl_command_type, cl_context, cl_context_info, cl_device_id,
     cl_event, cl_image_info, cl_mem, cl_mem_flags, cl_mem_info, cl_mem_object_type,
@@ -310,7 +310,7 @@ pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL(
     plane: u32,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromDX9MediaSurfaceINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_dx9_media_sharing", &[])],
@@ -349,7 +349,7 @@ pub unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireDX9ObjectsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_dx9_media_sharing", &[])],
@@ -394,7 +394,7 @@ pub unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseDX9ObjectsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_dx9_media_sharing", &[])],
@@ -440,7 +440,7 @@ pub unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL(
     devices: *mut cl_device_id,
     num_devices: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceIDsFromDX9INTEL",
         version: [1, 0],
         extensions: &[("cl_intel_dx9_media_sharing", &[])],
@@ -486,7 +486,7 @@ pub unsafe extern "system" fn clGetSupportedDX9MediaSurfaceFormatsINTEL(
     dx9_formats: *mut D3DFORMAT,
     num_surface_formats: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSupportedDX9MediaSurfaceFormatsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_sharing_format_query", &[])],

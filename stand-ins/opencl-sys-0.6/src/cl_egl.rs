@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `void *` in C. From `cl_khr_egl_image`.
 pub type CLeglImageKHR = *mut c_void;
@@ -106,7 +106,7 @@ pub unsafe extern "system" fn clCreateEventFromEGLSyncKHR(
     display: CLeglDisplayKHR,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateEventFromEGLSyncKHR",
         version: [1, 0],
         extensions: &[("cl_khr_egl_event", &[])],
@@ -142,7 +142,7 @@ pub unsafe extern "system" fn clCreateFromEGLImageKHR(
     properties: *const cl_egl_image_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromEGLImageKHR",
         version: [1, 0],
         extensions: &[("cl_khr_egl_image", &[])],
@@ -180,7 +180,7 @@ pub unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireEGLObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_egl_image", &[])],
@@ -224,7 +224,7 @@ pub unsafe extern "system" fn clEnqueueReleaseEGLObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseEGLObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_egl_image", &[])],

@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 pub use crate::{cl_icd::_cl_icd_dispatch, cl_icd::cl_icd_dispatch, cl_properties};
 
 /// `cl_uint` in C. From `cl_loader_layers`.
@@ -120,7 +120,7 @@ pub type pfn_clInitLayerWithProperties = Option<
 #[cfg(not(feature = "CL_NO_NON_ICD_DISPATCH_EXTENSION_PROTOTYPES"))]
 #[inline]
 pub unsafe extern "system" fn clDeinitLayer() -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clDeinitLayer",
         version: [1, 0],
         extensions: &[("cl_loader_layers", &[])],
@@ -151,7 +151,7 @@ pub unsafe extern "system" fn clGetLayerInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetLayerInfo",
         version: [1, 0],
         extensions: &[("cl_loader_layers", &[])],
@@ -184,7 +184,7 @@ pub unsafe extern "system" fn clInitLayer(
     num_entries_ret: *mut cl_uint,
     layer_dispatch_ret: *mut *const cl_icd_dispatch,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clInitLayer",
         version: [1, 0],
         extensions: &[("cl_loader_layers", &[])],
@@ -223,7 +223,7 @@ pub unsafe extern "system" fn clInitLayerWithProperties(
     layer_dispatch_ret: *mut *const cl_icd_dispatch,
     properties: *const cl_layer_properties,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clInitLayerWithProperties",
         version: [1, 0],
         extensions: &[("cl_loader_layers", &[])],

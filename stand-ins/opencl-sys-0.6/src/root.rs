@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `double` in C. From OpenCL 1.0.
 pub type cl_double = f64;
@@ -6513,7 +6513,7 @@ pub unsafe extern "system" fn clCancelCommandsIMG(
     event_list: *const cl_event,
     num_events_in_list: usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCancelCommandsIMG",
         version: [1, 0],
         extensions: &[("cl_img_cancel_command", &[])],
@@ -6545,7 +6545,7 @@ pub unsafe extern "system" fn clCloneKernel(
     source_kernel: cl_kernel,
     errcode_ret: *mut cl_int,
 ) -> cl_kernel {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCloneKernel",
         version: [2, 1],
         extensions: &[],
@@ -6587,7 +6587,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandBarrierWithWaitListKHR",
         version: [1, 0],
         extensions: &[
@@ -6640,7 +6640,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6702,7 +6702,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferRectKHR",
         version: [1, 0],
         extensions: &[
@@ -6781,7 +6781,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferToImageKHR",
         version: [1, 0],
         extensions: &[
@@ -6839,7 +6839,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyImageKHR",
         version: [1, 0],
         extensions: &[
@@ -6897,7 +6897,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyImageToBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6955,7 +6955,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandFillBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -7012,7 +7012,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandFillImageKHR",
         version: [1, 0],
         extensions: &[
@@ -7069,7 +7069,7 @@ pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandNDRangeKernelKHR",
         version: [1, 0],
         extensions: &[
@@ -7130,7 +7130,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandSVMMemFillKHR",
         version: [2, 0],
         extensions: &[
@@ -7185,7 +7185,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandSVMMemcpyKHR",
         version: [2, 0],
         extensions: &[
@@ -7240,7 +7240,7 @@ pub unsafe extern "system" fn clCompileProgram(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCompileProgram",
         version: [1, 2],
         extensions: &[],
@@ -7283,7 +7283,7 @@ pub unsafe extern "system" fn clCreateAcceleratorINTEL(
     descriptor: *const c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_accelerator_intel {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -7330,7 +7330,7 @@ pub unsafe extern "system" fn clCreateBufferWithProperties(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateBufferWithProperties",
         version: [3, 0],
         extensions: &[],
@@ -7369,7 +7369,7 @@ pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateBufferWithPropertiesINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_create_buffer_with_properties", &[])],
@@ -7406,7 +7406,7 @@ pub unsafe extern "system" fn clCreateCommandBufferKHR(
     properties: *const cl_command_buffer_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -7454,7 +7454,7 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
     properties: *const cl_queue_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandQueueWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -7489,7 +7489,7 @@ pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR(
     properties: *const cl_queue_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandQueueWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_create_command_queue", &[])],
@@ -7522,7 +7522,7 @@ pub unsafe extern "system" fn clCreateEventFromGLsyncKHR(
     sync: cl_GLsync,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateEventFromGLsyncKHR",
         version: [1, 0],
         extensions: &[("cl_khr_gl_event", &[])],
@@ -7556,7 +7556,7 @@ pub unsafe extern "system" fn clCreateFromGLBuffer(
     bufobj: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLBuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7590,7 +7590,7 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
     renderbuffer: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLRenderbuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7627,7 +7627,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture",
         version: [1, 2],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7665,7 +7665,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture2D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7703,7 +7703,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture3D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7742,7 +7742,7 @@ pub unsafe extern "system" fn clCreateImage(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateImage",
         version: [1, 2],
         extensions: &[],
@@ -7782,7 +7782,7 @@ pub unsafe extern "system" fn clCreateImageWithProperties(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateImageWithProperties",
         version: [3, 0],
         extensions: &[],
@@ -7829,7 +7829,7 @@ pub unsafe extern "system" fn clCreatePipe(
     properties: *const cl_pipe_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreatePipe",
         version: [2, 0],
         extensions: &[],
@@ -7874,7 +7874,7 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
     kernel_names: *const c_char,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithBuiltInKernels",
         version: [1, 2],
         extensions: &[],
@@ -7911,7 +7911,7 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     length: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithIL",
         version: [2, 1],
         extensions: &[],
@@ -7946,7 +7946,7 @@ pub unsafe extern "system" fn clCreateProgramWithILKHR(
     length: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithILKHR",
         version: [1, 0],
         extensions: &[("cl_khr_il_program", &[])],
@@ -7980,7 +7980,7 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties(
     sampler_properties: *const cl_sampler_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_sampler {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSamplerWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -8014,7 +8014,7 @@ pub unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR(
     sema_props: *const cl_semaphore_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_semaphore_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSemaphoreWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -8053,7 +8053,7 @@ pub unsafe extern "system" fn clCreateSubBuffer(
     buffer_create_info: *const c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubBuffer",
         version: [1, 1],
         extensions: &[],
@@ -8097,7 +8097,7 @@ pub unsafe extern "system" fn clCreateSubDevices(
     out_devices: *mut cl_device_id,
     num_devices_ret: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubDevices",
         version: [1, 2],
         extensions: &[],
@@ -8136,7 +8136,7 @@ pub unsafe extern "system" fn clCreateSubDevicesEXT(
     out_devices: *mut cl_device_id,
     num_devices: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubDevicesEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -8166,7 +8166,7 @@ pub unsafe extern "system" fn clCreateUserEvent(
     context: cl_context,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateUserEvent",
         version: [1, 1],
         extensions: &[],
@@ -8203,7 +8203,7 @@ pub unsafe extern "system" fn clDeviceMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clDeviceMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8242,7 +8242,7 @@ pub unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireExternalMemObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_memory", &[])],
@@ -8286,7 +8286,7 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -8331,7 +8331,7 @@ pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireGrallocObjectsIMG",
         version: [1, 0],
         extensions: &[("cl_img_use_gralloc_ptr", &[])],
@@ -8374,7 +8374,7 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueBarrierWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -8412,7 +8412,7 @@ pub unsafe extern "system" fn clEnqueueCommandBufferKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -8465,7 +8465,7 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueCopyBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -8534,7 +8534,7 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillBuffer",
         version: [1, 2],
         extensions: &[],
@@ -8584,7 +8584,7 @@ pub unsafe extern "system" fn clEnqueueFillImage(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillImage",
         version: [1, 2],
         extensions: &[],
@@ -8634,7 +8634,7 @@ pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueGenerateMipmapIMG",
         version: [1, 0],
         extensions: &[("cl_img_generate_mipmap", &[])],
@@ -8680,7 +8680,7 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMarkerWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -8719,7 +8719,7 @@ pub unsafe extern "system" fn clEnqueueMemAdviseINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemAdviseINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8767,7 +8767,7 @@ pub unsafe extern "system" fn clEnqueueMemFillINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemFillINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8816,7 +8816,7 @@ pub unsafe extern "system" fn clEnqueueMemcpyINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemcpyINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8864,7 +8864,7 @@ pub unsafe extern "system" fn clEnqueueMemsetINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemsetINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8911,7 +8911,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemINTEL",
         version: [1, 2],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8958,7 +8958,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemObjectEXT",
         version: [1, 0],
         extensions: &[("cl_ext_migrate_memobject", &[])],
@@ -9005,7 +9005,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemObjects",
         version: [1, 2],
         extensions: &[],
@@ -9059,7 +9059,7 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReadBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -9130,7 +9130,7 @@ pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReadHostPipeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_program_scope_host_pipe", &[])],
@@ -9178,7 +9178,7 @@ pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseExternalMemObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_memory", &[])],
@@ -9222,7 +9222,7 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -9267,7 +9267,7 @@ pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseGrallocObjectsIMG",
         version: [1, 0],
         extensions: &[("cl_img_use_gralloc_ptr", &[])],
@@ -9321,7 +9321,7 @@ pub unsafe extern "system" fn clEnqueueSVMFree(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -9377,7 +9377,7 @@ pub unsafe extern "system" fn clEnqueueSVMFreeARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMFreeARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9426,7 +9426,7 @@ pub unsafe extern "system" fn clEnqueueSVMMap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMap",
         version: [2, 0],
         extensions: &[],
@@ -9475,7 +9475,7 @@ pub unsafe extern "system" fn clEnqueueSVMMapARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMapARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9524,7 +9524,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemFill",
         version: [2, 0],
         extensions: &[],
@@ -9573,7 +9573,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemFillARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemFillARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9622,7 +9622,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemcpy",
         version: [2, 0],
         extensions: &[],
@@ -9671,7 +9671,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpyARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemcpyARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9720,7 +9720,7 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMigrateMem",
         version: [2, 1],
         extensions: &[],
@@ -9766,7 +9766,7 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMUnmap",
         version: [2, 0],
         extensions: &[],
@@ -9809,7 +9809,7 @@ pub unsafe extern "system" fn clEnqueueSVMUnmapARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMUnmapARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9854,7 +9854,7 @@ pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSignalSemaphoresKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -9901,7 +9901,7 @@ pub unsafe extern "system" fn clEnqueueWaitSemaphoresKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWaitSemaphoresKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -9955,7 +9955,7 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWriteBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -10026,7 +10026,7 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWriteHostPipeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_program_scope_host_pipe", &[])],
@@ -10069,7 +10069,7 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
 pub unsafe extern "system" fn clFinalizeCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clFinalizeCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -10105,7 +10105,7 @@ pub unsafe extern "system" fn clGetAcceleratorInfoINTEL(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetAcceleratorInfoINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -10144,7 +10144,7 @@ pub unsafe extern "system" fn clGetCommandBufferInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetCommandBufferInfoKHR",
         version: [1, 0],
         extensions: &[
@@ -10186,7 +10186,7 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     device_timestamp: *mut cl_ulong,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceAndHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -10220,7 +10220,7 @@ pub unsafe extern "system" fn clGetDeviceImageInfoQCOM(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceImageInfoQCOM",
         version: [1, 0],
         extensions: &[("cl_qcom_ext_host_ptr", &[])],
@@ -10259,7 +10259,7 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetExtensionFunctionAddressForPlatform",
         version: [1, 2],
         extensions: &[],
@@ -10293,7 +10293,7 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLContextInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -10332,7 +10332,7 @@ pub unsafe extern "system" fn clGetGLObjectInfo(
     gl_object_type: *mut cl_gl_object_type,
     gl_object_name: *mut cl_GLuint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLObjectInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -10362,7 +10362,7 @@ pub unsafe extern "system" fn clGetGLTextureInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLTextureInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -10398,7 +10398,7 @@ pub unsafe extern "system" fn clGetHostTimer(
     device: cl_device_id,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -10428,7 +10428,7 @@ pub unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetICDLoaderInfoOCLICD",
         version: [1, 0],
         extensions: &[("cl_loader_info", &[])],
@@ -10465,7 +10465,7 @@ pub unsafe extern "system" fn clGetImageRequirementsInfoEXT(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetImageRequirementsInfoEXT",
         version: [1, 0],
         extensions: &[("cl_ext_image_requirements_info", &[])],
@@ -10509,7 +10509,7 @@ pub unsafe extern "system" fn clGetKernelArgInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelArgInfo",
         version: [1, 2],
         extensions: &[],
@@ -10552,7 +10552,7 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSubGroupInfo",
         version: [2, 1],
         extensions: &[],
@@ -10597,7 +10597,7 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSubGroupInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_subgroups", &[])],
@@ -10640,7 +10640,7 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize(
     global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSuggestedLocalWorkSize",
         version: [3, 1],
         extensions: &[],
@@ -10685,7 +10685,7 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
     global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSuggestedLocalWorkSizeKHR",
         version: [1, 0],
         extensions: &[("cl_khr_suggested_local_work_size", &[])],
@@ -10730,7 +10730,7 @@ pub unsafe extern "system" fn clGetMemAllocInfoINTEL(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetMemAllocInfoINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -10770,7 +10770,7 @@ pub unsafe extern "system" fn clGetMutableCommandInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetMutableCommandInfoKHR",
         version: [1, 0],
         extensions: &[
@@ -10811,7 +10811,7 @@ pub unsafe extern "system" fn clGetPipeInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetPipeInfo",
         version: [2, 0],
         extensions: &[],
@@ -10854,7 +10854,7 @@ pub unsafe extern "system" fn clGetSVMPointerInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSVMPointerInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
@@ -10898,7 +10898,7 @@ pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR(
     size: usize,
     suggested_svm_type_index: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSVMSuggestedTypeIndexKHR",
         version: [1, 0],
         extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
@@ -10939,7 +10939,7 @@ pub unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR(
     handle_ptr: *mut c_void,
     handle_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSemaphoreHandleForTypeKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_semaphore", &[])],
@@ -10979,7 +10979,7 @@ pub unsafe extern "system" fn clGetSemaphoreInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSemaphoreInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -11018,7 +11018,7 @@ pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL(
     gl_formats: *mut cl_GLenum,
     num_texture_formats: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSupportedGLTextureFormatsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_sharing_format_query", &[])],
@@ -11058,7 +11058,7 @@ pub unsafe extern "system" fn clHostMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clHostMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -11091,7 +11091,7 @@ pub unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clIcdGetFunctionAddressForPlatformKHR",
         version: [1, 0],
         extensions: &[("cl_khr_icd", &[])],
@@ -11124,7 +11124,7 @@ pub unsafe extern "system" fn clIcdGetPlatformIDsKHR(
     platforms: *mut cl_platform_id,
     num_platforms: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clIcdGetPlatformIDsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_icd", &[])],
@@ -11152,7 +11152,7 @@ pub unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR(
     platform: cl_platform_id,
     dispatch_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clIcdSetPlatformDispatchDataKHR",
         version: [1, 0],
         extensions: &[("cl_khr_icd", &[])],
@@ -11188,7 +11188,7 @@ pub unsafe extern "system" fn clImportMemoryARM(
     size: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clImportMemoryARM",
         version: [1, 0],
         extensions: &[("cl_arm_import_memory", &[])],
@@ -11232,7 +11232,7 @@ pub unsafe extern "system" fn clLinkProgram(
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLinkProgram",
         version: [1, 2],
         extensions: &[],
@@ -11280,7 +11280,7 @@ pub unsafe extern "system" fn clLogMessagesToStderrAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToStderrAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -11311,7 +11311,7 @@ pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToStdoutAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -11342,7 +11342,7 @@ pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToSystemLogAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -11370,7 +11370,7 @@ pub unsafe extern "system" fn clMemBlockingFreeINTEL(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clMemBlockingFreeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -11398,7 +11398,7 @@ pub unsafe extern "system" fn clMemFreeINTEL(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clMemFreeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -11427,7 +11427,7 @@ pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
     reimport_props: *mut cl_semaphore_reimport_properties_khr,
     fd: i32,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReImportSemaphoreSyncFdKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_semaphore_sync_fd", &[])],
@@ -11454,7 +11454,7 @@ pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
 pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
     accelerator: cl_accelerator_intel,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -11481,7 +11481,7 @@ pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
 pub unsafe extern "system" fn clReleaseCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -11511,7 +11511,7 @@ pub unsafe extern "system" fn clReleaseCommandBufferKHR(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseDevice",
         version: [1, 2],
         extensions: &[],
@@ -11536,7 +11536,7 @@ pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseDeviceEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -11563,7 +11563,7 @@ pub unsafe extern "system" fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int
 pub unsafe extern "system" fn clReleaseSemaphoreKHR(
     sema_object: cl_semaphore_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseSemaphoreKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -11597,7 +11597,7 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR(
     handles_ret: *mut cl_mutable_command_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRemapCommandBufferKHR",
         version: [1, 0],
         extensions: &[("cl_khr_command_buffer_multi_device", &[[[0, 9, 0], [0, 9, 2]]])],
@@ -11655,7 +11655,7 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR(
 pub unsafe extern "system" fn clRetainAcceleratorINTEL(
     accelerator: cl_accelerator_intel,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -11682,7 +11682,7 @@ pub unsafe extern "system" fn clRetainAcceleratorINTEL(
 pub unsafe extern "system" fn clRetainCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -11712,7 +11712,7 @@ pub unsafe extern "system" fn clRetainCommandBufferKHR(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainDevice",
         version: [1, 2],
         extensions: &[],
@@ -11737,7 +11737,7 @@ pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clRetainDeviceEXT(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainDeviceEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -11764,7 +11764,7 @@ pub unsafe extern "system" fn clRetainDeviceEXT(device: cl_device_id) -> cl_int 
 pub unsafe extern "system" fn clRetainSemaphoreKHR(
     sema_object: cl_semaphore_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainSemaphoreKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -11794,7 +11794,7 @@ pub unsafe extern "system" fn clSVMAlloc(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAlloc",
         version: [2, 0],
         extensions: &[],
@@ -11824,7 +11824,7 @@ pub unsafe extern "system" fn clSVMAllocARM(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAllocARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11857,7 +11857,7 @@ pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR(
     size: usize,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAllocWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
@@ -11890,7 +11890,7 @@ pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR(
 #[inline]
 #[allow(clippy::single_match)]
 pub unsafe extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -11917,7 +11917,7 @@ pub unsafe extern "system" fn clSVMFreeARM(
     context: cl_context,
     svm_pointer: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFreeARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11947,7 +11947,7 @@ pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR(
     flags: cl_svm_free_flags_khr,
     ptr: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFreeWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_unified_svm", &[[[0, 9, 0], [0, 9, 0]]])],
@@ -11975,7 +11975,7 @@ pub unsafe extern "system" fn clSetContentSizeBufferPoCL(
     buffer: cl_mem,
     content_size_buffer: cl_mem,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetContentSizeBufferPoCL",
         version: [1, 0],
         extensions: &[("cl_pocl_content_size", &[])],
@@ -12006,7 +12006,7 @@ pub unsafe extern "system" fn clSetContextDestructorCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetContextDestructorCallback",
         version: [3, 0],
         extensions: &[],
@@ -12035,7 +12035,7 @@ pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
     device: cl_device_id,
     command_queue: cl_command_queue,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetDefaultDeviceCommandQueue",
         version: [2, 1],
         extensions: &[],
@@ -12071,7 +12071,7 @@ pub unsafe extern "system" fn clSetEventCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetEventCallback",
         version: [1, 1],
         extensions: &[],
@@ -12102,7 +12102,7 @@ pub unsafe extern "system" fn clSetKernelArgDevicePointerEXT(
     arg_index: cl_uint,
     arg_value: cl_mem_device_address_ext,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgDevicePointerEXT",
         version: [1, 0],
         extensions: &[
@@ -12133,7 +12133,7 @@ pub unsafe extern "system" fn clSetKernelArgMemPointerINTEL(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgMemPointerINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -12162,7 +12162,7 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointer(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgSVMPointer",
         version: [2, 0],
         extensions: &[],
@@ -12191,7 +12191,7 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointerARM(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgSVMPointerARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -12221,7 +12221,7 @@ pub unsafe extern "system" fn clSetKernelExecInfo(
     param_value_size: usize,
     param_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelExecInfo",
         version: [2, 0],
         extensions: &[],
@@ -12251,7 +12251,7 @@ pub unsafe extern "system" fn clSetKernelExecInfoARM(
     param_value_size: usize,
     param_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelExecInfoARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -12280,7 +12280,7 @@ pub unsafe extern "system" fn clSetMemObjectDestructorAPPLE(
     pfn_notify: Option<unsafe extern "C" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetMemObjectDestructorAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_SetMemObjectDestructor", &[])],
@@ -12309,7 +12309,7 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     pfn_notify: Option<unsafe extern "C" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetMemObjectDestructorCallback",
         version: [1, 1],
         extensions: &[],
@@ -12337,7 +12337,7 @@ pub unsafe extern "system" fn clSetPerfHintQCOM(
     context: cl_context,
     perf_hint: cl_perf_hint_qcom,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetPerfHintQCOM",
         version: [1, 0],
         extensions: &[("cl_qcom_perf_hint", &[])],
@@ -12368,7 +12368,7 @@ pub unsafe extern "system" fn clSetProgramReleaseCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetProgramReleaseCallback",
         version: [2, 2],
         extensions: &[],
@@ -12398,7 +12398,7 @@ pub unsafe extern "system" fn clSetProgramSpecializationConstant(
     spec_size: usize,
     spec_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetProgramSpecializationConstant",
         version: [2, 2],
         extensions: &[],
@@ -12426,7 +12426,7 @@ pub unsafe extern "system" fn clSetUserEventStatus(
     event: cl_event,
     execution_status: cl_int,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetUserEventStatus",
         version: [1, 1],
         extensions: &[],
@@ -12458,7 +12458,7 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSharedMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -12490,7 +12490,7 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clTerminateContextKHR(context: cl_context) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clTerminateContextKHR",
         version: [1, 0],
         extensions: &[("cl_khr_terminate_context", &[])],
@@ -12517,7 +12517,7 @@ pub unsafe extern "system" fn clTerminateContextKHR(context: cl_context) -> cl_i
 pub unsafe extern "system" fn clUnloadPlatformCompiler(
     platform: cl_platform_id,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clUnloadPlatformCompiler",
         version: [1, 2],
         extensions: &[],
@@ -12551,7 +12551,7 @@ pub unsafe extern "system" fn clUpdateMutableCommandsKHR(
     config_types: *const cl_command_buffer_update_type_khr,
     configs: *mut *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clUpdateMutableCommandsKHR",
         version: [1, 0],
         extensions: &[

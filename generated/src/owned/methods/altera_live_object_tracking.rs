@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::altera_live_object_tracking::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .altera_live_object_tracking
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::altera_live_object_tracking::EXTENSION))

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::amd_bus_addressable_memory::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .amd_bus_addressable_memory
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::amd_bus_addressable_memory::EXTENSION))
@@ -46,7 +46,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&mem_object.0);
         watched.last_until(&event);
@@ -84,7 +85,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&mem_object.0);
         watched.last_until(&event);
@@ -123,7 +125,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);

@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::apple_command_queue_priority::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .apple_command_queue_priority
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::apple_command_queue_priority::EXTENSION))
@@ -44,7 +44,7 @@ impl Queue {
                     &properties.words,
                 )
         }?;
-        let result = Queue(call.adopt(Queue::KIND, result.as_raw()).into());
+        let result = Queue(call.adopt(Queue::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

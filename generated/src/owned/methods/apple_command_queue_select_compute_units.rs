@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::apple_command_queue_select_compute_units::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .apple_command_queue_select_compute_units
         .as_ref()
         .ok_or_else(|| {
@@ -47,7 +47,7 @@ impl Queue {
                     &properties.words,
                 )
         }?;
-        let result = Queue(call.adopt(Queue::KIND, result.as_raw()).into());
+        let result = Queue(call.adopt(Queue::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::apple_gl_sharing::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .apple_gl_sharing
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::apple_gl_sharing::EXTENSION))

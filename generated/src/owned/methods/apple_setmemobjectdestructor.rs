@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::apple_setmemobjectdestructor::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .apple_setmemobjectdestructor
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::apple_setmemobjectdestructor::EXTENSION))

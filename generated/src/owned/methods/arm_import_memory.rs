@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::arm_import_memory::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .arm_import_memory
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::arm_import_memory::EXTENSION))
@@ -56,7 +56,7 @@ impl Memory {
                     size,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

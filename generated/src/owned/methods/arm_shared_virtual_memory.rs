@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::arm_shared_virtual_memory::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .arm_shared_virtual_memory
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::arm_shared_virtual_memory::EXTENSION))
@@ -37,9 +37,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clSVMFreeARM",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -47,7 +47,9 @@ impl Context {
                                         .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,
@@ -172,7 +174,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -218,7 +221,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -264,7 +268,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
@@ -310,7 +315,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -357,7 +363,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         if blocking_map {
             event.wait()?;
@@ -398,7 +405,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }

@@ -9,7 +9,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::core_api::Functions> {
     let shared = &*object.shared;
-    Ok(&shared.offers.core_api)
+    Ok(&shared.capabilities.core_api)
 }
 
 impl<T: Pod> Buffer<T> {
@@ -36,7 +36,10 @@ impl<T: Pod> Buffer<T> {
             table(call.source)?.create_buffer(context.as_raw(), flags.as_raw(), size)
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -60,7 +63,7 @@ impl<T: Pod> Buffer<T> {
         }?;
         let result = unsafe {
             Buffer::of(
-                Memory(call.adopt(Memory::KIND, result.as_raw()).into()),
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
                 size_of_val(host_ptr),
             )
         };
@@ -121,7 +124,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -158,7 +164,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -189,7 +198,7 @@ impl<T: Pod> Buffer<T> {
         }?;
         let result = unsafe {
             Buffer::of(
-                Memory(call.adopt(Memory::KIND, result.as_raw()).into()),
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
                 size_of_val(host_ptr),
             )
         };
@@ -254,7 +263,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -291,7 +303,7 @@ impl Context {
                 )
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -322,7 +334,7 @@ impl Context {
                 .create_context_without_devices(&properties.words, None, ptr::null_mut())
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -363,7 +375,7 @@ impl Context {
                 )
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -396,7 +408,7 @@ impl Context {
                 .create_context_without_devices_closure(&properties.words, pfn_notify)
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -429,7 +441,7 @@ impl Context {
                 )
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -467,7 +479,7 @@ impl Context {
                 )
         }?;
         let result = Context(
-            unsafe { call.own(Context::KIND, result.as_raw()) }?.into(),
+            unsafe { call.own(Context::HANDLE_TYPE, result.as_raw()) }?.into(),
         );
         Ok(result)
     }
@@ -549,9 +561,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clSVMFree",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -559,7 +571,9 @@ impl Context {
                                         .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,
@@ -694,7 +708,10 @@ impl Device {
                 result
                     .into_iter()
                     .map(|raw| Ok(
-                        Device(unsafe { call.own(Device::KIND, raw.as_raw()) }?.into()),
+                        Device(
+                            unsafe { call.own(Device::HANDLE_TYPE, raw.as_raw()) }?
+                                .into(),
+                        ),
                     )),
             )
             .into_iter()
@@ -837,7 +854,7 @@ impl Event {
     pub(crate) fn create_user_event(context: &Context) -> Result<Event> {
         let call = Checked::new("clCreateUserEvent", &context.0);
         let result = unsafe { table(call.source)?.create_user_event(context.as_raw()) }?;
-        let result = Event(call.adopt(Event::KIND, result.as_raw()).into());
+        let result = Event(call.adopt(Event::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -923,7 +940,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -959,7 +976,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1025,7 +1042,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1065,7 +1082,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1105,7 +1122,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1173,7 +1190,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1207,7 +1224,7 @@ impl Image {
                 .create_image(context.as_raw(), flags.as_raw(), image_format, image_desc)
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1246,7 +1263,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1313,7 +1330,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1356,7 +1373,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1398,7 +1415,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1469,7 +1486,7 @@ impl Image {
                 )
         }?;
         let result = unsafe {
-            Image::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -1493,7 +1510,7 @@ impl Kernel {
         let result = unsafe {
             table(call.source)?.create_kernel(program.as_raw(), &kernel_name)
         }?;
-        let result = Kernel(call.adopt(Kernel::KIND, result.as_raw()).into());
+        let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
         kept.succeeded()?;
         Ok(result)
     }
@@ -1741,7 +1758,7 @@ impl Kernel {
         let mut call = Checked::new("clCloneKernel", &self.0);
         call.kept.extend(&self.0.kept);
         let result = unsafe { table(call.source)?.clone_kernel(self.as_raw()) }?;
-        let result = Kernel(call.adopt(Kernel::KIND, result.as_raw()).into());
+        let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -1899,7 +1916,7 @@ impl Memory {
             table(call.source)?
                 .create_sub_buffer(buffer.as_raw(), flags.as_raw(), buffer_create_info)
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -1992,7 +2009,7 @@ impl Memory {
                     host_ptr,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2096,7 +2113,7 @@ impl Memory {
                     host_ptr,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }
@@ -2128,7 +2145,7 @@ impl Pipe {
                 )
         }?;
         let result = unsafe {
-            Pipe::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()))
+            Pipe::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
         Ok(result)
     }
@@ -2183,7 +2200,9 @@ impl Platform {
                     .into_iter()
                     .map(|raw| Ok(
                         Device(
-                            unsafe { call.source.related(Device::KIND, raw.as_raw()) }?,
+                            unsafe {
+                                call.source.related(Device::HANDLE_TYPE, raw.as_raw())
+                            }?,
                         ),
                     )),
             )
@@ -2239,7 +2258,7 @@ impl Program {
         let result = unsafe {
             table(call.source)?.create_program_with_source(context.as_raw(), strings)
         }?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2272,7 +2291,7 @@ impl Program {
                     binary_status,
                 )
         }?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2465,7 +2484,10 @@ impl Program {
                 result
                     .into_iter()
                     .map(|raw| Ok(
-                        Kernel(unsafe { call.own(Kernel::KIND, raw.as_raw()) }?.into()),
+                        Kernel(
+                            unsafe { call.own(Kernel::HANDLE_TYPE, raw.as_raw()) }?
+                                .into(),
+                        ),
                     )),
             )
             .into_iter()
@@ -2502,7 +2524,7 @@ impl Program {
                     &kernel_names,
                 )
         }?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2649,12 +2671,12 @@ impl Program {
                 let object = failure
                     .object
                     .and_then(|raw| {
-                        unsafe { call.own(Program::KIND, raw.as_raw()) }.ok()
+                        unsafe { call.own(Program::HANDLE_TYPE, raw.as_raw()) }.ok()
                     });
                 let object = object.map(|object| Program(object.into()));
                 program::with_log(object.as_ref(), failure.error)
             })?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         kept.succeeded()?;
         Ok(result)
     }
@@ -2703,12 +2725,12 @@ impl Program {
                 let object = failure
                     .object
                     .and_then(|raw| {
-                        unsafe { call.own(Program::KIND, raw.as_raw()) }.ok()
+                        unsafe { call.own(Program::HANDLE_TYPE, raw.as_raw()) }.ok()
                     });
                 let object = object.map(|object| Program(object.into()));
                 program::with_log(object.as_ref(), failure.error)
             })?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2730,7 +2752,7 @@ impl Program {
         let result = unsafe {
             table(call.source)?.create_program_with_il(context.as_raw(), il)
         }?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -2880,7 +2902,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
@@ -2937,7 +2960,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_read {
@@ -2984,7 +3008,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
@@ -3041,7 +3066,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_write {
@@ -3097,7 +3123,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
@@ -3148,7 +3175,8 @@ impl Queue {
                 )
         }?;
         ptr.write_back();
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         event.wait()?;
@@ -3210,7 +3238,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         if blocking_read {
@@ -3263,7 +3292,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         event.wait()?;
@@ -3325,7 +3355,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         if blocking_write {
@@ -3376,7 +3407,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
@@ -3433,7 +3465,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_buffer.0);
@@ -3490,7 +3523,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_image.0);
@@ -3544,7 +3578,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_map {
@@ -3596,7 +3631,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         if blocking_map {
@@ -3639,7 +3675,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&memobj.0);
         Ok(event)
@@ -3692,7 +3729,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
@@ -3744,7 +3782,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_list {
             event.holds(&object.0);
@@ -3790,7 +3829,7 @@ impl Queue {
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event = unsafe { table(call.source)?.enqueue_marker(self.as_raw()) }?;
-        let event = Event(call.adopt(Event::KIND, event.as_raw()).into());
+        let event = Event(call.adopt(Event::HANDLE_TYPE, event.as_raw()).into());
         Ok(event)
     }
 
@@ -3851,7 +3890,7 @@ impl Queue {
                     properties.as_raw(),
                 )
         }?;
-        let result = Queue(call.adopt(Queue::KIND, result.as_raw()).into());
+        let result = Queue(call.adopt(Queue::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -3895,7 +3934,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
@@ -3969,7 +4009,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
@@ -4055,7 +4096,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_read {
@@ -4133,7 +4175,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
@@ -4219,7 +4262,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_write {
@@ -4301,7 +4345,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
@@ -4347,7 +4392,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&buffer.0);
         watched.last_until(&event);
@@ -4389,7 +4435,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&image.0);
         watched.last_until(&event);
@@ -4438,7 +4485,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
@@ -4470,7 +4518,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4498,7 +4547,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4527,7 +4577,7 @@ impl Queue {
                     &properties.words,
                 )
         }?;
-        let result = Queue(call.adopt(Queue::KIND, result.as_raw()).into());
+        let result = Queue(call.adopt(Queue::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -4568,7 +4618,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4615,7 +4666,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4660,7 +4712,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
@@ -4705,7 +4758,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4751,7 +4805,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         if blocking_map {
             event.wait()?;
@@ -4791,7 +4846,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4836,7 +4892,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -4933,7 +4990,7 @@ impl Sampler {
                     filter_mode.as_raw(),
                 )
         }?;
-        let result = Sampler(call.adopt(Sampler::KIND, result.as_raw()).into());
+        let result = Sampler(call.adopt(Sampler::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -4956,7 +5013,7 @@ impl Sampler {
                     &sampler_properties.words,
                 )
         }?;
-        let result = Sampler(call.adopt(Sampler::KIND, result.as_raw()).into());
+        let result = Sampler(call.adopt(Sampler::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::ext_buffer_device_address::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .ext_buffer_device_address
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::ext_buffer_device_address::EXTENSION))

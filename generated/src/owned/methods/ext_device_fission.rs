@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::ext_device_fission::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .ext_device_fission
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::ext_device_fission::EXTENSION))
@@ -37,7 +37,10 @@ impl Device {
                 result
                     .into_iter()
                     .map(|raw| Ok(
-                        Device(unsafe { call.own(Device::KIND, raw.as_raw()) }?.into()),
+                        Device(
+                            unsafe { call.own(Device::HANDLE_TYPE, raw.as_raw()) }?
+                                .into(),
+                        ),
                     )),
             )
             .into_iter()

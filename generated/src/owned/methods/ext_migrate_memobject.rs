@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::ext_migrate_memobject::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .ext_migrate_memobject
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::ext_migrate_memobject::EXTENSION))
@@ -59,7 +59,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::img_cancel_command::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .img_cancel_command
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::img_cancel_command::EXTENSION))

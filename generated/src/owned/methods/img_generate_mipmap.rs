@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::img_generate_mipmap::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .img_generate_mipmap
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::img_generate_mipmap::EXTENSION))
@@ -63,7 +63,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::intel_accelerator::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .intel_accelerator
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::intel_accelerator::EXTENSION))
@@ -37,7 +37,9 @@ impl Accelerator {
                     descriptor,
                 )
         }?;
-        let result = Accelerator(call.adopt(Accelerator::KIND, result.as_raw()).into());
+        let result = Accelerator(
+            call.adopt(Accelerator::HANDLE_TYPE, result.as_raw()).into(),
+        );
         Ok(result)
     }
 

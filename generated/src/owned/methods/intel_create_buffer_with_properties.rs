@@ -19,7 +19,7 @@ pub fn table(
             )
     };
     shared
-        .offers
+        .capabilities
         .intel_create_buffer_with_properties
         .clone()
         .or_else(unlisted)
@@ -61,7 +61,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -92,7 +95,7 @@ impl<T: Pod> Buffer<T> {
         }?;
         let result = unsafe {
             Buffer::of(
-                Memory(call.adopt(Memory::KIND, result.as_raw()).into()),
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
                 size_of_val(host_ptr),
             )
         };
@@ -156,7 +159,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::intel_dx9_media_sharing::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .intel_dx9_media_sharing
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::intel_dx9_media_sharing::EXTENSION))
@@ -49,7 +49,7 @@ impl Memory {
                     plane,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }
@@ -89,7 +89,9 @@ impl Platform {
                     .into_iter()
                     .map(|raw| Ok(
                         Device(
-                            unsafe { call.source.related(Device::KIND, raw.as_raw()) }?,
+                            unsafe {
+                                call.source.related(Device::HANDLE_TYPE, raw.as_raw())
+                            }?,
                         ),
                     )),
             )
@@ -138,7 +140,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
@@ -178,7 +181,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);

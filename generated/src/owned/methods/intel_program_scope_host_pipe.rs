@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::intel_program_scope_host_pipe::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .intel_program_scope_host_pipe
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::intel_program_scope_host_pipe::EXTENSION))
@@ -53,7 +53,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
@@ -104,7 +105,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&program.0);
         if blocking_read {
@@ -148,7 +150,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
@@ -200,7 +203,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         event.holds(&program.0);
         if blocking_write {

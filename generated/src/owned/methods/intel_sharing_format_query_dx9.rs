@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::intel_sharing_format_query_dx9::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .intel_sharing_format_query_dx9
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_dx9::EXTENSION))

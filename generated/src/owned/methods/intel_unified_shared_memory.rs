@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::intel_unified_shared_memory::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .intel_unified_shared_memory
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::intel_unified_shared_memory::EXTENSION))
@@ -39,9 +39,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clMemFreeINTEL",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -49,7 +49,9 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,
@@ -89,9 +91,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clMemFreeINTEL",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -99,7 +101,9 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,
@@ -141,9 +145,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clMemFreeINTEL",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -151,7 +155,9 @@ impl Context {
                                         .mem_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,
@@ -323,7 +329,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -369,7 +376,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         if blocking {
             event.wait()?;
@@ -413,7 +421,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -456,7 +465,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }
@@ -500,7 +510,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         Ok(event)
     }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_command_buffer::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_command_buffer
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_command_buffer::EXTENSION))
@@ -49,7 +49,7 @@ impl CommandBuffer {
                 )
         }?;
         let result = CommandBuffer(
-            call.adopt(CommandBuffer::KIND, result.as_raw()).into(),
+            call.adopt(CommandBuffer::HANDLE_TYPE, result.as_raw()).into(),
         );
         Ok(result)
     }
@@ -112,7 +112,8 @@ impl CommandBuffer {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         for object in queues {
             event.holds(&object.0);
         }

@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::khr_command_buffer_multi_device::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_command_buffer_multi_device
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_command_buffer_multi_device::EXTENSION))
@@ -59,7 +59,7 @@ impl CommandBuffer {
                 )
         }?;
         let result = CommandBuffer(
-            call.adopt(CommandBuffer::KIND, result.as_raw()).into(),
+            call.adopt(CommandBuffer::HANDLE_TYPE, result.as_raw()).into(),
         );
         Ok(result)
     }

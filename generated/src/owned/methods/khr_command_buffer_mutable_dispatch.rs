@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::khr_command_buffer_mutable_dispatch::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_command_buffer_mutable_dispatch
         .as_ref()
         .ok_or_else(|| {

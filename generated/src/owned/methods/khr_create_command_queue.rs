@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_create_command_queue::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_create_command_queue
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_create_command_queue::EXTENSION))
@@ -41,7 +41,7 @@ impl Queue {
                     &properties.words,
                 )
         }?;
-        let result = Queue(call.adopt(Queue::KIND, result.as_raw()).into());
+        let result = Queue(call.adopt(Queue::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

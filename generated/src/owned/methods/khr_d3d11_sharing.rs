@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_d3d11_sharing::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_d3d11_sharing
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_d3d11_sharing::EXTENSION))
@@ -42,7 +42,7 @@ impl Memory {
             table(call.source)?
                 .create_from_d3d11_buffer(context.as_raw(), flags.as_raw(), resource)
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -77,7 +77,7 @@ impl Memory {
                     subresource,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -112,7 +112,7 @@ impl Memory {
                     subresource,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }
@@ -152,7 +152,9 @@ impl Platform {
                     .into_iter()
                     .map(|raw| Ok(
                         Device(
-                            unsafe { call.source.related(Device::KIND, raw.as_raw()) }?,
+                            unsafe {
+                                call.source.related(Device::HANDLE_TYPE, raw.as_raw())
+                            }?,
                         ),
                     )),
             )
@@ -203,7 +205,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
@@ -252,7 +255,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_egl_event::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_egl_event
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_egl_event::EXTENSION))
@@ -37,7 +37,7 @@ impl Event {
             table(call.source)?
                 .create_event_from_egl_sync(context.as_raw(), sync, display)
         }?;
-        let result = Event(call.adopt(Event::KIND, result.as_raw()).into());
+        let result = Event(call.adopt(Event::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

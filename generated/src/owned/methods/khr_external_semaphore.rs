@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_external_semaphore::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_external_semaphore
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_external_semaphore::EXTENSION))

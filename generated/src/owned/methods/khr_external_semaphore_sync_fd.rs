@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::khr_external_semaphore_sync_fd::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_external_semaphore_sync_fd
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_external_semaphore_sync_fd::EXTENSION))

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_gl_event::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_gl_event
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_gl_event::EXTENSION))
@@ -35,7 +35,7 @@ impl Event {
         let result = unsafe {
             table(call.source)?.create_event_from_gl_sync(context.as_raw(), sync)
         }?;
-        let result = Event(call.adopt(Event::KIND, result.as_raw()).into());
+        let result = Event(call.adopt(Event::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_gl_sharing::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_gl_sharing
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_gl_sharing::EXTENSION))
@@ -42,7 +42,7 @@ impl Memory {
             table(call.source)?
                 .create_from_gl_buffer(context.as_raw(), flags.as_raw(), bufobj)
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -79,7 +79,7 @@ impl Memory {
                     texture,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -112,7 +112,7 @@ impl Memory {
                     renderbuffer,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -202,7 +202,7 @@ impl Memory {
                     texture,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 
@@ -239,7 +239,7 @@ impl Memory {
                     texture,
                 )
         }?;
-        let result = Memory(call.adopt(Memory::KIND, result.as_raw()).into());
+        let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }
@@ -340,7 +340,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
@@ -389,7 +390,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);

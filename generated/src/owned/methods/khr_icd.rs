@@ -9,7 +9,11 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 #[allow(dead_code, reason = "another module may give all its methods")]
 pub fn table(object: &Object) -> Result<&crate::khr_icd::Functions> {
     let shared = &*object.shared;
-    shared.offers.khr_icd.as_ref().ok_or_else(|| shared.lacks(crate::khr_icd::EXTENSION))
+    shared
+        .capabilities
+        .khr_icd
+        .as_ref()
+        .ok_or_else(|| shared.lacks(crate::khr_icd::EXTENSION))
 }
 
 impl Platform {

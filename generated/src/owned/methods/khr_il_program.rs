@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_il_program::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_il_program
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_il_program::EXTENSION))
@@ -35,7 +35,7 @@ impl Program {
         let result = unsafe {
             table(call.source)?.create_program_with_il(context.as_raw(), il)
         }?;
-        let result = Program(call.adopt(Program::KIND, result.as_raw()).into());
+        let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
 }

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_semaphore::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_semaphore
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_semaphore::EXTENSION))
@@ -55,7 +55,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in sema_objects {
             event.holds(&object.0);
@@ -102,7 +103,8 @@ impl Queue {
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list.enqueued(call.adopt(Event::KIND, event.as_raw()));
+        let event = event_wait_list
+            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
         for object in sema_objects {
             event.holds(&object.0);
@@ -129,7 +131,9 @@ impl Semaphore {
             table(call.source)?
                 .create_semaphore_with_properties(context.as_raw(), &sema_props.words)
         }?;
-        let result = Semaphore(call.adopt(Semaphore::KIND, result.as_raw()).into());
+        let result = Semaphore(
+            call.adopt(Semaphore::HANDLE_TYPE, result.as_raw()).into(),
+        );
         Ok(result)
     }
 

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_subgroups::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_subgroups
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_subgroups::EXTENSION))

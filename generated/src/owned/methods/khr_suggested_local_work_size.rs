@@ -12,7 +12,7 @@ pub fn table(
 ) -> Result<&crate::khr_suggested_local_work_size::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_suggested_local_work_size
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_suggested_local_work_size::EXTENSION))

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_terminate_context::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_terminate_context
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_terminate_context::EXTENSION))

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::khr_unified_svm::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .khr_unified_svm
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::khr_unified_svm::EXTENSION))
@@ -44,9 +44,9 @@ impl Context {
             call
                 .adopt(
                     const {
-                        &Kind {
+                        &HandleType {
                             name: "clSVMFreeWithPropertiesKHR",
-                            level: Level::Allocation,
+                            category: Category::Allocation,
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
@@ -59,7 +59,9 @@ impl Context {
                                         )
                                 }?,
                             )),
-                            before_release: Some(|object| usage::settle(object).is_ok()),
+                            before_release: Some(|object| {
+                                usage::wait_for_commands(object).is_ok()
+                            }),
                         }
                     },
                     result,

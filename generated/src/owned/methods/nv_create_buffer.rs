@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::nv_create_buffer::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .nv_create_buffer
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::nv_create_buffer::EXTENSION))
@@ -41,7 +41,10 @@ impl<T: Pod> Buffer<T> {
                 .create_buffer(context.as_raw(), flags.as_raw(), flags_nv.as_raw(), size)
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }
@@ -71,7 +74,7 @@ impl<T: Pod> Buffer<T> {
         }?;
         let result = unsafe {
             Buffer::of(
-                Memory(call.adopt(Memory::KIND, result.as_raw()).into()),
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
                 size_of_val(host_ptr),
             )
         };
@@ -133,7 +136,10 @@ impl<T: Pod> Buffer<T> {
                 )
         }?;
         let result = unsafe {
-            Buffer::of(Memory(call.adopt(Memory::KIND, result.as_raw()).into()), size)
+            Buffer::of(
+                Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
+                size,
+            )
         };
         Ok(result)
     }

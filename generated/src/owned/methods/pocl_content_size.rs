@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::pocl_content_size::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .pocl_content_size
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::pocl_content_size::EXTENSION))

@@ -10,7 +10,7 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 pub fn table(object: &Object) -> Result<&crate::qcom_ext_host_ptr::Functions> {
     let shared = &*object.shared;
     shared
-        .offers
+        .capabilities
         .qcom_ext_host_ptr
         .as_ref()
         .ok_or_else(|| shared.lacks(crate::qcom_ext_host_ptr::EXTENSION))

@@ -12,7 +12,7 @@ use super::{
     error::{Error, Reason, Result},
     mapped::{Mapped, MappedMut, Mapping},
     sub_buffers,
-    usage::{self, Access, Claim},
+    usage::{self, Access, HostBorrow},
 };
 use crate::{
     owned::{Context, Event, MemFlags, MemObjectType, Memory, Queue, info},
@@ -74,7 +74,7 @@ impl<T: Pod> Buffer<T> {
     pub fn sub_buffer(&self, flags: MemFlags, range: impl RangeBounds<usize>) -> Result<Self> {
         let bytes = self.bytes("clCreateSubBuffer", range)?;
         // A sub-buffer of a sub-buffer is made from their parent, since the driver takes no other.
-        let (parent, offset) = match (usage::whole(&self.0), &self.0.kept.origin) {
+        let (parent, offset) = match (usage::underlying(&self.0), &self.0.kept.origin) {
             ((whole, offset), Some(parent)) if *whole == **parent => {
                 (Memory(parent.clone()), offset)
             }
@@ -154,21 +154,21 @@ impl Queue {
         call.admit("buffer", &buffer.0)?;
         let bytes = buffer.bytes(call.command, range)?;
         let [offset, length] = [bytes.start, bytes.len()].map(|bytes| bytes / size_of::<T>());
-        let claim = Claim::new(&call, "buffer", &buffer.0, bytes, access)?;
+        let borrow = HostBorrow::new(&call, "buffer", &buffer.0, bytes, access)?;
         // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
         unsafe {
             // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
             if length == 0 {
                 return Mapped::new(
                     call.command,
-                    Mapping::direct(claim, ptr::dangling_mut::<T>().cast()),
+                    Mapping::direct(borrow, ptr::dangling_mut::<T>().cast()),
                     0,
                 );
             }
             let map =
                 || self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[]);
             let (address, event) = usage::in_call(&buffer.0, map)?;
-            Mapped::new(call.command, self.mapping(buffer, claim, address, &event)?, length)
+            Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }
     }
 
@@ -177,7 +177,7 @@ impl Queue {
     pub(crate) unsafe fn mapping(
         &self,
         memory: &Memory,
-        claim: Claim,
+        borrow: HostBorrow,
         address: *mut c_void,
         mapped: &Event,
     ) -> Result<Mapping> {
@@ -187,7 +187,7 @@ impl Queue {
                 queue.enqueue_unmap_mem_object(&memory, address, &[])
             })
         };
-        Mapping::after(claim, address, mapped, Box::new(unmap))
+        Mapping::after(borrow, address, mapped, Box::new(unmap))
     }
 }
 
@@ -237,7 +237,7 @@ impl Checked<'_> {
     #[inline]
     pub fn disjoint(&self, source: &Memory, argument: &'static str, target: &Memory) -> Result<()> {
         let ((whole, start), (other, other_start)) =
-            (usage::whole(&source.0), usage::whole(&target.0));
+            (usage::underlying(&source.0), usage::underlying(&target.0));
         if source == target || whole != other {
             return Ok(());
         }

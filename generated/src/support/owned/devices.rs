@@ -24,7 +24,7 @@ fn or_none<T>(listed: Result<Vec<T>>, status: i32) -> Result<Vec<T>> {
 }
 
 /// The successes. One broken driver must not hide the others, so it is an error only if all have failed.
-fn working<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+fn successes<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut first_error = None;
     let keep =
         |result: Result<T>| result.map_err(|error| _ = first_error.get_or_insert(error)).ok();
@@ -37,7 +37,7 @@ impl Platform {
     /// describe itself is left out. Any number of threads may call it at once.
     #[inline]
     pub fn list() -> Result<Vec<Self>> {
-        context_state::system().map_or(Ok(Vec::new()), |library| Self::list_of(&library))
+        context_state::system_library().map_or(Ok(Vec::new()), |library| Self::list_of(&library))
     }
 
     /// The platforms of another library than the system's.
@@ -49,14 +49,17 @@ impl Platform {
     #[inline]
     fn list_of(library: &Arc<Library>) -> Result<Vec<Self>> {
         let ids = {
-            let _alone = context_state::listing();
+            let _alone = context_state::lock_listing();
             core_api::Functions::new(library).get_platform_ids().map_err(Error::from)
         };
         // SAFETY: the library has listed them.
         let platform = |id: sys::cl_platform_id| unsafe {
-            Ok(Self(Object::of_library(Self::KIND, library, id.as_raw(), Reference::Given)?.into()))
+            Ok(Self(
+                Object::of_library(Self::HANDLE_TYPE, library, id.as_raw(), Reference::Given)?
+                    .into(),
+            ))
         };
-        working(or_none(ids, sys::CL_PLATFORM_NOT_FOUND_KHR)?.into_iter().map(platform))
+        successes(or_none(ids, sys::CL_PLATFORM_NOT_FOUND_KHR)?.into_iter().map(platform))
     }
 
     /// Its devices, which may be none.
@@ -74,7 +77,7 @@ impl Platform {
     /// What it or any of its devices offers.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.shared.offers
+        &self.0.shared.capabilities
     }
 }
 
@@ -82,7 +85,7 @@ impl Device {
     /// The devices of [all platforms](Platform::list), which may be none.
     #[inline]
     pub fn list() -> Result<Vec<Self>> {
-        Ok(working(Platform::list()?.iter().map(Platform::devices))?.concat())
+        Ok(successes(Platform::list()?.iter().map(Platform::devices))?.concat())
     }
 
     /// The first available GPU, or else accelerator, or else any device.
@@ -91,7 +94,7 @@ impl Device {
     /// to those with that text in their [title](Self::title). Letter case does not matter.
     #[inline]
     pub fn preferred() -> Result<Self> {
-        context_state::system()?;
+        context_state::system_library()?;
         let wanted = env::var_os("CLBIND_DEVICE").map(|name| name.to_string_lossy().trim().into());
         Self::choose(Self::list()?, wanted.filter(|name: &String| !name.is_empty()))
     }
@@ -132,7 +135,7 @@ impl Device {
     /// What it offers: its version and its extensions.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.shared.offers
+        &self.0.shared.capabilities
     }
 }
 
@@ -146,6 +149,6 @@ impl Context {
     /// What all of its devices offer. The plain wrappers for its objects are there too.
     #[inline]
     pub fn capabilities(&self) -> &Capabilities {
-        &self.0.shared.offers
+        &self.0.shared.capabilities
     }
 }

@@ -9,7 +9,7 @@ use super::{
     checked::Checked,
     error::{Error, Result},
     locks::lock,
-    object::{Kept, Object},
+    object::{KeptAlive, Object},
     wakers::Registration,
 };
 use crate::{
@@ -122,7 +122,15 @@ impl Event {
     /// A clone that keeps no queue alive, so that the queue itself may keep it.
     #[inline]
     pub(crate) fn without_queue(&self) -> Self {
-        Self(Object::new(Self::KIND, &self.0.shared, self.0.lend(), Kept::default()).into())
+        Self(
+            Object::new(
+                Self::HANDLE_TYPE,
+                &self.0.shared,
+                self.0.retain_raw(),
+                KeptAlive::default(),
+            )
+            .into(),
+        )
     }
 
     /// Keeps `object`, which the command uses, from being released while a user event may hold the command up.

@@ -6,7 +6,7 @@
 
 extern crate std;
 
-use super::{error::Result, kernel::Null, locks::lock, object::Level};
+use super::{error::Result, kernel::Null, locks::lock, object::Category};
 use crate::owned::{Kernel, Program, info};
 use core::ops::{Deref, DerefMut};
 use std::{
@@ -60,7 +60,7 @@ impl KernelPool {
 
     /// The caller must set each argument again, since the objects of the last launch may have ended.
     #[inline]
-    pub fn lend(self: Arc<Self>) -> Result<PooledKernel> {
+    pub fn check_out(self: Arc<Self>) -> Result<PooledKernel> {
         let idle = lock(&self.idle).pop();
         let instance = idle.map_or_else(|| self.program.kernel(self.name).map(Instance::of), Ok)?;
         Ok(PooledKernel { instance: Some(instance), pool: self })
@@ -92,7 +92,7 @@ impl Drop for PooledKernel {
             _ = unsafe { kernel.set_arg_unchecked(index, Null) };
         }
         let is_spoilt = kernel.0.shared.faults.svm_argument_sticks
-            && kernel.0.kept.iter().any(|kept| kept.kind.level == Level::Allocation);
+            && kernel.0.kept.iter().any(|kept| kept.handle_type.category == Category::Allocation);
         kernel.0.kept.others.clear();
         if !is_spoilt {
             lock(&self.pool.idle).extend(self.instance.take());

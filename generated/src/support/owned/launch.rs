@@ -7,8 +7,8 @@ use super::{
     error::{Reason, Result},
     kernel::{Argument, Null, Settable},
     kernel_pool::PooledKernel,
-    object::{Level, Object},
-    parameter::Sort,
+    object::{Category, Object},
+    parameter::ArgumentType,
     typed_memory::Global,
 };
 use crate::{
@@ -60,9 +60,9 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     pub unsafe fn set(&mut self, value: impl Argument) -> Result<()> {
         let (index, kernel) = (self.arguments, &mut self.instance.kernel);
-        match value.sort() {
+        match value.argument_type() {
             // A pipe's type does not tell the size of its packets.
-            Sort::Pipe(_) => kernel.set_arg(index, value),
+            ArgumentType::Pipe(_) => kernel.set_arg(index, value),
             _ => unsafe { kernel.set_arg_unchecked(index, value) },
         }?;
         self.arguments += 1;
@@ -86,7 +86,7 @@ impl<'a> Launch<'a> {
             )?;
         }
         if memory.object().is_some_and(|it| {
-            it.shared.faults.kernel_keeps_arguments && it.kind.level == Level::Memory
+            it.shared.faults.kernel_keeps_arguments && it.handle_type.category == Category::Memory
         }) {
             self.instance.buffers.push(self.arguments);
         }
@@ -160,9 +160,9 @@ impl<'a> Launch<'a> {
 #[inline]
 fn host_address(memory: &Object) -> Result<usize> {
     let (raw, key) = (sys::cl_mem::from_raw(memory.raw), core_api::info::MemHostPtr);
-    match memory.kind.level {
+    match memory.handle_type.category {
         // SAFETY: the object has a reference to it.
-        Level::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
+        Category::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
         _ => Ok(memory.raw.addr()),
     }
 }

@@ -6,7 +6,7 @@ extern crate alloc;
 
 use super::{
     error::{Reason, Result},
-    usage::{Access, Claim},
+    usage::{Access, HostBorrow},
 };
 use crate::owned::{Event, MapFlags};
 use alloc::boxed::Box;
@@ -26,7 +26,7 @@ type Unmap = Box<dyn FnOnce(*mut c_void) -> Result<Event> + Send + Sync>;
 /// Memory that the host may use.
 pub(crate) struct Mapping {
     pub address: *mut c_void,
-    claim: Option<Claim>,
+    borrow: Option<HostBorrow>,
     unmap: Option<Unmap>,
 }
 
@@ -45,30 +45,35 @@ impl Access {
 impl Mapping {
     /// Memory that needs no command to be mapped.
     #[inline]
-    pub fn direct(claim: Claim, address: *mut c_void) -> Self {
-        Self { address, claim: Some(claim), unmap: None }
+    pub fn direct(borrow: HostBorrow, address: *mut c_void) -> Self {
+        Self { address, borrow: Some(borrow), unmap: None }
     }
 
     /// Waits for the command that maps. If that fails, the mapping is ended all the same.
     #[inline]
-    pub fn after(claim: Claim, address: *mut c_void, mapped: &Event, unmap: Unmap) -> Result<Self> {
-        let mapping = Self { address, claim: Some(claim), unmap: Some(unmap) };
+    pub fn after(
+        borrow: HostBorrow,
+        address: *mut c_void,
+        mapped: &Event,
+        unmap: Unmap,
+    ) -> Result<Self> {
+        let mapping = Self { address, borrow: Some(borrow), unmap: Some(unmap) };
         mapped.wait().map(|()| mapping)
     }
 
     #[inline]
     fn end(&mut self) -> Result<Option<Event>> {
-        let (Some(claim), Some(unmap)) = (self.claim.take(), self.unmap.take()) else {
+        let (Some(borrow), Some(unmap)) = (self.borrow.take(), self.unmap.take()) else {
             return Ok(None);
         };
         match unmap(self.address) {
             Ok(event) => {
-                claim.ends_with(&event);
+                borrow.ends_with(&event);
                 Ok(Some(event))
             }
             Err(error) => {
                 // It is still mapped, so commands must stay away.
-                mem::forget(claim);
+                mem::forget(borrow);
                 Err(error)
             }
         }

@@ -9,7 +9,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     mapped::Mapping,
-    usage::{Access, Claim},
+    usage::{Access, HostBorrow},
 };
 use crate::owned::{MemObjectType, Queue};
 use bytemuck::Pod;
@@ -36,12 +36,12 @@ impl Queue {
         call.plain_pixels("image", image)?;
         let row_size = region[0] * image.pixel_size();
         call.require(row_size.checked_rem(size_of::<T>()) == Some(0), "image", Reason::Misaligned)?;
-        let claim = Claim::new(&call, "image", &image.0, 0..usize::MAX, Access::Write)?;
+        let borrow = HostBorrow::new(&call, "image", &image.0, 0..usize::MAX, Access::Write)?;
         // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
         let (address, row_pitch, slice_pitch, event) = unsafe {
             self.enqueue_map_image(image, false, Access::Write.flags(), &[0; 3], &region, &[])
         }?;
-        let mapping = unsafe { self.mapping(image, claim, address, &event) }?;
+        let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
         // The rows of a 1D array are images, which are a slice pitch apart.
         let is_array = image.shape().kind() == MemObjectType::IMAGE1D_ARRAY;
         let pitches = [if is_array { row_pitch.max(slice_pitch) } else { row_pitch }, slice_pitch];

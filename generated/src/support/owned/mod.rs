@@ -18,7 +18,6 @@ pub mod image;
 pub mod kernel;
 pub mod kernel_pool;
 pub mod launch;
-pub mod lists;
 pub mod locks;
 pub mod mapped;
 pub mod mapped_image;
@@ -30,6 +29,7 @@ pub mod pending;
 pub mod pipe;
 pub mod program;
 pub mod program_state;
+pub mod property_lists;
 pub mod queue;
 pub mod sub_buffers;
 pub mod transfer;
@@ -110,15 +110,15 @@ mod faults {
 /// What generated methods name without a path.
 pub mod prelude {
     extern crate alloc;
+    pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked};
     pub(crate) use super::{
-        aligned::Aligned, answers::FromReply, checked::Checked,
-        holders::{Exclusive, Light},
+        holders::{Exclusive, Unboxed},
+        object::{Category, HandleType, Object, Reference},
     };
     pub(crate) use super::{
-        object::{Kind, Level, Object, Reference},
         allocation, event, program, program_state, sub_buffers, semaphore_state,
-        usage::{self, Access, Launching, Uses},
     };
+    pub(crate) use super::usage::{self, Access, Launching, Uses};
     pub use alloc::{string::String, sync::Arc, vec::Vec};
     pub use bytemuck::{NoUninit, Pod};
     pub use core::{

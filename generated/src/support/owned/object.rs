@@ -20,15 +20,15 @@ use std::{
 };
 
 /// Adds a reference to an object, or gives one up.
-pub(crate) type Count = unsafe fn(&Object) -> Result<()>;
+pub(crate) type RetainOrRelease = unsafe fn(&Object) -> Result<()>;
 
 /// A type of handle, or a way to free memory.
 #[doc(hidden)]
-pub struct Kind {
+pub struct HandleType {
     pub name: &'static str,
-    pub level: Level,
-    pub retain: Option<Count>,
-    pub release: Option<Count>,
+    pub category: Category,
+    pub retain: Option<RetainOrRelease>,
+    pub release: Option<RetainOrRelease>,
     /// Runs before the release, and tells whether that is still to be done.
     pub before_release: Option<fn(&Object) -> bool>,
 }
@@ -36,7 +36,7 @@ pub struct Kind {
 /// The kinds that the support code tells apart.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
-pub enum Level {
+pub enum Category {
     Platform,
     Device,
     Context,
@@ -50,9 +50,9 @@ pub enum Level {
 #[doc(hidden)]
 pub struct Object {
     pub raw: *mut c_void,
-    pub kind: &'static Kind,
+    pub handle_type: &'static HandleType,
     pub shared: Arc<ContextState>,
-    pub kept: Kept,
+    pub kept: KeptAlive,
     /// Whether other code or another API may use it too, so that what we note of it is not all.
     pub is_foreign: bool,
     /// The user events that an event's command waits for.
@@ -72,14 +72,14 @@ unsafe impl Sync for Object {}
 /// The objects that another keeps alive.
 #[derive(Clone, Default)]
 #[doc(hidden)]
-pub struct Kept {
+pub struct KeptAlive {
     /// What it was made from. This one needs no allocation.
     pub origin: Option<Arc<Object>>,
     /// Those of a kernel are its arguments, by their index.
     pub others: Vec<Option<Arc<Object>>>,
 }
 
-impl Kept {
+impl KeptAlive {
     #[inline]
     pub fn push(&mut self, object: &Arc<Object>) {
         match self.origin {
@@ -102,10 +102,12 @@ impl Kept {
         self.origin.iter().chain(self.others.iter().flatten())
     }
 
-    fn find(&self, kind: &Kind, raw: *mut c_void) -> Option<&Arc<Object>> {
-        self.iter().find_map(|object| match object.raw == raw && object.kind.name == kind.name {
-            true => Some(object),
-            false => object.kept.find(kind, raw),
+    fn find(&self, handle_type: &HandleType, raw: *mut c_void) -> Option<&Arc<Object>> {
+        self.iter().find_map(|object| {
+            match object.raw == raw && object.handle_type.name == handle_type.name {
+                true => Some(object),
+                false => object.kept.find(handle_type, raw),
+            }
         })
     }
 }
@@ -122,14 +124,14 @@ impl Object {
     /// It takes a reference over, and stays in `shared`.
     #[inline]
     pub fn new(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         shared: &Arc<ContextState>,
         raw: *mut c_void,
-        kept: Kept,
+        kept: KeptAlive,
     ) -> Self {
         Self {
             raw,
-            kind,
+            handle_type,
             shared: shared.clone(),
             kept,
             is_foreign: false,
@@ -142,8 +144,9 @@ impl Object {
 
     /// The context of `shared`, which holds the reference.
     #[inline]
-    pub fn context(kind: &'static Kind, shared: &Arc<ContextState>) -> Self {
-        let mut context = Self::new(kind, shared, shared.context.as_raw(), Kept::default());
+    pub fn context(handle_type: &'static HandleType, shared: &Arc<ContextState>) -> Self {
+        let mut context =
+            Self::new(handle_type, shared, shared.context.as_raw(), KeptAlive::default());
         context.is_counted = false;
         context
     }
@@ -151,11 +154,14 @@ impl Object {
     /// Gives a new platform, device or context the `ContextState` of its own that it needs.
     #[inline]
     pub unsafe fn with_own_state(mut self) -> Result<Self> {
-        if !matches!(self.kind.level, Level::Platform | Level::Device | Level::Context) {
+        if !matches!(
+            self.handle_type.category,
+            Category::Platform | Category::Device | Category::Context
+        ) {
             return Ok(self);
         }
-        let mut shared = unsafe { own_state(self.kind, &self.shared.library, self.raw) }?;
-        if self.kind.level == Level::Context {
+        let mut shared = unsafe { own_state(self.handle_type, &self.shared.library, self.raw) }?;
+        if self.handle_type.category == Category::Context {
             // PoCL reports the parent of a sub-device as the context's device.
             let given = self.kept.iter().map(|device| sys::cl_device_id::from_raw(device.raw));
             if self.kept.origin.is_some() {
@@ -172,17 +178,17 @@ impl Object {
     /// platform, a device or a context of the system's library.
     #[inline]
     pub unsafe fn import(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         parent: Option<&Self>,
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
-        Call(kind.name).non_null("raw", raw)?;
+        Call(handle_type.name).non_null("raw", raw)?;
         let mut object = match parent {
-            Some(parent) => Self::new(kind, &parent.shared, raw, Kept::default()),
+            Some(parent) => Self::new(handle_type, &parent.shared, raw, KeptAlive::default()),
             None => {
                 return unsafe {
-                    Self::of_library(kind, &context_state::system()?, raw, reference)
+                    Self::of_library(handle_type, &context_state::system_library()?, raw, reference)
                 };
             }
         };
@@ -193,17 +199,17 @@ impl Object {
     /// A platform, a device or a context of `library`.
     #[inline]
     pub unsafe fn of_library(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         library: &Arc<Library>,
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
-        let shared = Arc::new(unsafe { own_state(kind, library, raw) }?);
-        let mut object = Self::new(kind, &shared, raw, Kept::default());
+        let shared = Arc::new(unsafe { own_state(handle_type, library, raw) }?);
+        let mut object = Self::new(handle_type, &shared, raw, KeptAlive::default());
         if reference == Reference::Borrowed {
             object = unsafe { object.retained() }?;
         }
-        object.is_counted &= kind.level != Level::Context;
+        object.is_counted &= handle_type.category != Category::Context;
         Ok(object)
     }
 
@@ -211,7 +217,7 @@ impl Object {
     #[inline]
     unsafe fn retained(mut self) -> Result<Self> {
         self.is_counted = false;
-        match self.kind.retain.map(|retain| unsafe { retain(&self) }) {
+        match self.handle_type.retain.map(|retain| unsafe { retain(&self) }) {
             Some(Ok(())) => self.is_counted = true,
             Some(Err(Error::Call(crate::Error::Missing { .. }))) | None => {}
             Some(Err(error)) => return Err(error),
@@ -222,15 +228,20 @@ impl Object {
     /// The owner of a handle that the driver has told of, in answer to a question on this object. If this object
     /// keeps it, that owner is shared, and with it what is noted of the object.
     #[inline]
-    pub unsafe fn related(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Arc<Self>> {
-        Call(kind.name).created(raw)?;
-        if kind.level == Level::Context && raw == self.shared.context.as_raw() {
-            return Ok(Arc::new(Self::context(kind, &self.shared)));
+    pub unsafe fn related(
+        &self,
+        handle_type: &'static HandleType,
+        raw: *mut c_void,
+    ) -> Result<Arc<Self>> {
+        Call(handle_type.name).created(raw)?;
+        if handle_type.category == Category::Context && raw == self.shared.context.as_raw() {
+            return Ok(Arc::new(Self::context(handle_type, &self.shared)));
         }
-        match self.kept.find(kind, raw) {
+        match self.kept.find(handle_type, raw) {
             Some(object) => Ok(object.clone()),
             None => {
-                let object = unsafe { Self::import(kind, Some(self), raw, Reference::Borrowed) }?;
+                let object =
+                    unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
                 Ok(Arc::new(unsafe { object.with_own_state() }?))
             }
         }
@@ -238,8 +249,8 @@ impl Object {
 
     /// Adds a reference, which the caller must release.
     #[inline]
-    pub fn lend(&self) -> *mut c_void {
-        match self.kind.retain.map(|retain| unsafe { retain(self) }) {
+    pub fn retain_raw(&self) -> *mut c_void {
+        match self.handle_type.retain.map(|retain| unsafe { retain(self) }) {
             None | Some(Ok(()) | Err(Error::Call(crate::Error::Missing { .. }))) => self.raw,
             Some(Err(error)) => panic!("{error}"),
         }
@@ -247,7 +258,7 @@ impl Object {
 
     #[inline]
     pub fn core(&self) -> &core_api::Functions {
-        &self.shared.offers.core_api
+        &self.shared.capabilities.core_api
     }
 
     /// Its state, which is made at the first use. One kind of object has one type of state.
@@ -276,13 +287,17 @@ impl Object {
 
 /// The state of a context takes the caller's reference over.
 #[inline]
-unsafe fn own_state(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Result<ContextState> {
+unsafe fn own_state(
+    handle_type: &HandleType,
+    library: &Arc<Library>,
+    raw: *mut c_void,
+) -> Result<ContextState> {
     unsafe {
-        match kind.level {
-            Level::Platform => {
+        match handle_type.category {
+            Category::Platform => {
                 ContextState::of_platform(library, sys::cl_platform_id::from_raw(raw))
             }
-            Level::Device => ContextState::of_device(library, sys::cl_device_id::from_raw(raw)),
+            Category::Device => ContextState::of_device(library, sys::cl_device_id::from_raw(raw)),
             _ => ContextState::of_context(library, sys::cl_context::from_raw(raw)),
         }
     }
@@ -299,11 +314,12 @@ impl Object {
             return false;
         }
         // A queue's release would have flushed it, and its commands may never end without that.
-        if self.kind.level == Level::Queue {
+        if self.handle_type.category == Category::Queue {
             // SAFETY: it is not released yet.
             _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
         }
-        let mut later = Self::new(self.kind, &self.shared, self.raw, mem::take(&mut self.kept));
+        let mut later =
+            Self::new(self.handle_type, &self.shared, self.raw, mem::take(&mut self.kept));
         later.state = mem::take(&mut self.state);
         self.shared.deferred.add(commands, Box::new(later));
         true
@@ -313,14 +329,14 @@ impl Object {
 impl Drop for Object {
     #[inline]
     fn drop(&mut self) {
-        let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
-        let may_be_held_up =
-            self.kind.level != Level::Event && self.shared.deferred.has_unset_user_event();
+        let Some(release) = self.handle_type.release.filter(|_| self.is_counted) else { return };
+        let may_be_held_up = self.handle_type.category != Category::Event
+            && self.shared.deferred.has_unset_user_event();
         if may_be_held_up && self.defer_release() {
             return;
         }
-        if self.kind.before_release.is_none_or(|before_release| before_release(self)) {
-            let races = self.kind.level == Level::Allocation
+        if self.handle_type.before_release.is_none_or(|before_release| before_release(self)) {
+            let races = self.handle_type.category == Category::Allocation
                 && self.shared.faults.allocation_races_with_free;
             let _lock = races.then(|| lock(&ALLOCATING));
             // Nothing can be done about a release that fails.
@@ -332,7 +348,8 @@ impl Drop for Object {
 impl PartialEq for Object {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw && self.shared.offers.platform() == other.shared.offers.platform()
+        self.raw == other.raw
+            && self.shared.capabilities.platform() == other.shared.capabilities.platform()
     }
 }
 

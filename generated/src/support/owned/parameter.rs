@@ -20,7 +20,7 @@ use core::any::TypeId;
 /// What an argument is, as far as it matters for its parameter.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
-pub enum Sort {
+pub enum ArgumentType {
     /// With its type and its size.
     Value(TypeId, usize),
     /// Global or constant memory, with the type of its elements.
@@ -104,7 +104,7 @@ impl Parameter {
 
     /// Whether nothing speaks against `given`. A driver tells only the name of a struct or a typedef.
     #[inline]
-    pub fn takes(&self, given: Sort) -> bool {
+    pub fn takes(&self, given: ArgumentType) -> bool {
         let is_same_scalar = |given| {
             let given =
                 if given == TypeId::of::<Half>() { TypeId::of::<u16>() } else { lane_type(given) };
@@ -113,18 +113,20 @@ impl Parameter {
         };
         let name = self.element();
         match given {
-            _ if self.is_pipe => matches!(given, Sort::Pipe(_)),
-            Sort::Image(kind) if self.is_image => {
+            _ if self.is_pipe => matches!(given, ArgumentType::Pipe(_)),
+            ArgumentType::Image(kind) if self.is_image => {
                 !name.starts_with("image") || is_image_type(name, kind)
             }
             _ if self.is_image => false,
-            Sort::Local(element) if self.space == Space::LOCAL => is_same_scalar(element),
-            Sort::Pointer(element) if [Space::GLOBAL, Space::CONSTANT].contains(&self.space) => {
+            ArgumentType::Local(element) if self.space == Space::LOCAL => is_same_scalar(element),
+            ArgumentType::Pointer(element)
+                if [Space::GLOBAL, Space::CONSTANT].contains(&self.space) =>
+            {
                 is_same_scalar(element)
             }
-            _ if self.type_name == "sampler_t" => given == Sort::Sampler,
-            _ if self.type_name == "queue_t" => given == Sort::Queue,
-            Sort::Value(ty, size) if self.space == Space::PRIVATE => {
+            _ if self.type_name == "sampler_t" => given == ArgumentType::Sampler,
+            _ if self.type_name == "queue_t" => given == ArgumentType::Queue,
+            ArgumentType::Value(ty, size) if self.space == Space::PRIVATE => {
                 is_same_scalar(ty) && self.number().is_none_or(|number| number.1 == size)
             }
             _ => false,

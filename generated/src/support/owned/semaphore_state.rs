@@ -12,7 +12,7 @@ use super::{
     checked::Checked,
     error::{Reason, Result},
     locks::lock,
-    object::{Kept, Object},
+    object::{KeptAlive, Object},
 };
 use crate::{owned::Event, sys};
 use core::sync::atomic::{AtomicU8, Ordering};
@@ -28,47 +28,47 @@ const SHARED: u8 = 3;
 
 #[derive(Default)]
 struct State {
-    turn: AtomicU8,
+    status: AtomicU8,
     /// It ends after the last wait, where the driver needs that.
     last_wait: Mutex<Option<Event>>,
 }
 
 /// The turn of one call. If it is dropped, the semaphores are as before.
-pub(crate) struct Turn<'a> {
+pub(crate) struct Transition<'a> {
     queue: &'a Object,
     states: Vec<&'a State>,
     before: u8,
     after: u8,
 }
 
-impl<'a> Turn<'a> {
-    fn take(
+impl<'a> Transition<'a> {
+    fn begin(
         call: &Checked<'a>,
         argument: &'static str,
         semaphores: impl Iterator<Item = &'a Object>,
         [before, after]: [u8; 2],
     ) -> Result<Self> {
-        let mut turn = Self { queue: call.source, states: Vec::new(), before, after };
+        let mut transition = Self { queue: call.source, states: Vec::new(), before, after };
         let reason = if before == SIGNALLED { Reason::NotSignalled } else { Reason::Signalled };
         for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<State>) {
-            match state.turn.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
-                Ok(_) => turn.states.push(state),
+            match state.status.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
+                Ok(_) => transition.states.push(state),
                 Err(found) => call.require(found == SHARED, argument, reason)?,
             }
         }
-        for state in &turn.states {
+        for state in &transition.states {
             if let Some(wait) = &*lock(&state.last_wait) {
                 // SAFETY: the queue and the event are alive.
                 unsafe {
-                    turn.queue.core().enqueue_barrier_with_wait_list(
-                        turn.raw_queue(),
+                    transition.queue.core().enqueue_barrier_with_wait_list(
+                        transition.raw_queue(),
                         &[wait.as_raw()],
                         None,
                     )
                 }?;
             }
         }
-        Ok(turn)
+        Ok(transition)
     }
 
     #[inline]
@@ -85,8 +85,9 @@ impl<'a> Turn<'a> {
             let mut raw = sys::cl_event::NULL;
             // SAFETY: the object has a reference to its queue.
             unsafe { core.enqueue_marker_with_wait_list(self.raw_queue(), &[], Some(&mut raw)) }?;
-            let event =
-                Event(Object::new(Event::KIND, shared, raw.as_raw(), Kept::default()).into());
+            let event = Event(
+                Object::new(Event::HANDLE_TYPE, shared, raw.as_raw(), KeptAlive::default()).into(),
+            );
             self.states.iter().for_each(|state| *lock(&state.last_wait) = Some(event.clone()));
         }
         // SAFETY: the same.
@@ -94,11 +95,16 @@ impl<'a> Turn<'a> {
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Transition<'_> {
     #[inline]
     fn drop(&mut self) {
         for state in &self.states {
-            _ = state.turn.compare_exchange(BUSY, self.before, Ordering::AcqRel, Ordering::Acquire);
+            _ = state.status.compare_exchange(
+                BUSY,
+                self.before,
+                Ordering::AcqRel,
+                Ordering::Acquire,
+            );
         }
     }
 }
@@ -107,16 +113,16 @@ pub fn signal<'a>(
     call: &Checked<'a>,
     argument: &'static str,
     semaphores: impl Iterator<Item = &'a Object>,
-) -> Result<Turn<'a>> {
-    Turn::take(call, argument, semaphores, [UNSIGNALLED, SIGNALLED])
+) -> Result<Transition<'a>> {
+    Transition::begin(call, argument, semaphores, [UNSIGNALLED, SIGNALLED])
 }
 
 pub fn wait<'a>(
     call: &Checked<'a>,
     argument: &'static str,
     semaphores: impl Iterator<Item = &'a Object>,
-) -> Result<Turn<'a>> {
-    Turn::take(call, argument, semaphores, [SIGNALLED, UNSIGNALLED])
+) -> Result<Transition<'a>> {
+    Transition::begin(call, argument, semaphores, [SIGNALLED, UNSIGNALLED])
 }
 
 /// Semaphores whose turns are no longer counted, once the call has succeeded.
@@ -128,8 +134,9 @@ pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Shari
 
 impl<'a, I: Iterator<Item = &'a Object>> Sharing<I> {
     pub fn succeeded(self) -> Result<()> {
-        self.0
-            .for_each(|semaphore| semaphore.state::<State>().turn.store(SHARED, Ordering::Release));
+        self.0.for_each(|semaphore| {
+            semaphore.state::<State>().status.store(SHARED, Ordering::Release)
+        });
         Ok(())
     }
 }

@@ -87,19 +87,20 @@ impl Build<'_> {
                 built => return built.map(|program| Built { program, refusals }),
             };
             let mut has_learnt = false;
-            for place in failed(&log, EXISTS) {
+            for place in errors_in(&log, EXISTS) {
                 has_learnt |=
                     is_lacking.get_mut(place.0).is_some_and(|it| !core::mem::replace(it, true));
             }
-            for (place, line) in failed(&log, KERNEL) {
+            for (place, line) in errors_in(&log, KERNEL) {
                 has_learnt |=
                     refusals.get_mut(place).is_some_and(|it| it.replace(line.into()).is_none());
             }
             if !has_learnt {
                 // A mistake in the source or the options makes the checks fail too, and is reported without them.
                 self.compile(text)?;
-                let mut subjects =
-                    Vec::from_iter(failed(&log, HOLDS).filter_map(|it| Some(checks.get(it.0)?[0])));
+                let mut subjects = Vec::from_iter(
+                    errors_in(&log, HOLDS).filter_map(|it| Some(checks.get(it.0)?[0])),
+                );
                 subjects.dedup();
                 let subject = if subjects.is_empty() {
                     "a type or a kernel".into()
@@ -127,7 +128,7 @@ impl Build<'_> {
 
 /// Each error of `log` in a file whose name starts so: the number in that name, and the error's line.
 #[inline]
-fn failed<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
+fn errors_in<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     let errors = log.lines().filter(|line| line.contains("error"));
     errors.filter_map(move |line| {
         Some((line.split_once(file)?.1.split_once(':')?.0.parse().ok()?, line))

@@ -9,7 +9,7 @@ use super::{
     image::Image,
     kernel::Settable,
     object::Object,
-    parameter::Sort,
+    parameter::ArgumentType,
 };
 use crate::{owned::info, sys};
 use alloc::sync::Arc;
@@ -152,8 +152,8 @@ impl<S, A> fmt::Debug for TypedImage<S, A> {
 }
 
 impl<S, A> Settable for &TypedImage<S, A> {
-    fn sort(&self) -> Sort {
-        Sort::Image(self.image.shape().kind())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Image(self.image.shape().kind())
     }
 
     fn object(&self) -> Option<&Arc<Object>> {

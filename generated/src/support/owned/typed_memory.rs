@@ -35,15 +35,15 @@ pub trait MaybeMemory {
 }
 
 /// A `Buffer`, an `Svm` or a `Usm`.
-pub(crate) trait Elements {
+pub(crate) trait TypedMemory {
     type Element;
 }
 
-impl<E> Elements for Buffer<E> {
+impl<E> TypedMemory for Buffer<E> {
     type Element = E;
 }
 
-impl<'a, M: Elements> MaybeMemory for &'a M
+impl<'a, M: TypedMemory> MaybeMemory for &'a M
 where
     &'a M: Argument,
 {
@@ -55,7 +55,7 @@ where
     }
 }
 
-impl<'a, M: Elements> MaybeMemory for Option<&'a M>
+impl<'a, M: TypedMemory> MaybeMemory for Option<&'a M>
 where
     &'a M: Argument,
 {

@@ -15,9 +15,9 @@ use super::{
     kernel::Settable,
     mapped::{Mapped, MappedMut, Mapping},
     object::Object,
-    parameter::Sort,
-    typed_memory::{Elements, Global, Pointee},
-    usage::{Access, Claim},
+    parameter::ArgumentType,
+    typed_memory::{Global, Pointee, TypedMemory},
+    usage::{Access, HostBorrow},
 };
 use crate::owned::{Context, Device, Kernel, MemIntelProperties, Queue, info};
 use alloc::{sync::Arc, vec::Vec};
@@ -100,15 +100,15 @@ impl<T: Pod> Usm<T> {
         let Allocation { object, size } = &self.memory;
         let call = Checked::new("Usm::map", object);
         call.require(self.device.is_none(), "self", Reason::WrongKind)?;
-        let claim = Claim::new(&call, "self", object, 0..*size, access)?;
+        let borrow = HostBorrow::new(&call, "self", object, 0..*size, access)?;
         // SAFETY: the host can reach it, and the claim keeps it alive.
-        unsafe { Mapped::new(call.command, Mapping::direct(claim, object.raw), self.len()) }
+        unsafe { Mapped::new(call.command, Mapping::direct(borrow, object.raw), self.len()) }
     }
 
     /// Has `queue` copy all of it to the host, after the kernels that have it as an argument, and waits for that.
     pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
-        let (_claim, mut elements) =
-            (self.claim(queue, Access::Read)?, zeros::<T>(COPY, self.len())?);
+        let (_borrow, mut elements) =
+            (self.borrow_for(queue, Access::Read)?, zeros::<T>(COPY, self.len())?);
         let Allocation { object, size } = &self.memory;
         // SAFETY: both sides have this size, and the call blocks.
         unsafe {
@@ -123,8 +123,8 @@ impl<T: Pod> Usm<T> {
             return Reason::OutOfRange
                 .refuse(COPY, if elements.len() < self.len() { "src_ptr" } else { "dst_ptr" });
         }
-        let (_claim, Allocation { object, size }) =
-            (self.claim(queue, Access::Write)?, &self.memory);
+        let (_borrow, Allocation { object, size }) =
+            (self.borrow_for(queue, Access::Write)?, &self.memory);
         // SAFETY: both sides have this size, and the call blocks.
         unsafe {
             queue.enqueue_memcpy_intel(true, object.raw, elements.as_ptr().cast(), *size, &[])
@@ -132,19 +132,19 @@ impl<T: Pod> Usm<T> {
         .map(drop)
     }
 
-    fn claim(&self, queue: &Queue, access: Access) -> Result<Claim> {
+    fn borrow_for(&self, queue: &Queue, access: Access) -> Result<HostBorrow> {
         let (call, Allocation { object, size }) = (Checked::new(COPY, &queue.0), &self.memory);
         call.admit("self", object)?;
         if let Some(device) = &self.device {
             call.require(queue.info(info::QueueDevice)? == *device, "self", Reason::WrongKind)?;
         }
-        Claim::new(&call, "self", object, 0..*size, access)
+        HostBorrow::new(&call, "self", object, 0..*size, access)
     }
 }
 
 impl<T: Pod> Settable for &Usm<T> {
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<T>())
     }
 
     fn object(&self) -> Option<&Arc<Object>> {
@@ -156,7 +156,7 @@ impl<T: Pod> Settable for &Usm<T> {
     }
 }
 
-impl<E> Elements for Usm<E> {
+impl<E> TypedMemory for Usm<E> {
     type Element = E;
 }
 

@@ -9,7 +9,7 @@ use super::{
     dependency::Dependency,
     error::{Reason, Result},
     locks::lock,
-    object::{Level, Object},
+    object::{Category, Object},
     queue::QueueState,
 };
 use crate::owned::{Event, Queue};
@@ -54,7 +54,7 @@ impl WaitList<'_> {
 
 #[inline]
 fn queue_of(event: &Event) -> Option<&Arc<Object>> {
-    event.0.kept.origin.as_ref().filter(|origin| origin.kind.level == Level::Queue)
+    event.0.kept.origin.as_ref().filter(|origin| origin.handle_type.category == Category::Queue)
 }
 
 impl<'a> Checked<'a> {
@@ -68,7 +68,7 @@ impl<'a> Checked<'a> {
     ) -> Result<WaitList<'a>> {
         let list = self.checked_events(argument, events)?;
         if let Some(behind) = self.user_events_behind(events) {
-            let mut own = lock(&QueueState::of(self.source).behind);
+            let mut own = lock(&QueueState::of(self.source).waits_for);
             *own = Dependency::of_all(own.iter().chain([&behind]));
         }
         Ok(list)
@@ -85,7 +85,7 @@ impl<'a> Checked<'a> {
         let mut list = self.checked_events(argument, events)?;
         if self.source.shared.faults.semaphore_blocks_on_user_event {
             self.require(self.user_events_behind(events).is_none(), argument, Reason::HeldUp)?;
-            let own = lock(&QueueState::of(self.source).behind);
+            let own = lock(&QueueState::of(self.source).waits_for);
             let is_free = own.as_ref().is_none_or(|dependency| !dependency.is_unset());
             self.require(is_free, "command_queue", Reason::HeldUp)?;
             list._queue = Some(own);
@@ -117,7 +117,7 @@ impl<'a> Checked<'a> {
         let shared = &self.source.shared;
         let is_followed = shared.faults.semaphore_blocks_on_user_event
             && shared.deferred.has_unset_user_event()
-            && self.source.kind.level == Level::Queue;
+            && self.source.handle_type.category == Category::Queue;
         if !is_followed {
             return None;
         }
@@ -125,7 +125,7 @@ impl<'a> Checked<'a> {
         for event in events.iter().filter(|event| !event.has_ended()) {
             all.extend(event.0.dependency.clone());
             all.extend(
-                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).behind).clone()),
+                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).waits_for).clone()),
             );
         }
         Dependency::of_all(all.iter()).filter(|dependency| dependency.is_unset())

@@ -57,7 +57,7 @@ pub(crate) struct Registration {
 impl Registration {
     #[inline]
     pub fn new(event: &Event) -> Self {
-        let key = [event.0.shared.offers.platform().as_raw().addr(), event.0.raw.addr()];
+        let key = [event.0.shared.capabilities.platform().as_raw().addr(), event.0.raw.addr()];
         let event = Arc::new(event.clone());
         let mut waiters = lock(&WAITERS);
         waiters.last_number += 1;

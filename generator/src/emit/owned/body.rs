@@ -102,7 +102,7 @@ fn invocation(site: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStre
                 false => quote!(drop(object); failure.error),
             };
             quote!(#call.map_err(|failure| {
-                let object = failure.object.and_then(|raw| unsafe { call.own(#ty::KIND, raw.as_raw()) }.ok());
+                let object = failure.object.and_then(|raw| unsafe { call.own(#ty::HANDLE_TYPE, raw.as_raw()) }.ok());
                 let object = object.map(|object| #ty(object.into()));
                 #error
             }))
@@ -128,8 +128,8 @@ fn wait_list<'p, 'a>(site: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
 fn of_event(site: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = site.method;
     let object = match is_last {
-        true => quote!(call.adopt(Event::KIND, #event.as_raw())),
-        false => quote!(unsafe { call.own(Event::KIND, #event.as_raw()) }?),
+        true => quote!(call.adopt(Event::HANDLE_TYPE, #event.as_raw())),
+        false => quote!(unsafe { call.own(Event::HANDLE_TYPE, #event.as_raw()) }?),
     };
     let mut statements = match wait_list(site) {
         Some(list) => quote!(let #event = #list.enqueued(#object);),

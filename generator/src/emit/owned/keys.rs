@@ -49,7 +49,8 @@ fn key(plan: &Plan<'_>, Key { name, source: [module, place], value, gate }: &Key
 
 fn answer(plan: &Plan<'_>, owning: &Owning) -> TokenStream {
     let (value, ty, handle) = (owning.value(), ident(&owning.ty), ident(&owning.handle));
-    let one = quote!(unsafe { source.related(super::#ty::KIND, raw.as_raw()) }.map(super::#ty));
+    let one =
+        quote!(unsafe { source.related(super::#ty::HANDLE_TYPE, raw.as_raw()) }.map(super::#ty));
     let (raw, body) = match owning.count {
         Count::One => (quote!(sys::#handle), one),
         Count::Optional => {

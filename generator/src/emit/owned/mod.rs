@@ -71,8 +71,10 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         /// What generated methods name without a path.
         pub mod prelude {
             extern crate alloc;
-            pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked, holders::{Exclusive, Light}};
-            pub(crate) use super::{object::{Kind, Level, Object, Reference}, allocation, event, program, program_state, sub_buffers, semaphore_state, usage::{self, Access, Launching, Uses}};
+            pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked};
+            pub(crate) use super::{holders::{Exclusive, Unboxed}, object::{Category, HandleType, Object, Reference}};
+            pub(crate) use super::{allocation, event, program, program_state, sub_buffers, semaphore_state};
+            pub(crate) use super::usage::{self, Access, Launching, Uses};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
             pub use core::{ffi::{CStr, c_char, c_void}, ptr};

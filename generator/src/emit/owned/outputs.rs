@@ -25,12 +25,12 @@ pub fn object(given: &Given, value: &TokenStream, taking: Taking) -> TokenStream
     let ty = &given.ty;
     match given {
         Given { is_owned: false, .. } => {
-            quote!(#ty(unsafe { call.source.related(#ty::KIND, #value.as_raw()) }?))
+            quote!(#ty(unsafe { call.source.related(#ty::HANDLE_TYPE, #value.as_raw()) }?))
         }
         Given { has_own_state: false, .. } if taking == Taking::Last => {
-            quote!(#ty(call.adopt(#ty::KIND, #value.as_raw()).into()))
+            quote!(#ty(call.adopt(#ty::HANDLE_TYPE, #value.as_raw()).into()))
         }
-        _ => quote!(#ty(unsafe { call.own(#ty::KIND, #value.as_raw()) }?.into())),
+        _ => quote!(#ty(unsafe { call.own(#ty::HANDLE_TYPE, #value.as_raw()) }?.into())),
     }
 }
 
@@ -92,11 +92,11 @@ fn freeing(site: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
         _ => quote!(Default::default()),
     });
     let (name, wrapper) = (command.name, ident(&form.name));
-    quote!(Kind {
+    quote!(HandleType {
         name: #name,
-        level: Level::Allocation,
+        category: Category::Allocation,
         retain: None,
         release: Some(|object| Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)),
-        before_release: Some(|object| usage::settle(object).is_ok()),
+        before_release: Some(|object| usage::wait_for_commands(object).is_ok()),
     })
 }

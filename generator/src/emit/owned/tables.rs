@@ -84,15 +84,15 @@ fn finder(module: &Module<'_>, table: &Table<'_>) -> TokenStream {
     let (functions, lacks) =
         (quote!(crate::#name::Functions), quote!(|| shared.lacks(crate::#name::EXTENSION)));
     let (result, body) = match module.extension() {
-        None => (quote!(&#functions), quote!(Ok(&shared.offers.#name))),
+        None => (quote!(&#functions), quote!(Ok(&shared.capabilities.#name))),
         Some(_) if platforms.is_empty() => {
-            (quote!(&#functions), quote!(shared.offers.#name.as_ref().ok_or_else(#lacks)))
+            (quote!(&#functions), quote!(shared.capabilities.#name.as_ref().ok_or_else(#lacks)))
         }
         Some(_) => (
             functions.clone(),
             quote! {
                 let unlisted = || shared.unlisted(&[#(#platforms),*], #functions::of);
-                shared.offers.#name.clone().or_else(unlisted).ok_or_else(#lacks)
+                shared.capabilities.#name.clone().or_else(unlisted).ok_or_else(#lacks)
             },
         ),
     };

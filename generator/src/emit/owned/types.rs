@@ -50,7 +50,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
     let (holder, clone) = match owning.holder {
         Holder::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
-        Holder::Light => (quote!(Light), Some(quote!(Clone,))),
+        Holder::Light => (quote!(Unboxed), Some(quote!(Clone,))),
         Holder::Exclusive => (quote!(Exclusive), None),
     };
     let (docs, alias, kind) =
@@ -59,7 +59,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         quote! {
             /// The context that it belongs to.
             #[inline]
-            pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.shared).into()) }
+            pub fn context(&self) -> Context { Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into()) }
         }
     });
     let crossings = crossings(owning);
@@ -70,7 +70,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 
         #gate
         impl #name {
-            pub(crate) const KIND: &'static Kind = &#kind;
+            pub(crate) const HANDLE_TYPE: &'static HandleType = &#kind;
 
             #context
 
@@ -102,7 +102,13 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Level::Other => "Other",
     });
     let before_release = option(owning.before_release.as_ref());
-    quote!(Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release })
+    quote!(HandleType {
+        name: #name,
+        category: Category::#level,
+        retain: #retain,
+        release: #release,
+        before_release: #before_release
+    })
 }
 
 /// The methods that take a handle from other code, and give one to it.
@@ -128,7 +134,7 @@ fn crossings(owning: &OwningType<'_>) -> TokenStream {
             #docs
             #[inline]
             pub unsafe fn #name(#param raw: sys::#handle) -> Result<Self> {
-                Ok(Self(unsafe { Object::import(Self::KIND, #passed, raw.as_raw(), Reference::#reference) }?.into()))
+                Ok(Self(unsafe { Object::import(Self::HANDLE_TYPE, #passed, raw.as_raw(), Reference::#reference) }?.into()))
             }
         }
     };
@@ -147,7 +153,7 @@ fn crossings(owning: &OwningType<'_>) -> TokenStream {
             /// Gives other code a reference, which that must release.
             #[inline]
             #[must_use]
-            pub fn into_raw(self) -> sys::#handle { sys::#handle::from_raw(self.0.lend()) }
+            pub fn into_raw(self) -> sys::#handle { sys::#handle::from_raw(self.0.retain_raw()) }
         }
     });
     quote!(#from_raw #with_retain)

@@ -116,7 +116,7 @@ fn command(found: &Found<'_>) -> TokenStream {
         quote!((#name, #ranges))
     });
     quote! {
-        servers::Command {
+        lookup::Command {
             name: #name, version: [#(#version),*], extensions: &[#(#extensions),*], has_slot: #has_slot
         }
     }

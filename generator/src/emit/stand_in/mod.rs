@@ -167,7 +167,7 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         #docs
         use core::ffi::{c_char, c_void};
         use crate::{#(#others::*),*};
-        #(#lookup use crate::support::{api, lookup, servers};)*
+        #(#lookup use crate::support::{api, lookup};)*
         #(#reexports)*
         #(#items)*
         #(#layouts)*

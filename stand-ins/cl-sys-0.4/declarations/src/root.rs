@@ -4,7 +4,7 @@
 
 use core::ffi::{c_char, c_void};
 use crate::{};
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `double` in C. From OpenCL 1.0.
 pub type cl_double = f64;
@@ -2354,7 +2354,7 @@ pub unsafe extern "system" fn clCloneKernel(
     source_kernel: cl_kernel,
     errcode_ret: *mut cl_int,
 ) -> cl_kernel {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCloneKernel",
         version: [2, 1],
         extensions: &[],
@@ -2397,7 +2397,7 @@ pub unsafe extern "system" fn clCompileProgram(
     pfn_notify: Option<extern "C" fn(program: cl_program, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCompileProgram",
         version: [1, 2],
         extensions: &[],
@@ -2438,7 +2438,7 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
     properties: *const cl_queue_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandQueueWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -2472,7 +2472,7 @@ pub unsafe extern "system" fn clCreateFromGLBuffer(
     bufobj: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLBuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2506,7 +2506,7 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
     renderbuffer: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLRenderbuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2542,7 +2542,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture",
         version: [1, 2],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2580,7 +2580,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture2D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2618,7 +2618,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture3D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2656,7 +2656,7 @@ pub unsafe extern "system" fn clCreateImage(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateImage",
         version: [1, 2],
         extensions: &[],
@@ -2694,7 +2694,7 @@ pub unsafe extern "system" fn clCreatePipe(
     properties: *const cl_pipe_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreatePipe",
         version: [2, 0],
         extensions: &[],
@@ -2738,7 +2738,7 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
     kernel_names: *const c_char,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithBuiltInKernels",
         version: [1, 2],
         extensions: &[],
@@ -2774,7 +2774,7 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     length: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithIL",
         version: [2, 1],
         extensions: &[],
@@ -2807,7 +2807,7 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties(
     sampler_properties: *const cl_sampler_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_sampler {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSamplerWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -2841,7 +2841,7 @@ pub unsafe extern "system" fn clCreateSubBuffer(
     buffer_create_info: *const c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubBuffer",
         version: [1, 1],
         extensions: &[],
@@ -2884,7 +2884,7 @@ pub unsafe extern "system" fn clCreateSubDevices(
     out_devices: *mut cl_device_id,
     num_devices_ret: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubDevices",
         version: [1, 2],
         extensions: &[],
@@ -2918,7 +2918,7 @@ pub unsafe extern "system" fn clCreateUserEvent(
     context: cl_context,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateUserEvent",
         version: [1, 1],
         extensions: &[],
@@ -2954,7 +2954,7 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -2996,7 +2996,7 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueBarrierWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -3039,7 +3039,7 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueCopyBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -3107,7 +3107,7 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillBuffer",
         version: [1, 2],
         extensions: &[],
@@ -3156,7 +3156,7 @@ pub unsafe extern "system" fn clEnqueueFillImage(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillImage",
         version: [1, 2],
         extensions: &[],
@@ -3200,7 +3200,7 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMarkerWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -3238,7 +3238,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemObjects",
         version: [1, 2],
         extensions: &[],
@@ -3290,7 +3290,7 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReadBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -3357,7 +3357,7 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -3410,7 +3410,7 @@ pub unsafe extern "system" fn clEnqueueSVMFree(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -3458,7 +3458,7 @@ pub unsafe extern "system" fn clEnqueueSVMMap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMap",
         version: [2, 0],
         extensions: &[],
@@ -3506,7 +3506,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemFill",
         version: [2, 0],
         extensions: &[],
@@ -3554,7 +3554,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemcpy",
         version: [2, 0],
         extensions: &[],
@@ -3602,7 +3602,7 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMigrateMem",
         version: [2, 1],
         extensions: &[],
@@ -3647,7 +3647,7 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMUnmap",
         version: [2, 0],
         extensions: &[],
@@ -3697,7 +3697,7 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWriteBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -3761,7 +3761,7 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     device_timestamp: *mut cl_ulong,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceAndHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -3788,7 +3788,7 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetExtensionFunctionAddressForPlatform",
         version: [1, 2],
         extensions: &[],
@@ -3822,7 +3822,7 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLContextInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -3861,7 +3861,7 @@ pub unsafe extern "system" fn clGetGLObjectInfo(
     gl_object_type: *mut cl_gl_object_type,
     gl_object_name: *mut cl_GLuint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLObjectInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -3891,7 +3891,7 @@ pub unsafe extern "system" fn clGetGLTextureInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLTextureInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -3926,7 +3926,7 @@ pub unsafe extern "system" fn clGetHostTimer(
     device: cl_device_id,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -3957,7 +3957,7 @@ pub unsafe extern "system" fn clGetKernelArgInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelArgInfo",
         version: [1, 2],
         extensions: &[],
@@ -3999,7 +3999,7 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSubGroupInfo",
         version: [2, 1],
         extensions: &[],
@@ -4040,7 +4040,7 @@ pub unsafe extern "system" fn clGetPipeInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetPipeInfo",
         version: [2, 0],
         extensions: &[],
@@ -4082,7 +4082,7 @@ pub unsafe extern "system" fn clLinkProgram(
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLinkProgram",
         version: [1, 2],
         extensions: &[],
@@ -4123,7 +4123,7 @@ pub unsafe extern "system" fn clLinkProgram(
 #[cfg(feature = "opencl_version_1_2")]
 #[inline]
 pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseDevice",
         version: [1, 2],
         extensions: &[],
@@ -4147,7 +4147,7 @@ pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
 #[cfg(feature = "opencl_version_1_2")]
 #[inline]
 pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainDevice",
         version: [1, 2],
         extensions: &[],
@@ -4176,7 +4176,7 @@ pub unsafe extern "system" fn clSVMAlloc(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAlloc",
         version: [2, 0],
         extensions: &[],
@@ -4201,7 +4201,7 @@ pub unsafe extern "system" fn clSVMAlloc(
 #[inline]
 #[allow(clippy::single_match)]
 pub unsafe extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -4227,7 +4227,7 @@ pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
     device: cl_device_id,
     command_queue: cl_command_queue,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetDefaultDeviceCommandQueue",
         version: [2, 1],
         extensions: &[],
@@ -4261,7 +4261,7 @@ pub unsafe extern "system" fn clSetEventCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetEventCallback",
         version: [1, 1],
         extensions: &[],
@@ -4291,7 +4291,7 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointer(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgSVMPointer",
         version: [2, 0],
         extensions: &[],
@@ -4320,7 +4320,7 @@ pub unsafe extern "system" fn clSetKernelExecInfo(
     param_value_size: usize,
     param_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelExecInfo",
         version: [2, 0],
         extensions: &[],
@@ -4347,7 +4347,7 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     pfn_notify: Option<extern "C" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetMemObjectDestructorCallback",
         version: [1, 1],
         extensions: &[],
@@ -4373,7 +4373,7 @@ pub unsafe extern "system" fn clSetUserEventStatus(
     event: cl_event,
     execution_status: cl_int,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetUserEventStatus",
         version: [1, 1],
         extensions: &[],

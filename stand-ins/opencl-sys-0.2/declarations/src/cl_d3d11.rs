@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `cl_uint` in C. From `cl_khr_d3d11_sharing`.
 pub type cl_d3d11_device_source_khr = cl_uint;
@@ -187,7 +187,7 @@ pub unsafe extern "system" fn clGetSupportedD3D11TextureFormatsINTEL(
     d3d11_formats: *mut DXGI_FORMAT,
     num_texture_formats: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSupportedD3D11TextureFormatsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_sharing_format_query", &[])],

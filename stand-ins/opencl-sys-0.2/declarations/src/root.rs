@@ -9,7 +9,7 @@ use crate::{
 };
 
 #[cfg(feature = "static")]
-use crate::support::{api, lookup, servers};
+use crate::support::{api, lookup};
 
 /// `double` in C. From OpenCL 1.0.
 pub type cl_double = f64;
@@ -5965,7 +5965,7 @@ pub unsafe extern "system" fn clCloneKernel(
     source_kernel: cl_kernel,
     errcode_ret: *mut cl_int,
 ) -> cl_kernel {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCloneKernel",
         version: [2, 1],
         extensions: &[],
@@ -6006,7 +6006,7 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandBarrierWithWaitListKHR",
         version: [1, 0],
         extensions: &[
@@ -6059,7 +6059,7 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6121,7 +6121,7 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferRectKHR",
         version: [1, 0],
         extensions: &[
@@ -6200,7 +6200,7 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyBufferToImageKHR",
         version: [1, 0],
         extensions: &[
@@ -6258,7 +6258,7 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyImageKHR",
         version: [1, 0],
         extensions: &[
@@ -6316,7 +6316,7 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandCopyImageToBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6374,7 +6374,7 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandFillBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6431,7 +6431,7 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandFillImageKHR",
         version: [1, 0],
         extensions: &[
@@ -6489,7 +6489,7 @@ pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandNDRangeKernelKHR",
         version: [1, 0],
         extensions: &[
@@ -6549,7 +6549,7 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandSVMMemFillKHR",
         version: [2, 0],
         extensions: &[
@@ -6604,7 +6604,7 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
     sync_point: *mut cl_sync_point_khr,
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCommandSVMMemcpyKHR",
         version: [2, 0],
         extensions: &[
@@ -6660,7 +6660,7 @@ pub unsafe extern "system" fn clCompileProgram(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCompileProgram",
         version: [1, 2],
         extensions: &[],
@@ -6703,7 +6703,7 @@ pub unsafe extern "system" fn clCreateAcceleratorINTEL(
     descriptor: *const c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_accelerator_intel {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -6750,7 +6750,7 @@ pub unsafe extern "system" fn clCreateBufferWithProperties(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateBufferWithProperties",
         version: [3, 0],
         extensions: &[],
@@ -6789,7 +6789,7 @@ pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateBufferWithPropertiesINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_create_buffer_with_properties", &[])],
@@ -6826,7 +6826,7 @@ pub unsafe extern "system" fn clCreateCommandBufferKHR(
     properties: *const cl_command_buffer_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -6874,7 +6874,7 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
     properties: *const cl_queue_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandQueueWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -6909,7 +6909,7 @@ pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR(
     properties: *const cl_queue_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateCommandQueueWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_create_command_queue", &[])],
@@ -6942,7 +6942,7 @@ pub unsafe extern "system" fn clCreateEventFromGLsyncKHR(
     sync: cl_GLsync,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateEventFromGLsyncKHR",
         version: [1, 0],
         extensions: &[("cl_khr_gl_event", &[])],
@@ -6976,7 +6976,7 @@ pub unsafe extern "system" fn clCreateFromGLBuffer(
     bufobj: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLBuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7010,7 +7010,7 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
     renderbuffer: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLRenderbuffer",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7047,7 +7047,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture",
         version: [1, 2],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7085,7 +7085,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture2D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7123,7 +7123,7 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D(
     texture: cl_GLuint,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateFromGLTexture3D",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7162,7 +7162,7 @@ pub unsafe extern "system" fn clCreateImage(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateImage",
         version: [1, 2],
         extensions: &[],
@@ -7202,7 +7202,7 @@ pub unsafe extern "system" fn clCreateImageWithProperties(
     host_ptr: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateImageWithProperties",
         version: [3, 0],
         extensions: &[],
@@ -7249,7 +7249,7 @@ pub unsafe extern "system" fn clCreatePipe(
     properties: *const cl_pipe_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreatePipe",
         version: [2, 0],
         extensions: &[],
@@ -7294,7 +7294,7 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
     kernel_names: *const c_char,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithBuiltInKernels",
         version: [1, 2],
         extensions: &[],
@@ -7331,7 +7331,7 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     length: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithIL",
         version: [2, 1],
         extensions: &[],
@@ -7366,7 +7366,7 @@ pub unsafe extern "system" fn clCreateProgramWithILKHR(
     length: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateProgramWithILKHR",
         version: [1, 0],
         extensions: &[("cl_khr_il_program", &[])],
@@ -7400,7 +7400,7 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties(
     sampler_properties: *const cl_sampler_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_sampler {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSamplerWithProperties",
         version: [2, 0],
         extensions: &[],
@@ -7434,7 +7434,7 @@ pub unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR(
     sema_props: *const cl_semaphore_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_semaphore_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSemaphoreWithPropertiesKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -7473,7 +7473,7 @@ pub unsafe extern "system" fn clCreateSubBuffer(
     buffer_create_info: *const c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubBuffer",
         version: [1, 1],
         extensions: &[],
@@ -7517,7 +7517,7 @@ pub unsafe extern "system" fn clCreateSubDevices(
     out_devices: *mut cl_device_id,
     num_devices_ret: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubDevices",
         version: [1, 2],
         extensions: &[],
@@ -7556,7 +7556,7 @@ pub unsafe extern "system" fn clCreateSubDevicesEXT(
     out_devices: *mut cl_device_id,
     num_devices: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateSubDevicesEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -7586,7 +7586,7 @@ pub unsafe extern "system" fn clCreateUserEvent(
     context: cl_context,
     errcode_ret: *mut cl_int,
 ) -> cl_event {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clCreateUserEvent",
         version: [1, 1],
         extensions: &[],
@@ -7623,7 +7623,7 @@ pub unsafe extern "system" fn clDeviceMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clDeviceMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -7662,7 +7662,7 @@ pub unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireExternalMemObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_memory", &[])],
@@ -7706,7 +7706,7 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -7751,7 +7751,7 @@ pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueAcquireGrallocObjectsIMG",
         version: [1, 0],
         extensions: &[("cl_img_use_gralloc_ptr", &[])],
@@ -7794,7 +7794,7 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueBarrierWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -7832,7 +7832,7 @@ pub unsafe extern "system" fn clEnqueueCommandBufferKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -7885,7 +7885,7 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueCopyBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -7954,7 +7954,7 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillBuffer",
         version: [1, 2],
         extensions: &[],
@@ -8004,7 +8004,7 @@ pub unsafe extern "system" fn clEnqueueFillImage(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueFillImage",
         version: [1, 2],
         extensions: &[],
@@ -8054,7 +8054,7 @@ pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueGenerateMipmapIMG",
         version: [1, 0],
         extensions: &[("cl_img_generate_mipmap", &[])],
@@ -8100,7 +8100,7 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMarkerWithWaitList",
         version: [1, 2],
         extensions: &[],
@@ -8139,7 +8139,7 @@ pub unsafe extern "system" fn clEnqueueMemAdviseINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemAdviseINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8187,7 +8187,7 @@ pub unsafe extern "system" fn clEnqueueMemFillINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemFillINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8236,7 +8236,7 @@ pub unsafe extern "system" fn clEnqueueMemcpyINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemcpyINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8284,7 +8284,7 @@ pub unsafe extern "system" fn clEnqueueMemsetINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMemsetINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8331,7 +8331,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemINTEL",
         version: [1, 2],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -8378,7 +8378,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemObjectEXT",
         version: [1, 0],
         extensions: &[("cl_ext_migrate_memobject", &[])],
@@ -8425,7 +8425,7 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueMigrateMemObjects",
         version: [1, 2],
         extensions: &[],
@@ -8479,7 +8479,7 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReadBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -8550,7 +8550,7 @@ pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReadHostPipeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_program_scope_host_pipe", &[])],
@@ -8598,7 +8598,7 @@ pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseExternalMemObjectsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_memory", &[])],
@@ -8642,7 +8642,7 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseGLObjects",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -8687,7 +8687,7 @@ pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueReleaseGrallocObjectsIMG",
         version: [1, 0],
         extensions: &[("cl_img_use_gralloc_ptr", &[])],
@@ -8741,7 +8741,7 @@ pub unsafe extern "system" fn clEnqueueSVMFree(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -8797,7 +8797,7 @@ pub unsafe extern "system" fn clEnqueueSVMFreeARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMFreeARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -8846,7 +8846,7 @@ pub unsafe extern "system" fn clEnqueueSVMMap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMap",
         version: [2, 0],
         extensions: &[],
@@ -8895,7 +8895,7 @@ pub unsafe extern "system" fn clEnqueueSVMMapARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMapARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -8944,7 +8944,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemFill",
         version: [2, 0],
         extensions: &[],
@@ -8993,7 +8993,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemFillARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemFillARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9042,7 +9042,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemcpy",
         version: [2, 0],
         extensions: &[],
@@ -9091,7 +9091,7 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpyARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMemcpyARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9140,7 +9140,7 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMMigrateMem",
         version: [2, 1],
         extensions: &[],
@@ -9186,7 +9186,7 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMUnmap",
         version: [2, 0],
         extensions: &[],
@@ -9229,7 +9229,7 @@ pub unsafe extern "system" fn clEnqueueSVMUnmapARM(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSVMUnmapARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -9274,7 +9274,7 @@ pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueSignalSemaphoresKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -9321,7 +9321,7 @@ pub unsafe extern "system" fn clEnqueueWaitSemaphoresKHR(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWaitSemaphoresKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -9375,7 +9375,7 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWriteBufferRect",
         version: [1, 1],
         extensions: &[],
@@ -9446,7 +9446,7 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
     event_wait_list: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clEnqueueWriteHostPipeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_program_scope_host_pipe", &[])],
@@ -9489,7 +9489,7 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
 pub unsafe extern "system" fn clFinalizeCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clFinalizeCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -9525,7 +9525,7 @@ pub unsafe extern "system" fn clGetAcceleratorInfoINTEL(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetAcceleratorInfoINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -9564,7 +9564,7 @@ pub unsafe extern "system" fn clGetCommandBufferInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetCommandBufferInfoKHR",
         version: [1, 0],
         extensions: &[
@@ -9606,7 +9606,7 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     device_timestamp: *mut cl_ulong,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceAndHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -9640,7 +9640,7 @@ pub unsafe extern "system" fn clGetDeviceImageInfoQCOM(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetDeviceImageInfoQCOM",
         version: [1, 0],
         extensions: &[("cl_qcom_ext_host_ptr", &[])],
@@ -9679,7 +9679,7 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetExtensionFunctionAddressForPlatform",
         version: [1, 2],
         extensions: &[],
@@ -9713,7 +9713,7 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLContextInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -9752,7 +9752,7 @@ pub unsafe extern "system" fn clGetGLObjectInfo(
     gl_object_type: *mut cl_gl_object_type,
     gl_object_name: *mut cl_GLuint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLObjectInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -9782,7 +9782,7 @@ pub unsafe extern "system" fn clGetGLTextureInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetGLTextureInfo",
         version: [1, 0],
         extensions: &[("cl_khr_gl_sharing", &[])],
@@ -9818,7 +9818,7 @@ pub unsafe extern "system" fn clGetHostTimer(
     device: cl_device_id,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetHostTimer",
         version: [2, 1],
         extensions: &[],
@@ -9848,7 +9848,7 @@ pub unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetICDLoaderInfoOCLICD",
         version: [1, 0],
         extensions: &[("cl_loader_info", &[])],
@@ -9885,7 +9885,7 @@ pub unsafe extern "system" fn clGetImageRequirementsInfoEXT(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetImageRequirementsInfoEXT",
         version: [1, 0],
         extensions: &[("cl_ext_image_requirements_info", &[])],
@@ -9929,7 +9929,7 @@ pub unsafe extern "system" fn clGetKernelArgInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelArgInfo",
         version: [1, 2],
         extensions: &[],
@@ -9972,7 +9972,7 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSubGroupInfo",
         version: [2, 1],
         extensions: &[],
@@ -10017,7 +10017,7 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSubGroupInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_subgroups", &[])],
@@ -10060,7 +10060,7 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
     global_work_size: *const usize,
     suggested_local_work_size: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetKernelSuggestedLocalWorkSizeKHR",
         version: [1, 0],
         extensions: &[("cl_khr_suggested_local_work_size", &[])],
@@ -10105,7 +10105,7 @@ pub unsafe extern "system" fn clGetMemAllocInfoINTEL(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetMemAllocInfoINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -10145,7 +10145,7 @@ pub unsafe extern "system" fn clGetMutableCommandInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetMutableCommandInfoKHR",
         version: [1, 0],
         extensions: &[
@@ -10186,7 +10186,7 @@ pub unsafe extern "system" fn clGetPipeInfo(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetPipeInfo",
         version: [2, 0],
         extensions: &[],
@@ -10226,7 +10226,7 @@ pub unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR(
     handle_ptr: *mut c_void,
     handle_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSemaphoreHandleForTypeKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_semaphore", &[])],
@@ -10266,7 +10266,7 @@ pub unsafe extern "system" fn clGetSemaphoreInfoKHR(
     param_value: *mut c_void,
     param_value_size_ret: *mut usize,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSemaphoreInfoKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -10305,7 +10305,7 @@ pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL(
     gl_formats: *mut cl_GLenum,
     num_texture_formats: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clGetSupportedGLTextureFormatsINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_sharing_format_query", &[])],
@@ -10345,7 +10345,7 @@ pub unsafe extern "system" fn clHostMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clHostMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -10379,7 +10379,7 @@ pub unsafe extern "system" fn clIcdGetPlatformIDsKHR(
     platforms: *mut cl_platform_id,
     num_platforms: *mut cl_uint,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clIcdGetPlatformIDsKHR",
         version: [1, 0],
         extensions: &[("cl_khr_icd", &[])],
@@ -10411,7 +10411,7 @@ pub unsafe extern "system" fn clImportMemoryARM(
     size: usize,
     errcode_ret: *mut cl_int,
 ) -> cl_mem {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clImportMemoryARM",
         version: [1, 0],
         extensions: &[("cl_arm_import_memory", &[])],
@@ -10455,7 +10455,7 @@ pub unsafe extern "system" fn clLinkProgram(
     user_data: *mut c_void,
     errcode_ret: *mut cl_int,
 ) -> cl_program {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLinkProgram",
         version: [1, 2],
         extensions: &[],
@@ -10503,7 +10503,7 @@ pub unsafe extern "system" fn clLogMessagesToStderrAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToStderrAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -10534,7 +10534,7 @@ pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToStdoutAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -10565,7 +10565,7 @@ pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE(
     cb: usize,
     user_data: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clLogMessagesToSystemLogAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_ContextLoggingFunctions", &[])],
@@ -10593,7 +10593,7 @@ pub unsafe extern "system" fn clMemBlockingFreeINTEL(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clMemBlockingFreeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -10621,7 +10621,7 @@ pub unsafe extern "system" fn clMemFreeINTEL(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clMemFreeINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -10650,7 +10650,7 @@ pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
     reimport_props: *mut cl_semaphore_reimport_properties_khr,
     fd: i32,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReImportSemaphoreSyncFdKHR",
         version: [1, 0],
         extensions: &[("cl_khr_external_semaphore_sync_fd", &[])],
@@ -10677,7 +10677,7 @@ pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
 pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
     accelerator: cl_accelerator_intel,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -10704,7 +10704,7 @@ pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
 pub unsafe extern "system" fn clReleaseCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -10734,7 +10734,7 @@ pub unsafe extern "system" fn clReleaseCommandBufferKHR(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseDevice",
         version: [1, 2],
         extensions: &[],
@@ -10759,7 +10759,7 @@ pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseDeviceEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -10786,7 +10786,7 @@ pub unsafe extern "system" fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int
 pub unsafe extern "system" fn clReleaseSemaphoreKHR(
     sema_object: cl_semaphore_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clReleaseSemaphoreKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -10820,7 +10820,7 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR(
     handles_ret: *mut cl_mutable_command_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRemapCommandBufferKHR",
         version: [1, 0],
         extensions: &[("cl_khr_command_buffer_multi_device", &[[[0, 9, 0], [0, 9, 2]]])],
@@ -10878,7 +10878,7 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR(
 pub unsafe extern "system" fn clRetainAcceleratorINTEL(
     accelerator: cl_accelerator_intel,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainAcceleratorINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_accelerator", &[])],
@@ -10905,7 +10905,7 @@ pub unsafe extern "system" fn clRetainAcceleratorINTEL(
 pub unsafe extern "system" fn clRetainCommandBufferKHR(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainCommandBufferKHR",
         version: [1, 0],
         extensions: &[
@@ -10935,7 +10935,7 @@ pub unsafe extern "system" fn clRetainCommandBufferKHR(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainDevice",
         version: [1, 2],
         extensions: &[],
@@ -10960,7 +10960,7 @@ pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clRetainDeviceEXT(device: cl_device_id) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainDeviceEXT",
         version: [1, 0],
         extensions: &[("cl_ext_device_fission", &[])],
@@ -10987,7 +10987,7 @@ pub unsafe extern "system" fn clRetainDeviceEXT(device: cl_device_id) -> cl_int 
 pub unsafe extern "system" fn clRetainSemaphoreKHR(
     sema_object: cl_semaphore_khr,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clRetainSemaphoreKHR",
         version: [1, 0],
         extensions: &[("cl_khr_semaphore", &[])],
@@ -11017,7 +11017,7 @@ pub unsafe extern "system" fn clSVMAlloc(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAlloc",
         version: [2, 0],
         extensions: &[],
@@ -11047,7 +11047,7 @@ pub unsafe extern "system" fn clSVMAllocARM(
     size: usize,
     alignment: cl_uint,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMAllocARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11073,7 +11073,7 @@ pub unsafe extern "system" fn clSVMAllocARM(
 #[inline]
 #[allow(clippy::single_match)]
 pub unsafe extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c_void) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFree",
         version: [2, 0],
         extensions: &[],
@@ -11100,7 +11100,7 @@ pub unsafe extern "system" fn clSVMFreeARM(
     context: cl_context,
     svm_pointer: *mut c_void,
 ) {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSVMFreeARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11126,7 +11126,7 @@ pub unsafe extern "system" fn clSetContentSizeBufferPoCL(
     buffer: cl_mem,
     content_size_buffer: cl_mem,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetContentSizeBufferPoCL",
         version: [1, 0],
         extensions: &[("cl_pocl_content_size", &[])],
@@ -11157,7 +11157,7 @@ pub unsafe extern "system" fn clSetContextDestructorCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetContextDestructorCallback",
         version: [3, 0],
         extensions: &[],
@@ -11186,7 +11186,7 @@ pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
     device: cl_device_id,
     command_queue: cl_command_queue,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetDefaultDeviceCommandQueue",
         version: [2, 1],
         extensions: &[],
@@ -11222,7 +11222,7 @@ pub unsafe extern "system" fn clSetEventCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetEventCallback",
         version: [1, 1],
         extensions: &[],
@@ -11253,7 +11253,7 @@ pub unsafe extern "system" fn clSetKernelArgMemPointerINTEL(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgMemPointerINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -11282,7 +11282,7 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointer(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgSVMPointer",
         version: [2, 0],
         extensions: &[],
@@ -11311,7 +11311,7 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointerARM(
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelArgSVMPointerARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11341,7 +11341,7 @@ pub unsafe extern "system" fn clSetKernelExecInfo(
     param_value_size: usize,
     param_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelExecInfo",
         version: [2, 0],
         extensions: &[],
@@ -11371,7 +11371,7 @@ pub unsafe extern "system" fn clSetKernelExecInfoARM(
     param_value_size: usize,
     param_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetKernelExecInfoARM",
         version: [1, 0],
         extensions: &[("cl_arm_shared_virtual_memory", &[])],
@@ -11400,7 +11400,7 @@ pub unsafe extern "system" fn clSetMemObjectDestructorAPPLE(
     pfn_notify: Option<unsafe extern "C" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetMemObjectDestructorAPPLE",
         version: [1, 0],
         extensions: &[("cl_APPLE_SetMemObjectDestructor", &[])],
@@ -11429,7 +11429,7 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     pfn_notify: Option<unsafe extern "C" fn(memobj: cl_mem, user_data: *mut c_void)>,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetMemObjectDestructorCallback",
         version: [1, 1],
         extensions: &[],
@@ -11460,7 +11460,7 @@ pub unsafe extern "system" fn clSetProgramReleaseCallback(
     >,
     user_data: *mut c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetProgramReleaseCallback",
         version: [2, 2],
         extensions: &[],
@@ -11490,7 +11490,7 @@ pub unsafe extern "system" fn clSetProgramSpecializationConstant(
     spec_size: usize,
     spec_value: *const c_void,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetProgramSpecializationConstant",
         version: [2, 2],
         extensions: &[],
@@ -11518,7 +11518,7 @@ pub unsafe extern "system" fn clSetUserEventStatus(
     event: cl_event,
     execution_status: cl_int,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSetUserEventStatus",
         version: [1, 1],
         extensions: &[],
@@ -11550,7 +11550,7 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
     alignment: cl_uint,
     errcode_ret: *mut cl_int,
 ) -> *mut c_void {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clSharedMemAllocINTEL",
         version: [1, 0],
         extensions: &[("cl_intel_unified_shared_memory", &[])],
@@ -11582,7 +11582,7 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
 #[cfg(feature = "static")]
 #[inline]
 pub unsafe extern "system" fn clTerminateContextKHR(context: cl_context) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clTerminateContextKHR",
         version: [1, 0],
         extensions: &[("cl_khr_terminate_context", &[])],
@@ -11609,7 +11609,7 @@ pub unsafe extern "system" fn clTerminateContextKHR(context: cl_context) -> cl_i
 pub unsafe extern "system" fn clUnloadPlatformCompiler(
     platform: cl_platform_id,
 ) -> cl_int {
-    static ENTRY: lookup::Entry = lookup::Entry::new(servers::Command {
+    static ENTRY: lookup::Entry = lookup::Entry::new(lookup::Command {
         name: c"clUnloadPlatformCompiler",
         version: [1, 2],
         extensions: &[],

@@ -5,11 +5,11 @@
 #![allow(dead_code)]
 
 pub mod api;
-pub mod listed;
-pub mod walk;
+pub mod extension_rules;
+pub mod property_walk;
 pub mod lookup;
-pub mod remembered;
-pub mod servers;
+pub mod object_platforms;
+pub mod platform_functions;
 
 #[cfg(not(feature = "loader"))]
 pub mod exported;

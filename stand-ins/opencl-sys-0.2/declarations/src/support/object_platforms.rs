@@ -17,16 +17,16 @@ use core::{
 type Platforms = BTreeMap<*mut c_void, *mut c_void>;
 
 /// The crate is `no_std`, and so has no `Mutex`.
-struct Locked {
+struct SpinLock {
     is_taken: AtomicBool,
     platforms: UnsafeCell<Platforms>,
 }
 
 // SAFETY: only the thread that has set `is_taken` touches the map, and no handle is followed.
-unsafe impl Sync for Locked {}
+unsafe impl Sync for SpinLock {}
 
-static ALL: Locked =
-    Locked { is_taken: AtomicBool::new(false), platforms: UnsafeCell::new(BTreeMap::new()) };
+static ALL: SpinLock =
+    SpinLock { is_taken: AtomicBool::new(false), platforms: UnsafeCell::new(BTreeMap::new()) };
 
 fn locked<T>(work: impl FnOnce(&mut Platforms) -> T) -> T {
     while ALL.is_taken.swap(true, Ordering::Acquire) {

@@ -4,7 +4,7 @@ extern crate alloc;
 
 use super::{
     api::*,
-    listed::{self, Accepted, Entry, Revision},
+    extension_rules::{self, Accepted, Entry, Revision},
 };
 use alloc::{string::String, vec::Vec};
 use core::{
@@ -16,7 +16,7 @@ use core::{
 pub type Handle = *mut c_void;
 
 /// A `cl_name_version`.
-type Named = (u32, [u8; 64]);
+type NameVersion = (u32, [u8; 64]);
 
 pub struct Command {
     pub name: &'static CStr,
@@ -31,7 +31,7 @@ pub struct Command {
 /// A name, and the first and the last of each range of revisions that have these signatures, if not all do.
 pub type Extension = (&'static str, &'static [[Revision; 2]]);
 
-pub struct Server {
+pub struct PlatformFunction {
     pub platform: Handle,
     /// Its dispatch table, or null if no ICD loader is between it and the program.
     pub table: *mut c_void,
@@ -48,44 +48,44 @@ enum Owner {
 
 /// What a platform says of the extensions that bring a command.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Offer {
+enum ExtensionSupport {
     /// It lists none of them, although the driver may serve them all the same.
     Unlisted,
     OtherRevision,
-    Fitting,
+    Compatible,
 }
 
 impl Command {
     #[inline]
-    pub unsafe fn in_library(&self) -> Vec<Server> {
+    pub unsafe fn in_library(&self) -> Vec<PlatformFunction> {
         let address = unsafe {
             self.or_exported(clGetExtensionFunctionAddress(self.name.as_ptr()), null_mut())
         };
-        alloc::vec![Server { platform: null_mut(), table: null_mut(), address }]
+        alloc::vec![PlatformFunction { platform: null_mut(), table: null_mut(), address }]
     }
 
     #[inline]
-    pub unsafe fn servers(&self, linked: *mut c_void) -> Result<Vec<Server>, i32> {
-        let mut servers = Vec::new();
+    pub unsafe fn on_platforms(&self, linked: *mut c_void) -> Result<Vec<PlatformFunction>, i32> {
+        let mut functions = Vec::new();
         for platform in
             list(|room, platforms, count| unsafe { clGetPlatformIDs(room, platforms, count) })?
         {
             let has_loader =
                 unsafe { Owner::Platform(platform).entry("cl_khr_icd") } != Entry::Absent;
             let table = if has_loader { unsafe { dispatch_table(platform) } } else { null_mut() };
-            let mut server = Server { platform, table, address: null_mut() };
-            server.address = unsafe { self.address(&server, linked) };
-            servers.push(server);
+            let mut function = PlatformFunction { platform, table, address: null_mut() };
+            function.address = unsafe { self.address(&function, linked) };
+            functions.push(function);
         }
-        Ok(servers)
+        Ok(functions)
     }
 
     #[inline]
-    unsafe fn address(&self, server: &Server, linked: *mut c_void) -> *mut c_void {
-        let (platform, has_loader) = (server.platform, !server.table.is_null());
+    unsafe fn address(&self, function: &PlatformFunction, linked: *mut c_void) -> *mut c_void {
+        let (platform, has_loader) = (function.platform, !function.table.is_null());
         unsafe {
             let text = Owner::Platform(platform).text(CL_PLATFORM_VERSION, CL_DEVICE_VERSION);
-            let version = listed::parse_version(&text).unwrap_or([u32::MAX; 2]);
+            let version = extension_rules::parse_version(&text).unwrap_or([u32::MAX; 2]);
             if has_loader && version < self.version {
                 return null_mut();
             }
@@ -101,10 +101,10 @@ impl Command {
             // Such an address may be the loader's or another platform's, and so proves nothing.
             let needs_listing = has_loader && (self.has_slot || !is_own);
             let has_revisions = self.extensions.iter().any(|(_, ranges)| !ranges.is_empty());
-            let offers = self.extensions.iter().filter(|_| needs_listing || has_revisions);
-            match offers.map(|extension| offer(platform, extension)).max() {
-                Some(Offer::OtherRevision) => null_mut(),
-                Some(Offer::Unlisted) if needs_listing => null_mut(),
+            let extensions = self.extensions.iter().filter(|_| needs_listing || has_revisions);
+            match extensions.map(|extension| extension_support(platform, extension)).max() {
+                Some(ExtensionSupport::OtherRevision) => null_mut(),
+                Some(ExtensionSupport::Unlisted) if needs_listing => null_mut(),
                 _ if has_loader && !self.has_slot => address,
                 _ => self.or_exported(address, linked),
             }
@@ -120,7 +120,7 @@ impl Command {
 
 /// A driver that reports no revision is accepted, as it is by the crate that this one stands in for.
 #[inline]
-unsafe fn offer(platform: Handle, &(name, ranges): &Extension) -> Offer {
+unsafe fn extension_support(platform: Handle, &(name, ranges): &Extension) -> ExtensionSupport {
     let accepted = Accepted { ranges, needs_revision: false };
     let of_devices = || {
         let devices = list(|room, devices, count| unsafe {
@@ -130,9 +130,9 @@ unsafe fn offer(platform: Handle, &(name, ranges): &Extension) -> Offer {
         Ok::<_, Infallible>(devices.map(|device| Ok(unsafe { Owner::Device(device).entry(name) })))
     };
     match accepted.on_platform(unsafe { Owner::Platform(platform).entry(name) }, of_devices) {
-        Ok(Entry::Absent) => Offer::Unlisted,
-        Ok(entry) if accepted.fits(entry) => Offer::Fitting,
-        Ok(_) => Offer::OtherRevision,
+        Ok(Entry::Absent) => ExtensionSupport::Unlisted,
+        Ok(entry) if accepted.fits(entry) => ExtensionSupport::Compatible,
+        Ok(_) => ExtensionSupport::OtherRevision,
     }
 }
 
@@ -165,7 +165,7 @@ impl Owner {
 
     #[inline]
     unsafe fn entry(self, name: &str) -> Entry {
-        if !listed::is_among(name, &unsafe {
+        if !extension_rules::is_among(name, &unsafe {
             self.text(CL_PLATFORM_EXTENSIONS, CL_DEVICE_EXTENSIONS)
         }) {
             return Entry::Absent;
@@ -174,7 +174,7 @@ impl Owner {
             self.ask(CL_PLATFORM_EXTENSIONS_WITH_VERSION, CL_DEVICE_EXTENSIONS_WITH_VERSION)
         };
         let mut entries =
-            entries.chunks_exact(size_of::<Named>()).filter_map(<[u8]>::split_first_chunk);
+            entries.chunks_exact(size_of::<NameVersion>()).filter_map(<[u8]>::split_first_chunk);
         let found = entries.find(|(_, listed)| before_nul(listed) == name.as_bytes());
         Entry::Listed(found.map(|(packed, _)| {
             let (packed, minor, patch) =
