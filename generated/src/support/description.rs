@@ -24,7 +24,7 @@ pub struct Command {
     pub slot: Option<usize>,
     /// Whether its parameters have roles. If not, each is a [`Role::Value`].
     pub has_roles: bool,
-    /// Those of its usual call, in C's order.
+    /// The parameters of its usual call, in C's order.
     pub parameters: &'static [Parameter],
     /// What its result means.
     pub outcome: Outcome<'static>,
@@ -69,9 +69,9 @@ impl Handle<'static> {
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Variant {
-    /// The word that tells it from the others.
+    /// The name that tells it from the command's other variants.
     pub name: &'static str,
-    /// In C's order.
+    /// Its parameters, in C's order.
     pub parameters: &'static [Parameter],
     /// What the caller must ensure beyond what the parameters imply.
     pub duties: &'static [Duty<'static>],
@@ -79,7 +79,7 @@ pub struct Variant {
     pub notes: &'static [&'static str],
 }
 
-/// The callback of a command.
+/// How a driver uses the callback that a command takes.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Callback {
@@ -109,7 +109,7 @@ pub struct Parameter {
     pub is_followed: bool,
     /// It may be followed only while the parameter at this position has one of these values.
     pub only_if: Option<(usize, &'static [u64])>,
-    /// Who gives what it points to.
+    /// Whether the caller or the driver writes what it points to.
     pub direction: Direction,
     /// Whether null is legal for it in some call.
     pub is_nullable: bool,
@@ -125,7 +125,7 @@ pub struct Parameter {
     pub ignored_if_made_by: &'static [&'static str],
     /// The status for a wrong argument, where that is not `CL_INVALID_VALUE`.
     pub if_invalid: Option<i32>,
-    /// The same for one that has no elements, or lacks a key that it must have.
+    /// The status for an argument that has no elements, or lacks a required key, where that is not `CL_INVALID_VALUE`.
     pub if_empty: Option<i32>,
     /// The status for a handle of its type that is not valid, unless it has a status of its own.
     pub if_invalid_handle: Option<i32>,
@@ -174,7 +174,7 @@ pub struct Property {
     pub key: u64,
     /// Its C name.
     pub name: &'static str,
-    /// That of its value, which is widened to a word of the list.
+    /// The type of its value, which is widened to a word of the list.
     pub shape: &'static Shape,
     /// Whether every list must have it.
     pub is_required: bool,
@@ -195,13 +195,13 @@ impl Property {
     }
 }
 
-/// A key of a query.
+/// A key of a query, with the type of its reply.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Answer {
     /// Its value.
     pub key: u64,
-    /// That of the reply, or of each of its elements.
+    /// The type of the reply, or of each of its elements.
     pub shape: &'static Shape,
     /// Whether the reply has any number of elements.
     pub is_array: bool,
@@ -215,11 +215,11 @@ pub(crate) const fn answer(key: u64, shape: &'static Shape) -> Answer {
     Answer { key, shape, is_array: false, is_owned: false, properties: None }
 }
 
-/// A C type.
+/// A C type, as far as a layer needs it to read a value: its size, and what its bytes mean.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Shape {
-    /// In bytes.
+    /// Its size in bytes.
     pub size: usize,
     /// What its bytes mean.
     pub kind: Kind,
@@ -237,7 +237,7 @@ impl Shape {
 pub enum Kind {
     /// An integer that cannot be negative.
     Unsigned,
-    /// An integer that can.
+    /// An integer that can be negative.
     Signed,
     /// An integer whose values have names.
     Named(fn(u64) -> Name),

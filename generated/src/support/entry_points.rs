@@ -25,6 +25,7 @@ use std::{
     string::String,
 };
 
+/// The number of functions in a dispatch table.
 const SLOTS: u32 = (size_of::<sys::cl_icd_dispatch>() / size_of::<usize>()) as u32;
 
 /// Makes this library a layer of `cl_loader_layers` 1.0.0 and 1.0.1.
@@ -127,7 +128,8 @@ pub unsafe fn info(
         .status()
 }
 
-/// A loader that gives `properties` ends the layer itself, and forbids an exit handler.
+/// Answers `clInitLayer` or, with `properties`, `clInitLayerWithProperties`. A loader that calls the second ends the
+/// layer itself, and forbids an exit handler.
 pub unsafe fn start<E: Exported>(
     length: u32,
     target: *const sys::cl_icd_dispatch,

@@ -24,6 +24,7 @@ pub struct Extension {
     pub(crate) revisions: Option<Revisions>,
 }
 
+/// The revision of an extension that these bindings were generated for, and those that are compatible with it.
 #[derive(Clone, Copy, Debug)]
 pub struct Revisions {
     /// The revision of these bindings.
@@ -123,7 +124,7 @@ impl Extension {
         }
     }
 
-    /// The table that `fill` makes of the device's platform, if the device passes the check.
+    /// Checks that `device` has the extension, and has `fill` look the functions up on the device's platform.
     pub(crate) unsafe fn device_table<T>(
         &self,
         library: &Library,
@@ -133,6 +134,7 @@ impl Extension {
         Ok(fill(&unsafe { Platform::new(library, self.checked_platform_of(library, device)?) }))
     }
 
+    /// Checks that `device` has the extension, and returns its platform.
     #[inline]
     unsafe fn checked_platform_of(
         &self,
@@ -146,6 +148,7 @@ impl Extension {
         Ok(platform)
     }
 
+    /// Checks that `platform` has the extension, and has `fill` look the functions up there.
     pub(crate) unsafe fn platform_table<T>(
         &self,
         library: &Library,
@@ -181,7 +184,7 @@ impl Extension {
         revisions.min().ok_or(Error::Unsupported { extension: self.name })
     }
 
-    /// It asks for the revision only if that matters.
+    /// What `owner` says of this extension. The revision is queried only if some revisions are not accepted.
     #[inline]
     unsafe fn entry(&self, library: &Library, owner: Owner) -> Result<Entry> {
         if self.revisions.is_some() {
@@ -210,6 +213,7 @@ pub unsafe fn names(library: &Library, owner: Owner) -> Result<String> {
     unsafe { owner.ask(library, key) }
 }
 
+/// The extensions that `owner` lists with their revisions. There are none before OpenCL 3.0.
 #[inline]
 pub unsafe fn revisions(library: &Library, owner: Owner) -> Result<Vec<sys::cl_name_version>> {
     let key = match owner {

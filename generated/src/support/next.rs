@@ -32,6 +32,7 @@ pub struct Next {
 unsafe impl Send for Next {}
 unsafe impl Sync for Next {}
 
+/// The position of the command `name` in `COMMANDS`.
 pub fn position(name: &CStr) -> Option<usize> {
     COMMANDS.iter().position(|command| command.name.as_bytes() == name.to_bytes())
 }
@@ -51,7 +52,7 @@ impl Next {
         next
     }
 
-    /// The same, with the extensions' functions that `platform` gives. This asks it for each of them.
+    /// A copy that also has the extensions' functions that `platform` gives. This asks it for each of them.
     ///
     /// # Safety
     ///
@@ -62,6 +63,7 @@ impl Next {
         })
     }
 
+    /// A copy that also has each extension's function that `find` gives, unless the dispatch table has it already.
     pub(crate) fn with_extensions(&self, find: &dyn Fn(*const c_char) -> *mut c_void) -> Self {
         let mut next = self.clone();
         for (at, command) in COMMANDS.iter().enumerate() {
@@ -93,7 +95,7 @@ impl Next {
         self.platforms().into_iter().find(|platform| first_device(*platform) == of_null)
     }
 
-    /// `F` must be the type of the command at `position`.
+    /// The function for the command at `position`.
     #[inline(always)]
     pub(crate) unsafe fn at<F>(&self, position: usize) -> F {
         unsafe { core::mem::transmute_copy(&self.addresses[position]) }

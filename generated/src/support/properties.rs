@@ -22,6 +22,7 @@ pub trait Kind: Rules {
     type Word: Word;
 }
 
+/// What the registry says of one kind of property list. The builder and the check read it.
 pub trait Rules {
     /// The keys whose value is a list, each with the word that ends the list.
     const NESTED: &'static [(u64, i64)] = &[];
@@ -31,6 +32,7 @@ pub trait Rules {
     const NAMES: &'static [(u64, &'static str)] = &[];
 }
 
+/// An integer type that property lists are made of: `cl_properties` or `intptr_t`.
 pub trait Word: Copy + Default + PartialEq + fmt::Debug {
     fn from_bits(bits: u64) -> Self;
     fn bits(self) -> u64;
@@ -69,6 +71,7 @@ pub trait PropertyList<K: Kind>: AsWords<K> {}
 
 impl<K: Kind, T: AsWords<K> + ?Sized> PropertyList<K> for T {}
 
+/// The private half of `PropertyList`: a list as the words that a driver gets.
 pub trait AsWords<K: Kind> {
     fn words(&self) -> &[K::Word];
 
@@ -108,6 +111,7 @@ impl<K: Kind> AsWords<K> for Properties<K> {
     }
 }
 
+/// The word that ends the nested list of `key`, if it takes one.
 pub fn list_end<K: Kind>(key: K::Word) -> Option<K::Word> {
     Some(Word::from_bits(K::NESTED.iter().find(|nested| nested.0 == key.bits())?.1 as u64))
 }
@@ -122,7 +126,7 @@ pub fn entries<K: Kind>(words: &[K::Word]) -> impl Iterator<Item = Entry> + use<
     entries_by::<K>(|at| words.get(at).copied())
 }
 
-/// The positions of `key` and all that goes with it.
+/// The positions of the entry for `key`, from the key itself to the end of its value.
 fn find<K: Kind>(words: &[K::Word], key: u64) -> Option<Range<usize>> {
     let entry = entries::<K>(words).find(|entry| entry.key == key)?;
     Some(entry.values.start - 1..entry.end)

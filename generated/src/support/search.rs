@@ -46,8 +46,10 @@ pub struct OpenError {
     attempts: Vec<(String, String)>,
 }
 
+/// The type of `loadOpenCLPointer`, with which the library of Google's Pixel phones looks a function up by name.
 type LoadPointer = unsafe extern "C" fn(*const c_char) -> *mut c_void;
 
+/// An OpenCL library that was opened at run time.
 pub struct Opened {
     /// It is never closed: tables keep its pointers, and drivers crash when they are unloaded.
     library: ManuallyDrop<libloading::Library>,

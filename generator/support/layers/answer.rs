@@ -22,14 +22,15 @@ pub struct Query<Object> {
     object: PhantomData<Object>,
 }
 
-/// Where a reply goes.
+/// The caller's memory for the reply to a query: `param_value` with its size, and `param_value_size_ret`.
 #[derive(Debug)]
 pub struct ReplyBuffer {
     size: usize,
     value: *mut c_void,
     size_ret: *mut usize,
-    /// Where the reply goes into the caller's buffers: their sizes, and their contents until those are known.
+    /// For a reply that goes into buffers of the caller's, as a program's binaries do: the sizes of those.
     buffer_sizes: Option<Vec<usize>>,
+    /// The contents for those buffers, while their sizes are not known yet.
     unwritten: Option<Vec<Vec<u8>>>,
 }
 
@@ -89,6 +90,7 @@ pub trait Answer: Write {}
 
 impl<T: Write> Answer for T {}
 
+/// The private half of `Answer`: how a value of this type is written as a reply.
 pub trait Write {
     fn write(self, buffer: &mut ReplyBuffer) -> i32;
 
@@ -162,8 +164,8 @@ impl Write for String {
     }
 }
 
-/// The caller supplies a pointer to a buffer for each, or null to skip it. Another query has told it their
-/// sizes.
+/// A reply such as a program's binaries. The caller supplies a pointer to a buffer for each, or null to skip it. It has
+/// learnt their sizes from another query.
 impl Write for Vec<Vec<u8>> {
     fn write(self, buffer: &mut ReplyBuffer) -> i32 {
         let fits = |sizes: &Vec<usize>| {
@@ -223,10 +225,10 @@ pub unsafe fn created<T: Default>(outcome: Result<T, i32>, errcode_ret: *mut i32
     outcome.unwrap_or_default()
 }
 
-/// The status of a command that no one serves.
+/// The status of a command that neither a layer nor the driver implements.
 pub const ABSENT: i32 = sys::CL_INVALID_OPERATION;
 
-/// The result of a failed command that does not return its status. `R` must be a C type.
+/// Fails a command that does not return its status: it writes `errcode_ret`, and returns null or zero.
 #[inline]
 pub unsafe fn fail<R>(errcode_ret: *mut i32, status: i32) -> R {
     unsafe {

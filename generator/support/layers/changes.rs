@@ -1,4 +1,4 @@
-//! The extensions that a layer adds and hides, and the lists that tell of them.
+//! The extensions that a layer adds and hides, and how that changes the extension lists that a program sees.
 
 extern crate alloc;
 
@@ -56,7 +56,7 @@ fn added(changes: &[Change]) -> impl Iterator<Item = (&'static str, Version)> {
     })
 }
 
-/// Answers `query`, which is for `key`, with the names that `fetch` gives and the changes.
+/// Answers a query for the extension names: those that `fetch` gives, with `changes` made to them.
 pub fn names(changes: &[Change], key: u32, fetch: impl Fetch, query: Query<()>) -> Result<i32> {
     let key = Key::<(), String>::of(key);
     let listed = Call("").query(key, fetch)?;
@@ -66,7 +66,7 @@ pub fn names(changes: &[Change], key: u32, fetch: impl Fetch, query: Query<()>) 
     Ok(query.answer(key, || names.join(" ")).status())
 }
 
-/// The same for the list that has revisions.
+/// Answers a query for the extensions with their revisions, in the same way.
 pub fn revisions(changes: &[Change], key: u32, fetch: impl Fetch, query: Query<()>) -> Result<i32> {
     let key = Key::<(), Vec<sys::cl_name_version>>::of(key);
     let mut entries = Call("").query(key, fetch)?;

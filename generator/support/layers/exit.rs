@@ -2,7 +2,7 @@
 
 use core::ffi::c_int;
 
-/// Whether [`after_destructors`] can wait for them.
+/// Whether `after_destructors` works on this system.
 pub const CAN_WAIT: bool = cfg!(all(target_os = "linux", target_env = "gnu"));
 
 /// Runs `handler` before the exit handlers that the program has registered earlier.
@@ -14,7 +14,7 @@ pub fn at_exit(handler: extern "C" fn()) {
     unsafe { atexit(handler) };
 }
 
-/// Runs `handler` after the destructors of all libraries. To be called from one of them, at exit.
+/// Runs `handler` after the destructors of all libraries.
 ///
 /// glibc runs those destructors from its last exit handler, and then any handler that was registered meanwhile.
 pub unsafe fn after_destructors(handler: extern "C" fn()) {

@@ -1,4 +1,5 @@
-//! The four commands through which a program learns of extensions, as a loaded layer answers them.
+//! A loaded layer's versions of the four functions through which a program learns of extensions: `clGetPlatformInfo`,
+//! `clGetDeviceInfo`, and the two that give the address of an extension's function.
 
 extern crate alloc;
 
@@ -22,9 +23,11 @@ use core::{
     ptr::null_mut,
 };
 
+/// The `Site` of the calls that come through the dispatch table.
 type TableSite<E> = LoadedSite<E, 0>;
 
-/// Puts them into the layer's table. Without changes, the queries cost no more than other calls.
+/// Puts those functions into the layer's table. The two queries are replaced only if the layer adds or hides an
+/// extension, so that they otherwise cost no more than other calls.
 pub fn install<E: Exported>(layer: &E::Layer, table: &mut sys::cl_icd_dispatch) {
     table.clGetExtensionFunctionAddress = Some(find::<E>);
     table.clGetExtensionFunctionAddressForPlatform = Some(find_for_platform::<E>);
@@ -49,7 +52,7 @@ unsafe fn run<E: Exported, A: Arguments, R>(
     }
 }
 
-/// Without a platform, a change counts if it applies to all.
+/// Whether the layer makes `change` on `platform` or, if there is none, on all platforms.
 unsafe fn applies<E: Exported>(change: Change, platform: Option<sys::cl_platform_id>) -> bool {
     let (layer, next) = (TableSite::<E>::layer(), TableSite::<E>::next());
     let applies = |platform| unsafe { layer.applies(&next, platform, change) };
@@ -61,8 +64,8 @@ fn or_default_platform<E: Exported>(platform: sys::cl_platform_id) -> Option<sys
     if platform.is_null() { TableSite::<E>::next().default_platform() } else { Some(platform) }
 }
 
-/// Answers a query, with the layer's changes if it is for one of `keys`: the extensions, or those with
-/// revisions.
+/// Answers a query of a platform or a device. If it is for one of `keys`, which give the extensions without and with
+/// revisions, the layer's changes are made to the reply.
 unsafe fn info<E: Exported>(
     platform: impl FnOnce() -> Option<sys::cl_platform_id>,
     keys: [u32; 2],
@@ -150,7 +153,8 @@ unsafe extern "system" fn find_for_platform<E: Exported>(
     guard(&answer).unwrap_or(null_mut())
 }
 
-/// What the program gets for a function that the layer's lookup has `found`.
+/// The address that the program gets for the function `name`, which the layer's lookup has `found`. It is null for a
+/// hidden extension, and otherwise usually a function that passes the call through the layer.
 unsafe fn intercepted<E: Exported>(
     platform: Option<sys::cl_platform_id>,
     name: *const c_char,
@@ -182,8 +186,8 @@ unsafe fn intercepted<E: Exported>(
         }
     });
     match set {
-        // If `found` is not the next one's function, the layer has overridden the lookup, and its answer
-        // stands.
+        // If `found` is not the function of the next layer or the driver, this layer has overridden the lookup, and its
+        // answer stands.
         Some((set, next)) if is_added || found == next.addresses[at] => {
             loaded::function::<E>(set, at)
         }

@@ -1,4 +1,4 @@
-//! A layer that a loader has started, with what comes after it on each platform.
+//! The global state of a layer that a loader has started: the layer, and the functions that it passes calls to.
 
 extern crate std;
 
@@ -18,12 +18,12 @@ use std::{
     vec::Vec,
 };
 
-/// An extension's function is not told its platform, so the layer has several copies of each, and gives every
-/// platform its own set. A place is the number of such a set. Place 0 is the dispatch table's, and
-/// `clGetExtensionFunctionAddress`, which names no platform, takes one of the others.
+/// How many sets of C functions a layer has. An extension's function is not told its platform, so each platform gets a
+/// copy of its own. Set 0 is for the dispatch table. `clGetExtensionFunctionAddress`, which names no platform, takes
+/// one of the others.
 const FUNCTION_SETS: usize = 17;
 
-/// What `export_layer!` implements.
+/// Ties a library's entry points to its layer. `export_layer!` implements it.
 pub trait Exported: 'static {
     /// The user's type.
     type Layer: Layer;
@@ -37,14 +37,15 @@ pub trait Exported: 'static {
     fn state() -> &'static State<Self::Layer>;
 }
 
-/// Each cell is written before the address of a function that reads it is given out, so calls take no lock.
+/// The static of a layer's library: the layer, its dispatch table, and what comes after it on each platform. Each cell
+/// is written before the address of a function that reads it is given out, so calls take no lock.
 pub struct State<L> {
     layer: UnsafeCell<MaybeUninit<L>>,
     table: UnsafeCell<sys::cl_icd_dispatch>,
     next: [UnsafeCell<MaybeUninit<Next>>; FUNCTION_SETS],
-    /// The platform that has each place from 1 on.
+    /// The platform of each function set from 1 on.
     platforms: Mutex<Vec<Option<sys::cl_platform_id>>>,
-    /// Not behind that lock, which a forked child may find held for ever when it exits.
+    /// It is not behind the lock of `platforms`, which a forked child may find held for ever when it exits.
     is_running: AtomicBool,
     /// Whether the loader is one that never calls `clDeinitLayer`.
     pub(crate) ends_at_exit: AtomicBool,
@@ -72,7 +73,7 @@ impl<L: Layer> State<L> {
         self.platforms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns the layer's table, unless it is running already.
+    /// Makes the layer with `new`, and returns its dispatch table. It is `None` if the layer is running already.
     pub(crate) fn start(
         &self,
         next: Next,
@@ -94,7 +95,8 @@ impl<L: Layer> State<L> {
         Some(self.table.get())
     }
 
-    /// Returns whether it was running. The layer is never dropped, since other threads may be inside it.
+    /// Marks the layer as stopped, and returns whether it was running. The layer is never dropped, since other threads
+    /// may be inside it.
     pub(crate) fn stop(&self) -> bool {
         self.is_running.swap(false, Ordering::AcqRel)
     }
@@ -104,7 +106,8 @@ impl<L: Layer> State<L> {
         unsafe { self.table.get().cast::<*mut c_void>().add(slot).read() }
     }
 
-    /// The place of `platform`, with what comes next there, unless all are taken.
+    /// The number of the function set of `platform`, with the functions that its calls are passed to. `new` looks those
+    /// up at the first request. It is `None` if all sets are taken, or the layer is not running.
     pub(crate) fn function_set(
         &self,
         platform: Option<sys::cl_platform_id>,
@@ -131,7 +134,7 @@ impl<L: Layer> State<L> {
     }
 }
 
-/// The `Site` of one place. Its functions are given out only while the layer runs, so its cells are filled.
+/// The `Site` of one function set of a loaded layer. Its functions are given out only after `State` has been filled.
 pub struct LoadedSite<E, const SET: usize>(PhantomData<E>);
 
 impl<E: Exported, const SET: usize> Site for LoadedSite<E, SET> {
@@ -148,7 +151,7 @@ impl<E: Exported, const SET: usize> Site for LoadedSite<E, SET> {
     }
 }
 
-/// The function for the command at `position`, on the platform that has `set`.
+/// The C function for the command at `position`, in a function set other than the dispatch table's.
 pub fn function<E: Exported>(set: usize, position: usize) -> *mut c_void {
     macro_rules! at {
         ($($set:literal)*) => { [$(entering::looked_up::<LoadedSite<E, $set>>),*] };

@@ -20,7 +20,7 @@ use core::{
 /// The status of a call in which the layer has panicked.
 pub const PANICKED: i32 = sys::CL_OUT_OF_RESOURCES;
 
-/// Where C functions find a layer and what comes after it.
+/// A type through which C functions find a layer, and the functions that it passes calls to.
 ///
 /// [`export_layer!`](crate::export_layer) makes its own. Implement it to use a layer without a loader, as
 /// a test's double: see [`function`].
@@ -62,7 +62,7 @@ pub unsafe fn enter<S: Site, A: Arguments, R>(
     }
 }
 
-/// Gives `None` for a panic. The call is `dyn` so that this is compiled only once for each type of result.
+/// Runs `call`, and gives `None` if it panics. It is `dyn` so that this is compiled only once for each type of result.
 #[inline(always)]
 pub fn guard<R>(call: &dyn Fn() -> R) -> Option<R> {
     std::panic::catch_unwind(AssertUnwindSafe(call)).ok()

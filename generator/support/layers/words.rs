@@ -1,4 +1,5 @@
-//! Arguments and results as numbers of one type. `T` must be nothing, a number, a handle or a pointer.
+//! Turns a command's arguments and result into `u64` words and back, so that `Layer::around` can treat all commands
+//! alike. A type *fits a word* if it is `()`, a number, a handle or a pointer.
 
 use super::next::Next;
 use crate::layer::{Layer, commands::COMMANDS};

@@ -1,4 +1,4 @@
-//! Pixels in host memory must be aligned to their size, which a slice of their channels need not be.
+//! Aligns pixels for a transfer. They must be aligned to a pixel's size, which a slice of their channels need not be.
 
 extern crate alloc;
 
@@ -8,7 +8,7 @@ use bytemuck::{NoUninit, Pod};
 /// The size of the largest pixel.
 pub const ALIGNMENT: usize = 16;
 
-/// Some bytes or, if they are not aligned, a copy that is.
+/// The bytes of some pixels at an aligned address: the caller's own if those are aligned, and otherwise a copy.
 pub(crate) struct Aligned<B> {
     given: B,
     copy: Vec<u8>,
@@ -48,6 +48,7 @@ impl<'a> Aligned<&'a mut [u8]> {
         if self.copy.is_empty() { self.given } else { &mut self.copy[self.start..] }
     }
 
+    /// Copies what the driver has written into the caller's slice, if that was not used itself.
     #[inline]
     pub fn write_back(self) {
         if !self.copy.is_empty() {

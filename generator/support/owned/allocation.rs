@@ -11,11 +11,12 @@ use super::{
 use core::ffi::c_void;
 use std::sync::{Arc, MutexGuard};
 
-/// Keeps other threads from freeing during a call that allocates, where its driver needs that.
+/// A guard that keeps other threads from freeing SVM during a call that allocates it, on drivers that need that.
 pub(crate) struct Allocating {
     _lock: Option<MutexGuard<'static, ()>>,
 }
 
+/// The hook that runs before a call that allocates SVM.
 pub fn allocating<I>(call: &Checked<'_>, _: &'static str, _: I) -> Result<Allocating> {
     Ok(Allocating {
         _lock: call.source.shared.faults.allocation_races_with_free.then(|| lock(&ALLOCATING)),

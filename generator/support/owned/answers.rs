@@ -1,4 +1,4 @@
-//! What the queries of owning types give.
+//! Turns the driver's reply to a query into what an owning type returns, with owning types in the place of handles.
 
 use super::{error::Result, object::Object};
 use crate::query::Reply;
@@ -8,6 +8,7 @@ pub trait Answer: FromReply {}
 
 impl<T: FromReply> Answer for T {}
 
+/// The private half of `Answer`: how the value is made from the reply that the plain wrapper reads.
 #[doc(hidden)]
 pub trait FromReply: Sized {
     type Raw: Reply;

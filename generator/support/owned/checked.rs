@@ -1,4 +1,4 @@
-//! What every generated method checks of its objects, and how it takes new ones over.
+//! The checks that every generated method makes of its objects, and how it takes ownership of new ones.
 
 extern crate std;
 
@@ -14,18 +14,18 @@ use std::{ffi::CString, sync::Arc, vec::Vec};
 /// The handles that an array holds without allocating.
 const INLINE_HANDLES: usize = 16;
 
-/// One call of a C function on owning types.
+/// One call of a C function by a method of an owning type. Its methods check the arguments, and wrap new handles.
 pub(crate) struct Checked<'a> {
     pub command: &'static str,
-    /// The object whose tables serve the call, and with which all others must go together.
+    /// The object whose function tables serve the call. All others must be of its platform and its context.
     pub source: &'a Object,
-    /// What new objects keep alive.
+    /// The objects that each new object must keep alive.
     pub kept: KeptAlive,
     /// Whether new objects are shared with another API.
     pub is_foreign: bool,
 }
 
-/// The handles of some objects.
+/// The handles of some objects, as the array that C takes. A short array does not allocate.
 pub(crate) struct Handles {
     inline: [*mut c_void; INLINE_HANDLES],
     spilled: Vec<*mut c_void>,
@@ -85,6 +85,7 @@ impl<'a> Checked<'a> {
         self.require(belongs, argument, Reason::OtherContext)
     }
 
+    /// Calls `admit` for each of `objects`, and returns their handles.
     pub fn admit_all<'o>(
         &self,
         argument: &'static str,
@@ -117,7 +118,7 @@ impl<'a> Checked<'a> {
         texts.iter().map(|text| self.text(argument, text)).collect()
     }
 
-    /// Takes a new object over that shares the source's context.
+    /// Takes ownership of a new handle that belongs to the source's context.
     #[inline]
     pub fn adopt(self, handle_type: &'static HandleType, raw: *mut c_void) -> Object {
         let mut object = Object::new(handle_type, &self.source.shared, raw, self.kept);
@@ -125,7 +126,8 @@ impl<'a> Checked<'a> {
         object
     }
 
-    /// The same for any object, and for one of several.
+    /// Takes ownership of a new handle of any type, which may need a `ContextState` of its own. Unlike `adopt`, it can
+    /// be called for several handles.
     #[inline]
     pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
         unsafe {

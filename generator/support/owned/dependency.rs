@@ -1,7 +1,7 @@
 //! The user events that a command waits for, directly or through other commands.
 //!
-//! No driver is told that a user event has failed: each that we know can then crash, hang or lose the order of a
-//! queue. The failure is passed on here instead.
+//! A driver is not told that a user event has failed: every driver that we know can then crash, hang or run a queue out
+//! of order. This file passes the failure on to the waiting commands instead.
 
 extern crate std;
 
@@ -12,27 +12,29 @@ use std::{
     vec::Vec,
 };
 
-/// One user event, or several that something waits for together.
+/// The user events that a command waits for: a single one, or the union of other `Dependency` values, its *parts*.
 #[doc(hidden)]
 pub struct Dependency(Mutex<State>);
 
+/// What a `Dependency` knows of its user events so far.
 struct State {
     /// How many of its parts have no status yet.
     unset: usize,
     /// The status of the first that has failed.
     failure: Option<i32>,
-    /// Those of which it is a part.
+    /// The dependencies that have this one as a part.
     dependents: Vec<Arc<Dependency>>,
 }
 
 impl Dependency {
-    /// That of a new user event.
+    /// The dependency on one new user event.
     #[inline]
     pub fn new() -> Arc<Self> {
         Arc::new(Self(Mutex::new(State { unset: 1, failure: None, dependents: Vec::new() })))
     }
 
-    /// What stands for all of `parts`. It allocates only if two different ones still matter.
+    /// The union of `parts`, or `None` if all have completed. It allocates only if two different ones are unset or have
+    /// failed.
     pub fn of_all<'a>(parts: impl Iterator<Item = &'a Arc<Self>>) -> Option<Arc<Self>> {
         let mut parts = parts.filter(|part| part.is_unset() || part.failure().is_some());
         let first = parts.next()?;

@@ -1,4 +1,4 @@
-//! Listing and choosing devices, and the usual context.
+//! Lists and chooses platforms and devices, and makes a context with default properties.
 
 // Calls: Context::create, Device::info, Platform::device_ids, Platform::info
 
@@ -21,7 +21,7 @@ fn or_none<T>(listed: Result<Vec<T>>, status: i32) -> Result<Vec<T>> {
     listed.or_else(|error| if error.status() == Some(status) { Ok(Vec::new()) } else { Err(error) })
 }
 
-/// The successes. One broken driver must not hide the others, so it is an error only if all have failed.
+/// The results that are `Ok`. One broken driver must not hide the others, so it is an error only if all have failed.
 fn successes<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut first_error = None;
     let keep =

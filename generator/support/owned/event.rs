@@ -26,21 +26,22 @@ fn outcome(status: i32) -> Result<()> {
     if status < 0 { Err(Error::Failed { status }) } else { Ok(()) }
 }
 
-/// An error if a user event has failed that the command of `event` waits for.
+/// An error if the command of `event` waits for a user event that has failed.
 #[inline]
 fn user_events_outcome(event: &Object) -> Result<()> {
     event.dependency.as_ref().and_then(|dependency| dependency.failure()).map_or(Ok(()), outcome)
 }
 
-/// The events of a call that waits for them.
+/// The events that a call such as `clWaitForEvents` waits for, which are looked at again after the call.
 pub(crate) struct Awaited<I>(I);
 
+/// The hook that runs before such a call.
 pub fn awaited<I>(_: &Checked<'_>, _: &'static str, events: I) -> Result<Awaited<I>> {
     Ok(Awaited(events))
 }
 
 impl<'a, I: Iterator<Item = &'a Object>> Awaited<I> {
-    /// The driver knows of no user event that has failed.
+    /// Reports a user event that has failed, which the driver was not told of. It also makes the releases that are due.
     pub fn succeeded(mut self) -> Result<()> {
         self.0.try_for_each(|event| {
             event.shared.deferred.release_ended();
@@ -139,7 +140,7 @@ impl Event {
         }
     }
 
-    /// Has `ended` called with the command's status, and sees that the command is submitted.
+    /// Registers `ended` to be called with the command's status, and flushes the queue so that the command can end.
     ///
     /// `ended` runs in the driver's callback, so it must not block.
     pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {

@@ -1,4 +1,5 @@
-//! Whether a colour suits the image that it fills. A driver takes its bytes for numbers of the image's kind.
+//! Checks that a fill colour suits its image. A driver reads the colour's bytes as the image's kind of number, whatever
+//! their Rust type.
 
 use super::{
     checked::Checked,
@@ -8,7 +9,7 @@ use super::{
 use crate::{Data, owned::lane_type, support::marshal::element_type, sys};
 use core::any::TypeId;
 
-/// `T` if `ty` is a `T` or an array of them that could be meant as a colour.
+/// The `TypeId` of `T`, if `ty` is `T` or an array of them that could be meant as a colour.
 fn number_in<T: 'static>(ty: TypeId) -> Option<TypeId> {
     let arrays = [
         TypeId::of::<[T; 1]>(),

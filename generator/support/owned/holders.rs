@@ -1,4 +1,4 @@
-//! The two ways to hold an object beside an `Arc`, which most owning types use.
+//! The two ways in which an owning type holds its `Object` if it does not use an `Arc`, as most do.
 
 use super::object::Object;
 use core::{
@@ -12,7 +12,8 @@ use core::{
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Exclusive(Object, PhantomData<Cell<()>>);
 
-/// An object of which there are so many that it must not allocate. A clone has a reference of its own.
+/// An object that is held without an allocation, as an event is, since every command makes one. A clone retains the
+/// handle again.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Unboxed(Object);
 

@@ -1,4 +1,4 @@
-//! Images, which know their size.
+//! Images, with their shape and format, and the checks of regions in them.
 
 // Calls: Memory::image_info, Queue::enqueue_read_image, unsafe Image::create_from_slice
 

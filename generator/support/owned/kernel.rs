@@ -41,6 +41,7 @@ pub trait Argument: Settable {}
 
 impl<A: Settable> Argument for A {}
 
+/// The private half of `Argument`: how a value is checked against a parameter, and set.
 #[doc(hidden)]
 pub trait Settable {
     fn argument_type(&self) -> ArgumentType;
@@ -50,7 +51,7 @@ pub trait Settable {
         None
     }
 
-    /// By default the argument is the handle of its object, or a null one.
+    /// Sets the argument. By default that is the handle of `object`, or a null handle.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
         let handle =
             self.object().map_or(sys::cl_mem::NULL, |object| sys::cl_mem::from_raw(object.raw));
@@ -65,7 +66,7 @@ pub struct Local<T>(usize, PhantomData<fn() -> T>);
 #[derive(Clone, Copy, Debug)]
 pub struct Null;
 
-/// The state of a kernel: for each parameter, the last sort of argument that was found to fit.
+/// For each parameter of a kernel, the last type of argument that it has accepted. The same type is not checked again.
 #[derive(Default)]
 struct AcceptedTypes(Vec<Option<ArgumentType>>);
 
@@ -118,6 +119,8 @@ impl Kernel {
         Ok(self)
     }
 
+    /// Refuses an argument that does not fit its parameter. If the driver does not tell the declaration, this probes
+    /// the parameter with null arguments.
     #[inline]
     fn check_arg(
         &mut self,
@@ -157,13 +160,13 @@ impl Kernel {
         }
     }
 
-    /// A parameter that takes a null handle is a pointer or a value, by the specification.
+    /// Whether the parameter accepts a null handle. By the specification, it is then a pointer or a plain value.
     #[inline]
     fn takes_zero(&mut self, index: u32) -> bool {
         unsafe { self.set_kernel_arg(index, &0usize) }.is_ok()
     }
 
-    /// One that takes no value at all is a pointer.
+    /// Whether the parameter accepts a null `arg_value`. It is then a pointer.
     #[inline]
     fn takes_null(&mut self, index: u32) -> bool {
         unsafe { self.set_kernel_arg_local(index, HANDLE_SIZE) }.is_ok()
@@ -187,7 +190,8 @@ impl Kernel {
     }
 }
 
-/// The entry of a parameter that the driver has accepted an argument for.
+/// The entry for the parameter at `place`, for which the list grows if need be. It is called only after the driver has
+/// accepted an argument there, so `place` is small.
 fn entry<T>(entries: &mut Vec<Option<T>>, place: usize) -> &mut Option<T> {
     if entries.len() <= place {
         entries.resize_with(place + 1, || None);

@@ -1,4 +1,4 @@
-//! Locking, and waiting for what a driver cannot tell us of.
+//! Global locks and short waits, with which faults of drivers are worked round.
 
 extern crate std;
 
@@ -11,9 +11,11 @@ use std::{
 const PAUSE: Duration = Duration::from_micros(100);
 const MOST_PAUSES: usize = 1000;
 
-/// NVIDIA's driver fails an allocation of SVM, and leaks, while another thread frees one.
+/// Held while SVM is allocated or freed on NVIDIA's driver, which fails an allocation, and leaks, while another thread
+/// frees one.
 pub static ALLOCATING: Mutex<()> = Mutex::new(());
-/// It submits the commands that a user event has held up just after that is set, and cannot bear a new sub-buffer meanwhile.
+/// Keeps the setting of a user event apart from the making of a sub-buffer. NVIDIA's driver submits the commands that
+/// waited for the event just after it is set, and can crash if a sub-buffer is made meanwhile.
 pub static SUBMITTING: Mutex<()> = Mutex::new(());
 
 /// Locks a mutex, poisoned or not. No code panics while it holds one of our locks with the data half changed.

@@ -1,4 +1,4 @@
-//! Flags and enumerations as types of their own. Each group of constants is a marker for one of the two.
+//! Typed flags and enumerations. Each is an alias of `Flags` or `Enum`, with a marker type for its group of constants.
 
 use crate::{names::Name, support::query::Plain};
 use core::{
@@ -7,7 +7,7 @@ use core::{
     ops::{BitAnd, BitOr, BitOrAssign, Not, Sub},
 };
 
-/// A group of constants.
+/// A marker type for the constants that one kind of number can be, such as those of `cl_mem_flags`.
 pub trait Group: PartialEq {
     /// The C type of its values.
     type Raw: Plain + Default + Eq + hash::Hash;

@@ -1,4 +1,4 @@
-//! One reference to an object of the driver, with what it keeps alive.
+//! `Object`, which is inside every owning type: one reference to an OpenCL object, with what it keeps alive.
 
 extern crate std;
 
@@ -17,21 +17,22 @@ use std::{
     vec::Vec,
 };
 
-/// Adds a reference to an object, or gives one up.
+/// A function that retains or releases an object.
 pub(crate) type RetainOrRelease = unsafe fn(&Object) -> Result<()>;
 
-/// A type of handle, or a way to free memory.
+/// A type of handle, with the functions that retain and release it. Each function that frees allocations, such as
+/// `clSVMFree`, has one too.
 #[doc(hidden)]
 pub struct HandleType {
     pub name: &'static str,
     pub category: Category,
     pub retain: Option<RetainOrRelease>,
     pub release: Option<RetainOrRelease>,
-    /// Runs before the release, and tells whether that is still to be done.
+    /// Runs before the release, and returns whether the release should go ahead.
     pub before_release: Option<fn(&Object) -> bool>,
 }
 
-/// The kinds that the support code tells apart.
+/// The types of handle that the hand-written code treats in their own way.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
 pub enum Category {
@@ -45,21 +46,22 @@ pub enum Category {
     Other,
 }
 
+/// One reference to an OpenCL object, which is released when this is dropped.
 #[doc(hidden)]
 pub struct Object {
     pub raw: *mut c_void,
     pub handle_type: &'static HandleType,
     pub shared: Arc<ContextState>,
     pub kept: KeptAlive,
-    /// Whether other code or another API may use it too, so that what we note of it is not all.
+    /// Whether other code or another API may use it too, so that we do not see all of its uses.
     pub is_foreign: bool,
     /// The user events that an event's command waits for.
     pub dependency: Option<Arc<Dependency>>,
-    /// The commands that were given it while its context had a user event with no status.
+    /// The commands that use it and were enqueued while its context had a user event with no status.
     pub commands: Mutex<PendingCommands>,
     /// Whether dropping it releases.
     is_counted: bool,
-    /// What one of the support files notes of it. Most objects never get any.
+    /// What another file records of it, such as the users of a buffer. Most objects never get any.
     state: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
@@ -67,13 +69,13 @@ pub struct Object {
 unsafe impl Send for Object {}
 unsafe impl Sync for Object {}
 
-/// The objects that another keeps alive.
+/// The objects that an `Object` keeps alive.
 #[derive(Clone, Default)]
 #[doc(hidden)]
 pub struct KeptAlive {
-    /// What it was made from. This one needs no allocation.
+    /// The object that it was made from. It has a field of its own, so that the usual case does not allocate.
     pub origin: Option<Arc<Object>>,
-    /// Those of a kernel are its arguments, by their index.
+    /// Any further objects. A kernel has its arguments here, by their index.
     pub others: Vec<Option<Arc<Object>>>,
 }
 
@@ -110,7 +112,7 @@ impl KeptAlive {
     }
 }
 
-/// Whether the caller has a reference to hand over.
+/// Whether the caller hands its own reference to a handle over, or the new owner must retain one.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
 pub enum Reference {
@@ -119,7 +121,7 @@ pub enum Reference {
 }
 
 impl Object {
-    /// It takes a reference over, and stays in `shared`.
+    /// Takes over one reference to `raw`, which belongs to the context or the platform of `shared`.
     #[inline]
     pub fn new(
         handle_type: &'static HandleType,
@@ -140,7 +142,7 @@ impl Object {
         }
     }
 
-    /// The context of `shared`, which holds the reference.
+    /// An object for the context of `shared`. It releases nothing, since `shared` holds the reference.
     #[inline]
     pub fn context(handle_type: &'static HandleType, shared: &Arc<ContextState>) -> Self {
         let mut context =
@@ -211,7 +213,7 @@ impl Object {
         Ok(object)
     }
 
-    /// Adds the reference that it will release. Before OpenCL 1.2, devices have none.
+    /// Retains the handle, so that dropping this can release it. Before OpenCL 1.2, devices have no references.
     #[inline]
     unsafe fn retained(mut self) -> Result<Self> {
         self.is_counted = false;
@@ -223,8 +225,8 @@ impl Object {
         Ok(self)
     }
 
-    /// The owner of a handle that the driver has told of, in answer to a question on this object. If this object
-    /// keeps it, that owner is shared, and with it what is noted of the object.
+    /// An `Object` for a handle that a query of this object has returned. If this object keeps that one alive already,
+    /// the same `Object` is returned, so that both share its state.
     #[inline]
     pub unsafe fn related(
         &self,
@@ -245,7 +247,7 @@ impl Object {
         }
     }
 
-    /// Adds a reference, which the caller must release.
+    /// Retains the handle and returns it. The caller must release that reference.
     #[inline]
     pub fn retain_raw(&self) -> *mut c_void {
         match self.handle_type.retain.map(|retain| unsafe { retain(self) }) {
@@ -283,7 +285,7 @@ impl Object {
     }
 }
 
-/// The state of a context takes the caller's reference over.
+/// Makes the `ContextState` of a platform, a device or a context.
 #[inline]
 unsafe fn own_state(
     handle_type: &HandleType,
@@ -302,7 +304,7 @@ unsafe fn own_state(
 }
 
 impl Object {
-    /// Hands its reference to the context's deferred releases, unless its commands have ended.
+    /// Hands its reference to the context's deferred releases, unless its commands have ended. Returns whether it did.
     #[cold]
     #[inline]
     fn defer_release(&mut self) -> bool {

@@ -1,7 +1,7 @@
 //! Commands that may not have ended, and the releases that wait for them.
 //!
-//! The specification forbids releasing an object that a command uses while that waits for a user event. So while a
-//! context has a user event with no status, each object notes its commands, and outlives them.
+//! The specification forbids releasing an object while a command that uses it waits for a user event. So while a
+//! context has a user event with no status, each object records its commands, and is not released before they end.
 
 extern crate std;
 
@@ -15,7 +15,8 @@ use std::{boxed::Box, sync::Mutex, vec::Vec};
 
 /// Fewer events than this are not worth asking for their status.
 const LEAST_PRUNED: usize = 8;
-/// How many deferred releases one call pays for looking at, so that its cost does not grow with their number.
+/// How many deferred releases are checked for each call, on average, so that a call's cost does not grow with their
+/// number.
 const LOOKS_PER_CALL: usize = 16;
 
 /// The events of commands that may not have ended.
@@ -33,7 +34,7 @@ impl PendingCommands {
         self.0.push(event.without_queue());
     }
 
-    /// Whether all have ended. It forgets those that it finds to have.
+    /// Whether all have ended. It drops events from the end of the list for as long as those have ended.
     #[inline]
     pub fn have_ended(&mut self) -> bool {
         while self.0.last().is_some_and(Event::has_ended) {
@@ -58,17 +59,18 @@ impl PendingCommands {
 #[derive(Default)]
 #[doc(hidden)]
 pub struct DeferredReleases {
-    /// The user events that have no status. It changes only while `list` is locked.
+    /// How many user events have no status. It changes only while `list` is locked.
     unset: AtomicUsize,
     has_had_user_event: AtomicBool,
     list: Mutex<List>,
 }
 
+/// The part of `DeferredReleases` that is behind its lock.
 #[derive(Default)]
 struct List {
     /// Dropping the second of a pair releases its object.
     objects: Vec<(PendingCommands, Box<dyn Send>)>,
-    /// How many of them calls have paid for looking at.
+    /// Each call adds `LOOKS_PER_CALL` to this. When it reaches the number of objects, all are checked.
     credit: usize,
 }
 
@@ -124,7 +126,8 @@ impl DeferredReleases {
         }
     }
 
-    /// Takes `objects` over, unless the last user event has been set meanwhile.
+    /// Moves `objects` into the list. If the last user event has been set meanwhile, they are left for the caller to
+    /// drop.
     #[inline]
     fn keep(&self, objects: &mut Vec<(PendingCommands, Box<dyn Send>)>) {
         let mut list = lock(&self.list);

@@ -1,4 +1,5 @@
-//! Keeps the uses of a program apart from its changes, and refuses a program that is in the wrong state for a call.
+//! The hooks that run before calls on programs. They lock a program so that no thread uses it while another changes it,
+//! and refuse a program that is in the wrong state for the call.
 
 extern crate std;
 
@@ -18,7 +19,7 @@ use std::{
     vec::Vec,
 };
 
-/// The locks of one call's programs.
+/// The locks that one call holds on its programs.
 #[derive(Default)]
 pub(crate) struct ProgramLocks<'a> {
     changed: Vec<RwLockWriteGuard<'a, ()>>,
@@ -48,7 +49,7 @@ impl<'a> ProgramLocks<'a> {
     }
 }
 
-/// For a call that only uses its programs.
+/// The hook of a call that only uses its programs.
 pub fn using<'a>(
     _: &Checked<'_>,
     _: &'static str,
@@ -57,7 +58,8 @@ pub fn using<'a>(
     Ok(ProgramLocks::new(|_| false, programs.collect()))
 }
 
-/// For a call that may change the first of its programs. A driver may make binaries when it is asked for their sizes.
+/// The hook of a call that may change the first of its programs. A query is one: a driver may make binaries when it is
+/// asked for their sizes.
 pub fn changing<'a>(
     _: &Checked<'_>,
     _: &'static str,
@@ -68,7 +70,8 @@ pub fn changing<'a>(
     Ok(ProgramLocks::new(|program| Some(ptr::from_ref(program)) == first, programs))
 }
 
-/// For a call whose further programs are headers. PoCL and Intel's CPU runtime crash on one that has no source.
+/// The hook of a compilation, whose further programs are headers. PoCL and Intel's CPU runtime crash on a header that
+/// has no source.
 pub fn compiling<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -79,7 +82,7 @@ pub fn compiling<'a>(
     call.require(fits, "input_headers", Reason::WrongState).map(|()| locks)
 }
 
-/// For a call that builds. Intel's CPU runtime takes a library that was linked, and crashes later.
+/// The hook of a build. It refuses a linked library, which Intel's CPU runtime accepts and crashes on later.
 pub fn building<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -91,8 +94,8 @@ pub fn building<'a>(
         .map(|()| locks)
 }
 
-/// For a call that links its programs. NVIDIA's driver crashes on one that is linked already, or whose last compilation
-/// has failed. rusticl locks each in turn, so it hangs on one that is there twice, or that another thread links too.
+/// The hook of a link. NVIDIA's driver crashes on a program that is linked already, or whose last compilation has
+/// failed. rusticl locks each in turn, so it hangs on one that is there twice, or that another thread links too.
 pub fn linking<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -109,7 +112,7 @@ pub fn linking<'a>(
     call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
-/// For a call that makes kernels. Intel's CPU runtime crashes on a program that is compiled and not linked.
+/// The hook of a call that makes kernels. Intel's CPU runtime crashes on a program that is compiled and not linked.
 pub fn making_kernels<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -127,7 +130,8 @@ pub fn making_kernels<'a>(
 }
 
 impl Checked<'_> {
-    /// For a query of a program, which must be locked. NVIDIA's driver crashes on the names of no kernels.
+    /// Refuses to ask for the kernel names of a program that has none, on which NVIDIA's driver crashes. The program
+    /// must be locked.
     #[inline]
     pub fn program_key(&self, argument: &'static str, key: u32) -> Result<()> {
         let (program, raw) = (self.source, sys::cl_program::from_raw(self.source.raw));
@@ -155,7 +159,7 @@ fn binary_types(program: &Object) -> impl Iterator<Item = u32> + '_ {
     of_each_device(program, info::ProgramBinaryType)
 }
 
-/// The answers of the devices that give one.
+/// The replies to a build query for each of the program's devices. Devices whose query fails are left out.
 fn of_each_device<T: Reply + 'static>(
     program: &Object,
     key: Key<ProgramBuildInfo, T>,

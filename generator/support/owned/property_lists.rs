@@ -44,6 +44,7 @@ impl<K: Kind> Properties<K> {
         Self { words: change(self.words), ..self }
     }
 
+    /// Keeps `objects` alive with the list.
     pub(crate) fn holding<'o>(
         mut self,
         objects: impl IntoIterator<Item = &'o Arc<Object>>,
@@ -63,6 +64,7 @@ impl<K: Kind> Properties<K> {
 }
 
 impl Checked<'_> {
+    /// Calls `admit` for each object in `list`.
     pub fn admit_list<K: Kind>(
         &mut self,
         argument: &'static str,

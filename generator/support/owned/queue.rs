@@ -1,4 +1,4 @@
-//! The usual queue, and what is checked of any.
+//! Makes an in-order queue, and checks queues and the properties of new ones.
 
 // Calls: Queue::create, Queue::info
 
@@ -19,7 +19,7 @@ use crate::{
 };
 use std::sync::{Arc, Mutex};
 
-/// What is noted of a queue.
+/// The state that is recorded for a queue.
 pub(crate) struct QueueState {
     is_on_device: bool,
     /// The user events that its commands so far wait for.
@@ -64,7 +64,7 @@ impl Checked<'_> {
         }
     }
 
-    /// The same for a list of properties.
+    /// A copy of a property list whose flags have been through `queue_flags`.
     pub fn queue_properties<K: Kind<Word = u64>>(&self, asked: &Properties<K>) -> Properties<K> {
         let key = sys::CL_QUEUE_PROPERTIES.into();
         let pair = asked.as_words().chunks_exact(2).find(|pair| pair[0] == key);

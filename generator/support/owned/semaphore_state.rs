@@ -1,4 +1,5 @@
-//! The signals and the waits of a binary semaphore alternate, beginning with a signal.
+//! Tracks whether each binary semaphore is signalled, and refuses a call out of turn: its signals and its waits must
+//! alternate, beginning with a signal.
 //!
 //! NVIDIA's driver can hang if a semaphore is used again before its last wait has run, so there we order the two.
 
@@ -16,22 +17,23 @@ use crate::{owned::Event, sys};
 use core::sync::atomic::{AtomicU8, Ordering};
 use std::{sync::Mutex, vec::Vec};
 
-// What the last command that was enqueued leaves a semaphore as.
+// The statuses of a semaphore. The first two are what the last command that was enqueued leaves it as.
 const UNSIGNALLED: u8 = 0;
 const SIGNALLED: u8 = 1;
 /// A call is under way.
 const BUSY: u8 = 2;
-/// Another API has turns too, which we cannot see.
+/// Another API signals it or waits for it too, which we cannot see.
 const SHARED: u8 = 3;
 
+/// The state that is recorded for a semaphore.
 #[derive(Default)]
 struct State {
     status: AtomicU8,
-    /// It ends after the last wait, where the driver needs that.
+    /// An event that ends after the last wait, on drivers that need the next use ordered behind that.
     last_wait: Mutex<Option<Event>>,
 }
 
-/// The turn of one call. If it is dropped, the semaphores are as before.
+/// The change that one call makes to the status of its semaphores. It is undone on drop, unless the call has succeeded.
 pub(crate) struct Transition<'a> {
     queue: &'a Object,
     states: Vec<&'a State>,
@@ -40,6 +42,7 @@ pub(crate) struct Transition<'a> {
 }
 
 impl<'a> Transition<'a> {
+    /// Marks the semaphores as busy, and refuses one whose status is not `before`.
     fn begin(
         call: &Checked<'a>,
         argument: &'static str,
@@ -74,7 +77,8 @@ impl<'a> Transition<'a> {
         sys::cl_command_queue::from_raw(self.queue.raw)
     }
 
-    /// A signal is flushed, or a wait on another queue might never end. So is a wait, which later commands may wait for.
+    /// Commits the change, and flushes the queue. Otherwise a wait on another queue might never see a signal, nor later
+    /// commands the end of a wait.
     #[inline]
     pub fn succeeded(mut self) -> Result<()> {
         self.before = self.after;
@@ -107,6 +111,7 @@ impl Drop for Transition<'_> {
     }
 }
 
+/// The hook of a call that signals semaphores.
 pub fn signal<'a>(
     call: &Checked<'a>,
     argument: &'static str,
@@ -115,6 +120,7 @@ pub fn signal<'a>(
     Transition::begin(call, argument, semaphores, [UNSIGNALLED, SIGNALLED])
 }
 
+/// The hook of a call that waits for semaphores.
 pub fn wait<'a>(
     call: &Checked<'a>,
     argument: &'static str,
@@ -123,9 +129,10 @@ pub fn wait<'a>(
     Transition::begin(call, argument, semaphores, [SIGNALLED, UNSIGNALLED])
 }
 
-/// Semaphores whose turns are no longer counted, once the call has succeeded.
+/// The semaphores that a call exports to another API. If it succeeds, their status is no longer tracked.
 pub(crate) struct Sharing<I>(I);
 
+/// The hook of such a call.
 pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Sharing<I>> {
     Ok(Sharing(semaphores))
 }

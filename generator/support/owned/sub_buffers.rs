@@ -1,13 +1,13 @@
-//! Makes sub-buffers, and releases them when their driver can bear that.
+//! Makes sub-buffers, and puts their release off until it is safe on their driver.
 //!
-//! PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So one must not end
-//! during such a call, nor in the driver's own thread after a command. Once the last has ended, each command on the
-//! buffer leaks its event, so one stays until the buffer ends.
+//! PoCL walks the sub-buffers of a buffer without a lock whenever a command uses the buffer. So a sub-buffer must not
+//! be destroyed during such a call, nor by the driver's own thread after a command. Once the last is destroyed, each
+//! command on the buffer leaks its event, so one is kept until the buffer is released.
 //!
-//! NVIDIA's driver crashes unless sub-buffers that overlap end together, the newest first. It also loses what was
-//! written to one, unless a command has used the parent since.
+//! NVIDIA's driver crashes unless sub-buffers that overlap are released together, the newest first. It also loses what
+//! was written to one, unless a command has used the parent since.
 //!
-//! Neither driver can bear a new sub-buffer while another thread enqueues a command on the same memory.
+//! Both drivers can crash if a sub-buffer is made while another thread enqueues a command on the same memory.
 
 // Calls: Queue::enqueue_copy_buffer, Queue::finish, unsafe Buffer::create, unsafe Memory::create_sub_buffer
 
@@ -27,14 +27,14 @@ use crate::{
 use core::{mem, ops::Range, time::Duration};
 use std::{sync::MutexGuard, thread, vec, vec::Vec};
 
-/// With so many that are dropped, it is worth waiting for a moment to release them.
+/// The number of dropped sub-buffers at which it is worth waiting for a moment to release them.
 const LEAST_RELEASED: usize = 32;
-/// With so many that cannot be released, a buffer gets no further one.
+/// The number of dropped sub-buffers that cannot be released at which a buffer gets no further one.
 const MOST_UNRELEASED: usize = 4096;
 /// How long the driver gets to submit the commands of a user event that has just been set.
 const SUBMISSION: Duration = Duration::from_millis(20);
 
-/// A sub-buffer of `bytes`, which must lie in `parent`. That must be no sub-buffer itself.
+/// Makes a sub-buffer of the range `bytes` of `parent`.
 #[inline]
 pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> Result<Memory> {
     let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
@@ -48,7 +48,7 @@ pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> R
     Ok(memory)
 }
 
-/// One that was dropped and is the same, or else a new one, which joins its parent's list.
+/// Reuses a dropped sub-buffer with the same flags and range, or else makes one and adds it to its parent's list.
 fn reuse_or_create(
     parent: &Memory,
     flags: u64,
@@ -87,8 +87,8 @@ fn reuse_or_create(
     Ok(memory)
 }
 
-/// Waits until the driver submits no command of `users`. Those that do not end soon are running, or held up by a user
-/// event, which then cannot be set while the result lives.
+/// Waits until the driver is submitting none of the commands in `users`. A command that does not end soon is running
+/// already, or waits for a user event, and the returned guard keeps that from being set.
 #[inline]
 fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
     locks::wait_briefly(|| users.pending.have_ended());
@@ -99,8 +99,8 @@ fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
     })
 }
 
-/// Runs before a memory object is released, and tells whether that is still to be done. The sub-buffers that remain
-/// go with their parent.
+/// Runs before a memory object is released, and returns whether the release should go ahead. A sub-buffer is only
+/// marked as dropped. A parent first releases the sub-buffers that remain.
 #[inline]
 pub fn before_release(memory: &Object) -> bool {
     let faults = &memory.shared.faults;
@@ -138,14 +138,15 @@ fn wait_until_idle(whole: &Object, users: &mut Users) {
     }
 }
 
-/// The driver lets go just after a command has ended. A reference that stays is another binding's.
+/// Waits briefly for the driver to give up its references to dropped sub-buffers, which it does just after a command
+/// has ended. A reference that stays is another binding's.
 #[inline]
 fn wait_for_driver(whole: &Object, users: &Users) {
     let dropped = || users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped);
     locks::wait_briefly(|| dropped().all(|sub_buffer| is_unused(whole, sub_buffer)));
 }
 
-/// Releases the sub-buffers that can be, unless a command uses `whole`. No call or guard may.
+/// Releases the dropped sub-buffers that can be, unless a command uses `whole`. No call or guard may be using it.
 #[inline]
 fn release_dropped(whole: &Object, users: &mut Users) {
     if !users.pending.have_ended() {
@@ -167,7 +168,7 @@ fn release_dropped(whole: &Object, users: &mut Users) {
     users.sub_buffers.reverse();
 }
 
-/// Makes each part stay that a chain of overlaps joins to one that stays.
+/// Marks each sub-buffer to stay that overlaps one which stays, directly or through others.
 #[inline]
 fn spread_over_overlaps(sub_buffers: &[SubBuffer], stays: &mut [bool]) {
     let mut places: Vec<usize> = (0..sub_buffers.len()).collect();
@@ -186,7 +187,8 @@ fn spread_over_overlaps(sub_buffers: &[SubBuffer], stays: &mut [bool]) {
     }
 }
 
-/// Copies one byte out of `whole`, which any flags allow. The owning types' methods would lock its users again.
+/// Runs a command on `whole`, so that NVIDIA's driver keeps what was written to its sub-buffers. It copies one byte
+/// out, which any flags allow. It uses the plain wrappers, since the caller holds the lock that methods take.
 #[inline]
 fn use_whole(whole: &Object) -> Result<()> {
     let (core, shared, from) = (whole.core(), &whole.shared, sys::cl_mem::from_raw(whole.raw));

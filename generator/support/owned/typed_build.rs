@@ -9,15 +9,16 @@ use super::{
 use crate::owned::{Context, Program};
 use alloc::{format, string::String, vec, vec::Vec};
 
-/// The files that the checks seem to be in, each with a number, so that the log tells which has failed.
+/// Prefixes of the file names that `#line` gives to the checks. A number follows, so that the compiler's log tells
+/// which check has failed.
 const EXISTS: &str = "clbind-exists-";
 const HOLDS: &str = "clbind-check-";
 const KERNEL: &str = "clbind-kernel-";
 
-/// A program whose devices agree with its module on all the types and constants that they have.
+/// A built program, whose devices agree with the generated module on each type and constant that they have.
 pub(crate) struct Built {
     pub program: Program,
-    /// For each kernel whose second declaration they refuse, what their compiler wrote.
+    /// For each kernel, the compiler's message if it has refused the module's declaration of that kernel.
     pub refusals: Vec<Option<String>>,
 }
 
@@ -40,6 +41,7 @@ pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<B
     }
 }
 
+/// One attempt to build a `TypedSource`, with one set of options.
 struct Build<'a> {
     context: &'a Context,
     source: &'a TypedSource,
@@ -60,7 +62,8 @@ impl Build<'_> {
         }
     }
 
-    /// Builds again without the checks of what the devices lack, and of the kernels that they see otherwise.
+    /// Builds the source with its checks appended. It tries again without the checks of types that the devices lack,
+    /// and of kernels whose declarations they refuse.
     #[inline]
     fn checked(&self) -> Result<Built> {
         let TypedSource { text, checks, kernels, .. } = *self.source;
@@ -110,7 +113,7 @@ impl Build<'_> {
         }
     }
 
-    /// NVIDIA's log pays no heed to `#line`, so its places are translated.
+    /// Builds `text` after the head. NVIDIA's log ignores `#line`, so its line numbers are translated.
     #[inline]
     fn compile(&self, text: &str) -> Result<Program> {
         let source = format!("{}{text}", self.head);
@@ -124,7 +127,7 @@ impl Build<'_> {
     }
 }
 
-/// Each error of `log` in a file whose name starts so: the number in that name, and the error's line.
+/// The errors of `log` in files whose names start with `file`: the number in that name, and the error's line.
 #[inline]
 fn errors_in<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     let errors = log.lines().filter(|line| line.contains("error"));
@@ -133,7 +136,8 @@ fn errors_in<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'
     })
 }
 
-/// A message that starts with a line's number in all of `source`, with the file and the line that it came from.
+/// Rewrites a message that starts with a line number in all of `source`, to name the file and the line that the `#line`
+/// directives give.
 #[inline]
 fn relocated(message: &str, source: &str) -> Option<String> {
     let (number, rest) = message.strip_prefix("<kernel>:")?.split_once(':')?;

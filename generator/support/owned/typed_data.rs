@@ -13,7 +13,7 @@ pub struct Half(pub u16);
 unsafe impl Zeroable for Half {}
 unsafe impl Pod for Half {}
 
-/// The member of a packed struct that does not lie where its type would. Read it with [`get`](Self::get).
+/// A member of a packed struct that is not aligned as its type asks. Read it with [`get`](Self::get).
 #[derive(Clone, Copy)]
 #[repr(C, packed)]
 pub struct Unaligned<T>(pub T);

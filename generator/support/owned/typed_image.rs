@@ -22,28 +22,28 @@ pub struct TypedImage<S, A> {
 
 /// The shapes and the kinds of access of a [`TypedImage`].
 pub mod image_type {
-    /// `image1d_t`
+    /// The shape of an `image1d_t`.
     pub enum Image1d {}
-    /// `image1d_array_t`
+    /// The shape of an `image1d_array_t`.
     pub enum Image1dArray {}
-    /// `image1d_buffer_t`
+    /// The shape of an `image1d_buffer_t`.
     pub enum Image1dBuffer {}
-    /// `image2d_t`
+    /// The shape of an `image2d_t`.
     pub enum Image2d {}
-    /// `image2d_array_t`
+    /// The shape of an `image2d_array_t`.
     pub enum Image2dArray {}
-    /// `image2d_depth_t`
+    /// The shape of an `image2d_depth_t`.
     pub enum Image2dDepth {}
-    /// `image2d_array_depth_t`
+    /// The shape of an `image2d_array_depth_t`.
     pub enum Image2dArrayDepth {}
-    /// `image3d_t`
+    /// The shape of an `image3d_t`.
     pub enum Image3d {}
 
-    /// Kernels only read it.
+    /// The access of an image that kernels only read.
     pub enum ReadOnly {}
-    /// Kernels only write it.
+    /// The access of an image that kernels only write.
     pub enum WriteOnly {}
-    /// Kernels may do either, or both.
+    /// The access of an image that kernels may read, write or both.
     pub enum ReadWrite {}
 
     /// The kinds of access that a `read_only` parameter takes.
@@ -59,13 +59,15 @@ pub mod image_type {
     impl Writable for ReadWrite {}
 }
 
+/// A marker type for the shape of a `TypedImage`, with what an `Image` must be in order to have that shape.
 pub(crate) trait Shape {
     const KIND: sys::cl_mem_object_type;
     const IS_DEPTH: bool = false;
 }
 
+/// A marker type for how kernels may access a `TypedImage`.
 pub(crate) trait Usable {
-    /// The flags of an image that cannot be used so.
+    /// The memory flags that rule this access out.
     const FORBIDDEN: sys::cl_mem_flags;
 }
 

@@ -5,7 +5,8 @@ extern crate alloc;
 use super::error::{Reason, Result};
 use alloc::{format, string::String, vec::Vec};
 
-/// What `clbind-gen kernels` writes into a module. Only such a module makes one.
+/// The OpenCL C source that `clbind-gen kernels` embeds in a module, with the checks that a device agrees with that
+/// module. Only such a module makes one.
 #[doc(hidden)]
 #[derive(Debug)]
 pub struct TypedSource {
@@ -16,12 +17,14 @@ pub struct TypedSource {
     /// The name of each macro that has a default, and the directives that give it that.
     pub defaults: &'static [[&'static str; 2]],
     pub text: &'static str,
-    /// If a macro names a file, a program that compiles only if that is the file in `text`.
+    /// If an `#include` takes its file's name from a macro, a program that compiles only if the macro still names the
+    /// file that is in `text`.
     pub directives: Option<&'static str>,
     /// For each type and constant: its name in words, code that compiles if a device has it, and code that compiles
     /// if the device agrees with the module on it.
     pub checks: &'static [[&'static str; 3]],
-    /// For each kernel: its name, those of its parameters, and a second declaration.
+    /// For each kernel: its name, the names of its parameters, and a second declaration with the types that the module
+    /// expects. A compiler refuses that if it sees other types.
     pub kernels: &'static [(&'static str, &'static [&'static str], &'static str)],
 }
 
@@ -34,7 +37,8 @@ pub(crate) struct BuildOptions {
 }
 
 impl TypedSource {
-    /// Leaves out the default of each macro that `options` name. The specification has no `-U`, so that becomes a directive.
+    /// Divides a build's `options` between the source and the driver. The default of each macro that they name is left
+    /// out. The specification has no `-U`, so that becomes an `#undef`.
     #[inline]
     pub(crate) fn options(&self, options: &str) -> Result<BuildOptions> {
         let mut is_quoted = false;

@@ -1,4 +1,5 @@
-//! Who uses a piece of memory. A guard gives the host a Rust slice of it, which no command may change meanwhile.
+//! Tracks the calls, commands and guards that use each piece of memory. A *guard*, such as `Mapped`, gives the host a
+//! Rust slice of the memory, which no command may change meanwhile.
 
 extern crate std;
 
@@ -16,28 +17,31 @@ use std::{
     vec::Vec,
 };
 
+/// Whether memory is only read, or may be written too.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
     Read,
     Write,
 }
 
-/// The state of a sub-buffer, whose use counts as that of its parent.
+/// The state of a sub-buffer: where it starts in its parent. Its uses are recorded with the parent.
 pub(crate) struct SubBufferOffset {
     pub offset: usize,
 }
 
-/// The state of any other memory object, and of an allocation.
+/// The state of an allocation, or of a memory object that is no sub-buffer.
 type Usage = Mutex<Users>;
 
+/// All that is using one piece of memory: calls under way, guards, enqueued commands and sub-buffers.
 #[derive(Default)]
 pub(crate) struct Users {
-    /// The transfers, copies and fills that are being enqueued, by their access.
+    /// How many transfers, copies and fills are being enqueued, indexed by their `Access`.
     calls: [usize; 2],
-    /// The launches, maps and unmaps that are being enqueued.
+    /// How many launches, maps and unmaps are being enqueued.
     other_calls: usize,
     /// How many calls have begun.
     begun: usize,
+    /// The range of bytes and the access of each `HostBorrow`.
     borrows: Vec<(Range<usize>, Access)>,
     pub pending: PendingCommands,
     /// Its sub-buffers from the oldest on, where the driver needs care with their release. `pending` then has its
@@ -47,7 +51,7 @@ pub(crate) struct Users {
     pub unreleased_sub_buffers: usize,
 }
 
-/// A sub-buffer, which outlives its owners until the driver can release it.
+/// A sub-buffer in its parent's list. It stays there after it is dropped, until the driver can safely release it.
 pub(crate) struct SubBuffer {
     pub raw: sys::cl_mem,
     pub flags: u64,
@@ -56,6 +60,7 @@ pub(crate) struct SubBuffer {
 }
 
 impl Users {
+    /// Whether the guards allow a command with this access.
     #[inline]
     fn allow(&self, access: Access) -> bool {
         self.borrows.iter().all(|borrow| borrow.1 == Access::Read && access == Access::Read)
@@ -84,7 +89,7 @@ fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
     one.end <= other.start || other.end <= one.start
 }
 
-/// The object that has the memory of `object`, and where in it that starts.
+/// The parent of a sub-buffer with the sub-buffer's offset, or else `object` itself with 0.
 #[inline]
 pub fn underlying(object: &Object) -> (&Object, usize) {
     match (object.existing_state::<SubBufferOffset>(), &object.kept.origin) {
@@ -98,14 +103,15 @@ fn usage(object: &Object) -> &Usage {
     underlying(object).0.state()
 }
 
-/// The users of the memory of `object`. No other can begin while this is held.
+/// Locks the users of the memory of `object`. No other use can begin while the lock is held.
 #[inline]
 pub fn users(object: &Object) -> MutexGuard<'_, Users> {
     lock(usage(object))
 }
 
-/// The same, once no other thread is enqueuing a command on the memory. A call that is still there after a brief wait,
-/// in which no other has begun, only waits for its command. That may be held up by a user event of the caller's.
+/// Locks the users once no other thread is enqueuing a command on the memory. If a call is still there after a brief
+/// wait in which no other has begun, it is taken to be blocked on its command. That is not waited for, since the
+/// command may need a user event that this thread has yet to set.
 #[inline]
 pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
     let mut begun = None;
@@ -126,7 +132,7 @@ pub fn may_be_submitted_late(memory: &Object) -> bool {
         && memory.shared.deferred.has_had_user_event()
 }
 
-/// Runs `call`, which maps or unmaps `memory`.
+/// Runs `call`, which maps or unmaps `memory`, and counts it as a user meanwhile.
 pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
     users(memory).begin_other_call();
     let result = call();
@@ -143,11 +149,12 @@ pub fn wait_for_commands(object: &Object) -> Result<()> {
     Ok(())
 }
 
-/// The memory that one call uses. While it lives, no guard can begin.
+/// The memory that one transfer, copy or fill uses. While this lives, no guard that conflicts with it can be made.
 #[derive(Default)]
 pub(crate) struct Uses<'a>(Vec<(&'a Usage, Access)>);
 
 impl<'a> Uses<'a> {
+    /// Records that the call uses `memory`, or refuses that if a guard conflicts with it.
     #[inline]
     pub fn add(
         &mut self,
@@ -164,7 +171,7 @@ impl<'a> Uses<'a> {
         Ok(())
     }
 
-    /// The use goes on after the call, until `event` has ended.
+    /// Records that the use goes on after the call, until `event` has ended.
     #[inline]
     pub fn last_until(&self, event: &Event) {
         self.0.iter().for_each(|(usage, _)| lock(usage).pending.add(event));
@@ -181,7 +188,7 @@ impl Drop for Uses<'_> {
 /// The launch of a kernel or a command buffer, while it is being enqueued.
 pub(crate) struct Launching<'a>(&'a Object);
 
-/// The memory that a kernel or a command buffer keeps.
+/// The memory objects and allocations that a kernel or a command buffer keeps alive.
 #[inline]
 fn memory_of(runner: &Object) -> impl Iterator<Item = &Arc<Object>> {
     runner
@@ -203,7 +210,8 @@ impl<'a> Launching<'a> {
         call.require(is_unmapped, argument, Reason::Mapped).map(|()| launching)
     }
 
-    /// Notes the command with what must outlive it. A driver keeps only memory objects alive, not allocations.
+    /// Records the enqueued command with the objects that must outlive it. A driver keeps only memory objects alive,
+    /// not allocations.
     #[inline]
     pub fn runs_until(self, event: &Event) {
         for memory in memory_of(self.0) {
@@ -228,14 +236,16 @@ impl Drop for Launching<'_> {
     }
 }
 
-/// The host's right to some bytes. Commands that would disturb them are refused while it lives.
+/// The host's borrow of a range of memory, shared or exclusive, which a guard holds. Commands that conflict with it are
+/// refused while it lives.
 pub(crate) struct HostBorrow {
     memory: Arc<Object>,
     entry: (Range<usize>, Access),
 }
 
 impl HostBorrow {
-    /// Waits for the commands that use the memory, on whatever queue.
+    /// Borrows `bytes` unless another guard or a call conflicts, and waits for the commands that use the memory, on
+    /// whatever queue.
     #[inline]
     pub fn new(
         call: &Checked<'_>,
@@ -263,7 +273,7 @@ impl HostBorrow {
         wait_for_commands(memory).map(|()| borrow)
     }
 
-    /// The next claim must wait for `event`.
+    /// Records the unmap command `event`, for which the next borrow must wait.
     #[inline]
     pub fn ends_with(&self, event: &Event) {
         users(&self.memory).pending.add(event);

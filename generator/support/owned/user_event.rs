@@ -1,4 +1,4 @@
-//! An event that the host ends.
+//! User events, whose status the host sets.
 
 // Calls: Event::create_user_event, Event::set_user_event_status
 

@@ -21,16 +21,18 @@ use std::{
 /// failure. A thread that is not needed ends after the same time.
 const PERIOD: Duration = Duration::from_millis(100);
 
-/// The addresses of an event's platform and of the event.
+/// What identifies an event: the addresses of its platform and of its handle.
 type Key = [usize; 2];
 
+/// The tasks that wait for events, and the threads that wake them. There is one for the whole process.
 struct Waiters {
     /// Each event that has our callback, with the tasks that wait for it by their numbers. An entry outlasts its
     /// tasks, so that an event gets one callback however many futures come and go.
     by_event: BTreeMap<Key, BTreeMap<u64, (Waker, Weak<Event>)>>,
-    /// How many tasks are in there.
+    /// How many tasks are in `by_event`.
     waiting: usize,
     last_number: u64,
+    /// The wakers whose events have ended, and which no thread has taken yet.
     due: VecDeque<Waker>,
     /// Our threads that are not inside a waker.
     free_threads: usize,
@@ -45,7 +47,7 @@ static WAITERS: Mutex<Waiters> = Mutex::new(Waiters {
 });
 static IS_DUE: Condvar = Condvar::new();
 
-/// A future's place among the waiters, which it leaves when this is dropped.
+/// A future's entry among the waiters, which is removed when this is dropped.
 pub(crate) struct Registration {
     key: Key,
     number: u64,
@@ -96,7 +98,7 @@ impl Drop for Registration {
 }
 
 impl Waiters {
-    /// Makes the tasks of an event due. It runs none of their code.
+    /// Moves the wakers of an event to `due`. It runs none of their code.
     #[inline]
     fn end(&mut self, key: Key) {
         let tasks = self.by_event.remove(&key).unwrap_or_default();
@@ -117,7 +119,7 @@ impl Waiters {
     }
 }
 
-/// The life of one of our threads.
+/// The main loop of one of our threads.
 #[inline]
 fn serve() {
     let (mut waiters, mut since) = (lock(&WAITERS), Instant::now());
@@ -145,7 +147,7 @@ fn serve() {
     }
 }
 
-/// The driver is not called under the lock, which its callbacks take.
+/// Polls each event that a task waits for. It first gives up the lock, which the driver's callbacks take.
 #[inline]
 fn ask_for_statuses(waiters: MutexGuard<'_, Waiters>) {
     let first = |(key, tasks): (&Key, &BTreeMap<u64, (Waker, Weak<Event>)>)| {

@@ -1,6 +1,5 @@
-//! The platform of each object of an extension. A stand-in does not see an object end, so its entry stays until
-//! a new
-//! object has the same handle.
+//! A table of the platform that made each object of an extension, since such a handle does not lead to its driver. A
+//! stand-in crate does not see an object being destroyed, so an entry stays until a new object has the same handle.
 
 extern crate alloc;
 
@@ -12,9 +11,10 @@ use core::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
+/// A map from an object's handle to its platform's.
 type Platforms = BTreeMap<*mut c_void, *mut c_void>;
 
-/// The crate is `no_std`, and so has no `Mutex`.
+/// The map behind a spin lock. The crate is `no_std`, and so has no `Mutex`.
 struct SpinLock {
     is_taken: AtomicBool,
     platforms: UnsafeCell<Platforms>,

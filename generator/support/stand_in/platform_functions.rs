@@ -1,4 +1,4 @@
-//! Asks each platform whether it has a command, and where.
+//! Asks each platform whether it has a command, and at which address.
 
 extern crate alloc;
 
@@ -13,11 +13,13 @@ use core::{
     ptr::null_mut,
 };
 
+/// The handle of any OpenCL object.
 pub type Handle = *mut c_void;
 
-/// A `cl_name_version`.
+/// The layout of a `cl_name_version`: a packed revision and a name.
 type NameVersion = (u32, [u8; 64]);
 
+/// An OpenCL function, with what a platform must support in order to have it.
 pub struct Command {
     pub name: &'static CStr,
     /// The first version of OpenCL that can have it.
@@ -28,9 +30,11 @@ pub struct Command {
     pub has_slot: bool,
 }
 
-/// A name, and the first and the last of each range of revisions that have these signatures, if not all do.
+/// An extension's name, and the first and the last revision of each range that has these signatures. If there is no
+/// range, every revision has them.
 pub type Extension = (&'static str, &'static [[Revision; 2]]);
 
+/// What one platform gives for one command.
 pub struct PlatformFunction {
     pub platform: Handle,
     /// Its dispatch table, or null if no ICD loader is between it and the program.
@@ -118,7 +122,8 @@ impl Command {
     }
 }
 
-/// A driver that reports no revision is accepted, as it is by the crate that this one stands in for.
+/// Whether `platform` or one of its devices lists an extension. A driver that reports no revision is accepted, as it is
+/// by the crate that this one stands in for.
 #[inline]
 unsafe fn extension_support(platform: Handle, &(name, ranges): &Extension) -> ExtensionSupport {
     let accepted = Accepted { ranges, needs_revision: false };
@@ -189,13 +194,13 @@ fn before_nul(bytes: &[u8]) -> &[u8] {
     CStr::from_bytes_until_nul(bytes).map_or(bytes, CStr::to_bytes)
 }
 
-/// `cl_khr_icd` has the objects of the nine core types start with their driver's dispatch table. Any other
-/// handle may be a mere number, and must not be given here.
+/// The dispatch table of an object's driver, which `cl_khr_icd` puts at the start of every object of a core type.
 #[inline]
 pub unsafe fn dispatch_table(object: Handle) -> *mut c_void {
     unsafe { object.cast::<*mut c_void>().read() }
 }
 
+/// Calls a function such as `clGetPlatformIDs` twice: for the number of handles, and for the handles.
 fn list(ask: impl Fn(u32, *mut Handle, *mut u32) -> i32) -> Result<Vec<Handle>, i32> {
     let checked = |status| if status == CL_SUCCESS { Ok(()) } else { Err(status) };
     let mut count = 0;

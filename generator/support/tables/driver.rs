@@ -14,6 +14,8 @@ use crate::sys;
 use alloc::{string::String, vec::Vec};
 use core::convert::Infallible;
 
+/// What a platform, or a set of its devices, supports: an OpenCL version and extensions. It is the data behind
+/// `Capabilities`, which asks the driver once and then answers from this copy.
 #[derive(Clone, Debug)]
 pub struct Driver {
     pub platform: sys::cl_platform_id,
@@ -23,16 +25,16 @@ pub struct Driver {
     scope: Scope,
 }
 
-/// Whether it describes a whole platform or some devices.
+/// Whether a `Driver` describes a whole platform or some of its devices.
 #[derive(Clone, Copy, Debug)]
 enum Scope {
-    /// It has what the platform or any device has.
+    /// An extension counts if the platform or any device lists it.
     Platform,
-    /// It has what every device has.
+    /// An extension counts if every device has it.
     Devices,
 }
 
-/// The extensions of a platform or a device.
+/// The extensions that one platform or device lists, each with its revision if that is reported.
 #[derive(Clone, Debug)]
 struct ExtensionList(Vec<(String, Option<Revision>)>);
 
@@ -64,7 +66,7 @@ impl Driver {
         }
     }
 
-    /// What all of `devices` have, which are of one platform.
+    /// What all of `devices` have in common.
     #[inline]
     pub unsafe fn of_devices(library: &Library, devices: &[sys::cl_device_id]) -> Result<Self> {
         let Some(first) = devices.first() else {
@@ -87,7 +89,7 @@ impl Driver {
         Ok(Self { platform, version, of_platform, of_devices: Vec::new(), scope })
     }
 
-    /// The entry that counts for each device.
+    /// What each device says of the extension `name`, or its platform if the device does not list it.
     #[inline]
     fn entries<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Entry> + 'a {
         self.of_devices.iter().map(move |device| {
@@ -97,6 +99,7 @@ impl Driver {
         })
     }
 
+    /// Whether the extension `name` is there at a revision that is `accepted`.
     #[inline]
     fn fits(&self, name: &str, accepted: Accepted) -> bool {
         match self.scope {
@@ -134,7 +137,7 @@ impl Driver {
         revisions.min().filter(|_| self.has(name)).map(Version::of)
     }
 
-    /// Each name once.
+    /// The names of the supported extensions, without repeats.
     #[inline]
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let mut listings: Vec<&ExtensionList> = self.of_devices.iter().collect();

@@ -1,21 +1,21 @@
-//! The rules for whether a driver has an extension. The constructors, `Capabilities`, layers and stand-in
-//! crates each ask the driver in their own way, and all decide here.
+//! The rules that decide whether a driver has an extension, given what it lists. The table constructors,
+//! `Capabilities`, layers and stand-in crates each query the driver in their own way, and share these rules.
 
-/// A major, a minor and a patch number.
+/// The revision of an extension: its major, minor and patch numbers.
 pub type Revision = [u32; 3];
 
 /// What a platform or a device says of one extension.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Entry {
     Absent,
-    /// With its revision, which drivers before OpenCL 3.0 do not report.
+    /// It is listed. Drivers before OpenCL 3.0 do not report the revision.
     Listed(Option<Revision>),
 }
 
 /// The revisions of an extension that have the signatures of these bindings.
 #[derive(Clone, Copy, Debug)]
 pub struct Accepted {
-    /// The first and the last of each range. Without any, every revision will do.
+    /// The first and the last revision of each accepted range. If there is no range, every revision is accepted.
     pub ranges: &'static [[Revision; 2]],
     /// Whether a driver that reports no revision is refused.
     pub needs_revision: bool,
@@ -36,8 +36,8 @@ impl Accepted {
         }
     }
 
-    /// The entry that counts for a platform: one that fits, be it the platform's `own` or that of any of its
-    /// devices. If none fits, it is the first that is listed.
+    /// Decides what a platform has: its `own` entry if that is accepted, or else the first accepted one of its devices.
+    /// If none is accepted, the result is the first that is listed at all, so that an error can name its revision.
     pub fn on_platform<Devices: IntoIterator<Item = Result<Entry, E>>, E>(
         self,
         own: Entry,
@@ -58,7 +58,7 @@ impl Accepted {
     }
 }
 
-/// The entry that counts for a device: its `own`, or else its platform's.
+/// Decides what a device has: its `own` entry or, if it does not list the extension, its platform's.
 pub fn on_device<E>(own: Entry, platform: impl FnOnce() -> Result<Entry, E>) -> Result<Entry, E> {
     if own == Entry::Absent { platform() } else { Ok(own) }
 }

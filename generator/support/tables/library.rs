@@ -10,6 +10,7 @@ use core::{
     fmt, ptr,
 };
 
+/// A function that gives the address of a library's export by name, or null.
 type Symbols = dyn Fn(&CStr) -> *mut c_void + Send + Sync;
 
 /// An OpenCL library: usually the ICD loader, which passes each call to the driver of its handle.

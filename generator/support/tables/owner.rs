@@ -1,4 +1,4 @@
-//! What a platform or a device says of itself.
+//! Queries of platforms and devices that need only a `Library`, for use before any function table is filled.
 
 extern crate alloc;
 
@@ -14,7 +14,7 @@ use crate::sys;
 use alloc::{string::String, vec::Vec};
 use core::ffi::{CStr, c_void};
 
-/// Something that has a version and lists extensions.
+/// A platform or a device. Both report an OpenCL version and list extensions.
 #[derive(Clone, Copy)]
 pub enum Owner {
     Platform(sys::cl_platform_id),
@@ -45,7 +45,7 @@ impl Owner {
     }
 }
 
-/// Queries `handle`, which `command` calls `argument`. The reply must be a `T`.
+/// Calls the `clGet*Info` function `command` on `handle`. `argument` is the name of that parameter, for errors.
 pub unsafe fn ask<T: Reply>(
     library: &Library,
     command: &'static CStr,
@@ -53,6 +53,7 @@ pub unsafe fn ask<T: Reply>(
     handle: *mut c_void,
     key: u32,
 ) -> Result<T> {
+    /// The signature that the `clGet*Info` functions share.
     type Query = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32;
     let call = Call(command.to_str().unwrap_or_default());
     call.non_null(argument, handle)?;

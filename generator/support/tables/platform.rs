@@ -4,6 +4,7 @@ use super::{library::Library, marshal, owner::Owner};
 use crate::sys;
 use core::ffi::{CStr, c_void};
 
+/// A platform whose extension functions are being looked up. Its version decides which lookup function is used.
 pub struct Platform<'a> {
     library: &'a Library,
     id: sys::cl_platform_id,
@@ -11,7 +12,7 @@ pub struct Platform<'a> {
 }
 
 impl<'a> Platform<'a> {
-    /// `id` must be a platform of `library`. One that hides its version is taken to be new.
+    /// A platform whose version cannot be read is treated as the newest version.
     #[inline]
     pub unsafe fn new(library: &'a Library, id: sys::cl_platform_id) -> Self {
         let version = unsafe { Owner::Platform(id).version(library) }.unwrap_or([u32::MAX; 2]);

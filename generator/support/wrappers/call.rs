@@ -33,7 +33,7 @@ impl Call {
         }
     }
 
-    /// The same, if none of the named `handles` is null.
+    /// Returns the function if the table has it and none of the named `handles` is null.
     #[inline]
     pub fn function_for<F>(
         self,
@@ -134,7 +134,7 @@ impl Call {
         Ok(object)
     }
 
-    /// The same for an object that may exist although the call failed.
+    /// Checks a call that may return an `object` although it fails, as `clLinkProgram` does.
     #[inline]
     pub fn salvage<T: Copy>(
         self,

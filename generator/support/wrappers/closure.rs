@@ -1,5 +1,5 @@
-//! Closures that a driver calls. Each goes through an `extern` function, out of which a panic cannot
-//! unwind: it ends the process.
+//! Passes Rust closures to a driver as C callbacks. Each is called through an `extern` function, out of which a panic
+//! cannot unwind: it ends the process.
 //!
 //! A driver may call back although the call has failed, at once or later. So a closure is dropped on failure,
 //! but the few bytes behind its user data are freed only when the driver can no longer use them.
@@ -20,7 +20,9 @@ use core::{
     sync::atomic::{AtomicPtr, Ordering},
 };
 
+/// A callback that a driver calls when an object with the handle type `H` is destroyed.
 type Destructor<H> = unsafe extern "system" fn(H, *mut c_void);
+/// A function that registers such a callback, such as `clSetContextDestructorCallback`.
 type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destructor<H>>, *mut c_void) -> i32;
 
 /// Whether a call that failed with `error` has given the user data to the driver.
@@ -28,9 +30,11 @@ fn has_reached_driver(error: Error) -> bool {
     !matches!(error, Error::InvalidArgument { .. } | Error::Missing { .. })
 }
 
-/// A closure that is called at most once. Whoever takes it out first calls or drops it.
+/// A closure that the driver calls at most once. The callback and the wrapper's error path both try to take it out, and
+/// the first to do so calls or drops it.
 pub struct Once<F, Kept>(Arc<Slot<F, Kept>>);
 
+/// What the user data of a `Once` points to.
 struct Slot<F, Kept> {
     closure: AtomicPtr<F>,
     /// What the callback, or the driver, may use until the callback has returned.
@@ -38,7 +42,7 @@ struct Slot<F, Kept> {
 }
 
 impl<F, Kept> Once<F, Kept> {
-    /// Returns it with the user data, which is a second reference.
+    /// Returns it with the user data for the driver, which is a second reference to its slot.
     pub fn new(closure: F, kept: Kept) -> (Self, *mut c_void) {
         let slot =
             Arc::new(Slot { closure: AtomicPtr::new(Box::into_raw(Box::new(closure))), kept });
@@ -74,8 +78,8 @@ impl<F, Kept> Once<F, Kept> {
     }
 }
 
-/// A closure that is called until an object ends. Its user data is a weak reference, so a call after a failure
-/// does nothing, and one that is under way keeps the closure alive.
+/// A closure that the driver may call any number of times, until an object is destroyed. Its user data is a weak
+/// reference, so a callback after a failed call does nothing, and one that is under way keeps the closure alive.
 #[allow(clippy::redundant_allocation, reason = "the box keeps what may leak small")]
 pub struct Shared<F> {
     closure: Arc<Box<F>>,
@@ -98,8 +102,8 @@ impl<F> Shared<F> {
         }
     }
 
-    /// Drops the closure with the new object, or now if there is none. A driver that cannot tell of the object's
-    /// end may call it at any time, so there it stays.
+    /// Has the closure dropped when the new object is destroyed, or drops it now if the call has failed. If the driver
+    /// has no destructor callbacks, the closure is leaked, since it may be called at any time.
     pub unsafe fn settle<H: Copy>(
         self,
         result: &Result<H, Error>,
@@ -125,7 +129,8 @@ impl<F> Shared<F> {
     }
 }
 
-/// A native kernel's arguments: the user data, the number of buffers and their handles; and where those are.
+/// Packs the argument block of a native kernel: the user data, the number of buffers, and their handles. It also
+/// returns the byte offset of each handle, where the driver puts that buffer's address.
 pub fn block(
     user_data: *mut c_void,
     buffers: impl ExactSizeIterator<Item = *mut c_void>,

@@ -249,7 +249,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// It is what `main` prints, so it has the variant and the message, in which a status has its name.
+/// Shows the variant and the message, with a status by its name, since this is what `main` prints for an error.
 impl fmt::Debug for Error {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

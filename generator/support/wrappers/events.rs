@@ -1,4 +1,4 @@
-//! How a closure learns that a command has failed.
+//! Event callbacks for wrappers that take a closure: how they learn that a command has failed.
 
 extern crate alloc;
 
@@ -13,10 +13,12 @@ use crate::{core_api::Raw, sys};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ffi::c_void;
 
+/// The type of a `clGet*GetInfo` function for objects with the handle type `H`.
 type GetInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
 
-/// Asks an event for its status from within its callback, on the platforms that give the callback a wrong one.
-/// It asks on no other, since a driver may hold the event's lock there.
+/// Finds an event's real status inside its callback. Some platforms pass `CL_COMPLETE` to the callback of a failed
+/// command, and on those this holds `clGetEventInfo`. Others are not asked, since they may hold the event's lock during
+/// the callback.
 pub struct Asker(Option<GetInfo<sys::cl_event>>);
 
 impl Asker {
@@ -51,14 +53,15 @@ unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
     }
 }
 
-/// A variable for the command's event. It is an error if the table lacks the function to release that.
+/// A null event, for a command to overwrite with its own. It is an error if the table lacks `clReleaseEvent`, since the
+/// event could then not be released.
 #[inline]
 pub fn unwritten(raw: &Raw) -> Result<sys::cl_event> {
     Call("clReleaseEvent").function(raw.clReleaseEvent).map(|_| sys::cl_event::NULL)
 }
 
-/// Sees that the closure of an enqueued command is dropped even if the command never runs. Its `event` tells
-/// of that, and then goes to the caller or is released.
+/// Makes sure that the closure of an enqueued command is dropped even if the command never runs. A callback on `event`
+/// watches for that. The event then goes into `wanted`, or is released if the caller does not want it.
 pub unsafe fn settle<F, Kept>(
     raw: &Raw,
     once: Once<F, Kept>,

@@ -5,7 +5,7 @@ use super::{
     error::{Problem, Result},
 };
 
-/// Rows and slices in host memory. A pitch of zero means that they are packed.
+/// The layout of a rectangle of rows and slices in host memory. A pitch of zero means that they are packed.
 #[derive(Clone, Copy)]
 pub struct Extent {
     /// Bytes in a row, rows in a slice, and slices.

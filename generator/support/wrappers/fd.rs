@@ -1,4 +1,4 @@
-//! File descriptors that cross to a driver and from it, on Unix. Feature `std`.
+//! Passes ownership of file descriptors to a driver and back, on Unix. Feature `std`.
 
 #[cfg(unix)]
 extern crate std;

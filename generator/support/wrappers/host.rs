@@ -1,4 +1,4 @@
-//! The rules between memory flags and the host memory of a new buffer or image.
+//! Checks that the flags of a new buffer or image agree with the host memory that it is given.
 
 use super::{
     call::Call,
@@ -9,7 +9,8 @@ use super::{
 use crate::sys;
 use core::ffi::c_void;
 
-/// The name of the parameter that holds the flags, and of the wrappers that take host memory.
+/// The names that an error about host memory mentions: the parameter with the flags, and the wrappers that take a slice
+/// and a raw pointer.
 #[derive(Clone, Copy)]
 pub struct HostForms {
     pub flags: &'static str,
@@ -24,6 +25,7 @@ pub fn listed_flags<K: Kind>(list: &(impl PropertyList<K> + ?Sized)) -> sys::cl_
 }
 
 impl Call {
+    /// Refuses flags with which the driver would keep using host memory after the call.
     #[inline]
     pub fn not_retained(self, flags: sys::cl_mem_flags, forms: HostForms) -> Result<()> {
         match flags & RETAINING_FLAGS {
@@ -32,6 +34,7 @@ impl Call {
         }
     }
 
+    /// Refuses flags that need any host memory.
     #[inline]
     pub fn without_host_memory(self, flags: sys::cl_mem_flags, forms: HostForms) -> Result<()> {
         self.not_retained(flags, forms)?;
@@ -47,6 +50,7 @@ impl Call {
         self.not_retained(flags, forms).map(|()| flags | sys::CL_MEM_COPY_HOST_PTR)
     }
 
+    /// Checks that there is a host pointer exactly if the flags ask for one.
     #[inline]
     pub fn host_pointer(
         self,

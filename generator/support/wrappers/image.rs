@@ -8,7 +8,7 @@ use super::{
 };
 use crate::sys;
 
-/// The dimensions of a new image, whose region counts pixels, and the pitches of its host memory.
+/// The size of a new image in pixels, with the pitches of its host memory.
 #[derive(Clone, Copy)]
 pub struct ImageSize(Extent);
 
@@ -48,8 +48,9 @@ impl ImageSize {
         Self::solid(image.image_width, rows, slices, image.image_row_pitch, slice_pitch)
     }
 
-    /// The specification asks for whole rows and slices, padding included. A pitch that is too small
-    /// is the driver's to refuse, and must not make the size too small here.
+    /// The bytes of host memory that the image needs, or `None` on overflow. The specification asks for whole rows and
+    /// slices, padding included. A pitch that is too small is left for the driver to refuse, and does not reduce the
+    /// size.
     #[inline]
     fn size(self, pixel_size: usize) -> Option<usize> {
         let Extent { region: [width, rows, slices], row_pitch, slice_pitch } = self.0;

@@ -18,6 +18,7 @@ pub trait Data: sealed::Data {}
 impl<T: sealed::Data + ?Sized> Data for T {}
 
 mod sealed {
+    /// The private half of the public `Data`, which keeps other crates from implementing that.
     pub trait Data {
         /// The type of the value, or of a slice's elements.
         type Element: 'static;

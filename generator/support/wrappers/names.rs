@@ -55,6 +55,7 @@ impl Name {
     }
 }
 
+/// A writer that only counts bytes, so that a `Name` can be padded without allocating.
 struct ByteCounter(usize);
 
 impl Write for ByteCounter {

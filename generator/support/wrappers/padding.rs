@@ -7,7 +7,7 @@ use super::{
 };
 use core::{ptr, slice};
 
-/// Aligned for the vector that a driver may read it as.
+/// A value that is padded with zeros to `SIZE` bytes. It is aligned, since a driver may read it as a vector.
 #[repr(align(16))]
 pub struct Padded<const SIZE: usize>(pub [u8; SIZE]);
 

@@ -21,7 +21,7 @@ pub fn buffers<B: AsRef<[u8]>, C>(buffers: &[B]) -> (Vec<*const C>, Vec<usize>) 
     parts.unzip()
 }
 
-/// Pointers into `value`, at each of which there is room for a pointer.
+/// Turns byte `offsets` into pointers into `value`, and checks that a whole pointer fits at each.
 pub fn offsets<T: ?Sized>(
     call: Call,
     argument: &'static str,

@@ -1,11 +1,11 @@
-//! The walk through a property list.
+//! Splits a zero-terminated property list into its entries. Wrappers, layers and stand-in crates share it.
 
 use core::ops::Range;
 
-/// A key, and the positions of what goes with it.
+/// One entry of a property list: its key, and the positions of its words.
 pub struct Entry {
     pub key: u64,
-    /// Its one word, or its nested list without the terminator.
+    /// The positions of its value: one word, or a nested list without the terminator.
     pub values: Range<usize>,
     /// Where the next key is.
     pub end: usize,

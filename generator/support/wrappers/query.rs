@@ -25,6 +25,7 @@ pub struct Key<Object, Value, Input: ?Sized = ()> {
     types: PhantomData<Signature<Object, Value, Input>>,
 }
 
+/// A marker for the three types of a `Key`. A function type keeps the key `Send` and `Sync` whatever they are.
 type Signature<Object, Value, Input> = fn(Object, &Input) -> Value;
 
 impl<Object, Value, Input: ?Sized> Key<Object, Value, Input> {
@@ -88,6 +89,7 @@ pub trait Input: Words {}
 
 impl<T: Words + ?Sized> Input for T {}
 
+/// The private half of `Input`: the value as the `size_t` words that a driver gets.
 pub trait Words {
     fn words(&self) -> &[usize];
 }
@@ -142,11 +144,13 @@ pub fn zeroed<T: Plain>() -> T {
     unsafe { mem::zeroed() }
 }
 
-/// A `clGet*Info` command with its object given: key, room, reply and the reply's size.
+/// A closure that calls a `clGet*Info` function on one object. It takes the last four arguments: `param_name`,
+/// `param_value_size`, `param_value` and `param_value_size_ret`.
 pub trait Fetch: FnMut(u32, usize, *mut c_void, *mut usize) -> i32 {}
 
 impl<F: FnMut(u32, usize, *mut c_void, *mut usize) -> i32> Fetch for F {}
 
+/// The private half of `Reply`: how a value of this type is fetched from a driver.
 pub trait Read: Sized {
     /// `key` must be one that the driver answers with this type.
     fn read(call: Call, key: u32, sizes: u32, fetch: impl Fetch) -> Result<Self>;
@@ -243,7 +247,7 @@ impl Read for Vec<Vec<u8>> {
     }
 }
 
-/// Zeroed items, so that none is uninitialised whatever the driver writes. An absurd count from a
+/// A buffer of `count` zeroed items, so that none is uninitialised whatever the driver writes. An absurd count from a
 /// driver is an error, not an abort.
 fn zeroed_vec<T: Plain>(call: Call, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();

@@ -91,6 +91,7 @@ impl<T: Pod> Buffer<T> {
         Buffer::exactly(self.memory.clone(), self.length * size_of::<T>())
     }
 
+    /// A buffer of all of `memory`, which has `size` bytes. It is an error if those are no whole number of elements.
     fn exactly(memory: Memory, size: usize) -> Result<Self> {
         let buffer = unsafe { Self::of(memory, size) };
         match buffer.length * size_of::<T>() == size {
@@ -172,7 +173,7 @@ impl Queue {
         }
     }
 
-    /// `address` must be a mapping of `memory`.
+    /// Waits for the map command `mapped`, and returns a `Mapping` that unmaps on this queue.
     #[inline]
     pub(crate) unsafe fn mapping(
         &self,
@@ -191,7 +192,7 @@ impl Queue {
     }
 }
 
-/// Drivers check ranges too, but the sums in some of them wrap around.
+/// Checks of ranges in buffers. Drivers check those too, but the sums in some of them wrap around.
 impl Checked<'_> {
     /// The bytes of `count` elements.
     pub fn bytes<T>(&self, argument: &'static str, count: usize) -> Result<usize> {
@@ -199,7 +200,7 @@ impl Checked<'_> {
         bytes.map_or_else(|| Reason::TooLarge.refuse(self.command, argument), Ok)
     }
 
-    /// An origin or a region whose first number counts bytes.
+    /// Converts the first number of an origin or a region from elements to bytes.
     pub fn row_in_bytes<T>(
         &self,
         argument: &'static str,
@@ -219,7 +220,8 @@ impl Checked<'_> {
         self.require(fits, argument, Reason::OutOfRange)
     }
 
-    /// The end of a rectangle. Each pitch comes with its name. Drivers divide by the sizes of an empty one.
+    /// The offset after the last byte of a rectangle, or `None` on overflow. Each pitch comes with the name of its
+    /// parameter. An empty rectangle is refused, since drivers divide by its sizes.
     #[inline]
     pub fn end(
         &self,

@@ -33,7 +33,7 @@ pub struct ContextState {
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
     pub context: sys::cl_context,
     pub devices: Vec<sys::cl_device_id>,
-    /// The owners of the devices that the context was made from.
+    /// The `Device` objects that the context was made from, which it keeps alive.
     pub made_from: Option<Box<dyn Send + Sync>>,
     pub deferred: DeferredReleases,
 }
@@ -45,8 +45,8 @@ pub fn system_library() -> Result<Arc<Library>> {
     LIBRARY.get_or_init(|| Library::open().map(Arc::new)).clone().map_err(Error::NoLibrary)
 }
 
-/// Is held while platforms or their devices are listed. PoCL sets its devices up for the first thread that asks,
-/// and meanwhile tells the others that it has none.
+/// Takes the lock that is held while platforms or their devices are listed. PoCL sets its devices up for the first
+/// thread that asks, and meanwhile tells the others that it has none.
 #[inline]
 pub fn lock_listing() -> MutexGuard<'static, ()> {
     static LISTING: Mutex<()> = Mutex::new(());
@@ -98,7 +98,7 @@ impl ContextState {
         Ok(shared)
     }
 
-    /// Why it has no table for `extension`.
+    /// The error that says why there is no table for `extension`.
     #[cold]
     #[inline]
     pub fn lacks(&self, extension: Extension) -> Error {
@@ -109,7 +109,8 @@ impl ContextState {
         error.unwrap_or(crate::Error::Unsupported { extension: extension.name }).into()
     }
 
-    /// The table that `fill` makes, if the platform is one of those that serve it without listing it.
+    /// The table that `fill` makes, if the platform is one of `platforms`, which implement an extension without listing
+    /// it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
         let id = self.capabilities.platform();
         platforms

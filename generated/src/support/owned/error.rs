@@ -216,7 +216,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// It is what `main` prints, so it is the message, with a build's log in its own lines.
+/// Shows the message, with a build's log on lines of its own, since this is what `main` prints for an error.
 impl fmt::Debug for Error {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

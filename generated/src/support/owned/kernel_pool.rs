@@ -15,6 +15,7 @@ use std::{
     vec::Vec,
 };
 
+/// The `Kernel` objects of one typed kernel that no launch is using. It makes more when they run out.
 #[derive(Debug)]
 pub(crate) struct KernelPool {
     program: Program,
@@ -24,10 +25,12 @@ pub(crate) struct KernelPool {
     idle: Mutex<Vec<Instance>>,
 }
 
+/// One `Kernel` of a pool.
 #[derive(Debug)]
 pub(crate) struct Instance {
     pub kernel: Kernel,
-    /// The parameters that have a buffer, if the driver keeps that alive.
+    /// The indices of the arguments that are buffers, on drivers whose kernels keep their arguments alive. They are set
+    /// to null when the instance returns to its pool.
     pub buffers: Vec<u32>,
 }
 
@@ -58,7 +61,8 @@ impl KernelPool {
         })
     }
 
-    /// The caller must set each argument again, since the objects of the last launch may have ended.
+    /// Takes an idle instance, or makes one. The caller must set each argument again, since the objects of the last
+    /// launch may have been released.
     #[inline]
     pub fn check_out(self: Arc<Self>) -> Result<PooledKernel> {
         let idle = lock(&self.idle).pop();

@@ -29,7 +29,7 @@ pub struct Launch<'a> {
     pub(crate) events: &'a [&'a Event],
 }
 
-/// A number for each of some dimensions, or none.
+/// A work size or an offset: up to three numbers, and how many of them count. With none, it is not set.
 #[derive(Debug, Default)]
 pub(crate) struct Sizes([usize; 3], usize);
 
@@ -122,7 +122,7 @@ impl<'a> Launch<'a> {
         self.instance.kernel.work_group_info(Some(device), info::KernelWorkGroupSize)
     }
 
-    /// The global size for a range of `size`, and that of a work-group.
+    /// The global and the local work size of a launch over `size`.
     pub(crate) fn sizes<const N: usize>(
         &self,
         command: &'static str,
@@ -156,7 +156,8 @@ impl<'a> Launch<'a> {
     }
 }
 
-/// The address of an allocation, or of the host memory that a buffer uses. Any other buffer suits every type, and has 0.
+/// The address of an allocation, or of the host memory that a buffer uses. For any other buffer it is 0, which counts
+/// as aligned for every type.
 #[inline]
 fn host_address(memory: &Object) -> Result<usize> {
     let (raw, key) = (sys::cl_mem::from_raw(memory.raw), core_api::info::MemHostPtr);

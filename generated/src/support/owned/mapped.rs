@@ -20,10 +20,10 @@ use core::{
     slice,
 };
 
-/// Enqueues the command that ends a mapping.
+/// A closure that enqueues the command which unmaps an address.
 type Unmap = Box<dyn FnOnce(*mut c_void) -> Result<Event> + Send + Sync>;
 
-/// Memory that the host may use.
+/// Memory that is mapped for the host. It keeps commands away from the memory, and unmaps it when it is dropped.
 pub(crate) struct Mapping {
     pub address: *mut c_void,
     borrow: Option<HostBorrow>,
@@ -35,7 +35,7 @@ unsafe impl Send for Mapping {}
 unsafe impl Sync for Mapping {}
 
 impl Access {
-    /// A mapping for writing is read too, so that it never has undefined contents.
+    /// The flags for a map command. A mapping for writing is read too, so that it never has undefined contents.
     #[inline]
     pub fn flags(self) -> MapFlags {
         if self == Self::Read { MapFlags::READ } else { MapFlags::READ | MapFlags::WRITE }

@@ -17,22 +17,24 @@ use crate::{
 use alloc::{format, string::String};
 use core::any::TypeId;
 
-/// What an argument is, as far as it matters for its parameter.
+/// The type of a kernel's argument, in as much detail as is needed to check it against a parameter.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
 pub enum ArgumentType {
-    /// With its type and its size.
+    /// A plain value, with its type and its size.
     Value(TypeId, usize),
     /// Global or constant memory, with the type of its elements.
     Pointer(TypeId),
+    /// Local memory, with the type of its elements.
     Local(TypeId),
     Image(MemObjectType),
     Sampler,
-    /// With the size of its packets.
+    /// A pipe, with the size of its packets.
     Pipe(usize),
     Queue,
 }
 
+/// The declaration of a kernel's parameter, as `clGetKernelArgInfo` reports it.
 pub(crate) struct Parameter {
     space: Space,
     is_image: bool,
@@ -63,7 +65,7 @@ fn scalars() -> [(&'static str, TypeId, usize); 11] {
 }
 
 impl Parameter {
-    /// There is none if the driver does not tell, or the kernel has no such parameter.
+    /// The parameter at `index`. There is none if the driver does not report it, or the kernel has no such parameter.
     #[inline]
     pub fn of(kernel: &Kernel, index: u32) -> Option<Self> {
         let ask = || -> Result<Self> {
@@ -102,7 +104,8 @@ impl Parameter {
         Some((scalar, size * lanes))
     }
 
-    /// Whether nothing speaks against `given`. A driver tells only the name of a struct or a typedef.
+    /// Whether an argument of the type `given` may fit. In doubt it does, since a driver reports only the name of a
+    /// struct or a typedef.
     #[inline]
     pub fn takes(&self, given: ArgumentType) -> bool {
         let is_same_scalar = |given| {
@@ -153,7 +156,7 @@ impl Parameter {
             .work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
     }
 
-    /// As OpenCL C writes it.
+    /// Its declaration in OpenCL C, for an error.
     #[inline]
     pub fn declaration(&self) -> String {
         let qualifier = match self.space {

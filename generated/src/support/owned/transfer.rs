@@ -43,6 +43,7 @@ pub struct TransferError<T> {
     pub data: Vec<T>,
 }
 
+/// The result of starting a transfer.
 type Started<T> = Result<Transfer<T>, TransferError<T>>;
 
 impl<T: Send + 'static> Transfer<T> {
@@ -183,6 +184,7 @@ impl Queue {
 }
 
 impl Checked<'_> {
+    /// Checks that the `length` elements at `first` hold the pixels of `region`, and are aligned for them.
     fn holds_pixels<T>(
         &self,
         image: &Image,

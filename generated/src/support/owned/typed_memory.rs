@@ -11,7 +11,8 @@ use bytemuck::Pod;
 /// What a `void *` points to. Memory of any elements can stand for it.
 pub enum Void {}
 
-/// A pointer to this type can be given memory of `E`: the same type, an array of a vector's lanes, or any if this is [`Void`].
+/// A type that a kernel's pointer points to, where memory with elements of `E` can be given. `E` is the same type, an
+/// array of a vector's lanes, or any type if this is [`Void`].
 #[diagnostic::on_unimplemented(message = "the kernel takes elements of `{Self}`, not of `{E}`")]
 pub trait Pointee<E> {}
 
@@ -24,17 +25,18 @@ impl<E: Pod> Pointee<E> for Void {}
 #[diagnostic::on_unimplemented(message = "the kernel takes memory of `{T}`, not `{Self}`")]
 pub trait Global<T>: MaybeMemory {}
 
-/// A reference to memory, or none. Other crates cannot call a plain value that.
+/// The private half of `Global`: a reference to memory, or none. It keeps other crates from passing a plain value for a
+/// pointer.
 #[doc(hidden)]
 pub trait MaybeMemory {
     type Memory: Argument;
-    /// That of its elements.
+    /// The alignment of its elements.
     const ALIGNMENT: usize;
 
     fn memory(self) -> Option<Self::Memory>;
 }
 
-/// A `Buffer`, an `Svm` or a `Usm`.
+/// Memory with a type of element: a `Buffer`, an `Svm` or a `Usm`.
 pub(crate) trait TypedMemory {
     type Element;
 }

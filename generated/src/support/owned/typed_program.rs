@@ -19,7 +19,7 @@ use crate::{
 };
 use std::{format, string::String, sync::Arc, vec::Vec};
 
-/// The kernels of a module that `clbind-gen kernels` has written. Only such a module calls it.
+/// The built program of a module that `clbind-gen kernels` has written, with its kernels. Only such a module uses it.
 #[doc(hidden)]
 #[derive(Clone, Debug)]
 pub struct TypedProgram {
@@ -67,7 +67,8 @@ impl TypedProgram {
     }
 }
 
-/// `refusal` is what the compiler wrote of the kernel's second declaration, if it refused that.
+/// Makes the pool of the kernel `name`, and checks that its parameters are those of the module. `refusal` is the
+/// compiler's message if it has refused the module's declaration of the kernel.
 #[inline]
 fn pool(
     program: &Program,

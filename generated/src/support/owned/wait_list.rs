@@ -19,12 +19,12 @@ use std::{
     vec::Vec,
 };
 
-/// The handles of some events, and the user events behind them.
+/// A command's checked wait list: the handles of its events, and the user events that those wait for.
 pub(crate) struct WaitList<'a> {
     events: &'a [&'a Event],
     handles: Handles,
     dependency: Option<Arc<Dependency>>,
-    /// While this is locked, no other thread can put the queue behind a user event.
+    /// The lock on the queue's user events. While it is held, no other thread can make the queue wait for one.
     _queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
 }
 
@@ -38,7 +38,7 @@ impl Deref for WaitList<'_> {
 }
 
 impl WaitList<'_> {
-    /// The event of the command that has been enqueued with this list.
+    /// Makes the `Event` of the command that was enqueued with this list. It depends on the list's user events.
     #[inline]
     pub fn enqueued(self, mut event: Object) -> Event {
         event.dependency = self.dependency;
@@ -58,8 +58,8 @@ fn queue_of(event: &Event) -> Option<&Arc<Object>> {
 }
 
 impl<'a> Checked<'a> {
-    /// The events of another queue are flushed, or the wait might never end. An event that has failed is an error
-    /// at once, since PoCL would run the command all the same.
+    /// Checks a command's wait list. The queues of events from another queue are flushed, or the wait might never end.
+    /// An event that has failed is an error at once, since PoCL would run the command all the same.
     #[inline]
     pub fn wait_list(
         &self,
@@ -74,8 +74,8 @@ impl<'a> Checked<'a> {
         Ok(list)
     }
 
-    /// The same for a command on semaphores. NVIDIA's driver does not return from that call while a user event holds
-    /// the command up, so there it is refused.
+    /// Checks the wait list of a command on semaphores. NVIDIA's driver does not return from that call while a user
+    /// event holds the command up, so there it is refused.
     #[inline]
     pub fn semaphore_wait_list(
         &self,

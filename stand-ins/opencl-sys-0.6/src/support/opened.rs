@@ -33,7 +33,7 @@ impl Symbol {
         Self { name, address: AtomicPtr::new(null_mut()) }
     }
 
-    /// `F` must be the type of a pointer to the function.
+    /// The function, or `CL_INVALID_OPERATION` if there is no library or that lacks it.
     #[inline]
     pub unsafe fn find<F>(&self) -> Result<F, i32> {
         let mut address = self.address.load(Ordering::Acquire);

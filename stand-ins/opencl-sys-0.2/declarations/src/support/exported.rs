@@ -4,7 +4,8 @@
 
 use core::ffi::{CStr, c_char, c_void};
 
-/// Asks the file that holds the function `linked`, which a plug-in may have loaded privately.
+/// The address of `name` in the library that contains the function `linked`, or null. A global lookup would miss a
+/// library that a plug-in has loaded privately.
 #[cfg(unix)]
 #[inline]
 pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_void {

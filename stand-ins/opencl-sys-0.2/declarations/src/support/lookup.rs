@@ -21,7 +21,7 @@ use core::{
     sync::atomic::{AtomicPtr, Ordering},
 };
 
-/// The argument that decides which driver a call is for, with the status to fail with if it belongs to none.
+/// The argument that decides which driver a call is for. The `i32` is the call's status if no driver has the handle.
 #[derive(Clone, Copy)]
 pub enum Origin {
     /// There is no such argument: the library itself has the function.
@@ -34,11 +34,12 @@ pub enum Origin {
     Preferred(Handle, i32),
 }
 
-/// What is known of one command.
+/// The cached lookup of one command. Each function of the stand-in crate has one in a static.
 pub struct Entry {
     command: Command,
     /// The address, if all platforms have the same.
     shared: AtomicPtr<c_void>,
+    /// What each platform gives for the command, or null before the first call. The list is never changed or freed.
     functions: AtomicPtr<Vec<PlatformFunction>>,
 }
 
@@ -48,7 +49,7 @@ impl Entry {
         Self { command, shared: AtomicPtr::new(null_mut()), functions: AtomicPtr::new(null_mut()) }
     }
 
-    /// `F` must be the type of a pointer to the command, and `linked` its address in the library or null.
+    /// The function that serves a call from `origin`, or the status with which that call fails.
     #[inline]
     pub unsafe fn find<F>(&self, linked: *mut c_void, origin: Origin) -> Result<F, i32> {
         let mut address = self.shared.load(Ordering::Acquire);
@@ -96,9 +97,7 @@ impl Entry {
         Ok(address)
     }
 
-    /// Notes the platform of a new object of an extension, if several could have made it. Call it after `find`
-    /// with
-    /// `origin`.
+    /// Records the platform of a new object of an extension, if several platforms could have made it.
     #[inline]
     pub unsafe fn note(&self, object: Handle, origin: Origin) {
         let functions = unsafe { &(&*self.functions.load(Ordering::Acquire))[..] };
@@ -110,7 +109,7 @@ impl Entry {
         }
     }
 
-    /// The same for the `count` objects that a call has written, unless `objects` is null.
+    /// Calls `note` for the `count` objects that a call has written, unless `objects` is null.
     #[inline]
     pub unsafe fn note_all(&self, objects: *const Handle, count: usize, origin: Origin) {
         for at in (0..count).filter(|_| !objects.is_null()) {
@@ -148,7 +147,8 @@ fn only_provider(functions: &[PlatformFunction]) -> Option<&PlatformFunction> {
     providers.next().filter(|first| providers.all(|other| other.address == first.address))
 }
 
-/// The one platform with whose dispatch table a core `object` starts. That is how the ICD loader finds a driver too.
+/// The platform with the same dispatch table as `object`, if there is exactly one. That is how the ICD loader finds a
+/// driver too.
 #[inline]
 unsafe fn by_table(functions: &[PlatformFunction], object: Handle) -> Option<&PlatformFunction> {
     if functions.iter().any(|function| function.table.is_null()) {
