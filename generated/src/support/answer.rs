@@ -114,14 +114,14 @@ impl ReplyBuffer {
             }
             fill(self.value);
         }
-        // SAFETY: `Query::new` is promised that.
+        // SAFETY: the caller of `Query::new` ensures that `size_ret` is null or writable.
         unsafe { set(self.size_ret, size) };
         sys::CL_SUCCESS
     }
 
     fn copy<T: Plain>(&self, values: &[T]) -> i32 {
         let size = size_of_val(values);
-        // SAFETY: there is room for them. As bytes, they need no alignment.
+        // SAFETY: `take` has checked that `to` has `size` bytes. A copy of bytes needs no alignment.
         self.take(size, |to| unsafe { to.cast::<u8>().copy_from(values.as_ptr().cast(), size) })
     }
 }
@@ -152,7 +152,7 @@ impl<T: Plain> Write for Vec<T> {
     fn into_sizes(self) -> Option<Vec<usize>> {
         let mut sizes = alloc::vec![0; self.len()];
         let (room, value) = (size_of_val(&sizes[..]), sizes.as_mut_ptr().cast());
-        // SAFETY: that is the room of `sizes`.
+        // SAFETY: `value` points to `sizes`, which has `room` bytes and outlives the query.
         let mut query = unsafe { Query::<()>::new(0, room, value, ptr::null_mut()) };
         (size_of::<T>() == size_of::<usize>() && self.write(&mut query.buffer) == sys::CL_SUCCESS)
             .then_some(sizes)
@@ -180,7 +180,8 @@ impl Write for Vec<Vec<u8>> {
         }
         buffer.take(self.len() * size_of::<*mut u8>(), |pointers| {
             for (at, bytes) in self.iter().enumerate() {
-                // SAFETY: `Query::new` is promised pointers with the room of the sizes.
+                // SAFETY: `take` has checked the length of the array, and `fits` that each buffer holds its bytes, by
+                // the sizes that the caller of `Query::new` vouches for.
                 unsafe {
                     let to = pointers.cast::<*mut u8>().add(at).read_unaligned();
                     if !to.is_null() {
@@ -192,8 +193,10 @@ impl Write for Vec<Vec<u8>> {
     }
 }
 
+/// Writes an optional output. The caller must ensure that `to` is null or writable.
 pub unsafe fn set<T>(to: *mut T, value: T) {
     if !to.is_null() {
+        // SAFETY: it is not null, so the caller ensures that it is writable.
         unsafe { to.write(value) };
     }
 }
@@ -208,6 +211,7 @@ pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mu
     if asks_for_nothing {
         return sys::CL_INVALID_VALUE;
     }
+    // SAFETY: the caller ensures that `list` has `room` elements, and that `count_ret` is null or writable.
     unsafe {
         if !list.is_null() {
             list.copy_from(items.as_ptr(), items.len().min(room as usize));
@@ -223,6 +227,7 @@ pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mu
 ///
 /// `errcode_ret` must be null or writable.
 pub unsafe fn created<T: Default>(outcome: Result<T, i32>, errcode_ret: *mut i32) -> T {
+    // SAFETY: the caller ensures that `errcode_ret` is null or writable.
     unsafe { set(errcode_ret, outcome.as_ref().err().copied().unwrap_or(sys::CL_SUCCESS)) };
     outcome.unwrap_or_default()
 }
@@ -231,8 +236,11 @@ pub unsafe fn created<T: Default>(outcome: Result<T, i32>, errcode_ret: *mut i32
 pub const ABSENT: i32 = sys::CL_INVALID_OPERATION;
 
 /// Fails a command that does not return its status: it writes `errcode_ret`, and returns null or zero.
+///
+/// The caller must ensure that `errcode_ret` is null or writable, and that `R` is a C type.
 #[inline]
 pub unsafe fn fail<R>(errcode_ret: *mut i32, status: i32) -> R {
+    // SAFETY: the caller vouches for `errcode_ret`, and zeros are a value of every C type.
     unsafe {
         set(errcode_ret, status);
         core::mem::zeroed()

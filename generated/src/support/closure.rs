@@ -56,7 +56,10 @@ impl<F, Kept> Once<F, Kept> {
     }
 
     /// Gives the closure to `run`, unless it was dropped already, and frees the user data.
+    ///
+    /// The caller must ensure that `user_data` is from `new` with the same `F` and `Kept`, and is not used again.
     pub unsafe fn call(user_data: *mut c_void, run: impl FnOnce(F, &Kept)) {
+        // SAFETY: the caller hands over the reference that `new` made with `Arc::into_raw`.
         let once = Self(unsafe { Arc::from_raw(user_data.cast()) });
         if let Some(closure) = once.take() {
             run(*closure, once.kept());
@@ -70,10 +73,13 @@ impl<F, Kept> Once<F, Kept> {
     }
 
     /// Drops the closure if the call that was given its user data has failed.
+    ///
+    /// The caller must ensure that `result` is the outcome of that call, and that no other call got the user data.
     pub unsafe fn settle<T, E: Copy + Into<Error>>(self, result: &Result<T, E>) {
         if let Err(error) = result {
             drop(self.take());
             if !has_reached_driver((*error).into()) {
+                // SAFETY: the driver was not called, so nothing else will free the reference in the user data.
                 unsafe { Arc::decrement_strong_count(Arc::as_ptr(&self.0)) };
             }
         }
@@ -97,7 +103,10 @@ impl<F> Shared<F> {
         (Self { closure, user_data }, address)
     }
 
+    /// Gives the closure to `run`, unless it was dropped. The caller must ensure that `user_data` is from `new` with
+    /// the same `F`, and that the destructor which `settle` registers has not run.
     pub unsafe fn call(user_data: *mut c_void, run: impl FnOnce(&F)) {
+        // SAFETY: the weak reference is freed only when the driver can no longer call, and is not dropped here.
         let weak = ManuallyDrop::new(unsafe { Weak::<Box<F>>::from_raw(user_data.cast()) });
         if let Some(closure) = weak.upgrade() {
             run(&closure);
@@ -106,13 +115,17 @@ impl<F> Shared<F> {
 
     /// Has the closure dropped when the new object is destroyed, or drops it now if the call has failed. If the driver
     /// has no destructor callbacks, the closure is leaked, since it may be called at any time.
+    ///
+    /// The caller must ensure that `result` is the outcome of the call that got the user data, and that
+    /// `set_destructor` is of the same driver.
     pub unsafe fn settle<H: Copy>(
         self,
         result: &Result<H, Error>,
         set_destructor: Option<SetDestructor<H>>,
     ) {
-        // The specification promises that no call follows this one.
+        /// The caller must ensure that `shared` is the box that `settle` has registered, and call this only once.
         unsafe extern "system" fn destroyed<H, F>(_: H, shared: *mut c_void) {
+            // SAFETY: the specification promises one call of a destructor, and no callback of the object after it.
             drop(unsafe { Box::from_raw(shared.cast::<Shared<F>>()) });
         }
         match (result, set_destructor) {
@@ -122,6 +135,7 @@ impl<F> Shared<F> {
             }
             (Err(_), _) => drop(self),
             (Ok(object), Some(set)) => {
+                // SAFETY: the object has just been made, and `destroyed` gets the type of box that it expects.
                 _ = unsafe {
                     set(*object, Some(destroyed::<H, F>), Box::into_raw(Box::new(self)).cast())
                 }
@@ -145,18 +159,25 @@ pub fn block(
 }
 
 /// Reads the driver's copy of a [`block`], which has addresses for the handles and may be unaligned.
+///
+/// The caller must ensure that `block` points to such a copy.
 #[inline]
 pub unsafe fn unpack(block: *mut c_void) -> (*mut c_void, Vec<*mut c_void>) {
+    // SAFETY: the block has two words and one for each buffer, and no other word is read.
     let word = |at| unsafe { block.cast::<usize>().add(at).read_unaligned() };
     let pointer = |at| ptr::with_exposed_provenance_mut(word(at));
     (pointer(0), (2..2 + word(1)).map(pointer).collect())
 }
 
+/// A callback's string argument. The caller must ensure that it is null or a C string that lives for `'a`.
 #[inline]
 pub unsafe fn text<'a>(text: *const c_char) -> &'a CStr {
+    // SAFETY: it is not null, and the caller ensures the rest.
     if text.is_null() { c"" } else { unsafe { CStr::from_ptr(text) } }
 }
 
+/// A callback's array argument. The caller must ensure that it is null or has `length` elements that live for `'a`.
 pub unsafe fn array<'a, T>(first: *const T, length: usize) -> &'a [T] {
+    // SAFETY: it is not null, and the caller ensures the rest.
     if first.is_null() { &[] } else { unsafe { slice::from_raw_parts(first, length) } }
 }

@@ -41,25 +41,34 @@ enum Scope {
 struct ExtensionList(Vec<(String, Option<Revision>)>);
 
 impl Driver {
+    /// The caller must ensure that `platform` is a platform of `library`.
     #[inline]
     pub unsafe fn of_platform(library: &Library, platform: sys::cl_platform_id) -> Result<Self> {
+        // SAFETY: the caller ensures that `platform` is a platform of `library`.
         let mut driver = unsafe { Self::new(library, platform, Scope::Platform) }?;
+        // SAFETY: the caller ensures that `platform` is a platform of `library`.
         for device in unsafe { devices(library, platform) }? {
+            // SAFETY: `library` has just listed `device`.
             driver.of_devices.push(unsafe { ExtensionList::new(library, Owner::Device(device)) }?);
         }
         Ok(driver)
     }
 
+    /// The caller must ensure that `context` is a live context of `library`.
     #[inline]
     pub unsafe fn of_context(library: &Library, context: sys::cl_context) -> Result<Self> {
         let (command, key) = (c"clGetContextInfo", sys::CL_CONTEXT_DEVICES);
+        // SAFETY: the caller ensures that `context` is live, and this key gives an array of devices.
         let devices: Vec<_> = unsafe { ask(library, command, "context", context.as_raw(), key) }?;
+        // SAFETY: the context keeps its devices alive, and they are of one platform.
         unsafe { Self::of_devices(library, &devices) }
     }
 
+    /// The caller must ensure that `queue` is a live queue of `library`.
     #[inline]
     pub unsafe fn of_queue(library: &Library, queue: sys::cl_command_queue) -> Result<Self> {
         let (command, key) = (c"clGetCommandQueueInfo", sys::CL_QUEUE_DEVICE);
+        // SAFETY: the caller ensures that `queue` is live. This key gives one device, which the queue keeps alive.
         unsafe {
             Self::of_devices(
                 library,
@@ -69,23 +78,30 @@ impl Driver {
     }
 
     /// What all of `devices` have in common.
+    ///
+    /// The caller must ensure that they are live devices of one platform of `library`.
     #[inline]
     pub unsafe fn of_devices(library: &Library, devices: &[sys::cl_device_id]) -> Result<Self> {
         let Some(first) = devices.first() else {
             return Err(Error::NullResult { command: "clGetContextInfo" });
         };
+        // SAFETY: the caller ensures that `first` is a live device, and the platform is the one that it reports.
         let mut driver =
             unsafe { Self::new(library, platform_of(library, *first)?, Scope::Devices) }?;
         for owner in devices.iter().copied().map(Owner::Device) {
+            // SAFETY: the caller ensures that each device is live.
             driver.version = driver.version.min(unsafe { owner.version(library) }?);
+            // SAFETY: the caller ensures that each device is live.
             driver.of_devices.push(unsafe { ExtensionList::new(library, owner) }?);
         }
         Ok(driver)
     }
 
+    /// The caller must ensure that `platform` is a platform of `library`.
     #[inline]
     unsafe fn new(library: &Library, platform: sys::cl_platform_id, scope: Scope) -> Result<Self> {
         let owner = Owner::Platform(platform);
+        // SAFETY: the caller ensures that `platform` is a platform of `library`.
         let (version, of_platform) =
             unsafe { (owner.version(library)?, ExtensionList::new(library, owner)?) };
         Ok(Self { platform, version, of_platform, of_devices: Vec::new(), scope })
@@ -158,8 +174,10 @@ impl Driver {
 }
 
 impl ExtensionList {
+    /// The caller must ensure that `owner` is a live handle of `library`.
     #[inline]
     unsafe fn new(library: &Library, owner: Owner) -> Result<Self> {
+        // SAFETY: the caller ensures that `owner` is a live handle of `library`.
         let (names, revisions) = unsafe { (names(library, owner)?, revisions(library, owner)?) };
         let names = names.split_ascii_whitespace();
         Ok(Self(names.map(|name| (name.into(), revision_in(&revisions, name))).collect()))

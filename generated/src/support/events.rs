@@ -24,7 +24,9 @@ type GetInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usi
 pub struct Asker(Option<GetInfo<sys::cl_event>>);
 
 impl Asker {
+    /// The caller must ensure that `event` is null or a live event of the driver of `raw`.
     pub unsafe fn new(raw: &Raw, event: sys::cl_event) -> Self {
+        // SAFETY: it is not null, so the caller ensures that it is live.
         let name = if event.is_null() { None } else { unsafe { platform_name(raw, event) } };
         Self(
             raw.clGetEventInfo
@@ -33,20 +35,27 @@ impl Asker {
     }
 
     /// The event's error if it has failed, and else the status that the callback was `given`.
+    ///
+    /// The caller must ensure that `event` is the one that `new` was given, and is still live.
     pub unsafe fn real_status(&self, event: sys::cl_event, given: i32) -> i32 {
+        // SAFETY: the caller ensures that `event` is live, and this key gives a `cl_int`.
         let asked = unsafe { ask(self.0, event, sys::CL_EVENT_COMMAND_EXECUTION_STATUS) };
         asked.filter(|status| *status < 0).unwrap_or(given)
     }
 }
 
+/// The caller must ensure that `object` is a live object of the driver of `function`, and that `key` gives a `T`.
 unsafe fn ask<H: Copy, T: Reply>(function: Option<GetInfo<H>>, object: H, key: u32) -> Option<T> {
     let function = function?;
+    // SAFETY: the caller vouches for `object`, and `Call::query` passes a buffer of `size` bytes.
     let fetch =
         |key, size, value, size_ret| unsafe { function(object, key, size, value, size_ret) };
     Call("").query(Key::<(), T>::of(key), fetch).ok()
 }
 
+/// The caller must ensure that `event` is a live event of the driver of `raw`.
 unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
+    // SAFETY: the live event keeps its context alive, and that its devices. Each key gives the type that is read.
     unsafe {
         let context = ask(raw.clGetEventInfo, event, sys::CL_EVENT_CONTEXT)?;
         let devices: Vec<_> = ask(raw.clGetContextInfo, context, sys::CL_CONTEXT_DEVICES)?;
@@ -64,6 +73,9 @@ pub fn unwritten(raw: &Raw) -> Result<sys::cl_event> {
 
 /// Makes sure that the closure of an enqueued command is dropped even if the command never runs. A callback on `event`
 /// watches for that. The event then goes into `wanted`, or is released if the caller does not want it.
+///
+/// The caller must ensure that `result` and `event` are from the enqueue that got the user data of `once`, and hands
+/// its reference to `event` over.
 pub unsafe fn settle<F, Kept>(
     raw: &Raw,
     once: Once<F, Kept>,
@@ -71,27 +83,34 @@ pub unsafe fn settle<F, Kept>(
     event: sys::cl_event,
     wanted: Option<&mut sys::cl_event>,
 ) {
+    /// The caller must ensure that `watcher` is the box that `settle` has registered for `event`.
     unsafe extern "system" fn ended<F, Kept>(
         event: sys::cl_event,
         status: i32,
         watcher: *mut c_void,
     ) {
+        // SAFETY: `settle` has made this box, and a driver calls an event's callback once.
         let (once, asker) = *unsafe { Box::from_raw(watcher.cast::<(Once<F, Kept>, Asker)>()) };
         // After a success the closure stays: a driver may call it later than this.
+        // SAFETY: an event is live during its callback.
         if unsafe { asker.real_status(event, status) } < 0 {
             drop(once.take());
         }
     }
     if result.is_err() {
+        // SAFETY: the caller ensures that `result` is the outcome of the enqueue.
         return unsafe { once.settle(result) };
     }
     if let Some(set_callback) = raw.clSetEventCallback {
+        // SAFETY: the enqueue has succeeded, so `event` is live.
         let watcher = Box::into_raw(Box::new((once, unsafe { Asker::new(raw, event) })));
         // If this fails the watcher stays, since the driver may call back all the same.
+        // SAFETY: `event` is live, and `ended` gets the type of box that it expects.
         unsafe { set_callback(event, sys::CL_COMPLETE, Some(ended::<F, Kept>), watcher.cast()) };
     }
     match (wanted, raw.clReleaseEvent) {
         (Some(place), _) => *place = event,
+        // SAFETY: the caller has handed this reference over, and nothing uses it afterwards.
         (None, release) => _ = release.map(|release| unsafe { release(event) }),
     }
 }

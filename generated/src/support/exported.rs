@@ -6,6 +6,8 @@ use core::ffi::{CStr, c_char, c_void};
 
 /// The address of `name` in the library that contains the function `linked`, or null. A global lookup would miss a
 /// library that a plug-in has loaded privately.
+///
+/// The caller must ensure that `linked` is null or a function of the linked OpenCL library.
 #[cfg(unix)]
 #[inline]
 pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_void {
@@ -29,6 +31,7 @@ pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_voi
     }
 }
 
+/// The address of `name` in `OpenCL.dll`, or null. The caller must ensure that OpenCL is linked.
 #[cfg(windows)]
 #[inline]
 pub unsafe fn exported_address(_: *const c_void, name: &CStr) -> *mut c_void {
@@ -41,6 +44,7 @@ pub unsafe fn exported_address(_: *const c_void, name: &CStr) -> *mut c_void {
     unsafe { GetProcAddress(GetModuleHandleA(c"OpenCL.dll".as_ptr()), name.as_ptr()) }
 }
 
+/// Null, since this system has no lookup that we know. The caller need not ensure anything.
 #[cfg(not(any(unix, windows)))]
 #[inline]
 pub unsafe fn exported_address(_: *const c_void, _: &CStr) -> *mut c_void {

@@ -59,6 +59,7 @@ impl Extension {
     /// `device` must be a live device of `library`.
     #[inline]
     pub unsafe fn check_device(&self, library: &Library, device: sys::cl_device_id) -> Result<()> {
+        // SAFETY: the caller ensures that `device` is a live device of `library`.
         unsafe { self.checked_platform_of(library, device) }.map(drop)
     }
 
@@ -74,8 +75,10 @@ impl Extension {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<()> {
+        // SAFETY: it is given only `platform`, which the caller vouches for, and the devices of that.
         let entry = |owner| unsafe { self.entry(library, owner) };
         let of_devices = || {
+            // SAFETY: the caller ensures that `platform` is a platform of `library`.
             let devices = unsafe { devices(library, platform) }?;
             Ok(devices.into_iter().map(|device| entry(Owner::Device(device))))
         };
@@ -94,7 +97,9 @@ impl Extension {
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<Option<Version>> {
+        // SAFETY: the caller ensures that `device` is a live device of `library`.
         let platform = Owner::Platform(unsafe { platform_of(library, device) }?);
+        // SAFETY: it is given only `device` and the platform that this reports.
         let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
         self.oldest([extension_rules::on_device(entry(Owner::Device(device))?, || {
             entry(platform)
@@ -113,9 +118,11 @@ impl Extension {
         library: &Library,
         platform: sys::cl_platform_id,
     ) -> Result<Option<Version>> {
+        // SAFETY: it is given only `platform`, which the caller vouches for, and the devices of that.
         let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
         match entry(Owner::Platform(platform))? {
             Entry::Absent => {
+                // SAFETY: the caller ensures that `platform` is a platform of `library`.
                 let devices = unsafe { devices(library, platform) }?.into_iter();
                 let entries = devices.map(|device| entry(Owner::Device(device)));
                 self.oldest(entries.collect::<Result<Vec<_>>>()?)
@@ -125,23 +132,30 @@ impl Extension {
     }
 
     /// Checks that `device` has the extension, and has `fill` look the functions up on the device's platform.
+    ///
+    /// The caller must ensure that `device` is a live device of `library`.
     pub(crate) unsafe fn device_table<T>(
         &self,
         library: &Library,
         device: sys::cl_device_id,
         fill: fn(&Platform<'_>) -> T,
     ) -> Result<T> {
+        // SAFETY: the caller ensures that `device` is live, and the platform is the one that it reports.
         Ok(fill(&unsafe { Platform::new(library, self.checked_platform_of(library, device)?) }))
     }
 
     /// Checks that `device` has the extension, and returns its platform.
+    ///
+    /// The caller must ensure that `device` is a live device of `library`.
     #[inline]
     unsafe fn checked_platform_of(
         &self,
         library: &Library,
         device: sys::cl_device_id,
     ) -> Result<sys::cl_platform_id> {
+        // SAFETY: the caller ensures that `device` is a live device of `library`.
         let platform = unsafe { platform_of(library, device) }?;
+        // SAFETY: it is given only `device` and the platform that this reports.
         let entry = |owner| unsafe { self.entry(library, owner) };
         let own = entry(Owner::Device(device))?;
         self.check(extension_rules::on_device(own, || entry(Owner::Platform(platform)))?)?;
@@ -149,13 +163,17 @@ impl Extension {
     }
 
     /// Checks that `platform` has the extension, and has `fill` look the functions up there.
+    ///
+    /// The caller must ensure that `platform` is a platform of `library`.
     pub(crate) unsafe fn platform_table<T>(
         &self,
         library: &Library,
         platform: sys::cl_platform_id,
         fill: fn(&Platform<'_>) -> T,
     ) -> Result<T> {
+        // SAFETY: the caller ensures that `platform` is a platform of `library`.
         unsafe { self.check_platform(library, platform) }?;
+        // SAFETY: the caller ensures that `platform` is a platform of `library`.
         Ok(fill(&unsafe { Platform::new(library, platform) }))
     }
 
@@ -185,41 +203,54 @@ impl Extension {
     }
 
     /// What `owner` says of this extension. The revision is queried only if some revisions are not accepted.
+    ///
+    /// The caller must ensure that `owner` is a live handle of `library`.
     #[inline]
     unsafe fn entry(&self, library: &Library, owner: Owner) -> Result<Entry> {
         if self.revisions.is_some() {
+            // SAFETY: the caller ensures that `owner` is a live handle of `library`.
             return unsafe { self.entry_with_revision(library, owner) };
         }
+        // SAFETY: the caller ensures that `owner` is a live handle of `library`.
         let is_listed = extension_rules::is_among(self.name, &unsafe { names(library, owner) }?);
         Ok(if is_listed { Entry::Listed(None) } else { Entry::Absent })
     }
 
+    /// The caller must ensure that `owner` is a live handle of `library`.
     #[inline]
     unsafe fn entry_with_revision(&self, library: &Library, owner: Owner) -> Result<Entry> {
+        // SAFETY: the caller ensures that `owner` is a live handle of `library`.
         if !extension_rules::is_among(self.name, &unsafe { names(library, owner) }?) {
             return Ok(Entry::Absent);
         }
+        // SAFETY: the caller ensures that `owner` is a live handle of `library`.
         Ok(Entry::Listed(revision_in(&unsafe { revisions(library, owner) }?, self.name)))
     }
 }
 
 /// The extensions that `owner` lists, with spaces between them.
+///
+/// The caller must ensure that `owner` is a live handle of `library`.
 #[inline]
 pub unsafe fn names(library: &Library, owner: Owner) -> Result<String> {
     let key = match owner {
         Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS,
         Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS,
     };
+    // SAFETY: the caller ensures that `owner` is live, and both keys give text.
     unsafe { owner.ask(library, key) }
 }
 
 /// The extensions that `owner` lists with their revisions. There are none before OpenCL 3.0.
+///
+/// The caller must ensure that `owner` is a live handle of `library`.
 #[inline]
 pub unsafe fn revisions(library: &Library, owner: Owner) -> Result<Vec<sys::cl_name_version>> {
     let key = match owner {
         Owner::Platform(_) => sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION,
         Owner::Device(_) => sys::CL_DEVICE_EXTENSIONS_WITH_VERSION,
     };
+    // SAFETY: the caller ensures that `owner` is live, and both keys give an array of `cl_name_version`.
     match unsafe { owner.ask(library, key) } {
         // Drivers before OpenCL 3.0 do not know the key.
         Err(error) if error.status() == Some(sys::CL_INVALID_VALUE) => Ok(Vec::new()),

@@ -119,6 +119,7 @@ impl Call {
     ) -> Result<Option<usize>> {
         let get_info = self.function(get_info)?;
         let ask = |key| {
+            // SAFETY: the caller vouches for `image`, and `Call::query` passes a buffer of `size` bytes.
             self.query(Key::<(), usize>::of(key), |key, size, value, size_ret| unsafe {
                 get_info(image, key, size, value, size_ret)
             })

@@ -55,6 +55,8 @@ pub struct State<L> {
     pub(crate) owes_after_end: AtomicBool,
 }
 
+// SAFETY: the cells are written under the lock, before any function that reads them is given out. Threads then only
+// share the layer, which is `Sync`, and it is never moved or dropped.
 unsafe impl<L: Sync> Sync for State<L> {}
 
 impl<L: Layer> State<L> {
@@ -86,7 +88,8 @@ impl<L: Layer> State<L> {
             return None;
         }
         let (layer, table) = new(&next);
-        // SAFETY: no loader calls a layer that is not running.
+        // SAFETY: the lock is held, and no loader calls a layer before it has started it. A loader that restarts one
+        // is trusted to have no earlier call still inside it.
         unsafe {
             (*self.layer.get()).write(layer);
             (*self.next[0].get()).write(next);
@@ -104,7 +107,10 @@ impl<L: Layer> State<L> {
     }
 
     /// The function that the layer has put in a slot of its table.
+    ///
+    /// The caller must ensure that the layer has started, and that `slot` is a position in `cl_icd_dispatch`.
     pub(crate) unsafe fn slot(&self, slot: usize) -> *mut c_void {
+        // SAFETY: the caller ensures that `slot` is inside the table, which is written only when the layer starts.
         unsafe { self.table.get().cast::<*mut c_void>().add(slot).read() }
     }
 
@@ -126,12 +132,14 @@ impl<L: Layer> State<L> {
                 // This calls the driver, so it holds no lock.
                 let (next, mut platforms) = (new(), self.platforms());
                 if find(&platforms).is_none() {
+                    // SAFETY: the lock is held, and this set has not been given out since the layer started.
                     unsafe { (*self.next.get(1 + platforms.len())?.get()).write(next) };
                     platforms.push(platform);
                 }
                 find(&platforms)?
             }
         };
+        // SAFETY: the cell was written before its platform joined the list.
         Some((set, unsafe { (*self.next[set].get()).assume_init_ref() }))
     }
 }
@@ -144,11 +152,13 @@ impl<E: Exported, const SET: usize> Site for LoadedSite<E, SET> {
 
     #[inline(always)]
     fn layer() -> &'static E::Layer {
+        // SAFETY: this is reached only after `State::start` has written the cell.
         unsafe { (*E::state().layer.get()).assume_init_ref() }
     }
 
     #[inline(always)]
     fn next() -> impl Deref<Target = Next> {
+        // SAFETY: the functions of a set are given out only after its cell has been written.
         unsafe { (*E::state().next[SET].get()).assume_init_ref() }
     }
 }

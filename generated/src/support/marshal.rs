@@ -99,5 +99,6 @@ pub fn text_bytes(characters: &[c_char]) -> &[u8] {
 /// `F` must be a function pointer type, and `address` null or a function of that type.
 #[inline]
 pub unsafe fn function<F>(address: *mut c_void) -> Option<F> {
+    // SAFETY: the caller ensures that `F` is a function pointer, whose `Option` is an address with null for `None`.
     unsafe { mem::transmute_copy(&address) }
 }

@@ -3,6 +3,7 @@
 //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
 
 #![allow(dead_code, unused_imports)]
+#![warn(clippy::undocumented_unsafe_blocks)]
 
 #[cfg(feature = "implement")]
 pub mod answer;

@@ -25,21 +25,28 @@ pub enum Owner {
 
 impl Owner {
     /// The major and the minor version of OpenCL that it reports.
+    ///
+    /// The caller must ensure that it is a live handle of `library`.
     #[inline]
     pub unsafe fn version(self, library: &Library) -> Result<[u32; 2]> {
         let (command, key) = match self {
             Self::Platform(_) => ("clGetPlatformInfo", sys::CL_PLATFORM_VERSION),
             Self::Device(_) => ("clGetDeviceInfo", sys::CL_DEVICE_VERSION),
         };
+        // SAFETY: the caller ensures that the handle is live, and both keys give text.
         let text: String = unsafe { self.ask(library, key) }?;
         parse_version(&text).ok_or(Error::UnreadableVersion { command })
     }
 
+    /// Calls `clGetPlatformInfo` or `clGetDeviceInfo`. The caller must ensure that it is a live handle of `library`,
+    /// and that `key` gives a `T`.
     pub unsafe fn ask<T: Reply>(self, library: &Library, key: u32) -> Result<T> {
         match self {
+            // SAFETY: this is the query for platforms, and the caller vouches for the handle and the key.
             Self::Platform(id) => unsafe {
                 ask(library, c"clGetPlatformInfo", "platform", id.as_raw(), key)
             },
+            // SAFETY: this is the query for devices, and the caller vouches for the handle and the key.
             Self::Device(id) => unsafe {
                 ask(library, c"clGetDeviceInfo", "device", id.as_raw(), key)
             },
@@ -48,6 +55,9 @@ impl Owner {
 }
 
 /// Calls the `clGet*Info` function `command` on `handle`. `argument` is the name of that parameter, for errors.
+///
+/// The caller must ensure that `handle` is null or a live object of `library` that `command` takes, that `command` has
+/// the usual five parameters, and that `key` gives a `T`.
 pub unsafe fn ask<T: Reply>(
     library: &Library,
     command: &'static CStr,
@@ -59,28 +69,35 @@ pub unsafe fn ask<T: Reply>(
     type Query = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32;
     let call = Call(command.to_str().unwrap_or_default());
     call.non_null(argument, handle)?;
+    // SAFETY: the library gives the function of this name, and the caller ensures that it has this signature.
     let function: Query = call.function(unsafe { marshal::function(library.symbol(command)) })?;
+    // SAFETY: the caller vouches for `handle`, and `Call::query` passes a buffer of `size` bytes.
     call.query(Key::<(), T>::of(key), |key, size, value, size_ret| unsafe {
         function(handle, key, size, value, size_ret)
     })
 }
 
+/// The caller must ensure that `device` is a live device of `library`.
 #[inline]
 pub unsafe fn platform_of(
     library: &Library,
     device: sys::cl_device_id,
 ) -> Result<sys::cl_platform_id> {
+    // SAFETY: the caller ensures that `device` is live, and this key gives a platform.
     unsafe { Owner::Device(device).ask(library, sys::CL_DEVICE_PLATFORM) }
 }
 
+/// The caller must ensure that `platform` is a platform of `library`.
 #[inline]
 pub unsafe fn devices(
     library: &Library,
     platform: sys::cl_platform_id,
 ) -> Result<Vec<sys::cl_device_id>> {
     let call = Call("clGetDeviceIDs");
+    // SAFETY: the library gives the function of this name, whose type this is.
     let function: sys::clGetDeviceIDs_fn =
         call.function(unsafe { marshal::function(library.symbol(c"clGetDeviceIDs")) })?;
+    // SAFETY: the caller vouches for `platform`, and `Call::list` passes room for `room` devices.
     match call.list(|room, devices, count| unsafe {
         function(platform, sys::CL_DEVICE_TYPE_ALL, room, devices, count)
     }) {

@@ -15,8 +15,11 @@ pub struct Platform<'a> {
 
 impl<'a> Platform<'a> {
     /// A platform whose version cannot be read is treated as the newest version.
+    ///
+    /// The caller must ensure that `id` is a platform of `library`.
     #[inline]
     pub unsafe fn new(library: &'a Library, id: sys::cl_platform_id) -> Self {
+        // SAFETY: the caller ensures that `id` is a platform of `library`.
         let version = unsafe { Owner::Platform(id).version(library) }.unwrap_or([u32::MAX; 2]);
         Self { library, id, version }
     }
@@ -24,7 +27,7 @@ impl<'a> Platform<'a> {
     #[inline]
     fn symbol(&self, name: &CStr) -> *mut c_void {
         let address = self.library.symbol(c"clGetExtensionFunctionAddressForPlatform");
-        // SAFETY: the library gives the function of this name, and `new` a platform for it.
+        // SAFETY: the library gives the function of this name, and the caller of `new` has vouched for `self.id`.
         unsafe {
             match marshal::function::<sys::clGetExtensionFunctionAddressForPlatform_fn>(address) {
                 Some(find) if self.version >= [1, 2] => find(self.id, name.as_ptr()),
@@ -61,6 +64,7 @@ impl Library {
         platform: sys::cl_platform_id,
         name: &CStr,
     ) -> *mut c_void {
+        // SAFETY: the caller ensures that `platform` is a platform of this library.
         unsafe { Platform::new(self, platform) }.symbol(name)
     }
 }

@@ -124,20 +124,35 @@ impl Words for [usize] {
 /// Zeros must be a valid value, and so must every value of its C type.
 pub unsafe trait Plain: Copy {}
 
+// SAFETY: every bit pattern is a `u8`.
 unsafe impl Plain for u8 {}
+// SAFETY: every bit pattern is an `i8`.
 unsafe impl Plain for i8 {}
+// SAFETY: every bit pattern is a `u16`.
 unsafe impl Plain for u16 {}
+// SAFETY: every bit pattern is an `i16`.
 unsafe impl Plain for i16 {}
+// SAFETY: every bit pattern is a `u32`.
 unsafe impl Plain for u32 {}
+// SAFETY: every bit pattern is an `i32`.
 unsafe impl Plain for i32 {}
+// SAFETY: every bit pattern is a `u64`.
 unsafe impl Plain for u64 {}
+// SAFETY: every bit pattern is an `i64`.
 unsafe impl Plain for i64 {}
+// SAFETY: every bit pattern is a `usize`.
 unsafe impl Plain for usize {}
+// SAFETY: every bit pattern is an `isize`.
 unsafe impl Plain for isize {}
+// SAFETY: every bit pattern is an `f32`.
 unsafe impl Plain for f32 {}
+// SAFETY: every bit pattern is an `f64`.
 unsafe impl Plain for f64 {}
+// SAFETY: a raw pointer may have any address, null included.
 unsafe impl<T> Plain for *mut T {}
+// SAFETY: a raw pointer may have any address, null included.
 unsafe impl<T> Plain for *const T {}
+// SAFETY: an array is valid if each of its elements is.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 #[inline]

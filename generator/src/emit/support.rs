@@ -66,6 +66,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
     quote! {
         //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
         #![allow(dead_code, unused_imports)]
+        #![warn(clippy::undocumented_unsafe_blocks)]
 
         #(#modules)*
         #owned

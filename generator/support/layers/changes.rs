@@ -38,6 +38,7 @@ impl Change {
     /// `platform` must be a platform of `next`.
     pub unsafe fn is_needed(self, next: &Next, platform: sys::cl_platform_id) -> bool {
         let Self::Add(name, _) = self else { return true };
+        // SAFETY: the caller ensures that `platform` is a platform of `next`.
         let listed = unsafe {
             Extension { name, revisions: None }.check_platform(&next.library(), platform)
         };

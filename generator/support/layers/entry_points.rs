@@ -28,8 +28,8 @@ const SLOTS: u32 = (size_of::<sys::cl_icd_dispatch>() / size_of::<usize>()) as u
 
 /// Makes this library a layer of `cl_loader_layers` 1.0.0 and 1.0.1.
 ///
-/// It takes the layer's name, its type, and a function that makes one from a [`&Next`](crate::layer::Next). Use it once,
-/// in a `cdylib`.
+/// It takes the layer's name, its type, and a function that makes one from a [`&Next`](crate::layer::Next). Use it
+/// once, in a `cdylib`.
 #[macro_export]
 macro_rules! export_layer {
     ($name:expr, $layer:ty, $new:expr $(,)?) => {
@@ -39,6 +39,7 @@ macro_rules! export_layer {
                 sys::cl_icd_dispatch as __Table,
             };
 
+            /// The type that ties this library's entry points to its layer.
             enum __Library {}
 
             impl __export::Exported for __Library {
@@ -65,6 +66,7 @@ macro_rules! export_layer {
             #[used]
             static __DESTRUCTOR: extern "C" fn() = __export::exiting::<__Library>;
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clGetLayerInfo(
                 key: u32,
@@ -72,9 +74,11 @@ macro_rules! export_layer {
                 value: *mut ::core::ffi::c_void,
                 size_ret: *mut usize,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe { __export::info($name, key, size, value, size_ret) }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clInitLayer(
                 length: u32,
@@ -82,9 +86,11 @@ macro_rules! export_layer {
                 length_ret: *mut u32,
                 table_ret: *mut *const __Table,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe { __export::start::<__Library>(length, target, length_ret, table_ret, None) }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clInitLayerWithProperties(
                 length: u32,
@@ -93,6 +99,7 @@ macro_rules! export_layer {
                 table_ret: *mut *const __Table,
                 properties: *const u64,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe {
                     __export::start::<__Library>(
                         length,
@@ -104,6 +111,7 @@ macro_rules! export_layer {
                 }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clDeinitLayer() -> i32 {
                 __export::end::<__Library>()
@@ -113,6 +121,8 @@ macro_rules! export_layer {
 }
 
 /// Answers `clGetLayerInfo`.
+///
+/// The caller must ensure that `value` is null or has `size` bytes, and that `size_ret` is null or writable.
 pub unsafe fn info(
     name: &str,
     key: u32,
@@ -120,6 +130,7 @@ pub unsafe fn info(
     value: *mut c_void,
     size_ret: *mut usize,
 ) -> i32 {
+    // SAFETY: the caller vouches for `value` and `size_ret`.
     unsafe { Query::<()>::new(key, size, value, size_ret) }
         .answer(Key::<(), u32>::of(sys::CL_LAYER_API_VERSION), || sys::CL_LAYER_API_VERSION_100)
         .answer(Key::<(), String>::of(sys::CL_LAYER_NAME), || name.into())
@@ -128,6 +139,8 @@ pub unsafe fn info(
 
 /// Answers `clInitLayer` or, with `properties`, `clInitLayerWithProperties`. A loader that calls the second ends the
 /// layer itself, and forbids an exit handler.
+///
+/// The caller must ensure that each pointer is null or valid, and that `target` has `length` functions.
 pub unsafe fn start<E: Exported>(
     length: u32,
     target: *const sys::cl_icd_dispatch,
@@ -142,6 +155,7 @@ pub unsafe fn start<E: Exported>(
         return sys::CL_INVALID_VALUE;
     }
     // No key is defined yet.
+    // SAFETY: the caller ensures that the list is null or has at least its terminator.
     if properties.and_then(|list| unsafe { list.as_ref() }).is_some_and(|key| *key != 0) {
         return sys::CL_INVALID_PROPERTY;
     }
@@ -151,11 +165,14 @@ pub unsafe fn start<E: Exported>(
         for (at, slot) in
             COMMANDS.iter().enumerate().filter_map(|(at, command)| Some((at, command.slot?)))
         {
+            // SAFETY: a command's slot is a position in `cl_icd_dispatch`, and gets a function with that command's
+            // signature.
             unsafe { slots.add(slot).write(entering::in_table::<LoadedSite<E, 0>>(at)) };
         }
         extension_queries::install::<E>(&layer, &mut table);
         (layer, table)
     };
+    // SAFETY: `target` is not null, so the caller ensures that it has `length` functions.
     match guard(&|| E::state().start(unsafe { Next::from_table(target, length as usize) }, new)) {
         None => PANICKED,
         Some(None) => {
@@ -167,6 +184,7 @@ pub unsafe fn start<E: Exported>(
             );
             sys::CL_INVALID_OPERATION
         }
+        // SAFETY: both outputs were checked for null, and the caller ensures that they are writable.
         Some(Some(table)) => unsafe {
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
             pinning::pin(&LoadedSite::<E, 0>::next().addresses);

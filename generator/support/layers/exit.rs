@@ -17,6 +17,8 @@ pub fn at_exit(handler: extern "C" fn()) {
 /// Runs `handler` after the destructors of all libraries.
 ///
 /// glibc runs those destructors from its last exit handler, and then any handler that was registered meanwhile.
+///
+/// The caller must be a library's destructor at exit, and `handler` must stay loaded.
 pub unsafe fn after_destructors(handler: extern "C" fn()) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
@@ -29,6 +31,7 @@ pub unsafe fn after_destructors(handler: extern "C" fn()) {
             ) -> c_int;
         }
         // `atexit` would name this library, and so run the handler with this library's own destructors.
+        // SAFETY: the caller ensures that `handler` stays loaded. It ignores the argument that glibc passes.
         unsafe { __cxa_atexit(handler, null_mut(), null_mut()) };
     }
     _ = handler;

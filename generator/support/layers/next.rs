@@ -26,8 +26,9 @@ pub struct Next {
     pub(crate) is_served: [bool; COUNT],
 }
 
-// SAFETY: it holds only the addresses of functions.
+// SAFETY: its pointers are the addresses of functions, which any thread may call.
 unsafe impl Send for Next {}
+// SAFETY: its pointers are the addresses of functions, and a shared reference changes none.
 unsafe impl Sync for Next {}
 
 /// The position of the command `name` in `COMMANDS`.
@@ -40,10 +41,13 @@ impl Next {
     pub const EMPTY: Self = Self { addresses: REFUSING, is_served: [false; COUNT] };
 
     /// Takes the first `length` slots of a dispatch table, which may have fewer than ours, or empty ones.
+    ///
+    /// The caller must ensure that `table` has `length` slots, each null or the function that belongs there.
     pub(crate) unsafe fn from_table(table: *const sys::cl_icd_dispatch, length: usize) -> Self {
         let mut next = Self::EMPTY;
         for (at, command) in COMMANDS.iter().enumerate() {
             if let Some(slot) = command.slot.filter(|slot| *slot < length) {
+                // SAFETY: `slot` is below `length`, and the caller ensures that the table has so many.
                 next.put(at, unsafe { table.cast::<*mut c_void>().add(slot).read() });
             }
         }
@@ -56,6 +60,7 @@ impl Next {
     ///
     /// `platform` must be a platform of OpenCL 1.2 or later.
     pub unsafe fn for_platform(&self, platform: sys::cl_platform_id) -> Self {
+        // SAFETY: the caller ensures that the platform has this lookup, and `with_extensions` passes C strings.
         self.with_extensions(&|name| unsafe {
             self.get_extension_function_address_for_platform(platform, name)
         })
@@ -77,6 +82,7 @@ impl Next {
     }
 
     pub(crate) fn platforms(&self) -> Vec<sys::cl_platform_id> {
+        // SAFETY: `Call::list` passes room for `room` platforms.
         let all = |room, list, count| unsafe { self.get_platform_ids(room, list, count) };
         Call("").list(all).unwrap_or_default()
     }
@@ -87,6 +93,8 @@ impl Next {
         // No query gives the default platform, so look for the one that has the same first device as null.
         let first_device = |platform| {
             let (mut device, all) = (sys::cl_device_id::NULL, sys::CL_DEVICE_TYPE_ALL);
+            // SAFETY: the platform is null or has just been listed, and `device` has room for the one that is asked
+            // for.
             (unsafe { self.get_device_ids(platform, all, 1, &mut device, ptr::null_mut()) }, device)
         };
         let of_null = first_device(sys::cl_platform_id::NULL);
@@ -94,8 +102,11 @@ impl Next {
     }
 
     /// The function for the command at `position`.
+    ///
+    /// The caller must ensure that `F` is the type of a pointer to that command.
     #[inline(always)]
     pub(crate) unsafe fn at<F>(&self, position: usize) -> F {
+        // SAFETY: each address is a function with its command's signature, and the caller ensures that `F` is that.
         unsafe { core::mem::transmute_copy(&self.addresses[position]) }
     }
 

@@ -22,6 +22,7 @@ pub fn pin(addresses: &[*mut c_void]) {
     };
     let file_of = |address: &*mut c_void| {
         let mut info = [ptr::null(); 4];
+        // SAFETY: `dladdr` only compares the address, and `info` has the size of a `Dl_info`.
         (unsafe { dladdr(*address, &mut info) } != 0).then_some(info[0])
     };
     // A layer below this one may fill every slot, so that no address is the loader's.

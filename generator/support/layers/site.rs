@@ -45,6 +45,9 @@ pub fn function<S: Site>(name: &CStr) -> *mut c_void {
 }
 
 /// Runs the layer's `method` for the command at `position`, inside `Layer::around` if the layer wants that.
+///
+/// The caller must ensure that `method` is the one for that command, that `arguments` are valid for it, and that each
+/// of them and the result fit a word.
 #[inline(always)]
 pub unsafe fn enter<S: Site, A: Arguments, R>(
     position: usize,
@@ -52,6 +55,7 @@ pub unsafe fn enter<S: Site, A: Arguments, R>(
     method: A::Method<S::Layer, R>,
 ) -> R {
     let (layer, next) = (S::layer(), S::next());
+    // SAFETY: the caller vouches for the call, and each word is turned back into the type that it was made from.
     unsafe {
         if S::Layer::AROUND_OVERRIDES {
             let call = |words: &[u64]| to_word(A::from_words(words).apply(method, layer, &next));

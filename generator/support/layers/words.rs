@@ -10,17 +10,24 @@ pub trait Arguments {
     /// The method of a layer `L` that takes them.
     type Method<L, R>: Copy;
 
+    /// The caller must ensure that each argument fits a word, and that `words` are values of their types.
     unsafe fn from_words(words: &[u64]) -> Self;
 
+    /// Calls `method` with these arguments. The caller must ensure that they are valid for its command.
     unsafe fn apply<L, R>(self, method: Self::Method<L, R>, layer: &L, next: &Next) -> R;
 
+    /// The caller must ensure that each argument fits a word.
     unsafe fn to_words(self) -> impl AsMut<[u64]>;
 
-    /// `function` must take these arguments and return `R`.
+    /// Calls a C function with `words`. The caller must ensure that it takes these types and returns `R`, and that the
+    /// words are valid arguments for it.
     unsafe fn call<R>(function: *mut c_void, words: &[u64]) -> R;
 }
 
 /// Passes the command at `position` on to `next`, by way of `Layer::around` unless the call is inside that already.
+///
+/// The caller must ensure that `A` and `R` are the types of that command and fit words, and that `arguments` are valid
+/// for it.
 #[inline(always)]
 pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
     layer: &L,
@@ -28,6 +35,7 @@ pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
     position: usize,
     arguments: A,
 ) -> R {
+    // SAFETY: the address is that of the command, whose types the caller vouches for. Each word goes back to its type.
     unsafe {
         let call = |words: &[u64]| to_word(A::call::<R>(next.addresses[position], words));
         let mut words = arguments.to_words();
@@ -39,8 +47,10 @@ pub unsafe fn pass_on<L: Layer + ?Sized, A: Arguments, R>(
     }
 }
 
+/// The caller must ensure that `T` fits a word.
 #[inline(always)]
 pub unsafe fn to_word<T>(value: T) -> u64 {
+    // SAFETY: each arm reads exactly the size of a `T`, which has no padding.
     unsafe {
         match size_of::<T>() {
             size if size == size_of::<usize>() => {
@@ -55,8 +65,10 @@ pub unsafe fn to_word<T>(value: T) -> u64 {
     }
 }
 
+/// The caller must ensure that `T` fits a word.
 #[inline(always)]
 pub unsafe fn from_word<T>(word: u64) -> T {
+    // SAFETY: no arm reads more than its source has, and every bit pattern is a value of such a type.
     unsafe {
         match size_of::<T>() {
             size if size == size_of::<usize>() => {

@@ -128,8 +128,12 @@ impl<'a> Checked<'a> {
 
     /// Takes ownership of a new handle of any type, which may need a `ContextState` of its own. Unlike `adopt`, it can
     /// be called for several handles.
+    ///
+    /// The caller must ensure that `raw` is a live handle of this type from the source's library, and hands one
+    /// reference over.
     #[inline]
     pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
+        // SAFETY: the caller ensures that the handle is live and of this type.
         unsafe {
             Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw).with_own_state()
         }

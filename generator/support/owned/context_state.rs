@@ -58,6 +58,7 @@ impl ContextState {
         capabilities: Capabilities,
         devices: Vec<sys::cl_device_id>,
     ) -> Self {
+        // SAFETY: the tables were filled for this platform, and a platform is never destroyed.
         let name = unsafe {
             capabilities.core_api.get_platform_info(capabilities.platform(), info::PlatformName)
         };
@@ -74,21 +75,28 @@ impl ContextState {
         }
     }
 
+    /// The caller must ensure that `id` is a platform of `library`.
     #[inline]
     pub unsafe fn of_platform(library: &Arc<Library>, id: sys::cl_platform_id) -> Result<Self> {
         let _alone = lock_listing();
+        // SAFETY: the caller ensures that `id` is a platform of `library`.
         Ok(Self::new(library, unsafe { Capabilities::for_platform(library, id) }?, Vec::new()))
     }
 
+    /// The caller must ensure that `id` is a device of `library`, which lives as long as the result is used.
     #[inline]
     pub unsafe fn of_device(library: &Arc<Library>, id: sys::cl_device_id) -> Result<Self> {
+        // SAFETY: the caller ensures that `id` is a live device of `library`.
         Ok(Self::new(library, unsafe { Capabilities::for_device(library, id) }?, [id].into()))
     }
 
-    /// It takes a reference over if it succeeds.
+    /// The caller must ensure that `context` is a live context of `library`. If this succeeds, the result owns one of
+    /// the caller's references.
     #[inline]
     pub unsafe fn of_context(library: &Arc<Library>, context: sys::cl_context) -> Result<Self> {
+        // SAFETY: the caller ensures that `context` is a live context of `library`.
         let capabilities = unsafe { Capabilities::for_context(library, context) }?;
+        // SAFETY: the context is live, and the tables are its own.
         let devices =
             unsafe { capabilities.core_api.get_context_info(context, info::ContextDevices) }?;
         let mut shared = Self::new(library, capabilities, devices);
@@ -100,7 +108,9 @@ impl ContextState {
     #[cold]
     #[inline]
     pub fn lacks(&self, extension: Extension) -> Error {
+        // SAFETY: the context or the device that this state belongs to keeps the devices alive.
         let check = |device: &_| unsafe { extension.check_device(&self.library, *device) }.err();
+        // SAFETY: the platform is one of this library, and is never destroyed.
         let of_platform =
             || unsafe { extension.check_platform(&self.library, self.capabilities.platform()) };
         let error = self.devices.iter().find_map(check).or_else(|| of_platform().err());
@@ -111,6 +121,7 @@ impl ContextState {
     /// it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
         let id = self.capabilities.platform();
+        // SAFETY: the platform is one of this library, and is never destroyed.
         platforms
             .contains(&&*self.platform_name)
             .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
@@ -121,6 +132,7 @@ impl Drop for ContextState {
     #[inline]
     fn drop(&mut self) {
         if !self.context.is_null() {
+            // SAFETY: `of_context` took this reference over, and no object that shares this state is left.
             _ = unsafe { self.capabilities.core_api.release_context(self.context) };
         }
     }

@@ -250,10 +250,12 @@ impl fmt::Display for Reason {
             Self::UnknownFlags => "has flags with no name; an `unsafe` method takes them",
             Self::HeldUp => "waits for a user event with no status, so this driver would not return",
             Self::TooManySubBuffers => {
-                "has too many sub-buffers that the driver cannot release; drop those that overlap them, also as kernels' arguments"
+                "has too many sub-buffers that the driver cannot release; \
+                 drop those that overlap them, also as kernels' arguments"
             }
             Self::BadOptions => {
-                "has an option without its value, a flag more than four times, or a word that this driver takes for no option"
+                "has an option without its value, a flag more than four times, \
+                 or a word that this driver takes for no option"
             }
             Self::NoFileName => "has a name that is not a file's",
             Self::WrongState => "is not compiled, built or linked as the call needs",

@@ -61,6 +61,7 @@ impl<'a> Launch<'a> {
         match value.argument_type() {
             // A pipe's type does not tell the size of its packets.
             ArgumentType::Pipe(_) => kernel.set_arg(index, value),
+            // SAFETY: the caller ensures that `value` has the type of this parameter.
             _ => unsafe { kernel.set_arg_unchecked(index, value) },
         }?;
         self.arguments += 1;
@@ -74,6 +75,7 @@ impl<'a> Launch<'a> {
     /// The next parameter must be such a pointer, in global or constant memory.
     #[doc(hidden)]
     pub unsafe fn set_memory<T, G: Global<T>>(&mut self, value: G) -> Result<()> {
+        // SAFETY: the caller ensures that the parameter is a pointer, which may be null.
         let Some(memory) = value.memory() else { return unsafe { self.set(Null) } };
         if let Some(object) = memory.object().filter(|_| align_of::<T>() > G::ALIGNMENT) {
             let is_aligned = host_address(object)? % align_of::<T>() == 0;
@@ -88,6 +90,7 @@ impl<'a> Launch<'a> {
         }) {
             self.instance.buffers.push(self.arguments);
         }
+        // SAFETY: the caller ensures that the parameter is a pointer to `T`, which is what `G` stands for.
         unsafe { self.set(memory) }
     }
 
@@ -148,6 +151,7 @@ impl<'a> Launch<'a> {
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
         let (offset, (size, local)) =
             (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
+        // SAFETY: the caller takes on the duties of this call.
         unsafe {
             queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, self.events)
         }
@@ -160,7 +164,7 @@ impl<'a> Launch<'a> {
 fn host_address(memory: &Object) -> Result<usize> {
     let (raw, key) = (sys::cl_mem::from_raw(memory.raw), core_api::info::MemHostPtr);
     match memory.handle_type.category {
-        // SAFETY: the object has a reference to it.
+        // SAFETY: `memory` holds a reference to the buffer.
         Category::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
         _ => Ok(memory.raw.addr()),
     }

@@ -35,10 +35,11 @@ impl Queue {
         let row_size = region[0] * image.pixel_size();
         call.require(row_size.checked_rem(size_of::<T>()) == Some(0), "image", Reason::Misaligned)?;
         let borrow = HostBorrow::new(&call, "image", &image.0, 0..usize::MAX, Access::Write)?;
-        // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
+        // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         let (address, row_pitch, slice_pitch, event) = unsafe {
             self.enqueue_map_image(image, false, Access::Write.flags(), &[0; 3], &region, &[])
         }?;
+        // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
         // The rows of a 1D array are images, which are a slice pitch apart.
         let is_array = image.shape().kind() == MemObjectType::IMAGE1D_ARRAY;
@@ -64,13 +65,14 @@ impl<T: Pod> MappedImage<T> {
     /// A row of a slice. Both count from zero. It panics if the image has no such row.
     #[track_caller]
     pub fn row(&self, row: usize, slice: usize) -> &[T] {
-        // SAFETY: the row is mapped, and the claim keeps commands and other guards away.
+        // SAFETY: the row is mapped and aligned, and the borrow keeps commands and other guards away.
         unsafe { slice::from_raw_parts(self.start(row, slice), self.size[0]) }
     }
 
     /// The same, for writing.
     #[track_caller]
     pub fn row_mut(&mut self, row: usize, slice: usize) -> &mut [T] {
+        // SAFETY: as in `row`, and `&mut self` rules out any other slice from this guard.
         unsafe { slice::from_raw_parts_mut(self.start(row, slice), self.size[0]) }
     }
 

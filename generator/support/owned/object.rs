@@ -18,6 +18,8 @@ use std::{
 };
 
 /// A function that retains or releases an object.
+///
+/// Its caller must ensure that the handle is live, and own the reference that a release gives up.
 pub(crate) type RetainOrRelease = unsafe fn(&Object) -> Result<()>;
 
 /// A type of handle, with the functions that retain and release it. Each function that frees allocations, such as
@@ -65,8 +67,9 @@ pub struct Object {
     state: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
-// SAFETY: a driver takes a handle from any thread. The types whose objects are not thread-safe are `Exclusive`.
+// SAFETY: a driver takes a handle from any thread, and the other fields are `Send`.
 unsafe impl Send for Object {}
+// SAFETY: OpenCL's calls are thread-safe. The few objects that are not are held in an `Exclusive`, which is not `Sync`.
 unsafe impl Sync for Object {}
 
 /// The objects that an `Object` keeps alive.
@@ -152,6 +155,8 @@ impl Object {
     }
 
     /// Gives a new platform, device or context the `ContextState` of its own that it needs.
+    ///
+    /// The caller must ensure that its handle is live and of its type, and that it owns a reference if it is a context.
     #[inline]
     pub unsafe fn with_own_state(mut self) -> Result<Self> {
         if !matches!(
@@ -160,6 +165,7 @@ impl Object {
         ) {
             return Ok(self);
         }
+        // SAFETY: the caller ensures that the handle is live. A context's reference passes to the new state below.
         let mut shared = unsafe { own_state(self.handle_type, &self.shared.library, self.raw) }?;
         if self.handle_type.category == Category::Context {
             // PoCL reports the parent of a sub-device as the context's device.
@@ -176,6 +182,9 @@ impl Object {
 
     /// An object that other code has made, in the context or on the platform of `parent`. Without a parent it is a
     /// platform, a device or a context of the system's library.
+    ///
+    /// The caller must ensure that `raw` is null or such a live handle of this type, and own a reference if that is
+    /// `Given`.
     #[inline]
     pub unsafe fn import(
         handle_type: &'static HandleType,
@@ -187,16 +196,20 @@ impl Object {
         let mut object = match parent {
             Some(parent) => Self::new(handle_type, &parent.shared, raw, KeptAlive::default()),
             None => {
+                // SAFETY: without a parent, the caller ensures that `raw` is a live handle of the system's library.
                 return unsafe {
                     Self::of_library(handle_type, &context_state::system_library()?, raw, reference)
                 };
             }
         };
         object.is_foreign = true;
+        // SAFETY: the caller ensures that `raw` is live.
         if reference == Reference::Borrowed { unsafe { object.retained() } } else { Ok(object) }
     }
 
     /// A platform, a device or a context of `library`.
+    ///
+    /// The caller must ensure that `raw` is a live handle of this type, and own a reference if that is `Given`.
     #[inline]
     pub unsafe fn of_library(
         handle_type: &'static HandleType,
@@ -204,9 +217,11 @@ impl Object {
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
+        // SAFETY: the caller ensures that `raw` is live. The reference for a context's state is given, or added below.
         let shared = Arc::new(unsafe { own_state(handle_type, library, raw) }?);
         let mut object = Self::new(handle_type, &shared, raw, KeptAlive::default());
         if reference == Reference::Borrowed {
+            // SAFETY: the caller ensures that `raw` is live.
             object = unsafe { object.retained() }?;
         }
         object.is_counted &= handle_type.category != Category::Context;
@@ -214,9 +229,12 @@ impl Object {
     }
 
     /// Retains the handle, so that dropping this can release it. Before OpenCL 1.2, devices have no references.
+    ///
+    /// The caller must ensure that the handle is live.
     #[inline]
     unsafe fn retained(mut self) -> Result<Self> {
         self.is_counted = false;
+        // SAFETY: the caller ensures that the handle is live.
         match self.handle_type.retain.map(|retain| unsafe { retain(&self) }) {
             Some(Ok(())) => self.is_counted = true,
             Some(Err(Error::Call(crate::Error::Missing { .. }))) | None => {}
@@ -227,6 +245,8 @@ impl Object {
 
     /// An `Object` for a handle that a query of this object has returned. If this object keeps that one alive already,
     /// the same `Object` is returned, so that both share its state.
+    ///
+    /// The caller must ensure that `raw` is null or a live handle of this type from this object's platform.
     #[inline]
     pub unsafe fn related(
         &self,
@@ -240,8 +260,10 @@ impl Object {
         match self.kept.find(handle_type, raw) {
             Some(object) => Ok(object.clone()),
             None => {
+                // SAFETY: the caller ensures that `raw` is live, and `import` retains it.
                 let object =
                     unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
+                // SAFETY: the object has just retained its handle.
                 Ok(Arc::new(unsafe { object.with_own_state() }?))
             }
         }
@@ -250,6 +272,7 @@ impl Object {
     /// Retains the handle and returns it. The caller must release that reference.
     #[inline]
     pub fn retain_raw(&self) -> *mut c_void {
+        // SAFETY: `self` keeps the handle alive.
         match self.handle_type.retain.map(|retain| unsafe { retain(self) }) {
             None | Some(Ok(()) | Err(Error::Call(crate::Error::Missing { .. }))) => self.raw,
             Some(Err(error)) => panic!("{error}"),
@@ -261,7 +284,7 @@ impl Object {
         &self.shared.capabilities.core_api
     }
 
-    /// Its state, which is made at the first use. One kind of object has one type of state.
+    /// Its state, which is made at the first use. Each object must always be asked for the same type.
     pub fn state<S: Any + Default + Send + Sync>(&self) -> &S {
         self.state_or(S::default)
     }
@@ -286,12 +309,16 @@ impl Object {
 }
 
 /// Makes the `ContextState` of a platform, a device or a context.
+///
+/// The caller must ensure that `raw` is a live handle of this type from `library`. The state of a context takes over
+/// one of the caller's references.
 #[inline]
 unsafe fn own_state(
     handle_type: &HandleType,
     library: &Arc<Library>,
     raw: *mut c_void,
 ) -> Result<ContextState> {
+    // SAFETY: the caller ensures that `raw` is live, and each arm takes it as the type that it has.
     unsafe {
         match handle_type.category {
             Category::Platform => {
@@ -315,7 +342,7 @@ impl Object {
         }
         // A queue's release would have flushed it, and its commands may never end without that.
         if self.handle_type.category == Category::Queue {
-            // SAFETY: it is not released yet.
+            // SAFETY: the queue is not released yet.
             _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
         }
         let mut later =
@@ -340,6 +367,7 @@ impl Drop for Object {
                 && self.shared.faults.allocation_races_with_free;
             let _lock = races.then(|| lock(&ALLOCATING));
             // Nothing can be done about a release that fails.
+            // SAFETY: `is_counted` says that this object owns a reference, and it is not used again.
             _ = unsafe { release(self) };
         }
     }

@@ -11,7 +11,7 @@ pub struct Pipe {
 }
 
 impl Pipe {
-    /// `memory` must be a pipe.
+    /// The caller must ensure that `memory` is a pipe.
     #[inline]
     pub(crate) unsafe fn of(memory: Memory) -> Result<Self> {
         Ok(Self { memory })

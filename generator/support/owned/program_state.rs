@@ -135,7 +135,7 @@ impl Checked<'_> {
     #[inline]
     pub fn program_key(&self, argument: &'static str, key: u32) -> Result<()> {
         let (program, raw) = (self.source, sys::cl_program::from_raw(self.source.raw));
-        // SAFETY: the object has a reference to it.
+        // SAFETY: `program` holds a reference to `raw`.
         let has_none =
             || unsafe { program.core().get_program_info(raw, info::ProgramNumKernels) } == Ok(0);
         let crashes = program.shared.faults.empty_kernel_names_crash
@@ -147,7 +147,7 @@ impl Checked<'_> {
 #[inline]
 fn has_source(program: &Object) -> bool {
     let raw = sys::cl_program::from_raw(program.raw);
-    // SAFETY: the object has a reference to it.
+    // SAFETY: `program` holds a reference to `raw`.
     let source = unsafe { program.core().get_program_info(raw, info::ProgramSource) };
     // An empty source looks like none, but only a program with a source can be without a binary.
     source.is_ok_and(|source| !source.is_empty())
@@ -165,7 +165,7 @@ fn of_each_device<T: Reply + 'static>(
     key: Key<ProgramBuildInfo, T>,
 ) -> impl Iterator<Item = T> + '_ {
     let (core, raw) = (program.core(), sys::cl_program::from_raw(program.raw));
-    // SAFETY: the program keeps its context, and that its devices.
+    // SAFETY: the program keeps its context alive, and the context its devices.
     let of = move |device: &_| unsafe { core.get_program_build_info(raw, *device, key) };
     program.shared.devices.iter().flat_map(of)
 }

@@ -31,7 +31,7 @@ impl QueueState {
     pub fn of(queue: &Object) -> &Self {
         queue.state_or(|| {
             let raw = sys::cl_command_queue::from_raw(queue.raw);
-            // SAFETY: the object has a reference to it.
+            // SAFETY: `queue` holds a reference to `raw`.
             let flags = unsafe { queue.core().get_command_queue_info(raw, info::QueueProperties) };
             let is_on_device = flags.is_ok_and(|flags| flags & sys::CL_QUEUE_ON_DEVICE != 0);
             Self { is_on_device, waits_for: Mutex::default() }

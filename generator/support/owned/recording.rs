@@ -29,6 +29,7 @@ impl Launch<'_> {
         }
         let (offset, plain) = (self.offset.get(), CommandProperties::new());
         let (size, local) = self.sizes("clCommandNDRangeKernelKHR", size)?;
+        // SAFETY: the caller takes on the duties of this call.
         unsafe {
             commands.command_nd_range_kernel(
                 None,

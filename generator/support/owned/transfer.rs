@@ -97,12 +97,11 @@ impl<T: Send + 'static> Drop for Transfer<T> {
         }
         // If the driver takes no callback, the memory leaks.
         let data = ManuallyDrop::new(mem::take(&mut self.data));
-        // SAFETY: freeing memory does not block.
+        // SAFETY: the closure only frees memory, which neither blocks nor calls OpenCL.
         _ = unsafe { self.event.when_ended(move |_| drop(ManuallyDrop::into_inner(data))) };
     }
 }
 
-// SAFETY: in each of these, the transfer keeps the memory until the command has ended, and nothing else can reach it.
 impl Queue {
     /// Starts to fill all of `data` with the elements of `buffer` from `offset` on.
     pub fn start_read<T: Pod + Send>(
@@ -112,6 +111,7 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
         Transfer::start(data, |first, length| unsafe {
             self.enqueue_read_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
         })
@@ -125,6 +125,7 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
         Transfer::start(data, |first, length| unsafe {
             self.enqueue_write_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
         })
@@ -139,6 +140,8 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
+        // ended.
         Transfer::start(data, |first, length| unsafe {
             Checked::new("clEnqueueReadImage", &self.0)
                 .holds_pixels(image, region, first, length)?;
@@ -164,6 +167,8 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
+        // ended.
         Transfer::start(data, |first, length| unsafe {
             Checked::new("clEnqueueWriteImage", &self.0)
                 .holds_pixels(image, region, first, length)?;

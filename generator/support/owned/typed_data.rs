@@ -9,8 +9,9 @@ use core::fmt;
 #[repr(transparent)]
 pub struct Half(pub u16);
 
-// SAFETY: it is a number.
+// SAFETY: it is transparent over a `u16`, for which zero is a value.
 unsafe impl Zeroable for Half {}
+// SAFETY: it is transparent over a `u16`, which has no padding and takes every bit pattern.
 unsafe impl Pod for Half {}
 
 /// A member of a packed struct that is not aligned as its type asks. Read it with [`get`](Self::get).
@@ -18,8 +19,9 @@ unsafe impl Pod for Half {}
 #[repr(C, packed)]
 pub struct Unaligned<T>(pub T);
 
-// SAFETY: it has the bytes of a `T`.
+// SAFETY: its only field is a `T`, for which zeros are a value.
 unsafe impl<T: Pod> Zeroable for Unaligned<T> {}
+// SAFETY: it is packed, so it has exactly the bytes of a `T`, which is `Pod`.
 unsafe impl<T: Pod> Pod for Unaligned<T> {}
 
 impl<T: Copy> Unaligned<T> {

@@ -80,7 +80,7 @@ impl Registration {
         if has_callback {
             return Ok(());
         }
-        // SAFETY: nothing blocks while it holds this lock.
+        // SAFETY: the closure only takes our lock, and no thread calls the driver or a waker while it holds that.
         unsafe { self.event.when_ended(move |_| lock(&WAITERS).end(key)) }
             .inspect_err(|_| lock(&WAITERS).end(key))
     }

@@ -60,33 +60,43 @@ enum ExtensionSupport {
 }
 
 impl Command {
+    /// Looks up a command that the library itself implements. The caller need only trust the OpenCL library.
     #[inline]
     pub unsafe fn in_library(&self) -> Vec<PlatformFunction> {
+        // SAFETY: the name is a C string, and null stands for a command that is not linked.
         let address = unsafe {
             self.or_exported(clGetExtensionFunctionAddress(self.name.as_ptr()), null_mut())
         };
         alloc::vec![PlatformFunction { platform: null_mut(), table: null_mut(), address }]
     }
 
+    /// Looks the command up on every platform. The caller must ensure that `linked` is null or its address.
     #[inline]
     pub unsafe fn on_platforms(&self, linked: *mut c_void) -> Result<Vec<PlatformFunction>, i32> {
         let mut functions = Vec::new();
-        for platform in
-            list(|room, platforms, count| unsafe { clGetPlatformIDs(room, platforms, count) })?
-        {
+        // SAFETY: `list` passes room for `room` platforms.
+        let get_ids = |room, platforms, count| unsafe { clGetPlatformIDs(room, platforms, count) };
+        for platform in list(get_ids)? {
+            // SAFETY: the library has just listed `platform`.
             let has_loader =
                 unsafe { Owner::Platform(platform).entry("cl_khr_icd") } != Entry::Absent;
+            // SAFETY: it lists `cl_khr_icd`, so it starts with its dispatch table.
             let table = if has_loader { unsafe { dispatch_table(platform) } } else { null_mut() };
             let mut function = PlatformFunction { platform, table, address: null_mut() };
+            // SAFETY: the library has just listed the platform, and the caller vouches for `linked`.
             function.address = unsafe { self.address(&function, linked) };
             functions.push(function);
         }
         Ok(functions)
     }
 
+    /// The command's address on one platform, or null if that must not be given the call. The caller must ensure that
+    /// the platform is one of the library, and that `linked` is null or the command's address.
     #[inline]
     unsafe fn address(&self, function: &PlatformFunction, linked: *mut c_void) -> *mut c_void {
         let (platform, has_loader) = (function.platform, !function.table.is_null());
+        // SAFETY: the caller vouches for the platform, names are C strings, and its version has the lookup that is
+        // used.
         unsafe {
             let text = Owner::Platform(platform).text(CL_PLATFORM_VERSION, CL_DEVICE_VERSION);
             let version = extension_rules::parse_version(&text).unwrap_or([u32::MAX; 2]);
@@ -115,25 +125,33 @@ impl Command {
         }
     }
 
+    /// The first that is not null of `address`, `linked` and the library's export. The caller must ensure that each of
+    /// the two is null or the command's address.
     #[inline]
     unsafe fn or_exported(&self, address: *mut c_void, linked: *mut c_void) -> *mut c_void {
         let known = [address, linked].into_iter().find(|address| !address.is_null());
+        // SAFETY: `clGetPlatformIDs` is a function of the OpenCL library.
         known.unwrap_or_else(|| unsafe { exported_address(clGetPlatformIDs as _, self.name) })
     }
 }
 
 /// Whether `platform` or one of its devices lists an extension. A driver that reports no revision is accepted, as it is
 /// by the crate that this one stands in for.
+///
+/// The caller must ensure that `platform` is a platform of the library.
 #[inline]
 unsafe fn extension_support(platform: Handle, &(name, ranges): &Extension) -> ExtensionSupport {
     let accepted = Accepted { ranges, needs_revision: false };
     let of_devices = || {
+        // SAFETY: the caller vouches for `platform`, and `list` passes room for `room` devices.
         let devices = list(|room, devices, count| unsafe {
             clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, room, devices, count)
         });
         let devices = devices.into_iter().flatten();
+        // SAFETY: the platform has just listed `device`.
         Ok::<_, Infallible>(devices.map(|device| Ok(unsafe { Owner::Device(device).entry(name) })))
     };
+    // SAFETY: the caller ensures that `platform` is a platform of the library.
     match accepted.on_platform(unsafe { Owner::Platform(platform).entry(name) }, of_devices) {
         Ok(Entry::Absent) => ExtensionSupport::Unlisted,
         Ok(entry) if accepted.fits(entry) => ExtensionSupport::Compatible,
@@ -143,12 +161,16 @@ unsafe fn extension_support(platform: Handle, &(name, ranges): &Extension) -> Ex
 
 impl Owner {
     /// Queries a platform with the first key, or a device with the second. A failure gives no bytes.
+    ///
+    /// The caller must ensure that the handle is live.
     #[inline]
     unsafe fn ask(self, platform_key: u32, device_key: u32) -> Vec<u8> {
         let ask = |room, reply: *mut u8, size| match self {
+            // SAFETY: the caller ensures that the platform is live, and `reply` has `room` bytes in both calls below.
             Self::Platform(id) => unsafe {
                 clGetPlatformInfo(id, platform_key, room, reply.cast(), size)
             },
+            // SAFETY: the caller ensures that the device is live, and `reply` has `room` bytes in both calls below.
             Self::Device(id) => unsafe {
                 clGetDeviceInfo(id, device_key, room, reply.cast(), size)
             },
@@ -163,18 +185,22 @@ impl Owner {
         }
     }
 
+    /// The reply to `ask` as text. The caller must ensure that the handle is live.
     #[inline]
     unsafe fn text(self, platform_key: u32, device_key: u32) -> String {
+        // SAFETY: the caller ensures that the handle is live.
         String::from_utf8_lossy(before_nul(&unsafe { self.ask(platform_key, device_key) })).into()
     }
 
+    /// What it says of the extension `name`. The caller must ensure that the handle is live.
     #[inline]
     unsafe fn entry(self, name: &str) -> Entry {
-        if !extension_rules::is_among(name, &unsafe {
-            self.text(CL_PLATFORM_EXTENSIONS, CL_DEVICE_EXTENSIONS)
-        }) {
+        // SAFETY: the caller ensures that the handle is live.
+        let names = unsafe { self.text(CL_PLATFORM_EXTENSIONS, CL_DEVICE_EXTENSIONS) };
+        if !extension_rules::is_among(name, &names) {
             return Entry::Absent;
         }
+        // SAFETY: the caller ensures that the handle is live.
         let entries = unsafe {
             self.ask(CL_PLATFORM_EXTENSIONS_WITH_VERSION, CL_DEVICE_EXTENSIONS_WITH_VERSION)
         };
@@ -195,8 +221,11 @@ fn before_nul(bytes: &[u8]) -> &[u8] {
 }
 
 /// The dispatch table of an object's driver, which `cl_khr_icd` puts at the start of every object of a core type.
+///
+/// The caller must ensure that `object` is such an object, and live. Any other handle may be a mere number.
 #[inline]
 pub unsafe fn dispatch_table(object: Handle) -> *mut c_void {
+    // SAFETY: the caller ensures that the object starts with that pointer.
     unsafe { object.cast::<*mut c_void>().read() }
 }
 

@@ -21,12 +21,13 @@ impl Library {
     ///
     /// Opening a library runs its code. It must be an implementation of OpenCL or an ICD loader.
     pub unsafe fn open_path(path: impl AsRef<Path>) -> Result<Self, OpenError> {
+        // SAFETY: the caller ensures that `path` is an implementation of OpenCL or an ICD loader.
         unsafe { Opened::first([path.as_ref()].into_iter()) }.map(Self::of)
     }
 
     #[inline]
     fn of(opened: Opened) -> Self {
-        // SAFETY: it gives the function of each name, and is never closed.
+        // SAFETY: `Opened::symbol` gives the function of each name, and the library is never closed.
         unsafe { Self::from_fn(move |name| opened.symbol(name)) }
     }
 }

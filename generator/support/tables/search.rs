@@ -64,12 +64,16 @@ impl Opened {
         unsafe { Self::first(paths) }
     }
 
+    /// Opens the first of `paths` that loads and exports `clGetPlatformIDs`. The caller must ensure that each is
+    /// missing or is an OpenCL library, since opening it runs its code.
     pub unsafe fn first(paths: impl Iterator<Item = impl AsRef<Path>>) -> Result<Self, OpenError> {
         let mut attempts = Vec::new();
         for path in paths {
             let path = path.as_ref();
+            // SAFETY: the caller vouches for the code in each path.
             let cause = match unsafe { libloading::Library::new(path) } {
                 Ok(library) => {
+                    // SAFETY: the caller ensures that it is an OpenCL library.
                     let opened = unsafe { Self::new(library) };
                     if !opened.symbol(c"clGetPlatformIDs").is_null() {
                         return Ok(opened);
@@ -85,11 +89,16 @@ impl Opened {
 
     /// The library of Google's Pixel phones has one function that switches OpenCL on, and one that then looks
     /// up the others.
+    ///
+    /// The caller must ensure that `library` is an OpenCL library.
     #[inline]
     unsafe fn new(library: libloading::Library) -> Self {
+        // SAFETY: an OpenCL library that exports this name has it with this type.
         let enable = unsafe { library.get::<unsafe extern "C" fn()>(b"enableOpenCL\0") };
+        // SAFETY: an OpenCL library that exports this name has it with this type.
         let load = unsafe { library.get::<LoadPointer>(b"loadOpenCLPointer\0") };
         let load = enable.ok().zip(load.ok()).map(|(enable, load)| {
+            // SAFETY: it takes no arguments, and `library` is still open.
             unsafe { enable() };
             *load
         });
@@ -112,7 +121,7 @@ impl Opened {
     }
 }
 
-/// On Windows the system's reason is the source of the error, not a part of its text.
+/// The text of `error` followed by those of its sources. On Windows, only a source has the system's reason.
 #[inline]
 fn with_sources(error: &dyn Error) -> String {
     let chain = iter::successors(Some(error), |error| (*error).source());
@@ -122,7 +131,10 @@ fn with_sources(error: &dyn Error) -> String {
 impl fmt::Display for OpenError {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("no OpenCL library could be opened; install an ICD loader and a driver, or give the library's path")?;
+        f.write_str(
+            "no OpenCL library could be opened; \
+             install an ICD loader and a driver, or give the library's path",
+        )?;
         self.attempts.iter().try_for_each(|(name, cause)| write!(f, "\n  tried {name}: {cause}"))
     }
 }

@@ -27,5 +27,6 @@ pub unsafe fn export<T, E>(
 ) -> Result<Option<OwnedFd>, E> {
     let mut fd = [-1];
     call(&mut fd)?;
+    // SAFETY: `call` has succeeded, so the caller ensures that this is an open descriptor with no other owner.
     Ok((fd[0] >= 0).then(|| unsafe { OwnedFd::from_raw_fd(fd[0]) }))
 }

@@ -15,13 +15,14 @@ impl<T: FromReply> Answer for T {}
 pub trait FromReply: Sized {
     type Raw: Reply;
 
-    /// `raw` must be what the driver has answered on `source`.
+    /// The caller must ensure that `raw` is what the driver has answered to a query of `source`.
     unsafe fn from_reply(raw: Self::Raw, source: &Object) -> Result<Self>;
 }
 
 impl<T: Reply> FromReply for T {
     type Raw = T;
 
+    /// The caller need not ensure anything, since the reply is passed on as it is.
     unsafe fn from_reply(raw: T, _: &Object) -> Result<T> {
         Ok(raw)
     }

@@ -46,7 +46,7 @@ pub fn zeros<T: Pod>(command: &'static str, length: usize) -> Result<Vec<T>> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `memory` must be a buffer of `size` bytes.
+    /// The caller must ensure that `memory` is a buffer of `size` bytes.
     pub(crate) unsafe fn of(memory: Memory, size: usize) -> Self {
         const { assert!(size_of::<T>() > 0, "an element must have a size") };
         Self { memory, length: size / size_of::<T>(), elements: PhantomData }
@@ -93,6 +93,7 @@ impl<T: Pod> Buffer<T> {
 
     /// A buffer of all of `memory`, which has `size` bytes. It is an error if those are no whole number of elements.
     fn exactly(memory: Memory, size: usize) -> Result<Self> {
+        // SAFETY: both callers know that `memory` is a buffer, and pass its size.
         let buffer = unsafe { Self::of(memory, size) };
         match buffer.length * size_of::<T>() == size {
             true => Ok(buffer),
@@ -156,7 +157,7 @@ impl Queue {
         let bytes = buffer.bytes(call.command, range)?;
         let [offset, length] = [bytes.start, bytes.len()].map(|bytes| bytes / size_of::<T>());
         let borrow = HostBorrow::new(&call, "buffer", &buffer.0, bytes, access)?;
-        // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
+        // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         unsafe {
             // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
             if length == 0 {
@@ -174,6 +175,9 @@ impl Queue {
     }
 
     /// Waits for the map command `mapped`, and returns a `Mapping` that unmaps on this queue.
+    ///
+    /// The caller must ensure that `address` is what that command has returned for `memory`, and that nothing else
+    /// unmaps it.
     #[inline]
     pub(crate) unsafe fn mapping(
         &self,
@@ -184,6 +188,7 @@ impl Queue {
     ) -> Result<Mapping> {
         let (queue, memory) = (self.clone(), memory.clone());
         let unmap = move |address| {
+            // SAFETY: `Mapping` calls this once, with its own address, when no slice of the memory is left.
             usage::in_call(&memory.0, || unsafe {
                 queue.enqueue_unmap_mem_object(&memory, address, &[])
             })

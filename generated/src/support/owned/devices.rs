@@ -52,12 +52,12 @@ impl Platform {
             let _alone = context_state::lock_listing();
             core_api::Functions::new(library).get_platform_ids().map_err(Error::from)
         };
-        // SAFETY: the library has listed them.
-        let platform = |id: sys::cl_platform_id| unsafe {
-            Ok(Self(
-                Object::of_library(Self::HANDLE_TYPE, library, id.as_raw(), Reference::Given)?
-                    .into(),
-            ))
+        let platform = |id: sys::cl_platform_id| {
+            // SAFETY: the library has just listed the platform, which has no references to count.
+            let object = unsafe {
+                Object::of_library(Self::HANDLE_TYPE, library, id.as_raw(), Reference::Given)
+            }?;
+            Ok(Self(object.into()))
         };
         successes(or_none(ids, sys::CL_PLATFORM_NOT_FOUND_KHR)?.into_iter().map(platform))
     }

@@ -115,7 +115,7 @@ impl Event {
     /// a lock.
     #[inline]
     pub(crate) fn wait_until_ended(&self) -> Result<()> {
-        // SAFETY: the object has a reference to it.
+        // SAFETY: `self` holds a reference to the event.
         unsafe { self.0.core().wait_for_events(&[self.as_raw()]) }
             .or_else(|error| if self.has_ended() { Ok(()) } else { Err(error.into()) })
     }
@@ -123,15 +123,8 @@ impl Event {
     /// A clone that keeps no queue alive, so that the queue itself may keep it.
     #[inline]
     pub(crate) fn without_queue(&self) -> Self {
-        Self(
-            Object::new(
-                Self::HANDLE_TYPE,
-                &self.0.shared,
-                self.0.retain_raw(),
-                KeptAlive::default(),
-            )
-            .into(),
-        )
+        let raw = self.0.retain_raw();
+        Self(Object::new(Self::HANDLE_TYPE, &self.0.shared, raw, KeptAlive::default()).into())
     }
 
     /// Keeps `object`, which the command uses, from being released while a user event may hold the command up.
@@ -144,9 +137,10 @@ impl Event {
 
     /// Registers `ended` to be called with the command's status, and flushes the queue so that the command can end.
     ///
-    /// `ended` runs in the driver's callback, so it must not block.
+    /// The caller must ensure that `ended` neither blocks nor calls OpenCL, since it runs in the driver's callback.
     pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {
         self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
+        // SAFETY: the caller ensures that `ended` is fit for a callback, and it is not given the event's handle.
         unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, status| ended(status)) }
     }
 }

@@ -132,7 +132,7 @@ fn packed_size(pixel_size: usize, region: &[usize; 3]) -> Option<usize> {
 }
 
 impl Image {
-    /// `memory` must be an image.
+    /// The caller must ensure that `memory` is an image.
     #[inline]
     pub(crate) unsafe fn of(memory: Memory) -> Result<Self> {
         let (kind, ask) = (memory.info(info::MemType)?, |key| memory.image_info(key));
@@ -272,6 +272,7 @@ impl TryFrom<Memory> for Image {
             sys::CL_MEM_OBJECT_BUFFER | sys::CL_MEM_OBJECT_PIPE => {
                 Reason::WrongKind.refuse("Image::try_from", "memory")
             }
+            // SAFETY: a memory object that is neither a buffer nor a pipe is an image.
             _ => unsafe { Self::of(memory) },
         }
     }

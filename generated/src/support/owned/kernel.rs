@@ -54,9 +54,12 @@ pub trait Settable {
     }
 
     /// Sets the argument. By default that is the handle of `object`, or a null handle.
+    ///
+    /// The caller must ensure that the parameter takes this type of argument, and keep `object` alive while it is set.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
         let handle =
             self.object().map_or(sys::cl_mem::NULL, |object| sys::cl_mem::from_raw(object.raw));
+        // SAFETY: the handle is null or live, and the caller ensures that the parameter takes its type.
         unsafe { kernel.set_kernel_arg(index, &handle) }
     }
 }
@@ -82,10 +85,11 @@ impl Kernel {
     pub fn set_arg<A: Argument>(&mut self, index: u32, value: A) -> Result<&mut Self> {
         let (argument_type, place) = (value.argument_type(), index as usize);
         if self.0.state::<AcceptedTypes>().0.get(place) == Some(&Some(argument_type)) {
+            // SAFETY: an argument of this type has passed `check_arg` for this parameter before.
             return unsafe { self.set_arg_unchecked(index, value) };
         }
         self.check_arg(index, argument_type, type_name::<A>())?;
-        // SAFETY: whatever the driver takes for a handle is one.
+        // SAFETY: `check_arg` has refused a plain value, or another type of object, where the driver expects a handle.
         if let Err(error) = unsafe { self.set_arg_unchecked(index, value) } {
             let is_misfit = matches!(
                 error.status(),
@@ -113,6 +117,7 @@ impl Kernel {
     ) -> Result<&mut Self> {
         let object = value.object();
         object.map_or(Ok(()), |object| Checked::new(COMMAND, &self.0).admit("value", object))?;
+        // SAFETY: the caller ensures that the parameter takes this type, and the kernel keeps the object from here on.
         unsafe { value.set(self, index) }?;
         let kept = entry(&mut self.0.kept.others, index as usize);
         if kept.as_ref().map(Arc::as_ptr) != object.map(Arc::as_ptr) {
@@ -165,12 +170,14 @@ impl Kernel {
     /// Whether the parameter accepts a null handle. By the specification, it is then a pointer or a plain value.
     #[inline]
     fn takes_zero(&mut self, index: u32) -> bool {
+        // SAFETY: a driver refuses a null handle where it needs an object, and does not follow it.
         unsafe { self.set_kernel_arg(index, &0usize) }.is_ok()
     }
 
     /// Whether the parameter accepts a null `arg_value`. It is then a pointer.
     #[inline]
     fn takes_null(&mut self, index: u32) -> bool {
+        // SAFETY: no value is passed, so the driver has nothing to follow.
         unsafe { self.set_kernel_arg_local(index, HANDLE_SIZE) }.is_ok()
     }
 
@@ -188,6 +195,7 @@ impl Kernel {
     ///
     /// The duties of [`Queue::enqueue_nd_range_kernel`] hold. Above all, the kernel must stay within its memory.
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
+        // SAFETY: the caller takes on the duties of this call.
         unsafe { queue.enqueue_nd_range_kernel(self, None, &size, None, &[]) }
     }
 }
@@ -206,7 +214,9 @@ impl<T: NoUninit> Settable for T {
         ArgumentType::Value(TypeId::of::<T>(), size_of::<T>())
     }
 
+    /// The caller must ensure that the value is a live handle if the parameter takes an object.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        // SAFETY: the caller ensures that the driver takes no plain value for a handle.
         unsafe { kernel.set_kernel_arg(index, self) }
     }
 }
@@ -223,8 +233,10 @@ impl<T: 'static> Settable for Local<T> {
         ArgumentType::Local(TypeId::of::<T>())
     }
 
+    /// The caller must ensure that the parameter is a pointer to local memory.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
         let size = Checked::new(COMMAND, &kernel.0).bytes::<T>("value", self.0)?;
+        // SAFETY: only a size is passed, so the driver has nothing to follow.
         unsafe { kernel.set_kernel_arg_local(index, size) }
     }
 }

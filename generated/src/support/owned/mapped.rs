@@ -30,8 +30,9 @@ pub(crate) struct Mapping {
     unmap: Option<Unmap>,
 }
 
-// SAFETY: any thread may use mapped memory and unmap it.
+// SAFETY: any thread may use mapped memory and unmap it, and the other fields are `Send`.
 unsafe impl Send for Mapping {}
+// SAFETY: a shared reference gives only the address, and the other fields are `Sync`.
 unsafe impl Sync for Mapping {}
 
 impl Access {
@@ -106,7 +107,7 @@ pub struct Mapped<T> {
 pub struct MappedMut<T>(pub(crate) Mapped<T>);
 
 impl<T: Pod> Mapped<T> {
-    /// `mapping` must have `length` elements, which `command` has mapped.
+    /// The caller must ensure that `mapping` has `length` elements. `command` is the one that has mapped them.
     pub(crate) unsafe fn new(
         command: &'static str,
         mapping: Mapping,
@@ -135,7 +136,7 @@ impl<T: Pod> Deref for Mapped<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the claim keeps commands and other guards from writing it.
+        // SAFETY: `new` has checked the alignment, and the borrow keeps commands and other guards from writing.
         unsafe { slice::from_raw_parts(self.mapping.address.cast(), self.length) }
     }
 }
@@ -150,7 +151,7 @@ impl<T: Pod> Deref for MappedMut<T> {
 
 impl<T: Pod> DerefMut for MappedMut<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: the claim is for writing, so it keeps commands and other guards away.
+        // SAFETY: `new` has checked the alignment, and a borrow for writing keeps commands and other guards away.
         unsafe { slice::from_raw_parts_mut(self.0.mapping.address.cast(), self.0.length) }
     }
 }

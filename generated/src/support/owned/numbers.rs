@@ -111,7 +111,7 @@ impl<G: Group<Raw: BitAnd<Output = G::Raw> + Not<Output = G::Raw>>> Sub for Flag
 
 // A derive would demand each of these traits of the markers too, which slows every build.
 
-// SAFETY: it is an integer.
+// SAFETY: it is transparent over `G::Raw`, which is `Plain`, and may have any value of that.
 unsafe impl<G: Group> Plain for Flags<G> {}
 
 impl<G: Group> Copy for Flags<G> {}
@@ -142,7 +142,7 @@ impl<G: Group> fmt::Debug for Flags<G> {
     }
 }
 
-// SAFETY: it is an integer.
+// SAFETY: it is transparent over `G::Raw`, which is `Plain`, and may have any value of that.
 unsafe impl<G: Group> Plain for Enum<G> {}
 
 impl<G: Group> Copy for Enum<G> {}

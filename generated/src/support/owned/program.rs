@@ -50,7 +50,7 @@ pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
         program.iter().flat_map(|it| it.0.shared.devices.iter().map(move |device| (it, device)))
     {
         let (core, key) = (program.0.core(), info::ProgramBuildLog);
-        // SAFETY: the program keeps its context, and that its devices.
+        // SAFETY: the program keeps its context alive, and the context its devices.
         let log = unsafe { core.get_program_build_info(program.as_raw(), *device, key) };
         logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
     }

@@ -61,7 +61,7 @@ impl<'a> Transition<'a> {
         }
         for state in &transition.states {
             if let Some(wait) = &*lock(&state.last_wait) {
-                // SAFETY: the queue and the event are alive.
+                // SAFETY: the call's source holds a reference to the queue, and `last_wait` one to the event.
                 unsafe {
                     transition.queue.core().enqueue_barrier_with_wait_list(
                         transition.raw_queue(),
@@ -87,14 +87,14 @@ impl<'a> Transition<'a> {
         let (core, shared) = (self.queue.core(), &self.queue.shared);
         if self.after == UNSIGNALLED && shared.faults.semaphore_reuse_hangs {
             let mut raw = sys::cl_event::NULL;
-            // SAFETY: the object has a reference to its queue.
+            // SAFETY: `self.queue` holds a reference to the queue.
             unsafe { core.enqueue_marker_with_wait_list(self.raw_queue(), &[], Some(&mut raw)) }?;
-            let event = Event(
-                Object::new(Event::HANDLE_TYPE, shared, raw.as_raw(), KeptAlive::default()).into(),
-            );
+            let object =
+                Object::new(Event::HANDLE_TYPE, shared, raw.as_raw(), KeptAlive::default());
+            let event = Event(object.into());
             self.states.iter().for_each(|state| *lock(&state.last_wait) = Some(event.clone()));
         }
-        // SAFETY: the same.
+        // SAFETY: `self.queue` holds a reference to the queue.
         Ok(unsafe { core.flush(self.raw_queue()) }?)
     }
 }

@@ -37,6 +37,8 @@ const MOST_UNRELEASED: usize = 4096;
 const SUBMISSION: Duration = Duration::from_millis(20);
 
 /// Makes a sub-buffer of the range `bytes` of `parent`.
+///
+/// The caller must ensure that the range lies in `parent`, and that `parent` is no sub-buffer itself.
 #[inline]
 pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> Result<Memory> {
     let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
@@ -207,7 +209,7 @@ fn use_whole(whole: &Object) -> Result<()> {
 
 #[inline]
 fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
-    // SAFETY: a part stays listed until it is released.
+    // SAFETY: the parent's list holds a reference to each sub-buffer in it.
     sub_buffer.is_dropped
         && unsafe { whole.core().get_mem_object_info(sub_buffer.raw, info::MemReferenceCount) }
             == Ok(1)
@@ -215,6 +217,6 @@ fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
 
 #[inline]
 fn release(whole: &Object, sub_buffer: &SubBuffer) {
-    // SAFETY: the list has this reference, and the part leaves the list.
+    // SAFETY: the parent's list owns this reference, and the caller takes the sub-buffer off that list.
     _ = unsafe { whole.core().release_mem_object(sub_buffer.raw) };
 }

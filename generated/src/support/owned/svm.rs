@@ -79,7 +79,7 @@ impl<T: Pod> Svm<T> {
         call.admit("svm_ptr", object)?;
         let (borrow, own_queue) =
             (HostBorrow::new(&call, "svm_ptr", object, 0..*size, access)?, queue.clone());
-        // SAFETY: the claim keeps the allocation alive and commands away, and the guard keeps the host within it.
+        // SAFETY: the borrow keeps the allocation alive and commands away, and the guard keeps the host within it.
         unsafe {
             let event = queue.enqueue_svm_map(false, access.flags(), object.raw, *size, &[])?;
             let unmap = Box::new(move |address| own_queue.enqueue_svm_unmap(address, &[]));
@@ -101,7 +101,9 @@ impl<T: Pod> Settable for &Svm<T> {
         Some(&self.memory.object)
     }
 
+    /// The caller must ensure that the parameter is a pointer, and keep the allocation alive while it is set.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        // SAFETY: the address is that of a live SVM allocation, which the caller keeps alive.
         unsafe { kernel.set_arg_svm_pointer(index, self.memory.as_ptr()) }
     }
 }

@@ -101,7 +101,7 @@ impl<T: Pod> Usm<T> {
         let call = Checked::new("Usm::map", object);
         call.require(self.device.is_none(), "self", Reason::WrongKind)?;
         let borrow = HostBorrow::new(&call, "self", object, 0..*size, access)?;
-        // SAFETY: the host can reach it, and the claim keeps it alive.
+        // SAFETY: the host can reach this memory, and the borrow keeps it alive and commands away.
         unsafe { Mapped::new(call.command, Mapping::direct(borrow, object.raw), self.len()) }
     }
 
@@ -151,7 +151,9 @@ impl<T: Pod> Settable for &Usm<T> {
         Some(&self.memory.object)
     }
 
+    /// The caller must ensure that the parameter is a pointer, and keep the allocation alive while it is set.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        // SAFETY: the address is that of a live USM allocation, which the caller keeps alive.
         unsafe { kernel.set_arg_mem_pointer_intel(index, self.memory.as_ptr()) }
     }
 }

@@ -55,6 +55,7 @@ fn index(loader: Loader<'_>) -> TokenStream {
     quote! {
         //! How a function finds its driver.
         #![allow(dead_code)]
+        #![warn(clippy::undocumented_unsafe_blocks)]
         pub mod api;
         #(#always)*
         #linking
@@ -78,6 +79,7 @@ fn functions<'a>(modules: impl Iterator<Item = (&'a str, &'a [Plain<'a>])> + Clo
         });
     quote! {
         //! The functions of OpenCL 1.0, for a library that is opened at run time.
+        #![allow(clippy::undocumented_unsafe_blocks)]
         #(#modules)*
     }
 }
@@ -88,6 +90,7 @@ fn queries(lookup: &Lookup<'_>) -> TokenStream {
     quote! {
         //! What the lookup calls in a library that is opened at run time. A null stands for a function that it
         //! would otherwise link, and now looks up by name.
+        #![allow(clippy::undocumented_unsafe_blocks)]
         use core::ffi::{c_char, c_void};
         pub use super::opened::exported_address;
         #(#called)*

@@ -32,6 +32,7 @@ fn locked<T>(work: impl FnOnce(&mut Platforms) -> T) -> T {
     while ALL.is_taken.swap(true, Ordering::Acquire) {
         hint::spin_loop();
     }
+    // SAFETY: this thread has set `is_taken`, so no other has a reference to the map.
     let result = work(unsafe { &mut *ALL.platforms.get() });
     ALL.is_taken.store(false, Ordering::Release);
     result

@@ -2,6 +2,8 @@
 
 //! The functions of OpenCL 1.0, for a library that is opened at run time.
 
+#![allow(clippy::undocumented_unsafe_blocks)]
+
 pub mod root {
     use core::ffi::{c_char, c_void};
     use crate::root::*;

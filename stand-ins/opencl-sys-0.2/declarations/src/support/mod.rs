@@ -3,6 +3,7 @@
 //! How a function finds its driver.
 
 #![allow(dead_code)]
+#![warn(clippy::undocumented_unsafe_blocks)]
 
 pub mod api;
 pub mod extension_rules;

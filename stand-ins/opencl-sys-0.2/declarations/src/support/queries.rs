@@ -3,6 +3,8 @@
 //! What the lookup calls in a library that is opened at run time. A null stands for a function that it
 //! would otherwise link, and now looks up by name.
 
+#![allow(clippy::undocumented_unsafe_blocks)]
+
 use core::ffi::{c_char, c_void};
 pub use super::opened::exported_address;
 
