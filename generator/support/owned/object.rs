@@ -218,11 +218,16 @@ impl Object {
         reference: Reference,
     ) -> Result<Self> {
         // SAFETY: the caller ensures that `raw` is live. The reference for a context's state is given, or added below.
-        let shared = Arc::new(unsafe { own_state(handle_type, library, raw) }?);
+        let mut shared = Arc::new(unsafe { own_state(handle_type, library, raw) }?);
         let mut object = Self::new(handle_type, &shared, raw, KeptAlive::default());
         if reference == Reference::Borrowed {
             // SAFETY: the caller ensures that `raw` is live.
-            object = unsafe { object.retained() }?;
+            object = unsafe { object.retained() }.inspect_err(|_| {
+                // No reference was added, so the state of a context has none to release.
+                if let Some(state) = Arc::get_mut(&mut shared) {
+                    state.context = sys::cl_context::NULL;
+                }
+            })?;
         }
         object.is_counted &= handle_type.category != Category::Context;
         Ok(object)
