@@ -19,19 +19,20 @@ use core::{ffi::c_void, marker::PhantomData, ptr};
 #[must_use = "its status is the result of the call"]
 pub struct Query<Object> {
     key: u32,
-    room: Room,
+    buffer: ReplyBuffer,
     status: Option<i32>,
     object: PhantomData<Object>,
 }
 
-/// Where a reply goes.
+/// The caller's memory for the reply to a query: `param_value` with its size, and `param_value_size_ret`.
 #[derive(Debug)]
-pub struct Room {
+pub struct ReplyBuffer {
     size: usize,
     value: *mut c_void,
     size_ret: *mut usize,
-    /// Where the reply goes into the caller's buffers: their sizes, and their contents until those are known.
+    /// For a reply that goes into buffers of the caller's, as a program's binaries do: the sizes of those.
     buffer_sizes: Option<Vec<usize>>,
+    /// The contents for those buffers, while their sizes are not known yet.
     unwritten: Option<Vec<Vec<u8>>>,
 }
 
@@ -46,7 +47,7 @@ impl<Object> Query<Object> {
     pub unsafe fn new(key: u32, size: usize, value: *mut c_void, size_ret: *mut usize) -> Self {
         Self {
             key,
-            room: Room { size, value, size_ret, buffer_sizes: None, unwritten: None },
+            buffer: ReplyBuffer { size, value, size_ret, buffer_sizes: None, unwritten: None },
             status: None,
             object: PhantomData,
         }
@@ -62,13 +63,13 @@ impl<Object> Query<Object> {
         value: impl FnOnce() -> Value,
     ) -> Self {
         if self.status.is_none() && key.as_raw() == self.key {
-            self.status = Some(value().write(&mut self.room));
+            self.status = Some(value().write(&mut self.buffer));
         } else if BUFFER_KEYS.contains(&(self.key, key.as_raw()))
-            && self.room.buffer_sizes.is_none()
+            && self.buffer.buffer_sizes.is_none()
         {
-            self.room.buffer_sizes = value().into_sizes();
-            if let Some(buffers) = self.room.unwritten.take() {
-                self.status = Some(buffers.write(&mut self.room));
+            self.buffer.buffer_sizes = value().into_sizes();
+            if let Some(buffers) = self.buffer.unwritten.take() {
+                self.status = Some(buffers.write(&mut self.buffer));
             }
         }
         self
@@ -91,8 +92,9 @@ pub trait Answer: Write {}
 
 impl<T: Write> Answer for T {}
 
+/// The private half of `Answer`: how a value of this type is written as a reply.
 pub trait Write {
-    fn write(self, room: &mut Room) -> i32;
+    fn write(self, buffer: &mut ReplyBuffer) -> i32;
 
     /// The value, if it is an array of sizes.
     fn into_sizes(self) -> Option<Vec<usize>>
@@ -103,7 +105,7 @@ pub trait Write {
     }
 }
 
-impl Room {
+impl ReplyBuffer {
     /// Lets `fill` write `size` bytes, if the caller wants them and has the room.
     fn take(&self, size: usize, fill: impl FnOnce(*mut c_void)) -> i32 {
         if !self.value.is_null() {
@@ -112,73 +114,74 @@ impl Room {
             }
             fill(self.value);
         }
-        // SAFETY: `Query::new` is promised that.
+        // SAFETY: the caller of `Query::new` ensures that `size_ret` is null or writable.
         unsafe { set(self.size_ret, size) };
         sys::CL_SUCCESS
     }
 
     fn copy<T: Plain>(&self, values: &[T]) -> i32 {
         let size = size_of_val(values);
-        // SAFETY: there is room for them. As bytes, they need no alignment.
+        // SAFETY: `take` has checked that `to` has `size` bytes. A copy of bytes needs no alignment.
         self.take(size, |to| unsafe { to.cast::<u8>().copy_from(values.as_ptr().cast(), size) })
     }
 }
 
 impl<T: Plain> Write for T {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(&[self])
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(&[self])
     }
 }
 
 impl<T: Plain> Write for Option<T> {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(self.as_slice())
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(self.as_slice())
     }
 }
 
 impl Write for bool {
-    fn write(self, room: &mut Room) -> i32 {
-        u32::from(self).write(room)
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        u32::from(self).write(buffer)
     }
 }
 
 impl<T: Plain> Write for Vec<T> {
-    fn write(self, room: &mut Room) -> i32 {
-        room.copy(&self)
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
+        buffer.copy(&self)
     }
 
     fn into_sizes(self) -> Option<Vec<usize>> {
         let mut sizes = alloc::vec![0; self.len()];
         let (room, value) = (size_of_val(&sizes[..]), sizes.as_mut_ptr().cast());
-        // SAFETY: that is the room of `sizes`.
+        // SAFETY: `value` points to `sizes`, which has `room` bytes and outlives the query.
         let mut query = unsafe { Query::<()>::new(0, room, value, ptr::null_mut()) };
-        (size_of::<T>() == size_of::<usize>() && self.write(&mut query.room) == sys::CL_SUCCESS)
+        (size_of::<T>() == size_of::<usize>() && self.write(&mut query.buffer) == sys::CL_SUCCESS)
             .then_some(sizes)
     }
 }
 
 impl Write for String {
-    fn write(mut self, room: &mut Room) -> i32 {
+    fn write(mut self, buffer: &mut ReplyBuffer) -> i32 {
         self.push('\0');
-        room.copy(self.as_bytes())
+        buffer.copy(self.as_bytes())
     }
 }
 
-/// The caller supplies a pointer to a buffer for each, or null to skip it. Another query has told it their
-/// sizes.
+/// A reply such as a program's binaries. The caller supplies a pointer to a buffer for each, or null to skip it. It has
+/// learnt their sizes from another query.
 impl Write for Vec<Vec<u8>> {
-    fn write(self, room: &mut Room) -> i32 {
+    fn write(self, buffer: &mut ReplyBuffer) -> i32 {
         let fits = |sizes: &Vec<usize>| {
             self.len() <= sizes.len()
                 && self.iter().zip(sizes).all(|(bytes, size)| bytes.len() <= *size)
         };
-        if !room.value.is_null() && !room.buffer_sizes.as_ref().is_some_and(fits) {
-            room.unwritten = Some(self);
+        if !buffer.value.is_null() && !buffer.buffer_sizes.as_ref().is_some_and(fits) {
+            buffer.unwritten = Some(self);
             return sys::CL_INVALID_VALUE;
         }
-        room.take(self.len() * size_of::<*mut u8>(), |pointers| {
+        buffer.take(self.len() * size_of::<*mut u8>(), |pointers| {
             for (at, bytes) in self.iter().enumerate() {
-                // SAFETY: `Query::new` is promised pointers with the room of the sizes.
+                // SAFETY: `take` has checked the length of the array, and `fits` that each buffer holds its bytes, by
+                // the sizes that the caller of `Query::new` vouches for.
                 unsafe {
                     let to = pointers.cast::<*mut u8>().add(at).read_unaligned();
                     if !to.is_null() {
@@ -190,8 +193,10 @@ impl Write for Vec<Vec<u8>> {
     }
 }
 
+/// Writes an optional output. The caller must ensure that `to` is null or writable.
 pub unsafe fn set<T>(to: *mut T, value: T) {
     if !to.is_null() {
+        // SAFETY: it is not null, so the caller ensures that it is writable.
         unsafe { to.write(value) };
     }
 }
@@ -206,6 +211,7 @@ pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mu
     if asks_for_nothing {
         return sys::CL_INVALID_VALUE;
     }
+    // SAFETY: the caller ensures that `list` has `room` elements, and that `count_ret` is null or writable.
     unsafe {
         if !list.is_null() {
             list.copy_from(items.as_ptr(), items.len().min(room as usize));
@@ -221,16 +227,20 @@ pub unsafe fn list<T: Copy>(items: &[T], room: u32, list: *mut T, count_ret: *mu
 ///
 /// `errcode_ret` must be null or writable.
 pub unsafe fn created<T: Default>(outcome: Result<T, i32>, errcode_ret: *mut i32) -> T {
+    // SAFETY: the caller ensures that `errcode_ret` is null or writable.
     unsafe { set(errcode_ret, outcome.as_ref().err().copied().unwrap_or(sys::CL_SUCCESS)) };
     outcome.unwrap_or_default()
 }
 
-/// The status of a command that no one serves.
+/// The status of a command that neither a layer nor the driver implements.
 pub const ABSENT: i32 = sys::CL_INVALID_OPERATION;
 
-/// The result of a failed command that does not return its status. `R` must be a C type.
+/// Fails a command that does not return its status: it writes `errcode_ret`, and returns null or zero.
+///
+/// The caller must ensure that `errcode_ret` is null or writable, and that `R` is a C type.
 #[inline]
 pub unsafe fn fail<R>(errcode_ret: *mut i32, status: i32) -> R {
+    // SAFETY: the caller vouches for `errcode_ret`, and zeros are a value of every C type.
     unsafe {
         set(errcode_ret, status);
         core::mem::zeroed()

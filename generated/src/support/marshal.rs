@@ -20,6 +20,7 @@ pub trait Data: sealed::Data {}
 impl<T: sealed::Data + ?Sized> Data for T {}
 
 mod sealed {
+    /// The private half of the public `Data`, which keeps other crates from implementing that.
     pub trait Data {
         /// The type of the value, or of a slice's elements.
         type Element: 'static;
@@ -98,5 +99,6 @@ pub fn text_bytes(characters: &[c_char]) -> &[u8] {
 /// `F` must be a function pointer type, and `address` null or a function of that type.
 #[inline]
 pub unsafe fn function<F>(address: *mut c_void) -> Option<F> {
+    // SAFETY: the caller ensures that `F` is a function pointer, whose `Option` is an address with null for `None`.
     unsafe { mem::transmute_copy(&address) }
 }

@@ -22,7 +22,7 @@ use core::{
 /// The status of a call in which the layer has panicked.
 pub const PANICKED: i32 = sys::CL_OUT_OF_RESOURCES;
 
-/// Where C functions find a layer and what comes after it.
+/// A type through which C functions find a layer, and the functions that it passes calls to.
 ///
 /// [`export_layer!`](crate::export_layer) makes its own. Implement it to use a layer without a loader, as
 /// a test's double: see [`function`].
@@ -47,6 +47,9 @@ pub fn function<S: Site>(name: &CStr) -> *mut c_void {
 }
 
 /// Runs the layer's `method` for the command at `position`, inside `Layer::around` if the layer wants that.
+///
+/// The caller must ensure that `method` is the one for that command, that `arguments` are valid for it, and that each
+/// of them and the result fit a word.
 #[inline(always)]
 pub unsafe fn enter<S: Site, A: Arguments, R>(
     position: usize,
@@ -54,6 +57,7 @@ pub unsafe fn enter<S: Site, A: Arguments, R>(
     method: A::Method<S::Layer, R>,
 ) -> R {
     let (layer, next) = (S::layer(), S::next());
+    // SAFETY: the caller vouches for the call, and each word is turned back into the type that it was made from.
     unsafe {
         if S::Layer::AROUND_OVERRIDES {
             let call = |words: &[u64]| to_word(A::from_words(words).apply(method, layer, &next));
@@ -64,7 +68,7 @@ pub unsafe fn enter<S: Site, A: Arguments, R>(
     }
 }
 
-/// Gives `None` for a panic. The call is `dyn` so that this is compiled only once for each type of result.
+/// Runs `call`, and gives `None` if it panics. It is `dyn` so that this is compiled only once for each type of result.
 #[inline(always)]
 pub fn guard<R>(call: &dyn Fn() -> R) -> Option<R> {
     std::panic::catch_unwind(AssertUnwindSafe(call)).ok()

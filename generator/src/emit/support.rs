@@ -46,7 +46,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
     });
     let optional = [
         (support::EXTENSION, quote!(extension::{Extension, Revisions})),
-        (support::LISTED, quote!(listed::Accepted)),
+        (support::EXTENSION_RULES, quote!(extension_rules::Accepted)),
         (support::CLOSURE, quote!(closure)),
         (support::EVENTS, quote!(events)),
         (support::POINTERS, quote!(pointers)),
@@ -68,6 +68,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
     quote! {
         //! What the wrappers are made of. Which parts are used depends on the modules that are compiled.
         #![allow(dead_code, unused_imports)]
+        #![warn(clippy::undocumented_unsafe_blocks)]
 
         #(#modules)*
         #owned

@@ -6,8 +6,8 @@ extern crate std;
 
 use super::{
     answer::Query,
-    exit, listing,
-    loaded::{At, Exported},
+    exit, extension_queries,
+    loaded::{Exported, LoadedSite},
     next::Next,
     pinning,
     query::Key,
@@ -23,12 +23,13 @@ use std::{
     string::String,
 };
 
+/// The number of functions in a dispatch table.
 const SLOTS: u32 = (size_of::<sys::cl_icd_dispatch>() / size_of::<usize>()) as u32;
 
 /// Makes this library a layer of `cl_loader_layers` 1.0.0 and 1.0.1.
 ///
-/// It takes the layer's name, its type, and a function that makes one from a [`&Next`](crate::layer::Next). Use it once,
-/// in a `cdylib`.
+/// It takes the layer's name, its type, and a function that makes one from a [`&Next`](crate::layer::Next). Use it
+/// once, in a `cdylib`.
 #[macro_export]
 macro_rules! export_layer {
     ($name:expr, $layer:ty, $new:expr $(,)?) => {
@@ -38,6 +39,7 @@ macro_rules! export_layer {
                 sys::cl_icd_dispatch as __Table,
             };
 
+            /// The type that ties this library's entry points to its layer.
             enum __Library {}
 
             impl __export::Exported for __Library {
@@ -64,6 +66,7 @@ macro_rules! export_layer {
             #[used]
             static __DESTRUCTOR: extern "C" fn() = __export::exiting::<__Library>;
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clGetLayerInfo(
                 key: u32,
@@ -71,9 +74,11 @@ macro_rules! export_layer {
                 value: *mut ::core::ffi::c_void,
                 size_ret: *mut usize,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe { __export::info($name, key, size, value, size_ret) }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clInitLayer(
                 length: u32,
@@ -81,9 +86,11 @@ macro_rules! export_layer {
                 length_ret: *mut u32,
                 table_ret: *mut *const __Table,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe { __export::start::<__Library>(length, target, length_ret, table_ret, None) }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clInitLayerWithProperties(
                 length: u32,
@@ -92,6 +99,7 @@ macro_rules! export_layer {
                 table_ret: *mut *const __Table,
                 properties: *const u64,
             ) -> i32 {
+                // SAFETY: the loader passes the arguments that `cl_loader_layers` specifies.
                 unsafe {
                     __export::start::<__Library>(
                         length,
@@ -103,6 +111,7 @@ macro_rules! export_layer {
                 }
             }
 
+            /// The caller must keep to the specification of `cl_loader_layers`.
             #[unsafe(no_mangle)]
             unsafe extern "system" fn clDeinitLayer() -> i32 {
                 __export::end::<__Library>()
@@ -112,6 +121,8 @@ macro_rules! export_layer {
 }
 
 /// Answers `clGetLayerInfo`.
+///
+/// The caller must ensure that `value` is null or has `size` bytes, and that `size_ret` is null or writable.
 pub unsafe fn info(
     name: &str,
     key: u32,
@@ -119,13 +130,17 @@ pub unsafe fn info(
     value: *mut c_void,
     size_ret: *mut usize,
 ) -> i32 {
+    // SAFETY: the caller vouches for `value` and `size_ret`.
     unsafe { Query::<()>::new(key, size, value, size_ret) }
         .answer(Key::<(), u32>::of(sys::CL_LAYER_API_VERSION), || sys::CL_LAYER_API_VERSION_100)
         .answer(Key::<(), String>::of(sys::CL_LAYER_NAME), || name.into())
         .status()
 }
 
-/// A loader that gives `properties` ends the layer itself, and forbids an exit handler.
+/// Answers `clInitLayer` or, with `properties`, `clInitLayerWithProperties`. A loader that calls the second ends the
+/// layer itself, and forbids an exit handler.
+///
+/// The caller must ensure that each pointer is null or valid, and that `target` has `length` functions.
 pub unsafe fn start<E: Exported>(
     length: u32,
     target: *const sys::cl_icd_dispatch,
@@ -140,6 +155,7 @@ pub unsafe fn start<E: Exported>(
         return sys::CL_INVALID_VALUE;
     }
     // No key is defined yet.
+    // SAFETY: the caller ensures that the list is null or has at least its terminator.
     if properties.and_then(|list| unsafe { list.as_ref() }).is_some_and(|key| *key != 0) {
         return sys::CL_INVALID_PROPERTY;
     }
@@ -149,11 +165,14 @@ pub unsafe fn start<E: Exported>(
         for (at, slot) in
             COMMANDS.iter().enumerate().filter_map(|(at, command)| Some((at, command.slot?)))
         {
-            unsafe { slots.add(slot).write(entering::in_table::<At<E, 0>>(at)) };
+            // SAFETY: a command's slot is a position in `cl_icd_dispatch`, and gets a function with that command's
+            // signature.
+            unsafe { slots.add(slot).write(entering::in_table::<LoadedSite<E, 0>>(at)) };
         }
-        listing::install::<E>(&layer, &mut table);
+        extension_queries::install::<E>(&layer, &mut table);
         (layer, table)
     };
+    // SAFETY: `target` is not null, so the caller ensures that it has `length` functions.
     match guard(&|| E::state().start(unsafe { Next::from_table(target, length as usize) }, new)) {
         None => PANICKED,
         Some(None) => {
@@ -165,9 +184,10 @@ pub unsafe fn start<E: Exported>(
             );
             sys::CL_INVALID_OPERATION
         }
+        // SAFETY: both outputs were checked for null, and the caller ensures that they are writable.
         Some(Some(table)) => unsafe {
             (*length_ret, *table_ret) = (length.min(SLOTS), table);
-            pinning::pin(&At::<E, 0>::next().addresses);
+            pinning::pin(&LoadedSite::<E, 0>::next().addresses);
             pinning::pin(&[at_exit::<E> as *mut c_void]);
             if properties.is_none() {
                 E::state().ends_at_exit.store(true, Ordering::Relaxed);
@@ -195,7 +215,7 @@ pub extern "C" fn exiting<E: Exported>() {
 
 extern "C" fn after_end<E: Exported>() {
     if E::state().owes_after_end.swap(false, Ordering::AcqRel) {
-        guard(&|| At::<E, 0>::layer().after_end());
+        guard(&|| LoadedSite::<E, 0>::layer().after_end());
     }
 }
 
@@ -204,5 +224,6 @@ fn stop<E: Exported>() -> i32 {
         return sys::CL_INVALID_OPERATION;
     }
     E::state().owes_after_end.store(true, Ordering::Release);
-    guard(&|| At::<E, 0>::layer().end(&At::<E, 0>::next())).map_or(PANICKED, |()| sys::CL_SUCCESS)
+    guard(&|| LoadedSite::<E, 0>::layer().end(&LoadedSite::<E, 0>::next()))
+        .map_or(PANICKED, |()| sys::CL_SUCCESS)
 }

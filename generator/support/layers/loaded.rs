@@ -1,4 +1,4 @@
-//! A layer that a loader has started, with what comes after it on each platform.
+//! The global state of a layer that a loader has started: the layer, and the functions that it passes calls to.
 
 extern crate std;
 
@@ -18,12 +18,12 @@ use std::{
     vec::Vec,
 };
 
-/// An extension's function is not told its platform, so the layer has several copies of each, and gives every
-/// platform its own set. A place is the number of such a set. Place 0 is the dispatch table's, and
-/// `clGetExtensionFunctionAddress`, which names no platform, takes one of the others.
-const PLACES: usize = 17;
+/// How many sets of C functions a layer has. An extension's function is not told its platform, so each platform gets a
+/// copy of its own. Set 0 is for the dispatch table. `clGetExtensionFunctionAddress`, which names no platform, takes
+/// one of the others.
+const FUNCTION_SETS: usize = 17;
 
-/// What `export_layer!` implements.
+/// Ties a library's entry points to its layer. `export_layer!` implements it.
 pub trait Exported: 'static {
     /// The user's type.
     type Layer: Layer;
@@ -37,14 +37,15 @@ pub trait Exported: 'static {
     fn state() -> &'static State<Self::Layer>;
 }
 
-/// Each cell is written before the address of a function that reads it is given out, so calls take no lock.
+/// The static of a layer's library: the layer, its dispatch table, and what comes after it on each platform. Each cell
+/// is written before the address of a function that reads it is given out, so calls take no lock.
 pub struct State<L> {
     layer: UnsafeCell<MaybeUninit<L>>,
     table: UnsafeCell<sys::cl_icd_dispatch>,
-    next: [UnsafeCell<MaybeUninit<Next>>; PLACES],
-    /// The platform that has each place from 1 on.
+    next: [UnsafeCell<MaybeUninit<Next>>; FUNCTION_SETS],
+    /// The platform of each function set from 1 on.
     platforms: Mutex<Vec<Option<sys::cl_platform_id>>>,
-    /// Not behind that lock, which a forked child may find held for ever when it exits.
+    /// It is not behind the lock of `platforms`, which a forked child may find held for ever when it exits.
     is_running: AtomicBool,
     /// Whether the loader is one that never calls `clDeinitLayer`.
     pub(crate) ends_at_exit: AtomicBool,
@@ -52,6 +53,8 @@ pub struct State<L> {
     pub(crate) owes_after_end: AtomicBool,
 }
 
+// SAFETY: the cells are written under the lock, before any function that reads them is given out. Threads then only
+// share the layer, which is `Sync`, and it is never moved or dropped.
 unsafe impl<L: Sync> Sync for State<L> {}
 
 impl<L: Layer> State<L> {
@@ -60,7 +63,7 @@ impl<L: Layer> State<L> {
         Self {
             layer: UnsafeCell::new(MaybeUninit::uninit()),
             table: UnsafeCell::new(sys::cl_icd_dispatch::EMPTY),
-            next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; PLACES],
+            next: [const { UnsafeCell::new(MaybeUninit::uninit()) }; FUNCTION_SETS],
             platforms: Mutex::new(Vec::new()),
             is_running: AtomicBool::new(false),
             ends_at_exit: AtomicBool::new(false),
@@ -72,7 +75,7 @@ impl<L: Layer> State<L> {
         self.platforms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns the layer's table, unless it is running already.
+    /// Makes the layer with `new`, and returns its dispatch table. It is `None` if the layer is running already.
     pub(crate) fn start(
         &self,
         next: Next,
@@ -83,7 +86,8 @@ impl<L: Layer> State<L> {
             return None;
         }
         let (layer, table) = new(&next);
-        // SAFETY: no loader calls a layer that is not running.
+        // SAFETY: the lock is held, and no loader calls a layer before it has started it. A loader that restarts one
+        // is trusted to have no earlier call still inside it.
         unsafe {
             (*self.layer.get()).write(layer);
             (*self.next[0].get()).write(next);
@@ -94,18 +98,23 @@ impl<L: Layer> State<L> {
         Some(self.table.get())
     }
 
-    /// Returns whether it was running. The layer is never dropped, since other threads may be inside it.
+    /// Marks the layer as stopped, and returns whether it was running. The layer is never dropped, since other threads
+    /// may be inside it.
     pub(crate) fn stop(&self) -> bool {
         self.is_running.swap(false, Ordering::AcqRel)
     }
 
     /// The function that the layer has put in a slot of its table.
+    ///
+    /// The caller must ensure that the layer has started, and that `slot` is a position in `cl_icd_dispatch`.
     pub(crate) unsafe fn slot(&self, slot: usize) -> *mut c_void {
+        // SAFETY: the caller ensures that `slot` is inside the table, which is written only when the layer starts.
         unsafe { self.table.get().cast::<*mut c_void>().add(slot).read() }
     }
 
-    /// The place of `platform`, with what comes next there, unless all are taken.
-    pub(crate) fn place(
+    /// The number of the function set of `platform`, with the functions that its calls are passed to. `new` looks those
+    /// up at the first request. It is `None` if all sets are taken, or the layer is not running.
+    pub(crate) fn function_set(
         &self,
         platform: Option<sys::cl_platform_id>,
         new: impl FnOnce() -> Next,
@@ -115,45 +124,49 @@ impl<L: Layer> State<L> {
             return None;
         }
         let known = find(&self.platforms());
-        let place = 1 + match known {
+        let set = 1 + match known {
             Some(position) => position,
             None => {
                 // This calls the driver, so it holds no lock.
                 let (next, mut platforms) = (new(), self.platforms());
                 if find(&platforms).is_none() {
+                    // SAFETY: the lock is held, and this set has not been given out since the layer started.
                     unsafe { (*self.next.get(1 + platforms.len())?.get()).write(next) };
                     platforms.push(platform);
                 }
                 find(&platforms)?
             }
         };
-        Some((place, unsafe { (*self.next[place].get()).assume_init_ref() }))
+        // SAFETY: the cell was written before its platform joined the list.
+        Some((set, unsafe { (*self.next[set].get()).assume_init_ref() }))
     }
 }
 
-/// The `Site` of one place. Its functions are given out only while the layer runs, so its cells are filled.
-pub struct At<E, const PLACE: usize>(PhantomData<E>);
+/// The `Site` of one function set of a loaded layer. Its functions are given out only after `State` has been filled.
+pub struct LoadedSite<E, const SET: usize>(PhantomData<E>);
 
-impl<E: Exported, const PLACE: usize> Site for At<E, PLACE> {
+impl<E: Exported, const SET: usize> Site for LoadedSite<E, SET> {
     type Layer = E::Layer;
 
     #[inline(always)]
     fn layer() -> &'static E::Layer {
+        // SAFETY: this is reached only after `State::start` has written the cell.
         unsafe { (*E::state().layer.get()).assume_init_ref() }
     }
 
     #[inline(always)]
     fn next() -> impl Deref<Target = Next> {
-        unsafe { (*E::state().next[PLACE].get()).assume_init_ref() }
+        // SAFETY: the functions of a set are given out only after its cell has been written.
+        unsafe { (*E::state().next[SET].get()).assume_init_ref() }
     }
 }
 
-/// The function for the command at `position`, on the platform that has `place`.
-pub fn function<E: Exported>(place: usize, position: usize) -> *mut c_void {
+/// The C function for the command at `position`, in a function set other than the dispatch table's.
+pub fn function<E: Exported>(set: usize, position: usize) -> *mut c_void {
     macro_rules! at {
-        ($($place:literal)*) => { [$(entering::looked_up::<At<E, $place>>),*] };
+        ($($set:literal)*) => { [$(entering::looked_up::<LoadedSite<E, $set>>),*] };
     }
-    let places: [fn(usize) -> *mut c_void; PLACES - 1] =
+    let sets: [fn(usize) -> *mut c_void; FUNCTION_SETS - 1] =
         at!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-    places[place - 1](position)
+    sets[set - 1](position)
 }

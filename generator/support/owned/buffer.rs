@@ -10,7 +10,7 @@ use super::{
     error::{Error, Reason, Result},
     mapped::{Mapped, MappedMut, Mapping},
     sub_buffers,
-    usage::{self, Access, Claim},
+    usage::{self, Access, HostBorrow},
 };
 use crate::{
     owned::{Context, Event, MemFlags, MemObjectType, Memory, Queue, info},
@@ -44,7 +44,7 @@ pub fn zeros<T: Pod>(command: &'static str, length: usize) -> Result<Vec<T>> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `memory` must be a buffer of `size` bytes.
+    /// The caller must ensure that `memory` is a buffer of `size` bytes.
     pub(crate) unsafe fn of(memory: Memory, size: usize) -> Self {
         const { assert!(size_of::<T>() > 0, "an element must have a size") };
         Self { memory, length: size / size_of::<T>(), elements: PhantomData }
@@ -72,7 +72,7 @@ impl<T: Pod> Buffer<T> {
     pub fn sub_buffer(&self, flags: MemFlags, range: impl RangeBounds<usize>) -> Result<Self> {
         let bytes = self.bytes("clCreateSubBuffer", range)?;
         // A sub-buffer of a sub-buffer is made from their parent, since the driver takes no other.
-        let (parent, offset) = match (usage::whole(&self.0), &self.0.kept.origin) {
+        let (parent, offset) = match (usage::underlying(&self.0), &self.0.kept.origin) {
             ((whole, offset), Some(parent)) if *whole == **parent => {
                 (Memory(parent.clone()), offset)
             }
@@ -89,7 +89,9 @@ impl<T: Pod> Buffer<T> {
         Buffer::exactly(self.memory.clone(), self.length * size_of::<T>())
     }
 
+    /// A buffer of all of `memory`, which has `size` bytes. It is an error if those are no whole number of elements.
     fn exactly(memory: Memory, size: usize) -> Result<Self> {
+        // SAFETY: both callers know that `memory` is a buffer, and pass its size.
         let buffer = unsafe { Self::of(memory, size) };
         match buffer.length * size_of::<T>() == size {
             true => Ok(buffer),
@@ -152,44 +154,48 @@ impl Queue {
         call.admit("buffer", &buffer.0)?;
         let bytes = buffer.bytes(call.command, range)?;
         let [offset, length] = [bytes.start, bytes.len()].map(|bytes| bytes / size_of::<T>());
-        let claim = Claim::new(&call, "buffer", &buffer.0, bytes, access)?;
-        // SAFETY: the claim keeps commands away, and the guard keeps the host within the mapping.
+        let borrow = HostBorrow::new(&call, "buffer", &buffer.0, bytes, access)?;
+        // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         unsafe {
             // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
             if length == 0 {
                 return Mapped::new(
                     call.command,
-                    Mapping::direct(claim, ptr::dangling_mut::<T>().cast()),
+                    Mapping::direct(borrow, ptr::dangling_mut::<T>().cast()),
                     0,
                 );
             }
             let map =
                 || self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[]);
             let (address, event) = usage::in_call(&buffer.0, map)?;
-            Mapped::new(call.command, self.mapping(buffer, claim, address, &event)?, length)
+            Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }
     }
 
-    /// `address` must be a mapping of `memory`.
+    /// Waits for the map command `mapped`, and returns a `Mapping` that unmaps on this queue.
+    ///
+    /// The caller must ensure that `address` is what that command has returned for `memory`, and that nothing else
+    /// unmaps it.
     #[inline]
     pub(crate) unsafe fn mapping(
         &self,
         memory: &Memory,
-        claim: Claim,
+        borrow: HostBorrow,
         address: *mut c_void,
         mapped: &Event,
     ) -> Result<Mapping> {
         let (queue, memory) = (self.clone(), memory.clone());
         let unmap = move |address| {
+            // SAFETY: `Mapping` calls this once, with its own address, when no slice of the memory is left.
             usage::in_call(&memory.0, || unsafe {
                 queue.enqueue_unmap_mem_object(&memory, address, &[])
             })
         };
-        Mapping::after(claim, address, mapped, Box::new(unmap))
+        Mapping::after(borrow, address, mapped, Box::new(unmap))
     }
 }
 
-/// Drivers check ranges too, but the sums in some of them wrap around.
+/// Checks of ranges in buffers. Drivers check those too, but the sums in some of them wrap around.
 impl Checked<'_> {
     /// The bytes of `count` elements.
     pub fn bytes<T>(&self, argument: &'static str, count: usize) -> Result<usize> {
@@ -197,7 +203,7 @@ impl Checked<'_> {
         bytes.map_or_else(|| Reason::TooLarge.refuse(self.command, argument), Ok)
     }
 
-    /// An origin or a region whose first number counts bytes.
+    /// Converts the first number of an origin or a region from elements to bytes.
     pub fn row_in_bytes<T>(
         &self,
         argument: &'static str,
@@ -217,7 +223,8 @@ impl Checked<'_> {
         self.require(fits, argument, Reason::OutOfRange)
     }
 
-    /// The end of a rectangle. Each pitch comes with its name. Drivers divide by the sizes of an empty one.
+    /// The offset after the last byte of a rectangle, or `None` on overflow. Each pitch comes with the name of its
+    /// parameter. An empty rectangle is refused, since drivers divide by its sizes.
     #[inline]
     pub fn end(
         &self,
@@ -235,7 +242,7 @@ impl Checked<'_> {
     #[inline]
     pub fn disjoint(&self, source: &Memory, argument: &'static str, target: &Memory) -> Result<()> {
         let ((whole, start), (other, other_start)) =
-            (usage::whole(&source.0), usage::whole(&target.0));
+            (usage::underlying(&source.0), usage::underlying(&target.0));
         if source == target || whole != other {
             return Ok(());
         }

@@ -1,11 +1,11 @@
-//! What every generated method checks of its objects, and how it takes new ones over.
+//! The checks that every generated method makes of its objects, and how it takes ownership of new ones.
 
 extern crate std;
 
 use super::{
     error::{Reason, Result},
     numbers::{Flags, Group},
-    object::{Kept, Kind, Level, Object},
+    object::{Category, HandleType, KeptAlive, Object},
 };
 use crate::{Problem, support::call::Call, sys};
 use core::{ffi::c_void, iter, ops::Deref, ptr};
@@ -14,18 +14,18 @@ use std::{ffi::CString, sync::Arc, vec::Vec};
 /// The handles that an array holds without allocating.
 const INLINE_HANDLES: usize = 16;
 
-/// One call of a C function on owning types.
+/// One call of a C function by a method of an owning type. Its methods check the arguments, and wrap new handles.
 pub(crate) struct Checked<'a> {
     pub command: &'static str,
-    /// The object whose tables serve the call, and with which all others must go together.
+    /// The object whose function tables serve the call. All others must be of its platform and its context.
     pub source: &'a Object,
-    /// What new objects keep alive.
-    pub kept: Kept,
+    /// The objects that each new object must keep alive.
+    pub kept: KeptAlive,
     /// Whether new objects are shared with another API.
     pub is_foreign: bool,
 }
 
-/// The handles of some objects.
+/// The handles of some objects, as the array that C takes. A short array does not allocate.
 pub(crate) struct Handles {
     inline: [*mut c_void; INLINE_HANDLES],
     spilled: Vec<*mut c_void>,
@@ -44,7 +44,7 @@ impl Deref for Handles {
 impl<'a> Checked<'a> {
     #[inline]
     pub fn new(command: &'static str, source: &'a Object) -> Self {
-        Self { command, source, kept: Kept::default(), is_foreign: false }
+        Self { command, source, kept: KeptAlive::default(), is_foreign: false }
     }
 
     /// A call whose only objects are in `argument`, which must then have one.
@@ -72,17 +72,20 @@ impl<'a> Checked<'a> {
         if Arc::ptr_eq(own, other) {
             return Ok(());
         }
-        let is_same_platform = own.offers.platform() == other.offers.platform();
+        let is_same_platform = own.capabilities.platform() == other.capabilities.platform();
         self.require(is_same_platform, argument, Reason::OtherPlatform)?;
-        let belongs = match object.kind.level {
+        let belongs = match object.handle_type.category {
             _ if own.context.is_null() => true,
-            Level::Device => iter::successors(Some(object), |device| device.kept.origin.as_deref())
-                .any(|device| own.devices.contains(&sys::cl_device_id::from_raw(device.raw))),
+            Category::Device => {
+                iter::successors(Some(object), |device| device.kept.origin.as_deref())
+                    .any(|device| own.devices.contains(&sys::cl_device_id::from_raw(device.raw)))
+            }
             _ => other.context.is_null() || other.context == own.context,
         };
         self.require(belongs, argument, Reason::OtherContext)
     }
 
+    /// Calls `admit` for each of `objects`, and returns their handles.
     pub fn admit_all<'o>(
         &self,
         argument: &'static str,
@@ -115,17 +118,24 @@ impl<'a> Checked<'a> {
         texts.iter().map(|text| self.text(argument, text)).collect()
     }
 
-    /// Takes a new object over that shares the source's context.
+    /// Takes ownership of a new handle that belongs to the source's context.
     #[inline]
-    pub fn adopt(self, kind: &'static Kind, raw: *mut c_void) -> Object {
-        let mut object = Object::new(kind, &self.source.shared, raw, self.kept);
+    pub fn adopt(self, handle_type: &'static HandleType, raw: *mut c_void) -> Object {
+        let mut object = Object::new(handle_type, &self.source.shared, raw, self.kept);
         object.is_foreign = self.is_foreign;
         object
     }
 
-    /// The same for any object, and for one of several.
+    /// Takes ownership of a new handle of any type, which may need a `ContextState` of its own. Unlike `adopt`, it can
+    /// be called for several handles.
+    ///
+    /// The caller must ensure that `raw` is a live handle of this type from the source's library, and hands one
+    /// reference over.
     #[inline]
-    pub unsafe fn own(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Object> {
-        unsafe { Self { kept: self.kept.clone(), ..*self }.adopt(kind, raw).with_own_state() }
+    pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
+        // SAFETY: the caller ensures that the handle is live and of this type.
+        unsafe {
+            Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw).with_own_state()
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The two ways to hold an object beside an `Arc`, which most owning types use.
+//! The two ways in which an owning type holds its `Object` if it does not use an `Arc`, as most do.
 
 use super::object::Object;
 use core::{
@@ -12,9 +12,10 @@ use core::{
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct Exclusive(Object, PhantomData<Cell<()>>);
 
-/// An object of which there are so many that it must not allocate. A clone has a reference of its own.
+/// An object that is held without an allocation, as an event is, since every command makes one. A clone retains the
+/// handle again.
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) struct Light(Object);
+pub(crate) struct Unboxed(Object);
 
 impl From<Object> for Exclusive {
     #[inline]
@@ -23,7 +24,7 @@ impl From<Object> for Exclusive {
     }
 }
 
-impl From<Object> for Light {
+impl From<Object> for Unboxed {
     #[inline]
     fn from(object: Object) -> Self {
         Self(object)
@@ -46,7 +47,7 @@ impl DerefMut for Exclusive {
     }
 }
 
-impl Deref for Light {
+impl Deref for Unboxed {
     type Target = Object;
 
     #[inline]
@@ -55,17 +56,18 @@ impl Deref for Light {
     }
 }
 
-impl DerefMut for Light {
+impl DerefMut for Unboxed {
     #[inline]
     fn deref_mut(&mut self) -> &mut Object {
         &mut self.0
     }
 }
 
-impl Clone for Light {
+impl Clone for Unboxed {
     #[inline]
     fn clone(&self) -> Self {
-        let mut clone = Object::new(self.kind, &self.shared, self.lend(), self.kept.clone());
+        let mut clone =
+            Object::new(self.handle_type, &self.shared, self.retain_raw(), self.kept.clone());
         clone.dependency.clone_from(&self.dependency);
         Self(clone)
     }
@@ -78,7 +80,7 @@ impl fmt::Debug for Exclusive {
     }
 }
 
-impl fmt::Debug for Light {
+impl fmt::Debug for Unboxed {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)

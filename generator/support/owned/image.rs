@@ -1,4 +1,4 @@
-//! Images, which know their size.
+//! Images, with their shape and format, and the checks of regions in them.
 
 // Calls: Memory::image_info, Queue::enqueue_read_image, unsafe Image::create_from_slice
 
@@ -130,7 +130,7 @@ fn packed_size(pixel_size: usize, region: &[usize; 3]) -> Option<usize> {
 }
 
 impl Image {
-    /// `memory` must be an image.
+    /// The caller must ensure that `memory` is an image.
     #[inline]
     pub(crate) unsafe fn of(memory: Memory) -> Result<Self> {
         let (kind, ask) = (memory.info(info::MemType)?, |key| memory.image_info(key));
@@ -250,7 +250,7 @@ impl Checked<'_> {
     #[inline]
     pub fn image_copy_buffer(&self, argument: &'static str, buffer: &Object) -> Result<()> {
         let overruns = buffer.shared.faults.sub_buffer_image_copy_overruns;
-        self.require(!overruns || usage::whole(buffer).1 == 0, argument, Reason::SubBuffer)
+        self.require(!overruns || usage::underlying(buffer).1 == 0, argument, Reason::SubBuffer)
     }
 
     /// Refuses an image, such as a planar one, that has more bytes in host memory than its region tells.
@@ -270,6 +270,7 @@ impl TryFrom<Memory> for Image {
             sys::CL_MEM_OBJECT_BUFFER | sys::CL_MEM_OBJECT_PIPE => {
                 Reason::WrongKind.refuse("Image::try_from", "memory")
             }
+            // SAFETY: a memory object that is neither a buffer nor a pipe is an image.
             _ => unsafe { Self::of(memory) },
         }
     }

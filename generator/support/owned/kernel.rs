@@ -11,7 +11,7 @@ use super::{
     error::{Error, Reason, Result},
     image::Image,
     object::Object,
-    parameter::{Parameter, Sort},
+    parameter::{ArgumentType, Parameter},
 };
 use crate::{
     owned::{Event, Kernel, Queue, Sampler, info},
@@ -41,19 +41,23 @@ pub trait Argument: Settable {}
 
 impl<A: Settable> Argument for A {}
 
+/// The private half of `Argument`: how a value is checked against a parameter, and set.
 #[doc(hidden)]
 pub trait Settable {
-    fn sort(&self) -> Sort;
+    fn argument_type(&self) -> ArgumentType;
 
     /// What the kernel must keep alive.
     fn object(&self) -> Option<&Arc<Object>> {
         None
     }
 
-    /// By default the argument is the handle of its object, or a null one.
+    /// Sets the argument. By default that is the handle of `object`, or a null handle.
+    ///
+    /// The caller must ensure that the parameter takes this type of argument, and keep `object` alive while it is set.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
         let handle =
             self.object().map_or(sys::cl_mem::NULL, |object| sys::cl_mem::from_raw(object.raw));
+        // SAFETY: the handle is null or live, and the caller ensures that the parameter takes its type.
         unsafe { kernel.set_kernel_arg(index, &handle) }
     }
 }
@@ -65,9 +69,9 @@ pub struct Local<T>(usize, PhantomData<fn() -> T>);
 #[derive(Clone, Copy, Debug)]
 pub struct Null;
 
-/// The state of a kernel: for each parameter, the last sort of argument that was found to fit.
+/// For each parameter of a kernel, the last type of argument that it has accepted. The same type is not checked again.
 #[derive(Default)]
-struct Fitting(Vec<Option<Sort>>);
+struct AcceptedTypes(Vec<Option<ArgumentType>>);
 
 impl Kernel {
     /// Sets an argument. The kernel keeps an object alive until another argument takes its place.
@@ -77,20 +81,25 @@ impl Kernel {
     /// typedef the driver tells only the name, so there it alone compares the sizes. Without the option, only what
     /// the driver could mistake for a handle is refused, and so are images, samplers, pipes and queues.
     pub fn set_arg<A: Argument>(&mut self, index: u32, value: A) -> Result<&mut Self> {
-        let (sort, place) = (value.sort(), index as usize);
-        if self.0.state::<Fitting>().0.get(place) == Some(&Some(sort)) {
+        let (argument_type, place) = (value.argument_type(), index as usize);
+        if self.0.state::<AcceptedTypes>().0.get(place) == Some(&Some(argument_type)) {
+            // SAFETY: an argument of this type has passed `check_arg` for this parameter before.
             return unsafe { self.set_arg_unchecked(index, value) };
         }
-        self.check_arg(index, sort, type_name::<A>())?;
-        // SAFETY: whatever the driver takes for a handle is one.
+        self.check_arg(index, argument_type, type_name::<A>())?;
+        // SAFETY: `check_arg` has refused a plain value, or another type of object, where the driver expects a handle.
         if let Err(error) = unsafe { self.set_arg_unchecked(index, value) } {
             let is_misfit = matches!(
                 error.status(),
                 Some(sys::CL_INVALID_ARG_SIZE | sys::CL_INVALID_ARG_VALUE)
             );
-            return Err(if is_misfit { self.misfit(index, type_name::<A>()) } else { error });
+            return Err(if is_misfit {
+                self.argument_error(index, type_name::<A>())
+            } else {
+                error
+            });
         }
-        *entry(&mut self.0.state_mut::<Fitting>().0, place) = Some(sort);
+        *entry(&mut self.0.state_mut::<AcceptedTypes>().0, place) = Some(argument_type);
         Ok(self)
     }
 
@@ -106,6 +115,7 @@ impl Kernel {
     ) -> Result<&mut Self> {
         let object = value.object();
         object.map_or(Ok(()), |object| Checked::new(COMMAND, &self.0).admit("value", object))?;
+        // SAFETY: the caller ensures that the parameter takes this type, and the kernel keeps the object from here on.
         unsafe { value.set(self, index) }?;
         let kept = entry(&mut self.0.kept.others, index as usize);
         if kept.as_ref().map(Arc::as_ptr) != object.map(Arc::as_ptr) {
@@ -114,51 +124,64 @@ impl Kernel {
         Ok(self)
     }
 
+    /// Refuses an argument that does not fit its parameter. If the driver does not tell the declaration, this probes
+    /// the parameter with null arguments.
     #[inline]
-    fn check_arg(&mut self, index: u32, sort: Sort, given: &'static str) -> Result<()> {
+    fn check_arg(
+        &mut self,
+        index: u32,
+        argument_type: ArgumentType,
+        given: &'static str,
+    ) -> Result<()> {
         let parameter = Parameter::of(self, index);
-        let could_be_handle = matches!(sort, Sort::Value(_, HANDLE_SIZE));
-        let fits = match (parameter, sort) {
+        let could_be_handle = matches!(argument_type, ArgumentType::Value(_, HANDLE_SIZE));
+        let fits = match (parameter, argument_type) {
             // A typedef may stand for a sampler or a queue.
             (Some(declared), _) if could_be_handle && declared.number().is_none() => {
-                declared.takes(sort) && self.takes_zero(index)
+                declared.takes(argument_type) && self.takes_zero(index)
             }
-            (Some(declared), _) => declared.takes(sort),
+            (Some(declared), _) => declared.takes(argument_type),
             _ if index >= self.info(info::KernelNumArgs)? => false,
             _ if could_be_handle => !self.takes_null(index) && self.takes_zero(index),
-            (_, Sort::Value(..) | Sort::Local(_)) => true,
-            (_, Sort::Pointer(_)) => self.takes_null(index),
+            (_, ArgumentType::Value(..) | ArgumentType::Local(_)) => true,
+            (_, ArgumentType::Pointer(_)) => self.takes_null(index),
             _ => return Reason::Unchecked.refuse(COMMAND, "value"),
         };
-        if fits { self.check_packets(index, sort) } else { Err(self.misfit(index, given)) }
+        if fits {
+            self.check_packets(index, argument_type)
+        } else {
+            Err(self.argument_error(index, given))
+        }
     }
 
     /// Refuses a pipe whose packets have another size than those of its parameter.
     #[inline]
-    fn check_packets(&self, index: u32, sort: Sort) -> Result<()> {
-        let Sort::Pipe(given) = sort else { return Ok(()) };
+    fn check_packets(&self, index: u32, argument_type: ArgumentType) -> Result<()> {
+        let ArgumentType::Pipe(given) = argument_type else { return Ok(()) };
         match Parameter::of(self, index).and_then(|parameter| parameter.size(self).ok()) {
             Some(size) if size == given => Ok(()),
-            Some(_) => Err(self.misfit(index, "Pipe with packets of another size")),
+            Some(_) => Err(self.argument_error(index, "Pipe with packets of another size")),
             None => Reason::Unchecked.refuse(COMMAND, "value"),
         }
     }
 
-    /// A parameter that takes a null handle is a pointer or a value, by the specification.
+    /// Whether the parameter accepts a null handle. By the specification, it is then a pointer or a plain value.
     #[inline]
     fn takes_zero(&mut self, index: u32) -> bool {
+        // SAFETY: a driver refuses a null handle where it needs an object, and does not follow it.
         unsafe { self.set_kernel_arg(index, &0usize) }.is_ok()
     }
 
-    /// One that takes no value at all is a pointer.
+    /// Whether the parameter accepts a null `arg_value`. It is then a pointer.
     #[inline]
     fn takes_null(&mut self, index: u32) -> bool {
+        // SAFETY: no value is passed, so the driver has nothing to follow.
         unsafe { self.set_kernel_arg_local(index, HANDLE_SIZE) }.is_ok()
     }
 
     #[cold]
     #[inline]
-    fn misfit(&self, index: u32, given: &'static str) -> Error {
+    fn argument_error(&self, index: u32, given: &'static str) -> Error {
         let declared = Parameter::of(self, index).map(|parameter| parameter.declaration());
         let kernel = self.info(info::KernelFunctionName).unwrap_or_default();
         Error::Argument { kernel, index, declared, given }
@@ -170,11 +193,13 @@ impl Kernel {
     ///
     /// The duties of [`Queue::enqueue_nd_range_kernel`] hold. Above all, the kernel must stay within its memory.
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
+        // SAFETY: the caller takes on the duties of this call.
         unsafe { queue.enqueue_nd_range_kernel(self, None, &size, None, &[]) }
     }
 }
 
-/// The entry of a parameter that the driver has accepted an argument for.
+/// The entry for the parameter at `place`, for which the list grows if need be. It is called only after the driver has
+/// accepted an argument there, so `place` is small.
 fn entry<T>(entries: &mut Vec<Option<T>>, place: usize) -> &mut Option<T> {
     if entries.len() <= place {
         entries.resize_with(place + 1, || None);
@@ -183,11 +208,13 @@ fn entry<T>(entries: &mut Vec<Option<T>>, place: usize) -> &mut Option<T> {
 }
 
 impl<T: NoUninit> Settable for T {
-    fn sort(&self) -> Sort {
-        Sort::Value(TypeId::of::<T>(), size_of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Value(TypeId::of::<T>(), size_of::<T>())
     }
 
+    /// The caller must ensure that the value is a live handle if the parameter takes an object.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
+        // SAFETY: the caller ensures that the driver takes no plain value for a handle.
         unsafe { kernel.set_kernel_arg(index, self) }
     }
 }
@@ -200,12 +227,14 @@ impl<T> Local<T> {
 }
 
 impl<T: 'static> Settable for Local<T> {
-    fn sort(&self) -> Sort {
-        Sort::Local(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Local(TypeId::of::<T>())
     }
 
+    /// The caller must ensure that the parameter is a pointer to local memory.
     unsafe fn set(&self, kernel: &mut Kernel, index: u32) -> Result<()> {
         let size = Checked::new(COMMAND, &kernel.0).bytes::<T>("value", self.0)?;
+        // SAFETY: only a size is passed, so the driver has nothing to follow.
         unsafe { kernel.set_kernel_arg_local(index, size) }
     }
 }
@@ -226,14 +255,14 @@ impl<T> fmt::Debug for Local<T> {
 
 impl Settable for Null {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<()>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<()>())
     }
 }
 
 impl<T: 'static> Settable for &Buffer<T> {
-    fn sort(&self) -> Sort {
-        Sort::Pointer(TypeId::of::<T>())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Pointer(TypeId::of::<T>())
     }
 
     fn object(&self) -> Option<&Arc<Object>> {
@@ -243,8 +272,8 @@ impl<T: 'static> Settable for &Buffer<T> {
 
 impl Settable for &Image {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Image(self.shape().kind())
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Image(self.shape().kind())
     }
 
     #[inline]
@@ -255,8 +284,8 @@ impl Settable for &Image {
 
 impl Settable for &Sampler {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Sampler
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Sampler
     }
 
     #[inline]
@@ -267,8 +296,8 @@ impl Settable for &Sampler {
 
 impl Settable for &Queue {
     #[inline]
-    fn sort(&self) -> Sort {
-        Sort::Queue
+    fn argument_type(&self) -> ArgumentType {
+        ArgumentType::Queue
     }
 
     #[inline]

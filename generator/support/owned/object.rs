@@ -1,4 +1,4 @@
-//! One reference to an object of the driver, with what it keeps alive.
+//! `Object`, which is inside every owning type: one reference to an OpenCL object, with what it keeps alive.
 
 extern crate std;
 
@@ -17,24 +17,27 @@ use std::{
     vec::Vec,
 };
 
-/// Adds a reference to an object, or gives one up.
-pub(crate) type Count = unsafe fn(&Object) -> Result<()>;
+/// A function that retains or releases an object.
+///
+/// Its caller must ensure that the handle is live, and own the reference that a release gives up.
+pub(crate) type RetainOrRelease = unsafe fn(&Object) -> Result<()>;
 
-/// A type of handle, or a way to free memory.
+/// A type of handle, with the functions that retain and release it. Each function that frees allocations, such as
+/// `clSVMFree`, has one too.
 #[doc(hidden)]
-pub struct Kind {
+pub struct HandleType {
     pub name: &'static str,
-    pub level: Level,
-    pub retain: Option<Count>,
-    pub release: Option<Count>,
-    /// Runs before the release, and tells whether that is still to be done.
+    pub category: Category,
+    pub retain: Option<RetainOrRelease>,
+    pub release: Option<RetainOrRelease>,
+    /// Runs before the release, and returns whether the release should go ahead.
     pub before_release: Option<fn(&Object) -> bool>,
 }
 
-/// The kinds that the support code tells apart.
+/// The types of handle that the hand-written code treats in their own way.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
-pub enum Level {
+pub enum Category {
     Platform,
     Device,
     Context,
@@ -45,39 +48,41 @@ pub enum Level {
     Other,
 }
 
+/// One reference to an OpenCL object, which is released when this is dropped.
 #[doc(hidden)]
 pub struct Object {
     pub raw: *mut c_void,
-    pub kind: &'static Kind,
+    pub handle_type: &'static HandleType,
     pub shared: Arc<ContextState>,
-    pub kept: Kept,
-    /// Whether other code or another API may use it too, so that what we note of it is not all.
+    pub kept: KeptAlive,
+    /// Whether other code or another API may use it too, so that we do not see all of its uses.
     pub is_foreign: bool,
     /// The user events that an event's command waits for.
     pub dependency: Option<Arc<Dependency>>,
-    /// The commands that were given it while its context had a user event with no status.
+    /// The commands that use it and were enqueued while its context had a user event with no status.
     pub commands: Mutex<PendingCommands>,
     /// Whether dropping it releases.
     is_counted: bool,
-    /// What one of the support files notes of it. Most objects never get any.
+    /// What another file records of it, such as the users of a buffer. Most objects never get any.
     state: OnceLock<Box<dyn Any + Send + Sync>>,
 }
 
-// SAFETY: a driver takes a handle from any thread. The types whose objects are not thread-safe are `Exclusive`.
+// SAFETY: a driver takes a handle from any thread, and the other fields are `Send`.
 unsafe impl Send for Object {}
+// SAFETY: OpenCL's calls are thread-safe. The few objects that are not are held in an `Exclusive`, which is not `Sync`.
 unsafe impl Sync for Object {}
 
-/// The objects that another keeps alive.
+/// The objects that an `Object` keeps alive.
 #[derive(Clone, Default)]
 #[doc(hidden)]
-pub struct Kept {
-    /// What it was made from. This one needs no allocation.
+pub struct KeptAlive {
+    /// The object that it was made from. It has a field of its own, so that the usual case does not allocate.
     pub origin: Option<Arc<Object>>,
-    /// Those of a kernel are its arguments, by their index.
+    /// Any further objects. A kernel has its arguments here, by their index.
     pub others: Vec<Option<Arc<Object>>>,
 }
 
-impl Kept {
+impl KeptAlive {
     #[inline]
     pub fn push(&mut self, object: &Arc<Object>) {
         match self.origin {
@@ -100,15 +105,17 @@ impl Kept {
         self.origin.iter().chain(self.others.iter().flatten())
     }
 
-    fn find(&self, kind: &Kind, raw: *mut c_void) -> Option<&Arc<Object>> {
-        self.iter().find_map(|object| match object.raw == raw && object.kind.name == kind.name {
-            true => Some(object),
-            false => object.kept.find(kind, raw),
+    fn find(&self, handle_type: &HandleType, raw: *mut c_void) -> Option<&Arc<Object>> {
+        self.iter().find_map(|object| {
+            match object.raw == raw && object.handle_type.name == handle_type.name {
+                true => Some(object),
+                false => object.kept.find(handle_type, raw),
+            }
         })
     }
 }
 
-/// Whether the caller has a reference to hand over.
+/// Whether the caller hands its own reference to a handle over, or the new owner must retain one.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
 pub enum Reference {
@@ -117,17 +124,17 @@ pub enum Reference {
 }
 
 impl Object {
-    /// It takes a reference over, and stays in `shared`.
+    /// Takes over one reference to `raw`, which belongs to the context or the platform of `shared`.
     #[inline]
     pub fn new(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         shared: &Arc<ContextState>,
         raw: *mut c_void,
-        kept: Kept,
+        kept: KeptAlive,
     ) -> Self {
         Self {
             raw,
-            kind,
+            handle_type,
             shared: shared.clone(),
             kept,
             is_foreign: false,
@@ -138,22 +145,29 @@ impl Object {
         }
     }
 
-    /// The context of `shared`, which holds the reference.
+    /// An object for the context of `shared`. It releases nothing, since `shared` holds the reference.
     #[inline]
-    pub fn context(kind: &'static Kind, shared: &Arc<ContextState>) -> Self {
-        let mut context = Self::new(kind, shared, shared.context.as_raw(), Kept::default());
+    pub fn context(handle_type: &'static HandleType, shared: &Arc<ContextState>) -> Self {
+        let mut context =
+            Self::new(handle_type, shared, shared.context.as_raw(), KeptAlive::default());
         context.is_counted = false;
         context
     }
 
     /// Gives a new platform, device or context the `ContextState` of its own that it needs.
+    ///
+    /// The caller must ensure that its handle is live and of its type, and that it owns a reference if it is a context.
     #[inline]
     pub unsafe fn with_own_state(mut self) -> Result<Self> {
-        if !matches!(self.kind.level, Level::Platform | Level::Device | Level::Context) {
+        if !matches!(
+            self.handle_type.category,
+            Category::Platform | Category::Device | Category::Context
+        ) {
             return Ok(self);
         }
-        let mut shared = unsafe { own_state(self.kind, &self.shared.library, self.raw) }?;
-        if self.kind.level == Level::Context {
+        // SAFETY: the caller ensures that the handle is live. A context's reference passes to the new state below.
+        let mut shared = unsafe { own_state(self.handle_type, &self.shared.library, self.raw) }?;
+        if self.handle_type.category == Category::Context {
             // PoCL reports the parent of a sub-device as the context's device.
             let given = self.kept.iter().map(|device| sys::cl_device_id::from_raw(device.raw));
             if self.kept.origin.is_some() {
@@ -168,48 +182,65 @@ impl Object {
 
     /// An object that other code has made, in the context or on the platform of `parent`. Without a parent it is a
     /// platform, a device or a context of the system's library.
+    ///
+    /// The caller must ensure that `raw` is null or such a live handle of this type, and own a reference if that is
+    /// `Given`.
     #[inline]
     pub unsafe fn import(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         parent: Option<&Self>,
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
-        Call(kind.name).non_null("raw", raw)?;
+        Call(handle_type.name).non_null("raw", raw)?;
         let mut object = match parent {
-            Some(parent) => Self::new(kind, &parent.shared, raw, Kept::default()),
+            Some(parent) => Self::new(handle_type, &parent.shared, raw, KeptAlive::default()),
             None => {
+                // SAFETY: without a parent, the caller ensures that `raw` is a live handle of the system's library.
                 return unsafe {
-                    Self::of_library(kind, &context_state::system()?, raw, reference)
+                    Self::of_library(handle_type, &context_state::system_library()?, raw, reference)
                 };
             }
         };
         object.is_foreign = true;
+        // SAFETY: the caller ensures that `raw` is live.
         if reference == Reference::Borrowed { unsafe { object.retained() } } else { Ok(object) }
     }
 
     /// A platform, a device or a context of `library`.
+    ///
+    /// The caller must ensure that `raw` is a live handle of this type, and own a reference if that is `Given`.
     #[inline]
     pub unsafe fn of_library(
-        kind: &'static Kind,
+        handle_type: &'static HandleType,
         library: &Arc<Library>,
         raw: *mut c_void,
         reference: Reference,
     ) -> Result<Self> {
-        let shared = Arc::new(unsafe { own_state(kind, library, raw) }?);
-        let mut object = Self::new(kind, &shared, raw, Kept::default());
+        // SAFETY: the caller ensures that `raw` is live. The reference for a context's state is given, or added below.
+        let mut shared = Arc::new(unsafe { own_state(handle_type, library, raw) }?);
+        let mut object = Self::new(handle_type, &shared, raw, KeptAlive::default());
         if reference == Reference::Borrowed {
-            object = unsafe { object.retained() }?;
+            // SAFETY: the caller ensures that `raw` is live.
+            object = unsafe { object.retained() }.inspect_err(|_| {
+                // No reference was added, so the state of a context has none to release.
+                if let Some(state) = Arc::get_mut(&mut shared) {
+                    state.context = sys::cl_context::NULL;
+                }
+            })?;
         }
-        object.is_counted &= kind.level != Level::Context;
+        object.is_counted &= handle_type.category != Category::Context;
         Ok(object)
     }
 
-    /// Adds the reference that it will release. Before OpenCL 1.2, devices have none.
+    /// Retains the handle, so that dropping this can release it. Before OpenCL 1.2, devices have no references.
+    ///
+    /// The caller must ensure that the handle is live.
     #[inline]
     unsafe fn retained(mut self) -> Result<Self> {
         self.is_counted = false;
-        match self.kind.retain.map(|retain| unsafe { retain(&self) }) {
+        // SAFETY: the caller ensures that the handle is live.
+        match self.handle_type.retain.map(|retain| unsafe { retain(&self) }) {
             Some(Ok(())) => self.is_counted = true,
             Some(Err(Error::Call(crate::Error::Missing { .. }))) | None => {}
             Some(Err(error)) => return Err(error),
@@ -217,27 +248,37 @@ impl Object {
         Ok(self)
     }
 
-    /// The owner of a handle that the driver has told of, in answer to a question on this object. If this object
-    /// keeps it, that owner is shared, and with it what is noted of the object.
+    /// An `Object` for a handle that a query of this object has returned. If this object keeps that one alive already,
+    /// the same `Object` is returned, so that both share its state.
+    ///
+    /// The caller must ensure that `raw` is null or a live handle of this type from this object's platform.
     #[inline]
-    pub unsafe fn related(&self, kind: &'static Kind, raw: *mut c_void) -> Result<Arc<Self>> {
-        Call(kind.name).created(raw)?;
-        if kind.level == Level::Context && raw == self.shared.context.as_raw() {
-            return Ok(Arc::new(Self::context(kind, &self.shared)));
+    pub unsafe fn related(
+        &self,
+        handle_type: &'static HandleType,
+        raw: *mut c_void,
+    ) -> Result<Arc<Self>> {
+        Call(handle_type.name).created(raw)?;
+        if handle_type.category == Category::Context && raw == self.shared.context.as_raw() {
+            return Ok(Arc::new(Self::context(handle_type, &self.shared)));
         }
-        match self.kept.find(kind, raw) {
+        match self.kept.find(handle_type, raw) {
             Some(object) => Ok(object.clone()),
             None => {
-                let object = unsafe { Self::import(kind, Some(self), raw, Reference::Borrowed) }?;
+                // SAFETY: the caller ensures that `raw` is live, and `import` retains it.
+                let object =
+                    unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
+                // SAFETY: the object has just retained its handle.
                 Ok(Arc::new(unsafe { object.with_own_state() }?))
             }
         }
     }
 
-    /// Adds a reference, which the caller must release.
+    /// Retains the handle and returns it. The caller must release that reference.
     #[inline]
-    pub fn lend(&self) -> *mut c_void {
-        match self.kind.retain.map(|retain| unsafe { retain(self) }) {
+    pub fn retain_raw(&self) -> *mut c_void {
+        // SAFETY: `self` keeps the handle alive.
+        match self.handle_type.retain.map(|retain| unsafe { retain(self) }) {
             None | Some(Ok(()) | Err(Error::Call(crate::Error::Missing { .. }))) => self.raw,
             Some(Err(error)) => panic!("{error}"),
         }
@@ -245,10 +286,10 @@ impl Object {
 
     #[inline]
     pub fn core(&self) -> &core_api::Functions {
-        &self.shared.offers.core_api
+        &self.shared.capabilities.core_api
     }
 
-    /// Its state, which is made at the first use. One kind of object has one type of state.
+    /// Its state, which is made at the first use. Each object must always be asked for the same type.
     pub fn state<S: Any + Default + Send + Sync>(&self) -> &S {
         self.state_or(S::default)
     }
@@ -272,22 +313,30 @@ impl Object {
     }
 }
 
-/// The state of a context takes the caller's reference over.
+/// Makes the `ContextState` of a platform, a device or a context.
+///
+/// The caller must ensure that `raw` is a live handle of this type from `library`. The state of a context takes over
+/// one of the caller's references.
 #[inline]
-unsafe fn own_state(kind: &Kind, library: &Arc<Library>, raw: *mut c_void) -> Result<ContextState> {
+unsafe fn own_state(
+    handle_type: &HandleType,
+    library: &Arc<Library>,
+    raw: *mut c_void,
+) -> Result<ContextState> {
+    // SAFETY: the caller ensures that `raw` is live, and each arm takes it as the type that it has.
     unsafe {
-        match kind.level {
-            Level::Platform => {
+        match handle_type.category {
+            Category::Platform => {
                 ContextState::of_platform(library, sys::cl_platform_id::from_raw(raw))
             }
-            Level::Device => ContextState::of_device(library, sys::cl_device_id::from_raw(raw)),
+            Category::Device => ContextState::of_device(library, sys::cl_device_id::from_raw(raw)),
             _ => ContextState::of_context(library, sys::cl_context::from_raw(raw)),
         }
     }
 }
 
 impl Object {
-    /// Hands its reference to the context's deferred releases, unless its commands have ended.
+    /// Hands its reference to the context's deferred releases, unless its commands have ended. Returns whether it did.
     #[cold]
     #[inline]
     fn defer_release(&mut self) -> bool {
@@ -297,11 +346,12 @@ impl Object {
             return false;
         }
         // A queue's release would have flushed it, and its commands may never end without that.
-        if self.kind.level == Level::Queue {
-            // SAFETY: it is not released yet.
+        if self.handle_type.category == Category::Queue {
+            // SAFETY: the queue is not released yet.
             _ = unsafe { self.core().flush(sys::cl_command_queue::from_raw(self.raw)) };
         }
-        let mut later = Self::new(self.kind, &self.shared, self.raw, mem::take(&mut self.kept));
+        let mut later =
+            Self::new(self.handle_type, &self.shared, self.raw, mem::take(&mut self.kept));
         later.state = mem::take(&mut self.state);
         self.shared.deferred.add(commands, Box::new(later));
         true
@@ -311,17 +361,18 @@ impl Object {
 impl Drop for Object {
     #[inline]
     fn drop(&mut self) {
-        let Some(release) = self.kind.release.filter(|_| self.is_counted) else { return };
-        let may_be_held_up =
-            self.kind.level != Level::Event && self.shared.deferred.has_unset_user_event();
+        let Some(release) = self.handle_type.release.filter(|_| self.is_counted) else { return };
+        let may_be_held_up = self.handle_type.category != Category::Event
+            && self.shared.deferred.has_unset_user_event();
         if may_be_held_up && self.defer_release() {
             return;
         }
-        if self.kind.before_release.is_none_or(|before_release| before_release(self)) {
-            let races = self.kind.level == Level::Allocation
+        if self.handle_type.before_release.is_none_or(|before_release| before_release(self)) {
+            let races = self.handle_type.category == Category::Allocation
                 && self.shared.faults.allocation_races_with_free;
             let _lock = races.then(|| lock(&ALLOCATING));
             // Nothing can be done about a release that fails.
+            // SAFETY: `is_counted` says that this object owns a reference, and it is not used again.
             _ = unsafe { release(self) };
         }
     }
@@ -330,7 +381,8 @@ impl Drop for Object {
 impl PartialEq for Object {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw && self.shared.offers.platform() == other.shared.offers.platform()
+        self.raw == other.raw
+            && self.shared.capabilities.platform() == other.shared.capabilities.platform()
     }
 }
 

@@ -15,22 +15,24 @@ use crate::{
 use alloc::{format, string::String};
 use core::any::TypeId;
 
-/// What an argument is, as far as it matters for its parameter.
+/// The type of a kernel's argument, in as much detail as is needed to check it against a parameter.
 #[derive(Clone, Copy, PartialEq)]
 #[doc(hidden)]
-pub enum Sort {
-    /// With its type and its size.
+pub enum ArgumentType {
+    /// A plain value, with its type and its size.
     Value(TypeId, usize),
     /// Global or constant memory, with the type of its elements.
     Pointer(TypeId),
+    /// Local memory, with the type of its elements.
     Local(TypeId),
     Image(MemObjectType),
     Sampler,
-    /// With the size of its packets.
+    /// A pipe, with the size of its packets.
     Pipe(usize),
     Queue,
 }
 
+/// The declaration of a kernel's parameter, as `clGetKernelArgInfo` reports it.
 pub(crate) struct Parameter {
     space: Space,
     is_image: bool,
@@ -61,7 +63,7 @@ fn scalars() -> [(&'static str, TypeId, usize); 11] {
 }
 
 impl Parameter {
-    /// There is none if the driver does not tell, or the kernel has no such parameter.
+    /// The parameter at `index`. There is none if the driver does not report it, or the kernel has no such parameter.
     #[inline]
     pub fn of(kernel: &Kernel, index: u32) -> Option<Self> {
         let ask = || -> Result<Self> {
@@ -100,9 +102,10 @@ impl Parameter {
         Some((scalar, size * lanes))
     }
 
-    /// Whether nothing speaks against `given`. A driver tells only the name of a struct or a typedef.
+    /// Whether an argument of the type `given` may fit. In doubt it does, since a driver reports only the name of a
+    /// struct or a typedef.
     #[inline]
-    pub fn takes(&self, given: Sort) -> bool {
+    pub fn takes(&self, given: ArgumentType) -> bool {
         let is_same_scalar = |given| {
             let given =
                 if given == TypeId::of::<Half>() { TypeId::of::<u16>() } else { lane_type(given) };
@@ -111,18 +114,20 @@ impl Parameter {
         };
         let name = self.element();
         match given {
-            _ if self.is_pipe => matches!(given, Sort::Pipe(_)),
-            Sort::Image(kind) if self.is_image => {
+            _ if self.is_pipe => matches!(given, ArgumentType::Pipe(_)),
+            ArgumentType::Image(kind) if self.is_image => {
                 !name.starts_with("image") || is_image_type(name, kind)
             }
             _ if self.is_image => false,
-            Sort::Local(element) if self.space == Space::LOCAL => is_same_scalar(element),
-            Sort::Pointer(element) if [Space::GLOBAL, Space::CONSTANT].contains(&self.space) => {
+            ArgumentType::Local(element) if self.space == Space::LOCAL => is_same_scalar(element),
+            ArgumentType::Pointer(element)
+                if [Space::GLOBAL, Space::CONSTANT].contains(&self.space) =>
+            {
                 is_same_scalar(element)
             }
-            _ if self.type_name == "sampler_t" => given == Sort::Sampler,
-            _ if self.type_name == "queue_t" => given == Sort::Queue,
-            Sort::Value(ty, size) if self.space == Space::PRIVATE => {
+            _ if self.type_name == "sampler_t" => given == ArgumentType::Sampler,
+            _ if self.type_name == "queue_t" => given == ArgumentType::Queue,
+            ArgumentType::Value(ty, size) if self.space == Space::PRIVATE => {
                 is_same_scalar(ty) && self.number().is_none_or(|number| number.1 == size)
             }
             _ => false,
@@ -149,7 +154,7 @@ impl Parameter {
             .work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
     }
 
-    /// As OpenCL C writes it.
+    /// Its declaration in OpenCL C, for an error.
     #[inline]
     pub fn declaration(&self) -> String {
         let qualifier = match self.space {

@@ -1,4 +1,4 @@
-//! The usual queue, and what is checked of any.
+//! Makes an in-order queue, and checks queues and the properties of new ones.
 
 // Calls: Queue::create, Queue::info
 
@@ -8,8 +8,8 @@ use super::{
     checked::Checked,
     dependency::Dependency,
     error::{Reason, Result},
-    lists::Properties,
     object::Object,
+    property_lists::Properties,
 };
 use crate::{
     core_api::info,
@@ -19,11 +19,11 @@ use crate::{
 };
 use std::sync::{Arc, Mutex};
 
-/// What is noted of a queue.
+/// The state that is recorded for a queue.
 pub(crate) struct QueueState {
     is_on_device: bool,
     /// The user events that its commands so far wait for.
-    pub behind: Mutex<Option<Arc<Dependency>>>,
+    pub waits_for: Mutex<Option<Arc<Dependency>>>,
 }
 
 impl QueueState {
@@ -31,10 +31,10 @@ impl QueueState {
     pub fn of(queue: &Object) -> &Self {
         queue.state_or(|| {
             let raw = sys::cl_command_queue::from_raw(queue.raw);
-            // SAFETY: the object has a reference to it.
+            // SAFETY: `queue` holds a reference to `raw`.
             let flags = unsafe { queue.core().get_command_queue_info(raw, info::QueueProperties) };
             let is_on_device = flags.is_ok_and(|flags| flags & sys::CL_QUEUE_ON_DEVICE != 0);
-            Self { is_on_device, behind: Mutex::default() }
+            Self { is_on_device, waits_for: Mutex::default() }
         })
     }
 }
@@ -64,7 +64,7 @@ impl Checked<'_> {
         }
     }
 
-    /// The same for a list of properties.
+    /// A copy of a property list whose flags have been through `queue_flags`.
     pub fn queue_properties<K: Kind<Word = u64>>(&self, asked: &Properties<K>) -> Properties<K> {
         let key = sys::CL_QUEUE_PROPERTIES.into();
         let pair = asked.as_words().chunks_exact(2).find(|pair| pair[0] == key);

@@ -1,13 +1,13 @@
-//! Makes sub-buffers, and releases them when their driver can bear that.
+//! Makes sub-buffers, and puts their release off until it is safe on their driver.
 //!
-//! PoCL goes through the sub-buffers of a buffer without a lock whenever a command uses that. So one must not end
-//! during such a call, nor in the driver's own thread after a command. Once the last has ended, each command on the
-//! buffer leaks its event, so one stays until the buffer ends.
+//! PoCL walks the sub-buffers of a buffer without a lock whenever a command uses the buffer. So a sub-buffer must not
+//! be destroyed during such a call, nor by the driver's own thread after a command. Once the last is destroyed, each
+//! command on the buffer leaks its event, so one is kept until the buffer is released.
 //!
-//! NVIDIA's driver crashes unless sub-buffers that overlap end together, the newest first. It also loses what was
-//! written to one, unless a command has used the parent since.
+//! NVIDIA's driver crashes unless sub-buffers that overlap are released together, the newest first. It also loses what
+//! was written to one, unless a command has used the parent since.
 //!
-//! Neither driver can bear a new sub-buffer while another thread enqueues a command on the same memory.
+//! Both drivers can crash if a sub-buffer is made while another thread enqueues a command on the same memory.
 
 // Calls: Queue::enqueue_copy_buffer, Queue::finish, unsafe Buffer::create, unsafe Memory::create_sub_buffer
 
@@ -16,8 +16,8 @@ extern crate std;
 use super::{
     error::{Reason, Result},
     locks,
-    object::{Kept, Object},
-    usage::{self, Part, Users, View},
+    object::{KeptAlive, Object},
+    usage::{self, SubBuffer, SubBufferOffset, Users},
 };
 use crate::{
     core_api::info,
@@ -27,49 +27,56 @@ use crate::{
 use core::{mem, ops::Range, time::Duration};
 use std::{sync::MutexGuard, thread, vec, vec::Vec};
 
-/// With so many that are dropped, it is worth waiting for a moment to release them.
+/// The number of dropped sub-buffers at which it is worth waiting for a moment to release them.
 const LEAST_RELEASED: usize = 32;
-/// With so many that cannot be released, a buffer gets no further one.
+/// The number of dropped sub-buffers that cannot be released at which a buffer gets no further one.
 const MOST_UNRELEASED: usize = 4096;
 /// How long the driver gets to submit the commands of a user event that has just been set.
 const SUBMISSION: Duration = Duration::from_millis(20);
 
-/// A sub-buffer of `bytes`, which must lie in `parent`. That must be no sub-buffer itself.
+/// Makes a sub-buffer of the range `bytes` of `parent`.
+///
+/// The caller must ensure that the range lies in `parent`, and that `parent` is no sub-buffer itself.
 #[inline]
 pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> Result<Memory> {
     let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
     // SAFETY: the use of the result is tracked together with that of its parent.
     let new = || unsafe { Memory::create_sub_buffer(parent, flags, &region) };
     let memory = match parent.0.shared.faults.sub_buffer_release_crashes {
-        true => listed(parent, flags.as_raw(), bytes, new)?,
+        true => reuse_or_create(parent, flags.as_raw(), bytes, new)?,
         false => new()?,
     };
-    memory.0.state_or(|| View { offset: region.origin });
+    memory.0.state_or(|| SubBufferOffset { offset: region.origin });
     Ok(memory)
 }
 
-/// One that was dropped and is the same, or else a new one, which joins its parent's list.
-fn listed(
+/// Reuses a dropped sub-buffer with the same flags and range, or else makes one and adds it to its parent's list.
+fn reuse_or_create(
     parent: &Memory,
     flags: u64,
     bytes: Range<usize>,
     new: impl FnOnce() -> Result<Memory>,
 ) -> Result<Memory> {
     let mut users = usage::users_between_calls(&parent.0);
-    let is_same = |part: &&mut Part| part.is_dropped && part.flags == flags && part.bytes == bytes;
-    if let Some(part) = users.parts.iter_mut().find(is_same) {
-        part.is_dropped = false;
-        let kept = Kept { origin: Some(parent.0.clone()), others: Vec::new() };
+    let is_same = |sub_buffer: &&mut SubBuffer| {
+        sub_buffer.is_dropped && sub_buffer.flags == flags && sub_buffer.bytes == bytes
+    };
+    if let Some(sub_buffer) = users.sub_buffers.iter_mut().find(is_same) {
+        sub_buffer.is_dropped = false;
+        let kept = KeptAlive { origin: Some(parent.0.clone()), others: Vec::new() };
         return Ok(Memory(
-            Object::new(Memory::KIND, &parent.0.shared, part.raw.as_raw(), kept).into(),
+            Object::new(Memory::HANDLE_TYPE, &parent.0.shared, sub_buffer.raw.as_raw(), kept)
+                .into(),
         ));
     }
-    let dropped = |users: &Users| users.parts.iter().filter(|part| part.is_dropped).count();
-    if dropped(&users) >= (2 * users.unreleased_parts).clamp(LEAST_RELEASED, MOST_UNRELEASED) {
+    let dropped =
+        |users: &Users| users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped).count();
+    if dropped(&users) >= (2 * users.unreleased_sub_buffers).clamp(LEAST_RELEASED, MOST_UNRELEASED)
+    {
         if !users.are_on_host() {
             wait_until_idle(&parent.0, &mut users);
             release_dropped(&parent.0, &mut users);
-            users.unreleased_parts = dropped(&users);
+            users.unreleased_sub_buffers = dropped(&users);
         }
         if dropped(&users) >= MOST_UNRELEASED {
             return Reason::TooManySubBuffers.refuse("clCreateSubBuffer", "buffer");
@@ -78,12 +85,12 @@ fn listed(
     let _no_submission =
         usage::may_be_submitted_late(&parent.0).then(|| wait_for_submissions(&mut users));
     let memory = new()?;
-    users.parts.push(Part { raw: memory.as_raw(), flags, bytes, is_dropped: false });
+    users.sub_buffers.push(SubBuffer { raw: memory.as_raw(), flags, bytes, is_dropped: false });
     Ok(memory)
 }
 
-/// Waits until the driver submits no command of `users`. Those that do not end soon are running, or held up by a user
-/// event, which then cannot be set while the result lives.
+/// Waits until the driver is submitting none of the commands in `users`. A command that does not end soon is running
+/// already, or waits for a user event, and the returned guard keeps that from being set.
 #[inline]
 fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
     locks::wait_briefly(|| users.pending.have_ended());
@@ -94,25 +101,26 @@ fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
     })
 }
 
-/// Runs before a memory object is released, and tells whether that is still to be done. The sub-buffers that remain
-/// go with their parent.
+/// Runs before a memory object is released, and returns whether the release should go ahead. A sub-buffer is only
+/// marked as dropped. A parent first releases the sub-buffers that remain.
 #[inline]
 pub fn before_release(memory: &Object) -> bool {
     let faults = &memory.shared.faults;
     if !faults.sub_buffer_release_crashes || !memory.has_state() {
         return true;
     }
-    let (whole, mut users) = (usage::whole(memory).0, usage::users(memory));
+    let (whole, mut users) = (usage::underlying(memory).0, usage::users(memory));
     if whole == memory {
-        if !users.parts.is_empty() {
+        if !users.sub_buffers.is_empty() {
             users.pending.wait_for_each();
             wait_for_driver(whole, &users);
-            users.parts.iter().rev().for_each(|part| release(whole, part));
+            users.sub_buffers.iter().rev().for_each(|sub_buffer| release(whole, sub_buffer));
         }
         return true;
     }
-    let own = users.parts.iter_mut().rfind(|part| part.raw.as_raw() == memory.raw);
-    own.into_iter().for_each(|part| part.is_dropped = true);
+    let own =
+        users.sub_buffers.iter_mut().rfind(|sub_buffer| sub_buffer.raw.as_raw() == memory.raw);
+    own.into_iter().for_each(|sub_buffer| sub_buffer.is_dropped = true);
     // NVIDIA's driver needs a command first, so there they are released many at a time.
     if !faults.overlapping_sub_buffers_crash && !users.are_on_host() {
         release_dropped(whole, &mut users);
@@ -132,46 +140,48 @@ fn wait_until_idle(whole: &Object, users: &mut Users) {
     }
 }
 
-/// The driver lets go just after a command has ended. A reference that stays is another binding's.
+/// Waits briefly for the driver to give up its references to dropped sub-buffers, which it does just after a command
+/// has ended. A reference that stays is another binding's.
 #[inline]
 fn wait_for_driver(whole: &Object, users: &Users) {
-    let dropped = || users.parts.iter().filter(|part| part.is_dropped);
-    locks::wait_briefly(|| dropped().all(|part| is_unused(whole, part)));
+    let dropped = || users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped);
+    locks::wait_briefly(|| dropped().all(|sub_buffer| is_unused(whole, sub_buffer)));
 }
 
-/// Releases the sub-buffers that can be, unless a command uses `whole`. No call or guard may.
+/// Releases the dropped sub-buffers that can be, unless a command uses `whole`. No call or guard may be using it.
 #[inline]
 fn release_dropped(whole: &Object, users: &mut Users) {
     if !users.pending.have_ended() {
         return;
     }
-    let mut stays: Vec<bool> = users.parts.iter().map(|part| !is_unused(whole, part)).collect();
+    let mut stays: Vec<bool> =
+        users.sub_buffers.iter().map(|sub_buffer| !is_unused(whole, sub_buffer)).collect();
     if whole.shared.faults.overlapping_sub_buffers_crash {
-        spread_over_overlaps(&users.parts, &mut stays);
+        spread_over_overlaps(&users.sub_buffers, &mut stays);
         if !stays.contains(&false) || use_whole(whole).is_err() {
             return;
         }
     } else if !stays.contains(&true) {
         stays.iter_mut().take(1).for_each(|stays| *stays = true);
     }
-    for (part, stays) in mem::take(&mut users.parts).into_iter().zip(stays).rev() {
-        if stays { users.parts.push(part) } else { release(whole, &part) }
+    for (sub_buffer, stays) in mem::take(&mut users.sub_buffers).into_iter().zip(stays).rev() {
+        if stays { users.sub_buffers.push(sub_buffer) } else { release(whole, &sub_buffer) }
     }
-    users.parts.reverse();
+    users.sub_buffers.reverse();
 }
 
-/// Makes each part stay that a chain of overlaps joins to one that stays.
+/// Marks each sub-buffer to stay that overlaps one which stays, directly or through others.
 #[inline]
-fn spread_over_overlaps(parts: &[Part], stays: &mut [bool]) {
-    let mut places: Vec<usize> = (0..parts.len()).collect();
-    places.sort_by_key(|place| parts[*place].bytes.start);
+fn spread_over_overlaps(sub_buffers: &[SubBuffer], stays: &mut [bool]) {
+    let mut places: Vec<usize> = (0..sub_buffers.len()).collect();
+    places.sort_by_key(|place| sub_buffers[*place].bytes.start);
     let (mut chains, mut end): (Vec<Vec<usize>>, _) = (Vec::new(), 0);
     for place in places {
-        match chains.last_mut().filter(|_| parts[place].bytes.start < end) {
+        match chains.last_mut().filter(|_| sub_buffers[place].bytes.start < end) {
             Some(chain) => chain.push(place),
             None => chains.push(vec![place]),
         }
-        end = end.max(parts[place].bytes.end);
+        end = end.max(sub_buffers[place].bytes.end);
     }
     for chain in chains {
         let any_stays = chain.iter().any(|place| stays[*place]);
@@ -179,7 +189,8 @@ fn spread_over_overlaps(parts: &[Part], stays: &mut [bool]) {
     }
 }
 
-/// Copies one byte out of `whole`, which any flags allow. The owning types' methods would lock its users again.
+/// Runs a command on `whole`, so that NVIDIA's driver keeps what was written to its sub-buffers. It copies one byte
+/// out, which any flags allow. It uses the plain wrappers, since the caller holds the lock that methods take.
 #[inline]
 fn use_whole(whole: &Object) -> Result<()> {
     let (core, shared, from) = (whole.core(), &whole.shared, sys::cl_mem::from_raw(whole.raw));
@@ -195,14 +206,15 @@ fn use_whole(whole: &Object) -> Result<()> {
 }
 
 #[inline]
-fn is_unused(whole: &Object, part: &Part) -> bool {
-    // SAFETY: a part stays listed until it is released.
-    part.is_dropped
-        && unsafe { whole.core().get_mem_object_info(part.raw, info::MemReferenceCount) } == Ok(1)
+fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
+    // SAFETY: the parent's list holds a reference to each sub-buffer in it.
+    sub_buffer.is_dropped
+        && unsafe { whole.core().get_mem_object_info(sub_buffer.raw, info::MemReferenceCount) }
+            == Ok(1)
 }
 
 #[inline]
-fn release(whole: &Object, part: &Part) {
-    // SAFETY: the list has this reference, and the part leaves the list.
-    _ = unsafe { whole.core().release_mem_object(part.raw) };
+fn release(whole: &Object, sub_buffer: &SubBuffer) {
+    // SAFETY: the parent's list owns this reference, and the caller takes the sub-buffer off that list.
+    _ = unsafe { whole.core().release_mem_object(sub_buffer.raw) };
 }

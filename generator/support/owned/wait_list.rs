@@ -7,7 +7,7 @@ use super::{
     dependency::Dependency,
     error::{Reason, Result},
     locks::lock,
-    object::{Level, Object},
+    object::{Category, Object},
     queue::QueueState,
 };
 use crate::owned::{Event, Queue};
@@ -17,12 +17,12 @@ use std::{
     vec::Vec,
 };
 
-/// The handles of some events, and the user events behind them.
+/// A command's checked wait list: the handles of its events, and the user events that those wait for.
 pub(crate) struct WaitList<'a> {
     events: &'a [&'a Event],
     handles: Handles,
     dependency: Option<Arc<Dependency>>,
-    /// While this is locked, no other thread can put the queue behind a user event.
+    /// The lock on the queue's user events. While it is held, no other thread can make the queue wait for one.
     _queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
 }
 
@@ -36,7 +36,7 @@ impl Deref for WaitList<'_> {
 }
 
 impl WaitList<'_> {
-    /// The event of the command that has been enqueued with this list.
+    /// Makes the `Event` of the command that was enqueued with this list. It depends on the list's user events.
     #[inline]
     pub fn enqueued(self, mut event: Object) -> Event {
         event.dependency = self.dependency;
@@ -52,12 +52,12 @@ impl WaitList<'_> {
 
 #[inline]
 fn queue_of(event: &Event) -> Option<&Arc<Object>> {
-    event.0.kept.origin.as_ref().filter(|origin| origin.kind.level == Level::Queue)
+    event.0.kept.origin.as_ref().filter(|origin| origin.handle_type.category == Category::Queue)
 }
 
 impl<'a> Checked<'a> {
-    /// The events of another queue are flushed, or the wait might never end. An event that has failed is an error
-    /// at once, since PoCL would run the command all the same.
+    /// Checks a command's wait list. The queues of events from another queue are flushed, or the wait might never end.
+    /// An event that has failed is an error at once, since PoCL would run the command all the same.
     #[inline]
     pub fn wait_list(
         &self,
@@ -66,14 +66,14 @@ impl<'a> Checked<'a> {
     ) -> Result<WaitList<'a>> {
         let list = self.checked_events(argument, events)?;
         if let Some(behind) = self.user_events_behind(events) {
-            let mut own = lock(&QueueState::of(self.source).behind);
+            let mut own = lock(&QueueState::of(self.source).waits_for);
             *own = Dependency::of_all(own.iter().chain([&behind]));
         }
         Ok(list)
     }
 
-    /// The same for a command on semaphores. NVIDIA's driver does not return from that call while a user event holds
-    /// the command up, so there it is refused.
+    /// Checks the wait list of a command on semaphores. NVIDIA's driver does not return from that call while a user
+    /// event holds the command up, so there it is refused.
     #[inline]
     pub fn semaphore_wait_list(
         &self,
@@ -83,7 +83,7 @@ impl<'a> Checked<'a> {
         let mut list = self.checked_events(argument, events)?;
         if self.source.shared.faults.semaphore_blocks_on_user_event {
             self.require(self.user_events_behind(events).is_none(), argument, Reason::HeldUp)?;
-            let own = lock(&QueueState::of(self.source).behind);
+            let own = lock(&QueueState::of(self.source).waits_for);
             let is_free = own.as_ref().is_none_or(|dependency| !dependency.is_unset());
             self.require(is_free, "command_queue", Reason::HeldUp)?;
             list._queue = Some(own);
@@ -115,7 +115,7 @@ impl<'a> Checked<'a> {
         let shared = &self.source.shared;
         let is_followed = shared.faults.semaphore_blocks_on_user_event
             && shared.deferred.has_unset_user_event()
-            && self.source.kind.level == Level::Queue;
+            && self.source.handle_type.category == Category::Queue;
         if !is_followed {
             return None;
         }
@@ -123,7 +123,7 @@ impl<'a> Checked<'a> {
         for event in events.iter().filter(|event| !event.has_ended()) {
             all.extend(event.0.dependency.clone());
             all.extend(
-                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).behind).clone()),
+                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).waits_for).clone()),
             );
         }
         Dependency::of_all(all.iter()).filter(|dependency| dependency.is_unset())

@@ -25,6 +25,7 @@ pub struct Key<Object, Value, Input: ?Sized = ()> {
     types: PhantomData<Signature<Object, Value, Input>>,
 }
 
+/// A marker for the three types of a `Key`. A function type keeps the key `Send` and `Sync` whatever they are.
 type Signature<Object, Value, Input> = fn(Object, &Input) -> Value;
 
 impl<Object, Value, Input: ?Sized> Key<Object, Value, Input> {
@@ -88,6 +89,7 @@ pub trait Input: Words {}
 
 impl<T: Words + ?Sized> Input for T {}
 
+/// The private half of `Input`: the value as the `size_t` words that a driver gets.
 pub trait Words {
     fn words(&self) -> &[usize];
 }
@@ -120,20 +122,35 @@ impl Words for [usize] {
 /// Zeros must be a valid value, and so must every value of its C type.
 pub unsafe trait Plain: Copy {}
 
+// SAFETY: every bit pattern is a `u8`.
 unsafe impl Plain for u8 {}
+// SAFETY: every bit pattern is an `i8`.
 unsafe impl Plain for i8 {}
+// SAFETY: every bit pattern is a `u16`.
 unsafe impl Plain for u16 {}
+// SAFETY: every bit pattern is an `i16`.
 unsafe impl Plain for i16 {}
+// SAFETY: every bit pattern is a `u32`.
 unsafe impl Plain for u32 {}
+// SAFETY: every bit pattern is an `i32`.
 unsafe impl Plain for i32 {}
+// SAFETY: every bit pattern is a `u64`.
 unsafe impl Plain for u64 {}
+// SAFETY: every bit pattern is an `i64`.
 unsafe impl Plain for i64 {}
+// SAFETY: every bit pattern is a `usize`.
 unsafe impl Plain for usize {}
+// SAFETY: every bit pattern is an `isize`.
 unsafe impl Plain for isize {}
+// SAFETY: every bit pattern is an `f32`.
 unsafe impl Plain for f32 {}
+// SAFETY: every bit pattern is an `f64`.
 unsafe impl Plain for f64 {}
+// SAFETY: a raw pointer may have any address, null included.
 unsafe impl<T> Plain for *mut T {}
+// SAFETY: a raw pointer may have any address, null included.
 unsafe impl<T> Plain for *const T {}
+// SAFETY: an array is valid if each of its elements is.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 #[inline]
@@ -142,11 +159,13 @@ pub fn zeroed<T: Plain>() -> T {
     unsafe { mem::zeroed() }
 }
 
-/// A `clGet*Info` command with its object given: key, room, reply and the reply's size.
+/// A closure that calls a `clGet*Info` function on one object. It takes the last four arguments: `param_name`,
+/// `param_value_size`, `param_value` and `param_value_size_ret`.
 pub trait Fetch: FnMut(u32, usize, *mut c_void, *mut usize) -> i32 {}
 
 impl<F: FnMut(u32, usize, *mut c_void, *mut usize) -> i32> Fetch for F {}
 
+/// The private half of `Reply`: how a value of this type is fetched from a driver.
 pub trait Read: Sized {
     /// `key` must be one that the driver answers with this type.
     fn read(call: Call, key: u32, sizes: u32, fetch: impl Fetch) -> Result<Self>;
@@ -190,7 +209,7 @@ impl<T: Plain> Read for Vec<T> {
         const { assert!(size_of::<T>() > 0) };
         let mut size = 0;
         call.status(fetch(key, 0, ptr::null_mut(), &mut size))?;
-        let mut values = room::<T>(call, items(size)?)?;
+        let mut values = zeroed_vec::<T>(call, items(size)?)?;
         if size > 0 {
             let written =
                 call.reply(&mut values, |size, value, size_ret| fetch(key, size, value, size_ret))?;
@@ -229,7 +248,7 @@ impl Read for Vec<Vec<u8>> {
     fn read(call: Call, key: u32, sizes: u32, mut fetch: impl Fetch) -> Result<Self> {
         let (mut buffers, mut pointers) = (Self::new(), Vec::new());
         for size in Vec::<usize>::read(call, sizes, 0, &mut fetch)? {
-            buffers.push(room(call, size)?);
+            buffers.push(zeroed_vec(call, size)?);
             pointers.push(marshal::slice_mut(&mut buffers[pointers.len()]));
         }
         // There is nothing to fetch, and rusticl 22.3 would crash.
@@ -243,9 +262,9 @@ impl Read for Vec<Vec<u8>> {
     }
 }
 
-/// Zeroed items, so that none is uninitialised whatever the driver writes. An absurd count from a
+/// A buffer of `count` zeroed items, so that none is uninitialised whatever the driver writes. An absurd count from a
 /// driver is an error, not an abort.
-fn room<T: Plain>(call: Call, count: usize) -> Result<Vec<T>> {
+fn zeroed_vec<T: Plain>(call: Call, count: usize) -> Result<Vec<T>> {
     let mut values = Vec::new();
     if values.try_reserve_exact(count).is_err() {
         return call.bad_reply(count.saturating_mul(size_of::<T>()), size_of::<T>());
@@ -286,7 +305,7 @@ impl Call {
     ) -> Result<Vec<T>> {
         let mut count = 0;
         self.status(fetch(0, ptr::null_mut(), &mut count))?;
-        let mut values = room(self, count as usize)?;
+        let mut values = zeroed_vec(self, count as usize)?;
         if count > 0 {
             self.status(fetch(count, values.as_mut_ptr(), &mut count))?;
             values.truncate(count as usize);

@@ -2,7 +2,7 @@
 //! build and covers every feature and target at once.
 //!
 //! A line is `PATH: FACT [CONDITIONS]`. It holds what a user's program can depend on and nothing
-//! else, so an addition only adds lines. [`breaks`] tells which of the lines that a change takes away
+//! else, so an addition only adds lines. [`breaks()`] tells which of the lines that a change takes away
 //! matter to users.
 
 mod breaks;

@@ -27,41 +27,47 @@ use std::{
 #[doc(hidden)]
 pub struct ContextState {
     pub library: Arc<Library>,
-    pub offers: Capabilities,
+    pub capabilities: Capabilities,
     platform_name: String,
     pub faults: Faults,
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
     pub context: sys::cl_context,
     pub devices: Vec<sys::cl_device_id>,
-    /// The owners of the devices that the context was made from.
+    /// The `Device` objects that the context was made from, which it keeps alive.
     pub made_from: Option<Box<dyn Send + Sync>>,
     pub deferred: DeferredReleases,
 }
 
 /// The system's library, which is opened once.
 #[inline]
-pub fn system() -> Result<Arc<Library>> {
+pub fn system_library() -> Result<Arc<Library>> {
     static LIBRARY: OnceLock<Result<Arc<Library>, OpenError>> = OnceLock::new();
     LIBRARY.get_or_init(|| Library::open().map(Arc::new)).clone().map_err(Error::NoLibrary)
 }
 
-/// Is held while platforms or their devices are listed. PoCL sets its devices up for the first thread that asks,
-/// and meanwhile tells the others that it has none.
+/// Takes the lock that is held while platforms or their devices are listed. PoCL sets its devices up for the first
+/// thread that asks, and meanwhile tells the others that it has none.
 #[inline]
-pub fn listing() -> MutexGuard<'static, ()> {
+pub fn lock_listing() -> MutexGuard<'static, ()> {
     static LISTING: Mutex<()> = Mutex::new(());
     lock(&LISTING)
 }
 
 impl ContextState {
     #[inline]
-    fn new(library: &Arc<Library>, offers: Capabilities, devices: Vec<sys::cl_device_id>) -> Self {
-        let name =
-            unsafe { offers.core_api.get_platform_info(offers.platform(), info::PlatformName) };
+    fn new(
+        library: &Arc<Library>,
+        capabilities: Capabilities,
+        devices: Vec<sys::cl_device_id>,
+    ) -> Self {
+        // SAFETY: the tables were filled for this platform, and a platform is never destroyed.
+        let name = unsafe {
+            capabilities.core_api.get_platform_info(capabilities.platform(), info::PlatformName)
+        };
         let name = name.unwrap_or_default();
         Self {
             library: library.clone(),
-            offers,
+            capabilities,
             faults: faults::of(&name),
             platform_name: name,
             context: sys::cl_context::NULL,
@@ -71,41 +77,53 @@ impl ContextState {
         }
     }
 
+    /// The caller must ensure that `id` is a platform of `library`.
     #[inline]
     pub unsafe fn of_platform(library: &Arc<Library>, id: sys::cl_platform_id) -> Result<Self> {
-        let _alone = listing();
+        let _alone = lock_listing();
+        // SAFETY: the caller ensures that `id` is a platform of `library`.
         Ok(Self::new(library, unsafe { Capabilities::for_platform(library, id) }?, Vec::new()))
     }
 
+    /// The caller must ensure that `id` is a device of `library`, which lives as long as the result is used.
     #[inline]
     pub unsafe fn of_device(library: &Arc<Library>, id: sys::cl_device_id) -> Result<Self> {
+        // SAFETY: the caller ensures that `id` is a live device of `library`.
         Ok(Self::new(library, unsafe { Capabilities::for_device(library, id) }?, [id].into()))
     }
 
-    /// It takes a reference over if it succeeds.
+    /// The caller must ensure that `context` is a live context of `library`. If this succeeds, the result owns one of
+    /// the caller's references.
     #[inline]
     pub unsafe fn of_context(library: &Arc<Library>, context: sys::cl_context) -> Result<Self> {
-        let offers = unsafe { Capabilities::for_context(library, context) }?;
-        let devices = unsafe { offers.core_api.get_context_info(context, info::ContextDevices) }?;
-        let mut shared = Self::new(library, offers, devices);
+        // SAFETY: the caller ensures that `context` is a live context of `library`.
+        let capabilities = unsafe { Capabilities::for_context(library, context) }?;
+        // SAFETY: the context is live, and the tables are its own.
+        let devices =
+            unsafe { capabilities.core_api.get_context_info(context, info::ContextDevices) }?;
+        let mut shared = Self::new(library, capabilities, devices);
         shared.context = context;
         Ok(shared)
     }
 
-    /// Why it has no table for `extension`.
+    /// The error that says why there is no table for `extension`.
     #[cold]
     #[inline]
     pub fn lacks(&self, extension: Extension) -> Error {
+        // SAFETY: the context or the device that this state belongs to keeps the devices alive.
         let check = |device: &_| unsafe { extension.check_device(&self.library, *device) }.err();
+        // SAFETY: the platform is one of this library, and is never destroyed.
         let of_platform =
-            || unsafe { extension.check_platform(&self.library, self.offers.platform()) };
+            || unsafe { extension.check_platform(&self.library, self.capabilities.platform()) };
         let error = self.devices.iter().find_map(check).or_else(|| of_platform().err());
         error.unwrap_or(crate::Error::Unsupported { extension: extension.name }).into()
     }
 
-    /// The table that `fill` makes, if the platform is one of those that serve it without listing it.
+    /// The table that `fill` makes, if the platform is one of `platforms`, which implement an extension without listing
+    /// it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
-        let id = self.offers.platform();
+        let id = self.capabilities.platform();
+        // SAFETY: the platform is one of this library, and is never destroyed.
         platforms
             .contains(&&*self.platform_name)
             .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
@@ -116,7 +134,8 @@ impl Drop for ContextState {
     #[inline]
     fn drop(&mut self) {
         if !self.context.is_null() {
-            _ = unsafe { self.offers.core_api.release_context(self.context) };
+            // SAFETY: `of_context` took this reference over, and no object that shares this state is left.
+            _ = unsafe { self.capabilities.core_api.release_context(self.context) };
         }
     }
 }

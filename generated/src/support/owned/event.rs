@@ -9,7 +9,7 @@ use super::{
     checked::Checked,
     error::{Error, Result},
     locks::lock,
-    object::{Kept, Object},
+    object::{KeptAlive, Object},
     wakers::Registration,
 };
 use crate::{
@@ -28,21 +28,22 @@ fn outcome(status: i32) -> Result<()> {
     if status < 0 { Err(Error::Failed { status }) } else { Ok(()) }
 }
 
-/// An error if a user event has failed that the command of `event` waits for.
+/// An error if the command of `event` waits for a user event that has failed.
 #[inline]
 fn user_events_outcome(event: &Object) -> Result<()> {
     event.dependency.as_ref().and_then(|dependency| dependency.failure()).map_or(Ok(()), outcome)
 }
 
-/// The events of a call that waits for them.
+/// The events that a call such as `clWaitForEvents` waits for, which are looked at again after the call.
 pub(crate) struct Awaited<I>(I);
 
+/// The hook that runs before such a call.
 pub fn awaited<I>(_: &Checked<'_>, _: &'static str, events: I) -> Result<Awaited<I>> {
     Ok(Awaited(events))
 }
 
 impl<'a, I: Iterator<Item = &'a Object>> Awaited<I> {
-    /// The driver knows of no user event that has failed.
+    /// Reports a user event that has failed, which the driver was not told of. It also makes the releases that are due.
     pub fn succeeded(mut self) -> Result<()> {
         self.0.try_for_each(|event| {
             event.shared.deferred.release_ended();
@@ -114,7 +115,7 @@ impl Event {
     /// a lock.
     #[inline]
     pub(crate) fn wait_until_ended(&self) -> Result<()> {
-        // SAFETY: the object has a reference to it.
+        // SAFETY: `self` holds a reference to the event.
         unsafe { self.0.core().wait_for_events(&[self.as_raw()]) }
             .or_else(|error| if self.has_ended() { Ok(()) } else { Err(error.into()) })
     }
@@ -122,7 +123,8 @@ impl Event {
     /// A clone that keeps no queue alive, so that the queue itself may keep it.
     #[inline]
     pub(crate) fn without_queue(&self) -> Self {
-        Self(Object::new(Self::KIND, &self.0.shared, self.0.lend(), Kept::default()).into())
+        let raw = self.0.retain_raw();
+        Self(Object::new(Self::HANDLE_TYPE, &self.0.shared, raw, KeptAlive::default()).into())
     }
 
     /// Keeps `object`, which the command uses, from being released while a user event may hold the command up.
@@ -133,11 +135,12 @@ impl Event {
         }
     }
 
-    /// Has `ended` called with the command's status, and sees that the command is submitted.
+    /// Registers `ended` to be called with the command's status, and flushes the queue so that the command can end.
     ///
-    /// `ended` runs in the driver's callback, so it must not block.
+    /// The caller must ensure that `ended` neither blocks nor calls OpenCL, since it runs in the driver's callback.
     pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {
         self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
+        // SAFETY: the caller ensures that `ended` is fit for a callback, and it is not given the event's handle.
         unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, status| ended(status)) }
     }
 }

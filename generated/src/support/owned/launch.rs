@@ -7,8 +7,8 @@ use super::{
     error::{Reason, Result},
     kernel::{Argument, Null, Settable},
     kernel_pool::PooledKernel,
-    object::{Level, Object},
-    parameter::Sort,
+    object::{Category, Object},
+    parameter::ArgumentType,
     typed_memory::Global,
 };
 use crate::{
@@ -29,7 +29,7 @@ pub struct Launch<'a> {
     pub(crate) events: &'a [&'a Event],
 }
 
-/// A number for each of some dimensions, or none.
+/// A work size or an offset: up to three numbers, and how many of them count. With none, it is not set.
 #[derive(Debug, Default)]
 pub(crate) struct Sizes([usize; 3], usize);
 
@@ -60,9 +60,10 @@ impl<'a> Launch<'a> {
     #[doc(hidden)]
     pub unsafe fn set(&mut self, value: impl Argument) -> Result<()> {
         let (index, kernel) = (self.arguments, &mut self.instance.kernel);
-        match value.sort() {
+        match value.argument_type() {
             // A pipe's type does not tell the size of its packets.
-            Sort::Pipe(_) => kernel.set_arg(index, value),
+            ArgumentType::Pipe(_) => kernel.set_arg(index, value),
+            // SAFETY: the caller ensures that `value` has the type of this parameter.
             _ => unsafe { kernel.set_arg_unchecked(index, value) },
         }?;
         self.arguments += 1;
@@ -76,6 +77,7 @@ impl<'a> Launch<'a> {
     /// The next parameter must be such a pointer, in global or constant memory.
     #[doc(hidden)]
     pub unsafe fn set_memory<T, G: Global<T>>(&mut self, value: G) -> Result<()> {
+        // SAFETY: the caller ensures that the parameter is a pointer, which may be null.
         let Some(memory) = value.memory() else { return unsafe { self.set(Null) } };
         if let Some(object) = memory.object().filter(|_| align_of::<T>() > G::ALIGNMENT) {
             let is_aligned = host_address(object)? % align_of::<T>() == 0;
@@ -86,10 +88,11 @@ impl<'a> Launch<'a> {
             )?;
         }
         if memory.object().is_some_and(|it| {
-            it.shared.faults.kernel_keeps_arguments && it.kind.level == Level::Memory
+            it.shared.faults.kernel_keeps_arguments && it.handle_type.category == Category::Memory
         }) {
             self.instance.buffers.push(self.arguments);
         }
+        // SAFETY: the caller ensures that the parameter is a pointer to `T`, which is what `G` stands for.
         unsafe { self.set(memory) }
     }
 
@@ -122,7 +125,7 @@ impl<'a> Launch<'a> {
         self.instance.kernel.work_group_info(Some(device), info::KernelWorkGroupSize)
     }
 
-    /// The global size for a range of `size`, and that of a work-group.
+    /// The global and the local work size of a launch over `size`.
     pub(crate) fn sizes<const N: usize>(
         &self,
         command: &'static str,
@@ -150,19 +153,21 @@ impl<'a> Launch<'a> {
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
         let (offset, (size, local)) =
             (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
+        // SAFETY: the caller takes on the duties of this call.
         unsafe {
             queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, self.events)
         }
     }
 }
 
-/// The address of an allocation, or of the host memory that a buffer uses. Any other buffer suits every type, and has 0.
+/// The address of an allocation, or of the host memory that a buffer uses. For any other buffer it is 0, which counts
+/// as aligned for every type.
 #[inline]
 fn host_address(memory: &Object) -> Result<usize> {
     let (raw, key) = (sys::cl_mem::from_raw(memory.raw), core_api::info::MemHostPtr);
-    match memory.kind.level {
-        // SAFETY: the object has a reference to it.
-        Level::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
+    match memory.handle_type.category {
+        // SAFETY: `memory` holds a reference to the buffer.
+        Category::Memory => Ok(unsafe { memory.core().get_mem_object_info(raw, key) }?.addr()),
         _ => Ok(memory.raw.addr()),
     }
 }

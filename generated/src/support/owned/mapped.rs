@@ -6,7 +6,7 @@ extern crate alloc;
 
 use super::{
     error::{Reason, Result},
-    usage::{Access, Claim},
+    usage::{Access, HostBorrow},
 };
 use crate::owned::{Event, MapFlags};
 use alloc::boxed::Box;
@@ -20,22 +20,23 @@ use core::{
     slice,
 };
 
-/// Enqueues the command that ends a mapping.
+/// A closure that enqueues the command which unmaps an address.
 type Unmap = Box<dyn FnOnce(*mut c_void) -> Result<Event> + Send + Sync>;
 
-/// Memory that the host may use.
+/// Memory that is mapped for the host. It keeps commands away from the memory, and unmaps it when it is dropped.
 pub(crate) struct Mapping {
     pub address: *mut c_void,
-    claim: Option<Claim>,
+    borrow: Option<HostBorrow>,
     unmap: Option<Unmap>,
 }
 
-// SAFETY: any thread may use mapped memory and unmap it.
+// SAFETY: any thread may use mapped memory and unmap it, and the other fields are `Send`.
 unsafe impl Send for Mapping {}
+// SAFETY: a shared reference gives only the address, and the other fields are `Sync`.
 unsafe impl Sync for Mapping {}
 
 impl Access {
-    /// A mapping for writing is read too, so that it never has undefined contents.
+    /// The flags for a map command. A mapping for writing is read too, so that it never has undefined contents.
     #[inline]
     pub fn flags(self) -> MapFlags {
         if self == Self::Read { MapFlags::READ } else { MapFlags::READ | MapFlags::WRITE }
@@ -45,30 +46,35 @@ impl Access {
 impl Mapping {
     /// Memory that needs no command to be mapped.
     #[inline]
-    pub fn direct(claim: Claim, address: *mut c_void) -> Self {
-        Self { address, claim: Some(claim), unmap: None }
+    pub fn direct(borrow: HostBorrow, address: *mut c_void) -> Self {
+        Self { address, borrow: Some(borrow), unmap: None }
     }
 
     /// Waits for the command that maps. If that fails, the mapping is ended all the same.
     #[inline]
-    pub fn after(claim: Claim, address: *mut c_void, mapped: &Event, unmap: Unmap) -> Result<Self> {
-        let mapping = Self { address, claim: Some(claim), unmap: Some(unmap) };
+    pub fn after(
+        borrow: HostBorrow,
+        address: *mut c_void,
+        mapped: &Event,
+        unmap: Unmap,
+    ) -> Result<Self> {
+        let mapping = Self { address, borrow: Some(borrow), unmap: Some(unmap) };
         mapped.wait().map(|()| mapping)
     }
 
     #[inline]
     fn end(&mut self) -> Result<Option<Event>> {
-        let (Some(claim), Some(unmap)) = (self.claim.take(), self.unmap.take()) else {
+        let (Some(borrow), Some(unmap)) = (self.borrow.take(), self.unmap.take()) else {
             return Ok(None);
         };
         match unmap(self.address) {
             Ok(event) => {
-                claim.ends_with(&event);
+                borrow.ends_with(&event);
                 Ok(Some(event))
             }
             Err(error) => {
                 // It is still mapped, so commands must stay away.
-                mem::forget(claim);
+                mem::forget(borrow);
                 Err(error)
             }
         }
@@ -101,7 +107,7 @@ pub struct Mapped<T> {
 pub struct MappedMut<T>(pub(crate) Mapped<T>);
 
 impl<T: Pod> Mapped<T> {
-    /// `mapping` must have `length` elements, which `command` has mapped.
+    /// The caller must ensure that `mapping` has `length` elements. `command` is the one that has mapped them.
     pub(crate) unsafe fn new(
         command: &'static str,
         mapping: Mapping,
@@ -130,7 +136,7 @@ impl<T: Pod> Deref for Mapped<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the claim keeps commands and other guards from writing it.
+        // SAFETY: `new` has checked the alignment, and the borrow keeps commands and other guards from writing.
         unsafe { slice::from_raw_parts(self.mapping.address.cast(), self.length) }
     }
 }
@@ -145,7 +151,7 @@ impl<T: Pod> Deref for MappedMut<T> {
 
 impl<T: Pod> DerefMut for MappedMut<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: the claim is for writing, so it keeps commands and other guards away.
+        // SAFETY: `new` has checked the alignment, and a borrow for writing keeps commands and other guards away.
         unsafe { slice::from_raw_parts_mut(self.0.mapping.address.cast(), self.0.length) }
     }
 }

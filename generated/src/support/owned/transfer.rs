@@ -43,6 +43,7 @@ pub struct TransferError<T> {
     pub data: Vec<T>,
 }
 
+/// The result of starting a transfer.
 type Started<T> = Result<Transfer<T>, TransferError<T>>;
 
 impl<T: Send + 'static> Transfer<T> {
@@ -98,12 +99,11 @@ impl<T: Send + 'static> Drop for Transfer<T> {
         }
         // If the driver takes no callback, the memory leaks.
         let data = ManuallyDrop::new(mem::take(&mut self.data));
-        // SAFETY: freeing memory does not block.
+        // SAFETY: the closure only frees memory, which neither blocks nor calls OpenCL.
         _ = unsafe { self.event.when_ended(move |_| drop(ManuallyDrop::into_inner(data))) };
     }
 }
 
-// SAFETY: in each of these, the transfer keeps the memory until the command has ended, and nothing else can reach it.
 impl Queue {
     /// Starts to fill all of `data` with the elements of `buffer` from `offset` on.
     pub fn start_read<T: Pod + Send>(
@@ -113,6 +113,7 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
         Transfer::start(data, |first, length| unsafe {
             self.enqueue_read_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
         })
@@ -126,6 +127,7 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
         Transfer::start(data, |first, length| unsafe {
             self.enqueue_write_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
         })
@@ -140,6 +142,8 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
+        // ended.
         Transfer::start(data, |first, length| unsafe {
             Checked::new("clEnqueueReadImage", &self.0)
                 .holds_pixels(image, region, first, length)?;
@@ -165,6 +169,8 @@ impl Queue {
         data: Vec<T>,
         event_wait_list: &[&Event],
     ) -> Result<Transfer<T>, TransferError<T>> {
+        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
+        // ended.
         Transfer::start(data, |first, length| unsafe {
             Checked::new("clEnqueueWriteImage", &self.0)
                 .holds_pixels(image, region, first, length)?;
@@ -183,6 +189,7 @@ impl Queue {
 }
 
 impl Checked<'_> {
+    /// Checks that the `length` elements at `first` hold the pixels of `region`, and are aligned for them.
     fn holds_pixels<T>(
         &self,
         image: &Image,

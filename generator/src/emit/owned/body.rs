@@ -112,7 +112,7 @@ fn invocation(planned: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenS
                 false => quote!(drop(object); failure.error),
             };
             quote!(#call.map_err(|failure| {
-                let object = failure.object.and_then(|raw| unsafe { call.own(#ty::KIND, raw.as_raw()) }.ok());
+                let object = failure.object.and_then(|raw| unsafe { call.own(#ty::HANDLE_TYPE, raw.as_raw()) }.ok());
                 let object = object.map(|object| #ty(object.into()));
                 #error
             }))
@@ -141,8 +141,8 @@ fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
 fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = planned.method;
     let object = match is_last {
-        true => quote!(call.adopt(Event::KIND, #event.as_raw())),
-        false => quote!(unsafe { call.own(Event::KIND, #event.as_raw()) }?),
+        true => quote!(call.adopt(Event::HANDLE_TYPE, #event.as_raw())),
+        false => quote!(unsafe { call.own(Event::HANDLE_TYPE, #event.as_raw()) }?),
     };
     let mut statements = match wait_list(planned) {
         Some(list) => quote!(let #event = #list.enqueued(#object);),

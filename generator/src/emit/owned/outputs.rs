@@ -30,12 +30,12 @@ pub fn object(
     let ty = &returned.ty;
     match returned {
         ReturnedObject { is_owned: false, .. } => {
-            quote!(#ty(unsafe { call.source.related(#ty::KIND, #value.as_raw()) }?))
+            quote!(#ty(unsafe { call.source.related(#ty::HANDLE_TYPE, #value.as_raw()) }?))
         }
         ReturnedObject { has_own_state: false, .. } if keep_alive == KeepAliveList::Moved => {
-            quote!(#ty(call.adopt(#ty::KIND, #value.as_raw()).into()))
+            quote!(#ty(call.adopt(#ty::HANDLE_TYPE, #value.as_raw()).into()))
         }
-        _ => quote!(#ty(unsafe { call.own(#ty::KIND, #value.as_raw()) }?.into())),
+        _ => quote!(#ty(unsafe { call.own(#ty::HANDLE_TYPE, #value.as_raw()) }?.into())),
     }
 }
 
@@ -97,11 +97,11 @@ fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
         _ => quote!(Default::default()),
     });
     let (name, wrapper) = (command.name, ident(&form.name));
-    quote!(Kind {
+    quote!(HandleType {
         name: #name,
-        level: Level::Allocation,
+        category: Category::Allocation,
         retain: None,
         release: Some(|object| Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)),
-        before_release: Some(|object| usage::settle(object).is_ok()),
+        before_release: Some(|object| usage::wait_for_commands(object).is_ok()),
     })
 }

@@ -10,7 +10,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            types::{Level, Ownership, OwningType},
+            types::{Category, Ownership, OwningType},
         },
     },
 };
@@ -52,7 +52,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
     let (holder, clone) = match owning.ownership {
         Ownership::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
-        Ownership::PerClone => (quote!(Light), Some(quote!(Clone,))),
+        Ownership::PerClone => (quote!(Unboxed), Some(quote!(Clone,))),
         Ownership::Exclusive => (quote!(Exclusive), None),
     };
     let (docs, alias, kind) =
@@ -61,7 +61,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         quote! {
             /// The context that it belongs to.
             #[inline]
-            pub fn context(&self) -> Context { Context(Object::context(Context::KIND, &self.0.shared).into()) }
+            pub fn context(&self) -> Context { Context(Object::context(Context::HANDLE_TYPE, &self.0.shared).into()) }
         }
     });
     let raw_conversions = raw_conversions(owning);
@@ -72,7 +72,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 
         #gate
         impl #name {
-            pub(crate) const KIND: &'static Kind = &#kind;
+            pub(crate) const HANDLE_TYPE: &'static HandleType = &#kind;
 
             #context
 
@@ -95,19 +95,23 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(#raw) }?))
         }))
     });
-    let level = ident(match owning.level {
-        Level::Platform => "Platform",
-        Level::Device => "Device",
-        Level::Context => "Context",
-        Level::Queue => "Queue",
-        Level::Event => "Event",
-        Level::Memory => "Memory",
-        Level::Other => "Other",
+    let category = ident(match owning.category {
+        Category::Platform => "Platform",
+        Category::Device => "Device",
+        Category::Context => "Context",
+        Category::Queue => "Queue",
+        Category::Event => "Event",
+        Category::Memory => "Memory",
+        Category::Other => "Other",
     });
     let before_release = option(owning.before_release.as_ref());
-    quote! {
-        Kind { name: #name, level: Level::#level, retain: #retain, release: #release, before_release: #before_release }
-    }
+    quote!(HandleType {
+        name: #name,
+        category: Category::#category,
+        retain: #retain,
+        release: #release,
+        before_release: #before_release
+    })
 }
 
 /// The methods `from_raw`, `borrow_raw` and `into_raw`, which exchange handles with other code.
@@ -138,7 +142,7 @@ fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
             #docs
             #[inline]
             pub unsafe fn #name(#param raw: sys::#handle) -> Result<Self> {
-                Ok(Self(unsafe { Object::import(Self::KIND, #passed, raw.as_raw(), Reference::#reference) }?.into()))
+                Ok(Self(unsafe { Object::import(Self::HANDLE_TYPE, #passed, raw.as_raw(), Reference::#reference) }?.into()))
             }
         }
     };
@@ -157,7 +161,7 @@ fn raw_conversions(owning: &OwningType<'_>) -> TokenStream {
             /// Gives other code a reference, which that must release.
             #[inline]
             #[must_use]
-            pub fn into_raw(self) -> sys::#handle { sys::#handle::from_raw(self.0.lend()) }
+            pub fn into_raw(self) -> sys::#handle { sys::#handle::from_raw(self.0.retain_raw()) }
         }
     });
     quote!(#from_raw #with_retain)

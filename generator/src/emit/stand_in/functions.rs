@@ -129,7 +129,7 @@ fn command(looked_up: &LookedUpFunction<'_>) -> TokenStream {
         quote!((#name, #ranges))
     });
     quote! {
-        servers::Command {
+        lookup::Command {
             name: #name, version: [#(#version),*], extensions: &[#(#extensions),*], has_slot: #has_slot
         }
     }

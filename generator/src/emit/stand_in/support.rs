@@ -56,6 +56,7 @@ fn index(loader: Loader<'_>) -> TokenStream {
     quote! {
         //! How a function finds its driver.
         #![allow(dead_code)]
+        #![warn(clippy::undocumented_unsafe_blocks)]
         pub mod api;
         #(#always)*
         #linking
@@ -82,6 +83,7 @@ fn functions<'a>(
         });
     quote! {
         //! The functions of OpenCL 1.0, for a library that is opened at run time.
+        #![allow(clippy::undocumented_unsafe_blocks)]
         #(#modules)*
     }
 }
@@ -92,6 +94,7 @@ fn queries(lookup: &Lookup<'_>) -> TokenStream {
     quote! {
         //! What the lookup calls in a library that is opened at run time. A null stands for a function that it
         //! would otherwise link, and now looks up by name.
+        #![allow(clippy::undocumented_unsafe_blocks)]
         use core::ffi::{c_char, c_void};
         pub use super::opened::exported_address;
         #(#called)*

@@ -52,7 +52,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         (returned.is_owned || owning.ownership == Ownership::Shared).then(|| ReturnedObject {
             ty: RustCode(owning.name.clone()),
             is_owned: returned.is_owned,
-            has_own_state: owning.level.has_own_state(),
+            has_own_state: owning.category.has_own_state(),
         })
     }
 

@@ -38,17 +38,17 @@ const TAKEN: [&str; 15] = [
     "Access",
     "Aligned",
     "Arc",
+    "Category",
     "Checked",
     "Exclusive",
     "FromReply",
-    "Kind",
+    "HandleType",
     "Launching",
-    "Level",
-    "Light",
     "Object",
     "Reference",
     "Self",
     "TypeId",
+    "Unboxed",
     "Uses",
 ];
 /// The most parents that are followed from a handle. No real one has more than three ancestors.
@@ -79,7 +79,7 @@ pub struct OwningType<'a> {
     pub module: usize,
     pub gate: Gate,
     pub ownership: Ownership,
-    pub level: Level,
+    pub category: Category,
     /// The command that retains it, with the name of its wrapper. `release` is alike.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
@@ -106,7 +106,7 @@ pub enum Ownership {
 
 /// The core type of object that an owning type is, where the hand-written code treats that specially.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Level {
+pub enum Category {
     Platform,
     Device,
     Context,
@@ -116,7 +116,7 @@ pub enum Level {
     Other,
 }
 
-impl Level {
+impl Category {
     /// Whether an object has function tables of its own. Filling those can fail, and so can wrapping its handle.
     pub fn has_own_state(self) -> bool {
         matches!(self, Self::Platform | Self::Device | Self::Context)
@@ -191,14 +191,14 @@ impl<'a> TypeCatalog<'a> {
                     .find(|name| self.reserve(name))
             }
         }?;
-        let level = match handle.name {
-            PLATFORM => Level::Platform,
-            DEVICE => Level::Device,
-            CONTEXT => Level::Context,
-            QUEUE => Level::Queue,
-            EVENT => Level::Event,
-            MEMORY => Level::Memory,
-            _ => Level::Other,
+        let category = match handle.name {
+            PLATFORM => Category::Platform,
+            DEVICE => Category::Device,
+            CONTEXT => Category::Context,
+            QUEUE => Category::Queue,
+            EVENT => Category::Event,
+            MEMORY => Category::Memory,
+            _ => Category::Other,
         };
         let released =
             release.as_ref().and_then(|(_, wrapper, _)| wrapper.strip_prefix("release_"));
@@ -212,17 +212,17 @@ impl<'a> TypeCatalog<'a> {
             handle: handle.name,
             module: position,
             gate: gate(module),
-            ownership: match level {
-                Level::Event => Ownership::PerClone,
-                Level::Memory | Level::Other if !handle.thread_safe => Ownership::Exclusive,
+            ownership: match category {
+                Category::Event => Ownership::PerClone,
+                Category::Memory | Category::Other if !handle.thread_safe => Ownership::Exclusive,
                 _ => Ownership::Shared,
             },
-            level,
+            category,
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
-            before_release: (level == Level::Memory)
+            before_release: (category == Category::Memory)
                 .then(|| RustCode(known::BEFORE_MEMORY_RELEASE.into())),
-            parent: (!level.has_own_state()).then(|| parent(handle, &self.parents)),
+            parent: (!category.has_own_state()).then(|| parent(handle, &self.parents)),
             vendor,
         })
     }
