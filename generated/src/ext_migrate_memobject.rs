@@ -129,9 +129,6 @@ impl Functions {
     ///   table's platform.
     /// - Each device that the call concerns must have the extension.
     /// - No other command may use the memory while it migrates.
-    /// - If `flags` lets the contents become undefined, as
-    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
-    ///   is read again.
     #[doc(alias = "clEnqueueMigrateMemObjectEXT")]
     #[inline]
     pub unsafe fn enqueue_migrate_mem_object(

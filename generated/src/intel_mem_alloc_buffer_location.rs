@@ -14,6 +14,9 @@ pub use crate::sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL;
 /// The extension's property list: a [`properties::MemIntelProperties`].
 pub type Properties = properties::MemIntelProperties;
 
+#[doc(no_inline)]
+pub use crate::properties::MemProperties;
+
 /// The extension's name.
 pub const NAME: &str = "cl_intel_mem_alloc_buffer_location";
 

@@ -2,6 +2,14 @@
 
 //! [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html) 1.1.0.
 //! Feature `intel_unified_shared_memory`.
+//!
+//! # Revisions
+//!
+//! `EXTENSION.device_revision` tells which one a driver has. They differ in this:
+//!
+//! - Before 1.1.0 a kernel's argument must be a known allocation, unless the device can
+//!   use the system's.
+//! - Before 1.2.0 a migration with no flags is an error.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};

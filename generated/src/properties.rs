@@ -581,6 +581,7 @@ impl Rules for Mem {
         (0x2069, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR"),
         (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
         (0x40D7, "CL_MEM_ALLOC_FLAGS_IMG"),
+        (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
         (0x4218, "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL"),
         (0x4219, "CL_MEM_DEVICE_ID_INTEL"),
         (0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"),
@@ -712,6 +713,14 @@ impl MemProperties {
     #[must_use]
     pub fn alloc_flags_img(self, value: sys::cl_mem_alloc_flags_img) -> Self {
         self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, value as _)
+    }
+
+    /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
+    #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
+        self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, value as _)
     }
 
     /// Sets `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. From

@@ -286,16 +286,15 @@ impl Functions {
     /// Some keys and flags bring duties of their own:
     ///
     /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
-    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
-    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
-    ///   buffer is destroyed.
+    ///   `cl_bus_address_amd`, and the flags ask for no host memory and let no kernel read.
+    ///   The memory at those bus addresses must stay valid until the buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
-    ///   APIs the caller synchronises. An ION allocation must be aligned to
-    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
-    ///   the object, and be mapped while the host uses it. An Android native buffer must have
-    ///   the object's size, format and pitch.
+    ///   APIs the caller synchronises. The allocation must hold
+    ///   `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than the object. One of ION must be
+    ///   aligned to `CL_DEVICE_PAGE_SIZE_QCOM`, and be mapped while the host uses it. An
+    ///   Android native buffer must have the object's size, format and pitch.
     /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
     ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
     ///   retained, and must stay alive with the memory object. OpenCL may use a shared or
@@ -374,16 +373,15 @@ impl Functions {
     /// Some keys and flags bring duties of their own:
     ///
     /// - `CL_MEM_EXTERNAL_PHYSICAL_AMD`: The host pointer is the address of a
-    ///   `cl_bus_address_amd`, and the flags have neither `CL_MEM_USE_HOST_PTR` nor
-    ///   `CL_MEM_COPY_HOST_PTR`. The memory at those bus addresses must stay valid until the
-    ///   buffer is destroyed.
+    ///   `cl_bus_address_amd`, and the flags ask for no host memory and let no kernel read.
+    ///   The memory at those bus addresses must stay valid until the buffer is destroyed.
     /// - `CL_MEM_EXT_HOST_PTR_QCOM`: The host pointer is not the data. It must point to the
     ///   whole struct that its `allocation_type` names, such as `cl_mem_ion_host_ptr`. That
     ///   must truly describe an allocation which outlives the object, and whose use by other
-    ///   APIs the caller synchronises. An ION allocation must be aligned to
-    ///   `CL_DEVICE_PAGE_SIZE_QCOM`, hold `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than
-    ///   the object, and be mapped while the host uses it. An Android native buffer must have
-    ///   the object's size, format and pitch.
+    ///   APIs the caller synchronises. The allocation must hold
+    ///   `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM` more than the object. One of ION must be
+    ///   aligned to `CL_DEVICE_PAGE_SIZE_QCOM`, and be mapped while the host uses it. An
+    ///   Android native buffer must have the object's size, format and pitch.
     /// - `CL_MEM_USE_GRALLOC_PTR_IMG`: The host pointer is not the data, but a live Android
     ///   `buffer_handle_t` for a buffer or `ANativeWindowBuffer` for an image. That is not
     ///   retained, and must stay alive with the memory object. OpenCL may use a shared or

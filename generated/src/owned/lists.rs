@@ -684,6 +684,14 @@ impl MemProperties {
         self.change(|words| words.alloc_flags_img(value.as_raw()))
     }
 
+    /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
+    #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
+    #[inline]
+    #[must_use]
+    pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
+        self.change(|words| words.alloc_buffer_location_intel(value))
+    }
+
     /// Sets `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. From
     /// `cl_intel_create_mem_object_properties`.
     #[doc(alias = "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL")]

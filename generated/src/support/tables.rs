@@ -338,6 +338,13 @@ pub const REFUSALS: &[Refusal] = &[
         host_memory: -38,
     },
     Refusal {
+        command: Some("clEnqueueMakeBuffersResidentAMD"),
+        argument: "mem_objects",
+        invalid: -59,
+        empty: -59,
+        host_memory: -59,
+    },
+    Refusal {
         command: None,
         argument: "memobj",
         invalid: -38,
@@ -357,6 +364,13 @@ pub const REFUSALS: &[Refusal] = &[
         invalid: -32,
         empty: -32,
         host_memory: -32,
+    },
+    Refusal {
+        command: None,
+        argument: "platform_gl_ctx",
+        invalid: -1000,
+        empty: -1000,
+        host_memory: -1000,
     },
     Refusal {
         command: None,

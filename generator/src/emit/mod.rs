@@ -45,7 +45,8 @@ pub fn files(plan: &Plan<'_>) -> BTreeMap<String, String> {
             text
         });
         match plan.package {
-            None => files.insert(path.replace(ROOT, "mod.rs"), text),
+            None if path == ROOT => files.insert("mod.rs".to_owned(), text),
+            None => files.insert(path, text),
             Some(_) => files.insert(format!("src/{path}"), text),
         };
     }

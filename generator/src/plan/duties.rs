@@ -62,8 +62,7 @@ fn of_parameter<'a>(parameter: &Parameter<'a>) -> Option<Duty<'a>> {
         // A form with a slice blocks or copies, so it has no duty. The other forms get theirs from their
         // `Purpose`.
         (Implied::KeptUntilComplete | Implied::KeptByObject, _) => return None,
-        // A duty that a newer registry crate has added must still make the wrapper unsafe.
-        _ => Duty::StatedElsewhere,
+        (Implied::Stated | Implied::LateCallback, _) => Duty::StatedElsewhere,
     })
 }
 

@@ -39,14 +39,19 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
     let in_c = parameter.element.as_ref().unwrap_or(parameter.ty);
     let element = || Element { ty: types.of(in_c), is_cast: Some(in_c) != pointee };
     let is_bool = model.registry().native(in_c) == Some(Native::Bool);
-    let written = parameter.direction == Direction::Out;
+    let written = match parameter.direction {
+        Direction::Out => true,
+        Direction::In | Direction::InOut => false,
+    };
     let transfer = |bound| Pass::Bytes { written, is_transfer: true, bound };
     Ok(match parameter.role {
         Role::Value | Role::MemoryFlags => Pass::Value,
         Role::Boolean => Pass::Bool,
         Role::Handle { null: Null::Absent, .. } => Pass::Handle(Handle::Optional),
         Role::Handle { null: Null::DriversChoice, .. } => Pass::Handle(Handle::Nullable),
-        Role::Handle { .. } | Role::ForeignHandle => Pass::Handle(Handle::Required),
+        Role::Handle { null: Null::Invalid, .. } | Role::ForeignHandle => {
+            Pass::Handle(Handle::Required)
+        }
         Role::Pointer { .. } | Role::UserData { .. } | Role::HostPointer { .. } => {
             Pass::Pointer { optional: parameter.is_omissible }
         }

@@ -147,6 +147,21 @@ fn a_vendors_handle_gets_its_type_and_safe_methods() {
 }
 
 #[test]
+fn a_vendors_duty_is_discharged_by_its_name_and_not_by_its_words() {
+    let duties = "[duties]\nin_fan = 'Stay inside.'\nof_fan = 'Stay inside.'\n[owned.discharged]\nin_fan = 'ranges'\n";
+    for (listed, method) in
+        [("\"in_fan\"", "| `Queue::"), ("\"in_fan\", \"of_fan\"", "| `unsafe Queue::")]
+    {
+        let commands = FAN_COMMANDS.replace("\"byte_range\"", listed);
+        let scratch = need!(with_fan(&format!("{commands}{FAN_EFFECTS}{duties}")));
+        assert_mentions(
+            &scratch.read("acme/COVERAGE.md"),
+            &[&format!("{method}enqueue_cool_acme`")],
+        );
+    }
+}
+
+#[test]
 fn without_effects_nothing_is_guessed() {
     let scratch = need!(Scratch::new());
     // It lends the context, so a method that took it for a new reference would release the caller's.

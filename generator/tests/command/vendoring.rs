@@ -119,3 +119,17 @@ fn the_recorded_command_makes_the_output_again() {
     scratch.generate("--core 1.0 --out changed").succeeded();
     assert_mentions(&scratch.read("changed/src/lib.rs"), &["of no known release"]);
 }
+
+#[test]
+fn only_the_root_of_a_module_is_renamed() {
+    let scratch = need!(Scratch::new());
+    let extension =
+        "<extension name='cl_acme_lib'><require><enum name='CL_TRUE'/></require></extension>";
+    scratch
+        .write("acme.xml", &format!("<registry><extensions>{extension}</extensions></registry>"));
+    scratch
+        .generate("--extra-registry acme.xml --extension acme_lib --module --out acme")
+        .succeeded();
+    assert_mentions(&scratch.read("acme/mod.rs"), &["pub mod acme_lib;"]);
+    assert_mentions(&scratch.read("acme/acme_lib.rs"), &["cl_acme_lib"]);
+}

@@ -14,7 +14,10 @@ use crate::{
 
 impl RuleEntry {
     pub(crate) fn check_parameters(&self, command: &str, signature: &Signature) -> Parsed<()> {
-        let mut named = self.names().0.into_iter();
+        // A rule's commands need not all have the flags that lift it.
+        let is_lifting =
+            |name: &&str| self.unless.as_ref().is_some_and(|unless| unless.parameter == *name);
+        let mut named = self.names().0.into_iter().filter(|name| !is_lifting(name));
         let declared = || signature.params.iter().map(|own| own.name.as_str());
         match named.find(|name| declared().all(|own| own != *name)) {
             Some(name) => Err(format!(
@@ -35,7 +38,7 @@ impl Model {
         let parameter =
             |name: &str| signature.params.iter().position(|own| own.name == name).map(id);
         let constant = |name: &'a str| self.constant_id(name).filter(|_| self.is_usable(name));
-        let flagged = |stated: &'a Option<overlay::Flagged>| match stated {
+        let flagged = |stated: Option<&'a overlay::Flagged>| match stated {
             Some(own) => {
                 let has = own.has.iter().map(|name| constant(name)).collect::<Option<_>>()?;
                 Some(Some(Flagged { parameter: parameter(&own.parameter)?, has }))
@@ -49,8 +52,10 @@ impl Model {
                 status: constant(&entry.status)?,
                 parameter: id(position),
                 must: entry.demand(parameter, constant)?,
-                when: flagged(&entry.when)?,
-                unless: flagged(&entry.unless)?,
+                when: flagged(entry.when.as_ref())?,
+                unless: flagged(
+                    entry.unless.as_ref().filter(|unless| parameter(&unless.parameter).is_some()),
+                )?,
             })
         };
         let mut rules = Vec::new();

@@ -193,6 +193,7 @@ impl Model {
             };
             parameters
                 .lacks_any(&rule.of)
+                .or_else(|| parameters.lacks(&rule.unless.as_ref()?.parameter))
                 .or_else(|| rule.names().1.into_iter().find_map(|name| constants.lacks(name)))
                 .or_else(misfit)
         });

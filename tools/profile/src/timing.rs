@@ -96,7 +96,11 @@ impl Profiler {
                 self.collect(PollScope::Oldest)
             },
             // SAFETY: the driver is loaded during a call.
-            _ => unsafe { self.collect_from(queue, PollScope::Oldest) },
+            Blocking::Never
+            | Blocking::Always
+            | Blocking::Maybe
+            | Blocking::If { .. }
+            | Blocking::Without { .. } => unsafe { self.collect_from(queue, PollScope::Oldest) },
         }
         result
     }

@@ -64,7 +64,11 @@ impl Profiler {
                     unsafe { self.cl.get_image_info(image, info::ImageElementSize) }.ok()?;
                 Some(volume(region.position).saturating_mul(pixel as u64))
             }
-            _ => None,
+            Extent::Whole
+            | Extent::Indirect
+            | Extent::Each { .. }
+            | Extent::HostPixels { .. }
+            | Extent::PackedPixels { .. } => None,
         }
     }
 }

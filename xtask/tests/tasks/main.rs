@@ -2,6 +2,7 @@
 
 mod arguments;
 mod checkout;
+mod facts;
 mod finding;
 mod regen;
 mod released;

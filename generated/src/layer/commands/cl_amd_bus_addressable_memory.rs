@@ -255,6 +255,8 @@ pub const clEnqueueMakeBuffersResidentAMD: Command = Command {
             is_followed: true,
             implied: Some(Implied::LiveHandles),
             handle: Some(&handle_cl_mem),
+            if_invalid: Some(-59),
+            if_empty: Some(-59),
             if_invalid_handle: Some(-38),
             ..parameter(
                 "mem_objects",

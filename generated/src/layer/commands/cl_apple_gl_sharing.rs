@@ -28,6 +28,8 @@ pub const clGetGLContextInfoAPPLE: Command = Command {
         Parameter {
             direction: Direction::InOut,
             implied: Some(Implied::Stated),
+            if_invalid: Some(-1000),
+            if_empty: Some(-1000),
             ..parameter(
                 "platform_gl_ctx",
                 "void *",

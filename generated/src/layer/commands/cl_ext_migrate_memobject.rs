@@ -103,10 +103,6 @@ pub const clEnqueueMigrateMemObjectEXT: Command = Command {
             name: Some("migration_ordered"),
             text: "No other command may use the memory while it migrates.",
         },
-        Duty {
-            name: Some("migration_discards"),
-            text: "If `flags` lets the contents become undefined, as `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it is read again.",
-        },
     ],
     notes: &[],
     outcome: Outcome::Status,

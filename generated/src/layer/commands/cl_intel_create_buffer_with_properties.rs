@@ -151,7 +151,10 @@ pub const clCreateBufferWithPropertiesINTEL: Command = Command {
             parameter: at(3, "size"),
             must: Demand::Nonzero,
             when: None,
-            unless: None,
+            unless: Some(Flagged {
+                parameter: at(2, "flags"),
+                has: &[constant(268435456, "CL_MEM_USE_GRALLOC_PTR_IMG")],
+            }),
         },
     ],
 };

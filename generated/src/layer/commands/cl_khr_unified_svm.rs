@@ -70,7 +70,7 @@ pub const clSVMAllocWithPropertiesKHR: Command = Command {
         origin: Some(at(0, "context")),
         allocates: Some(Allocation {
             size: at(3, "size"),
-            freed_by: &["clSVMFreeWithPropertiesKHR"],
+            freed_by: &["clSVMFreeWithPropertiesKHR", "clSVMFree", "clEnqueueSVMFree"],
         }),
         ..NO_EFFECTS
     },

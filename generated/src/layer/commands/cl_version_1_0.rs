@@ -1083,7 +1083,10 @@ pub const clCreateBuffer: Command = Command {
             parameter: at(2, "size"),
             must: Demand::Nonzero,
             when: None,
-            unless: None,
+            unless: Some(Flagged {
+                parameter: at(1, "flags"),
+                has: &[constant(268435456, "CL_MEM_USE_GRALLOC_PTR_IMG")],
+            }),
         },
     ],
 };

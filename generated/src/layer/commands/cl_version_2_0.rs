@@ -347,7 +347,7 @@ pub const clSVMAlloc: Command = Command {
         origin: Some(at(0, "context")),
         allocates: Some(Allocation {
             size: at(2, "size"),
-            freed_by: &["clSVMFree", "clEnqueueSVMFree"],
+            freed_by: &["clSVMFree", "clEnqueueSVMFree", "clSVMFreeWithPropertiesKHR"],
         }),
         ..NO_EFFECTS
     },
@@ -395,7 +395,10 @@ pub const clSVMAlloc: Command = Command {
             parameter: at(2, "size"),
             must: Demand::Nonzero,
             when: None,
-            unless: None,
+            unless: Some(Flagged {
+                parameter: at(1, "flags"),
+                has: &[constant(268435456, "CL_MEM_USE_GRALLOC_PTR_IMG")],
+            }),
         },
         Rule {
             name: "allocation-alignment",

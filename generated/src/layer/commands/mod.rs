@@ -1762,6 +1762,13 @@ static keys_Mem: &[Property] = &[
         end: None,
     },
     Property {
+        key: 0x419E,
+        name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
+        shape: &shapes::CL_UINT,
+        is_required: false,
+        end: None,
+    },
+    Property {
         key: 0x4218,
         name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
         shape: &shapes::CL_MEM_PROPERTIES,

@@ -27,9 +27,6 @@ impl Queue {
     /// # Safety
     ///
     /// - No other command may use the memory while it migrates.
-    /// - If `flags` lets the contents become undefined, as
-    ///   `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED` does, the memory must be written before it
-    ///   is read again.
     #[inline]
     #[doc(alias = "clEnqueueMigrateMemObjectEXT")]
     pub unsafe fn enqueue_migrate_mem_object_ext(

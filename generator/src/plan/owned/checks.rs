@@ -75,7 +75,14 @@ impl<'a> WrapperFacts<'_, 'a> {
                 let is_plain = self.is_origin(origin) && self.is_triple(region);
                 is_plain.then_some(Check::Pixels { image: memory, origin, region })
             }
-            _ => None,
+            Extent::Bytes { .. }
+            | Extent::Rectangle { .. }
+            | Extent::PackedPixels { .. }
+            | Extent::Pixels { .. }
+            | Extent::Whole
+            | Extent::Indirect
+            | Extent::Each { .. }
+            | Extent::HostPixels { .. } => None,
         }
     }
 

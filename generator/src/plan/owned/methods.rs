@@ -293,6 +293,8 @@ fn blocks<'a>(effects: &Effects<'a>, form: &Form<'a>) -> Blocks<'a> {
             Pass::Bool => Blocks::If(flag),
             _ => Blocks::Never,
         },
-        _ => Blocks::Never,
+        Blocking::Never | Blocking::Always | Blocking::Maybe | Blocking::Without { .. } => {
+            Blocks::Never
+        }
     }
 }

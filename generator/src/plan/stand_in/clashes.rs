@@ -12,7 +12,7 @@ use clbind_registry::Result;
 use std::collections::HashSet;
 
 /// The modules and traits that the crate's own code names.
-const OWN_TYPES: [&str; 6] = ["Copy", "api", "lookup", "root", "support"];
+const OWN_TYPES: [&str; 5] = ["Copy", "api", "lookup", "root", "support"];
 /// The variables of the crate's own code.
 const OWN_VARIABLES: [&str; 15] = [
     "destination",

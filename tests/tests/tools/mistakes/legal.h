@@ -61,6 +61,13 @@ CASE(legal__unrestricted_size, NO_STATUS) {
     pretend(CL_DEVICE_MAX_MEM_ALLOC_SIZE, "1024");
     buffer(unrestricted);
     clCreateBufferWithProperties(context, (cl_mem_properties[]){0x10001, unrestricted, 0}, 0, 4096, NULL, NULL);
+    const cl_mem_properties relaxed[] = {CL_MEM_ALLOC_FLAGS_IMG, CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG, 0};
+    clCreateBufferWithProperties(context, relaxed, 0, 4096, NULL, NULL);
+}
+
+CASE(legal__size_of_a_gralloc_buffer, NO_STATUS) {
+    static char allocation[64];
+    clCreateBuffer(context, CL_MEM_USE_GRALLOC_PTR_IMG, 0, allocation, NULL);
 }
 
 CASE(legal__unrestricted_access, NO_STATUS) {

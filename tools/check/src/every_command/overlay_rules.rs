@@ -5,6 +5,10 @@ use crate::{checked_call::CheckedCall, state::memory::MemoryState};
 use clbind::{
     layer::description::{self, ConstantId, Demand, Flagged, Kind, ParameterId},
     names,
+    sys::{
+        CL_MEM_ALLOC_FLAGS_IMG, CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG,
+        CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL,
+    },
 };
 use clbind_report::rules::Rule;
 
@@ -14,7 +18,7 @@ pub fn check(checked: &CheckedCall<'_>) {
             checked.call.words[flagged.parameter.position] & mask(flagged.has) != 0
         };
         let unless = |flagged: &Flagged<ParameterId, _>| {
-            values::flags(checked, flagged.parameter.position) & mask(flagged.has) != 0
+            lifting_flags(checked, flagged.parameter.position) & mask(flagged.has) != 0
         };
         rule.when.as_ref().is_none_or(when) && !rule.unless.as_ref().is_some_and(unless)
     };
@@ -30,6 +34,16 @@ pub fn check(checked: &CheckedCall<'_>) {
             );
         }
     }
+}
+
+/// The flags that can lift a rule. Imagination's property for a buffer of any size counts as Intel's flag for that.
+fn lifting_flags(checked: &CheckedCall<'_>, position: usize) -> u64 {
+    let is_relaxed = values::properties(checked).iter().any(|(key, values)| {
+        *key == CL_MEM_ALLOC_FLAGS_IMG
+            && values.iter().any(|flags| flags & CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG != 0)
+    });
+    values::flags(checked, position)
+        | if is_relaxed { CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL } else { 0 }
 }
 
 fn mask(flags: &[ConstantId]) -> u64 {

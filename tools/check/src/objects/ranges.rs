@@ -197,7 +197,7 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
                 .into_iter()
                 .fold(image_at(image.position)?.pixel?, u64::saturating_mul),
         )),
-        _ => None,
+        Extent::Whole | Extent::Indirect | Extent::Each { .. } | Extent::Pixels { .. } => None,
     }
 }
 

@@ -59,7 +59,7 @@ pub fn before(checked: &CheckedCall<'_>, mut accesses: Vec<MemoryAccess>) -> Cal
     let blocks = match effects.blocks {
         Blocking::Always => true,
         Blocking::If { flag, .. } => checked.call.words[flag.position] != 0,
-        _ => false,
+        Blocking::Never | Blocking::Maybe | Blocking::Without { .. } => false,
     };
     let freed = host::free(checked);
     if effects.enqueues.is_none() && !blocks {
@@ -127,7 +127,10 @@ fn enqueue(checked: &CheckedCall<'_>, ordering: &mut CallOrdering) {
         return;
     };
     semaphores::wait(checked, clock);
-    let is_barrier = checked.call.command.effects.fence == Some(Fence::Barrier);
+    let is_barrier = match checked.call.command.effects.fence {
+        Some(Fence::Barrier) => true,
+        Some(Fence::Marker) | None => false,
+    };
     let command_id = QueueState::of(checked.checker, queue).enqueue(clock, is_barrier);
     semaphores::signal(checked, clock);
     accesses::after(checked, clock, &command_id, mem::take(accesses), *blocks);
