@@ -7,7 +7,7 @@
 
 #![allow(non_snake_case, non_upper_case_globals, unused_imports)]
 
-pub use crate::support::names::Name;
+pub use crate::support::{error::causes, names::Name};
 use crate::{support::names::Group, sys};
 
 /// Names a `cl_accelerator_info_intel`.

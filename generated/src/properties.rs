@@ -36,6 +36,9 @@ impl Rules for Command {
 pub type CommandProperties = Properties<Command>;
 
 impl CommandProperties {
+    /// Which parts of this kernel launch an update may change. The default is all that the
+    /// device can change.
+    ///
     /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
@@ -48,6 +51,9 @@ impl CommandProperties {
         self.with(sys::CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR as _, value as _)
     }
 
+    /// Promises about how this one kernel launch will be updated. Breaking one is undefined
+    /// behaviour.
+    ///
     /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch`.
     ///
     /// - Where `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR` is set, no update
@@ -83,6 +89,9 @@ impl Rules for CommandBuffer {
 pub type CommandBufferProperties = Properties<CommandBuffer>;
 
 impl CommandBufferProperties {
+    /// Options of a new command buffer, such as whether its commands can be changed or its
+    /// runs may overlap. By default none is set.
+    ///
     /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     #[inline]
@@ -91,6 +100,9 @@ impl CommandBufferProperties {
         self.with(sys::CL_COMMAND_BUFFER_FLAGS_KHR as _, value as _)
     }
 
+    /// Promises about how any kernel launch in the command buffer will be updated. Breaking
+    /// one is undefined behaviour.
+    ///
     /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -153,6 +165,9 @@ impl Rules for Context {
 pub type ContextProperties = Properties<Context>;
 
 impl ContextProperties {
+    /// The platform whose devices the new context uses. Without it, the implementation decides
+    /// which is meant.
+    ///
     /// Sets `CL_CONTEXT_PLATFORM`. From OpenCL 1.0.
     #[doc(alias = "CL_CONTEXT_PLATFORM")]
     #[inline]
@@ -161,6 +176,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_PLATFORM as _, value.as_raw() as _)
     }
 
+    /// Whether the application, and not the driver, synchronises OpenCL with other APIs that
+    /// share its memory. The default is false.
+    ///
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
     ///
     /// - If it is true, the other API's work must be complete before a shared object is
@@ -172,6 +190,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_INTEROP_USER_SYNC as _, value.into())
     }
 
+    /// The OpenGL context whose objects the new context can share. Its display or device
+    /// context goes in another property.
+    ///
     /// Sets `CL_GL_CONTEXT_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// - The value must be null or live, and its OpenGL share group must exist for as long as
@@ -183,6 +204,8 @@ impl ContextProperties {
         self.with(sys::CL_GL_CONTEXT_KHR as _, value as _)
     }
 
+    /// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
+    ///
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// - The value must be null or the live display or device context that the OpenGL context
@@ -194,6 +217,8 @@ impl ContextProperties {
         self.with(sys::CL_EGL_DISPLAY_KHR as _, value as _)
     }
 
+    /// The X display of the OpenGL context to share with, if GLX created that context.
+    ///
     /// Sets `CL_GLX_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// - The value must be null or the live display or device context that the OpenGL context
@@ -205,6 +230,9 @@ impl ContextProperties {
         self.with(sys::CL_GLX_DISPLAY_KHR as _, value as _)
     }
 
+    /// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
+    /// that context.
+    ///
     /// Sets `CL_WGL_HDC_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// - The value must be null or the live display or device context that the OpenGL context
@@ -216,6 +244,9 @@ impl ContextProperties {
         self.with(sys::CL_WGL_HDC_KHR as _, value as _)
     }
 
+    /// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
+    /// place of `CL_GL_CONTEXT_KHR`.
+    ///
     /// Sets `CL_CGL_SHAREGROUP_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// - The value must be null or live, and its OpenGL share group must exist for as long as
@@ -227,6 +258,8 @@ impl ContextProperties {
         self.with(sys::CL_CGL_SHAREGROUP_KHR as _, value as _)
     }
 
+    /// The `IDirect3DDevice9` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -238,6 +271,8 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as _, value as _)
     }
 
+    /// The `IDirect3DDevice9Ex` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -249,6 +284,8 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as _, value as _)
     }
 
+    /// The `IDXVAHD_Device` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -260,6 +297,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as _, value as _)
     }
 
+    /// Which kinds of memory, local or private, are zeroed before a kernel of this context
+    /// starts.
+    ///
     /// Sets `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. From `cl_khr_initialize_memory`.
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_KHR")]
     #[inline]
@@ -271,6 +311,8 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_MEMORY_INITIALIZE_KHR as _, value as _)
     }
 
+    /// Whether `clTerminateContextKHR` may be used on the context. By default it may not.
+    ///
     /// Sets `CL_CONTEXT_TERMINATE_KHR`. From `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     #[inline]
@@ -279,6 +321,8 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_TERMINATE_KHR as _, value.into())
     }
 
+    /// The `ID3D10Device` whose buffers and textures the context can share.
+    ///
     /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -290,6 +334,8 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_D3D10_DEVICE_KHR as _, value as _)
     }
 
+    /// The `ID3D11Device` whose buffers and textures the context can share.
+    ///
     /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -301,6 +347,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_D3D11_DEVICE_KHR as _, value as _)
     }
 
+    /// The `IDirect3DDevice9` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -312,6 +361,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_D3D9_DEVICE_INTEL as _, value as _)
     }
 
+    /// The `IDirect3DDevice9Ex` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -323,6 +375,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_D3D9EX_DEVICE_INTEL as _, value as _)
     }
 
+    /// The `IDXVAHD_Device` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// - The value must be null or a live device of the interface that the key names, and must
@@ -334,6 +389,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_DXVA_DEVICE_INTEL as _, value as _)
     }
 
+    /// The `VADisplay` whose surfaces the context can share. Without it, the context can share
+    /// none.
+    ///
     /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
     ///
     /// - The value must be null or a live `VADisplay` (not its address) that outlives the
@@ -345,6 +403,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as _, value as _)
     }
 
+    /// The function that gets the text from kernels' `printf`, with its length and whether
+    /// that is all for now. Without one, the text is thrown away.
+    ///
     /// Sets `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
     ///
     /// - The callback may run on any thread while the context lives, with the context's
@@ -365,6 +426,9 @@ impl ContextProperties {
         self.with(sys::CL_PRINTF_CALLBACK_ARM as _, value as usize as _)
     }
 
+    /// How much room each device of the context has for its kernels' `printf` output, in
+    /// bytes. The driver may round it up or ignore it.
+    ///
     /// Sets `CL_PRINTF_BUFFERSIZE_ARM`. From `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_BUFFERSIZE_ARM")]
     #[inline]
@@ -373,6 +437,9 @@ impl ContextProperties {
         self.with(sys::CL_PRINTF_BUFFERSIZE_ARM as _, value as _)
     }
 
+    /// Whether a context's devices favour speed, favour low power, or balance the two.
+    /// `clSetPerfHintQCOM` can change it later.
+    ///
     /// Sets `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
     #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
     #[inline]
@@ -381,6 +448,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_PERF_HINT_QCOM as _, value as _)
     }
 
+    /// Which checks and reports of faults apply to every command of a new context. The
+    /// priorities of its queues are then ignored.
+    ///
     /// Sets `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_SAFETY_PROPERTIES_IMG")]
     #[inline]
@@ -392,6 +462,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_SAFETY_PROPERTIES_IMG as _, value as _)
     }
 
+    /// Which kinds of hint the driver sends to the context's callback, besides errors. The
+    /// default is none, and any other choice needs a callback.
+    ///
     /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. From `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     #[inline]
@@ -403,6 +476,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL as _, value as _)
     }
 
+    /// How programs are built, loaded and queried for a device that has no compiler at run
+    /// time. The default is `CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA`.
+    ///
     /// Sets `CL_CONTEXT_COMPILER_MODE_ALTERA`. From `cl_altera_compiler_mode`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_CONTEXT_COMPILER_MODE_ALTERA")]
@@ -412,6 +488,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_COMPILER_MODE_ALTERA as _, value as _)
     }
 
+    /// The directory that holds the library of programs, in the two compiler modes that fill
+    /// or use one. Altera's default is `aocl_program_library` in the current directory.
+    ///
     /// Sets `CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA`. From `cl_altera_compiler_mode`; not
     /// in the Khronos registry.
     #[doc(alias = "CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA")]
@@ -421,6 +500,10 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA as _, value as _)
     }
 
+    /// An absent device to imitate, given by the first word of its `CL_DEVICE_NAME`; kernels
+    /// on it may have no effect. Altera's driver also needs the same word in the environment
+    /// variable of this name, before the first OpenCL call.
+    ///
     /// Sets `CL_CONTEXT_OFFLINE_DEVICE_ALTERA`. From `cl_altera_compiler_mode`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_CONTEXT_OFFLINE_DEVICE_ALTERA")]
@@ -430,6 +513,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_OFFLINE_DEVICE_ALTERA as _, value as _)
     }
 
+    /// Makes a new context list every device that the driver can compile for, installed or
+    /// not, so that binaries can be built for them.
+    ///
     /// Sets `CL_CONTEXT_OFFLINE_DEVICES_AMD`. From `cl_amd_offline_devices`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_CONTEXT_OFFLINE_DEVICES_AMD")]
@@ -439,6 +525,9 @@ impl ContextProperties {
         self.with(sys::CL_CONTEXT_OFFLINE_DEVICES_AMD as _, value.into())
     }
 
+    /// The CGL share group whose OpenGL objects a new context can use. The context gets the
+    /// group's devices, and a CPU may be added if the group has the float renderer.
+    ///
     /// Sets `CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE`. From `cl_APPLE_gl_sharing`; not in
     /// the Khronos registry.
     #[doc(alias = "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE")]
@@ -466,6 +555,9 @@ impl Rules for EglImage {
 pub type EglImageProperties = Properties<EglImage>;
 
 impl EglImageProperties {
+    /// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
+    /// default, -1, stands for all planes.
+    ///
     /// Sets `CL_EGL_YUV_PLANE_INTEL`. From `cl_intel_egl_image_yuv`.
     #[doc(alias = "CL_EGL_YUV_PLANE_INTEL")]
     #[inline]
@@ -498,6 +590,9 @@ impl Rules for ImportArm {
 pub type ImportArmProperties = Properties<ImportArm>;
 
 impl ImportArmProperties {
+    /// What kind of memory is imported\: host memory, which is the default, a dma-buf or an
+    /// Android hardware buffer.
+    ///
     /// Sets `CL_IMPORT_TYPE_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_TYPE_ARM")]
     #[inline]
@@ -506,6 +601,9 @@ impl ImportArmProperties {
         self.with(sys::CL_IMPORT_TYPE_ARM as _, value as _)
     }
 
+    /// Whether the imported memory is under TrustZone Media Protection. If so it must be a
+    /// dma-buf, the host cannot access it, and no queue with profiling can use it.
+    ///
     /// Sets `CL_IMPORT_TYPE_PROTECTED_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_TYPE_PROTECTED_ARM")]
     #[inline]
@@ -514,6 +612,9 @@ impl ImportArmProperties {
         self.with(sys::CL_IMPORT_TYPE_PROTECTED_ARM as _, value.into())
     }
 
+    /// Whether the driver keeps the host's view of an imported dma-buf in step with the
+    /// memory. By default the application has to.
+    ///
     /// Sets `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM")]
     #[inline]
@@ -525,6 +626,9 @@ impl ImportArmProperties {
         )
     }
 
+    /// Which plane of an Android hardware buffer is imported, counted from 0. The new buffer
+    /// starts at that plane's first pixel.
+    ///
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM")]
     #[inline]
@@ -536,6 +640,9 @@ impl ImportArmProperties {
         )
     }
 
+    /// Which layer of an Android hardware buffer is imported, counted from 0. The new buffer
+    /// starts at that layer's first pixel.
+    ///
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM")]
     #[inline]
@@ -593,6 +700,9 @@ impl Rules for Mem {
 pub type MemProperties = Properties<Mem>;
 
 impl MemProperties {
+    /// The devices that may use the imported memory. Without this property, all of the
+    /// context's may.
+    ///
     /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
@@ -604,6 +714,9 @@ impl MemProperties {
         )
     }
 
+    /// A file descriptor that only compatible APIs understand, as the memory to import. After
+    /// a successful import the driver owns the descriptor.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
     /// `cl_khr_external_memory_opaque_fd`.
     ///
@@ -620,6 +733,9 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
+    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// the caller must still close the handle.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
     ///
     /// - A handle to import must stay open during the call. It remains the caller's to close.
@@ -634,6 +750,9 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
+    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
+    /// the memory alive, so the original owner must.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_memory_win32`.
     ///
@@ -653,6 +772,9 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
+    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// import the driver owns the descriptor.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
     ///
     /// - A descriptor to import must be open and the caller's own. A successful import gives
@@ -668,6 +790,9 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, value as _)
     }
 
+    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// end.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_memory_win32`.
     ///
@@ -687,6 +812,9 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
     }
 
+    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
+    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
     /// `cl_khr_external_memory_android_hardware_buffer`.
     ///
@@ -707,6 +835,9 @@ impl MemProperties {
         )
     }
 
+    /// Flags for a new buffer that choose its region of memory and its caching, or lift the
+    /// limit on its size.
+    ///
     /// Sets `CL_MEM_ALLOC_FLAGS_IMG`. From `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
     #[inline]
@@ -715,6 +846,10 @@ impl MemProperties {
         self.with(sys::CL_MEM_ALLOC_FLAGS_IMG as _, value as _)
     }
 
+    /// The region of global memory that holds the allocation, by a number that the driver
+    /// defines. Allocating fails if that region cannot be used, and without the property the
+    /// default one is taken.
+    ///
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
@@ -742,6 +877,9 @@ impl MemProperties {
         self.with(sys::CL_MEM_DEVICE_ID_INTEL as _, value as _)
     }
 
+    /// Whether a new buffer keeps one address on each device for as long as it lives.
+    /// `CL_MEM_DEVICE_ADDRESS_EXT` gives those addresses, which may differ between devices.
+    ///
     /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
     ///
     /// - A kernel may reach the buffer by its address only if it is passed as an argument or
@@ -777,6 +915,9 @@ impl Rules for MemIntel {
 pub type MemIntelProperties = Properties<MemIntel>;
 
 impl MemIntelProperties {
+    /// The flags that the object was created with. A sub-buffer also reports the rights of
+    /// access that it took over from its parent.
+    ///
     /// Sets `CL_MEM_FLAGS`. From OpenCL 1.0.
     #[doc(alias = "CL_MEM_FLAGS")]
     #[inline]
@@ -785,6 +926,9 @@ impl MemIntelProperties {
         self.with(sys::CL_MEM_FLAGS as _, value as _)
     }
 
+    /// The wishes that an allocation is made with, such as write combining or where it should
+    /// start out. A query gives 0 if there were none or the address is unknown.
+    ///
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
@@ -793,6 +937,10 @@ impl MemIntelProperties {
         self.with(sys::CL_MEM_ALLOC_FLAGS_INTEL as _, value as _)
     }
 
+    /// The region of global memory that holds the allocation, by a number that the driver
+    /// defines. Allocating fails if that region cannot be used, and without the property the
+    /// default one is taken.
+    ///
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
@@ -801,6 +949,10 @@ impl MemIntelProperties {
         self.with(sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as _, value as _)
     }
 
+    /// The channel or region of memory that the buffer should lie in, by a number that the
+    /// driver defines. It is only a hint, and one that cannot be met may be ignored without an
+    /// error.
+    ///
     /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
     #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
     #[inline]
@@ -843,6 +995,9 @@ impl Rules for Partition {
 pub type PartitionProperties = Properties<Partition>;
 
 impl PartitionProperties {
+    /// Splits a device into as many sub-devices as fit, each with the given number of compute
+    /// units. Any units left over go unused.
+    ///
     /// Sets `CL_DEVICE_PARTITION_EQUALLY`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     #[inline]
@@ -851,6 +1006,9 @@ impl PartitionProperties {
         self.with(sys::CL_DEVICE_PARTITION_EQUALLY as _, value as _)
     }
 
+    /// Splits a device into one sub-device for each number in the list that follows, with that
+    /// many compute units.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     #[inline]
@@ -862,6 +1020,9 @@ impl PartitionProperties {
         )
     }
 
+    /// Splits a device so that the compute units of each sub-device have a NUMA node or a
+    /// cache of the given level in common.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     #[inline]
@@ -870,6 +1031,10 @@ impl PartitionProperties {
         self.with(sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN as _, value as _)
     }
 
+    /// Makes one sub-device of the listed compute units, which count from 0 and may each come
+    /// once. It cannot be split again, nor have a queue while another that overlaps it has
+    /// one.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. From `cl_intel_device_partition_by_names`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_INTEL")]
     #[inline]
@@ -906,6 +1071,9 @@ impl Rules for PartitionExt {
 pub type PartitionExtProperties = Properties<PartitionExt>;
 
 impl PartitionExtProperties {
+    /// Makes as many sub-devices as possible, each with the given number of compute units. Any
+    /// that are left over go unused.
+    ///
     /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     #[inline]
@@ -914,6 +1082,9 @@ impl PartitionExtProperties {
         self.with(sys::CL_DEVICE_PARTITION_EQUALLY_EXT as _, value as _)
     }
 
+    /// Makes one sub-device for each number in a list, with that many compute units. Together
+    /// they must not exceed the device's.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     #[inline]
@@ -925,6 +1096,9 @@ impl PartitionExtProperties {
         )
     }
 
+    /// Makes a single sub-device of the compute units that a list names. They are numbered
+    /// from 0, and none may come twice.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_EXT")]
     #[inline]
@@ -936,6 +1110,9 @@ impl PartitionExtProperties {
         )
     }
 
+    /// Splits a device so that the compute units of each sub-device share a cache or a NUMA
+    /// node. Its value says which level is meant.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     #[inline]
@@ -993,6 +1170,9 @@ impl Rules for Queue {
 pub type QueueProperties = Properties<Queue>;
 
 impl QueueProperties {
+    /// The queue's flags, such as those for profiling and for running out of order. With none
+    /// it is on the host, in order and not profiled.
+    ///
     /// Sets `CL_QUEUE_PROPERTIES`. From OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
@@ -1001,6 +1181,10 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
+    /// The capacity of a queue on the device, in bytes, which is
+    /// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+    /// be given it nor asked for it.
+    ///
     /// Sets `CL_QUEUE_SIZE`. From OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_SIZE")]
     #[inline]
@@ -1009,6 +1193,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_SIZE as _, value as _)
     }
 
+    /// How urgent the queue's work is, compared with other queues of its context. It is only a
+    /// hint, and the default is medium.
+    ///
     /// Sets `CL_QUEUE_PRIORITY_KHR`. From `cl_khr_priority_hints`.
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     #[inline]
@@ -1017,6 +1204,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_PRIORITY_KHR as _, value as _)
     }
 
+    /// How the queue's work should trade speed against energy. It is only a hint, and the
+    /// default is medium.
+    ///
     /// Sets `CL_QUEUE_THROTTLE_KHR`. From `cl_khr_throttle_hints`.
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     #[inline]
@@ -1025,6 +1215,10 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_THROTTLE_KHR as _, value as _)
     }
 
+    /// The family that gets the queue's work, as a position in the reply to
+    /// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`. As a property it needs
+    /// `CL_QUEUE_INDEX_INTEL` too; without both, the driver chooses.
+    ///
     /// Sets `CL_QUEUE_FAMILY_INTEL`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     #[inline]
@@ -1033,6 +1227,10 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_FAMILY_INTEL as _, value as _)
     }
 
+    /// Which of its family's queues gets the work, from 0 to one less than the family's
+    /// `count`. As a property it needs `CL_QUEUE_FAMILY_INTEL` too; without both, the driver
+    /// chooses.
+    ///
     /// Sets `CL_QUEUE_INDEX_INTEL`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     #[inline]
@@ -1041,6 +1239,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_INDEX_INTEL as _, value as _)
     }
 
+    /// The number of the slot through which the queue sends its work, out of those in
+    /// `CL_DEVICE_JOB_SLOTS_ARM`.
+    ///
     /// Sets `CL_QUEUE_JOB_SLOT_ARM`. From `cl_arm_job_slot_selection`.
     #[doc(alias = "CL_QUEUE_JOB_SLOT_ARM")]
     #[inline]
@@ -1049,6 +1250,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_JOB_SLOT_ARM as _, value as _)
     }
 
+    /// Whether the queue gathers kernels and sends them to the device together, which is the
+    /// default.
+    ///
     /// Sets `CL_QUEUE_KERNEL_BATCHING_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_KERNEL_BATCHING_ARM")]
     #[inline]
@@ -1057,6 +1261,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_KERNEL_BATCHING_ARM as _, value.into())
     }
 
+    /// Whether a flush is left to a thread of the driver, which is the default. Otherwise the
+    /// thread that causes it does the work.
+    ///
     /// Sets `CL_QUEUE_DEFERRED_FLUSH_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_DEFERRED_FLUSH_ARM")]
     #[inline]
@@ -1065,6 +1272,9 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_DEFERRED_FLUSH_ARM as _, value.into())
     }
 
+    /// The most compute units that the queue's commands may run on, from 1 to
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+    ///
     /// Sets `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM")]
     #[inline]
@@ -1073,6 +1283,8 @@ impl QueueProperties {
         self.with(sys::CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM as _, value as _)
     }
 
+    /// Whether the work of the queue's kernels runs in linear order or in a Morton order.
+    ///
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. From
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG")]
@@ -1088,6 +1300,9 @@ impl QueueProperties {
         )
     }
 
+    /// How the queue's work-groups are shared out among the compute units\: on demand, or to
+    /// each in turn.
+    ///
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. From
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG")]
@@ -1140,6 +1355,9 @@ impl Rules for QueueApple {
 pub type QueueAppleProperties = Properties<QueueApple>;
 
 impl QueueAppleProperties {
+    /// The queue's flags, such as those for profiling and for running out of order. With none
+    /// it is on the host, in order and not profiled.
+    ///
     /// Sets `CL_QUEUE_PROPERTIES`. From OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
@@ -1148,6 +1366,9 @@ impl QueueAppleProperties {
         self.with(sys::CL_QUEUE_PROPERTIES as _, value as _)
     }
 
+    /// Chooses between `CL_QUEUE_PRIORITY_DEFAULT_APPLE` and
+    /// `CL_QUEUE_PRIORITY_BACKGROUND_APPLE` for a new queue.
+    ///
     /// Sets `CL_QUEUE_PRIORITY_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_QUEUE_PRIORITY_APPLE")]
@@ -1157,6 +1378,9 @@ impl QueueAppleProperties {
         self.with(sys::CL_QUEUE_PRIORITY_APPLE as _, value as _)
     }
 
+    /// How many of the device's compute units a new queue uses, from 1 to
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+    ///
     /// Sets `CL_QUEUE_NUM_COMPUTE_UNITS_APPLE`. From
     /// `cl_APPLE_command_queue_select_compute_units`; not in the Khronos registry.
     #[doc(alias = "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE")]
@@ -1194,6 +1418,9 @@ impl Rules for Sampler {
 pub type SamplerProperties = Properties<Sampler>;
 
 impl SamplerProperties {
+    /// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+    /// property it is true by default.
+    ///
     /// Sets `CL_SAMPLER_NORMALIZED_COORDS`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     #[inline]
@@ -1202,6 +1429,8 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_NORMALIZED_COORDS as _, value.into())
     }
 
+    /// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+    ///
     /// Sets `CL_SAMPLER_ADDRESSING_MODE`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     #[inline]
@@ -1210,6 +1439,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_ADDRESSING_MODE as _, value as _)
     }
 
+    /// Whether a read takes the closest pixel or blends those around the coordinate. As a
+    /// property it is `CL_FILTER_NEAREST` by default.
+    ///
     /// Sets `CL_SAMPLER_FILTER_MODE`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     #[inline]
@@ -1218,6 +1450,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_FILTER_MODE as _, value as _)
     }
 
+    /// Whether a read from a mipmapped image takes the closest level, as it does by default,
+    /// or blends the closest two.
+    ///
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE")]
     #[inline]
@@ -1226,6 +1461,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_MIP_FILTER_MODE as _, value as _)
     }
 
+    /// Whether the sampler reads the nearest mipmap level (`CL_FILTER_NEAREST`, the default)
+    /// or blends the nearest two (`CL_FILTER_LINEAR`).
+    ///
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE_KHR")]
     #[inline]
@@ -1234,6 +1472,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_MIP_FILTER_MODE_KHR as _, value as _)
     }
 
+    /// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
+    /// default.
+    ///
     /// Sets `CL_SAMPLER_LOD_MIN`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_LOD_MIN")]
     #[inline]
@@ -1242,6 +1483,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_LOD_MIN as _, value.to_bits() as _)
     }
 
+    /// The lowest level of detail that the sampler uses in a mipmapped image; a lower one is
+    /// clamped to it. The default is 0.
+    ///
     /// Sets `CL_SAMPLER_LOD_MIN_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MIN_KHR")]
     #[inline]
@@ -1250,6 +1494,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_LOD_MIN_KHR as _, value.to_bits() as _)
     }
 
+    /// The upper bound on the level of detail in reads from a mipmapped image. It is the
+    /// largest `float` by default.
+    ///
     /// Sets `CL_SAMPLER_LOD_MAX`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_LOD_MAX")]
     #[inline]
@@ -1258,6 +1505,9 @@ impl SamplerProperties {
         self.with(sys::CL_SAMPLER_LOD_MAX as _, value.to_bits() as _)
     }
 
+    /// The highest level of detail that the sampler uses in a mipmapped image; a higher one is
+    /// clamped to it. The default is `MAXFLOAT`.
+    ///
     /// Sets `CL_SAMPLER_LOD_MAX_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MAX_KHR")]
     #[inline]
@@ -1305,6 +1555,9 @@ impl SemaphoreProperties {
         Self::new().type_khr(sys::CL_SEMAPHORE_TYPE_BINARY_KHR)
     }
 
+    /// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.
+    /// A new semaphore needs this property.
+    ///
     /// Sets `CL_SEMAPHORE_TYPE_KHR`, which every list needs. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
@@ -1313,6 +1566,9 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_TYPE_KHR as _, value as _)
     }
 
+    /// The types of handle as which the semaphore can be exported. They are chosen when it is
+    /// created, and there may be none.
+    ///
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
@@ -1327,6 +1583,9 @@ impl SemaphoreProperties {
         )
     }
 
+    /// The device whose queues may use the semaphore. As a property it has exactly one device,
+    /// and a context with several devices needs it.
+    ///
     /// Sets `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
@@ -1338,6 +1597,10 @@ impl SemaphoreProperties {
         )
     }
 
+    /// A semaphore is shared as a file descriptor that only compatible APIs understand, and
+    /// both sides then use the same state. After a successful import the driver owns the
+    /// descriptor.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. From `cl_khr_external_semaphore_opaque_fd`.
     ///
     /// - A descriptor to import must be open and the caller's own. A successful import gives
@@ -1349,6 +1612,9 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
+    /// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
+    /// handle keeps the underlying object alive.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_semaphore_win32`.
     ///
     /// - A handle to import must stay open during the call. It remains the caller's to close.
@@ -1359,6 +1625,9 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
+    /// A semaphore is shared as a Windows global share handle, which stops being valid when
+    /// the last semaphore that uses it is destroyed.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
     ///
@@ -1371,6 +1640,10 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
+    /// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
+    /// Android fence; -1 means already signalled. After a successful import the driver owns
+    /// the descriptor.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. From `cl_khr_external_semaphore_sync_fd`.
     ///
     /// - A descriptor to import must be -1, or open and the caller's own. A successful import
@@ -1382,6 +1655,9 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as _, value as _)
     }
 
+    /// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
+    /// and signal on it needs a payload.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. From `cl_khr_external_semaphore_dx_fence`.
     ///
     /// - A handle to import must stay open during the call. It remains the caller's to close.
@@ -1392,6 +1668,9 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as _, value as _)
     }
 
+    /// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
+    /// its end.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
     ///
@@ -1441,6 +1720,9 @@ impl Rules for SvmAlloc {
 pub type SvmAllocProperties = Properties<SvmAlloc>;
 
 impl SvmAllocProperties {
+    /// The device that the memory is for. It must be given unless the type has
+    /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+    ///
     /// Sets `CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR")]
     #[inline]
@@ -1452,6 +1734,9 @@ impl SvmAllocProperties {
         )
     }
 
+    /// Promises that the host or the devices will not read, or not write, the memory. Breaking
+    /// one is undefined behaviour; by default there are none.
+    ///
     /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. From `cl_khr_unified_svm`.
     ///
     /// - The host and the devices must not read or write the allocation where the flags say
@@ -1463,6 +1748,9 @@ impl SvmAllocProperties {
         self.with(sys::CL_SVM_ALLOC_ACCESS_FLAGS_KHR as _, value as _)
     }
 
+    /// What the address must be a multiple of, in bytes. It is a power of two; the size of the
+    /// devices' largest data type is both the limit and the default.
+    ///
     /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     #[inline]

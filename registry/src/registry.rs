@@ -41,7 +41,6 @@ pub struct Item {
 
 /// What a name stands for.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Definition {
     /// A `typedef`.
     Alias(Type),

@@ -10,6 +10,7 @@ pub mod observed;
 pub mod probe;
 pub mod recording;
 pub mod spy;
+pub mod statuses;
 pub mod timeline;
 
 include!(concat!(env!("OUT_DIR"), "/keys.rs"));

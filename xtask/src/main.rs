@@ -9,6 +9,7 @@ mod install;
 mod khronos;
 mod project;
 mod prove;
+mod reference;
 mod regen;
 mod released;
 mod rusticl;

@@ -3,6 +3,7 @@
 use crate::{
     console::{complain, say},
     project::{Project, Result},
+    reference,
 };
 use clbind_gen::{
     Changes, Input, Output, Profile, Selection,
@@ -11,11 +12,14 @@ use clbind_gen::{
 
 pub const FOLDER: &str = "generated";
 const STAND_INS: &str = "stand-ins";
+const REFERENCE: &str = "tools/command/generated";
 
 /// The generated files that are checked in: the crate `clbind`, and the stand-ins.
 pub struct Outputs {
     pub bindings: Output,
     pub stand_ins: Output,
+    /// The text of `clbind explain`.
+    reference: Output,
 }
 
 impl Outputs {
@@ -25,11 +29,14 @@ impl Outputs {
         let bindings = clbind_gen::generate(input, selection)?;
         let mut stand_ins = clbind_gen::stand_ins(input, &profiles)?;
         stand_ins.warnings.retain(|warning| !bindings.warnings.contains(warning));
-        Ok(Self { bindings, stand_ins })
+        let mut reference = stand_ins.clone();
+        reference.files = [("reference.txt".to_owned(), reference::text(input.model()))].into();
+        reference.warnings.clear();
+        Ok(Self { bindings, stand_ins, reference })
     }
 
-    fn by_folder(&self) -> [(&'static str, &Output); 2] {
-        [(FOLDER, &self.bindings), (STAND_INS, &self.stand_ins)]
+    fn by_folder(&self) -> [(&'static str, &Output); 3] {
+        [(FOLDER, &self.bindings), (STAND_INS, &self.stand_ins), (REFERENCE, &self.reference)]
     }
 }
 

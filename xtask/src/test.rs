@@ -23,8 +23,17 @@ const OLDER_RELEASES: [[&str; 3]; 2] = [
 ];
 
 /// The test programs of a quick run.
-const QUICK: [&str; 8] =
-    ["allocations", "command", "drivers", "everyday", "groups", "objects", "owned", "recorded"];
+const QUICK: [&str; 9] = [
+    "allocations",
+    "command",
+    "drivers",
+    "everyday",
+    "groups",
+    "meanings",
+    "objects",
+    "owned",
+    "recorded",
+];
 /// The tests in them that take long, or need more than the drivers.
 const NOT_QUICK: [&str; 17] = [
     "a_module_has_it",

@@ -6,48 +6,70 @@
 
 use super::*;
 
+/// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// `CL_PLATFORM_PROFILE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_PROFILE")]
 pub const PlatformProfile: Key<query::PlatformInfo, String> = Key::of(
     sys::CL_PLATFORM_PROFILE,
 );
 
+/// Which OpenCL the platform implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// `CL_PLATFORM_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_VERSION")]
 pub const PlatformVersion: Key<query::PlatformInfo, String> = Key::of(
     sys::CL_PLATFORM_VERSION,
 );
 
+/// What the vendor calls this implementation of OpenCL, as text to show to people.
+///
 /// `CL_PLATFORM_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_NAME")]
 pub const PlatformName: Key<query::PlatformInfo, String> = Key::of(
     sys::CL_PLATFORM_NAME,
 );
 
+/// Who supplies this implementation of OpenCL, as text to show to people.
+///
 /// `CL_PLATFORM_VENDOR`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_VENDOR")]
 pub const PlatformVendor: Key<query::PlatformInfo, String> = Key::of(
     sys::CL_PLATFORM_VENDOR,
 );
 
+/// The names of the platform's extensions, with spaces between them. Any extension that
+/// all of its devices have is among them.
+///
 /// `CL_PLATFORM_EXTENSIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
 pub const PlatformExtensions: Key<query::PlatformInfo, String> = Key::of(
     sys::CL_PLATFORM_EXTENSIONS,
 );
 
+/// The smallest step of the host clock that `clGetDeviceAndHostTimer` reads, in
+/// nanoseconds. It is 0 if the platform cannot relate host and device clocks.
+///
 /// `CL_PLATFORM_HOST_TIMER_RESOLUTION`: `cl_ulong`. From OpenCL 2.1.
 #[doc(alias = "CL_PLATFORM_HOST_TIMER_RESOLUTION")]
 pub const PlatformHostTimerResolution: Key<query::PlatformInfo, sys::cl_ulong> = Key::of(
     sys::CL_PLATFORM_HOST_TIMER_RESOLUTION,
 );
 
+/// Which OpenCL the platform implements, as major, minor and patch numbers packed into
+/// one, so that no text has to be parsed.
+///
 /// `CL_PLATFORM_NUMERIC_VERSION`: `cl_version`. From OpenCL 3.0.
 #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION")]
 pub const PlatformNumericVersion: Key<query::PlatformInfo, sys::cl_version> = Key::of(
     sys::CL_PLATFORM_NUMERIC_VERSION,
 );
 
+/// The same extensions as `CL_PLATFORM_EXTENSIONS`, one to an entry, each with the
+/// revision that is implemented.
+///
 /// `CL_PLATFORM_EXTENSIONS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
 pub const PlatformExtensionsWithVersion: Key<
@@ -55,168 +77,238 @@ pub const PlatformExtensionsWithVersion: Key<
     Vec<sys::cl_name_version>,
 > = Key::of(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION);
 
+/// What kind of processor it is\: a CPU, a GPU, an accelerator or a custom device. The
+/// reply only informs, and implies no feature.
+///
 /// `CL_DEVICE_TYPE`: `cl_device_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_TYPE")]
 pub const DeviceType: Key<query::DeviceInfo, sys::cl_device_type> = Key::of(
     sys::CL_DEVICE_TYPE,
 );
 
+/// A number for the device's maker\: its PCI vendor ID if it has one, and otherwise one
+/// that Khronos has given out, from 0x10000 up.
+///
 /// `CL_DEVICE_VENDOR_ID`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_VENDOR_ID")]
 pub const DeviceVendorId: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_VENDOR_ID,
 );
 
+/// How many compute units work side by side in the device. Each work-group runs on just
+/// one of them.
+///
 /// `CL_DEVICE_MAX_COMPUTE_UNITS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
 pub const DeviceMaxComputeUnits: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_COMPUTE_UNITS,
 );
 
+/// How many dimensions a kernel's global and local sizes can have, which is at least 3.
+///
 /// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")]
 pub const DeviceMaxWorkItemDimensions: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS,
 );
 
+/// The most work-items that one work-group can have, over all dimensions together. A
+/// kernel's own limit, `CL_KERNEL_WORK_GROUP_SIZE`, may be lower.
+///
 /// `CL_DEVICE_MAX_WORK_GROUP_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
 pub const DeviceMaxWorkGroupSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_MAX_WORK_GROUP_SIZE,
 );
 
+/// For each dimension, how far a work-group can extend, in work-items. It is the older
+/// name of `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+///
 /// `CL_DEVICE_MAX_WORK_ITEM_SIZES`: `size_t []`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
 pub const DeviceMaxWorkItemSizes: Key<query::DeviceInfo, Vec<usize>> = Key::of(
     sys::CL_DEVICE_MAX_WORK_ITEM_SIZES,
 );
 
+/// For each dimension, how far a work-group can extend, in work-items.
+/// `CL_DEVICE_MAX_WORK_GROUP_SIZE` limits the product as well.
+///
 /// `CL_DEVICE_MAX_WORK_GROUP_SIZES`: `size_t []`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZES")]
 pub const DeviceMaxWorkGroupSizes: Key<query::DeviceInfo, Vec<usize>> = Key::of(
     sys::CL_DEVICE_MAX_WORK_GROUP_SIZES,
 );
 
+/// How many elements the device would like a vector of `char` to have.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR")]
 pub const DevicePreferredVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR,
 );
 
+/// How many elements the device would like a vector of `short` to have.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT")]
 pub const DevicePreferredVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT,
 );
 
+/// How many elements the device would like a vector of `int` to have.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT")]
 pub const DevicePreferredVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT,
 );
 
+/// How many elements the device would like a vector of `long` to have.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG")]
 pub const DevicePreferredVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG,
 );
 
+/// How many elements the device would like a vector of `float` to have.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT")]
 pub const DevicePreferredVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT,
 );
 
+/// How many elements the device would like a vector of `double` to have. It is 0 on a
+/// device without double precision.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")]
 pub const DevicePreferredVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE,
 );
 
+/// How fast the device is clocked, in MHz. Before OpenCL 2.2 it is the highest configured
+/// rate; since then the driver chooses which clock and which rate to report.
+///
 /// `CL_DEVICE_MAX_CLOCK_FREQUENCY`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CLOCK_FREQUENCY")]
 pub const DeviceMaxClockFrequency: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_CLOCK_FREQUENCY,
 );
 
+/// The width of an address in the device's global memory, in bits\: 32 or 64.
+///
 /// `CL_DEVICE_ADDRESS_BITS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ADDRESS_BITS")]
 pub const DeviceAddressBits: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_ADDRESS_BITS,
 );
 
+/// How many `read_only` images one kernel can take. Images that the driver makes
+/// internally for writable arguments count too.
+///
 /// `CL_DEVICE_MAX_READ_IMAGE_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_READ_IMAGE_ARGS")]
 pub const DeviceMaxReadImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_READ_IMAGE_ARGS,
 );
 
+/// How many `write_only` images one kernel can take. It is 0 on a device without images.
+///
 /// `CL_DEVICE_MAX_WRITE_IMAGE_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_WRITE_IMAGE_ARGS")]
 pub const DeviceMaxWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS,
 );
 
+/// How large one memory object can be, in bytes. That may be far less than
+/// `CL_DEVICE_GLOBAL_MEM_SIZE`.
+///
 /// `CL_DEVICE_MAX_MEM_ALLOC_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
 pub const DeviceMaxMemAllocSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
     sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE,
 );
 
+/// How wide a 2D image can be, in pixels. It also limits a 1D image that is not made from
+/// a buffer.
+///
 /// `CL_DEVICE_IMAGE2D_MAX_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_WIDTH")]
 pub const DeviceImage2dMaxWidth: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE2D_MAX_WIDTH,
 );
 
+/// How tall a 2D image can be, in pixels. It is 0 on a device without images.
+///
 /// `CL_DEVICE_IMAGE2D_MAX_HEIGHT`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_HEIGHT")]
 pub const DeviceImage2dMaxHeight: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT,
 );
 
+/// How wide a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// `CL_DEVICE_IMAGE3D_MAX_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_WIDTH")]
 pub const DeviceImage3dMaxWidth: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE3D_MAX_WIDTH,
 );
 
+/// How tall a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// `CL_DEVICE_IMAGE3D_MAX_HEIGHT`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_HEIGHT")]
 pub const DeviceImage3dMaxHeight: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT,
 );
 
+/// How deep a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// `CL_DEVICE_IMAGE3D_MAX_DEPTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_DEPTH")]
 pub const DeviceImage3dMaxDepth: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE3D_MAX_DEPTH,
 );
 
+/// Whether the device can use images at all. If it cannot, its limits for images and
+/// samplers are 0.
+///
 /// `CL_DEVICE_IMAGE_SUPPORT`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
 pub const DeviceImageSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_IMAGE_SUPPORT,
 );
 
+/// How much room all the arguments of one kernel can take together, in bytes.
+///
 /// `CL_DEVICE_MAX_PARAMETER_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_PARAMETER_SIZE")]
 pub const DeviceMaxParameterSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_MAX_PARAMETER_SIZE,
 );
 
+/// How many samplers one kernel can use. It is 0 on a device without images.
+///
 /// `CL_DEVICE_MAX_SAMPLERS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_SAMPLERS")]
 pub const DeviceMaxSamplers: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_SAMPLERS,
 );
 
+/// The alignment that a sub-buffer's origin needs, in bits. Divide it by 8 to compare it
+/// with an origin.
+///
 /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
 pub const DeviceMemBaseAddrAlign: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN,
 );
 
+/// An alignment that suits every data type, in bytes. It can be worked out from
+/// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+///
 /// `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`: `cl_uint`. From OpenCL 1.0. Deprecated since
 /// OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
@@ -224,12 +316,17 @@ pub const DeviceMinDataTypeAlignSize: Key<query::DeviceInfo, sys::cl_uint> = Key
     sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE,
 );
 
+/// What the device's `float` arithmetic can do, as `CL_FP_*` flags for rounding modes,
+/// denormals and the like.
+///
 /// `CL_DEVICE_SINGLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
 pub const DeviceSingleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> = Key::of(
     sys::CL_DEVICE_SINGLE_FP_CONFIG,
 );
 
+/// Whether the device caches global memory for reads, for reads and writes, or not at all.
+///
 /// `CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`: `cl_device_mem_cache_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
 pub const DeviceGlobalMemCacheType: Key<
@@ -237,78 +334,109 @@ pub const DeviceGlobalMemCacheType: Key<
     sys::cl_device_mem_cache_type,
 > = Key::of(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE);
 
+/// How much one line of the cache for global memory holds, in bytes.
+///
 /// `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE")]
 pub const DeviceGlobalMemCachelineSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
 );
 
+/// How much the whole cache for global memory holds, in bytes.
+///
 /// `CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE")]
 pub const DeviceGlobalMemCacheSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
     sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
 );
 
+/// How much memory the device has for buffers and images, in bytes. It is the total, not
+/// what is free.
+///
 /// `CL_DEVICE_GLOBAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
 pub const DeviceGlobalMemSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
     sys::CL_DEVICE_GLOBAL_MEM_SIZE,
 );
 
+/// How large a buffer can be when a kernel uses it as `constant` memory, in bytes.
+///
 /// `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")]
 pub const DeviceMaxConstantBufferSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
     sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE,
 );
 
+/// How many pointers to `constant` memory one kernel can take.
+///
 /// `CL_DEVICE_MAX_CONSTANT_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_MAX_CONSTANT_ARGS")]
 pub const DeviceMaxConstantArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_CONSTANT_ARGS,
 );
 
+/// Whether a work-group's local memory is separate storage (`CL_LOCAL`) or part of global
+/// memory (`CL_GLOBAL`). A custom device without any gives `CL_NONE`.
+///
 /// `CL_DEVICE_LOCAL_MEM_TYPE`: `cl_device_local_mem_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
 pub const DeviceLocalMemType: Key<query::DeviceInfo, sys::cl_device_local_mem_type> = Key::of(
     sys::CL_DEVICE_LOCAL_MEM_TYPE,
 );
 
+/// How much memory the work-items of one work-group can share as `local`, in bytes.
+///
 /// `CL_DEVICE_LOCAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
 pub const DeviceLocalMemSize: Key<query::DeviceInfo, sys::cl_ulong> = Key::of(
     sys::CL_DEVICE_LOCAL_MEM_SIZE,
 );
 
+/// Whether every access to the device's global and constant memory has its bit errors
+/// corrected (ECC).
+///
 /// `CL_DEVICE_ERROR_CORRECTION_SUPPORT`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ERROR_CORRECTION_SUPPORT")]
 pub const DeviceErrorCorrectionSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT,
 );
 
+/// The smallest step of the clock that times the device's commands, in nanoseconds.
+///
 /// `CL_DEVICE_PROFILING_TIMER_RESOLUTION`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PROFILING_TIMER_RESOLUTION")]
 pub const DeviceProfilingTimerResolution: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION,
 );
 
+/// Whether the device stores a number with its least significant byte first.
+///
 /// `CL_DEVICE_ENDIAN_LITTLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_ENDIAN_LITTLE")]
 pub const DeviceEndianLittle: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_ENDIAN_LITTLE,
 );
 
+/// Whether commands sent to the device can be expected to run at present.
+///
 /// `CL_DEVICE_AVAILABLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_AVAILABLE")]
 pub const DeviceAvailable: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_AVAILABLE,
 );
 
+/// Whether programs can be built for the device from source or an intermediate language.
+/// Only the embedded profile allows false, which leaves binaries and built-in kernels.
+///
 /// `CL_DEVICE_COMPILER_AVAILABLE`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
 pub const DeviceCompilerAvailable: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_COMPILER_AVAILABLE,
 );
 
+/// What the device can run\: always OpenCL kernels, and perhaps functions of the host
+/// program too.
+///
 /// `CL_DEVICE_EXECUTION_CAPABILITIES`: `cl_device_exec_capabilities`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
 pub const DeviceExecutionCapabilities: Key<
@@ -316,6 +444,9 @@ pub const DeviceExecutionCapabilities: Key<
     sys::cl_device_exec_capabilities,
 > = Key::of(sys::CL_DEVICE_EXECUTION_CAPABILITIES);
 
+/// The flags that a queue on the host can have for this device. It is the older name of
+/// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+///
 /// `CL_DEVICE_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 /// Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
@@ -324,6 +455,9 @@ pub const DeviceQueueProperties: Key<
     sys::cl_command_queue_properties,
 > = Key::of(sys::CL_DEVICE_QUEUE_PROPERTIES);
 
+/// The flags that a queue on the host can have for this device\: always profiling, and
+/// perhaps running out of order.
+///
 /// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
 pub const DeviceQueueOnHostProperties: Key<
@@ -331,146 +465,214 @@ pub const DeviceQueueOnHostProperties: Key<
     sys::cl_command_queue_properties,
 > = Key::of(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
 
+/// What the driver calls the device, as text to show to people.
+///
 /// `CL_DEVICE_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_NAME")]
 pub const DeviceName: Key<query::DeviceInfo, String> = Key::of(sys::CL_DEVICE_NAME);
 
+/// Who makes the device, as text to show to people. `CL_DEVICE_VENDOR_ID` gives a number
+/// instead.
+///
 /// `CL_DEVICE_VENDOR`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_VENDOR")]
 pub const DeviceVendor: Key<query::DeviceInfo, String> = Key::of(sys::CL_DEVICE_VENDOR);
 
+/// Which release of the vendor's software drives the device, as text in a form that the
+/// vendor chooses.
+///
 /// `CL_DRIVER_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DRIVER_VERSION")]
 pub const DriverVersion: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DRIVER_VERSION,
 );
 
+/// `FULL_PROFILE` if the device has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// `CL_DEVICE_PROFILE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PROFILE")]
 pub const DeviceProfile: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_PROFILE,
 );
 
+/// Which OpenCL the device implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// `CL_DEVICE_VERSION`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_VERSION")]
 pub const DeviceVersion: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_VERSION,
 );
 
+/// The names of the Khronos and vendor extensions that the device has, with spaces between
+/// them.
+///
 /// `CL_DEVICE_EXTENSIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_EXTENSIONS")]
 pub const DeviceExtensions: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_EXTENSIONS,
 );
 
+/// The implementation of OpenCL that offers this device.
+///
 /// `CL_DEVICE_PLATFORM`: `cl_platform_id`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PLATFORM")]
 pub const DevicePlatform: Key<query::DeviceInfo, sys::cl_platform_id> = Key::of(
     sys::CL_DEVICE_PLATFORM,
 );
 
+/// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
+/// device without `double`.
+///
 /// `CL_DEVICE_DOUBLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.2 and `cl_khr_fp64`.
 #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
 pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, sys::cl_device_fp_config> = Key::of(
     sys::CL_DEVICE_DOUBLE_FP_CONFIG,
 );
 
+/// How many elements the device would like a vector of `half` to have. It is 0 on a device
+/// without `cl_khr_fp16`.
+///
 /// `CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF")]
 pub const DevicePreferredVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF,
 );
 
+/// Whether the device and the host draw on the same memory, as with a CPU or an integrated
+/// GPU. What one of them allocates is then likely to be missing for the other.
+///
 /// `CL_DEVICE_HOST_UNIFIED_MEMORY`: `cl_bool`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
 pub const DeviceHostUnifiedMemory: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_HOST_UNIFIED_MEMORY,
 );
 
+/// How many `char` elements fit in one vector of the device's instruction set.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR")]
 pub const DeviceNativeVectorWidthChar: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR,
 );
 
+/// How many `short` elements fit in one vector of the device's instruction set.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT")]
 pub const DeviceNativeVectorWidthShort: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT,
 );
 
+/// How many `int` elements fit in one vector of the device's instruction set.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT")]
 pub const DeviceNativeVectorWidthInt: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT,
 );
 
+/// How many `long` elements fit in one vector of the device's instruction set.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG")]
 pub const DeviceNativeVectorWidthLong: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG,
 );
 
+/// How many `float` elements fit in one vector of the device's instruction set.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT")]
 pub const DeviceNativeVectorWidthFloat: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT,
 );
 
+/// How many `double` elements fit in one vector of the device's instruction set. It is 0
+/// on a device without double precision.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE")]
 pub const DeviceNativeVectorWidthDouble: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE,
 );
 
+/// How many `half` elements fit in one vector of the device's instruction set. It is 0 on
+/// a device without `cl_khr_fp16`.
+///
 /// `CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF")]
 pub const DeviceNativeVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF,
 );
 
+/// The newest OpenCL C that the compiler takes and that keeps all older features, as text
+/// that starts like `OpenCL C 1.2`. A device with OpenCL C 3.0 may still say 1.2, so
+/// prefer `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
+///
 /// `CL_DEVICE_OPENCL_C_VERSION`: `char []`. From OpenCL 1.1. Deprecated since OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
 pub const DeviceOpenclCVersion: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_OPENCL_C_VERSION,
 );
 
+/// Whether `clLinkProgram` works for the device. It does on every device with a compiler.
+///
 /// `CL_DEVICE_LINKER_AVAILABLE`: `cl_bool`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_LINKER_AVAILABLE")]
 pub const DeviceLinkerAvailable: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_LINKER_AVAILABLE,
 );
 
+/// The names of the kernels that come with the device and need no source, with semicolons
+/// between them. It is empty if there are none.
+///
 /// `CL_DEVICE_BUILT_IN_KERNELS`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
 pub const DeviceBuiltInKernels: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_BUILT_IN_KERNELS,
 );
 
+/// How long a 1D image that is made from a buffer can be, in pixels. It is 0 on a device
+/// without images.
+///
 /// `CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE")]
 pub const DeviceImageMaxBufferSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE,
 );
 
+/// How many layers an array of 1D or 2D images can have. It is 0 on a device without
+/// images.
+///
 /// `CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
 pub const DeviceImageMaxArraySize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE,
 );
 
+/// The device that this sub-device was split from. It is null for a device that is not a
+/// sub-device.
+///
 /// `CL_DEVICE_PARENT_DEVICE`: `cl_device_id`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
 pub const DeviceParentDevice: Key<query::DeviceInfo, sys::cl_device_id> = Key::of(
     sys::CL_DEVICE_PARENT_DEVICE,
 );
 
+/// How many parts the device can be split into at most, which is never more than it has
+/// compute units.
+///
 /// `CL_DEVICE_PARTITION_MAX_SUB_DEVICES`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_MAX_SUB_DEVICES")]
 pub const DevicePartitionMaxSubDevices: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES,
 );
 
+/// The ways in which `clCreateSubDevices` can split the device. A value of 0 means that
+/// there is none.
+///
 /// `CL_DEVICE_PARTITION_PROPERTIES`: `cl_device_partition_property []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_PROPERTIES")]
 pub const DevicePartitionProperties: Key<
@@ -478,6 +680,9 @@ pub const DevicePartitionProperties: Key<
     Vec<sys::cl_device_partition_property>,
 > = Key::of(sys::CL_DEVICE_PARTITION_PROPERTIES);
 
+/// The levels of cache or NUMA along which the device can be split. No flag is set if
+/// there is none.
+///
 /// `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`: `cl_device_affinity_domain`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
 pub const DevicePartitionAffinityDomain: Key<
@@ -485,6 +690,10 @@ pub const DevicePartitionAffinityDomain: Key<
     sys::cl_device_affinity_domain,
 > = Key::of(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
 
+/// The property list that made this sub-device, with the level really used in place of
+/// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. For any other device it is empty or a
+/// lone 0.
+///
 /// `CL_DEVICE_PARTITION_TYPE`: `cl_device_partition_property []`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
 pub const DevicePartitionType: Key<
@@ -492,48 +701,71 @@ pub const DevicePartitionType: Key<
     Vec<sys::cl_device_partition_property>,
 > = Key::of(sys::CL_DEVICE_PARTITION_TYPE);
 
+/// How many references a sub-device has; any other device gives 1. The number may be stale
+/// at once, so it only helps to find leaks.
+///
 /// `CL_DEVICE_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_REFERENCE_COUNT")]
 pub const DeviceReferenceCount: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_REFERENCE_COUNT,
 );
 
+/// Whether the device would rather have the application synchronise memory that is shared
+/// with another API, such as DirectX. If not, the driver has a fast way of doing it.
+///
 /// `CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`: `cl_bool`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC")]
 pub const DevicePreferredInteropUserSync: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC,
 );
 
+/// How much of a kernel's `printf` output the driver can hold, in bytes.
+///
 /// `CL_DEVICE_PRINTF_BUFFER_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PRINTF_BUFFER_SIZE")]
 pub const DevicePrintfBufferSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_PRINTF_BUFFER_SIZE,
 );
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// `CL_DEVICE_IMAGE_PITCH_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT")]
 pub const DeviceImagePitchAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT,
 );
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT")]
 pub const DeviceImageBaseAddressAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT,
 );
 
+/// How many `write_only` and `read_write` images one kernel can take in all. It is 0 if
+/// the device has no `read_write` images.
+///
 /// `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS")]
 pub const DeviceMaxReadWriteImageArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS,
 );
 
+/// How large one variable that a program declares in `global` memory can be, in bytes. It
+/// is 0 if the device has no such variables.
+///
 /// `CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE")]
 pub const DeviceMaxGlobalVariableSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE,
 );
 
+/// The flags that a queue on the device, which kernels enqueue to, can have. None is set
+/// if the device has no such queues.
+///
 /// `CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
 pub const DeviceQueueOnDeviceProperties: Key<
@@ -541,30 +773,45 @@ pub const DeviceQueueOnDeviceProperties: Key<
     sys::cl_command_queue_properties,
 > = Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES);
 
+/// The `CL_QUEUE_SIZE` with which a queue on the device performs well, in bytes, and also
+/// its default. It is 0 if the device has no such queues.
+///
 /// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE")]
 pub const DeviceQueueOnDevicePreferredSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE,
 );
 
+/// The largest `CL_QUEUE_SIZE` that a queue on the device can have, in bytes. It is 0 if
+/// the device has no such queues.
+///
 /// `CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE")]
 pub const DeviceQueueOnDeviceMaxSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE,
 );
 
+/// How many queues with `CL_QUEUE_ON_DEVICE` one context can have for this device. It is 0
+/// if the device has no such queues.
+///
 /// `CL_DEVICE_MAX_ON_DEVICE_QUEUES`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_QUEUES")]
 pub const DeviceMaxOnDeviceQueues: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES,
 );
 
+/// How many events, made by kernels and not yet released, one queue on the device can have
+/// in use. It is 0 if the device has no such queues.
+///
 /// `CL_DEVICE_MAX_ON_DEVICE_EVENTS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_EVENTS")]
 pub const DeviceMaxOnDeviceEvents: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS,
 );
 
+/// The kinds of shared virtual memory that the device has, in which host and kernels use
+/// the same pointers. No flag is set if it has none.
+///
 /// `CL_DEVICE_SVM_CAPABILITIES`: `cl_device_svm_capabilities`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
 pub const DeviceSvmCapabilities: Key<
@@ -572,72 +819,106 @@ pub const DeviceSvmCapabilities: Key<
     sys::cl_device_svm_capabilities,
 > = Key::of(sys::CL_DEVICE_SVM_CAPABILITIES);
 
+/// How much faster storage the device has for all of a program's `global` variables, in
+/// bytes. It is a hint for speed and not a limit.
+///
 /// `CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE")]
 pub const DeviceGlobalVariablePreferredTotalSize: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE,
 );
 
+/// How many pipes one kernel can take. It is 0 on a device without pipes.
+///
 /// `CL_DEVICE_MAX_PIPE_ARGS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_MAX_PIPE_ARGS")]
 pub const DeviceMaxPipeArgs: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_PIPE_ARGS,
 );
 
+/// How many reservations one work-item can hold on one pipe at a time, counting those of
+/// its work-group. It is 0 on a device without pipes.
+///
 /// `CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS")]
 pub const DevicePipeMaxActiveReservations: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS,
 );
 
+/// How large one packet of a pipe can be, in bytes. It is 0 on a device without pipes.
+///
 /// `CL_DEVICE_PIPE_MAX_PACKET_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PIPE_MAX_PACKET_SIZE")]
 pub const DevicePipeMaxPacketSize: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE,
 );
 
+/// The best alignment for atomic variables in fine-grained shared virtual memory, in
+/// bytes. A reply of 0 means the type's own size.
+///
 /// `CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT")]
 pub const DevicePreferredPlatformAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT,
 );
 
+/// The best alignment for atomic variables in `global` memory, in bytes. A reply of 0
+/// means the type's own size.
+///
 /// `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT")]
 pub const DevicePreferredGlobalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT,
 );
 
+/// The best alignment for atomic variables in `local` memory, in bytes. A reply of 0 means
+/// the type's own size.
+///
 /// `CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT")]
 pub const DevicePreferredLocalAtomicAlignment: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT,
 );
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// `CL_DEVICE_IL_VERSION`: `char []`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_IL_VERSION")]
 pub const DeviceIlVersion: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_IL_VERSION,
 );
 
+/// The most sub-groups that one work-group can have on this device. It is 0 on a device
+/// without sub-groups.
+///
 /// `CL_DEVICE_MAX_NUM_SUB_GROUPS`: `cl_uint`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_MAX_NUM_SUB_GROUPS")]
 pub const DeviceMaxNumSubGroups: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_MAX_NUM_SUB_GROUPS,
 );
 
+/// Whether each sub-group is sure to keep running, so that no other sub-group can starve
+/// it. It is false on a device without sub-groups.
+///
 /// `CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`: `cl_bool`. From OpenCL 2.1.
 #[doc(alias = "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS")]
 pub const DeviceSubGroupIndependentForwardProgress: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
 );
 
+/// Which OpenCL the device implements, as major, minor and patch numbers packed into one,
+/// so that no text has to be parsed.
+///
 /// `CL_DEVICE_NUMERIC_VERSION`: `cl_version`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_NUMERIC_VERSION")]
 pub const DeviceNumericVersion: Key<query::DeviceInfo, sys::cl_version> = Key::of(
     sys::CL_DEVICE_NUMERIC_VERSION,
 );
 
+/// The same extensions as `CL_DEVICE_EXTENSIONS`, one to an entry, each with the revision
+/// that is implemented.
+///
 /// `CL_DEVICE_EXTENSIONS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
 pub const DeviceExtensionsWithVersion: Key<
@@ -645,12 +926,18 @@ pub const DeviceExtensionsWithVersion: Key<
     Vec<sys::cl_name_version>,
 > = Key::of(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION);
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, with one entry for each
+/// version of each.
+///
 /// `CL_DEVICE_ILS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
 pub const DeviceIlsWithVersion: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
     sys::CL_DEVICE_ILS_WITH_VERSION,
 );
 
+/// The kernels that come with the device and need no source, one to an entry, each with
+/// its version.
+///
 /// `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
 pub const DeviceBuiltInKernelsWithVersion: Key<
@@ -658,6 +945,9 @@ pub const DeviceBuiltInKernelsWithVersion: Key<
     Vec<sys::cl_name_version>,
 > = Key::of(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION);
 
+/// The memory orders and scopes that kernels can give to atomic operations. Relaxed order
+/// and work-group scope are always among them.
+///
 /// `CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
 pub const DeviceAtomicMemoryCapabilities: Key<
@@ -665,6 +955,9 @@ pub const DeviceAtomicMemoryCapabilities: Key<
     sys::cl_device_atomic_capabilities,
 > = Key::of(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
 
+/// The memory orders and scopes that kernels can give to fences. Relaxed and
+/// acquire-release order and work-group scope are always among them.
+///
 /// `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
 pub const DeviceAtomicFenceCapabilities: Key<
@@ -672,72 +965,109 @@ pub const DeviceAtomicFenceCapabilities: Key<
     sys::cl_device_atomic_capabilities,
 > = Key::of(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
 
+/// Whether the global size may be other than a multiple of the local size, which makes the
+/// last work-groups smaller. A program from source must also be built as OpenCL C 2.0 or
+/// later.
+///
 /// `CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT")]
 pub const DeviceNonUniformWorkGroupSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
 );
 
+/// Every version of the kernel language that the device's compiler takes, each in an entry
+/// named `OpenCL C`.
+///
 /// `CL_DEVICE_OPENCL_C_ALL_VERSIONS`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
 pub const DeviceOpenclCAllVersions: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
     sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS,
 );
 
+/// A number of work-items that a work-group's size should be a multiple of, for speed.
+/// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE` may give a better one for a particular
+/// kernel.
+///
 /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`: `size_t`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
 pub const DevicePreferredWorkGroupSizeMultiple: Key<query::DeviceInfo, usize> = Key::of(
     sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
 );
 
+/// Whether kernels have the functions that broadcast, reduce or scan values across a whole
+/// work-group.
+///
 /// `CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
 pub const DeviceWorkGroupCollectiveFunctionsSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT,
 );
 
+/// Whether kernels have pointers that can point into `global`, `local` or `private` memory
+/// alike, and the functions that go with them.
+///
 /// `CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
 pub const DeviceGenericAddressSpaceSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT,
 );
 
+/// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
+/// may change when hardware is moved, so use them to match devices and do not store them.
+///
 /// `CL_DEVICE_UUID`: `cl_uchar [CL_UUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_UUID")]
 pub const DeviceUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> = Key::of(
     sys::CL_DEVICE_UUID,
 );
 
+/// 16 bytes that identify the software that drives the device, as `CL_DEVICE_UUID` does
+/// the hardware.
+///
 /// `CL_DRIVER_UUID`: `cl_uchar [CL_UUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DRIVER_UUID")]
 pub const DriverUuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_UUID_SIZE]> = Key::of(
     sys::CL_DRIVER_UUID,
 );
 
+/// Whether the replies to `CL_DEVICE_LUID` and `CL_DEVICE_NODE_MASK` mean anything.
+///
 /// `CL_DEVICE_LUID_VALID`: `cl_bool`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_LUID_VALID")]
 pub const DeviceLuidValid: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_LUID_VALID,
 );
 
+/// 8 bytes that identify the device on this machine, and on Windows equal the `LUID` of
+/// its DXGI adapter. They are undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// `CL_DEVICE_LUID`: `cl_uchar [CL_LUID_SIZE]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_LUID")]
 pub const DeviceLuid: Key<query::DeviceInfo, [sys::cl_uchar; sys::CL_LUID_SIZE]> = Key::of(
     sys::CL_DEVICE_LUID,
 );
 
+/// One bit that says which Direct3D 12 node of a linked adapter the device is, or 1 if it
+/// is not part of one. It is undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// `CL_DEVICE_NODE_MASK`: `cl_uint`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_NODE_MASK")]
 pub const DeviceNodeMask: Key<query::DeviceInfo, sys::cl_uint> = Key::of(
     sys::CL_DEVICE_NODE_MASK,
 );
 
+/// The optional parts of OpenCL C that the compiler has. Each entry has the name of a
+/// feature macro and the language version that brought it in.
+///
 /// `CL_DEVICE_OPENCL_C_FEATURES`: `cl_name_version []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_OPENCL_C_FEATURES")]
 pub const DeviceOpenclCFeatures: Key<query::DeviceInfo, Vec<sys::cl_name_version>> = Key::of(
     sys::CL_DEVICE_OPENCL_C_FEATURES,
 );
 
+/// Whether kernels can enqueue further kernels, and whether their default queue can be
+/// replaced. No flag is set if they cannot enqueue.
+///
 /// `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`: `cl_device_device_enqueue_capabilities`. From
 /// OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
@@ -746,18 +1076,27 @@ pub const DeviceDeviceEnqueueCapabilities: Key<
     sys::cl_device_device_enqueue_capabilities,
 > = Key::of(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES);
 
+/// Whether the device can use pipes, which carry packets in order from one kernel to
+/// another.
+///
 /// `CL_DEVICE_PIPE_SUPPORT`: `cl_bool`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_PIPE_SUPPORT")]
 pub const DevicePipeSupport: Key<query::DeviceInfo, bool> = Key::of(
     sys::CL_DEVICE_PIPE_SUPPORT,
 );
 
+/// The newest release of Khronos's conformance tests that the device has officially passed
+/// in full, as text.
+///
 /// `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`: `char []`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED")]
 pub const DeviceLatestConformanceVersionPassed: Key<query::DeviceInfo, String> = Key::of(
     sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED,
 );
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`:
 /// `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
@@ -766,6 +1105,9 @@ pub const DeviceIntegerDotProductCapabilities: Key<
     sys::cl_device_integer_dot_product_capabilities,
 > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES);
 
+/// Which dot products of vectors of 8-bit integers are faster as built-in functions than
+/// when a kernel spells them out.
+///
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`:
 /// `cl_device_integer_dot_product_acceleration_properties`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT")]
@@ -774,6 +1116,9 @@ pub const DeviceIntegerDotProductAccelerationProperties8bit: Key<
     sys::cl_device_integer_dot_product_acceleration_properties,
 > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT);
 
+/// Which dot products of four 8-bit integers packed into 32 bits are faster as built-in
+/// functions than when a kernel spells them out.
+///
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED`:
 /// `cl_device_integer_dot_product_acceleration_properties`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED")]
@@ -782,48 +1127,68 @@ pub const DeviceIntegerDotProductAccelerationProperties4x8bitPacked: Key<
     sys::cl_device_integer_dot_product_acceleration_properties,
 > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED);
 
+/// How many references the context has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// `CL_CONTEXT_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_REFERENCE_COUNT")]
 pub const ContextReferenceCount: Key<query::ContextInfo, sys::cl_uint> = Key::of(
     sys::CL_CONTEXT_REFERENCE_COUNT,
 );
 
+/// The devices and sub-devices that can use the context's objects.
+///
 /// `CL_CONTEXT_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_DEVICES")]
 pub const ContextDevices: Key<query::ContextInfo, Vec<sys::cl_device_id>> = Key::of(
     sys::CL_CONTEXT_DEVICES,
 );
 
+/// The list that the context was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// `CL_CONTEXT_PROPERTIES`: `cl_context_properties []`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_PROPERTIES")]
 pub const ContextProperties: Key<query::ContextInfo, Vec<sys::cl_context_properties>> = Key::of(
     sys::CL_CONTEXT_PROPERTIES,
 );
 
+/// How many entries the reply to `CL_CONTEXT_DEVICES` has.
+///
 /// `CL_CONTEXT_NUM_DEVICES`: `cl_uint`. From OpenCL 1.1.
 #[doc(alias = "CL_CONTEXT_NUM_DEVICES")]
 pub const ContextNumDevices: Key<query::ContextInfo, sys::cl_uint> = Key::of(
     sys::CL_CONTEXT_NUM_DEVICES,
 );
 
+/// The context that the queue was created in.
+///
 /// `CL_QUEUE_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_CONTEXT")]
 pub const QueueContext: Key<query::CommandQueueInfo, sys::cl_context> = Key::of(
     sys::CL_QUEUE_CONTEXT,
 );
 
+/// The device that runs the queue's commands.
+///
 /// `CL_QUEUE_DEVICE`: `cl_device_id`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_DEVICE")]
 pub const QueueDevice: Key<query::CommandQueueInfo, sys::cl_device_id> = Key::of(
     sys::CL_QUEUE_DEVICE,
 );
 
+/// How many references the queue has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// `CL_QUEUE_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_REFERENCE_COUNT")]
 pub const QueueReferenceCount: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
     sys::CL_QUEUE_REFERENCE_COUNT,
 );
 
+/// The queue's flags, such as those for profiling and for running out of order. With none
+/// it is on the host, in order and not profiled.
+///
 /// `CL_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_PROPERTIES")]
 pub const QueueProperties: Key<
@@ -831,18 +1196,27 @@ pub const QueueProperties: Key<
     sys::cl_command_queue_properties,
 > = Key::of(sys::CL_QUEUE_PROPERTIES);
 
+/// The capacity of a queue on the device, in bytes, which is
+/// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+/// be given it nor asked for it.
+///
 /// `CL_QUEUE_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_QUEUE_SIZE")]
 pub const QueueSize: Key<query::CommandQueueInfo, sys::cl_uint> = Key::of(
     sys::CL_QUEUE_SIZE,
 );
 
+/// The queue that kernels on this queue's device get from `get_default_queue` at present.
+///
 /// `CL_QUEUE_DEVICE_DEFAULT`: `cl_command_queue`. From OpenCL 2.1.
 #[doc(alias = "CL_QUEUE_DEVICE_DEFAULT")]
 pub const QueueDeviceDefault: Key<query::CommandQueueInfo, sys::cl_command_queue> = Key::of(
     sys::CL_QUEUE_DEVICE_DEFAULT,
 );
 
+/// The list that the queue was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// `CL_QUEUE_PROPERTIES_ARRAY`: `cl_queue_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_QUEUE_PROPERTIES_ARRAY")]
 pub const QueuePropertiesArray: Key<
@@ -850,212 +1224,308 @@ pub const QueuePropertiesArray: Key<
     Vec<sys::cl_queue_properties>,
 > = Key::of(sys::CL_QUEUE_PROPERTIES_ARRAY);
 
+/// Whether the object is a buffer, a pipe or an image, and which kind of image.
+///
 /// `CL_MEM_TYPE`: `cl_mem_object_type`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_TYPE")]
 pub const MemType: Key<query::MemInfo, sys::cl_mem_object_type> = Key::of(
     sys::CL_MEM_TYPE,
 );
 
+/// The flags that the object was created with. A sub-buffer also reports the rights of
+/// access that it took over from its parent.
+///
 /// `CL_MEM_FLAGS`: `cl_mem_flags`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_FLAGS")]
 pub const MemFlags: Key<query::MemInfo, sys::cl_mem_flags> = Key::of(sys::CL_MEM_FLAGS);
 
+/// How much storage the object really has, in bytes.
+///
 /// `CL_MEM_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_SIZE")]
 pub const MemSize: Key<query::MemInfo, usize> = Key::of(sys::CL_MEM_SIZE);
 
+/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
+/// a sub-buffer. It is null for any other object.
+///
 /// `CL_MEM_HOST_PTR`: `void *`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_HOST_PTR")]
 pub const MemHostPtr: Key<query::MemInfo, *mut c_void> = Key::of(sys::CL_MEM_HOST_PTR);
 
+/// How many mappings of the object are open. The number may be stale at once, so it only
+/// helps with debugging.
+///
 /// `CL_MEM_MAP_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_MAP_COUNT")]
 pub const MemMapCount: Key<query::MemInfo, sys::cl_uint> = Key::of(
     sys::CL_MEM_MAP_COUNT,
 );
 
+/// How many references the memory object has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// `CL_MEM_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_REFERENCE_COUNT")]
 pub const MemReferenceCount: Key<query::MemInfo, sys::cl_uint> = Key::of(
     sys::CL_MEM_REFERENCE_COUNT,
 );
 
+/// The context that the memory object was created in.
+///
 /// `CL_MEM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_CONTEXT")]
 pub const MemContext: Key<query::MemInfo, sys::cl_context> = Key::of(
     sys::CL_MEM_CONTEXT,
 );
 
+/// The object whose storage this one shares\: a sub-buffer's parent, or the buffer or
+/// image that an image was made from. Otherwise it is null.
+///
 /// `CL_MEM_ASSOCIATED_MEMOBJECT`: `cl_mem`. From OpenCL 1.1.
 #[doc(alias = "CL_MEM_ASSOCIATED_MEMOBJECT")]
 pub const MemAssociatedMemobject: Key<query::MemInfo, sys::cl_mem> = Key::of(
     sys::CL_MEM_ASSOCIATED_MEMOBJECT,
 );
 
+/// Where a sub-buffer starts in its parent, in bytes. It is 0 for any other object.
+///
 /// `CL_MEM_OFFSET`: `size_t`. From OpenCL 1.1.
 #[doc(alias = "CL_MEM_OFFSET")]
 pub const MemOffset: Key<query::MemInfo, usize> = Key::of(sys::CL_MEM_OFFSET);
 
+/// Whether the buffer, or a sub-buffer's parent, was made with `CL_MEM_USE_HOST_PTR` on
+/// shared virtual memory.
+///
 /// `CL_MEM_USES_SVM_POINTER`: `cl_bool`. From OpenCL 2.0.
 #[doc(alias = "CL_MEM_USES_SVM_POINTER")]
 pub const MemUsesSvmPointer: Key<query::MemInfo, bool> = Key::of(
     sys::CL_MEM_USES_SVM_POINTER,
 );
 
+/// The list that the buffer or image was created with, in the same order and with nothing
+/// added. The reply is empty if no list was given.
+///
 /// `CL_MEM_PROPERTIES`: `cl_mem_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_MEM_PROPERTIES")]
 pub const MemProperties: Key<query::MemInfo, Vec<sys::cl_mem_properties>> = Key::of(
     sys::CL_MEM_PROPERTIES,
 );
 
+/// The channel order and channel type that the image was created with.
+///
 /// `CL_IMAGE_FORMAT`: `cl_image_format`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_FORMAT")]
 pub const ImageFormat: Key<query::ImageInfo, sys::cl_image_format> = Key::of(
     sys::CL_IMAGE_FORMAT,
 );
 
+/// How large one pixel is with all its channels, in bytes.
+///
 /// `CL_IMAGE_ELEMENT_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_ELEMENT_SIZE")]
 pub const ImageElementSize: Key<query::ImageInfo, usize> = Key::of(
     sys::CL_IMAGE_ELEMENT_SIZE,
 );
 
+/// The distance from one row to the next, in bytes. It is the pitch given at creation, or
+/// else the width times the size of a pixel.
+///
 /// `CL_IMAGE_ROW_PITCH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_ROW_PITCH")]
 pub const ImageRowPitch: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_ROW_PITCH);
 
+/// The distance from one slice of a 3D image, or one layer of an array, to the next, in
+/// bytes. It is 0 for other images.
+///
 /// `CL_IMAGE_SLICE_PITCH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_SLICE_PITCH")]
 pub const ImageSlicePitch: Key<query::ImageInfo, usize> = Key::of(
     sys::CL_IMAGE_SLICE_PITCH,
 );
 
+/// How long each row of the image is, in pixels.
+///
 /// `CL_IMAGE_WIDTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_WIDTH")]
 pub const ImageWidth: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_WIDTH);
 
+/// How tall the image is, in pixels. It is 0, not 1, for every kind of 1D image.
+///
 /// `CL_IMAGE_HEIGHT`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_HEIGHT")]
 pub const ImageHeight: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_HEIGHT);
 
+/// How deep a 3D image is, in pixels. It is 0, not 1, for any other image.
+///
 /// `CL_IMAGE_DEPTH`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_IMAGE_DEPTH")]
 pub const ImageDepth: Key<query::ImageInfo, usize> = Key::of(sys::CL_IMAGE_DEPTH);
 
+/// How many layers an image array has. It is 0 for any other image.
+///
 /// `CL_IMAGE_ARRAY_SIZE`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_ARRAY_SIZE")]
 pub const ImageArraySize: Key<query::ImageInfo, usize> = Key::of(
     sys::CL_IMAGE_ARRAY_SIZE,
 );
 
+/// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
+///
 /// `CL_IMAGE_BUFFER`: `cl_mem`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_IMAGE_BUFFER")]
 pub const ImageBuffer: Key<query::ImageInfo, sys::cl_mem> = Key::of(
     sys::CL_IMAGE_BUFFER,
 );
 
+/// The `num_mip_levels` that the image was created with. Both 0 and 1 mean a single level.
+///
 /// `CL_IMAGE_NUM_MIP_LEVELS`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_NUM_MIP_LEVELS")]
 pub const ImageNumMipLevels: Key<query::ImageInfo, sys::cl_uint> = Key::of(
     sys::CL_IMAGE_NUM_MIP_LEVELS,
 );
 
+/// The `num_samples` that the image was created with, which `clCreateImage` requires to be 0.
+///
 /// `CL_IMAGE_NUM_SAMPLES`: `cl_uint`. From OpenCL 1.2.
 #[doc(alias = "CL_IMAGE_NUM_SAMPLES")]
 pub const ImageNumSamples: Key<query::ImageInfo, sys::cl_uint> = Key::of(
     sys::CL_IMAGE_NUM_SAMPLES,
 );
 
+/// How large each of the pipe's packets is, in bytes.
+///
 /// `CL_PIPE_PACKET_SIZE`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_PIPE_PACKET_SIZE")]
 pub const PipePacketSize: Key<query::PipeInfo, sys::cl_uint> = Key::of(
     sys::CL_PIPE_PACKET_SIZE,
 );
 
+/// How many packets the pipe can hold at a time.
+///
 /// `CL_PIPE_MAX_PACKETS`: `cl_uint`. From OpenCL 2.0.
 #[doc(alias = "CL_PIPE_MAX_PACKETS")]
 pub const PipeMaxPackets: Key<query::PipeInfo, sys::cl_uint> = Key::of(
     sys::CL_PIPE_MAX_PACKETS,
 );
 
+/// The list that the pipe was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// `CL_PIPE_PROPERTIES`: `cl_pipe_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_PIPE_PROPERTIES")]
 pub const PipeProperties: Key<query::PipeInfo, Vec<sys::cl_pipe_properties>> = Key::of(
     sys::CL_PIPE_PROPERTIES,
 );
 
+/// How many references the sampler has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// `CL_SAMPLER_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_REFERENCE_COUNT")]
 pub const SamplerReferenceCount: Key<query::SamplerInfo, sys::cl_uint> = Key::of(
     sys::CL_SAMPLER_REFERENCE_COUNT,
 );
 
+/// The context that the sampler was created in.
+///
 /// `CL_SAMPLER_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_CONTEXT")]
 pub const SamplerContext: Key<query::SamplerInfo, sys::cl_context> = Key::of(
     sys::CL_SAMPLER_CONTEXT,
 );
 
+/// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+/// property it is true by default.
+///
 /// `CL_SAMPLER_NORMALIZED_COORDS`: `cl_bool`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
 pub const SamplerNormalizedCoords: Key<query::SamplerInfo, bool> = Key::of(
     sys::CL_SAMPLER_NORMALIZED_COORDS,
 );
 
+/// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+///
 /// `CL_SAMPLER_ADDRESSING_MODE`: `cl_addressing_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
 pub const SamplerAddressingMode: Key<query::SamplerInfo, sys::cl_addressing_mode> = Key::of(
     sys::CL_SAMPLER_ADDRESSING_MODE,
 );
 
+/// Whether a read takes the closest pixel or blends those around the coordinate. As a
+/// property it is `CL_FILTER_NEAREST` by default.
+///
 /// `CL_SAMPLER_FILTER_MODE`: `cl_filter_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
 pub const SamplerFilterMode: Key<query::SamplerInfo, sys::cl_filter_mode> = Key::of(
     sys::CL_SAMPLER_FILTER_MODE,
 );
 
+/// The list that the sampler was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// `CL_SAMPLER_PROPERTIES`: `cl_sampler_properties []`. From OpenCL 3.0.
 #[doc(alias = "CL_SAMPLER_PROPERTIES")]
 pub const SamplerProperties: Key<query::SamplerInfo, Vec<sys::cl_sampler_properties>> = Key::of(
     sys::CL_SAMPLER_PROPERTIES,
 );
 
+/// How many references the program has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// `CL_PROGRAM_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_REFERENCE_COUNT")]
 pub const ProgramReferenceCount: Key<query::ProgramInfo, sys::cl_uint> = Key::of(
     sys::CL_PROGRAM_REFERENCE_COUNT,
 );
 
+/// The context that the program was created in.
+///
 /// `CL_PROGRAM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_CONTEXT")]
 pub const ProgramContext: Key<query::ProgramInfo, sys::cl_context> = Key::of(
     sys::CL_PROGRAM_CONTEXT,
 );
 
+/// How many entries the reply to `CL_PROGRAM_DEVICES` has.
+///
 /// `CL_PROGRAM_NUM_DEVICES`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_NUM_DEVICES")]
 pub const ProgramNumDevices: Key<query::ProgramInfo, sys::cl_uint> = Key::of(
     sys::CL_PROGRAM_NUM_DEVICES,
 );
 
+/// The devices that the program is for\: those of its context, or the ones named at its
+/// creation. Its binaries come in this order.
+///
 /// `CL_PROGRAM_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_DEVICES")]
 pub const ProgramDevices: Key<query::ProgramInfo, Vec<sys::cl_device_id>> = Key::of(
     sys::CL_PROGRAM_DEVICES,
 );
 
+/// The strings that the program was created from, joined into one. A program made in
+/// another way gives an empty string, unless its binary holds the source.
+///
 /// `CL_PROGRAM_SOURCE`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_SOURCE")]
 pub const ProgramSource: Key<query::ProgramInfo, String> = Key::of(
     sys::CL_PROGRAM_SOURCE,
 );
 
+/// For each of `CL_PROGRAM_DEVICES`, how large the program's binary is, in bytes. It is 0
+/// for a device that has none.
+///
 /// `CL_PROGRAM_BINARY_SIZES`: `size_t []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BINARY_SIZES")]
 pub const ProgramBinarySizes: Key<query::ProgramInfo, Vec<usize>> = Key::of(
     sys::CL_PROGRAM_BINARY_SIZES,
 );
 
+/// For each of `CL_PROGRAM_DEVICES`, the program in the driver's own format, which
+/// `clCreateProgramWithBinary` can load again. `CL_PROGRAM_BINARY_SIZES` says how much
+/// room each needs.
+///
 /// `CL_PROGRAM_BINARIES`: `unsigned char *[]`. From OpenCL 1.0.
 ///
 /// - No build, compile or link of the program may run between the query of the binaries'
@@ -1066,24 +1536,37 @@ pub const ProgramBinaries: Key<query::ProgramInfo, Vec<Vec<u8>>> = Key::with_siz
     sys::CL_PROGRAM_BINARY_SIZES as _,
 );
 
+/// How many kernels can be created from the program. It can be asked only once an
+/// executable is built for some device.
+///
 /// `CL_PROGRAM_NUM_KERNELS`: `size_t`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_NUM_KERNELS")]
 pub const ProgramNumKernels: Key<query::ProgramInfo, usize> = Key::of(
     sys::CL_PROGRAM_NUM_KERNELS,
 );
 
+/// The names that `clCreateKernel` takes for this program, with semicolons between them.
+/// It can be asked only once an executable is built for some device.
+///
 /// `CL_PROGRAM_KERNEL_NAMES`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_KERNEL_NAMES")]
 pub const ProgramKernelNames: Key<query::ProgramInfo, String> = Key::of(
     sys::CL_PROGRAM_KERNEL_NAMES,
 );
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// `CL_PROGRAM_IL`: `cl_uchar []`. From OpenCL 2.1.
 #[doc(alias = "CL_PROGRAM_IL")]
 pub const ProgramIl: Key<query::ProgramInfo, Vec<sys::cl_uchar>> = Key::of(
     sys::CL_PROGRAM_IL,
 );
 
+/// Whether the program's global variables have non-trivial constructors, which run before
+/// any of its kernels. It needs a built executable, and may always be false where no
+/// device has the feature.
+///
 /// `CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`: `cl_bool`. From OpenCL 2.2. Deprecated since
 /// OpenCL 3.0.
 #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
@@ -1091,6 +1574,10 @@ pub const ProgramScopeGlobalCtorsPresent: Key<query::ProgramInfo, bool> = Key::o
     sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT,
 );
 
+/// Whether the program's global variables have non-trivial destructors, which run when it
+/// is deleted. It needs a built executable, and may always be false where no device has
+/// the feature.
+///
 /// `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`: `cl_bool`. From OpenCL 2.2. Deprecated since
 /// OpenCL 3.0.
 #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
@@ -1098,72 +1585,103 @@ pub const ProgramScopeGlobalDtorsPresent: Key<query::ProgramInfo, bool> = Key::o
     sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT,
 );
 
+/// How the latest build, compile or link for the device went, or that it is still running
+/// or was never started.
+///
 /// `CL_PROGRAM_BUILD_STATUS`: `cl_build_status`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
 pub const ProgramBuildStatus: Key<query::ProgramBuildInfo, sys::cl_build_status> = Key::of(
     sys::CL_PROGRAM_BUILD_STATUS,
 );
 
+/// The string of options that the latest build, compile or link for the device was given.
+/// It is empty before the first.
+///
 /// `CL_PROGRAM_BUILD_OPTIONS`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_OPTIONS")]
 pub const ProgramBuildOptions: Key<query::ProgramBuildInfo, String> = Key::of(
     sys::CL_PROGRAM_BUILD_OPTIONS,
 );
 
+/// The errors, warnings and other messages of the latest build, compile or link for the
+/// device. It is empty before the first.
+///
 /// `CL_PROGRAM_BUILD_LOG`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_LOG")]
 pub const ProgramBuildLog: Key<query::ProgramBuildInfo, String> = Key::of(
     sys::CL_PROGRAM_BUILD_LOG,
 );
 
+/// What the program holds for the device\: nothing yet, a compiled object, a library or an
+/// executable.
+///
 /// `CL_PROGRAM_BINARY_TYPE`: `cl_program_binary_type`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_BINARY_TYPE")]
 pub const ProgramBinaryType: Key<query::ProgramBuildInfo, sys::cl_program_binary_type> = Key::of(
     sys::CL_PROGRAM_BINARY_TYPE,
 );
 
+/// How much memory all of the program's `global` variables take on the device, in bytes.
+///
 /// `CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE`: `size_t`. From OpenCL 2.0.
 #[doc(alias = "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE")]
 pub const ProgramBuildGlobalVariableTotalSize: Key<query::ProgramBuildInfo, usize> = Key::of(
     sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
 );
 
+/// What the kernel is called in its program, as `clCreateKernel` takes it.
+///
 /// `CL_KERNEL_FUNCTION_NAME`: `char []`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_FUNCTION_NAME")]
 pub const KernelFunctionName: Key<query::KernelInfo, String> = Key::of(
     sys::CL_KERNEL_FUNCTION_NAME,
 );
 
+/// How many arguments the kernel declares. All must be set before it is enqueued.
+///
 /// `CL_KERNEL_NUM_ARGS`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_NUM_ARGS")]
 pub const KernelNumArgs: Key<query::KernelInfo, sys::cl_uint> = Key::of(
     sys::CL_KERNEL_NUM_ARGS,
 );
 
+/// How many references the kernel has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// `CL_KERNEL_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_REFERENCE_COUNT")]
 pub const KernelReferenceCount: Key<query::KernelInfo, sys::cl_uint> = Key::of(
     sys::CL_KERNEL_REFERENCE_COUNT,
 );
 
+/// The context that the kernel's program was created in.
+///
 /// `CL_KERNEL_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_CONTEXT")]
 pub const KernelContext: Key<query::KernelInfo, sys::cl_context> = Key::of(
     sys::CL_KERNEL_CONTEXT,
 );
 
+/// The program that the kernel was created from.
+///
 /// `CL_KERNEL_PROGRAM`: `cl_program`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PROGRAM")]
 pub const KernelProgram: Key<query::KernelInfo, sys::cl_program> = Key::of(
     sys::CL_KERNEL_PROGRAM,
 );
 
+/// What the kernel's declaration has inside `__attribute__((..))`, with a space between
+/// attributes. It is empty unless the program was created from OpenCL C source.
+///
 /// `CL_KERNEL_ATTRIBUTES`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ATTRIBUTES")]
 pub const KernelAttributes: Key<query::KernelInfo, String> = Key::of(
     sys::CL_KERNEL_ATTRIBUTES,
 );
 
+/// The address space that the argument is declared with\: `global`, `local`, `constant`,
+/// or by default `private`.
+///
 /// `CL_KERNEL_ARG_ADDRESS_QUALIFIER`: `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ADDRESS_QUALIFIER")]
 pub const KernelArgAddressQualifier: Key<
@@ -1171,6 +1689,9 @@ pub const KernelArgAddressQualifier: Key<
     sys::cl_kernel_arg_address_qualifier,
 > = Key::of(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
 
+/// Whether the kernel reads, writes or does both to an argument that is an image or a
+/// pipe. Any other gives `CL_KERNEL_ARG_ACCESS_NONE`.
+///
 /// `CL_KERNEL_ARG_ACCESS_QUALIFIER`: `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ACCESS_QUALIFIER")]
 pub const KernelArgAccessQualifier: Key<
@@ -1178,12 +1699,18 @@ pub const KernelArgAccessQualifier: Key<
     sys::cl_kernel_arg_access_qualifier,
 > = Key::of(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER);
 
+/// The argument's type as declared, without qualifiers or spaces, such as `float4*`.
+/// Unsigned scalars get their short names, such as `uint`.
+///
 /// `CL_KERNEL_ARG_TYPE_NAME`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_TYPE_NAME")]
 pub const KernelArgTypeName: Key<query::KernelArgInfo, String> = Key::of(
     sys::CL_KERNEL_ARG_TYPE_NAME,
 );
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` apply to the argument. One that is
+/// passed by value has none.
+///
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`: `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_TYPE_QUALIFIER")]
 pub const KernelArgTypeQualifier: Key<
@@ -1191,48 +1718,71 @@ pub const KernelArgTypeQualifier: Key<
     sys::cl_kernel_arg_type_qualifier,
 > = Key::of(sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
 
+/// What the argument is called in the kernel's declaration.
+///
 /// `CL_KERNEL_ARG_NAME`: `char []`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_NAME")]
 pub const KernelArgName: Key<query::KernelArgInfo, String> = Key::of(
     sys::CL_KERNEL_ARG_NAME,
 );
 
+/// The most work-items that one work-group of this kernel can have on the device. Its need
+/// for registers and the like may put that below `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// `CL_KERNEL_WORK_GROUP_SIZE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_WORK_GROUP_SIZE")]
 pub const KernelWorkGroupSize: Key<query::KernelWorkGroupInfo, usize> = Key::of(
     sys::CL_KERNEL_WORK_GROUP_SIZE,
 );
 
+/// The local size that the kernel's code demands, as with `reqd_work_group_size`, in
+/// work-items for each dimension. It is three zeros if the code demands none.
+///
 /// `CL_KERNEL_COMPILE_WORK_GROUP_SIZE`: `size_t [3]`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_COMPILE_WORK_GROUP_SIZE")]
 pub const KernelCompileWorkGroupSize: Key<query::KernelWorkGroupInfo, [usize; 3]> = Key::of(
     sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
 );
 
+/// How much local memory the kernel takes, in bytes. That covers its `local` variables,
+/// the driver's own needs, and those `local` arguments whose sizes are set so far.
+///
 /// `CL_KERNEL_LOCAL_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_LOCAL_MEM_SIZE")]
 pub const KernelLocalMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> = Key::of(
     sys::CL_KERNEL_LOCAL_MEM_SIZE,
 );
 
+/// A number of work-items that this kernel's work-group size should be a multiple of, for
+/// speed. Other sizes still work.
+///
 /// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`: `size_t`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
 pub const KernelPreferredWorkGroupSizeMultiple: Key<query::KernelWorkGroupInfo, usize> = Key::of(
     sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
 );
 
+/// How much private memory each work-item of the kernel takes at least, in bytes. It may
+/// include what the driver and the built-in functions need.
+///
 /// `CL_KERNEL_PRIVATE_MEM_SIZE`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PRIVATE_MEM_SIZE")]
 pub const KernelPrivateMemSize: Key<query::KernelWorkGroupInfo, sys::cl_ulong> = Key::of(
     sys::CL_KERNEL_PRIVATE_MEM_SIZE,
 );
 
+/// The largest global size that a built-in kernel can run with on the device, in
+/// work-items for each dimension. For other kernels the query fails.
+///
 /// `CL_KERNEL_GLOBAL_WORK_SIZE`: `size_t [3]`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_GLOBAL_WORK_SIZE")]
 pub const KernelGlobalWorkSize: Key<query::KernelWorkGroupInfo, [usize; 3]> = Key::of(
     sys::CL_KERNEL_GLOBAL_WORK_SIZE,
 );
 
+/// A local size, in work-items, that makes exactly as many whole sub-groups as the input
+/// asks for. Its dimensions after the first are 1, and all are 0 if there is no such size.
+///
 /// `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`: `size_t [3]`. It takes a number. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT")]
@@ -1242,36 +1792,54 @@ pub const KernelLocalSizeForSubGroupCount: Key<
     usize,
 > = Key::of(sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT);
 
+/// The most sub-groups that one work-group of this kernel can have on the device, given
+/// its need for registers and the like.
+///
 /// `CL_KERNEL_MAX_NUM_SUB_GROUPS`: `size_t`. From OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_MAX_NUM_SUB_GROUPS")]
 pub const KernelMaxNumSubGroups: Key<query::KernelSubGroupInfo, usize> = Key::of(
     sys::CL_KERNEL_MAX_NUM_SUB_GROUPS,
 );
 
+/// How many sub-groups the kernel's code demands in each work-group. It is 0 if the code
+/// demands no number.
+///
 /// `CL_KERNEL_COMPILE_NUM_SUB_GROUPS`: `size_t`. From OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_COMPILE_NUM_SUB_GROUPS")]
 pub const KernelCompileNumSubGroups: Key<query::KernelSubGroupInfo, usize> = Key::of(
     sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
 );
 
+/// The queue that got the event's command. It is null for a user event, and for a command
+/// buffer that was enqueued to several queues.
+///
 /// `CL_EVENT_COMMAND_QUEUE`: `cl_command_queue`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
 pub const EventCommandQueue: Key<query::EventInfo, sys::cl_command_queue> = Key::of(
     sys::CL_EVENT_COMMAND_QUEUE,
 );
 
+/// What kind of command the event stands for, as a `CL_COMMAND_*` value that tells which
+/// function made it.
+///
 /// `CL_EVENT_COMMAND_TYPE`: `cl_command_type`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
 pub const EventCommandType: Key<query::EventInfo, sys::cl_command_type> = Key::of(
     sys::CL_EVENT_COMMAND_TYPE,
 );
 
+/// How many references the event has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// `CL_EVENT_REFERENCE_COUNT`: `cl_uint`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_REFERENCE_COUNT")]
 pub const EventReferenceCount: Key<query::EventInfo, sys::cl_uint> = Key::of(
     sys::CL_EVENT_REFERENCE_COUNT,
 );
 
+/// How far the command is\: `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or
+/// a negative status if it failed. Asking does not synchronise memory as a wait does.
+///
 /// `CL_EVENT_COMMAND_EXECUTION_STATUS`: `cl_int`. From OpenCL 1.0.
 ///
 /// - A reply of `CL_COMPLETE` does not synchronise with the host. The caller must still
@@ -1281,60 +1849,85 @@ pub const EventCommandExecutionStatus: Key<query::EventInfo, sys::cl_int> = Key:
     sys::CL_EVENT_COMMAND_EXECUTION_STATUS,
 );
 
+/// The context that the event belongs to. Only commands of that context can wait for it.
+///
 /// `CL_EVENT_CONTEXT`: `cl_context`. From OpenCL 1.1.
 #[doc(alias = "CL_EVENT_CONTEXT")]
 pub const EventContext: Key<query::EventInfo, sys::cl_context> = Key::of(
     sys::CL_EVENT_CONTEXT,
 );
 
+/// When the host put the command in its queue, in nanoseconds on the device's clock.
+///
 /// `CL_PROFILING_COMMAND_QUEUED`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_QUEUED")]
 pub const ProfilingCommandQueued: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
     sys::CL_PROFILING_COMMAND_QUEUED,
 );
 
+/// When the host sent the command on to the device, in nanoseconds on the device's clock.
+///
 /// `CL_PROFILING_COMMAND_SUBMIT`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_SUBMIT")]
 pub const ProfilingCommandSubmit: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
     sys::CL_PROFILING_COMMAND_SUBMIT,
 );
 
+/// When the command began to run, in nanoseconds on the device's clock.
+///
 /// `CL_PROFILING_COMMAND_START`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_START")]
 pub const ProfilingCommandStart: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
     sys::CL_PROFILING_COMMAND_START,
 );
 
+/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// `CL_PROFILING_COMMAND_START` to get how long it took.
+///
 /// `CL_PROFILING_COMMAND_END`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_END")]
 pub const ProfilingCommandEnd: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
     sys::CL_PROFILING_COMMAND_END,
 );
 
+/// When the command, and all the kernels that it enqueued on the device, had ended, in
+/// nanoseconds on the device's clock.
+///
 /// `CL_PROFILING_COMMAND_COMPLETE`: `cl_ulong`. From OpenCL 2.0.
 #[doc(alias = "CL_PROFILING_COMMAND_COMPLETE")]
 pub const ProfilingCommandComplete: Key<query::ProfilingInfo, sys::cl_ulong> = Key::of(
     sys::CL_PROFILING_COMMAND_COMPLETE,
 );
 
+/// The names of the extra sets of instructions that a SPIR-V module for this device may
+/// import.
+///
 /// `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`: `const char *[]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
 pub const DeviceSpirvExtendedInstructionSets: Key<query::DeviceInfo, Vec<String>> = Key::of(
     sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS,
 );
 
+/// The names of the extensions that a SPIR-V module for this device may use.
+///
 /// `CL_DEVICE_SPIRV_EXTENSIONS`: `const char *[]`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS")]
 pub const DeviceSpirvExtensions: Key<query::DeviceInfo, Vec<String>> = Key::of(
     sys::CL_DEVICE_SPIRV_EXTENSIONS,
 );
 
+/// The capabilities that a SPIR-V module for this device may declare, each as its number
+/// in SPIR-V.
+///
 /// `CL_DEVICE_SPIRV_CAPABILITIES`: `cl_uint []`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
 pub const DeviceSpirvCapabilities: Key<query::DeviceInfo, Vec<sys::cl_uint>> = Key::of(
     sys::CL_DEVICE_SPIRV_CAPABILITIES,
 );
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`: `size_t`. It takes a slice of numbers. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE")]
@@ -1344,6 +1937,8 @@ pub const KernelMaxSubGroupSizeForNdrange: Key<
     [usize],
 > = Key::of(sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE);
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// `CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`: `size_t`. It takes a slice of numbers. From
 /// OpenCL 2.1.
 #[doc(alias = "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE")]

@@ -271,244 +271,568 @@ pub struct Functions {
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// [`clGetPlatformIDs`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformIDs.html)
     pub clGetPlatformIDs: Option<sys::clGetPlatformIDs_fn>,
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html)
     pub clGetPlatformInfo: Option<sys::clGetPlatformInfo_fn>,
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// [`clGetDeviceIDs`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html)
     pub clGetDeviceIDs: Option<sys::clGetDeviceIDs_fn>,
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html)
     pub clGetDeviceInfo: Option<sys::clGetDeviceInfo_fn>,
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html)
     pub clCreateContext: Option<sys::clCreateContext_fn>,
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html)
     pub clCreateContextFromType: Option<sys::clCreateContextFromType_fn>,
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// [`clRetainContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainContext.html)
     pub clRetainContext: Option<sys::clRetainContext_fn>,
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// [`clReleaseContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseContext.html)
     pub clReleaseContext: Option<sys::clReleaseContext_fn>,
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html)
     pub clGetContextInfo: Option<sys::clGetContextInfo_fn>,
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// [`clRetainCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainCommandQueue.html)
     pub clRetainCommandQueue: Option<sys::clRetainCommandQueue_fn>,
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// [`clReleaseCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseCommandQueue.html)
     pub clReleaseCommandQueue: Option<sys::clReleaseCommandQueue_fn>,
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html)
     pub clGetCommandQueueInfo: Option<sys::clGetCommandQueueInfo_fn>,
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
     pub clCreateBuffer: Option<sys::clCreateBuffer_fn>,
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// [`clRetainMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainMemObject.html)
     pub clRetainMemObject: Option<sys::clRetainMemObject_fn>,
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// [`clReleaseMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseMemObject.html)
     pub clReleaseMemObject: Option<sys::clReleaseMemObject_fn>,
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html)
     pub clGetSupportedImageFormats: Option<sys::clGetSupportedImageFormats_fn>,
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html)
     pub clGetMemObjectInfo: Option<sys::clGetMemObjectInfo_fn>,
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
     pub clGetImageInfo: Option<sys::clGetImageInfo_fn>,
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// [`clRetainSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSampler.html)
     pub clRetainSampler: Option<sys::clRetainSampler_fn>,
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// [`clReleaseSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseSampler.html)
     pub clReleaseSampler: Option<sys::clReleaseSampler_fn>,
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html)
     pub clGetSamplerInfo: Option<sys::clGetSamplerInfo_fn>,
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// [`clCreateProgramWithSource`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html)
     pub clCreateProgramWithSource: Option<sys::clCreateProgramWithSource_fn>,
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// [`clCreateProgramWithBinary`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html)
     pub clCreateProgramWithBinary: Option<sys::clCreateProgramWithBinary_fn>,
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// [`clRetainProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainProgram.html)
     pub clRetainProgram: Option<sys::clRetainProgram_fn>,
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// [`clReleaseProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseProgram.html)
     pub clReleaseProgram: Option<sys::clReleaseProgram_fn>,
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// [`clBuildProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html)
     pub clBuildProgram: Option<sys::clBuildProgram_fn>,
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html)
     pub clGetProgramInfo: Option<sys::clGetProgramInfo_fn>,
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html)
     pub clGetProgramBuildInfo: Option<sys::clGetProgramBuildInfo_fn>,
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// [`clCreateKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html)
     pub clCreateKernel: Option<sys::clCreateKernel_fn>,
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// [`clCreateKernelsInProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html)
     pub clCreateKernelsInProgram: Option<sys::clCreateKernelsInProgram_fn>,
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// [`clRetainKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainKernel.html)
     pub clRetainKernel: Option<sys::clRetainKernel_fn>,
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// [`clReleaseKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseKernel.html)
     pub clReleaseKernel: Option<sys::clReleaseKernel_fn>,
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html)
     pub clSetKernelArg: Option<sys::clSetKernelArg_fn>,
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html)
     pub clGetKernelInfo: Option<sys::clGetKernelInfo_fn>,
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html)
     pub clGetKernelWorkGroupInfo: Option<sys::clGetKernelWorkGroupInfo_fn>,
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// [`clWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html)
     pub clWaitForEvents: Option<sys::clWaitForEvents_fn>,
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html)
     pub clGetEventInfo: Option<sys::clGetEventInfo_fn>,
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// [`clRetainEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainEvent.html)
     pub clRetainEvent: Option<sys::clRetainEvent_fn>,
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// [`clReleaseEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html)
     pub clReleaseEvent: Option<sys::clReleaseEvent_fn>,
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
     pub clGetEventProfilingInfo: Option<sys::clGetEventProfilingInfo_fn>,
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// [`clFlush`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html)
     pub clFlush: Option<sys::clFlush_fn>,
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// [`clFinish`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html)
     pub clFinish: Option<sys::clFinish_fn>,
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html)
     pub clEnqueueReadBuffer: Option<sys::clEnqueueReadBuffer_fn>,
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
     pub clEnqueueWriteBuffer: Option<sys::clEnqueueWriteBuffer_fn>,
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html)
     pub clEnqueueCopyBuffer: Option<sys::clEnqueueCopyBuffer_fn>,
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html)
     pub clEnqueueReadImage: Option<sys::clEnqueueReadImage_fn>,
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html)
     pub clEnqueueWriteImage: Option<sys::clEnqueueWriteImage_fn>,
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// [`clEnqueueCopyImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html)
     pub clEnqueueCopyImage: Option<sys::clEnqueueCopyImage_fn>,
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// [`clEnqueueCopyImageToBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html)
     pub clEnqueueCopyImageToBuffer: Option<sys::clEnqueueCopyImageToBuffer_fn>,
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// [`clEnqueueCopyBufferToImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html)
     pub clEnqueueCopyBufferToImage: Option<sys::clEnqueueCopyBufferToImage_fn>,
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// [`clEnqueueMapBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html)
     pub clEnqueueMapBuffer: Option<sys::clEnqueueMapBuffer_fn>,
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// [`clEnqueueMapImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html)
     pub clEnqueueMapImage: Option<sys::clEnqueueMapImage_fn>,
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// [`clEnqueueUnmapMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html)
     pub clEnqueueUnmapMemObject: Option<sys::clEnqueueUnmapMemObject_fn>,
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// [`clEnqueueNDRangeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html)
     pub clEnqueueNDRangeKernel: Option<sys::clEnqueueNDRangeKernel_fn>,
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// [`clEnqueueNativeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html)
     pub clEnqueueNativeKernel: Option<sys::clEnqueueNativeKernel_fn>,
+    /// Turns profiling or out-of-order execution on or off for a queue that already exists.
+    /// Only OpenCL 1.0 devices have to support this.
+    ///
     /// [`clSetCommandQueueProperty`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html)
     pub clSetCommandQueueProperty: Option<sys::clSetCommandQueueProperty_fn>,
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
     pub clCreateImage2D: Option<sys::clCreateImage2D_fn>,
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
     pub clCreateImage3D: Option<sys::clCreateImage3D_fn>,
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// [`clEnqueueMarker`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html)
     pub clEnqueueMarker: Option<sys::clEnqueueMarker_fn>,
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// [`clEnqueueWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html)
     pub clEnqueueWaitForEvents: Option<sys::clEnqueueWaitForEvents_fn>,
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// [`clEnqueueBarrier`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html)
     pub clEnqueueBarrier: Option<sys::clEnqueueBarrier_fn>,
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// [`clUnloadCompiler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html)
     pub clUnloadCompiler: Option<sys::clUnloadCompiler_fn>,
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// [`clGetExtensionFunctionAddress`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html)
     pub clGetExtensionFunctionAddress: Option<sys::clGetExtensionFunctionAddress_fn>,
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// [`clCreateCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html)
     pub clCreateCommandQueue: Option<sys::clCreateCommandQueue_fn>,
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// [`clCreateSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html)
     pub clCreateSampler: Option<sys::clCreateSampler_fn>,
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// [`clEnqueueTask`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html)
     pub clEnqueueTask: Option<sys::clEnqueueTask_fn>,
+    /// Creates a buffer that is a view of part of another. The two share their memory, and
+    /// nothing is copied.
+    ///
     /// [`clCreateSubBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html)
     pub clCreateSubBuffer: Option<sys::clCreateSubBuffer_fn>,
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
     /// [`clSetMemObjectDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html)
     pub clSetMemObjectDestructorCallback: Option<
         sys::clSetMemObjectDestructorCallback_fn,
     >,
+    /// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+    /// can be held back until then. It starts as `CL_SUBMITTED`.
+    ///
     /// [`clCreateUserEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html)
     pub clCreateUserEvent: Option<sys::clCreateUserEvent_fn>,
+    /// Ends a user event with success or with an error. This can be done only once.
+    ///
     /// [`clSetUserEventStatus`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html)
     pub clSetUserEventStatus: Option<sys::clSetUserEventStatus_fn>,
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
     /// [`clSetEventCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html)
     pub clSetEventCallback: Option<sys::clSetEventCallback_fn>,
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html)
     pub clEnqueueReadBufferRect: Option<sys::clEnqueueReadBufferRect_fn>,
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html)
     pub clEnqueueWriteBufferRect: Option<sys::clEnqueueWriteBufferRect_fn>,
+    /// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+    /// blocks must have the same pitches and must not overlap.
+    ///
     /// [`clEnqueueCopyBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html)
     pub clEnqueueCopyBufferRect: Option<sys::clEnqueueCopyBufferRect_fn>,
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any other device.
+    ///
     /// [`clCreateSubDevices`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html)
     pub clCreateSubDevices: Option<sys::clCreateSubDevices_fn>,
+    /// Takes one more reference to a sub-device, which keeps it alive until a matching
+    /// release. It does nothing to a device from `clGetDeviceIDs`.
+    ///
     /// [`clRetainDevice`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainDevice.html)
     pub clRetainDevice: Option<sys::clRetainDevice_fn>,
+    /// Gives up one reference to a sub-device, which is deleted when none is left and its
+    /// queues and other objects are released. It does nothing to a device from
+    /// `clGetDeviceIDs`.
+    ///
     /// [`clReleaseDevice`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseDevice.html)
     pub clReleaseDevice: Option<sys::clReleaseDevice_fn>,
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
     pub clCreateImage: Option<sys::clCreateImage_fn>,
+    /// Creates a program from kernels that the devices already have, so that no source code or
+    /// binary is needed.
+    ///
     /// [`clCreateProgramWithBuiltInKernels`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html)
     pub clCreateProgramWithBuiltInKernels: Option<
         sys::clCreateProgramWithBuiltInKernels_fn,
     >,
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
     /// [`clCompileProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html)
     pub clCompileProgram: Option<sys::clCompileProgram_fn>,
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
     /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html)
     pub clLinkProgram: Option<sys::clLinkProgram_fn>,
+    /// Hints that a platform may free what its compiler holds. A later build loads the
+    /// compiler again if it has to.
+    ///
     /// [`clUnloadPlatformCompiler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html)
     pub clUnloadPlatformCompiler: Option<sys::clUnloadPlatformCompiler_fn>,
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
     pub clGetKernelArgInfo: Option<sys::clGetKernelArgInfo_fn>,
+    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html)
     pub clEnqueueFillBuffer: Option<sys::clEnqueueFillBuffer_fn>,
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html)
     pub clEnqueueFillImage: Option<sys::clEnqueueFillImage_fn>,
+    /// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+    /// use. The transfer can then overlap other work.
+    ///
     /// [`clEnqueueMigrateMemObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html)
     pub clEnqueueMigrateMemObjects: Option<sys::clEnqueueMigrateMemObjects_fn>,
+    /// Enqueues a command that does no work, and whose event completes after the given events
+    /// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+    /// hold back later commands.
+    ///
     /// [`clEnqueueMarkerWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html)
     pub clEnqueueMarkerWithWaitList: Option<sys::clEnqueueMarkerWithWaitList_fn>,
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed, or else until all of its earlier commands have.
+    ///
     /// [`clEnqueueBarrierWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html)
     pub clEnqueueBarrierWithWaitList: Option<sys::clEnqueueBarrierWithWaitList_fn>,
+    /// Looks up an extension's function in one platform, and gives null if there is none. Core
+    /// functions cannot be found this way.
+    ///
     /// [`clGetExtensionFunctionAddressForPlatform`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html)
     pub clGetExtensionFunctionAddressForPlatform: Option<
         sys::clGetExtensionFunctionAddressForPlatform_fn,
     >,
+    /// Creates a queue that sends commands to one device. They run in the order in which they
+    /// were enqueued, unless a property says otherwise.
+    ///
     /// [`clCreateCommandQueueWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html)
     pub clCreateCommandQueueWithProperties: Option<
         sys::clCreateCommandQueueWithProperties_fn,
     >,
+    /// Creates a pipe, which holds packets of one size on their way from one kernel to
+    /// another. The host cannot read or write it.
+    ///
     /// [`clCreatePipe`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html)
     pub clCreatePipe: Option<sys::clCreatePipe_fn>,
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
     /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
     pub clGetPipeInfo: Option<sys::clGetPipeInfo_fn>,
+    /// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+    /// at the same address. It gives null on failure, and no status.
+    ///
     /// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html)
     pub clSVMAlloc: Option<sys::clSVMAlloc_fn>,
+    /// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+    ///
     /// [`clSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html)
     pub clSVMFree: Option<sys::clSVMFree_fn>,
+    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+    /// what lies beyond the edge, and whether pixels are blended.
+    ///
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html)
     pub clCreateSamplerWithProperties: Option<sys::clCreateSamplerWithProperties_fn>,
+    /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+    /// memory, for every later launch until it is set again.
+    ///
     /// [`clSetKernelArgSVMPointer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html)
     pub clSetKernelArgSVMPointer: Option<sys::clSetKernelArgSVMPointer_fn>,
+    /// Tells the driver something about a kernel that its arguments do not show, such as which
+    /// shared virtual memory it reaches through stored pointers.
+    ///
     /// [`clSetKernelExecInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html)
     pub clSetKernelExecInfo: Option<sys::clSetKernelExecInfo_fn>,
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
     /// [`clEnqueueSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html)
     pub clEnqueueSVMFree: Option<sys::clEnqueueSVMFree_fn>,
+    /// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+    /// or in ordinary host memory.
+    ///
     /// [`clEnqueueSVMMemcpy`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html)
     pub clEnqueueSVMMemcpy: Option<sys::clEnqueueSVMMemcpy_fn>,
+    /// Enqueues a command that writes one value over and over into a range of shared virtual
+    /// memory.
+    ///
     /// [`clEnqueueSVMMemFill`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html)
     pub clEnqueueSVMMemFill: Option<sys::clEnqueueSVMMemFill_fn>,
+    /// Enqueues a command that lets the host use a range of shared virtual memory, at the
+    /// address that it already has, until `clEnqueueSVMUnmap`.
+    ///
     /// [`clEnqueueSVMMap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html)
     pub clEnqueueSVMMap: Option<sys::clEnqueueSVMMap_fn>,
+    /// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+    /// so that commands may use it again.
+    ///
     /// [`clEnqueueSVMUnmap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html)
     pub clEnqueueSVMUnmap: Option<sys::clEnqueueSVMUnmap_fn>,
+    /// Makes another on-device queue the default of its device, in place of the one that was
+    /// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+    ///
     /// [`clSetDefaultDeviceCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html)
     pub clSetDefaultDeviceCommandQueue: Option<sys::clSetDefaultDeviceCommandQueue_fn>,
+    /// Reads a device's clock and the host's at nearly the same moment, so that profiling
+    /// times can be turned into host times. The call may be slow.
+    ///
     /// [`clGetDeviceAndHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html)
     pub clGetDeviceAndHostTimer: Option<sys::clGetDeviceAndHostTimer_fn>,
+    /// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+    /// it can be matched with a clock of the application.
+    ///
     /// [`clGetHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html)
     pub clGetHostTimer: Option<sys::clGetHostTimer_fn>,
+    /// Creates a program from SPIR-V or another intermediate language, for all of the
+    /// context's devices. It must be built before kernels can be made from it.
+    ///
     /// [`clCreateProgramWithIL`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html)
     pub clCreateProgramWithIL: Option<sys::clCreateProgramWithIL_fn>,
+    /// Creates a copy of a kernel, with its arguments and execution settings, which can then
+    /// be changed separately. The memory that they refer to is not copied.
+    ///
     /// [`clCloneKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html)
     pub clCloneKernel: Option<sys::clCloneKernel_fn>,
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
     /// [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html)
     pub clGetKernelSubGroupInfo: Option<sys::clGetKernelSubGroupInfo_fn>,
+    /// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+    /// host, ahead of their use.
+    ///
     /// [`clEnqueueSVMMigrateMem`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html)
     pub clEnqueueSVMMigrateMem: Option<sys::clEnqueueSVMMigrateMem_fn>,
+    /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+    /// later builds. A constant that is not set keeps its default.
+    ///
     /// [`clSetProgramSpecializationConstant`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html)
     pub clSetProgramSpecializationConstant: Option<
         sys::clSetProgramSpecializationConstant_fn,
     >,
+    /// Adds a function to call just before a program is deleted, after the destructors of its
+    /// global variables have run. Only OpenCL 2.2 devices have to support this.
+    ///
     /// [`clSetProgramReleaseCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html)
     pub clSetProgramReleaseCallback: Option<sys::clSetProgramReleaseCallback_fn>,
+    /// Adds a function to call when a context is destroyed. The context's error callback is
+    /// not called after that, so its data can then be freed.
+    ///
     /// [`clSetContextDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html)
     pub clSetContextDestructorCallback: Option<sys::clSetContextDestructorCallback_fn>,
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     pub clCreateBufferWithProperties: Option<sys::clCreateBufferWithProperties_fn>,
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     pub clCreateImageWithProperties: Option<sys::clCreateImageWithProperties_fn>,
+    /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+    /// one, with these arguments and this range.
+    ///
     /// [`clGetKernelSuggestedLocalWorkSize`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSuggestedLocalWorkSize.html)
     pub clGetKernelSuggestedLocalWorkSize: Option<
         sys::clGetKernelSuggestedLocalWorkSize_fn,

@@ -5,6 +5,8 @@
 use super::*;
 
 impl Functions {
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Calls
     /// [`clGetPlatformIDs`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformIDs.html)
     /// and returns all that it lists.
@@ -20,6 +22,13 @@ impl Functions {
     ///   gives no empty list.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[doc(alias = "clGetPlatformIDs")]
     #[inline]
     pub fn get_platform_ids(&self) -> Result<Vec<sys::cl_platform_id>> {
@@ -30,6 +39,8 @@ impl Functions {
         })
     }
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Calls
     /// [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html)
     /// with a typed key from an `info` module.
@@ -46,6 +57,18 @@ impl Functions {
     /// - A null `platform` is passed on, and leaves the choice to the driver.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -74,6 +97,8 @@ impl Functions {
         )
     }
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Calls
     /// [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html)
     /// to fill `param_value`.
@@ -92,6 +117,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -121,6 +159,8 @@ impl Functions {
         )
     }
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Calls
     /// [`clGetDeviceIDs`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html)
     /// and returns all that it lists.
@@ -140,6 +180,23 @@ impl Functions {
     ///
     /// From OpenCL 1.0.
     ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
+    ///
     /// # Safety
     ///
     /// - `platform` must be a live handle of this table's platform, or of its library if it
@@ -158,6 +215,8 @@ impl Functions {
         })
     }
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Calls
     /// [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html)
     /// with a typed key from an `info` module.
@@ -172,6 +231,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -201,6 +272,8 @@ impl Functions {
         )
     }
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Calls
     /// [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html)
     /// to fill `param_value`.
@@ -218,6 +291,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -248,6 +334,9 @@ impl Functions {
         )
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html).
     ///
@@ -266,6 +355,41 @@ impl Functions {
     /// - `devices` must not be empty.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -330,6 +454,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html).
     ///
@@ -349,6 +476,39 @@ impl Functions {
     /// - For Apple's OpenCL, which takes the devices from an OpenGL share group under the key 0x10000000.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -403,11 +563,48 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Calls [`create_context`](Self::create_context) with a closure. A panic in it ends the
     /// process.
     ///
     /// - It may be called on several threads at once. It is dropped if this call fails, and
     ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -449,11 +646,46 @@ impl Functions {
         result
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Calls [`create_context_without_devices`](Self::create_context_without_devices) with a
     /// closure. A panic in it ends the process.
     ///
     /// - It may be called on several threads at once. It is dropped if this call fails, and
     ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -501,6 +733,9 @@ impl Functions {
         result
     }
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Calls
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html).
     ///
@@ -517,6 +752,40 @@ impl Functions {
     ///   the defaults.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -571,11 +840,47 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Calls [`create_context_from_type`](Self::create_context_from_type) with a closure. A
     /// panic in it ends the process.
     ///
     /// - It may be called on several threads at once. It is dropped if this call fails, and
     ///   else with the object; on a driver without `clSetContextDestructorCallback`, never.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -624,6 +929,8 @@ impl Functions {
         result
     }
 
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainContext.html).
     ///
@@ -632,6 +939,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -647,6 +964,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// Calls
     /// [`clReleaseContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseContext.html).
     ///
@@ -655,6 +975,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -673,6 +1003,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Calls
     /// [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html)
     /// with a typed key from an `info` module.
@@ -687,6 +1020,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -716,6 +1061,9 @@ impl Functions {
         )
     }
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Calls
     /// [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html)
     /// to fill `param_value`.
@@ -733,6 +1081,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -763,6 +1124,8 @@ impl Functions {
         )
     }
 
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainCommandQueue.html).
     ///
@@ -771,6 +1134,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -792,6 +1165,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// Calls
     /// [`clReleaseCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseCommandQueue.html).
     ///
@@ -800,6 +1176,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -824,6 +1210,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Calls
     /// [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html)
     /// with a typed key from an `info` module.
@@ -838,6 +1226,19 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -870,6 +1271,8 @@ impl Functions {
         )
     }
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Calls
     /// [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html)
     /// to fill `param_value`.
@@ -887,6 +1290,20 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -920,6 +1337,8 @@ impl Functions {
         )
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
     /// without host memory.
@@ -938,6 +1357,27 @@ impl Functions {
     ///   [`create_buffer_from_ptr`](Self::create_buffer_from_ptr).
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -967,6 +1407,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
     /// with a slice that the driver copies.
@@ -985,6 +1427,28 @@ impl Functions {
     ///   [`create_buffer_from_ptr`](Self::create_buffer_from_ptr).
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1022,6 +1486,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
     /// with host memory that the driver may keep.
@@ -1038,6 +1504,29 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1088,6 +1577,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// Calls
     /// [`clRetainMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainMemObject.html).
     ///
@@ -1096,6 +1588,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1111,6 +1613,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// Calls
     /// [`clReleaseMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseMemObject.html).
     ///
@@ -1122,6 +1627,16 @@ impl Functions {
     ///   destructor callback tells when its host memory may be freed.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1140,6 +1655,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// Calls
     /// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html)
     /// and returns all that it lists.
@@ -1155,6 +1673,21 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices are asked.
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1186,6 +1719,8 @@ impl Functions {
         })
     }
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Calls
     /// [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html)
     /// with a typed key from an `info` module.
@@ -1200,6 +1735,27 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1229,6 +1785,8 @@ impl Functions {
         )
     }
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Calls
     /// [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html)
     /// to fill `param_value`.
@@ -1246,6 +1804,28 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1276,6 +1856,9 @@ impl Functions {
         )
     }
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Calls
     /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
     /// with a typed key from an `info` module.
@@ -1290,6 +1873,24 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1319,6 +1920,9 @@ impl Functions {
         )
     }
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Calls
     /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
     /// to fill `param_value`.
@@ -1336,6 +1940,25 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1366,6 +1989,8 @@ impl Functions {
         )
     }
 
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainSampler.html).
     ///
@@ -1374,6 +1999,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1389,6 +2024,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// Calls
     /// [`clReleaseSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseSampler.html).
     ///
@@ -1397,6 +2035,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1415,6 +2063,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Calls
     /// [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html)
     /// with a typed key from an `info` module.
@@ -1429,6 +2079,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1458,6 +2120,8 @@ impl Functions {
         )
     }
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Calls
     /// [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html)
     /// to fill `param_value`.
@@ -1475,6 +2139,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1505,6 +2182,9 @@ impl Functions {
         )
     }
 
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// Calls
     /// [`clCreateProgramWithSource`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html).
     ///
@@ -1520,6 +2200,18 @@ impl Functions {
     /// - `strings` must not be empty.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `strings`: The pieces of text that together are the source code.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1553,6 +2245,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// Calls
     /// [`clCreateProgramWithBinary`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html).
     ///
@@ -1573,6 +2268,26 @@ impl Functions {
     /// - `binary_status`, if given, is written by the driver.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1624,6 +2339,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainProgram.html).
     ///
@@ -1632,6 +2349,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1647,6 +2374,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// Calls
     /// [`clReleaseProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseProgram.html).
     ///
@@ -1655,6 +2385,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1673,6 +2413,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Calls
     /// [`clBuildProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html).
     ///
@@ -1687,6 +2430,37 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1723,11 +2497,44 @@ impl Functions {
         call.status(status)
     }
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Calls [`build_program`](Self::build_program) with a closure. A panic in it ends the
     /// process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1762,6 +2569,8 @@ impl Functions {
         result
     }
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Calls
     /// [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html)
     /// with a typed key from an `info` module.
@@ -1776,6 +2585,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1810,6 +2633,8 @@ impl Functions {
         )
     }
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Calls
     /// [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html)
     /// to fill `param_value`.
@@ -1827,6 +2652,21 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1864,6 +2704,9 @@ impl Functions {
         )
     }
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Calls
     /// [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html)
     /// with a typed key from an `info` module.
@@ -1879,6 +2722,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1913,6 +2770,9 @@ impl Functions {
         )
     }
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Calls
     /// [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html)
     /// to fill `param_value`.
@@ -1931,6 +2791,21 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1966,6 +2841,9 @@ impl Functions {
         )
     }
 
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// Calls
     /// [`clCreateKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html).
     ///
@@ -1977,6 +2855,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1999,6 +2893,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// Calls
     /// [`clCreateKernelsInProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html)
     /// and returns all that it lists.
@@ -2012,6 +2909,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2034,6 +2943,8 @@ impl Functions {
         })
     }
 
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainKernel.html).
     ///
@@ -2042,6 +2953,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2057,6 +2978,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// Calls
     /// [`clReleaseKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseKernel.html).
     ///
@@ -2065,6 +2989,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2083,6 +3017,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Calls
     /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html).
     ///
@@ -2095,6 +3032,35 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2123,6 +3089,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Calls
     /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html)
     /// with a size and a null `arg_value`.
@@ -2136,6 +3105,34 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2161,6 +3158,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Calls
     /// [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html)
     /// with a typed key from an `info` module.
@@ -2175,6 +3175,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2204,6 +3216,9 @@ impl Functions {
         )
     }
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Calls
     /// [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html)
     /// to fill `param_value`.
@@ -2221,6 +3236,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2251,6 +3279,9 @@ impl Functions {
         )
     }
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Calls
     /// [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html)
     /// with a typed key from an `info` module.
@@ -2266,6 +3297,23 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2300,6 +3348,9 @@ impl Functions {
         )
     }
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Calls
     /// [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html)
     /// to fill `param_value`.
@@ -2318,6 +3369,24 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2353,6 +3422,8 @@ impl Functions {
         )
     }
 
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// Calls
     /// [`clWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html).
     ///
@@ -2363,6 +3434,20 @@ impl Functions {
     /// - `event_list` must not be empty.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2378,6 +3463,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Calls
     /// [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html)
     /// with a typed key from an `info` module.
@@ -2392,6 +3480,19 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2427,6 +3528,9 @@ impl Functions {
         )
     }
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Calls
     /// [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html)
     /// to fill `param_value`.
@@ -2444,6 +3548,20 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2480,6 +3598,8 @@ impl Functions {
         )
     }
 
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// Calls
     /// [`clRetainEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainEvent.html).
     ///
@@ -2488,6 +3608,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2503,6 +3633,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// Calls
     /// [`clReleaseEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html).
     ///
@@ -2514,6 +3647,16 @@ impl Functions {
     ///   for it waits forever.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2530,6 +3673,10 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
     /// with a typed key from an `info` module.
@@ -2544,6 +3691,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2576,6 +3739,10 @@ impl Functions {
         )
     }
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
     /// to fill `param_value`.
@@ -2593,6 +3760,23 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2626,6 +3810,9 @@ impl Functions {
         )
     }
 
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// Calls
     /// [`clFlush`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html).
     ///
@@ -2634,6 +3821,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are sent off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2652,6 +3849,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// Calls
     /// [`clFinish`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html).
     ///
@@ -2660,6 +3860,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are awaited.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2678,6 +3888,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Calls
     /// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html)
     /// with a slice, and blocks until the transfer is done.
@@ -2700,6 +3912,34 @@ impl Functions {
     ///   [`enqueue_read_buffer_ptr`](Self::enqueue_read_buffer_ptr).
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2745,6 +3985,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Calls
     /// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html)
     /// with a raw pointer, blocking or not.
@@ -2765,6 +4007,37 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2814,6 +4087,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Calls
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
     /// with a slice, and blocks until the transfer is done.
@@ -2836,6 +4111,34 @@ impl Functions {
     ///   [`enqueue_write_buffer_ptr`](Self::enqueue_write_buffer_ptr).
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2881,6 +4184,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Calls
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
     /// with a raw pointer, blocking or not.
@@ -2901,6 +4206,37 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2951,6 +4287,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// Calls
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html).
     ///
@@ -2970,6 +4309,35 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3022,6 +4390,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Calls
     /// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html)
     /// with a slice, and blocks until the transfer is done.
@@ -3051,6 +4421,47 @@ impl Functions {
     ///   the same value.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3114,6 +4525,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Calls
     /// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html)
     /// with a raw pointer, blocking or not.
@@ -3139,6 +4552,49 @@ impl Functions {
     ///   the same value.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3198,6 +4654,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Calls
     /// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html)
     /// with a slice, and blocks until the transfer is done.
@@ -3227,6 +4685,49 @@ impl Functions {
     ///   the same value.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3290,6 +4791,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Calls
     /// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html)
     /// with a raw pointer, blocking or not.
@@ -3315,6 +4818,51 @@ impl Functions {
     ///   the same value.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3374,6 +4922,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// Calls
     /// [`clEnqueueCopyImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html).
     ///
@@ -3395,6 +4946,45 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3449,6 +5039,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// Calls
     /// [`clEnqueueCopyImageToBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html).
     ///
@@ -3469,6 +5062,45 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3522,6 +5154,8 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// Calls
     /// [`clEnqueueCopyBufferToImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html).
     ///
@@ -3542,6 +5176,45 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3595,6 +5268,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Calls
     /// [`clEnqueueMapBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html).
     ///
@@ -3615,6 +5291,40 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3666,6 +5376,9 @@ impl Functions {
         Ok(result)
     }
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Calls
     /// [`clEnqueueMapImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html).
     ///
@@ -3690,6 +5403,48 @@ impl Functions {
     /// - Returns the C function's result, then `image_row_pitch` and `image_slice_pitch`.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3746,6 +5501,9 @@ impl Functions {
         Ok((result, image_row_pitch, image_slice_pitch))
     }
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// Calls
     /// [`clEnqueueUnmapMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html).
     ///
@@ -3762,6 +5520,28 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3800,6 +5580,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// Calls
     /// [`clEnqueueNDRangeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html).
     ///
@@ -3822,6 +5605,57 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3884,6 +5718,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Calls
     /// [`clEnqueueNativeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html).
     ///
@@ -3906,6 +5743,36 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `args`: The function's arguments, as one block that is copied during the call.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+    ///   has the address of the buffer's memory there instead.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3969,12 +5836,42 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Calls [`enqueue_native_kernel`](Self::enqueue_native_kernel) with a closure. A panic in
     /// it ends the process.
     ///
     /// - It is called once, on any thread, when the command runs. It is dropped if this call
     ///   fails or, from OpenCL 1.1 on, if the driver reports that the command has.
     /// - It is given the addresses of `mem_list`, which are valid until it returns.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4021,6 +5918,9 @@ impl Functions {
         result
     }
 
+    /// Turns profiling or out-of-order execution on or off for a queue that already exists.
+    /// Only OpenCL 1.0 devices have to support this.
+    ///
     /// Calls
     /// [`clSetCommandQueueProperty`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html).
     ///
@@ -4035,6 +5935,22 @@ impl Functions {
     /// - Returns `old_properties`.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is changed.
+    /// - `properties`: The flags to turn on or off, out of those that `clCreateCommandQueue`
+    ///   takes.
+    /// - `enable`: True turns those flags on, and false turns them off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context lets a queue be changed.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4063,6 +5979,9 @@ impl Functions {
         Ok(old_properties)
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
     /// without host memory.
@@ -4084,6 +6003,35 @@ impl Functions {
     ///   [`create_image_2d_from_ptr`](Self::create_image_2d_from_ptr).
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4129,6 +6077,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
     /// with a slice that the driver copies.
@@ -4150,6 +6101,38 @@ impl Functions {
     ///   [`create_image_2d_from_ptr`](Self::create_image_2d_from_ptr).
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4204,6 +6187,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
     /// with host memory that the driver may keep.
@@ -4223,6 +6209,38 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4289,6 +6307,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
     /// without host memory.
@@ -4312,6 +6333,39 @@ impl Functions {
     ///   [`create_image_3d_from_ptr`](Self::create_image_3d_from_ptr).
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4359,6 +6413,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
     /// with a slice that the driver copies.
@@ -4382,6 +6439,42 @@ impl Functions {
     ///   [`create_image_3d_from_ptr`](Self::create_image_3d_from_ptr).
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4444,6 +6537,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
     /// with host memory that the driver may keep.
@@ -4465,6 +6561,42 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4533,6 +6665,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// Calls
     /// [`clEnqueueMarker`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html).
     ///
@@ -4543,6 +6678,17 @@ impl Functions {
     /// - Returns `event`.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4566,6 +6712,9 @@ impl Functions {
         Ok(event)
     }
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// Calls
     /// [`clEnqueueWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html).
     ///
@@ -4579,6 +6728,19 @@ impl Functions {
     /// - `event_list` must not be empty.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4602,6 +6764,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// Calls
     /// [`clEnqueueBarrier`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html).
     ///
@@ -4610,6 +6775,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4631,6 +6806,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// Calls
     /// [`clUnloadCompiler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadCompiler.html).
     ///
@@ -4639,6 +6817,10 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[doc(alias = "clUnloadCompiler")]
     #[inline]
     pub fn unload_compiler(&self) -> Result<()> {
@@ -4648,6 +6830,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Calls
     /// [`clGetExtensionFunctionAddress`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddress.html).
     ///
@@ -4660,6 +6845,15 @@ impl Functions {
     ///   support.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[doc(alias = "clGetExtensionFunctionAddress")]
     #[inline]
     pub fn get_extension_function_address(
@@ -4672,6 +6866,9 @@ impl Functions {
         Ok(result)
     }
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// Calls
     /// [`clCreateCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html).
     ///
@@ -4684,6 +6881,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4708,6 +6921,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// Calls
     /// [`clCreateSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html).
     ///
@@ -4721,6 +6937,24 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4751,6 +6985,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// Calls
     /// [`clEnqueueTask`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html).
     ///
@@ -4766,6 +7003,40 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

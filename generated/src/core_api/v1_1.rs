@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Creates a buffer that is a view of part of another. The two share their memory, and
+    /// nothing is copied.
+    ///
     /// Calls
     /// [`clCreateSubBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html).
     ///
@@ -20,6 +23,29 @@ impl Functions {
     /// - `buffer_create_type` is `CL_BUFFER_CREATE_TYPE_REGION`.
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
+    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
+    ///   what the parent allows. What is left out is inherited, and flags for host memory
+    ///   always are.
+    /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
+    ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the region's size is 0.
+    /// - `CL_INVALID_MEM_OBJECT`: the parent is null, released or not a buffer; the parent is
+    ///   itself a sub-buffer.
+    /// - `CL_INVALID_VALUE`: the region goes past the parent's end; the flags allow an access
+    ///   that the parent forbids; a flag for host memory is given; the region is missing, or
+    ///   the way to describe it is unknown.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: the origin meets no device's
+    ///   `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -55,6 +81,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
     /// Calls
     /// [`clSetMemObjectDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html).
     ///
@@ -66,6 +95,21 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+    ///   called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -100,11 +144,28 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
     /// Calls [`set_mem_object_destructor_callback`](Self::set_mem_object_destructor_callback)
     /// with a closure. A panic in it ends the process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+    ///   called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -131,6 +192,9 @@ impl Functions {
         result
     }
 
+    /// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+    /// can be held back until then. It starts as `CL_SUBMITTED`.
+    ///
     /// Calls
     /// [`clCreateUserEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html).
     ///
@@ -139,6 +203,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -162,6 +236,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Ends a user event with success or with an error. This can be done only once.
+    ///
     /// Calls
     /// [`clSetUserEventStatus`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html).
     ///
@@ -170,6 +246,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: An event from `clCreateUserEvent` whose status has not been set yet.
+    /// - `execution_status`: `CL_COMPLETE` lets the commands that wait for the event go ahead.
+    ///   A negative number is an error, and aborts them.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null, released or not a user event.
+    /// - `CL_INVALID_OPERATION`: the event's status has already been set.
+    /// - `CL_INVALID_VALUE`: the status is neither `CL_COMPLETE` nor negative.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -191,6 +281,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
     /// Calls
     /// [`clSetEventCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html).
     ///
@@ -206,6 +299,23 @@ impl Functions {
     ///   memory.
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is watched.
+    /// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+    ///   `CL_COMPLETE`. The last also reports a command that fails.
+    /// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+    ///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+    ///   there is no callback.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -239,11 +349,30 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
     /// Calls [`set_event_callback`](Self::set_event_callback) with a closure. A panic in it
     /// ends the process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is watched.
+    /// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+    ///   `CL_COMPLETE`. The last also reports a command that fails.
+    /// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+    ///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+    ///   there is no callback.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -294,6 +423,9 @@ impl Functions {
         result
     }
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Calls
     /// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html)
     /// with a slice, and blocks until the transfer is done.
@@ -323,6 +455,49 @@ impl Functions {
     ///   [`enqueue_read_buffer_rect_ptr`](Self::enqueue_read_buffer_rect_ptr).
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -390,6 +565,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Calls
     /// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html)
     /// with a raw pointer, blocking or not.
@@ -415,6 +593,51 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -479,6 +702,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Calls
     /// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html)
     /// with a slice, and blocks until the transfer is done.
@@ -508,6 +734,49 @@ impl Functions {
     ///   [`enqueue_write_buffer_rect_ptr`](Self::enqueue_write_buffer_rect_ptr).
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -575,6 +844,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Calls
     /// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html)
     /// with a raw pointer, blocking or not.
@@ -600,6 +872,51 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -664,6 +981,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+    /// blocks must have the same pitches and must not overlap.
+    ///
     /// Calls
     /// [`clEnqueueCopyBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html).
     ///
@@ -687,6 +1007,49 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `dst_origin`: Where the block starts in `dst_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a block goes past its buffer's end; the region has a 0; a pitch
+    ///   is too small for the region, or a slice pitch is not a whole number of rows; a copy
+    ///   within one buffer has different pitches on its two sides; an origin or the region is
+    ///   null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any other device.
+    ///
     /// Calls
     /// [`clCreateSubDevices`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html)
     /// and returns all that it lists.
@@ -22,6 +25,25 @@ impl Functions {
     ///   empty.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device that is split, which may itself be a sub-device.
+    /// - `properties`: One way to split it\: into equal parts, into parts with given numbers
+    ///   of compute units, or by shared cache or NUMA node.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED`: the driver knows this way of splitting, but could not
+    ///   split the device further.
+    /// - `CL_INVALID_DEVICE_PARTITION_COUNT`: more compute units are asked for than the device
+    ///   has; more sub-devices are asked for than the device allows; a count of compute units
+    ///   is negative.
+    /// - `CL_INVALID_VALUE`: the device cannot be split in this way; a property is unknown or
+    ///   has a wrong value; the list has no room for all of the sub-devices.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -50,6 +72,9 @@ impl Functions {
         })
     }
 
+    /// Takes one more reference to a sub-device, which keeps it alive until a matching
+    /// release. It does nothing to a device from `clGetDeviceIDs`.
+    ///
     /// Calls
     /// [`clRetainDevice`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRetainDevice.html).
     ///
@@ -58,6 +83,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -75,6 +110,10 @@ impl Functions {
         call.status(status)
     }
 
+    /// Gives up one reference to a sub-device, which is deleted when none is left and its
+    /// queues and other objects are released. It does nothing to a device from
+    /// `clGetDeviceIDs`.
+    ///
     /// Calls
     /// [`clReleaseDevice`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseDevice.html).
     ///
@@ -83,6 +122,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -103,6 +152,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
     /// without host memory.
@@ -122,6 +174,36 @@ impl Functions {
     ///   [`create_image_from_ptr`](Self::create_image_from_ptr).
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -170,6 +252,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
     /// with a slice that the driver copies.
@@ -189,6 +274,39 @@ impl Functions {
     ///   [`create_image_from_ptr`](Self::create_image_from_ptr).
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -246,6 +364,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
     /// with host memory that the driver may keep.
@@ -263,6 +384,39 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -332,6 +486,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
     /// with host memory that the driver may keep.
@@ -350,6 +507,39 @@ impl Functions {
     /// - For memory that brings its own description\: a gralloc pointer takes no `image_desc`.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -419,6 +609,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a program from kernels that the devices already have, so that no source code or
+    /// binary is needed.
+    ///
     /// Calls
     /// [`clCreateProgramWithBuiltInKernels`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html).
     ///
@@ -434,6 +627,22 @@ impl Functions {
     /// - `device_list` must not be empty.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `kernel_names`: The kernels that it gets, with semicolons between them.
+    ///   `CL_DEVICE_BUILT_IN_KERNELS` lists those of a device.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a name is not a built-in kernel of these devices; the names are
+    ///   null; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -471,6 +680,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
     /// Calls
     /// [`clCompileProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html).
     ///
@@ -490,6 +702,40 @@ impl Functions {
     /// - `header_include_names` must be as long as `input_headers`.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code or an intermediate language. It must have no
+    ///   kernels at the time.
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    /// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+    ///   the call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   compiler.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -541,11 +787,47 @@ impl Functions {
         call.status(status)
     }
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
     /// Calls [`compile_program`](Self::compile_program) with a closure. A panic in it ends the
     /// process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code or an intermediate language. It must have no
+    ///   kernels at the time.
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    /// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+    ///   the call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   compiler.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -584,6 +866,9 @@ impl Functions {
         result
     }
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
     /// Calls
     /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html).
     ///
@@ -604,6 +889,36 @@ impl Functions {
     /// - A [`Failure`] may hold an object all the same, which the caller must release.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    /// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+    ///   or not, so that the call may return early. It must be thread-safe. Without it, the
+    ///   call waits for the linker.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -649,11 +964,43 @@ impl Functions {
         call.salvage(errcode_ret, result, result.as_raw())
     }
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
     /// Calls [`link_program`](Self::link_program) with a closure. A panic in it ends the
     /// process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    /// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+    ///   or not, so that the call may return early. It must be thread-safe. Without it, the
+    ///   call waits for the linker.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -690,6 +1037,9 @@ impl Functions {
         result
     }
 
+    /// Hints that a platform may free what its compiler holds. A later build loads the
+    /// compiler again if it has to.
+    ///
     /// Calls
     /// [`clUnloadPlatformCompiler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html).
     ///
@@ -698,6 +1048,14 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose compiler is not needed for now.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     ///
     /// # Safety
     ///
@@ -721,6 +1079,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
     /// Calls
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
     /// with a typed key from an `info` module.
@@ -736,6 +1097,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -769,6 +1146,9 @@ impl Functions {
         )
     }
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
     /// Calls
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
     /// to fill `param_value`.
@@ -787,6 +1167,23 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -821,6 +1218,9 @@ impl Functions {
         )
     }
 
+    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Calls
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html).
     ///
@@ -840,6 +1240,36 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `offset`: Where in the buffer the range starts, in bytes. That must be a whole number
+    ///   of patterns.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the offset or the size is
+    ///   not a whole number of patterns; the pattern's size is not a power of two from 1 to 128;
+    ///   the pattern is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -888,6 +1318,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Calls
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html).
     ///
@@ -909,6 +1342,42 @@ impl Functions {
     /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+    ///   They are signed or unsigned integers if its channels are such and not normalised, and
+    ///   otherwise floats. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; the
+    ///   colour, the origin or the region is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -957,6 +1426,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+    /// use. The transfer can then overlap other work.
+    ///
     /// Calls
     /// [`clEnqueueMigrateMemObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html).
     ///
@@ -975,6 +1447,29 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `mem_objects`: The objects that are moved, all of the queue's context.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released.
+    /// - `CL_INVALID_VALUE`: there is no memory object; a flag is unknown.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1019,6 +1514,10 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that does no work, and whose event completes after the given events
+    /// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+    /// hold back later commands.
+    ///
     /// Calls
     /// [`clEnqueueMarkerWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html).
     ///
@@ -1033,6 +1532,23 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1067,6 +1583,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed, or else until all of its earlier commands have.
+    ///
     /// Calls
     /// [`clEnqueueBarrierWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html).
     ///
@@ -1081,6 +1600,23 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1115,6 +1651,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Looks up an extension's function in one platform, and gives null if there is none. Core
+    /// functions cannot be found this way.
+    ///
     /// Calls
     /// [`clGetExtensionFunctionAddressForPlatform`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html).
     ///
@@ -1128,6 +1667,16 @@ impl Functions {
     /// - An address does not prove support\: some loaders return one for any platform.
     ///
     /// From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose version of the function is wanted.
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///

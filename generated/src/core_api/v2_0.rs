@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Creates a queue that sends commands to one device. They run in the order in which they
+    /// were enqueued, unless a property says otherwise.
+    ///
     /// Calls
     /// [`clCreateCommandQueueWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html).
     ///
@@ -20,6 +23,24 @@ impl Functions {
     ///   the defaults.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
+    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   profiled.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+    ///   the device is given a priority or a throttle.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -49,6 +70,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a pipe, which holds packets of one size on their way from one kernel to
+    /// another. The host cannot read or write it.
+    ///
     /// Calls
     /// [`clCreatePipe`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html).
     ///
@@ -66,6 +90,29 @@ impl Functions {
     ///   defaults.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Only `CL_MEM_READ_WRITE` and `CL_MEM_HOST_NO_ACCESS` are allowed. With none,
+    ///   it has both.
+    /// - `pipe_packet_size`: How large each packet is, in bytes\: from 1 to
+    ///   `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `pipe_max_packets`: How many packets it can hold at once, which is at least 1.
+    /// - `properties`: Reserved\: no version of OpenCL has a property for pipes, so there must
+    ///   be no list.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context has pipes.
+    /// - `CL_INVALID_PIPE_SIZE`: the size or the number of packets is 0; a packet is above
+    ///   every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `CL_INVALID_VALUE`: a flag is neither `CL_MEM_READ_WRITE` nor
+    ///   `CL_MEM_HOST_NO_ACCESS`; there is a list of properties.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for the pipe.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -103,6 +150,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
     /// Calls
     /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
     /// with a typed key from an `info` module.
@@ -117,6 +166,18 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `pipe`: The pipe that is asked.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -148,6 +209,8 @@ impl Functions {
         )
     }
 
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
     /// Calls
     /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
     /// to fill `param_value`.
@@ -165,6 +228,19 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `pipe`: The pipe that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -197,6 +273,9 @@ impl Functions {
         )
     }
 
+    /// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+    /// at the same address. It gives null on failure, and no status.
+    ///
     /// Calls
     /// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html).
     ///
@@ -209,6 +288,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices share the memory.
+    /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+    ///   has atomics. With none, kernels may do both and it may be coarse-grained.
+    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the device's largest data type. 0 stands for that type's size.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///
@@ -236,6 +329,8 @@ impl Functions {
         Ok(result)
     }
 
+    /// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+    ///
     /// Calls
     /// [`clSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html).
     ///
@@ -244,6 +339,15 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the memory was allocated in.
+    /// - `svm_pointer`: The address that `clSVMAlloc` gave. Without it, nothing happens.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///
@@ -269,6 +373,9 @@ impl Functions {
         Ok(())
     }
 
+    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+    /// what lies beyond the edge, and whether pixels are blended.
+    ///
     /// Calls
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html).
     ///
@@ -283,6 +390,20 @@ impl Functions {
     ///   asks for the defaults.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `sampler_properties`: The settings that differ from the defaults, which are
+    ///   normalised coordinates, `CL_ADDRESS_CLAMP` and `CL_FILTER_NEAREST`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -312,6 +433,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+    /// memory, for every later launch until it is set again.
+    ///
     /// Calls
     /// [`clSetKernelArgSVMPointer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html).
     ///
@@ -323,6 +447,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_value`: The address that the kernel gets. It may lie anywhere in an allocation,
+    ///   and must be aligned for the type that the argument points to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_VALUE`: the address is not valid for this argument.
+    /// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -353,6 +493,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Tells the driver something about a kernel that its arguments do not show, such as which
+    /// shared virtual memory it reaches through stored pointers.
+    ///
     /// Calls
     /// [`clSetKernelExecInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html).
     ///
@@ -365,6 +508,23 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that the setting is for.
+    /// - `param_name`: The key that says what is set.
+    /// - `param_value`: The new setting, of the type that the key takes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: SVM pointers are given and no device has shared virtual
+    ///   memory; fine-grained system SVM is turned on and no device has it; device addresses
+    ///   are given and no device has `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the value's size does not suit the key;
+    ///   the value is null and its size is not 0.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -393,6 +553,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
     /// Calls
     /// [`clEnqueueSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html).
     ///
@@ -411,6 +574,29 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+    ///   call.
+    /// - `pfn_free_func`: Called to free all of them in the driver's place, and must be
+    ///   thread-safe. Without it, each must be from `clSVMAlloc`.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -468,11 +654,36 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
     /// Calls [`enqueue_svm_free`](Self::enqueue_svm_free) with a closure. A panic in it ends
     /// the process.
     ///
     /// - It is called once, on any thread, when the command runs. It is dropped if this call
     ///   fails or, from OpenCL 1.1 on, if the driver reports that the command has.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+    ///   call.
+    /// - `pfn_free_func`: Called to free all of them in the driver's place, and must be
+    ///   thread-safe. Without it, each must be from `clSVMAlloc`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -530,6 +741,9 @@ impl Functions {
         result
     }
 
+    /// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+    /// or in ordinary host memory.
+    ///
     /// Calls
     /// [`clEnqueueSVMMemcpy`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html).
     ///
@@ -548,6 +762,32 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `blocking_copy`: Whether the call waits until the data has been copied. If not, the
+    ///   destination must be left alone until the command completes.
+    /// - `dst_ptr`: Where the data goes, in shared virtual memory or host memory.
+    /// - `src_ptr`: Where the data comes from, in shared virtual memory or host memory.
+    /// - `size`: How much is copied, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the source or the destination is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -597,6 +837,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that writes one value over and over into a range of shared virtual
+    /// memory.
+    ///
     /// Calls
     /// [`clEnqueueSVMMemFill`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html).
     ///
@@ -615,6 +858,31 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_ptr`: Where the range starts. The address must be a multiple of the pattern's
+    ///   size.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the size is not a whole number of patterns; the address is not
+    ///   aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128;
+    ///   the address or the pattern is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -662,6 +930,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that lets the host use a range of shared virtual memory, at the
+    /// address that it already has, until `clEnqueueSVMUnmap`.
+    ///
     /// Calls
     /// [`clEnqueueSVMMap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html).
     ///
@@ -680,6 +951,34 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `svm_ptr`: Where the range starts. Memory from `clSVMAlloc` must be of the queue's
+    ///   context.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+    ///   exclude each other.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -729,6 +1028,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+    /// so that commands may use it again.
+    ///
     /// Calls
     /// [`clEnqueueSVMUnmap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html).
     ///
@@ -744,6 +1046,25 @@ impl Functions {
     /// - `event`, if given, receives an event that the caller must release.
     ///
     /// From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_ptr`: The address that was given to `clEnqueueSVMMap`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

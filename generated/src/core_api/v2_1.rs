@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Makes another on-device queue the default of its device, in place of the one that was
+    /// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+    ///
     /// Calls
     /// [`clSetDefaultDeviceCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html).
     ///
@@ -16,6 +19,21 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the queue was created in.
+    /// - `device`: The device whose default changes. It is one of the context's.
+    /// - `command_queue`: The on-device queue that becomes the default.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null, released or not for this device.
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_OPERATION`: the device's default queue cannot be replaced.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -45,6 +63,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Reads a device's clock and the host's at nearly the same moment, so that profiling
+    /// times can be turned into host times. The call may be slow.
+    ///
     /// Calls
     /// [`clGetDeviceAndHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html).
     ///
@@ -58,6 +79,19 @@ impl Functions {
     /// - Returns `device_timestamp` and `host_timestamp`.
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose clock is read.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_VALUE`: an output for a time is null.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -86,6 +120,9 @@ impl Functions {
         Ok((device_timestamp, host_timestamp))
     }
 
+    /// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+    /// it can be matched with a clock of the application.
+    ///
     /// Calls
     /// [`clGetHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html).
     ///
@@ -96,6 +133,19 @@ impl Functions {
     /// - Returns `host_timestamp`.
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose view of the host's clock is wanted.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the output for the time is null.
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -118,6 +168,9 @@ impl Functions {
         Ok(host_timestamp)
     }
 
+    /// Creates a program from SPIR-V or another intermediate language, for all of the
+    /// context's devices. It must be built before kernels can be made from it.
+    ///
     /// Calls
     /// [`clCreateProgramWithIL`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html).
     ///
@@ -130,6 +183,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+    /// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+    ///   is null or empty.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -159,6 +226,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a copy of a kernel, with its arguments and execution settings, which can then
+    /// be changed separately. The memory that they refer to is not copied.
+    ///
     /// Calls
     /// [`clCloneKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html).
     ///
@@ -167,6 +237,16 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `source_kernel`: The kernel that is copied, and stays as it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -194,6 +274,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
     /// Calls
     /// [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html)
     /// with a typed key from an `info` module.
@@ -213,6 +296,26 @@ impl Functions {
     /// - `input_value` is what the key takes: `&()` if it takes nothing.
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `key`: The key that says what is asked for.
+    /// - `input_value`: What the question is about\: a work-group size or a number of
+    ///   sub-groups, as the key requires. Some keys ignore it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   needs an input, which is missing or of the wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -253,6 +356,9 @@ impl Functions {
         )
     }
 
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
     /// Calls
     /// [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html)
     /// to fill `param_value`.
@@ -273,6 +379,27 @@ impl Functions {
     ///   that size.
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `input_value`: What the question is about\: a work-group size or a number of
+    ///   sub-groups, as the key requires. Some keys ignore it.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   needs an input, which is missing or of the wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -314,6 +441,9 @@ impl Functions {
         )
     }
 
+    /// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+    /// host, ahead of their use.
+    ///
     /// Calls
     /// [`clEnqueueSVMMigrateMem`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html).
     ///
@@ -335,6 +465,30 @@ impl Functions {
     /// - A size of 0, or no `sizes`, stands for the whole allocation.
     ///
     /// From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_pointers`: Where each range starts, anywhere in an allocation from `clSVMAlloc`.
+    /// - `sizes`: How long each range is, in bytes, where 0 stands for its whole allocation.
+    ///   Without it, all of the allocations move whole.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: a range is not inside one allocation from `clSVMAlloc`; there is
+    ///   no range; the flags are not valid.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

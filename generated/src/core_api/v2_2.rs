@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+    /// later builds. A constant that is not set keeps its default.
+    ///
     /// Calls
     /// [`clSetProgramSpecializationConstant`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html).
     ///
@@ -17,6 +20,24 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that was created from an intermediate language.
+    /// - `spec_id`: The number by which the module knows the constant.
+    /// - `spec_value`: What the constant becomes, which is copied. A boolean is one
+    ///   `cl_uchar`, and true unless it is 0.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_INVALID_OPERATION`: no device of the program takes an intermediate language.
+    /// - `CL_INVALID_PROGRAM`: the program is not from an intermediate language that has
+    ///   specialisation constants; the program is null or released.
+    /// - `CL_INVALID_SPEC_ID`: the module has no specialisation constant with this number.
+    /// - `CL_INVALID_VALUE`: the value's size is not that of the constant; the value is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -45,6 +66,9 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call just before a program is deleted, after the destructors of its
+    /// global variables have run. Only OpenCL 2.2 devices have to support this.
+    ///
     /// Calls
     /// [`clSetProgramReleaseCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html).
     ///
@@ -56,6 +80,22 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 2.2. Deprecated since OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports destructors of global
+    ///   variables.
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -88,11 +128,29 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call just before a program is deleted, after the destructors of its
+    /// global variables have run. Only OpenCL 2.2 devices have to support this.
+    ///
     /// Calls [`set_program_release_callback`](Self::set_program_release_callback) with a
     /// closure. A panic in it ends the process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports destructors of global
+    ///   variables.
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -5,6 +5,9 @@
 use super::*;
 
 impl Functions {
+    /// Adds a function to call when a context is destroyed. The context's error callback is
+    /// not called after that, so its data can then be freed.
+    ///
     /// Calls
     /// [`clSetContextDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html).
     ///
@@ -16,6 +19,20 @@ impl Functions {
     /// ```
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -48,11 +65,27 @@ impl Functions {
         call.status(status)
     }
 
+    /// Adds a function to call when a context is destroyed. The context's error callback is
+    /// not called after that, so its data can then be freed.
+    ///
     /// Calls [`set_context_destructor_callback`](Self::set_context_destructor_callback) with a
     /// closure. A panic in it ends the process.
     ///
     /// - It is called once, on any thread. If this call fails, it is dropped before that
     ///   returns, called or not.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -78,6 +111,9 @@ impl Functions {
         result
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     /// without host memory.
@@ -100,6 +136,37 @@ impl Functions {
     ///   [`create_buffer_with_properties_from_ptr`](Self::create_buffer_with_properties_from_ptr).
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -179,6 +246,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     /// with a slice that the driver copies.
@@ -200,6 +270,38 @@ impl Functions {
     ///   [`create_buffer_with_properties_from_ptr`](Self::create_buffer_with_properties_from_ptr).
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -288,6 +390,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     /// with host memory that the driver may keep.
@@ -307,6 +412,39 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -396,6 +534,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     /// without host memory.
@@ -419,6 +560,46 @@ impl Functions {
     ///   [`create_image_with_properties_from_ptr`](Self::create_image_with_properties_from_ptr).
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -516,6 +697,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     /// with a slice that the driver copies.
@@ -538,6 +722,49 @@ impl Functions {
     ///   [`create_image_with_properties_from_ptr`](Self::create_image_with_properties_from_ptr).
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -644,6 +871,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     /// with host memory that the driver may keep.
@@ -664,6 +894,49 @@ impl Functions {
     /// - `host_ptr` must be non-null exactly when `flags` asks for host memory.
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -771,6 +1044,9 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     /// with host memory that the driver may keep.
@@ -793,6 +1069,49 @@ impl Functions {
     ///   `image_format` and no `image_desc`.
     ///
     /// From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -14,30 +14,44 @@ use crate::{
 };
 pub use crate::core_api::info::*;
 
+/// What kind of processor it is\: a CPU, a GPU, an accelerator or a custom device. The
+/// reply only informs, and implies no feature.
+///
 /// `CL_DEVICE_TYPE`: `cl_device_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_TYPE")]
 pub const DeviceType: Key<query::DeviceInfo, super::DeviceType> = Key::of(
     sys::CL_DEVICE_TYPE,
 );
 
+/// What the device's `float` arithmetic can do, as `CL_FP_*` flags for rounding modes,
+/// denormals and the like.
+///
 /// `CL_DEVICE_SINGLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
 pub const DeviceSingleFpConfig: Key<query::DeviceInfo, super::DeviceFpConfig> = Key::of(
     sys::CL_DEVICE_SINGLE_FP_CONFIG,
 );
 
+/// Whether the device caches global memory for reads, for reads and writes, or not at all.
+///
 /// `CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`: `cl_device_mem_cache_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
 pub const DeviceGlobalMemCacheType: Key<query::DeviceInfo, super::DeviceMemCacheType> = Key::of(
     sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE,
 );
 
+/// Whether a work-group's local memory is separate storage (`CL_LOCAL`) or part of global
+/// memory (`CL_GLOBAL`). A custom device without any gives `CL_NONE`.
+///
 /// `CL_DEVICE_LOCAL_MEM_TYPE`: `cl_device_local_mem_type`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
 pub const DeviceLocalMemType: Key<query::DeviceInfo, super::DeviceLocalMemType> = Key::of(
     sys::CL_DEVICE_LOCAL_MEM_TYPE,
 );
 
+/// What the device can run\: always OpenCL kernels, and perhaps functions of the host
+/// program too.
+///
 /// `CL_DEVICE_EXECUTION_CAPABILITIES`: `cl_device_exec_capabilities`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
 pub const DeviceExecutionCapabilities: Key<
@@ -45,6 +59,9 @@ pub const DeviceExecutionCapabilities: Key<
     super::DeviceExecCapabilities,
 > = Key::of(sys::CL_DEVICE_EXECUTION_CAPABILITIES);
 
+/// The flags that a queue on the host can have for this device. It is the older name of
+/// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+///
 /// `CL_DEVICE_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 /// Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
@@ -52,6 +69,9 @@ pub const DeviceQueueProperties: Key<query::DeviceInfo, super::CommandQueuePrope
     sys::CL_DEVICE_QUEUE_PROPERTIES,
 );
 
+/// The flags that a queue on the host can have for this device\: always profiling, and
+/// perhaps running out of order.
+///
 /// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
 pub const DeviceQueueOnHostProperties: Key<
@@ -59,24 +79,35 @@ pub const DeviceQueueOnHostProperties: Key<
     super::CommandQueueProperties,
 > = Key::of(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES);
 
+/// The implementation of OpenCL that offers this device.
+///
 /// `CL_DEVICE_PLATFORM`: `cl_platform_id`. From OpenCL 1.0.
 #[doc(alias = "CL_DEVICE_PLATFORM")]
 pub const DevicePlatform: Key<query::DeviceInfo, super::Platform> = Key::of(
     sys::CL_DEVICE_PLATFORM,
 );
 
+/// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
+/// device without `double`.
+///
 /// `CL_DEVICE_DOUBLE_FP_CONFIG`: `cl_device_fp_config`. From OpenCL 1.2 and `cl_khr_fp64`.
 #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
 pub const DeviceDoubleFpConfig: Key<query::DeviceInfo, super::DeviceFpConfig> = Key::of(
     sys::CL_DEVICE_DOUBLE_FP_CONFIG,
 );
 
+/// The device that this sub-device was split from. It is null for a device that is not a
+/// sub-device.
+///
 /// `CL_DEVICE_PARENT_DEVICE`: `cl_device_id`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
 pub const DeviceParentDevice: Key<query::DeviceInfo, Option<super::Device>> = Key::of(
     sys::CL_DEVICE_PARENT_DEVICE,
 );
 
+/// The levels of cache or NUMA along which the device can be split. No flag is set if
+/// there is none.
+///
 /// `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`: `cl_device_affinity_domain`. From OpenCL 1.2.
 #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
 pub const DevicePartitionAffinityDomain: Key<
@@ -84,6 +115,9 @@ pub const DevicePartitionAffinityDomain: Key<
     super::DeviceAffinityDomain,
 > = Key::of(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN);
 
+/// The flags that a queue on the device, which kernels enqueue to, can have. None is set
+/// if the device has no such queues.
+///
 /// `CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
 pub const DeviceQueueOnDeviceProperties: Key<
@@ -91,12 +125,18 @@ pub const DeviceQueueOnDeviceProperties: Key<
     super::CommandQueueProperties,
 > = Key::of(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES);
 
+/// The kinds of shared virtual memory that the device has, in which host and kernels use
+/// the same pointers. No flag is set if it has none.
+///
 /// `CL_DEVICE_SVM_CAPABILITIES`: `cl_device_svm_capabilities`. From OpenCL 2.0.
 #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
 pub const DeviceSvmCapabilities: Key<query::DeviceInfo, super::DeviceSvmCapabilities> = Key::of(
     sys::CL_DEVICE_SVM_CAPABILITIES,
 );
 
+/// The memory orders and scopes that kernels can give to atomic operations. Relaxed order
+/// and work-group scope are always among them.
+///
 /// `CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
 pub const DeviceAtomicMemoryCapabilities: Key<
@@ -104,6 +144,9 @@ pub const DeviceAtomicMemoryCapabilities: Key<
     super::DeviceAtomicCapabilities,
 > = Key::of(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES);
 
+/// The memory orders and scopes that kernels can give to fences. Relaxed and
+/// acquire-release order and work-group scope are always among them.
+///
 /// `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`: `cl_device_atomic_capabilities`. From OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
 pub const DeviceAtomicFenceCapabilities: Key<
@@ -111,6 +154,9 @@ pub const DeviceAtomicFenceCapabilities: Key<
     super::DeviceAtomicCapabilities,
 > = Key::of(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES);
 
+/// Whether kernels can enqueue further kernels, and whether their default queue can be
+/// replaced. No flag is set if they cannot enqueue.
+///
 /// `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`: `cl_device_device_enqueue_capabilities`. From
 /// OpenCL 3.0.
 #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
@@ -119,6 +165,9 @@ pub const DeviceDeviceEnqueueCapabilities: Key<
     super::DeviceDeviceEnqueueCapabilities,
 > = Key::of(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES);
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`:
 /// `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
@@ -127,114 +176,162 @@ pub const DeviceIntegerDotProductCapabilities: Key<
     super::DeviceIntegerDotProductCapabilities,
 > = Key::of(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES);
 
+/// The devices and sub-devices that can use the context's objects.
+///
 /// `CL_CONTEXT_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_CONTEXT_DEVICES")]
 pub const ContextDevices: Key<query::ContextInfo, Vec<super::Device>> = Key::of(
     sys::CL_CONTEXT_DEVICES,
 );
 
+/// The context that the queue was created in.
+///
 /// `CL_QUEUE_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_CONTEXT")]
 pub const QueueContext: Key<query::CommandQueueInfo, super::Context> = Key::of(
     sys::CL_QUEUE_CONTEXT,
 );
 
+/// The device that runs the queue's commands.
+///
 /// `CL_QUEUE_DEVICE`: `cl_device_id`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_DEVICE")]
 pub const QueueDevice: Key<query::CommandQueueInfo, super::Device> = Key::of(
     sys::CL_QUEUE_DEVICE,
 );
 
+/// The queue's flags, such as those for profiling and for running out of order. With none
+/// it is on the host, in order and not profiled.
+///
 /// `CL_QUEUE_PROPERTIES`: `cl_command_queue_properties`. From OpenCL 1.0.
 #[doc(alias = "CL_QUEUE_PROPERTIES")]
 pub const QueueProperties: Key<query::CommandQueueInfo, super::CommandQueueProperties> = Key::of(
     sys::CL_QUEUE_PROPERTIES,
 );
 
+/// The queue that kernels on this queue's device get from `get_default_queue` at present.
+///
 /// `CL_QUEUE_DEVICE_DEFAULT`: `cl_command_queue`. From OpenCL 2.1.
 #[doc(alias = "CL_QUEUE_DEVICE_DEFAULT")]
 pub const QueueDeviceDefault: Key<query::CommandQueueInfo, Option<super::Queue>> = Key::of(
     sys::CL_QUEUE_DEVICE_DEFAULT,
 );
 
+/// Whether the object is a buffer, a pipe or an image, and which kind of image.
+///
 /// `CL_MEM_TYPE`: `cl_mem_object_type`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_TYPE")]
 pub const MemType: Key<query::MemInfo, super::MemObjectType> = Key::of(sys::CL_MEM_TYPE);
 
+/// The flags that the object was created with. A sub-buffer also reports the rights of
+/// access that it took over from its parent.
+///
 /// `CL_MEM_FLAGS`: `cl_mem_flags`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_FLAGS")]
 pub const MemFlags: Key<query::MemInfo, super::MemFlags> = Key::of(sys::CL_MEM_FLAGS);
 
+/// The context that the memory object was created in.
+///
 /// `CL_MEM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_CONTEXT")]
 pub const MemContext: Key<query::MemInfo, super::Context> = Key::of(sys::CL_MEM_CONTEXT);
 
+/// The object whose storage this one shares\: a sub-buffer's parent, or the buffer or
+/// image that an image was made from. Otherwise it is null.
+///
 /// `CL_MEM_ASSOCIATED_MEMOBJECT`: `cl_mem`. From OpenCL 1.1.
 #[doc(alias = "CL_MEM_ASSOCIATED_MEMOBJECT")]
 pub const MemAssociatedMemobject: Key<query::MemInfo, Option<super::Memory>> = Key::of(
     sys::CL_MEM_ASSOCIATED_MEMOBJECT,
 );
 
+/// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
+///
 /// `CL_IMAGE_BUFFER`: `cl_mem`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 #[doc(alias = "CL_IMAGE_BUFFER")]
 pub const ImageBuffer: Key<query::ImageInfo, Option<super::Memory>> = Key::of(
     sys::CL_IMAGE_BUFFER,
 );
 
+/// The context that the sampler was created in.
+///
 /// `CL_SAMPLER_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_CONTEXT")]
 pub const SamplerContext: Key<query::SamplerInfo, super::Context> = Key::of(
     sys::CL_SAMPLER_CONTEXT,
 );
 
+/// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+///
 /// `CL_SAMPLER_ADDRESSING_MODE`: `cl_addressing_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
 pub const SamplerAddressingMode: Key<query::SamplerInfo, super::AddressingMode> = Key::of(
     sys::CL_SAMPLER_ADDRESSING_MODE,
 );
 
+/// Whether a read takes the closest pixel or blends those around the coordinate. As a
+/// property it is `CL_FILTER_NEAREST` by default.
+///
 /// `CL_SAMPLER_FILTER_MODE`: `cl_filter_mode`. From OpenCL 1.0.
 #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
 pub const SamplerFilterMode: Key<query::SamplerInfo, super::FilterMode> = Key::of(
     sys::CL_SAMPLER_FILTER_MODE,
 );
 
+/// The context that the program was created in.
+///
 /// `CL_PROGRAM_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_CONTEXT")]
 pub const ProgramContext: Key<query::ProgramInfo, super::Context> = Key::of(
     sys::CL_PROGRAM_CONTEXT,
 );
 
+/// The devices that the program is for\: those of its context, or the ones named at its
+/// creation. Its binaries come in this order.
+///
 /// `CL_PROGRAM_DEVICES`: `cl_device_id []`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_DEVICES")]
 pub const ProgramDevices: Key<query::ProgramInfo, Vec<super::Device>> = Key::of(
     sys::CL_PROGRAM_DEVICES,
 );
 
+/// How the latest build, compile or link for the device went, or that it is still running
+/// or was never started.
+///
 /// `CL_PROGRAM_BUILD_STATUS`: `cl_build_status`. From OpenCL 1.0.
 #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
 pub const ProgramBuildStatus: Key<query::ProgramBuildInfo, super::BuildStatus> = Key::of(
     sys::CL_PROGRAM_BUILD_STATUS,
 );
 
+/// What the program holds for the device\: nothing yet, a compiled object, a library or an
+/// executable.
+///
 /// `CL_PROGRAM_BINARY_TYPE`: `cl_program_binary_type`. From OpenCL 1.2.
 #[doc(alias = "CL_PROGRAM_BINARY_TYPE")]
 pub const ProgramBinaryType: Key<query::ProgramBuildInfo, super::ProgramBinaryType> = Key::of(
     sys::CL_PROGRAM_BINARY_TYPE,
 );
 
+/// The context that the kernel's program was created in.
+///
 /// `CL_KERNEL_CONTEXT`: `cl_context`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_CONTEXT")]
 pub const KernelContext: Key<query::KernelInfo, super::Context> = Key::of(
     sys::CL_KERNEL_CONTEXT,
 );
 
+/// The program that the kernel was created from.
+///
 /// `CL_KERNEL_PROGRAM`: `cl_program`. From OpenCL 1.0.
 #[doc(alias = "CL_KERNEL_PROGRAM")]
 pub const KernelProgram: Key<query::KernelInfo, super::Program> = Key::of(
     sys::CL_KERNEL_PROGRAM,
 );
 
+/// The address space that the argument is declared with\: `global`, `local`, `constant`,
+/// or by default `private`.
+///
 /// `CL_KERNEL_ARG_ADDRESS_QUALIFIER`: `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ADDRESS_QUALIFIER")]
 pub const KernelArgAddressQualifier: Key<
@@ -242,6 +339,9 @@ pub const KernelArgAddressQualifier: Key<
     super::KernelArgAddressQualifier,
 > = Key::of(sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER);
 
+/// Whether the kernel reads, writes or does both to an argument that is an image or a
+/// pipe. Any other gives `CL_KERNEL_ARG_ACCESS_NONE`.
+///
 /// `CL_KERNEL_ARG_ACCESS_QUALIFIER`: `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_ACCESS_QUALIFIER")]
 pub const KernelArgAccessQualifier: Key<
@@ -249,6 +349,9 @@ pub const KernelArgAccessQualifier: Key<
     super::KernelArgAccessQualifier,
 > = Key::of(sys::CL_KERNEL_ARG_ACCESS_QUALIFIER);
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` apply to the argument. One that is
+/// passed by value has none.
+///
 /// `CL_KERNEL_ARG_TYPE_QUALIFIER`: `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 #[doc(alias = "CL_KERNEL_ARG_TYPE_QUALIFIER")]
 pub const KernelArgTypeQualifier: Key<
@@ -256,18 +359,27 @@ pub const KernelArgTypeQualifier: Key<
     super::KernelArgTypeQualifier,
 > = Key::of(sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
 
+/// The queue that got the event's command. It is null for a user event, and for a command
+/// buffer that was enqueued to several queues.
+///
 /// `CL_EVENT_COMMAND_QUEUE`: `cl_command_queue`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
 pub const EventCommandQueue: Key<query::EventInfo, Option<super::Queue>> = Key::of(
     sys::CL_EVENT_COMMAND_QUEUE,
 );
 
+/// What kind of command the event stands for, as a `CL_COMMAND_*` value that tells which
+/// function made it.
+///
 /// `CL_EVENT_COMMAND_TYPE`: `cl_command_type`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
 pub const EventCommandType: Key<query::EventInfo, super::CommandType> = Key::of(
     sys::CL_EVENT_COMMAND_TYPE,
 );
 
+/// How far the command is\: `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or
+/// a negative status if it failed. Asking does not synchronise memory as a wait does.
+///
 /// `CL_EVENT_COMMAND_EXECUTION_STATUS`: `cl_int`. From OpenCL 1.0.
 ///
 /// - A reply of `CL_COMPLETE` does not synchronise with the host. The caller must still
@@ -277,6 +389,8 @@ pub const EventCommandExecutionStatus: Key<query::EventInfo, super::ExecutionSta
     sys::CL_EVENT_COMMAND_EXECUTION_STATUS,
 );
 
+/// The context that the event belongs to. Only commands of that context can wait for it.
+///
 /// `CL_EVENT_CONTEXT`: `cl_context`. From OpenCL 1.1.
 #[doc(alias = "CL_EVENT_CONTEXT")]
 pub const EventContext: Key<query::EventInfo, super::Context> = Key::of(
@@ -326,6 +440,8 @@ pub use crate::amd_device_attribute_query::info::DeviceLocalMemSizePerComputeUni
 pub use crate::amd_device_attribute_query::info::DeviceLocalMemBanks as DeviceLocalMemBanksAmd;
 
 #[cfg(feature = "apple_gl_sharing")]
+/// The OpenCL device behind the virtual screen that the CGL context now renders with.
+///
 /// `CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE`: `cl_device_id`. From
 /// `cl_APPLE_gl_sharing`; not in the Khronos registry.
 #[doc(alias = "CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE")]
@@ -335,6 +451,8 @@ pub const CglDeviceForCurrentVirtualScreenApple: Key<
 > = Key::of(sys::CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE);
 
 #[cfg(feature = "apple_gl_sharing")]
+/// The OpenCL devices behind all the virtual screens of the CGL context.
+///
 /// `CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE`: `cl_device_id []`. From
 /// `cl_APPLE_gl_sharing`; not in the Khronos registry.
 #[doc(alias = "CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE")]
@@ -353,6 +471,9 @@ pub use crate::apple_query_kernel_names::info::ProgramKernelNames as ProgramKern
 pub use crate::arm_controlled_kernel_termination::info::EventCommandTerminationReason as EventCommandTerminationReasonArm;
 
 #[cfg(feature = "arm_controlled_kernel_termination")]
+/// Whether kernels on this device can stop themselves with success or with failure, and
+/// whether the host can ask why one ended.
+///
 /// `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`:
 /// `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
@@ -369,6 +490,9 @@ pub use crate::arm_core_id::info::DeviceComputeUnitsBitfield as DeviceComputeUni
 pub use crate::arm_job_slot_selection::info::DeviceJobSlots as DeviceJobSlotsArm;
 
 #[cfg(feature = "arm_scheduling_controls")]
+/// Which of Arm's settings for batches, flushing, warps, registers and compute units work
+/// on this device.
+///
 /// `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`:
 /// `cl_device_scheduling_controls_capabilities_arm`. From `cl_arm_scheduling_controls`.
 #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM")]
@@ -387,6 +511,9 @@ pub use crate::arm_scheduling_controls::info::DeviceMaxWarpCount as DeviceMaxWar
 pub use crate::arm_scheduling_controls::info::DeviceSupportedRegisterAllocations as DeviceSupportedRegisterAllocationsArm;
 
 #[cfg(feature = "arm_shared_virtual_memory")]
+/// Which kinds of shared virtual memory the device can use, and whether atomics work on
+/// them.
+///
 /// `CL_DEVICE_SVM_CAPABILITIES_ARM`: `cl_device_svm_capabilities_arm`. From
 /// `cl_arm_shared_virtual_memory`.
 #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
@@ -408,6 +535,8 @@ pub use crate::ext_buffer_device_address::info::MemDeviceAddress as MemDeviceAdd
 pub use crate::ext_cxx_for_opencl::info::DeviceCxxForOpenclNumericVersion as DeviceCxxForOpenclNumericVersionExt;
 
 #[cfg(feature = "ext_device_fission")]
+/// The device that this one was split from. A root device has none.
+///
 /// `CL_DEVICE_PARENT_DEVICE_EXT`: `cl_device_id`. From `cl_ext_device_fission`.
 #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
 pub const DeviceParentDeviceExt: Key<query::DeviceInfo, Option<super::Device>> = Key::of(
@@ -427,6 +556,8 @@ pub use crate::ext_device_fission::info::DeviceReferenceCount as DeviceReference
 pub use crate::ext_device_fission::info::DevicePartitionStyle as DevicePartitionStyleExt;
 
 #[cfg(feature = "ext_float_atomics")]
+/// Which atomic operations kernels can do on a `float`, in global and in local memory.
+///
 /// `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
 /// From `cl_ext_float_atomics`.
 #[doc(alias = "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT")]
@@ -436,6 +567,8 @@ pub const DeviceSingleFpAtomicCapabilitiesExt: Key<
 > = Key::of(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT);
 
 #[cfg(feature = "ext_float_atomics")]
+/// Which atomic operations kernels can do on a `double`, in global and in local memory.
+///
 /// `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
 /// From `cl_ext_float_atomics`.
 #[doc(alias = "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")]
@@ -445,6 +578,8 @@ pub const DeviceDoubleFpAtomicCapabilitiesExt: Key<
 > = Key::of(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT);
 
 #[cfg(feature = "ext_float_atomics")]
+/// Which atomic operations kernels can do on a `half`, in global and in local memory.
+///
 /// `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`: `cl_device_fp_atomic_capabilities_ext`.
 /// From `cl_ext_float_atomics`.
 #[doc(alias = "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")]
@@ -478,6 +613,8 @@ pub use crate::ext_image_requirements_info::info::MaxDepth as ImageRequirementsM
 pub use crate::ext_image_requirements_info::info::MaxArraySize as ImageRequirementsMaxArraySizeExt;
 
 #[cfg(feature = "img_mem_properties")]
+/// Which regions of memory the device has, as flags for `CL_MEM_ALLOC_FLAGS_IMG`.
+///
 /// `CL_DEVICE_MEMORY_CAPABILITIES_IMG`: `cl_mem_alloc_flags_img`. From
 /// `cl_img_mem_properties`.
 #[doc(alias = "CL_DEVICE_MEMORY_CAPABILITIES_IMG")]
@@ -486,6 +623,9 @@ pub const DeviceMemoryCapabilitiesImg: Key<query::DeviceInfo, super::MemAllocFla
 );
 
 #[cfg(feature = "img_safety_mechanisms")]
+/// Which kinds of shared virtual memory the device can use in a context with
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// `CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`: `cl_device_svm_capabilities`.
 /// From `cl_img_safety_mechanisms`.
 #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG")]
@@ -495,6 +635,9 @@ pub const DeviceWorkgroupProtectionSvmCapabilitiesImg: Key<
 > = Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG);
 
 #[cfg(feature = "img_safety_mechanisms")]
+/// Whether kernels can enqueue kernels, and whether the default queue on the device can be
+/// replaced, in a context with `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`:
 /// `cl_device_device_enqueue_capabilities`. From `cl_img_safety_mechanisms`.
 #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG")]
@@ -507,6 +650,9 @@ pub const DeviceWorkgroupProtectionDeviceEnqueueCapabilitiesImg: Key<
 pub use crate::img_safety_mechanisms::info::DeviceSafetyMemSize as DeviceSafetyMemSizeImg;
 
 #[cfg(feature = "img_scheduling_controls")]
+/// Which of Imagination's ways to order work and to share it out among compute units this
+/// device has.
+///
 /// `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`:
 /// `cl_device_scheduling_controls_capabilities_img`. From `cl_img_scheduling_controls`.
 #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG")]
@@ -522,6 +668,8 @@ pub use crate::intel_accelerator::info::Descriptor as AcceleratorDescriptorIntel
 pub use crate::intel_accelerator::info::ReferenceCount as AcceleratorReferenceCountIntel;
 
 #[cfg(feature = "intel_accelerator")]
+/// The context that the accelerator was created in.
+///
 /// `CL_ACCELERATOR_CONTEXT_INTEL`: `cl_context`. From `cl_intel_accelerator`.
 #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
 pub const AcceleratorContextIntel: Key<query::AcceleratorInfoIntel, super::Context> = Key::of(
@@ -529,6 +677,9 @@ pub const AcceleratorContextIntel: Key<query::AcceleratorInfoIntel, super::Conte
 );
 
 #[cfg(feature = "intel_accelerator")]
+/// Which engine the accelerator was created for, such as
+/// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`.
+///
 /// `CL_ACCELERATOR_TYPE_INTEL`: `cl_accelerator_type_intel`. From `cl_intel_accelerator`.
 #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
 pub const AcceleratorTypeIntel: Key<
@@ -567,6 +718,8 @@ pub use crate::intel_device_attribute_query::info::DeviceNumEusPerSubSlice as De
 pub use crate::intel_device_attribute_query::info::DeviceNumThreadsPerEu as DeviceNumThreadsPerEuIntel;
 
 #[cfg(feature = "intel_device_attribute_query")]
+/// Which special instructions the GPU has, such as those for dot products.
+///
 /// `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`: `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
 #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
@@ -630,6 +783,9 @@ pub use crate::intel_simultaneous_sharing::info::DeviceSimultaneousInterops as D
 pub use crate::intel_simultaneous_sharing::info::DeviceNumSimultaneousInterops as DeviceNumSimultaneousInteropsIntel;
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// What the device can do with memory from `clHostMemAllocINTEL`. With no flag set, it
+/// cannot use such memory.
+///
 /// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`:
 /// `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -640,6 +796,9 @@ pub const DeviceHostMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// What the device can do with memory that `clDeviceMemAllocINTEL` allocated for it. Plain
+/// reading and writing is always among it.
+///
 /// `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`:
 /// `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -650,6 +809,9 @@ pub const DeviceDeviceMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// What the device can do with memory that `clSharedMemAllocINTEL` allocated for it and
+/// the host.
+///
 /// `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
 /// `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -660,6 +822,9 @@ pub const DeviceSingleDeviceSharedMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// What the device can do with shared allocations that several devices use\: its own, and
+/// those of another device that has the same capability.
+///
 /// `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`:
 /// `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -670,6 +835,9 @@ pub const DeviceCrossDeviceSharedMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// What the device can do with the program's ordinary memory, such as that from `malloc`.
+/// With no flag set, it cannot use such memory.
+///
 /// `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`:
 /// `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -680,6 +848,9 @@ pub const DeviceSharedSystemMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// The wishes that an allocation is made with, such as write combining or where it should
+/// start out. A query gives 0 if there were none or the address is unknown.
+///
 /// `CL_MEM_ALLOC_FLAGS_INTEL`: `cl_mem_alloc_flags_intel`. From
 /// `cl_intel_unified_shared_memory`.
 #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
@@ -688,6 +859,9 @@ pub const MemAllocFlagsIntel: Key<query::MemInfoIntel, super::MemAllocFlagsIntel
 );
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// Whether the address is in a host, a device or a shared allocation, or in none that the
+/// driver knows.
+///
 /// `CL_MEM_ALLOC_TYPE_INTEL`: `cl_unified_shared_memory_type_intel`. From
 /// `cl_intel_unified_shared_memory`.
 #[doc(alias = "CL_MEM_ALLOC_TYPE_INTEL")]
@@ -703,6 +877,9 @@ pub use crate::intel_unified_shared_memory::info::MemAllocBasePtr as MemAllocBas
 pub use crate::intel_unified_shared_memory::info::MemAllocSize as MemAllocSizeIntel;
 
 #[cfg(feature = "intel_unified_shared_memory")]
+/// The device that the allocation was made for. It is null for host memory, for shared
+/// memory made without a device, and for an unknown address.
+///
 /// `CL_MEM_ALLOC_DEVICE_INTEL`: `cl_device_id`. From `cl_intel_unified_shared_memory`.
 #[doc(alias = "CL_MEM_ALLOC_DEVICE_INTEL")]
 pub const MemAllocDeviceIntel: Key<query::MemInfoIntel, Option<super::Device>> = Key::of(
@@ -716,6 +893,9 @@ pub use crate::intel_va_api_media_sharing::info::MemVaApiMediaSurface as MemVaAp
 pub use crate::intel_va_api_media_sharing::info::ImageVaApiPlane as ImageVaApiPlaneIntel;
 
 #[cfg(feature = "khr_command_buffer")]
+/// The queues that the command buffer was created with, on which it runs unless others are
+/// given.
+///
 /// `CL_COMMAND_BUFFER_QUEUES_KHR`: `cl_command_queue []`. From `cl_khr_command_buffer`.
 #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
 pub const CommandBufferQueuesKhr: Key<query::CommandBufferInfoKhr, Vec<super::Queue>> = Key::of(
@@ -729,6 +909,9 @@ pub use crate::khr_command_buffer::info::NumQueues as CommandBufferNumQueuesKhr;
 pub use crate::khr_command_buffer::info::ReferenceCount as CommandBufferReferenceCountKhr;
 
 #[cfg(feature = "khr_command_buffer")]
+/// Whether the command buffer is still recording, is finalised but lacks arguments, or is
+/// ready to be enqueued.
+///
 /// `CL_COMMAND_BUFFER_STATE_KHR`: `cl_command_buffer_state_khr`. From
 /// `cl_khr_command_buffer`.
 #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
@@ -741,6 +924,8 @@ pub const CommandBufferStateKhr: Key<
 pub use crate::khr_command_buffer::info::PropertiesArray as CommandBufferPropertiesArrayKhr;
 
 #[cfg(feature = "khr_command_buffer")]
+/// The context that the command buffer's queues belong to.
+///
 /// `CL_COMMAND_BUFFER_CONTEXT_KHR`: `cl_context`. From `cl_khr_command_buffer`.
 #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
 pub const CommandBufferContextKhr: Key<query::CommandBufferInfoKhr, super::Context> = Key::of(
@@ -748,6 +933,9 @@ pub const CommandBufferContextKhr: Key<query::CommandBufferInfoKhr, super::Conte
 );
 
 #[cfg(feature = "khr_command_buffer")]
+/// The only flags that a queue of this device may have if it is to run command buffers.
+/// The flag for profiling is always among them.
+///
 /// `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`:
 /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
 #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR")]
@@ -757,6 +945,9 @@ pub const DeviceCommandBufferSupportedQueuePropertiesKhr: Key<
 > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR);
 
 #[cfg(feature = "khr_command_buffer")]
+/// Which optional things the device allows in command buffers, such as kernels that call
+/// `printf`, or overlapping runs.
+///
 /// `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`:
 /// `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
 #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR")]
@@ -766,6 +957,8 @@ pub const DeviceCommandBufferCapabilitiesKhr: Key<
 > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR);
 
 #[cfg(feature = "khr_command_buffer")]
+/// The flags that a queue of this device must have to run command buffers.
+///
 /// `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`:
 /// `cl_command_queue_properties`. From `cl_khr_command_buffer`.
 #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR")]
@@ -775,6 +968,9 @@ pub const DeviceCommandBufferRequiredQueuePropertiesKhr: Key<
 > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR);
 
 #[cfg(feature = "khr_command_buffer_multi_device")]
+/// What command buffers can do across the platform's devices\: wait between any two
+/// queues, and be copied for other queues.
+///
 /// `CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`:
 /// `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
@@ -788,6 +984,9 @@ pub const PlatformCommandBufferCapabilitiesKhr: Key<
 pub use crate::khr_command_buffer_multi_device::info::DeviceCommandBufferNumSyncDevices as DeviceCommandBufferNumSyncDevicesKhr;
 
 #[cfg(feature = "khr_command_buffer_multi_device")]
+/// The root devices with which this one can synchronise recorded commands without the
+/// host's help. Their sub-devices can too, but are not listed.
+///
 /// `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`: `cl_device_id []`. From
 /// `cl_khr_command_buffer_multi_device`.
 #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
@@ -797,6 +996,9 @@ pub const DeviceCommandBufferSyncDevicesKhr: Key<
 > = Key::of(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR);
 
 #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
+/// The queue that the command was recorded for. If none was named, it is the command
+/// buffer's own.
+///
 /// `CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`: `cl_command_queue`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR")]
@@ -827,6 +1029,9 @@ pub use crate::khr_command_buffer_mutable_dispatch::info::MutableDispatchGlobalW
 pub use crate::khr_command_buffer_mutable_dispatch::info::MutableDispatchLocalWorkSize as MutableDispatchLocalWorkSizeKhr;
 
 #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
+/// What the command does, in the terms that events use, such as
+/// `CL_COMMAND_NDRANGE_KERNEL`.
+///
 /// `CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`: `cl_command_type`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR")]
@@ -836,6 +1041,9 @@ pub const MutableCommandCommandTypeKhr: Key<
 > = Key::of(sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR);
 
 #[cfg(feature = "khr_command_buffer_mutable_dispatch")]
+/// Which parts of a recorded kernel launch the device can change\: its offset, sizes,
+/// arguments or execution settings.
+///
 /// `CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`: `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 #[doc(alias = "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR")]
@@ -878,6 +1086,9 @@ pub use crate::khr_device_uuid::info::DeviceLuid as DeviceLuidKhr;
 pub use crate::khr_device_uuid::info::DeviceNodeMask as DeviceNodeMaskKhr;
 
 #[cfg(feature = "khr_dx9_media_sharing")]
+/// Which API the image's media surface is of, as given at creation\: Direct3D 9, Direct3D 9Ex
+/// or DXVA.
+///
 /// `CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`: `cl_dx9_media_adapter_type_khr`. From
 /// `cl_khr_dx9_media_sharing`.
 #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
@@ -914,6 +1125,8 @@ pub use crate::khr_extended_versioning::info::DeviceIlsWithVersion as DeviceIlsW
 pub use crate::khr_extended_versioning::info::DeviceBuiltInKernelsWithVersion as DeviceBuiltInKernelsWithVersionKhr;
 
 #[cfg(feature = "khr_external_memory")]
+/// The types of handle from which every device of the platform can import memory.
+///
 /// `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
 /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
 #[doc(alias = "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
@@ -923,6 +1136,8 @@ pub const PlatformExternalMemoryImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_memory")]
+/// The types of handle from which this device can import memory.
+///
 /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`:
 /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
 #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
@@ -932,6 +1147,9 @@ pub const DeviceExternalMemoryImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_memory")]
+/// The types of handle whose images the device takes to be laid out row by row, unless
+/// told otherwise. For other types the layout is up to the driver.
+///
 /// `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`:
 /// `cl_external_memory_handle_type_khr []`. From `cl_khr_external_memory`.
 #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR")]
@@ -941,6 +1159,9 @@ pub const DeviceExternalMemoryImportAssumeLinearImagesHandleTypesKhr: Key<
 > = Key::of(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
+/// The types of handle from which every device of the platform can import a semaphore.
+/// There may be none.
+///
 /// `CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
 /// []`. From `cl_khr_external_semaphore`.
 #[doc(alias = "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
@@ -950,6 +1171,9 @@ pub const PlatformSemaphoreImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
+/// The types of handle as which every device of the platform can export a semaphore. There
+/// may be none.
+///
 /// `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
 /// []`. From `cl_khr_external_semaphore`.
 #[doc(alias = "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
@@ -959,6 +1183,9 @@ pub const PlatformSemaphoreExportHandleTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
+/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// created, and there may be none.
+///
 /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr []`.
 /// From `cl_khr_external_semaphore`.
 #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
@@ -968,6 +1195,8 @@ pub const SemaphoreExportHandleTypesKhr: Key<
 > = Key::of(sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as u32);
 
 #[cfg(feature = "khr_external_semaphore")]
+/// The types of handle from which this device can import a semaphore. There may be none.
+///
 /// `CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
 /// []`. From `cl_khr_external_semaphore`.
 #[doc(alias = "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
@@ -977,6 +1206,8 @@ pub const DeviceSemaphoreImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
+/// The types of handle as which this device can export a semaphore. There may be none.
+///
 /// `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
 /// []`. From `cl_khr_external_semaphore`.
 #[doc(alias = "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
@@ -989,6 +1220,9 @@ pub const DeviceSemaphoreExportHandleTypesKhr: Key<
 pub use crate::khr_external_semaphore::info::Exportable as SemaphoreExportableKhr;
 
 #[cfg(feature = "khr_fp16")]
+/// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
+/// infinities and NaNs, and a fused multiply-add in hardware.
+///
 /// `CL_DEVICE_HALF_FP_CONFIG`: `cl_device_fp_config`. From `cl_khr_fp16`.
 #[doc(alias = "CL_DEVICE_HALF_FP_CONFIG")]
 pub const DeviceHalfFpConfig: Key<query::DeviceInfo, super::DeviceFpConfig> = Key::of(
@@ -1005,6 +1239,9 @@ pub use crate::khr_gl_sharing::info::GlTextureTarget;
 pub use crate::khr_gl_sharing::info::GlMipmapLevel;
 
 #[cfg(feature = "khr_gl_sharing")]
+/// The OpenCL device that the OpenGL context is on at present. The reply is empty if there
+/// is none.
+///
 /// `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`: `cl_device_id`. From `cl_khr_gl_sharing`.
 ///
 /// The reply may be empty, which is an error unless the key is made
@@ -1016,6 +1253,9 @@ pub const CurrentDeviceForGlContextKhr: Key<
 > = Key::of(sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR);
 
 #[cfg(feature = "khr_gl_sharing")]
+/// Every OpenCL device that could be used with the OpenGL context. The reply is empty if
+/// there is none.
+///
 /// `CL_DEVICES_FOR_GL_CONTEXT_KHR`: `cl_device_id []`. From `cl_khr_gl_sharing`.
 #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]
 pub const DevicesForGlContextKhr: Key<query::GlContextInfo, Vec<super::Device>> = Key::of(
@@ -1041,6 +1281,9 @@ pub use crate::khr_image2d_from_buffer::info::DeviceImagePitchAlignment as Devic
 pub use crate::khr_image2d_from_buffer::info::DeviceImageBaseAddressAlignment as DeviceImageBaseAddressAlignmentKhr;
 
 #[cfg(feature = "khr_integer_dot_product")]
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`:
 /// `cl_device_integer_dot_product_capabilities_khr`. From `cl_khr_integer_dot_product`.
 #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR")]
@@ -1056,6 +1299,9 @@ pub use crate::khr_integer_dot_product::info::DeviceIntegerDotProductAcceleratio
 pub use crate::khr_integer_dot_product::info::DeviceIntegerDotProductAccelerationProperties4x8bitPacked as DeviceIntegerDotProductAccelerationProperties4x8bitPackedKhr;
 
 #[cfg(feature = "khr_kernel_clock")]
+/// Which of the three clocks (of the device, the work-group and the sub-group) kernels can
+/// read.
+///
 /// `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`: `cl_device_kernel_clock_capabilities_khr`.
 /// From `cl_khr_kernel_clock`.
 #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")]
@@ -1068,6 +1314,8 @@ pub const DeviceKernelClockCapabilitiesKhr: Key<
 pub use crate::khr_pci_bus_info::info::DevicePciBusInfo as DevicePciBusInfoKhr;
 
 #[cfg(feature = "khr_semaphore")]
+/// The types of semaphore that every device of the platform can use.
+///
 /// `CL_PLATFORM_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
 #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
 pub const PlatformSemaphoreTypesKhr: Key<
@@ -1076,6 +1324,8 @@ pub const PlatformSemaphoreTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR);
 
 #[cfg(feature = "khr_semaphore")]
+/// The context that the semaphore was created in.
+///
 /// `CL_SEMAPHORE_CONTEXT_KHR`: `cl_context`. From `cl_khr_semaphore`.
 #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
 pub const SemaphoreContextKhr: Key<query::SemaphoreInfoKhr, super::Context> = Key::of(
@@ -1092,6 +1342,9 @@ pub use crate::khr_semaphore::info::Properties as SemaphorePropertiesKhr;
 pub use crate::khr_semaphore::info::Payload as SemaphorePayloadKhr;
 
 #[cfg(feature = "khr_semaphore")]
+/// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.
+/// A new semaphore needs this property.
+///
 /// `CL_SEMAPHORE_TYPE_KHR`: `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
 pub const SemaphoreTypeKhr: Key<query::SemaphoreInfoKhr, super::SemaphoreTypeKhr> = Key::of(
@@ -1099,6 +1352,8 @@ pub const SemaphoreTypeKhr: Key<query::SemaphoreInfoKhr, super::SemaphoreTypeKhr
 );
 
 #[cfg(feature = "khr_semaphore")]
+/// The types of semaphore that this device can use.
+///
 /// `CL_DEVICE_SEMAPHORE_TYPES_KHR`: `cl_semaphore_type_khr []`. From `cl_khr_semaphore`.
 #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
 pub const DeviceSemaphoreTypesKhr: Key<
@@ -1107,6 +1362,9 @@ pub const DeviceSemaphoreTypesKhr: Key<
 > = Key::of(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR);
 
 #[cfg(feature = "khr_semaphore")]
+/// The device whose queues may use the semaphore. As a property it has exactly one device,
+/// and a context with several devices needs it.
+///
 /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`: `cl_device_id []`. From `cl_khr_semaphore`.
 #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
 pub const SemaphoreDeviceHandleListKhr: Key<
@@ -1136,6 +1394,9 @@ pub use crate::khr_subgroups::info::KernelMaxSubGroupSizeForNdrange as KernelMax
 pub use crate::khr_subgroups::info::KernelSubGroupCountForNdrange as KernelSubGroupCountForNdrangeKhr;
 
 #[cfg(feature = "khr_terminate_context")]
+/// What the device can abort while it runs. So far the only flag is that for a whole
+/// context.
+///
 /// `CL_DEVICE_TERMINATE_CAPABILITY_KHR`: `cl_device_terminate_capability_khr`. From
 /// `cl_khr_terminate_context`.
 #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
@@ -1145,6 +1406,9 @@ pub const DeviceTerminateCapabilityKhr: Key<
 > = Key::of(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR);
 
 #[cfg(feature = "khr_unified_svm")]
+/// The capabilities of each type of SVM that some device of the platform has. A type is
+/// named by its position in this list.
+///
 /// `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`: `cl_svm_capabilities_khr []`. From
 /// `cl_khr_unified_svm`.
 #[doc(alias = "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR")]
@@ -1154,6 +1418,10 @@ pub const PlatformSvmTypeCapabilitiesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR);
 
 #[cfg(feature = "khr_unified_svm")]
+/// What this device can do with each of the platform's types of SVM, in the same order. An
+/// entry is 0 if the device lacks the type, and otherwise has at least the platform's
+/// flags.
+///
 /// `CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`: `cl_svm_capabilities_khr []`. From
 /// `cl_khr_unified_svm`.
 #[doc(alias = "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR")]
@@ -1166,6 +1434,9 @@ pub const DeviceSvmTypeCapabilitiesKhr: Key<
 pub use crate::khr_unified_svm::info::TypeIndex as SvmInfoTypeIndexKhr;
 
 #[cfg(feature = "khr_unified_svm")]
+/// What can be done with the allocation on the device that is asked about, or 0 if the
+/// address is in none.
+///
 /// `CL_SVM_INFO_CAPABILITIES_KHR`: `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 #[doc(alias = "CL_SVM_INFO_CAPABILITIES_KHR")]
 pub const SvmInfoCapabilitiesKhr: Key<
@@ -1177,6 +1448,9 @@ pub const SvmInfoCapabilitiesKhr: Key<
 pub use crate::khr_unified_svm::info::Properties as SvmInfoPropertiesKhr;
 
 #[cfg(feature = "khr_unified_svm")]
+/// The promises about reading and writing that the allocation was made with. It is 0 if
+/// there were none, or if the address is in no allocation.
+///
 /// `CL_SVM_INFO_ACCESS_FLAGS_KHR`: `cl_svm_alloc_access_flags_khr`. From
 /// `cl_khr_unified_svm`.
 #[doc(alias = "CL_SVM_INFO_ACCESS_FLAGS_KHR")]
@@ -1192,6 +1466,9 @@ pub use crate::khr_unified_svm::info::BasePtr as SvmInfoBasePtrKhr;
 pub use crate::khr_unified_svm::info::Size as SvmInfoSizeKhr;
 
 #[cfg(feature = "khr_unified_svm")]
+/// The device that the memory was allocated for. It is null if there is none, or if the
+/// address is in no allocation.
+///
 /// `CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`: `cl_device_id`. From `cl_khr_unified_svm`.
 #[doc(alias = "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR")]
 pub const SvmInfoAssociatedDeviceHandleKhr: Key<
@@ -1212,6 +1489,9 @@ pub use crate::loader_info::info::Name as IcdlName;
 pub use crate::loader_info::info::Vendor as IcdlVendor;
 
 #[cfg(feature = "loader_layers")]
+/// Which interface to the loader the layer was written for, such as
+/// `CL_LAYER_API_VERSION_100`.
+///
 /// `CL_LAYER_API_VERSION`: `cl_layer_api_version`. From `cl_loader_layers`.
 #[doc(alias = "CL_LAYER_API_VERSION")]
 pub const LayerApiVersion: Key<query::LayerInfo, super::LayerApiVersion> = Key::of(

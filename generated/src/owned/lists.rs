@@ -6,9 +6,13 @@
 use crate::{owned::*, properties, support::owned::prelude::*, sys};
 
 /// Builds a list of `cl_command_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_command_buffer")), doc(hidden))]
 pub type CommandProperties = Properties<properties::Command>;
 
 impl CommandProperties {
+    /// Which parts of this kernel launch an update may change. The default is all that the
+    /// device can change.
+    ///
     /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
@@ -21,6 +25,9 @@ impl CommandProperties {
         self.change(|words| words.mutable_dispatch_updatable_fields_khr(value.as_raw()))
     }
 
+    /// Promises about how this one kernel launch will be updated. Breaking one is undefined
+    /// behaviour.
+    ///
     /// Sets `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. From `cl_khr_command_buffer_mutable_dispatch`.
     ///
     /// # Safety
@@ -41,9 +48,13 @@ impl CommandProperties {
 }
 
 /// Builds a list of `cl_command_buffer_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_command_buffer")), doc(hidden))]
 pub type CommandBufferProperties = Properties<properties::CommandBuffer>;
 
 impl CommandBufferProperties {
+    /// Options of a new command buffer, such as whether its commands can be changed or its
+    /// runs may overlap. By default none is set.
+    ///
     /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`. From `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     #[inline]
@@ -52,6 +63,9 @@ impl CommandBufferProperties {
         self.change(|words| words.flags_khr(value.as_raw()))
     }
 
+    /// Promises about how any kernel launch in the command buffer will be updated. Breaking
+    /// one is undefined behaviour.
+    ///
     /// Sets `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. From
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -76,6 +90,9 @@ impl CommandBufferProperties {
 pub type ContextProperties = Properties<properties::Context>;
 
 impl ContextProperties {
+    /// The platform whose devices the new context uses. Without it, the implementation decides
+    /// which is meant.
+    ///
     /// Sets `CL_CONTEXT_PLATFORM`. From OpenCL 1.0.
     #[doc(alias = "CL_CONTEXT_PLATFORM")]
     #[inline]
@@ -84,6 +101,9 @@ impl ContextProperties {
         self.holding([&value.0]).change(|words| words.platform(value.as_raw()))
     }
 
+    /// Whether the application, and not the driver, synchronises OpenCL with other APIs that
+    /// share its memory. The default is false.
+    ///
     /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`. From OpenCL 1.2.
     ///
     /// # Safety
@@ -99,6 +119,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.interop_user_sync(value))
     }
 
+    /// The OpenGL context whose objects the new context can share. Its display or device
+    /// context goes in another property.
+    ///
     /// Sets `CL_GL_CONTEXT_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// # Safety
@@ -115,6 +138,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.gl_context_khr(value))
     }
 
+    /// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
+    ///
     /// Sets `CL_EGL_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// # Safety
@@ -131,6 +156,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.egl_display_khr(value))
     }
 
+    /// The X display of the OpenGL context to share with, if GLX created that context.
+    ///
     /// Sets `CL_GLX_DISPLAY_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// # Safety
@@ -147,6 +174,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.glx_display_khr(value))
     }
 
+    /// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
+    /// that context.
+    ///
     /// Sets `CL_WGL_HDC_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// # Safety
@@ -163,6 +193,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.wgl_hdc_khr(value))
     }
 
+    /// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
+    /// place of `CL_GL_CONTEXT_KHR`.
+    ///
     /// Sets `CL_CGL_SHAREGROUP_KHR`. From `cl_khr_gl_sharing`.
     ///
     /// # Safety
@@ -179,6 +212,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.cgl_sharegroup_khr(value))
     }
 
+    /// The `IDirect3DDevice9` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// # Safety
@@ -195,6 +230,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.adapter_d3d9_khr(value))
     }
 
+    /// The `IDirect3DDevice9Ex` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// # Safety
@@ -211,6 +248,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.adapter_d3d9ex_khr(value))
     }
 
+    /// The `IDXVAHD_Device` whose surfaces the context can share.
+    ///
     /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`. From `cl_khr_dx9_media_sharing`.
     ///
     /// # Safety
@@ -227,6 +266,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.adapter_dxva_khr(value))
     }
 
+    /// Which kinds of memory, local or private, are zeroed before a kernel of this context
+    /// starts.
+    ///
     /// Sets `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. From `cl_khr_initialize_memory`.
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_KHR")]
     #[inline]
@@ -235,6 +277,8 @@ impl ContextProperties {
         self.change(|words| words.memory_initialize_khr(value.as_raw()))
     }
 
+    /// Whether `clTerminateContextKHR` may be used on the context. By default it may not.
+    ///
     /// Sets `CL_CONTEXT_TERMINATE_KHR`. From `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     #[inline]
@@ -243,6 +287,8 @@ impl ContextProperties {
         self.change(|words| words.terminate_khr(value))
     }
 
+    /// The `ID3D10Device` whose buffers and textures the context can share.
+    ///
     /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`. From `cl_khr_d3d10_sharing`.
     ///
     /// # Safety
@@ -259,6 +305,8 @@ impl ContextProperties {
         self.foreign().change(|words| words.d3d10_device_khr(value))
     }
 
+    /// The `ID3D11Device` whose buffers and textures the context can share.
+    ///
     /// Sets `CL_CONTEXT_D3D11_DEVICE_KHR`. From `cl_khr_d3d11_sharing`.
     ///
     /// # Safety
@@ -275,6 +323,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.d3d11_device_khr(value))
     }
 
+    /// The `IDirect3DDevice9` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_D3D9_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// # Safety
@@ -291,6 +342,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.d3d9_device_intel(value))
     }
 
+    /// The `IDirect3DDevice9Ex` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// # Safety
@@ -307,6 +361,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.d3d9ex_device_intel(value))
     }
 
+    /// The `IDXVAHD_Device` whose surfaces the context can share. The context holds a
+    /// reference to it.
+    ///
     /// Sets `CL_CONTEXT_DXVA_DEVICE_INTEL`. From `cl_intel_dx9_media_sharing`.
     ///
     /// # Safety
@@ -323,6 +380,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.dxva_device_intel(value))
     }
 
+    /// The `VADisplay` whose surfaces the context can share. Without it, the context can share
+    /// none.
+    ///
     /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`. From `cl_intel_va_api_media_sharing`.
     ///
     /// # Safety
@@ -339,6 +399,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.va_api_display_intel(value))
     }
 
+    /// The function that gets the text from kernels' `printf`, with its length and whether
+    /// that is all for now. Without one, the text is thrown away.
+    ///
     /// Sets `CL_PRINTF_CALLBACK_ARM`. From `cl_arm_printf`.
     ///
     /// # Safety
@@ -364,6 +427,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.printf_callback_arm(value))
     }
 
+    /// How much room each device of the context has for its kernels' `printf` output, in
+    /// bytes. The driver may round it up or ignore it.
+    ///
     /// Sets `CL_PRINTF_BUFFERSIZE_ARM`. From `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_BUFFERSIZE_ARM")]
     #[inline]
@@ -372,6 +438,9 @@ impl ContextProperties {
         self.change(|words| words.printf_buffersize_arm(value))
     }
 
+    /// Whether a context's devices favour speed, favour low power, or balance the two.
+    /// `clSetPerfHintQCOM` can change it later.
+    ///
     /// Sets `CL_CONTEXT_PERF_HINT_QCOM`. From `cl_qcom_perf_hint`.
     #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
     #[inline]
@@ -380,6 +449,9 @@ impl ContextProperties {
         self.change(|words| words.perf_hint_qcom(value.as_raw()))
     }
 
+    /// Which checks and reports of faults apply to every command of a new context. The
+    /// priorities of its queues are then ignored.
+    ///
     /// Sets `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_SAFETY_PROPERTIES_IMG")]
     #[inline]
@@ -388,6 +460,9 @@ impl ContextProperties {
         self.change(|words| words.safety_properties_img(value.as_raw()))
     }
 
+    /// Which kinds of hint the driver sends to the context's callback, besides errors. The
+    /// default is none, and any other choice needs a callback.
+    ///
     /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. From `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     #[inline]
@@ -396,6 +471,9 @@ impl ContextProperties {
         self.change(|words| words.show_diagnostics_intel(value.as_raw()))
     }
 
+    /// How programs are built, loaded and queried for a device that has no compiler at run
+    /// time. The default is `CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA`.
+    ///
     /// Sets `CL_CONTEXT_COMPILER_MODE_ALTERA`. From `cl_altera_compiler_mode`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_CONTEXT_COMPILER_MODE_ALTERA")]
@@ -405,6 +483,9 @@ impl ContextProperties {
         self.change(|words| words.compiler_mode_altera(value))
     }
 
+    /// The directory that holds the library of programs, in the two compiler modes that fill
+    /// or use one. Altera's default is `aocl_program_library` in the current directory.
+    ///
     /// Sets `CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA`. From `cl_altera_compiler_mode`; not
     /// in the Khronos registry.
     ///
@@ -420,6 +501,10 @@ impl ContextProperties {
         self.foreign().change(|words| words.program_exe_library_root_altera(value))
     }
 
+    /// An absent device to imitate, given by the first word of its `CL_DEVICE_NAME`; kernels
+    /// on it may have no effect. Altera's driver also needs the same word in the environment
+    /// variable of this name, before the first OpenCL call.
+    ///
     /// Sets `CL_CONTEXT_OFFLINE_DEVICE_ALTERA`. From `cl_altera_compiler_mode`; not in the
     /// Khronos registry.
     ///
@@ -435,6 +520,9 @@ impl ContextProperties {
         self.foreign().change(|words| words.offline_device_altera(value))
     }
 
+    /// Makes a new context list every device that the driver can compile for, installed or
+    /// not, so that binaries can be built for them.
+    ///
     /// Sets `CL_CONTEXT_OFFLINE_DEVICES_AMD`. From `cl_amd_offline_devices`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_CONTEXT_OFFLINE_DEVICES_AMD")]
@@ -444,6 +532,9 @@ impl ContextProperties {
         self.change(|words| words.offline_devices_amd(value))
     }
 
+    /// The CGL share group whose OpenGL objects a new context can use. The context gets the
+    /// group's devices, and a CPU may be added if the group has the float renderer.
+    ///
     /// Sets `CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE`. From `cl_APPLE_gl_sharing`; not in
     /// the Khronos registry.
     ///
@@ -461,9 +552,13 @@ impl ContextProperties {
 }
 
 /// Builds a list of `cl_egl_image_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_egl_image")), doc(hidden))]
 pub type EglImageProperties = Properties<properties::EglImage>;
 
 impl EglImageProperties {
+    /// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
+    /// default, -1, stands for all planes.
+    ///
     /// Sets `CL_EGL_YUV_PLANE_INTEL`. From `cl_intel_egl_image_yuv`.
     #[doc(alias = "CL_EGL_YUV_PLANE_INTEL")]
     #[inline]
@@ -474,9 +569,13 @@ impl EglImageProperties {
 }
 
 /// Builds a list of `cl_import_properties_arm`.
+#[cfg_attr(not(any(feature = "arm_import_memory")), doc(hidden))]
 pub type ImportArmProperties = Properties<properties::ImportArm>;
 
 impl ImportArmProperties {
+    /// What kind of memory is imported\: host memory, which is the default, a dma-buf or an
+    /// Android hardware buffer.
+    ///
     /// Sets `CL_IMPORT_TYPE_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_TYPE_ARM")]
     #[inline]
@@ -485,6 +584,9 @@ impl ImportArmProperties {
         self.change(|words| words.type_arm(value))
     }
 
+    /// Whether the imported memory is under TrustZone Media Protection. If so it must be a
+    /// dma-buf, the host cannot access it, and no queue with profiling can use it.
+    ///
     /// Sets `CL_IMPORT_TYPE_PROTECTED_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_TYPE_PROTECTED_ARM")]
     #[inline]
@@ -493,6 +595,9 @@ impl ImportArmProperties {
         self.change(|words| words.type_protected_arm(value))
     }
 
+    /// Whether the driver keeps the host's view of an imported dma-buf in step with the
+    /// memory. By default the application has to.
+    ///
     /// Sets `CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM")]
     #[inline]
@@ -501,6 +606,9 @@ impl ImportArmProperties {
         self.change(|words| words.dma_buf_data_consistency_with_host_arm(value))
     }
 
+    /// Which plane of an Android hardware buffer is imported, counted from 0. The new buffer
+    /// starts at that plane's first pixel.
+    ///
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM")]
     #[inline]
@@ -509,6 +617,9 @@ impl ImportArmProperties {
         self.change(|words| words.android_hardware_buffer_plane_index_arm(value))
     }
 
+    /// Which layer of an Android hardware buffer is imported, counted from 0. The new buffer
+    /// starts at that layer's first pixel.
+    ///
     /// Sets `CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM`. From `cl_arm_import_memory`.
     #[doc(alias = "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM")]
     #[inline]
@@ -519,12 +630,16 @@ impl ImportArmProperties {
 }
 
 /// Builds a list of `cl_layer_properties`.
+#[cfg_attr(not(any(feature = "loader_layers")), doc(hidden))]
 pub type LayerProperties = Properties<properties::Layer>;
 
 /// Builds a list of `cl_mem_properties`.
 pub type MemProperties = Properties<properties::Mem>;
 
 impl MemProperties {
+    /// The devices that may use the imported memory. Without this property, all of the
+    /// context's may.
+    ///
     /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
@@ -539,6 +654,9 @@ impl MemProperties {
             })
     }
 
+    /// A file descriptor that only compatible APIs understand, as the memory to import. After
+    /// a successful import the driver owns the descriptor.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
     /// `cl_khr_external_memory_opaque_fd`.
     ///
@@ -559,6 +677,9 @@ impl MemProperties {
         self.foreign().change(|words| words.external_memory_handle_opaque_fd_khr(value))
     }
 
+    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// the caller must still close the handle.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
     ///
     /// # Safety
@@ -582,6 +703,9 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_khr(value))
     }
 
+    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
+    /// the memory alive, so the original owner must.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_memory_win32`.
     ///
@@ -607,6 +731,9 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_kmt_khr(value))
     }
 
+    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// import the driver owns the descriptor.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
     ///
     /// # Safety
@@ -626,6 +753,9 @@ impl MemProperties {
         self.foreign().change(|words| words.external_memory_handle_dma_buf_khr(value))
     }
 
+    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// end.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_memory_win32`.
     ///
@@ -651,6 +781,9 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_name_khr(value))
     }
 
+    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
+    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
     /// `cl_khr_external_memory_android_hardware_buffer`.
     ///
@@ -676,6 +809,9 @@ impl MemProperties {
             })
     }
 
+    /// Flags for a new buffer that choose its region of memory and its caching, or lift the
+    /// limit on its size.
+    ///
     /// Sets `CL_MEM_ALLOC_FLAGS_IMG`. From `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
     #[inline]
@@ -684,6 +820,10 @@ impl MemProperties {
         self.change(|words| words.alloc_flags_img(value.as_raw()))
     }
 
+    /// The region of global memory that holds the allocation, by a number that the driver
+    /// defines. Allocating fails if that region cannot be used, and without the property the
+    /// default one is taken.
+    ///
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
@@ -715,6 +855,9 @@ impl MemProperties {
         self.foreign().change(|words| words.device_id_intel(value))
     }
 
+    /// Whether a new buffer keeps one address on each device for as long as it lives.
+    /// `CL_MEM_DEVICE_ADDRESS_EXT` gives those addresses, which may differ between devices.
+    ///
     /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. From `cl_ext_buffer_device_address`.
     ///
     /// # Safety
@@ -732,9 +875,21 @@ impl MemProperties {
 }
 
 /// Builds a list of `cl_mem_properties_intel`.
+#[cfg_attr(
+    not(
+        any(
+            feature = "intel_create_buffer_with_properties",
+            feature = "intel_unified_shared_memory"
+        )
+    ),
+    doc(hidden)
+)]
 pub type MemIntelProperties = Properties<properties::MemIntel>;
 
 impl MemIntelProperties {
+    /// The flags that the object was created with. A sub-buffer also reports the rights of
+    /// access that it took over from its parent.
+    ///
     /// Sets `CL_MEM_FLAGS`. From OpenCL 1.0.
     #[doc(alias = "CL_MEM_FLAGS")]
     #[inline]
@@ -743,6 +898,9 @@ impl MemIntelProperties {
         self.change(|words| words.flags(value.as_raw()))
     }
 
+    /// The wishes that an allocation is made with, such as write combining or where it should
+    /// start out. A query gives 0 if there were none or the address is unknown.
+    ///
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
@@ -751,6 +909,10 @@ impl MemIntelProperties {
         self.change(|words| words.alloc_flags_intel(value.as_raw()))
     }
 
+    /// The region of global memory that holds the allocation, by a number that the driver
+    /// defines. Allocating fails if that region cannot be used, and without the property the
+    /// default one is taken.
+    ///
     /// Sets `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. From `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
@@ -759,6 +921,10 @@ impl MemIntelProperties {
         self.change(|words| words.alloc_buffer_location_intel(value))
     }
 
+    /// The channel or region of memory that the buffer should lie in, by a number that the
+    /// driver defines. It is only a hint, and one that cannot be met may be ignored without an
+    /// error.
+    ///
     /// Sets `CL_MEM_CHANNEL_INTEL`. From `cl_intel_mem_channel_property`.
     #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
     #[inline]
@@ -781,6 +947,9 @@ impl MemIntelProperties {
 pub type PartitionProperties = Properties<properties::Partition>;
 
 impl PartitionProperties {
+    /// Splits a device into as many sub-devices as fit, each with the given number of compute
+    /// units. Any units left over go unused.
+    ///
     /// Sets `CL_DEVICE_PARTITION_EQUALLY`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     #[inline]
@@ -789,6 +958,9 @@ impl PartitionProperties {
         self.change(|words| words.equally(value))
     }
 
+    /// Splits a device into one sub-device for each number in the list that follows, with that
+    /// many compute units.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     #[inline]
@@ -797,6 +969,9 @@ impl PartitionProperties {
         self.change(|words| words.by_counts(values))
     }
 
+    /// Splits a device so that the compute units of each sub-device have a NUMA node or a
+    /// cache of the given level in common.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. From OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     #[inline]
@@ -805,6 +980,10 @@ impl PartitionProperties {
         self.change(|words| words.by_affinity_domain(value.as_raw()))
     }
 
+    /// Makes one sub-device of the listed compute units, which count from 0 and may each come
+    /// once. It cannot be split again, nor have a queue while another that overlaps it has
+    /// one.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. From `cl_intel_device_partition_by_names`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_INTEL")]
     #[inline]
@@ -815,9 +994,13 @@ impl PartitionProperties {
 }
 
 /// Builds a list of `cl_device_partition_property_ext`.
+#[cfg_attr(not(any(feature = "ext_device_fission")), doc(hidden))]
 pub type PartitionExtProperties = Properties<properties::PartitionExt>;
 
 impl PartitionExtProperties {
+    /// Makes as many sub-devices as possible, each with the given number of compute units. Any
+    /// that are left over go unused.
+    ///
     /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     #[inline]
@@ -826,6 +1009,9 @@ impl PartitionExtProperties {
         self.change(|words| words.equally_ext(value))
     }
 
+    /// Makes one sub-device for each number in a list, with that many compute units. Together
+    /// they must not exceed the device's.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     #[inline]
@@ -834,6 +1020,9 @@ impl PartitionExtProperties {
         self.change(|words| words.by_counts_ext(values))
     }
 
+    /// Makes a single sub-device of the compute units that a list names. They are numbered
+    /// from 0, and none may come twice.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_NAMES_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_EXT")]
     #[inline]
@@ -842,6 +1031,9 @@ impl PartitionExtProperties {
         self.change(|words| words.by_names_ext(values))
     }
 
+    /// Splits a device so that the compute units of each sub-device share a cache or a NUMA
+    /// node. Its value says which level is meant.
+    ///
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`. From `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     #[inline]
@@ -861,6 +1053,9 @@ pub type PipeProperties = Properties<properties::Pipe>;
 pub type QueueProperties = Properties<properties::Queue>;
 
 impl QueueProperties {
+    /// The queue's flags, such as those for profiling and for running out of order. With none
+    /// it is on the host, in order and not profiled.
+    ///
     /// Sets `CL_QUEUE_PROPERTIES`. From OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
@@ -869,6 +1064,10 @@ impl QueueProperties {
         self.change(|words| words.properties(value.as_raw()))
     }
 
+    /// The capacity of a queue on the device, in bytes, which is
+    /// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+    /// be given it nor asked for it.
+    ///
     /// Sets `CL_QUEUE_SIZE`. From OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_SIZE")]
     #[inline]
@@ -877,6 +1076,9 @@ impl QueueProperties {
         self.change(|words| words.size(value))
     }
 
+    /// How urgent the queue's work is, compared with other queues of its context. It is only a
+    /// hint, and the default is medium.
+    ///
     /// Sets `CL_QUEUE_PRIORITY_KHR`. From `cl_khr_priority_hints`.
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     #[inline]
@@ -885,6 +1087,9 @@ impl QueueProperties {
         self.change(|words| words.priority_khr(value.as_raw()))
     }
 
+    /// How the queue's work should trade speed against energy. It is only a hint, and the
+    /// default is medium.
+    ///
     /// Sets `CL_QUEUE_THROTTLE_KHR`. From `cl_khr_throttle_hints`.
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     #[inline]
@@ -893,6 +1098,10 @@ impl QueueProperties {
         self.change(|words| words.throttle_khr(value.as_raw()))
     }
 
+    /// The family that gets the queue's work, as a position in the reply to
+    /// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`. As a property it needs
+    /// `CL_QUEUE_INDEX_INTEL` too; without both, the driver chooses.
+    ///
     /// Sets `CL_QUEUE_FAMILY_INTEL`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     #[inline]
@@ -901,6 +1110,10 @@ impl QueueProperties {
         self.change(|words| words.family_intel(value))
     }
 
+    /// Which of its family's queues gets the work, from 0 to one less than the family's
+    /// `count`. As a property it needs `CL_QUEUE_FAMILY_INTEL` too; without both, the driver
+    /// chooses.
+    ///
     /// Sets `CL_QUEUE_INDEX_INTEL`. From `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     #[inline]
@@ -909,6 +1122,9 @@ impl QueueProperties {
         self.change(|words| words.index_intel(value))
     }
 
+    /// The number of the slot through which the queue sends its work, out of those in
+    /// `CL_DEVICE_JOB_SLOTS_ARM`.
+    ///
     /// Sets `CL_QUEUE_JOB_SLOT_ARM`. From `cl_arm_job_slot_selection`.
     #[doc(alias = "CL_QUEUE_JOB_SLOT_ARM")]
     #[inline]
@@ -917,6 +1133,9 @@ impl QueueProperties {
         self.change(|words| words.job_slot_arm(value))
     }
 
+    /// Whether the queue gathers kernels and sends them to the device together, which is the
+    /// default.
+    ///
     /// Sets `CL_QUEUE_KERNEL_BATCHING_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_KERNEL_BATCHING_ARM")]
     #[inline]
@@ -925,6 +1144,9 @@ impl QueueProperties {
         self.change(|words| words.kernel_batching_arm(value))
     }
 
+    /// Whether a flush is left to a thread of the driver, which is the default. Otherwise the
+    /// thread that causes it does the work.
+    ///
     /// Sets `CL_QUEUE_DEFERRED_FLUSH_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_DEFERRED_FLUSH_ARM")]
     #[inline]
@@ -933,6 +1155,9 @@ impl QueueProperties {
         self.change(|words| words.deferred_flush_arm(value))
     }
 
+    /// The most compute units that the queue's commands may run on, from 1 to
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+    ///
     /// Sets `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. From `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM")]
     #[inline]
@@ -941,6 +1166,8 @@ impl QueueProperties {
         self.change(|words| words.compute_unit_limit_arm(value))
     }
 
+    /// Whether the work of the queue's kernels runs in linear order or in a Morton order.
+    ///
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. From
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG")]
@@ -955,6 +1182,9 @@ impl QueueProperties {
         })
     }
 
+    /// How the queue's work-groups are shared out among the compute units\: on demand, or to
+    /// each in turn.
+    ///
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. From
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG")]
@@ -985,9 +1215,21 @@ impl QueueProperties {
 }
 
 /// Builds a list of `cl_queue_properties_APPLE`.
+#[cfg_attr(
+    not(
+        any(
+            feature = "apple_command_queue_priority",
+            feature = "apple_command_queue_select_compute_units"
+        )
+    ),
+    doc(hidden)
+)]
 pub type QueueAppleProperties = Properties<properties::QueueApple>;
 
 impl QueueAppleProperties {
+    /// The queue's flags, such as those for profiling and for running out of order. With none
+    /// it is on the host, in order and not profiled.
+    ///
     /// Sets `CL_QUEUE_PROPERTIES`. From OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
@@ -996,6 +1238,9 @@ impl QueueAppleProperties {
         self.change(|words| words.properties(value.as_raw()))
     }
 
+    /// Chooses between `CL_QUEUE_PRIORITY_DEFAULT_APPLE` and
+    /// `CL_QUEUE_PRIORITY_BACKGROUND_APPLE` for a new queue.
+    ///
     /// Sets `CL_QUEUE_PRIORITY_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
     /// Khronos registry.
     #[doc(alias = "CL_QUEUE_PRIORITY_APPLE")]
@@ -1005,6 +1250,9 @@ impl QueueAppleProperties {
         self.change(|words| words.priority_apple(value))
     }
 
+    /// How many of the device's compute units a new queue uses, from 1 to
+    /// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+    ///
     /// Sets `CL_QUEUE_NUM_COMPUTE_UNITS_APPLE`. From
     /// `cl_APPLE_command_queue_select_compute_units`; not in the Khronos registry.
     #[doc(alias = "CL_QUEUE_NUM_COMPUTE_UNITS_APPLE")]
@@ -1019,6 +1267,9 @@ impl QueueAppleProperties {
 pub type SamplerProperties = Properties<properties::Sampler>;
 
 impl SamplerProperties {
+    /// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+    /// property it is true by default.
+    ///
     /// Sets `CL_SAMPLER_NORMALIZED_COORDS`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     #[inline]
@@ -1027,6 +1278,8 @@ impl SamplerProperties {
         self.change(|words| words.normalized_coords(value))
     }
 
+    /// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+    ///
     /// Sets `CL_SAMPLER_ADDRESSING_MODE`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     #[inline]
@@ -1035,6 +1288,9 @@ impl SamplerProperties {
         self.change(|words| words.addressing_mode(value.as_raw()))
     }
 
+    /// Whether a read takes the closest pixel or blends those around the coordinate. As a
+    /// property it is `CL_FILTER_NEAREST` by default.
+    ///
     /// Sets `CL_SAMPLER_FILTER_MODE`. From OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     #[inline]
@@ -1043,6 +1299,9 @@ impl SamplerProperties {
         self.change(|words| words.filter_mode(value.as_raw()))
     }
 
+    /// Whether a read from a mipmapped image takes the closest level, as it does by default,
+    /// or blends the closest two.
+    ///
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE")]
     #[inline]
@@ -1051,6 +1310,9 @@ impl SamplerProperties {
         self.change(|words| words.mip_filter_mode(value.as_raw()))
     }
 
+    /// Whether the sampler reads the nearest mipmap level (`CL_FILTER_NEAREST`, the default)
+    /// or blends the nearest two (`CL_FILTER_LINEAR`).
+    ///
     /// Sets `CL_SAMPLER_MIP_FILTER_MODE_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE_KHR")]
     #[inline]
@@ -1059,6 +1321,9 @@ impl SamplerProperties {
         self.change(|words| words.mip_filter_mode_khr(value.as_raw()))
     }
 
+    /// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
+    /// default.
+    ///
     /// Sets `CL_SAMPLER_LOD_MIN`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_LOD_MIN")]
     #[inline]
@@ -1067,6 +1332,9 @@ impl SamplerProperties {
         self.change(|words| words.lod_min(value))
     }
 
+    /// The lowest level of detail that the sampler uses in a mipmapped image; a lower one is
+    /// clamped to it. The default is 0.
+    ///
     /// Sets `CL_SAMPLER_LOD_MIN_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MIN_KHR")]
     #[inline]
@@ -1075,6 +1343,9 @@ impl SamplerProperties {
         self.change(|words| words.lod_min_khr(value))
     }
 
+    /// The upper bound on the level of detail in reads from a mipmapped image. It is the
+    /// largest `float` by default.
+    ///
     /// Sets `CL_SAMPLER_LOD_MAX`. From OpenCL 2.0.
     #[doc(alias = "CL_SAMPLER_LOD_MAX")]
     #[inline]
@@ -1083,6 +1354,9 @@ impl SamplerProperties {
         self.change(|words| words.lod_max(value))
     }
 
+    /// The highest level of detail that the sampler uses in a mipmapped image; a higher one is
+    /// clamped to it. The default is `MAXFLOAT`.
+    ///
     /// Sets `CL_SAMPLER_LOD_MAX_KHR`. From `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MAX_KHR")]
     #[inline]
@@ -1093,6 +1367,7 @@ impl SamplerProperties {
 }
 
 /// Builds a list of `cl_semaphore_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_semaphore")), doc(hidden))]
 pub type SemaphoreProperties = Properties<properties::Semaphore>;
 
 impl SemaphoreProperties {
@@ -1102,6 +1377,9 @@ impl SemaphoreProperties {
         Self::new().change(|words| words.type_khr(sys::CL_SEMAPHORE_TYPE_BINARY_KHR))
     }
 
+    /// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.
+    /// A new semaphore needs this property.
+    ///
     /// Sets `CL_SEMAPHORE_TYPE_KHR`, which every list needs. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
@@ -1110,6 +1388,9 @@ impl SemaphoreProperties {
         self.change(|words| words.type_khr(value.as_raw()))
     }
 
+    /// The types of handle as which the semaphore can be exported. They are chosen when it is
+    /// created, and there may be none.
+    ///
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
@@ -1126,6 +1407,9 @@ impl SemaphoreProperties {
         })
     }
 
+    /// The device whose queues may use the semaphore. As a property it has exactly one device,
+    /// and a context with several devices needs it.
+    ///
     /// Sets `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`. From `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
@@ -1140,6 +1424,10 @@ impl SemaphoreProperties {
             })
     }
 
+    /// A semaphore is shared as a file descriptor that only compatible APIs understand, and
+    /// both sides then use the same state. After a successful import the driver owns the
+    /// descriptor.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. From `cl_khr_external_semaphore_opaque_fd`.
     ///
     /// # Safety
@@ -1155,6 +1443,9 @@ impl SemaphoreProperties {
         self.foreign().change(|words| words.handle_opaque_fd_khr(value))
     }
 
+    /// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
+    /// handle keeps the underlying object alive.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_semaphore_win32`.
     ///
     /// # Safety
@@ -1170,6 +1461,9 @@ impl SemaphoreProperties {
         self.foreign().change(|words| words.handle_opaque_win32_khr(value))
     }
 
+    /// A semaphore is shared as a Windows global share handle, which stops being valid when
+    /// the last semaphore that uses it is destroyed.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
     ///
@@ -1187,6 +1481,10 @@ impl SemaphoreProperties {
         self.foreign().change(|words| words.handle_opaque_win32_kmt_khr(value))
     }
 
+    /// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
+    /// Android fence; -1 means already signalled. After a successful import the driver owns
+    /// the descriptor.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. From `cl_khr_external_semaphore_sync_fd`.
     ///
     /// # Safety
@@ -1202,6 +1500,9 @@ impl SemaphoreProperties {
         self.foreign().change(|words| words.handle_sync_fd_khr(value))
     }
 
+    /// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
+    /// and signal on it needs a payload.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. From `cl_khr_external_semaphore_dx_fence`.
     ///
     /// # Safety
@@ -1217,6 +1518,9 @@ impl SemaphoreProperties {
         self.foreign().change(|words| words.handle_d3d12_fence_khr(value))
     }
 
+    /// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
+    /// its end.
+    ///
     /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
     /// `cl_khr_external_semaphore_win32`.
     ///
@@ -1236,12 +1540,17 @@ impl SemaphoreProperties {
 }
 
 /// Builds a list of `cl_semaphore_reimport_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_external_semaphore_sync_fd")), doc(hidden))]
 pub type SemaphoreReimportProperties = Properties<properties::SemaphoreReimport>;
 
 /// Builds a list of `cl_svm_alloc_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_unified_svm")), doc(hidden))]
 pub type SvmAllocProperties = Properties<properties::SvmAlloc>;
 
 impl SvmAllocProperties {
+    /// The device that the memory is for. It must be given unless the type has
+    /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+    ///
     /// Sets `CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR")]
     #[inline]
@@ -1251,6 +1560,9 @@ impl SvmAllocProperties {
             .change(|words| words.associated_device_handle_khr(value.as_raw()))
     }
 
+    /// Promises that the host or the devices will not read, or not write, the memory. Breaking
+    /// one is undefined behaviour; by default there are none.
+    ///
     /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. From `cl_khr_unified_svm`.
     ///
     /// # Safety
@@ -1266,6 +1578,9 @@ impl SvmAllocProperties {
         self.foreign().change(|words| words.access_flags_khr(value.as_raw()))
     }
 
+    /// What the address must be a multiple of, in bytes. It is a power of two; the size of the
+    /// devices' largest data type is both the limit and the default.
+    ///
     /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`. From `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     #[inline]
@@ -1314,4 +1629,5 @@ impl SvmAllocProperties {
 }
 
 /// Builds a list of `cl_svm_free_properties_khr`.
+#[cfg_attr(not(any(feature = "khr_unified_svm")), doc(hidden))]
 pub type SvmFreeProperties = Properties<properties::SvmFree>;

@@ -10,6 +10,27 @@
 //! the functions of extensions by itself; what its driver lacks is an error. A method that
 //! enqueues returns the command's [`Event`]. A method is `unsafe` only for the duties that
 //! its page lists. A search for the C name of a command finds its methods.
+//!
+//! # Example
+//!
+//! ```no_run
+//! use clbind::owned::{Buffer, Context, Device, Program, Queue, Result};
+//!
+//! const SOURCE: &str = "kernel void square(global int *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }";
+//!
+//! fn main() -> Result<()> {
+//!     let device = Device::preferred()?;
+//!     let context = Context::new(&[&device])?;
+//!     let queue = Queue::new(&context, &device)?;
+//!     let numbers = Buffer::from_slice(&context, &[1, 2, 3])?;
+//!     let mut square = Program::from_source(&context, SOURCE, "")?.kernel("square")?;
+//!     square.set_arg(0, &numbers)?;
+//!     // SAFETY: there is one work-item for each element.
+//!     unsafe { square.launch(&queue, [numbers.len()]) }?;
+//!     assert_eq!(queue.read_to_vec(&numbers)?, [1, 4, 9]);
+//!     Ok(())
+//! }
+//! ```
 
 pub mod info;
 mod lists;

@@ -9,9 +9,13 @@ use crate::{names, sys};
 
 /// The values of `cl_accelerator_type_intel`.
 #[doc(alias = "cl_accelerator_type_intel")]
+#[cfg_attr(not(any(feature = "intel_accelerator")), doc(hidden))]
 pub type AcceleratorTypeIntel = Enum<groups::AcceleratorTypeIntel>;
 
 impl AcceleratorTypeIntel {
+    /// The engine that finds how blocks of pixels have moved between two frames. Its settings
+    /// are a `cl_motion_estimation_desc_intel`.
+    ///
     /// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`
     pub const MOTION_ESTIMATION_INTEL: Self = Self::from_raw(0);
 }
@@ -30,18 +34,30 @@ impl Group for groups::AcceleratorTypeIntel {
 pub type AddressingMode = Enum<groups::AddressingMode>;
 
 impl AddressingMode {
+    /// Promises that coordinates stay inside the image. A read outside it is undefined.
+    ///
     /// `CL_ADDRESS_NONE`
     pub const NONE: Self = Self::from_raw(0x1130);
 
+    /// A read outside the image gives the closest pixel on its edge.
+    ///
     /// `CL_ADDRESS_CLAMP_TO_EDGE`
     pub const CLAMP_TO_EDGE: Self = Self::from_raw(0x1131);
 
+    /// A read outside the image gives a border colour, and not one of its pixels.
+    ///
     /// `CL_ADDRESS_CLAMP`
     pub const CLAMP: Self = Self::from_raw(0x1132);
 
+    /// A read outside the image wraps round, as though copies of it were tiled in every
+    /// direction.
+    ///
     /// `CL_ADDRESS_REPEAT`
     pub const REPEAT: Self = Self::from_raw(0x1133);
 
+    /// A read outside the image is reflected back, as though copies of it were tiled with
+    /// every second one flipped.
+    ///
     /// `CL_ADDRESS_MIRRORED_REPEAT`
     pub const MIRRORED_REPEAT: Self = Self::from_raw(0x1134);
 }
@@ -60,6 +76,9 @@ impl Group for groups::AddressingMode {
 pub type BufferCreateType = Enum<groups::BufferCreateType>;
 
 impl BufferCreateType {
+    /// Makes a sub-buffer from one range of a buffer, which a `cl_buffer_region` gives. The
+    /// two share their storage.
+    ///
     /// `CL_BUFFER_CREATE_TYPE_REGION`
     pub const REGION: Self = Self::from_raw(0x1220);
 }
@@ -78,15 +97,24 @@ impl Group for groups::BufferCreateType {
 pub type BuildStatus = Enum<groups::BuildStatus>;
 
 impl BuildStatus {
+    /// The latest build, compile or link for the device worked.
+    ///
     /// `CL_BUILD_SUCCESS`
     pub const SUCCESS: Self = Self::from_raw(0);
 
+    /// The program has not yet been built, compiled or linked for the device.
+    ///
     /// `CL_BUILD_NONE`
     pub const NONE: Self = Self::from_raw(-1);
 
+    /// The latest build, compile or link for the device failed. `CL_PROGRAM_BUILD_LOG` has its
+    /// messages.
+    ///
     /// `CL_BUILD_ERROR`
     pub const ERROR: Self = Self::from_raw(-2);
 
+    /// The latest build, compile or link for the device is still running.
+    ///
     /// `CL_BUILD_IN_PROGRESS`
     pub const IN_PROGRESS: Self = Self::from_raw(-3);
 }
@@ -105,96 +133,176 @@ impl Group for groups::BuildStatus {
 pub type ChannelOrder = Enum<groups::ChannelOrder>;
 
 impl ChannelOrder {
+    /// One channel in each pixel, which is red.
+    ///
     /// `CL_R`
     pub const R: Self = Self::from_raw(0x10B0);
 
+    /// One channel in each pixel, which is alpha.
+    ///
     /// `CL_A`
     pub const A: Self = Self::from_raw(0x10B1);
 
+    /// Two channels in each pixel\: red, then green.
+    ///
     /// `CL_RG`
     pub const RG: Self = Self::from_raw(0x10B2);
 
+    /// Two channels in each pixel\: red, then alpha.
+    ///
     /// `CL_RA`
     pub const RA: Self = Self::from_raw(0x10B3);
 
+    /// Three channels in each pixel\: red, green and blue. Packed types such as
+    /// `CL_UNORM_SHORT_565` go with it.
+    ///
     /// `CL_RGB`
     pub const RGB: Self = Self::from_raw(0x10B4);
 
+    /// Four channels in each pixel, stored as red, green, blue, alpha. Every device with
+    /// images has this order.
+    ///
     /// `CL_RGBA`
     pub const RGBA: Self = Self::from_raw(0x10B5);
 
+    /// Four channels in each pixel, stored as blue, green, red, alpha.
+    ///
     /// `CL_BGRA`
     pub const BGRA: Self = Self::from_raw(0x10B6);
 
+    /// Four channels in each pixel, stored as alpha, red, green, blue.
+    ///
     /// `CL_ARGB`
     pub const ARGB: Self = Self::from_raw(0x10B7);
 
+    /// One channel in each pixel, which kernels read as red, green, blue and alpha alike.
+    ///
     /// `CL_INTENSITY`
     pub const INTENSITY: Self = Self::from_raw(0x10B8);
 
+    /// One channel in each pixel, which kernels read as red, green and blue alike.
+    ///
     /// `CL_LUMINANCE`
     pub const LUMINANCE: Self = Self::from_raw(0x10B9);
 
+    /// Two channels in each pixel\: red, then one that is ignored.
+    ///
     /// `CL_Rx`
     pub const Rx: Self = Self::from_raw(0x10BA);
 
+    /// Three channels in each pixel\: red, green, and one that is ignored.
+    ///
     /// `CL_RGx`
     pub const RGx: Self = Self::from_raw(0x10BB);
 
+    /// Four channels in each pixel\: red, green, blue, and one that is ignored.
+    ///
     /// `CL_RGBx`
     pub const RGBx: Self = Self::from_raw(0x10BC);
 
+    /// One channel in each pixel, which holds a depth as in a renderer's depth buffer.
+    ///
     /// `CL_DEPTH`
     pub const DEPTH: Self = Self::from_raw(0x10BD);
 
+    /// Three channels in each pixel\: red, green and blue, encoded as sRGB.
+    ///
     /// `CL_sRGB`
     pub const sRGB: Self = Self::from_raw(0x10BF);
 
+    /// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then one that
+    /// is ignored.
+    ///
     /// `CL_sRGBx`
     pub const sRGBx: Self = Self::from_raw(0x10C0);
 
+    /// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then alpha.
+    ///
     /// `CL_sRGBA`
     pub const sRGBA: Self = Self::from_raw(0x10C1);
 
+    /// Four channels in each pixel\: blue, green and red, encoded as sRGB, and then alpha.
+    ///
     /// `CL_sBGRA`
     pub const sBGRA: Self = Self::from_raw(0x10C2);
 
+    /// Four channels in each pixel, stored as alpha, blue, green, red.
+    ///
     /// `CL_ABGR`
     pub const ABGR: Self = Self::from_raw(0x10C3);
 
+    /// Each pixel has a depth and then a stencil value, with the type `CL_UNORM_INT24` or
+    /// `CL_FLOAT`. Such an image can only be made from an OpenGL texture.
+    ///
     /// `CL_DEPTH_STENCIL`
     pub const DEPTH_STENCIL: Self = Self::from_raw(0x10BE);
 
+    /// Four bytes hold two pixels as Y0, U, Y1, V\: each has its own brightness, and they
+    /// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+    /// U, 1).
+    ///
     /// `CL_YUYV_INTEL`
     pub const YUYV_INTEL: Self = Self::from_raw(0x4076);
 
+    /// Four bytes hold two pixels as U, Y0, V, Y1\: each has its own brightness, and they
+    /// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+    /// U, 1).
+    ///
     /// `CL_UYVY_INTEL`
     pub const UYVY_INTEL: Self = Self::from_raw(0x4077);
 
+    /// Four bytes hold two pixels as Y0, V, Y1, U\: each has its own brightness, and they
+    /// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+    /// U, 1).
+    ///
     /// `CL_YVYU_INTEL`
     pub const YVYU_INTEL: Self = Self::from_raw(0x4078);
 
+    /// Four bytes hold two pixels as V, Y0, U, Y1\: each has its own brightness, and they
+    /// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+    /// U, 1).
+    ///
     /// `CL_VYUY_INTEL`
     pub const VYUY_INTEL: Self = Self::from_raw(0x4079);
 
+    /// The YUV layout NV21, for 2D images. It is the older name of `CL_NV21_IMG`.
+    ///
     /// `CL_NV21`
     pub const NV21: Self = Self::from_raw(0x40D0);
 
+    /// A 2D YUV image in the NV21 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+    /// and is read, written or mapped only as a whole.
+    ///
     /// `CL_NV21_IMG`
     pub const NV21_IMG: Self = Self::from_raw(0x40D0);
 
+    /// The YUV layout YV12, for 2D images. It is the older name of `CL_YV12_IMG`.
+    ///
     /// `CL_YV12`
     pub const YV12: Self = Self::from_raw(0x40D1);
 
+    /// A 2D YUV image in the YV12 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+    /// and is read, written or mapped only as a whole.
+    ///
     /// `CL_YV12_IMG`
     pub const YV12_IMG: Self = Self::from_raw(0x40D1);
 
+    /// A plane of 8-bit brightness (Y), then one of interleaved colour (U, V) with a pair for
+    /// each 2x2 pixels. The width and height are multiples of 4, the image needs
+    /// `CL_MEM_HOST_NO_ACCESS`, and kernels read (V, Y, U, 1).
+    ///
     /// `CL_NV12_INTEL`
     pub const NV12_INTEL: Self = Self::from_raw(0x410E);
 
+    /// The layout of `CL_ARGB` with an unused alpha byte\: inside the image a kernel reads
+    /// alpha as 1, and it always writes 1.
+    ///
     /// `CL_1RGB_APPLE`
     pub const CL_1RGB_APPLE: Self = Self::from_raw(0x10000006);
 
+    /// The layout of `CL_BGRA` with an unused alpha byte\: inside the image a kernel reads
+    /// alpha as 1, and it always writes 1.
+    ///
     /// `CL_BGR1_APPLE`
     pub const BGR1_APPLE: Self = Self::from_raw(0x10000007);
 }
@@ -213,84 +321,156 @@ impl Group for groups::ChannelOrder {
 pub type ChannelType = Enum<groups::ChannelType>;
 
 impl ChannelType {
+    /// Each channel is a signed integer of 8 bits, which kernels see as a floating-point
+    /// number from -1 to 1.
+    ///
     /// `CL_SNORM_INT8`
     pub const SNORM_INT8: Self = Self::from_raw(0x10D0);
 
+    /// Each channel is a signed integer of 16 bits, which kernels see as a floating-point
+    /// number from -1 to 1.
+    ///
     /// `CL_SNORM_INT16`
     pub const SNORM_INT16: Self = Self::from_raw(0x10D1);
 
+    /// Each channel is an unsigned integer of 8 bits, which kernels see as a floating-point
+    /// number from 0 to 1.
+    ///
     /// `CL_UNORM_INT8`
     pub const UNORM_INT8: Self = Self::from_raw(0x10D2);
 
+    /// Each channel is an unsigned integer of 16 bits, which kernels see as a floating-point
+    /// number from 0 to 1.
+    ///
     /// `CL_UNORM_INT16`
     pub const UNORM_INT16: Self = Self::from_raw(0x10D3);
 
+    /// A whole pixel in 16 bits\: 5 for red, 6 for green and 5 for blue, each standing for 0
+    /// to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+    ///
     /// `CL_UNORM_SHORT_565`
     pub const UNORM_SHORT_565: Self = Self::from_raw(0x10D4);
 
+    /// A whole pixel in 16 bits\: one unused, and 5 each for red, green and blue, which stand
+    /// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+    ///
     /// `CL_UNORM_SHORT_555`
     pub const UNORM_SHORT_555: Self = Self::from_raw(0x10D5);
 
+    /// A whole pixel in 32 bits\: two unused, and 10 each for red, green and blue, which stand
+    /// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+    ///
     /// `CL_UNORM_INT_101010`
     pub const UNORM_INT_101010: Self = Self::from_raw(0x10D6);
 
+    /// Each channel is a signed integer of 8 bits, which kernels see unscaled.
+    ///
     /// `CL_SIGNED_INT8`
     pub const SIGNED_INT8: Self = Self::from_raw(0x10D7);
 
+    /// Each channel is a signed integer of 16 bits, which kernels see unscaled.
+    ///
     /// `CL_SIGNED_INT16`
     pub const SIGNED_INT16: Self = Self::from_raw(0x10D8);
 
+    /// Each channel is a signed integer of 32 bits, which kernels see unscaled.
+    ///
     /// `CL_SIGNED_INT32`
     pub const SIGNED_INT32: Self = Self::from_raw(0x10D9);
 
+    /// Each channel is an unsigned integer of 8 bits, which kernels see unscaled.
+    ///
     /// `CL_UNSIGNED_INT8`
     pub const UNSIGNED_INT8: Self = Self::from_raw(0x10DA);
 
+    /// Each channel is an unsigned integer of 16 bits, which kernels see unscaled.
+    ///
     /// `CL_UNSIGNED_INT16`
     pub const UNSIGNED_INT16: Self = Self::from_raw(0x10DB);
 
+    /// Each channel is an unsigned integer of 32 bits, which kernels see unscaled.
+    ///
     /// `CL_UNSIGNED_INT32`
     pub const UNSIGNED_INT32: Self = Self::from_raw(0x10DC);
 
+    /// Each channel is stored as a 16-bit floating-point number.
+    ///
     /// `CL_HALF_FLOAT`
     pub const HALF_FLOAT: Self = Self::from_raw(0x10DD);
 
+    /// Each channel is stored as a 32-bit floating-point number.
+    ///
     /// `CL_FLOAT`
     pub const FLOAT: Self = Self::from_raw(0x10DE);
 
+    /// A whole pixel in 32 bits\: 10 each for red, green and blue and 2 for alpha, all
+    /// standing for 0 to 1. It needs the order `CL_RGBA`.
+    ///
     /// `CL_UNORM_INT_101010_2`
     pub const UNORM_INT_101010_2: Self = Self::from_raw(0x10E0);
 
+    /// A channel is stored as 24 bits without a sign, which stand for a number from 0 to 1.
+    ///
     /// `CL_UNORM_INT24`
     pub const UNORM_INT24: Self = Self::from_raw(0x10DF);
 
+    /// Each channel is the top 10 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+    /// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNORM_INT10X6_EXT`
     pub const UNORM_INT10X6_EXT: Self = Self::from_raw(0x10E1);
 
+    /// Each pixel is a 10-bit unsigned integer, and four share 5 bytes\: their high 8 bits,
+    /// then a byte with their low bits. It needs `CL_R`, and a width divisible by 4.
+    ///
     /// `CL_UNSIGNED_INT_RAW10_EXT`
     pub const UNSIGNED_INT_RAW10_EXT: Self = Self::from_raw(0x10E3);
 
+    /// Each pixel is a 12-bit unsigned integer, and two share 3 bytes\: their high 8 bits,
+    /// then a byte with their low bits. It needs `CL_R`, and an even width.
+    ///
     /// `CL_UNSIGNED_INT_RAW12_EXT`
     pub const UNSIGNED_INT_RAW12_EXT: Self = Self::from_raw(0x10E4);
 
+    /// Each pixel is 32 bits\: from the top, 2 of alpha and 10 each of blue, green and red,
+    /// which kernels see as 0 to 1. It needs the order `CL_ABGR`.
+    ///
     /// `CL_UNORM_INT_2_101010_EXT`
     pub const UNORM_INT_2_101010_EXT: Self = Self::from_raw(0x10E5);
 
+    /// Each channel is the top 10 bits of a 16-bit word, which kernels see as an integer from 0
+    /// to 1023. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNSIGNED_INT10X6_EXT`
     pub const UNSIGNED_INT10X6_EXT: Self = Self::from_raw(0x10E6);
 
+    /// Each channel is the top 12 bits of a 16-bit word, which kernels see as an integer from 0
+    /// to 4095. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNSIGNED_INT12X4_EXT`
     pub const UNSIGNED_INT12X4_EXT: Self = Self::from_raw(0x10E7);
 
+    /// Each channel is the top 14 bits of a 16-bit word, which kernels see as an integer from 0
+    /// to 16383. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNSIGNED_INT14X2_EXT`
     pub const UNSIGNED_INT14X2_EXT: Self = Self::from_raw(0x10E8);
 
+    /// Each channel is the top 12 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+    /// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNORM_INT12X4_EXT`
     pub const UNORM_INT12X4_EXT: Self = Self::from_raw(0x10E9);
 
+    /// Each channel is the top 14 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+    /// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+    ///
     /// `CL_UNORM_INT14X2_EXT`
     pub const UNORM_INT14X2_EXT: Self = Self::from_raw(0x10EA);
 
+    /// Each channel is 16 bits that stand for a number from -1 to just under 3. What is stored
+    /// is that number plus 1, times 16384.
+    ///
     /// `CL_SFIXED14_APPLE`
     pub const SFIXED14_APPLE: Self = Self::from_raw(0x10000008);
 
@@ -309,15 +489,24 @@ impl Group for groups::ChannelType {
 
 /// The flags of `cl_command_buffer_flags_khr`.
 #[doc(alias = "cl_command_buffer_flags_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer")), doc(hidden))]
 pub type CommandBufferFlagsKhr = Flags<groups::CommandBufferFlagsKhr>;
 
 impl CommandBufferFlagsKhr {
+    /// Lets the command buffer be enqueued again without waiting for its unfinished runs, so
+    /// that they may overlap. Its devices must have that capability.
+    ///
     /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`
     pub const SIMULTANEOUS_USE_KHR: Self = Self::from_raw(1);
 
+    /// Lets `clUpdateMutableCommandsKHR` change the commands after recording has ended.
+    ///
     /// `CL_COMMAND_BUFFER_MUTABLE_KHR`
     pub const MUTABLE_KHR: Self = Self::from_raw(2);
 
+    /// Makes creation fail unless the queues' devices can wait for each other directly, so
+    /// that no run falls back on slower waits through the host.
+    ///
     /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`
     pub const DEVICE_SIDE_SYNC_KHR: Self = Self::from_raw(4);
 }
@@ -333,15 +522,25 @@ impl Group for groups::CommandBufferFlagsKhr {
 
 /// The values of `cl_command_buffer_state_khr`.
 #[doc(alias = "cl_command_buffer_state_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer")), doc(hidden))]
 pub type CommandBufferStateKhr = Enum<groups::CommandBufferStateKhr>;
 
 impl CommandBufferStateKhr {
+    /// The command buffer still takes commands and cannot be enqueued yet. Every new one
+    /// starts so.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`
     pub const RECORDING_KHR: Self = Self::from_raw(0);
 
+    /// Recording has ended and every command has all its arguments, so the command buffer can
+    /// be enqueued.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`
     pub const EXECUTABLE_KHR: Self = Self::from_raw(1);
 
+    /// Recording has ended, but some command still lacks an argument. The command buffer
+    /// cannot run until an update supplies it.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`
     pub const FINALIZED_KHR: Self = Self::from_raw(2);
 }
@@ -357,9 +556,13 @@ impl Group for groups::CommandBufferStateKhr {
 
 /// The values of `cl_command_buffer_update_type_khr`.
 #[doc(alias = "cl_command_buffer_update_type_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer_mutable_dispatch")), doc(hidden))]
 pub type CommandBufferUpdateTypeKhr = Enum<groups::CommandBufferUpdateTypeKhr>;
 
 impl CommandBufferUpdateTypeKhr {
+    /// Tells `clUpdateMutableCommandsKHR` that a change is a `cl_mutable_dispatch_config_khr`,
+    /// and so is for a kernel launch.
+    ///
     /// `CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR`
     pub const STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: Self = Self::from_raw(0);
 }
@@ -375,57 +578,96 @@ impl Group for groups::CommandBufferUpdateTypeKhr {
 
 /// The flags of `cl_command_queue_capabilities_intel`.
 #[doc(alias = "cl_command_queue_capabilities_intel")]
+#[cfg_attr(not(any(feature = "intel_command_queue_families")), doc(hidden))]
 pub type CommandQueueCapabilitiesIntel = Flags<groups::CommandQueueCapabilitiesIntel>;
 
 impl CommandQueueCapabilitiesIntel {
+    /// The family's queues can do all that the device can. Its value is 0, so compare with it
+    /// and do not test it as a bit.
+    ///
     /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`
     pub const DEFAULT_CAPABILITIES_INTEL: Self = Self::from_raw(0);
 
+    /// The family's commands can give events, which serve for profiling and can be waited for
+    /// by the host or within the same queue.
+    ///
     /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`
     pub const CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: Self = Self::from_raw(1);
 
+    /// The family's commands can give events that commands of other queues wait for. Such a
+    /// family also has `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`.
+    ///
     /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`
     pub const CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: Self = Self::from_raw(2);
 
+    /// The family's commands can wait for events of their own queue.
+    ///
     /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`
     pub const CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self::from_raw(4);
 
+    /// The family's commands can wait for events of other queues. Such a family also has
+    /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`.
+    ///
     /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`
     pub const CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self::from_raw(8);
 
+    /// The family's queues can read, write and copy unbroken ranges of buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`
     pub const CAPABILITY_TRANSFER_BUFFER_INTEL: Self = Self::from_raw(0x100);
 
+    /// The family's queues can read, write and copy rectangular parts of buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`
     pub const CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: Self = Self::from_raw(0x200);
 
+    /// The family's queues can map buffers for the host, and unmap them.
+    ///
     /// `CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL`
     pub const CAPABILITY_MAP_BUFFER_INTEL: Self = Self::from_raw(0x400);
 
+    /// The family's queues can repeat a pattern over a buffer, with `clEnqueueFillBuffer`.
+    ///
     /// `CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL`
     pub const CAPABILITY_FILL_BUFFER_INTEL: Self = Self::from_raw(0x800);
 
+    /// The family's queues can read and write images, and copy from one image to another.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL`
     pub const CAPABILITY_TRANSFER_IMAGE_INTEL: Self = Self::from_raw(0x1000);
 
+    /// The family's queues can map images for the host, and unmap them.
+    ///
     /// `CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL`
     pub const CAPABILITY_MAP_IMAGE_INTEL: Self = Self::from_raw(0x2000);
 
+    /// The family's queues can set an image's pixels to one colour, with `clEnqueueFillImage`.
+    ///
     /// `CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL`
     pub const CAPABILITY_FILL_IMAGE_INTEL: Self = Self::from_raw(0x4000);
 
+    /// The family's queues can copy from a buffer into an image.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`
     pub const CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: Self = Self::from_raw(0x8000);
 
+    /// The family's queues can copy from an image into a buffer.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`
     pub const CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: Self = Self::from_raw(0x10000);
 
+    /// The family's queues take markers, with or without a wait list.
+    ///
     /// `CL_QUEUE_CAPABILITY_MARKER_INTEL`
     pub const CAPABILITY_MARKER_INTEL: Self = Self::from_raw(0x1000000);
 
+    /// The family's queues take barriers, with or without a wait list.
+    ///
     /// `CL_QUEUE_CAPABILITY_BARRIER_INTEL`
     pub const CAPABILITY_BARRIER_INTEL: Self = Self::from_raw(0x2000000);
 
+    /// The family's queues can run kernels.
+    ///
     /// `CL_QUEUE_CAPABILITY_KERNEL_INTEL`
     pub const CAPABILITY_KERNEL_INTEL: Self = Self::from_raw(0x4000000);
 }
@@ -444,15 +686,27 @@ impl Group for groups::CommandQueueCapabilitiesIntel {
 pub type CommandQueueProperties = Flags<groups::CommandQueueProperties>;
 
 impl CommandQueueProperties {
+    /// Lets the queue's commands run in any order, so that events or barriers must order those
+    /// that depend on each other.
+    ///
     /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`
     pub const OUT_OF_ORDER_EXEC_MODE_ENABLE: Self = Self::from_raw(1);
 
+    /// Makes the queue record when each command was enqueued, started and ended, for
+    /// `clGetEventProfilingInfo` to report.
+    ///
     /// `CL_QUEUE_PROFILING_ENABLE`
     pub const PROFILING_ENABLE: Self = Self::from_raw(2);
 
+    /// Makes a queue that kernels enqueue to, and the host does not. It needs
+    /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE` as well.
+    ///
     /// `CL_QUEUE_ON_DEVICE`
     pub const ON_DEVICE: Self = Self::from_raw(4);
 
+    /// With `CL_QUEUE_ON_DEVICE`, makes the queue that kernels get from `get_default_queue`.
+    /// If the context has one for the device already, that one is retained and returned.
+    ///
     /// `CL_QUEUE_ON_DEVICE_DEFAULT`
     pub const ON_DEVICE_DEFAULT: Self = Self::from_raw(8);
 
@@ -462,6 +716,9 @@ impl CommandQueueProperties {
     /// `CL_QUEUE_RESERVED_QCOM`
     pub const RESERVED_QCOM: Self = Self::from_raw(0x40000000);
 
+    /// Makes each enqueue run its command on the calling thread. The call blocks until the
+    /// wait list and the command are complete, whatever its blocking flag says.
+    ///
     /// `CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL`
     pub const THREAD_LOCAL_EXEC_ENABLE_INTEL: Self = Self::from_raw(0x80000000);
 }
@@ -480,213 +737,359 @@ impl Group for groups::CommandQueueProperties {
 pub type CommandType = Enum<groups::CommandType>;
 
 impl CommandType {
+    /// The command type of an event from `clEnqueueNDRangeKernel`.
+    ///
     /// `CL_COMMAND_NDRANGE_KERNEL`
     pub const NDRANGE_KERNEL: Self = Self::from_raw(0x11F0);
 
+    /// The command type of an event from `clEnqueueTask`.
+    ///
     /// `CL_COMMAND_TASK`
     pub const TASK: Self = Self::from_raw(0x11F1);
 
+    /// The command type of an event from `clEnqueueNativeKernel`.
+    ///
     /// `CL_COMMAND_NATIVE_KERNEL`
     pub const NATIVE_KERNEL: Self = Self::from_raw(0x11F2);
 
+    /// The command type of an event from `clEnqueueReadBuffer`.
+    ///
     /// `CL_COMMAND_READ_BUFFER`
     pub const READ_BUFFER: Self = Self::from_raw(0x11F3);
 
+    /// The command type of an event from `clEnqueueWriteBuffer`.
+    ///
     /// `CL_COMMAND_WRITE_BUFFER`
     pub const WRITE_BUFFER: Self = Self::from_raw(0x11F4);
 
+    /// The command type of an event from `clEnqueueCopyBuffer`.
+    ///
     /// `CL_COMMAND_COPY_BUFFER`
     pub const COPY_BUFFER: Self = Self::from_raw(0x11F5);
 
+    /// The command type of an event from `clEnqueueReadImage`.
+    ///
     /// `CL_COMMAND_READ_IMAGE`
     pub const READ_IMAGE: Self = Self::from_raw(0x11F6);
 
+    /// The command type of an event from `clEnqueueWriteImage`.
+    ///
     /// `CL_COMMAND_WRITE_IMAGE`
     pub const WRITE_IMAGE: Self = Self::from_raw(0x11F7);
 
+    /// The command type of an event from `clEnqueueCopyImage`.
+    ///
     /// `CL_COMMAND_COPY_IMAGE`
     pub const COPY_IMAGE: Self = Self::from_raw(0x11F8);
 
+    /// The command type of an event from `clEnqueueCopyImageToBuffer`.
+    ///
     /// `CL_COMMAND_COPY_IMAGE_TO_BUFFER`
     pub const COPY_IMAGE_TO_BUFFER: Self = Self::from_raw(0x11F9);
 
+    /// The command type of an event from `clEnqueueCopyBufferToImage`.
+    ///
     /// `CL_COMMAND_COPY_BUFFER_TO_IMAGE`
     pub const COPY_BUFFER_TO_IMAGE: Self = Self::from_raw(0x11FA);
 
+    /// The command type of an event from `clEnqueueMapBuffer`.
+    ///
     /// `CL_COMMAND_MAP_BUFFER`
     pub const MAP_BUFFER: Self = Self::from_raw(0x11FB);
 
+    /// The command type of an event from `clEnqueueMapImage`.
+    ///
     /// `CL_COMMAND_MAP_IMAGE`
     pub const MAP_IMAGE: Self = Self::from_raw(0x11FC);
 
+    /// The command type of an event from `clEnqueueUnmapMemObject`.
+    ///
     /// `CL_COMMAND_UNMAP_MEM_OBJECT`
     pub const UNMAP_MEM_OBJECT: Self = Self::from_raw(0x11FD);
 
+    /// The command type of an event from `clEnqueueMarkerWithWaitList` or `clEnqueueMarker`.
+    ///
     /// `CL_COMMAND_MARKER`
     pub const MARKER: Self = Self::from_raw(0x11FE);
 
+    /// The command type of an event from `clEnqueueAcquireGLObjects`.
+    ///
     /// `CL_COMMAND_ACQUIRE_GL_OBJECTS`
     pub const ACQUIRE_GL_OBJECTS: Self = Self::from_raw(0x11FF);
 
+    /// The command type of an event from `clEnqueueReleaseGLObjects`.
+    ///
     /// `CL_COMMAND_RELEASE_GL_OBJECTS`
     pub const RELEASE_GL_OBJECTS: Self = Self::from_raw(0x1200);
 
+    /// The command type of an event from `clEnqueueReadBufferRect`.
+    ///
     /// `CL_COMMAND_READ_BUFFER_RECT`
     pub const READ_BUFFER_RECT: Self = Self::from_raw(0x1201);
 
+    /// The command type of an event from `clEnqueueWriteBufferRect`.
+    ///
     /// `CL_COMMAND_WRITE_BUFFER_RECT`
     pub const WRITE_BUFFER_RECT: Self = Self::from_raw(0x1202);
 
+    /// The command type of an event from `clEnqueueCopyBufferRect`.
+    ///
     /// `CL_COMMAND_COPY_BUFFER_RECT`
     pub const COPY_BUFFER_RECT: Self = Self::from_raw(0x1203);
 
+    /// The command type of an event from `clCreateUserEvent`, which the host completes itself.
+    ///
     /// `CL_COMMAND_USER`
     pub const USER: Self = Self::from_raw(0x1204);
 
+    /// The command type of an event from `clEnqueueBarrierWithWaitList`.
+    ///
     /// `CL_COMMAND_BARRIER`
     pub const BARRIER: Self = Self::from_raw(0x1205);
 
+    /// The command type of an event from `clEnqueueMigrateMemObjects`.
+    ///
     /// `CL_COMMAND_MIGRATE_MEM_OBJECTS`
     pub const MIGRATE_MEM_OBJECTS: Self = Self::from_raw(0x1206);
 
+    /// The command type of an event from `clEnqueueFillBuffer`.
+    ///
     /// `CL_COMMAND_FILL_BUFFER`
     pub const FILL_BUFFER: Self = Self::from_raw(0x1207);
 
+    /// The command type of an event from `clEnqueueFillImage`.
+    ///
     /// `CL_COMMAND_FILL_IMAGE`
     pub const FILL_IMAGE: Self = Self::from_raw(0x1208);
 
+    /// The command type of an event from `clEnqueueSVMFree`.
+    ///
     /// `CL_COMMAND_SVM_FREE`
     pub const SVM_FREE: Self = Self::from_raw(0x1209);
 
+    /// The command type of an event from `clEnqueueSVMMemcpy`.
+    ///
     /// `CL_COMMAND_SVM_MEMCPY`
     pub const SVM_MEMCPY: Self = Self::from_raw(0x120A);
 
+    /// The command type of an event from `clEnqueueSVMMemFill`.
+    ///
     /// `CL_COMMAND_SVM_MEMFILL`
     pub const SVM_MEMFILL: Self = Self::from_raw(0x120B);
 
+    /// The command type of an event from `clEnqueueSVMMap`.
+    ///
     /// `CL_COMMAND_SVM_MAP`
     pub const SVM_MAP: Self = Self::from_raw(0x120C);
 
+    /// The command type of an event from `clEnqueueSVMUnmap`.
+    ///
     /// `CL_COMMAND_SVM_UNMAP`
     pub const SVM_UNMAP: Self = Self::from_raw(0x120D);
 
+    /// The command type of an event from `clEnqueueSVMMigrateMem`. Drivers before OpenCL 3.0
+    /// give `CL_COMMAND_MIGRATE_MEM_OBJECTS` or a type of their own.
+    ///
     /// `CL_COMMAND_SVM_MIGRATE_MEM`
     pub const SVM_MIGRATE_MEM: Self = Self::from_raw(0x120E);
 
+    /// The command type of an event from `clEnqueueCommandBufferKHR`.
+    ///
     /// `CL_COMMAND_COMMAND_BUFFER_KHR`
     pub const COMMAND_BUFFER_KHR: Self = Self::from_raw(0x12A8);
 
+    /// The command type of an event from `clCreateEventFromGLsyncKHR`.
+    ///
     /// `CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`
     pub const GL_FENCE_SYNC_OBJECT_KHR: Self = Self::from_raw(0x200D);
 
+    /// The command type of an event from `clEnqueueAcquireDX9MediaSurfacesKHR`.
+    ///
     /// `CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR`
     pub const ACQUIRE_DX9_MEDIA_SURFACES_KHR: Self = Self::from_raw(0x202B);
 
+    /// The command type of an event from `clEnqueueReleaseDX9MediaSurfacesKHR`.
+    ///
     /// `CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR`
     pub const RELEASE_DX9_MEDIA_SURFACES_KHR: Self = Self::from_raw(0x202C);
 
+    /// The command type of an event from `clEnqueueAcquireEGLObjectsKHR`.
+    ///
     /// `CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR`
     pub const ACQUIRE_EGL_OBJECTS_KHR: Self = Self::from_raw(0x202D);
 
+    /// The command type of an event from `clEnqueueReleaseEGLObjectsKHR`.
+    ///
     /// `CL_COMMAND_RELEASE_EGL_OBJECTS_KHR`
     pub const RELEASE_EGL_OBJECTS_KHR: Self = Self::from_raw(0x202E);
 
+    /// The command type of an event from `clCreateEventFromEGLSyncKHR`.
+    ///
     /// `CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR`
     pub const EGL_FENCE_SYNC_OBJECT_KHR: Self = Self::from_raw(0x202F);
 
+    /// The command type of an event from `clEnqueueWaitSemaphoresKHR`.
+    ///
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`
     pub const SEMAPHORE_WAIT_KHR: Self = Self::from_raw(0x2042);
 
+    /// The command type of an event from `clEnqueueSignalSemaphoresKHR`.
+    ///
     /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`
     pub const SEMAPHORE_SIGNAL_KHR: Self = Self::from_raw(0x2043);
 
+    /// The command type of an event from `clEnqueueAcquireExternalMemObjectsKHR`.
+    ///
     /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`
     pub const ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self::from_raw(0x2047);
 
+    /// The command type of an event from `clEnqueueReleaseExternalMemObjectsKHR`.
+    ///
     /// `CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR`
     pub const RELEASE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self::from_raw(0x2048);
 
+    /// The command type of an event from `clEnqueueAcquireD3D10ObjectsKHR`.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`
     pub const ACQUIRE_D3D10_OBJECTS_KHR: Self = Self::from_raw(0x4017);
 
+    /// The command type of an event from `clEnqueueReleaseD3D10ObjectsKHR`.
+    ///
     /// `CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR`
     pub const RELEASE_D3D10_OBJECTS_KHR: Self = Self::from_raw(0x4018);
 
+    /// The command type of an event from `clEnqueueAcquireD3D11ObjectsKHR`.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR`
     pub const ACQUIRE_D3D11_OBJECTS_KHR: Self = Self::from_raw(0x4020);
 
+    /// The command type of an event from `clEnqueueReleaseD3D11ObjectsKHR`.
+    ///
     /// `CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR`
     pub const RELEASE_D3D11_OBJECTS_KHR: Self = Self::from_raw(0x4021);
 
+    /// The command type of an event from `clEnqueueAcquireDX9ObjectsINTEL`.
+    ///
     /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`
     pub const ACQUIRE_DX9_OBJECTS_INTEL: Self = Self::from_raw(0x402A);
 
+    /// The command type of an event from `clEnqueueReleaseDX9ObjectsINTEL`.
+    ///
     /// `CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL`
     pub const RELEASE_DX9_OBJECTS_INTEL: Self = Self::from_raw(0x402B);
 
+    /// The command type of an event from `clEnqueueAcquireDX9ObjectsINTEL`.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL`
     pub const ACQUIRE_D3D9_OBJECTS_INTEL: Self = Self::from_raw(0x402A);
 
+    /// The command type of an event from `clEnqueueReleaseDX9ObjectsINTEL`.
+    ///
     /// `CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL`
     pub const RELEASE_D3D9_OBJECTS_INTEL: Self = Self::from_raw(0x402B);
 
+    /// The command type of an event from `clEnqueueMigrateMemObjectEXT`.
+    ///
     /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`
     pub const MIGRATE_MEM_OBJECT_EXT: Self = Self::from_raw(0x4040);
 
+    /// The command type of an event from `clEnqueueAcquireVA_APIMediaSurfacesINTEL`.
+    ///
     /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`
     pub const ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: Self = Self::from_raw(0x409A);
 
+    /// The command type of an event from `clEnqueueReleaseVA_APIMediaSurfacesINTEL`.
+    ///
     /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`
     pub const RELEASE_VA_API_MEDIA_SURFACES_INTEL: Self = Self::from_raw(0x409B);
 
+    /// The command type of an event from `clEnqueueSVMFreeARM`. A driver for OpenCL 2.0
+    /// reports `CL_COMMAND_SVM_FREE` instead.
+    ///
     /// `CL_COMMAND_SVM_FREE_ARM`
     pub const SVM_FREE_ARM: Self = Self::from_raw(0x40BA);
 
+    /// The command type of an event from `clEnqueueSVMMemcpyARM`. A driver for OpenCL 2.0
+    /// reports `CL_COMMAND_SVM_MEMCPY` instead.
+    ///
     /// `CL_COMMAND_SVM_MEMCPY_ARM`
     pub const SVM_MEMCPY_ARM: Self = Self::from_raw(0x40BB);
 
+    /// The command type of an event from `clEnqueueSVMMemFillARM`. A driver for OpenCL 2.0
+    /// reports `CL_COMMAND_SVM_MEMFILL` instead.
+    ///
     /// `CL_COMMAND_SVM_MEMFILL_ARM`
     pub const SVM_MEMFILL_ARM: Self = Self::from_raw(0x40BC);
 
+    /// The command type of an event from `clEnqueueSVMMapARM`. A driver for OpenCL 2.0 reports
+    /// `CL_COMMAND_SVM_MAP` instead.
+    ///
     /// `CL_COMMAND_SVM_MAP_ARM`
     pub const SVM_MAP_ARM: Self = Self::from_raw(0x40BD);
 
+    /// The command type of an event from `clEnqueueSVMUnmapARM`. A driver for OpenCL 2.0
+    /// reports `CL_COMMAND_SVM_UNMAP` instead.
+    ///
     /// `CL_COMMAND_SVM_UNMAP_ARM`
     pub const SVM_UNMAP_ARM: Self = Self::from_raw(0x40BE);
 
+    /// The command type of an event from `clEnqueueAcquireGrallocObjectsIMG`.
+    ///
     /// `CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`
     pub const ACQUIRE_GRALLOC_OBJECTS_IMG: Self = Self::from_raw(0x40D2);
 
+    /// The command type of an event from `clEnqueueReleaseGrallocObjectsIMG`.
+    ///
     /// `CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG`
     pub const RELEASE_GRALLOC_OBJECTS_IMG: Self = Self::from_raw(0x40D3);
 
+    /// The command type of an event from `clEnqueueGenerateMipmapIMG`.
+    ///
     /// `CL_COMMAND_GENERATE_MIPMAP_IMG`
     pub const GENERATE_MIPMAP_IMG: Self = Self::from_raw(0x40D6);
 
+    /// The command type of an event from `clEnqueueMemFillINTEL`.
+    ///
     /// `CL_COMMAND_MEMFILL_INTEL`
     pub const MEMFILL_INTEL: Self = Self::from_raw(0x4204);
 
+    /// The command type of an event from `clEnqueueMemcpyINTEL`.
+    ///
     /// `CL_COMMAND_MEMCPY_INTEL`
     pub const MEMCPY_INTEL: Self = Self::from_raw(0x4205);
 
+    /// The command type of an event from `clEnqueueMigrateMemINTEL`.
+    ///
     /// `CL_COMMAND_MIGRATEMEM_INTEL`
     pub const MIGRATEMEM_INTEL: Self = Self::from_raw(0x4206);
 
+    /// The command type of an event from `clEnqueueMemAdviseINTEL`.
+    ///
     /// `CL_COMMAND_MEMADVISE_INTEL`
     pub const MEMADVISE_INTEL: Self = Self::from_raw(0x4207);
 
+    /// The command type of an event from `clEnqueueReadHostPipeINTEL`.
+    ///
     /// `CL_COMMAND_READ_HOST_PIPE_INTEL`
     pub const READ_HOST_PIPE_INTEL: Self = Self::from_raw(0x4214);
 
+    /// The command type of an event from `clEnqueueWriteHostPipeINTEL`.
+    ///
     /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`
     pub const WRITE_HOST_PIPE_INTEL: Self = Self::from_raw(0x4215);
 
+    /// The command type of an event from `clEnqueueWaitSignalAMD`.
+    ///
     /// `CL_COMMAND_WAIT_SIGNAL_AMD`
     pub const WAIT_SIGNAL_AMD: Self = Self::from_raw(0x4080);
 
+    /// The command type of an event from `clEnqueueWriteSignalAMD`.
+    ///
     /// `CL_COMMAND_WRITE_SIGNAL_AMD`
     pub const WRITE_SIGNAL_AMD: Self = Self::from_raw(0x4081);
 
+    /// The command type of an event from `clEnqueueMakeBuffersResidentAMD`.
+    ///
     /// `CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD`
     pub const MAKE_BUFFERS_RESIDENT_AMD: Self = Self::from_raw(0x4082);
 }
@@ -702,12 +1105,17 @@ impl Group for groups::CommandType {
 
 /// The flags of `cl_context_memory_initialize_khr`.
 #[doc(alias = "cl_context_memory_initialize_khr")]
+#[cfg_attr(not(any(feature = "khr_initialize_memory")), doc(hidden))]
 pub type ContextMemoryInitializeKhr = Flags<groups::ContextMemoryInitializeKhr>;
 
 impl ContextMemoryInitializeKhr {
+    /// Makes each kernel start with zeros in its local memory.
+    ///
     /// `CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR`
     pub const LOCAL_KHR: Self = Self::from_raw(1);
 
+    /// Makes each kernel start with zeros in its private memory.
+    ///
     /// `CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR`
     pub const PRIVATE_KHR: Self = Self::from_raw(2);
 }
@@ -723,12 +1131,19 @@ impl Group for groups::ContextMemoryInitializeKhr {
 
 /// The flags of `cl_context_safety_properties_img`.
 #[doc(alias = "cl_context_safety_properties_img")]
+#[cfg_attr(not(any(feature = "img_safety_mechanisms")), doc(hidden))]
 pub type ContextSafetyPropertiesImg = Flags<groups::ContextSafetyPropertiesImg>;
 
 impl ContextSafetyPropertiesImg {
+    /// Checks the memory operations of every work-group, which may cost speed; every enqueue
+    /// must then ask for an event. It needs `cl_img_workgroup_protection`.
+    ///
     /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`
     pub const WORKGROUP_PROTECTION_IMG: Self = Self::from_raw(1);
 
+    /// Lets the context's events report particular faults, such as `CL_PAGE_FAULT_IMG`. It
+    /// needs `cl_img_enhanced_event_execution_status`.
+    ///
     /// `CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG`
     pub const ENHANCED_EVENT_EXECUTION_STATUS_IMG: Self = Self::from_raw(2);
 }
@@ -744,12 +1159,19 @@ impl Group for groups::ContextSafetyPropertiesImg {
 
 /// The values of `cl_d3d10_device_set_khr`.
 #[doc(alias = "cl_d3d10_device_set_khr")]
+#[cfg_attr(not(any(feature = "khr_d3d10_sharing")), doc(hidden))]
 pub type D3d10DeviceSetKhr = Enum<groups::D3d10DeviceSetKhr>;
 
 impl D3d10DeviceSetKhr {
+    /// Asks only for the devices that suit the Direct3D 10 object best. Sharing can be much
+    /// slower on others.
+    ///
     /// `CL_PREFERRED_DEVICES_FOR_D3D10_KHR`
     pub const PREFERRED_DEVICES_FOR_D3D10_KHR: Self = Self::from_raw(0x4012);
 
+    /// Asks for every device that can share with the Direct3D 10 object, even those on which
+    /// sharing is much slower.
+    ///
     /// `CL_ALL_DEVICES_FOR_D3D10_KHR`
     pub const ALL_DEVICES_FOR_D3D10_KHR: Self = Self::from_raw(0x4013);
 }
@@ -765,12 +1187,17 @@ impl Group for groups::D3d10DeviceSetKhr {
 
 /// The values of `cl_d3d10_device_source_khr`.
 #[doc(alias = "cl_d3d10_device_source_khr")]
+#[cfg_attr(not(any(feature = "khr_d3d10_sharing")), doc(hidden))]
 pub type D3d10DeviceSourceKhr = Enum<groups::D3d10DeviceSourceKhr>;
 
 impl D3d10DeviceSourceKhr {
+    /// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `ID3D10Device`.
+    ///
     /// `CL_D3D10_DEVICE_KHR`
     pub const DEVICE_KHR: Self = Self::from_raw(0x4010);
 
+    /// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `IDXGIAdapter`.
+    ///
     /// `CL_D3D10_DXGI_ADAPTER_KHR`
     pub const DXGI_ADAPTER_KHR: Self = Self::from_raw(0x4011);
 }
@@ -786,12 +1213,19 @@ impl Group for groups::D3d10DeviceSourceKhr {
 
 /// The values of `cl_d3d11_device_set_khr`.
 #[doc(alias = "cl_d3d11_device_set_khr")]
+#[cfg_attr(not(any(feature = "khr_d3d11_sharing")), doc(hidden))]
 pub type D3d11DeviceSetKhr = Enum<groups::D3d11DeviceSetKhr>;
 
 impl D3d11DeviceSetKhr {
+    /// Asks only for the devices that suit the Direct3D 11 object best. Sharing can be much
+    /// slower on others.
+    ///
     /// `CL_PREFERRED_DEVICES_FOR_D3D11_KHR`
     pub const PREFERRED_DEVICES_FOR_D3D11_KHR: Self = Self::from_raw(0x401B);
 
+    /// Asks for every device that can share with the Direct3D 11 object, even those on which
+    /// sharing is much slower.
+    ///
     /// `CL_ALL_DEVICES_FOR_D3D11_KHR`
     pub const ALL_DEVICES_FOR_D3D11_KHR: Self = Self::from_raw(0x401C);
 }
@@ -807,12 +1241,17 @@ impl Group for groups::D3d11DeviceSetKhr {
 
 /// The values of `cl_d3d11_device_source_khr`.
 #[doc(alias = "cl_d3d11_device_source_khr")]
+#[cfg_attr(not(any(feature = "khr_d3d11_sharing")), doc(hidden))]
 pub type D3d11DeviceSourceKhr = Enum<groups::D3d11DeviceSourceKhr>;
 
 impl D3d11DeviceSourceKhr {
+    /// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `ID3D11Device`.
+    ///
     /// `CL_D3D11_DEVICE_KHR`
     pub const DEVICE_KHR: Self = Self::from_raw(0x4019);
 
+    /// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `IDXGIAdapter`.
+    ///
     /// `CL_D3D11_DXGI_ADAPTER_KHR`
     pub const DXGI_ADAPTER_KHR: Self = Self::from_raw(0x401A);
 }
@@ -831,21 +1270,38 @@ impl Group for groups::D3d11DeviceSourceKhr {
 pub type DeviceAffinityDomain = Flags<groups::DeviceAffinityDomain>;
 
 impl DeviceAffinityDomain {
+    /// A split in which the compute units of each sub-device are on one NUMA node.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_NUMA`
     pub const NUMA: Self = Self::from_raw(1);
 
+    /// A split in which the compute units of each sub-device use the same level 4 cache for
+    /// data.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE`
     pub const L4_CACHE: Self = Self::from_raw(2);
 
+    /// A split in which the compute units of each sub-device use the same level 3 cache for
+    /// data.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE`
     pub const L3_CACHE: Self = Self::from_raw(4);
 
+    /// A split in which the compute units of each sub-device use the same level 2 cache for
+    /// data.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE`
     pub const L2_CACHE: Self = Self::from_raw(8);
 
+    /// A split in which the compute units of each sub-device use the same level 1 cache for
+    /// data.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE`
     pub const L1_CACHE: Self = Self::from_raw(0x10);
 
+    /// A split at the first level that allows one, trying NUMA nodes and then the caches from
+    /// level 4 down to 1. A sub-device's `CL_DEVICE_PARTITION_TYPE` tells which it was.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`
     pub const NEXT_PARTITIONABLE: Self = Self::from_raw(0x20);
 }
@@ -864,24 +1320,43 @@ impl Group for groups::DeviceAffinityDomain {
 pub type DeviceAtomicCapabilities = Flags<groups::DeviceAtomicCapabilities>;
 
 impl DeviceAtomicCapabilities {
+    /// Kernels can use `memory_order_relaxed`, which puts no order on other memory accesses.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_RELAXED`
     pub const ORDER_RELAXED: Self = Self::from_raw(1);
 
+    /// Kernels can use `memory_order_acquire`, `memory_order_release` and
+    /// `memory_order_acq_rel`, and so the relaxed order too.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_ACQ_REL`
     pub const ORDER_ACQ_REL: Self = Self::from_raw(2);
 
+    /// Kernels can use sequential consistency, which is the strongest memory order, and so all
+    /// the weaker ones too.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_SEQ_CST`
     pub const ORDER_SEQ_CST: Self = Self::from_raw(4);
 
+    /// Kernels can order memory accesses within one work-item. This scope has a meaning only
+    /// for certain fences, and the wider scopes do not imply it.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM`
     pub const SCOPE_WORK_ITEM: Self = Self::from_raw(8);
 
+    /// Kernels can order memory accesses among the work-items of one work-group.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP`
     pub const SCOPE_WORK_GROUP: Self = Self::from_raw(0x10);
 
+    /// Kernels can order memory accesses among all the work-items on the device, whatever
+    /// their work-group.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_DEVICE`
     pub const SCOPE_DEVICE: Self = Self::from_raw(0x20);
 
+    /// Kernels can order memory accesses across the host and all devices that share virtual
+    /// memory. Without `CL_DEVICE_SVM_ATOMICS` this scope reaches only the one device.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES`
     pub const SCOPE_ALL_DEVICES: Self = Self::from_raw(0x40);
 }
@@ -897,20 +1372,30 @@ impl Group for groups::DeviceAtomicCapabilities {
 
 /// The flags of `cl_device_command_buffer_capabilities_khr`.
 #[doc(alias = "cl_device_command_buffer_capabilities_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer")), doc(hidden))]
 pub type DeviceCommandBufferCapabilitiesKhr = Flags<
     groups::DeviceCommandBufferCapabilitiesKhr,
 >;
 
 impl DeviceCommandBufferCapabilitiesKhr {
+    /// A command buffer for this device may have kernels that call `printf`.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`
     pub const CAPABILITY_KERNEL_PRINTF_KHR: Self = Self::from_raw(1);
 
+    /// A command buffer for this device may have kernels that enqueue other kernels.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`
     pub const CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: Self = Self::from_raw(2);
 
+    /// The device allows `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, so runs of one command
+    /// buffer may overlap.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`
     pub const CAPABILITY_SIMULTANEOUS_USE_KHR: Self = Self::from_raw(4);
 
+    /// One command buffer may have several queues of this device.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`
     pub const CAPABILITY_MULTIPLE_QUEUE_KHR: Self = Self::from_raw(0x10);
 }
@@ -926,17 +1411,25 @@ impl Group for groups::DeviceCommandBufferCapabilitiesKhr {
 
 /// The flags of `cl_device_controlled_termination_capabilities_arm`.
 #[doc(alias = "cl_device_controlled_termination_capabilities_arm")]
+#[cfg_attr(not(any(feature = "arm_controlled_kernel_termination")), doc(hidden))]
 pub type DeviceControlledTerminationCapabilitiesArm = Flags<
     groups::DeviceControlledTerminationCapabilitiesArm,
 >;
 
 impl DeviceControlledTerminationCapabilitiesArm {
+    /// Kernels may pass `ARM_TERMINATION_SUCCESS` to `arm_terminate_kernel`.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`
     pub const SUCCESS_ARM: Self = Self::from_raw(1);
 
+    /// Kernels may pass `ARM_TERMINATION_FAILURE` to `arm_terminate_kernel`.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`
     pub const FAILURE_ARM: Self = Self::from_raw(2);
 
+    /// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+    /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`
     pub const QUERY_ARM: Self = Self::from_raw(4);
 }
@@ -957,9 +1450,14 @@ pub type DeviceDeviceEnqueueCapabilities = Flags<
 >;
 
 impl DeviceDeviceEnqueueCapabilities {
+    /// Queues can be created on the device, and kernels can enqueue further kernels to them.
+    ///
     /// `CL_DEVICE_QUEUE_SUPPORTED`
     pub const QUEUE_SUPPORTED: Self = Self::from_raw(1);
 
+    /// `clSetDefaultDeviceCommandQueue` can change which queue on the device is the default
+    /// one.
+    ///
     /// `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`
     pub const QUEUE_REPLACEABLE_DEFAULT: Self = Self::from_raw(2);
 }
@@ -978,9 +1476,13 @@ impl Group for groups::DeviceDeviceEnqueueCapabilities {
 pub type DeviceExecCapabilities = Flags<groups::DeviceExecCapabilities>;
 
 impl DeviceExecCapabilities {
+    /// The device runs kernels of OpenCL programs. Every device has this flag.
+    ///
     /// `CL_EXEC_KERNEL`
     pub const KERNEL: Self = Self::from_raw(1);
 
+    /// The device can run a function of the host program, through `clEnqueueNativeKernel`.
+    ///
     /// `CL_EXEC_NATIVE_KERNEL`
     pub const NATIVE_KERNEL: Self = Self::from_raw(2);
 }
@@ -996,12 +1498,19 @@ impl Group for groups::DeviceExecCapabilities {
 
 /// The flags of `cl_device_feature_capabilities_intel`.
 #[doc(alias = "cl_device_feature_capabilities_intel")]
+#[cfg_attr(not(any(feature = "intel_device_attribute_query")), doc(hidden))]
 pub type DeviceFeatureCapabilitiesIntel = Flags<groups::DeviceFeatureCapabilitiesIntel>;
 
 impl DeviceFeatureCapabilitiesIntel {
+    /// The GPU has an instruction that multiplies four pairs of 8-bit integers and adds the
+    /// products to a 32-bit sum.
+    ///
     /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`
     pub const FLAG_DP4A_INTEL: Self = Self::from_raw(1);
 
+    /// The GPU has an instruction that multiplies small matrices and adds the product to a
+    /// third, on its systolic arrays (XMX).
+    ///
     /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`
     pub const FLAG_DPAS_INTEL: Self = Self::from_raw(2);
 }
@@ -1017,24 +1526,41 @@ impl Group for groups::DeviceFeatureCapabilitiesIntel {
 
 /// The flags of `cl_device_fp_atomic_capabilities_ext`.
 #[doc(alias = "cl_device_fp_atomic_capabilities_ext")]
+#[cfg_attr(not(any(feature = "ext_float_atomics")), doc(hidden))]
 pub type DeviceFpAtomicCapabilitiesExt = Flags<groups::DeviceFpAtomicCapabilitiesExt>;
 
 impl DeviceFpAtomicCapabilitiesExt {
+    /// Kernels can atomically read, write and swap this floating-point type in global memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`
     pub const GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self::from_raw(1);
 
+    /// Kernels can atomically add to and subtract from this floating-point type in global
+    /// memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`
     pub const GLOBAL_FP_ATOMIC_ADD_EXT: Self = Self::from_raw(2);
 
+    /// Kernels can atomically keep the lesser or the greater of two values of this
+    /// floating-point type in global memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`
     pub const GLOBAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self::from_raw(4);
 
+    /// Kernels can atomically read, write and swap this floating-point type in local memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`
     pub const LOCAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self::from_raw(0x10000);
 
+    /// Kernels can atomically add to and subtract from this floating-point type in local
+    /// memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`
     pub const LOCAL_FP_ATOMIC_ADD_EXT: Self = Self::from_raw(0x20000);
 
+    /// Kernels can atomically keep the lesser or the greater of two values of this
+    /// floating-point type in local memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`
     pub const LOCAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self::from_raw(0x40000);
 }
@@ -1053,27 +1579,48 @@ impl Group for groups::DeviceFpAtomicCapabilitiesExt {
 pub type DeviceFpConfig = Flags<groups::DeviceFpConfig>;
 
 impl DeviceFpConfig {
+    /// The device can compute with denormal numbers, which lie between zero and the smallest
+    /// normal number.
+    ///
     /// `CL_FP_DENORM`
     pub const DENORM: Self = Self::from_raw(1);
 
+    /// The device can compute with infinities and quiet NaNs.
+    ///
     /// `CL_FP_INF_NAN`
     pub const INF_NAN: Self = Self::from_raw(2);
 
+    /// The device can round a result to the closest value, with a tie going to the even one.
+    ///
     /// `CL_FP_ROUND_TO_NEAREST`
     pub const ROUND_TO_NEAREST: Self = Self::from_raw(4);
 
+    /// The device can natively round a result by cutting off the digits that do not fit.
+    ///
     /// `CL_FP_ROUND_TO_ZERO`
     pub const ROUND_TO_ZERO: Self = Self::from_raw(8);
 
+    /// The device can natively round both upwards and downwards, that is, towards either
+    /// infinity.
+    ///
     /// `CL_FP_ROUND_TO_INF`
     pub const ROUND_TO_INF: Self = Self::from_raw(0x10);
 
+    /// A kernel's `fma` runs in hardware, and multiplies and adds with a single rounding as
+    /// IEEE 754-2008 lays down.
+    ///
     /// `CL_FP_FMA`
     pub const FMA: Self = Self::from_raw(0x20);
 
+    /// Even simple arithmetic, such as adding and multiplying, is done by software in this
+    /// precision.
+    ///
     /// `CL_FP_SOFT_FLOAT`
     pub const SOFT_FLOAT: Self = Self::from_raw(0x40);
 
+    /// The device can divide and take square roots of `float` values with the exact rounding
+    /// of IEEE 754.
+    ///
     /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self::from_raw(0x80);
 }
@@ -1094,9 +1641,14 @@ pub type DeviceIntegerDotProductCapabilities = Flags<
 >;
 
 impl DeviceIntegerDotProductCapabilities {
+    /// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+    /// ones.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED`
     pub const INPUT_4x8BIT_PACKED: Self = Self::from_raw(1);
 
+    /// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT`
     pub const INPUT_4x8BIT: Self = Self::from_raw(2);
 }
@@ -1112,14 +1664,20 @@ impl Group for groups::DeviceIntegerDotProductCapabilities {
 
 /// The flags of `cl_device_integer_dot_product_capabilities_khr`.
 #[doc(alias = "cl_device_integer_dot_product_capabilities_khr")]
+#[cfg_attr(not(any(feature = "khr_integer_dot_product")), doc(hidden))]
 pub type DeviceIntegerDotProductCapabilitiesKhr = Flags<
     groups::DeviceIntegerDotProductCapabilitiesKhr,
 >;
 
 impl DeviceIntegerDotProductCapabilitiesKhr {
+    /// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+    /// ones.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR`
     pub const INPUT_4x8BIT_PACKED_KHR: Self = Self::from_raw(1);
 
+    /// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR`
     pub const INPUT_4x8BIT_KHR: Self = Self::from_raw(2);
 }
@@ -1135,17 +1693,27 @@ impl Group for groups::DeviceIntegerDotProductCapabilitiesKhr {
 
 /// The flags of `cl_device_kernel_clock_capabilities_khr`.
 #[doc(alias = "cl_device_kernel_clock_capabilities_khr")]
+#[cfg_attr(not(any(feature = "khr_kernel_clock")), doc(hidden))]
 pub type DeviceKernelClockCapabilitiesKhr = Flags<
     groups::DeviceKernelClockCapabilitiesKhr,
 >;
 
 impl DeviceKernelClockCapabilitiesKhr {
+    /// Kernels can read the device's clock, with `clock_read_device` or
+    /// `clock_read_hilo_device`.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`
     pub const SCOPE_DEVICE_KHR: Self = Self::from_raw(1);
 
+    /// Kernels can read their work-group's clock, with `clock_read_work_group` or
+    /// `clock_read_hilo_work_group`.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`
     pub const SCOPE_WORK_GROUP_KHR: Self = Self::from_raw(2);
 
+    /// Kernels can read their sub-group's clock, with `clock_read_sub_group` or
+    /// `clock_read_hilo_sub_group`.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`
     pub const SCOPE_SUB_GROUP_KHR: Self = Self::from_raw(4);
 }
@@ -1164,12 +1732,19 @@ impl Group for groups::DeviceKernelClockCapabilitiesKhr {
 pub type DeviceLocalMemType = Enum<groups::DeviceLocalMemType>;
 
 impl DeviceLocalMemType {
+    /// The device has no cache for global memory. As a custom device's
+    /// `CL_DEVICE_LOCAL_MEM_TYPE`, it means that there is no local memory.
+    ///
     /// `CL_NONE`
     pub const NONE: Self = Self::from_raw(0);
 
+    /// The device's local memory is storage set apart for that purpose, such as SRAM.
+    ///
     /// `CL_LOCAL`
     pub const LOCAL: Self = Self::from_raw(1);
 
+    /// The device has no separate storage for local memory, and keeps it in global memory.
+    ///
     /// `CL_GLOBAL`
     pub const GLOBAL: Self = Self::from_raw(2);
 }
@@ -1188,12 +1763,19 @@ impl Group for groups::DeviceLocalMemType {
 pub type DeviceMemCacheType = Enum<groups::DeviceMemCacheType>;
 
 impl DeviceMemCacheType {
+    /// The device has no cache for global memory. As a custom device's
+    /// `CL_DEVICE_LOCAL_MEM_TYPE`, it means that there is no local memory.
+    ///
     /// `CL_NONE`
     pub const NONE: Self = Self::from_raw(0);
 
+    /// The device caches what it reads from global memory, but not what it writes.
+    ///
     /// `CL_READ_ONLY_CACHE`
     pub const READ_ONLY_CACHE: Self = Self::from_raw(1);
 
+    /// The device caches both its reads and its writes of global memory.
+    ///
     /// `CL_READ_WRITE_CACHE`
     pub const READ_WRITE_CACHE: Self = Self::from_raw(2);
 }
@@ -1209,32 +1791,55 @@ impl Group for groups::DeviceMemCacheType {
 
 /// The flags of `cl_device_scheduling_controls_capabilities_arm`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_arm")]
+#[cfg_attr(not(any(feature = "arm_scheduling_controls")), doc(hidden))]
 pub type DeviceSchedulingControlsCapabilitiesArm = Flags<
     groups::DeviceSchedulingControlsCapabilitiesArm,
 >;
 
 impl DeviceSchedulingControlsCapabilitiesArm {
+    /// A queue can choose whether its kernels are sent in batches, with
+    /// `CL_QUEUE_KERNEL_BATCHING_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM`
     pub const KERNEL_BATCHING_ARM: Self = Self::from_raw(1);
 
+    /// A kernel can set how many work-groups go to a compute unit at a time, with
+    /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM`
     pub const WORKGROUP_BATCH_SIZE_ARM: Self = Self::from_raw(2);
 
+    /// A kernel can make its batches of work-groups larger or smaller, with
+    /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`
     pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Self = Self::from_raw(4);
 
+    /// A queue can choose which thread does its flushes, with `CL_QUEUE_DEFERRED_FLUSH_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM`
     pub const DEFERRED_FLUSH_ARM: Self = Self::from_raw(8);
 
+    /// The compiler takes `-fregister-allocation`, which sets how many registers each thread
+    /// gets.
+    ///
     /// `CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM`
     pub const REGISTER_ALLOCATION_ARM: Self = Self::from_raw(0x10);
 
+    /// A kernel's warps can be limited with `CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM`, and
+    /// the device and its kernels can be asked for their maximum.
+    ///
     /// `CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM`
     pub const WARP_THROTTLING_ARM: Self = Self::from_raw(0x20);
 
+    /// A kernel can limit how many batches wait at a compute unit, with
+    /// `CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`
     pub const COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: Self = Self::from_raw(0x40);
 
+    /// A queue can be held to fewer compute units, with `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`.
+    ///
     /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM`
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self::from_raw(0x80);
 }
@@ -1250,6 +1855,7 @@ impl Group for groups::DeviceSchedulingControlsCapabilitiesArm {
 
 /// The flags of `cl_device_scheduling_controls_capabilities_img`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_img")]
+#[cfg_attr(not(any(feature = "img_scheduling_controls")), doc(hidden))]
 pub type DeviceSchedulingControlsCapabilitiesImg = Flags<
     groups::DeviceSchedulingControlsCapabilitiesImg,
 >;
@@ -1299,15 +1905,27 @@ impl Group for groups::DeviceSchedulingControlsCapabilitiesImg {
 pub type DeviceSvmCapabilities = Flags<groups::DeviceSvmCapabilities>;
 
 impl DeviceSvmCapabilities {
+    /// The device can share memory from `clSVMAlloc` that the host must map before use and
+    /// unmap afterwards.
+    ///
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`
     pub const COARSE_GRAIN_BUFFER: Self = Self::from_raw(1);
 
+    /// The device can share memory from `clSVMAlloc` that the host uses without mapping it.
+    /// Each side is sure to see the other's writes at synchronisation points.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`
     pub const FINE_GRAIN_BUFFER: Self = Self::from_raw(2);
 
+    /// Kernels can use any memory of the host process, even that from `malloc`. Each side is
+    /// sure to see the other's writes at synchronisation points.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`
     pub const FINE_GRAIN_SYSTEM: Self = Self::from_raw(4);
 
+    /// Atomic operations on fine-grained shared virtual memory keep it consistent between the
+    /// host and the devices.
+    ///
     /// `CL_DEVICE_SVM_ATOMICS`
     pub const ATOMICS: Self = Self::from_raw(8);
 }
@@ -1323,18 +1941,30 @@ impl Group for groups::DeviceSvmCapabilities {
 
 /// The flags of `cl_device_svm_capabilities_arm`.
 #[doc(alias = "cl_device_svm_capabilities_arm")]
+#[cfg_attr(not(any(feature = "arm_shared_virtual_memory")), doc(hidden))]
 pub type DeviceSvmCapabilitiesArm = Flags<groups::DeviceSvmCapabilitiesArm>;
 
 impl DeviceSvmCapabilitiesArm {
+    /// The device can use memory from `clSVMAllocARM` that the host maps before it accesses
+    /// it.
+    ///
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`
     pub const COARSE_GRAIN_BUFFER_ARM: Self = Self::from_raw(1);
 
+    /// The device can use memory from `clSVMAllocARM` that the host accesses without mapping
+    /// it.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`
     pub const FINE_GRAIN_BUFFER_ARM: Self = Self::from_raw(2);
 
+    /// The device can use any memory of the process, such as that from `malloc`.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`
     pub const FINE_GRAIN_SYSTEM_ARM: Self = Self::from_raw(4);
 
+    /// Atomic operations on fine-grained shared memory work between the host and devices,
+    /// while kernels run.
+    ///
     /// `CL_DEVICE_SVM_ATOMICS_ARM`
     pub const ATOMICS_ARM: Self = Self::from_raw(8);
 }
@@ -1350,9 +1980,12 @@ impl Group for groups::DeviceSvmCapabilitiesArm {
 
 /// The flags of `cl_device_terminate_capability_khr`.
 #[doc(alias = "cl_device_terminate_capability_khr")]
+#[cfg_attr(not(any(feature = "khr_terminate_context")), doc(hidden))]
 pub type DeviceTerminateCapabilityKhr = Flags<groups::DeviceTerminateCapabilityKhr>;
 
 impl DeviceTerminateCapabilityKhr {
+    /// The device can abort all the work of a context, through `clTerminateContextKHR`.
+    ///
     /// `CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR`
     pub const CONTEXT_KHR: Self = Self::from_raw(1);
 }
@@ -1371,21 +2004,37 @@ impl Group for groups::DeviceTerminateCapabilityKhr {
 pub type DeviceType = Flags<groups::DeviceType>;
 
 impl DeviceType {
+    /// Selects the one device that the platform offers as its first choice. No device reports
+    /// this as its type.
+    ///
     /// `CL_DEVICE_TYPE_DEFAULT`
     pub const DEFAULT: Self = Self::from_raw(1);
 
+    /// A device like an ordinary processor, which may be the very one that runs the host
+    /// program.
+    ///
     /// `CL_DEVICE_TYPE_CPU`
     pub const CPU: Self = Self::from_raw(2);
 
+    /// A device like a graphics processor, which may also be doing the system's rendering.
+    ///
     /// `CL_DEVICE_TYPE_GPU`
     pub const GPU: Self = Self::from_raw(4);
 
+    /// A device built to speed up computation, such as an FPGA, a signal processor or an AI
+    /// chip.
+    ///
     /// `CL_DEVICE_TYPE_ACCELERATOR`
     pub const ACCELERATOR: Self = Self::from_raw(8);
 
+    /// A device for special tasks that does not conform to OpenCL. It may fall short of the
+    /// minimum capabilities, and give error codes of its own for what it lacks.
+    ///
     /// `CL_DEVICE_TYPE_CUSTOM`
     pub const CUSTOM: Self = Self::from_raw(0x10);
 
+    /// Selects the platform's devices of every type. No device reports this as its type.
+    ///
     /// `CL_DEVICE_TYPE_ALL`
     pub const ALL: Self = Self::from_raw(0xFFFFFFFF);
 
@@ -1404,20 +2053,31 @@ impl Group for groups::DeviceType {
 
 /// The flags of `cl_device_unified_shared_memory_capabilities_intel`.
 #[doc(alias = "cl_device_unified_shared_memory_capabilities_intel")]
+#[cfg_attr(not(any(feature = "intel_unified_shared_memory")), doc(hidden))]
 pub type DeviceUnifiedSharedMemoryCapabilitiesIntel = Flags<
     groups::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 >;
 
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
+    /// The device can read and write this kind of memory.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`
     pub const ACCESS_INTEL: Self = Self::from_raw(1);
 
+    /// Kernels on the device can use atomics on this kind of memory.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`
     pub const ATOMIC_ACCESS_INTEL: Self = Self::from_raw(2);
 
+    /// The device can use this kind of memory while the host or another device does, if they
+    /// can reach it.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`
     pub const CONCURRENT_ACCESS_INTEL: Self = Self::from_raw(4);
 
+    /// The device can use atomics on this kind of memory while the host or another device
+    /// does, if they can reach it.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`
     pub const CONCURRENT_ATOMIC_ACCESS_INTEL: Self = Self::from_raw(8);
 }
@@ -1433,18 +2093,26 @@ impl Group for groups::DeviceUnifiedSharedMemoryCapabilitiesIntel {
 
 /// The flags of `cl_diagnostic_verbose_level_intel`.
 #[doc(alias = "cl_diagnostic_verbose_level_intel")]
+#[cfg_attr(not(any(feature = "intel_driver_diagnostics")), doc(hidden))]
 pub type DiagnosticVerboseLevelIntel = Flags<groups::DiagnosticVerboseLevelIntel>;
 
 impl DiagnosticVerboseLevelIntel {
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL`
     pub const CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: Self = Self::from_raw(0xFF);
 
+    /// Asks for messages that confirm where the driver is used in the best way.
+    ///
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL`
     pub const CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: Self = Self::from_raw(1);
 
+    /// Asks for warnings about uses of the driver that may be slow.
+    ///
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL`
     pub const CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: Self = Self::from_raw(2);
 
+    /// Asks for messages on things that need not affect speed, including details of the
+    /// driver's workings.
+    ///
     /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL`
     pub const CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: Self = Self::from_raw(4);
 }
@@ -1460,12 +2128,19 @@ impl Group for groups::DiagnosticVerboseLevelIntel {
 
 /// The values of `cl_dx9_device_set_intel`.
 #[doc(alias = "cl_dx9_device_set_intel")]
+#[cfg_attr(not(any(feature = "intel_dx9_media_sharing")), doc(hidden))]
 pub type Dx9DeviceSetIntel = Enum<groups::Dx9DeviceSetIntel>;
 
 impl Dx9DeviceSetIntel {
+    /// Asks only for the devices that belong to the DirectX 9 device. Sharing with others may
+    /// be much slower.
+    ///
     /// `CL_PREFERRED_DEVICES_FOR_DX9_INTEL`
     pub const PREFERRED_DEVICES_FOR_DX9_INTEL: Self = Self::from_raw(0x4024);
 
+    /// Asks for every device that can share with the DirectX 9 device, including those on
+    /// which sharing is much slower.
+    ///
     /// `CL_ALL_DEVICES_FOR_DX9_INTEL`
     pub const ALL_DEVICES_FOR_DX9_INTEL: Self = Self::from_raw(0x4025);
 }
@@ -1481,15 +2156,22 @@ impl Group for groups::Dx9DeviceSetIntel {
 
 /// The values of `cl_dx9_device_source_intel`.
 #[doc(alias = "cl_dx9_device_source_intel")]
+#[cfg_attr(not(any(feature = "intel_dx9_media_sharing")), doc(hidden))]
 pub type Dx9DeviceSourceIntel = Enum<groups::Dx9DeviceSourceIntel>;
 
 impl Dx9DeviceSourceIntel {
+    /// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9`.
+    ///
     /// `CL_D3D9_DEVICE_INTEL`
     pub const D3D9_DEVICE_INTEL: Self = Self::from_raw(0x4022);
 
+    /// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9Ex`.
+    ///
     /// `CL_D3D9EX_DEVICE_INTEL`
     pub const D3D9EX_DEVICE_INTEL: Self = Self::from_raw(0x4070);
 
+    /// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDXVAHD_Device`.
+    ///
     /// `CL_DXVA_DEVICE_INTEL`
     pub const DXVA_DEVICE_INTEL: Self = Self::from_raw(0x4071);
 }
@@ -1505,12 +2187,17 @@ impl Group for groups::Dx9DeviceSourceIntel {
 
 /// The values of `cl_dx9_media_adapter_set_khr`.
 #[doc(alias = "cl_dx9_media_adapter_set_khr")]
+#[cfg_attr(not(any(feature = "khr_dx9_media_sharing")), doc(hidden))]
 pub type Dx9MediaAdapterSetKhr = Enum<groups::Dx9MediaAdapterSetKhr>;
 
 impl Dx9MediaAdapterSetKhr {
+    /// Asks only for the devices that the driver recommends for sharing with the adapter.
+    ///
     /// `CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
     pub const PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: Self = Self::from_raw(0x2023);
 
+    /// Asks for every device that can share surfaces with the adapter, preferred or not.
+    ///
     /// `CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
     pub const ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: Self = Self::from_raw(0x2024);
 }
@@ -1526,15 +2213,22 @@ impl Group for groups::Dx9MediaAdapterSetKhr {
 
 /// The values of `cl_dx9_media_adapter_type_khr`.
 #[doc(alias = "cl_dx9_media_adapter_type_khr")]
+#[cfg_attr(not(any(feature = "khr_dx9_media_sharing")), doc(hidden))]
 pub type Dx9MediaAdapterTypeKhr = Enum<groups::Dx9MediaAdapterTypeKhr>;
 
 impl Dx9MediaAdapterTypeKhr {
+    /// The media adapter is an `IDirect3DDevice9`.
+    ///
     /// `CL_ADAPTER_D3D9_KHR`
     pub const D3D9_KHR: Self = Self::from_raw(0x2020);
 
+    /// The media adapter is an `IDirect3DDevice9Ex`.
+    ///
     /// `CL_ADAPTER_D3D9EX_KHR`
     pub const D3D9EX_KHR: Self = Self::from_raw(0x2021);
 
+    /// The media adapter is an `IDXVAHD_Device`.
+    ///
     /// `CL_ADAPTER_DXVA_KHR`
     pub const DXVA_KHR: Self = Self::from_raw(0x2022);
 }
@@ -1550,24 +2244,43 @@ impl Group for groups::Dx9MediaAdapterTypeKhr {
 
 /// The values of `cl_external_memory_handle_type_khr`.
 #[doc(alias = "cl_external_memory_handle_type_khr")]
+#[cfg_attr(not(any(feature = "khr_external_memory")), doc(hidden))]
 pub type ExternalMemoryHandleTypeKhr = Enum<groups::ExternalMemoryHandleTypeKhr>;
 
 impl ExternalMemoryHandleTypeKhr {
+    /// A file descriptor that only compatible APIs understand, as the memory to import. After
+    /// a successful import the driver owns the descriptor.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`
     pub const OPAQUE_FD_KHR: Self = Self::from_raw(0x2060);
 
+    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// the caller must still close the handle.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`
     pub const OPAQUE_WIN32_KHR: Self = Self::from_raw(0x2061);
 
+    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
+    /// the memory alive, so the original owner must.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self::from_raw(0x2062);
 
+    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// import the driver owns the descriptor.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`
     pub const DMA_BUF_KHR: Self = Self::from_raw(0x2067);
 
+    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// end.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self::from_raw(0x2069);
 
+    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
+    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`
     pub const ANDROID_HARDWARE_BUFFER_KHR: Self = Self::from_raw(0x2070);
 }
@@ -1583,24 +2296,45 @@ impl Group for groups::ExternalMemoryHandleTypeKhr {
 
 /// The values of `cl_external_semaphore_handle_type_khr`.
 #[doc(alias = "cl_external_semaphore_handle_type_khr")]
+#[cfg_attr(not(any(feature = "khr_external_semaphore")), doc(hidden))]
 pub type ExternalSemaphoreHandleTypeKhr = Enum<groups::ExternalSemaphoreHandleTypeKhr>;
 
 impl ExternalSemaphoreHandleTypeKhr {
+    /// A semaphore is shared as a file descriptor that only compatible APIs understand, and
+    /// both sides then use the same state. After a successful import the driver owns the
+    /// descriptor.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`
     pub const OPAQUE_FD_KHR: Self = Self::from_raw(0x2055);
 
+    /// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
+    /// handle keeps the underlying object alive.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`
     pub const OPAQUE_WIN32_KHR: Self = Self::from_raw(0x2056);
 
+    /// A semaphore is shared as a Windows global share handle, which stops being valid when
+    /// the last semaphore that uses it is destroyed.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self::from_raw(0x2057);
 
+    /// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
+    /// Android fence; -1 means already signalled. After a successful import the driver owns
+    /// the descriptor.
+    ///
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`
     pub const SYNC_FD_KHR: Self = Self::from_raw(0x2058);
 
+    /// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
+    /// and signal on it needs a payload.
+    ///
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`
     pub const D3D12_FENCE_KHR: Self = Self::from_raw(0x2059);
 
+    /// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
+    /// its end.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self::from_raw(0x2068);
 }
@@ -1619,9 +2353,15 @@ impl Group for groups::ExternalSemaphoreHandleTypeKhr {
 pub type FilterMode = Enum<groups::FilterMode>;
 
 impl FilterMode {
+    /// A read gives the one pixel that is closest to the coordinate. As a mipmap filter, it
+    /// takes the closest level.
+    ///
     /// `CL_FILTER_NEAREST`
     pub const NEAREST: Self = Self::from_raw(0x1140);
 
+    /// A read blends the pixels around the coordinate, each by how close it is. As a mipmap
+    /// filter, it blends the closest two levels.
+    ///
     /// `CL_FILTER_LINEAR`
     pub const LINEAR: Self = Self::from_raw(0x1141);
 }
@@ -1637,30 +2377,47 @@ impl Group for groups::FilterMode {
 
 /// The values of `cl_gl_object_type`.
 #[doc(alias = "cl_gl_object_type")]
+#[cfg_attr(not(any(feature = "khr_gl_sharing")), doc(hidden))]
 pub type GlObjectType = Enum<groups::GlObjectType>;
 
 impl GlObjectType {
+    /// The memory object was created from an OpenGL buffer.
+    ///
     /// `CL_GL_OBJECT_BUFFER`
     pub const BUFFER: Self = Self::from_raw(0x2000);
 
+    /// The image was created from an OpenGL texture of two dimensions.
+    ///
     /// `CL_GL_OBJECT_TEXTURE2D`
     pub const TEXTURE2D: Self = Self::from_raw(0x2001);
 
+    /// The image was created from an OpenGL texture of three dimensions.
+    ///
     /// `CL_GL_OBJECT_TEXTURE3D`
     pub const TEXTURE3D: Self = Self::from_raw(0x2002);
 
+    /// The image was created from an OpenGL renderbuffer.
+    ///
     /// `CL_GL_OBJECT_RENDERBUFFER`
     pub const RENDERBUFFER: Self = Self::from_raw(0x2003);
 
+    /// The image was created from an OpenGL array of 2D textures.
+    ///
     /// `CL_GL_OBJECT_TEXTURE2D_ARRAY`
     pub const TEXTURE2D_ARRAY: Self = Self::from_raw(0x200E);
 
+    /// The image was created from an OpenGL texture of one dimension.
+    ///
     /// `CL_GL_OBJECT_TEXTURE1D`
     pub const TEXTURE1D: Self = Self::from_raw(0x200F);
 
+    /// The image was created from an OpenGL array of 1D textures.
+    ///
     /// `CL_GL_OBJECT_TEXTURE1D_ARRAY`
     pub const TEXTURE1D_ARRAY: Self = Self::from_raw(0x2010);
 
+    /// The image was created from an OpenGL texture whose pixels are in a buffer.
+    ///
     /// `CL_GL_OBJECT_TEXTURE_BUFFER`
     pub const TEXTURE_BUFFER: Self = Self::from_raw(0x2011);
 }
@@ -1679,15 +2436,25 @@ impl Group for groups::GlObjectType {
 pub type ExecutionStatus = Enum<groups::ExecutionStatus>;
 
 impl ExecutionStatus {
+    /// The command has ended without an error. One that failed has a negative status instead.
+    ///
     /// `CL_COMPLETE`
     pub const COMPLETE: Self = Self::from_raw(0);
 
+    /// The device is working on the command, so every event that it waited for is complete.
+    ///
     /// `CL_RUNNING`
     pub const RUNNING: Self = Self::from_raw(1);
 
+    /// The command has been sent to the device and has not yet started. A user event starts in
+    /// this state.
+    ///
     /// `CL_SUBMITTED`
     pub const SUBMITTED: Self = Self::from_raw(2);
 
+    /// The command is in its queue and has not yet been sent to the device. Every event but a
+    /// user event starts so.
+    ///
     /// `CL_QUEUED`
     pub const QUEUED: Self = Self::from_raw(3);
 }
@@ -1706,15 +2473,23 @@ impl Group for groups::ExecutionStatus {
 pub type KernelArgAccessQualifier = Enum<groups::KernelArgAccessQualifier>;
 
 impl KernelArgAccessQualifier {
+    /// The argument is an image or a pipe that the kernel may read but not write.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_READ_ONLY`
     pub const READ_ONLY: Self = Self::from_raw(0x11A0);
 
+    /// The argument is an image or a pipe that the kernel may write but not read.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_WRITE_ONLY`
     pub const WRITE_ONLY: Self = Self::from_raw(0x11A1);
 
+    /// The argument is an image that the kernel may both read and write.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_READ_WRITE`
     pub const READ_WRITE: Self = Self::from_raw(0x11A2);
 
+    /// The argument is neither an image nor a pipe, so access qualifiers do not apply to it.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_NONE`
     pub const NONE: Self = Self::from_raw(0x11A3);
 }
@@ -1733,15 +2508,25 @@ impl Group for groups::KernelArgAccessQualifier {
 pub type KernelArgAddressQualifier = Enum<groups::KernelArgAddressQualifier>;
 
 impl KernelArgAddressQualifier {
+    /// The argument refers to `global` memory, which all work-items share, such as a buffer.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_GLOBAL`
     pub const GLOBAL: Self = Self::from_raw(0x119B);
 
+    /// The argument points to `local` memory, which one work-group shares. It is set with a
+    /// size and no value.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_LOCAL`
     pub const LOCAL: Self = Self::from_raw(0x119C);
 
+    /// The argument points to `constant` memory, which the kernel can only read.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_CONSTANT`
     pub const CONSTANT: Self = Self::from_raw(0x119D);
 
+    /// Each work-item has its own copy of the argument, as is the case when no address space
+    /// is declared.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_PRIVATE`
     pub const PRIVATE: Self = Self::from_raw(0x119E);
 }
@@ -1760,18 +2545,32 @@ impl Group for groups::KernelArgAddressQualifier {
 pub type KernelArgTypeQualifier = Flags<groups::KernelArgTypeQualifier>;
 
 impl KernelArgTypeQualifier {
+    /// No qualifier is reported for the argument, which is always so for one that is passed by
+    /// value.
+    ///
     /// `CL_KERNEL_ARG_TYPE_NONE`
     pub const NONE: Self = Self::from_raw(0);
 
+    /// The argument points to `const` data or into `constant` memory. A pointer that is only
+    /// itself `const` does not count.
+    ///
     /// `CL_KERNEL_ARG_TYPE_CONST`
     pub const CONST: Self = Self::from_raw(1);
 
+    /// The argument is a `restrict` pointer, which promises that no other pointer reaches the
+    /// same data.
+    ///
     /// `CL_KERNEL_ARG_TYPE_RESTRICT`
     pub const RESTRICT: Self = Self::from_raw(2);
 
+    /// The argument points to `volatile` data. A pointer that is only itself `volatile` does
+    /// not count.
+    ///
     /// `CL_KERNEL_ARG_TYPE_VOLATILE`
     pub const VOLATILE: Self = Self::from_raw(4);
 
+    /// The argument is declared with `pipe`, and so takes an object from `clCreatePipe`.
+    ///
     /// `CL_KERNEL_ARG_TYPE_PIPE`
     pub const PIPE: Self = Self::from_raw(8);
 }
@@ -1790,39 +2589,80 @@ impl Group for groups::KernelArgTypeQualifier {
 pub type KernelExecInfo = Enum<groups::KernelExecInfo>;
 
 impl KernelExecInfo {
+    /// The allocations of shared virtual memory that the kernel reaches other than through its
+    /// arguments, each given by any pointer into it. Each list replaces the one before.
+    ///
     /// `CL_KERNEL_EXEC_INFO_SVM_PTRS`
     pub const SVM_PTRS: Self = Self::from_raw(0x11B6);
 
+    /// Whether the kernel may follow pointers to ordinary host memory that is not among its
+    /// arguments. It is true by default, but works only with
+    /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`.
+    ///
     /// `CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM`
     pub const SVM_FINE_GRAIN_SYSTEM: Self = Self::from_raw(0x11B7);
 
+    /// Whether the kernel may follow pointers into SVM allocations that it was not given, if
+    /// their type has `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`. By default it may not.
+    ///
     /// `CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR`
     pub const SVM_INDIRECT_ACCESS_KHR: Self = Self::from_raw(0x11BB);
 
+    /// How many work-groups are handed to a compute unit at a time, rounded up to what the
+    /// device can do. With 0, the default, the driver chooses.
+    ///
     /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`
     pub const WORKGROUP_BATCH_SIZE_ARM: Self = Self::from_raw(0x41E5);
 
+    /// Changes how many work-groups go to a compute unit at a time. If the device lets that
+    /// number be set, this is added to it; otherwise this is from -31 to 31, and each step
+    /// doubles or halves it.
+    ///
     /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`
     pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Self = Self::from_raw(0x41E6);
 
+    /// The most warps of this kernel that may run on one compute unit, from 1 to
+    /// `CL_KERNEL_MAX_WARP_COUNT_ARM`.
+    ///
     /// `CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM`
     pub const WARP_COUNT_LIMIT_ARM: Self = Self::from_raw(0x41E8);
 
+    /// The most batches of work-groups that may wait at one compute unit. With 0 the driver
+    /// chooses; which other values work depends on the device.
+    ///
     /// `CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`
     pub const COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: Self = Self::from_raw(0x41F1);
 
+    /// Whether the kernel may reach any allocation from `clHostMemAllocINTEL`, and not just
+    /// those that it was given. It is off at first; when on, the kernel counts as using them
+    /// all.
+    ///
     /// `CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL`
     pub const INDIRECT_HOST_ACCESS_INTEL: Self = Self::from_raw(0x4200);
 
+    /// Whether the kernel may reach any allocation from `clDeviceMemAllocINTEL`, and not just
+    /// those that it was given. It is off at first; when on, the kernel counts as using them
+    /// all.
+    ///
     /// `CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL`
     pub const INDIRECT_DEVICE_ACCESS_INTEL: Self = Self::from_raw(0x4201);
 
+    /// Whether the kernel may reach any allocation from `clSharedMemAllocINTEL`, and not just
+    /// those that it was given. It is off at first; when on, the kernel counts as using them
+    /// all.
+    ///
     /// `CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL`
     pub const INDIRECT_SHARED_ACCESS_INTEL: Self = Self::from_raw(0x4202);
 
+    /// The allocations that the kernel reaches other than by its arguments, such as through
+    /// pointers stored in memory. Each new list replaces the last, and at first it is empty.
+    ///
     /// `CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL`
     pub const USM_PTRS_INTEL: Self = Self::from_raw(0x4203);
 
+    /// The device addresses of the buffers that the kernel reaches through pointers without
+    /// having them as arguments.
+    ///
     /// `CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`
     pub const DEVICE_PTRS_EXT: Self = Self::from_raw(0x5002);
 }
@@ -1838,12 +2678,19 @@ impl Group for groups::KernelExecInfo {
 
 /// The values of `cl_kernel_exec_info_arm`.
 #[doc(alias = "cl_kernel_exec_info_arm")]
+#[cfg_attr(not(any(feature = "arm_shared_virtual_memory")), doc(hidden))]
 pub type KernelExecInfoArm = Enum<groups::KernelExecInfoArm>;
 
 impl KernelExecInfoArm {
+    /// One address in each allocation from `clSVMAllocARM` that the kernel reaches without
+    /// having it as an argument. Each list replaces the one before.
+    ///
     /// `CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM`
     pub const SVM_PTRS_ARM: Self = Self::from_raw(0x40B8);
 
+    /// Whether the kernel may follow pointers into ordinary host memory that it did not get as
+    /// arguments. On a device that shares all host memory, it may by default.
+    ///
     /// `CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM`
     pub const SVM_FINE_GRAIN_SYSTEM_ARM: Self = Self::from_raw(0x40B9);
 }
@@ -1862,9 +2709,15 @@ impl Group for groups::KernelExecInfoArm {
 pub type KhronosVendorId = Enum<groups::KhronosVendorId>;
 
 impl KhronosVendorId {
+    /// The number that stands for Codeplay Software in `CL_DEVICE_VENDOR_ID`, in place of a
+    /// PCI vendor ID.
+    ///
     /// `CL_KHRONOS_VENDOR_ID_CODEPLAY`
     pub const CODEPLAY: Self = Self::from_raw(0x10004);
 
+    /// The number that stands for the PoCL project in `CL_DEVICE_VENDOR_ID`, in place of a PCI
+    /// vendor ID.
+    ///
     /// `CL_KHRONOS_VENDOR_ID_POCL`
     pub const POCL: Self = Self::from_raw(0x10006);
 }
@@ -1880,9 +2733,13 @@ impl Group for groups::KhronosVendorId {
 
 /// The values of `cl_layer_api_version`.
 #[doc(alias = "cl_layer_api_version")]
+#[cfg_attr(not(any(feature = "loader_layers")), doc(hidden))]
 pub type LayerApiVersion = Enum<groups::LayerApiVersion>;
 
 impl LayerApiVersion {
+    /// The reply to `CL_LAYER_API_VERSION` from a layer that has version 1.0.0 of the
+    /// interface to the loader.
+    ///
     /// `CL_LAYER_API_VERSION_100`
     pub const VERSION_100: Self = Self::from_raw(0x64);
 }
@@ -1901,12 +2758,21 @@ impl Group for groups::LayerApiVersion {
 pub type MapFlags = Flags<groups::MapFlags>;
 
 impl MapFlags {
+    /// Maps the region for the host to read. It has the object's current contents once the
+    /// command completes.
+    ///
     /// `CL_MAP_READ`
     pub const READ: Self = Self::from_raw(1);
 
+    /// Maps the region for the host to write. It has the object's current contents once the
+    /// command completes, so the host may change just a part.
+    ///
     /// `CL_MAP_WRITE`
     pub const WRITE: Self = Self::from_raw(2);
 
+    /// Maps the region for the host to overwrite, and throws its contents away, which can be
+    /// much faster. It excludes `CL_MAP_READ` and `CL_MAP_WRITE`.
+    ///
     /// `CL_MAP_WRITE_INVALIDATE_REGION`
     pub const WRITE_INVALIDATE_REGION: Self = Self::from_raw(4);
 }
@@ -1922,24 +2788,42 @@ impl Group for groups::MapFlags {
 
 /// The flags of `cl_mem_alloc_flags_img`.
 #[doc(alias = "cl_mem_alloc_flags_img")]
+#[cfg_attr(not(any(feature = "img_mem_properties")), doc(hidden))]
 pub type MemAllocFlagsImg = Flags<groups::MemAllocFlagsImg>;
 
 impl MemAllocFlagsImg {
+    /// Lets the buffer be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    ///
     /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`
     pub const RELAX_REQUIREMENTS_IMG: Self = Self::from_raw(1);
 
+    /// Lets the GPU's writes to the buffer be gathered into larger ones. It excludes
+    /// `CL_MEM_ALLOC_GPU_CACHED_IMG`.
+    ///
     /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`
     pub const GPU_WRITE_COMBINE_IMG: Self = Self::from_raw(2);
 
+    /// Makes the GPU access the buffer through its cache. It excludes
+    /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`.
+    ///
     /// `CL_MEM_ALLOC_GPU_CACHED_IMG`
     pub const GPU_CACHED_IMG: Self = Self::from_raw(4);
 
+    /// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
+    /// excludes the two flags for the GPU's regions.
+    ///
     /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`
     pub const CPU_LOCAL_IMG: Self = Self::from_raw(8);
 
+    /// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
+    /// excludes the other two flags for regions.
+    ///
     /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`
     pub const GPU_LOCAL_IMG: Self = Self::from_raw(0x10);
 
+    /// Puts the buffer in memory that only the GPU can reach. It excludes the other two flags
+    /// for regions.
+    ///
     /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`
     pub const GPU_PRIVATE_IMG: Self = Self::from_raw(0x20);
 }
@@ -1955,15 +2839,25 @@ impl Group for groups::MemAllocFlagsImg {
 
 /// The flags of `cl_mem_alloc_flags_intel`.
 #[doc(alias = "cl_mem_alloc_flags_intel")]
+#[cfg_attr(not(any(feature = "intel_unified_shared_memory")), doc(hidden))]
 pub type MemAllocFlagsIntel = Flags<groups::MemAllocFlagsIntel>;
 
 impl MemAllocFlagsIntel {
+    /// Asks for memory whose writes are gathered before they are sent on. That speeds up some
+    /// uses and slows others, and such memory may be kept coherent in another way.
+    ///
     /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`
     pub const WRITE_COMBINED_INTEL: Self = Self::from_raw(1);
 
+    /// Hints that the device will use a shared allocation first, which only affects speed.
+    /// Other kinds of allocation refuse it, and it excludes the same hint for the host.
+    ///
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`
     pub const INITIAL_PLACEMENT_DEVICE_INTEL: Self = Self::from_raw(2);
 
+    /// Hints that the host will use a shared allocation first, which only affects speed. Other
+    /// kinds of allocation refuse it, and it excludes the same hint for the device.
+    ///
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`
     pub const INITIAL_PLACEMENT_HOST_INTEL: Self = Self::from_raw(4);
 }
@@ -1982,45 +2876,88 @@ impl Group for groups::MemAllocFlagsIntel {
 pub type MemFlags = Flags<groups::MemFlags>;
 
 impl MemFlags {
+    /// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+    ///
     /// `CL_MEM_READ_WRITE`
     pub const READ_WRITE: Self = Self::from_raw(1);
 
+    /// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_WRITE_ONLY`
     pub const WRITE_ONLY: Self = Self::from_raw(2);
 
+    /// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_READ_ONLY`
     pub const READ_ONLY: Self = Self::from_raw(4);
 
+    /// Makes the given host memory the object's storage, so it must outlive the object. The
+    /// driver may still work on a copy on the device.
+    ///
     /// `CL_MEM_USE_HOST_PTR`
     pub const USE_HOST_PTR: Self = Self::from_raw(8);
 
+    /// Makes the driver place the object in memory that the host can reach. It goes with
+    /// `CL_MEM_COPY_HOST_PTR`, but not with `CL_MEM_USE_HOST_PTR`.
+    ///
     /// `CL_MEM_ALLOC_HOST_PTR`
     pub const ALLOC_HOST_PTR: Self = Self::from_raw(0x10);
 
+    /// Fills the new object with a copy of the given host memory, which is free for other uses
+    /// as soon as the call returns.
+    ///
     /// `CL_MEM_COPY_HOST_PTR`
     pub const COPY_HOST_PTR: Self = Self::from_raw(0x20);
 
+    /// Promises that the host only writes the object or maps it for writing, which may let the
+    /// driver make those writes faster.
+    ///
     /// `CL_MEM_HOST_WRITE_ONLY`
     pub const HOST_WRITE_ONLY: Self = Self::from_raw(0x80);
 
+    /// Promises that the host only reads the object or maps it for reading. It does not
+    /// restrict kernels.
+    ///
     /// `CL_MEM_HOST_READ_ONLY`
     pub const HOST_READ_ONLY: Self = Self::from_raw(0x100);
 
+    /// Promises that the host never reads, writes or maps the object. It does not restrict
+    /// kernels.
+    ///
     /// `CL_MEM_HOST_NO_ACCESS`
     pub const HOST_NO_ACCESS: Self = Self::from_raw(0x200);
 
+    /// Makes `clSVMAlloc` give memory that the host can use without mapping it. The devices
+    /// need `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`.
+    ///
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`
     pub const SVM_FINE_GRAIN_BUFFER: Self = Self::from_raw(0x400);
 
+    /// Lets atomic operations in the allocation decide when the host and kernels see each
+    /// other's writes. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER` as well.
+    ///
     /// `CL_MEM_SVM_ATOMICS`
     pub const SVM_ATOMICS: Self = Self::from_raw(0x800);
 
+    /// Asks `clGetSupportedImageFormats` for the formats that one kernel can both read and
+    /// write. To create such an image, use `CL_MEM_READ_WRITE`.
+    ///
     /// `CL_MEM_KERNEL_READ_AND_WRITE`
     pub const KERNEL_READ_AND_WRITE: Self = Self::from_raw(0x1000);
 
+    /// Fixes the contents at creation\: unlike with `CL_MEM_READ_ONLY`, not even a write, a
+    /// copy or a fill may change them. They must come from host memory, an imported handle or
+    /// another memory object.
+    ///
     /// `CL_MEM_IMMUTABLE_EXT`
     pub const IMMUTABLE_EXT: Self = Self::from_raw(0x40);
 
+    /// Keeps the buffer in the host's memory, with the limits of
+    /// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`. With `CL_MEM_USE_HOST_PTR`, the address and
+    /// the size must be multiples of the devices' largest cache line.
+    ///
     /// `CL_MEM_FORCE_HOST_MEMORY_INTEL`
     pub const FORCE_HOST_MEMORY_INTEL: Self = Self::from_raw(0x100000);
 
@@ -2030,21 +2967,40 @@ impl MemFlags {
     /// `CL_MEM_RESERVED22_INTEL`
     pub const RESERVED22_INTEL: Self = Self::from_raw(0x400000);
 
+    /// Says that the device neither reads nor writes the object, which allows image formats
+    /// that kernels cannot use directly. It excludes the three other flags for kernels'
+    /// access.
+    ///
     /// `CL_MEM_NO_ACCESS_INTEL`
     pub const NO_ACCESS_INTEL: Self = Self::from_raw(0x1000000);
 
+    /// Lets objects made from this one, such as the planes of an NV12 image, give kernels and
+    /// the host more access than its own flags do. The driver's special mechanisms for such
+    /// objects are not bound by those flags either.
+    ///
     /// `CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL`
     pub const ACCESS_FLAGS_UNRESTRICTED_INTEL: Self = Self::from_raw(0x2000000);
 
+    /// Asks for device memory that the host reads and writes without its caches.
+    ///
     /// `CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG`
     pub const USE_UNCACHED_CPU_MEMORY_IMG: Self = Self::from_raw(0x4000000);
 
+    /// Asks for device memory that the host reads and writes through its caches.
+    ///
     /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`
     pub const USE_CACHED_CPU_MEMORY_IMG: Self = Self::from_raw(0x8000000);
 
+    /// Stores the object in Android memory, given in place of the host memory\: a
+    /// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
+    /// size must then be 0, and the image must have no descriptor.
+    ///
     /// `CL_MEM_USE_GRALLOC_PTR_IMG`
     pub const USE_GRALLOC_PTR_IMG: Self = Self::from_raw(0x10000000);
 
+    /// Says that the host pointer leads not to the data but to a struct that describes outside
+    /// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
+    ///
     /// `CL_MEM_EXT_HOST_PTR_QCOM`
     pub const EXT_HOST_PTR_QCOM: Self = Self::from_raw(0x20000000);
 
@@ -2060,6 +3016,9 @@ impl MemFlags {
     /// `CL_MEM_RESERVED3_ARM`
     pub const RESERVED3_ARM: Self = Self::from_raw(0x800000000);
 
+    /// Puts the object in memory under TrustZone Media Protection. It implies
+    /// `CL_MEM_HOST_NO_ACCESS`, and excludes the other flags for the host's access.
+    ///
     /// `CL_MEM_PROTECTED_ALLOC_ARM`
     pub const PROTECTED_ALLOC_ARM: Self = Self::from_raw(0x1000000000);
 
@@ -2075,15 +3034,28 @@ impl MemFlags {
     /// `CL_MEM_RESERVED3_QCOM`
     pub const RESERVED3_QCOM: Self = Self::from_raw(0x10000000000);
 
+    /// Allocates from the part of the GPU's memory that the CPU can see. It is the same bit as
+    /// `CL_MEM_IMMUTABLE_EXT`.
+    ///
     /// `CL_MEM_USE_PERSISTENT_MEM_AMD`
     pub const USE_PERSISTENT_MEM_AMD: Self = Self::from_raw(0x40);
 
+    /// Puts a buffer in device memory that another device can write by DMA, once
+    /// `clEnqueueMakeBuffersResidentAMD` has fixed its address. It excludes
+    /// `CL_MEM_USE_HOST_PTR` and `CL_MEM_ALLOC_HOST_PTR`.
+    ///
     /// `CL_MEM_BUS_ADDRESSABLE_AMD`
     pub const BUS_ADDRESSABLE_AMD: Self = Self::from_raw(0x40000000);
 
+    /// Makes a buffer stand for memory on another device, which a `cl_bus_address_amd`
+    /// describes in place of the host memory. Such a buffer can be written, but not read or
+    /// mapped.
+    ///
     /// `CL_MEM_EXTERNAL_PHYSICAL_AMD`
     pub const EXTERNAL_PHYSICAL_AMD: Self = Self::from_raw(0x80000000);
 
+    /// Lets an allocation on an Intel GPU be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    ///
     /// `CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL`
     pub const ALLOW_UNRESTRICTED_SIZE_INTEL: Self = Self::from_raw(0x800000);
 }
@@ -2099,6 +3071,7 @@ impl Group for groups::MemFlags {
 
 /// The flags of `cl_mem_flags_NV`.
 #[doc(alias = "cl_mem_flags_NV")]
+#[cfg_attr(not(any(feature = "nv_create_buffer")), doc(hidden))]
 pub type MemFlagsNv = Flags<groups::MemFlagsNv>;
 
 impl MemFlagsNv {
@@ -2120,9 +3093,12 @@ impl Group for groups::MemFlagsNv {
 
 /// The flags of `cl_mem_flags_intel`.
 #[doc(alias = "cl_mem_flags_intel")]
+#[cfg_attr(not(any(feature = "intel_create_buffer_with_properties")), doc(hidden))]
 pub type MemFlagsIntel = Flags<groups::MemFlagsIntel>;
 
 impl MemFlagsIntel {
+    /// Lets an allocation on an Intel GPU be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    ///
     /// `CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL`
     pub const ALLOW_UNRESTRICTED_SIZE_INTEL: Self = Self::from_raw(0x800000);
 }
@@ -2141,9 +3117,13 @@ impl Group for groups::MemFlagsIntel {
 pub type MemMigrationFlags = Flags<groups::MemMigrationFlags>;
 
 impl MemMigrationFlags {
+    /// Moves the memory to the host, and not to the queue's device.
+    ///
     /// `CL_MIGRATE_MEM_OBJECT_HOST`
     pub const MIGRATE_MEM_OBJECT_HOST: Self = Self::from_raw(1);
 
+    /// Moves the memory without its contents, which saves the copy and leaves them undefined.
+    ///
     /// `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`
     pub const MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: Self = Self::from_raw(2);
 }
@@ -2159,9 +3139,12 @@ impl Group for groups::MemMigrationFlags {
 
 /// The flags of `cl_mem_migration_flags_ext`.
 #[doc(alias = "cl_mem_migration_flags_ext")]
+#[cfg_attr(not(any(feature = "ext_migrate_memobject")), doc(hidden))]
 pub type MemMigrationFlagsExt = Flags<groups::MemMigrationFlagsExt>;
 
 impl MemMigrationFlagsExt {
+    /// Moves the objects to the host, whichever device the queue has.
+    ///
     /// `CL_MIGRATE_MEM_OBJECT_HOST_EXT`
     pub const MIGRATE_MEM_OBJECT_HOST_EXT: Self = Self::from_raw(1);
 }
@@ -2180,27 +3163,44 @@ impl Group for groups::MemMigrationFlagsExt {
 pub type MemObjectType = Enum<groups::MemObjectType>;
 
 impl MemObjectType {
+    /// A plain row of bytes that kernels reach through a pointer. A sub-buffer has this type
+    /// too.
+    ///
     /// `CL_MEM_OBJECT_BUFFER`
     pub const BUFFER: Self = Self::from_raw(0x10F0);
 
+    /// An image with a width and a height.
+    ///
     /// `CL_MEM_OBJECT_IMAGE2D`
     pub const IMAGE2D: Self = Self::from_raw(0x10F1);
 
+    /// An image with a width, a height and a depth.
+    ///
     /// `CL_MEM_OBJECT_IMAGE3D`
     pub const IMAGE3D: Self = Self::from_raw(0x10F2);
 
+    /// An image with several layers, all of the same width and height.
+    ///
     /// `CL_MEM_OBJECT_IMAGE2D_ARRAY`
     pub const IMAGE2D_ARRAY: Self = Self::from_raw(0x10F3);
 
+    /// An image that is a single row of pixels.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D`
     pub const IMAGE1D: Self = Self::from_raw(0x10F4);
 
+    /// An image with several layers, each a single row of pixels of the same width.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D_ARRAY`
     pub const IMAGE1D_ARRAY: Self = Self::from_raw(0x10F5);
 
+    /// An image that is a single row of pixels, and keeps them in an existing buffer.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D_BUFFER`
     pub const IMAGE1D_BUFFER: Self = Self::from_raw(0x10F6);
 
+    /// An ordered stream of packets, which one kernel writes and another reads.
+    ///
     /// `CL_MEM_OBJECT_PIPE`
     pub const PIPE: Self = Self::from_raw(0x10F7);
 }
@@ -2216,12 +3216,17 @@ impl Group for groups::MemObjectType {
 
 /// The values of `cl_mipmap_filter_mode_img`.
 #[doc(alias = "cl_mipmap_filter_mode_img")]
+#[cfg_attr(not(any(feature = "img_generate_mipmap")), doc(hidden))]
 pub type MipmapFilterModeImg = Enum<groups::MipmapFilterModeImg>;
 
 impl MipmapFilterModeImg {
+    /// Leaves it to the device how an image is scaled down.
+    ///
     /// `CL_MIPMAP_FILTER_ANY_IMG`
     pub const ANY_IMG: Self = Self::from_raw(0);
 
+    /// Scales an image down with a box filter, which averages each block of pixels.
+    ///
     /// `CL_MIPMAP_FILTER_BOX_IMG`
     pub const BOX_IMG: Self = Self::from_raw(1);
 }
@@ -2237,9 +3242,13 @@ impl Group for groups::MipmapFilterModeImg {
 
 /// The flags of `cl_mutable_dispatch_asserts_khr`.
 #[doc(alias = "cl_mutable_dispatch_asserts_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer_mutable_dispatch")), doc(hidden))]
 pub type MutableDispatchAssertsKhr = Flags<groups::MutableDispatchAssertsKhr>;
 
 impl MutableDispatchAssertsKhr {
+    /// Promises that no update gives a launch more work-groups than it was recorded with. The
+    /// launch must then be recorded with a work-group size.
+    ///
     /// `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR`
     pub const NO_ADDITIONAL_WORK_GROUPS_KHR: Self = Self::from_raw(1);
 }
@@ -2255,21 +3264,34 @@ impl Group for groups::MutableDispatchAssertsKhr {
 
 /// The flags of `cl_mutable_dispatch_fields_khr`.
 #[doc(alias = "cl_mutable_dispatch_fields_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer_mutable_dispatch")), doc(hidden))]
 pub type MutableDispatchFieldsKhr = Flags<groups::MutableDispatchFieldsKhr>;
 
 impl MutableDispatchFieldsKhr {
+    /// An update may change where the launch's global IDs start.
+    ///
     /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`
     pub const GLOBAL_OFFSET_KHR: Self = Self::from_raw(1);
 
+    /// An update may change how many work-items the launch has.
+    ///
     /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`
     pub const GLOBAL_SIZE_KHR: Self = Self::from_raw(2);
 
+    /// An update may change the size of the launch's work-groups.
+    ///
     /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`
     pub const LOCAL_SIZE_KHR: Self = Self::from_raw(4);
 
+    /// An update may change the kernel's arguments, SVM pointers among them. They then need
+    /// not be set when the launch is recorded.
+    ///
     /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`
     pub const ARGUMENTS_KHR: Self = Self::from_raw(8);
 
+    /// An update may change the kernel's execution settings, which are those of
+    /// `clSetKernelExecInfo`.
+    ///
     /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`
     pub const EXEC_INFO_KHR: Self = Self::from_raw(0x10);
 }
@@ -2285,15 +3307,22 @@ impl Group for groups::MutableDispatchFieldsKhr {
 
 /// The values of `cl_perf_hint_qcom`.
 #[doc(alias = "cl_perf_hint_qcom")]
+#[cfg_attr(not(any(feature = "qcom_perf_hint")), doc(hidden))]
 pub type PerfHintQcom = Enum<groups::PerfHintQcom>;
 
 impl PerfHintQcom {
+    /// Asks the device to run as fast as it can. This is the default.
+    ///
     /// `CL_PERF_HINT_HIGH_QCOM`
     pub const HIGH_QCOM: Self = Self::from_raw(0x40C3);
 
+    /// Lets the GPU's power management balance speed against power as it runs.
+    ///
     /// `CL_PERF_HINT_NORMAL_QCOM`
     pub const NORMAL_QCOM: Self = Self::from_raw(0x40C4);
 
+    /// Asks the device to save power, at the cost of speed.
+    ///
     /// `CL_PERF_HINT_LOW_QCOM`
     pub const LOW_QCOM: Self = Self::from_raw(0x40C5);
 }
@@ -2309,17 +3338,26 @@ impl Group for groups::PerfHintQcom {
 
 /// The flags of `cl_platform_command_buffer_capabilities_khr`.
 #[doc(alias = "cl_platform_command_buffer_capabilities_khr")]
+#[cfg_attr(not(any(feature = "khr_command_buffer_multi_device")), doc(hidden))]
 pub type PlatformCommandBufferCapabilitiesKhr = Flags<
     groups::PlatformCommandBufferCapabilitiesKhr,
 >;
 
 impl PlatformCommandBufferCapabilitiesKhr {
+    /// A recorded command can wait for any other by its sync point, whichever queues and
+    /// devices the two are for.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`
     pub const PLATFORM_UNIVERSAL_SYNC_KHR: Self = Self::from_raw(1);
 
+    /// `clRemapCommandBufferKHR` can copy a command buffer for other queues, which the caller
+    /// assigns.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`
     pub const PLATFORM_REMAP_QUEUES_KHR: Self = Self::from_raw(2);
 
+    /// `clRemapCommandBufferKHR` can itself choose a queue for each command of the copy.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`
     pub const PLATFORM_AUTOMATIC_REMAP_KHR: Self = Self::from_raw(4);
 }
@@ -2338,18 +3376,31 @@ impl Group for groups::PlatformCommandBufferCapabilitiesKhr {
 pub type ProgramBinaryType = Enum<groups::ProgramBinaryType>;
 
 impl ProgramBinaryType {
+    /// The program has no binary for the device, as before its source is first built.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_NONE`
     pub const NONE: Self = Self::from_raw(0);
 
+    /// Code as `clCompileProgram` makes it, which must be linked before its kernels can run.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT`
     pub const COMPILED_OBJECT: Self = Self::from_raw(1);
 
+    /// Code as `clLinkProgram` makes it with `-create-library`, which serves as an input to
+    /// further links.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_LIBRARY`
     pub const LIBRARY: Self = Self::from_raw(2);
 
+    /// Finished code from `clBuildProgram` or `clLinkProgram`, from which kernels can be
+    /// created.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_EXECUTABLE`
     pub const EXECUTABLE: Self = Self::from_raw(4);
 
+    /// The program holds intermediate code such as SPIR, which still has to go through
+    /// `clCompileProgram` or `clBuildProgram`.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_INTERMEDIATE`
     pub const INTERMEDIATE: Self = Self::from_raw(0x40E1);
 }
@@ -2365,15 +3416,22 @@ impl Group for groups::ProgramBinaryType {
 
 /// The values of `cl_queue_priority_khr`.
 #[doc(alias = "cl_queue_priority_khr")]
+#[cfg_attr(not(any(feature = "khr_priority_hints")), doc(hidden))]
 pub type QueuePriorityKhr = Enum<groups::QueuePriorityKhr>;
 
 impl QueuePriorityKhr {
+    /// Asks the driver to favour this queue over others of its context.
+    ///
     /// `CL_QUEUE_PRIORITY_HIGH_KHR`
     pub const HIGH_KHR: Self = Self::from_raw(1);
 
+    /// Ranks the queue between the high and the low ones, as if it had given no hint.
+    ///
     /// `CL_QUEUE_PRIORITY_MED_KHR`
     pub const MED_KHR: Self = Self::from_raw(2);
 
+    /// Lets the driver favour the context's other queues over this one.
+    ///
     /// `CL_QUEUE_PRIORITY_LOW_KHR`
     pub const LOW_KHR: Self = Self::from_raw(4);
 }
@@ -2389,15 +3447,22 @@ impl Group for groups::QueuePriorityKhr {
 
 /// The values of `cl_queue_throttle_khr`.
 #[doc(alias = "cl_queue_throttle_khr")]
+#[cfg_attr(not(any(feature = "khr_throttle_hints")), doc(hidden))]
 pub type QueueThrottleKhr = Enum<groups::QueueThrottleKhr>;
 
 impl QueueThrottleKhr {
+    /// Asks for full speed, even if that takes more energy.
+    ///
     /// `CL_QUEUE_THROTTLE_HIGH_KHR`
     pub const HIGH_KHR: Self = Self::from_raw(1);
 
+    /// Asks for the normal balance of speed and energy, which is the default.
+    ///
     /// `CL_QUEUE_THROTTLE_MED_KHR`
     pub const MED_KHR: Self = Self::from_raw(2);
 
+    /// Asks the device to use as little energy as it can, at the cost of speed.
+    ///
     /// `CL_QUEUE_THROTTLE_LOW_KHR`
     pub const LOW_KHR: Self = Self::from_raw(4);
 }
@@ -2413,9 +3478,13 @@ impl Group for groups::QueueThrottleKhr {
 
 /// The values of `cl_semaphore_type_khr`.
 #[doc(alias = "cl_semaphore_type_khr")]
+#[cfg_attr(not(any(feature = "khr_semaphore")), doc(hidden))]
 pub type SemaphoreTypeKhr = Enum<groups::SemaphoreTypeKhr>;
 
 impl SemaphoreTypeKhr {
+    /// A semaphore that is either signalled or not, so that signals and waits take turns.
+    /// Every driver with the extension has this type.
+    ///
     /// `CL_SEMAPHORE_TYPE_BINARY_KHR`
     pub const BINARY_KHR: Self = Self::from_raw(1);
 }
@@ -2431,18 +3500,27 @@ impl Group for groups::SemaphoreTypeKhr {
 
 /// The flags of `cl_svm_alloc_access_flags_khr`.
 #[doc(alias = "cl_svm_alloc_access_flags_khr")]
+#[cfg_attr(not(any(feature = "khr_unified_svm")), doc(hidden))]
 pub type SvmAllocAccessFlagsKhr = Flags<groups::SvmAllocAccessFlagsKhr>;
 
 impl SvmAllocAccessFlagsKhr {
+    /// Promises that the host never reads the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`
     pub const HOST_NOREAD_KHR: Self = Self::from_raw(1);
 
+    /// Promises that the host never writes to the memory, so only a device can fill it.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`
     pub const HOST_NOWRITE_KHR: Self = Self::from_raw(2);
 
+    /// Promises that no device reads the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`
     pub const DEVICE_NOREAD_KHR: Self = Self::from_raw(0x100);
 
+    /// Promises that no device writes to the memory, so only the host can fill it.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`
     pub const DEVICE_NOWRITE_KHR: Self = Self::from_raw(0x200);
 }
@@ -2458,69 +3536,124 @@ impl Group for groups::SvmAllocAccessFlagsKhr {
 
 /// The flags of `cl_svm_capabilities_khr`.
 #[doc(alias = "cl_svm_capabilities_khr")]
+#[cfg_attr(not(any(feature = "khr_unified_svm")), doc(hidden))]
 pub type SvmCapabilitiesKhr = Flags<groups::SvmCapabilitiesKhr>;
 
 impl SvmCapabilitiesKhr {
+    /// A pointer into the memory has the same value on the host and on the device.
+    ///
     /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`
     pub const CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: Self = Self::from_raw(1);
 
+    /// The type covers all of the host's memory, such as that from `malloc` or on the stack,
+    /// so OpenCL need not allocate it.
+    ///
     /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`
     pub const CAPABILITY_SYSTEM_ALLOCATED_KHR: Self = Self::from_raw(2);
 
+    /// The memory belongs to one device and is meant to stay there. That usually makes it
+    /// faster, but limits who can use it.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`
     pub const CAPABILITY_DEVICE_OWNED_KHR: Self = Self::from_raw(4);
 
+    /// The memory can be allocated without naming a device for it.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`
     pub const CAPABILITY_DEVICE_UNASSOCIATED_KHR: Self = Self::from_raw(8);
 
+    /// Every device of the context that has this type can use the memory, and not just the one
+    /// that it was allocated for.
+    ///
     /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`
     pub const CAPABILITY_CONTEXT_ACCESS_KHR: Self = Self::from_raw(0x10);
 
+    /// The memory belongs to the host and is meant to stay there. It is usually widely
+    /// accessible, but each access may cost more.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`
     pub const CAPABILITY_HOST_OWNED_KHR: Self = Self::from_raw(0x20);
 
+    /// The host may read the memory directly, with no mapping.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_READ_KHR`
     pub const CAPABILITY_HOST_READ_KHR: Self = Self::from_raw(0x40);
 
+    /// The host may write to the memory directly, with no mapping.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`
     pub const CAPABILITY_HOST_WRITE_KHR: Self = Self::from_raw(0x80);
 
+    /// The host can reach the memory by mapping it, with `clEnqueueSVMMap`.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`
     pub const CAPABILITY_HOST_MAP_KHR: Self = Self::from_raw(0x100);
 
+    /// Kernels and other commands on the device may read the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`
     pub const CAPABILITY_DEVICE_READ_KHR: Self = Self::from_raw(0x200);
 
+    /// Kernels and other commands on the device may write to the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`
     pub const CAPABILITY_DEVICE_WRITE_KHR: Self = Self::from_raw(0x400);
 
+    /// Kernels may use atomic functions on the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`
     pub const CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: Self = Self::from_raw(0x800);
 
+    /// The host and a device, or several devices, may use the memory at the same time.
+    ///
     /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`
     pub const CAPABILITY_CONCURRENT_ACCESS_KHR: Self = Self::from_raw(0x1000);
 
+    /// The host and a device, or several devices, may use atomic operations on the memory at
+    /// the same time.
+    ///
     /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`
     pub const CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: Self = Self::from_raw(0x2000);
 
+    /// One setting, `CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR`, lets a kernel reach all
+    /// allocations of this type, so that they need not be listed.
+    ///
     /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
     pub const CAPABILITY_INDIRECT_ACCESS_KHR: Self = Self::from_raw(0x4000);
 
+    /// The least capabilities of coarse-grained SVM, which the context's devices use directly
+    /// and the host by mapping it.
+    ///
     /// `CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`
     pub const TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: Self = Self::from_raw(0xF19);
 
+    /// The least capabilities of fine-grained SVM, which the host and the context's devices
+    /// use directly, even at the same time.
+    ///
     /// `CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`
     pub const TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: Self = Self::from_raw(0x1FD9);
 
+    /// The least capabilities of memory that stays on one device. They include no access by
+    /// the host.
+    ///
     /// `CL_SVM_TYPE_MACRO_DEVICE_KHR`
     pub const TYPE_MACRO_DEVICE_KHR: Self = Self::from_raw(0x4E05);
 
+    /// The least capabilities of memory that stays on the host, where the context's devices
+    /// can read and write it too.
+    ///
     /// `CL_SVM_TYPE_MACRO_HOST_KHR`
     pub const TYPE_MACRO_HOST_KHR: Self = Self::from_raw(0x46F9);
 
+    /// The least capabilities of memory that the host and one device both use directly, and
+    /// that may move between them.
+    ///
     /// `CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`
     pub const TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: Self = Self::from_raw(0x46C1);
 
+    /// The least capabilities of system SVM, with which devices can use any memory of the
+    /// host, even at the same time and atomically.
+    ///
     /// `CL_SVM_TYPE_MACRO_SYSTEM_KHR`
     pub const TYPE_MACRO_SYSTEM_KHR: Self = Self::from_raw(0x7FDB);
 }
@@ -2539,21 +3672,37 @@ impl Group for groups::SvmCapabilitiesKhr {
 pub type SvmMemFlags = Flags<groups::SvmMemFlags>;
 
 impl SvmMemFlags {
+    /// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+    ///
     /// `CL_MEM_READ_WRITE`
     pub const READ_WRITE: Self = Self::from_raw(1);
 
+    /// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_WRITE_ONLY`
     pub const WRITE_ONLY: Self = Self::from_raw(2);
 
+    /// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_READ_ONLY`
     pub const READ_ONLY: Self = Self::from_raw(4);
 
+    /// Makes `clSVMAlloc` give memory that the host can use without mapping it. The devices
+    /// need `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`.
+    ///
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`
     pub const SVM_FINE_GRAIN_BUFFER: Self = Self::from_raw(0x400);
 
+    /// Lets atomic operations in the allocation decide when the host and kernels see each
+    /// other's writes. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER` as well.
+    ///
     /// `CL_MEM_SVM_ATOMICS`
     pub const SVM_ATOMICS: Self = Self::from_raw(0x800);
 
+    /// Lets an allocation on an Intel GPU be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    ///
     /// `CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL`
     pub const ALLOW_UNRESTRICTED_SIZE_INTEL: Self = Self::from_raw(0x800000);
 }
@@ -2569,21 +3718,35 @@ impl Group for groups::SvmMemFlags {
 
 /// The flags of `cl_svm_mem_flags_arm`.
 #[doc(alias = "cl_svm_mem_flags_arm")]
+#[cfg_attr(not(any(feature = "arm_shared_virtual_memory")), doc(hidden))]
 pub type SvmMemFlagsArm = Flags<groups::SvmMemFlagsArm>;
 
 impl SvmMemFlagsArm {
+    /// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+    ///
     /// `CL_MEM_READ_WRITE`
     pub const READ_WRITE: Self = Self::from_raw(1);
 
+    /// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_WRITE_ONLY`
     pub const WRITE_ONLY: Self = Self::from_raw(2);
 
+    /// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+    /// not restrict the host.
+    ///
     /// `CL_MEM_READ_ONLY`
     pub const READ_ONLY: Self = Self::from_raw(4);
 
+    /// Makes an allocation that the host can access without mapping it.
+    ///
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`
     pub const SVM_FINE_GRAIN_BUFFER_ARM: Self = Self::from_raw(0x400);
 
+    /// Lets the host and devices use atomic operations to make their writes to the allocation
+    /// visible to each other. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`.
+    ///
     /// `CL_MEM_SVM_ATOMICS_ARM`
     pub const SVM_ATOMICS_ARM: Self = Self::from_raw(0x800);
 }
@@ -2599,18 +3762,37 @@ impl Group for groups::SvmMemFlagsArm {
 
 /// The values of `cl_unified_shared_memory_type_intel`.
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
+#[cfg_attr(
+    not(
+        any(
+            feature = "intel_kernel_allocations_info",
+            feature = "intel_unified_shared_memory"
+        )
+    ),
+    doc(hidden)
+)]
 pub type UnifiedSharedMemoryTypeIntel = Enum<groups::UnifiedSharedMemoryTypeIntel>;
 
 impl UnifiedSharedMemoryTypeIntel {
+    /// The address is not in a host, device or shared allocation, or the driver cannot tell
+    /// which kind it is.
+    ///
     /// `CL_MEM_TYPE_UNKNOWN_INTEL`
     pub const UNKNOWN_INTEL: Self = Self::from_raw(0x4196);
 
+    /// Memory from `clHostMemAllocINTEL`, which stays on the host even while devices use it.
+    ///
     /// `CL_MEM_TYPE_HOST_INTEL`
     pub const HOST_INTEL: Self = Self::from_raw(0x4197);
 
+    /// Memory from `clDeviceMemAllocINTEL`, which stays on one device and which the host
+    /// cannot use directly.
+    ///
     /// `CL_MEM_TYPE_DEVICE_INTEL`
     pub const DEVICE_INTEL: Self = Self::from_raw(0x4198);
 
+    /// Memory from `clSharedMemAllocINTEL`, which may move between the host and devices.
+    ///
     /// `CL_MEM_TYPE_SHARED_INTEL`
     pub const SHARED_INTEL: Self = Self::from_raw(0x4199);
 }
@@ -2626,12 +3808,19 @@ impl Group for groups::UnifiedSharedMemoryTypeIntel {
 
 /// The values of `cl_va_api_device_set_intel`.
 #[doc(alias = "cl_va_api_device_set_intel")]
+#[cfg_attr(not(any(feature = "intel_va_api_media_sharing")), doc(hidden))]
 pub type VaApiDeviceSetIntel = Enum<groups::VaApiDeviceSetIntel>;
 
 impl VaApiDeviceSetIntel {
+    /// Asks only for the devices that belong to the display. Sharing with others may be much
+    /// slower.
+    ///
     /// `CL_PREFERRED_DEVICES_FOR_VA_API_INTEL`
     pub const PREFERRED_DEVICES_FOR_VA_API_INTEL: Self = Self::from_raw(0x4095);
 
+    /// Asks for every device that can share with the display, including those on which sharing
+    /// is much slower.
+    ///
     /// `CL_ALL_DEVICES_FOR_VA_API_INTEL`
     pub const ALL_DEVICES_FOR_VA_API_INTEL: Self = Self::from_raw(0x4096);
 }
@@ -2647,9 +3836,12 @@ impl Group for groups::VaApiDeviceSetIntel {
 
 /// The values of `cl_va_api_device_source_intel`.
 #[doc(alias = "cl_va_api_device_source_intel")]
+#[cfg_attr(not(any(feature = "intel_va_api_media_sharing")), doc(hidden))]
 pub type VaApiDeviceSourceIntel = Enum<groups::VaApiDeviceSourceIntel>;
 
 impl VaApiDeviceSourceIntel {
+    /// Tells `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` that its adapter is a `VADisplay`.
+    ///
     /// `CL_VA_API_DISPLAY_INTEL`
     pub const DISPLAY_INTEL: Self = Self::from_raw(0x4094);
 }

@@ -5,6 +5,9 @@
 use super::{Result, methods};
 use crate::{support::owned::prelude::*, sys};
 
+/// The settings of a special engine, such as the one for motion estimation, in a form that
+/// a built-in kernel takes as an argument.
+///
 /// Owns a `cl_accelerator_intel`. A clone is the same object, and the last to be dropped
 /// calls `clReleaseAcceleratorINTEL`.
 #[doc(alias = "cl_accelerator_intel")]
@@ -113,6 +116,9 @@ impl Accelerator {
     }
 }
 
+/// A recorded series of kernel launches, copies, fills and barriers, which can be enqueued
+/// as a whole again and again.
+///
 /// Owns a `cl_command_buffer_khr`, and calls `clReleaseCommandBufferKHR` when it is
 /// dropped. The object is not thread-safe, so the type is `Send`, but neither `Sync` nor
 /// `Clone`.
@@ -226,8 +232,28 @@ impl CommandBuffer {
     }
 }
 
+/// Takes commands, such as kernels and copies, for one device of a context. They run in
+/// the order in which they were enqueued, unless it was created to run out of order.
+///
 /// Owns a `cl_command_queue`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseCommandQueue`.
+///
+/// # Example
+///
+/// ```no_run
+/// # use clbind::owned::*;
+/// # fn main() -> Result<()> {
+/// # let device = Device::preferred()?;
+/// # let context = Context::new(&[&device])?;
+/// # let queue = Queue::new(&context, &device)?;
+/// let from = Buffer::from_slice(&context, &[1u8, 2, 3, 4])?;
+/// let to = Buffer::<u8>::zeroed(&context, 4)?;
+/// // The copy only joins the queue. The read comes after it, and blocks.
+/// queue.enqueue_copy_buffer(&from, &to, 2, 0, 2, &[])?;
+/// assert_eq!(queue.read_to_vec(&to)?, [3, 4, 0, 0]);
+/// # Ok(())
+/// # }
+/// ```
 #[doc(alias = "cl_command_queue")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Queue(pub(crate) Arc<Object>);
@@ -332,8 +358,24 @@ impl Queue {
     }
 }
 
+/// A group of devices together with the memory objects, programs, queues and events that
+/// they share. Objects of different contexts cannot be mixed in a call.
+///
 /// Owns a `cl_context`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseContext`.
+///
+/// # Example
+///
+/// ```no_run
+/// use clbind::owned::{Context, Device, Result, info};
+///
+/// fn main() -> Result<()> {
+///     let device = Device::preferred()?;
+///     let context = Context::new(&[&device])?;
+///     assert_eq!(context.info(info::ContextDevices)?, [device]);
+///     Ok(())
+/// }
+/// ```
 #[doc(alias = "cl_context")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Context(pub(crate) Arc<Object>);
@@ -416,8 +458,25 @@ impl Context {
     }
 }
 
+/// A processor that runs kernels, such as a GPU or a CPU, or a part that was split off
+/// one.
+///
 /// Owns a `cl_device_id`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseDevice`.
+///
+/// # Example
+///
+/// ```no_run
+/// use clbind::owned::{Device, Result, info};
+///
+/// fn main() -> Result<()> {
+///     for device in Device::list()? {
+///         let bytes = device.info(info::DeviceGlobalMemSize)?;
+///         println!("{} has {} MiB", device.info(info::DeviceName)?, bytes >> 20);
+///     }
+///     Ok(())
+/// }
+/// ```
 #[doc(alias = "cl_device_id")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Device(pub(crate) Arc<Object>);
@@ -500,8 +559,28 @@ impl Device {
     }
 }
 
+/// Tells how far one command is, so that the host or other commands can wait for it. A
+/// user event has no command, and the host completes it.
+///
 /// Owns a reference to a `cl_event`, and calls `clReleaseEvent` when it is dropped. A
 /// clone has a reference of its own.
+///
+/// # Example
+///
+/// ```no_run
+/// # use clbind::owned::*;
+/// # fn main() -> Result<()> {
+/// # let device = Device::preferred()?;
+/// # let context = Context::new(&[&device])?;
+/// # let queue = Queue::new(&context, &device)?;
+/// let (other, buffer) = (Queue::new(&context, &device)?, Buffer::from_slice(&context, &[0; 2])?);
+/// let filled = queue.enqueue_fill_buffer(&buffer, &7, 0, 1, &[])?;
+/// // The event orders a command of another queue after the fill.
+/// other.enqueue_copy_buffer(&buffer, &buffer, 0, 1, 1, &[&filled])?.wait()?;
+/// assert_eq!(queue.read_to_vec(&buffer)?, [7, 7]);
+/// # Ok(())
+/// # }
+/// ```
 #[doc(alias = "cl_event")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Event(pub(crate) Unboxed);
@@ -600,8 +679,31 @@ impl Event {
     }
 }
 
+/// One function of a program that can be enqueued, together with the values set for its
+/// arguments. Each thread that sets arguments should have its own.
+///
 /// Owns a `cl_kernel`, and calls `clReleaseKernel` when it is dropped. The object is not
 /// thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`.
+///
+/// # Example
+///
+/// ```no_run
+/// # use clbind::owned::*;
+/// # fn main() -> Result<()> {
+/// # let device = Device::preferred()?;
+/// # let context = Context::new(&[&device])?;
+/// # let queue = Queue::new(&context, &device)?;
+/// let source = "kernel void add(global int *x, int n) { x[get_global_id(0)] += n; }";
+/// let mut add = Program::from_source(&context, source, "")?.kernel("add")?;
+/// let numbers = Buffer::from_slice(&context, &[1, 2])?;
+/// assert!(add.set_arg(1, 0.5f32).is_err());
+/// add.set_arg(0, &numbers)?.set_arg(1, 10)?;
+/// // SAFETY: there is one work-item for each element.
+/// unsafe { add.launch(&queue, [2]) }?;
+/// assert_eq!(queue.read_to_vec(&numbers)?, [11, 12]);
+/// # Ok(())
+/// # }
+/// ```
 #[doc(alias = "cl_kernel")]
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Kernel(pub(crate) Exclusive);
@@ -700,6 +802,8 @@ impl Kernel {
     }
 }
 
+/// Memory of a context that kernels can use\: a buffer, a sub-buffer, an image or a pipe.
+///
 /// Owns a `cl_mem`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseMemObject`.
 #[doc(alias = "cl_mem")]
@@ -800,6 +904,9 @@ impl Memory {
     }
 }
 
+/// One implementation of OpenCL on the host, with the devices that it offers. A machine
+/// can have several, such as one for each vendor.
+///
 /// A `cl_platform_id`, which lasts as long as the process.
 #[doc(alias = "cl_platform_id")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -843,8 +950,28 @@ impl Platform {
     }
 }
 
+/// Code for a context's devices, made from source, an intermediate language, binaries or
+/// built-in kernels. Kernels are created from it once it has an executable.
+///
 /// Owns a `cl_program`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseProgram`.
+///
+/// # Example
+///
+/// ```no_run
+/// # use clbind::owned::*;
+/// # fn main() -> Result<()> {
+/// # let device = Device::preferred()?;
+/// # let context = Context::new(&[&device])?;
+/// let source = "kernel void fill(global int *x) { x[get_global_id(0)] = VALUE; }";
+/// let program = Program::from_source(&context, source, "-D VALUE=7")?;
+/// assert_eq!(program.info(info::ProgramKernelNames)?, "fill");
+/// // The error of a failed build has the compiler's log.
+/// let error = Program::from_source(&context, source, "").unwrap_err();
+/// assert!(error.to_string().contains("VALUE"));
+/// # Ok(())
+/// # }
+/// ```
 #[doc(alias = "cl_program")]
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Program(pub(crate) Arc<Object>);
@@ -943,6 +1070,9 @@ impl Program {
     }
 }
 
+/// Says how a kernel reads an image\: how coordinates are scaled, what lies outside the
+/// image, and whether pixels are blended.
+///
 /// Owns a `cl_sampler`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseSampler`.
 #[doc(alias = "cl_sampler")]
@@ -1043,6 +1173,9 @@ impl Sampler {
     }
 }
 
+/// A flag in a context that commands signal and wait for, so that work in one queue
+/// follows work in another.
+///
 /// Owns a `cl_semaphore_khr`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseSemaphoreKHR`.
 #[doc(alias = "cl_semaphore_khr")]

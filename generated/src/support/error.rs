@@ -2,7 +2,7 @@
 
 //! What can go wrong in a call. Functions are inline so that no code is built for the unused ones.
 
-use super::tables::{REFUSALS, Refusal, STATUS_NAMES};
+use super::tables::{CAUSES, REFUSALS, Refusal, STATUS_NAMES};
 use core::fmt;
 
 const OUT_OF_RESOURCES: i32 = -5;
@@ -216,6 +216,14 @@ impl<T> From<Failure<T>> for i32 {
     }
 }
 
+/// What `status` can mean when the C function `command` gives it, with `; ` between the causes. There is nothing if
+/// the specification does not list the status for that command.
+#[inline]
+pub fn causes(command: &str, status: i32) -> Option<&'static str> {
+    let (_, statuses) = CAUSES.iter().find(|(name, _)| *name == command)?;
+    statuses.iter().find(|(value, _)| *value == status).map(|(_, causes)| *causes)
+}
+
 impl fmt::Display for Error {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -226,7 +234,9 @@ impl fmt::Display for Error {
                 for name in names {
                     write!(f, " or {name}")?;
                 }
-                write!(f, " ({status})")
+                write!(f, " ({status})")?;
+                causes(command, *status)
+                    .map_or(Ok(()), |causes| write!(f, ", which can mean: {causes}"))
             }
             Self::Missing { command } => write!(f, "the driver has no {command}"),
             Self::InvalidArgument { command, argument, problem } => {

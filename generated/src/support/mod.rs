@@ -130,6 +130,9 @@ pub mod words;
 
 #[cfg(feature = "owned")]
 pub mod owned;
+
+#[cfg(feature = "names")]
+mod causes;
 mod tables;
 
 /// What generated modules name without a path.

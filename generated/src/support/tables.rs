@@ -594,6 +594,12 @@ pub const BUFFER_KEYS: &[(u32, u32)] = &[(0x1166, 0x1165)];
 /// The platforms that give `CL_COMPLETE` to the callback of a failed command.
 pub const HIDING_FAILURES: &[&str] = &["NVIDIA CUDA", "Portable Computing Language"];
 
+#[cfg(feature = "names")]
+pub use super::causes::CAUSES;
+
+#[cfg(not(feature = "names"))]
+pub static CAUSES: &[(&str, &[(i32, &str)])] = &[];
+
 /// The address of a function that every OpenCL library exports.
 #[cfg(feature = "link")]
 #[inline]

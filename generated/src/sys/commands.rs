@@ -5,7 +5,29 @@
 use super::*;
 use crate::support::prelude::*;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 10, given its device or
+/// DXGI adapter.
+///
 /// A pointer to `clGetDeviceIDsFromD3D10KHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are searched.
+/// - `d3d_device_source`: Whether `d3d_object` is a Direct3D device or a DXGI adapter.
+/// - `d3d_object`: The `ID3D10Device` or `IDXGIAdapter` to share with.
+/// - `d3d_device_set`: Whether to list only the preferred devices, or all that can share.
+/// - `num_entries`: How many devices fit into `devices`.
+/// - `devices`: Receives the devices that were found, as many as fit.
+/// - `num_devices`: Receives how many devices were found in all.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: no device of the platform matches the Direct3D object.
+/// - `CL_INVALID_VALUE`: the kind of object or the set of devices is unknown; the list for
+///   the devices has room for none; neither the devices nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceIDsFromD3D10KHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     d3d_device_source: cl_d3d10_device_source_khr,
@@ -16,7 +38,27 @@ pub type clGetDeviceIDsFromD3D10KHR_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a buffer that stands for all of a Direct3D 10 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10BufferKHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 10 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D10Buffer` to share. It must not be immutable or already shared
+///   with OpenCL.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the resource is no buffer of Direct3D 10; the
+///   resource is immutable; an OpenCL buffer has already been made from it; the resource
+///   is of another Direct3D device than the context.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D10BufferKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -24,7 +66,32 @@ pub type clCreateFromD3D10BufferKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10Texture2DKHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 10 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D10Texture2D` to share, which decides the image's format. It must
+///   not be immutable or multisampled.
+/// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+///   level. That part decides the image's size.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the resource is no texture of Direct3D 10; the
+///   texture is immutable or multisampled; an image has already been made from that
+///   subresource; the resource is of another Direct3D device than the context.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+///   that the driver supports.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+///   such subresource.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D10Texture2DKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -33,7 +100,32 @@ pub type clCreateFromD3D10Texture2DKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10Texture3DKHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 10 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D10Texture3D` to share, which decides the image's format. It must
+///   not be immutable.
+/// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+///   level. That part decides the image's size.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the resource is no texture of Direct3D 10; the
+///   texture is immutable; an image has already been made from that subresource; the
+///   resource is of another Direct3D device than the context.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+///   that the driver supports.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+///   such subresource.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D10Texture3DKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -42,7 +134,34 @@ pub type clCreateFromD3D10Texture3DKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 10 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireD3D10ObjectsKHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+///   object of Direct3D 10.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`: OpenCL already holds one of the objects.
+/// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 10 device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 10
+///   resource.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireD3D10ObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -52,7 +171,34 @@ pub type clEnqueueAcquireD3D10ObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 10, which
+/// must not use them before that.
+///
 /// A pointer to `clEnqueueReleaseD3D10ObjectsKHR`. From `cl_khr_d3d10_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired buffers and images that go back to Direct3D 10.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR`: an object was never acquired, or has been
+///   handed back since.
+/// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 10 device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 10
+///   resource.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseD3D10ObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -62,7 +208,29 @@ pub type clEnqueueReleaseD3D10ObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 11, given its device or
+/// DXGI adapter.
+///
 /// A pointer to `clGetDeviceIDsFromD3D11KHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are searched.
+/// - `d3d_device_source`: Whether `d3d_object` is a Direct3D device or a DXGI adapter.
+/// - `d3d_object`: The `ID3D11Device` or `IDXGIAdapter` to share with.
+/// - `d3d_device_set`: Whether to list only the preferred devices, or all that can share.
+/// - `num_entries`: How many devices fit into `devices`.
+/// - `devices`: Receives the devices that were found, as many as fit.
+/// - `num_devices`: Receives how many devices were found in all.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: no device of the platform matches the Direct3D object.
+/// - `CL_INVALID_VALUE`: the kind of object or the set of devices is unknown; the list for
+///   the devices has room for none; neither the devices nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceIDsFromD3D11KHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     d3d_device_source: cl_d3d11_device_source_khr,
@@ -73,7 +241,27 @@ pub type clGetDeviceIDsFromD3D11KHR_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a buffer that stands for all of a Direct3D 11 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11BufferKHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 11 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D11Buffer` to share. It must not be immutable or already shared
+///   with OpenCL.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no buffer of Direct3D 11; the
+///   resource is immutable; an OpenCL buffer has already been made from it; the resource
+///   is of another Direct3D device than the context.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D11BufferKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -81,7 +269,32 @@ pub type clCreateFromD3D11BufferKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture2DKHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 11 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D11Texture2D` to share, which decides the image's format. It must
+///   not be immutable or multisampled.
+/// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+///   level. That part decides the image's size.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no texture of Direct3D 11; the
+///   texture is immutable or multisampled; an image has already been made from that
+///   subresource; the resource is of another Direct3D device than the context.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+///   that the driver supports.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+///   such subresource.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D11Texture2DKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -90,7 +303,32 @@ pub type clCreateFromD3D11Texture2DKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture3DKHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the resource's Direct3D 11 device.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `resource`: The `ID3D11Texture3D` to share, which decides the image's format. It must
+///   not be immutable.
+/// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+///   level. That part decides the image's size.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no texture of Direct3D 11; the
+///   texture is immutable; an image has already been made from that subresource; the
+///   resource is of another Direct3D device than the context.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+///   that the driver supports.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+///   such subresource.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromD3D11Texture3DKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -99,7 +337,34 @@ pub type clCreateFromD3D11Texture3DKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 11 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+///   object of Direct3D 11.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR`: OpenCL already holds one of the objects.
+/// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 11 device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 11
+///   resource.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireD3D11ObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -109,7 +374,34 @@ pub type clEnqueueAcquireD3D11ObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 11, which
+/// must not use them before that.
+///
 /// A pointer to `clEnqueueReleaseD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired buffers and images that go back to Direct3D 11.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR`: an object was never acquired, or has been
+///   handed back since.
+/// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 11 device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 11
+///   resource.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseD3D11ObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -119,7 +411,34 @@ pub type clEnqueueReleaseD3D11ObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Lists the OpenCL devices that can share surfaces with the given media adapters.
+///
 /// A pointer to `clGetDeviceIDsFromDX9MediaAdapterKHR`. From `cl_khr_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are searched.
+/// - `num_media_adapters`: The length of `media_adapter_type` and of `media_adapters`,
+///   which is at least 1.
+/// - `media_adapter_type`: For each adapter, whether it is a device of Direct3D 9,
+///   Direct3D 9Ex or DXVA.
+/// - `media_adapters`: The adapters to share with, each an `IDirect3DDevice9`, an
+///   `IDirect3DDevice9Ex` or an `IDXVAHD_Device`.
+/// - `media_adapter_set`: Whether to list only the preferred devices, or all that can
+///   share.
+/// - `num_entries`: How many devices fit into `devices`.
+/// - `devices`: Receives the devices that were found, as many as fit.
+/// - `num_devices`: Receives how many devices were found in all.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: no device of the platform matches the adapters.
+/// - `CL_INVALID_VALUE`: the adapters or their types are missing; an adapter, its type or
+///   the set of devices is not valid; the list for the devices has room for none; neither
+///   the devices nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     num_media_adapters: cl_uint,
@@ -131,7 +450,35 @@ pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a 2D image that stands for one plane of a media surface, and holds a reference
+/// to the surface. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromDX9MediaSurfaceKHR`. From `cl_khr_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created with the surface's media adapter.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `adapter_type`: Which API the surface is of\: Direct3D 9, Direct3D 9Ex or DXVA. A
+///   driver need not have all three.
+/// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr` for
+///   each of the three types of adapter.
+/// - `plane`: Which plane of a planar format to share, such as Y, U or V. It is 0 for any
+///   other format.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the surface is not valid or does not suit the
+///   type of adapter; a Direct3D 9 surface is not in `D3DPOOL_DEFAULT`; the shared handle
+///   is neither null nor valid.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format has no OpenCL counterpart.
+/// - `CL_INVALID_OPERATION`: no device of the context works with that type of adapter.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the surface has no
+///   such plane.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromDX9MediaSurfaceKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -141,7 +488,34 @@ pub type clCreateFromDX9MediaSurfaceKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that hands shared images from the media API to OpenCL. The context's
+/// queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireDX9MediaSurfacesKHR`. From `cl_khr_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The images that OpenCL takes over, each made from a media surface.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`: OpenCL already holds one of the images.
+/// - `CL_INVALID_CONTEXT`: the queue's context was not created with an adapter that can
+///   share these surfaces.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a media
+///   surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireDX9MediaSurfacesKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -151,7 +525,34 @@ pub type clEnqueueAcquireDX9MediaSurfacesKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired images back to the media API, which must not use
+/// them before that.
+///
 /// A pointer to `clEnqueueReleaseDX9MediaSurfacesKHR`. From `cl_khr_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired images that go back to the media API.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`: an image was never acquired, or has been
+///   handed back since.
+/// - `CL_INVALID_CONTEXT`: the queue's context was created without a media adapter.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a media
+///   surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseDX9MediaSurfacesKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -161,7 +562,28 @@ pub type clEnqueueReleaseDX9MediaSurfacesKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
+///
 /// A pointer to `clGetDeviceIDsFromDX9INTEL`. From `cl_intel_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are searched.
+/// - `dx9_device_source`: Which kind of DirectX 9 device `dx9_object` is.
+/// - `dx9_object`: The DirectX 9 device to share with.
+/// - `dx9_device_set`: Whether to list only the preferred devices, or all that can share,
+///   however slowly.
+/// - `num_entries`: The length of `devices`.
+/// - `devices`: Receives the devices that were found, as many as fit.
+/// - `num_devices`: Receives how many devices were found, even if not all of them fit.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: no device of the platform goes with the DirectX 9 device.
+/// - `CL_INVALID_VALUE`: the kind of DirectX 9 device or the set of devices is unknown;
+///   the list of devices has room for none; neither the devices nor their number is asked
+///   for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
 pub type clGetDeviceIDsFromDX9INTEL_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     dx9_device_source: cl_dx9_device_source_intel,
@@ -172,7 +594,35 @@ pub type clGetDeviceIDsFromDX9INTEL_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
+/// reference to the surface. Commands can use the image only while it is acquired.
+///
 /// A pointer to `clCreateFromDX9MediaSurfaceINTEL`. From `cl_intel_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the image belongs to. It was created with the surface's
+///   DirectX 9 device.
+/// - `flags`: Whether kernels may read the image, write it, or do both. No other flag is
+///   allowed.
+/// - `resource`: The surface to share. It is in `D3DPOOL_DEFAULT`, and is not part of a
+///   texture.
+/// - `sharedHandle`: The handle by which DirectX shares the surface between devices.
+///   Without it, sharing still works but may be slower.
+/// - `plane`: Which plane of a planar surface is shared. Plane 0 is Y; NV12 has UV in
+///   plane 1, and YV12 has V in 1 and U in 2.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DX9_RESOURCE_INTEL`: the resource is not a surface in `D3DPOOL_DEFAULT`;
+///   this plane of the surface already has an image; the surface is of another DirectX 9
+///   device than the context.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format cannot be shared.
+/// - `CL_INVALID_VALUE`: the flags are not one of the three kinds of access; the surface
+///   has no such plane.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromDX9MediaSurfaceINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -182,7 +632,36 @@ pub type clCreateFromDX9MediaSurfaceINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
+/// the context. DirectX 9 work from before the call ends before the command does, and
+/// before later work of the queue starts.
+///
 /// A pointer to `clEnqueueAcquireDX9ObjectsINTEL`. From `cl_intel_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The images to take over, each from `clCreateFromDX9MediaSurfaceINTEL`.
+///   With none, the call does nothing.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`: an image was acquired before and not handed
+///   back.
+/// - `CL_INVALID_CONTEXT`: the queue's context has no DirectX 9 device.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+///   made from a DirectX 9 surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireDX9ObjectsINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -192,7 +671,34 @@ pub type clEnqueueAcquireDX9ObjectsINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands shared surfaces back to DirectX 9. DirectX 9 work from
+/// after the call waits for the wait list and for all that the queue already has.
+///
 /// A pointer to `clEnqueueReleaseDX9ObjectsINTEL`. From `cl_intel_dx9_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired images to hand back. With none, the call does nothing.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`: an image was never acquired, or is already
+///   handed back.
+/// - `CL_INVALID_CONTEXT`: the queue's context has no DirectX 9 device.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+///   made from a DirectX 9 surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseDX9ObjectsINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -202,7 +708,23 @@ pub type clEnqueueReleaseDX9ObjectsINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Creates an event that completes when an EGL fence does. Among commands, only those that
+/// acquire or release memory objects can wait for it.
+///
 /// A pointer to `clCreateEventFromEGLSyncKHR`. From `cl_khr_egl_event`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with OpenGL.
+/// - `sync`: The fence, of type `EGL_SYNC_FENCE_KHR`. The event holds a reference to it.
+/// - `display`: The `EGLDisplay` that the fence was created on.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_EGL_OBJECT_KHR`: the sync object is not a live fence of that display.
 pub type clCreateEventFromEGLSyncKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     sync: CLeglSyncKHR,
@@ -210,7 +732,34 @@ pub type clCreateEventFromEGLSyncKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_event;
 
+/// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+/// uses it.
+///
 /// A pointer to `clCreateFromEGLImageKHR`. From `cl_khr_egl_image`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `egldisplay`: The `EGLDisplay` that the source image belongs to.
+/// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
+/// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
+///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
+/// - `properties`: Further wishes that other extensions define. The list may be empty.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the driver cannot use this EGL image, as when it
+///   lacks the format.
+/// - `CL_INVALID_EGL_OBJECT_KHR`: the EGL image is not valid.
+/// - `CL_INVALID_OPERATION`: the flags do not work with this type of image; no device of
+///   the context has images.
+/// - `CL_INVALID_VALUE`: the flags are unknown, or the driver does not accept them; the
+///   display is not valid; a property is unknown or has a wrong value; `CL_MEM_IMMUTABLE`
+///   comes with a flag for writing.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromEGLImageKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     egldisplay: CLeglDisplayKHR,
@@ -220,7 +769,34 @@ pub type clCreateFromEGLImageKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+/// may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireEGLObjectsKHR`. From `cl_khr_egl_image`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The images that OpenCL takes over, each made from an `EGLImage` in the
+///   queue's context.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+///   queue.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireEGLObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -230,7 +806,33 @@ pub type clEnqueueAcquireEGLObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired images back to EGL, which must not use them
+/// before that.
+///
 /// A pointer to `clEnqueueReleaseEGLObjectsKHR`. From `cl_khr_egl_image`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired images that go back to EGL.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+///   queue.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseEGLObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -240,7 +842,22 @@ pub type clEnqueueReleaseEGLObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Passes a driver's message to the Apple System Logger. It is meant to be the error
+/// callback of a context.
+///
 /// A pointer to `clLogMessagesToSystemLogAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
+///
+/// # Parameters
+///
+/// - `errstr`: The text of the message.
+/// - `private_info`: Binary data that the driver sends with the message, to help with
+///   debugging.
+/// - `cb`: The length of `private_info`.
+/// - `user_data`: What was given to `clCreateContext` together with this callback.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clLogMessagesToSystemLogAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -248,7 +865,22 @@ pub type clLogMessagesToSystemLogAPPLE_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 );
 
+/// Prints a driver's message to standard output. It is meant to be the error callback of a
+/// context.
+///
 /// A pointer to `clLogMessagesToStdoutAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
+///
+/// # Parameters
+///
+/// - `errstr`: The text of the message.
+/// - `private_info`: Binary data that the driver sends with the message, to help with
+///   debugging.
+/// - `cb`: The length of `private_info`.
+/// - `user_data`: What was given to `clCreateContext` together with this callback.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clLogMessagesToStdoutAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -256,7 +888,22 @@ pub type clLogMessagesToStdoutAPPLE_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 );
 
+/// Prints a driver's message to standard error. It is meant to be the error callback of a
+/// context.
+///
 /// A pointer to `clLogMessagesToStderrAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
+///
+/// # Parameters
+///
+/// - `errstr`: The text of the message.
+/// - `private_info`: Binary data that the driver sends with the message, to help with
+///   debugging.
+/// - `cb`: The length of `private_info`.
+/// - `user_data`: What was given to `clCreateContext` together with this callback.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clLogMessagesToStderrAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -264,26 +911,86 @@ pub type clLogMessagesToStderrAPPLE_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 );
 
+/// Lists a driver's platforms. The ICD loader calls it in each driver that it finds.
+///
 /// A pointer to `clIcdGetPlatformIDsKHR`. From `cl_khr_icd`.
+///
+/// # Parameters
+///
+/// - `num_entries`: How many platforms fit into `platforms`.
+/// - `platforms`: Receives the platforms, as many as fit.
+/// - `num_platforms`: Receives how many platforms there are in all.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the list for the platforms has room for none; neither the
+///   platforms nor their number is asked for.
+/// - `CL_PLATFORM_NOT_FOUND_KHR`: there is no platform.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clIcdGetPlatformIDsKHR_fn = unsafe extern "system" fn(
     num_entries: cl_uint,
     platforms: *mut cl_platform_id,
     num_platforms: *mut cl_uint,
 ) -> cl_int;
 
+/// Looks up a driver's own function by name, and gives null if the platform lacks it. The
+/// ICD loader builds the dispatch table of an ICD 2 platform with it.
+///
 /// A pointer to `clIcdGetFunctionAddressForPlatformKHR`. From `cl_khr_icd`.
+///
+/// # Parameters
+///
+/// - `platform`: One of the platforms that `clIcdGetPlatformIDsKHR` lists.
+/// - `func_name`: The C name of the OpenCL function that is wanted.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clIcdGetFunctionAddressForPlatformKHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void;
 
+/// Stores the ICD loader's own pointer in a platform. The driver copies it into each
+/// object that it hands out, so that the loader can route calls.
+///
 /// A pointer to `clIcdSetPlatformDispatchDataKHR`. From `cl_khr_icd`.
+///
+/// # Parameters
+///
+/// - `platform`: One of the platforms that `clIcdGetPlatformIDsKHR` lists.
+/// - `dispatch_data`: The loader's pointer, which goes into the second field of the
+///   platform and of its objects.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clIcdSetPlatformDispatchDataKHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     dispatch_data: *mut c_void,
 ) -> cl_int;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithILKHR`. From `cl_khr_il_program`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+/// - `length`: The size of `il`, in bytes.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+/// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+///   is null or empty.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateProgramWithILKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     il: *const c_void,
@@ -291,13 +998,51 @@ pub type clCreateProgramWithILKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Aborts a context's running and waiting commands, and leaves the contents of its memory
+/// objects undefined. It takes no new work, and its objects must still be released.
+///
 /// A pointer to `clTerminateContextKHR`. From `cl_khr_terminate_context`.
+///
+/// # Parameters
+///
+/// - `context`: The context whose work is aborted. It was created with
+///   `CL_CONTEXT_TERMINATE_KHR` set to true.
+///
+/// # Errors
+///
+/// - `CL_CONTEXT_TERMINATED_KHR`: an earlier call has ended the context.
+/// - `CL_INVALID_OPERATION`: the context was created without `CL_CONTEXT_TERMINATE_KHR`
+///   set to true.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clTerminateContextKHR_fn = unsafe extern "system" fn(
     context: cl_context,
 ) -> cl_int;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// A pointer to `clCreateCommandQueueWithPropertiesKHR`. From
 /// `cl_khr_create_command_queue`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `device`: The device that runs its commands. It is one of the context's.
+/// - `properties`: Its flags, such as the one for profiling, and wishes such as a
+///   priority. With none it is in order and not profiled.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+///   the device is given a priority or a throttle.
+/// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateCommandQueueWithPropertiesKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -305,17 +1050,66 @@ pub type clCreateCommandQueueWithPropertiesKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and no other
+/// object needs it. On a root device the call just succeeds.
+///
 /// A pointer to `clReleaseDeviceEXT`. From `cl_ext_device_fission`.
+///
+/// # Parameters
+///
+/// - `device`: The device that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
 pub type clReleaseDeviceEXT_fn = unsafe extern "system" fn(
     device: cl_device_id,
 ) -> cl_int;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. On a root device the call just succeeds.
+///
 /// A pointer to `clRetainDeviceEXT`. From `cl_ext_device_fission`.
+///
+/// # Parameters
+///
+/// - `device`: The device that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
 pub type clRetainDeviceEXT_fn = unsafe extern "system" fn(
     device: cl_device_id,
 ) -> cl_int;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any device, and can be split again.
+///
 /// A pointer to `clCreateSubDevicesEXT`. From `cl_ext_device_fission`.
+///
+/// # Parameters
+///
+/// - `in_device`: The device or sub-device that is split.
+/// - `properties`: One way to split it\: into equal parts, by counts, by naming compute
+///   units, or by the cache or memory that they share.
+/// - `num_entries`: The length of `out_devices`.
+/// - `out_devices`: Receives the sub-devices, as many as fit.
+/// - `num_devices`: Receives the number of sub-devices that this split gives.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_PARTITION_FAILED_EXT`: the device cannot be divided any further in this
+///   way.
+/// - `CL_INVALID_PARTITION_COUNT_EXT`: the counts add up to more compute units than the
+///   device has; a sub-device would have no compute unit; there would be more sub-devices
+///   than compute units.
+/// - `CL_INVALID_PARTITION_NAME_EXT`: the list names a compute unit that does not exist.
+/// - `CL_INVALID_PROPERTY`: on OpenCL 1.1, the way of splitting is unknown or the device
+///   lacks it.
+/// - `CL_INVALID_VALUE`: the way of splitting is unknown, or the device lacks it;
+///   `out_devices` has room for none; neither the sub-devices nor their number is asked
+///   for.
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
 pub type clCreateSubDevicesEXT_fn = unsafe extern "system" fn(
     in_device: cl_device_id,
     properties: *const cl_device_partition_property_ext,
@@ -324,7 +1118,36 @@ pub type clCreateSubDevicesEXT_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Enqueues a command that moves memory objects to the queue's device or to the host.
+/// Doing so ahead of their use lets the transfer overlap with other work.
+///
 /// A pointer to `clEnqueueMigrateMemObjectEXT`. From `cl_ext_migrate_memobject`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command. The objects go to its device,
+///   unless a flag says otherwise.
+/// - `num_mem_objects`: The length of `mem_objects`, which is at least 1.
+/// - `mem_objects`: The buffers and images that are moved.
+/// - `flags`: Whether they go to the host. With none, they go to the queue's device.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+///   queue.
+/// - `CL_INVALID_VALUE`: there is no memory object; a flag other than
+///   `CL_MIGRATE_MEM_OBJECT_HOST_EXT` is set.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMigrateMemObjectEXT_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_mem_objects: cl_uint,
@@ -335,7 +1158,29 @@ pub type clEnqueueMigrateMemObjectEXT_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// memory, before that memory is allocated.
+///
 /// A pointer to `clGetDeviceImageInfoQCOM`. From `cl_qcom_ext_host_ptr`.
+///
+/// # Parameters
+///
+/// - `device`: The device that would use the image.
+/// - `image_width`: How wide the image would be, in pixels.
+/// - `image_height`: How high the image would be, in pixels.
+/// - `image_format`: The image's channels and their type.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MEM_OBJECT`: the specification gives this for a wrong image, although the
+///   call takes none.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceImageInfoQCOM_fn = unsafe extern "system" fn(
     device: cl_device_id,
     image_width: usize,
@@ -347,7 +1192,35 @@ pub type clGetDeviceImageInfoQCOM_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Enqueues a command that takes gralloc memory over from Android, so that all queues of
+/// the context can use it. Objects that are already acquired are skipped.
+///
 /// A pointer to `clEnqueueAcquireGrallocObjectsIMG`. From `cl_img_use_gralloc_ptr`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images, each created with
+///   `CL_MEM_USE_GRALLOC_PTR_IMG`. With none, nothing happens.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GRALLOC_OBJECT_IMG`: a memory object was not made from gralloc memory.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of another context than
+///   the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device lacks `cl_img_use_gralloc_ptr`.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireGrallocObjectsIMG_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -357,7 +1230,45 @@ pub type clEnqueueAcquireGrallocObjectsIMG_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that scales an image down to fill the mipmap levels of another
+/// image, or its own.
+///
 /// A pointer to `clEnqueueGenerateMipmapIMG`. From `cl_img_generate_mipmap`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_image`: The image that the levels are computed from. Its sizes are powers of
+///   two.
+/// - `dst_image`: The image that gets the levels. It has the source's type, format and
+///   size, and may be the source itself.
+/// - `mipmap_filter_mode`: How pixels are combined when the image is scaled down.
+/// - `array_region`: The start and the end of the range of images to work on in an array.
+///   An array needs it, and any other image must go without.
+/// - `mip_region`: The first and the last level to fill, where level 0 is copied from the
+///   source. Without it, all levels are filled.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the two images have different formats.
+/// - `CL_INVALID_IMAGE_SIZE`: the two images differ in size at level 0, or in the length
+///   of their arrays.
+/// - `CL_INVALID_MEM_OBJECT`: an image is null, released or not an image; the two images
+///   are of different types.
+/// - `CL_INVALID_MIP_LEVEL`: the last level is 0, or beyond those of the destination; the
+///   first level comes after the last.
+/// - `CL_INVALID_VALUE`: `array_region` is missing for an array, or given for another
+///   image; `array_region` reaches outside the arrays, or ends before it starts.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueGenerateMipmapIMG_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_image: cl_mem,
@@ -370,7 +1281,36 @@ pub type clEnqueueGenerateMipmapIMG_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands gralloc memory back, so that Android can use it once the
+/// command has completed.
+///
 /// A pointer to `clEnqueueReleaseGrallocObjectsIMG`. From `cl_img_use_gralloc_ptr`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images, each acquired with
+///   `clEnqueueAcquireGrallocObjectsIMG`. With none, nothing happens.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG`: a memory object was never acquired, or has
+///   already been handed back.
+/// - `CL_INVALID_GRALLOC_OBJECT_IMG`: a memory object was not made from gralloc memory.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of another context than
+///   the queue.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseGrallocObjectsIMG_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -380,7 +1320,35 @@ pub type clEnqueueReleaseGrallocObjectsIMG_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+/// are, or how many.
+///
 /// A pointer to `clGetKernelSubGroupInfoKHR`. From `cl_khr_subgroups`.
+///
+/// # Parameters
+///
+/// - `in_kernel`: The kernel that is asked.
+/// - `in_device`: The device that would run the kernel. Without it, the kernel must have
+///   only one.
+/// - `param_name`: The key that says what is asked for.
+/// - `input_value_size`: The size of `input_value`, in bytes, from which the driver tells
+///   the number of dimensions.
+/// - `input_value`: The work-group size that the question is about, as work-items in each
+///   dimension.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+///   the kernel has several.
+/// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the
+///   key's input is missing or has a wrong size.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelSubGroupInfoKHR_fn = unsafe extern "system" fn(
     in_kernel: cl_kernel,
     in_device: cl_device_id,
@@ -392,8 +1360,51 @@ pub type clGetKernelSubGroupInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// A pointer to `clGetKernelSuggestedLocalWorkSizeKHR`. From
 /// `cl_khr_suggested_local_work_size`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that the kernel would be enqueued to, which also gives the
+///   device.
+/// - `kernel`: The kernel that would run, with all of its arguments set.
+/// - `work_dim`: How many dimensions the range has, which is the length of
+///   `global_work_offset`, `global_work_size` and `suggested_local_work_size`.
+/// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+///   start at 0.
+/// - `global_work_size`: How many work-items there would be in each dimension. None may be 0.
+/// - `suggested_local_work_size`: Receives how many work-items a work-group would have in
+///   each dimension.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+///   image argument.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the kernel is of another context than the queue.
+/// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+///   `size_t`; an offset is given to an OpenCL 1.0 device.
+/// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0; a global size
+///   does not fit the device's `size_t`.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+///   argument.
+/// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+/// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+///   system SVM.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+///   device, or that build failed.
+/// - `CL_INVALID_VALUE`: the output for the suggestion is null.
+/// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     kernel: cl_kernel,
@@ -403,14 +1414,68 @@ pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = unsafe extern "system" fn(
     suggested_local_work_size: *mut usize,
 ) -> cl_int;
 
+/// Creates a semaphore that is not signalled, or one that stands for a semaphore of
+/// another API.
+///
 /// A pointer to `clCreateSemaphoreWithPropertiesKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `sema_props`: Its type, which must be given, and its device if the context has
+///   several. A handle to import goes here too.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the list of devices is not exactly one device of the context;
+///   that device cannot import this type of handle.
+/// - `CL_INVALID_OPERATION`: the list asks both to import and to export.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   context has several devices and the list names none; the list has several handles to
+///   import.
+/// - `CL_INVALID_VALUE`: `CL_SEMAPHORE_TYPE_KHR` is missing; several types of handle are
+///   to be exported.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateSemaphoreWithPropertiesKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     sema_props: *const cl_semaphore_properties_khr,
     errcode_ret: *mut cl_int,
 ) -> cl_semaphore_khr;
 
+/// Enqueues a command that completes once all of the semaphores are signalled. It resets
+/// each binary one, ready for the next signal.
+///
 /// A pointer to `clEnqueueWaitSemaphoresKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_sema_objects`: The length of `sema_objects`, which is at least 1.
+/// - `sema_objects`: The semaphores whose signals are awaited.
+/// - `sema_payload_list`: For each semaphore, the value to wait for. Binary semaphores
+///   have no use for one; a Direct3D fence needs it.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; a semaphore was not made
+///   for the queue's device.
+/// - `CL_INVALID_CONTEXT`: a semaphore or an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: there is no semaphore; a semaphore needs a payload and none is
+///   given.
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWaitSemaphoresKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_sema_objects: cl_uint,
@@ -421,7 +1486,37 @@ pub type clEnqueueWaitSemaphoresKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that signals each of the semaphores, which lets a command that waits
+/// for them complete.
+///
 /// A pointer to `clEnqueueSignalSemaphoresKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_sema_objects`: The length of `sema_objects`, which is at least 1.
+/// - `sema_objects`: The semaphores that become signalled when the command runs.
+/// - `sema_payload_list`: For each semaphore, the value to give it. Binary semaphores have
+///   no use for one; a Direct3D fence needs it.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; a semaphore was not made
+///   for the queue's device.
+/// - `CL_INVALID_CONTEXT`: a semaphore or an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: there is no semaphore; a semaphore needs a payload and none is
+///   given.
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSignalSemaphoresKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_sema_objects: cl_uint,
@@ -432,7 +1527,24 @@ pub type clEnqueueSignalSemaphoresKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Asks a semaphore for one fact, such as its type or whether it is signalled.
+///
 /// A pointer to `clGetSemaphoreInfoKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `sema_object`: The semaphore that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSemaphoreInfoKHR_fn = unsafe extern "system" fn(
     sema_object: cl_semaphore_khr,
     param_name: cl_semaphore_info_khr,
@@ -441,17 +1553,67 @@ pub type clGetSemaphoreInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Gives up one reference to a semaphore. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// A pointer to `clReleaseSemaphoreKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `sema_object`: The semaphore that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseSemaphoreKHR_fn = unsafe extern "system" fn(
     sema_object: cl_semaphore_khr,
 ) -> cl_int;
 
+/// Takes one more reference to a semaphore, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainSemaphoreKHR`. From `cl_khr_semaphore`.
+///
+/// # Parameters
+///
+/// - `sema_object`: The semaphore that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainSemaphoreKHR_fn = unsafe extern "system" fn(
     sema_object: cl_semaphore_khr,
 ) -> cl_int;
 
+/// Exports a semaphore as a handle of the operating system, which another API can import.
+/// Exporting a sync file descriptor affects the semaphore as a wait does.
+///
 /// A pointer to `clGetSemaphoreHandleForTypeKHR`. From `cl_khr_external_semaphore`.
+///
+/// # Parameters
+///
+/// - `sema_object`: The semaphore to export, which was created with
+///   `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
+/// - `device`: The device that the handle is for. It must be one that can use the
+///   semaphore.
+/// - `handle_type`: Which kind of handle is wanted. It must have been named when the
+///   semaphore was created.
+/// - `handle_size`: The room at `handle_ptr`, in bytes.
+/// - `handle_ptr`: Receives the handle, such as a file descriptor or a Windows handle.
+/// - `handle_size_ret`: Receives the size of the handle, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not of the semaphore's context; the
+///   device cannot use this semaphore.
+/// - `CL_INVALID_VALUE`: the semaphore was not created to export this type of handle; the
+///   handle does not fit its room.
+/// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSemaphoreHandleForTypeKHR_fn = unsafe extern "system" fn(
     sema_object: cl_semaphore_khr,
     device: cl_device_id,
@@ -461,14 +1623,63 @@ pub type clGetSemaphoreHandleForTypeKHR_fn = unsafe extern "system" fn(
     handle_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Imports a new sync file descriptor into a semaphore, as if the semaphore were created
+/// again from it with the same properties.
+///
 /// A pointer to `clReImportSemaphoreSyncFdKHR`. From `cl_khr_external_semaphore_sync_fd`.
+///
+/// # Parameters
+///
+/// - `sema_object`: The semaphore that is reused. It was created by importing a sync file
+///   descriptor.
+/// - `reimport_props`: Room for later extensions. No property is defined yet, so the list
+///   is empty.
+/// - `fd`: The descriptor of a sync file or a fence, which the driver owns if the call
+///   works. The value -1 stands for one that is already signalled.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SEMAPHORE_KHR`: the semaphore is null or released; the semaphore was not
+///   created from a sync file descriptor.
+/// - `CL_INVALID_VALUE`: the file descriptor is not valid.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReImportSemaphoreSyncFdKHR_fn = unsafe extern "system" fn(
     sema_object: cl_semaphore_khr,
     reimport_props: *mut cl_semaphore_reimport_properties_khr,
     fd: i32,
 ) -> cl_int;
 
+/// Enqueues a command that hands imported memory to OpenCL, for all the devices that it
+/// was imported for. Other commands may use it only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireExternalMemObjectsKHR`. From `cl_khr_external_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_mem_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images that OpenCL takes over, each created from an
+///   external handle.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; an object was not imported
+///   for the queue's device; an object's context does not have the queue's device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not created from an external
+///   handle.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireExternalMemObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_mem_objects: cl_uint,
@@ -478,7 +1689,35 @@ pub type clEnqueueAcquireExternalMemObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands imported memory back, with OpenCL's changes, so that it
+/// can be used outside OpenCL again.
+///
 /// A pointer to `clEnqueueReleaseExternalMemObjectsKHR`. From `cl_khr_external_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_mem_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired buffers and images that go back to the other API.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; an object was not imported
+///   for the queue's device; an object's context does not have the queue's device.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not created from an external
+///   handle.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseExternalMemObjectsKHR_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_mem_objects: cl_uint,
@@ -488,7 +1727,34 @@ pub type clEnqueueReleaseExternalMemObjectsKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Creates a buffer from existing memory by mapping it for the device. If it cannot be
+/// mapped the call fails, and never falls back on a copy.
+///
 /// A pointer to `clImportMemoryARM`. From `cl_arm_import_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels may read and write it. Flags for the host's access are only
+///   hints, and a dma-buf's own flags take precedence.
+/// - `properties`: What kind of memory it is, and options for that kind. With none it is
+///   host memory.
+/// - `memory`: The start of the host memory, the address of the dma-buf's file descriptor,
+///   or the `AHardwareBuffer`, as `CL_IMPORT_TYPE_ARM` says.
+/// - `size`: How much is imported, in bytes. For an Android hardware buffer,
+///   `CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM` takes all of it.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the allocation.
+/// - `CL_INVALID_OPERATION`: part of the host memory is not mapped in this process; the
+///   memory is protected and a flag lets the host access it.
+/// - `CL_INVALID_PROPERTY`: a property is unknown or has a wrong value; the properties do
+///   not go together.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the memory is null;
+///   the hardware buffer has no such plane or layer.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
 pub type clImportMemoryARM_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -498,7 +1764,23 @@ pub type clImportMemoryARM_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Allocates memory that has the same address on the host and on the context's devices. It
+/// reports no status, and gives null if it fails.
+///
 /// A pointer to `clSVMAllocARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context whose devices share the memory.
+/// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+///   has atomics. With none, kernels may do both and the host must map it.
+/// - `size`: How much is allocated, in bytes.
+/// - `alignment`: The power of two that the address must be a multiple of. With 0 it suits
+///   the largest OpenCL type.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clSVMAllocARM_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_svm_mem_flags_arm,
@@ -506,13 +1788,52 @@ pub type clSVMAllocARM_fn = unsafe extern "system" fn(
     alignment: cl_uint,
 ) -> *mut c_void;
 
+/// Frees memory from `clSVMAllocARM` at once, without waiting for commands that still use
+/// it.
+///
 /// A pointer to `clSVMFreeARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the memory was allocated in.
+/// - `svm_pointer`: The address that `clSVMAllocARM` gave. Without it, nothing happens.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clSVMFreeARM_fn = unsafe extern "system" fn(
     context: cl_context,
     svm_pointer: *mut c_void,
 );
 
+/// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+/// does.
+///
 /// A pointer to `clEnqueueSVMFreeARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_svm_pointers`: The length of `svm_pointers`.
+/// - `svm_pointers`: The start of each allocation that is to be freed.
+/// - `pfn_free_func`: Called with the addresses, to free them in the driver's place.
+///   Without it, they must all come from `clSVMAllocARM`.
+/// - `user_data`: Handed on to the callback, unread.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMFreeARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
@@ -531,7 +1852,36 @@ pub type clEnqueueSVMFreeARM_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy from one address to another, each in host memory or in shared virtual
+/// memory. The two ranges must not overlap.
+///
 /// A pointer to `clEnqueueSVMMemcpyARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `blocking_copy`: Whether the call waits until the data has arrived.
+/// - `dst_ptr`: Where the data goes.
+/// - `src_ptr`: Where the data comes from.
+/// - `size`: How much is copied, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks and a command in the
+///   wait list has failed.
+/// - `CL_INVALID_VALUE`: an address is null.
+/// - `CL_MEM_COPY_OVERLAP`: the two ranges overlap.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMemcpyARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     blocking_copy: cl_bool,
@@ -543,7 +1893,35 @@ pub type clEnqueueSVMMemcpyARM_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that repeats one value over a range of shared virtual memory.
+///
 /// A pointer to `clEnqueueSVMMemFillARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `svm_ptr`: Where the range starts, aligned to the pattern's size.
+/// - `pattern`: The scalar or vector that is repeated. It is no longer needed once the
+///   call returns.
+/// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+/// - `size`: How long the range is, in bytes. It holds a whole number of patterns.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the pattern's size does not divide the address or the size; the
+///   pattern's size is not one of 1, 2, 4 and so on to 128; the address or the pattern is
+///   null.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMemFillARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     svm_ptr: *mut c_void,
@@ -555,7 +1933,36 @@ pub type clEnqueueSVMMemFillARM_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that lets the host access a range of shared virtual memory, until
+/// `clEnqueueSVMUnmapARM`.
+///
 /// A pointer to `clEnqueueSVMMapARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `blocking_map`: Whether the call waits until the host can access the range.
+/// - `flags`: Whether the host will read the range, write it, or replace all of it.
+/// - `svm_ptr`: Where the range starts.
+/// - `size`: How long the range is, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks and a command in the
+///   wait list has failed.
+/// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+///   exclude each other.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMapARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     blocking_map: cl_bool,
@@ -567,7 +1974,30 @@ pub type clEnqueueSVMMapARM_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that ends the host's access to a mapped range of shared virtual
+/// memory, so that kernels can use it again.
+///
 /// A pointer to `clEnqueueSVMUnmapARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `svm_ptr`: The address that was given to `clEnqueueSVMMapARM`.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the address is null.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMUnmapARM_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     svm_ptr: *mut c_void,
@@ -576,14 +2006,54 @@ pub type clEnqueueSVMUnmapARM_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory. It holds for every later run, until it is set again.
+///
 /// A pointer to `clSetKernelArgSVMPointerARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that gets the argument.
+/// - `arg_index`: Which argument is set, counted from 0.
+/// - `arg_value`: An address anywhere in an allocation, aligned for the type that the
+///   argument points to.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no such argument.
+/// - `CL_INVALID_ARG_VALUE`: the address does not suit the argument.
+/// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelArgSVMPointerARM_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int;
 
+/// Tells the driver which shared virtual memory a kernel may reach other than through its
+/// arguments.
+///
 /// A pointer to `clSetKernelExecInfoARM`. From `cl_arm_shared_virtual_memory`.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that gets the setting.
+/// - `param_name`: The key that says what is set.
+/// - `param_value_size`: The size of `param_value`, in bytes.
+/// - `param_value`: The setting, of the type that the key calls for.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the kernel is to reach ordinary host memory and no device of
+///   the context can; addresses are listed and no device of the context has shared virtual
+///   memory.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the size does not suit the key; the
+///   value is null although its size is not 0.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelExecInfoARM_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     param_name: cl_kernel_exec_info_arm,
@@ -591,7 +2061,32 @@ pub type clSetKernelExecInfoARM_fn = unsafe extern "system" fn(
     param_value: *const c_void,
 ) -> cl_int;
 
+/// Creates an object that holds the settings of a special engine, to be passed to a
+/// built-in kernel that uses the engine.
+///
 /// A pointer to `clCreateAcceleratorINTEL`. From `cl_intel_accelerator`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `accelerator_type`: Which engine it is for, such as
+///   `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`.
+/// - `descriptor_size`: The size of `descriptor`, in bytes.
+/// - `descriptor`: The settings, in the struct that belongs to the type, such as
+///   `cl_motion_estimation_desc_intel`.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`: no device of the context has this type of
+///   accelerator.
+/// - `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`: the settings are wrong, alone or together;
+///   the descriptor has the wrong size for the type; there is no descriptor.
+/// - `CL_INVALID_ACCELERATOR_TYPE_INTEL`: the type is unknown.
+/// - `CL_INVALID_OPERATION`: no device of the context has accelerators.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateAcceleratorINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     accelerator_type: cl_accelerator_type_intel,
@@ -600,7 +2095,24 @@ pub type clCreateAcceleratorINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_accelerator_intel;
 
+/// Asks an accelerator for one fact, such as its type or its settings.
+///
 /// A pointer to `clGetAcceleratorInfoINTEL`. From `cl_intel_accelerator`.
+///
+/// # Parameters
+///
+/// - `accelerator`: The accelerator that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ACCELERATOR_INTEL`: the accelerator is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetAcceleratorInfoINTEL_fn = unsafe extern "system" fn(
     accelerator: cl_accelerator_intel,
     param_name: cl_accelerator_info_intel,
@@ -609,24 +2121,91 @@ pub type clGetAcceleratorInfoINTEL_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Takes one more reference to an accelerator, which keeps it alive until a matching
+/// release.
+///
 /// A pointer to `clRetainAcceleratorINTEL`. From `cl_intel_accelerator`.
+///
+/// # Parameters
+///
+/// - `accelerator`: The accelerator that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ACCELERATOR_INTEL`: the accelerator is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainAcceleratorINTEL_fn = unsafe extern "system" fn(
     accelerator: cl_accelerator_intel,
 ) -> cl_int;
 
+/// Gives up one reference to an accelerator. It is deleted when none is left and the
+/// commands that use it have ended.
+///
 /// A pointer to `clReleaseAcceleratorINTEL`. From `cl_intel_accelerator`.
+///
+/// # Parameters
+///
+/// - `accelerator`: The accelerator that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ACCELERATOR_INTEL`: the accelerator is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseAcceleratorINTEL_fn = unsafe extern "system" fn(
     accelerator: cl_accelerator_intel,
 ) -> cl_int;
 
+/// Creates an event that completes when an OpenGL fence does. Among commands, only
+/// `clEnqueueAcquireGLObjects` can wait for it.
+///
 /// A pointer to `clCreateEventFromGLsyncKHR`. From `cl_khr_gl_event`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with OpenGL.
+/// - `sync`: The fence, from the context's OpenGL share group. The event holds a reference
+///   to it.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_GL_OBJECT`: the fence is not one of the context's OpenGL share group.
 pub type clCreateEventFromGLsyncKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     sync: cl_GLsync,
     errcode_ret: *mut cl_int,
 ) -> cl_event;
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// A pointer to `clGetGLContextInfoKHR`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `properties`: A list as for `clCreateContext`, which names exactly one OpenGL context
+///   or share group.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the properties name no valid OpenGL context
+///   or share group; the OpenGL context cannot share with OpenCL, as when it is on another
+///   device; the OpenGL context lacks buffers and renderbuffers.
+/// - `CL_INVALID_OPERATION`: the driver lacks that window system's binding (CGL, EGL, GLX
+///   or WGL); the properties name more than one window system; both a CGL share group and
+///   an OpenGL context are given.
+/// - `CL_INVALID_VALUE`: a property is unknown; the key is unknown here; the reply does
+///   not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetGLContextInfoKHR_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     param_name: cl_gl_context_info,
@@ -635,7 +2214,29 @@ pub type clGetGLContextInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+/// command uses it.
+///
 /// A pointer to `clCreateFromGLBuffer`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with the object's OpenGL context or
+///   share group.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `bufobj`: OpenGL's name for the buffer, which must already have storage, as from
+///   `glBufferData`.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL buffer; the buffer has no
+///   storage, or a size of 0.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromGLBuffer_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -643,7 +2244,38 @@ pub type clCreateFromGLBuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+/// of a cube map. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromGLTexture`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with the object's OpenGL context or
+///   share group.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `target`: The texture's type, such as `GL_TEXTURE_2D`, or the face of a cube map. It
+///   decides the image's type; what is bound to that target does not matter.
+/// - `miplevel`: Which mipmap level is shared; a driver may refuse any but 0. With
+///   `cl_khr_mipmap_image`, a negative number shares all levels as one mipmapped image.
+/// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+///   OpenCL has too.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+///   texture is incomplete; the level is undefined, or its width or height is 0.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+/// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+///   is above 0 and the driver can share only level 0.
+/// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+///   that can be shared by this call.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromGLTexture_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -653,7 +2285,32 @@ pub type clCreateFromGLTexture_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+/// must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromGLRenderbuffer`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with the object's OpenGL context or
+///   share group.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `renderbuffer`: OpenGL's name for the renderbuffer, which must already have storage
+///   and must not be multisampled.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL renderbuffer; its width or
+///   height is 0.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the renderbuffer's format has no OpenCL
+///   counterpart.
+/// - `CL_INVALID_OPERATION`: the renderbuffer is multisampled.
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromGLRenderbuffer_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -661,14 +2318,50 @@ pub type clCreateFromGLRenderbuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Asks which OpenGL object a buffer or an image was created from.
+///
 /// A pointer to `clGetGLObjectInfo`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `memobj`: The shared buffer or image that is asked.
+/// - `gl_object_type`: Receives whether that is a buffer, a renderbuffer or some kind of
+///   texture.
+/// - `gl_object_name`: Receives the number by which OpenGL knows it.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL object.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetGLObjectInfo_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     gl_object_type: *mut cl_gl_object_type,
     gl_object_name: *mut cl_GLuint,
 ) -> cl_int;
 
+/// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+/// the mipmap level.
+///
 /// A pointer to `clGetGLTextureInfo`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `memobj`: The image that is asked, which was created from an OpenGL texture.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL texture.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; neither
+///   the reply nor its size is asked for.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetGLTextureInfo_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     param_name: cl_gl_texture_info,
@@ -677,7 +2370,34 @@ pub type clGetGLTextureInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireGLObjects`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+///   object of OpenGL.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+/// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireGLObjects_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -687,7 +2407,33 @@ pub type clEnqueueAcquireGLObjects_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+/// not use them before that.
+///
 /// A pointer to `clEnqueueReleaseGLObjects`. From `cl_khr_gl_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired buffers and images that go back to OpenGL.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+/// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+/// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseGLObjects_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -697,8 +2443,38 @@ pub type clEnqueueReleaseGLObjects_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+/// face of a cube map. `clCreateFromGLTexture` replaces it.
+///
 /// A pointer to `clCreateFromGLTexture2D`. From `cl_khr_gl_sharing`. Deprecated since
 /// OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with the object's OpenGL context or
+///   share group.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `target`: `GL_TEXTURE_2D`, `GL_TEXTURE_RECTANGLE` or the face of a cube map. What is
+///   bound to that target does not matter.
+/// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+/// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+///   OpenCL has too.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+///   level is undefined, or its width or height is 0.
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+/// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+///   is above 0 and the driver can share only level 0.
+/// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+///   that can be shared by this call.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromGLTexture2D_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -708,8 +2484,37 @@ pub type clCreateFromGLTexture2D_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+/// `clCreateFromGLTexture` replaces it.
+///
 /// A pointer to `clCreateFromGLTexture3D`. From `cl_khr_gl_sharing`. Deprecated since
 /// OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: A context that was created to share with the object's OpenGL context or
+///   share group.
+/// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+/// - `target`: Always `GL_TEXTURE_3D`. What is bound to that target does not matter.
+/// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+/// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+///   OpenCL has too.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the texture has a border.
+/// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+///   level is undefined, or its width or height is 0.
+/// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+///   share with OpenGL.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+/// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+///   is above 0 and the driver can share only level 0.
+/// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+///   that can be shared by this call.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromGLTexture3D_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -719,8 +2524,29 @@ pub type clCreateFromGLTexture3D_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Lists the OpenCL devices that can share surfaces with a VA-API display.
+///
 /// A pointer to `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`. From
 /// `cl_intel_va_api_media_sharing`.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are searched.
+/// - `media_adapter_type`: Which kind of object `media_adapter` is. The only kind is
+///   `CL_VA_API_DISPLAY_INTEL`.
+/// - `media_adapter`: The VA-API display to share with.
+/// - `media_adapter_set`: Whether to list only the preferred devices, or all that can
+///   share, however slowly.
+/// - `num_entries`: The length of `devices`.
+/// - `devices`: Receives the devices that were found, as many as fit.
+/// - `num_devices`: Receives how many devices were found, even if not all of them fit.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: no device of the platform goes with the display.
+/// - `CL_INVALID_VALUE`: the kind of adapter or the set of devices is unknown; the list of
+///   devices has room for none; neither the devices nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
 pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     media_adapter_type: cl_va_api_device_source_intel,
@@ -731,8 +2557,35 @@ pub type clGetDeviceIDsFromVA_APIMediaAdapterINTEL_fn = unsafe extern "system" f
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a 2D image that shares a VA-API surface, or one plane of it. Commands can use
+/// the image only while it is acquired, and only as long as the surface exists.
+///
 /// A pointer to `clCreateFromVA_APIMediaSurfaceINTEL`. From
 /// `cl_intel_va_api_media_sharing`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the image belongs to. It was created with the surface's
+///   display.
+/// - `flags`: Whether kernels may read the image, write it, or do both. No other flag is
+///   allowed.
+/// - `surface`: The ID of the surface to share.
+/// - `plane`: Which plane of the surface is shared\: for NV12, 0 is Y and 1 is UV. It is 0
+///   for a format that is not planar.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format cannot be shared.
+/// - `CL_INVALID_OPERATION`: no device of the context can share with VA-API.
+/// - `CL_INVALID_VALUE`: the flags are not one of the three kinds of access; the surface
+///   has no such plane.
+/// - `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`: the surface is unknown to VA-API; this plane
+///   of the surface already has an image; the surface is of another display than the
+///   context.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateFromVA_APIMediaSurfaceINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -741,8 +2594,38 @@ pub type clCreateFromVA_APIMediaSurfaceINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that takes shared surfaces over from VA-API, for all queues of the
+/// context. It waits for VA-API work from before the call, unless
+/// `CL_CONTEXT_INTEROP_USER_SYNC` leaves that to the caller.
+///
 /// A pointer to `clEnqueueAcquireVA_APIMediaSurfacesINTEL`. From
 /// `cl_intel_va_api_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The images to take over, each from
+///   `clCreateFromVA_APIMediaSurfaceINTEL`. With none, the call does nothing.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the queue's context has no VA-API display.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+///   made from a VA-API surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`: an image was acquired before and
+///   not handed back.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -752,8 +2635,37 @@ pub type clEnqueueAcquireVA_APIMediaSurfacesINTEL_fn = unsafe extern "system" fn
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands shared surfaces back to VA-API. Later VA-API work waits
+/// for the wait list and for all that the queue already has, unless
+/// `CL_CONTEXT_INTEROP_USER_SYNC` leaves that to the caller.
+///
 /// A pointer to `clEnqueueReleaseVA_APIMediaSurfacesINTEL`. From
 /// `cl_intel_va_api_media_sharing`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_objects`: The length of `mem_objects`.
+/// - `mem_objects`: The acquired images to hand back. With none, the call does nothing.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`: an image was never acquired, or is
+///   already handed back.
+/// - `CL_INVALID_CONTEXT`: the queue's context has no VA-API display.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+///   made from a VA-API surface.
+/// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -763,7 +2675,34 @@ pub type clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn = unsafe extern "system" fn
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Allocates memory that stays on the host, and that the host and devices reach by the
+/// same pointer. It needs no transfers, but each access by a device may be slow.
+///
 /// A pointer to `clHostMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the allocation belongs to.
+/// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
+///   and must not have a flag for the initial placement.
+/// - `size`: How much to allocate, in bytes.
+/// - `alignment`: The address will be a multiple of this power of two, which is at most
+///   the byte size of the largest data type of the context's devices. With 0, that size is
+///   used.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE` of a device that can use host allocations.
+/// - `CL_INVALID_OPERATION`: no device of the context can use host allocations.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   flags ask for an initial placement, which only shared allocations have.
+/// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+///   exceeds the size of the devices' largest data type.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clHostMemAllocINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties_intel,
@@ -772,7 +2711,35 @@ pub type clHostMemAllocINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Allocates memory that belongs to one device, and is usually the fastest for its
+/// kernels. The host cannot use it directly, but can enqueue copies to and from it.
+///
 /// A pointer to `clDeviceMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the allocation belongs to.
+/// - `device`: The device that owns the memory. It is one of the context's.
+/// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
+///   and must not have a flag for the initial placement.
+/// - `size`: How much to allocate, in bytes.
+/// - `alignment`: The address will be a multiple of this power of two, which is at most
+///   the byte size of the device's largest data type. With 0, that size is used.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the device's
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_OPERATION`: the device cannot have allocations of its own.
+/// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+///   exceeds the size of the device's largest data type.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   flags ask for an initial placement, which only shared allocations have.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clDeviceMemAllocINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -782,7 +2749,41 @@ pub type clDeviceMemAllocINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Allocates memory that the host and a device reach by the same pointer, and that the
+/// driver may move between them. Other devices can use it too, if they and that device
+/// have cross-device capabilities.
+///
 /// A pointer to `clSharedMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the allocation belongs to.
+/// - `device`: The device of the context that shares the memory with the host. Without it,
+///   the memory is for the host and all devices with cross-device capabilities.
+/// - `properties`: Further wishes, such as whether the host or the device will use the
+///   memory first. The list may be empty.
+/// - `size`: How much to allocate, in bytes.
+/// - `alignment`: The address will be a multiple of this power of two, which is at most
+///   the byte size of the largest data type of the device, or without one, of the
+///   context's devices. With 0, that size is used.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the device's
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; no device is given, and the size exceeds that limit
+///   of one that can use shared allocations.
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_OPERATION`: the device cannot use shared allocations; no device is given,
+///   and none of the context's can use them.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   flags ask for an initial placement on both the host and the device.
+/// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+///   exceeds the largest data type of the device, or without one, of the context's
+///   devices.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSharedMemAllocINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -792,19 +2793,72 @@ pub type clSharedMemAllocINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Frees a host, device or shared allocation, and need not wait for commands that use it.
+/// Those must be complete, including kernels with indirect access to its kind of memory.
+///
 /// A pointer to `clMemFreeINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the allocation belongs to.
+/// - `ptr`: The allocation, by the very address that was returned for it. Without it, the
+///   call does nothing.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the address is not the start of a host, device or shared
+///   allocation.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clMemFreeINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int;
 
+/// Waits for the enqueued commands that may use a host, device or shared allocation, and
+/// then frees it.
+///
 /// A pointer to `clMemBlockingFreeINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the allocation belongs to.
+/// - `ptr`: The allocation, by the very address that was returned for it. Without it, the
+///   call does nothing.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the address is not the start of a host, device or shared
+///   allocation.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clMemBlockingFreeINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     ptr: *mut c_void,
 ) -> cl_int;
 
+/// Asks for one fact about the allocation that holds an address, such as its kind, start
+/// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+///
 /// A pointer to `clGetMemAllocInfoINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `context`: The context whose allocations are searched.
+/// - `ptr`: Any address within the allocation. Its start may give a faster reply.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetMemAllocInfoINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     ptr: *const c_void,
@@ -814,14 +2868,53 @@ pub type clGetMemAllocInfoINTEL_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
+/// for each later enqueue until it is set again.
+///
 /// A pointer to `clSetKernelArgMemPointerINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel whose argument is set.
+/// - `arg_index`: The argument's position, from 0. Its declared type points to `global` or
+///   `constant` memory.
+/// - `arg_value`: The address that the kernel gets; without it, the kernel gets a null
+///   pointer. From revision 1.1.0 any address is accepted, even one that the device cannot
+///   reach.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no argument at this position.
+/// - `CL_INVALID_ARG_VALUE`: the argument cannot take this address; before revision 1.1.0,
+///   the address is in no allocation and the devices cannot use ordinary host memory.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelArgMemPointerINTEL_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int;
 
+/// Enqueues a command that sets every byte in a range of an allocation to one value.
+/// `clEnqueueMemFillINTEL` has replaced it.
+///
 /// A pointer to `clEnqueueMemsetINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `dst_ptr`: Where the range starts.
+/// - `value`: What each byte becomes. Only its low 8 bits count.
+/// - `size`: How much to set, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clEnqueueMemsetINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     dst_ptr: *mut c_void,
@@ -832,7 +2925,36 @@ pub type clEnqueueMemsetINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that repeats a pattern over a range of an allocation.
+///
 /// A pointer to `clEnqueueMemFillINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `dst_ptr`: Where the range starts, in an allocation of the queue's context that its
+///   device can reach. The address is a multiple of the pattern's size.
+/// - `pattern`: The value to repeat, which is no longer needed once the call returns. Its
+///   size is a power of two, and at most that of the device's largest vector type.
+/// - `pattern_size`: The size of `pattern`, in bytes.
+/// - `size`: How much to fill, in bytes. The pattern must fit a whole number of times.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: the size or the address is no multiple of the pattern's size; the
+///   pattern's size is no power of two, or exceeds the device's largest vector type; the
+///   destination or the pattern is null.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMemFillINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     dst_ptr: *mut c_void,
@@ -844,7 +2966,37 @@ pub type clEnqueueMemFillINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy from one address to another. The two ranges must not overlap, and an
+/// allocation that holds either must be of the queue's context.
+///
 /// A pointer to `clEnqueueMemcpyINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `blocking`: Whether the call waits for the copy. If not, the source must stay
+///   unchanged and the destination unused until the command is complete.
+/// - `dst_ptr`: Where the copy is written.
+/// - `src_ptr`: Where the data is read from.
+/// - `size`: How much to copy, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+///   wait list has failed.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: the source or the destination is null.
+/// - `CL_MEM_COPY_OVERLAP`: the source and the destination overlap.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMemcpyINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     blocking: cl_bool,
@@ -856,7 +3008,36 @@ pub type clEnqueueMemcpyINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a hint to move part of a shared allocation to the queue's device. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// A pointer to `clEnqueueMigrateMemINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `ptr`: Where the range starts, in a shared allocation.
+/// - `size`: How long the range is, in bytes.
+/// - `flags`: Whether the range goes to the host instead, and whether its contents may be
+///   lost. With none it goes to the queue's device, but before revision 1.2.0 that is an
+///   error.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the flags are unknown or do not go together; before revision 1.2.0,
+///   there is no flag.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMigrateMemINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     ptr: *const c_void,
@@ -867,7 +3048,34 @@ pub type clEnqueueMigrateMemINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues advice on how the driver should handle part of a shared allocation. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// A pointer to `clEnqueueMemAdviseINTEL`. From `cl_intel_unified_shared_memory`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `ptr`: Where the range starts, in a shared allocation.
+/// - `size`: How long the range is, in bytes.
+/// - `advice`: The hint for the range. The extension reserves numbers for hints, but
+///   defines none yet.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the queue's device does not take this advice.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMemAdviseINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     ptr: *const c_void,
@@ -878,8 +3086,34 @@ pub type clEnqueueMemAdviseINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// A pointer to `clCreateBufferWithPropertiesINTEL`. From
 /// `cl_intel_create_buffer_with_properties`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `properties`: Further wishes that other extensions define, such as the memory
+///   channel. The list may be empty.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, kernels may do both.
+/// - `size`: How much the buffer holds, in bytes.
+/// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it.
+/// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice; the
+///   flags are unknown or exclude each other.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateBufferWithPropertiesINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties_intel,
@@ -889,7 +3123,32 @@ pub type clCreateBufferWithPropertiesINTEL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates an empty command buffer, ready to record commands for the given queues.
+///
 /// A pointer to `clCreateCommandBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `num_queues`: The length of `queues`.
+/// - `queues`: The queues, all of one context, that commands are recorded for and run on
+///   by default. More than one needs `cl_khr_command_buffer_multi_device`.
+/// - `properties`: Its flags, such as the one that lets commands be changed later, and
+///   promises about such changes. The list may be empty.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`: several queues are of one device that allows
+///   only one; the devices cannot wait for each other directly, and the flags demand it or
+///   the platform has no other way.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+/// - `CL_INVALID_CONTEXT`: the queues are of different contexts.
+/// - `CL_INVALID_PROPERTY`: a queue's device lacks what a property asks for.
+/// - `CL_INVALID_VALUE`: there is no queue; there are several queues and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; a property is unknown, has a wrong value or
+///   comes twice.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateCommandBufferKHR_fn = unsafe extern "system" fn(
     num_queues: cl_uint,
     queues: *const cl_command_queue,
@@ -897,22 +3156,95 @@ pub type clCreateCommandBufferKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr;
 
+/// Ends a command buffer's recording for good. It can then be enqueued, provided that all
+/// its kernels have their arguments.
+///
 /// A pointer to `clFinalizeCommandBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that stops recording.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the command buffer is already finalised.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clFinalizeCommandBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
+/// Takes one more reference to a command buffer, which keeps it alive until a matching
+/// release.
+///
 /// A pointer to `clRetainCommandBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainCommandBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
+/// Gives up one reference to a command buffer. It is deleted when none is left and its
+/// runs have ended.
+///
 /// A pointer to `clReleaseCommandBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseCommandBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
+/// Enqueues one run of all the commands in a finalised command buffer.
+///
 /// A pointer to `clEnqueueCommandBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `num_queues`: The length of `queues`.
+/// - `queues`: Queues that stand in for those given at creation, in the same order and
+///   with the same devices and context. With none, the original ones are used.
+/// - `command_buffer`: The command buffer that runs. It is finalised, and all its kernels
+///   have their arguments.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`: a queue has a flag that its device does not
+///   allow with command buffers; a queue lacks a flag that its device requires for command
+///   buffers.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+/// - `CL_INVALID_CONTEXT`: a queue or an event is of another context than the command
+///   buffer.
+/// - `CL_INVALID_DEVICE`: a queue is of another device than the one that it replaces.
+/// - `CL_INVALID_OPERATION`: the command buffer is not finalised; a recorded kernel still
+///   lacks an argument.
+/// - `CL_INVALID_VALUE`: the number of queues is neither 0 nor that at creation; the list
+///   of queues and its length disagree on whether it is empty.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCommandBufferKHR_fn = unsafe extern "system" fn(
     num_queues: cl_uint,
     queues: *mut cl_command_queue,
@@ -922,7 +3254,40 @@ pub type clEnqueueCommandBufferKHR_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Records a barrier, which holds back the commands recorded after it. It waits for the
+/// given sync points or, if there are none, for all commands recorded before it.
+///
 /// A pointer to `clCommandBarrierWithWaitListKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that the barrier
+///   waits for. With none, it waits for all that were recorded before it.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised.
+/// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value; a mutable handle is
+///   asked for.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandBarrierWithWaitListKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -933,7 +3298,53 @@ pub type clCommandBarrierWithWaitListKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies a range of bytes from one buffer to another, or within
+/// one.
+///
 /// A pointer to `clCommandCopyBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+/// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+/// - `size`: How much is copied, in bytes.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: a buffer or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the destination was created
+///   with `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: a range goes past the end of its buffer; a property is wrong, or
+///   a mutable handle is asked for.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap, in one buffer or in
+///   sub-buffers of one.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandCopyBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -949,7 +3360,66 @@ pub type clCommandCopyBufferKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies a 2D or 3D block of bytes between buffers, each with its
+/// own lengths of rows and slices.
+///
 /// A pointer to `clCommandCopyBufferRectKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_origin`: Where the block starts in `src_buffer`\: x in bytes, y in rows and z in
+///   slices. For a 2D block, z is 0.
+/// - `dst_origin`: Where the block starts in `dst_buffer`\: x in bytes, y in rows and z in
+///   slices. For a 2D block, z is 0.
+/// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+///   None may be 0, so a 2D block has 1 slice.
+/// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in bytes. 0
+///   stands for the block's width.
+/// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in bytes. 0
+///   stands for the block's width.
+/// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: a block goes past the end of its buffer; an origin or the region
+///   is missing, or the region has a 0; a pitch is too small for the region, or a slice
+///   pitch is no multiple of its row pitch; the pitches differ in a copy within one
+///   buffer; a property is wrong, or a mutable handle is asked for.
+/// - `CL_INVALID_CONTEXT`: a buffer or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the destination was created
+///   with `CL_MEM_IMMUTABLE`.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap, in one buffer or in
+///   sub-buffers of one.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandCopyBufferRectKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -969,7 +3439,59 @@ pub type clCommandCopyBufferRectKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies tightly packed pixels from a buffer into part of an
+/// image.
+///
 /// A pointer to `clCommandCopyBufferToImageKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_image`: The image that is written.
+/// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+/// - `CL_INVALID_CONTEXT`: the buffer, the image or the queue is of another context than
+///   the command buffer.
+/// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+/// - `CL_INVALID_MEM_OBJECT`: the buffer or the image is null, released or of the wrong
+///   kind; the image is a 1D image made from that same buffer.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+///   the destination was created with `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: the pixels go past the end of the buffer or the image; the region
+///   has a 0, or it or the origin does not suit the image's type; the origin or the region
+///   is missing; a property is wrong, or a mutable handle is asked for.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandCopyBufferToImageKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -985,7 +3507,60 @@ pub type clCommandCopyBufferToImageKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies a block of pixels between two images of the same format,
+/// or within one.
+///
 /// A pointer to `clCommandCopyImageKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `src_image`: The image that is read.
+/// - `dst_image`: The image that is written.
+/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   either image lacks. In an array, the number of images follows the last dimension.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_MISMATCH`: the two images have different formats.
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image has a format that the device lacks.
+/// - `CL_INVALID_CONTEXT`: an image or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_IMAGE_SIZE`: an image has a size that the device cannot handle.
+/// - `CL_INVALID_MIP_LEVEL`: an origin names a mipmap level that its image lacks.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+///   the destination was created with `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: the region goes past the edge of an image; the region has a 0, or
+///   it or an origin does not suit an image's type; an origin or the region is missing; a
+///   property is wrong, or a mutable handle is asked for.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandCopyImageKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1001,7 +3576,58 @@ pub type clCommandCopyImageKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies part of an image into a buffer, as tightly packed pixels.
+///
 /// A pointer to `clCommandCopyImageToBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `src_image`: The image that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+/// - `CL_INVALID_CONTEXT`: the buffer, the image or the queue is of another context than
+///   the command buffer.
+/// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+/// - `CL_INVALID_MEM_OBJECT`: the buffer or the image is null, released or of the wrong
+///   kind; the image is a 1D image made from that same buffer.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+///   the destination was created with `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: the pixels go past the end of the buffer or the image; the region
+///   has a 0, or it or the origin does not suit the image's type; the origin or the region
+///   is missing; a property is wrong, or a mutable handle is asked for.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandCopyImageToBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1017,7 +3643,54 @@ pub type clCommandCopyImageToBufferKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that repeats a pattern over a range of a buffer.
+///
 /// A pointer to `clCommandFillBufferKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `buffer`: The buffer that is written.
+/// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+///   power of two up to 128 bytes. It is not needed after the call.
+/// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+/// - `offset`: Where in the buffer the range starts, in bytes. That must be a whole number
+///   of patterns.
+/// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the buffer or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the buffer was created with
+///   `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: the range goes past the end of the buffer; the offset or the size
+///   is no multiple of the pattern's size; the pattern is missing, or its size is not a
+///   power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked
+///   for.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandFillBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1033,7 +3706,56 @@ pub type clCommandFillBufferKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that sets every pixel in part of an image to one colour.
+///
 /// A pointer to `clCommandFillImageKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `image`: The image that is written.
+/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+///   They are signed or unsigned integers if its channels are such and not normalised, and
+///   otherwise floats. A `CL_DEPTH` image takes one float.
+/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+///   the image lacks. In an array, the index of the first image follows the last
+///   coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+/// - `CL_INVALID_CONTEXT`: the image or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+///   the image was created with `CL_MEM_IMMUTABLE`.
+/// - `CL_INVALID_VALUE`: the region goes past the edge of the image; the region has a 0,
+///   or it or the origin does not suit the image's type; the colour, the origin or the
+///   region is missing; a property is wrong, or a mutable handle is asked for.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandFillImageKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1048,7 +3770,77 @@ pub type clCommandFillImageKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a launch of a kernel over a grid of work-items, with the arguments that the
+/// kernel has now.
+///
 /// A pointer to `clCommandNDRangeKernelKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Which parts of the launch may be changed later, and promises about such
+///   changes. The list may be empty.
+/// - `kernel`: The kernel to run. Its arguments must be set, unless
+///   `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` lets an update supply them.
+/// - `work_dim`: How many dimensions the range has, from 1 to
+///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+///   `global_work_size` and `local_work_size`.
+/// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+///   start at 0.
+/// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+///   on, a 0 is allowed and runs nothing.
+/// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+///   divide the global size, unless device and program allow non-uniform work-groups.
+///   Without it, the driver chooses.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Receives a handle by which the launch can be changed later. Asking
+///   for it needs `cl_khr_command_buffer_mutable_dispatch`.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image argument has a format that the device
+///   lacks.
+/// - `CL_INVALID_CONTEXT`: the kernel or the queue is of another context than the command
+///   buffer.
+/// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its size overflows the device's `size_t`.
+/// - `CL_INVALID_GLOBAL_WORK_SIZE`: a global size overflows the device's `size_t`; a
+///   global size is missing or 0, before OpenCL 2.1.
+/// - `CL_INVALID_IMAGE_SIZE`: an image argument has a size that the device cannot handle.
+/// - `CL_INVALID_KERNEL_ARGS`: an argument is not set, and
+///   `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` does not leave it to an update.
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the kernel calls `printf` or
+///   enqueues kernels, and the device cannot record that; the device cannot update a part
+///   that the properties make updatable; an argument points to a kind of shared virtual
+///   memory that the device lacks.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the kernel's program is not built for the device.
+/// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value; a mutable handle is
+///   asked for without `cl_khr_command_buffer_mutable_dispatch`; no additional work-groups
+///   are promised, and no work-group size is given.
+/// - `CL_INVALID_WORK_DIMENSION`: the device does not allow that number of dimensions.
+/// - `CL_INVALID_WORK_GROUP_SIZE`: the work-group size does not divide the global size,
+///   and work-groups must be uniform; a work-group has no work-items, or more than
+///   `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of
+///   sub-groups.
+/// - `CL_INVALID_WORK_ITEM_SIZE`: a work-group is larger in one dimension than the device
+///   allows.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandNDRangeKernelKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1064,7 +3856,47 @@ pub type clCommandNDRangeKernelKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that copies bytes between two ranges of shared virtual memory, which
+/// must not overlap.
+///
 /// A pointer to `clCommandSVMMemcpyKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `dst_ptr`: Where the copy goes\: into an SVM allocation, or into any host memory if
+///   the device has system SVM.
+/// - `src_ptr`: What is copied\: part of an SVM allocation, or any host memory if the
+///   device has system SVM.
+/// - `size`: How much is copied, in bytes.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no shared
+///   virtual memory.
+/// - `CL_INVALID_VALUE`: the source or the destination is null; a property is wrong, or a
+///   mutable handle is asked for.
+/// - `CL_MEM_COPY_OVERLAP`: the two ranges overlap.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandSVMMemcpyKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1078,7 +3910,48 @@ pub type clCommandSVMMemcpyKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Records a command that repeats a pattern over a range of shared virtual memory.
+///
 /// A pointer to `clCommandSVMMemFillKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that records the command.
+/// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+/// - `properties`: Room for later extensions. No property is defined for this command, so
+///   the list is empty.
+/// - `svm_ptr`: Where the fill starts, aligned to the pattern's size. It is in an SVM
+///   allocation of the same context, or in any host memory if the device has system SVM.
+/// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+///   power of two up to 128 bytes. It is not needed after the call.
+/// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+/// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+/// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
+/// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+///   complete before this one starts.
+/// - `sync_point`: Receives the number by which later commands of the same command buffer
+///   wait for this one.
+/// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+///   after it is recorded.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no shared
+///   virtual memory.
+/// - `CL_INVALID_VALUE`: the address is null or not aligned to the pattern's size; the
+///   size is no multiple of the pattern's size; the pattern is missing, or its size is not
+///   a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked
+///   for.
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+///   no queue is given and the command buffer has several.
+/// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+///   the list of sync points and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCommandSVMMemFillKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -1093,7 +3966,24 @@ pub type clCommandSVMMemFillKHR_fn = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
+/// Asks a command buffer for one fact, such as its state or its queues.
+///
 /// A pointer to `clGetCommandBufferInfoKHR`. From `cl_khr_command_buffer`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetCommandBufferInfoKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     param_name: cl_command_buffer_info_khr,
@@ -1102,8 +3992,63 @@ pub type clGetCommandBufferInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Changes recorded commands for all later runs of a command buffer. If any change fails,
+/// none is kept.
+///
 /// A pointer to `clUpdateMutableCommandsKHR`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer whose commands change. It is finalised, and was
+///   created with `CL_COMMAND_BUFFER_MUTABLE_KHR`.
+/// - `num_configs`: The length of `config_types` and of `configs`.
+/// - `config_types`: For each of `configs`, which kind of struct it is.
+/// - `configs`: The changes, each a struct such as `cl_mutable_dispatch_config_khr` that
+///   names a command and its new values.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image argument has a format that the device
+///   lacks.
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no argument at that position.
+/// - `CL_INVALID_ARG_SIZE`: a new argument's size does not suit its type.
+/// - `CL_INVALID_ARG_VALUE`: an image's flags forbid the access that the kernel declares;
+///   an SVM pointer is not valid.
+/// - `CL_INVALID_CONTEXT`: a new argument is of another context than the kernel.
+/// - `CL_INVALID_DEVICE_QUEUE`: a new queue argument is not a live queue on the device.
+/// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its size overflows the device's `size_t`.
+/// - `CL_INVALID_GLOBAL_WORK_SIZE`: a global size overflows the device's `size_t`; a
+///   global size is missing or 0, before OpenCL 2.1.
+/// - `CL_INVALID_IMAGE_SIZE`: an image argument has a size that the device cannot handle.
+/// - `CL_INVALID_MEM_OBJECT`: a new argument is not a live memory object of the kind that
+///   the kernel needs.
+/// - `CL_INVALID_MUTABLE_COMMAND_KHR`: a command is not a kernel launch of this command
+///   buffer.
+/// - `CL_INVALID_OPERATION`: the command buffer is not finalised, or was created without
+///   `CL_COMMAND_BUFFER_MUTABLE_KHR`; a part changes that was not recorded as updatable;
+///   the number of dimensions is neither 0 nor the recorded one; the new sizes change
+///   whether the work-groups are uniform; an argument or a setting needs a kind of pointer
+///   that the device lacks.
+/// - `CL_INVALID_SAMPLER`: a new sampler argument is null or released.
+/// - `CL_INVALID_VALUE`: a list and its length disagree on whether it is empty; a change
+///   is null or its type is unknown; an execution setting has an unknown key, no value or
+///   a wrong size.
+/// - `CL_INVALID_WORK_DIMENSION`: the device does not allow that number of dimensions.
+/// - `CL_INVALID_WORK_GROUP_SIZE`: the work-group size does not divide the global size,
+///   and work-groups must be uniform; a work-group has no work-items, or more than
+///   `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of
+///   sub-groups.
+/// - `CL_INVALID_WORK_ITEM_SIZE`: a work-group is larger in one dimension than the device
+///   allows.
+/// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: a new argument's memory is larger than the kernel
+///   declares that it can be.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clUpdateMutableCommandsKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     num_configs: cl_uint,
@@ -1111,8 +4056,25 @@ pub type clUpdateMutableCommandsKHR_fn = unsafe extern "system" fn(
     configs: *mut *const c_void,
 ) -> cl_int;
 
+/// Asks a recorded command for one fact, such as its kernel or its current sizes.
+///
 /// A pointer to `clGetMutableCommandInfoKHR`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
+///
+/// # Parameters
+///
+/// - `command`: The command that is asked, by the handle that recording it gave.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MUTABLE_COMMAND_KHR`: the command is null, or its command buffer is gone.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetMutableCommandInfoKHR_fn = unsafe extern "system" fn(
     command: cl_mutable_command_khr,
     param_name: cl_mutable_command_info_khr,
@@ -1121,7 +4083,37 @@ pub type clGetMutableCommandInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a copy of a command buffer whose commands are for other queues, which may be on
+/// other devices. The copy is in the same state as the original.
+///
 /// A pointer to `clRemapCommandBufferKHR`. From `cl_khr_command_buffer_multi_device`.
+///
+/// # Parameters
+///
+/// - `command_buffer`: The command buffer that is copied.
+/// - `automatic`: Whether the driver chooses among `queues` for each command. If not, each
+///   queue replaces the original one at the same position.
+/// - `num_queues`: The length of `queues`, which is at least 1.
+/// - `queues`: The copy's queues, in the original's context. Unless `automatic` is set,
+///   there are as many as the original has.
+/// - `num_handles`: The length of `handles` and of `handles_ret`.
+/// - `handles`: Commands of the original whose counterparts in the copy are wanted.
+/// - `handles_ret`: Receives, for each of `handles`, the same command in the copy.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+/// - `CL_INVALID_CONTEXT`: a queue is of another context than the command buffer.
+/// - `CL_INVALID_OPERATION`: the platform cannot remap command buffers; automatic mapping
+///   is asked for and the platform lacks it; a new device lacks what a recorded command
+///   needs.
+/// - `CL_INVALID_VALUE`: there is no queue; the number of queues is not the original's,
+///   and the mapping is not automatic; a handle is not of this command buffer; a list of
+///   handles and its length disagree on whether it is empty.
+/// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRemapCommandBufferKHR_fn = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     automatic: cl_bool,
@@ -1133,13 +4125,54 @@ pub type clRemapCommandBufferKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_buffer_khr;
 
+/// Pairs a buffer with a second one that says how many of its bytes are in use, so that
+/// transfers may skip the rest. The program keeps that count up to date, not the driver.
+///
 /// A pointer to `clSetContentSizeBufferPoCL`. From `cl_pocl_content_size`.
+///
+/// # Parameters
+///
+/// - `buffer`: The buffer with the data.
+/// - `content_size_buffer`: The buffer that holds the count of bytes, as an unsigned
+///   little-endian number of 64 bits.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the two buffers are of different contexts.
+/// - `CL_INVALID_MEM_OBJECT`: a buffer is null or released.
+/// - `CL_INVALID_VALUE`: the buffer for the count has fewer than 8 bytes; one of the two
+///   objects is not a buffer.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetContentSizeBufferPoCL_fn = unsafe extern "system" fn(
     buffer: cl_mem,
     content_size_buffer: cl_mem,
 ) -> cl_int;
 
+/// Allocates shared virtual memory of one of the platform's types, and gives its address.
+///
 /// A pointer to `clSVMAllocWithPropertiesKHR`. From `cl_khr_unified_svm`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `properties`: Its device, its alignment and promises about how it is accessed. The
+///   device is needed unless the type has `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+/// - `svm_type_index`: Which type to allocate, as a position in the reply to
+///   `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`.
+/// - `size`: How much to allocate, in bytes. It may be more than
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`, although the call may then fail.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the device that the memory is for lacks this type of SVM; no
+///   device of the context has this type.
+/// - `CL_INVALID_VALUE`: the type's index is past the end of the list of types.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSVMAllocWithPropertiesKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_svm_alloc_properties_khr,
@@ -1148,7 +4181,28 @@ pub type clSVMAllocWithPropertiesKHR_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Frees shared virtual memory. It need not wait for commands that use the memory, so they
+/// must be complete.
+///
 /// A pointer to `clSVMFreeWithPropertiesKHR`. From `cl_khr_unified_svm`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the memory was allocated in.
+/// - `properties`: Room for later extensions. No property is defined yet, so the list is
+///   empty.
+/// - `flags`: Room for later extensions. No flag is defined yet, so it is 0.
+/// - `ptr`: The address that `clSVMAllocWithPropertiesKHR` or `clSVMAlloc` gave. Without
+///   it, the call does nothing.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the address is not the start of an SVM allocation; a flag is
+///   unknown.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSVMFreeWithPropertiesKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_svm_free_properties_khr,
@@ -1156,7 +4210,29 @@ pub type clSVMFreeWithPropertiesKHR_fn = unsafe extern "system" fn(
     ptr: *mut c_void,
 ) -> cl_int;
 
+/// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+/// size or type. An address outside all allocations is no error.
+///
 /// A pointer to `clGetSVMPointerInfoKHR`. From `cl_khr_unified_svm`.
+///
+/// # Parameters
+///
+/// - `context`: The context whose allocations are searched.
+/// - `device`: The device that the reply should hold for. Without it, that is the
+///   allocation's own device or, if it has none, all of the context's.
+/// - `ptr`: Any address in the allocation. Its start may be found faster.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSVMPointerInfoKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -1167,7 +4243,31 @@ pub type clGetSVMPointerInfoKHR_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks the driver to choose a type of shared virtual memory that has the given
+/// capabilities.
+///
 /// A pointer to `clGetSVMSuggestedTypeIndexKHR`. From `cl_khr_unified_svm`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the memory would be allocated in.
+/// - `required_capabilities`: What the type must be able to do.
+/// - `desired_capabilities`: What else would be welcome. It may sway the choice, but the
+///   chosen type can lack it.
+/// - `properties`: The properties that the allocation would have, such as its device. The
+///   list may be empty.
+/// - `size`: How large the allocation would be, in bytes, or 0 to leave that out of the
+///   choice.
+/// - `suggested_svm_type_index`: Receives the type's position in the platform's list, or
+///   `CL_UINT_MAX` if no type fits.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is no place for the result.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSVMSuggestedTypeIndexKHR_fn = unsafe extern "system" fn(
     context: cl_context,
     required_capabilities: cl_svm_capabilities_khr,
@@ -1177,14 +4277,46 @@ pub type clGetSVMSuggestedTypeIndexKHR_fn = unsafe extern "system" fn(
     suggested_svm_type_index: *mut cl_uint,
 ) -> cl_int;
 
+/// Lists the platforms, which are the OpenCL implementations that can be used here.
+///
 /// A pointer to `clGetPlatformIDs`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `num_entries`: The length of `platforms`.
+/// - `platforms`: Receives as many of the platforms as it has room for.
+/// - `num_platforms`: Receives how many platforms there are in all.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+///   platforms nor their number is asked for.
+/// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetPlatformIDs_fn = unsafe extern "system" fn(
     num_entries: cl_uint,
     platforms: *mut cl_platform_id,
     num_platforms: *mut cl_uint,
 ) -> cl_int;
 
+/// Asks a platform for one fact, such as its name, version or extensions.
+///
 /// A pointer to `clGetPlatformInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `platform`: The platform that is asked. Without it, what happens is up to the
+///   implementation.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetPlatformInfo_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     param_name: cl_platform_info,
@@ -1193,7 +4325,29 @@ pub type clGetPlatformInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Lists a platform's devices of the given types, such as its GPUs.
+///
 /// A pointer to `clGetDeviceIDs`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+///   the implementation.
+/// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+/// - `num_entries`: The length of `devices`.
+/// - `devices`: Receives as many of the matching devices as it has room for.
+/// - `num_devices`: Receives how many devices match in all.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+/// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+/// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+///   nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceIDs_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     device_type: cl_device_type,
@@ -1202,7 +4356,24 @@ pub type clGetDeviceIDs_fn = unsafe extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+///
 /// A pointer to `clGetDeviceInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `device`: The device or sub-device that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceInfo_fn = unsafe extern "system" fn(
     device: cl_device_id,
     param_name: cl_device_info,
@@ -1211,7 +4382,32 @@ pub type clGetDeviceInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any other device.
+///
 /// A pointer to `clCreateSubDevices`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `in_device`: The device that is split, which may itself be a sub-device.
+/// - `properties`: One way to split it\: into equal parts, into parts with given numbers
+///   of compute units, or by shared cache or NUMA node.
+/// - `num_devices`: The length of `out_devices`.
+/// - `out_devices`: Receives the sub-devices, and must have room for all of them.
+/// - `num_devices_ret`: Receives how many sub-devices this split gives.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_PARTITION_FAILED`: the driver knows this way of splitting, but could not
+///   split the device further.
+/// - `CL_INVALID_DEVICE_PARTITION_COUNT`: more compute units are asked for than the device
+///   has; more sub-devices are asked for than the device allows; a count of compute units
+///   is negative.
+/// - `CL_INVALID_VALUE`: the device cannot be split in this way; a property is unknown or
+///   has a wrong value; the list has no room for all of the sub-devices.
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateSubDevices_fn = unsafe extern "system" fn(
     in_device: cl_device_id,
     properties: *const cl_device_partition_property,
@@ -1220,33 +4416,156 @@ pub type clCreateSubDevices_fn = unsafe extern "system" fn(
     num_devices_ret: *mut cl_uint,
 ) -> cl_int;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. It does nothing to a device from `clGetDeviceIDs`.
+///
 /// A pointer to `clRetainDevice`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `device`: The device that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainDevice_fn = unsafe extern "system" fn(device: cl_device_id) -> cl_int;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and its
+/// queues and other objects are released. It does nothing to a device from
+/// `clGetDeviceIDs`.
+///
 /// A pointer to `clReleaseDevice`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `device`: The device that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseDevice_fn = unsafe extern "system" fn(device: cl_device_id) -> cl_int;
 
+/// Makes another on-device queue the default of its device, in place of the one that was
+/// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+///
 /// A pointer to `clSetDefaultDeviceCommandQueue`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `context`: The context that the queue was created in.
+/// - `device`: The device whose default changes. It is one of the context's.
+/// - `command_queue`: The on-device queue that becomes the default.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null, released or not for this device.
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_OPERATION`: the device's default queue cannot be replaced.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetDefaultDeviceCommandQueue_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Reads a device's clock and the host's at nearly the same moment, so that profiling
+/// times can be turned into host times. The call may be slow.
+///
 /// A pointer to `clGetDeviceAndHostTimer`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `device`: The device whose clock is read.
+/// - `device_timestamp`: Receives the device's time in nanoseconds, by the clock that also
+///   gives its events their profiling times.
+/// - `host_timestamp`: Receives the host's time in nanoseconds, counted from a start that
+///   the driver chooses.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+///   host.
+/// - `CL_INVALID_VALUE`: an output for a time is null.
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetDeviceAndHostTimer_fn = unsafe extern "system" fn(
     device: cl_device_id,
     device_timestamp: *mut cl_ulong,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int;
 
+/// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+/// it can be matched with a clock of the application.
+///
 /// A pointer to `clGetHostTimer`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `device`: The device whose view of the host's clock is wanted.
+/// - `host_timestamp`: Receives the host's time in nanoseconds, counted from a start that
+///   the driver chooses.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the output for the time is null.
+/// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+///   host.
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetHostTimer_fn = unsafe extern "system" fn(
     device: cl_device_id,
     host_timestamp: *mut cl_ulong,
 ) -> cl_int;
 
+/// Creates a context for the given devices. Queues, memory objects and programs are then
+/// made in it, and can work together.
+///
 /// A pointer to `clCreateContext`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+///   Direct3D. If it names no platform, the implementation chooses.
+/// - `num_devices`: The length of `devices`, which is at least 1.
+/// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+///   are ignored.
+/// - `pfn_notify`: Called with a description of errors that arise in the context, during
+///   its creation or later. It must be thread-safe.
+/// - `user_data`: Handed on to the callback, unread.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+/// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_DEVICE`: a device is null or unknown.
+/// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+/// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+///   support the window system that the properties name; the properties mix several window
+///   systems; Direct3D 10 or 11 is combined with another graphics API.
+/// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+///   platform is unknown.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+/// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateContext_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     num_devices: cl_uint,
@@ -1263,7 +4582,45 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_context;
 
+/// Creates a context for a platform's devices of the given types, such as its GPUs,
+/// without a list of them. It includes no sub-devices.
+///
 /// A pointer to `clCreateContextFromType`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+///   Direct3D. If it names no platform, the implementation chooses.
+/// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+/// - `pfn_notify`: Called with a description of errors that arise in the context, during
+///   its creation or later. It must be thread-safe.
+/// - `user_data`: Handed on to the callback, unread.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+/// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+/// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+/// - `CL_INVALID_VALUE`: there is user data and no callback.
+/// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+///   with these devices.
+/// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+/// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+///   support the window system that the properties name; the properties mix several window
+///   systems; Direct3D 10 or 11 is combined with another graphics API.
+/// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+///   platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateContextFromType_fn = unsafe extern "system" fn(
     properties: *const cl_context_properties,
     device_type: cl_device_type,
@@ -1279,13 +4636,56 @@ pub type clCreateContextFromType_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_context;
 
+/// Takes one more reference to a context, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainContext`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainContext_fn = unsafe extern "system" fn(context: cl_context) -> cl_int;
 
+/// Gives up one reference to a context. It is deleted when none is left and its objects
+/// are released, which may abort commands that have not completed.
+///
 /// A pointer to `clReleaseContext`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseContext_fn = unsafe extern "system" fn(context: cl_context) -> cl_int;
 
+/// Asks a context for one fact, such as its devices or the properties that it was created
+/// with.
+///
 /// A pointer to `clGetContextInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetContextInfo_fn = unsafe extern "system" fn(
     context: cl_context,
     param_name: cl_context_info,
@@ -1294,7 +4694,24 @@ pub type clGetContextInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Adds a function to call when a context is destroyed. The context's error callback is
+/// not called after that, so its data can then be freed.
+///
 /// A pointer to `clSetContextDestructorCallback`. From OpenCL 3.0.
+///
+/// # Parameters
+///
+/// - `context`: The context whose end is reported.
+/// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+///   thread-safe. Of several, the one added last is called first.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is no callback.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetContextDestructorCallback_fn = unsafe extern "system" fn(
     context: cl_context,
     pfn_notify: Option<
@@ -1303,7 +4720,29 @@ pub type clSetContextDestructorCallback_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// A pointer to `clCreateCommandQueueWithProperties`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `device`: The device that runs its commands. It is one of the context's.
+/// - `properties`: Its flags, such as those for profiling or for a queue on the device,
+///   and wishes such as a priority. With none it is a host queue, in order and not
+///   profiled.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+///   the device is given a priority or a throttle.
+/// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateCommandQueueWithProperties_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -1311,17 +4750,60 @@ pub type clCreateCommandQueueWithProperties_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue;
 
+/// Takes one more reference to a queue, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainCommandQueue`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainCommandQueue_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+/// its commands have ended.
+///
 /// A pointer to `clReleaseCommandQueue`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseCommandQueue_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Asks a queue for one fact, such as its device or whether it is profiled.
+///
 /// A pointer to `clGetCommandQueueInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+///   this kind of queue.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetCommandQueueInfo_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     param_name: cl_command_queue_info,
@@ -1330,7 +4812,33 @@ pub type clGetCommandQueueInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a buffer, which is a row of bytes that kernels can use.
+///
 /// A pointer to `clCreateBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write.
+/// - `size`: How much the buffer holds, in bytes.
+/// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+///   `clSVMAlloc`.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+///   is made writable, or has no source for its contents.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateBuffer_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -1339,7 +4847,44 @@ pub type clCreateBuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// A pointer to `clCreateBufferWithProperties`. From OpenCL 3.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `properties`: Further wishes that extensions define, such as a handle of external
+///   memory to import. The list may be empty.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write.
+/// - `size`: How much the buffer holds, in bytes.
+/// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+/// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+///   device cannot import this type of handle.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it; there is both host memory and a handle to
+///   import.
+/// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   list has several handles to import; the list has devices and no handle to import.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+///   combined with a flag for host memory; an immutable object is made writable, or has no
+///   source for its contents.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateBufferWithProperties_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties,
@@ -1349,7 +4894,36 @@ pub type clCreateBufferWithProperties_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a buffer that is a view of part of another. The two share their memory, and
+/// nothing is copied.
+///
 /// A pointer to `clCreateSubBuffer`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
+/// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
+///   what the parent allows. What is left out is inherited, and flags for host memory
+///   always are.
+/// - `buffer_create_type`: How the part is described. The only way is
+///   `CL_BUFFER_CREATE_TYPE_REGION`.
+/// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
+///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the region's size is 0.
+/// - `CL_INVALID_MEM_OBJECT`: the parent is null, released or not a buffer; the parent is
+///   itself a sub-buffer.
+/// - `CL_INVALID_VALUE`: the region goes past the parent's end; the flags allow an access
+///   that the parent forbids; a flag for host memory is given; the region is missing, or
+///   the way to describe it is unknown.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: the origin meets no device's
+///   `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateSubBuffer_fn = unsafe extern "system" fn(
     buffer: cl_mem,
     flags: cl_mem_flags,
@@ -1358,7 +4932,44 @@ pub type clCreateSubBuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates an image, which holds pixels of one format in one to three dimensions, or an
+/// array of images. It can also share the memory of a buffer or of another image.
+///
 /// A pointer to `clCreateImage`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write, but an image made from another object
+///   inherits that object's flags.
+/// - `image_format`: Which channels a pixel has, and how each is stored.
+/// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+///   buffer or image whose memory it shares.
+/// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+///   only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it.
+/// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+///   made from a buffer has a wrong pitch or a misaligned address.
+/// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+///   buffer that the image is made from is too small.
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+///   access that the parent object forbids; an image with a parent object has a flag for
+///   host memory; an immutable object is made writable, or has no source for its contents;
+///   the parent object is immutable and the image is not.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateImage_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -1368,7 +4979,54 @@ pub type clCreateImage_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates an image as `clCreateImage` does, with properties that the flags have no room
+/// for.
+///
 /// A pointer to `clCreateImageWithProperties`. From OpenCL 3.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `properties`: Further wishes that extensions define, such as a handle of external
+///   memory to import. The list may be empty.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write, but an image made from another object
+///   inherits that object's flags.
+/// - `image_format`: Which channels a pixel has, and how each is stored.
+/// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+///   buffer or image whose memory it shares.
+/// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+///   only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+///   hardware buffer is a blob, or its format is not supported.
+/// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+///   device cannot import this type of handle.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it; there is both host memory and a handle to
+///   import.
+/// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+///   Android hardware buffer is imported and a descriptor is given.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+///   buffer is imported and a format is given.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+///   list has several handles to import; the list has devices and no handle to import.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+///   access that the parent object forbids; a parent object or imported memory is combined
+///   with a flag for host memory; an immutable object is made writable, or has no source
+///   for its contents; the parent object is immutable and the image is not.
+/// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+///   buffer that the image is made from is too small.
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateImageWithProperties_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties,
@@ -1379,7 +5037,34 @@ pub type clCreateImageWithProperties_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a pipe, which holds packets of one size on their way from one kernel to
+/// another. The host cannot read or write it.
+///
 /// A pointer to `clCreatePipe`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Only `CL_MEM_READ_WRITE` and `CL_MEM_HOST_NO_ACCESS` are allowed. With none,
+///   it has both.
+/// - `pipe_packet_size`: How large each packet is, in bytes\: from 1 to
+///   `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+/// - `pipe_max_packets`: How many packets it can hold at once, which is at least 1.
+/// - `properties`: Reserved\: no version of OpenCL has a property for pipes, so there must
+///   be no list.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context has pipes.
+/// - `CL_INVALID_PIPE_SIZE`: the size or the number of packets is 0; a packet is above
+///   every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+/// - `CL_INVALID_VALUE`: a flag is neither `CL_MEM_READ_WRITE` nor
+///   `CL_MEM_HOST_NO_ACCESS`; there is a list of properties.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for the pipe.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreatePipe_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -1389,13 +5074,60 @@ pub type clCreatePipe_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+/// matching release.
+///
 /// A pointer to `clRetainMemObject`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainMemObject_fn = unsafe extern "system" fn(memobj: cl_mem) -> cl_int;
 
+/// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+/// commands that use it have ended and its sub-buffers are gone.
+///
 /// A pointer to `clReleaseMemObject`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseMemObject_fn = unsafe extern "system" fn(memobj: cl_mem) -> cl_int;
 
+/// Lists the pixel formats that a context offers for one kind of image and one use. A
+/// format is listed if any of its devices has it.
+///
 /// A pointer to `clGetSupportedImageFormats`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context whose devices are asked.
+/// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+///   formats that a single kernel can both read and write.
+/// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+/// - `num_entries`: The length of `image_formats`.
+/// - `image_formats`: Receives as many of the formats as it has room for.
+/// - `num_image_formats`: Receives how many formats there are in all.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+///   fill and its length is 0.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedImageFormats_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -1405,7 +5137,33 @@ pub type clGetSupportedImageFormats_fn = unsafe extern "system" fn(
     num_image_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Asks a memory object of any kind for one fact, such as its size or its flags.
+///
 /// A pointer to `clGetMemObjectInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+///   resource, and this is not one.
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+///   resource, and this is not one.
+/// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+///   media surface, and this is not one.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+///   lacks `cl_ext_buffer_device_address`.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetMemObjectInfo_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     param_name: cl_mem_info,
@@ -1414,7 +5172,31 @@ pub type clGetMemObjectInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks an image for one fact that only images have, such as its format or width.
+/// `clGetMemObjectInfo` has the rest.
+///
 /// A pointer to `clGetImageInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `image`: The image that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+///   texture, and this is not one.
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+///   texture, and this is not one.
+/// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+///   media surface, and this is not one.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetImageInfo_fn = unsafe extern "system" fn(
     image: cl_mem,
     param_name: cl_image_info,
@@ -1423,7 +5205,24 @@ pub type clGetImageInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+///
 /// A pointer to `clGetPipeInfo`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `pipe`: The pipe that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetPipeInfo_fn = unsafe extern "system" fn(
     pipe: cl_mem,
     param_name: cl_pipe_info,
@@ -1432,7 +5231,25 @@ pub type clGetPipeInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Adds a function to call just before a memory object is deleted. That is when host
+/// memory that it used in place can be freed or used again.
+///
 /// A pointer to `clSetMemObjectDestructorCallback`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object whose end is reported.
+/// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+///   called first.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is no callback.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     pfn_notify: Option<
@@ -1441,7 +5258,21 @@ pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Adds a callback that runs just before a memory object is deleted, when its host memory
+/// is no longer needed. Of several callbacks, the newest runs first.
+///
 /// A pointer to `clSetMemObjectDestructorAPPLE`. From `cl_APPLE_SetMemObjectDestructor`.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object whose end is to be reported.
+/// - `pfn_notify`: The callback. It gets the object's handle, which it must not pass to
+///   OpenCL.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     pfn_notify: Option<
@@ -1450,7 +5281,24 @@ pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+/// at the same address. It gives null on failure, and no status.
+///
 /// A pointer to `clSVMAlloc`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context whose devices share the memory.
+/// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+///   has atomics. With none, kernels may do both and it may be coarse-grained.
+/// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
+///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+/// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+///   greater than the device's largest data type. 0 stands for that type's size.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clSVMAlloc_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_svm_mem_flags,
@@ -1458,26 +5306,97 @@ pub type clSVMAlloc_fn = unsafe extern "system" fn(
     alignment: cl_uint,
 ) -> *mut c_void;
 
+/// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+///
 /// A pointer to `clSVMFree`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the memory was allocated in.
+/// - `svm_pointer`: The address that `clSVMAlloc` gave. Without it, nothing happens.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clSVMFree_fn = unsafe extern "system" fn(
     context: cl_context,
     svm_pointer: *mut c_void,
 );
 
+/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+/// what lies beyond the edge, and whether pixels are blended.
+///
 /// A pointer to `clCreateSamplerWithProperties`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `sampler_properties`: The settings that differ from the defaults, which are
+///   normalised coordinates, `CL_ADDRESS_CLAMP` and `CL_FILTER_NEAREST`.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateSamplerWithProperties_fn = unsafe extern "system" fn(
     context: cl_context,
     sampler_properties: *const cl_sampler_properties,
     errcode_ret: *mut cl_int,
 ) -> cl_sampler;
 
+/// Takes one more reference to a sampler, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainSampler`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `sampler`: The sampler that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainSampler_fn = unsafe extern "system" fn(sampler: cl_sampler) -> cl_int;
 
+/// Gives up one reference to a sampler. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// A pointer to `clReleaseSampler`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `sampler`: The sampler that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseSampler_fn = unsafe extern "system" fn(sampler: cl_sampler) -> cl_int;
 
+/// Asks a sampler for one fact, such as its filter or its addressing mode.
+///
 /// A pointer to `clGetSamplerInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `sampler`: The sampler that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSamplerInfo_fn = unsafe extern "system" fn(
     sampler: cl_sampler,
     param_name: cl_sampler_info,
@@ -1486,7 +5405,26 @@ pub type clGetSamplerInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a program from source code, for all of the context's devices. It must be built
+/// before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithSource`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `count`: The length of `strings` and of `lengths`, which is at least 1.
+/// - `strings`: The pieces of text that together are the source code.
+/// - `lengths`: How long each piece is, in bytes and not counting a NUL, or 0 for one that
+///   ends at a NUL. Without it, they all end at a NUL.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateProgramWithSource_fn = unsafe extern "system" fn(
     context: cl_context,
     count: cl_uint,
@@ -1495,7 +5433,34 @@ pub type clCreateProgramWithSource_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Creates a program from a binary for each device, such as one saved from an earlier
+/// build to shorten start-up. It must still be built or linked.
+///
 /// A pointer to `clCreateProgramWithBinary`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `num_devices`: The length of `device_list`, `lengths`, `binaries` and
+///   `binary_status`, which is at least 1.
+/// - `device_list`: The devices that the program is for, all of them the context's.
+/// - `lengths`: The size of each binary, in bytes. None may be 0.
+/// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+///   as `CL_PROGRAM_BINARIES` gives them.
+/// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+///   missing or empty.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+///   which.
+/// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+/// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateProgramWithBinary_fn = unsafe extern "system" fn(
     context: cl_context,
     num_devices: cl_uint,
@@ -1506,7 +5471,28 @@ pub type clCreateProgramWithBinary_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Creates a program from kernels that the devices already have, so that no source code or
+/// binary is needed.
+///
 /// A pointer to `clCreateProgramWithBuiltInKernels`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `num_devices`: The length of `device_list`, which is at least 1.
+/// - `device_list`: The devices that the program is for, all of them the context's.
+/// - `kernel_names`: The kernels that it gets, with semicolons between them.
+///   `CL_DEVICE_BUILT_IN_KERNELS` lists those of a device.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+/// - `CL_INVALID_VALUE`: a name is not a built-in kernel of these devices; the names are
+///   null; there is no device.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateProgramWithBuiltInKernels_fn = unsafe extern "system" fn(
     context: cl_context,
     num_devices: cl_uint,
@@ -1515,7 +5501,26 @@ pub type clCreateProgramWithBuiltInKernels_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithIL`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+/// - `length`: The size of `il`, in bytes.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+/// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+///   is null or empty.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateProgramWithIL_fn = unsafe extern "system" fn(
     context: cl_context,
     il: *const c_void,
@@ -1523,13 +5528,73 @@ pub type clCreateProgramWithIL_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Takes one more reference to a program, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainProgram`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: The program that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainProgram_fn = unsafe extern "system" fn(program: cl_program) -> cl_int;
 
+/// Gives up one reference to a program. It is deleted when none is left and its kernels
+/// are gone.
+///
 /// A pointer to `clReleaseProgram`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: The program that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseProgram_fn = unsafe extern "system" fn(program: cl_program) -> cl_int;
 
+/// Compiles and links a program in one step, so that kernels can be made from it.
+/// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+///
 /// A pointer to `clBuildProgram`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: A program from source code, an intermediate language or executable
+///   binaries. It must have no kernels at the time.
+/// - `num_devices`: The length of `device_list`.
+/// - `device_list`: Which of the program's devices to build for. With none, it is built
+///   for all of them.
+/// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+///   are none, except that a binary keeps those of its first build.
+/// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+///   call may return early. It must be thread-safe. Without it, the call waits for the
+///   build.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+///   `CL_PROGRAM_BUILD_LOG`.
+/// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+///   language, and the device has no compiler.
+/// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+/// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+/// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+/// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+///   the devices has not ended; the program is not from source code, an intermediate
+///   language or binaries.
+/// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+///   empty; there is user data and no callback.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clBuildProgram_fn = unsafe extern "system" fn(
     program: cl_program,
     num_devices: cl_uint,
@@ -1541,7 +5606,46 @@ pub type clBuildProgram_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+/// Its headers can come from memory.
+///
 /// A pointer to `clCompileProgram`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `program`: A program from source code or an intermediate language. It must have no
+///   kernels at the time.
+/// - `num_devices`: The length of `device_list`.
+/// - `device_list`: Which of the program's devices to compile for. With none, it is
+///   compiled for all of them.
+/// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+///   intermediate language.
+/// - `num_input_headers`: The length of `input_headers` and of `header_include_names`.
+/// - `input_headers`: Programs whose source code serves as headers, and is found before
+///   any directory of `-I`. They are ignored for an intermediate language.
+/// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+///   name comes twice, the first counts.
+/// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+///   the call may return early. It must be thread-safe. Without it, the call waits for the
+///   compiler.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+/// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+/// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+/// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+/// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+/// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+///   for one of the devices has not ended; the program has no source code, intermediate
+///   language or SPIR to compile.
+/// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+///   empty; the headers, their names and their number disagree on whether there are any;
+///   there is user data and no callback.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCompileProgram_fn = unsafe extern "system" fn(
     program: cl_program,
     num_devices: cl_uint,
@@ -1556,7 +5660,43 @@ pub type clCompileProgram_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Joins compiled programs and libraries into a new program, which is an executable or a
+/// library. A link that starts and then fails still gives a program, which has the log.
+///
 /// A pointer to `clLinkProgram`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `num_devices`: The length of `device_list`.
+/// - `device_list`: Which of the context's devices to link for. With none, it is all of
+///   them. A device that no input was compiled for is passed over.
+/// - `options`: Switches for the linker, such as `-create-library`.
+/// - `num_input_programs`: The length of `input_programs`, which is at least 1.
+/// - `input_programs`: The compiled programs and libraries to join. For each device,
+///   either all of them or none must have code.
+/// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+///   or not, so that the call may return early. It must be thread-safe. Without it, the
+///   call waits for the linker.
+/// - `user_data`: Handed on to the callback, unread.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+///   context.
+/// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+/// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+/// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+///   an earlier compile or build for one of the devices has not ended.
+/// - `CL_INVALID_PROGRAM`: an input is null or released.
+/// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+///   whether it is empty; there is user data and no callback.
+/// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+/// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+///   `CL_PROGRAM_BUILD_LOG`.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clLinkProgram_fn = unsafe extern "system" fn(
     context: cl_context,
     num_devices: cl_uint,
@@ -1571,7 +5711,26 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_program;
 
+/// Adds a function to call just before a program is deleted, after the destructors of its
+/// global variables have run. Only OpenCL 2.2 devices have to support this.
+///
 /// A pointer to `clSetProgramReleaseCallback`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
+///
+/// # Parameters
+///
+/// - `program`: The program whose end is reported.
+/// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+///   thread-safe. Of several, the one added last is called first.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context supports destructors of global
+///   variables.
+/// - `CL_INVALID_VALUE`: there is no callback.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetProgramReleaseCallback_fn = unsafe extern "system" fn(
     program: cl_program,
     pfn_notify: Option<
@@ -1580,7 +5739,30 @@ pub type clSetProgramReleaseCallback_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+/// later builds. A constant that is not set keeps its default.
+///
 /// A pointer to `clSetProgramSpecializationConstant`. From OpenCL 2.2.
+///
+/// # Parameters
+///
+/// - `program`: A program that was created from an intermediate language.
+/// - `spec_id`: The number by which the module knows the constant.
+/// - `spec_size`: The size of `spec_value`, in bytes. It is the constant's size in the
+///   module, or 1 for a boolean.
+/// - `spec_value`: What the constant becomes, which is copied. A boolean is one
+///   `cl_uchar`, and true unless it is 0.
+///
+/// # Errors
+///
+/// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+/// - `CL_INVALID_OPERATION`: no device of the program takes an intermediate language.
+/// - `CL_INVALID_PROGRAM`: the program is not from an intermediate language that has
+///   specialisation constants; the program is null or released.
+/// - `CL_INVALID_SPEC_ID`: the module has no specialisation constant with this number.
+/// - `CL_INVALID_VALUE`: the value's size is not that of the constant; the value is null.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetProgramSpecializationConstant_fn = unsafe extern "system" fn(
     program: cl_program,
     spec_id: cl_uint,
@@ -1588,12 +5770,42 @@ pub type clSetProgramSpecializationConstant_fn = unsafe extern "system" fn(
     spec_value: *const c_void,
 ) -> cl_int;
 
+/// Hints that a platform may free what its compiler holds. A later build loads the
+/// compiler again if it has to.
+///
 /// A pointer to `clUnloadPlatformCompiler`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose compiler is not needed for now.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
 pub type clUnloadPlatformCompiler_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
 ) -> cl_int;
 
+/// Asks a program for one fact, such as its binaries or the names of its kernels.
+///
 /// A pointer to `clGetProgramInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: The program that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+///   for any device.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetProgramInfo_fn = unsafe extern "system" fn(
     program: cl_program,
     param_name: cl_program_info,
@@ -1602,7 +5814,27 @@ pub type clGetProgramInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks for one fact about a program's build for one device, such as its log or whether it
+/// worked.
+///
 /// A pointer to `clGetProgramBuildInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: The program that is asked.
+/// - `device`: The device whose build is meant. It is one of the program's.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetProgramBuildInfo_fn = unsafe extern "system" fn(
     program: cl_program,
     device: cl_device_id,
@@ -1612,14 +5844,52 @@ pub type clGetProgramBuildInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a kernel from one function of a built program. It holds the arguments with
+/// which that function is then enqueued.
+///
 /// A pointer to `clCreateKernel`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: A program that has been built into an executable for at least one device.
+/// - `kernel_name`: What the `__kernel` function is called in the program.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+///   differs between devices.
+/// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+/// - `CL_INVALID_VALUE`: the name is null.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateKernel_fn = unsafe extern "system" fn(
     program: cl_program,
     kernel_name: *const c_char,
     errcode_ret: *mut cl_int,
 ) -> cl_kernel;
 
+/// Creates a kernel for every `__kernel` function of a built program, except those whose
+/// definition differs between its devices.
+///
 /// A pointer to `clCreateKernelsInProgram`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: A program that has been built into an executable for at least one device.
+/// - `num_kernels`: The length of `kernels`.
+/// - `kernels`: Receives the new kernels, and must have room for all of them.
+/// - `num_kernels_ret`: Receives how many kernels the program has.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+/// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateKernelsInProgram_fn = unsafe extern "system" fn(
     program: cl_program,
     num_kernels: cl_uint,
@@ -1627,19 +5897,92 @@ pub type clCreateKernelsInProgram_fn = unsafe extern "system" fn(
     num_kernels_ret: *mut cl_uint,
 ) -> cl_int;
 
+/// Creates a copy of a kernel, with its arguments and execution settings, which can then
+/// be changed separately. The memory that they refer to is not copied.
+///
 /// A pointer to `clCloneKernel`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `source_kernel`: The kernel that is copied, and stays as it is.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCloneKernel_fn = unsafe extern "system" fn(
     source_kernel: cl_kernel,
     errcode_ret: *mut cl_int,
 ) -> cl_kernel;
 
+/// Takes one more reference to a kernel, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainKernel`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainKernel_fn = unsafe extern "system" fn(kernel: cl_kernel) -> cl_int;
 
+/// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+/// command needs it.
+///
 /// A pointer to `clReleaseKernel`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseKernel_fn = unsafe extern "system" fn(kernel: cl_kernel) -> cl_int;
 
+/// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+/// takes no reference to an object that it is given.
+///
 /// A pointer to `clSetKernelArg`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel whose argument is set.
+/// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+/// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+/// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+///   it, a `global` or `constant` pointer is null.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+/// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+///   is given with another size than that of its handle; a `local` argument has the size 0,
+///   before OpenCL 3.1.
+/// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+///   `write_only` argument gets a read-only or immutable image.
+/// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+/// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+///   not a live one.
+/// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+///   live one; the memory object is of the wrong kind for the argument; the value is null
+///   where an object is required.
+/// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+/// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelArg_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
@@ -1647,21 +5990,81 @@ pub type clSetKernelArg_fn = unsafe extern "system" fn(
     arg_value: *const c_void,
 ) -> cl_int;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory, for every later launch until it is set again.
+///
 /// A pointer to `clSetKernelArgSVMPointer`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel whose argument is set.
+/// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+/// - `arg_value`: The address that the kernel gets. It may lie anywhere in an allocation,
+///   and must be aligned for the type that the argument points to.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+/// - `CL_INVALID_ARG_VALUE`: the address is not valid for this argument.
+/// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelArgSVMPointer_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
     arg_value: *const c_void,
 ) -> cl_int;
 
+/// Sets a kernel's `global` pointer argument to an address on the device. It holds for
+/// every later run, until it is set again.
+///
 /// A pointer to `clSetKernelArgDevicePointerEXT`. From `cl_ext_buffer_device_address`.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that gets the argument.
+/// - `arg_index`: Which argument is set, counted from 0.
+/// - `arg_value`: An address from `CL_MEM_DEVICE_ADDRESS_EXT`, or one further into that
+///   buffer, aligned for the argument's type. Any value will do if the kernel never
+///   follows it.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no such argument; the argument is not a
+///   `global` pointer.
+/// - `CL_INVALID_OPERATION`: no device of the context has `cl_ext_buffer_device_address`.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelArgDevicePointerEXT_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
     arg_value: cl_mem_device_address_ext,
 ) -> cl_int;
 
+/// Tells the driver something about a kernel that its arguments do not show, such as which
+/// shared virtual memory it reaches through stored pointers.
+///
 /// A pointer to `clSetKernelExecInfo`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that the setting is for.
+/// - `param_name`: The key that says what is set.
+/// - `param_value_size`: The size of `param_value`, in bytes.
+/// - `param_value`: The new setting, of the type that the key takes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: SVM pointers are given and no device has shared virtual
+///   memory; fine-grained system SVM is turned on and no device has it; device addresses
+///   are given and no device has `cl_ext_buffer_device_address`.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the value's size does not suit the key;
+///   the value is null and its size is not 0.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetKernelExecInfo_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     param_name: cl_kernel_exec_info,
@@ -1669,7 +6072,25 @@ pub type clSetKernelExecInfo_fn = unsafe extern "system" fn(
     param_value: *const c_void,
 ) -> cl_int;
 
+/// Asks a kernel for one fact that is the same on every device, such as its name or how
+/// many arguments it has.
+///
 /// A pointer to `clGetKernelInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelInfo_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     param_name: cl_kernel_info,
@@ -1678,7 +6099,29 @@ pub type clGetKernelInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+/// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+///
 /// A pointer to `clGetKernelArgInfo`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that is asked.
+/// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+/// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelArgInfo_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     arg_index: cl_uint,
@@ -1688,7 +6131,30 @@ pub type clGetKernelArgInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks for one fact about a kernel on one device, such as its largest work-group or how
+/// much local memory it uses.
+///
 /// A pointer to `clGetKernelWorkGroupInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that is asked.
+/// - `device`: The device that the reply is for. It can be left out if the kernel has only
+///   one.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+///   the kernel has several.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelWorkGroupInfo_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     device: cl_device_id,
@@ -1698,7 +6164,35 @@ pub type clGetKernelWorkGroupInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+/// work-group of a given size has.
+///
 /// A pointer to `clGetKernelSubGroupInfo`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that is asked.
+/// - `device`: The device that the reply is for. It can be left out if the kernel has only
+///   one.
+/// - `param_name`: The key that says what is asked for.
+/// - `input_value_size`: The size of `input_value`, in bytes. For a work-group size, it
+///   also tells how many dimensions there are.
+/// - `input_value`: What the question is about\: a work-group size or a number of
+///   sub-groups, as the key requires. Some keys ignore it.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+///   the kernel has several.
+/// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+///   needs an input, which is missing or of the wrong size.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelSubGroupInfo_fn = unsafe extern "system" fn(
     kernel: cl_kernel,
     device: cl_device_id,
@@ -1710,7 +6204,50 @@ pub type clGetKernelSubGroupInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// A pointer to `clGetKernelSuggestedLocalWorkSize`. From OpenCL 3.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that the kernel would be enqueued to, which also gives the
+///   device.
+/// - `kernel`: The kernel that would run, with all of its arguments set.
+/// - `work_dim`: How many dimensions the range has, which is the length of
+///   `global_work_offset`, `global_work_size` and `suggested_local_work_size`.
+/// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+///   start at 0.
+/// - `global_work_size`: How many work-items there would be in each dimension. None may be 0.
+/// - `suggested_local_work_size`: Receives how many work-items a work-group would have in
+///   each dimension.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+///   image argument.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the kernel is of another context than the queue.
+/// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+///   `size_t`; an offset is given to an OpenCL 1.0 device.
+/// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0; a global size
+///   does not fit the device's `size_t`.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+///   argument.
+/// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+/// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+///   system SVM.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+///   device, or that build failed.
+/// - `CL_INVALID_VALUE`: the output for the suggestion is null.
+/// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetKernelSuggestedLocalWorkSize_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     kernel: cl_kernel,
@@ -1720,13 +6257,49 @@ pub type clGetKernelSuggestedLocalWorkSize_fn = unsafe extern "system" fn(
     suggested_local_work_size: *mut usize,
 ) -> cl_int;
 
+/// Blocks the calling thread until the command of each event has completed or failed.
+///
 /// A pointer to `clWaitForEvents`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `num_events`: The length of `event_list`, which is at least 1.
+/// - `event_list`: The events that are awaited, all of one context.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+/// - `CL_INVALID_EVENT`: an event is null or released.
+/// - `CL_INVALID_VALUE`: there is no event.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clWaitForEvents_fn = unsafe extern "system" fn(
     num_events: cl_uint,
     event_list: *const cl_event,
 ) -> cl_int;
 
+/// Asks an event for one fact, such as how far its command is. Even a reply of
+/// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+///
 /// A pointer to `clGetEventInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `event`: The event that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+///   does not apply to this event.
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetEventInfo_fn = unsafe extern "system" fn(
     event: cl_event,
     param_name: cl_event_info,
@@ -1735,25 +6308,100 @@ pub type clGetEventInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+/// can be held back until then. It starts as `CL_SUBMITTED`.
+///
 /// A pointer to `clCreateUserEvent`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateUserEvent_fn = unsafe extern "system" fn(
     context: cl_context,
     errcode_ret: *mut cl_int,
 ) -> cl_event;
 
+/// Takes one more reference to an event, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainEvent`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `event`: The event that gains a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clRetainEvent_fn = unsafe extern "system" fn(event: cl_event) -> cl_int;
 
+/// Gives up one reference to an event. It is deleted when none is left, its command has
+/// ended and no other command waits for it.
+///
 /// A pointer to `clReleaseEvent`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `event`: The event that loses a reference.
+///
+/// # Errors
+///
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clReleaseEvent_fn = unsafe extern "system" fn(event: cl_event) -> cl_int;
 
+/// Ends a user event with success or with an error. This can be done only once.
+///
 /// A pointer to `clSetUserEventStatus`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `event`: An event from `clCreateUserEvent` whose status has not been set yet.
+/// - `execution_status`: `CL_COMPLETE` lets the commands that wait for the event go ahead.
+///   A negative number is an error, and aborts them.
+///
+/// # Errors
+///
+/// - `CL_INVALID_EVENT`: the event is null, released or not a user event.
+/// - `CL_INVALID_OPERATION`: the event's status has already been set.
+/// - `CL_INVALID_VALUE`: the status is neither `CL_COMPLETE` nor negative.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetUserEventStatus_fn = unsafe extern "system" fn(
     event: cl_event,
     execution_status: cl_int,
 ) -> cl_int;
 
+/// Adds a function to call when an event's command reaches or passes a given stage.
+/// Several callbacks run in no fixed order.
+///
 /// A pointer to `clSetEventCallback`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `event`: The event that is watched.
+/// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+///   `CL_COMPLETE`. The last also reports a command that fails.
+/// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+///   there is no callback.
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetEventCallback_fn = unsafe extern "system" fn(
     event: cl_event,
     command_exec_callback_type: cl_int,
@@ -1767,7 +6415,30 @@ pub type clSetEventCallback_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+/// device's clock. The command must be complete, and its queue must have
+/// `CL_QUEUE_PROFILING_ENABLE`.
+///
 /// A pointer to `clGetEventProfilingInfo`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `event`: The event of the command that was timed. A user event has no times.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+///   command has not completed; the event is a user event; the event is of a command
+///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+///   before OpenCL 3.0.
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetEventProfilingInfo_fn = unsafe extern "system" fn(
     event: cl_event,
     param_name: cl_profiling_info,
@@ -1776,17 +6447,77 @@ pub type clGetEventProfilingInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Makes sure that the commands enqueued so far will be sent to the device, without
+/// waiting for them. A queue needs a flush before another queue waits for its events.
+///
 /// A pointer to `clFlush`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue whose commands are sent off.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clFlush_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+/// have completed.
+///
 /// A pointer to `clFinish`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue whose commands are awaited.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clFinish_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Enqueues a copy of a range of a buffer into host memory.
+///
 /// A pointer to `clEnqueueReadBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that is read.
+/// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+///   memory must be left alone until the command completes.
+/// - `offset`: Where in the buffer the range starts, in bytes.
+/// - `size`: How much is copied, in bytes.
+/// - `ptr`: The host memory that receives the data.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`.
+/// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReadBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1799,7 +6530,56 @@ pub type clEnqueueReadBuffer_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+/// spacing of rows and slices.
+///
 /// A pointer to `clEnqueueReadBufferRect`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that is read.
+/// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+///   memory must be left alone until the command completes.
+/// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+///   in slices. For a 2D block, z is 0.
+/// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+///   z in slices. For a 2D block, z is 0.
+/// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+///   None may be 0, so a 2D block has 1 slice.
+/// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+///   stands for the block's width.
+/// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+///   stands for the block's width.
+/// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `ptr`: The host memory that receives the block, at `host_origin`.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+///   the region or the host memory is null.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReadBufferRect_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1817,7 +6597,41 @@ pub type clEnqueueReadBufferRect_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of host memory into a range of a buffer.
+///
 /// A pointer to `clEnqueueWriteBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that is written.
+/// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+///   the host memory must stay as it is until the command completes.
+/// - `offset`: Where in the buffer the range starts, in bytes.
+/// - `size`: How much is copied, in bytes.
+/// - `ptr`: The host memory that holds the data.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWriteBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1830,7 +6644,56 @@ pub type clEnqueueWriteBuffer_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+/// spacing of rows and slices.
+///
 /// A pointer to `clEnqueueWriteBufferRect`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that is written.
+/// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+///   the host memory must stay as it is until the command completes.
+/// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+///   in slices. For a 2D block, z is 0.
+/// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+///   z in slices. For a 2D block, z is 0.
+/// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+///   None may be 0, so a 2D block has 1 slice.
+/// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+///   stands for the block's width.
+/// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+///   stands for the block's width.
+/// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `ptr`: The host memory that holds the block, at `host_origin`.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+/// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+///   the region or the host memory is null.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWriteBufferRect_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1848,7 +6711,42 @@ pub type clEnqueueWriteBufferRect_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueFillBuffer`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that is written.
+/// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+///   power of two up to 128 bytes. It is not needed after the call.
+/// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+/// - `offset`: Where in the buffer the range starts, in bytes. That must be a whole number
+///   of patterns.
+/// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the buffer is immutable.
+/// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the offset or the size is
+///   not a whole number of patterns; the pattern's size is not a power of two from 1 to 128;
+///   the pattern is null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueFillBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1861,7 +6759,40 @@ pub type clEnqueueFillBuffer_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+/// not overlap. Flags that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueCopyBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+/// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+/// - `size`: How much is copied, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the destination is immutable.
+/// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+///   through two sub-buffers of one parent.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCopyBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_buffer: cl_mem,
@@ -1874,7 +6805,54 @@ pub type clEnqueueCopyBuffer_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+/// blocks must have the same pitches and must not overlap.
+///
 /// A pointer to `clEnqueueCopyBufferRect`. From OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_origin`: Where the block starts in `src_buffer`\: x in bytes, y in rows and z in
+///   slices. For a 2D block, z is 0.
+/// - `dst_origin`: Where the block starts in `dst_buffer`\: x in bytes, y in rows and z in
+///   slices. For a 2D block, z is 0.
+/// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+///   None may be 0, so a 2D block has 1 slice.
+/// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in bytes. 0
+///   stands for the block's width.
+/// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in bytes. 0
+///   stands for the block's width.
+/// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in bytes,
+///   which is a whole number of rows. 0 stands for as many rows as the block has.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: a block goes past its buffer's end; the region has a 0; a pitch
+///   is too small for the region, or a slice pitch is not a whole number of rows; a copy
+///   within one buffer has different pitches on its two sides; an origin or the region is
+///   null.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the destination is immutable.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+///   through two sub-buffers of one parent.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCopyBufferRect_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_buffer: cl_mem,
@@ -1891,7 +6869,53 @@ pub type clEnqueueCopyBufferRect_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a block of an image's pixels into host memory.
+///
 /// A pointer to `clEnqueueReadImage`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `image`: The image that is read.
+/// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+///   memory must be left alone until the command completes.
+/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+///   the image lacks. In an array, the index of the first image follows the last
+///   coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+///   that the rows have no gaps between them.
+/// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+/// - `ptr`: The host memory that receives the pixels.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+/// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+///   null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReadImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     image: cl_mem,
@@ -1906,7 +6930,55 @@ pub type clEnqueueReadImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of pixels in host memory into a block of an image.
+///
 /// A pointer to `clEnqueueWriteImage`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `image`: The image that is written.
+/// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+///   the host memory must stay as it is until the command completes.
+/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+///   the image lacks. In an array, the index of the first image follows the last
+///   coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+///   means that the rows have no gaps between them.
+/// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+///   image.
+/// - `ptr`: The host memory that holds the pixels.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+///   images.
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+///   null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWriteImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     image: cl_mem,
@@ -1921,7 +6993,47 @@ pub type clEnqueueWriteImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueFillImage`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `image`: The image that is written.
+/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+///   They are signed or unsigned integers if its channels are such and not normalised, and
+///   otherwise floats. A `CL_DEPTH` image takes one float.
+/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+///   the image lacks. In an array, the index of the first image follows the last
+///   coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the image is immutable; the queue's device does not support
+///   images.
+/// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+///   dimension that the image lacks, the origin is not 0 or the region is not 1; the
+///   colour, the origin or the region is null.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueFillImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     image: cl_mem,
@@ -1933,7 +7045,50 @@ pub type clEnqueueFillImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+/// differ, so a 2D image can go into a slice of a 3D one.
+///
 /// A pointer to `clEnqueueCopyImage`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_image`: The image that is read.
+/// - `dst_image`: The image that is written.
+/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   either image lacks. In an array, the number of images follows the last dimension.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+/// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+/// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+///   support images.
+/// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+///   or the region is null.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCopyImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_image: cl_mem,
@@ -1946,7 +7101,50 @@ pub type clEnqueueCopyImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+/// gaps.
+///
 /// A pointer to `clEnqueueCopyImageToBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_image`: The image that is read.
+/// - `dst_buffer`: The buffer that is written.
+/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+///   the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+///   image is a 1D image made from this same buffer.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+///   support images.
+/// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+///   not 0 or the region is not 1; the origin or the region is null.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCopyImageToBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_image: cl_mem,
@@ -1959,7 +7157,49 @@ pub type clEnqueueCopyImageToBuffer_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+///
 /// A pointer to `clEnqueueCopyBufferToImage`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `src_buffer`: The buffer that is read.
+/// - `dst_image`: The image that is written.
+/// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+///   for a dimension that it lacks. In an array, the index of the first image follows the
+///   last coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+///   the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+///   image is a 1D image made from this same buffer.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+///   support images.
+/// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+///   not 0 or the region is not 1; the origin or the region is null.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueCopyBufferToImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     src_buffer: cl_mem,
@@ -1972,7 +7212,46 @@ pub type clEnqueueCopyBufferToImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+/// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// A pointer to `clEnqueueMapBuffer`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `buffer`: The buffer that the host wants to reach.
+/// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+///   must be left alone until the command completes.
+/// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+///   discards the old contents, which can be much faster.
+/// - `offset`: Where in the buffer the range starts, in bytes.
+/// - `size`: How much is mapped, in bytes. It cannot be 0.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+/// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+///   are unknown or exclude each other.
+/// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMapBuffer_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     buffer: cl_mem,
@@ -1986,7 +7265,58 @@ pub type clEnqueueMapBuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Enqueues a command that lets the host use a block of an image directly, and gives its
+/// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// A pointer to `clEnqueueMapImage`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `image`: The image that the host wants to reach.
+/// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+///   must be left alone until the command completes.
+/// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+///   discards the old contents, which can be much faster.
+/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+///   the image lacks. In an array, the index of the first image follows the last
+///   coordinate.
+/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
+///   bytes.
+/// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
+///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+///   format.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+/// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+/// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+///   parts would be mapped for writing; an immutable image is mapped for writing; the
+///   queue's device does not support images.
+/// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+///   the origin does not suit this kind of image; the flags are unknown or exclude each
+///   other; an output for a pitch that the image has is null; the origin or the region is
+///   null.
+/// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMapImage_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     image: cl_mem,
@@ -2002,7 +7332,33 @@ pub type clEnqueueMapImage_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> *mut c_void;
 
+/// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+/// finished reading and writing through it.
+///
 /// A pointer to `clEnqueueUnmapMemObject`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `memobj`: The buffer or image that was mapped.
+/// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+///   this object.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+///   queue.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+/// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueUnmapMemObject_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     memobj: cl_mem,
@@ -2012,7 +7368,35 @@ pub type clEnqueueUnmapMemObject_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+/// use. The transfer can then overlap other work.
+///
 /// A pointer to `clEnqueueMigrateMemObjects`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_mem_objects`: The length of `mem_objects`, which is at least 1.
+/// - `mem_objects`: The objects that are moved, all of the queue's context.
+/// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+///   dropped. With none, it goes to the queue's device with its contents.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+///   queue.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released.
+/// - `CL_INVALID_VALUE`: there is no memory object; a flag is unknown.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMigrateMemObjects_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_mem_objects: cl_uint,
@@ -2023,7 +7407,65 @@ pub type clEnqueueMigrateMemObjects_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+/// is split into work-groups, which can run in parallel.
+///
 /// A pointer to `clEnqueueNDRangeKernel`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `kernel`: The kernel to run, with all of its arguments set.
+/// - `work_dim`: How many dimensions the range has, from 1 to
+///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+///   `global_work_size` and `local_work_size`.
+/// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+///   start at 0.
+/// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+///   on, a 0 is allowed and runs nothing.
+/// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+///   divide the global size, unless device and program allow non-uniform work-groups.
+///   Without it, the driver chooses.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+///   image argument.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+/// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+///   `size_t`; an offset is given to an OpenCL 1.0 device.
+/// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+///   a global size does not fit the device's `size_t`.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+///   argument.
+/// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+/// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+///   system SVM.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+///   device, or that build failed.
+/// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+/// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+///   work-groups must be uniform; a work-group has more work-items than
+///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+///   the local size has a 0; the local size does not fit the kernel's required count of
+///   sub-groups.
+/// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueNDRangeKernel_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     kernel: cl_kernel,
@@ -2036,7 +7478,43 @@ pub type clEnqueueNDRangeKernel_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+/// The device needs `CL_EXEC_NATIVE_KERNEL`.
+///
 /// A pointer to `clEnqueueNativeKernel`. From OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `user_func`: The function to run, which gets a copy of `args`. It must be
+///   thread-safe.
+/// - `args`: The function's arguments, as one block that is copied during the call.
+/// - `cb_args`: The size of `args`, in bytes.
+/// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
+/// - `mem_list`: The buffers whose handles are in `args`.
+/// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+///   has the address of the buffer's memory there instead.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+/// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+///   or lead to SVM or system pointers that the device does not support.
+/// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+///   whether there are any; there are buffers and no arguments; the buffers, their places
+///   and their number disagree on whether there are any.
+/// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+///   driver ran out of something on the device.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueNativeKernel_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     user_func: Option<unsafe extern "system" fn(_: *mut c_void)>,
@@ -2050,7 +7528,29 @@ pub type clEnqueueNativeKernel_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that does no work, and whose event completes after the given events
+/// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+/// hold back later commands.
+///
 /// A pointer to `clEnqueueMarkerWithWaitList`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before this command does. With none, it
+///   waits for all earlier commands of the queue.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMarkerWithWaitList_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_events_in_wait_list: cl_uint,
@@ -2058,7 +7558,28 @@ pub type clEnqueueMarkerWithWaitList_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed, or else until all of its earlier commands have.
+///
 /// A pointer to `clEnqueueBarrierWithWaitList`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before this command does. With none, it
+///   waits for all earlier commands of the queue.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueBarrierWithWaitList_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_events_in_wait_list: cl_uint,
@@ -2066,7 +7587,35 @@ pub type clEnqueueBarrierWithWaitList_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+/// this can follow the commands that use it.
+///
 /// A pointer to `clEnqueueSVMFree`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_svm_pointers`: The length of `svm_pointers`.
+/// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+///   call.
+/// - `pfn_free_func`: Called to free all of them in the driver's place, and must be
+///   thread-safe. Without it, each must be from `clSVMAlloc`.
+/// - `user_data`: Handed on to the callback, unread.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+///   empty.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMFree_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
@@ -2085,7 +7634,37 @@ pub type clEnqueueSVMFree_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+/// or in ordinary host memory.
+///
 /// A pointer to `clEnqueueSVMMemcpy`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `blocking_copy`: Whether the call waits until the data has been copied. If not, the
+///   destination must be left alone until the command completes.
+/// - `dst_ptr`: Where the data goes, in shared virtual memory or host memory.
+/// - `src_ptr`: Where the data comes from, in shared virtual memory or host memory.
+/// - `size`: How much is copied, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the source or the destination is null.
+/// - `CL_MEM_COPY_OVERLAP`: source and destination overlap.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMemcpy_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     blocking_copy: cl_bool,
@@ -2097,7 +7676,37 @@ pub type clEnqueueSVMMemcpy_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that writes one value over and over into a range of shared virtual
+/// memory.
+///
 /// A pointer to `clEnqueueSVMMemFill`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `svm_ptr`: Where the range starts. The address must be a multiple of the pattern's
+///   size.
+/// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+///   power of two up to 128 bytes. It is not needed after the call.
+/// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+/// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the size is not a whole number of patterns; the address is not
+///   aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128;
+///   the address or the pattern is null.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMemFill_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     svm_ptr: *mut c_void,
@@ -2109,7 +7718,39 @@ pub type clEnqueueSVMMemFill_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that lets the host use a range of shared virtual memory, at the
+/// address that it already has, until `clEnqueueSVMUnmap`.
+///
 /// A pointer to `clEnqueueSVMMap`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+///   must be left alone until the command completes.
+/// - `flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+///   discards the old contents, which can be much faster.
+/// - `svm_ptr`: Where the range starts. Memory from `clSVMAlloc` must be of the queue's
+///   context.
+/// - `size`: How much is mapped, in bytes. It cannot be 0.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+///   exclude each other.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+///   failed.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMap_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     blocking_map: cl_bool,
@@ -2121,7 +7762,30 @@ pub type clEnqueueSVMMap_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+/// so that commands may use it again.
+///
 /// A pointer to `clEnqueueSVMUnmap`. From OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `svm_ptr`: The address that was given to `clEnqueueSVMMap`.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: the address is null.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMUnmap_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     svm_ptr: *mut c_void,
@@ -2130,7 +7794,36 @@ pub type clEnqueueSVMUnmap_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+/// host, ahead of their use.
+///
 /// A pointer to `clEnqueueSVMMigrateMem`. From OpenCL 2.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_svm_pointers`: The length of `svm_pointers` and of `sizes`, which is at least 1.
+/// - `svm_pointers`: Where each range starts, anywhere in an allocation from `clSVMAlloc`.
+/// - `sizes`: How long each range is, in bytes, where 0 stands for its whole allocation.
+///   Without it, all of the allocations move whole.
+/// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+///   dropped. With none, it goes to the queue's device with its contents.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+/// - `CL_INVALID_VALUE`: a range is not inside one allocation from `clSVMAlloc`; there is
+///   no range; the flags are not valid.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueSVMMigrateMem_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_svm_pointers: cl_uint,
@@ -2142,13 +7835,46 @@ pub type clEnqueueSVMMigrateMem_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// A pointer to `clGetExtensionFunctionAddressForPlatform`. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose version of the function is wanted.
+/// - `func_name`: The function's C name, with its suffix, such as
+///   `clCreateSemaphoreWithPropertiesKHR`.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clGetExtensionFunctionAddressForPlatform_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     func_name: *const c_char,
 ) -> *mut c_void;
 
+/// Turns profiling or out-of-order execution on or off for a queue that already exists.
+/// Only OpenCL 1.0 devices have to support this.
+///
 /// A pointer to `clSetCommandQueueProperty`. From OpenCL 1.0. Deprecated since OpenCL 1.1.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that is changed.
+/// - `properties`: The flags to turn on or off, out of those that `clCreateCommandQueue`
+///   takes.
+/// - `enable`: True turns those flags on, and false turns them off.
+/// - `old_properties`: Receives the flags that the queue had before the call.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: no device of the context lets a queue be changed.
+/// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+/// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetCommandQueueProperty_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     properties: cl_command_queue_properties,
@@ -2156,7 +7882,43 @@ pub type clSetCommandQueueProperty_fn = unsafe extern "system" fn(
     old_properties: *mut cl_command_queue_properties,
 ) -> cl_int;
 
+/// Creates an image with rows and columns of pixels, from plain sizes where
+/// `clCreateImage` takes a descriptor.
+///
 /// A pointer to `clCreateImage2D`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write.
+/// - `image_format`: Which channels a pixel has, and how each is stored.
+/// - `image_width`: How many pixels a row has, which is at least 1.
+/// - `image_height`: How many rows there are, which is at least 1.
+/// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+///   host memory.
+/// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+///   only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+/// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+///   host memory.
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+///   has no host memory to copy or use.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateImage2D_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2168,7 +7930,47 @@ pub type clCreateImage2D_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+/// takes a descriptor.
+///
 /// A pointer to `clCreateImage3D`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, both may read and write.
+/// - `image_format`: Which channels a pixel has, and how each is stored.
+/// - `image_width`: How many pixels a row has, which is at least 1.
+/// - `image_height`: How many rows a slice has, which is at least 1.
+/// - `image_depth`: How many slices there are, which is at least 2.
+/// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+///   host memory.
+/// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+///   no host memory.
+/// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+///   only with one of these flags.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+///   pixels or rows; there is a pitch and no host memory.
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+/// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+///   host memory and no flag copies or uses it.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+///   has no host memory to copy or use.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateImage3D_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2182,33 +7984,118 @@ pub type clCreateImage3D_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that does no work, and whose event completes after all earlier
+/// commands of the queue.
+///
 /// A pointer to `clEnqueueMarker`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_VALUE`: the output for the event is null.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueMarker_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed. The host does not wait.
+///
 /// A pointer to `clEnqueueWaitForEvents`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_events`: The length of `event_list`, which is at least 1.
+/// - `event_list`: The events that are awaited, all of the queue's context.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+/// - `CL_INVALID_VALUE`: there is no event.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWaitForEvents_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_events: cl_uint,
     event_list: *const cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that holds back the queue's later commands until all of its earlier
+/// ones have completed.
+///
 /// A pointer to `clEnqueueBarrier`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueBarrier_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
 ) -> cl_int;
 
+/// Hints that the driver may free what its compiler holds, and always succeeds. It names
+/// no platform, so it is for applications that use no ICD loader.
+///
 /// A pointer to `clUnloadCompiler`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clUnloadCompiler_fn = unsafe extern "system" fn() -> cl_int;
 
+/// Looks up an extension's function without naming a platform, and gives null if there is
+/// none. Core functions cannot be found this way.
+///
 /// A pointer to `clGetExtensionFunctionAddress`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `func_name`: The function's C name, with its suffix, such as
+///   `clCreateSemaphoreWithPropertiesKHR`.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clGetExtensionFunctionAddress_fn = unsafe extern "system" fn(
     func_name: *const c_char,
 ) -> *mut c_void;
 
+/// Creates a queue by which the host sends commands to one device. It takes only flags,
+/// where `clCreateCommandQueueWithProperties` takes a list.
+///
 /// A pointer to `clCreateCommandQueue`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `device`: The device that runs its commands. It is one of the context's.
+/// - `properties`: Whether its commands may run out of order, and whether they are
+///   profiled. With no flag, neither is so.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+/// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+/// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateCommandQueue_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -2216,7 +8103,29 @@ pub type clCreateCommandQueue_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue;
 
+/// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+/// where `clCreateSamplerWithProperties` takes a list.
+///
 /// A pointer to `clCreateSampler`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+///   counting pixels.
+/// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+///   or a border colour.
+/// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+///   around it.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+/// - `CL_INVALID_OPERATION`: no device of the context supports images.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCreateSampler_fn = unsafe extern "system" fn(
     context: cl_context,
     normalized_coords: cl_bool,
@@ -2225,7 +8134,45 @@ pub type clCreateSampler_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_sampler;
 
+/// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+/// with global and local sizes of 1.
+///
 /// A pointer to `clEnqueueTask`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `kernel`: The kernel to run, with all of its arguments set.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+///   image argument.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+/// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+/// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+///   argument.
+/// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+/// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+///   system SVM.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+///   device, or that build failed.
+/// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+/// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+///   driver ran out of something on the device.
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+/// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueTask_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     kernel: cl_kernel,
@@ -2234,7 +8181,21 @@ pub type clEnqueueTask_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
+///
+/// # Parameters
+///
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
 pub type clGetLayerInfo_fn = unsafe extern "system" fn(
     param_name: cl_layer_info,
     param_value_size: usize,
@@ -2242,7 +8203,23 @@ pub type clGetLayerInfo_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// A pointer to `clInitLayer`. From `cl_loader_layers`.
+///
+/// # Parameters
+///
+/// - `num_entries`: How many functions `target_dispatch` has.
+/// - `target_dispatch`: The table of functions that the layer passes calls on to.
+/// - `num_entries_ret`: Receives the number of entries in the layer's own table.
+/// - `layer_dispatch_ret`: Receives the layer's own table. Where an entry is null, the
+///   loader takes that of `target_dispatch`.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the loader's table has too few entries for the layer; that table
+///   or one of the two outputs is null.
 pub type clInitLayer_fn = unsafe extern "system" fn(
     num_entries: cl_uint,
     target_dispatch: *const cl_icd_dispatch,
@@ -2250,7 +8227,26 @@ pub type clInitLayer_fn = unsafe extern "system" fn(
     layer_dispatch_ret: *mut *const cl_icd_dispatch,
 ) -> cl_int;
 
+/// Starts a layer as `clInitLayer` does, for a loader that can also shut it down. The
+/// layer must then clean up in `clDeinitLayer`, and not with `atexit`.
+///
 /// A pointer to `clInitLayerWithProperties`. From `cl_loader_layers`.
+///
+/// # Parameters
+///
+/// - `num_entries`: How many functions `target_dispatch` has.
+/// - `target_dispatch`: The table of functions that the layer passes calls on to.
+/// - `num_entries_ret`: Receives the number of entries in the layer's own table.
+/// - `layer_dispatch_ret`: Receives the layer's own table. Where an entry is null, the
+///   loader takes that of `target_dispatch`.
+/// - `properties`: Settings for the layer. None is defined yet, so the list is empty or
+///   absent.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_INVALID_VALUE`: the loader's table has too few entries for the layer; that table
+///   or one of the two outputs is null.
 pub type clInitLayerWithProperties_fn = unsafe extern "system" fn(
     num_entries: cl_uint,
     target_dispatch: *const cl_icd_dispatch,
@@ -2259,10 +8255,31 @@ pub type clInitLayerWithProperties_fn = unsafe extern "system" fn(
     properties: *const cl_layer_properties,
 ) -> cl_int;
 
+/// Shuts down a layer that was started with `clInitLayerWithProperties`, and may still
+/// call OpenCL through the loader's table. A layer with nothing to clean up need not have
+/// it.
+///
 /// A pointer to `clDeinitLayer`. From `cl_loader_layers`.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clDeinitLayer_fn = unsafe extern "system" fn() -> cl_int;
 
+/// Asks the ICD loader for one fact about itself, such as its name or version.
+///
 /// A pointer to `clGetICDLoaderInfoOCLICD`. From `cl_loader_info`.
+///
+/// # Parameters
+///
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
 pub type clGetICDLoaderInfoOCLICD_fn = unsafe extern "system" fn(
     param_name: cl_icdl_info,
     param_value_size: usize,
@@ -2270,8 +8287,33 @@ pub type clGetICDLoaderInfoOCLICD_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Lists the internal formats in which OpenGL textures can be shared with a context, for a
+/// given use and kind of image.
+///
 /// A pointer to `clGetSupportedGLTextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_gl`.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which was created from an OpenGL context. A
+///   format is listed if any of its devices has it.
+/// - `flags`: How kernels will use the image\: read it, write it, or both.
+///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+/// - `image_type`: The kind of OpenCL image that will be created, such as
+///   `CL_MEM_OBJECT_IMAGE2D`.
+/// - `num_entries`: The length of `gl_formats`.
+/// - `gl_formats`: Receives the formats, as many as fit.
+/// - `num_texture_formats`: Receives how many formats there are, even if not all of them
+///   fit.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; it has no OpenGL context to
+///   share with.
+/// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+///   room for none; neither the formats nor their number is asked for.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedGLTextureFormatsINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2281,8 +8323,35 @@ pub type clGetSupportedGLTextureFormatsINTEL_fn = unsafe extern "system" fn(
     num_texture_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Lists the formats in which DirectX 9 surfaces can be shared with a context, for a given
+/// use and kind of image.
+///
 /// A pointer to `clGetSupportedDX9MediaSurfaceFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_dx9`.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which can share DirectX 9 surfaces. A format is
+///   listed if any of its devices has it.
+/// - `flags`: How kernels will use the image\: read it, write it, or both.
+///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+/// - `image_type`: The kind of OpenCL image that will be created, such as
+///   `CL_MEM_OBJECT_IMAGE2D`.
+/// - `plane`: Which plane of a planar format will be shared. With 0, formats that are not
+///   planar may be listed too.
+/// - `num_entries`: The length of `dx9_formats`.
+/// - `dx9_formats`: Receives the formats, as many as fit.
+/// - `num_surface_formats`: Receives how many formats there are, even if not all of them
+///   fit.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; it cannot share DirectX 9
+///   surfaces.
+/// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+///   room for none; neither the formats nor their number is asked for.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2293,8 +8362,33 @@ pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_fn = unsafe extern "system" f
     num_surface_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Lists the DXGI formats in which Direct3D 10 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// A pointer to `clGetSupportedD3D10TextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_d3d10`.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which can share Direct3D 10 textures. A format
+///   is listed if any of its devices has it.
+/// - `flags`: How kernels will use the image\: read it, write it, or both.
+///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+/// - `image_type`: The kind of OpenCL image that will be created, such as
+///   `CL_MEM_OBJECT_IMAGE2D`.
+/// - `num_entries`: The length of `d3d10_formats`.
+/// - `d3d10_formats`: Receives the formats, as many as fit.
+/// - `num_texture_formats`: Receives how many formats there are, even if not all of them
+///   fit.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; it cannot share Direct3D 10
+///   textures.
+/// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+///   room for none; neither the formats nor their number is asked for.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedD3D10TextureFormatsINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2304,8 +8398,35 @@ pub type clGetSupportedD3D10TextureFormatsINTEL_fn = unsafe extern "system" fn(
     num_texture_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Lists the DXGI formats in which Direct3D 11 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// A pointer to `clGetSupportedD3D11TextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_d3d11`.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which can share Direct3D 11 textures. A format
+///   is listed if any of its devices has it.
+/// - `flags`: How kernels will use the image\: read it, write it, or both.
+///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+/// - `image_type`: The kind of OpenCL image that will be created, such as
+///   `CL_MEM_OBJECT_IMAGE2D`.
+/// - `plane`: Which plane of a planar format will be shared. With 0, formats that are not
+///   planar may be listed too.
+/// - `num_entries`: The length of `d3d11_formats`.
+/// - `d3d11_formats`: Receives the formats, as many as fit.
+/// - `num_texture_formats`: Receives how many formats there are, even if not all of them
+///   fit.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; it cannot share Direct3D 11
+///   textures.
+/// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+///   room for none; neither the formats nor their number is asked for.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedD3D11TextureFormatsINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2316,8 +8437,35 @@ pub type clGetSupportedD3D11TextureFormatsINTEL_fn = unsafe extern "system" fn(
     num_texture_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Lists the formats in which VA-API surfaces can be shared with a context, for a given
+/// use and kind of image.
+///
 /// A pointer to `clGetSupportedVA_APIMediaSurfaceFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_va_api`.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which can share VA-API surfaces. A format is
+///   listed if any of its devices has it.
+/// - `flags`: How kernels will use the image\: read it, write it, or both.
+///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+/// - `image_type`: The kind of OpenCL image that will be created, such as
+///   `CL_MEM_OBJECT_IMAGE2D`.
+/// - `plane`: Which plane of a planar format will be shared. With 0, formats that are not
+///   planar may be listed too.
+/// - `num_entries`: The length of `va_api_formats`.
+/// - `va_api_formats`: Receives the formats, as many as fit.
+/// - `num_surface_formats`: Receives how many formats there are, even if not all of them
+///   fit.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released; it cannot share VA-API
+///   surfaces.
+/// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+///   room for none; neither the formats nor their number is asked for.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -2328,7 +8476,39 @@ pub type clGetSupportedVA_APIMediaSurfaceFormatsINTEL_fn = unsafe extern "system
     num_surface_formats: *mut cl_uint,
 ) -> cl_int;
 
+/// Enqueues a command that moves one element from a program's pipe into host memory.
+///
 /// A pointer to `clEnqueueReadHostPipeINTEL`. From `cl_intel_program_scope_host_pipe`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `program`: The built program that declares the pipe.
+/// - `pipe_symbol`: The name of the pipe's global variable in the program.
+/// - `blocking_read`: Whether the call waits until the element has been read.
+/// - `ptr`: Receives the element.
+/// - `size`: The size of `ptr` in bytes, which is exactly that of one element of the pipe.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+///   wait list has failed.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+/// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may read.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+/// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+///   memory is missing.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueReadHostPipeINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     program: cl_program,
@@ -2341,7 +8521,39 @@ pub type clEnqueueReadHostPipeINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that puts one element from host memory into a program's pipe.
+///
 /// A pointer to `clEnqueueWriteHostPipeINTEL`. From `cl_intel_program_scope_host_pipe`.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `program`: The built program that declares the pipe.
+/// - `pipe_symbol`: The name of the pipe's global variable in the program.
+/// - `blocking_write`: Whether the call waits until the element has been written.
+/// - `ptr`: The element to send.
+/// - `size`: The size of `ptr` in bytes, which is exactly that of one element of the pipe.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may write.
+/// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+///   wait list has failed.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+///   device.
+/// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+/// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+///   memory is missing.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+///   list and its length disagree on whether it is empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clEnqueueWriteHostPipeINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     program: cl_program,
@@ -2354,7 +8566,40 @@ pub type clEnqueueWriteHostPipeINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Asks what an image would need, such as an alignment or a size, or how large it could
+/// be. No image is created.
+///
 /// A pointer to `clGetImageRequirementsInfoEXT`. From `cl_ext_image_requirements_info`.
+///
+/// # Parameters
+///
+/// - `context`: The context that the image would be created in.
+/// - `properties`: The properties that the image would have. The list may be empty.
+/// - `flags`: How kernels would access the image. With none, the reply holds for any
+///   flags.
+/// - `image_format`: The image's channels and their type. Without it, the reply holds for
+///   every format, and the size cannot be asked for.
+/// - `image_desc`: The image's type and dimensions; when a maximum is asked for, a member
+///   that is 0 stands for any value. Without it, the reply holds for every shape, and the
+///   size cannot be asked for.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_IMAGE_DESCRIPTOR`: a member of the descriptor is wrong; this type of
+///   image lacks the dimension whose maximum is asked for.
+/// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format's order or type is unknown, or they
+///   do not go together.
+/// - `CL_INVALID_VALUE`: the size is asked for without both a format and a descriptor; the
+///   flags are unknown or exclude each other; the key is unknown here; the reply does not
+///   fit its room.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clGetImageRequirementsInfoEXT_fn = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties,
@@ -2367,26 +8612,83 @@ pub type clGetImageRequirementsInfoEXT_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Withdraws commands that have not started, and the queued ones that wait for them; their
+/// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,
+/// and one that is running or has ended is left alone.
+///
 /// A pointer to `clCancelCommandsIMG`. From `cl_img_cancel_command`.
+///
+/// # Parameters
+///
+/// - `event_list`: The events of the commands that are no longer wanted.
+/// - `num_events_in_list`: The length of `event_list`.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the list of events and its length disagree on whether it is
+///   empty.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clCancelCommandsIMG_fn = unsafe extern "system" fn(
     event_list: *const cl_event,
     num_events_in_list: usize,
 ) -> cl_int;
 
+/// Asks for a level of speed on a context's devices, in place of any earlier one. To have
+/// pending commands run at the old level, call `clFinish` first.
+///
 /// A pointer to `clSetPerfHintQCOM`. From `cl_qcom_perf_hint`.
+///
+/// # Parameters
+///
+/// - `context`: The context whose devices are meant.
+/// - `perf_hint`: Whether to favour speed, to favour low power, or to balance the two.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROPERTY`: a device of the context takes no such hint.
+/// - `CL_INVALID_VALUE`: the hint is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver could not apply the hint to a device.
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 pub type clSetPerfHintQCOM_fn = unsafe extern "system" fn(
     context: cl_context,
     perf_hint: cl_perf_hint_qcom,
 ) -> cl_int;
 
+/// Starts keeping track of objects for `clReportLiveObjectsAltera`, which may cost memory
+/// and time. Call it after `clGetPlatformIDs`, and early enough to miss no object.
+///
 /// A pointer to `clTrackLiveObjectsAltera`. From `cl_altera_live_object_tracking`; not in
 /// the Khronos registry.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose objects are tracked.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clTrackLiveObjectsAltera_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
 );
 
+/// Calls a function once for each object that is still alive, one call at a time. Altera's
+/// driver starts with the newest.
+///
 /// A pointer to `clReportLiveObjectsAltera`. From `cl_altera_live_object_tracking`; not in
 /// the Khronos registry.
+///
+/// # Parameters
+///
+/// - `platform`: The platform that was given to `clTrackLiveObjectsAltera`.
+/// - `report_fn`: Gets each object's handle, the name of its type, such as `cl_mem`, and
+///   its reference count, which may be stale at once.
+/// - `user_data`: Handed on to the callback, unread.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clReportLiveObjectsAltera_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     report_fn: Option<
@@ -2400,8 +8702,29 @@ pub type clReportLiveObjectsAltera_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 );
 
+/// Enqueues a command that holds back later ones until another device writes a number to a
+/// buffer's marker, to say that it has finished writing the buffer.
+///
 /// A pointer to `clEnqueueWaitSignalAMD`. From `cl_amd_bus_addressable_memory`; not in the
 /// Khronos registry.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `mem_object`: The buffer that the other device writes, created with
+///   `CL_MEM_BUS_ADDRESSABLE_AMD`.
+/// - `value`: The number that is awaited.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_MEM_OBJECT`: the buffer was made without `CL_MEM_BUS_ADDRESSABLE_AMD`;
+///   the buffer is null or released.
+/// - `CL_INVALID_VALUE`: the address of the buffer's marker is 0 or otherwise wrong.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
 pub type clEnqueueWaitSignalAMD_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     mem_object: cl_mem,
@@ -2411,8 +8734,31 @@ pub type clEnqueueWaitSignalAMD_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that writes a number to the marker of a buffer on another device, to
+/// tell that device that the data is complete.
+///
 /// A pointer to `clEnqueueWriteSignalAMD`. From `cl_amd_bus_addressable_memory`; not in
 /// the Khronos registry.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `mem_object`: The buffer on the other device, created with
+///   `CL_MEM_EXTERNAL_PHYSICAL_AMD`.
+/// - `value`: The number that is written. Each must be greater than the one before.
+/// - `offset`: How far past the marker's bus address the number goes, in bytes.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_BUFFER_SIZE`: the offset puts the write past the buffer's end.
+/// - `CL_INVALID_MEM_OBJECT`: the buffer was made without `CL_MEM_EXTERNAL_PHYSICAL_AMD`;
+///   the buffer is null or released.
+/// - `CL_INVALID_VALUE`: the address of the buffer's marker is 0 or otherwise wrong.
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
 pub type clEnqueueWriteSignalAMD_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     mem_object: cl_mem,
@@ -2423,8 +8769,30 @@ pub type clEnqueueWriteSignalAMD_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that stops buffers from being moved, and gives their bus addresses.
+/// Another device must not access them before that.
+///
 /// A pointer to `clEnqueueMakeBuffersResidentAMD`. From `cl_amd_bus_addressable_memory`;
 /// not in the Khronos registry.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that gets the command.
+/// - `num_mem_objs`: The length of `mem_objects` and of `bus_addresses`.
+/// - `mem_objects`: The buffers, each created with `CL_MEM_BUS_ADDRESSABLE_AMD`.
+/// - `blocking_make_resident`: Whether the call waits for the command to complete.
+/// - `bus_addresses`: Receives, for each buffer, where its data and its marker are on the
+///   bus.
+/// - `num_events_in_wait_list`: The length of `event_wait_list`.
+/// - `event_wait_list`: Events that must complete before the command starts.
+/// - `event`: Receives the event of the new command, by which it can be waited for and
+///   asked how far it is.
+///
+/// # Errors
+///
+/// - `CL_INVALID_OPERATION`: a buffer is null, released or made without
+///   `CL_MEM_BUS_ADDRESSABLE_AMD`; a list is null although its length is not 0.
+/// - `CL_OUT_OF_HOST_MEMORY`: a buffer could not be made resident, and its addresses are 0.
 pub type clEnqueueMakeBuffersResidentAMD_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_mem_objs: cl_uint,
@@ -2436,9 +8804,24 @@ pub type clEnqueueMakeBuffersResidentAMD_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Creates a queue for one device from a list of properties, which can lower its priority
+/// or limit its compute units.
+///
 /// A pointer to `clCreateCommandQueueWithPropertiesAPPLE`. From
 /// `cl_APPLE_command_queue_priority` and `cl_APPLE_command_queue_select_compute_units`;
 /// not in the Khronos registry.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `device`: The device that runs its commands.
+/// - `properties`: Its flags, such as the one for profiling. A priority or a number of
+///   compute units may be given if the device has the extension for that.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clCreateCommandQueueWithPropertiesAPPLE_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -2446,8 +8829,24 @@ pub type clCreateCommandQueueWithPropertiesAPPLE_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_command_queue;
 
+/// Asks which OpenCL devices stand behind the virtual screens of a CGL context. Computing
+/// on the device that renders keeps shared memory on that device.
+///
 /// A pointer to `clGetGLContextInfoAPPLE`. From `cl_APPLE_gl_sharing`; not in the Khronos
 /// registry.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked, which was made from a CGL share group.
+/// - `platform_gl_ctx`: The CGL context whose virtual screens are meant.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_GL_CONTEXT_APPLE`: `platform_gl_ctx` is not a usable CGL context.
 pub type clGetGLContextInfoAPPLE_fn = unsafe extern "system" fn(
     context: cl_context,
     platform_gl_ctx: *mut c_void,
@@ -2457,8 +8856,26 @@ pub type clGetGLContextInfoAPPLE_fn = unsafe extern "system" fn(
     param_value_size_ret: *mut usize,
 ) -> cl_int;
 
+/// Creates a buffer as `clCreateBuffer` does, with a second set of flags for NVIDIA's
+/// driver.
+///
 /// A pointer to `clCreateBufferNV`. From `cl_nv_create_buffer`; not in the Khronos
 /// registry.
+///
+/// # Parameters
+///
+/// - `context`: The context that the new object belongs to.
+/// - `flags`: Whether kernels and the host may read and write it, and where its memory
+///   comes from. With none, kernels may do both.
+/// - `flags_NV`: NVIDIA's own flags, which are `CL_MEM_LOCATION_HOST_NV` and
+///   `CL_MEM_PINNED_NV`.
+/// - `size`: How much the buffer holds, in bytes.
+/// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+/// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 pub type clCreateBufferNV_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

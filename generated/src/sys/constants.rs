@@ -5,581 +5,1063 @@
 use super::*;
 use crate::support::prelude::*;
 
+/// How many bits a `cl_char` has.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_CHAR_BIT: cl_int = 8;
 
+/// The largest value of a kernel's `char`, which is signed and has 8 bits.
+///
 /// A `cl_char`. From OpenCL 1.0.
 pub const CL_SCHAR_MAX: cl_char = 127;
 
+/// The most negative value of a kernel's `char`, which has 8 bits.
+///
 /// `(-127) - 1` in C. From OpenCL 1.0.
 pub const CL_SCHAR_MIN: cl_char = -128;
 
+/// The largest value of a kernel's `char`, which is signed and has 8 bits.
+///
 /// `CL_SCHAR_MAX` in C. From OpenCL 1.0.
 pub const CL_CHAR_MAX: cl_char = 0x7F;
 
+/// The most negative value of a kernel's `char`, which has 8 bits.
+///
 /// `CL_SCHAR_MIN` in C. From OpenCL 1.0.
 pub const CL_CHAR_MIN: cl_char = -128;
 
+/// The largest value of a kernel's `uchar`, which has 8 bits.
+///
 /// A `cl_uchar`. From OpenCL 1.0.
 pub const CL_UCHAR_MAX: cl_uchar = 255;
 
+/// The largest value of a kernel's `short`, which is signed and has 16 bits.
+///
 /// A `cl_short`. From OpenCL 1.0.
 pub const CL_SHRT_MAX: cl_short = 32767;
 
+/// The most negative value of a kernel's `short`, which has 16 bits.
+///
 /// `(-32767) - 1` in C. From OpenCL 1.0.
 pub const CL_SHRT_MIN: cl_short = -32768;
 
+/// The largest value of a kernel's `ushort`, which has 16 bits.
+///
 /// A `cl_ushort`. From OpenCL 1.0.
 pub const CL_USHRT_MAX: cl_ushort = 65535;
 
+/// The largest value of a kernel's `int`, which is signed and has 32 bits.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_INT_MAX: cl_int = 2147483647;
 
+/// The most negative value of a kernel's `int`, which has 32 bits.
+///
 /// `(-2147483647) - 1` in C. From OpenCL 1.0.
 pub const CL_INT_MIN: cl_int = -2147483648;
 
+/// The largest value of a kernel's `uint`, which has 32 bits.
+///
 /// A `cl_uint`. From OpenCL 1.0.
 pub const CL_UINT_MAX: cl_uint = 0xFFFFFFFF;
 
+/// The largest value of a kernel's `long`, which is signed and has 64 bits.
+///
 /// `(cl_long)0x7FFFFFFFFFFFFFFFLL` in C. From OpenCL 1.0.
 pub const CL_LONG_MAX: cl_long = 0x7FFFFFFFFFFFFFFF;
 
+/// The most negative value of a kernel's `long`, which has 64 bits.
+///
 /// `((cl_long)(-0x7FFFFFFFFFFFFFFFLL)) - 1LL` in C. From OpenCL 1.0.
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
+/// The largest value of a kernel's `ulong`, which has 64 bits.
+///
 /// `(cl_ulong)0xFFFFFFFFFFFFFFFFULL` in C. From OpenCL 1.0.
 pub const CL_ULONG_MAX: cl_ulong = 0xFFFFFFFFFFFFFFFF;
 
+/// How many decimal digits always survive being stored in a `float`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_DIG: cl_int = 6;
 
+/// How many bits of precision a `float` has, counting the leading one that is not stored.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_MANT_DIG: cl_int = 24;
 
+/// The exponent of the largest power of 10 that a `float` can hold.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_MAX_10_EXP: cl_int = 0x26;
 
+/// One more than the exponent of the largest power of 2 that a `float` can hold.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_MAX_EXP: cl_int = 0x80;
 
+/// The exponent of the smallest power of 10 that is a normal `float`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_MIN_10_EXP: cl_int = -37;
 
+/// One more than the exponent of the smallest power of 2 that is a normal `float`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_MIN_EXP: cl_int = -125;
 
+/// The base that the exponent of a `float` applies to.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_FLT_RADIX: cl_int = 2;
 
+/// The largest finite number that a `float` can hold.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_FLT_MAX: f32 = 3.4028235e38;
 
+/// The smallest positive `float` that is normal. It is not the most negative value.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_FLT_MIN: f32 = 1.1754944e-38;
 
+/// The gap between 1 and the next greater `float`.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_FLT_EPSILON: f32 = 1.1920929e-7;
 
+/// How many decimal digits always survive being stored in a `half`.
+///
 /// A `cl_int`.
 pub const CL_HALF_DIG: cl_int = 3;
 
+/// How many bits of precision a `half` has, counting the leading one that is not stored.
+///
 /// A `cl_int`.
 pub const CL_HALF_MANT_DIG: cl_int = 11;
 
+/// The exponent of the largest power of 10 that a `half` can hold.
+///
 /// A `cl_int`.
 pub const CL_HALF_MAX_10_EXP: cl_int = 4;
 
+/// One more than the exponent of the largest power of 2 that a `half` can hold.
+///
 /// A `cl_int`.
 pub const CL_HALF_MAX_EXP: cl_int = 0x10;
 
+/// The exponent of the smallest power of 10 that is a normal `half`.
+///
 /// A `cl_int`.
 pub const CL_HALF_MIN_10_EXP: cl_int = -4;
 
+/// One more than the exponent of the smallest power of 2 that is a normal `half`.
+///
 /// A `cl_int`.
 pub const CL_HALF_MIN_EXP: cl_int = -13;
 
+/// The base that the exponent of a `half` applies to.
+///
 /// A `cl_int`.
 pub const CL_HALF_RADIX: cl_int = 2;
 
+/// The largest finite number that a `half` can hold.
+///
 /// A `float`.
 pub const CL_HALF_MAX: f32 = 65504.0;
 
+/// The smallest positive `half` that is normal. It is not the most negative value.
+///
 /// A `float`.
 pub const CL_HALF_MIN: f32 = 6.1035156e-5;
 
+/// The gap between 1 and the next greater `half`.
+///
 /// A `float`.
 pub const CL_HALF_EPSILON: f32 = 0.0009765625;
 
+/// How many decimal digits always survive being stored in a `double`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_DIG: cl_int = 15;
 
+/// How many bits of precision a `double` has, counting the leading one that is not stored.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_MANT_DIG: cl_int = 53;
 
+/// The exponent of the largest power of 10 that a `double` can hold.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_MAX_10_EXP: cl_int = 0x134;
 
+/// One more than the exponent of the largest power of 2 that a `double` can hold.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_MAX_EXP: cl_int = 0x400;
 
+/// The exponent of the smallest power of 10 that is a normal `double`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_MIN_10_EXP: cl_int = -307;
 
+/// One more than the exponent of the smallest power of 2 that is a normal `double`.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_MIN_EXP: cl_int = -1021;
 
+/// The base that the exponent of a `double` applies to.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_DBL_RADIX: cl_int = 2;
 
+/// The largest finite number that a `double` can hold.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_DBL_MAX: f64 = 1.7976931348623157e308;
 
+/// The smallest positive `double` that is normal. It is not the most negative value.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_DBL_MIN: f64 = 2.2250738585072014e-308;
 
+/// The gap between 1 and the next greater `double`.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_DBL_EPSILON: f64 = 2.220446049250313e-16;
 
+/// Euler's number e, the base of natural logarithms, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_E: f64 = 2.718281828459045;
 
+/// The logarithm of e to base 2, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_LOG2E: f64 = 1.4426950408889634;
 
+/// The logarithm of e to base 10, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_LOG10E: f64 = 0.4342944819032518;
 
+/// The natural logarithm of 2, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_LN2: f64 = 0.6931471805599453;
 
+/// The natural logarithm of 10, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_LN10: f64 = 2.302585092994046;
 
+/// Pi, which is half a turn in radians, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_PI: f64 = 3.141592653589793;
 
+/// Pi divided by 2, which is a right angle in radians, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_PI_2: f64 = 1.5707963267948966;
 
+/// Pi divided by 4, which is 45 degrees in radians, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_PI_4: f64 = 0.7853981633974483;
 
+/// 1 divided by pi, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_1_PI: f64 = 0.3183098861837907;
 
+/// 2 divided by pi (not 2 times pi), in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_2_PI: f64 = 0.6366197723675814;
 
+/// 2 divided by the square root of pi, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_2_SQRTPI: f64 = 1.1283791670955126;
 
+/// The square root of 2, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_SQRT2: f64 = 1.4142135623730951;
 
+/// 1 divided by the square root of 2, in double precision.
+///
 /// A `double`. From OpenCL 1.0.
 pub const CL_M_SQRT1_2: f64 = 0.7071067811865476;
 
+/// Euler's number e, the base of natural logarithms, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_E_F: f32 = 2.7182817;
 
+/// The logarithm of e to base 2, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_LOG2E_F: f32 = 1.442695;
 
+/// The logarithm of e to base 10, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_LOG10E_F: f32 = 0.4342945;
 
+/// The natural logarithm of 2, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_LN2_F: f32 = 0.6931472;
 
+/// The natural logarithm of 10, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_LN10_F: f32 = 2.3025851;
 
+/// Pi, which is half a turn in radians, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_PI_F: f32 = 3.1415927;
 
+/// Pi divided by 2, which is a right angle in radians, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_PI_2_F: f32 = 1.5707964;
 
+/// Pi divided by 4, which is 45 degrees in radians, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_PI_4_F: f32 = 0.7853982;
 
+/// 1 divided by pi, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_1_PI_F: f32 = 0.31830987;
 
+/// 2 divided by pi (not 2 times pi), in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_2_PI_F: f32 = 0.63661975;
 
+/// 2 divided by the square root of pi, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_2_SQRTPI_F: f32 = 1.1283792;
 
+/// The square root of 2, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_SQRT2_F: f32 = 1.4142135;
 
+/// 1 divided by the square root of 2, in single precision.
+///
 /// A `float`. From OpenCL 1.0.
 pub const CL_M_SQRT1_2_F: f32 = 0.70710677;
 
+/// A floating-point value that is not a number, and so equals nothing, not even itself.
+///
 /// `CL_INFINITY - CL_INFINITY` in C. From OpenCL 1.0.
 pub const CL_NAN: f32 = f32::NAN;
 
+/// A value beyond every finite `cl_float`, which the headers define as positive infinity.
+///
 /// `(cl_float)1e50` in C. From OpenCL 1.0.
 pub const CL_HUGE_VALF: f32 = f32::INFINITY;
 
+/// A value beyond every finite `cl_double`, which the headers define as positive infinity.
+///
 /// `(cl_double)1e500` in C. From OpenCL 1.0.
 pub const CL_HUGE_VAL: f64 = f64::INFINITY;
 
+/// The largest finite number in single precision, the same as `CL_FLT_MAX`.
+///
 /// `CL_FLT_MAX` in C. From OpenCL 1.0.
 pub const CL_MAXFLOAT: f32 = 3.4028235e38;
 
+/// Positive infinity in single precision, which is greater than every finite value.
+///
 /// `CL_HUGE_VALF` in C. From OpenCL 1.0.
 pub const CL_INFINITY: f32 = f32::INFINITY;
 
+/// How many bits of a packed version hold the major number. They are the highest ones.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_MAJOR_BITS: cl_uint = 10;
 
+/// How many bits of a packed version hold the minor number. They lie between the major and
+/// the patch number.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_MINOR_BITS: cl_uint = 10;
 
+/// How many bits of a packed version hold the patch number. They are the lowest ones.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_PATCH_BITS: cl_uint = 12;
 
+/// The room for the name in a `cl_name_version`, in bytes, counting the zero that ends it.
+///
 /// A `size_t`. From OpenCL 3.0.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 64;
 
+/// How many bits of a packed version hold the major number. They are the highest ones.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MAJOR_BITS_KHR: cl_uint = 10;
 
+/// How many bits of a packed version hold the minor number. They lie between the major and
+/// the patch number.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MINOR_BITS_KHR: cl_uint = 10;
 
+/// How many bits of a packed version hold the patch number. They are the lowest ones.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_PATCH_BITS_KHR: cl_uint = 12;
 
+/// The room for the name in a `cl_name_version`, in bytes, counting the zero that ends it.
+///
 /// A `size_t`. From `cl_khr_extended_versioning`.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 64;
 
+/// The length of the replies to `CL_DEVICE_UUID` and `CL_DRIVER_UUID`, in bytes.
+///
 /// A `size_t`. From OpenCL 3.1.
 pub const CL_UUID_SIZE: usize = 16;
 
+/// The length of the reply to `CL_DEVICE_LUID`, in bytes.
+///
 /// A `size_t`. From OpenCL 3.1.
 pub const CL_LUID_SIZE: usize = 8;
 
+/// The length of the replies to `CL_DEVICE_UUID` and `CL_DRIVER_UUID`, in bytes.
+///
 /// A `size_t`. From `cl_khr_device_uuid`.
 pub const CL_UUID_SIZE_KHR: usize = 16;
 
+/// The length of the reply to `CL_DEVICE_LUID`, in bytes.
+///
 /// A `size_t`. From `cl_khr_device_uuid`.
 pub const CL_LUID_SIZE_KHR: usize = 8;
 
+/// As the size for `clImportMemoryARM`, makes the new buffer as large as the Android
+/// hardware buffer.
+///
 /// `SIZE_MAX` in C. From `cl_arm_import_memory`.
 #[cfg(target_pointer_width = "32")]
 pub const CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM: usize = 0xFFFFFFFF;
 
+/// As the size for `clImportMemoryARM`, makes the new buffer as large as the Android
+/// hardware buffer.
+///
 /// `SIZE_MAX` in C. From `cl_arm_import_memory`.
 #[cfg(target_pointer_width = "64")]
 pub const CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM: usize = 0xFFFFFFFFFFFFFFFF;
 
+/// The room for the name in a `cl_queue_family_properties_intel`, in bytes and with the
+/// closing zero.
+///
 /// A `size_t`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: usize = 64;
 
+/// The family's queues can do all that the device can. Its value is 0, so compare with it
+/// and do not test it as a bit.
+///
 /// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_DEFAULT_CAPABILITIES_INTEL: cl_command_queue_capabilities_intel = 0;
 
+/// The reply to `CL_LAYER_API_VERSION` from a layer that has version 1.0.0 of the
+/// interface to the loader.
+///
 /// A `cl_layer_api_version`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 100;
 
+/// Follows the last property in a list for `clInitLayerWithProperties`.
+///
 /// `(cl_layer_properties)0` in C. From `cl_loader_layers`.
 pub const CL_LAYER_PROPERTIES_LIST_END: cl_layer_properties = 0;
 
+/// The call worked. For a call that enqueues without blocking, this says only that the
+/// command was accepted.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_SUCCESS: cl_int = 0;
 
+/// No device matches what was asked for. Usually the platform has none of that type, such
+/// as a GPU on a platform for CPUs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
+/// The device exists but cannot run commands at present, so its `CL_DEVICE_AVAILABLE` is
+/// false.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
+/// The device has no compiler for source or an intermediate language, which only the
+/// embedded profile allows. Create the program from a binary instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
+/// There was no memory for the contents of a buffer, an image or a pipe, usually because
+/// the device's memory is full. It can come from a command that uses the object, long
+/// after its creation.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
+/// The driver ran out of something on the device. Often a kernel needs more than the
+/// device has, such as local memory, registers or images.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
+/// The driver could not get the host memory that it needs for its own work. Look for
+/// objects, such as events, that are never released.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
+/// The event has no times to give. Usually its queue lacks `CL_QUEUE_PROFILING_ENABLE` or
+/// its command has not completed; a user event never has any.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
+/// A copy would write to memory that it also reads. The two regions overlap, usually
+/// within one object or in sub-buffers of one buffer.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
+/// The two images of a copy differ in channel order or channel type. A copy does not
+/// convert pixels.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
+/// The image's format is legal, but the device lacks it for this type of image and these
+/// flags. `clGetSupportedImageFormats` lists those that work.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
+/// `clBuildProgram` could not make an executable, usually because of a mistake in the
+/// source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
+/// The driver could not make the region visible to the host. That cannot happen to an
+/// object with `CL_MEM_USE_HOST_PTR` or `CL_MEM_ALLOC_HOST_PTR`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MAP_FAILURE: cl_int = -12;
 
+/// A sub-buffer starts at an offset that the device cannot use. Its origin, in bytes, must
+/// be a multiple of `CL_DEVICE_MEM_BASE_ADDR_ALIGN` divided by 8, since that query counts
+/// bits.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
+/// A blocking call waited for an event whose command has failed, so the fault lies with
+/// that earlier command. Its `CL_EVENT_COMMAND_EXECUTION_STATUS` has the error.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
+/// `clCompileProgram` could not make a compiled object, usually because of a mistake in
+/// the source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
+/// The device has no linker for `clLinkProgram` to use. Only a device of the embedded
+/// profile that has no compiler either may lack one.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
+/// `clLinkProgram` could not join its inputs, typically because a function is defined in
+/// none of them or in several. If a program came back, its `CL_PROGRAM_BUILD_LOG` has the
+/// linker's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
+/// The driver knows this way of splitting a device, but this device cannot be split any
+/// further.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
+/// The names and types of the kernel's arguments were not kept. Build the program from
+/// source with the option `-cl-kernel-arg-info`.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
+/// An argument is wrong in a way that has no status of its own. Common cases are a region
+/// out of bounds, flags that exclude each other, a missing pointer, and a query key that
+/// the driver does not know.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_VALUE: cl_int = -30;
 
+/// The type of device that was asked for is not made of known `CL_DEVICE_TYPE_*` values. A
+/// known type that no device has gives `CL_DEVICE_NOT_FOUND` instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
+/// The platform is not one that `clGetPlatformIDs` gave. Often it is null or left out of a
+/// context's properties, which not every implementation accepts.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
+/// A device is null or unknown, or does not belong to the context, program or kernel that
+/// it is used with.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
+/// The context is null or released, or the call mixes objects of different contexts, such
+/// as a queue of one and a buffer or an event of another.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
+/// The queue's properties are legal, but the device lacks one of them, such as running
+/// commands out of order. `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES` says which flags it has.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
+/// The queue is null, released, or of the wrong kind, such as a queue on the device where
+/// the host's is needed. A queue may also become unusable after one of its commands has
+/// failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
+/// The host memory and the flags disagree. `CL_MEM_USE_HOST_PTR` and
+/// `CL_MEM_COPY_HOST_PTR` need host memory, and without either of them none may be given.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
+/// A memory object is null, released, or of the wrong kind, such as an image where a
+/// buffer is needed. A kernel does not keep its arguments alive.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
+/// The `cl_image_format` is missing or illegal\: its channel order or channel type is
+/// unknown, or the two do not go together. It is also given for a shared texture whose
+/// format OpenCL has no match for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
+/// An image's dimensions are beyond what the device can handle. Compare them with limits
+/// such as `CL_DEVICE_IMAGE2D_MAX_WIDTH`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
+/// A sampler is null or released, or a kernel's sampler argument was given something else.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
+/// The device cannot use a program's binary. Usually it was made for another device or
+/// driver, or is damaged.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BINARY: cl_int = -42;
 
+/// `clBuildProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
+/// A program is null or released, or is not of the kind that the call needs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
+/// The program has no executable for the device. It was never built, its build failed, or
+/// it was built only for other devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
+/// The program has no kernel of that name. Usually the name is misspelt or the function is
+/// not declared `kernel`; `CL_PROGRAM_KERNEL_NAMES` lists those that exist.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
+/// The kernel's arguments differ in number or type between the devices that the program
+/// was built for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
+/// The kernel is null or released. Check that the call that was to create it worked.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
+/// The kernel has no argument at that position. Positions count from 0 and stay below
+/// `CL_KERNEL_NUM_ARGS`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
+/// The value does not suit the kernel's argument. Examples are data for a `local` pointer,
+/// which takes only a size, and a write-only image for a `read_only` argument.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
+/// The size given for a kernel's argument is not that of its type, as with a `double` for
+/// a `float`. For a buffer or an image it must be the size of the handle, not of the
+/// contents.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
+/// A kernel was enqueued while an argument had no usable value. Usually one was never set,
+/// or the call that set it failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
+/// The range has no dimensions, or more than the device's
+/// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. Every device takes 1, 2 and 3.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
+/// The local size does not suit the kernel. Usually it does not divide the global size,
+/// has more work-items in all than `CL_KERNEL_WORK_GROUP_SIZE`, or differs from the size
+/// that the kernel's source demands.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
+/// The local size is too large in one of its dimensions. `CL_DEVICE_MAX_WORK_ITEM_SIZES`
+/// has the limit for each.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
+/// The global offset plus the global size overflows the device's `size_t`. An OpenCL 1.0
+/// device refuses any offset.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
+/// The wait list has a null or released event, or it disagrees with its length on whether
+/// it is empty. An empty list must be passed as null with a length of 0.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
+/// An event is null, released, or of the wrong kind, such as a command's event where a
+/// user event is needed. An enqueue that fails makes no event.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT: cl_int = -58;
 
+/// The call is not allowed here, although each argument may be right. Usually the device
+/// lacks an optional feature, or an object's flags or present state forbid it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
+/// The OpenGL object is unknown, of the wrong kind or without storage, or a memory object
+/// was not made from one.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
+/// The size of a new buffer or sub-buffer is 0, or the buffer is larger than
+/// `CL_DEVICE_MAX_MEM_ALLOC_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
+/// The image or OpenGL texture has no such mipmap level, or the driver cannot use that
+/// level.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
+/// A dimension of the global size overflows the device's `size_t`. Before OpenCL 2.1 the
+/// likelier reason is that the size is missing or has a 0 in it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
+/// A property list has a key that the driver does not know, a wrong value, or one key
+/// twice. Often the key belongs to an extension that the driver lacks.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
+/// The `cl_image_desc` is missing or has a wrong member, such as a pitch without host
+/// memory. Start from one that is all zeros.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
+/// `clCompileProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
+/// `clLinkProgram` does not accept its string of options. Usually one is misspelt or is
+/// meant for the compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
+/// The counts of `CL_DEVICE_PARTITION_BY_COUNTS` ask for more sub-devices or compute units
+/// than the device has to give, or one is negative.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
+/// A new pipe has a packet size or a capacity of 0, or its packets are larger than
+/// `CL_DEVICE_PIPE_MAX_PACKET_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
+/// A kernel's `queue_t` argument was given something other than a live queue with
+/// `CL_QUEUE_ON_DEVICE`.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
+/// The program's intermediate language has no specialisation constant with that ID.
+///
 /// A status. From OpenCL 2.2.
 pub const CL_INVALID_SPEC_ID: cl_int = -71;
 
+/// A memory object or an amount of local memory is larger than the kernel declares for
+/// that argument, as SPIR-V does with `MaxByteOffset`.
+///
 /// A status. From OpenCL 2.2.
 pub const CL_MAX_SIZE_RESTRICTION_EXCEEDED: cl_int = -72;
 
+/// The properties name no valid OpenGL context or share group, or one that cannot share
+/// with OpenCL, as when it is on another device.
+///
 /// A status. From `cl_khr_gl_sharing`.
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
+/// There is no platform\: the ICD loader found no driver, or none that offers one.
+///
 /// A status. From `cl_khr_icd`.
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
+/// The Direct3D 10 device given for a new context is not valid, or its OpenCL devices
+/// cannot share with it.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_INVALID_D3D10_DEVICE_KHR: cl_int = -1002;
 
+/// A Direct3D 10 resource cannot be shared\: it is of the wrong kind, immutable,
+/// multisampled, already shared, or of another Direct3D device than the context.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_INVALID_D3D10_RESOURCE_KHR: cl_int = -1003;
 
+/// An object shared with Direct3D 10 is acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1004;
 
+/// An object shared with Direct3D 10 is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1005;
 
+/// The Direct3D 11 device given for a new context is not valid, or its OpenCL devices
+/// cannot share with it.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_INVALID_D3D11_DEVICE_KHR: cl_int = -1006;
 
+/// A Direct3D 11 resource cannot be shared\: it is of the wrong kind, immutable,
+/// multisampled, already shared, or of another Direct3D device than the context.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_INVALID_D3D11_RESOURCE_KHR: cl_int = -1007;
 
+/// An object shared with Direct3D 11 is acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1008;
 
+/// An object shared with Direct3D 11 is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1009;
 
+/// The DirectX 9 device for a new context is not a real one, or cannot share with the
+/// context's devices.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_DEVICE_INTEL: cl_int = -1010;
 
+/// A media adapter given for a new context is not valid, or its OpenCL devices cannot
+/// share with it.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_INVALID_DX9_MEDIA_ADAPTER_KHR: cl_int = -1010;
 
+/// A media surface or its shared handle is not valid, or the surface does not suit the
+/// type of adapter.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_INVALID_DX9_MEDIA_SURFACE_KHR: cl_int = -1011;
 
+/// A DirectX 9 surface is of the wrong kind, of another device or already shared, or a
+/// memory object that is asked about its surface has none.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_RESOURCE_INTEL: cl_int = -1011;
 
+/// The image of a media surface is acquired a second time, with no release in between.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: cl_int = -1012;
 
+/// An image from a DirectX 9 surface was acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: cl_int = -1012;
 
+/// The image of a media surface is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: cl_int = -1013;
 
+/// An image from a DirectX 9 surface was used, or handed back, while DirectX 9 had it.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL: cl_int = -1013;
 
+/// The driver knows this way of splitting, but it cannot divide this device any further,
+/// as when all compute units share the chosen cache.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 
+/// A split asks for more compute units or sub-devices than the device can give, or for a
+/// sub-device with no compute unit.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 
+/// The list of `CL_DEVICE_PARTITION_BY_NAMES_EXT` has the number of a compute unit that
+/// does not exist.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
+/// A command used an image shared with EGL while OpenCL did not hold it. A driver may give
+/// this as the status of the command's event.
+///
 /// A status. From `cl_khr_egl_image`.
 pub const CL_EGL_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1092;
 
+/// An EGL image or fence is not valid, or a memory object was not made from an EGL image.
+///
 /// A status. From `cl_khr_egl_image`.
 pub const CL_INVALID_EGL_OBJECT_KHR: cl_int = -1093;
 
+/// An accelerator is null or released, or a kernel argument that needs one was given
+/// something else.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_INTEL: cl_int = -1094;
 
+/// The type of accelerator is unknown, or is not the one that a kernel argument needs.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_TYPE_INTEL: cl_int = -1095;
 
+/// An accelerator's settings are missing, have the wrong size for its type, or hold values
+/// that are wrong alone or together.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL: cl_int = -1096;
 
+/// The type of accelerator is known, but no device of the context has such an engine.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: cl_int = -1097;
 
+/// The VA-API display for a new context is not a real one, or cannot share with the
+/// context's devices.
+///
 /// A status. From `cl_intel_va_api_media_sharing`.
 pub const CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL: cl_int = -1098;
 
+/// A VA-API surface is unknown, of another display or already shared, or a memory object
+/// that is asked about its surface has none.
+///
 /// A status. From `cl_intel_va_api_media_sharing`.
 pub const CL_INVALID_VA_API_MEDIA_SURFACE_INTEL: cl_int = -1099;
 
+/// An image from a VA-API surface was acquired a second time, with no release in between.
+///
 /// A status. From `cl_intel_va_api_media_sharing`.
 pub const CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: cl_int = -1100;
 
+/// An image from a VA-API surface was used, or handed back, while VA-API had it.
+///
 /// A status. From `cl_intel_va_api_media_sharing`.
 pub const CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: cl_int = -1101;
 
+/// The host tried to write to a pipe of an FPGA that has no room for the packet. The
+/// header of Intel's FPGA driver has another number for this, as `CL_PIPE_FULL`.
+///
 /// A status.
 pub const CL_PIPE_FULL_INTEL: cl_int = -1106;
 
+/// The host tried to read from a pipe of an FPGA that holds no packet. The header of
+/// Intel's FPGA driver has another number for this, as `CL_PIPE_EMPTY`.
+///
 /// A status.
 pub const CL_PIPE_EMPTY_INTEL: cl_int = -1107;
 
+/// The status of an event whose kernel stopped itself by passing `ARM_TERMINATION_FAILURE`
+/// to `arm_terminate_kernel`.
+///
 /// A status. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
+/// The context has been ended by `clTerminateContextKHR`. Calls that would give it new
+/// work fail with this status, and so do the commands that were aborted.
+///
 /// A status. From `cl_khr_terminate_context`.
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
 
@@ -595,243 +1077,444 @@ pub const CL_ERROR_RESERVED2_IMG: cl_int = -1124;
 /// A status.
 pub const CL_ERROR_RESERVED3_IMG: cl_int = -1125;
 
+/// The status of an event whose command was withdrawn by `clCancelCommandsIMG`, or waited
+/// for one that was.
+///
 /// A status. From `cl_img_cancel_command`.
 pub const CL_CANCELLED_IMG: cl_int = -1126;
 
+/// The status of an event whose command failed, because a page fault occurred while it was
+/// on the device.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
 
+/// The status of an event whose command failed, because the checks of
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG` found an error while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
 
+/// The status of an event whose command failed, because a fault of no particular kind
+/// occurred while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
 
+/// The status of an event whose command failed, because a memory error that ECC could not
+/// correct occurred while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
+/// A command buffer is null or released.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
 
+/// A sync point to wait for is not of this command buffer, or the list and its length
+/// disagree on whether it is empty.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: cl_int = -1139;
 
+/// A queue does not suit the command buffer\: its flags are wrong for the device, or the
+/// queues cannot be used together.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INCOMPATIBLE_COMMAND_QUEUE_KHR: cl_int = -1140;
 
+/// The handle of a recorded command is null, no longer valid, or of another command
+/// buffer.
+///
 /// A status. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_INVALID_MUTABLE_COMMAND_KHR: cl_int = -1141;
 
+/// A semaphore is null, released, or not of the kind that the call needs.
+///
 /// A status. From `cl_khr_semaphore`.
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
+/// No, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_FALSE: cl_bool = 0;
 
+/// Yes, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_TRUE: cl_bool = 1;
 
+/// Makes a call such as a read or a map wait, so that the host memory can be used once it
+/// returns. It equals `CL_TRUE`.
+///
 /// `CL_TRUE` in C. From OpenCL 1.2.
 pub const CL_BLOCKING: cl_bool = 1;
 
+/// Lets a call such as a read or a map return at once, so that the host memory must be
+/// left alone until the command completes. It equals `CL_FALSE`.
+///
 /// `CL_FALSE` in C. From OpenCL 1.2.
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
+/// Follows the last property in a list for `clCreateSubDevicesEXT`.
+///
 /// `(cl_device_partition_property_ext)0` in C. From `cl_ext_device_fission`.
 pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
+/// Follows the last count of `CL_DEVICE_PARTITION_BY_COUNTS_EXT` in a property list.
+///
 /// `(cl_device_partition_property_ext)0` in C. From `cl_ext_device_fission`.
 pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
+/// Follows the last number of `CL_DEVICE_PARTITION_BY_COUNTS` in a property list.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0;
 
+/// Follows the last compute unit of `CL_DEVICE_PARTITION_BY_NAMES_EXT` in a property list.
+/// It is -1, because 0 names a compute unit.
+///
 /// `((cl_device_partition_property_ext)0) - 1` in C. From `cl_ext_device_fission`.
 pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = 0xFFFFFFFFFFFFFFFF;
 
+/// Follows the last compute unit of `CL_DEVICE_PARTITION_BY_NAMES_INTEL` in a property
+/// list.
+///
 /// A `cl_device_partition_property`. From `cl_intel_device_partition_by_names`.
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_device_partition_property = -1;
 
+/// Follows the last device of `CL_MEM_DEVICE_HANDLE_LIST_KHR` in a property list.
+///
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
 pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 
+/// Follows the last device of `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR` in a property list.
+///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
+/// Follows the last type of `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR` in a property list.
+///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
+/// Makes one sub-device of the compute units at each level 1 data cache.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L1_CACHE_EXT: cl_device_partition_property_ext = 1;
 
+/// Makes one sub-device of the compute units at each level 2 data cache.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L2_CACHE_EXT: cl_device_partition_property_ext = 2;
 
+/// Makes one sub-device of the compute units at each level 3 data cache.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L3_CACHE_EXT: cl_device_partition_property_ext = 3;
 
+/// Makes one sub-device of the compute units at each level 4 data cache.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L4_CACHE_EXT: cl_device_partition_property_ext = 4;
 
+/// Makes one sub-device of the compute units in each NUMA node.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_device_partition_property_ext = 0x10;
 
+/// Splits at the outermost level that allows it, trying NUMA nodes and then the caches
+/// from level 4 to level 1. `CL_DEVICE_PARTITION_STYLE_EXT` tells which it was.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_device_partition_property_ext = 0x100;
 
+/// The latest build, compile or link for the device worked.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
+/// The program has not yet been built, compiled or linked for the device.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
+/// The latest build, compile or link for the device failed. `CL_PROGRAM_BUILD_LOG` has its
+/// messages.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
+/// The latest build, compile or link for the device is still running.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
+/// The command has ended without an error. One that failed has a negative status instead.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_COMPLETE: cl_int = 0;
 
+/// The device is working on the command, so every event that it waited for is complete.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_RUNNING: cl_int = 1;
 
+/// The command has been sent to the device and has not yet started. A user event starts in
+/// this state.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_SUBMITTED: cl_int = 2;
 
+/// The command is in its queue and has not yet been sent to the device. Every event but a
+/// user event starts so.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_QUEUED: cl_int = 3;
 
+/// The device has no cache for global memory. As a custom device's
+/// `CL_DEVICE_LOCAL_MEM_TYPE`, it means that there is no local memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_NONE: cl_device_mem_cache_type = 0;
 
+/// The device caches what it reads from global memory, but not what it writes.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 1;
 
+/// The device caches both its reads and its writes of global memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 2;
 
+/// The device's local memory is storage set apart for that purpose, such as SRAM.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
+/// The device has no separate storage for local memory, and keeps it in global memory.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_GLOBAL: cl_device_local_mem_type = 2;
 
+/// The program has no binary for the device, as before its source is first built.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0;
 
+/// Code as `clCompileProgram` makes it, which must be linked before its kernels can run.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_program_binary_type = 1;
 
+/// Code as `clLinkProgram` makes it with `-create-library`, which serves as an input to
+/// further links.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 2;
 
+/// Finished code from `clBuildProgram` or `clLinkProgram`, from which kernels can be
+/// created.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 4;
 
+/// The engine that finds how blocks of pixels have moved between two frames. Its settings
+/// are a `cl_motion_estimation_desc_intel`.
+///
 /// A `cl_accelerator_type_intel`. From `cl_intel_motion_estimation`.
 pub const CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL: cl_accelerator_type_intel = 0;
 
+/// Selects the one device that the platform offers as its first choice. No device reports
+/// this as its type.
+///
 /// Bit 0 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 0x1;
 
+/// A device like an ordinary processor, which may be the very one that runs the host
+/// program.
+///
 /// Bit 1 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 0x2;
 
+/// A device like a graphics processor, which may also be doing the system's rendering.
+///
 /// Bit 2 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 0x4;
 
+/// A device built to speed up computation, such as an FPGA, a signal processor or an AI
+/// chip.
+///
 /// Bit 3 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 0x8;
 
+/// A device for special tasks that does not conform to OpenCL. It may fall short of the
+/// minimum capabilities, and give error codes of its own for what it lacks.
+///
 /// Bit 4 of a `cl_device_type`. From OpenCL 1.2.
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
+/// Selects the platform's devices of every type. No device reports this as its type.
+///
 /// A `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
 /// Bit 32 of a `cl_device_type`.
 pub const CL_DEVICE_TYPE_RESERVED0_QCOM: cl_device_type = 0x100000000;
 
+/// The device can compute with denormal numbers, which lie between zero and the smallest
+/// normal number.
+///
 /// Bit 0 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_DENORM: cl_device_fp_config = 0x1;
 
+/// The device can compute with infinities and quiet NaNs.
+///
 /// Bit 1 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_INF_NAN: cl_device_fp_config = 0x2;
 
+/// The device can round a result to the closest value, with a tie going to the even one.
+///
 /// Bit 2 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 0x4;
 
+/// The device can natively round a result by cutting off the digits that do not fit.
+///
 /// Bit 3 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 0x8;
 
+/// The device can natively round both upwards and downwards, that is, towards either
+/// infinity.
+///
 /// Bit 4 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
+/// A kernel's `fma` runs in hardware, and multiplies and adds with a single rounding as
+/// IEEE 754-2008 lays down.
+///
 /// Bit 5 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
+/// Even simple arithmetic, such as adding and multiplying, is done by software in this
+/// precision.
+///
 /// Bit 6 of a `cl_device_fp_config`. From OpenCL 1.1.
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
+/// The device can divide and take square roots of `float` values with the exact rounding
+/// of IEEE 754.
+///
 /// Bit 7 of a `cl_device_fp_config`. From OpenCL 1.2.
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
+/// The device runs kernels of OpenCL programs. Every device has this flag.
+///
 /// Bit 0 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 0x1;
 
+/// The device can run a function of the host program, through `clEnqueueNativeKernel`.
+///
 /// Bit 1 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 0x2;
 
+/// The device can share memory from `clSVMAlloc` that the host must map before use and
+/// unmap afterwards.
+///
 /// Bit 0 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x1;
 
+/// The device can share memory from `clSVMAlloc` that the host uses without mapping it.
+/// Each side is sure to see the other's writes at synchronisation points.
+///
 /// Bit 1 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x2;
 
+/// Kernels can use any memory of the host process, even that from `malloc`. Each side is
+/// sure to see the other's writes at synchronisation points.
+///
 /// Bit 2 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 0x4;
 
+/// Atomic operations on fine-grained shared virtual memory keep it consistent between the
+/// host and the devices.
+///
 /// Bit 3 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 0x8;
 
+/// Kernels can use `memory_order_relaxed`, which puts no order on other memory accesses.
+///
 /// Bit 0 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 0x1;
 
+/// Kernels can use `memory_order_acquire`, `memory_order_release` and
+/// `memory_order_acq_rel`, and so the relaxed order too.
+///
 /// Bit 1 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 0x2;
 
+/// Kernels can use sequential consistency, which is the strongest memory order, and so all
+/// the weaker ones too.
+///
 /// Bit 2 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 0x4;
 
+/// Kernels can order memory accesses within one work-item. This scope has a meaning only
+/// for certain fences, and the wider scopes do not imply it.
+///
 /// Bit 3 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 0x8;
 
+/// Kernels can order memory accesses among the work-items of one work-group.
+///
 /// Bit 4 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 0x10;
 
+/// Kernels can order memory accesses among all the work-items on the device, whatever
+/// their work-group.
+///
 /// Bit 5 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 0x20;
 
+/// Kernels can order memory accesses across the host and all devices that share virtual
+/// memory. Without `CL_DEVICE_SVM_ATOMICS` this scope reaches only the one device.
+///
 /// Bit 6 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x40;
 
+/// Queues can be created on the device, and kernels can enqueue further kernels to them.
+///
 /// Bit 0 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 0x1;
 
+/// `clSetDefaultDeviceCommandQueue` can change which queue on the device is the default
+/// one.
+///
 /// Bit 1 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 0x2;
 
+/// Lets the queue's commands run in any order, so that events or barriers must order those
+/// that depend on each other.
+///
 /// Bit 0 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 0x1;
 
+/// Makes the queue record when each command was enqueued, started and ended, for
+/// `clGetEventProfilingInfo` to report.
+///
 /// Bit 1 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 0x2;
 
+/// Makes a queue that kernels enqueue to, and the host does not. It needs
+/// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE` as well.
+///
 /// Bit 2 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 0x4;
 
+/// With `CL_QUEUE_ON_DEVICE`, makes the queue that kernels get from `get_default_queue`.
+/// If the context has one for the device already, that one is retained and returned.
+///
 /// Bit 3 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 0x8;
 
@@ -841,75 +1524,139 @@ pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x200
 /// Bit 30 of a `cl_command_queue_properties`.
 pub const CL_QUEUE_RESERVED_QCOM: cl_command_queue_properties = 0x40000000;
 
+/// Makes each enqueue run its command on the calling thread. The call blocks until the
+/// wait list and the command are complete, whatever its blocking flag says.
+///
 /// Bit 31 of a `cl_command_queue_properties`. From `cl_intel_exec_by_local_thread`.
 pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
+/// Makes each kernel start with zeros in its local memory.
+///
 /// Bit 0 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 0x1;
 
+/// Makes each kernel start with zeros in its private memory.
+///
 /// Bit 1 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 0x2;
 
+/// The device can abort all the work of a context, through `clTerminateContextKHR`.
+///
 /// Bit 0 of a `cl_device_terminate_capability_khr`. From `cl_khr_terminate_context`.
 pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 0x1;
 
+/// Asks the driver to favour this queue over others of its context.
+///
 /// Bit 0 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 0x1;
 
+/// Ranks the queue between the high and the low ones, as if it had given no hint.
+///
 /// Bit 1 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 0x2;
 
+/// Lets the driver favour the context's other queues over this one.
+///
 /// Bit 2 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 0x4;
 
+/// Asks for full speed, even if that takes more energy.
+///
 /// Bit 0 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 0x1;
 
+/// Asks for the normal balance of speed and energy, which is the default.
+///
 /// Bit 1 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 0x2;
 
+/// Asks the device to use as little energy as it can, at the cost of speed.
+///
 /// Bit 2 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 0x4;
 
+/// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+///
 /// Bit 0 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 0x1;
 
+/// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 1 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 0x2;
 
+/// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 2 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 0x4;
 
+/// Makes the given host memory the object's storage, so it must outlive the object. The
+/// driver may still work on a copy on the device.
+///
 /// Bit 3 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 0x8;
 
+/// Makes the driver place the object in memory that the host can reach. It goes with
+/// `CL_MEM_COPY_HOST_PTR`, but not with `CL_MEM_USE_HOST_PTR`.
+///
 /// Bit 4 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
+/// Fills the new object with a copy of the given host memory, which is free for other uses
+/// as soon as the call returns.
+///
 /// Bit 5 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
+/// Fixes the contents at creation\: unlike with `CL_MEM_READ_ONLY`, not even a write, a
+/// copy or a fill may change them. They must come from host memory, an imported handle or
+/// another memory object.
+///
 /// Bit 6 of a `cl_mem_flags`. From `cl_ext_immutable_memory_objects`.
 pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
+/// Promises that the host only writes the object or maps it for writing, which may let the
+/// driver make those writes faster.
+///
 /// Bit 7 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
+/// Promises that the host only reads the object or maps it for reading. It does not
+/// restrict kernels.
+///
 /// Bit 8 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
+/// Promises that the host never reads, writes or maps the object. It does not restrict
+/// kernels.
+///
 /// Bit 9 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
+/// Makes `clSVMAlloc` give memory that the host can use without mapping it. The devices
+/// need `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`.
+///
 /// Bit 10 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
+/// Lets atomic operations in the allocation decide when the host and kernels see each
+/// other's writes. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER` as well.
+///
 /// Bit 11 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
+/// Asks `clGetSupportedImageFormats` for the formats that one kernel can both read and
+/// write. To create such an image, use `CL_MEM_READ_WRITE`.
+///
 /// Bit 12 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
+/// Keeps the buffer in the host's memory, with the limits of
+/// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`. With `CL_MEM_USE_HOST_PTR`, the address and
+/// the size must be multiples of the devices' largest cache line.
+///
 /// Bit 20 of a `cl_mem_flags`. From `cl_intel_mem_force_host_memory`.
 pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 0x100000;
 
@@ -919,21 +1666,40 @@ pub const CL_MEM_RESERVED21_INTEL: cl_mem_flags = 0x200000;
 /// Bit 22 of a `cl_mem_flags`.
 pub const CL_MEM_RESERVED22_INTEL: cl_mem_flags = 0x400000;
 
+/// Says that the device neither reads nor writes the object, which allows image formats
+/// that kernels cannot use directly. It excludes the three other flags for kernels'
+/// access.
+///
 /// Bit 24 of a `cl_mem_flags`. From `cl_intel_planar_yuv`.
 pub const CL_MEM_NO_ACCESS_INTEL: cl_mem_flags = 0x1000000;
 
+/// Lets objects made from this one, such as the planes of an NV12 image, give kernels and
+/// the host more access than its own flags do. The driver's special mechanisms for such
+/// objects are not bound by those flags either.
+///
 /// Bit 25 of a `cl_mem_flags`. From `cl_intel_planar_yuv`.
 pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 0x2000000;
 
+/// Asks for device memory that the host reads and writes without its caches.
+///
 /// Bit 26 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 
+/// Asks for device memory that the host reads and writes through its caches.
+///
 /// Bit 27 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
+/// Stores the object in Android memory, given in place of the host memory\: a
+/// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
+/// size must then be 0, and the image must have no descriptor.
+///
 /// Bit 28 of a `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
+/// Says that the host pointer leads not to the data but to a struct that describes outside
+/// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
+///
 /// Bit 29 of a `cl_mem_flags`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 0x20000000;
 
@@ -949,6 +1715,9 @@ pub const CL_MEM_RESERVED2_ARM: cl_mem_flags = 0x400000000;
 /// Bit 35 of a `cl_mem_flags`.
 pub const CL_MEM_RESERVED3_ARM: cl_mem_flags = 0x800000000;
 
+/// Puts the object in memory under TrustZone Media Protection. It implies
+/// `CL_MEM_HOST_NO_ACCESS`, and excludes the other flags for the host's access.
+///
 /// Bit 36 of a `cl_mem_flags`. From `cl_arm_protected_memory_allocation`.
 pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 0x1000000000;
 
@@ -964,315 +1733,590 @@ pub const CL_MEM_RESERVED2_QCOM: cl_mem_flags = 0x8000000000;
 /// Bit 40 of a `cl_mem_flags`.
 pub const CL_MEM_RESERVED3_QCOM: cl_mem_flags = 0x10000000000;
 
+/// Maps the region for the host to read. It has the object's current contents once the
+/// command completes.
+///
 /// Bit 0 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_READ: cl_map_flags = 0x1;
 
+/// Maps the region for the host to write. It has the object's current contents once the
+/// command completes, so the host may change just a part.
+///
 /// Bit 1 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_WRITE: cl_map_flags = 0x2;
 
+/// Maps the region for the host to overwrite, and throws its contents away, which can be
+/// much faster. It excludes `CL_MAP_READ` and `CL_MAP_WRITE`.
+///
 /// Bit 2 of a `cl_map_flags`. From OpenCL 1.2.
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 0x4;
 
+/// Moves the memory to the host, and not to the queue's device.
+///
 /// Bit 0 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 0x1;
 
+/// Moves the objects to the host, whichever device the queue has.
+///
 /// Bit 0 of a `cl_mem_migration_flags_ext`. From `cl_ext_migrate_memobject`.
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 0x1;
 
+/// Moves the memory without its contents, which saves the copy and leaves them undefined.
+///
 /// Bit 1 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 0x2;
 
+/// A split in which the compute units of each sub-device are on one NUMA node.
+///
 /// Bit 0 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 0x1;
 
+/// A split in which the compute units of each sub-device use the same level 4 cache for
+/// data.
+///
 /// Bit 1 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 0x2;
 
+/// A split in which the compute units of each sub-device use the same level 3 cache for
+/// data.
+///
 /// Bit 2 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 0x4;
 
+/// A split in which the compute units of each sub-device use the same level 2 cache for
+/// data.
+///
 /// Bit 3 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 0x8;
 
+/// A split in which the compute units of each sub-device use the same level 1 cache for
+/// data.
+///
 /// Bit 4 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
+/// A split at the first level that allows one, trying NUMA nodes and then the caches from
+/// level 4 down to 1. A sub-device's `CL_DEVICE_PARTITION_TYPE` tells which it was.
+///
 /// Bit 5 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
+/// No qualifier is reported for the argument, which is always so for one that is passed by
+/// value.
+///
 /// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
+/// The argument points to `const` data or into `constant` memory. A pointer that is only
+/// itself `const` does not count.
+///
 /// Bit 0 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 0x1;
 
+/// The argument is a `restrict` pointer, which promises that no other pointer reaches the
+/// same data.
+///
 /// Bit 1 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 0x2;
 
+/// The argument points to `volatile` data. A pointer that is only itself `volatile` does
+/// not count.
+///
 /// Bit 2 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 0x4;
 
+/// The argument is declared with `pipe`, and so takes an object from `clCreatePipe`.
+///
 /// Bit 3 of a `cl_kernel_arg_type_qualifier`. From OpenCL 2.0.
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 0x8;
 
+/// Keeps each macroblock of 16 by 16 pixels whole, so that it gets one motion vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_16x16_INTEL: cl_uint = 0;
 
+/// Splits each macroblock into 4 blocks of 8 by 8 pixels, each with its own motion vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_8x8_INTEL: cl_uint = 1;
 
+/// Splits each macroblock into 16 blocks of 4 by 4 pixels, each with its own motion
+/// vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_4x4_INTEL: cl_uint = 2;
 
+/// Finds motion vectors to the nearest whole pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
+/// Finds motion vectors to the nearest half of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
+/// Finds motion vectors to the nearest quarter of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 2;
 
+/// Compares blocks by the plain sum of the absolute differences between their pixels.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
+/// Compares blocks by frequency\: the differences between their pixels go through a Haar
+/// transform before the absolute values are summed.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 1;
 
+/// Tries every position up to 2 pixels from the centre of the search, along each axis.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL: cl_uint = 0;
 
+/// Tries every position up to 4 pixels from the centre of the search, along each axis.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL: cl_uint = 1;
 
+/// Tries every position up to 16 pixels left or right, and 12 up or down, from the centre
+/// of the search.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL: cl_uint = 5;
 
+/// The device can use memory from `clSVMAllocARM` that the host maps before it accesses
+/// it.
+///
 /// Bit 0 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x1;
 
+/// The device can use memory from `clSVMAllocARM` that the host accesses without mapping
+/// it.
+///
 /// Bit 1 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x2;
 
+/// The device can use any memory of the process, such as that from `malloc`.
+///
 /// Bit 2 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 0x4;
 
+/// Atomic operations on fine-grained shared memory work between the host and devices,
+/// while kernels run.
+///
 /// Bit 3 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 0x8;
 
+/// Makes an allocation that the host can access without mapping it.
+///
 /// Bit 10 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 
+/// Lets the host and devices use atomic operations to make their writes to the allocation
+/// visible to each other. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`.
+///
 /// Bit 11 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
 /// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
+/// Asks for messages that confirm where the driver is used in the best way.
+///
 /// Bit 0 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 0x1;
 
+/// Asks for warnings about uses of the driver that may be slow.
+///
 /// Bit 1 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 0x2;
 
+/// Asks for messages on things that need not affect speed, including details of the
+/// driver's workings.
+///
 /// Bit 2 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 0x4;
 
+/// Reserved for later use\: it is to make the kernel also predict each macroblock's colour
+/// from its neighbours in the same frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 1;
 
+/// Makes the kernel find the best way to predict each block's brightness from its
+/// neighbours in the same frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 2;
 
+/// Rates a motion vector only by how well the blocks match, however far it is from the
+/// first predicted vector.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_NONE_INTEL: cl_uint = 0;
 
+/// Adds a small cost for a vector's distance from the first predicted one. It is meant for
+/// little motion, and suits a low quantisation parameter.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_LOW_INTEL: cl_uint = 1;
 
+/// Adds a medium cost for a vector's distance from the first predicted one. It is meant
+/// for ordinary motion.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_NORMAL_INTEL: cl_uint = 2;
 
+/// Adds a large cost for a vector's distance from the first predicted one. It is meant for
+/// much motion, and suits a high quantisation parameter.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_HIGH_INTEL: cl_uint = 3;
 
+/// The cost of a motion vector counts its distance in quarters of a pixel, which gives the
+/// finest steps and the shortest range.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
+/// The cost of a motion vector counts its distance in halves of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
+/// The cost of a motion vector counts its distance in whole pixels.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
+/// The cost of a motion vector counts its distance in units of two pixels, which gives the
+/// coarsest steps and the longest range.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
+/// The brightness of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
+/// The brightness of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The block's brightness is predicted as the mean of the pixels that border it above and
+/// on the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued down and left at 45 degrees.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
+/// plane mode.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
+/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
+/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
+/// mode that runs down and right.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued downwards with a slant to the right.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
+/// continued to the right with a gentle downward slope.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued downwards with a slant to the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
+/// the right with a gentle upward slope.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
+/// The block's colour is predicted from the mean of the pixels that border it above and on
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
+/// The colour of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The colour of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
+/// The block's colour is predicted as an even gradient, fitted to the pixels that border
+/// it above and on the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
+/// A skip check rates each macroblock as a whole, with one vector for each reference
+/// frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL: cl_uint = 0;
 
+/// A skip check rates each macroblock as four blocks of 8 by 8 pixels, which have their
+/// own vectors.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL: cl_uint = 4;
 
+/// The device has neither of the advanced kernels for motion estimation, which need
+/// version 1 or later.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_LEGACY_INTEL: cl_uint = 0;
 
+/// The device has the built-in kernel `block_advanced_motion_estimate_check_intel`.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_ADVANCED_VER_1_INTEL: cl_uint = 1;
 
+/// The device also has `block_advanced_motion_estimate_bidirectional_check_intel`, whose
+/// skip checks can use two reference frames.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_ADVANCED_VER_2_INTEL: cl_uint = 2;
 
+/// The skip check compares a block with the forward reference frame alone.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_FORWARD_INPUT_MODE_INTEL: cl_uint = 1;
 
+/// The skip check compares a block with the backward reference frame alone.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BACKWARD_INPUT_MODE_INTEL: cl_uint = 2;
 
+/// The skip check compares a block with a weighted blend of both reference frames, and
+/// takes a vector for each.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIRECTION_INPUT_MODE_INTEL: cl_uint = 3;
 
+/// Blends the two reference frames as for a frame that lies a quarter of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 16;
 
+/// Blends the two reference frames as for a frame that lies a third of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 21;
 
+/// Blends the two reference frames equally, as for a frame that lies midway between them.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 32;
 
+/// Blends the two reference frames as for a frame that lies two thirds of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 43;
 
+/// Blends the two reference frames as for a frame that lies three quarters of the way from
+/// the forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 48;
 
+/// The device lacks the built-in functions for AVC motion estimation, which need version 1.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_VERSION_0_INTEL: cl_uint = 0;
 
+/// Kernels on the device can call the built-in functions for AVC motion estimation.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_VERSION_1_INTEL: cl_uint = 1;
 
+/// The macroblock is not split, so it has one motion vector for each reference image.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_16x16_INTEL: cl_uint = 0;
 
+/// The macroblock is split into an upper and a lower half, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_16x8_INTEL: cl_uint = 1;
 
+/// The macroblock is split into a left and a right half, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_8x16_INTEL: cl_uint = 2;
 
+/// The macroblock is split into four quarters. Each may be split again, as one of
+/// `CL_AVC_ME_MINOR_*` says.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_8x8_INTEL: cl_uint = 3;
 
+/// A quarter of a macroblock is not split any further.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_8x8_INTEL: cl_uint = 0;
 
+/// A quarter of a macroblock is split into an upper and a lower half, which have their own
+/// motion vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_8x4_INTEL: cl_uint = 1;
 
+/// A quarter of a macroblock is split into a left and a right half, which have their own
+/// motion vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_4x8_INTEL: cl_uint = 2;
 
+/// A quarter of a macroblock is split into four squares, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_4x4_INTEL: cl_uint = 3;
 
+/// A part of a macroblock is predicted from the forward (L0) reference image alone.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_FORWARD_INTEL: cl_uint = 0;
 
+/// A part of a macroblock is predicted from the backward (L1) reference image alone.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_BACKWARD_INTEL: cl_uint = 1;
 
+/// A part of a macroblock is predicted from a blend of both reference images, with a
+/// motion vector for each.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL: cl_uint = 2;
 
+/// Lets the search for motion try blocks of every shape, so that the hardware chooses how
+/// to split the macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_ALL_INTEL: cl_uint = 0;
 
+/// Lets the search for motion try blocks of 16 by 16 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_16x16_INTEL: cl_uint = 0x7E;
 
+/// Lets the search for motion try blocks of 16 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_16x8_INTEL: cl_uint = 0x7D;
 
+/// Lets the search for motion try blocks of 8 by 16 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x16_INTEL: cl_uint = 0x7B;
 
+/// Lets the search for motion try blocks of 8 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x8_INTEL: cl_uint = 0x77;
 
+/// Lets the search for motion try blocks of 8 by 4 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x4_INTEL: cl_uint = 0x6F;
 
+/// Lets the search for motion try blocks of 4 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_4x8_INTEL: cl_uint = 0x5F;
 
+/// Lets the search for motion try blocks of 4 by 4 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_4x4_INTEL: cl_uint = 0x3F;
 
+/// Tries every position in a window of 48 by 40 pixels, in a spiral from its middle. With
+/// two reference images, each window is 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_EXHAUSTIVE_INTEL: cl_uint = 0;
 
+/// Tries every position in a window of 28 by 28 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_SMALL_INTEL: cl_uint = 1;
 
+/// Tries every position in a window of 24 by 24 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_TINY_INTEL: cl_uint = 2;
 
+/// Tries every position in a window of 20 by 20 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_EXTRA_TINY_INTEL: cl_uint = 3;
 
+/// Tries 16 groups of 4x4 positions in a diamond, then follows the gradient, for at most 57
+/// groups in a window of 48 by 40 pixels. With two reference images, each has a diamond of 7
+/// groups and a window of 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_DIAMOND_INTEL: cl_uint = 4;
 
+/// Tries 32 groups of 4x4 positions in a diamond, then follows the gradient, for at most 57
+/// groups in a window of 48 by 40 pixels. With two reference images, each has a diamond of 10
+/// groups and a window of 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_LARGE_DIAMOND_INTEL: cl_uint = 5;
 
+/// Has no meaning yet, and must not be given to the functions that set up a search.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED0_INTEL: cl_uint = 6;
 
+/// Has no meaning yet, and must not be given to the functions that set up a search.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED1_INTEL: cl_uint = 7;
 
@@ -1288,319 +2332,595 @@ pub const CL_AVC_ME_SEARCH_WINDOW_4x4_RADIUS_INTEL: cl_uint = 2;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL: cl_uint = 0xA;
 
+/// Compares blocks by the plain sum of the absolute differences between their pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
+/// Compares blocks by frequency\: the differences between their pixels go through a Haar
+/// transform before the absolute values are summed.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 2;
 
+/// Finds motion vectors to the nearest whole pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
+/// Finds motion vectors to the nearest half of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
+/// Finds motion vectors to the nearest quarter of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 3;
 
+/// The cost of a motion vector counts its distance in quarters of a pixel, which gives the
+/// finest steps and the shortest range.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
+/// The cost of a motion vector counts its distance in halves of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
+/// The cost of a motion vector counts its distance in whole pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
+/// The cost of a motion vector counts its distance in units of two pixels, which gives the
+/// coarsest steps and the longest range.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
+/// Blends the two reference frames as for a frame that lies a quarter of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 0x10;
 
+/// Blends the two reference frames as for a frame that lies a third of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 0x15;
 
+/// Blends the two reference frames equally, as for a frame that lies midway between them.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 0x20;
 
+/// Blends the two reference frames as for a frame that lies two thirds of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 0x2B;
 
+/// Blends the two reference frames as for a frame that lies three quarters of the way from
+/// the forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 0x30;
 
+/// Stands for a motion vector of the best split that reaches the reference image's left
+/// edge. Its value is 0, so it cannot be tested as a bit like those of the other edges.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_LEFT_INTEL: cl_uint = 0;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's right edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_RIGHT_INTEL: cl_uint = 2;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's top edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_TOP_INTEL: cl_uint = 4;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's bottom edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL: cl_uint = 8;
 
+/// A skip check, which rates given motion vectors without a search, takes the macroblock
+/// as a whole.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_16x16_INTEL: cl_uint = 0;
 
+/// A skip check, which rates given motion vectors without a search, takes the macroblock
+/// as four quarters with their own vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL: cl_uint = 0x4000;
 
+/// A skip check of an unsplit macroblock compares it with the forward reference image.
+///
 /// `0x1 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
+/// A skip check of an unsplit macroblock compares it with the backward reference image.
+///
 /// `0x2 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
+/// A skip check of an unsplit macroblock compares it with a blend of both reference
+/// images.
+///
 /// `0x3 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_DUAL_ENABLE_INTEL: cl_uint = 0x3000000;
 
+/// A skip check of a split macroblock compares all four quarters with the forward
+/// reference image.
+///
 /// `0x55 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_FORWARD_ENABLE_INTEL: cl_uint = 0x55000000;
 
+/// A skip check of a split macroblock compares all four quarters with the backward
+/// reference image.
+///
 /// `0xAA << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_BACKWARD_ENABLE_INTEL: cl_uint = 0xAA000000;
 
+/// A skip check of a split macroblock compares all four quarters with a blend of both
+/// reference images.
+///
 /// `0xFF << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_DUAL_ENABLE_INTEL: cl_uint = 0xFF000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the top left
+/// quarter.
+///
 /// `0x1 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the top left
+/// quarter.
+///
 /// `0x2 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the top right
+/// quarter.
+///
 /// `0x1 << 26` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_FORWARD_ENABLE_INTEL: cl_uint = 0x4000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the top right
+/// quarter.
+///
 /// `0x2 << 26` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_BACKWARD_ENABLE_INTEL: cl_uint = 0x8000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the bottom left
+/// quarter.
+///
 /// `0x1 << 28` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_FORWARD_ENABLE_INTEL: cl_uint = 0x10000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the bottom
+/// left quarter.
+///
 /// `0x2 << 28` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_BACKWARD_ENABLE_INTEL: cl_uint = 0x20000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the bottom
+/// right quarter.
+///
 /// `0x1 << 30` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_FORWARD_ENABLE_INTEL: cl_uint = 0x40000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the bottom
+/// right quarter.
+///
 /// `0x2 << 30` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL: cl_uint = 0x80000000;
 
+/// A skip check reports the difference of the worst 4x4 block, and not the sum over the
+/// whole macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_4x4_INTEL: cl_uint = 0;
 
+/// A skip check reports the difference of the worst 8x8 block, and not the sum over the
+/// whole macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL: cl_uint = 0x80;
 
+/// Prediction within the frame did best with the macroblock kept whole, so the result has
+/// one mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_16x16_INTEL: cl_uint = 0;
 
+/// Prediction within the frame did best with the macroblock split into 4 blocks, each with
+/// its own mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_8x8_INTEL: cl_uint = 1;
 
+/// Prediction within the frame did best with the macroblock split into 16 blocks, each
+/// with its own mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_4x4_INTEL: cl_uint = 2;
 
+/// Lets the prediction of brightness within a frame try blocks of 16 by 16 pixels. To
+/// allow several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_16x16_INTEL: cl_uint = 6;
 
+/// Lets the prediction of brightness within a frame try blocks of 8 by 8 pixels. To allow
+/// several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_8x8_INTEL: cl_uint = 5;
 
+/// Lets the prediction of brightness within a frame try blocks of 4 by 4 pixels. To allow
+/// several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL: cl_uint = 3;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_LEFT_MASK_ENABLE_INTEL: cl_uint = 0x60;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_MASK_ENABLE_INTEL: cl_uint = 0x10;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above and to
+/// the right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL: cl_uint = 8;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above and to
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL: cl_uint = 4;
 
+/// The brightness of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
+/// The brightness of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The block's brightness is predicted as the mean of the pixels that border it above and
+/// on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued down and left at 45 degrees.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
+/// plane mode.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
+/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
+/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
+/// mode that runs down and right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued downwards with a slant to the right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
+/// continued to the right with a gentle downward slope.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued downwards with a slant to the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
+/// the right with a gentle upward slope.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
+/// The block's colour is predicted from the mean of the pixels that border it above and on
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
+/// The colour of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The colour of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
+/// The block's colour is predicted as an even gradient, fitted to the pixels that border
+/// it above and on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
+/// Picks the forward reference image when a kernel asks which edges a search has reached.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_FORWARD_INTEL: cl_uint = 1;
 
+/// Picks the backward reference image when a kernel asks which edges a search has reached.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_BACKWARD_INTEL: cl_uint = 2;
 
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_DUAL_INTEL: cl_uint = 3;
 
+/// Picks the default costs for a P slice, whose blocks may each be predicted from one
+/// other frame.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_PRED_INTEL: cl_uint = 0;
 
+/// Picks the default costs for a B slice, whose blocks may each be predicted from two
+/// other frames.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_BPRED_INTEL: cl_uint = 1;
 
+/// Picks the default costs for an I slice, whose blocks are predicted only within their
+/// own frame.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_INTRA_INTEL: cl_uint = 2;
 
+/// Uses every other line of an interlaced source or reference image, starting with the
+/// first.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL: cl_uint = 0;
 
+/// Uses every other line of an interlaced source or reference image, starting with the
+/// second.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 1;
 
+/// The device can read and write this kind of memory.
+///
 /// Bit 0 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x1;
 
+/// Kernels on the device can use atomics on this kind of memory.
+///
 /// Bit 1 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x2;
 
+/// The device can use this kind of memory while the host or another device does, if they
+/// can reach it.
+///
 /// Bit 2 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x4;
 
+/// The device can use atomics on this kind of memory while the host or another device
+/// does, if they can reach it.
+///
 /// Bit 3 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x8;
 
+/// A pointer into the memory has the same value on the host and on the device.
+///
 /// Bit 0 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 0x1;
 
+/// The type covers all of the host's memory, such as that from `malloc` or on the stack,
+/// so OpenCL need not allocate it.
+///
 /// Bit 1 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 0x2;
 
+/// The memory belongs to one device and is meant to stay there. That usually makes it
+/// faster, but limits who can use it.
+///
 /// Bit 2 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 0x4;
 
+/// The memory can be allocated without naming a device for it.
+///
 /// Bit 3 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 0x8;
 
+/// Every device of the context that has this type can use the memory, and not just the one
+/// that it was allocated for.
+///
 /// Bit 4 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
+/// The memory belongs to the host and is meant to stay there. It is usually widely
+/// accessible, but each access may cost more.
+///
 /// Bit 5 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
+/// The host may read the memory directly, with no mapping.
+///
 /// Bit 6 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
+/// The host may write to the memory directly, with no mapping.
+///
 /// Bit 7 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
+/// The host can reach the memory by mapping it, with `clEnqueueSVMMap`.
+///
 /// Bit 8 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
+/// Kernels and other commands on the device may read the memory.
+///
 /// Bit 9 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
+/// Kernels and other commands on the device may write to the memory.
+///
 /// Bit 10 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
+/// Kernels may use atomic functions on the memory.
+///
 /// Bit 11 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
+/// The host and a device, or several devices, may use the memory at the same time.
+///
 /// Bit 12 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
+/// The host and a device, or several devices, may use atomic operations on the memory at
+/// the same time.
+///
 /// Bit 13 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
+/// One setting, `CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR`, lets a kernel reach all
+/// allocations of this type, so that they need not be listed.
+///
 /// Bit 14 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
+/// Asks for memory whose writes are gathered before they are sent on. That speeds up some
+/// uses and slows others, and such memory may be kept coherent in another way.
+///
 /// Bit 0 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 0x1;
 
+/// Hints that the device will use a shared allocation first, which only affects speed.
+/// Other kinds of allocation refuse it, and it excludes the same hint for the host.
+///
 /// Bit 1 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 0x2;
 
+/// Hints that the host will use a shared allocation first, which only affects speed. Other
+/// kinds of allocation refuse it, and it excludes the same hint for the device.
+///
 /// Bit 2 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 0x4;
 
+/// Promises that the host never reads the memory.
+///
 /// Bit 0 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x1;
 
+/// Promises that the host never writes to the memory, so only a device can fill it.
+///
 /// Bit 1 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x2;
 
+/// Promises that no device reads the memory.
+///
 /// Bit 8 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
+/// Promises that no device writes to the memory, so only the host can fill it.
+///
 /// Bit 9 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
+/// Leaves it to the device how an image is scaled down.
+///
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 
+/// Scales an image down with a box filter, which averages each block of pixels.
+///
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
+/// Lets the buffer be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+///
 /// Bit 0 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 0x1;
 
+/// Lets the GPU's writes to the buffer be gathered into larger ones. It excludes
+/// `CL_MEM_ALLOC_GPU_CACHED_IMG`.
+///
 /// Bit 1 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
 
+/// Makes the GPU access the buffer through its cache. It excludes
+/// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`.
+///
 /// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
 
+/// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
+/// excludes the two flags for the GPU's regions.
+///
 /// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
 
+/// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
+/// excludes the other two flags for regions.
+///
 /// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
 
+/// Puts the buffer in memory that only the GPU can reach. It excludes the other two flags
+/// for regions.
+///
 /// Bit 5 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
 
+/// Checks the memory operations of every work-group, which may cost speed; every enqueue
+/// must then ask for an event. It needs `cl_img_workgroup_protection`.
+///
 /// Bit 0 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 0x1;
 
+/// Lets the context's events report particular faults, such as `CL_PAGE_FAULT_IMG`. It
+/// needs `cl_img_enhanced_event_execution_status`.
+///
 /// Bit 1 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 0x2;
 
@@ -1632,2310 +2952,4290 @@ pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_
 /// `cl_img_scheduling_controls`.
 pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 0x400;
 
+/// A queue can choose whether its kernels are sent in batches, with
+/// `CL_QUEUE_KERNEL_BATCHING_ARM`.
+///
 /// Bit 0 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x1;
 
+/// A kernel can set how many work-groups go to a compute unit at a time, with
+/// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`.
+///
 /// Bit 1 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x2;
 
+/// A kernel can make its batches of work-groups larger or smaller, with
+/// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`.
+///
 /// Bit 2 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 0x4;
 
+/// A queue can choose which thread does its flushes, with `CL_QUEUE_DEFERRED_FLUSH_ARM`.
+///
 /// Bit 3 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 0x8;
 
+/// The compiler takes `-fregister-allocation`, which sets how many registers each thread
+/// gets.
+///
 /// Bit 4 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
+/// A kernel's warps can be limited with `CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM`, and
+/// the device and its kernels can be asked for their maximum.
+///
 /// Bit 5 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
+/// A kernel can limit how many batches wait at a compute unit, with
+/// `CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`.
+///
 /// Bit 6 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
+/// A queue can be held to fewer compute units, with `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`.
+///
 /// Bit 7 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
+/// The kernel ran to its end, and nothing stopped it early.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_uint = 0;
 
+/// A work-item stopped the kernel with `arm_terminate_kernel` and reported success.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM: cl_uint = 1;
 
+/// A work-item stopped the kernel with `arm_terminate_kernel` and reported failure.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM: cl_uint = 2;
 
+/// An unexpected error stopped the kernel.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_uint = 3;
 
+/// Kernels may pass `ARM_TERMINATION_SUCCESS` to `arm_terminate_kernel`.
+///
 /// Bit 0 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 0x1;
 
+/// Kernels may pass `ARM_TERMINATION_FAILURE` to `arm_terminate_kernel`.
+///
 /// Bit 1 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
+/// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+/// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
+///
 /// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 0x4;
 
+/// The family's commands can give events, which serve for profiling and can be waited for
+/// by the host or within the same queue.
+///
 /// Bit 0 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x1;
 
+/// The family's commands can give events that commands of other queues wait for. Such a
+/// family also has `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`.
+///
 /// Bit 1 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x2;
 
+/// The family's commands can wait for events of their own queue.
+///
 /// Bit 2 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x4;
 
+/// The family's commands can wait for events of other queues. Such a family also has
+/// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`.
+///
 /// Bit 3 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
+/// The family's queues can read, write and copy unbroken ranges of buffers.
+///
 /// Bit 8 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
+/// The family's queues can read, write and copy rectangular parts of buffers.
+///
 /// Bit 9 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
+/// The family's queues can map buffers for the host, and unmap them.
+///
 /// Bit 10 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
+/// The family's queues can repeat a pattern over a buffer, with `clEnqueueFillBuffer`.
+///
 /// Bit 11 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
+/// The family's queues can read and write images, and copy from one image to another.
+///
 /// Bit 12 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
+/// The family's queues can map images for the host, and unmap them.
+///
 /// Bit 13 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
+/// The family's queues can set an image's pixels to one colour, with `clEnqueueFillImage`.
+///
 /// Bit 14 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
+/// The family's queues can copy from a buffer into an image.
+///
 /// Bit 15 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
+/// The family's queues can copy from an image into a buffer.
+///
 /// Bit 16 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
+/// The family's queues take markers, with or without a wait list.
+///
 /// Bit 24 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
+/// The family's queues take barriers, with or without a wait list.
+///
 /// Bit 25 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
+/// The family's queues can run kernels.
+///
 /// Bit 26 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
+/// The GPU has an instruction that multiplies four pairs of 8-bit integers and adds the
+/// products to a 32-bit sum.
+///
 /// Bit 0 of a `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 0x1;
 
+/// The GPU has an instruction that multiplies small matrices and adds the product to a
+/// third, on its systolic arrays (XMX).
+///
 /// Bit 1 of a `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 0x2;
 
+/// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+/// ones.
+///
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 0x1;
 
+/// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+///
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 0x2;
 
+/// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+/// ones.
+///
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 0x1;
 
+/// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+///
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 0x2;
 
+/// A semaphore that is either signalled or not, so that signals and waits take turns.
+/// Every driver with the extension has this type.
+///
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
+/// A recorded command can wait for any other by its sync point, whichever queues and
+/// devices the two are for.
+///
 /// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 0x1;
 
+/// `clRemapCommandBufferKHR` can copy a command buffer for other queues, which the caller
+/// assigns.
+///
 /// Bit 1 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 0x2;
 
+/// `clRemapCommandBufferKHR` can itself choose a queue for each command of the copy.
+///
 /// Bit 2 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 0x4;
 
+/// A command buffer for this device may have kernels that call `printf`.
+///
 /// Bit 0 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 0x1;
 
+/// A command buffer for this device may have kernels that enqueue other kernels.
+///
 /// Bit 1 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x2;
 
+/// The device allows `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, so runs of one command
+/// buffer may overlap.
+///
 /// Bit 2 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 0x4;
 
+/// One command buffer may have several queues of this device.
+///
 /// Bit 4 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
+/// Lets the command buffer be enqueued again without waiting for its unfinished runs, so
+/// that they may overlap. Its devices must have that capability.
+///
 /// Bit 0 of a `cl_command_buffer_flags_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 0x1;
 
+/// Lets `clUpdateMutableCommandsKHR` change the commands after recording has ended.
+///
 /// Bit 1 of a `cl_command_buffer_flags_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 0x2;
 
+/// Makes creation fail unless the queues' devices can wait for each other directly, so
+/// that no run falls back on slower waits through the host.
+///
 /// Bit 2 of a `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 0x4;
 
+/// The command buffer still takes commands and cannot be enqueued yet. Every new one
+/// starts so.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
 
+/// Recording has ended and every command has all its arguments, so the command buffer can
+/// be enqueued.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
+/// Recording has ended, but some command still lacks an argument. The command buffer
+/// cannot run until an update supplies it.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
+/// An update may change where the launch's global IDs start.
+///
 /// Bit 0 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 0x1;
 
+/// An update may change how many work-items the launch has.
+///
 /// Bit 1 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x2;
 
+/// An update may change the size of the launch's work-groups.
+///
 /// Bit 2 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x4;
 
+/// An update may change the kernel's arguments, SVM pointers among them. They then need
+/// not be set when the launch is recorded.
+///
 /// Bit 3 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 0x8;
 
+/// An update may change the kernel's execution settings, which are those of
+/// `clSetKernelExecInfo`.
+///
 /// Bit 4 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x10;
 
+/// Promises that no update gives a launch more work-groups than it was recorded with. The
+/// launch must then be recorded with a work-group size.
+///
 /// Bit 0 of a `cl_mutable_dispatch_asserts_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 0x1;
 
+/// Tells `clUpdateMutableCommandsKHR` that a change is a `cl_mutable_dispatch_config_khr`,
+/// and so is for a kernel launch.
+///
 /// A `cl_command_buffer_update_type_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
+/// Kernels can atomically read, write and swap this floating-point type in global memory.
+///
 /// Bit 0 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x1;
 
+/// Kernels can atomically add to and subtract from this floating-point type in global
+/// memory.
+///
 /// Bit 1 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x2;
 
+/// Kernels can atomically keep the lesser or the greater of two values of this
+/// floating-point type in global memory.
+///
 /// Bit 2 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x4;
 
+/// Kernels can atomically read, write and swap this floating-point type in local memory.
+///
 /// Bit 16 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT: cl_device_fp_atomic_capabilities_ext = 0x10000;
 
+/// Kernels can atomically add to and subtract from this floating-point type in local
+/// memory.
+///
 /// Bit 17 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ext = 0x20000;
 
+/// Kernels can atomically keep the lesser or the greater of two values of this
+/// floating-point type in local memory.
+///
 /// Bit 18 of a `cl_device_fp_atomic_capabilities_ext`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 0x40000;
 
+/// Kernels can read the device's clock, with `clock_read_device` or
+/// `clock_read_hilo_device`.
+///
 /// Bit 0 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 0x1;
 
+/// Kernels can read their work-group's clock, with `clock_read_work_group` or
+/// `clock_read_hilo_work_group`.
+///
 /// Bit 1 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x2;
 
+/// Kernels can read their sub-group's clock, with `clock_read_sub_group` or
+/// `clock_read_hilo_sub_group`.
+///
 /// Bit 2 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x4;
 
+/// The number that stands for Codeplay Software in `CL_DEVICE_VENDOR_ID`, in place of a
+/// PCI vendor ID.
+///
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
 
+/// The number that stands for the PoCL project in `CL_DEVICE_VENDOR_ID`, in place of a PCI
+/// vendor ID.
+///
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_POCL: cl_khronos_vendor_id = 0x10006;
 
+/// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
+/// Which OpenCL the platform implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
+/// What the vendor calls this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
+/// Who supplies this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
+/// The names of the platform's extensions, with spaces between them. Any extension that
+/// all of its devices have is among them.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
+/// The smallest step of the host clock that `clGetDeviceAndHostTimer` reads, in
+/// nanoseconds. It is 0 if the platform cannot relate host and device clocks.
+///
 /// A `cl_platform_info`. From OpenCL 2.1.
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
+/// Which OpenCL the platform implements, as major, minor and patch numbers packed into
+/// one, so that no text has to be parsed.
+///
 /// A `cl_platform_info`. From `cl_khr_extended_versioning`.
 pub const CL_PLATFORM_NUMERIC_VERSION_KHR: cl_platform_info = 0x906;
 
+/// Which OpenCL the platform implements, as major, minor and patch numbers packed into
+/// one, so that no text has to be parsed.
+///
 /// A `cl_platform_info`. From OpenCL 3.0.
 pub const CL_PLATFORM_NUMERIC_VERSION: cl_platform_info = 0x906;
 
+/// The same extensions as `CL_PLATFORM_EXTENSIONS`, one to an entry, each with the
+/// revision that is implemented.
+///
 /// A `cl_platform_info`. From `cl_khr_extended_versioning`.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR: cl_platform_info = 0x907;
 
+/// The same extensions as `CL_PLATFORM_EXTENSIONS`, one to an entry, each with the
+/// revision that is implemented.
+///
 /// A `cl_platform_info`. From OpenCL 3.0.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 
+/// What command buffers can do across the platform's devices\: wait between any two
+/// queues, and be copied for other queues.
+///
 /// A `cl_platform_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
+/// The capabilities of each type of SVM that some device of the platform has. A type is
+/// named by its position in this list.
+///
 /// A `cl_platform_info`. From `cl_khr_unified_svm`.
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
+/// The vendor's ending on the names of extension functions, by which the ICD loader knows
+/// to send them to this platform.
+///
 /// A `cl_platform_info`. From `cl_khr_icd`.
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
 
+/// Whether the ICD loader may unload the platform's driver.
+///
 /// A `cl_platform_info`. From `cl_khr_icd_unloadable`.
 pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;
 
+/// What kind of processor it is\: a CPU, a GPU, an accelerator or a custom device. The
+/// reply only informs, and implies no feature.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
+/// A number for the device's maker\: its PCI vendor ID if it has one, and otherwise one
+/// that Khronos has given out, from 0x10000 up.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
+/// How many compute units work side by side in the device. Each work-group runs on just
+/// one of them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
+/// How many dimensions a kernel's global and local sizes can have, which is at least 3.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
+/// The most work-items that one work-group can have, over all dimensions together. A
+/// kernel's own limit, `CL_KERNEL_WORK_GROUP_SIZE`, may be lower.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
+/// For each dimension, how far a work-group can extend, in work-items. It is the older
+/// name of `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
+/// For each dimension, how far a work-group can extend, in work-items.
+/// `CL_DEVICE_MAX_WORK_GROUP_SIZE` limits the product as well.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
+/// How many elements the device would like a vector of `char` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
+/// How many elements the device would like a vector of `short` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
+/// How many elements the device would like a vector of `int` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
+/// How many elements the device would like a vector of `long` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
+/// How many elements the device would like a vector of `float` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
+/// How many elements the device would like a vector of `double` to have. It is 0 on a
+/// device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
+/// How fast the device is clocked, in MHz. Before OpenCL 2.2 it is the highest configured
+/// rate; since then the driver chooses which clock and which rate to report.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
+/// The width of an address in the device's global memory, in bits\: 32 or 64.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
+/// How many `read_only` images one kernel can take. Images that the driver makes
+/// internally for writable arguments count too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
+/// How many `write_only` images one kernel can take. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
+/// How large one memory object can be, in bytes. That may be far less than
+/// `CL_DEVICE_GLOBAL_MEM_SIZE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
+/// How wide a 2D image can be, in pixels. It also limits a 1D image that is not made from
+/// a buffer.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
+/// How tall a 2D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
+/// How wide a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
+/// How tall a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
+/// How deep a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
+/// Whether the device can use images at all. If it cannot, its limits for images and
+/// samplers are 0.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
+/// How much room all the arguments of one kernel can take together, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
+/// How many samplers one kernel can use. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
+/// The alignment that a sub-buffer's origin needs, in bits. Divide it by 8 to compare it
+/// with an origin.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
+/// An alignment that suits every data type, in bytes. It can be worked out from
+/// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
+/// What the device's `float` arithmetic can do, as `CL_FP_*` flags for rounding modes,
+/// denormals and the like.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
+/// Whether the device caches global memory for reads, for reads and writes, or not at all.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
+/// How much one line of the cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
+/// How much the whole cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
+/// How much memory the device has for buffers and images, in bytes. It is the total, not
+/// what is free.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
+/// How large a buffer can be when a kernel uses it as `constant` memory, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
+/// How many pointers to `constant` memory one kernel can take.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
+/// Whether a work-group's local memory is separate storage (`CL_LOCAL`) or part of global
+/// memory (`CL_GLOBAL`). A custom device without any gives `CL_NONE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
+/// How much memory the work-items of one work-group can share as `local`, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
+/// Whether every access to the device's global and constant memory has its bit errors
+/// corrected (ECC).
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
+/// The smallest step of the clock that times the device's commands, in nanoseconds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
+/// Whether the device stores a number with its least significant byte first.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
+/// Whether commands sent to the device can be expected to run at present.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
+/// Whether programs can be built for the device from source or an intermediate language.
+/// Only the embedded profile allows false, which leaves binaries and built-in kernels.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
+/// What the device can run\: always OpenCL kernels, and perhaps functions of the host
+/// program too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
+/// The flags that a queue on the host can have for this device. It is the older name of
+/// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
+/// The flags that a queue on the host can have for this device\: always profiling, and
+/// perhaps running out of order.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
+/// What the driver calls the device, as text to show to people.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
+/// Who makes the device, as text to show to people. `CL_DEVICE_VENDOR_ID` gives a number
+/// instead.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
+/// Which release of the vendor's software drives the device, as text in a form that the
+/// vendor chooses.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
+/// `FULL_PROFILE` if the device has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
+/// Which OpenCL the device implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
+/// The names of the Khronos and vendor extensions that the device has, with spaces between
+/// them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
+/// The implementation of OpenCL that offers this device.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
+/// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
+/// device without `double`.
+///
 /// A `cl_device_info`. From OpenCL 1.2 and `cl_khr_fp64`.
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
+/// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
+/// infinities and NaNs, and a fused multiply-add in hardware.
+///
 /// A `cl_device_info`. From `cl_khr_fp16`.
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
+/// How many elements the device would like a vector of `half` to have. It is 0 on a device
+/// without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
+/// Whether the device and the host draw on the same memory, as with a CPU or an integrated
+/// GPU. What one of them allocates is then likely to be missing for the other.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
+/// How many `char` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
+/// How many `short` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
+/// How many `int` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
+/// How many `long` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
+/// How many `float` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
+/// How many `double` elements fit in one vector of the device's instruction set. It is 0
+/// on a device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
+/// How many `half` elements fit in one vector of the device's instruction set. It is 0 on
+/// a device without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
+/// The newest OpenCL C that the compiler takes and that keeps all older features, as text
+/// that starts like `OpenCL C 1.2`. A device with OpenCL C 3.0 may still say 1.2, so
+/// prefer `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
+///
 /// A `cl_device_info`. From OpenCL 1.1. Deprecated since OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
+/// Whether `clLinkProgram` works for the device. It does on every device with a compiler.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
+/// The names of the kernels that come with the device and need no source, with semicolons
+/// between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
+/// How long a 1D image that is made from a buffer can be, in pixels. It is 0 on a device
+/// without images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
+/// How many layers an array of 1D or 2D images can have. It is 0 on a device without
+/// images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
+/// The device that this sub-device was split from. It is null for a device that is not a
+/// sub-device.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
+/// How many parts the device can be split into at most, which is never more than it has
+/// compute units.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
+/// The ways in which `clCreateSubDevices` can split the device. A value of 0 means that
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
+/// The levels of cache or NUMA along which the device can be split. No flag is set if
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
+/// The property list that made this sub-device, with the level really used in place of
+/// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. For any other device it is empty or a
+/// lone 0.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
+/// How many references a sub-device has; any other device gives 1. The number may be stale
+/// at once, so it only helps to find leaks.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
+/// Whether the device would rather have the application synchronise memory that is shared
+/// with another API, such as DirectX. If not, the driver has a fast way of doing it.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
+/// How much of a kernel's `printf` output the driver can hold, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From `cl_khr_image2d_from_buffer`.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR: cl_device_info = 0x104A;
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From `cl_khr_image2d_from_buffer`.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: cl_device_info = 0x104B;
 
+/// How many `write_only` and `read_write` images one kernel can take in all. It is 0 if
+/// the device has no `read_write` images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
+/// How large one variable that a program declares in `global` memory can be, in bytes. It
+/// is 0 if the device has no such variables.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
+/// The flags that a queue on the device, which kernels enqueue to, can have. None is set
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
+/// The `CL_QUEUE_SIZE` with which a queue on the device performs well, in bytes, and also
+/// its default. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
+/// The largest `CL_QUEUE_SIZE` that a queue on the device can have, in bytes. It is 0 if
+/// the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
+/// How many queues with `CL_QUEUE_ON_DEVICE` one context can have for this device. It is 0
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
+/// How many events, made by kernels and not yet released, one queue on the device can have
+/// in use. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
+/// The kinds of shared virtual memory that the device has, in which host and kernels use
+/// the same pointers. No flag is set if it has none.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
+/// How much faster storage the device has for all of a program's `global` variables, in
+/// bytes. It is a hint for speed and not a limit.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
+/// How many pipes one kernel can take. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
+/// How many reservations one work-item can hold on one pipe at a time, counting those of
+/// its work-group. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
+/// How large one packet of a pipe can be, in bytes. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
+/// The best alignment for atomic variables in fine-grained shared virtual memory, in
+/// bytes. A reply of 0 means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
+/// The best alignment for atomic variables in `global` memory, in bytes. A reply of 0
+/// means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
+/// The best alignment for atomic variables in `local` memory, in bytes. A reply of 0 means
+/// the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From `cl_khr_il_program`.
 pub const CL_DEVICE_IL_VERSION_KHR: cl_device_info = 0x105B;
 
+/// The most sub-groups that one work-group can have on this device. It is 0 on a device
+/// without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
+/// Whether each sub-group is sure to keep running, so that no other sub-group can starve
+/// it. It is false on a device without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
+/// Which OpenCL the device implements, as major, minor and patch numbers packed into one,
+/// so that no text has to be parsed.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_NUMERIC_VERSION_KHR: cl_device_info = 0x105E;
 
+/// Which OpenCL the device implements, as major, minor and patch numbers packed into one,
+/// so that no text has to be parsed.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_NUMERIC_VERSION: cl_device_info = 0x105E;
 
+/// The version of OpenCL C that `CL_DEVICE_OPENCL_C_VERSION` names, packed into one number
+/// with its patch level.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_device_info = 0x105F;
 
+/// The same extensions as `CL_DEVICE_EXTENSIONS`, one to an entry, each with the revision
+/// that is implemented.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR: cl_device_info = 0x1060;
 
+/// The same extensions as `CL_DEVICE_EXTENSIONS`, one to an entry, each with the revision
+/// that is implemented.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: cl_device_info = 0x1060;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, with one entry for each
+/// version of each.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_ILS_WITH_VERSION_KHR: cl_device_info = 0x1061;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, with one entry for each
+/// version of each.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ILS_WITH_VERSION: cl_device_info = 0x1061;
 
+/// The kernels that come with the device and need no source, one to an entry, each with
+/// its version.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR: cl_device_info = 0x1062;
 
+/// The kernels that come with the device and need no source, one to an entry, each with
+/// its version.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: cl_device_info = 0x1062;
 
+/// The memory orders and scopes that kernels can give to atomic operations. Relaxed order
+/// and work-group scope are always among them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_info = 0x1063;
 
+/// The memory orders and scopes that kernels can give to fences. Relaxed and
+/// acquire-release order and work-group scope are always among them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_info = 0x1064;
 
+/// Whether the global size may be other than a multiple of the local size, which makes the
+/// last work-groups smaller. A program from source must also be built as OpenCL C 2.0 or
+/// later.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: cl_device_info = 0x1065;
 
+/// Every version of the kernel language that the device's compiler takes, each in an entry
+/// named `OpenCL C`.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_ALL_VERSIONS: cl_device_info = 0x1066;
 
+/// A number of work-items that a work-group's size should be a multiple of, for speed.
+/// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE` may give a better one for a particular
+/// kernel.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_device_info = 0x1067;
 
+/// Whether kernels have the functions that broadcast, reduce or scan values across a whole
+/// work-group.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_device_info = 0x1068;
 
+/// Whether kernels have pointers that can point into `global`, `local` or `private` memory
+/// alike, and the functions that go with them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 
+/// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
+/// may change when hardware is moved, so use them to match devices and do not store them.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
+/// may change when hardware is moved, so use them to match devices and do not store them.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the software that drives the device, as `CL_DEVICE_UUID` does
+/// the hardware.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
 
+/// 16 bytes that identify the software that drives the device, as `CL_DEVICE_UUID` does
+/// the hardware.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
+/// Whether the replies to `CL_DEVICE_LUID` and `CL_DEVICE_NODE_MASK` mean anything.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
+/// Whether the replies to `CL_DEVICE_LUID` and `CL_DEVICE_NODE_MASK` mean anything.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
 
+/// 8 bytes that identify the device on this machine, and on Windows equal the `LUID` of
+/// its DXGI adapter. They are undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
+/// 8 bytes that identify the device on this machine, and on Windows equal the `LUID` of
+/// its DXGI adapter. They are undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
 
+/// One bit that says which Direct3D 12 node of a linked adapter the device is, or 1 if it
+/// is not part of one. It is undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;
 
+/// One bit that says which Direct3D 12 node of a linked adapter the device is, or 1 if it
+/// is not part of one. It is undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
+/// The optional parts of OpenCL C that the compiler has. Each entry has the name of a
+/// feature macro and the language version that brought it in.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
 
+/// Whether kernels can enqueue further kernels, and whether their default queue can be
+/// replaced. No flag is set if they cannot enqueue.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
+/// Whether the device can use pipes, which carry packets in order from one kernel to
+/// another.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_PIPE_SUPPORT: cl_device_info = 0x1071;
 
+/// The newest release of Khronos's conformance tests that the device has officially passed
+/// in full, as text.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
+/// Which dot products of vectors of 8-bit integers are faster as built-in functions than
+/// when a kernel spells them out.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
+/// Which dot products of vectors of 8-bit integers are faster as built-in functions than
+/// when a kernel spells them out.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
+/// Which dot products of four 8-bit integers packed into 32 bits are faster as built-in
+/// functions than when a kernel spells them out.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
 
+/// Which dot products of four 8-bit integers packed into 32 bits are faster as built-in
+/// functions than when a kernel spells them out.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
+/// Which of the three clocks (of the device, the work-group and the sub-group) kernels can
+/// read.
+///
 /// A `cl_device_info`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
 
+/// What this device can do with each of the platform's types of SVM, in the same order. An
+/// entry is 0 if the device lacks the type, and otherwise has at least the platform's
+/// flags.
+///
 /// A `cl_device_info`. From `cl_khr_unified_svm`.
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
+/// How many references the context has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
+/// The devices and sub-devices that can use the context's objects.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
+/// The list that the context was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
+/// How many entries the reply to `CL_CONTEXT_DEVICES` has.
+///
 /// A `cl_context_info`. From OpenCL 1.1.
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
+/// The platform whose devices the new context uses. Without it, the implementation decides
+/// which is meant.
+///
 /// A `cl_context_properties`. From OpenCL 1.0.
 pub const CL_CONTEXT_PLATFORM: cl_context_properties = 0x1084;
 
+/// Whether the application, and not the driver, synchronises OpenCL with other APIs that
+/// share its memory. The default is false.
+///
 /// A `cl_context_properties`. From OpenCL 1.2.
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_context_properties = 0x1085;
 
+/// Splits a device into as many sub-devices as fit, each with the given number of compute
+/// units. Any units left over go unused.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_device_partition_property = 0x1086;
 
+/// Splits a device into one sub-device for each number in the list that follows, with that
+/// many compute units.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 0x1087;
 
+/// Splits a device so that the compute units of each sub-device have a NUMA node or a
+/// cache of the given level in common.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property = 0x1088;
 
+/// The context that the queue was created in.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
+/// The device that runs the queue's commands.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
+/// How many references the queue has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
+/// The queue's flags, such as those for profiling and for running out of order. With none
+/// it is on the host, in order and not profiled.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 
+/// The capacity of a queue on the device, in bytes, which is
+/// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+/// be given it nor asked for it.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.0.
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 
+/// The queue that kernels on this queue's device get from `get_default_queue` at present.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.1.
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
+/// How urgent the queue's work is, compared with other queues of its context. It is only a
+/// hint, and the default is medium.
+///
 /// A `cl_queue_properties`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_KHR: cl_queue_properties = 0x1096;
 
+/// How the queue's work should trade speed against energy. It is only a hint, and the
+/// default is medium.
+///
 /// A `cl_queue_properties`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_KHR: cl_queue_properties = 0x1097;
 
+/// The list that the queue was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// A `cl_command_queue_info`. From OpenCL 3.0.
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_command_queue_info = 0x1098;
 
+/// One channel in each pixel, which is red.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_R: cl_channel_order = 0x10B0;
 
+/// One channel in each pixel, which is alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_A: cl_channel_order = 0x10B1;
 
+/// Two channels in each pixel\: red, then green.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RG: cl_channel_order = 0x10B2;
 
+/// Two channels in each pixel\: red, then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RA: cl_channel_order = 0x10B3;
 
+/// Three channels in each pixel\: red, green and blue. Packed types such as
+/// `CL_UNORM_SHORT_565` go with it.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
+/// Four channels in each pixel, stored as red, green, blue, alpha. Every device with
+/// images has this order.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
+/// Four channels in each pixel, stored as blue, green, red, alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
+/// Four channels in each pixel, stored as alpha, red, green, blue.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
+/// One channel in each pixel, which kernels read as red, green, blue and alpha alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
+/// One channel in each pixel, which kernels read as red, green and blue alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
+/// Two channels in each pixel\: red, then one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_Rx: cl_channel_order = 0x10BA;
 
+/// Three channels in each pixel\: red, green, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
+/// Four channels in each pixel\: red, green, blue, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
+/// One channel in each pixel, which holds a depth as in a renderer's depth buffer.
+///
 /// A `cl_channel_order`. From OpenCL 2.0 and `cl_khr_depth_images`.
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
+/// Each pixel has a depth and then a stencil value, with the type `CL_UNORM_INT24` or
+/// `CL_FLOAT`. Such an image can only be made from an OpenGL texture.
+///
 /// A `cl_channel_order`. From `cl_khr_gl_depth_images`.
 pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
 
+/// Three channels in each pixel\: red, green and blue, encoded as sRGB.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then one that
+/// is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBx: cl_channel_order = 0x10C0;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
+/// Four channels in each pixel\: blue, green and red, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
+/// Four channels in each pixel, stored as alpha, blue, green, red.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
+/// Each channel is a signed integer of 8 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
+/// Each channel is a signed integer of 16 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
+/// A whole pixel in 16 bits\: 5 for red, 6 for green and 5 for blue, each standing for 0
+/// to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
+/// A whole pixel in 16 bits\: one unused, and 5 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
+/// A whole pixel in 32 bits\: two unused, and 10 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
+/// Each channel is a signed integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
+/// Each channel is a signed integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
+/// Each channel is a signed integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
+/// Each channel is an unsigned integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
+/// Each channel is stored as a 16-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
+/// Each channel is stored as a 32-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
+/// A channel is stored as 24 bits without a sign, which stand for a number from 0 to 1.
+///
 /// A `cl_channel_type`. From `cl_khr_gl_depth_images`.
 pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;
 
+/// A whole pixel in 32 bits\: 10 each for red, green and blue and 2 for alpha, all
+/// standing for 0 to 1. It needs the order `CL_RGBA`.
+///
 /// A `cl_channel_type`. From OpenCL 2.1.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
+/// Each channel is the top 10 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
 
+/// Each pixel is a 10-bit unsigned integer, and four share 5 bytes\: their high 8 bits,
+/// then a byte with their low bits. It needs `CL_R`, and a width divisible by 4.
+///
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
+/// Each pixel is a 12-bit unsigned integer, and two share 3 bytes\: their high 8 bits,
+/// then a byte with their low bits. It needs `CL_R`, and an even width.
+///
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
 
+/// Each pixel is 32 bits\: from the top, 2 of alpha and 10 each of blue, green and red,
+/// which kernels see as 0 to 1. It needs the order `CL_ABGR`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unorm_int_2_101010`.
 pub const CL_UNORM_INT_2_101010_EXT: cl_channel_type = 0x10E5;
 
+/// Each channel is the top 10 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 1023. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
 
+/// Each channel is the top 12 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 4095. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
 
+/// Each channel is the top 14 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 16383. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
 
+/// Each channel is the top 12 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
 
+/// Each channel is the top 14 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
+/// A plain row of bytes that kernels reach through a pointer. A sub-buffer has this type
+/// too.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
+/// An image with a width and a height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
+/// An image with a width, a height and a depth.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
+/// An image with several layers, all of the same width and height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
+/// An image that is a single row of pixels.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
+/// An image with several layers, each a single row of pixels of the same width.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
+/// An image that is a single row of pixels, and keeps them in an existing buffer.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
+/// An ordered stream of packets, which one kernel writes and another reads.
+///
 /// A `cl_mem_object_type`. From OpenCL 2.0.
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
+/// Whether the object is a buffer, a pipe or an image, and which kind of image.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
+/// The flags that the object was created with. A sub-buffer also reports the rights of
+/// access that it took over from its parent.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
+/// How much storage the object really has, in bytes.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
+/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
+/// a sub-buffer. It is null for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
+/// How many mappings of the object are open. The number may be stale at once, so it only
+/// helps with debugging.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
+/// How many references the memory object has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
+/// The context that the memory object was created in.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
+/// The object whose storage this one shares\: a sub-buffer's parent, or the buffer or
+/// image that an image was made from. Otherwise it is null.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
+/// Where a sub-buffer starts in its parent, in bytes. It is 0 for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
+/// Whether the buffer, or a sub-buffer's parent, was made with `CL_MEM_USE_HOST_PTR` on
+/// shared virtual memory.
+///
 /// A `cl_mem_info`. From OpenCL 2.0.
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
+/// The list that the buffer or image was created with, in the same order and with nothing
+/// added. The reply is empty if no list was given.
+///
 /// A `cl_mem_info`. From OpenCL 3.0.
 pub const CL_MEM_PROPERTIES: cl_mem_info = 0x110A;
 
+/// The channel order and channel type that the image was created with.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
+/// How large one pixel is with all its channels, in bytes.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
+/// The distance from one row to the next, in bytes. It is the pitch given at creation, or
+/// else the width times the size of a pixel.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
+/// The distance from one slice of a 3D image, or one layer of an array, to the next, in
+/// bytes. It is 0 for other images.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
+/// How long each row of the image is, in pixels.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
+/// How tall the image is, in pixels. It is 0, not 1, for every kind of 1D image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
+/// How deep a 3D image is, in pixels. It is 0, not 1, for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
+/// How many layers an image array has. It is 0 for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
+/// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
+///
 /// A `cl_image_info`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
+/// The `num_mip_levels` that the image was created with. Both 0 and 1 mean a single level.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
+/// The `num_samples` that the image was created with, which `clCreateImage` requires to be 0.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
+/// How large each of the pipe's packets is, in bytes.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
+/// How many packets the pipe can hold at a time.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
+/// The list that the pipe was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// A `cl_pipe_info`. From OpenCL 3.0.
 pub const CL_PIPE_PROPERTIES: cl_pipe_info = 0x1122;
 
+/// Promises that coordinates stay inside the image. A read outside it is undefined.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
+/// A read outside the image gives the closest pixel on its edge.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
+/// A read outside the image gives a border colour, and not one of its pixels.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
+/// A read outside the image wraps round, as though copies of it were tiled in every
+/// direction.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
+/// A read outside the image is reflected back, as though copies of it were tiled with
+/// every second one flipped.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.1.
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
+/// A read gives the one pixel that is closest to the coordinate. As a mipmap filter, it
+/// takes the closest level.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
+/// A read blends the pixels around the coordinate, each by how close it is. As a mipmap
+/// filter, it blends the closest two levels.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
+/// How many references the sampler has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
+/// The context that the sampler was created in.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
+/// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+/// property it is true by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 
+/// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 
+/// Whether a read takes the closest pixel or blends those around the coordinate. As a
+/// property it is `CL_FILTER_NEAREST` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 
+/// Whether a read from a mipmapped image takes the closest level, as it does by default,
+/// or blends the closest two.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
+/// Whether the sampler reads the nearest mipmap level (`CL_FILTER_NEAREST`, the default)
+/// or blends the nearest two (`CL_FILTER_LINEAR`).
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 
+/// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
+/// default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
+/// The lowest level of detail that the sampler uses in a mipmapped image; a lower one is
+/// clamped to it. The default is 0.
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_LOD_MIN_KHR: cl_sampler_properties = 0x1156;
 
+/// The upper bound on the level of detail in reads from a mipmapped image. It is the
+/// largest `float` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
+/// The highest level of detail that the sampler uses in a mipmapped image; a higher one is
+/// clamped to it. The default is `MAXFLOAT`.
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_LOD_MAX_KHR: cl_sampler_properties = 0x1157;
 
+/// The list that the sampler was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// A `cl_sampler_info`. From OpenCL 3.0.
 pub const CL_SAMPLER_PROPERTIES: cl_sampler_info = 0x1158;
 
+/// How many references the program has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
+/// The context that the program was created in.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
+/// How many entries the reply to `CL_PROGRAM_DEVICES` has.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
+/// The devices that the program is for\: those of its context, or the ones named at its
+/// creation. Its binaries come in this order.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
+/// The strings that the program was created from, joined into one. A program made in
+/// another way gives an empty string, unless its binary holds the source.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
+/// For each of `CL_PROGRAM_DEVICES`, how large the program's binary is, in bytes. It is 0
+/// for a device that has none.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
+/// For each of `CL_PROGRAM_DEVICES`, the program in the driver's own format, which
+/// `clCreateProgramWithBinary` can load again. `CL_PROGRAM_BINARY_SIZES` says how much
+/// room each needs.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
+/// How many kernels can be created from the program. It can be asked only once an
+/// executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;
 
+/// The names that `clCreateKernel` takes for this program, with semicolons between them.
+/// It can be asked only once an executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// A `cl_program_info`. From OpenCL 2.1.
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// A `cl_program_info`. From `cl_khr_il_program`.
 pub const CL_PROGRAM_IL_KHR: cl_program_info = 0x1169;
 
+/// Whether the program's global variables have non-trivial constructors, which run before
+/// any of its kernels. It needs a built executable, and may always be false where no
+/// device has the feature.
+///
 /// A `cl_program_info`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_program_info = 0x116A;
 
+/// Whether the program's global variables have non-trivial destructors, which run when it
+/// is deleted. It needs a built executable, and may always be false where no device has
+/// the feature.
+///
 /// A `cl_program_info`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_program_info = 0x116B;
 
+/// How the latest build, compile or link for the device went, or that it is still running
+/// or was never started.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
+/// The string of options that the latest build, compile or link for the device was given.
+/// It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
+/// The errors, warnings and other messages of the latest build, compile or link for the
+/// device. It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
+/// What the program holds for the device\: nothing yet, a compiled object, a library or an
+/// executable.
+///
 /// A `cl_program_build_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
+/// How much memory all of the program's `global` variables take on the device, in bytes.
+///
 /// A `cl_program_build_info`. From OpenCL 2.0.
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
+/// What the kernel is called in its program, as `clCreateKernel` takes it.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
+/// How many arguments the kernel declares. All must be set before it is enqueued.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
+/// How many references the kernel has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
+/// The context that the kernel's program was created in.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
+/// The program that the kernel was created from.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
+/// What the kernel's declaration has inside `__attribute__((..))`, with a space between
+/// attributes. It is empty unless the program was created from OpenCL C source.
+///
 /// A `cl_kernel_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
+/// The address space that the argument is declared with\: `global`, `local`, `constant`,
+/// or by default `private`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
+/// Whether the kernel reads, writes or does both to an argument that is an image or a
+/// pipe. Any other gives `CL_KERNEL_ARG_ACCESS_NONE`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
+/// The argument's type as declared, without qualifiers or spaces, such as `float4*`.
+/// Unsigned scalars get their short names, such as `uint`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` apply to the argument. One that is
+/// passed by value has none.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
+/// What the argument is called in the kernel's declaration.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
+/// The argument refers to `global` memory, which all work-items share, such as a buffer.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
+/// The argument points to `local` memory, which one work-group shares. It is set with a
+/// size and no value.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
+/// The argument points to `constant` memory, which the kernel can only read.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
+/// Each work-item has its own copy of the argument, as is the case when no address space
+/// is declared.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
+/// The argument is an image or a pipe that the kernel may read but not write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
+/// The argument is an image or a pipe that the kernel may write but not read.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
+/// The argument is an image that the kernel may both read and write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
+/// The argument is neither an image nor a pipe, so access qualifiers do not apply to it.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
+/// The most work-items that one work-group of this kernel can have on the device. Its need
+/// for registers and the like may put that below `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
+/// The local size that the kernel's code demands, as with `reqd_work_group_size`, in
+/// work-items for each dimension. It is three zeros if the code demands none.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
+/// How much local memory the kernel takes, in bytes. That covers its `local` variables,
+/// the driver's own needs, and those `local` arguments whose sizes are set so far.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
+/// A number of work-items that this kernel's work-group size should be a multiple of, for
+/// speed. Other sizes still work.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
+/// How much private memory each work-item of the kernel takes at least, in bytes. It may
+/// include what the driver and the built-in functions need.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
+/// The largest global size that a built-in kernel can run with on the device, in
+/// work-items for each dimension. For other kernels the query fails.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.2.
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
+/// The allocations of shared virtual memory that the kernel reaches other than through its
+/// arguments, each given by any pointer into it. Each list replaces the one before.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
+/// Whether the kernel may follow pointers to ordinary host memory that is not among its
+/// arguments. It is true by default, but works only with
+/// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
+/// A local size, in work-items, that makes exactly as many whole sub-groups as the input
+/// asks for. Its dimensions after the first are 1, and all are 0 if there is no such size.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
+/// The most sub-groups that one work-group of this kernel can have on the device, given
+/// its need for registers and the like.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
+/// How many sub-groups the kernel's code demands in each work-group. It is 0 if the code
+/// demands no number.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
+/// Whether the kernel may follow pointers into SVM allocations that it was not given, if
+/// their type has `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`. By default it may not.
+///
 /// A `cl_kernel_exec_info`. From `cl_khr_unified_svm`.
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
+/// The queue that got the event's command. It is null for a user event, and for a command
+/// buffer that was enqueued to several queues.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
+/// What kind of command the event stands for, as a `CL_COMMAND_*` value that tells which
+/// function made it.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
+/// How many references the event has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
+/// How far the command is\: `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or
+/// a negative status if it failed. Asking does not synchronise memory as a wait does.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
+/// The context that the event belongs to. Only commands of that context can wait for it.
+///
 /// A `cl_event_info`. From OpenCL 1.1.
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
+/// The command type of an event from `clEnqueueNDRangeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
+/// The command type of an event from `clEnqueueTask`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
+/// The command type of an event from `clEnqueueNativeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
+/// The command type of an event from `clEnqueueReadBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
+/// The command type of an event from `clEnqueueWriteBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
+/// The command type of an event from `clEnqueueCopyBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
+/// The command type of an event from `clEnqueueReadImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
+/// The command type of an event from `clEnqueueWriteImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
+/// The command type of an event from `clEnqueueCopyImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
+/// The command type of an event from `clEnqueueCopyImageToBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
+/// The command type of an event from `clEnqueueCopyBufferToImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
+/// The command type of an event from `clEnqueueMapBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
+/// The command type of an event from `clEnqueueMapImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
+/// The command type of an event from `clEnqueueUnmapMemObject`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
+/// The command type of an event from `clEnqueueMarkerWithWaitList` or `clEnqueueMarker`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
+/// The command type of an event from `clEnqueueAcquireGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
+/// The command type of an event from `clEnqueueReleaseGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
+/// The command type of an event from `clEnqueueReadBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
+/// The command type of an event from `clEnqueueWriteBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
+/// The command type of an event from `clEnqueueCopyBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
+/// The command type of an event from `clCreateUserEvent`, which the host completes itself.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
+/// The command type of an event from `clEnqueueBarrierWithWaitList`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
+/// The command type of an event from `clEnqueueMigrateMemObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
+/// The command type of an event from `clEnqueueFillBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
+/// The command type of an event from `clEnqueueFillImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 
+/// The command type of an event from `clEnqueueSVMFree`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
+/// The command type of an event from `clEnqueueSVMMemcpy`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
+/// The command type of an event from `clEnqueueSVMMemFill`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
+/// The command type of an event from `clEnqueueSVMMap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
+/// The command type of an event from `clEnqueueSVMUnmap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
+/// The command type of an event from `clEnqueueSVMMigrateMem`. Drivers before OpenCL 3.0
+/// give `CL_COMMAND_MIGRATE_MEM_OBJECTS` or a type of their own.
+///
 /// A `cl_command_type`. From OpenCL 3.0.
 pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 
+/// Makes a sub-buffer from one range of a buffer, which a `cl_buffer_region` gives. The
+/// two share their storage.
+///
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
+/// When the host put the command in its queue, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
+/// When the host sent the command on to the device, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
+/// When the command began to run, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
+/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// `CL_PROFILING_COMMAND_START` to get how long it took.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
+/// When the command, and all the kernels that it enqueued on the device, had ended, in
+/// nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
+/// The power of two, in bytes, that the row pitch must be a multiple of if such an image
+/// is made from a buffer.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
+/// The power of two, in bytes, that the slice pitch must be a multiple of if such an image
+/// is made from a buffer.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_from_buffer`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
+/// The power of two, in bytes, that the address of such an image's memory must be a
+/// multiple of.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
+/// Options of a new command buffer, such as whether its commands can be changed or its
+/// runs may overlap. By default none is set.
+///
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
 
+/// The queues that the command buffer was created with, on which it runs unless others are
+/// given.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_QUEUES_KHR: cl_command_buffer_info_khr = 0x1294;
 
+/// How many queues the command buffer was created with.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_NUM_QUEUES_KHR: cl_command_buffer_info_khr = 0x1295;
 
+/// How many references the command buffer has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR: cl_command_buffer_info_khr = 0x1296;
 
+/// Whether the command buffer is still recording, is finalised but lacks arguments, or is
+/// ready to be enqueued.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
+/// The list that the command buffer was created with. If there was none, the reply is
+/// empty or a single 0.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0x1298;
 
+/// The context that the command buffer's queues belong to.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
+/// The only flags that a queue of this device may have if it is to run command buffers.
+/// The flag for profiling is always among them.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
+/// The queue that the command was recorded for. If none was named, it is the command
+/// buffer's own.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
+/// The command buffer that the command was recorded in.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
 
+/// The list that the command was recorded with, in the same order and with nothing added.
+/// It is empty if there was none.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
+/// The kernel that the command launches. The reply is empty for any other kind of command.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 
+/// How many dimensions the launch's grid has. The reply is empty if the command is not a
+/// kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
+/// The launch's first global ID in each dimension, after any updates, or zeros if it has
+/// no offset. The reply is empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
+/// How many work-items the launch has in each dimension, after any updates. The reply is
+/// empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
 
+/// How many work-items a work-group has in each dimension, after any updates, or zeros if
+/// that was left to the driver. The reply is empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A7;
 
+/// The command type of an event from `clEnqueueCommandBufferKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 
+/// Which optional things the device allows in command buffers, such as kernels that call
+/// `printf`, or overlapping runs.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
+/// The flags that a queue of this device must have to run command buffers.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
+/// How many devices `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR` lists.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
 
+/// The root devices with which this one can synchronise recorded commands without the
+/// host's help. Their sub-devices can too, but are not listed.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
+/// What the command does, in the terms that events use, such as
+/// `CL_COMMAND_NDRANGE_KERNEL`.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x12AD;
 
+/// Which parts of a recorded kernel launch the device can change\: its offset, sizes,
+/// arguments or execution settings.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
+/// Which parts of this kernel launch an update may change. The default is all that the
+/// device can change.
+///
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
+/// How large a buffer must be to hold such an image, in bytes. The query needs both a
+/// format and a descriptor.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
+/// How wide such an image can be, in pixels. The descriptor's own width is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
+/// How high such a 2D image, 2D array or 3D image can be, in pixels. The descriptor's own
+/// height is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
+/// How deep such a 3D image can be, in pixels. The descriptor's own depth is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
+/// The most images that such a 1D or 2D array can have. The descriptor's own
+/// `image_array_size` is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 
+/// Promises about how any kernel launch in the command buffer will be updated. Breaking
+/// one is undefined behaviour.
+///
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
+/// Promises about how this one kernel launch will be updated. Breaking one is undefined
+/// behaviour.
+///
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
+/// The names of the extra sets of instructions that a SPIR-V module for this device may
+/// import.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
 
+/// The names of the extra sets of instructions that a SPIR-V module for this device may
+/// import.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
 
+/// The names of the extensions that a SPIR-V module for this device may use.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
 
+/// The names of the extensions that a SPIR-V module for this device may use.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
 
+/// The capabilities that a SPIR-V module for this device may declare, each as its number
+/// in SPIR-V.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;
 
+/// The capabilities that a SPIR-V module for this device may declare, each as its number
+/// in SPIR-V.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
 
+/// The memory object was created from an OpenGL buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
+/// The image was created from an OpenGL texture of two dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
+/// The image was created from an OpenGL texture of three dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
+/// The image was created from an OpenGL renderbuffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
+/// The OpenGL target that the image was created with, such as `GL_TEXTURE_2D` or the face
+/// of a cube map.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
+/// Which level of its OpenGL texture the image stands for, as given at creation.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
+/// The OpenCL device that the OpenGL context is on at present. The reply is empty if there
+/// is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
+/// Every OpenCL device that could be used with the OpenGL context. The reply is empty if
+/// there is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
+/// The OpenGL context whose objects the new context can share. Its display or device
+/// context goes in another property.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 0x2008;
 
+/// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 0x2009;
 
+/// The X display of the OpenGL context to share with, if GLX created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 0x200A;
 
+/// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
+/// that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_WGL_HDC_KHR: cl_context_properties = 0x200B;
 
+/// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
+/// place of `CL_GL_CONTEXT_KHR`.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 0x200C;
 
+/// The command type of an event from `clCreateEventFromGLsyncKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_gl_event`.
 pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x200D;
 
+/// The image was created from an OpenGL array of 2D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
+/// The image was created from an OpenGL texture of one dimension.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
+/// The image was created from an OpenGL array of 1D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
+/// The image was created from an OpenGL texture whose pixels are in a buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;
 
+/// How many samples the OpenGL texture has for each pixel, which is 1 if it is not
+/// multisampled.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_msaa_sharing`.
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;
 
+/// The media adapter is an `IDirect3DDevice9`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_D3D9_KHR: cl_dx9_media_adapter_type_khr = 0x2020;
 
+/// The media adapter is an `IDirect3DDevice9Ex`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 
+/// The media adapter is an `IDXVAHD_Device`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
+/// Asks only for the devices that the driver recommends for sharing with the adapter.
+///
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
+/// Asks for every device that can share surfaces with the adapter, preferred or not.
+///
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
+/// The `IDirect3DDevice9` whose surfaces the context can share.
+///
 /// A `cl_context_properties`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_properties = 0x2025;
 
+/// The `IDirect3DDevice9Ex` whose surfaces the context can share.
+///
 /// A `cl_context_properties`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_properties = 0x2026;
 
+/// The `IDXVAHD_Device` whose surfaces the context can share.
+///
 /// A `cl_context_properties`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_properties = 0x2027;
 
+/// Which API the image's media surface is of, as given at creation\: Direct3D 9, Direct3D 9Ex
+/// or DXVA.
+///
 /// A `cl_mem_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR: cl_mem_info = 0x2028;
 
+/// The media surface and the shared handle that the image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR: cl_mem_info = 0x2029;
 
+/// Which plane of its media surface the image stands for.
+///
 /// A `cl_image_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_IMAGE_DX9_MEDIA_PLANE_KHR: cl_image_info = 0x202A;
 
+/// The command type of an event from `clEnqueueAcquireDX9MediaSurfacesKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_dx9_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 
+/// The command type of an event from `clEnqueueReleaseDX9MediaSurfacesKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_dx9_media_sharing`.
 pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;
 
+/// The command type of an event from `clEnqueueAcquireEGLObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
+/// The command type of an event from `clEnqueueReleaseEGLObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
+/// The command type of an event from `clCreateEventFromEGLSyncKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x202F;
 
+/// Which kinds of memory, local or private, are zeroed before a kernel of this context
+/// starts.
+///
 /// A `cl_context_properties`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_properties = 0x2030;
 
+/// What the device can abort while it runs. So far the only flag is that for a whole
+/// context.
+///
 /// A `cl_device_info`. From `cl_khr_terminate_context`.
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_device_info = 0x2031;
 
+/// Whether `clTerminateContextKHR` may be used on the context. By default it may not.
+///
 /// A `cl_context_properties`. From `cl_khr_terminate_context`.
 pub const CL_CONTEXT_TERMINATE_KHR: cl_context_properties = 0x2032;
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_khr_subgroups`.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_khr_subgroups`.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2034;
 
+/// How many named barriers one work-group can have, which is at least 8.
+///
 /// A `cl_device_info`. From `cl_khr_subgroup_named_barrier`.
 pub const CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_device_info = 0x2035;
 
+/// The types of semaphore that every device of the platform can use.
+///
 /// A `cl_platform_info`. From `cl_khr_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
+/// The types of handle from which every device of the platform can import a semaphore.
+/// There may be none.
+///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
+/// The types of handle as which every device of the platform can export a semaphore. There
+/// may be none.
+///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2038;
 
+/// The context that the semaphore was created in.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
+/// How many references the semaphore has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_REFERENCE_COUNT_KHR: cl_semaphore_info_khr = 0x203A;
 
+/// The list that the semaphore was created with, in the same order and with nothing added.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_PROPERTIES_KHR: cl_semaphore_info_khr = 0x203B;
 
+/// Its state\: a binary semaphore has 1 while it is signalled, and otherwise 0.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 
+/// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.
+/// A new semaphore needs this property.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 
+/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// created, and there may be none.
+///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
 
+/// The command type of an event from `clEnqueueWaitSemaphoresKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_semaphore`.
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
+/// The command type of an event from `clEnqueueSignalSemaphoresKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_semaphore`.
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 
+/// The types of handle from which every device of the platform can import memory.
+///
 /// A `cl_platform_info`. From `cl_khr_external_memory`.
 pub const CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2044;
 
+/// The command type of an event from `clEnqueueAcquireExternalMemObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_external_memory`.
 pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2047;
 
+/// The command type of an event from `clEnqueueReleaseExternalMemObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_external_memory`.
 pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2048;
 
+/// The types of semaphore that this device can use.
+///
 /// A `cl_device_info`. From `cl_khr_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 
+/// The types of handle from which this device can import a semaphore. There may be none.
+///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
+/// The types of handle as which this device can export a semaphore. There may be none.
+///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 
+/// The types of handle from which this device can import memory.
+///
 /// A `cl_device_info`. From `cl_khr_external_memory`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204F;
 
+/// The devices that may use the imported memory. Without this property, all of the
+/// context's may.
+///
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
+/// The types of handle whose images the device takes to be laid out row by row, unless
+/// told otherwise. For other types the layout is up to the driver.
+///
 /// A `cl_device_info`. From `cl_khr_external_memory`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
+/// The device whose queues may use the semaphore. As a property it has exactly one device,
+/// and a context with several devices needs it.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
 
+/// Whether `clGetSemaphoreHandleForTypeKHR` can give a handle for this semaphore.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 
+/// A semaphore is shared as a file descriptor that only compatible APIs understand, and
+/// both sides then use the same state. After a successful import the driver owns the
+/// descriptor.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_opaque_fd`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
+/// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
+/// handle keeps the underlying object alive.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
+/// A semaphore is shared as a Windows global share handle, which stops being valid when
+/// the last semaphore that uses it is destroyed.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
+/// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
+/// Android fence; -1 means already signalled. After a successful import the driver owns
+/// the descriptor.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_sync_fd`.
 pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;
 
+/// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
+/// and signal on it needs a payload.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_dx_fence`.
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
+/// A file descriptor that only compatible APIs understand, as the memory to import. After
+/// a successful import the driver owns the descriptor.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_opaque_fd`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
+/// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+/// the caller must still close the handle.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
+/// A Windows global share handle as the memory to import. Neither it nor the import keeps
+/// the memory alive, so the original owner must.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
+/// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+/// import the driver owns the descriptor.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
 
+/// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
+/// its end.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
+/// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+/// end.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
+/// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
+/// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+///
 /// A `cl_external_memory_handle_type_khr`. From
 /// `cl_khr_external_memory_android_hardware_buffer`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
 
+/// The device that the memory is for. It must be given unless the type has
+/// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
+/// Promises that the host or the devices will not read, or not write, the memory. Breaking
+/// one is undefined behaviour; by default there are none.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
+/// What the address must be a multiple of, in bytes. It is a power of two; the size of the
+/// devices' largest data type is both the limit and the default.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
+/// The position of the allocation's type in the platform's list, or `CL_UINT_MAX` if the
+/// address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
+/// What can be done with the allocation on the device that is asked about, or 0 if the
+/// address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
+/// The list that the memory was allocated with, in the same order and with nothing added.
+/// It is empty if there was none, or if the address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
+/// The promises about reading and writing that the allocation was made with. It is 0 if
+/// there were none, or if the address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
+/// The first number of the GPU's CUDA compute capability\: 8 for 8.6.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
 
+/// The second number of the GPU's CUDA compute capability\: 6 for 8.6.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: cl_device_info = 0x4001;
 
+/// The most 32-bit registers that a work-group can have. Work-groups that are on one
+/// multiprocessor at the same time share them.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_REGISTERS_PER_BLOCK_NV: cl_device_info = 0x4002;
 
+/// How many work-items make up a warp, the set that the hardware runs together.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_WARP_SIZE_NV: cl_device_info = 0x4003;
 
+/// Whether copies to and from the host can go on while a kernel runs.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 
+/// Whether a kernel on this GPU may only run for a limited time.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: cl_device_info = 0x4005;
 
+/// Whether the GPU is built into the host's memory system, as opposed to having memory of
+/// its own.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_INTEGRATED_MEMORY_NV: cl_device_info = 0x4006;
 
+/// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `ID3D10Device`.
+///
 /// A `cl_d3d10_device_source_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_DEVICE_KHR: cl_d3d10_device_source_khr = 0x4010;
 
+/// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `IDXGIAdapter`.
+///
 /// A `cl_d3d10_device_source_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_DXGI_ADAPTER_KHR: cl_d3d10_device_source_khr = 0x4011;
 
+/// Asks only for the devices that suit the Direct3D 10 object best. Sharing can be much
+/// slower on others.
+///
 /// A `cl_d3d10_device_set_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4012;
 
+/// Asks for every device that can share with the Direct3D 10 object, even those on which
+/// sharing is much slower.
+///
 /// A `cl_d3d10_device_set_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_ALL_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4013;
 
+/// The `ID3D10Device` whose buffers and textures the context can share.
+///
 /// A `cl_context_properties`. From `cl_khr_d3d10_sharing`.
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_properties = 0x4014;
 
+/// The `ID3D10Resource` that the buffer or image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 
+/// The index of the part of a Direct3D 10 texture that the image was created from.
+///
 /// A `cl_image_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_IMAGE_D3D10_SUBRESOURCE_KHR: cl_image_info = 0x4016;
 
+/// The command type of an event from `clEnqueueAcquireD3D10ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d10_sharing`.
 pub const CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR: cl_command_type = 0x4017;
 
+/// The command type of an event from `clEnqueueReleaseD3D10ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d10_sharing`.
 pub const CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR: cl_command_type = 0x4018;
 
+/// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `ID3D11Device`.
+///
 /// A `cl_d3d11_device_source_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_DEVICE_KHR: cl_d3d11_device_source_khr = 0x4019;
 
+/// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `IDXGIAdapter`.
+///
 /// A `cl_d3d11_device_source_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_DXGI_ADAPTER_KHR: cl_d3d11_device_source_khr = 0x401A;
 
+/// Asks only for the devices that suit the Direct3D 11 object best. Sharing can be much
+/// slower on others.
+///
 /// A `cl_d3d11_device_set_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401B;
 
+/// Asks for every device that can share with the Direct3D 11 object, even those on which
+/// sharing is much slower.
+///
 /// A `cl_d3d11_device_set_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_ALL_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401C;
 
+/// The `ID3D11Device` whose buffers and textures the context can share.
+///
 /// A `cl_context_properties`. From `cl_khr_d3d11_sharing`.
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_properties = 0x401D;
 
+/// The `ID3D11Resource` that the buffer or image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
+/// The index of the part of a Direct3D 11 texture that the image was created from.
+///
 /// A `cl_image_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_IMAGE_D3D11_SUBRESOURCE_KHR: cl_image_info = 0x401F;
 
+/// The command type of an event from `clEnqueueAcquireD3D11ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d11_sharing`.
 pub const CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR: cl_command_type = 0x4020;
 
+/// The command type of an event from `clEnqueueReleaseD3D11ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d11_sharing`.
 pub const CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR: cl_command_type = 0x4021;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_D3D9_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4022;
 
+/// Asks only for the devices that belong to the DirectX 9 device. Sharing with others may
+/// be much slower.
+///
 /// A `cl_dx9_device_set_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4024;
 
+/// Asks for every device that can share with the DirectX 9 device, including those on
+/// which sharing is much slower.
+///
 /// A `cl_dx9_device_set_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_ALL_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4025;
 
+/// The `IDirect3DDevice9` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_context_properties`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_properties = 0x4026;
 
+/// The DirectX 9 surface that the image was created from. The query fails for a memory
+/// object that was made in another way.
+///
 /// A `cl_mem_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_RESOURCE_INTEL: cl_mem_info = 0x4027;
 
+/// The command type of an event from `clEnqueueAcquireDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
+/// The command type of an event from `clEnqueueReleaseDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
+/// The command type of an event from `clEnqueueAcquireDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`.
 pub const CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
+/// The command type of an event from `clEnqueueReleaseDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`.
 pub const CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
+/// Whether sharing is faster for resources that were created with
+/// `D3D10_RESOURCE_MISC_SHARED`.
+///
 /// A `cl_context_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;
 
+/// Whether sharing is faster for resources that were created with
+/// `D3D11_RESOURCE_MISC_SHARED`.
+///
 /// A `cl_context_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402D;
 
+/// How many work-items AMD recommends for a work-group on this device.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 
+/// AMD's extended limit on a work-group, in work-items, as opposed to the standard
+/// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
+/// How large AMD recommends a buffer in constant memory to be on this device. The
+/// specification names no unit.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
 
+/// The number by which the device identifies itself on PCI Express. For its address there,
+/// see `CL_DEVICE_TOPOLOGY_AMD`.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PCIE_ID_AMD: cl_device_info = 0x4034;
 
+/// The difference, in nanoseconds, between the time stamps of events and time counted from
+/// the epoch.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_device_info = 0x4036;
 
+/// Where the device is attached. For PCI Express that is its bus, device and function
+/// numbers.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 
+/// The product name under which the card is sold.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
+/// How much of the device's global memory is unused, in kilobytes. AMD's driver adds a
+/// second number, the size of the largest free block.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
 
+/// The command type of an event from `clEnqueueMigrateMemObjectEXT`.
+///
 /// A `cl_command_type`. From `cl_ext_migrate_memobject`.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECT_EXT: cl_command_type = 0x4040;
 
+/// How many SIMD units work side by side in one compute unit.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4040;
 
+/// The most work-items of one work-group that a SIMD unit runs at once.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_device_info = 0x4041;
 
+/// How many instructions one SIMD unit runs at once.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_device_info = 0x4042;
 
+/// How many work-items make up a wavefront, the set that the hardware runs together.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_device_info = 0x4043;
 
+/// How many channels connect the device to its global memory.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_device_info = 0x4044;
 
+/// How many banks one channel of global memory is divided into.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_device_info = 0x4045;
 
+/// How wide one bank of global memory is, in bytes.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_device_info = 0x4046;
 
+/// How much local memory one compute unit has, in bytes.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4047;
 
+/// How many banks the device's local memory is divided into.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_device_info = 0x4048;
 
+/// Whether the device can trace its threads\: 1 if it can, and otherwise 0.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_device_info = 0x4049;
 
+/// The first number in the version of the device's core engine, which AMD calls GFXIP.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_device_info = 0x404A;
 
+/// The second number in the version of the device's core engine, which AMD calls GFXIP.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_device_info = 0x404B;
 
+/// How many asynchronous queues the device offers.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_device_info = 0x404C;
 
+/// Makes as many sub-devices as possible, each with the given number of compute units. Any
+/// that are left over go unused.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_EQUALLY_EXT: cl_device_partition_property_ext = 0x4050;
 
+/// Makes one sub-device for each number in a list, with that many compute units. Together
+/// they must not exceed the device's.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_EXT: cl_device_partition_property_ext = 0x4051;
 
+/// Makes a single sub-device of the compute units that a list names. They are numbered
+/// from 0, and none may come twice.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0x4052;
 
+/// Makes one sub-device of the listed compute units, which count from 0 and may each come
+/// once. It cannot be split again, nor have a queue while another that overlaps it has
+/// one.
+///
 /// A `cl_device_partition_property`. From `cl_intel_device_partition_by_names`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_INTEL: cl_device_partition_property = 0x4052;
 
+/// Splits a device so that the compute units of each sub-device share a cache or a NUMA
+/// node. Its value says which level is meant.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
+/// The device that this one was split from. A root device has none.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
 
+/// The ways of splitting that the device knows. There is at least one, but it need not
+/// work with every value.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_device_info = 0x4055;
 
+/// The levels of cache or memory at which `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT` can
+/// split this device. There may be none.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_device_info = 0x4056;
 
+/// How many references the sub-device has. A root device always answers 1.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_device_info = 0x4057;
 
+/// The list that this sub-device was created with, with the level that was really used in
+/// place of `CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT`. A root device's has only the end
+/// mark.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_device_info = 0x4058;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9Ex`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_D3D9EX_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4070;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDXVAHD_Device`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_DXVA_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4071;
 
+/// The `IDirect3DDevice9Ex` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_context_properties`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_properties = 0x4072;
 
+/// The `IDXVAHD_Device` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_context_properties`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_properties = 0x4073;
 
+/// The handle that was given to `clCreateFromDX9MediaSurfaceINTEL` along with the surface.
+/// The query fails for a memory object that was made in another way.
+///
 /// A `cl_mem_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_SHARED_HANDLE_INTEL: cl_mem_info = 0x4074;
 
+/// Which plane of its DirectX 9 surface the image shares. The query fails for an image
+/// that was made in another way.
+///
 /// A `cl_image_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_IMAGE_DX9_PLANE_INTEL: cl_image_info = 0x4075;
 
+/// Four bytes hold two pixels as Y0, U, Y1, V\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_YUYV_INTEL: cl_channel_order = 0x4076;
 
+/// Four bytes hold two pixels as U, Y0, V, Y1\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_UYVY_INTEL: cl_channel_order = 0x4077;
 
+/// Four bytes hold two pixels as Y0, V, Y1, U\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_YVYU_INTEL: cl_channel_order = 0x4078;
 
+/// Four bytes hold two pixels as V, Y0, U, Y1\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_VYUY_INTEL: cl_channel_order = 0x4079;
 
+/// Which built-in kernels for motion estimation the device and its driver have, as one of
+/// `CL_ME_VERSION_*`.
+///
 /// A `cl_device_info`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_DEVICE_ME_VERSION_INTEL: cl_device_info = 0x407E;
 
+/// The whole struct of settings that the accelerator was created with. Which struct that
+/// is depends on its type.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_accelerator_info_intel = 0x4090;
 
+/// How many references the accelerator has. It starts with one.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_accelerator_info_intel = 0x4091;
 
+/// The context that the accelerator was created in.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_CONTEXT_INTEL: cl_accelerator_info_intel = 0x4092;
 
+/// Which engine the accelerator was created for, such as
+/// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_INTEL: cl_accelerator_info_intel = 0x4093;
 
+/// Tells `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` that its adapter is a `VADisplay`.
+///
 /// A `cl_va_api_device_source_intel`. From `cl_intel_va_api_media_sharing`.
 pub const CL_VA_API_DISPLAY_INTEL: cl_va_api_device_source_intel = 0x4094;
 
+/// Asks only for the devices that belong to the display. Sharing with others may be much
+/// slower.
+///
 /// A `cl_va_api_device_set_intel`. From `cl_intel_va_api_media_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4095;
 
+/// Asks for every device that can share with the display, including those on which sharing
+/// is much slower.
+///
 /// A `cl_va_api_device_set_intel`. From `cl_intel_va_api_media_sharing`.
 pub const CL_ALL_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4096;
 
+/// The `VADisplay` whose surfaces the context can share. Without it, the context can share
+/// none.
+///
 /// A `cl_context_properties`. From `cl_intel_va_api_media_sharing`.
 pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_properties = 0x4097;
 
+/// The address of the surface ID that the image was created from. The query fails for a
+/// memory object that was made in another way.
+///
 /// A `cl_mem_info`. From `cl_intel_va_api_media_sharing`.
 pub const CL_MEM_VA_API_MEDIA_SURFACE_INTEL: cl_mem_info = 0x4098;
 
+/// Which plane of its VA-API surface the image shares. The query fails for an image that
+/// was made in another way.
+///
 /// A `cl_image_info`. From `cl_intel_va_api_media_sharing`.
 pub const CL_IMAGE_VA_API_PLANE_INTEL: cl_image_info = 0x4099;
 
+/// The command type of an event from `clEnqueueAcquireVA_APIMediaSurfacesINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_va_api_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409A;
 
+/// The command type of an event from `clEnqueueReleaseVA_APIMediaSurfacesINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_va_api_media_sharing`.
 pub const CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409B;
 
+/// How much spare room, in bytes, must follow the data in any allocation that is used with
+/// `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
+/// How large a page of memory is for this device, in bytes. ION memory must start at a
+/// multiple of it.
+///
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
+/// What the row pitch of such an image in outside memory must be a multiple of, in bytes.
+/// The key `CL_IMAGE_ROW_PITCH` gives the least pitch.
+///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
+/// What the slice pitch of such an image in outside memory must be a multiple of, in
+/// bytes. The key `CL_IMAGE_SLICE_PITCH` gives the least pitch.
+///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
+/// Says that the host reads and writes the outside memory without its caches.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_UNCACHED_QCOM: cl_uint = 0x40A4;
 
+/// Says that the host caches the outside memory, and that its writes stay in the cache
+/// until they are flushed.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITEBACK_QCOM: cl_uint = 0x40A5;
 
+/// Says that the host caches the outside memory, and that each write also goes to the
+/// memory at once.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITETHROUGH_QCOM: cl_uint = 0x40A6;
 
+/// Says that the host gathers its writes to the outside memory into larger ones.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
 
+/// As the `allocation_type` of a `cl_mem_ext_host_ptr`, says that it is the start of a
+/// `cl_mem_ion_host_ptr`.
+///
 /// A `cl_uint`. From `cl_qcom_ion_host_ptr`.
 pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 
+/// Has the GPU access the outside memory coherently with the CPU's caches, which saves
+/// flushing them. The memory must have been allocated as cached.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr_iocoherent`.
 pub const CL_MEM_HOST_IOCOHERENT_QCOM: cl_uint = 0x40A9;
 
+/// The function that gets the text from kernels' `printf`, with its length and whether
+/// that is all for now. Without one, the text is thrown away.
+///
 /// A `cl_context_properties`. From `cl_arm_printf`.
 pub const CL_PRINTF_CALLBACK_ARM: cl_context_properties = 0x40B0;
 
+/// How much room each device of the context has for its kernels' `printf` output, in
+/// bytes. The driver may round it up or ignore it.
+///
 /// A `cl_context_properties`. From `cl_arm_printf`.
 pub const CL_PRINTF_BUFFERSIZE_ARM: cl_context_properties = 0x40B1;
 
+/// What kind of memory is imported\: host memory, which is the default, a dma-buf or an
+/// Android hardware buffer.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_ARM: cl_import_properties_arm = 0x40B2;
 
+/// Imports ordinary memory of the process, such as that from `malloc`. This is the
+/// default.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_HOST_ARM: cl_import_properties_arm = 0x40B3;
 
+/// Imports a Linux dma-buf, given by the address of its file descriptor.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_DMA_BUF_ARM: cl_import_properties_arm = 0x40B4;
 
+/// Whether the imported memory is under TrustZone Media Protection. If so it must be a
+/// dma-buf, the host cannot access it, and no queue with profiling can use it.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_PROTECTED_ARM: cl_import_properties_arm = 0x40B5;
 
+/// Which kinds of shared virtual memory the device can use, and whether atomics work on
+/// them.
+///
 /// A `cl_device_info`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_CAPABILITIES_ARM: cl_device_info = 0x40B6;
 
+/// Whether the buffer, or the one that it is part of, was made with `CL_MEM_USE_HOST_PTR`
+/// on shared virtual memory.
+///
 /// A `cl_mem_info`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 
+/// One address in each allocation from `clSVMAllocARM` that the kernel reaches without
+/// having it as an argument. Each list replaces the one before.
+///
 /// A `cl_kernel_exec_info_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 
+/// Whether the kernel may follow pointers into ordinary host memory that it did not get as
+/// arguments. On a device that shares all host memory, it may by default.
+///
 /// A `cl_kernel_exec_info_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
+/// The command type of an event from `clEnqueueSVMFreeARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_FREE` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
 
+/// The command type of an event from `clEnqueueSVMMemcpyARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_MEMCPY` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMCPY_ARM: cl_command_type = 0x40BB;
 
+/// The command type of an event from `clEnqueueSVMMemFillARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_MEMFILL` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMFILL_ARM: cl_command_type = 0x40BC;
 
+/// The command type of an event from `clEnqueueSVMMapARM`. A driver for OpenCL 2.0 reports
+/// `CL_COMMAND_SVM_MAP` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MAP_ARM: cl_command_type = 0x40BD;
 
+/// The command type of an event from `clEnqueueSVMUnmapARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_UNMAP` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 
+/// Which IDs the device's compute units have\: bit n is set if one has the ID n. There may
+/// be gaps, so the highest bit decides how long an array indexed by ID must be.
+///
 /// A `cl_device_info`. From `cl_arm_core_id`.
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;
 
+/// Whether a context's devices favour speed, favour low power, or balance the two.
+/// `clSetPerfHintQCOM` can change it later.
+///
 /// A `cl_context_properties`. From `cl_qcom_perf_hint`.
 pub const CL_CONTEXT_PERF_HINT_QCOM: cl_context_properties = 0x40C2;
 
+/// Asks the device to run as fast as it can. This is the default.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
 
+/// Lets the GPU's power management balance speed against power as it runs.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;
 
+/// Asks the device to save power, at the cost of speed.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
 
+/// As the `allocation_type` of a `cl_mem_ext_host_ptr`, says that it is the start of a
+/// `cl_mem_android_native_buffer_host_ptr`.
+///
 /// A `cl_uint`. From `cl_qcom_android_native_buffer_host_ptr`.
 pub const CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM: cl_uint = 0x40C6;
 
+/// The YUV layout NV21, for 2D images. It is the older name of `CL_NV21_IMG`.
+///
 /// A `cl_channel_order`.
 pub const CL_NV21: cl_channel_order = 0x40D0;
 
+/// A 2D YUV image in the NV21 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+/// and is read, written or mapped only as a whole.
+///
 /// A `cl_channel_order`. From `cl_img_yuv_image`.
 pub const CL_NV21_IMG: cl_channel_order = 0x40D0;
 
+/// The YUV layout YV12, for 2D images. It is the older name of `CL_YV12_IMG`.
+///
 /// A `cl_channel_order`.
 pub const CL_YV12: cl_channel_order = 0x40D1;
 
+/// A 2D YUV image in the YV12 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+/// and is read, written or mapped only as a whole.
+///
 /// A `cl_channel_order`. From `cl_img_yuv_image`.
 pub const CL_YV12_IMG: cl_channel_order = 0x40D1;
 
+/// The command type of an event from `clEnqueueAcquireGrallocObjectsIMG`.
+///
 /// A `cl_command_type`. From `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 
+/// The command type of an event from `clEnqueueReleaseGrallocObjectsIMG`.
+///
 /// A `cl_command_type`. From `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 
+/// A command uses or releases gralloc memory that OpenCL has not taken over from Android.
+/// It is an error, although its value is positive.
+///
 /// A status. From `cl_img_use_gralloc_ptr`.
 pub const CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: cl_int = 0x40D4;
 
+/// A memory object that is to be acquired or released was not made from gralloc memory. It
+/// is an error, although its value is positive.
+///
 /// A status. From `cl_img_use_gralloc_ptr`.
 pub const CL_INVALID_GRALLOC_OBJECT_IMG: cl_int = 0x40D5;
 
+/// The command type of an event from `clEnqueueGenerateMipmapIMG`.
+///
 /// A `cl_command_type`. From `cl_img_generate_mipmap`.
 pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 
+/// Flags for a new buffer that choose its region of memory and its caching, or lift the
+/// limit on its size.
+///
 /// A `cl_mem_properties`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
 
+/// Which regions of memory the device has, as flags for `CL_MEM_ALLOC_FLAGS_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_mem_properties`.
 pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;
 
+/// Which checks and reports of faults apply to every command of a new context. The
+/// priorities of its queues are then ignored.
+///
 /// A `cl_context_properties`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_context_properties = 0x40D9;
 
+/// Which kinds of shared virtual memory the device can use in a context with
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
+/// Whether kernels can enqueue kernels, and whether the default queue on the device can be
+/// replaced, in a context with `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
+/// How much memory there is for the buffers and images of a context with work-group
+/// protection, or 0 if the device lacks that. The specification names no unit.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 
+/// The status of an event whose command succeeded, although ECC had to correct a memory
+/// error while it ran. It counts as `CL_COMPLETE`.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_ECC_RECOVERED_IMG: cl_int = 0x40DD;
 
+/// The versions of SPIR (not SPIR-V) that the device accepts, such as `1.2`, with spaces
+/// between them.
+///
 /// A `cl_device_info`. From `cl_khr_spir`.
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
 
+/// The program holds intermediate code such as SPIR, which still has to go through
+/// `clCompileProgram` or `clBuildProgram`.
+///
 /// A `cl_program_binary_type`. From `cl_khr_spir`.
 pub const CL_PROGRAM_BINARY_TYPE_INTERMEDIATE: cl_program_binary_type = 0x40E1;
 
+/// The combinations of graphics APIs that one context can share with, one after another.
+/// Each is two or more keys of context properties, followed by 0.
+///
 /// A `cl_device_info`. From `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4104;
 
+/// How many combinations of graphics APIs are in the reply to
+/// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`. There is at least one.
+///
 /// A `cl_device_info`. From `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4105;
 
+/// Which kinds of hint the driver sends to the context's callback, besides errors. The
+/// default is none, and any other choice needs a callback.
+///
 /// A `cl_context_properties`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_context_properties = 0x4106;
 
+/// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
+/// default, -1, stands for all planes.
+///
 /// A `cl_egl_image_properties_khr`. From `cl_intel_egl_image_yuv`.
 pub const CL_EGL_YUV_PLANE_INTEL: cl_egl_image_properties_khr = 0x4107;
 
+/// The sizes of sub-group that the device can run, in work-items. A given kernel may not
+/// compile for all of them.
+///
 /// A `cl_device_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_device_info = 0x4108;
 
+/// How much memory the kernel needs for values that did not fit in registers. The driver
+/// defines the measure, but 0 always means that all of them fitted.
+///
 /// A `cl_kernel_work_group_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_kernel_work_group_info = 0x4109;
 
+/// The size that the kernel demands with `intel_reqd_sub_group_size`, in work-items, or 0
+/// if it has no such attribute. The query's input is ignored.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_kernel_sub_group_info = 0x410A;
 
+/// Which edition of the built-in functions for AVC motion estimation the device and its
+/// driver have, as one of `CL_AVC_ME_VERSION_*`.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_VERSION_INTEL: cl_device_info = 0x410B;
 
+/// Whether built-in functions that need the texture sampler can be mixed with those for
+/// AVC motion estimation, which need the media sampler.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: cl_device_info = 0x410C;
 
+/// Whether the device can interrupt a kernel that uses AVC motion estimation, to let other
+/// work run.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL: cl_device_info = 0x410D;
 
+/// A plane of 8-bit brightness (Y), then one of interleaved colour (U, V) with a pair for
+/// each 2x2 pixels. The width and height are multiples of 4, the image needs
+/// `CL_MEM_HOST_NO_ACCESS`, and kernels read (V, Y, U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_planar_yuv`.
 pub const CL_NV12_INTEL: cl_channel_order = 0x410E;
 
+/// The device's PCI address\: its domain, bus, device and function numbers.
+///
 /// A `cl_device_info`. From `cl_khr_pci_bus_info`.
 pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_device_info = 0x410F;
 
+/// How wide an image in a format such as `CL_NV12_INTEL` can be, in pixels.
+///
 /// A `cl_device_info`. From `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL: cl_device_info = 0x417E;
 
+/// How tall an image in a format such as `CL_NV12_INTEL` can be, in pixels.
+///
 /// A `cl_device_info`. From `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: cl_device_info = 0x417F;
 
+/// One entry for each family of queues, with its size and what it can do. At least one
+/// family has no limits, and a sub-device's families may differ from its root's.
+///
 /// A `cl_device_info`. From `cl_intel_command_queue_families`.
 pub const CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL: cl_device_info = 0x418B;
 
+/// The family that gets the queue's work, as a position in the reply to
+/// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`. As a property it needs
+/// `CL_QUEUE_INDEX_INTEL` too; without both, the driver chooses.
+///
 /// A `cl_queue_properties`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
+/// Which of its family's queues gets the work, from 0 to one less than the family's
+/// `count`. As a property it needs `CL_QUEUE_FAMILY_INTEL` too; without both, the driver
+/// chooses.
+///
 /// A `cl_queue_properties`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 
+/// What the device can do with memory from `clHostMemAllocINTEL`. With no flag set, it
+/// cannot use such memory.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4190;
 
+/// What the device can do with memory that `clDeviceMemAllocINTEL` allocated for it. Plain
+/// reading and writing is always among it.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4191;
 
+/// What the device can do with memory that `clSharedMemAllocINTEL` allocated for it and
+/// the host.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4192;
 
+/// What the device can do with shared allocations that several devices use\: its own, and
+/// those of another device that has the same capability.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4193;
 
+/// What the device can do with the program's ordinary memory, such as that from `malloc`.
+/// With no flag set, it cannot use such memory.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
+/// The wishes that an allocation is made with, such as write combining or where it should
+/// start out. A query gives 0 if there were none or the address is unknown.
+///
 /// A `cl_mem_properties_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
 
+/// The address is not in a host, device or shared allocation, or the driver cannot tell
+/// which kind it is.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_UNKNOWN_INTEL: cl_unified_shared_memory_type_intel = 0x4196;
 
+/// Memory from `clHostMemAllocINTEL`, which stays on the host even while devices use it.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_HOST_INTEL: cl_unified_shared_memory_type_intel = 0x4197;
 
+/// Memory from `clDeviceMemAllocINTEL`, which stays on one device and which the host
+/// cannot use directly.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_DEVICE_INTEL: cl_unified_shared_memory_type_intel = 0x4198;
 
+/// Memory from `clSharedMemAllocINTEL`, which may move between the host and devices.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_SHARED_INTEL: cl_unified_shared_memory_type_intel = 0x4199;
 
+/// Whether the address is in a host, a device or a shared allocation, or in none that the
+/// driver knows.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 
+/// Where the allocation that holds the address starts, or null if the driver knows of
+/// none.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
+/// Where the allocation starts, or null if the address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
+/// How large the whole allocation that holds the address is, in bytes, or 0 if the driver
+/// knows of none.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
+/// How large the whole allocation is, in bytes, or 0 if the address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
+/// The device that the allocation was made for. It is null for host memory, for shared
+/// memory made without a device, and for an unknown address.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
 
+/// The device that the memory was allocated for. It is null if there is none, or if the
+/// address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
+/// The region of global memory that holds the allocation, by a number that the driver
+/// defines. Allocating fails if that region cannot be used, and without the property the
+/// default one is taken.
+///
 /// A `cl_mem_properties_intel`. From `cl_intel_mem_alloc_buffer_location`.
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_properties_intel = 0x419E;
 
+/// Which job slots a queue may choose\: bit n is set if slot n takes work.
+///
 /// A `cl_device_info`. From `cl_arm_job_slot_selection`.
 pub const CL_DEVICE_JOB_SLOTS_ARM: cl_device_info = 0x41E0;
 
+/// The number of the slot through which the queue sends its work, out of those in
+/// `CL_DEVICE_JOB_SLOTS_ARM`.
+///
 /// A `cl_queue_properties`. From `cl_arm_job_slot_selection`.
 pub const CL_QUEUE_JOB_SLOT_ARM: cl_queue_properties = 0x41E1;
 
+/// Imports an `AHardwareBuffer`. The new buffer holds a reference to it until it is
+/// deleted.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM: cl_import_properties_arm = 0x41E2;
 
+/// Whether the driver keeps the host's view of an imported dma-buf in step with the
+/// memory. By default the application has to.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm = 0x41E3;
 
+/// Which of Arm's settings for batches, flushing, warps, registers and compute units work
+/// on this device.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
 
+/// How many work-groups are handed to a compute unit at a time, rounded up to what the
+/// device can do. With 0, the default, the driver chooses.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
+/// Changes how many work-groups go to a compute unit at a time. If the device lets that
+/// number be set, this is added to it; otherwise this is from -31 to 31, and each step
+/// doubles or halves it.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
 
+/// Whether the queue gathers kernels and sends them to the device together, which is the
+/// default.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;
 
+/// The most warps of this kernel that may run on one compute unit, from 1 to
+/// `CL_KERNEL_MAX_WARP_COUNT_ARM`.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM: cl_kernel_exec_info = 0x41E8;
 
+/// The most warps that this kernel can have on one compute unit.
+///
 /// A `cl_kernel_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_MAX_WARP_COUNT_ARM: cl_kernel_info = 0x41E9;
 
+/// The most warps that any kernel can have on one compute unit.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_device_info = 0x41EA;
 
+/// The numbers of registers per thread that the build option `-fregister-allocation`
+/// accepts for this device.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_device_info = 0x41EB;
 
+/// Whether a flush is left to a thread of the driver, which is the default. Otherwise the
+/// thread that causes it does the work.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_DEFERRED_FLUSH_ARM: cl_queue_properties = 0x41EC;
 
+/// Why a kernel ended\: it ran to its end, stopped itself or met an error. Only the event
+/// of a kernel that has completed or failed can be asked.
+///
 /// A `cl_event_info`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 
+/// Whether kernels on this device can stop themselves with success or with failure, and
+/// whether the host can ask why one ended.
+///
 /// A `cl_device_info`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;
 
+/// Which plane of an Android hardware buffer is imported, counted from 0. The new buffer
+/// starts at that plane's first pixel.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm = 0x41EF;
 
+/// Which layer of an Android hardware buffer is imported, counted from 0. The new buffer
+/// starts at that layer's first pixel.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm = 0x41F0;
 
+/// The most batches of work-groups that may wait at one compute unit. With 0 the driver
+/// chooses; which other values work depends on the device.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info = 0x41F1;
 
+/// The most compute units that the queue's commands may run on, from 1 to
+/// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_queue_properties = 0x41F3;
 
+/// Whether the kernel may reach any allocation from `clHostMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: cl_kernel_exec_info = 0x4200;
 
+/// Whether the kernel may reach any allocation from `clDeviceMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: cl_kernel_exec_info = 0x4201;
 
+/// Whether the kernel may reach any allocation from `clSharedMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_kernel_exec_info = 0x4202;
 
+/// The allocations that the kernel reaches other than by its arguments, such as through
+/// pointers stored in memory. Each new list replaces the last, and at first it is empty.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_kernel_exec_info = 0x4203;
 
+/// The command type of an event from `clEnqueueMemFillINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMFILL_INTEL: cl_command_type = 0x4204;
 
+/// The command type of an event from `clEnqueueMemcpyINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMCPY_INTEL: cl_command_type = 0x4205;
 
+/// The command type of an event from `clEnqueueMigrateMemINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_command_type = 0x4206;
 
+/// The command type of an event from `clEnqueueMemAdviseINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMADVISE_INTEL: cl_command_type = 0x4207;
 
+/// Whether an argument of an FPGA kernel is a pipe that has the host at its other end, and
+/// not another kernel.
+///
 /// A `cl_kernel_arg_info`.
 pub const CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL: cl_kernel_arg_info = 0x4210;
 
@@ -3945,18 +7245,32 @@ pub const CL_DEVICE_MAX_HOST_READ_PIPES_INTEL: cl_device_info = 0x4211;
 /// A `cl_device_info`.
 pub const CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL: cl_device_info = 0x4212;
 
+/// The channel or region of memory that the buffer should lie in, by a number that the
+/// driver defines. It is only a hint, and one that cannot be met may be ignored without an
+/// error.
+///
 /// A `cl_mem_properties_intel`. From `cl_intel_mem_channel_property`.
 pub const CL_MEM_CHANNEL_INTEL: cl_mem_properties_intel = 0x4213;
 
+/// The command type of an event from `clEnqueueReadHostPipeINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_READ_HOST_PIPE_INTEL: cl_command_type = 0x4214;
 
+/// The command type of an event from `clEnqueueWriteHostPipeINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
+/// How many pipes the program declares for the host to read or write. It must already be
+/// built for some device.
+///
 /// A `cl_program_info`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 
+/// The names by which the host reads and writes the program's pipes, with semicolons
+/// between them. The program must already be built for some device.
+///
 /// A `cl_program_info`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 
@@ -3972,12 +7286,20 @@ pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc
 /// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
 
+/// Which of Imagination's ways to order work and to share it out among compute units this
+/// device has.
+///
 /// A `cl_device_info`. From `cl_img_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: cl_device_info = 0x4222;
 
+/// Whether the work of the queue's kernels runs in linear order or in a Morton order.
+///
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: cl_queue_properties = 0x4223;
 
+/// How the queue's work-groups are shared out among the compute units\: on demand, or to
+/// each in turn.
+///
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: cl_queue_properties = 0x4224;
 
@@ -4002,96 +7324,166 @@ pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROB
 /// A `cl_queue_properties`. From `cl_img_scheduling_controls`.
 pub const CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: cl_queue_properties = 0x422B;
 
+/// Which version of C++ for OpenCL the device's compiler accepts.
+///
 /// A `cl_device_info`. From `cl_ext_cxx_for_opencl`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
+/// Which atomic operations kernels can do on a `float`, in global and in local memory.
+///
 /// A `cl_device_info`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
 
+/// Which atomic operations kernels can do on a `double`, in global and in local memory.
+///
 /// A `cl_device_info`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
 
+/// Which atomic operations kernels can do on a `half`, in global and in local memory.
+///
 /// A `cl_device_info`. From `cl_ext_float_atomics`.
 pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;
 
+/// Which interface to the loader the layer was written for, such as
+/// `CL_LAYER_API_VERSION_100`.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
+/// What the layer calls itself.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
 
+/// The version of OpenCL whose calls the loader can pass on, as text.
+///
 /// A `cl_icdl_info`. From `cl_loader_info`.
 pub const CL_ICDL_OCL_VERSION: cl_icdl_info = 1;
 
+/// Which release of the loader this is, as text. For its version of OpenCL, see
+/// `CL_ICDL_OCL_VERSION`.
+///
 /// A `cl_icdl_info`. From `cl_loader_info`.
 pub const CL_ICDL_VERSION: cl_icdl_info = 2;
 
+/// What the library that passes calls on to the drivers calls itself.
+///
 /// A `cl_icdl_info`. From `cl_loader_info`.
 pub const CL_ICDL_NAME: cl_icdl_info = 3;
 
+/// Who makes the loader.
+///
 /// A `cl_icdl_info`. From `cl_loader_info`.
 pub const CL_ICDL_VENDOR: cl_icdl_info = 4;
 
+/// The version of the hardware's design. The driver defines what it means, but a newer
+/// device should have a higher one.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_IP_VERSION_INTEL: cl_device_info = 0x4250;
 
+/// A number for the model of the device. For a PCI device it is the 16-bit PCI device ID.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_ID_INTEL: cl_device_info = 0x4251;
 
+/// How many slices the device has, each of which is a group of sub-slices. A sub-device
+/// may give another number than its root.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SLICES_INTEL: cl_device_info = 0x4252;
 
+/// The most sub-slices that any slice has. Each groups some execution units with caches
+/// and fixed-function hardware.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL: cl_device_info = 0x4253;
 
+/// The most execution units that any sub-slice has. These are the processors that run
+/// kernels, each with several threads.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: cl_device_info = 0x4254;
 
+/// How many hardware threads one execution unit can hold at a time.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
+/// Which special instructions the GPU has, such as those for dot products.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;
 
+/// One entry for each range of memory that the kernel uses\: those of its arguments, and
+/// the driver's own, such as for `printf` or scratch space.
+///
 /// A `cl_kernel_work_group_info`. From `cl_intel_kernel_allocations_info`.
 pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;
 
+/// Whether a new buffer keeps one address on each device for as long as it lives.
+/// `CL_MEM_DEVICE_ADDRESS_EXT` gives those addresses, which may differ between devices.
+///
 /// A `cl_mem_properties`. From `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
 
+/// Where the buffer starts on each device, in the order of the context's devices. It must
+/// have been created with `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`.
+///
 /// A `cl_mem_info`. From `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
 
+/// The device addresses of the buffers that the kernel reaches through pointers without
+/// having them as arguments.
+///
 /// A `cl_kernel_exec_info`. From `cl_ext_buffer_device_address`.
 pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_kernel_exec_info = 0x5002;
 
+/// The largest major number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MAJOR_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_MAJOR_MASK: cl_version = 0x3FF;
 
+/// The largest minor number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MINOR_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_MINOR_MASK: cl_version = 0x3FF;
 
+/// The largest patch number that a packed version can hold, and the mask that takes it out
+/// of one.
+///
 /// `(1 << CL_VERSION_PATCH_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_PATCH_MASK: cl_version = 0xFFF;
 
+/// Takes the first of the three numbers out of a packed version, such as the 3 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn CL_VERSION_MAJOR(version: cl_version) -> cl_version {
     version >> (CL_VERSION_MINOR_BITS + CL_VERSION_PATCH_BITS)
 }
 
+/// Takes the second of the three numbers out of a packed version, such as the 0 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn CL_VERSION_MINOR(version: cl_version) -> cl_version {
     (version >> CL_VERSION_PATCH_BITS) & CL_VERSION_MINOR_MASK
 }
 
+/// Takes the last of the three numbers out of a packed version, such as the 12 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn CL_VERSION_PATCH(version: cl_version) -> cl_version {
     version & CL_VERSION_PATCH_MASK
 }
 
+/// Packs a major, a minor and a patch number into one `cl_version`. Later versions give
+/// greater numbers, so they can be compared directly.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn CL_MAKE_VERSION(
@@ -4104,33 +7496,51 @@ pub const fn CL_MAKE_VERSION(
         | (patch & CL_VERSION_PATCH_MASK)
 }
 
+/// The largest major number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MAJOR_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MAJOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The largest minor number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MINOR_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MINOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The largest patch number that a packed version can hold, and the mask that takes it out
+/// of one.
+///
 /// `(1 << CL_VERSION_PATCH_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_PATCH_MASK_KHR: cl_version_khr = 0xFFF;
 
+/// Takes the first of the three numbers out of a packed version, such as the 3 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn CL_VERSION_MAJOR_KHR(version: cl_version_khr) -> cl_version_khr {
     version >> (CL_VERSION_MINOR_BITS_KHR + CL_VERSION_PATCH_BITS_KHR)
 }
 
+/// Takes the second of the three numbers out of a packed version, such as the 0 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn CL_VERSION_MINOR_KHR(version: cl_version_khr) -> cl_version_khr {
     (version >> CL_VERSION_PATCH_BITS_KHR) & CL_VERSION_MINOR_MASK_KHR
 }
 
+/// Takes the last of the three numbers out of a packed version, such as the 12 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn CL_VERSION_PATCH_KHR(version: cl_version_khr) -> cl_version_khr {
     version & CL_VERSION_PATCH_MASK_KHR
 }
 
+/// Packs a major, a minor and a patch number into one `cl_version`. Later versions give
+/// greater numbers, so they can be compared directly.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn CL_MAKE_VERSION_KHR(
@@ -4144,20 +7554,32 @@ pub const fn CL_MAKE_VERSION_KHR(
         | (patch & CL_VERSION_PATCH_MASK_KHR)
 }
 
+/// Marks a driver whose dispatch the loader manages (ICD 2). The driver puts it into the
+/// slots for `clGetPlatformIDs` and `clUnloadCompiler` of its dispatch table.
+///
 /// An `intptr_t`. From `cl_khr_icd`.
 #[cfg(target_pointer_width = "32")]
 pub const CL_ICD2_TAG_KHR: isize = 0x434C3331;
 
+/// Marks a driver whose dispatch the loader manages (ICD 2). The driver puts it into the
+/// slots for `clGetPlatformIDs` and `clUnloadCompiler` of its dispatch table.
+///
 /// An `intptr_t`. From `cl_khr_icd`.
 #[cfg(target_pointer_width = "64")]
 pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331;
 
+/// The least capabilities of coarse-grained SVM, which the context's devices use directly
+/// and the host by mapping it.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
+/// The least capabilities of fine-grained SVM, which the host and the context's devices
+/// use directly, even at the same time.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
 /// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
@@ -4166,12 +7588,18 @@ pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
+/// The least capabilities of memory that stays on one device. They include no access by
+/// the host.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_OWNED_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in
 /// C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
+/// The least capabilities of memory that stays on the host, where the context's devices
+/// can read and write it too.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_OWNED_KHR |
 /// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
@@ -4179,12 +7607,18 @@ pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 /// CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
+/// The least capabilities of memory that the host and one device both use directly, and
+/// that may move between them.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
 /// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_DEVICE_READ_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_WRITE_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From
 /// `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
+/// The least capabilities of system SVM, with which devices can use any memory of the
+/// host, even at the same time and atomically.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR | CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR |
 /// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
@@ -4195,87 +7629,163 @@ pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
+/// How programs are built, loaded and queried for a device that has no compiler at run
+/// time. The default is `CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA`.
+///
 /// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_COMPILER_MODE_ALTERA: cl_context_properties = 0x40F0;
 
+/// The directory that holds the library of programs, in the two compiler modes that fill
+/// or use one. Altera's default is `aocl_program_library` in the current directory.
+///
 /// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_PROGRAM_EXE_LIBRARY_ROOT_ALTERA: cl_context_properties = 0x40F1;
 
+/// An absent device to imitate, given by the first word of its `CL_DEVICE_NAME`; kernels
+/// on it may have no effect. Altera's driver also needs the same word in the environment
+/// variable of this name, before the first OpenCL call.
+///
 /// A `cl_context_properties`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_OFFLINE_DEVICE_ALTERA: cl_context_properties = 0x40F2;
 
+/// How hot the core of the chip is now, in degrees Celsius. A device that cannot tell
+/// gives 0.
+///
 /// A `cl_device_info`. From `cl_altera_device_temperature`; not in the Khronos registry.
 pub const CL_DEVICE_CORE_TEMPERATURE_ALTERA: cl_device_info = 0x40F3;
 
+/// Programs behave as in standard OpenCL, so a build may fail with
+/// `CL_COMPILER_NOT_AVAILABLE`. This is the default, and the only mode that conforms.
+///
 /// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_ALTERA: isize = 0;
 
+/// A build from source makes only a stub, and saves the device, source and options in a
+/// library to be compiled later. The stub's kernels can be enqueued, but may compute
+/// nothing.
+///
 /// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_CREATE_EXE_LIBRARY_ALTERA: isize = 1;
 
+/// A build from source loads the binary that the library has for the same device, source
+/// and options. It fails if there is none.
+///
 /// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_COMPILER_MODE_OFFLINE_USE_EXE_LIBRARY_ALTERA: isize = 2;
 
+/// Every program stands for the binary that was on the device before OpenCL started.
+/// Builds succeed without compiling, and binaries that are passed in are not checked.
+///
 /// An `intptr_t`. From `cl_altera_compiler_mode`; not in the Khronos registry.
 pub const CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA: isize = 3;
 
+/// Allocates from the part of the GPU's memory that the CPU can see. It is the same bit as
+/// `CL_MEM_IMMUTABLE_EXT`.
+///
 /// Bit 6 of a `cl_mem_flags`. From `cl_amd_device_memory_flags`; not in the Khronos
 /// registry.
 pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_mem_flags = 0x40;
 
+/// Puts a buffer in device memory that another device can write by DMA, once
+/// `clEnqueueMakeBuffersResidentAMD` has fixed its address. It excludes
+/// `CL_MEM_USE_HOST_PTR` and `CL_MEM_ALLOC_HOST_PTR`.
+///
 /// Bit 30 of a `cl_mem_flags`. From `cl_amd_bus_addressable_memory`; not in the Khronos
 /// registry.
 pub const CL_MEM_BUS_ADDRESSABLE_AMD: cl_mem_flags = 0x40000000;
 
+/// Makes a buffer stand for memory on another device, which a `cl_bus_address_amd`
+/// describes in place of the host memory. Such a buffer can be written, but not read or
+/// mapped.
+///
 /// Bit 31 of a `cl_mem_flags`. From `cl_amd_bus_addressable_memory`; not in the Khronos
 /// registry.
 pub const CL_MEM_EXTERNAL_PHYSICAL_AMD: cl_mem_flags = 0x80000000;
 
+/// As the `type` in a `cl_device_topology_amd`, says that the member `pcie` holds the
+/// device's address.
+///
 /// A `cl_uint`. From `cl_amd_device_attribute_query`; not in the Khronos registry.
 pub const CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD: cl_uint = 1;
 
+/// How many arguments of the types `counter32_t` and `counter64_t` one kernel can have.
+/// The limit is at least 8.
+///
 /// A `cl_device_info`. From `cl_ext_atomic_counters_32` and `cl_ext_atomic_counters_64`;
 /// not in the Khronos registry.
 pub const CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT: cl_device_info = 0x4032;
 
+/// Makes a new context list every device that the driver can compile for, installed or
+/// not, so that binaries can be built for them.
+///
 /// A `cl_context_properties`. From `cl_amd_offline_devices`; not in the Khronos registry.
 pub const CL_CONTEXT_OFFLINE_DEVICES_AMD: cl_context_properties = 0x403F;
 
+/// The command type of an event from `clEnqueueWaitSignalAMD`.
+///
 /// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
 pub const CL_COMMAND_WAIT_SIGNAL_AMD: cl_command_type = 0x4080;
 
+/// The command type of an event from `clEnqueueWriteSignalAMD`.
+///
 /// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
 pub const CL_COMMAND_WRITE_SIGNAL_AMD: cl_command_type = 0x4081;
 
+/// The command type of an event from `clEnqueueMakeBuffersResidentAMD`.
+///
 /// A `cl_command_type`. From `cl_amd_bus_addressable_memory`; not in the Khronos registry.
 pub const CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD: cl_command_type = 0x4082;
 
+/// What `clGetGLContextInfoAPPLE` was given as `platform_gl_ctx` is not a usable CGL
+/// context.
+///
 /// A status. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
 pub const CL_INVALID_GL_CONTEXT_APPLE: cl_int = -1000;
 
+/// The CGL share group whose OpenGL objects a new context can use. The context gets the
+/// group's devices, and a CPU may be added if the group has the float renderer.
+///
 /// A `cl_context_properties`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
 pub const CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE: cl_context_properties = 0x10000000;
 
+/// The OpenCL device behind the virtual screen that the CGL context now renders with.
+///
 /// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
 pub const CL_CGL_DEVICE_FOR_CURRENT_VIRTUAL_SCREEN_APPLE: cl_gl_platform_info = 0x10000002;
 
+/// The OpenCL devices behind all the virtual screens of the CGL context.
+///
 /// A `cl_gl_platform_info`. From `cl_APPLE_gl_sharing`; not in the Khronos registry.
 pub const CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE: cl_gl_platform_info = 0x10000003;
 
+/// How many kernels the program has. It must be built for at least one device.
+///
 /// A `cl_program_info`. From `cl_APPLE_query_kernel_names`; not in the Khronos registry.
 pub const CL_PROGRAM_NUM_KERNELS_APPLE: cl_program_info = 0x10000004;
 
+/// What the program's kernels are called, as one string with semicolons between them. The
+/// program must be built for at least one device.
+///
 /// A `cl_program_info`. From `cl_APPLE_query_kernel_names`; not in the Khronos registry.
 pub const CL_PROGRAM_KERNEL_NAMES_APPLE: cl_program_info = 0x10000005;
 
+/// The layout of `CL_ARGB` with an unused alpha byte\: inside the image a kernel reads
+/// alpha as 1, and it always writes 1.
+///
 /// A `cl_channel_order`. From `cl_APPLE_fixed_alpha_channel_orders`; not in the Khronos
 /// registry.
 pub const CL_1RGB_APPLE: cl_channel_order = 0x10000006;
 
+/// The layout of `CL_BGRA` with an unused alpha byte\: inside the image a kernel reads
+/// alpha as 1, and it always writes 1.
+///
 /// A `cl_channel_order`. From `cl_APPLE_fixed_alpha_channel_orders`; not in the Khronos
 /// registry.
 pub const CL_BGR1_APPLE: cl_channel_order = 0x10000007;
 
+/// Each channel is 16 bits that stand for a number from -1 to just under 3. What is stored
+/// is that number plus 1, times 16384.
+///
 /// A `cl_channel_type`. From `cl_APPLE_biased_fixed_point_image_formats`; not in the
 /// Khronos registry.
 pub const CL_SFIXED14_APPLE: cl_channel_type = 0x10000008;
@@ -4284,22 +7794,36 @@ pub const CL_SFIXED14_APPLE: cl_channel_type = 0x10000008;
 /// Khronos registry.
 pub const CL_BIASED_HALF_APPLE: cl_channel_type = 0x10000009;
 
+/// Chooses between `CL_QUEUE_PRIORITY_DEFAULT_APPLE` and
+/// `CL_QUEUE_PRIORITY_BACKGROUND_APPLE` for a new queue.
+///
 /// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
 /// Khronos registry.
 pub const CL_QUEUE_PRIORITY_APPLE: cl_queue_properties_APPLE = 0x10000013;
 
+/// How many of the device's compute units a new queue uses, from 1 to
+/// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+///
 /// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_select_compute_units`; not
 /// in the Khronos registry.
 pub const CL_QUEUE_NUM_COMPUTE_UNITS_APPLE: cl_queue_properties_APPLE = 0x10000014;
 
+/// As the value of `CL_QUEUE_PRIORITY_APPLE`, marks the queue's commands as background
+/// work.
+///
 /// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
 /// Khronos registry.
 pub const CL_QUEUE_PRIORITY_BACKGROUND_APPLE: cl_queue_properties_APPLE = 0x10000015;
 
+/// As the value of `CL_QUEUE_PRIORITY_APPLE`, treats the queue's commands as ordinary
+/// work.
+///
 /// A `cl_queue_properties_APPLE`. From `cl_APPLE_command_queue_priority`; not in the
 /// Khronos registry.
 pub const CL_QUEUE_PRIORITY_DEFAULT_APPLE: cl_queue_properties_APPLE = 0x10000016;
 
+/// Lets an allocation on an Intel GPU be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+///
 /// Bit 23 of a `cl_mem_flags_intel`. From `cl_intel_create_buffer_with_properties`; not in
 /// the Khronos registry.
 pub const CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL: cl_mem_flags_intel = 0x800000;
@@ -4314,14 +7838,23 @@ pub const CL_MEM_LOCATION_HOST_NV: cl_mem_flags_NV = 0x1;
 /// Bit 1 of a `cl_mem_flags_NV`. From `cl_nv_create_buffer`; not in the Khronos registry.
 pub const CL_MEM_PINNED_NV: cl_mem_flags_NV = 0x2;
 
+/// How many engines the GPU has for copying memory alongside its other work.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
 pub const CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: cl_device_info = 0x4007;
 
+/// The number of the bus in the GPU's PCI address.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
 pub const CL_DEVICE_PCI_BUS_ID_NV: cl_device_info = 0x4008;
 
+/// Where the GPU sits on its PCI bus. NVIDIA does not document the encoding; some programs
+/// take the low 3 bits as the function and the rest as the device.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_device_info = 0x4009;
 
+/// The number of the domain in the GPU's PCI address, which comes before that of the bus.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`; not in the Khronos registry.
 pub const CL_DEVICE_PCI_DOMAIN_ID_NV: cl_device_info = 0x400A;

@@ -8,8 +8,24 @@ use crate::support::prelude::*;
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
 unsafe extern "system" {
+    /// Creates an event that completes when an EGL fence does. Among commands, only those that
+    /// acquire or release memory objects can wait for it.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_egl_event`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with OpenGL.
+    /// - `sync`: The fence, of type `EGL_SYNC_FENCE_KHR`. The event holds a reference to it.
+    /// - `display`: The `EGLDisplay` that the fence was created on.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: the sync object is not a live fence of that display.
     pub fn clCreateEventFromEGLSyncKHR(
         context: cl_context,
         sync: CLeglSyncKHR,
@@ -17,8 +33,35 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_event;
 
+    /// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+    /// uses it.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_egl_image`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `egldisplay`: The `EGLDisplay` that the source image belongs to.
+    /// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
+    /// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
+    ///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
+    /// - `properties`: Further wishes that other extensions define. The list may be empty.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the driver cannot use this EGL image, as when it
+    ///   lacks the format.
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: the EGL image is not valid.
+    /// - `CL_INVALID_OPERATION`: the flags do not work with this type of image; no device of
+    ///   the context has images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown, or the driver does not accept them; the
+    ///   display is not valid; a property is unknown or has a wrong value; `CL_MEM_IMMUTABLE`
+    ///   comes with a flag for writing.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromEGLImageKHR(
         context: cl_context,
         egldisplay: CLeglDisplayKHR,
@@ -28,8 +71,35 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+    /// may use them only between this and the matching release.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_egl_image`.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_objects`: The length of `mem_objects`.
+    /// - `mem_objects`: The images that OpenCL takes over, each made from an `EGLImage` in the
+    ///   queue's context.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+    ///   queue.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueAcquireEGLObjectsKHR(
         command_queue: cl_command_queue,
         num_objects: cl_uint,
@@ -39,8 +109,34 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that hands acquired images back to EGL, which must not use them
+    /// before that.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_egl_image`.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_objects`: The length of `mem_objects`.
+    /// - `mem_objects`: The acquired images that go back to EGL.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+    ///   queue.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReleaseEGLObjectsKHR(
         command_queue: cl_command_queue,
         num_objects: cl_uint,
@@ -50,16 +146,65 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Gives up one reference to a sub-device, which is deleted when none is left and no other
+    /// object needs it. On a root device the call just succeeds.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_ext_device_fission`.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
     pub fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int;
 
+    /// Takes one more reference to a sub-device, which keeps it alive until a matching
+    /// release. On a root device the call just succeeds.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_ext_device_fission`.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
     pub fn clRetainDeviceEXT(device: cl_device_id) -> cl_int;
 
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any device, and can be split again.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_ext_device_fission`.
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device or sub-device that is split.
+    /// - `properties`: One way to split it\: into equal parts, by counts, by naming compute
+    ///   units, or by the cache or memory that they share.
+    /// - `num_entries`: The length of `out_devices`.
+    /// - `out_devices`: Receives the sub-devices, as many as fit.
+    /// - `num_devices`: Receives the number of sub-devices that this split gives.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED_EXT`: the device cannot be divided any further in this
+    ///   way.
+    /// - `CL_INVALID_PARTITION_COUNT_EXT`: the counts add up to more compute units than the
+    ///   device has; a sub-device would have no compute unit; there would be more sub-devices
+    ///   than compute units.
+    /// - `CL_INVALID_PARTITION_NAME_EXT`: the list names a compute unit that does not exist.
+    /// - `CL_INVALID_PROPERTY`: on OpenCL 1.1, the way of splitting is unknown or the device
+    ///   lacks it.
+    /// - `CL_INVALID_VALUE`: the way of splitting is unknown, or the device lacks it;
+    ///   `out_devices` has room for none; neither the sub-devices nor their number is asked
+    ///   for.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
     pub fn clCreateSubDevicesEXT(
         in_device: cl_device_id,
         properties: *const cl_device_partition_property_ext,
@@ -68,8 +213,36 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+    /// are, or how many.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_subgroups`.
+    ///
+    /// # Parameters
+    ///
+    /// - `in_kernel`: The kernel that is asked.
+    /// - `in_device`: The device that would run the kernel. Without it, the kernel must have
+    ///   only one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `input_value_size`: The size of `input_value`, in bytes, from which the driver tells
+    ///   the number of dimensions.
+    /// - `input_value`: The work-group size that the question is about, as work-items in each
+    ///   dimension.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the
+    ///   key's input is missing or has a wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelSubGroupInfoKHR(
         in_kernel: cl_kernel,
         in_device: cl_device_id,
@@ -81,16 +254,57 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates an event that completes when an OpenGL fence does. Among commands, only
+    /// `clEnqueueAcquireGLObjects` can wait for it.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_gl_event`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with OpenGL.
+    /// - `sync`: The fence, from the context's OpenGL share group. The event holds a reference
+    ///   to it.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the fence is not one of the context's OpenGL share group.
     pub fn clCreateEventFromGLsyncKHR(
         context: cl_context,
         sync: cl_GLsync,
         errcode_ret: *mut cl_int,
     ) -> cl_event;
 
+    /// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+    /// OpenCL context is needed yet.
+    ///
     /// Linked, with the feature `link`. Only some ICD loaders export it. From
     /// `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: A list as for `clCreateContext`, which names exactly one OpenGL context
+    ///   or share group.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the properties name no valid OpenGL context
+    ///   or share group; the OpenGL context cannot share with OpenCL, as when it is on another
+    ///   device; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: the driver lacks that window system's binding (CGL, EGL, GLX
+    ///   or WGL); the properties name more than one window system; both a CGL share group and
+    ///   an OpenGL context are given.
+    /// - `CL_INVALID_VALUE`: a property is unknown; the key is unknown here; the reply does
+    ///   not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetGLContextInfoKHR(
         properties: *const cl_context_properties,
         param_name: cl_gl_context_info,
@@ -99,7 +313,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+    /// command uses it.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `bufobj`: OpenGL's name for the buffer, which must already have storage, as from
+    ///   `glBufferData`.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL buffer; the buffer has no
+    ///   storage, or a size of 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromGLBuffer(
         context: cl_context,
         flags: cl_mem_flags,
@@ -107,7 +343,38 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+    /// of a cube map. It must be acquired before a command uses it.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: The texture's type, such as `GL_TEXTURE_2D`, or the face of a cube map. It
+    ///   decides the image's type; what is bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared; a driver may refuse any but 0. With
+    ///   `cl_khr_mipmap_image`, a negative number shares all levels as one mipmapped image.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   texture is incomplete; the level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromGLTexture(
         context: cl_context,
         flags: cl_mem_flags,
@@ -117,7 +384,32 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+    /// must be acquired before a command uses it.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `renderbuffer`: OpenGL's name for the renderbuffer, which must already have storage
+    ///   and must not be multisampled.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL renderbuffer; its width or
+    ///   height is 0.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the renderbuffer's format has no OpenCL
+    ///   counterpart.
+    /// - `CL_INVALID_OPERATION`: the renderbuffer is multisampled.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromGLRenderbuffer(
         context: cl_context,
         flags: cl_mem_flags,
@@ -125,14 +417,50 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Asks which OpenGL object a buffer or an image was created from.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The shared buffer or image that is asked.
+    /// - `gl_object_type`: Receives whether that is a buffer, a renderbuffer or some kind of
+    ///   texture.
+    /// - `gl_object_name`: Receives the number by which OpenGL knows it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetGLObjectInfo(
         memobj: cl_mem,
         gl_object_type: *mut cl_gl_object_type,
         gl_object_name: *mut cl_GLuint,
     ) -> cl_int;
 
+    /// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+    /// the mipmap level.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The image that is asked, which was created from an OpenGL texture.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL texture.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; neither
+    ///   the reply nor its size is asked for.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetGLTextureInfo(
         memobj: cl_mem,
         param_name: cl_gl_texture_info,
@@ -141,7 +469,34 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+    /// context's queues may use them only between this and the matching release.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_objects`: The length of `mem_objects`.
+    /// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+    ///   object of OpenGL.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueAcquireGLObjects(
         command_queue: cl_command_queue,
         num_objects: cl_uint,
@@ -151,7 +506,33 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+    /// not use them before that.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_objects`: The length of `mem_objects`.
+    /// - `mem_objects`: The acquired buffers and images that go back to OpenGL.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReleaseGLObjects(
         command_queue: cl_command_queue,
         num_objects: cl_uint,
@@ -161,7 +542,37 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+    /// face of a cube map. `clCreateFromGLTexture` replaces it.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: `GL_TEXTURE_2D`, `GL_TEXTURE_RECTANGLE` or the face of a cube map. What is
+    ///   bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromGLTexture2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -171,7 +582,36 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+    /// `clCreateFromGLTexture` replaces it.
+    ///
     /// Linked, with the feature `link`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: Always `GL_TEXTURE_3D`. What is bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the texture has a border.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateFromGLTexture3D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -181,14 +621,46 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_entries`: The length of `platforms`.
+    /// - `platforms`: Receives as many of the platforms as it has room for.
+    /// - `num_platforms`: Receives how many platforms there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformIDs(
         num_entries: cl_uint,
         platforms: *mut cl_platform_id,
         num_platforms: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformInfo(
         platform: cl_platform_id,
         param_name: cl_platform_info,
@@ -197,7 +669,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    /// - `num_entries`: The length of `devices`.
+    /// - `devices`: Receives as many of the matching devices as it has room for.
+    /// - `num_devices`: Receives how many devices match in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceIDs(
         platform: cl_platform_id,
         device_type: cl_device_type,
@@ -206,7 +700,24 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceInfo(
         device: cl_device_id,
         param_name: cl_device_info,
@@ -215,7 +726,32 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any other device.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device that is split, which may itself be a sub-device.
+    /// - `properties`: One way to split it\: into equal parts, into parts with given numbers
+    ///   of compute units, or by shared cache or NUMA node.
+    /// - `num_devices`: The length of `out_devices`.
+    /// - `out_devices`: Receives the sub-devices, and must have room for all of them.
+    /// - `num_devices_ret`: Receives how many sub-devices this split gives.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED`: the driver knows this way of splitting, but could not
+    ///   split the device further.
+    /// - `CL_INVALID_DEVICE_PARTITION_COUNT`: more compute units are asked for than the device
+    ///   has; more sub-devices are asked for than the device allows; a count of compute units
+    ///   is negative.
+    /// - `CL_INVALID_VALUE`: the device cannot be split in this way; a property is unknown or
+    ///   has a wrong value; the list has no room for all of the sub-devices.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateSubDevices(
         in_device: cl_device_id,
         properties: *const cl_device_partition_property,
@@ -224,30 +760,153 @@ unsafe extern "system" {
         num_devices_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Takes one more reference to a sub-device, which keeps it alive until a matching
+    /// release. It does nothing to a device from `clGetDeviceIDs`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainDevice(device: cl_device_id) -> cl_int;
 
+    /// Gives up one reference to a sub-device, which is deleted when none is left and its
+    /// queues and other objects are released. It does nothing to a device from
+    /// `clGetDeviceIDs`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseDevice(device: cl_device_id) -> cl_int;
 
+    /// Makes another on-device queue the default of its device, in place of the one that was
+    /// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the queue was created in.
+    /// - `device`: The device whose default changes. It is one of the context's.
+    /// - `command_queue`: The on-device queue that becomes the default.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null, released or not for this device.
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_OPERATION`: the device's default queue cannot be replaced.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetDefaultDeviceCommandQueue(
         context: cl_context,
         device: cl_device_id,
         command_queue: cl_command_queue,
     ) -> cl_int;
 
+    /// Reads a device's clock and the host's at nearly the same moment, so that profiling
+    /// times can be turned into host times. The call may be slow.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose clock is read.
+    /// - `device_timestamp`: Receives the device's time in nanoseconds, by the clock that also
+    ///   gives its events their profiling times.
+    /// - `host_timestamp`: Receives the host's time in nanoseconds, counted from a start that
+    ///   the driver chooses.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_VALUE`: an output for a time is null.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceAndHostTimer(
         device: cl_device_id,
         device_timestamp: *mut cl_ulong,
         host_timestamp: *mut cl_ulong,
     ) -> cl_int;
 
+    /// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+    /// it can be matched with a clock of the application.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose view of the host's clock is wanted.
+    /// - `host_timestamp`: Receives the host's time in nanoseconds, counted from a start that
+    ///   the driver chooses.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the output for the time is null.
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `num_devices`: The length of `devices`, which is at least 1.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateContext(
         properties: *const cl_context_properties,
         num_devices: cl_uint,
@@ -264,7 +923,45 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateContextFromType(
         properties: *const cl_context_properties,
         device_type: cl_device_type,
@@ -280,13 +977,56 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainContext(context: cl_context) -> cl_int;
 
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseContext(context: cl_context) -> cl_int;
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetContextInfo(
         context: cl_context,
         param_name: cl_context_info,
@@ -295,7 +1035,24 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Adds a function to call when a context is destroyed. The context's error callback is
+    /// not called after that, so its data can then be freed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetContextDestructorCallback(
         context: cl_context,
         pfn_notify: Option<
@@ -304,7 +1061,29 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Creates a queue that sends commands to one device. They run in the order in which they
+    /// were enqueued, unless a property says otherwise.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
+    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   profiled.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+    ///   the device is given a priority or a throttle.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateCommandQueueWithProperties(
         context: cl_context,
         device: cl_device_id,
@@ -312,13 +1091,56 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetCommandQueueInfo(
         command_queue: cl_command_queue,
         param_name: cl_command_queue_info,
@@ -327,7 +1149,33 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateBuffer(
         context: cl_context,
         flags: cl_mem_flags,
@@ -336,7 +1184,44 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
     /// Linked, with the feature `link`. From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateBufferWithProperties(
         context: cl_context,
         properties: *const cl_mem_properties,
@@ -346,7 +1231,36 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a buffer that is a view of part of another. The two share their memory, and
+    /// nothing is copied.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
+    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
+    ///   what the parent allows. What is left out is inherited, and flags for host memory
+    ///   always are.
+    /// - `buffer_create_type`: How the part is described. The only way is
+    ///   `CL_BUFFER_CREATE_TYPE_REGION`.
+    /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
+    ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the region's size is 0.
+    /// - `CL_INVALID_MEM_OBJECT`: the parent is null, released or not a buffer; the parent is
+    ///   itself a sub-buffer.
+    /// - `CL_INVALID_VALUE`: the region goes past the parent's end; the flags allow an access
+    ///   that the parent forbids; a flag for host memory is given; the region is missing, or
+    ///   the way to describe it is unknown.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: the origin meets no device's
+    ///   `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateSubBuffer(
         buffer: cl_mem,
         flags: cl_mem_flags,
@@ -355,7 +1269,44 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImage(
         context: cl_context,
         flags: cl_mem_flags,
@@ -365,7 +1316,54 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
     /// Linked, with the feature `link`. From OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImageWithProperties(
         context: cl_context,
         properties: *const cl_mem_properties,
@@ -376,7 +1374,34 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a pipe, which holds packets of one size on their way from one kernel to
+    /// another. The host cannot read or write it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Only `CL_MEM_READ_WRITE` and `CL_MEM_HOST_NO_ACCESS` are allowed. With none,
+    ///   it has both.
+    /// - `pipe_packet_size`: How large each packet is, in bytes\: from 1 to
+    ///   `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `pipe_max_packets`: How many packets it can hold at once, which is at least 1.
+    /// - `properties`: Reserved\: no version of OpenCL has a property for pipes, so there must
+    ///   be no list.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context has pipes.
+    /// - `CL_INVALID_PIPE_SIZE`: the size or the number of packets is 0; a packet is above
+    ///   every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `CL_INVALID_VALUE`: a flag is neither `CL_MEM_READ_WRITE` nor
+    ///   `CL_MEM_HOST_NO_ACCESS`; there is a list of properties.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for the pipe.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreatePipe(
         context: cl_context,
         flags: cl_mem_flags,
@@ -386,13 +1411,60 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices are asked.
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    /// - `num_entries`: The length of `image_formats`.
+    /// - `image_formats`: Receives as many of the formats as it has room for.
+    /// - `num_image_formats`: Receives how many formats there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetSupportedImageFormats(
         context: cl_context,
         flags: cl_mem_flags,
@@ -402,7 +1474,33 @@ unsafe extern "system" {
         num_image_formats: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetMemObjectInfo(
         memobj: cl_mem,
         param_name: cl_mem_info,
@@ -411,7 +1509,31 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetImageInfo(
         image: cl_mem,
         param_name: cl_image_info,
@@ -420,7 +1542,24 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `pipe`: The pipe that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPipeInfo(
         pipe: cl_mem,
         param_name: cl_pipe_info,
@@ -429,7 +1568,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+    ///   called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetMemObjectDestructorCallback(
         memobj: cl_mem,
         pfn_notify: Option<
@@ -438,7 +1595,24 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+    /// at the same address. It gives null on failure, and no status.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices share the memory.
+    /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+    ///   has atomics. With none, kernels may do both and it may be coarse-grained.
+    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the device's largest data type. 0 stands for that type's size.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clSVMAlloc(
         context: cl_context,
         flags: cl_svm_mem_flags,
@@ -446,23 +1620,94 @@ unsafe extern "system" {
         alignment: cl_uint,
     ) -> *mut c_void;
 
+    /// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the memory was allocated in.
+    /// - `svm_pointer`: The address that `clSVMAlloc` gave. Without it, nothing happens.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 
+    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+    /// what lies beyond the edge, and whether pixels are blended.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `sampler_properties`: The settings that differ from the defaults, which are
+    ///   normalised coordinates, `CL_ADDRESS_CLAMP` and `CL_FILTER_NEAREST`.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateSamplerWithProperties(
         context: cl_context,
         sampler_properties: *const cl_sampler_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetSamplerInfo(
         sampler: cl_sampler,
         param_name: cl_sampler_info,
@@ -471,7 +1716,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `count`: The length of `strings` and of `lengths`, which is at least 1.
+    /// - `strings`: The pieces of text that together are the source code.
+    /// - `lengths`: How long each piece is, in bytes and not counting a NUL, or 0 for one that
+    ///   ends at a NUL. Without it, they all end at a NUL.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithSource(
         context: cl_context,
         count: cl_uint,
@@ -480,7 +1744,34 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, `lengths`, `binaries` and
+    ///   `binary_status`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `lengths`: The size of each binary, in bytes. None may be 0.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithBinary(
         context: cl_context,
         num_devices: cl_uint,
@@ -491,7 +1782,28 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from kernels that the devices already have, so that no source code or
+    /// binary is needed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `kernel_names`: The kernels that it gets, with semicolons between them.
+    ///   `CL_DEVICE_BUILT_IN_KERNELS` lists those of a device.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a name is not a built-in kernel of these devices; the names are
+    ///   null; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithBuiltInKernels(
         context: cl_context,
         num_devices: cl_uint,
@@ -500,7 +1812,26 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from SPIR-V or another intermediate language, for all of the
+    /// context's devices. It must be built before kernels can be made from it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+    /// - `length`: The size of `il`, in bytes.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+    /// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+    ///   is null or empty.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithIL(
         context: cl_context,
         il: *const c_void,
@@ -508,13 +1839,73 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainProgram(program: cl_program) -> cl_int;
 
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseProgram(program: cl_program) -> cl_int;
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clBuildProgram(
         program: cl_program,
         num_devices: cl_uint,
@@ -526,7 +1917,46 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code or an intermediate language. It must have no
+    ///   kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `num_input_headers`: The length of `input_headers` and of `header_include_names`.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    /// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+    ///   the call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   compiler.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCompileProgram(
         program: cl_program,
         num_devices: cl_uint,
@@ -541,7 +1971,43 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `num_input_programs`: The length of `input_programs`, which is at least 1.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    /// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+    ///   or not, so that the call may return early. It must be thread-safe. Without it, the
+    ///   call waits for the linker.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clLinkProgram(
         context: cl_context,
         num_devices: cl_uint,
@@ -556,7 +2022,26 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Adds a function to call just before a program is deleted, after the destructors of its
+    /// global variables have run. Only OpenCL 2.2 devices have to support this.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports destructors of global
+    ///   variables.
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetProgramReleaseCallback(
         program: cl_program,
         pfn_notify: Option<
@@ -565,7 +2050,30 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+    /// later builds. A constant that is not set keeps its default.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that was created from an intermediate language.
+    /// - `spec_id`: The number by which the module knows the constant.
+    /// - `spec_size`: The size of `spec_value`, in bytes. It is the constant's size in the
+    ///   module, or 1 for a boolean.
+    /// - `spec_value`: What the constant becomes, which is copied. A boolean is one
+    ///   `cl_uchar`, and true unless it is 0.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_INVALID_OPERATION`: no device of the program takes an intermediate language.
+    /// - `CL_INVALID_PROGRAM`: the program is not from an intermediate language that has
+    ///   specialisation constants; the program is null or released.
+    /// - `CL_INVALID_SPEC_ID`: the module has no specialisation constant with this number.
+    /// - `CL_INVALID_VALUE`: the value's size is not that of the constant; the value is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetProgramSpecializationConstant(
         program: cl_program,
         spec_id: cl_uint,
@@ -573,10 +2081,40 @@ unsafe extern "system" {
         spec_value: *const c_void,
     ) -> cl_int;
 
+    /// Hints that a platform may free what its compiler holds. A later build loads the
+    /// compiler again if it has to.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose compiler is not needed for now.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     pub fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetProgramInfo(
         program: cl_program,
         param_name: cl_program_info,
@@ -585,7 +2123,27 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetProgramBuildInfo(
         program: cl_program,
         device: cl_device_id,
@@ -595,14 +2153,52 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateKernel(
         program: cl_program,
         kernel_name: *const c_char,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `num_kernels`: The length of `kernels`.
+    /// - `kernels`: Receives the new kernels, and must have room for all of them.
+    /// - `num_kernels_ret`: Receives how many kernels the program has.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateKernelsInProgram(
         program: cl_program,
         num_kernels: cl_uint,
@@ -610,19 +2206,92 @@ unsafe extern "system" {
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Creates a copy of a kernel, with its arguments and execution settings, which can then
+    /// be changed separately. The memory that they refer to is not copied.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `source_kernel`: The kernel that is copied, and stays as it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCloneKernel(
         source_kernel: cl_kernel,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetKernelArg(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -630,14 +2299,54 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+    /// memory, for every later launch until it is set again.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_value`: The address that the kernel gets. It may lie anywhere in an allocation,
+    ///   and must be aligned for the type that the argument points to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_VALUE`: the address is not valid for this argument.
+    /// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetKernelArgSVMPointer(
         kernel: cl_kernel,
         arg_index: cl_uint,
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Tells the driver something about a kernel that its arguments do not show, such as which
+    /// shared virtual memory it reaches through stored pointers.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that the setting is for.
+    /// - `param_name`: The key that says what is set.
+    /// - `param_value_size`: The size of `param_value`, in bytes.
+    /// - `param_value`: The new setting, of the type that the key takes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: SVM pointers are given and no device has shared virtual
+    ///   memory; fine-grained system SVM is turned on and no device has it; device addresses
+    ///   are given and no device has `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the value's size does not suit the key;
+    ///   the value is null and its size is not 0.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetKernelExecInfo(
         kernel: cl_kernel,
         param_name: cl_kernel_exec_info,
@@ -645,7 +2354,25 @@ unsafe extern "system" {
         param_value: *const c_void,
     ) -> cl_int;
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelInfo(
         kernel: cl_kernel,
         param_name: cl_kernel_info,
@@ -654,7 +2381,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelArgInfo(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -664,7 +2413,30 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelWorkGroupInfo(
         kernel: cl_kernel,
         device: cl_device_id,
@@ -674,7 +2446,35 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `input_value_size`: The size of `input_value`, in bytes. For a work-group size, it
+    ///   also tells how many dimensions there are.
+    /// - `input_value`: What the question is about\: a work-group size or a number of
+    ///   sub-groups, as the key requires. Some keys ignore it.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   needs an input, which is missing or of the wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelSubGroupInfo(
         kernel: cl_kernel,
         device: cl_device_id,
@@ -686,7 +2486,50 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+    /// one, with these arguments and this range.
+    ///
     /// Linked, with the feature `link`. From OpenCL 3.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that the kernel would be enqueued to, which also gives the
+    ///   device.
+    /// - `kernel`: The kernel that would run, with all of its arguments set.
+    /// - `work_dim`: How many dimensions the range has, which is the length of
+    ///   `global_work_offset`, `global_work_size` and `suggested_local_work_size`.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there would be in each dimension. None may be 0.
+    /// - `suggested_local_work_size`: Receives how many work-items a work-group would have in
+    ///   each dimension.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0; a global size
+    ///   does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_VALUE`: the output for the suggestion is null.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelSuggestedLocalWorkSize(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -696,10 +2539,46 @@ unsafe extern "system" {
         suggested_local_work_size: *mut usize,
     ) -> cl_int;
 
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetEventInfo(
         event: cl_event,
         param_name: cl_event_info,
@@ -708,19 +2587,94 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+    /// can be held back until then. It starts as `CL_SUBMITTED`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event;
 
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainEvent(event: cl_event) -> cl_int;
 
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseEvent(event: cl_event) -> cl_int;
 
+    /// Ends a user event with success or with an error. This can be done only once.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: An event from `clCreateUserEvent` whose status has not been set yet.
+    /// - `execution_status`: `CL_COMPLETE` lets the commands that wait for the event go ahead.
+    ///   A negative number is an error, and aborts them.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null, released or not a user event.
+    /// - `CL_INVALID_OPERATION`: the event's status has already been set.
+    /// - `CL_INVALID_VALUE`: the status is neither `CL_COMPLETE` nor negative.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is watched.
+    /// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+    ///   `CL_COMPLETE`. The last also reports a command that fails.
+    /// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+    ///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+    ///   there is no callback.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetEventCallback(
         event: cl_event,
         command_exec_callback_type: cl_int,
@@ -734,7 +2688,30 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetEventProfilingInfo(
         event: cl_event,
         param_name: cl_profiling_info,
@@ -743,13 +2720,73 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are sent off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are awaited.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReadBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -762,7 +2799,56 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReadBufferRect(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -780,7 +2866,41 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWriteBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -793,7 +2913,56 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWriteBufferRect(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -811,7 +2980,42 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+    /// - `offset`: Where in the buffer the range starts, in bytes. That must be a whole number
+    ///   of patterns.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the offset or the size is
+    ///   not a whole number of patterns; the pattern's size is not a power of two from 1 to 128;
+    ///   the pattern is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueFillBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -824,7 +3028,40 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyBuffer(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -837,7 +3074,54 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+    /// blocks must have the same pitches and must not overlap.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `dst_origin`: Where the block starts in `dst_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a block goes past its buffer's end; the region has a 0; a pitch
+    ///   is too small for the region, or a slice pitch is not a whole number of rows; a copy
+    ///   within one buffer has different pitches on its two sides; an origin or the region is
+    ///   null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyBufferRect(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -854,7 +3138,53 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReadImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -869,7 +3199,55 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWriteImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -884,7 +3262,47 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+    ///   They are signed or unsigned integers if its channels are such and not normalised, and
+    ///   otherwise floats. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; the
+    ///   colour, the origin or the region is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueFillImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -896,7 +3314,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyImage(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -909,7 +3370,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyImageToBuffer(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -922,7 +3426,49 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyBufferToImage(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -935,7 +3481,46 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMapBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -949,7 +3534,58 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
+    ///   bytes.
+    /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
+    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMapImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -965,7 +3601,33 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueUnmapMemObject(
         command_queue: cl_command_queue,
         memobj: cl_mem,
@@ -975,7 +3637,35 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+    /// use. The transfer can then overlap other work.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_mem_objects`: The length of `mem_objects`, which is at least 1.
+    /// - `mem_objects`: The objects that are moved, all of the queue's context.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released.
+    /// - `CL_INVALID_VALUE`: there is no memory object; a flag is unknown.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMigrateMemObjects(
         command_queue: cl_command_queue,
         num_mem_objects: cl_uint,
@@ -986,7 +3676,65 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `work_dim`: How many dimensions the range has, from 1 to
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+    ///   `global_work_size` and `local_work_size`.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueNDRangeKernel(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -999,7 +3747,43 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `args`: The function's arguments, as one block that is copied during the call.
+    /// - `cb_args`: The size of `args`, in bytes.
+    /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+    ///   has the address of the buffer's memory there instead.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueNativeKernel(
         command_queue: cl_command_queue,
         user_func: Option<unsafe extern "system" fn(_: *mut c_void)>,
@@ -1013,7 +3797,29 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that does no work, and whose event completes after the given events
+    /// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+    /// hold back later commands.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMarkerWithWaitList(
         command_queue: cl_command_queue,
         num_events_in_wait_list: cl_uint,
@@ -1021,7 +3827,28 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed, or else until all of its earlier commands have.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueBarrierWithWaitList(
         command_queue: cl_command_queue,
         num_events_in_wait_list: cl_uint,
@@ -1029,7 +3856,35 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_svm_pointers`: The length of `svm_pointers`.
+    /// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+    ///   call.
+    /// - `pfn_free_func`: Called to free all of them in the driver's place, and must be
+    ///   thread-safe. Without it, each must be from `clSVMAlloc`.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMFree(
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
@@ -1048,7 +3903,37 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+    /// or in ordinary host memory.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `blocking_copy`: Whether the call waits until the data has been copied. If not, the
+    ///   destination must be left alone until the command completes.
+    /// - `dst_ptr`: Where the data goes, in shared virtual memory or host memory.
+    /// - `src_ptr`: Where the data comes from, in shared virtual memory or host memory.
+    /// - `size`: How much is copied, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the source or the destination is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMMemcpy(
         command_queue: cl_command_queue,
         blocking_copy: cl_bool,
@@ -1060,7 +3945,37 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that writes one value over and over into a range of shared virtual
+    /// memory.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_ptr`: Where the range starts. The address must be a multiple of the pattern's
+    ///   size.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the size is not a whole number of patterns; the address is not
+    ///   aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128;
+    ///   the address or the pattern is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMMemFill(
         command_queue: cl_command_queue,
         svm_ptr: *mut c_void,
@@ -1072,7 +3987,39 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that lets the host use a range of shared virtual memory, at the
+    /// address that it already has, until `clEnqueueSVMUnmap`.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `svm_ptr`: Where the range starts. Memory from `clSVMAlloc` must be of the queue's
+    ///   context.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+    ///   exclude each other.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMMap(
         command_queue: cl_command_queue,
         blocking_map: cl_bool,
@@ -1084,7 +4031,30 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+    /// so that commands may use it again.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `svm_ptr`: The address that was given to `clEnqueueSVMMap`.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMUnmap(
         command_queue: cl_command_queue,
         svm_ptr: *mut c_void,
@@ -1093,7 +4063,36 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+    /// host, ahead of their use.
+    ///
     /// Linked, with the feature `link`. From OpenCL 2.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_svm_pointers`: The length of `svm_pointers` and of `sizes`, which is at least 1.
+    /// - `svm_pointers`: Where each range starts, anywhere in an allocation from `clSVMAlloc`.
+    /// - `sizes`: How long each range is, in bytes, where 0 stands for its whole allocation.
+    ///   Without it, all of the allocations move whole.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: a range is not inside one allocation from `clSVMAlloc`; there is
+    ///   no range; the flags are not valid.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueSVMMigrateMem(
         command_queue: cl_command_queue,
         num_svm_pointers: cl_uint,
@@ -1105,13 +4104,46 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Looks up an extension's function in one platform, and gives null if there is none. Core
+    /// functions cannot be found this way.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose version of the function is wanted.
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clGetExtensionFunctionAddressForPlatform(
         platform: cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void;
 
+    /// Turns profiling or out-of-order execution on or off for a queue that already exists.
+    /// Only OpenCL 1.0 devices have to support this.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is changed.
+    /// - `properties`: The flags to turn on or off, out of those that `clCreateCommandQueue`
+    ///   takes.
+    /// - `enable`: True turns those flags on, and false turns them off.
+    /// - `old_properties`: Receives the flags that the queue had before the call.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context lets a queue be changed.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetCommandQueueProperty(
         command_queue: cl_command_queue,
         properties: cl_command_queue_properties,
@@ -1119,7 +4151,43 @@ unsafe extern "system" {
         old_properties: *mut cl_command_queue_properties,
     ) -> cl_int;
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImage2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1131,7 +4199,47 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImage3D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1145,29 +4253,114 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMarker(
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWaitForEvents(
         command_queue: cl_command_queue,
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clUnloadCompiler() -> cl_int;
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateCommandQueue(
         context: cl_context,
         device: cl_device_id,
@@ -1175,7 +4368,29 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateSampler(
         context: cl_context,
         normalized_coords: cl_bool,
@@ -1184,7 +4399,45 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// Linked, with the feature `link`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueTask(
         command_queue: cl_command_queue,
         kernel: cl_kernel,

@@ -71,6 +71,9 @@ pub type cl_dx9_device_source_intel = cl_uint;
 /// `cl_uint` in C. From `cl_intel_dx9_media_sharing`.
 pub type cl_dx9_device_set_intel = cl_uint;
 
+/// The settings of a special engine, such as the one for motion estimation, in a form that
+/// a built-in kernel takes as an argument.
+///
 /// A handle, which owns nothing. From `cl_intel_accelerator`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,6 +142,9 @@ pub type cl_va_api_device_source_intel = cl_uint;
 /// `cl_uint` in C. From `cl_intel_va_api_media_sharing`.
 pub type cl_va_api_device_set_intel = cl_uint;
 
+/// OpenGL's `GLsync`\: a fence that is signalled once the OpenGL commands before it have
+/// completed.
+///
 /// A handle, which owns nothing. From `cl_khr_gl_event`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -243,6 +249,9 @@ pub type cl_gl_texture_info = cl_uint;
 /// `cl_uint` in C. From `cl_khr_gl_sharing`.
 pub type cl_gl_platform_info = cl_uint;
 
+/// One implementation of OpenCL on the host, with the devices that it offers. A machine
+/// can have several, such as one for each vendor.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -296,6 +305,9 @@ unsafe impl Zeroable for cl_platform_id {}
 unsafe impl Pod for cl_platform_id {}
 unsafe impl Plain for cl_platform_id {}
 
+/// A processor that runs kernels, such as a GPU or a CPU, or a part that was split off
+/// one.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -349,6 +361,9 @@ unsafe impl Zeroable for cl_device_id {}
 unsafe impl Pod for cl_device_id {}
 unsafe impl Plain for cl_device_id {}
 
+/// A group of devices together with the memory objects, programs, queues and events that
+/// they share. Objects of different contexts cannot be mixed in a call.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -402,6 +417,9 @@ unsafe impl Zeroable for cl_context {}
 unsafe impl Pod for cl_context {}
 unsafe impl Plain for cl_context {}
 
+/// Takes commands, such as kernels and copies, for one device of a context. They run in
+/// the order in which they were enqueued, unless it was created to run out of order.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -455,6 +473,8 @@ unsafe impl Zeroable for cl_command_queue {}
 unsafe impl Pod for cl_command_queue {}
 unsafe impl Plain for cl_command_queue {}
 
+/// Memory of a context that kernels can use\: a buffer, a sub-buffer, an image or a pipe.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -508,6 +528,9 @@ unsafe impl Zeroable for cl_mem {}
 unsafe impl Pod for cl_mem {}
 unsafe impl Plain for cl_mem {}
 
+/// Code for a context's devices, made from source, an intermediate language, binaries or
+/// built-in kernels. Kernels are created from it once it has an executable.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -561,6 +584,9 @@ unsafe impl Zeroable for cl_program {}
 unsafe impl Pod for cl_program {}
 unsafe impl Plain for cl_program {}
 
+/// One function of a program that can be enqueued, together with the values set for its
+/// arguments. Each thread that sets arguments should have its own.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -614,6 +640,9 @@ unsafe impl Zeroable for cl_kernel {}
 unsafe impl Pod for cl_kernel {}
 unsafe impl Plain for cl_kernel {}
 
+/// Tells how far one command is, so that the host or other commands can wait for it. A
+/// user event has no command, and the host completes it.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -667,6 +696,9 @@ unsafe impl Zeroable for cl_event {}
 unsafe impl Pod for cl_event {}
 unsafe impl Plain for cl_event {}
 
+/// Says how a kernel reads an image\: how coordinates are scaled, what lies outside the
+/// image, and whether pixels are blended.
+///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -720,6 +752,9 @@ unsafe impl Zeroable for cl_sampler {}
 unsafe impl Pod for cl_sampler {}
 unsafe impl Plain for cl_sampler {}
 
+/// A flag in a context that commands signal and wait for, so that work in one queue
+/// follows work in another.
+///
 /// A handle, which owns nothing. From `cl_khr_semaphore` and `cl_khr_external_semaphore`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -1041,6 +1076,9 @@ pub type cl_external_memory_handle_type_khr = cl_uint;
 /// `cl_bitfield` in C. From `cl_khr_command_buffer`.
 pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
+/// A recorded series of kernel launches, copies, fills and barriers, which can be enqueued
+/// as a whole again and again.
+///
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -1112,6 +1150,9 @@ pub type cl_command_buffer_flags_khr = cl_bitfield;
 /// `cl_properties` in C. From `cl_khr_command_buffer`.
 pub type cl_command_properties_khr = cl_properties;
 
+/// Names one command in a command buffer, so that it can be asked about or changed between
+/// runs. It lasts as long as that command buffer.
+///
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -1213,12 +1254,19 @@ pub type cl_svm_free_flags_khr = cl_bitfield;
 /// `cl_uint` in C. From `cl_khr_unified_svm`.
 pub type cl_svm_pointer_info_khr = cl_uint;
 
+/// Names a Direct3D 9 surface for `clCreateFromDX9MediaSurfaceKHR`.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_dx9_media_sharing`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_dx9_surface_info_khr {
+    /// The `IDirect3DSurface9` to share.
+    ///
     /// `IDirect3DSurface9 *resource`.
     pub resource: *mut IDirect3DSurface9,
+    /// The surface's Windows handle, with which a driver may avoid copying it. Without it,
+    /// sharing may be slower.
+    ///
     /// `HANDLE shared_handle`.
     pub shared_handle: HANDLE,
 }
@@ -1233,16 +1281,31 @@ impl Default for cl_dx9_surface_info_khr {
 unsafe impl Zeroable for cl_dx9_surface_info_khr {}
 unsafe impl Plain for cl_dx9_surface_info_khr {}
 
+/// The settings of a search for motion between two frames, from which
+/// `clCreateAcceleratorINTEL` makes an accelerator.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_motion_estimation_desc_intel {
+    /// How each macroblock of 16 by 16 pixels is split, and so whether it gets 1, 4 or 16
+    /// motion vectors. It is one of `CL_ME_MB_TYPE_*`.
+    ///
     /// `cl_uint mb_block_type`.
     pub mb_block_type: cl_uint,
+    /// Whether motion is found to a whole, a half or a quarter of a pixel. It is one of
+    /// `CL_ME_SUBPIXEL_MODE_*`.
+    ///
     /// `cl_uint subpixel_mode`.
     pub subpixel_mode: cl_uint,
+    /// How the difference between two blocks is measured. It is one of
+    /// `CL_ME_SAD_ADJUST_MODE_*`.
+    ///
     /// `cl_uint sad_adjust_mode`.
     pub sad_adjust_mode: cl_uint,
+    /// How far the search reaches from the macroblock's own position, or from where a
+    /// predicted vector points. It is one of `CL_ME_SEARCH_PATH_RADIUS_*`.
+    ///
     /// `cl_uint search_path_type`.
     pub search_path_type: cl_uint,
 }
@@ -1258,13 +1321,21 @@ unsafe impl Zeroable for cl_motion_estimation_desc_intel {}
 unsafe impl Pod for cl_motion_estimation_desc_intel {}
 unsafe impl Plain for cl_motion_estimation_desc_intel {}
 
+/// The start of every struct that describes outside memory for `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// It says what kind of memory that is, and so which members follow.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_mem_ext_host_ptr {
+    /// Where the memory comes from, such as `CL_MEM_ION_HOST_PTR_QCOM`.
+    ///
     /// `cl_uint allocation_type`.
     pub allocation_type: cl_uint,
+    /// How the host caches the memory, such as `CL_MEM_HOST_WRITEBACK_QCOM`. It must match how
+    /// the memory was allocated.
+    ///
     /// `cl_uint host_cache_policy`.
     pub host_cache_policy: cl_uint,
 }
@@ -1280,14 +1351,24 @@ unsafe impl Zeroable for cl_mem_ext_host_ptr {}
 unsafe impl Pod for cl_mem_ext_host_ptr {}
 unsafe impl Plain for cl_mem_ext_host_ptr {}
 
+/// Describes an ION allocation that a new buffer or image is to use. It takes the place of
+/// the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mem_ion_host_ptr {
+    /// The type `CL_MEM_ION_HOST_PTR_QCOM`, and the caching that the allocation was made with.
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// The file descriptor by which ION knows the allocation.
+    ///
     /// `int ion_filedesc`.
     pub ion_filedesc: i32,
+    /// Where the allocation is mapped on the host, aligned to `CL_DEVICE_PAGE_SIZE_QCOM`. If
+    /// it is null, the host cannot map or otherwise access the memory object.
+    ///
     /// `void *ion_hostptr`.
     pub ion_hostptr: *mut c_void,
 }
@@ -1302,12 +1383,20 @@ impl Default for cl_mem_ion_host_ptr {
 unsafe impl Zeroable for cl_mem_ion_host_ptr {}
 unsafe impl Plain for cl_mem_ion_host_ptr {}
 
+/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It takes
+/// the place of the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mem_android_native_buffer_host_ptr {
+    /// The type `CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM`, and the caching that the
+    /// graphics buffer was created with.
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// The `ANativeWindowBuffer`, which must stay alive while the memory object is in use.
+    ///
     /// `void *anb_ptr`.
     pub anb_ptr: *mut c_void,
 }
@@ -1322,12 +1411,19 @@ impl Default for cl_mem_android_native_buffer_host_ptr {
 unsafe impl Zeroable for cl_mem_android_native_buffer_host_ptr {}
 unsafe impl Plain for cl_mem_android_native_buffer_host_ptr {}
 
+/// How an image stores each pixel\: which channels it has, and as what kind of number.
+/// `clGetSupportedImageFormats` lists the pairs that a context can use.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_image_format {
+    /// Which channels a pixel has and how they follow each other in memory, such as `CL_RGBA`.
+    ///
     /// `cl_channel_order image_channel_order`.
     pub image_channel_order: cl_channel_order,
+    /// How many bits each channel has and what they stand for, such as `CL_UNORM_INT8`.
+    ///
     /// `cl_channel_type image_channel_data_type`.
     pub image_channel_data_type: cl_channel_type,
 }
@@ -1343,28 +1439,58 @@ unsafe impl Zeroable for cl_image_format {}
 unsafe impl Pod for cl_image_format {}
 unsafe impl Plain for cl_image_format {}
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_image_desc {
+    /// Which kind of image it is, such as `CL_MEM_OBJECT_IMAGE2D`. That decides which of the
+    /// dimensions are used.
+    ///
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
+    /// How long each row is, in pixels. It is at least 1.
+    ///
     /// `size_t image_width`.
     pub image_width: usize,
+    /// How tall the image is, in pixels. Only 2D images, arrays of them and 3D images use it.
+    ///
     /// `size_t image_height`.
     pub image_height: usize,
+    /// How deep the image is, in pixels. Only 3D images use it.
+    ///
     /// `size_t image_depth`.
     pub image_depth: usize,
+    /// How many layers there are. Only arrays of 1D or 2D images use it.
+    ///
     /// `size_t image_array_size`.
     pub image_array_size: usize,
+    /// The distance from one row to the next, in bytes and a whole number of pixels; 0 means
+    /// no gaps in host memory. It must be 0 unless the pixels come from host memory, a buffer
+    /// or external memory.
+    ///
     /// `size_t image_row_pitch`.
     pub image_row_pitch: usize,
+    /// The distance from one slice or layer to the next, in bytes and a multiple of the row
+    /// pitch; 0 means no gaps in host memory. It must be 0 if there is no existing memory to
+    /// describe.
+    ///
     /// `size_t image_slice_pitch`.
     pub image_slice_pitch: usize,
+    /// How many mipmap levels there are, counting the base; 0 means just that one. It must be 0
+    /// without `cl_khr_mipmap_image`.
+    ///
     /// `cl_uint num_mip_levels`.
     pub num_mip_levels: cl_uint,
+    /// Must be 0, since a multisampled image cannot be created this way.
+    ///
     /// `cl_uint num_samples`.
     pub num_samples: cl_uint,
+    /// The buffer, or the other 2D image, whose storage the image shares. Without it, the
+    /// image gets storage of its own.
+    ///
     /// `cl_mem mem_object`, which C also calls `buffer`.
     #[doc(alias = "buffer")]
     pub mem_object: cl_mem,
@@ -1380,12 +1506,19 @@ impl Default for cl_image_desc {
 unsafe impl Zeroable for cl_image_desc {}
 unsafe impl Plain for cl_image_desc {}
 
+/// The range of a buffer that a new sub-buffer covers.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_buffer_region {
+    /// Where the range starts in the buffer, in bytes. It must be aligned as
+    /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN` says, which counts bits.
+    ///
     /// `size_t origin`.
     pub origin: usize,
+    /// How long the range is, in bytes. It cannot be 0.
+    ///
     /// `size_t size`.
     pub size: usize,
 }
@@ -1401,12 +1534,19 @@ unsafe impl Zeroable for cl_buffer_region {}
 unsafe impl Pod for cl_buffer_region {}
 unsafe impl Plain for cl_buffer_region {}
 
+/// One entry in a list of things that have versions, such as extensions, built-in kernels
+/// or languages.
+///
 /// A C struct, whose default is all zeros. From OpenCL 3.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_name_version {
+    /// Its major, minor and patch numbers, packed as `CL_MAKE_VERSION` does.
+    ///
     /// `cl_version version`.
     pub version: cl_version,
+    /// What the thing is called, as up to 63 characters followed by a zero.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE]`.
     pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE],
 }
@@ -1447,12 +1587,19 @@ impl cl_name_version {
 unsafe impl Zeroable for cl_name_version {}
 unsafe impl Plain for cl_name_version {}
 
+/// One entry in a list of things that have versions, such as extensions, built-in kernels
+/// or languages.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_name_version_khr {
+    /// Its major, minor and patch numbers, packed as `CL_MAKE_VERSION` does.
+    ///
     /// `cl_version_khr version`.
     pub version: cl_version_khr,
+    /// What the thing is called, as up to 63 characters followed by a zero.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE_KHR]`.
     pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE_KHR],
 }
@@ -1493,16 +1640,26 @@ impl cl_name_version_khr {
 unsafe impl Zeroable for cl_name_version_khr {}
 unsafe impl Plain for cl_name_version_khr {}
 
+/// The four numbers of a PCI address, which say where a device is attached.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_pci_bus_info`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_pci_bus_info_khr {
+    /// The first part of the address\: which set of buses the device is in.
+    ///
     /// `cl_uint pci_domain`.
     pub pci_domain: cl_uint,
+    /// The second part of the address\: which bus of that domain.
+    ///
     /// `cl_uint pci_bus`.
     pub pci_bus: cl_uint,
+    /// The third part of the address\: which device on that bus.
+    ///
     /// `cl_uint pci_device`.
     pub pci_device: cl_uint,
+    /// The last part of the address\: which function of that device.
+    ///
     /// `cl_uint pci_function`.
     pub pci_function: cl_uint,
 }
@@ -1518,16 +1675,31 @@ unsafe impl Zeroable for cl_device_pci_bus_info_khr {}
 unsafe impl Pod for cl_device_pci_bus_info_khr {}
 unsafe impl Plain for cl_device_pci_bus_info_khr {}
 
+/// Describes one set of a device's queues that are alike\: what they can do, and how many
+/// there are.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_command_queue_families`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_queue_family_properties_intel {
+    /// The flags that its queues can be created with, in the form of
+    /// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+    ///
     /// `cl_command_queue_properties properties`.
     pub properties: cl_command_queue_properties,
+    /// The commands and uses of events that its queues allow.
+    /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`, which is 0, allows all.
+    ///
     /// `cl_command_queue_capabilities_intel capabilities`.
     pub capabilities: cl_command_queue_capabilities_intel,
+    /// How many queues the family has. Spreading work over their indices may be faster than
+    /// using one.
+    ///
     /// `cl_uint count`.
     pub count: cl_uint,
+    /// A label for people to read, which ends with a zero byte. It promises nothing about the
+    /// family.
+    ///
     /// `char name[CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]`.
     pub name: [c_char; CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL],
 }
@@ -1571,16 +1743,29 @@ impl cl_queue_family_properties_intel {
 unsafe impl Zeroable for cl_queue_family_properties_intel {}
 unsafe impl Plain for cl_queue_family_properties_intel {}
 
+/// One range of memory that a kernel uses, through an argument or because the driver added
+/// it.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_kernel_allocations_info`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_kernel_allocation_info_intel {
+    /// The address at which the range starts.
+    ///
     /// `void *base`.
     pub base: *mut c_void,
+    /// How long the range is, in bytes.
+    ///
     /// `size_t size`.
     pub size: usize,
+    /// Whether it is host, device or shared memory. The driver's own ranges have
+    /// `CL_MEM_TYPE_UNKNOWN_INTEL`.
+    ///
     /// `cl_unified_shared_memory_type_intel type`.
     pub type_: cl_unified_shared_memory_type_intel,
+    /// The position of the kernel argument that it belongs to, from 0. The driver's own ranges
+    /// have -1.
+    ///
     /// `cl_int arg_index`.
     pub arg_index: cl_int,
 }
@@ -1595,20 +1780,39 @@ impl Default for cl_kernel_allocation_info_intel {
 unsafe impl Zeroable for cl_kernel_allocation_info_intel {}
 unsafe impl Plain for cl_kernel_allocation_info_intel {}
 
+/// Says which integer dot products are accelerated, that is, faster as built-in functions
+/// than when a kernel spells them out.
+///
 /// A C struct, whose default is all zeros. From OpenCL 3.1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
+    /// Whether the dot product of two signed vectors is faster as a built-in function.
+    ///
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
+    /// Whether the dot product of two unsigned vectors is faster as a built-in function.
+    ///
     /// `cl_bool unsigned_accelerated`.
     pub unsigned_accelerated: cl_bool,
+    /// Whether the dot product of a signed and an unsigned vector is faster as a built-in
+    /// function.
+    ///
     /// `cl_bool mixed_signedness_accelerated`.
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether adding the dot product of two signed vectors to a sum, clamped on overflow, is
+    /// faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`.
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether adding the dot product of two unsigned vectors to a sum, clamped on overflow,
+    /// is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`.
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether adding the dot product of a signed and an unsigned vector to a sum, clamped on
+    /// overflow, is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
@@ -1624,20 +1828,39 @@ unsafe impl Zeroable for cl_device_integer_dot_product_acceleration_properties {
 unsafe impl Pod for cl_device_integer_dot_product_acceleration_properties {}
 unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties {}
 
+/// Says which integer dot products are accelerated, that is, faster as built-in functions
+/// than when a kernel spells them out.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
+    /// Whether the dot product of two signed vectors is faster as a built-in function.
+    ///
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
+    /// Whether the dot product of two unsigned vectors is faster as a built-in function.
+    ///
     /// `cl_bool unsigned_accelerated`.
     pub unsigned_accelerated: cl_bool,
+    /// Whether the dot product of a signed and an unsigned vector is faster as a built-in
+    /// function.
+    ///
     /// `cl_bool mixed_signedness_accelerated`.
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether adding the dot product of two signed vectors to a sum, clamped on overflow, is
+    /// faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`.
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether adding the dot product of two unsigned vectors to a sum, clamped on overflow,
+    /// is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`.
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether adding the dot product of a signed and an unsigned vector to a sum, clamped on
+    /// overflow, is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
@@ -1653,14 +1876,25 @@ unsafe impl Zeroable for cl_device_integer_dot_product_acceleration_properties_k
 unsafe impl Pod for cl_device_integer_dot_product_acceleration_properties_khr {}
 unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties_khr {}
 
+/// A new value for one argument of a recorded kernel, as `clSetKernelArg` or
+/// `clSetKernelArgSVMPointer` would take it.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_arg_khr {
+    /// Which of the kernel's arguments changes, counted from 0.
+    ///
     /// `cl_uint arg_index`.
     pub arg_index: cl_uint,
+    /// The size of the value, or of the local memory to reserve, in bytes. It is ignored for
+    /// an SVM pointer.
+    ///
     /// `size_t arg_size`.
     pub arg_size: usize,
+    /// Where the new value is, as for `clSetKernelArg`. In `arg_svm_list` it is the SVM
+    /// pointer itself.
+    ///
     /// `const void *arg_value`.
     pub arg_value: *const c_void,
 }
@@ -1675,14 +1909,23 @@ impl Default for cl_mutable_dispatch_arg_khr {
 unsafe impl Zeroable for cl_mutable_dispatch_arg_khr {}
 unsafe impl Plain for cl_mutable_dispatch_arg_khr {}
 
+/// A new value for one execution setting of a recorded kernel, as `clSetKernelExecInfo`
+/// would take it.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_exec_info_khr {
+    /// The key of the setting that changes, such as `CL_KERNEL_EXEC_INFO_SVM_PTRS`.
+    ///
     /// `cl_uint param_name`.
     pub param_name: cl_uint,
+    /// The size of `param_value`, in bytes.
+    ///
     /// `size_t param_value_size`.
     pub param_value_size: usize,
+    /// The setting's new value, whose type depends on the key.
+    ///
     /// `const void *param_value`.
     pub param_value: *const c_void,
 }
@@ -1697,30 +1940,57 @@ impl Default for cl_mutable_dispatch_exec_info_khr {
 unsafe impl Zeroable for cl_mutable_dispatch_exec_info_khr {}
 unsafe impl Plain for cl_mutable_dispatch_exec_info_khr {}
 
+/// The changes to one recorded kernel launch, for `clUpdateMutableCommandsKHR`. What it
+/// leaves out stays as it is.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct cl_mutable_dispatch_config_khr {
+    /// The launch that changes, by the handle that `clCommandNDRangeKernelKHR` gave.
+    ///
     /// `cl_mutable_command_khr command`.
     pub command: cl_mutable_command_khr,
+    /// The length of `arg_list`.
+    ///
     /// `cl_uint num_args`.
     pub num_args: cl_uint,
+    /// The length of `arg_svm_list`.
+    ///
     /// `cl_uint num_svm_args`.
     pub num_svm_args: cl_uint,
+    /// The length of `exec_info_list`.
+    ///
     /// `cl_uint num_exec_infos`.
     pub num_exec_infos: cl_uint,
+    /// How many dimensions the launch was recorded with, or 0, which means the same. An update
+    /// cannot change that number.
+    ///
     /// `cl_uint work_dim`.
     pub work_dim: cl_uint,
+    /// New values for arguments of the kind that `clSetKernelArg` sets.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_list`.
     pub arg_list: *const cl_mutable_dispatch_arg_khr,
+    /// New values for arguments that point into shared virtual memory.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_svm_list`.
     pub arg_svm_list: *const cl_mutable_dispatch_arg_khr,
+    /// New execution settings, of the kind that `clSetKernelExecInfo` takes.
+    ///
     /// `const cl_mutable_dispatch_exec_info_khr *exec_info_list`.
     pub exec_info_list: *const cl_mutable_dispatch_exec_info_khr,
+    /// The new first global ID in each dimension. Without it, the offset stays as it is.
+    ///
     /// `const size_t *global_work_offset`.
     pub global_work_offset: *const usize,
+    /// The new number of work-items in each dimension. Without it, the number stays as it is.
+    ///
     /// `const size_t *global_work_size`.
     pub global_work_size: *const usize,
+    /// How many work-items a work-group now has along each dimension. Without it, the size
+    /// stays as it is.
+    ///
     /// `const size_t *local_work_size`.
     pub local_work_size: *const usize,
 }
@@ -1746,13 +2016,22 @@ pub type cl_mem_flags_intel = cl_mem_flags;
 /// `cl_APPLE_command_queue_select_compute_units`; not in the Khronos registry.
 pub type cl_queue_properties_APPLE = isize;
 
+/// Where a buffer that two devices share is on their bus.
+/// `clEnqueueMakeBuffersResidentAMD` fills one in, and `CL_MEM_EXTERNAL_PHYSICAL_AMD`
+/// needs one.
+///
 /// A C struct, whose default is all zeros. From `cl_amd_bus_addressable_memory`; not in
 /// the Khronos registry.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_bus_address_amd {
+    /// The physical address at which the buffer's data starts, aligned to a page.
+    ///
     /// `cl_ulong surface_bus_address`.
     pub surface_bus_address: cl_ulong,
+    /// The physical address, aligned to a page, at which a device writes a number to say that
+    /// the data is complete.
+    ///
     /// `cl_ulong marker_bus_address`.
     pub marker_bus_address: cl_ulong,
 }
@@ -1768,13 +2047,19 @@ unsafe impl Zeroable for cl_bus_address_amd {}
 unsafe impl Pod for cl_bus_address_amd {}
 unsafe impl Plain for cl_bus_address_amd {}
 
+/// A `cl_device_topology_amd` as plain words, for any kind of connection.
+///
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_topology_amd_raw {
+    /// The kind of connection, such as `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
+    ///
     /// `cl_uint type`.
     pub type_: cl_uint,
+    /// The rest of the reply, whose meaning depends on `type`.
+    ///
     /// `cl_uint data[5]`.
     pub data: [cl_uint; 5],
 }
@@ -1789,19 +2074,31 @@ impl Default for cl_device_topology_amd_raw {
 unsafe impl Zeroable for cl_device_topology_amd_raw {}
 unsafe impl Plain for cl_device_topology_amd_raw {}
 
+/// A device's PCI Express address, as a member of `cl_device_topology_amd`.
+///
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct cl_device_topology_amd_pcie {
+    /// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`, if the other members are valid.
+    ///
     /// `cl_uint type`.
     pub type_: cl_uint,
+    /// Padding that has no meaning.
+    ///
     /// `cl_uchar unused[17]`.
     pub unused: [cl_uchar; 17],
+    /// The number of the PCI bus that the device is on.
+    ///
     /// `cl_uchar bus`.
     pub bus: cl_uchar,
+    /// Its number on that bus.
+    ///
     /// `cl_uchar device`.
     pub device: cl_uchar,
+    /// Which function of that PCI device it is.
+    ///
     /// `cl_uchar function`.
     pub function: cl_uchar,
 }
@@ -1816,13 +2113,20 @@ impl Default for cl_device_topology_amd_pcie {
 unsafe impl Zeroable for cl_device_topology_amd_pcie {}
 unsafe impl Plain for cl_device_topology_amd_pcie {}
 
+/// The reply to `CL_DEVICE_TOPOLOGY_AMD`, which says where a device is attached. Both
+/// members start with a `type` that says how to read the rest.
+///
 /// A C union, whose default is all zeros. From `cl_amd_device_attribute_query`; not in the
 /// Khronos registry.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub union cl_device_topology_amd {
+    /// The reply as plain words, for any kind of connection.
+    ///
     /// `cl_device_topology_amd_raw raw`.
     pub raw: cl_device_topology_amd_raw,
+    /// The reply as a PCI Express address, if `type` is `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
+    ///
     /// `cl_device_topology_amd_pcie pcie`.
     pub pcie: cl_device_topology_amd_pcie,
 }

@@ -40,3 +40,11 @@ impl ToTokens for Deprecation<'_> {
 pub fn gate_all(plan: &Plan<'_>, features: &[String]) -> TokenStream {
     features.iter().filter_map(|name| gate(plan.feature(name))).collect()
 }
+
+/// Keeps an item out of the docs unless one of `features` is on. It can be used all the same.
+pub fn shown_with(plan: &Plan<'_>, features: &[String]) -> Option<TokenStream> {
+    plan.package.as_ref().filter(|_| !features.is_empty())?;
+    let known =
+        features.iter().filter(|name| plan.modules.iter().any(|module| module.name == **name));
+    Some(quote!(#[cfg_attr(not(any(#(feature = #known),*)), doc(hidden))]))
+}

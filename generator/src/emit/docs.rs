@@ -1,8 +1,11 @@
 //! Builds the doc comments of generated items, and wraps their lines.
 
-use clbind_registry::c::Signature;
+use super::{examples, markdown};
+use crate::plan::Plan;
+use clbind_registry::{api::Status, c::Signature};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::fmt::Display;
 
 const WIDTH: usize = 88;
 
@@ -49,6 +52,48 @@ impl Docs {
             self.0.extend([" ", word]);
         }
         self.0.push('\n');
+    }
+
+    /// Starts with the overlay's `summary`, if there is one, and goes on with `paragraph`.
+    pub fn summarized(summary: Option<&str>, paragraph: impl AsRef<str>) -> Self {
+        let mut docs = Self::new(markdown::plain(summary.unwrap_or_default()));
+        docs.paragraph(paragraph);
+        docs
+    }
+
+    /// Adds a section on the parameters, each given by its name and its summary. Those without one are left out.
+    pub fn parameters(
+        &mut self,
+        parameters: impl IntoIterator<Item = (impl Display, Option<impl AsRef<str>>)>,
+    ) -> &mut Self {
+        let lines = parameters.into_iter().filter_map(|(name, summary)| {
+            Some(format!("`{name}`: {}", markdown::plain(summary?.as_ref())))
+        });
+        let lines = Vec::from_iter(lines);
+        self.paragraph(if lines.is_empty() { "" } else { "# Parameters" }).bullets(lines)
+    }
+
+    /// Adds a section on the statuses that a command can fail with.
+    pub fn errors(&mut self, statuses: &[Status<'_>]) -> &mut Self {
+        let line = |status: &Status<'_>| {
+            format!("`{}`: {}.", status.name, markdown::plain(&status.causes.join("; ")))
+        };
+        let none =
+            if statuses.is_empty() { "No list of statuses is known for this command." } else { "" };
+        self.paragraph("# Errors").paragraph(none).bullets(statuses.iter().map(line))
+    }
+
+    /// Adds the section with the example for the item `name`, if it has one.
+    pub fn example(&mut self, plan: &Plan<'_>, name: &str) -> &mut Self {
+        if let Some(section) = examples::section(plan, name) {
+            self.gap();
+            self.0.extend(
+                section
+                    .lines()
+                    .flat_map(|line| [if line.is_empty() { "" } else { " " }, line, "\n"]),
+            );
+        }
+        self
     }
 
     /// Adds a paragraph, unless it is empty.

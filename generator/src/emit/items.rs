@@ -21,12 +21,17 @@ pub fn heading(
     provenance: &Provenance<'_>,
     conditions: &[Condition<'_>],
 ) -> TokenStream {
-    let docs = Docs::new([what, " ", &markdown::origin(provenance)].concat());
+    let mut docs =
+        Docs::summarized(provenance.summary, [what, " ", &markdown::origin(provenance)].concat());
+    if let Some(command) = &provenance.command {
+        docs.parameters(command.parameters.iter().copied()).errors(&command.statuses);
+    }
     let (deprecation, when) = (provenance.deprecation, when(conditions));
     quote!(#docs #deprecation #when)
 }
 
-fn summary(SysItem { kind, .. }: &SysItem<'_>) -> String {
+/// The sentence that says what kind of item it is.
+fn kind_of(SysItem { kind, .. }: &SysItem<'_>) -> String {
     match kind {
         ItemKind::Alias { in_c, .. } => format!("`{in_c}` in C."),
         ItemKind::Handle => "A handle, which owns nothing.".into(),
@@ -53,7 +58,7 @@ fn summary(SysItem { kind, .. }: &SysItem<'_>) -> String {
 
 pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
     let (name, heading) =
-        (ident(&item.name), heading(&summary(item), &item.provenance, &item.when));
+        (ident(&item.name), heading(&kind_of(item), &item.provenance, &item.when));
     let declaration = match &item.kind {
         ItemKind::Alias { target, .. } => quote!(pub type #name = #target;),
         ItemKind::Handle => layouts::handle(&name, flavor),

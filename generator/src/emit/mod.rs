@@ -3,9 +3,11 @@
 mod aggregates;
 mod attributes;
 mod capabilities;
+mod causes;
 mod constructors;
 mod coverage;
 mod docs;
+mod examples;
 mod file;
 mod items;
 #[cfg(feature = "kernels")]
@@ -71,13 +73,21 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     }
     if plan.has(crate::support::NAMES) {
         sources.push(RustFile::new("names.rs", || names::file(&plan.groups)));
+        sources.push(RustFile::new("support/causes.rs", || causes::file(plan)));
     }
     if plan.has(crate::support::DRIVER) {
         sources.push(RustFile::new("capabilities.rs", || capabilities::file(plan)));
     }
     let mut files = file::format_all(&sources);
     let parts = plan.owned.iter().flat_map(|owned| &owned.files).map(|(file, _)| *file);
-    files.extend(plan.support.keys().copied().chain(parts).map(support::copy));
+    files.extend(
+        plan.support
+            .keys()
+            .copied()
+            .chain(parts)
+            .map(support::copy)
+            .map(|(path, text)| (path, examples::added_to(plan, text))),
+    );
     files
 }
 

@@ -97,10 +97,13 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
     let revision = extension.revision.map(|revision| format!(" {revision}"));
     let revision = revision.filter(|revision| revision != " 0.0.0").unwrap_or_default();
     let status = if extension.experimental { ", experimental" } else { "" };
-    let mut docs = Docs::new(format!(
-        "{}{revision}{status}.{feature}",
-        markdown::linked(&extension.name, module.reference.as_deref())
-    ));
+    let mut docs = Docs::summarized(
+        module.summary,
+        format!(
+            "{}{revision}{status}.{feature}",
+            markdown::linked(&extension.name, module.reference.as_deref())
+        ),
+    );
     let all_of = |names: &Vec<String>| {
         markdown::enumerate(&names.iter().map(|name| markdown::title(name)).collect::<Vec<_>>())
     };
@@ -128,6 +131,7 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
         module.commands.is_empty().then(|| "It has no functions.".to_owned()),
     ];
     docs.paragraph(facts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    docs.example(plan, &module.name);
     describe_revisions(&mut docs, module);
     docs
 }

@@ -17,7 +17,7 @@ pub fn file(groups: &[NamedGroup<'_>]) -> TokenStream {
         //! Each function is called after a C type; statuses are `cl_int`. Values whose type has
         //! other uses too have a function that is called after their struct or extension.
         #![allow(non_snake_case, non_upper_case_globals, unused_imports)]
-        pub use crate::support::names::Name;
+        pub use crate::support::{error::causes, names::Name};
         use crate::{support::names::Group, sys};
 
         #(#printers)*

@@ -103,8 +103,10 @@ fn setter(setter: &Setter<'_>) -> TokenStream {
         None => (quote!(value: #ty), quote!(self.with(#key as _, #word))),
     };
     let required = if property.required { ", which every list needs" } else { "" };
-    let mut docs =
-        Docs::new(format!("Sets `{key_name}`{required}. {}", markdown::origin(provenance)));
+    let mut docs = Docs::summarized(
+        provenance.summary,
+        format!("Sets `{key_name}`{required}. {}", markdown::origin(provenance)),
+    );
     docs.bullets(setter.duties.iter().map(|duty| markdown::plain(duty)));
     let (alias, deprecation) = (alias(key_name, &setter.name), provenance.deprecation);
     quote! {

@@ -61,6 +61,10 @@ fn index(plan: &Plan<'_>) -> TokenStream {
         let gate = condition(plan.support.get(&file)?);
         Some(quote!(#gate pub use super::#path;))
     });
+    let causes = plan.has(support::NAMES).then(|| {
+        let gate = gate(plan.feature("names"));
+        quote!(#gate mod causes;)
+    });
     let owned = plan.owned.as_ref().map(|_| {
         let gate = gate(plan.feature("owned"));
         quote!(#gate pub mod owned;)
@@ -72,6 +76,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
 
         #(#modules)*
         #owned
+        #causes
         mod tables;
 
         /// What generated modules name without a path.
@@ -110,6 +115,7 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
         quote!((#buffers, #sizes))
     });
     let platforms = &lookups.platforms_that_hide_failures;
+    let causes = causes(plan);
     let linked = plan.has(support::LINK).then(|| linked_address(plan));
     quote! {
         //! Facts from the registry that the support code looks up.
@@ -139,7 +145,26 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
         /// The platforms that give `CL_COMPLETE` to the callback of a failed command.
         pub const HIDING_FAILURES: &[&str] = &[#(#platforms),*];
 
+        #causes
+
         #linked
+    }
+}
+
+/// The table `CAUSES`. It is empty without the feature `names`, so that other builds have none of its text.
+fn causes(plan: &Plan<'_>) -> TokenStream {
+    let full = quote!(
+        pub use super::causes::CAUSES;
+    );
+    let empty = quote!(
+        pub static CAUSES: &[(&str, &[(i32, &str)])] = &[];
+    );
+    match plan.feature("names") {
+        _ if !plan.has(support::NAMES) => empty,
+        Some(feature) => {
+            quote!(#[cfg(feature = #feature)] #full #[cfg(not(feature = #feature))] #empty)
+        }
+        None => full,
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Aggregate<'a> {
 /// A field of a generated struct or union.
 pub struct Field<'a> {
     pub name: String,
+    pub summary: Option<String>,
     pub content: Content<'a>,
     /// Whether it is an array of `char`, which ends at a NUL.
     pub is_text: bool,
@@ -47,7 +48,7 @@ pub enum Content<'a> {
 impl<'a> Field<'a> {
     pub fn new(name: String, in_c: String, ty: RustCode) -> Self {
         let content = Content::Declared { in_c, ty, also_called: Vec::new() };
-        Self { name, content, is_text: false, when: Vec::new() }
+        Self { name, summary: None, content, is_text: false, when: Vec::new() }
     }
 }
 
@@ -78,6 +79,7 @@ pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) 
             .iter()
             .zip(&mut rust_names)
             .map(|(declaration, name)| Field {
+                summary: model.member_summary(owner, &declaration.name).map(str::to_owned),
                 is_text: matches!(member, Member::Field(_)) && is_text(&declaration.ty),
                 ..Field::new(name, declaration.to_string(), types.of(&declaration.ty))
             })
@@ -109,6 +111,7 @@ pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) 
                 unions += 1;
                 Field {
                     name,
+                    summary: None,
                     content: Content::Union { name: type_name, fields: own },
                     is_text: false,
                     when: Vec::new(),

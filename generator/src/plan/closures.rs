@@ -97,6 +97,14 @@ pub enum ClosureArgument {
 }
 
 impl ClosureForm<'_> {
+    /// Whether the parameter `id` carries the closure to the callback, so that the caller does not give it.
+    pub fn carries(&self, id: Id<'_>) -> bool {
+        match self.carrier {
+            Carrier::UserData(own) => own == id,
+            Carrier::Block { block, offsets, .. } => [block, offsets].contains(&id),
+        }
+    }
+
     pub fn watches_events(&self) -> bool {
         matches!(self.lifetime, ClosureLifetime::IfRun(Some(_)))
             || matches!(self.kept, Some(KeptWithClosure::EventQuery(_)))

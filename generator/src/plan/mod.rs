@@ -15,6 +15,7 @@ pub mod kernels;
 pub mod layer;
 pub mod lists;
 pub mod macros;
+pub mod meaning;
 pub mod module;
 mod needs;
 pub mod origin;

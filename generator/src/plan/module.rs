@@ -2,6 +2,7 @@
 
 use super::{
     closures::ClosureForm,
+    meaning::CommandMeaning,
     provenance::{Deprecation, Provenance},
     types::RustCode,
     wrapper::{Form, Returned},
@@ -16,6 +17,8 @@ use std::{
 /// The plan of the module for one extension, or for the core API.
 pub struct Module<'a> {
     pub name: String,
+    /// What its extension is for.
+    pub summary: Option<&'a str>,
     /// One extension, or the core versions from the oldest on.
     pub interfaces: Vec<&'a Interface>,
     pub deprecation: Option<Deprecation<'a>>,
@@ -56,6 +59,7 @@ pub enum Constructors<'a> {
 /// One command of a function table, with its wrappers.
 pub struct Command<'a> {
     pub name: &'a str,
+    pub meaning: CommandMeaning<'a>,
     pub signature: &'a Signature,
     pub result: RustCode,
     pub owner: &'a Interface,

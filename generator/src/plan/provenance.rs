@@ -1,5 +1,6 @@
 //! Which core versions and extensions an item comes from, and which Cargo features it depends on.
 
+use super::meaning::CommandMeaning;
 use clbind_registry::{Model, Version, c::is_identifier};
 
 /// The most extensions that an item's docs name. No real item is in more.
@@ -12,9 +13,13 @@ pub struct Condition<'a> {
     pub is_on: bool,
 }
 
-/// Where an item comes from, and whether it is deprecated. Its docs and attributes say both.
+/// What an item means, where it comes from, and whether it is deprecated. Its docs and attributes say all that.
 #[derive(Clone, Default)]
 pub struct Provenance<'a> {
+    /// What it means. Its docs start with that.
+    pub summary: Option<&'a str>,
+    /// For a command of `sys`, its parameters and its statuses.
+    pub command: Option<CommandMeaning<'a>>,
     /// The first core version, and the extensions, that have it.
     pub owners: Vec<&'a str>,
     pub deprecated_in: Option<Version>,
@@ -35,11 +40,20 @@ impl<'a> Provenance<'a> {
             later.0.name == earlier.0.name || (later.0.core.is_some() && earlier.0.core.is_some())
         });
         Self {
+            summary: model.summary(name),
+            command: None,
             owners: owners.iter().map(|(owner, _)| owner.name.as_str()).collect(),
             deprecated_in: owners.first().and_then(|(_, requirement)| requirement.deprecated_in),
             deprecation: Deprecation::of(model, name),
             is_from_vendor: model.is_from_vendor(name),
         }
+    }
+
+    /// The same, with the parameters and the statuses if `name` is a command.
+    pub fn in_full(model: &'a Model, name: &str) -> Self {
+        let command =
+            model.signature(name).map(|signature| CommandMeaning::of(model, name, signature));
+        Self { command, ..Self::of(model, name) }
     }
 }
 

@@ -120,7 +120,7 @@ impl<'a> LinkedFunction<'a> {
     pub fn new(model: &'a Model, name: &'a str, function: Function) -> Self {
         Self {
             name,
-            provenance: Provenance::of(model, name),
+            provenance: Provenance::in_full(model, name),
             function,
             version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
             is_in_every_loader: model.exporters(name) == Exporters::All,
@@ -132,7 +132,7 @@ impl<'a> LinkedFunction<'a> {
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
     let (mut sys, mut shapes, types) = (Sys::default(), Vec::new(), TypeMapper::in_sys(model));
     for item in items {
-        let (mut name, provenance) = (item.name.clone(), Provenance::of(model, &item.name));
+        let (mut name, provenance) = (item.name.clone(), Provenance::in_full(model, &item.name));
         let Some(mut kind) = kind(model, types, item) else { continue };
         let part = match (&item.definition, &mut kind) {
             (_, ItemKind::Vector { element, lanes, size, is_first_name, .. }) => {

@@ -3,6 +3,7 @@
 use super::{
     closures::{self, ClosureForm},
     forms::CommandFacts,
+    meaning::CommandMeaning,
     module::{Command, Constructors, Module, Uses},
     provenance::Deprecation,
     types::TypeMapper,
@@ -114,6 +115,7 @@ fn module<'a>(
     }
     Ok(Module {
         name,
+        summary: model.summary(&first.name),
         deprecation: Deprecation::of(model, &first.name),
         needs_modules: scope::needed_extensions(first).into_iter().map(names::module).collect(),
         reference: reference(
@@ -171,6 +173,7 @@ fn table<'a>(
             (TypeMapper::outside_sys(model).of(&signature.result), reference(model, owner, name));
         Ok(Command {
             name,
+            meaning: CommandMeaning::of(model, name, signature),
             signature,
             result,
             owner,

@@ -12,6 +12,7 @@ mod installing;
 mod kills;
 mod layers;
 mod limits;
+mod meanings;
 mod misspellings;
 mod mutations;
 mod ordinary_c;

@@ -18,6 +18,10 @@ use std::collections::BTreeMap;
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Command<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
+    /// The statuses that its specification lists. It is empty if it reports none, or if they are not known.
+    statuses: Vec<api::Status<'a>>,
     /// The core versions and extensions that have it.
     owners: Vec<Owner<'a>>,
     result: Typed,
@@ -53,6 +57,8 @@ struct Call<'a> {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Parameter<'a> {
     name: &'a str,
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     #[serde(flatten)]
     ty: Typed,
     #[serde(flatten)]
@@ -122,6 +128,8 @@ pub fn all<'a>(
             }
         };
         let command = Command {
+            summary: model.summary(name),
+            statuses: model.statuses(name),
             owners: owners(model, name),
             result: Typed::new(model, &signature.result),
             outcome: calls.first().map(|usual| usual.outcome),
@@ -170,6 +178,7 @@ impl<'a> Command<'a> {
 fn without_roles<'a>(model: &'a Model, command: &str, signature: &'a Signature) -> Call<'a> {
     let parameter = |declared @ Declaration { name, ty }: &'a Declaration| Parameter {
         name,
+        summary: model.parameter_summary(command, declared),
         ty: Typed::new(model, ty),
         role: Purpose::Unknown { role: () },
         count: None,
@@ -194,6 +203,7 @@ fn call<'a>(
 ) -> Call<'a> {
     let parameters = call.parameters.iter().map(|parameter| Parameter {
         name: parameter.id.name,
+        summary: model.parameter_summary(command, &signature.params[parameter.id.position]),
         ty: Typed::new(model, parameter.ty),
         role: Purpose::Known(parameter.role.clone()),
         count: match parameter.role {

@@ -13,6 +13,8 @@ use std::collections::BTreeMap;
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Constant<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     /// The name of its C type.
     #[serde(rename = "type")]
     type_name: &'a str,
@@ -45,6 +47,8 @@ pub struct Group<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Macro<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     parameters: &'a [String],
     /// A C expression.
     body: String,
@@ -65,6 +69,7 @@ pub fn constant<'a>(model: &'a Model, item: &Item) -> Option<Constant<'a>> {
     let facts = model.constant(&item.name)?;
     let [value, value_32] = [facts.value, facts.value_32].map(text);
     Some(Constant {
+        summary: model.summary(&item.name),
         type_name: &facts.type_name,
         value_32: (value_32 != value).then_some(value_32),
         value,
@@ -80,7 +85,12 @@ pub fn function<'a>(
     parameters: &'a [String],
     body: &Expr,
 ) -> Macro<'a> {
-    Macro { parameters, body: body.to_string(), type_name: model.macro_type(&item.name) }
+    Macro {
+        summary: model.summary(&item.name),
+        parameters,
+        body: body.to_string(),
+        type_name: model.macro_type(&item.name),
+    }
 }
 
 /// The groups of the types in `closure`, which gains their core members: an extension's commands take those too.

@@ -23,6 +23,8 @@ pub enum NamedType<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Struct<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     is_union: bool,
     members: Vec<Member<'a>>,
 }
@@ -42,6 +44,8 @@ enum Member<'a> {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Field<'a> {
     name: &'a str,
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     #[serde(flatten)]
     ty: Typed,
     /// The member that counts what it points to: elements or, behind a `void *`, bytes.
@@ -67,6 +71,7 @@ pub fn named_type<'a>(model: &Model, item: &'a Item) -> Option<NamedType<'a>> {
 pub fn aggregate<'a>(model: &'a Model, item: &'a Item) -> Option<Struct<'a>> {
     let field = |field: &'a c::Declaration| Field {
         name: &field.name,
+        summary: model.member_summary(&item.name, &field.name),
         ty: Typed::new(model, &field.ty),
         count: model.count_in(&item.name, &field.name),
         count_varies: model.varying_count_in(&item.name, &field.name),
@@ -76,6 +81,7 @@ pub fn aggregate<'a>(model: &'a Model, item: &'a Item) -> Option<Struct<'a>> {
         c::Member::Union(fields) => Member::Union { union: fields.iter().map(field).collect() },
     });
     Some(Struct {
+        summary: model.summary(&item.name),
         is_union: matches!(item.definition, Definition::Union(_)),
         members: members.collect(),
     })

@@ -11,6 +11,8 @@ use std::collections::BTreeMap;
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct HandleType<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     #[serde(flatten)]
     facts: api::Handle<'a>,
     /// The core queries that lead from an object to its platform. Null if none do.
@@ -36,7 +38,7 @@ pub fn all<'a>(
         for name in known {
             closure.require(name, &model.registry().items[facts.name].location)?;
         }
-        handles.insert(facts.name, HandleType { facts, route });
+        handles.insert(facts.name, HandleType { summary: model.summary(facts.name), facts, route });
     }
     Ok(handles)
 }

@@ -17,6 +17,8 @@ pub struct CoreVersion<'a> {
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Extension<'a> {
+    /// What it means, in a sentence or two in which backticks mark C names. Null if the overlay does not say.
+    summary: Option<&'a str>,
     /// The revision that the export describes.
     revision: Option<String>,
     /// The revisions that have the same signatures, layouts and values. If it is empty, all do.
@@ -82,6 +84,7 @@ pub fn extension<'a>(
     let name = interface.core.is_none().then_some(interface.name.as_str())?;
     let runs = model.compatible_revisions(interface).into_iter();
     let extension = Extension {
+        summary: model.summary(name),
         revision: text(interface.revision),
         compatible_revisions: runs
             .map(|run| Revisions { from: run.start().to_string(), to: run.end().to_string() })

@@ -1,6 +1,7 @@
 //! The entries of an overlay file. docs/overlay.md is their manual.
 
 use super::{
+    meanings::{Errors, Summary},
     objects::{EffectsEntry, HandleEntry},
     owned::{OwnedCommand, OwnedParameter, Proof},
     role::Role,
@@ -48,6 +49,9 @@ pub(super) struct File {
     pub ignored_if_made_by: Table<Vec<String>>,
     pub hides_failures: Vec<Spanned<String>>,
     pub faults: Table<Vec<Fault>>,
+    pub summaries: Table<Shorthand<Summary>>,
+    pub errors: Table<Errors>,
+    pub usual_causes: Table<Vec<String>>,
     pub owned: OwnedTables,
     pub handles: Table<HandleEntry>,
     pub effects: Table<EffectsEntry>,

@@ -1,6 +1,7 @@
 //! The facts that cl.xml leaves out, read from TOML files.
 
 mod format;
+mod meanings;
 mod objects;
 mod owned;
 mod role;
@@ -11,6 +12,7 @@ pub(crate) use format::{
     Callback, Command, Extension, Form, Group, List, Property, Query, Returns, Revisions,
 };
 pub use format::{Deprecated, Fault};
+pub(crate) use meanings::{Errors, Summary};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
 pub(crate) use role::Role;
@@ -91,6 +93,10 @@ pub struct Overlay {
     pub(crate) faults: Entries<Vec<Fault>>,
     /// From a parameter to the commands that make the objects for which it is ignored.
     pub(crate) ignored_if_made_by: Entries<Vec<String>>,
+    /// By a name, by `OWNER.PART`, or by the name or the C type of a parameter.
+    pub(crate) summaries: Entries<Summary>,
+    pub(crate) errors: Entries<Errors>,
+    pub(crate) usual_causes: Entries<Vec<String>>,
     pub(crate) owned_commands: Entries<OwnedCommand>,
     pub(crate) owned_parameters: Entries<OwnedParameter>,
     /// How the module `owned` meets a duty for its caller, by the name of the duty or of the constant that has it.
@@ -207,6 +213,12 @@ impl Overlay {
         reader.put_names(&mut self.hides_failures, file.hides_failures)?;
         reader.put(&mut self.ignored_if_made_by, file.ignored_if_made_by)?;
         reader.put(&mut self.faults, file.faults)?;
+        reader.put(
+            &mut self.summaries,
+            file.summaries.into_iter().map(|(key, summary)| (key, summary.0)),
+        )?;
+        reader.put(&mut self.errors, file.errors)?;
+        reader.put(&mut self.usual_causes, file.usual_causes)?;
         reader.put(&mut self.owned_commands, file.owned.commands)?;
         reader.put(&mut self.owned_parameters, file.owned.parameters)?;
         reader.put(&mut self.discharged, file.owned.discharged)?;

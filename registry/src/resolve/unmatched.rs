@@ -3,8 +3,9 @@
 use crate::{
     Model,
     api::mistakes,
+    c::Member,
     model::{Mismatch, Mismatches},
-    overlay::Entries,
+    overlay::{Entries, Summary},
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -58,6 +59,8 @@ impl Model {
         let parameters = KnownNames::new("parameter", keys.iter().flatten().map(String::as_str));
         self.match_commands(mismatches);
         self.match_objects(&parameters, mismatches);
+        self.match_summaries(&parameters, mismatches);
+        self.match_errors(mismatches);
         self.match_owned(&parameters, mismatches);
         self.match_extensions(mismatches);
         self.match_statuses(&parameters, mismatches);
@@ -132,6 +135,57 @@ impl Model {
         }
     }
 
+    fn match_summaries(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
+        let members = self.registry.items.values().flat_map(|item| {
+            let fields = item.definition.members().into_iter().flatten().flat_map(Member::fields);
+            fields.map(|field| format!("{}.{}", item.name, field.name))
+        });
+        let members = Vec::from_iter(members);
+        let extensions = self.registry.extensions().map(|extension| extension.name.as_str());
+        let parts = members.iter().map(String::as_str).chain(parameters.names.iter().copied());
+        let names = KnownNames::new("name", self.item_names().chain(extensions).chain(parts));
+        mismatches.check(&self.overlay.summaries, |key, summary| {
+            names.lacks(key).or_else(|| {
+                let Summary::Like(other) = summary else { return None };
+                let is_endless = matches!(self.last_like(key), None | Some(Summary::Like(_)));
+                is_endless
+                    .then(|| format!("`{key}` is like `{other}`, which leads to no summary").into())
+            })
+        });
+    }
+
+    fn match_errors(&self, mismatches: &mut Mismatches) {
+        let (overlay, statuses) = (&self.overlay, self.status_names());
+        let commands = KnownNames::new("command", self.command_names());
+        mismatches.check_names(&overlay.usual_causes, &statuses);
+        mismatches.check(&overlay.errors, |command, errors| {
+            let mut named = errors.causes.keys().chain(&errors.usual).chain(&errors.without);
+            let unusual = || {
+                let status = errors
+                    .usual
+                    .iter()
+                    .find(|status| !overlay.usual_causes.contains_key(*status))?;
+                Some(format!("`{status}` has no usual causes").into())
+            };
+            let endless = || {
+                let other = self.errors_like(command).last()?.like.as_ref()?;
+                Some(
+                    format!("`{command}` is like `{other}`, which leads to no list of errors")
+                        .into(),
+                )
+            };
+            let unknown =
+                commands.lacks(command).or_else(|| named.find_map(|status| statuses.lacks(status)));
+            unknown.or_else(unusual).or_else(endless)
+        });
+    }
+
+    fn status_names(&self) -> KnownNames<'_> {
+        let is_status =
+            |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
+        KnownNames::new("status", self.item_names().filter(is_status))
+    }
+
     fn match_owned(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let overlay = &self.overlay;
         mismatches.check_names(
@@ -152,9 +206,7 @@ impl Model {
     }
 
     fn match_statuses(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
-        let is_status =
-            |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
-        let statuses = KnownNames::new("status", self.item_names().filter(is_status));
+        let statuses = self.status_names();
         for entries in &self.overlay.statuses {
             mismatches.check(entries, |key, status| {
                 parameters.lacks(key).or_else(|| statuses.lacks(status))

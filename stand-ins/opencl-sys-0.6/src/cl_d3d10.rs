@@ -17,45 +17,79 @@ pub type cl_d3d10_device_source_khr = cl_uint;
 /// `cl_uint` in C. From `cl_khr_d3d10_sharing`.
 pub type cl_d3d10_device_set_khr = cl_uint;
 
+/// The Direct3D 10 device given for a new context is not valid, or its OpenCL devices
+/// cannot share with it.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_INVALID_D3D10_DEVICE_KHR: cl_int = -1002;
 
+/// A Direct3D 10 resource cannot be shared\: it is of the wrong kind, immutable,
+/// multisampled, already shared, or of another Direct3D device than the context.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_INVALID_D3D10_RESOURCE_KHR: cl_int = -1003;
 
+/// An object shared with Direct3D 10 is acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1004;
 
+/// An object shared with Direct3D 10 is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1005;
 
+/// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `ID3D10Device`.
+///
 /// A `cl_d3d10_device_source_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_DEVICE_KHR: cl_d3d10_device_source_khr = 0x4010;
 
+/// Tells `clGetDeviceIDsFromD3D10KHR` that its object is an `IDXGIAdapter`.
+///
 /// A `cl_d3d10_device_source_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_D3D10_DXGI_ADAPTER_KHR: cl_d3d10_device_source_khr = 0x4011;
 
+/// Asks only for the devices that suit the Direct3D 10 object best. Sharing can be much
+/// slower on others.
+///
 /// A `cl_d3d10_device_set_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4012;
 
+/// Asks for every device that can share with the Direct3D 10 object, even those on which
+/// sharing is much slower.
+///
 /// A `cl_d3d10_device_set_khr`. From `cl_khr_d3d10_sharing`.
 pub const CL_ALL_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4013;
 
+/// The `ID3D10Device` whose buffers and textures the context can share.
+///
 /// A `cl_uint`. From `cl_khr_d3d10_sharing`.
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_uint = 0x4014;
 
+/// The `ID3D10Resource` that the buffer or image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 
+/// The index of the part of a Direct3D 10 texture that the image was created from.
+///
 /// A `cl_image_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_IMAGE_D3D10_SUBRESOURCE_KHR: cl_image_info = 0x4016;
 
+/// The command type of an event from `clEnqueueAcquireD3D10ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d10_sharing`.
 pub const CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR: cl_command_type = 0x4017;
 
+/// The command type of an event from `clEnqueueReleaseD3D10ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d10_sharing`.
 pub const CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR: cl_command_type = 0x4018;
 
+/// Whether sharing is faster for resources that were created with
+/// `D3D10_RESOURCE_MISC_SHARED`.
+///
 /// A `cl_context_info`. From `cl_khr_d3d10_sharing`.
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;
 
@@ -68,6 +102,9 @@ pub type ID3D10Texture2D_ptr = *mut c_void;
 /// `void *` in C.
 pub type ID3D10Texture3D_ptr = *mut c_void;
 
+/// Creates a buffer that stands for all of a Direct3D 10 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10BufferKHR`. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10BufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -78,9 +115,15 @@ pub type clCreateFromD3D10BufferKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer that stands for all of a Direct3D 10 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D10BufferKHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10BufferKHR_fn = clCreateFromD3D10BufferKHR_t;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10Texture2DKHR`. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10Texture2DKHR_t = Option<
     unsafe extern "C" fn(
@@ -92,9 +135,15 @@ pub type clCreateFromD3D10Texture2DKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D10Texture2DKHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10Texture2DKHR_fn = clCreateFromD3D10Texture2DKHR_t;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D10Texture3DKHR`. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10Texture3DKHR_t = Option<
     unsafe extern "C" fn(
@@ -106,9 +155,15 @@ pub type clCreateFromD3D10Texture3DKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 10 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D10Texture3DKHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clCreateFromD3D10Texture3DKHR_fn = clCreateFromD3D10Texture3DKHR_t;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 10 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireD3D10ObjectsKHR`. From `cl_khr_d3d10_sharing`.
 pub type clEnqueueAcquireD3D10ObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -121,9 +176,15 @@ pub type clEnqueueAcquireD3D10ObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 10 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// `clEnqueueAcquireD3D10ObjectsKHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clEnqueueAcquireD3D10ObjectsKHR_fn = clEnqueueAcquireD3D10ObjectsKHR_t;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 10, which
+/// must not use them before that.
+///
 /// A pointer to `clEnqueueReleaseD3D10ObjectsKHR`. From `cl_khr_d3d10_sharing`.
 pub type clEnqueueReleaseD3D10ObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -136,9 +197,15 @@ pub type clEnqueueReleaseD3D10ObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 10, which
+/// must not use them before that.
+///
 /// `clEnqueueReleaseD3D10ObjectsKHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clEnqueueReleaseD3D10ObjectsKHR_fn = clEnqueueReleaseD3D10ObjectsKHR_t;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 10, given its device or
+/// DXGI adapter.
+///
 /// A pointer to `clGetDeviceIDsFromD3D10KHR`. From `cl_khr_d3d10_sharing`.
 pub type clGetDeviceIDsFromD3D10KHR_t = Option<
     unsafe extern "C" fn(
@@ -152,9 +219,15 @@ pub type clGetDeviceIDsFromD3D10KHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 10, given its device or
+/// DXGI adapter.
+///
 /// `clGetDeviceIDsFromD3D10KHR_t *` in C. From `cl_khr_d3d10_sharing`.
 pub type clGetDeviceIDsFromD3D10KHR_fn = clGetDeviceIDsFromD3D10KHR_t;
 
+/// Lists the DXGI formats in which Direct3D 10 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// A pointer to `clGetSupportedD3D10TextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_d3d10`.
 pub type clGetSupportedD3D10TextureFormatsINTEL_t = Option<
@@ -168,10 +241,16 @@ pub type clGetSupportedD3D10TextureFormatsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the DXGI formats in which Direct3D 10 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// `clGetSupportedD3D10TextureFormatsINTEL_t *` in C. From
 /// `cl_intel_sharing_format_query_d3d10`.
 pub type clGetSupportedD3D10TextureFormatsINTEL_fn = clGetSupportedD3D10TextureFormatsINTEL_t;
 
+/// Lists the DXGI formats in which Direct3D 10 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_sharing_format_query_d3d10`.
 #[cfg(feature = "cl_khr_d3d10_sharing")]

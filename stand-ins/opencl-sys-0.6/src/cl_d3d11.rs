@@ -17,45 +17,79 @@ pub type cl_d3d11_device_source_khr = cl_uint;
 /// `cl_uint` in C. From `cl_khr_d3d11_sharing`.
 pub type cl_d3d11_device_set_khr = cl_uint;
 
+/// The Direct3D 11 device given for a new context is not valid, or its OpenCL devices
+/// cannot share with it.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_INVALID_D3D11_DEVICE_KHR: cl_int = -1006;
 
+/// A Direct3D 11 resource cannot be shared\: it is of the wrong kind, immutable,
+/// multisampled, already shared, or of another Direct3D device than the context.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_INVALID_D3D11_RESOURCE_KHR: cl_int = -1007;
 
+/// An object shared with Direct3D 11 is acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1008;
 
+/// An object shared with Direct3D 11 is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1009;
 
+/// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `ID3D11Device`.
+///
 /// A `cl_d3d11_device_source_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_DEVICE_KHR: cl_d3d11_device_source_khr = 0x4019;
 
+/// Tells `clGetDeviceIDsFromD3D11KHR` that its object is an `IDXGIAdapter`.
+///
 /// A `cl_d3d11_device_source_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_D3D11_DXGI_ADAPTER_KHR: cl_d3d11_device_source_khr = 0x401A;
 
+/// Asks only for the devices that suit the Direct3D 11 object best. Sharing can be much
+/// slower on others.
+///
 /// A `cl_d3d11_device_set_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401B;
 
+/// Asks for every device that can share with the Direct3D 11 object, even those on which
+/// sharing is much slower.
+///
 /// A `cl_d3d11_device_set_khr`. From `cl_khr_d3d11_sharing`.
 pub const CL_ALL_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401C;
 
+/// The `ID3D11Device` whose buffers and textures the context can share.
+///
 /// A `cl_uint`. From `cl_khr_d3d11_sharing`.
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_uint = 0x401D;
 
+/// The `ID3D11Resource` that the buffer or image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
+/// The index of the part of a Direct3D 11 texture that the image was created from.
+///
 /// A `cl_image_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_IMAGE_D3D11_SUBRESOURCE_KHR: cl_image_info = 0x401F;
 
+/// The command type of an event from `clEnqueueAcquireD3D11ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d11_sharing`.
 pub const CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR: cl_command_type = 0x4020;
 
+/// The command type of an event from `clEnqueueReleaseD3D11ObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_d3d11_sharing`.
 pub const CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR: cl_command_type = 0x4021;
 
+/// Whether sharing is faster for resources that were created with
+/// `D3D11_RESOURCE_MISC_SHARED`.
+///
 /// A `cl_context_info`. From `cl_khr_d3d11_sharing`.
 pub const CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402D;
 
@@ -68,6 +102,9 @@ pub type ID3D11Texture2D_ptr = *mut c_void;
 /// `void *` in C.
 pub type ID3D11Texture3D_ptr = *mut c_void;
 
+/// Creates a buffer that stands for all of a Direct3D 11 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11BufferKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11BufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -78,9 +115,15 @@ pub type clCreateFromD3D11BufferKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer that stands for all of a Direct3D 11 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D11BufferKHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11BufferKHR_fn = clCreateFromD3D11BufferKHR_t;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture2DKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture2DKHR_t = Option<
     unsafe extern "C" fn(
@@ -92,9 +135,15 @@ pub type clCreateFromD3D11Texture2DKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D11Texture2DKHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture2DKHR_fn = clCreateFromD3D11Texture2DKHR_t;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture3DKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture3DKHR_t = Option<
     unsafe extern "C" fn(
@@ -106,9 +155,15 @@ pub type clCreateFromD3D11Texture3DKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// `clCreateFromD3D11Texture3DKHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture3DKHR_fn = clCreateFromD3D11Texture3DKHR_t;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 11 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueAcquireD3D11ObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -121,9 +176,15 @@ pub type clEnqueueAcquireD3D11ObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 11 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// `clEnqueueAcquireD3D11ObjectsKHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueAcquireD3D11ObjectsKHR_fn = clEnqueueAcquireD3D11ObjectsKHR_t;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 11, which
+/// must not use them before that.
+///
 /// A pointer to `clEnqueueReleaseD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueReleaseD3D11ObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -136,9 +197,15 @@ pub type clEnqueueReleaseD3D11ObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 11, which
+/// must not use them before that.
+///
 /// `clEnqueueReleaseD3D11ObjectsKHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueReleaseD3D11ObjectsKHR_fn = clEnqueueReleaseD3D11ObjectsKHR_t;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 11, given its device or
+/// DXGI adapter.
+///
 /// A pointer to `clGetDeviceIDsFromD3D11KHR`. From `cl_khr_d3d11_sharing`.
 pub type clGetDeviceIDsFromD3D11KHR_t = Option<
     unsafe extern "C" fn(
@@ -152,9 +219,15 @@ pub type clGetDeviceIDsFromD3D11KHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 11, given its device or
+/// DXGI adapter.
+///
 /// `clGetDeviceIDsFromD3D11KHR_t *` in C. From `cl_khr_d3d11_sharing`.
 pub type clGetDeviceIDsFromD3D11KHR_fn = clGetDeviceIDsFromD3D11KHR_t;
 
+/// Lists the DXGI formats in which Direct3D 11 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// A pointer to `clGetSupportedD3D11TextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_d3d11`.
 pub type clGetSupportedD3D11TextureFormatsINTEL_t = Option<
@@ -169,10 +242,16 @@ pub type clGetSupportedD3D11TextureFormatsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the DXGI formats in which Direct3D 11 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// `clGetSupportedD3D11TextureFormatsINTEL_t *` in C. From
 /// `cl_intel_sharing_format_query_d3d11`.
 pub type clGetSupportedD3D11TextureFormatsINTEL_fn = clGetSupportedD3D11TextureFormatsINTEL_t;
 
+/// Lists the DXGI formats in which Direct3D 11 textures can be shared with a context, for
+/// a given use and kind of image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_sharing_format_query_d3d11`.
 #[cfg(feature = "cl_khr_d3d11_sharing")]

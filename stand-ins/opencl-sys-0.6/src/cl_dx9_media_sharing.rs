@@ -28,12 +28,19 @@ pub type cl_dx9_device_source_intel = cl_uint;
 /// `cl_uint` in C. From `cl_intel_dx9_media_sharing`.
 pub type cl_dx9_device_set_intel = cl_uint;
 
+/// Names a Direct3D 9 surface for `clCreateFromDX9MediaSurfaceKHR`.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_dx9_media_sharing`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_dx9_surface_info_khr {
+    /// The `IDirect3DSurface9` to share.
+    ///
     /// `IDirect3DSurface9 *resource`.
     pub resource: *mut c_void,
+    /// The surface's Windows handle, with which a driver may avoid copying it. Without it,
+    /// sharing may be slower.
+    ///
     /// `HANDLE shared_handle`.
     pub shared_handle: HANDLE,
 }
@@ -45,105 +52,187 @@ impl Default for cl_dx9_surface_info_khr {
     }
 }
 
+/// The DirectX 9 device for a new context is not a real one, or cannot share with the
+/// context's devices.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_DEVICE_INTEL: cl_int = -1010;
 
+/// A media adapter given for a new context is not valid, or its OpenCL devices cannot
+/// share with it.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_INVALID_DX9_MEDIA_ADAPTER_KHR: cl_int = -1010;
 
+/// A media surface or its shared handle is not valid, or the surface does not suit the
+/// type of adapter.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_INVALID_DX9_MEDIA_SURFACE_KHR: cl_int = -1011;
 
+/// A DirectX 9 surface is of the wrong kind, of another device or already shared, or a
+/// memory object that is asked about its surface has none.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_RESOURCE_INTEL: cl_int = -1011;
 
+/// The image of a media surface is acquired a second time, with no release in between.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: cl_int = -1012;
 
+/// An image from a DirectX 9 surface was acquired a second time, with no release in
+/// between.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: cl_int = -1012;
 
+/// The image of a media surface is used or handed back while OpenCL does not hold it.
+///
 /// A status. From `cl_khr_dx9_media_sharing`.
 pub const CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: cl_int = -1013;
 
+/// An image from a DirectX 9 surface was used, or handed back, while DirectX 9 had it.
+///
 /// A status. From `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL: cl_int = -1013;
 
+/// The media adapter is an `IDirect3DDevice9`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_D3D9_KHR: cl_dx9_media_adapter_type_khr = 0x2020;
 
+/// The media adapter is an `IDirect3DDevice9Ex`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 
+/// The media adapter is an `IDXVAHD_Device`.
+///
 /// A `cl_dx9_media_adapter_type_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
+/// Asks only for the devices that the driver recommends for sharing with the adapter.
+///
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
+/// Asks for every device that can share surfaces with the adapter, preferred or not.
+///
 /// A `cl_dx9_media_adapter_set_khr`. From `cl_khr_dx9_media_sharing`.
 pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
+/// The `IDirect3DDevice9` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_uint = 0x2025;
 
+/// The `IDirect3DDevice9Ex` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_uint = 0x2026;
 
+/// The `IDXVAHD_Device` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_uint = 0x2027;
 
+/// Which API the image's media surface is of, as given at creation\: Direct3D 9, Direct3D 9Ex
+/// or DXVA.
+///
 /// A `cl_mem_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR: cl_mem_info = 0x2028;
 
+/// The media surface and the shared handle that the image was created from.
+///
 /// A `cl_mem_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR: cl_mem_info = 0x2029;
 
+/// Which plane of its media surface the image stands for.
+///
 /// A `cl_image_info`. From `cl_khr_dx9_media_sharing`.
 pub const CL_IMAGE_DX9_MEDIA_PLANE_KHR: cl_image_info = 0x202A;
 
+/// The command type of an event from `clEnqueueAcquireDX9MediaSurfacesKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_dx9_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 
+/// The command type of an event from `clEnqueueReleaseDX9MediaSurfacesKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_dx9_media_sharing`.
 pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_D3D9_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4022;
 
+/// Asks only for the devices that belong to the DirectX 9 device. Sharing with others may
+/// be much slower.
+///
 /// A `cl_dx9_device_set_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_PREFERRED_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4024;
 
+/// Asks for every device that can share with the DirectX 9 device, including those on
+/// which sharing is much slower.
+///
 /// A `cl_dx9_device_set_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_ALL_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4025;
 
+/// The `IDirect3DDevice9` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_uint`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_uint = 0x4026;
 
+/// The DirectX 9 surface that the image was created from. The query fails for a memory
+/// object that was made in another way.
+///
 /// A `cl_mem_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_RESOURCE_INTEL: cl_mem_info = 0x4027;
 
+/// The command type of an event from `clEnqueueAcquireDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
+/// The command type of an event from `clEnqueueReleaseDX9ObjectsINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDirect3DDevice9Ex`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_D3D9EX_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4070;
 
+/// Tells `clGetDeviceIDsFromDX9INTEL` that its object is an `IDXVAHD_Device`.
+///
 /// A `cl_dx9_device_source_intel`. From `cl_intel_dx9_media_sharing`.
 pub const CL_DXVA_DEVICE_INTEL: cl_dx9_device_source_intel = 0x4071;
 
+/// The `IDirect3DDevice9Ex` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_uint`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_uint = 0x4072;
 
+/// The `IDXVAHD_Device` whose surfaces the context can share. The context holds a
+/// reference to it.
+///
 /// A `cl_uint`. From `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_uint = 0x4073;
 
+/// The handle that was given to `clCreateFromDX9MediaSurfaceINTEL` along with the surface.
+/// The query fails for a memory object that was made in another way.
+///
 /// A `cl_mem_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_SHARED_HANDLE_INTEL: cl_mem_info = 0x4074;
 
+/// Which plane of its DirectX 9 surface the image shares. The query fails for an image
+/// that was made in another way.
+///
 /// A `cl_image_info`. From `cl_intel_dx9_media_sharing`.
 pub const CL_IMAGE_DX9_PLANE_INTEL: cl_image_info = 0x4075;
 
@@ -156,6 +245,9 @@ pub type HANDLE = *mut c_void;
 /// `void *` in C.
 pub type IDirect3DSurface9_ptr = *mut c_void;
 
+/// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
+/// reference to the surface. Commands can use the image only while it is acquired.
+///
 /// A pointer to `clCreateFromDX9MediaSurfaceINTEL`. From `cl_intel_dx9_media_sharing`.
 pub type clCreateFromDX9MediaSurfaceINTEL_t = Option<
     unsafe extern "C" fn(
@@ -168,9 +260,15 @@ pub type clCreateFromDX9MediaSurfaceINTEL_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
+/// reference to the surface. Commands can use the image only while it is acquired.
+///
 /// `clCreateFromDX9MediaSurfaceINTEL_t *` in C. From `cl_intel_dx9_media_sharing`.
 pub type clCreateFromDX9MediaSurfaceINTEL_fn = clCreateFromDX9MediaSurfaceINTEL_t;
 
+/// Creates a 2D image that stands for one plane of a media surface, and holds a reference
+/// to the surface. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromDX9MediaSurfaceKHR`. From `cl_khr_dx9_media_sharing`.
 pub type clCreateFromDX9MediaSurfaceKHR_t = Option<
     unsafe extern "C" fn(
@@ -183,9 +281,15 @@ pub type clCreateFromDX9MediaSurfaceKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for one plane of a media surface, and holds a reference
+/// to the surface. It must be acquired before a command uses it.
+///
 /// `clCreateFromDX9MediaSurfaceKHR_t *` in C. From `cl_khr_dx9_media_sharing`.
 pub type clCreateFromDX9MediaSurfaceKHR_fn = clCreateFromDX9MediaSurfaceKHR_t;
 
+/// Enqueues a command that hands shared images from the media API to OpenCL. The context's
+/// queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireDX9MediaSurfacesKHR`. From `cl_khr_dx9_media_sharing`.
 pub type clEnqueueAcquireDX9MediaSurfacesKHR_t = Option<
     unsafe extern "C" fn(
@@ -198,9 +302,16 @@ pub type clEnqueueAcquireDX9MediaSurfacesKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared images from the media API to OpenCL. The context's
+/// queues may use them only between this and the matching release.
+///
 /// `clEnqueueAcquireDX9MediaSurfacesKHR_t *` in C. From `cl_khr_dx9_media_sharing`.
 pub type clEnqueueAcquireDX9MediaSurfacesKHR_fn = clEnqueueAcquireDX9MediaSurfacesKHR_t;
 
+/// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
+/// the context. DirectX 9 work from before the call ends before the command does, and
+/// before later work of the queue starts.
+///
 /// A pointer to `clEnqueueAcquireDX9ObjectsINTEL`. From `cl_intel_dx9_media_sharing`.
 pub type clEnqueueAcquireDX9ObjectsINTEL_t = Option<
     unsafe extern "C" fn(
@@ -213,9 +324,16 @@ pub type clEnqueueAcquireDX9ObjectsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
+/// the context. DirectX 9 work from before the call ends before the command does, and
+/// before later work of the queue starts.
+///
 /// `clEnqueueAcquireDX9ObjectsINTEL_t *` in C. From `cl_intel_dx9_media_sharing`.
 pub type clEnqueueAcquireDX9ObjectsINTEL_fn = clEnqueueAcquireDX9ObjectsINTEL_t;
 
+/// Enqueues a command that hands acquired images back to the media API, which must not use
+/// them before that.
+///
 /// A pointer to `clEnqueueReleaseDX9MediaSurfacesKHR`. From `cl_khr_dx9_media_sharing`.
 pub type clEnqueueReleaseDX9MediaSurfacesKHR_t = Option<
     unsafe extern "C" fn(
@@ -228,9 +346,15 @@ pub type clEnqueueReleaseDX9MediaSurfacesKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands acquired images back to the media API, which must not use
+/// them before that.
+///
 /// `clEnqueueReleaseDX9MediaSurfacesKHR_t *` in C. From `cl_khr_dx9_media_sharing`.
 pub type clEnqueueReleaseDX9MediaSurfacesKHR_fn = clEnqueueReleaseDX9MediaSurfacesKHR_t;
 
+/// Enqueues a command that hands shared surfaces back to DirectX 9. DirectX 9 work from
+/// after the call waits for the wait list and for all that the queue already has.
+///
 /// A pointer to `clEnqueueReleaseDX9ObjectsINTEL`. From `cl_intel_dx9_media_sharing`.
 pub type clEnqueueReleaseDX9ObjectsINTEL_t = Option<
     unsafe extern "C" fn(
@@ -243,9 +367,14 @@ pub type clEnqueueReleaseDX9ObjectsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared surfaces back to DirectX 9. DirectX 9 work from
+/// after the call waits for the wait list and for all that the queue already has.
+///
 /// `clEnqueueReleaseDX9ObjectsINTEL_t *` in C. From `cl_intel_dx9_media_sharing`.
 pub type clEnqueueReleaseDX9ObjectsINTEL_fn = clEnqueueReleaseDX9ObjectsINTEL_t;
 
+/// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
+///
 /// A pointer to `clGetDeviceIDsFromDX9INTEL`. From `cl_intel_dx9_media_sharing`.
 pub type clGetDeviceIDsFromDX9INTEL_t = Option<
     unsafe extern "C" fn(
@@ -259,9 +388,13 @@ pub type clGetDeviceIDsFromDX9INTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
+///
 /// `clGetDeviceIDsFromDX9INTEL_t *` in C. From `cl_intel_dx9_media_sharing`.
 pub type clGetDeviceIDsFromDX9INTEL_fn = clGetDeviceIDsFromDX9INTEL_t;
 
+/// Lists the OpenCL devices that can share surfaces with the given media adapters.
+///
 /// A pointer to `clGetDeviceIDsFromDX9MediaAdapterKHR`. From `cl_khr_dx9_media_sharing`.
 pub type clGetDeviceIDsFromDX9MediaAdapterKHR_t = Option<
     unsafe extern "C" fn(
@@ -276,9 +409,14 @@ pub type clGetDeviceIDsFromDX9MediaAdapterKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the OpenCL devices that can share surfaces with the given media adapters.
+///
 /// `clGetDeviceIDsFromDX9MediaAdapterKHR_t *` in C. From `cl_khr_dx9_media_sharing`.
 pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = clGetDeviceIDsFromDX9MediaAdapterKHR_t;
 
+/// Lists the formats in which DirectX 9 surfaces can be shared with a context, for a given
+/// use and kind of image.
+///
 /// A pointer to `clGetSupportedDX9MediaSurfaceFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_dx9`.
 pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_t = Option<
@@ -293,10 +431,16 @@ pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the formats in which DirectX 9 surfaces can be shared with a context, for a given
+/// use and kind of image.
+///
 /// `clGetSupportedDX9MediaSurfaceFormatsINTEL_t *` in C. From
 /// `cl_intel_sharing_format_query_dx9`.
 pub type clGetSupportedDX9MediaSurfaceFormatsINTEL_fn = clGetSupportedDX9MediaSurfaceFormatsINTEL_t;
 
+/// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
+/// reference to the surface. Commands can use the image only while it is acquired.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_dx9_media_sharing`.
 #[cfg(feature = "cl_intel_dx9_media_sharing")]
@@ -336,6 +480,10 @@ pub unsafe extern "system" fn clCreateFromDX9MediaSurfaceINTEL(
     }
 }
 
+/// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
+/// the context. DirectX 9 work from before the call ends before the command does, and
+/// before later work of the queue starts.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_dx9_media_sharing`.
 #[cfg(feature = "cl_intel_dx9_media_sharing")]
@@ -381,6 +529,9 @@ pub unsafe extern "system" fn clEnqueueAcquireDX9ObjectsINTEL(
     }
 }
 
+/// Enqueues a command that hands shared surfaces back to DirectX 9. DirectX 9 work from
+/// after the call waits for the wait list and for all that the queue already has.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_dx9_media_sharing`.
 #[cfg(feature = "cl_intel_dx9_media_sharing")]
@@ -426,6 +577,8 @@ pub unsafe extern "system" fn clEnqueueReleaseDX9ObjectsINTEL(
     }
 }
 
+/// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_dx9_media_sharing`.
 #[cfg(feature = "cl_intel_dx9_media_sharing")]
@@ -473,6 +626,9 @@ pub unsafe extern "system" fn clGetDeviceIDsFromDX9INTEL(
     }
 }
 
+/// Lists the formats in which DirectX 9 surfaces can be shared with a context, for a given
+/// use and kind of image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_sharing_format_query_dx9`.
 #[cfg(feature = "static")]

@@ -21,24 +21,45 @@ pub type cl_layer_api_version = cl_uint;
 /// `cl_properties` in C. From `cl_loader_layers`.
 pub type cl_layer_properties = cl_properties;
 
+/// The reply to `CL_LAYER_API_VERSION` from a layer that has version 1.0.0 of the
+/// interface to the loader.
+///
 /// A `cl_layer_api_version`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 100;
 
+/// Follows the last property in a list for `clInitLayerWithProperties`.
+///
 /// `(cl_layer_properties)0` in C. From `cl_loader_layers`.
 pub const CL_LAYER_PROPERTIES_LIST_END: cl_layer_properties = 0;
 
+/// Which interface to the loader the layer was written for, such as
+/// `CL_LAYER_API_VERSION_100`.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
+/// What the layer calls itself.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
 
+/// Shuts down a layer that was started with `clInitLayerWithProperties`, and may still
+/// call OpenCL through the loader's table. A layer with nothing to clean up need not have
+/// it.
+///
 /// A pointer to `clDeinitLayer`. From `cl_loader_layers`.
 pub type clDeinitLayer_t = Option<unsafe extern "C" fn() -> cl_int>;
 
+/// Shuts down a layer that was started with `clInitLayerWithProperties`, and may still
+/// call OpenCL through the loader's table. A layer with nothing to clean up need not have
+/// it.
+///
 /// `clDeinitLayer_t *` in C. From `cl_loader_layers`.
 pub type clDeinitLayer_fn = clDeinitLayer_t;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type clGetLayerInfo_t = Option<
     unsafe extern "C" fn(
@@ -49,9 +70,15 @@ pub type clGetLayerInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// `clGetLayerInfo_t *` in C. From `cl_loader_layers`.
 pub type clGetLayerInfo_fn = clGetLayerInfo_t;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// A pointer to `clInitLayer`. From `cl_loader_layers`.
 pub type clInitLayer_t = Option<
     unsafe extern "C" fn(
@@ -62,9 +89,15 @@ pub type clInitLayer_t = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// `clInitLayer_t *` in C. From `cl_loader_layers`.
 pub type clInitLayer_fn = clInitLayer_t;
 
+/// Starts a layer as `clInitLayer` does, for a loader that can also shut it down. The
+/// layer must then clean up in `clDeinitLayer`, and not with `atexit`.
+///
 /// A pointer to `clInitLayerWithProperties`. From `cl_loader_layers`.
 pub type clInitLayerWithProperties_t = Option<
     unsafe extern "C" fn(
@@ -76,12 +109,22 @@ pub type clInitLayerWithProperties_t = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer as `clInitLayer` does, for a loader that can also shut it down. The
+/// layer must then clean up in `clDeinitLayer`, and not with `atexit`.
+///
 /// `clInitLayerWithProperties_t *` in C. From `cl_loader_layers`.
 pub type clInitLayerWithProperties_fn = clInitLayerWithProperties_t;
 
+/// Shuts down a layer that was started with `clInitLayerWithProperties`, and may still
+/// call OpenCL through the loader's table. A layer with nothing to clean up need not have
+/// it.
+///
 /// A pointer to `clDeinitLayer`. From `cl_loader_layers`.
 pub type pfn_clDeinitLayer = Option<unsafe extern "C" fn() -> cl_int>;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type pfn_clGetLayerInfo = Option<
     unsafe extern "C" fn(
@@ -92,6 +135,9 @@ pub type pfn_clGetLayerInfo = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// A pointer to `clInitLayer`. From `cl_loader_layers`.
 pub type pfn_clInitLayer = Option<
     unsafe extern "C" fn(
@@ -102,6 +148,9 @@ pub type pfn_clInitLayer = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer as `clInitLayer` does, for a loader that can also shut it down. The
+/// layer must then clean up in `clDeinitLayer`, and not with `atexit`.
+///
 /// A pointer to `clInitLayerWithProperties`. From `cl_loader_layers`.
 pub type pfn_clInitLayerWithProperties = Option<
     unsafe extern "C" fn(
@@ -113,6 +162,10 @@ pub type pfn_clInitLayerWithProperties = Option<
     ) -> cl_int,
 >;
 
+/// Shuts down a layer that was started with `clInitLayerWithProperties`, and may still
+/// call OpenCL through the loader's table. A layer with nothing to clean up need not have
+/// it.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]
@@ -139,6 +192,9 @@ pub unsafe extern "system" fn clDeinitLayer() -> cl_int {
     }
 }
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]
@@ -172,6 +228,9 @@ pub unsafe extern "system" fn clGetLayerInfo(
     }
 }
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]
@@ -210,6 +269,9 @@ pub unsafe extern "system" fn clInitLayer(
     }
 }
 
+/// Starts a layer as `clInitLayer` does, for a loader that can also shut it down. The
+/// layer must then clean up in `clDeinitLayer`, and not with `atexit`.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]

@@ -53,6 +53,9 @@ pub type cl_GLenum = u32;
 /// `unsigned int` in C. From `cl_khr_gl_sharing`.
 pub type cl_GLuint = u32;
 
+/// The settings of a special engine, such as the one for motion estimation, in a form that
+/// a built-in kernel takes as an argument.
+///
 /// `struct _cl_accelerator_intel *` in C. From `cl_intel_accelerator`.
 pub type cl_accelerator_intel = *mut c_void;
 
@@ -65,6 +68,9 @@ pub type cl_accelerator_info_intel = cl_uint;
 /// `cl_bitfield` in C. From `cl_intel_driver_diagnostics`.
 pub type cl_diagnostic_verbose_level_intel = cl_bitfield;
 
+/// OpenGL's `GLsync`\: a fence that is signalled once the OpenGL commands before it have
+/// completed.
+///
 /// `struct _cl_GLsync *` in C. From `cl_khr_gl_event`.
 pub type cl_GLsync = *mut c_void;
 
@@ -107,33 +113,62 @@ pub type cl_gl_texture_info = cl_uint;
 /// `cl_uint` in C. From `cl_khr_gl_sharing`.
 pub type cl_gl_platform_info = cl_uint;
 
+/// One implementation of OpenCL on the host, with the devices that it offers. A machine
+/// can have several, such as one for each vendor.
+///
 /// `struct _cl_platform_id *` in C. From OpenCL 1.0.
 pub type cl_platform_id = *mut c_void;
 
+/// A processor that runs kernels, such as a GPU or a CPU, or a part that was split off
+/// one.
+///
 /// `struct _cl_device_id *` in C. From OpenCL 1.0.
 pub type cl_device_id = *mut c_void;
 
+/// A group of devices together with the memory objects, programs, queues and events that
+/// they share. Objects of different contexts cannot be mixed in a call.
+///
 /// `struct _cl_context *` in C. From OpenCL 1.0.
 pub type cl_context = *mut c_void;
 
+/// Takes commands, such as kernels and copies, for one device of a context. They run in
+/// the order in which they were enqueued, unless it was created to run out of order.
+///
 /// `struct _cl_command_queue *` in C. From OpenCL 1.0.
 pub type cl_command_queue = *mut c_void;
 
+/// Memory of a context that kernels can use\: a buffer, a sub-buffer, an image or a pipe.
+///
 /// `struct _cl_mem *` in C. From OpenCL 1.0.
 pub type cl_mem = *mut c_void;
 
+/// Code for a context's devices, made from source, an intermediate language, binaries or
+/// built-in kernels. Kernels are created from it once it has an executable.
+///
 /// `struct _cl_program *` in C. From OpenCL 1.0.
 pub type cl_program = *mut c_void;
 
+/// One function of a program that can be enqueued, together with the values set for its
+/// arguments. Each thread that sets arguments should have its own.
+///
 /// `struct _cl_kernel *` in C. From OpenCL 1.0.
 pub type cl_kernel = *mut c_void;
 
+/// Tells how far one command is, so that the host or other commands can wait for it. A
+/// user event has no command, and the host completes it.
+///
 /// `struct _cl_event *` in C. From OpenCL 1.0.
 pub type cl_event = *mut c_void;
 
+/// Says how a kernel reads an image\: how coordinates are scaled, what lies outside the
+/// image, and whether pixels are blended.
+///
 /// `struct _cl_sampler *` in C. From OpenCL 1.0.
 pub type cl_sampler = *mut c_void;
 
+/// A flag in a context that commands signal and wait for, so that work in one queue
+/// follows work in another.
+///
 /// `struct _cl_semaphore_khr *` in C. From `cl_khr_semaphore` and
 /// `cl_khr_external_semaphore`.
 pub type cl_semaphore_khr = *mut c_void;
@@ -383,6 +418,9 @@ pub type cl_external_memory_handle_type_khr = cl_uint;
 /// `cl_bitfield` in C. From `cl_khr_command_buffer`.
 pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
+/// A recorded series of kernel launches, copies, fills and barriers, which can be enqueued
+/// as a whole again and again.
+///
 /// `struct _cl_command_buffer_khr *` in C. From `cl_khr_command_buffer`.
 pub type cl_command_buffer_khr = *mut c_void;
 
@@ -404,6 +442,9 @@ pub type cl_command_buffer_flags_khr = cl_bitfield;
 /// `cl_properties` in C. From `cl_khr_command_buffer`.
 pub type cl_command_properties_khr = cl_properties;
 
+/// Names one command in a command buffer, so that it can be asked about or changed between
+/// runs. It lasts as long as that command buffer.
+///
 /// `struct _cl_mutable_command_khr *` in C. From `cl_khr_command_buffer`.
 pub type cl_mutable_command_khr = *mut c_void;
 
@@ -455,16 +496,31 @@ pub type cl_svm_free_flags_khr = cl_bitfield;
 /// `cl_uint` in C. From `cl_khr_unified_svm`.
 pub type cl_svm_pointer_info_khr = cl_uint;
 
+/// The settings of a search for motion between two frames, from which
+/// `clCreateAcceleratorINTEL` makes an accelerator.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_motion_estimation_desc_intel {
+    /// How each macroblock of 16 by 16 pixels is split, and so whether it gets 1, 4 or 16
+    /// motion vectors. It is one of `CL_ME_MB_TYPE_*`.
+    ///
     /// `cl_uint mb_block_type`.
     pub mb_block_type: cl_uint,
+    /// Whether motion is found to a whole, a half or a quarter of a pixel. It is one of
+    /// `CL_ME_SUBPIXEL_MODE_*`.
+    ///
     /// `cl_uint subpixel_mode`.
     pub subpixel_mode: cl_uint,
+    /// How the difference between two blocks is measured. It is one of
+    /// `CL_ME_SAD_ADJUST_MODE_*`.
+    ///
     /// `cl_uint sad_adjust_mode`.
     pub sad_adjust_mode: cl_uint,
+    /// How far the search reaches from the macroblock's own position, or from where a
+    /// predicted vector points. It is one of `CL_ME_SEARCH_PATH_RADIUS_*`.
+    ///
     /// `cl_uint search_path_type`.
     pub search_path_type: cl_uint,
 }
@@ -476,13 +532,21 @@ impl Default for cl_motion_estimation_desc_intel {
     }
 }
 
+/// The start of every struct that describes outside memory for `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// It says what kind of memory that is, and so which members follow.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mem_ext_host_ptr {
+    /// Where the memory comes from, such as `CL_MEM_ION_HOST_PTR_QCOM`.
+    ///
     /// `cl_uint allocation_type`.
     pub allocation_type: cl_uint,
+    /// How the host caches the memory, such as `CL_MEM_HOST_WRITEBACK_QCOM`. It must match how
+    /// the memory was allocated.
+    ///
     /// `cl_uint host_cache_policy`.
     pub host_cache_policy: cl_uint,
 }
@@ -494,14 +558,24 @@ impl Default for cl_mem_ext_host_ptr {
     }
 }
 
+/// Describes an ION allocation that a new buffer or image is to use. It takes the place of
+/// the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mem_ion_host_ptr {
+    /// The type `CL_MEM_ION_HOST_PTR_QCOM`, and the caching that the allocation was made with.
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// The file descriptor by which ION knows the allocation.
+    ///
     /// `int ion_filedesc`.
     pub ion_filedesc: i32,
+    /// Where the allocation is mapped on the host, aligned to `CL_DEVICE_PAGE_SIZE_QCOM`. If
+    /// it is null, the host cannot map or otherwise access the memory object.
+    ///
     /// `void *ion_hostptr`.
     pub ion_hostptr: *mut c_void,
 }
@@ -513,12 +587,20 @@ impl Default for cl_mem_ion_host_ptr {
     }
 }
 
+/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It takes
+/// the place of the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mem_android_native_buffer_host_ptr {
+    /// The type `CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM`, and the caching that the
+    /// graphics buffer was created with.
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`.
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// The `ANativeWindowBuffer`, which must stay alive while the memory object is in use.
+    ///
     /// `void *anb_ptr`.
     pub anb_ptr: *mut c_void,
 }
@@ -530,12 +612,19 @@ impl Default for cl_mem_android_native_buffer_host_ptr {
     }
 }
 
+/// How an image stores each pixel\: which channels it has, and as what kind of number.
+/// `clGetSupportedImageFormats` lists the pairs that a context can use.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_image_format {
+    /// Which channels a pixel has and how they follow each other in memory, such as `CL_RGBA`.
+    ///
     /// `cl_channel_order image_channel_order`.
     pub image_channel_order: cl_channel_order,
+    /// How many bits each channel has and what they stand for, such as `CL_UNORM_INT8`.
+    ///
     /// `cl_channel_type image_channel_data_type`.
     pub image_channel_data_type: cl_channel_type,
 }
@@ -547,32 +636,65 @@ impl Default for cl_image_format {
     }
 }
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// `cl_image_desc` in C. From OpenCL 1.2.
 #[cfg(not(feature = "CL_HAS_ANON_UNION"))]
 pub type cl_image_desc = _cl_image_desc;
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct _cl_image_desc {
+    /// Which kind of image it is, such as `CL_MEM_OBJECT_IMAGE2D`. That decides which of the
+    /// dimensions are used.
+    ///
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
+    /// How long each row is, in pixels. It is at least 1.
+    ///
     /// `size_t image_width`.
     pub image_width: usize,
+    /// How tall the image is, in pixels. Only 2D images, arrays of them and 3D images use it.
+    ///
     /// `size_t image_height`.
     pub image_height: usize,
+    /// How deep the image is, in pixels. Only 3D images use it.
+    ///
     /// `size_t image_depth`.
     pub image_depth: usize,
+    /// How many layers there are. Only arrays of 1D or 2D images use it.
+    ///
     /// `size_t image_array_size`.
     pub image_array_size: usize,
+    /// The distance from one row to the next, in bytes and a whole number of pixels; 0 means
+    /// no gaps in host memory. It must be 0 unless the pixels come from host memory, a buffer
+    /// or external memory.
+    ///
     /// `size_t image_row_pitch`.
     pub image_row_pitch: usize,
+    /// The distance from one slice or layer to the next, in bytes and a multiple of the row
+    /// pitch; 0 means no gaps in host memory. It must be 0 if there is no existing memory to
+    /// describe.
+    ///
     /// `size_t image_slice_pitch`.
     pub image_slice_pitch: usize,
+    /// How many mipmap levels there are, counting the base; 0 means just that one. It must be 0
+    /// without `cl_khr_mipmap_image`.
+    ///
     /// `cl_uint num_mip_levels`.
     pub num_mip_levels: cl_uint,
+    /// Must be 0, since a multisampled image cannot be created this way.
+    ///
     /// `cl_uint num_samples`.
     pub num_samples: cl_uint,
+    /// The buffer, or the other 2D image, whose storage the image shares. Without it, the
+    /// image gets storage of its own.
+    ///
     /// `cl_mem mem_object`.
     pub buffer: cl_mem,
 }
@@ -584,30 +706,60 @@ impl Default for _cl_image_desc {
     }
 }
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// `cl_image_desc` in C. From OpenCL 1.2.
 #[cfg(feature = "CL_HAS_ANON_UNION")]
 pub type cl_image_desc = _cl_image_desc_anon_union;
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct _cl_image_desc_anon_union {
+    /// Which kind of image it is, such as `CL_MEM_OBJECT_IMAGE2D`. That decides which of the
+    /// dimensions are used.
+    ///
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
+    /// How long each row is, in pixels. It is at least 1.
+    ///
     /// `size_t image_width`.
     pub image_width: usize,
+    /// How tall the image is, in pixels. Only 2D images, arrays of them and 3D images use it.
+    ///
     /// `size_t image_height`.
     pub image_height: usize,
+    /// How deep the image is, in pixels. Only 3D images use it.
+    ///
     /// `size_t image_depth`.
     pub image_depth: usize,
+    /// How many layers there are. Only arrays of 1D or 2D images use it.
+    ///
     /// `size_t image_array_size`.
     pub image_array_size: usize,
+    /// The distance from one row to the next, in bytes and a whole number of pixels; 0 means
+    /// no gaps in host memory. It must be 0 unless the pixels come from host memory, a buffer
+    /// or external memory.
+    ///
     /// `size_t image_row_pitch`.
     pub image_row_pitch: usize,
+    /// The distance from one slice or layer to the next, in bytes and a multiple of the row
+    /// pitch; 0 means no gaps in host memory. It must be 0 if there is no existing memory to
+    /// describe.
+    ///
     /// `size_t image_slice_pitch`.
     pub image_slice_pitch: usize,
+    /// How many mipmap levels there are, counting the base; 0 means just that one. It must be 0
+    /// without `cl_khr_mipmap_image`.
+    ///
     /// `cl_uint num_mip_levels`.
     pub num_mip_levels: cl_uint,
+    /// Must be 0, since a multisampled image cannot be created this way.
+    ///
     /// `cl_uint num_samples`.
     pub num_samples: cl_uint,
     /// An anonymous union.
@@ -637,12 +789,19 @@ impl core::fmt::Debug for _cl_image_desc__bindgen_ty_1 {
     }
 }
 
+/// The range of a buffer that a new sub-buffer covers.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_buffer_region {
+    /// Where the range starts in the buffer, in bytes. It must be aligned as
+    /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN` says, which counts bits.
+    ///
     /// `size_t origin`.
     pub origin: usize,
+    /// How long the range is, in bytes. It cannot be 0.
+    ///
     /// `size_t size`.
     pub size: usize,
 }
@@ -654,12 +813,19 @@ impl Default for cl_buffer_region {
     }
 }
 
+/// One entry in a list of things that have versions, such as extensions, built-in kernels
+/// or languages.
+///
 /// A C struct, whose default is all zeros. From OpenCL 3.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_name_version {
+    /// Its major, minor and patch numbers, packed as `CL_MAKE_VERSION` does.
+    ///
     /// `cl_version version`.
     pub version: cl_version,
+    /// What the thing is called, as up to 63 characters followed by a zero.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE]`.
     pub name: [u8; 64],
 }
@@ -671,12 +837,19 @@ impl Default for cl_name_version {
     }
 }
 
+/// One entry in a list of things that have versions, such as extensions, built-in kernels
+/// or languages.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_extended_versioning`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_name_version_khr {
+    /// Its major, minor and patch numbers, packed as `CL_MAKE_VERSION` does.
+    ///
     /// `cl_version_khr version`.
     pub version: cl_version_khr,
+    /// What the thing is called, as up to 63 characters followed by a zero.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE_KHR]`.
     pub name: [u8; 64],
 }
@@ -688,16 +861,26 @@ impl Default for cl_name_version_khr {
     }
 }
 
+/// The four numbers of a PCI address, which say where a device is attached.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_pci_bus_info`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_device_pci_bus_info_khr {
+    /// The first part of the address\: which set of buses the device is in.
+    ///
     /// `cl_uint pci_domain`.
     pub pci_domain: cl_uint,
+    /// The second part of the address\: which bus of that domain.
+    ///
     /// `cl_uint pci_bus`.
     pub pci_bus: cl_uint,
+    /// The third part of the address\: which device on that bus.
+    ///
     /// `cl_uint pci_device`.
     pub pci_device: cl_uint,
+    /// The last part of the address\: which function of that device.
+    ///
     /// `cl_uint pci_function`.
     pub pci_function: cl_uint,
 }
@@ -709,16 +892,31 @@ impl Default for cl_device_pci_bus_info_khr {
     }
 }
 
+/// Describes one set of a device's queues that are alike\: what they can do, and how many
+/// there are.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_command_queue_families`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_queue_family_properties_intel {
+    /// The flags that its queues can be created with, in the form of
+    /// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+    ///
     /// `cl_command_queue_properties properties`.
     pub properties: cl_command_queue_properties,
+    /// The commands and uses of events that its queues allow.
+    /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`, which is 0, allows all.
+    ///
     /// `cl_command_queue_capabilities_intel capabilities`.
     pub capabilities: cl_command_queue_capabilities_intel,
+    /// How many queues the family has. Spreading work over their indices may be faster than
+    /// using one.
+    ///
     /// `cl_uint count`.
     pub count: cl_uint,
+    /// A label for people to read, which ends with a zero byte. It promises nothing about the
+    /// family.
+    ///
     /// `char name[CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]`.
     pub name: [u8; 64],
 }
@@ -730,16 +928,29 @@ impl Default for cl_queue_family_properties_intel {
     }
 }
 
+/// One range of memory that a kernel uses, through an argument or because the driver added
+/// it.
+///
 /// A C struct, whose default is all zeros. From `cl_intel_kernel_allocations_info`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct _cl_kernel_allocation_info_intel {
+    /// The address at which the range starts.
+    ///
     /// `void *base`.
     pub base: *mut c_void,
+    /// How long the range is, in bytes.
+    ///
     /// `size_t size`.
     pub size: usize,
+    /// Whether it is host, device or shared memory. The driver's own ranges have
+    /// `CL_MEM_TYPE_UNKNOWN_INTEL`.
+    ///
     /// `cl_unified_shared_memory_type_intel type`.
     pub type_: cl_unified_shared_memory_type_intel,
+    /// The position of the kernel argument that it belongs to, from 0. The driver's own ranges
+    /// have -1.
+    ///
     /// `cl_int arg_index`.
     pub arg_index: cl_int,
 }
@@ -751,23 +962,45 @@ impl Default for _cl_kernel_allocation_info_intel {
     }
 }
 
+/// Says which integer dot products are accelerated, that is, faster as built-in functions
+/// than when a kernel spells them out.
+///
 /// `cl_device_integer_dot_product_acceleration_properties` in C. From OpenCL 3.1.
 pub type cl_device_integer_dot_product_acceleration_properties = _cl_device_integer_dot_product_acceleration_properties;
 
+/// Says which integer dot products are accelerated, that is, faster as built-in functions
+/// than when a kernel spells them out.
+///
 /// A C struct, whose default is all zeros. From OpenCL 3.1.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct _cl_device_integer_dot_product_acceleration_properties {
+    /// Whether the dot product of two signed vectors is faster as a built-in function.
+    ///
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
+    /// Whether the dot product of two unsigned vectors is faster as a built-in function.
+    ///
     /// `cl_bool unsigned_accelerated`.
     pub unsigned_accelerated: cl_bool,
+    /// Whether the dot product of a signed and an unsigned vector is faster as a built-in
+    /// function.
+    ///
     /// `cl_bool mixed_signedness_accelerated`.
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether adding the dot product of two signed vectors to a sum, clamped on overflow, is
+    /// faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`.
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether adding the dot product of two unsigned vectors to a sum, clamped on overflow,
+    /// is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`.
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether adding the dot product of a signed and an unsigned vector to a sum, clamped on
+    /// overflow, is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
@@ -779,20 +1012,39 @@ impl Default for _cl_device_integer_dot_product_acceleration_properties {
     }
 }
 
+/// Says which integer dot products are accelerated, that is, faster as built-in functions
+/// than when a kernel spells them out.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
+    /// Whether the dot product of two signed vectors is faster as a built-in function.
+    ///
     /// `cl_bool signed_accelerated`.
     pub signed_accelerated: cl_bool,
+    /// Whether the dot product of two unsigned vectors is faster as a built-in function.
+    ///
     /// `cl_bool unsigned_accelerated`.
     pub unsigned_accelerated: cl_bool,
+    /// Whether the dot product of a signed and an unsigned vector is faster as a built-in
+    /// function.
+    ///
     /// `cl_bool mixed_signedness_accelerated`.
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether adding the dot product of two signed vectors to a sum, clamped on overflow, is
+    /// faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`.
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether adding the dot product of two unsigned vectors to a sum, clamped on overflow,
+    /// is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`.
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether adding the dot product of a signed and an unsigned vector to a sum, clamped on
+    /// overflow, is faster as a built-in function.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
@@ -804,14 +1056,25 @@ impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
     }
 }
 
+/// A new value for one argument of a recorded kernel, as `clSetKernelArg` or
+/// `clSetKernelArgSVMPointer` would take it.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mutable_dispatch_arg_khr {
+    /// Which of the kernel's arguments changes, counted from 0.
+    ///
     /// `cl_uint arg_index`.
     pub arg_index: cl_uint,
+    /// The size of the value, or of the local memory to reserve, in bytes. It is ignored for
+    /// an SVM pointer.
+    ///
     /// `size_t arg_size`.
     pub arg_size: usize,
+    /// Where the new value is, as for `clSetKernelArg`. In `arg_svm_list` it is the SVM
+    /// pointer itself.
+    ///
     /// `const void *arg_value`.
     pub arg_value: *const c_void,
 }
@@ -823,14 +1086,23 @@ impl Default for cl_mutable_dispatch_arg_khr {
     }
 }
 
+/// A new value for one execution setting of a recorded kernel, as `clSetKernelExecInfo`
+/// would take it.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mutable_dispatch_exec_info_khr {
+    /// The key of the setting that changes, such as `CL_KERNEL_EXEC_INFO_SVM_PTRS`.
+    ///
     /// `cl_uint param_name`.
     pub param_name: cl_uint,
+    /// The size of `param_value`, in bytes.
+    ///
     /// `size_t param_value_size`.
     pub param_value_size: usize,
+    /// The setting's new value, whose type depends on the key.
+    ///
     /// `const void *param_value`.
     pub param_value: *const c_void,
 }
@@ -842,30 +1114,57 @@ impl Default for cl_mutable_dispatch_exec_info_khr {
     }
 }
 
+/// The changes to one recorded kernel launch, for `clUpdateMutableCommandsKHR`. What it
+/// leaves out stays as it is.
+///
 /// A C struct, whose default is all zeros. From `cl_khr_command_buffer_mutable_dispatch`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_mutable_dispatch_config_khr {
+    /// The launch that changes, by the handle that `clCommandNDRangeKernelKHR` gave.
+    ///
     /// `cl_mutable_command_khr command`.
     pub command: cl_mutable_command_khr,
+    /// The length of `arg_list`.
+    ///
     /// `cl_uint num_args`.
     pub num_args: cl_uint,
+    /// The length of `arg_svm_list`.
+    ///
     /// `cl_uint num_svm_args`.
     pub num_svm_args: cl_uint,
+    /// The length of `exec_info_list`.
+    ///
     /// `cl_uint num_exec_infos`.
     pub num_exec_infos: cl_uint,
+    /// How many dimensions the launch was recorded with, or 0, which means the same. An update
+    /// cannot change that number.
+    ///
     /// `cl_uint work_dim`.
     pub work_dim: cl_uint,
+    /// New values for arguments of the kind that `clSetKernelArg` sets.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_list`.
     pub arg_list: *const cl_mutable_dispatch_arg_khr,
+    /// New values for arguments that point into shared virtual memory.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_svm_list`.
     pub arg_svm_list: *const cl_mutable_dispatch_arg_khr,
+    /// New execution settings, of the kind that `clSetKernelExecInfo` takes.
+    ///
     /// `const cl_mutable_dispatch_exec_info_khr *exec_info_list`.
     pub exec_info_list: *const cl_mutable_dispatch_exec_info_khr,
+    /// The new first global ID in each dimension. Without it, the offset stays as it is.
+    ///
     /// `const size_t *global_work_offset`.
     pub global_work_offset: *const usize,
+    /// The new number of work-items in each dimension. Without it, the number stays as it is.
+    ///
     /// `const size_t *global_work_size`.
     pub global_work_size: *const usize,
+    /// How many work-items a work-group now has along each dimension. Without it, the size
+    /// stays as it is.
+    ///
     /// `const size_t *local_work_size`.
     pub local_work_size: *const usize,
 }
@@ -877,912 +1176,1730 @@ impl Default for cl_mutable_dispatch_config_khr {
     }
 }
 
+/// How many bits of a packed version hold the major number. They are the highest ones.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_MAJOR_BITS: cl_uint = 10;
 
+/// How many bits of a packed version hold the minor number. They lie between the major and
+/// the patch number.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_MINOR_BITS: cl_uint = 10;
 
+/// How many bits of a packed version hold the patch number. They are the lowest ones.
+///
 /// A `cl_uint`. From OpenCL 3.0.
 pub const CL_VERSION_PATCH_BITS: cl_uint = 12;
 
+/// The room for the name in a `cl_name_version`, in bytes, counting the zero that ends it.
+///
 /// A `size_t`. From OpenCL 3.0.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 64;
 
+/// How many bits of a packed version hold the major number. They are the highest ones.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MAJOR_BITS_KHR: cl_uint = 10;
 
+/// How many bits of a packed version hold the minor number. They lie between the major and
+/// the patch number.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MINOR_BITS_KHR: cl_uint = 10;
 
+/// How many bits of a packed version hold the patch number. They are the lowest ones.
+///
 /// A `cl_uint`. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_PATCH_BITS_KHR: cl_uint = 12;
 
+/// The room for the name in a `cl_name_version`, in bytes, counting the zero that ends it.
+///
 /// A `size_t`. From `cl_khr_extended_versioning`.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 64;
 
+/// The length of the replies to `CL_DEVICE_UUID` and `CL_DRIVER_UUID`, in bytes.
+///
 /// A `cl_uint`. From OpenCL 3.1.
 pub const CL_UUID_SIZE: cl_uint = 16;
 
+/// The length of the reply to `CL_DEVICE_LUID`, in bytes.
+///
 /// A `cl_uint`. From OpenCL 3.1.
 pub const CL_LUID_SIZE: cl_uint = 8;
 
+/// The length of the replies to `CL_DEVICE_UUID` and `CL_DRIVER_UUID`, in bytes.
+///
 /// A `size_t`. From `cl_khr_device_uuid`.
 pub const CL_UUID_SIZE_KHR: usize = 16;
 
+/// The length of the reply to `CL_DEVICE_LUID`, in bytes.
+///
 /// A `size_t`. From `cl_khr_device_uuid`.
 pub const CL_LUID_SIZE_KHR: usize = 8;
 
+/// As the size for `clImportMemoryARM`, makes the new buffer as large as the Android
+/// hardware buffer.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM: cl_import_properties_arm = -1;
 
+/// The room for the name in a `cl_queue_family_properties_intel`, in bytes and with the
+/// closing zero.
+///
 /// A `size_t`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL: usize = 64;
 
+/// The family's queues can do all that the device can. Its value is 0, so compare with it
+/// and do not test it as a bit.
+///
 /// A `cl_command_queue_capabilities_intel`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_DEFAULT_CAPABILITIES_INTEL: cl_command_queue_capabilities_intel = 0;
 
+/// The call worked. For a call that enqueues without blocking, this says only that the
+/// command was accepted.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_SUCCESS: cl_int = 0;
 
+/// No device matches what was asked for. Usually the platform has none of that type, such
+/// as a GPU on a platform for CPUs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
+/// The device exists but cannot run commands at present, so its `CL_DEVICE_AVAILABLE` is
+/// false.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
+/// The device has no compiler for source or an intermediate language, which only the
+/// embedded profile allows. Create the program from a binary instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
+/// There was no memory for the contents of a buffer, an image or a pipe, usually because
+/// the device's memory is full. It can come from a command that uses the object, long
+/// after its creation.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
+/// The driver ran out of something on the device. Often a kernel needs more than the
+/// device has, such as local memory, registers or images.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
+/// The driver could not get the host memory that it needs for its own work. Look for
+/// objects, such as events, that are never released.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
+/// The event has no times to give. Usually its queue lacks `CL_QUEUE_PROFILING_ENABLE` or
+/// its command has not completed; a user event never has any.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
+/// A copy would write to memory that it also reads. The two regions overlap, usually
+/// within one object or in sub-buffers of one buffer.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
+/// The two images of a copy differ in channel order or channel type. A copy does not
+/// convert pixels.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
+/// The image's format is legal, but the device lacks it for this type of image and these
+/// flags. `clGetSupportedImageFormats` lists those that work.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
+/// `clBuildProgram` could not make an executable, usually because of a mistake in the
+/// source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
+/// The driver could not make the region visible to the host. That cannot happen to an
+/// object with `CL_MEM_USE_HOST_PTR` or `CL_MEM_ALLOC_HOST_PTR`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MAP_FAILURE: cl_int = -12;
 
+/// A sub-buffer starts at an offset that the device cannot use. Its origin, in bytes, must
+/// be a multiple of `CL_DEVICE_MEM_BASE_ADDR_ALIGN` divided by 8, since that query counts
+/// bits.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
+/// A blocking call waited for an event whose command has failed, so the fault lies with
+/// that earlier command. Its `CL_EVENT_COMMAND_EXECUTION_STATUS` has the error.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
+/// `clCompileProgram` could not make a compiled object, usually because of a mistake in
+/// the source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
+/// The device has no linker for `clLinkProgram` to use. Only a device of the embedded
+/// profile that has no compiler either may lack one.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
+/// `clLinkProgram` could not join its inputs, typically because a function is defined in
+/// none of them or in several. If a program came back, its `CL_PROGRAM_BUILD_LOG` has the
+/// linker's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
+/// The driver knows this way of splitting a device, but this device cannot be split any
+/// further.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
+/// The names and types of the kernel's arguments were not kept. Build the program from
+/// source with the option `-cl-kernel-arg-info`.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
+/// An argument is wrong in a way that has no status of its own. Common cases are a region
+/// out of bounds, flags that exclude each other, a missing pointer, and a query key that
+/// the driver does not know.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_VALUE: cl_int = -30;
 
+/// The type of device that was asked for is not made of known `CL_DEVICE_TYPE_*` values. A
+/// known type that no device has gives `CL_DEVICE_NOT_FOUND` instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
+/// The platform is not one that `clGetPlatformIDs` gave. Often it is null or left out of a
+/// context's properties, which not every implementation accepts.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
+/// A device is null or unknown, or does not belong to the context, program or kernel that
+/// it is used with.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
+/// The context is null or released, or the call mixes objects of different contexts, such
+/// as a queue of one and a buffer or an event of another.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
+/// The queue's properties are legal, but the device lacks one of them, such as running
+/// commands out of order. `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES` says which flags it has.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
+/// The queue is null, released, or of the wrong kind, such as a queue on the device where
+/// the host's is needed. A queue may also become unusable after one of its commands has
+/// failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
+/// The host memory and the flags disagree. `CL_MEM_USE_HOST_PTR` and
+/// `CL_MEM_COPY_HOST_PTR` need host memory, and without either of them none may be given.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
+/// A memory object is null, released, or of the wrong kind, such as an image where a
+/// buffer is needed. A kernel does not keep its arguments alive.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
+/// The `cl_image_format` is missing or illegal\: its channel order or channel type is
+/// unknown, or the two do not go together. It is also given for a shared texture whose
+/// format OpenCL has no match for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
+/// An image's dimensions are beyond what the device can handle. Compare them with limits
+/// such as `CL_DEVICE_IMAGE2D_MAX_WIDTH`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
+/// A sampler is null or released, or a kernel's sampler argument was given something else.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
+/// The device cannot use a program's binary. Usually it was made for another device or
+/// driver, or is damaged.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BINARY: cl_int = -42;
 
+/// `clBuildProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
+/// A program is null or released, or is not of the kind that the call needs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
+/// The program has no executable for the device. It was never built, its build failed, or
+/// it was built only for other devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
+/// The program has no kernel of that name. Usually the name is misspelt or the function is
+/// not declared `kernel`; `CL_PROGRAM_KERNEL_NAMES` lists those that exist.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
+/// The kernel's arguments differ in number or type between the devices that the program
+/// was built for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
+/// The kernel is null or released. Check that the call that was to create it worked.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
+/// The kernel has no argument at that position. Positions count from 0 and stay below
+/// `CL_KERNEL_NUM_ARGS`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
+/// The value does not suit the kernel's argument. Examples are data for a `local` pointer,
+/// which takes only a size, and a write-only image for a `read_only` argument.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
+/// The size given for a kernel's argument is not that of its type, as with a `double` for
+/// a `float`. For a buffer or an image it must be the size of the handle, not of the
+/// contents.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
+/// A kernel was enqueued while an argument had no usable value. Usually one was never set,
+/// or the call that set it failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
+/// The range has no dimensions, or more than the device's
+/// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. Every device takes 1, 2 and 3.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
+/// The local size does not suit the kernel. Usually it does not divide the global size,
+/// has more work-items in all than `CL_KERNEL_WORK_GROUP_SIZE`, or differs from the size
+/// that the kernel's source demands.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
+/// The local size is too large in one of its dimensions. `CL_DEVICE_MAX_WORK_ITEM_SIZES`
+/// has the limit for each.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
+/// The global offset plus the global size overflows the device's `size_t`. An OpenCL 1.0
+/// device refuses any offset.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
+/// The wait list has a null or released event, or it disagrees with its length on whether
+/// it is empty. An empty list must be passed as null with a length of 0.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
+/// An event is null, released, or of the wrong kind, such as a command's event where a
+/// user event is needed. An enqueue that fails makes no event.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT: cl_int = -58;
 
+/// The call is not allowed here, although each argument may be right. Usually the device
+/// lacks an optional feature, or an object's flags or present state forbid it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
+/// The OpenGL object is unknown, of the wrong kind or without storage, or a memory object
+/// was not made from one.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
+/// The size of a new buffer or sub-buffer is 0, or the buffer is larger than
+/// `CL_DEVICE_MAX_MEM_ALLOC_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
+/// The image or OpenGL texture has no such mipmap level, or the driver cannot use that
+/// level.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
+/// A dimension of the global size overflows the device's `size_t`. Before OpenCL 2.1 the
+/// likelier reason is that the size is missing or has a 0 in it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
+/// A property list has a key that the driver does not know, a wrong value, or one key
+/// twice. Often the key belongs to an extension that the driver lacks.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
+/// The `cl_image_desc` is missing or has a wrong member, such as a pitch without host
+/// memory. Start from one that is all zeros.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
+/// `clCompileProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
+/// `clLinkProgram` does not accept its string of options. Usually one is misspelt or is
+/// meant for the compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
+/// The counts of `CL_DEVICE_PARTITION_BY_COUNTS` ask for more sub-devices or compute units
+/// than the device has to give, or one is negative.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
+/// A new pipe has a packet size or a capacity of 0, or its packets are larger than
+/// `CL_DEVICE_PIPE_MAX_PACKET_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
+/// A kernel's `queue_t` argument was given something other than a live queue with
+/// `CL_QUEUE_ON_DEVICE`.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
+/// The program's intermediate language has no specialisation constant with that ID.
+///
 /// A status. From OpenCL 2.2.
 pub const CL_INVALID_SPEC_ID: cl_int = -71;
 
+/// A memory object or an amount of local memory is larger than the kernel declares for
+/// that argument, as SPIR-V does with `MaxByteOffset`.
+///
 /// A status. From OpenCL 2.2.
 pub const CL_MAX_SIZE_RESTRICTION_EXCEEDED: cl_int = -72;
 
+/// The properties name no valid OpenGL context or share group, or one that cannot share
+/// with OpenCL, as when it is on another device.
+///
 /// A status. From `cl_khr_gl_sharing`.
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
+/// There is no platform\: the ICD loader found no driver, or none that offers one.
+///
 /// A status. From `cl_khr_icd`.
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
+/// The driver knows this way of splitting, but it cannot divide this device any further,
+/// as when all compute units share the chosen cache.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 
+/// A split asks for more compute units or sub-devices than the device can give, or for a
+/// sub-device with no compute unit.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 
+/// The list of `CL_DEVICE_PARTITION_BY_NAMES_EXT` has the number of a compute unit that
+/// does not exist.
+///
 /// A status. From `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
+/// An accelerator is null or released, or a kernel argument that needs one was given
+/// something else.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_INTEL: cl_int = -1094;
 
+/// The type of accelerator is unknown, or is not the one that a kernel argument needs.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_TYPE_INTEL: cl_int = -1095;
 
+/// An accelerator's settings are missing, have the wrong size for its type, or hold values
+/// that are wrong alone or together.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL: cl_int = -1096;
 
+/// The type of accelerator is known, but no device of the context has such an engine.
+///
 /// A status. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: cl_int = -1097;
 
+/// The status of an event whose kernel stopped itself by passing `ARM_TERMINATION_FAILURE`
+/// to `arm_terminate_kernel`.
+///
 /// A status. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
+/// The context has been ended by `clTerminateContextKHR`. Calls that would give it new
+/// work fail with this status, and so do the commands that were aborted.
+///
 /// A status. From `cl_khr_terminate_context`.
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
 
+/// The status of an event whose command was withdrawn by `clCancelCommandsIMG`, or waited
+/// for one that was.
+///
 /// A status. From `cl_img_cancel_command`.
 pub const CL_CANCELLED_IMG: cl_int = -1126;
 
+/// The status of an event whose command failed, because a page fault occurred while it was
+/// on the device.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
 
+/// The status of an event whose command failed, because the checks of
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG` found an error while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
 
+/// The status of an event whose command failed, because a fault of no particular kind
+/// occurred while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
 
+/// The status of an event whose command failed, because a memory error that ECC could not
+/// correct occurred while it ran.
+///
 /// A status. From `cl_img_safety_mechanisms`.
 pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
+/// A command buffer is null or released.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
 
+/// A sync point to wait for is not of this command buffer, or the list and its length
+/// disagree on whether it is empty.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: cl_int = -1139;
 
+/// A queue does not suit the command buffer\: its flags are wrong for the device, or the
+/// queues cannot be used together.
+///
 /// A status. From `cl_khr_command_buffer`.
 pub const CL_INCOMPATIBLE_COMMAND_QUEUE_KHR: cl_int = -1140;
 
+/// The handle of a recorded command is null, no longer valid, or of another command
+/// buffer.
+///
 /// A status. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_INVALID_MUTABLE_COMMAND_KHR: cl_int = -1141;
 
+/// A semaphore is null, released, or not of the kind that the call needs.
+///
 /// A status. From `cl_khr_semaphore`.
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
+/// No, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_FALSE: cl_bool = 0;
 
+/// Yes, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_TRUE: cl_bool = 1;
 
+/// Makes a call such as a read or a map wait, so that the host memory can be used once it
+/// returns. It equals `CL_TRUE`.
+///
 /// `CL_TRUE` in C. From OpenCL 1.2.
 pub const CL_BLOCKING: cl_bool = 1;
 
+/// Lets a call such as a read or a map return at once, so that the host memory must be
+/// left alone until the command completes. It equals `CL_FALSE`.
+///
 /// `CL_FALSE` in C. From OpenCL 1.2.
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
+/// Follows the last property in a list for `clCreateSubDevicesEXT`.
+///
 /// `(cl_device_partition_property_ext)0` in C. From `cl_ext_device_fission`.
 pub const CL_PROPERTIES_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
+/// Follows the last count of `CL_DEVICE_PARTITION_BY_COUNTS_EXT` in a property list.
+///
 /// `(cl_device_partition_property_ext)0` in C. From `cl_ext_device_fission`.
 pub const CL_PARTITION_BY_COUNTS_LIST_END_EXT: cl_device_partition_property_ext = 0;
 
+/// Follows the last number of `CL_DEVICE_PARTITION_BY_COUNTS` in a property list.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0;
 
+/// Follows the last compute unit of `CL_DEVICE_PARTITION_BY_NAMES_EXT` in a property list.
+/// It is -1, because 0 names a compute unit.
+///
 /// `((cl_device_partition_property_ext)0) - 1` in C. From `cl_ext_device_fission`.
 pub const CL_PARTITION_BY_NAMES_LIST_END_EXT: cl_device_partition_property_ext = 0xFFFFFFFFFFFFFFFF;
 
+/// Follows the last compute unit of `CL_DEVICE_PARTITION_BY_NAMES_INTEL` in a property
+/// list.
+///
 /// A `cl_int`. From `cl_intel_device_partition_by_names`.
 pub const CL_PARTITION_BY_NAMES_LIST_END_INTEL: cl_int = -1;
 
+/// Follows the last device of `CL_MEM_DEVICE_HANDLE_LIST_KHR` in a property list.
+///
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
 pub const CL_MEM_DEVICE_HANDLE_LIST_END_KHR: cl_mem_properties = 0;
 
+/// Follows the last device of `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR` in a property list.
+///
 /// A `cl_uint`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_uint = 0;
 
+/// Follows the last type of `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR` in a property list.
+///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
+/// Makes one sub-device of the compute units at each level 1 data cache.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L1_CACHE_EXT: cl_uint = 1;
 
+/// Makes one sub-device of the compute units at each level 2 data cache.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L2_CACHE_EXT: cl_uint = 2;
 
+/// Makes one sub-device of the compute units at each level 3 data cache.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L3_CACHE_EXT: cl_uint = 3;
 
+/// Makes one sub-device of the compute units at each level 4 data cache.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_L4_CACHE_EXT: cl_uint = 4;
 
+/// Makes one sub-device of the compute units in each NUMA node.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_NUMA_EXT: cl_uint = 0x10;
 
+/// Splits at the outermost level that allows it, trying NUMA nodes and then the caches
+/// from level 4 to level 1. `CL_DEVICE_PARTITION_STYLE_EXT` tells which it was.
+///
 /// A `cl_uint`. From `cl_ext_device_fission`.
 pub const CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: cl_uint = 0x100;
 
+/// The latest build, compile or link for the device worked.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
+/// The program has not yet been built, compiled or linked for the device.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
+/// The latest build, compile or link for the device failed. `CL_PROGRAM_BUILD_LOG` has its
+/// messages.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
+/// The latest build, compile or link for the device is still running.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
+/// The command has ended without an error. One that failed has a negative status instead.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_COMPLETE: cl_int = 0;
 
+/// The device is working on the command, so every event that it waited for is complete.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_RUNNING: cl_int = 1;
 
+/// The command has been sent to the device and has not yet started. A user event starts in
+/// this state.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_SUBMITTED: cl_int = 2;
 
+/// The command is in its queue and has not yet been sent to the device. Every event but a
+/// user event starts so.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_QUEUED: cl_int = 3;
 
+/// The device has no cache for global memory. As a custom device's
+/// `CL_DEVICE_LOCAL_MEM_TYPE`, it means that there is no local memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_NONE: cl_device_mem_cache_type = 0;
 
+/// The device caches what it reads from global memory, but not what it writes.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 1;
 
+/// The device caches both its reads and its writes of global memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 2;
 
+/// The device's local memory is storage set apart for that purpose, such as SRAM.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
+/// The device has no separate storage for local memory, and keeps it in global memory.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_GLOBAL: cl_device_local_mem_type = 2;
 
+/// The program has no binary for the device, as before its source is first built.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0;
 
+/// Code as `clCompileProgram` makes it, which must be linked before its kernels can run.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_program_binary_type = 1;
 
+/// Code as `clLinkProgram` makes it with `-create-library`, which serves as an input to
+/// further links.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 2;
 
+/// Finished code from `clBuildProgram` or `clLinkProgram`, from which kernels can be
+/// created.
+///
 /// A `cl_program_binary_type`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 4;
 
+/// The engine that finds how blocks of pixels have moved between two frames. Its settings
+/// are a `cl_motion_estimation_desc_intel`.
+///
 /// A `cl_accelerator_type_intel`. From `cl_intel_motion_estimation`.
 pub const CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL: cl_accelerator_type_intel = 0;
 
+/// Selects the one device that the platform offers as its first choice. No device reports
+/// this as its type.
+///
 /// Bit 0 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 0x1;
 
+/// A device like an ordinary processor, which may be the very one that runs the host
+/// program.
+///
 /// Bit 1 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 0x2;
 
+/// A device like a graphics processor, which may also be doing the system's rendering.
+///
 /// Bit 2 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 0x4;
 
+/// A device built to speed up computation, such as an FPGA, a signal processor or an AI
+/// chip.
+///
 /// Bit 3 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 0x8;
 
+/// A device for special tasks that does not conform to OpenCL. It may fall short of the
+/// minimum capabilities, and give error codes of its own for what it lacks.
+///
 /// Bit 4 of a `cl_device_type`. From OpenCL 1.2.
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
+/// Selects the platform's devices of every type. No device reports this as its type.
+///
 /// A `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
+/// The device can compute with denormal numbers, which lie between zero and the smallest
+/// normal number.
+///
 /// Bit 0 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_DENORM: cl_device_fp_config = 0x1;
 
+/// The device can compute with infinities and quiet NaNs.
+///
 /// Bit 1 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_INF_NAN: cl_device_fp_config = 0x2;
 
+/// The device can round a result to the closest value, with a tie going to the even one.
+///
 /// Bit 2 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 0x4;
 
+/// The device can natively round a result by cutting off the digits that do not fit.
+///
 /// Bit 3 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 0x8;
 
+/// The device can natively round both upwards and downwards, that is, towards either
+/// infinity.
+///
 /// Bit 4 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
+/// A kernel's `fma` runs in hardware, and multiplies and adds with a single rounding as
+/// IEEE 754-2008 lays down.
+///
 /// Bit 5 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
+/// Even simple arithmetic, such as adding and multiplying, is done by software in this
+/// precision.
+///
 /// Bit 6 of a `cl_device_fp_config`. From OpenCL 1.1.
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
+/// The device can divide and take square roots of `float` values with the exact rounding
+/// of IEEE 754.
+///
 /// Bit 7 of a `cl_device_fp_config`. From OpenCL 1.2.
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
+/// The device runs kernels of OpenCL programs. Every device has this flag.
+///
 /// Bit 0 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 0x1;
 
+/// The device can run a function of the host program, through `clEnqueueNativeKernel`.
+///
 /// Bit 1 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 0x2;
 
+/// The device can share memory from `clSVMAlloc` that the host must map before use and
+/// unmap afterwards.
+///
 /// Bit 0 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x1;
 
+/// The device can share memory from `clSVMAlloc` that the host uses without mapping it.
+/// Each side is sure to see the other's writes at synchronisation points.
+///
 /// Bit 1 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x2;
 
+/// Kernels can use any memory of the host process, even that from `malloc`. Each side is
+/// sure to see the other's writes at synchronisation points.
+///
 /// Bit 2 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 0x4;
 
+/// Atomic operations on fine-grained shared virtual memory keep it consistent between the
+/// host and the devices.
+///
 /// Bit 3 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 0x8;
 
+/// Kernels can use `memory_order_relaxed`, which puts no order on other memory accesses.
+///
 /// Bit 0 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 0x1;
 
+/// Kernels can use `memory_order_acquire`, `memory_order_release` and
+/// `memory_order_acq_rel`, and so the relaxed order too.
+///
 /// Bit 1 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 0x2;
 
+/// Kernels can use sequential consistency, which is the strongest memory order, and so all
+/// the weaker ones too.
+///
 /// Bit 2 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 0x4;
 
+/// Kernels can order memory accesses within one work-item. This scope has a meaning only
+/// for certain fences, and the wider scopes do not imply it.
+///
 /// Bit 3 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 0x8;
 
+/// Kernels can order memory accesses among the work-items of one work-group.
+///
 /// Bit 4 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 0x10;
 
+/// Kernels can order memory accesses among all the work-items on the device, whatever
+/// their work-group.
+///
 /// Bit 5 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 0x20;
 
+/// Kernels can order memory accesses across the host and all devices that share virtual
+/// memory. Without `CL_DEVICE_SVM_ATOMICS` this scope reaches only the one device.
+///
 /// Bit 6 of a `cl_device_atomic_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 0x40;
 
+/// Queues can be created on the device, and kernels can enqueue further kernels to them.
+///
 /// Bit 0 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 0x1;
 
+/// `clSetDefaultDeviceCommandQueue` can change which queue on the device is the default
+/// one.
+///
 /// Bit 1 of a `cl_device_device_enqueue_capabilities`. From OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 0x2;
 
+/// Lets the queue's commands run in any order, so that events or barriers must order those
+/// that depend on each other.
+///
 /// Bit 0 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 0x1;
 
+/// Makes the queue record when each command was enqueued, started and ended, for
+/// `clGetEventProfilingInfo` to report.
+///
 /// Bit 1 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 0x2;
 
+/// Makes a queue that kernels enqueue to, and the host does not. It needs
+/// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE` as well.
+///
 /// Bit 2 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 0x4;
 
+/// With `CL_QUEUE_ON_DEVICE`, makes the queue that kernels get from `get_default_queue`.
+/// If the context has one for the device already, that one is retained and returned.
+///
 /// Bit 3 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 0x8;
 
 /// Bit 29 of a `cl_command_queue_properties`. From `cl_intel_queue_no_sync_operations`.
 pub const CL_QUEUE_NO_SYNC_OPERATIONS_INTEL: cl_command_queue_properties = 0x20000000;
 
+/// Makes each enqueue run its command on the calling thread. The call blocks until the
+/// wait list and the command are complete, whatever its blocking flag says.
+///
 /// Bit 31 of a `cl_command_queue_properties`. From `cl_intel_exec_by_local_thread`.
 pub const CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL: cl_command_queue_properties = 0x80000000;
 
+/// Makes each kernel start with zeros in its local memory.
+///
 /// Bit 0 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 0x1;
 
+/// Makes each kernel start with zeros in its private memory.
+///
 /// Bit 1 of a `cl_context_memory_initialize_khr`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 0x2;
 
+/// Asks the driver to favour this queue over others of its context.
+///
 /// Bit 0 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 0x1;
 
+/// Ranks the queue between the high and the low ones, as if it had given no hint.
+///
 /// Bit 1 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 0x2;
 
+/// Lets the driver favour the context's other queues over this one.
+///
 /// Bit 2 of a `cl_queue_priority_khr`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 0x4;
 
+/// Asks for full speed, even if that takes more energy.
+///
 /// Bit 0 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 0x1;
 
+/// Asks for the normal balance of speed and energy, which is the default.
+///
 /// Bit 1 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 0x2;
 
+/// Asks the device to use as little energy as it can, at the cost of speed.
+///
 /// Bit 2 of a `cl_queue_throttle_khr`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 0x4;
 
+/// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+///
 /// Bit 0 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 0x1;
 
+/// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 1 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 0x2;
 
+/// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 2 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 0x4;
 
+/// Makes the given host memory the object's storage, so it must outlive the object. The
+/// driver may still work on a copy on the device.
+///
 /// Bit 3 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 0x8;
 
+/// Makes the driver place the object in memory that the host can reach. It goes with
+/// `CL_MEM_COPY_HOST_PTR`, but not with `CL_MEM_USE_HOST_PTR`.
+///
 /// Bit 4 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
+/// Fills the new object with a copy of the given host memory, which is free for other uses
+/// as soon as the call returns.
+///
 /// Bit 5 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
+/// Fixes the contents at creation\: unlike with `CL_MEM_READ_ONLY`, not even a write, a
+/// copy or a fill may change them. They must come from host memory, an imported handle or
+/// another memory object.
+///
 /// Bit 6 of a `cl_mem_flags`. From `cl_ext_immutable_memory_objects`.
 pub const CL_MEM_IMMUTABLE_EXT: cl_mem_flags = 0x40;
 
+/// Promises that the host only writes the object or maps it for writing, which may let the
+/// driver make those writes faster.
+///
 /// Bit 7 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
+/// Promises that the host only reads the object or maps it for reading. It does not
+/// restrict kernels.
+///
 /// Bit 8 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
+/// Promises that the host never reads, writes or maps the object. It does not restrict
+/// kernels.
+///
 /// Bit 9 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
+/// Makes `clSVMAlloc` give memory that the host can use without mapping it. The devices
+/// need `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`.
+///
 /// Bit 10 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
+/// Lets atomic operations in the allocation decide when the host and kernels see each
+/// other's writes. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER` as well.
+///
 /// Bit 11 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
+/// Asks `clGetSupportedImageFormats` for the formats that one kernel can both read and
+/// write. To create such an image, use `CL_MEM_READ_WRITE`.
+///
 /// Bit 12 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
+/// Keeps the buffer in the host's memory, with the limits of
+/// `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`. With `CL_MEM_USE_HOST_PTR`, the address and
+/// the size must be multiples of the devices' largest cache line.
+///
 /// Bit 20 of a `cl_mem_flags`. From `cl_intel_mem_force_host_memory`.
 pub const CL_MEM_FORCE_HOST_MEMORY_INTEL: cl_mem_flags = 0x100000;
 
+/// Says that the device neither reads nor writes the object, which allows image formats
+/// that kernels cannot use directly. It excludes the three other flags for kernels'
+/// access.
+///
 /// A `cl_uint`. From `cl_intel_planar_yuv`.
 pub const CL_MEM_NO_ACCESS_INTEL: cl_uint = 0x1000000;
 
+/// Lets objects made from this one, such as the planes of an NV12 image, give kernels and
+/// the host more access than its own flags do. The driver's special mechanisms for such
+/// objects are not bound by those flags either.
+///
 /// A `cl_uint`. From `cl_intel_planar_yuv`.
 pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_uint = 0x2000000;
 
+/// Asks for device memory that the host reads and writes without its caches.
+///
 /// Bit 26 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 
+/// Asks for device memory that the host reads and writes through its caches.
+///
 /// Bit 27 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
+/// Stores the object in Android memory, given in place of the host memory\: a
+/// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
+/// size must then be 0, and the image must have no descriptor.
+///
 /// Bit 28 of a `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
+/// Says that the host pointer leads not to the data but to a struct that describes outside
+/// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_uint = 0x20000000;
 
+/// Puts the object in memory under TrustZone Media Protection. It implies
+/// `CL_MEM_HOST_NO_ACCESS`, and excludes the other flags for the host's access.
+///
 /// Bit 36 of a `cl_mem_flags`. From `cl_arm_protected_memory_allocation`.
 pub const CL_MEM_PROTECTED_ALLOC_ARM: cl_mem_flags = 0x1000000000;
 
+/// Maps the region for the host to read. It has the object's current contents once the
+/// command completes.
+///
 /// Bit 0 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_READ: cl_map_flags = 0x1;
 
+/// Maps the region for the host to write. It has the object's current contents once the
+/// command completes, so the host may change just a part.
+///
 /// Bit 1 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_WRITE: cl_map_flags = 0x2;
 
+/// Maps the region for the host to overwrite, and throws its contents away, which can be
+/// much faster. It excludes `CL_MAP_READ` and `CL_MAP_WRITE`.
+///
 /// Bit 2 of a `cl_map_flags`. From OpenCL 1.2.
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 0x4;
 
+/// Moves the memory to the host, and not to the queue's device.
+///
 /// Bit 0 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 0x1;
 
+/// Moves the objects to the host, whichever device the queue has.
+///
 /// Bit 0 of a `cl_mem_migration_flags_ext`. From `cl_ext_migrate_memobject`.
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 0x1;
 
+/// Moves the memory without its contents, which saves the copy and leaves them undefined.
+///
 /// Bit 1 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 0x2;
 
+/// A split in which the compute units of each sub-device are on one NUMA node.
+///
 /// Bit 0 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 0x1;
 
+/// A split in which the compute units of each sub-device use the same level 4 cache for
+/// data.
+///
 /// Bit 1 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 0x2;
 
+/// A split in which the compute units of each sub-device use the same level 3 cache for
+/// data.
+///
 /// Bit 2 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 0x4;
 
+/// A split in which the compute units of each sub-device use the same level 2 cache for
+/// data.
+///
 /// Bit 3 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 0x8;
 
+/// A split in which the compute units of each sub-device use the same level 1 cache for
+/// data.
+///
 /// Bit 4 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
+/// A split at the first level that allows one, trying NUMA nodes and then the caches from
+/// level 4 down to 1. A sub-device's `CL_DEVICE_PARTITION_TYPE` tells which it was.
+///
 /// Bit 5 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
+/// No qualifier is reported for the argument, which is always so for one that is passed by
+/// value.
+///
 /// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
+/// The argument points to `const` data or into `constant` memory. A pointer that is only
+/// itself `const` does not count.
+///
 /// Bit 0 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 0x1;
 
+/// The argument is a `restrict` pointer, which promises that no other pointer reaches the
+/// same data.
+///
 /// Bit 1 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 0x2;
 
+/// The argument points to `volatile` data. A pointer that is only itself `volatile` does
+/// not count.
+///
 /// Bit 2 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 0x4;
 
+/// The argument is declared with `pipe`, and so takes an object from `clCreatePipe`.
+///
 /// Bit 3 of a `cl_kernel_arg_type_qualifier`. From OpenCL 2.0.
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 0x8;
 
+/// Keeps each macroblock of 16 by 16 pixels whole, so that it gets one motion vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_16x16_INTEL: cl_uint = 0;
 
+/// Splits each macroblock into 4 blocks of 8 by 8 pixels, each with its own motion vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_8x8_INTEL: cl_uint = 1;
 
+/// Splits each macroblock into 16 blocks of 4 by 4 pixels, each with its own motion
+/// vector.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_MB_TYPE_4x4_INTEL: cl_uint = 2;
 
+/// Finds motion vectors to the nearest whole pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
+/// Finds motion vectors to the nearest half of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
+/// Finds motion vectors to the nearest quarter of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 2;
 
+/// Compares blocks by the plain sum of the absolute differences between their pixels.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
+/// Compares blocks by frequency\: the differences between their pixels go through a Haar
+/// transform before the absolute values are summed.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 1;
 
+/// Tries every position up to 2 pixels from the centre of the search, along each axis.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_2_2_INTEL: cl_uint = 0;
 
+/// Tries every position up to 4 pixels from the centre of the search, along each axis.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_4_4_INTEL: cl_uint = 1;
 
+/// Tries every position up to 16 pixels left or right, and 12 up or down, from the centre
+/// of the search.
+///
 /// A `cl_uint`. From `cl_intel_motion_estimation`.
 pub const CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL: cl_uint = 5;
 
+/// The device can use memory from `clSVMAllocARM` that the host maps before it accesses
+/// it.
+///
 /// Bit 0 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x1;
 
+/// The device can use memory from `clSVMAllocARM` that the host accesses without mapping
+/// it.
+///
 /// Bit 1 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM: cl_device_svm_capabilities_arm = 0x2;
 
+/// The device can use any memory of the process, such as that from `malloc`.
+///
 /// Bit 2 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM: cl_device_svm_capabilities_arm = 0x4;
 
+/// Atomic operations on fine-grained shared memory work between the host and devices,
+/// while kernels run.
+///
 /// Bit 3 of a `cl_device_svm_capabilities_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_ATOMICS_ARM: cl_device_svm_capabilities_arm = 0x8;
 
+/// Makes an allocation that the host can access without mapping it.
+///
 /// Bit 10 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 0x400;
 
+/// Lets the host and devices use atomic operations to make their writes to the allocation
+/// visible to each other. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`.
+///
 /// Bit 11 of a `cl_svm_mem_flags_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 0x800;
 
 /// A `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL: cl_diagnostic_verbose_level_intel = 0xFF;
 
+/// Asks for messages that confirm where the driver is used in the best way.
+///
 /// Bit 0 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL: cl_diagnostic_verbose_level_intel = 0x1;
 
+/// Asks for warnings about uses of the driver that may be slow.
+///
 /// Bit 1 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL: cl_diagnostic_verbose_level_intel = 0x2;
 
+/// Asks for messages on things that need not affect speed, including details of the
+/// driver's workings.
+///
 /// Bit 2 of a `cl_diagnostic_verbose_level_intel`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL: cl_diagnostic_verbose_level_intel = 0x4;
 
+/// Reserved for later use\: it is to make the kernel also predict each macroblock's colour
+/// from its neighbours in the same frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 1;
 
+/// Makes the kernel find the best way to predict each block's brightness from its
+/// neighbours in the same frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL: cl_uint = 2;
 
+/// Rates a motion vector only by how well the blocks match, however far it is from the
+/// first predicted vector.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_NONE_INTEL: cl_uint = 0;
 
+/// Adds a small cost for a vector's distance from the first predicted one. It is meant for
+/// little motion, and suits a low quantisation parameter.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_LOW_INTEL: cl_uint = 1;
 
+/// Adds a medium cost for a vector's distance from the first predicted one. It is meant
+/// for ordinary motion.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_NORMAL_INTEL: cl_uint = 2;
 
+/// Adds a large cost for a vector's distance from the first predicted one. It is meant for
+/// much motion, and suits a high quantisation parameter.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PENALTY_HIGH_INTEL: cl_uint = 3;
 
+/// The cost of a motion vector counts its distance in quarters of a pixel, which gives the
+/// finest steps and the shortest range.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
+/// The cost of a motion vector counts its distance in halves of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
+/// The cost of a motion vector counts its distance in whole pixels.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
+/// The cost of a motion vector counts its distance in units of two pixels, which gives the
+/// coarsest steps and the longest range.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
+/// The brightness of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
+/// The brightness of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The block's brightness is predicted as the mean of the pixels that border it above and
+/// on the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued down and left at 45 degrees.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
+/// plane mode.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
+/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
+/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
+/// mode that runs down and right.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued downwards with a slant to the right.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
+/// continued to the right with a gentle downward slope.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued downwards with a slant to the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
+/// the right with a gentle upward slope.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
+/// The block's colour is predicted from the mean of the pixels that border it above and on
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
+/// The colour of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The colour of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
+/// The block's colour is predicted as an even gradient, fitted to the pixels that border
+/// it above and on the left.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
+/// A skip check rates each macroblock as a whole, with one vector for each reference
+/// frame.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL: cl_uint = 0;
 
+/// A skip check rates each macroblock as four blocks of 8 by 8 pixels, which have their
+/// own vectors.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL: cl_uint = 4;
 
+/// The device has neither of the advanced kernels for motion estimation, which need
+/// version 1 or later.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_LEGACY_INTEL: cl_uint = 0;
 
+/// The device has the built-in kernel `block_advanced_motion_estimate_check_intel`.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_ADVANCED_VER_1_INTEL: cl_uint = 1;
 
+/// The device also has `block_advanced_motion_estimate_bidirectional_check_intel`, whose
+/// skip checks can use two reference frames.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_VERSION_ADVANCED_VER_2_INTEL: cl_uint = 2;
 
+/// The skip check compares a block with the forward reference frame alone.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_FORWARD_INPUT_MODE_INTEL: cl_uint = 1;
 
+/// The skip check compares a block with the backward reference frame alone.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BACKWARD_INPUT_MODE_INTEL: cl_uint = 2;
 
+/// The skip check compares a block with a weighted blend of both reference frames, and
+/// takes a vector for each.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIRECTION_INPUT_MODE_INTEL: cl_uint = 3;
 
+/// Blends the two reference frames as for a frame that lies a quarter of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 16;
 
+/// Blends the two reference frames as for a frame that lies a third of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 21;
 
+/// Blends the two reference frames equally, as for a frame that lies midway between them.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 32;
 
+/// Blends the two reference frames as for a frame that lies two thirds of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 43;
 
+/// Blends the two reference frames as for a frame that lies three quarters of the way from
+/// the forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 48;
 
+/// The device lacks the built-in functions for AVC motion estimation, which need version 1.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_VERSION_0_INTEL: cl_uint = 0;
 
+/// Kernels on the device can call the built-in functions for AVC motion estimation.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_VERSION_1_INTEL: cl_uint = 1;
 
+/// The macroblock is not split, so it has one motion vector for each reference image.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_16x16_INTEL: cl_uint = 0;
 
+/// The macroblock is split into an upper and a lower half, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_16x8_INTEL: cl_uint = 1;
 
+/// The macroblock is split into a left and a right half, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_8x16_INTEL: cl_uint = 2;
 
+/// The macroblock is split into four quarters. Each may be split again, as one of
+/// `CL_AVC_ME_MINOR_*` says.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_8x8_INTEL: cl_uint = 3;
 
+/// A quarter of a macroblock is not split any further.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_8x8_INTEL: cl_uint = 0;
 
+/// A quarter of a macroblock is split into an upper and a lower half, which have their own
+/// motion vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_8x4_INTEL: cl_uint = 1;
 
+/// A quarter of a macroblock is split into a left and a right half, which have their own
+/// motion vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_4x8_INTEL: cl_uint = 2;
 
+/// A quarter of a macroblock is split into four squares, which have their own motion
+/// vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MINOR_4x4_INTEL: cl_uint = 3;
 
+/// A part of a macroblock is predicted from the forward (L0) reference image alone.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_FORWARD_INTEL: cl_uint = 0;
 
+/// A part of a macroblock is predicted from the backward (L1) reference image alone.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_BACKWARD_INTEL: cl_uint = 1;
 
+/// A part of a macroblock is predicted from a blend of both reference images, with a
+/// motion vector for each.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL: cl_uint = 2;
 
+/// Lets the search for motion try blocks of every shape, so that the hardware chooses how
+/// to split the macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_ALL_INTEL: cl_uint = 0;
 
+/// Lets the search for motion try blocks of 16 by 16 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_16x16_INTEL: cl_uint = 0x7E;
 
+/// Lets the search for motion try blocks of 16 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_16x8_INTEL: cl_uint = 0x7D;
 
+/// Lets the search for motion try blocks of 8 by 16 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x16_INTEL: cl_uint = 0x7B;
 
+/// Lets the search for motion try blocks of 8 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x8_INTEL: cl_uint = 0x77;
 
+/// Lets the search for motion try blocks of 8 by 4 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_8x4_INTEL: cl_uint = 0x6F;
 
+/// Lets the search for motion try blocks of 4 by 8 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_4x8_INTEL: cl_uint = 0x5F;
 
+/// Lets the search for motion try blocks of 4 by 4 pixels. To allow several shapes,
+/// combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_PARTITION_MASK_4x4_INTEL: cl_uint = 0x3F;
 
+/// Tries every position in a window of 48 by 40 pixels, in a spiral from its middle. With
+/// two reference images, each window is 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_EXHAUSTIVE_INTEL: cl_uint = 0;
 
+/// Tries every position in a window of 28 by 28 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_SMALL_INTEL: cl_uint = 1;
 
+/// Tries every position in a window of 24 by 24 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_TINY_INTEL: cl_uint = 2;
 
+/// Tries every position in a window of 20 by 20 pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_EXTRA_TINY_INTEL: cl_uint = 3;
 
+/// Tries 16 groups of 4x4 positions in a diamond, then follows the gradient, for at most 57
+/// groups in a window of 48 by 40 pixels. With two reference images, each has a diamond of 7
+/// groups and a window of 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_DIAMOND_INTEL: cl_uint = 4;
 
+/// Tries 32 groups of 4x4 positions in a diamond, then follows the gradient, for at most 57
+/// groups in a window of 48 by 40 pixels. With two reference images, each has a diamond of 10
+/// groups and a window of 32 by 32.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_LARGE_DIAMOND_INTEL: cl_uint = 5;
 
+/// Has no meaning yet, and must not be given to the functions that set up a search.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED0_INTEL: cl_uint = 6;
 
+/// Has no meaning yet, and must not be given to the functions that set up a search.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_RESERVED1_INTEL: cl_uint = 7;
 
@@ -1798,2425 +2915,4523 @@ pub const CL_AVC_ME_SEARCH_WINDOW_4x4_RADIUS_INTEL: cl_uint = 2;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL: cl_uint = 0xA;
 
+/// Compares blocks by the plain sum of the absolute differences between their pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SAD_ADJUST_MODE_NONE_INTEL: cl_uint = 0;
 
+/// Compares blocks by frequency\: the differences between their pixels go through a Haar
+/// transform before the absolute values are summed.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL: cl_uint = 2;
 
+/// Finds motion vectors to the nearest whole pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_INTEGER_INTEL: cl_uint = 0;
 
+/// Finds motion vectors to the nearest half of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_HPEL_INTEL: cl_uint = 1;
 
+/// Finds motion vectors to the nearest quarter of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL: cl_uint = 3;
 
+/// The cost of a motion vector counts its distance in quarters of a pixel, which gives the
+/// finest steps and the shortest range.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_QPEL_INTEL: cl_uint = 0;
 
+/// The cost of a motion vector counts its distance in halves of a pixel.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_HPEL_INTEL: cl_uint = 1;
 
+/// The cost of a motion vector counts its distance in whole pixels.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 
+/// The cost of a motion vector counts its distance in units of two pixels, which gives the
+/// coarsest steps and the longest range.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
+/// Blends the two reference frames as for a frame that lies a quarter of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_QUARTER_INTEL: cl_uint = 0x10;
 
+/// Blends the two reference frames as for a frame that lies a third of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_THIRD_INTEL: cl_uint = 0x15;
 
+/// Blends the two reference frames equally, as for a frame that lies midway between them.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 0x20;
 
+/// Blends the two reference frames as for a frame that lies two thirds of the way from the
+/// forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 0x2B;
 
+/// Blends the two reference frames as for a frame that lies three quarters of the way from
+/// the forward one to the backward one.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 0x30;
 
+/// Stands for a motion vector of the best split that reaches the reference image's left
+/// edge. Its value is 0, so it cannot be tested as a bit like those of the other edges.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_LEFT_INTEL: cl_uint = 0;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's right edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_RIGHT_INTEL: cl_uint = 2;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's top edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_TOP_INTEL: cl_uint = 4;
 
+/// Set in a search's result if a motion vector of the best split reaches the reference
+/// image's bottom edge.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL: cl_uint = 8;
 
+/// A skip check, which rates given motion vectors without a search, takes the macroblock
+/// as a whole.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_16x16_INTEL: cl_uint = 0;
 
+/// A skip check, which rates given motion vectors without a search, takes the macroblock
+/// as four quarters with their own vectors.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL: cl_uint = 0x4000;
 
+/// A skip check of an unsplit macroblock compares it with the forward reference image.
+///
 /// `0x1 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
+/// A skip check of an unsplit macroblock compares it with the backward reference image.
+///
 /// `0x2 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
+/// A skip check of an unsplit macroblock compares it with a blend of both reference
+/// images.
+///
 /// `0x3 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_16x16_DUAL_ENABLE_INTEL: cl_uint = 0x3000000;
 
+/// A skip check of a split macroblock compares all four quarters with the forward
+/// reference image.
+///
 /// `0x55 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_FORWARD_ENABLE_INTEL: cl_uint = 0x55000000;
 
+/// A skip check of a split macroblock compares all four quarters with the backward
+/// reference image.
+///
 /// `0xAA << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_BACKWARD_ENABLE_INTEL: cl_uint = 0xAA000000;
 
+/// A skip check of a split macroblock compares all four quarters with a blend of both
+/// reference images.
+///
 /// `0xFF << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_DUAL_ENABLE_INTEL: cl_uint = 0xFF000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the top left
+/// quarter.
+///
 /// `0x1 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_FORWARD_ENABLE_INTEL: cl_uint = 0x1000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the top left
+/// quarter.
+///
 /// `0x2 << 24` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_0_BACKWARD_ENABLE_INTEL: cl_uint = 0x2000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the top right
+/// quarter.
+///
 /// `0x1 << 26` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_FORWARD_ENABLE_INTEL: cl_uint = 0x4000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the top right
+/// quarter.
+///
 /// `0x2 << 26` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_1_BACKWARD_ENABLE_INTEL: cl_uint = 0x8000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the bottom left
+/// quarter.
+///
 /// `0x1 << 28` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_FORWARD_ENABLE_INTEL: cl_uint = 0x10000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the bottom
+/// left quarter.
+///
 /// `0x2 << 28` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_2_BACKWARD_ENABLE_INTEL: cl_uint = 0x20000000;
 
+/// A skip check of a split macroblock uses the forward reference image for the bottom
+/// right quarter.
+///
 /// `0x1 << 30` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_FORWARD_ENABLE_INTEL: cl_uint = 0x40000000;
 
+/// A skip check of a split macroblock uses the backward reference image for the bottom
+/// right quarter.
+///
 /// `0x2 << 30` in C. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL: cl_uint = 0x80000000;
 
+/// A skip check reports the difference of the worst 4x4 block, and not the sum over the
+/// whole macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_4x4_INTEL: cl_uint = 0;
 
+/// A skip check reports the difference of the worst 8x8 block, and not the sum over the
+/// whole macroblock.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL: cl_uint = 0x80;
 
+/// Prediction within the frame did best with the macroblock kept whole, so the result has
+/// one mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_16x16_INTEL: cl_uint = 0;
 
+/// Prediction within the frame did best with the macroblock split into 4 blocks, each with
+/// its own mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_8x8_INTEL: cl_uint = 1;
 
+/// Prediction within the frame did best with the macroblock split into 16 blocks, each
+/// with its own mode for brightness.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_4x4_INTEL: cl_uint = 2;
 
+/// Lets the prediction of brightness within a frame try blocks of 16 by 16 pixels. To
+/// allow several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_16x16_INTEL: cl_uint = 6;
 
+/// Lets the prediction of brightness within a frame try blocks of 8 by 8 pixels. To allow
+/// several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_8x8_INTEL: cl_uint = 5;
 
+/// Lets the prediction of brightness within a frame try blocks of 4 by 4 pixels. To allow
+/// several sizes, combine their masks with `&`, not \|.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL: cl_uint = 3;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_LEFT_MASK_ENABLE_INTEL: cl_uint = 0x60;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_MASK_ENABLE_INTEL: cl_uint = 0x10;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above and to
+/// the right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL: cl_uint = 8;
 
+/// Lets prediction within a frame use the bordering pixels of the macroblock above and to
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL: cl_uint = 4;
 
+/// The brightness of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
+/// The brightness of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The block's brightness is predicted as the mean of the pixels that border it above and
+/// on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued down and left at 45 degrees.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
+/// plane mode.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
+/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
+/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
+/// mode that runs down and right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
+/// continued downwards with a slant to the right.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
+/// continued to the right with a gentle downward slope.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
+/// right, continued downwards with a slant to the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
+/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
+/// the right with a gentle upward slope.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
+/// The block's colour is predicted from the mean of the pixels that border it above and on
+/// the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
+/// The colour of each row of the block is predicted from the pixel to its left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
+/// The colour of each column of the block is predicted from the pixel above it.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
+/// The block's colour is predicted as an even gradient, fitted to the pixels that border
+/// it above and on the left.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
+/// Picks the forward reference image when a kernel asks which edges a search has reached.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_FORWARD_INTEL: cl_uint = 1;
 
+/// Picks the backward reference image when a kernel asks which edges a search has reached.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_BACKWARD_INTEL: cl_uint = 2;
 
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_DUAL_INTEL: cl_uint = 3;
 
+/// Picks the default costs for a P slice, whose blocks may each be predicted from one
+/// other frame.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_PRED_INTEL: cl_uint = 0;
 
+/// Picks the default costs for a B slice, whose blocks may each be predicted from two
+/// other frames.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_BPRED_INTEL: cl_uint = 1;
 
+/// Picks the default costs for an I slice, whose blocks are predicted only within their
+/// own frame.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_INTRA_INTEL: cl_uint = 2;
 
+/// Uses every other line of an interlaced source or reference image, starting with the
+/// first.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL: cl_uint = 0;
 
+/// Uses every other line of an interlaced source or reference image, starting with the
+/// second.
+///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 1;
 
+/// The device can read and write this kind of memory.
+///
 /// Bit 0 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x1;
 
+/// Kernels on the device can use atomics on this kind of memory.
+///
 /// Bit 1 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x2;
 
+/// The device can use this kind of memory while the host or another device does, if they
+/// can reach it.
+///
 /// Bit 2 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x4;
 
+/// The device can use atomics on this kind of memory while the host or another device
+/// does, if they can reach it.
+///
 /// Bit 3 of a `cl_device_unified_shared_memory_capabilities_intel`. From
 /// `cl_intel_unified_shared_memory`.
 pub const CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL: cl_device_unified_shared_memory_capabilities_intel = 0x8;
 
+/// A pointer into the memory has the same value on the host and on the device.
+///
 /// Bit 0 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 0x1;
 
+/// The type covers all of the host's memory, such as that from `malloc` or on the stack,
+/// so OpenCL need not allocate it.
+///
 /// Bit 1 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 0x2;
 
+/// The memory belongs to one device and is meant to stay there. That usually makes it
+/// faster, but limits who can use it.
+///
 /// Bit 2 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 0x4;
 
+/// The memory can be allocated without naming a device for it.
+///
 /// Bit 3 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 0x8;
 
+/// Every device of the context that has this type can use the memory, and not just the one
+/// that it was allocated for.
+///
 /// Bit 4 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 0x10;
 
+/// The memory belongs to the host and is meant to stay there. It is usually widely
+/// accessible, but each access may cost more.
+///
 /// Bit 5 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 0x20;
 
+/// The host may read the memory directly, with no mapping.
+///
 /// Bit 6 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 0x40;
 
+/// The host may write to the memory directly, with no mapping.
+///
 /// Bit 7 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 0x80;
 
+/// The host can reach the memory by mapping it, with `clEnqueueSVMMap`.
+///
 /// Bit 8 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 0x100;
 
+/// Kernels and other commands on the device may read the memory.
+///
 /// Bit 9 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 0x200;
 
+/// Kernels and other commands on the device may write to the memory.
+///
 /// Bit 10 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 0x400;
 
+/// Kernels may use atomic functions on the memory.
+///
 /// Bit 11 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x800;
 
+/// The host and a device, or several devices, may use the memory at the same time.
+///
 /// Bit 12 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 0x1000;
 
+/// The host and a device, or several devices, may use atomic operations on the memory at
+/// the same time.
+///
 /// Bit 13 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 0x2000;
 
+/// One setting, `CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR`, lets a kernel reach all
+/// allocations of this type, so that they need not be listed.
+///
 /// Bit 14 of a `cl_svm_capabilities_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 0x4000;
 
+/// Asks for memory whose writes are gathered before they are sent on. That speeds up some
+/// uses and slows others, and such memory may be kept coherent in another way.
+///
 /// Bit 0 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_WRITE_COMBINED_INTEL: cl_mem_alloc_flags_intel = 0x1;
 
+/// Hints that the device will use a shared allocation first, which only affects speed.
+/// Other kinds of allocation refuse it, and it excludes the same hint for the host.
+///
 /// Bit 1 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel = 0x2;
 
+/// Hints that the host will use a shared allocation first, which only affects speed. Other
+/// kinds of allocation refuse it, and it excludes the same hint for the device.
+///
 /// Bit 2 of a `cl_mem_alloc_flags_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 0x4;
 
+/// Promises that the host never reads the memory.
+///
 /// Bit 0 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x1;
 
+/// Promises that the host never writes to the memory, so only a device can fill it.
+///
 /// Bit 1 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x2;
 
+/// Promises that no device reads the memory.
+///
 /// Bit 8 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 0x100;
 
+/// Promises that no device writes to the memory, so only the host can fill it.
+///
 /// Bit 9 of a `cl_svm_alloc_access_flags_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 0x200;
 
+/// Leaves it to the device how an image is scaled down.
+///
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0;
 
+/// Scales an image down with a box filter, which averages each block of pixels.
+///
 /// A `cl_mipmap_filter_mode_img`. From `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 1;
 
+/// Lets the buffer be larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+///
 /// Bit 0 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG: cl_mem_alloc_flags_img = 0x1;
 
+/// Lets the GPU's writes to the buffer be gathered into larger ones. It excludes
+/// `CL_MEM_ALLOC_GPU_CACHED_IMG`.
+///
 /// Bit 1 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
 
+/// Makes the GPU access the buffer through its cache. It excludes
+/// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`.
+///
 /// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
 
+/// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
+/// excludes the two flags for the GPU's regions.
+///
 /// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
 
+/// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
+/// excludes the other two flags for regions.
+///
 /// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
 
+/// Puts the buffer in memory that only the GPU can reach. It excludes the other two flags
+/// for regions.
+///
 /// Bit 5 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 0x20;
 
+/// Checks the memory operations of every work-group, which may cost speed; every enqueue
+/// must then ask for an event. It needs `cl_img_workgroup_protection`.
+///
 /// Bit 0 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_WORKGROUP_PROTECTION_IMG: cl_context_safety_properties_img = 0x1;
 
+/// Lets the context's events report particular faults, such as `CL_PAGE_FAULT_IMG`. It
+/// needs `cl_img_enhanced_event_execution_status`.
+///
 /// Bit 1 of a `cl_context_safety_properties_img`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_properties_img = 0x2;
 
+/// A queue can choose whether its kernels are sent in batches, with
+/// `CL_QUEUE_KERNEL_BATCHING_ARM`.
+///
 /// Bit 0 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x1;
 
+/// A kernel can set how many work-groups go to a compute unit at a time, with
+/// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`.
+///
 /// Bit 1 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x2;
 
+/// A kernel can make its batches of work-groups larger or smaller, with
+/// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`.
+///
 /// Bit 2 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_device_scheduling_controls_capabilities_arm = 0x4;
 
+/// A queue can choose which thread does its flushes, with `CL_QUEUE_DEFERRED_FLUSH_ARM`.
+///
 /// Bit 3 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM: cl_device_scheduling_controls_capabilities_arm = 0x8;
 
+/// The compiler takes `-fregister-allocation`, which sets how many registers each thread
+/// gets.
+///
 /// Bit 4 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM: cl_device_scheduling_controls_capabilities_arm = 0x10;
 
+/// A kernel's warps can be limited with `CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM`, and
+/// the device and its kernels can be asked for their maximum.
+///
 /// Bit 5 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM: cl_device_scheduling_controls_capabilities_arm = 0x20;
 
+/// A kernel can limit how many batches wait at a compute unit, with
+/// `CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`.
+///
 /// Bit 6 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_scheduling_controls_capabilities_arm = 0x40;
 
+/// A queue can be held to fewer compute units, with `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`.
+///
 /// Bit 7 of a `cl_device_scheduling_controls_capabilities_arm`. From
 /// `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 0x80;
 
+/// The kernel ran to its end, and nothing stopped it early.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_COMPLETION_ARM: cl_uint = 0;
 
+/// A work-item stopped the kernel with `arm_terminate_kernel` and reported success.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM: cl_uint = 1;
 
+/// A work-item stopped the kernel with `arm_terminate_kernel` and reported failure.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM: cl_uint = 2;
 
+/// An unexpected error stopped the kernel.
+///
 /// A `cl_uint`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATION_ERROR_ARM: cl_uint = 3;
 
+/// Kernels may pass `ARM_TERMINATION_SUCCESS` to `arm_terminate_kernel`.
+///
 /// Bit 0 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_termination_capabilities_arm = 0x1;
 
+/// Kernels may pass `ARM_TERMINATION_FAILURE` to `arm_terminate_kernel`.
+///
 /// Bit 1 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
+/// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+/// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
+///
 /// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 0x4;
 
+/// The family's commands can give events, which serve for profiling and can be waited for
+/// by the host or within the same queue.
+///
 /// Bit 0 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x1;
 
+/// The family's commands can give events that commands of other queues wait for. Such a
+/// family also has `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`.
+///
 /// Bit 1 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL: cl_command_queue_capabilities_intel = 0x2;
 
+/// The family's commands can wait for events of their own queue.
+///
 /// Bit 2 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x4;
 
+/// The family's commands can wait for events of other queues. Such a family also has
+/// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`.
+///
 /// Bit 3 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
+/// The family's queues can read, write and copy unbroken ranges of buffers.
+///
 /// Bit 8 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x100;
 
+/// The family's queues can read, write and copy rectangular parts of buffers.
+///
 /// Bit 9 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL: cl_command_queue_capabilities_intel = 0x200;
 
+/// The family's queues can map buffers for the host, and unmap them.
+///
 /// Bit 10 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x400;
 
+/// The family's queues can repeat a pattern over a buffer, with `clEnqueueFillBuffer`.
+///
 /// Bit 11 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x800;
 
+/// The family's queues can read and write images, and copy from one image to another.
+///
 /// Bit 12 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x1000;
 
+/// The family's queues can map images for the host, and unmap them.
+///
 /// Bit 13 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x2000;
 
+/// The family's queues can set an image's pixels to one colour, with `clEnqueueFillImage`.
+///
 /// Bit 14 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x4000;
 
+/// The family's queues can copy from a buffer into an image.
+///
 /// Bit 15 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL: cl_command_queue_capabilities_intel = 0x8000;
 
+/// The family's queues can copy from an image into a buffer.
+///
 /// Bit 16 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL: cl_command_queue_capabilities_intel = 0x10000;
 
+/// The family's queues take markers, with or without a wait list.
+///
 /// Bit 24 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_MARKER_INTEL: cl_command_queue_capabilities_intel = 0x1000000;
 
+/// The family's queues take barriers, with or without a wait list.
+///
 /// Bit 25 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel = 0x2000000;
 
+/// The family's queues can run kernels.
+///
 /// Bit 26 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 0x4000000;
 
+/// The GPU has an instruction that multiplies four pairs of 8-bit integers and adds the
+/// products to a 32-bit sum.
+///
 /// Bit 0 of a `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_intel = 0x1;
 
+/// The GPU has an instruction that multiplies small matrices and adds the product to a
+/// third, on its systolic arrays (XMX).
+///
 /// Bit 1 of a `cl_device_feature_capabilities_intel`. From
 /// `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 0x2;
 
+/// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+/// ones.
+///
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 0x1;
 
+/// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+///
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 0x2;
 
+/// Kernels can take the dot product of two 32-bit integers, reading each as four 8-bit
+/// ones.
+///
 /// Bit 0 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 0x1;
 
+/// Kernels can take the dot product of two vectors that each have four 8-bit integers.
+///
 /// Bit 1 of a `cl_device_integer_dot_product_capabilities_khr`. From
 /// `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 0x2;
 
+/// A semaphore that is either signalled or not, so that signals and waits take turns.
+/// Every driver with the extension has this type.
+///
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
+/// A recorded command can wait for any other by its sync point, whichever queues and
+/// devices the two are for.
+///
 /// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 0x1;
 
+/// `clRemapCommandBufferKHR` can copy a command buffer for other queues, which the caller
+/// assigns.
+///
 /// Bit 1 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 0x2;
 
+/// `clRemapCommandBufferKHR` can itself choose a queue for each command of the copy.
+///
 /// Bit 2 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 0x4;
 
+/// A command buffer for this device may have kernels that call `printf`.
+///
 /// Bit 0 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 0x1;
 
+/// A command buffer for this device may have kernels that enqueue other kernels.
+///
 /// Bit 1 of a `cl_device_command_buffer_capabilities_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x2;
 
+/// The device allows `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, so runs of one command
+/// buffer may overlap.
+///
 /// Bit 2 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 0x4;
 
+/// One command buffer may have several queues of this device.
+///
 /// Bit 4 of a `cl_device_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 0x10;
 
+/// Lets the command buffer be enqueued again without waiting for its unfinished runs, so
+/// that they may overlap. Its devices must have that capability.
+///
 /// Bit 0 of a `cl_command_buffer_flags_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 0x1;
 
+/// Lets `clUpdateMutableCommandsKHR` change the commands after recording has ended.
+///
 /// Bit 1 of a `cl_command_buffer_flags_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 0x2;
 
+/// Makes creation fail unless the queues' devices can wait for each other directly, so
+/// that no run falls back on slower waits through the host.
+///
 /// Bit 2 of a `cl_command_buffer_flags_khr`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 0x4;
 
+/// The command buffer still takes commands and cannot be enqueued yet. Every new one
+/// starts so.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
 
+/// Recording has ended and every command has all its arguments, so the command buffer can
+/// be enqueued.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
+/// Recording has ended, but some command still lacks an argument. The command buffer
+/// cannot run until an update supplies it.
+///
 /// A `cl_command_buffer_state_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
+/// An update may change where the launch's global IDs start.
+///
 /// Bit 0 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 0x1;
 
+/// An update may change how many work-items the launch has.
+///
 /// Bit 1 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x2;
 
+/// An update may change the size of the launch's work-groups.
+///
 /// Bit 2 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 0x4;
 
+/// An update may change the kernel's arguments, SVM pointers among them. They then need
+/// not be set when the launch is recorded.
+///
 /// Bit 3 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 0x8;
 
+/// An update may change the kernel's execution settings, which are those of
+/// `clSetKernelExecInfo`.
+///
 /// Bit 4 of a `cl_mutable_dispatch_fields_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 0x10;
 
+/// Promises that no update gives a launch more work-groups than it was recorded with. The
+/// launch must then be recorded with a work-group size.
+///
 /// Bit 0 of a `cl_mutable_dispatch_asserts_khr`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 0x1;
 
+/// Tells `clUpdateMutableCommandsKHR` that a change is a `cl_mutable_dispatch_config_khr`,
+/// and so is for a kernel launch.
+///
 /// A `cl_command_buffer_update_type_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
+/// Kernels can read the device's clock, with `clock_read_device` or
+/// `clock_read_hilo_device`.
+///
 /// Bit 0 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 0x1;
 
+/// Kernels can read their work-group's clock, with `clock_read_work_group` or
+/// `clock_read_hilo_work_group`.
+///
 /// Bit 1 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x2;
 
+/// Kernels can read their sub-group's clock, with `clock_read_sub_group` or
+/// `clock_read_hilo_sub_group`.
+///
 /// Bit 2 of a `cl_device_kernel_clock_capabilities_khr`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 0x4;
 
+/// The number that stands for Codeplay Software in `CL_DEVICE_VENDOR_ID`, in place of a
+/// PCI vendor ID.
+///
 /// A `cl_khronos_vendor_id`. From OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
 
+/// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
+/// Which OpenCL the platform implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
+/// What the vendor calls this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
+/// Who supplies this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
+/// The names of the platform's extensions, with spaces between them. Any extension that
+/// all of its devices have is among them.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
+/// The smallest step of the host clock that `clGetDeviceAndHostTimer` reads, in
+/// nanoseconds. It is 0 if the platform cannot relate host and device clocks.
+///
 /// A `cl_platform_info`. From OpenCL 2.1.
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
+/// Which OpenCL the platform implements, as major, minor and patch numbers packed into
+/// one, so that no text has to be parsed.
+///
 /// A `cl_platform_info`. From `cl_khr_extended_versioning`.
 pub const CL_PLATFORM_NUMERIC_VERSION_KHR: cl_platform_info = 0x906;
 
+/// Which OpenCL the platform implements, as major, minor and patch numbers packed into
+/// one, so that no text has to be parsed.
+///
 /// A `cl_platform_info`. From OpenCL 3.0.
 pub const CL_PLATFORM_NUMERIC_VERSION: cl_platform_info = 0x906;
 
+/// The same extensions as `CL_PLATFORM_EXTENSIONS`, one to an entry, each with the
+/// revision that is implemented.
+///
 /// A `cl_platform_info`. From `cl_khr_extended_versioning`.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR: cl_platform_info = 0x907;
 
+/// The same extensions as `CL_PLATFORM_EXTENSIONS`, one to an entry, each with the
+/// revision that is implemented.
+///
 /// A `cl_platform_info`. From OpenCL 3.0.
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 
+/// What command buffers can do across the platform's devices\: wait between any two
+/// queues, and be copied for other queues.
+///
 /// A `cl_platform_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
+/// The capabilities of each type of SVM that some device of the platform has. A type is
+/// named by its position in this list.
+///
 /// A `cl_platform_info`. From `cl_khr_unified_svm`.
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
+/// The vendor's ending on the names of extension functions, by which the ICD loader knows
+/// to send them to this platform.
+///
 /// A `cl_platform_info`. From `cl_khr_icd`.
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
 
+/// Whether the ICD loader may unload the platform's driver.
+///
 /// A `cl_platform_info`. From `cl_khr_icd_unloadable`.
 pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;
 
+/// What kind of processor it is\: a CPU, a GPU, an accelerator or a custom device. The
+/// reply only informs, and implies no feature.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
+/// A number for the device's maker\: its PCI vendor ID if it has one, and otherwise one
+/// that Khronos has given out, from 0x10000 up.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
+/// How many compute units work side by side in the device. Each work-group runs on just
+/// one of them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
+/// How many dimensions a kernel's global and local sizes can have, which is at least 3.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
+/// The most work-items that one work-group can have, over all dimensions together. A
+/// kernel's own limit, `CL_KERNEL_WORK_GROUP_SIZE`, may be lower.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
+/// For each dimension, how far a work-group can extend, in work-items. It is the older
+/// name of `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
+/// For each dimension, how far a work-group can extend, in work-items.
+/// `CL_DEVICE_MAX_WORK_GROUP_SIZE` limits the product as well.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
+/// How many elements the device would like a vector of `char` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
+/// How many elements the device would like a vector of `short` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
+/// How many elements the device would like a vector of `int` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
+/// How many elements the device would like a vector of `long` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
+/// How many elements the device would like a vector of `float` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
+/// How many elements the device would like a vector of `double` to have. It is 0 on a
+/// device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
+/// How fast the device is clocked, in MHz. Before OpenCL 2.2 it is the highest configured
+/// rate; since then the driver chooses which clock and which rate to report.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
+/// The width of an address in the device's global memory, in bits\: 32 or 64.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
+/// How many `read_only` images one kernel can take. Images that the driver makes
+/// internally for writable arguments count too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
+/// How many `write_only` images one kernel can take. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
+/// How large one memory object can be, in bytes. That may be far less than
+/// `CL_DEVICE_GLOBAL_MEM_SIZE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
+/// How wide a 2D image can be, in pixels. It also limits a 1D image that is not made from
+/// a buffer.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
+/// How tall a 2D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
+/// How wide a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
+/// How tall a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
+/// How deep a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
+/// Whether the device can use images at all. If it cannot, its limits for images and
+/// samplers are 0.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
+/// How much room all the arguments of one kernel can take together, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
+/// How many samplers one kernel can use. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
+/// The alignment that a sub-buffer's origin needs, in bits. Divide it by 8 to compare it
+/// with an origin.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
+/// An alignment that suits every data type, in bytes. It can be worked out from
+/// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
+/// What the device's `float` arithmetic can do, as `CL_FP_*` flags for rounding modes,
+/// denormals and the like.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
+/// Whether the device caches global memory for reads, for reads and writes, or not at all.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
+/// How much one line of the cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
+/// How much the whole cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
+/// How much memory the device has for buffers and images, in bytes. It is the total, not
+/// what is free.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
+/// How large a buffer can be when a kernel uses it as `constant` memory, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
+/// How many pointers to `constant` memory one kernel can take.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
+/// Whether a work-group's local memory is separate storage (`CL_LOCAL`) or part of global
+/// memory (`CL_GLOBAL`). A custom device without any gives `CL_NONE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
+/// How much memory the work-items of one work-group can share as `local`, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
+/// Whether every access to the device's global and constant memory has its bit errors
+/// corrected (ECC).
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
+/// The smallest step of the clock that times the device's commands, in nanoseconds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
+/// Whether the device stores a number with its least significant byte first.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
+/// Whether commands sent to the device can be expected to run at present.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
+/// Whether programs can be built for the device from source or an intermediate language.
+/// Only the embedded profile allows false, which leaves binaries and built-in kernels.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
+/// What the device can run\: always OpenCL kernels, and perhaps functions of the host
+/// program too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
+/// The flags that a queue on the host can have for this device. It is the older name of
+/// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
+/// The flags that a queue on the host can have for this device\: always profiling, and
+/// perhaps running out of order.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
+/// What the driver calls the device, as text to show to people.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
+/// Who makes the device, as text to show to people. `CL_DEVICE_VENDOR_ID` gives a number
+/// instead.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
+/// Which release of the vendor's software drives the device, as text in a form that the
+/// vendor chooses.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
+/// `FULL_PROFILE` if the device has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
+/// Which OpenCL the device implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
+/// The names of the Khronos and vendor extensions that the device has, with spaces between
+/// them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
+/// The implementation of OpenCL that offers this device.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
+/// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
+/// device without `double`.
+///
 /// A `cl_device_info`. From OpenCL 1.2 and `cl_khr_fp64`.
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
+/// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
+/// infinities and NaNs, and a fused multiply-add in hardware.
+///
 /// A `cl_device_info`. From `cl_khr_fp16`.
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
+/// How many elements the device would like a vector of `half` to have. It is 0 on a device
+/// without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
+/// Whether the device and the host draw on the same memory, as with a CPU or an integrated
+/// GPU. What one of them allocates is then likely to be missing for the other.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
+/// How many `char` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
+/// How many `short` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
+/// How many `int` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
+/// How many `long` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
+/// How many `float` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
+/// How many `double` elements fit in one vector of the device's instruction set. It is 0
+/// on a device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
+/// How many `half` elements fit in one vector of the device's instruction set. It is 0 on
+/// a device without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
+/// The newest OpenCL C that the compiler takes and that keeps all older features, as text
+/// that starts like `OpenCL C 1.2`. A device with OpenCL C 3.0 may still say 1.2, so
+/// prefer `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
+///
 /// A `cl_device_info`. From OpenCL 1.1. Deprecated since OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
+/// Whether `clLinkProgram` works for the device. It does on every device with a compiler.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
+/// The names of the kernels that come with the device and need no source, with semicolons
+/// between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
+/// How long a 1D image that is made from a buffer can be, in pixels. It is 0 on a device
+/// without images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
+/// How many layers an array of 1D or 2D images can have. It is 0 on a device without
+/// images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
+/// The device that this sub-device was split from. It is null for a device that is not a
+/// sub-device.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
+/// How many parts the device can be split into at most, which is never more than it has
+/// compute units.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
+/// The ways in which `clCreateSubDevices` can split the device. A value of 0 means that
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
+/// The levels of cache or NUMA along which the device can be split. No flag is set if
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
+/// The property list that made this sub-device, with the level really used in place of
+/// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. For any other device it is empty or a
+/// lone 0.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
+/// How many references a sub-device has; any other device gives 1. The number may be stale
+/// at once, so it only helps to find leaks.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
+/// Whether the device would rather have the application synchronise memory that is shared
+/// with another API, such as DirectX. If not, the driver has a fast way of doing it.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
+/// How much of a kernel's `printf` output the driver can hold, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From `cl_khr_image2d_from_buffer`.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR: cl_device_info = 0x104A;
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From `cl_khr_image2d_from_buffer`.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: cl_device_info = 0x104B;
 
+/// How many `write_only` and `read_write` images one kernel can take in all. It is 0 if
+/// the device has no `read_write` images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
+/// How large one variable that a program declares in `global` memory can be, in bytes. It
+/// is 0 if the device has no such variables.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
+/// The flags that a queue on the device, which kernels enqueue to, can have. None is set
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
+/// The `CL_QUEUE_SIZE` with which a queue on the device performs well, in bytes, and also
+/// its default. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
+/// The largest `CL_QUEUE_SIZE` that a queue on the device can have, in bytes. It is 0 if
+/// the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
+/// How many queues with `CL_QUEUE_ON_DEVICE` one context can have for this device. It is 0
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
+/// How many events, made by kernels and not yet released, one queue on the device can have
+/// in use. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
+/// The kinds of shared virtual memory that the device has, in which host and kernels use
+/// the same pointers. No flag is set if it has none.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
+/// How much faster storage the device has for all of a program's `global` variables, in
+/// bytes. It is a hint for speed and not a limit.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
+/// How many pipes one kernel can take. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
+/// How many reservations one work-item can hold on one pipe at a time, counting those of
+/// its work-group. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
+/// How large one packet of a pipe can be, in bytes. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
+/// The best alignment for atomic variables in fine-grained shared virtual memory, in
+/// bytes. A reply of 0 means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
+/// The best alignment for atomic variables in `global` memory, in bytes. A reply of 0
+/// means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
+/// The best alignment for atomic variables in `local` memory, in bytes. A reply of 0 means
+/// the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From `cl_khr_il_program`.
 pub const CL_DEVICE_IL_VERSION_KHR: cl_device_info = 0x105B;
 
+/// The most sub-groups that one work-group can have on this device. It is 0 on a device
+/// without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
+/// Whether each sub-group is sure to keep running, so that no other sub-group can starve
+/// it. It is false on a device without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
+/// Which OpenCL the device implements, as major, minor and patch numbers packed into one,
+/// so that no text has to be parsed.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_NUMERIC_VERSION_KHR: cl_device_info = 0x105E;
 
+/// Which OpenCL the device implements, as major, minor and patch numbers packed into one,
+/// so that no text has to be parsed.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_NUMERIC_VERSION: cl_device_info = 0x105E;
 
+/// The version of OpenCL C that `CL_DEVICE_OPENCL_C_VERSION` names, packed into one number
+/// with its patch level.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_device_info = 0x105F;
 
+/// The same extensions as `CL_DEVICE_EXTENSIONS`, one to an entry, each with the revision
+/// that is implemented.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR: cl_device_info = 0x1060;
 
+/// The same extensions as `CL_DEVICE_EXTENSIONS`, one to an entry, each with the revision
+/// that is implemented.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: cl_device_info = 0x1060;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, with one entry for each
+/// version of each.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_ILS_WITH_VERSION_KHR: cl_device_info = 0x1061;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, with one entry for each
+/// version of each.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ILS_WITH_VERSION: cl_device_info = 0x1061;
 
+/// The kernels that come with the device and need no source, one to an entry, each with
+/// its version.
+///
 /// A `cl_device_info`. From `cl_khr_extended_versioning`.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR: cl_device_info = 0x1062;
 
+/// The kernels that come with the device and need no source, one to an entry, each with
+/// its version.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: cl_device_info = 0x1062;
 
+/// The memory orders and scopes that kernels can give to atomic operations. Relaxed order
+/// and work-group scope are always among them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_info = 0x1063;
 
+/// The memory orders and scopes that kernels can give to fences. Relaxed and
+/// acquire-release order and work-group scope are always among them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_info = 0x1064;
 
+/// Whether the global size may be other than a multiple of the local size, which makes the
+/// last work-groups smaller. A program from source must also be built as OpenCL C 2.0 or
+/// later.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: cl_device_info = 0x1065;
 
+/// Every version of the kernel language that the device's compiler takes, each in an entry
+/// named `OpenCL C`.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_ALL_VERSIONS: cl_device_info = 0x1066;
 
+/// A number of work-items that a work-group's size should be a multiple of, for speed.
+/// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE` may give a better one for a particular
+/// kernel.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_device_info = 0x1067;
 
+/// Whether kernels have the functions that broadcast, reduce or scan values across a whole
+/// work-group.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_device_info = 0x1068;
 
+/// Whether kernels have pointers that can point into `global`, `local` or `private` memory
+/// alike, and the functions that go with them.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 
+/// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
+/// may change when hardware is moved, so use them to match devices and do not store them.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
+/// may change when hardware is moved, so use them to match devices and do not store them.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the software that drives the device, as `CL_DEVICE_UUID` does
+/// the hardware.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
 
+/// 16 bytes that identify the software that drives the device, as `CL_DEVICE_UUID` does
+/// the hardware.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
+/// Whether the replies to `CL_DEVICE_LUID` and `CL_DEVICE_NODE_MASK` mean anything.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
+/// Whether the replies to `CL_DEVICE_LUID` and `CL_DEVICE_NODE_MASK` mean anything.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
 
+/// 8 bytes that identify the device on this machine, and on Windows equal the `LUID` of
+/// its DXGI adapter. They are undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
+/// 8 bytes that identify the device on this machine, and on Windows equal the `LUID` of
+/// its DXGI adapter. They are undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
 
+/// One bit that says which Direct3D 12 node of a linked adapter the device is, or 1 if it
+/// is not part of one. It is undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From `cl_khr_device_uuid`.
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;
 
+/// One bit that says which Direct3D 12 node of a linked adapter the device is, or 1 if it
+/// is not part of one. It is undefined unless `CL_DEVICE_LUID_VALID` is true.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
+/// The optional parts of OpenCL C that the compiler has. Each entry has the name of a
+/// feature macro and the language version that brought it in.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
 
+/// Whether kernels can enqueue further kernels, and whether their default queue can be
+/// replaced. No flag is set if they cannot enqueue.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
+/// Whether the device can use pipes, which carry packets in order from one kernel to
+/// another.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_PIPE_SUPPORT: cl_device_info = 0x1071;
 
+/// The newest release of Khronos's conformance tests that the device has officially passed
+/// in full, as text.
+///
 /// A `cl_device_info`. From OpenCL 3.0.
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
+/// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
+/// vectors, or packed into 32 bits.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
+/// Which dot products of vectors of 8-bit integers are faster as built-in functions than
+/// when a kernel spells them out.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
+/// Which dot products of vectors of 8-bit integers are faster as built-in functions than
+/// when a kernel spells them out.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
+/// Which dot products of four 8-bit integers packed into 32 bits are faster as built-in
+/// functions than when a kernel spells them out.
+///
 /// A `cl_device_info`. From `cl_khr_integer_dot_product`.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;
 
+/// Which dot products of four 8-bit integers packed into 32 bits are faster as built-in
+/// functions than when a kernel spells them out.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
+/// Which of the three clocks (of the device, the work-group and the sub-group) kernels can
+/// read.
+///
 /// A `cl_device_info`. From `cl_khr_kernel_clock`.
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;
 
+/// What this device can do with each of the platform's types of SVM, in the same order. An
+/// entry is 0 if the device lacks the type, and otherwise has at least the platform's
+/// flags.
+///
 /// A `cl_device_info`. From `cl_khr_unified_svm`.
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
+/// How many references the context has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
+/// The devices and sub-devices that can use the context's objects.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
+/// The list that the context was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
+/// How many entries the reply to `CL_CONTEXT_DEVICES` has.
+///
 /// A `cl_context_info`. From OpenCL 1.1.
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
+/// The platform whose devices the new context uses. Without it, the implementation decides
+/// which is meant.
+///
 /// A `cl_context_properties`. From OpenCL 1.0.
 pub const CL_CONTEXT_PLATFORM: cl_context_properties = 0x1084;
 
+/// Whether the application, and not the driver, synchronises OpenCL with other APIs that
+/// share its memory. The default is false.
+///
 /// A `cl_context_properties`. From OpenCL 1.2.
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_context_properties = 0x1085;
 
+/// Splits a device into as many sub-devices as fit, each with the given number of compute
+/// units. Any units left over go unused.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_device_partition_property = 0x1086;
 
+/// Splits a device into one sub-device for each number in the list that follows, with that
+/// many compute units.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 0x1087;
 
+/// Splits a device so that the compute units of each sub-device have a NUMA node or a
+/// cache of the given level in common.
+///
 /// A `cl_device_partition_property`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property = 0x1088;
 
+/// The context that the queue was created in.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
+/// The device that runs the queue's commands.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
+/// How many references the queue has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
+/// The queue's flags, such as those for profiling and for running out of order. With none
+/// it is on the host, in order and not profiled.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 
+/// The capacity of a queue on the device, in bytes, which is
+/// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+/// be given it nor asked for it.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.0.
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 
+/// The queue that kernels on this queue's device get from `get_default_queue` at present.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.1.
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
+/// How urgent the queue's work is, compared with other queues of its context. It is only a
+/// hint, and the default is medium.
+///
 /// A `cl_queue_properties`. From `cl_khr_priority_hints`.
 pub const CL_QUEUE_PRIORITY_KHR: cl_queue_properties = 0x1096;
 
+/// How the queue's work should trade speed against energy. It is only a hint, and the
+/// default is medium.
+///
 /// A `cl_queue_properties`. From `cl_khr_throttle_hints`.
 pub const CL_QUEUE_THROTTLE_KHR: cl_queue_properties = 0x1097;
 
+/// The list that the queue was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// A `cl_command_queue_info`. From OpenCL 3.0.
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_command_queue_info = 0x1098;
 
+/// One channel in each pixel, which is red.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_R: cl_channel_order = 0x10B0;
 
+/// One channel in each pixel, which is alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_A: cl_channel_order = 0x10B1;
 
+/// Two channels in each pixel\: red, then green.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RG: cl_channel_order = 0x10B2;
 
+/// Two channels in each pixel\: red, then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RA: cl_channel_order = 0x10B3;
 
+/// Three channels in each pixel\: red, green and blue. Packed types such as
+/// `CL_UNORM_SHORT_565` go with it.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
+/// Four channels in each pixel, stored as red, green, blue, alpha. Every device with
+/// images has this order.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
+/// Four channels in each pixel, stored as blue, green, red, alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
+/// Four channels in each pixel, stored as alpha, red, green, blue.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
+/// One channel in each pixel, which kernels read as red, green, blue and alpha alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
+/// One channel in each pixel, which kernels read as red, green and blue alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
+/// Two channels in each pixel\: red, then one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_Rx: cl_channel_order = 0x10BA;
 
+/// Three channels in each pixel\: red, green, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
+/// Four channels in each pixel\: red, green, blue, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
+/// One channel in each pixel, which holds a depth as in a renderer's depth buffer.
+///
 /// A `cl_channel_order`. From OpenCL 2.0 and `cl_khr_depth_images`.
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
+/// Three channels in each pixel\: red, green and blue, encoded as sRGB.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then one that
+/// is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBx: cl_channel_order = 0x10C0;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
+/// Four channels in each pixel\: blue, green and red, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
+/// Four channels in each pixel, stored as alpha, blue, green, red.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
+/// Each channel is a signed integer of 8 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
+/// Each channel is a signed integer of 16 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
+/// A whole pixel in 16 bits\: 5 for red, 6 for green and 5 for blue, each standing for 0
+/// to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
+/// A whole pixel in 16 bits\: one unused, and 5 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
+/// A whole pixel in 32 bits\: two unused, and 10 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
+/// Each channel is a signed integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
+/// Each channel is a signed integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
+/// Each channel is a signed integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
+/// Each channel is an unsigned integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
+/// Each channel is stored as a 16-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
+/// Each channel is stored as a 32-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
+/// A whole pixel in 32 bits\: 10 each for red, green and blue and 2 for alpha, all
+/// standing for 0 to 1. It needs the order `CL_RGBA`.
+///
 /// A `cl_channel_type`. From OpenCL 2.1.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
+/// Each channel is the top 10 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT10X6_EXT: cl_channel_type = 0x10E1;
 
+/// Each pixel is a 10-bit unsigned integer, and four share 5 bytes\: their high 8 bits,
+/// then a byte with their low bits. It needs `CL_R`, and a width divisible by 4.
+///
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW10_EXT: cl_channel_type = 0x10E3;
 
+/// Each pixel is a 12-bit unsigned integer, and two share 3 bytes\: their high 8 bits,
+/// then a byte with their low bits. It needs `CL_R`, and an even width.
+///
 /// A `cl_channel_type`. From `cl_ext_image_raw10_raw12`.
 pub const CL_UNSIGNED_INT_RAW12_EXT: cl_channel_type = 0x10E4;
 
+/// Each pixel is 32 bits\: from the top, 2 of alpha and 10 each of blue, green and red,
+/// which kernels see as 0 to 1. It needs the order `CL_ABGR`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unorm_int_2_101010`.
 pub const CL_UNORM_INT_2_101010_EXT: cl_channel_type = 0x10E5;
 
+/// Each channel is the top 10 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 1023. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT10X6_EXT: cl_channel_type = 0x10E6;
 
+/// Each channel is the top 12 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 4095. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT12X4_EXT: cl_channel_type = 0x10E7;
 
+/// Each channel is the top 14 bits of a 16-bit word, which kernels see as an integer from 0
+/// to 16383. It needs the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNSIGNED_INT14X2_EXT: cl_channel_type = 0x10E8;
 
+/// Each channel is the top 12 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT12X4_EXT: cl_channel_type = 0x10E9;
 
+/// Each channel is the top 14 bits of a 16-bit word, which kernels see as 0 to 1. It needs
+/// the order `CL_R`, `CL_RG` or `CL_RGBA`.
+///
 /// A `cl_channel_type`. From `cl_ext_image_unsigned_10x6_12x4_14x2`.
 pub const CL_UNORM_INT14X2_EXT: cl_channel_type = 0x10EA;
 
+/// A plain row of bytes that kernels reach through a pointer. A sub-buffer has this type
+/// too.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
+/// An image with a width and a height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
+/// An image with a width, a height and a depth.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
+/// An image with several layers, all of the same width and height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
+/// An image that is a single row of pixels.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
+/// An image with several layers, each a single row of pixels of the same width.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
+/// An image that is a single row of pixels, and keeps them in an existing buffer.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
+/// An ordered stream of packets, which one kernel writes and another reads.
+///
 /// A `cl_mem_object_type`. From OpenCL 2.0.
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
+/// Whether the object is a buffer, a pipe or an image, and which kind of image.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
+/// The flags that the object was created with. A sub-buffer also reports the rights of
+/// access that it took over from its parent.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
+/// How much storage the object really has, in bytes.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
+/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
+/// a sub-buffer. It is null for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
+/// How many mappings of the object are open. The number may be stale at once, so it only
+/// helps with debugging.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
+/// How many references the memory object has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
+/// The context that the memory object was created in.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
+/// The object whose storage this one shares\: a sub-buffer's parent, or the buffer or
+/// image that an image was made from. Otherwise it is null.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
+/// Where a sub-buffer starts in its parent, in bytes. It is 0 for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
+/// Whether the buffer, or a sub-buffer's parent, was made with `CL_MEM_USE_HOST_PTR` on
+/// shared virtual memory.
+///
 /// A `cl_mem_info`. From OpenCL 2.0.
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
+/// The list that the buffer or image was created with, in the same order and with nothing
+/// added. The reply is empty if no list was given.
+///
 /// A `cl_mem_info`. From OpenCL 3.0.
 pub const CL_MEM_PROPERTIES: cl_mem_info = 0x110A;
 
+/// The channel order and channel type that the image was created with.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
+/// How large one pixel is with all its channels, in bytes.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
+/// The distance from one row to the next, in bytes. It is the pitch given at creation, or
+/// else the width times the size of a pixel.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
+/// The distance from one slice of a 3D image, or one layer of an array, to the next, in
+/// bytes. It is 0 for other images.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
+/// How long each row of the image is, in pixels.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
+/// How tall the image is, in pixels. It is 0, not 1, for every kind of 1D image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
+/// How deep a 3D image is, in pixels. It is 0, not 1, for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
+/// How many layers an image array has. It is 0 for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
+/// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
+///
 /// A `cl_image_info`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
+/// The `num_mip_levels` that the image was created with. Both 0 and 1 mean a single level.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
+/// The `num_samples` that the image was created with, which `clCreateImage` requires to be 0.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
+/// How large each of the pipe's packets is, in bytes.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
+/// How many packets the pipe can hold at a time.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
+/// The list that the pipe was created with, in the same order and with nothing added. The
+/// reply is empty if no list was given.
+///
 /// A `cl_pipe_info`. From OpenCL 3.0.
 pub const CL_PIPE_PROPERTIES: cl_pipe_info = 0x1122;
 
+/// Promises that coordinates stay inside the image. A read outside it is undefined.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
+/// A read outside the image gives the closest pixel on its edge.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
+/// A read outside the image gives a border colour, and not one of its pixels.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
+/// A read outside the image wraps round, as though copies of it were tiled in every
+/// direction.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
+/// A read outside the image is reflected back, as though copies of it were tiled with
+/// every second one flipped.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.1.
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
+/// A read gives the one pixel that is closest to the coordinate. As a mipmap filter, it
+/// takes the closest level.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
+/// A read blends the pixels around the coordinate, each by how close it is. As a mipmap
+/// filter, it blends the closest two levels.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
+/// How many references the sampler has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
+/// The context that the sampler was created in.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
+/// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+/// property it is true by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 
+/// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 
+/// Whether a read takes the closest pixel or blends those around the coordinate. As a
+/// property it is `CL_FILTER_NEAREST` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 
+/// Whether a read from a mipmapped image takes the closest level, as it does by default,
+/// or blends the closest two.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
+/// Whether the sampler reads the nearest mipmap level (`CL_FILTER_NEAREST`, the default)
+/// or blends the nearest two (`CL_FILTER_LINEAR`).
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 
+/// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
+/// default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
+/// The lowest level of detail that the sampler uses in a mipmapped image; a lower one is
+/// clamped to it. The default is 0.
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_LOD_MIN_KHR: cl_sampler_properties = 0x1156;
 
+/// The upper bound on the level of detail in reads from a mipmapped image. It is the
+/// largest `float` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
+/// The highest level of detail that the sampler uses in a mipmapped image; a higher one is
+/// clamped to it. The default is `MAXFLOAT`.
+///
 /// A `cl_sampler_properties`. From `cl_khr_mipmap_image`.
 pub const CL_SAMPLER_LOD_MAX_KHR: cl_sampler_properties = 0x1157;
 
+/// The list that the sampler was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// A `cl_sampler_info`. From OpenCL 3.0.
 pub const CL_SAMPLER_PROPERTIES: cl_sampler_info = 0x1158;
 
+/// How many references the program has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
+/// The context that the program was created in.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
+/// How many entries the reply to `CL_PROGRAM_DEVICES` has.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
+/// The devices that the program is for\: those of its context, or the ones named at its
+/// creation. Its binaries come in this order.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
+/// The strings that the program was created from, joined into one. A program made in
+/// another way gives an empty string, unless its binary holds the source.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
+/// For each of `CL_PROGRAM_DEVICES`, how large the program's binary is, in bytes. It is 0
+/// for a device that has none.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
+/// For each of `CL_PROGRAM_DEVICES`, the program in the driver's own format, which
+/// `clCreateProgramWithBinary` can load again. `CL_PROGRAM_BINARY_SIZES` says how much
+/// room each needs.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
+/// How many kernels can be created from the program. It can be asked only once an
+/// executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;
 
+/// The names that `clCreateKernel` takes for this program, with semicolons between them.
+/// It can be asked only once an executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// A `cl_program_info`. From OpenCL 2.1.
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// A `cl_program_info`. From `cl_khr_il_program`.
 pub const CL_PROGRAM_IL_KHR: cl_program_info = 0x1169;
 
+/// Whether the program's global variables have non-trivial constructors, which run before
+/// any of its kernels. It needs a built executable, and may always be false where no
+/// device has the feature.
+///
 /// A `cl_program_info`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_program_info = 0x116A;
 
+/// Whether the program's global variables have non-trivial destructors, which run when it
+/// is deleted. It needs a built executable, and may always be false where no device has
+/// the feature.
+///
 /// A `cl_program_info`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_program_info = 0x116B;
 
+/// How the latest build, compile or link for the device went, or that it is still running
+/// or was never started.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
+/// The string of options that the latest build, compile or link for the device was given.
+/// It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
+/// The errors, warnings and other messages of the latest build, compile or link for the
+/// device. It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
+/// What the program holds for the device\: nothing yet, a compiled object, a library or an
+/// executable.
+///
 /// A `cl_program_build_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
+/// How much memory all of the program's `global` variables take on the device, in bytes.
+///
 /// A `cl_program_build_info`. From OpenCL 2.0.
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
+/// What the kernel is called in its program, as `clCreateKernel` takes it.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
+/// How many arguments the kernel declares. All must be set before it is enqueued.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
+/// How many references the kernel has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
+/// The context that the kernel's program was created in.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
+/// The program that the kernel was created from.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
+/// What the kernel's declaration has inside `__attribute__((..))`, with a space between
+/// attributes. It is empty unless the program was created from OpenCL C source.
+///
 /// A `cl_kernel_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
+/// The address space that the argument is declared with\: `global`, `local`, `constant`,
+/// or by default `private`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
+/// Whether the kernel reads, writes or does both to an argument that is an image or a
+/// pipe. Any other gives `CL_KERNEL_ARG_ACCESS_NONE`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
+/// The argument's type as declared, without qualifiers or spaces, such as `float4*`.
+/// Unsigned scalars get their short names, such as `uint`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` apply to the argument. One that is
+/// passed by value has none.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
+/// What the argument is called in the kernel's declaration.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
+/// The argument refers to `global` memory, which all work-items share, such as a buffer.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
+/// The argument points to `local` memory, which one work-group shares. It is set with a
+/// size and no value.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
+/// The argument points to `constant` memory, which the kernel can only read.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
+/// Each work-item has its own copy of the argument, as is the case when no address space
+/// is declared.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
+/// The argument is an image or a pipe that the kernel may read but not write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
+/// The argument is an image or a pipe that the kernel may write but not read.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
+/// The argument is an image that the kernel may both read and write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
+/// The argument is neither an image nor a pipe, so access qualifiers do not apply to it.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
+/// The most work-items that one work-group of this kernel can have on the device. Its need
+/// for registers and the like may put that below `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
+/// The local size that the kernel's code demands, as with `reqd_work_group_size`, in
+/// work-items for each dimension. It is three zeros if the code demands none.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
+/// How much local memory the kernel takes, in bytes. That covers its `local` variables,
+/// the driver's own needs, and those `local` arguments whose sizes are set so far.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
+/// A number of work-items that this kernel's work-group size should be a multiple of, for
+/// speed. Other sizes still work.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
+/// How much private memory each work-item of the kernel takes at least, in bytes. It may
+/// include what the driver and the built-in functions need.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
+/// The largest global size that a built-in kernel can run with on the device, in
+/// work-items for each dimension. For other kernels the query fails.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.2.
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
+/// The allocations of shared virtual memory that the kernel reaches other than through its
+/// arguments, each given by any pointer into it. Each list replaces the one before.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
+/// Whether the kernel may follow pointers to ordinary host memory that is not among its
+/// arguments. It is true by default, but works only with
+/// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
+/// A local size, in work-items, that makes exactly as many whole sub-groups as the input
+/// asks for. Its dimensions after the first are 1, and all are 0 if there is no such size.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
+/// The most sub-groups that one work-group of this kernel can have on the device, given
+/// its need for registers and the like.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
+/// How many sub-groups the kernel's code demands in each work-group. It is 0 if the code
+/// demands no number.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
+/// Whether the kernel may follow pointers into SVM allocations that it was not given, if
+/// their type has `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`. By default it may not.
+///
 /// A `cl_kernel_exec_info`. From `cl_khr_unified_svm`.
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
+/// The queue that got the event's command. It is null for a user event, and for a command
+/// buffer that was enqueued to several queues.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
+/// What kind of command the event stands for, as a `CL_COMMAND_*` value that tells which
+/// function made it.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
+/// How many references the event has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
+/// How far the command is\: `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or
+/// a negative status if it failed. Asking does not synchronise memory as a wait does.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
+/// The context that the event belongs to. Only commands of that context can wait for it.
+///
 /// A `cl_event_info`. From OpenCL 1.1.
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
+/// The command type of an event from `clEnqueueNDRangeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
+/// The command type of an event from `clEnqueueTask`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
+/// The command type of an event from `clEnqueueNativeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
+/// The command type of an event from `clEnqueueReadBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
+/// The command type of an event from `clEnqueueWriteBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
+/// The command type of an event from `clEnqueueCopyBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
+/// The command type of an event from `clEnqueueReadImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
+/// The command type of an event from `clEnqueueWriteImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
+/// The command type of an event from `clEnqueueCopyImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
+/// The command type of an event from `clEnqueueCopyImageToBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
+/// The command type of an event from `clEnqueueCopyBufferToImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
+/// The command type of an event from `clEnqueueMapBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
+/// The command type of an event from `clEnqueueMapImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
+/// The command type of an event from `clEnqueueUnmapMemObject`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
+/// The command type of an event from `clEnqueueMarkerWithWaitList` or `clEnqueueMarker`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
+/// The command type of an event from `clEnqueueAcquireGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
+/// The command type of an event from `clEnqueueReleaseGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
+/// The command type of an event from `clEnqueueReadBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
+/// The command type of an event from `clEnqueueWriteBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
+/// The command type of an event from `clEnqueueCopyBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
+/// The command type of an event from `clCreateUserEvent`, which the host completes itself.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
+/// The command type of an event from `clEnqueueBarrierWithWaitList`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
+/// The command type of an event from `clEnqueueMigrateMemObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
+/// The command type of an event from `clEnqueueFillBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
+/// The command type of an event from `clEnqueueFillImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 
+/// The command type of an event from `clEnqueueSVMFree`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
+/// The command type of an event from `clEnqueueSVMMemcpy`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
+/// The command type of an event from `clEnqueueSVMMemFill`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
+/// The command type of an event from `clEnqueueSVMMap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
+/// The command type of an event from `clEnqueueSVMUnmap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
+/// The command type of an event from `clEnqueueSVMMigrateMem`. Drivers before OpenCL 3.0
+/// give `CL_COMMAND_MIGRATE_MEM_OBJECTS` or a type of their own.
+///
 /// A `cl_command_type`. From OpenCL 3.0.
 pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 
+/// Makes a sub-buffer from one range of a buffer, which a `cl_buffer_region` gives. The
+/// two share their storage.
+///
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
+/// When the host put the command in its queue, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
+/// When the host sent the command on to the device, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
+/// When the command began to run, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
+/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// `CL_PROFILING_COMMAND_START` to get how long it took.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
+/// When the command, and all the kernels that it enqueued on the device, had ended, in
+/// nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
+/// The power of two, in bytes, that the row pitch must be a multiple of if such an image
+/// is made from a buffer.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
+/// The power of two, in bytes, that the slice pitch must be a multiple of if such an image
+/// is made from a buffer.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_from_buffer`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
+/// The power of two, in bytes, that the address of such an image's memory must be a
+/// multiple of.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
+/// Options of a new command buffer, such as whether its commands can be changed or its
+/// runs may overlap. By default none is set.
+///
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
 
+/// The queues that the command buffer was created with, on which it runs unless others are
+/// given.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_QUEUES_KHR: cl_command_buffer_info_khr = 0x1294;
 
+/// How many queues the command buffer was created with.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_NUM_QUEUES_KHR: cl_command_buffer_info_khr = 0x1295;
 
+/// How many references the command buffer has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR: cl_command_buffer_info_khr = 0x1296;
 
+/// Whether the command buffer is still recording, is finalised but lacks arguments, or is
+/// ready to be enqueued.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
+/// The list that the command buffer was created with. If there was none, the reply is
+/// empty or a single 0.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0x1298;
 
+/// The context that the command buffer's queues belong to.
+///
 /// A `cl_command_buffer_info_khr`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
+/// The only flags that a queue of this device may have if it is to run command buffers.
+/// The flag for profiling is always among them.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
+/// The queue that the command was recorded for. If none was named, it is the command
+/// buffer's own.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
+/// The command buffer that the command was recorded in.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
 
+/// The list that the command was recorded with, in the same order and with nothing added.
+/// It is empty if there was none.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
+/// The kernel that the command launches. The reply is empty for any other kind of command.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 
+/// How many dimensions the launch's grid has. The reply is empty if the command is not a
+/// kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
+/// The launch's first global ID in each dimension, after any updates, or zeros if it has
+/// no offset. The reply is empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
+/// How many work-items the launch has in each dimension, after any updates. The reply is
+/// empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
 
+/// How many work-items a work-group has in each dimension, after any updates, or zeros if
+/// that was left to the driver. The reply is empty if the command is not a kernel launch.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A7;
 
+/// The command type of an event from `clEnqueueCommandBufferKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_command_buffer`.
 pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 
+/// Which optional things the device allows in command buffers, such as kernels that call
+/// `printf`, or overlapping runs.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
+/// The flags that a queue of this device must have to run command buffers.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer`.
 pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
+/// How many devices `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR` lists.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
 
+/// The root devices with which this one can synchronise recorded commands without the
+/// host's help. Their sub-devices can too, but are not listed.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_multi_device`.
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
+/// What the command does, in the terms that events use, such as
+/// `CL_COMMAND_NDRANGE_KERNEL`.
+///
 /// A `cl_mutable_command_info_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x12AD;
 
+/// Which parts of a recorded kernel launch the device can change\: its offset, sizes,
+/// arguments or execution settings.
+///
 /// A `cl_device_info`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
+/// Which parts of this kernel launch an update may change. The default is all that the
+/// device can change.
+///
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
+/// How large a buffer must be to hold such an image, in bytes. The query needs both a
+/// format and a descriptor.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
+/// How wide such an image can be, in pixels. The descriptor's own width is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
+/// How high such a 2D image, 2D array or 3D image can be, in pixels. The descriptor's own
+/// height is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
+/// How deep such a 3D image can be, in pixels. The descriptor's own depth is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
+/// The most images that such a 1D or 2D array can have. The descriptor's own
+/// `image_array_size` is ignored.
+///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 
+/// Promises about how any kernel launch in the command buffer will be updated. Breaking
+/// one is undefined behaviour.
+///
 /// A `cl_command_buffer_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
+/// Promises about how this one kernel launch will be updated. Breaking one is undefined
+/// behaviour.
+///
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
+/// The names of the extra sets of instructions that a SPIR-V module for this device may
+/// import.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
 
+/// The names of the extra sets of instructions that a SPIR-V module for this device may
+/// import.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
 
+/// The names of the extensions that a SPIR-V module for this device may use.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
 
+/// The names of the extensions that a SPIR-V module for this device may use.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
 
+/// The capabilities that a SPIR-V module for this device may declare, each as its number
+/// in SPIR-V.
+///
 /// A `cl_device_info`. From `cl_khr_spirv_queries`.
 pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;
 
+/// The capabilities that a SPIR-V module for this device may declare, each as its number
+/// in SPIR-V.
+///
 /// A `cl_device_info`. From OpenCL 3.1.
 pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;
 
+/// The memory object was created from an OpenGL buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
+/// The image was created from an OpenGL texture of two dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
+/// The image was created from an OpenGL texture of three dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
+/// The image was created from an OpenGL renderbuffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
+/// The OpenGL target that the image was created with, such as `GL_TEXTURE_2D` or the face
+/// of a cube map.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
+/// Which level of its OpenGL texture the image stands for, as given at creation.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
+/// The OpenCL device that the OpenGL context is on at present. The reply is empty if there
+/// is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
+/// Every OpenCL device that could be used with the OpenGL context. The reply is empty if
+/// there is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
+/// The OpenGL context whose objects the new context can share. Its display or device
+/// context goes in another property.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 0x2008;
 
+/// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 0x2009;
 
+/// The X display of the OpenGL context to share with, if GLX created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 0x200A;
 
+/// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
+/// that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_WGL_HDC_KHR: cl_context_properties = 0x200B;
 
+/// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
+/// place of `CL_GL_CONTEXT_KHR`.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 0x200C;
 
+/// The command type of an event from `clCreateEventFromGLsyncKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_gl_event`.
 pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x200D;
 
+/// The image was created from an OpenGL array of 2D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
+/// The image was created from an OpenGL texture of one dimension.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
+/// The image was created from an OpenGL array of 1D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
+/// The image was created from an OpenGL texture whose pixels are in a buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;
 
+/// How many samples the OpenGL texture has for each pixel, which is 1 if it is not
+/// multisampled.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_msaa_sharing`.
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;
 
+/// Which kinds of memory, local or private, are zeroed before a kernel of this context
+/// starts.
+///
 /// A `cl_uint`. From `cl_khr_initialize_memory`.
 pub const CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_uint = 0x2030;
 
+/// What the device can abort while it runs. So far the only flag is that for a whole
+/// context.
+///
 /// A `cl_device_info`. From `cl_khr_terminate_context`.
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_device_info = 0x2031;
 
+/// Whether `clTerminateContextKHR` may be used on the context. By default it may not.
+///
 /// A `cl_uint`. From `cl_khr_terminate_context`.
 pub const CL_CONTEXT_TERMINATE_KHR: cl_uint = 0x2032;
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_khr_subgroups`.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_khr_subgroups`.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2034;
 
+/// How many named barriers one work-group can have, which is at least 8.
+///
 /// A `cl_device_info`. From `cl_khr_subgroup_named_barrier`.
 pub const CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_device_info = 0x2035;
 
+/// The types of semaphore that every device of the platform can use.
+///
 /// A `cl_platform_info`. From `cl_khr_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
+/// The types of handle from which every device of the platform can import a semaphore.
+/// There may be none.
+///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
+/// The types of handle as which every device of the platform can export a semaphore. There
+/// may be none.
+///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2038;
 
+/// The context that the semaphore was created in.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
+/// How many references the semaphore has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_REFERENCE_COUNT_KHR: cl_semaphore_info_khr = 0x203A;
 
+/// The list that the semaphore was created with, in the same order and with nothing added.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_PROPERTIES_KHR: cl_semaphore_info_khr = 0x203B;
 
+/// Its state\: a binary semaphore has 1 while it is signalled, and otherwise 0.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 
+/// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.
+/// A new semaphore needs this property.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 
+/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// created, and there may be none.
+///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
 
+/// The command type of an event from `clEnqueueWaitSemaphoresKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_semaphore`.
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
+/// The command type of an event from `clEnqueueSignalSemaphoresKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_semaphore`.
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 
+/// The types of handle from which every device of the platform can import memory.
+///
 /// A `cl_platform_info`. From `cl_khr_external_memory`.
 pub const CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2044;
 
+/// The command type of an event from `clEnqueueAcquireExternalMemObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_external_memory`.
 pub const CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2047;
 
+/// The command type of an event from `clEnqueueReleaseExternalMemObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_external_memory`.
 pub const CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR: cl_command_type = 0x2048;
 
+/// The types of semaphore that this device can use.
+///
 /// A `cl_device_info`. From `cl_khr_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 
+/// The types of handle from which this device can import a semaphore. There may be none.
+///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
+/// The types of handle as which this device can export a semaphore. There may be none.
+///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 
+/// The types of handle from which this device can import memory.
+///
 /// A `cl_device_info`. From `cl_khr_external_memory`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204F;
 
+/// The devices that may use the imported memory. Without this property, all of the
+/// context's may.
+///
 /// A `cl_mem_properties`. From `cl_khr_external_memory`.
 pub const CL_MEM_DEVICE_HANDLE_LIST_KHR: cl_mem_properties = 0x2051;
 
+/// The types of handle whose images the device takes to be laid out row by row, unless
+/// told otherwise. For other types the layout is up to the driver.
+///
 /// A `cl_device_info`. From `cl_khr_external_memory`.
 pub const CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: cl_device_info = 0x2052;
 
+/// The device whose queues may use the semaphore. As a property it has exactly one device,
+/// and a context with several devices needs it.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;
 
+/// Whether `clGetSemaphoreHandleForTypeKHR` can give a handle for this semaphore.
+///
 /// A `cl_semaphore_info_khr`. From `cl_khr_external_semaphore`.
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;
 
+/// A semaphore is shared as a file descriptor that only compatible APIs understand, and
+/// both sides then use the same state. After a successful import the driver owns the
+/// descriptor.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_opaque_fd`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;
 
+/// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
+/// handle keeps the underlying object alive.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
+/// A semaphore is shared as a Windows global share handle, which stops being valid when
+/// the last semaphore that uses it is destroyed.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
+/// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
+/// Android fence; -1 means already signalled. After a successful import the driver owns
+/// the descriptor.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_sync_fd`.
 pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;
 
+/// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
+/// and signal on it needs a payload.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_dx_fence`.
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
+/// A file descriptor that only compatible APIs understand, as the memory to import. After
+/// a successful import the driver owns the descriptor.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_opaque_fd`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
+/// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+/// the caller must still close the handle.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
+/// A Windows global share handle as the memory to import. Neither it nor the import keeps
+/// the memory alive, so the original owner must.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
+/// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+/// import the driver owns the descriptor.
+///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;
 
+/// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
+/// its end.
+///
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
+/// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
+/// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+///
 /// A `cl_external_memory_handle_type_khr`. From
 /// `cl_khr_external_memory_android_hardware_buffer`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;
 
+/// The device that the memory is for. It must be given unless the type has
+/// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
+/// Promises that the host or the devices will not read, or not write, the memory. Breaking
+/// one is undefined behaviour; by default there are none.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
+/// What the address must be a multiple of, in bytes. It is a power of two; the size of the
+/// devices' largest data type is both the limit and the default.
+///
 /// A `cl_svm_alloc_properties_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
+/// The position of the allocation's type in the platform's list, or `CL_UINT_MAX` if the
+/// address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
+/// What can be done with the allocation on the device that is asked about, or 0 if the
+/// address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
+/// The list that the memory was allocated with, in the same order and with nothing added.
+/// It is empty if there was none, or if the address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
+/// The promises about reading and writing that the allocation was made with. It is 0 if
+/// there were none, or if the address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
+/// The first number of the GPU's CUDA compute capability\: 8 for 8.6.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
 
+/// The second number of the GPU's CUDA compute capability\: 6 for 8.6.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: cl_device_info = 0x4001;
 
+/// The most 32-bit registers that a work-group can have. Work-groups that are on one
+/// multiprocessor at the same time share them.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_REGISTERS_PER_BLOCK_NV: cl_device_info = 0x4002;
 
+/// How many work-items make up a warp, the set that the hardware runs together.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_WARP_SIZE_NV: cl_device_info = 0x4003;
 
+/// Whether copies to and from the host can go on while a kernel runs.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 
+/// Whether a kernel on this GPU may only run for a limited time.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: cl_device_info = 0x4005;
 
+/// Whether the GPU is built into the host's memory system, as opposed to having memory of
+/// its own.
+///
 /// A `cl_device_info`. From `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_INTEGRATED_MEMORY_NV: cl_device_info = 0x4006;
 
+/// How many work-items AMD recommends for a work-group on this device.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 
+/// AMD's extended limit on a work-group, in work-items, as opposed to the standard
+/// `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
+/// How large AMD recommends a buffer in constant memory to be on this device. The
+/// specification names no unit.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
 
+/// The number by which the device identifies itself on PCI Express. For its address there,
+/// see `CL_DEVICE_TOPOLOGY_AMD`.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PCIE_ID_AMD: cl_device_info = 0x4034;
 
+/// The difference, in nanoseconds, between the time stamps of events and time counted from
+/// the epoch.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_device_info = 0x4036;
 
+/// Where the device is attached. For PCI Express that is its bus, device and function
+/// numbers.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 
+/// The product name under which the card is sold.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
+/// How much of the device's global memory is unused, in kilobytes. AMD's driver adds a
+/// second number, the size of the largest free block.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
 
+/// The command type of an event from `clEnqueueMigrateMemObjectEXT`.
+///
 /// A `cl_mem_migration_flags_ext`. From `cl_ext_migrate_memobject`.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECT_EXT: cl_mem_migration_flags_ext = 0x4040;
 
+/// How many SIMD units work side by side in one compute unit.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4040;
 
+/// The most work-items of one work-group that a SIMD unit runs at once.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_device_info = 0x4041;
 
+/// How many instructions one SIMD unit runs at once.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_device_info = 0x4042;
 
+/// How many work-items make up a wavefront, the set that the hardware runs together.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_device_info = 0x4043;
 
+/// How many channels connect the device to its global memory.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_device_info = 0x4044;
 
+/// How many banks one channel of global memory is divided into.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_device_info = 0x4045;
 
+/// How wide one bank of global memory is, in bytes.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_device_info = 0x4046;
 
+/// How much local memory one compute unit has, in bytes.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4047;
 
+/// How many banks the device's local memory is divided into.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_device_info = 0x4048;
 
+/// Whether the device can trace its threads\: 1 if it can, and otherwise 0.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_device_info = 0x4049;
 
+/// The first number in the version of the device's core engine, which AMD calls GFXIP.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_device_info = 0x404A;
 
+/// The second number in the version of the device's core engine, which AMD calls GFXIP.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_device_info = 0x404B;
 
+/// How many asynchronous queues the device offers.
+///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_device_info = 0x404C;
 
+/// Makes as many sub-devices as possible, each with the given number of compute units. Any
+/// that are left over go unused.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_EQUALLY_EXT: cl_device_partition_property_ext = 0x4050;
 
+/// Makes one sub-device for each number in a list, with that many compute units. Together
+/// they must not exceed the device's.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_EXT: cl_device_partition_property_ext = 0x4051;
 
+/// Makes a single sub-device of the compute units that a list names. They are numbered
+/// from 0, and none may come twice.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0x4052;
 
+/// Makes one sub-device of the listed compute units, which count from 0 and may each come
+/// once. It cannot be split again, nor have a queue while another that overlaps it has
+/// one.
+///
 /// A `cl_uint`. From `cl_intel_device_partition_by_names`.
 pub const CL_DEVICE_PARTITION_BY_NAMES_INTEL: cl_uint = 0x4052;
 
+/// Splits a device so that the compute units of each sub-device share a cache or a NUMA
+/// node. Its value says which level is meant.
+///
 /// A `cl_device_partition_property_ext`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
+/// The device that this one was split from. A root device has none.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
 
+/// The ways of splitting that the device knows. There is at least one, but it need not
+/// work with every value.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_device_info = 0x4055;
 
+/// The levels of cache or memory at which `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT` can
+/// split this device. There may be none.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_device_info = 0x4056;
 
+/// How many references the sub-device has. A root device always answers 1.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_device_info = 0x4057;
 
+/// The list that this sub-device was created with, with the level that was really used in
+/// place of `CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT`. A root device's has only the end
+/// mark.
+///
 /// A `cl_device_info`. From `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_device_info = 0x4058;
 
+/// Four bytes hold two pixels as Y0, U, Y1, V\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_YUYV_INTEL: cl_channel_order = 0x4076;
 
+/// Four bytes hold two pixels as U, Y0, V, Y1\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_UYVY_INTEL: cl_channel_order = 0x4077;
 
+/// Four bytes hold two pixels as Y0, V, Y1, U\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_YVYU_INTEL: cl_channel_order = 0x4078;
 
+/// Four bytes hold two pixels as V, Y0, U, Y1\: each has its own brightness, and they
+/// share the colour. It needs `CL_UNORM_INT8` and an even width, and kernels read (V, Y,
+/// U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_packed_yuv`.
 pub const CL_VYUY_INTEL: cl_channel_order = 0x4079;
 
+/// Which built-in kernels for motion estimation the device and its driver have, as one of
+/// `CL_ME_VERSION_*`.
+///
 /// A `cl_device_info`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_DEVICE_ME_VERSION_INTEL: cl_device_info = 0x407E;
 
+/// The whole struct of settings that the accelerator was created with. Which struct that
+/// is depends on its type.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_accelerator_info_intel = 0x4090;
 
+/// How many references the accelerator has. It starts with one.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_accelerator_info_intel = 0x4091;
 
+/// The context that the accelerator was created in.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_CONTEXT_INTEL: cl_accelerator_info_intel = 0x4092;
 
+/// Which engine the accelerator was created for, such as
+/// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`.
+///
 /// A `cl_accelerator_info_intel`. From `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_INTEL: cl_accelerator_info_intel = 0x4093;
 
+/// How much spare room, in bytes, must follow the data in any allocation that is used with
+/// `CL_MEM_EXT_HOST_PTR_QCOM`.
+///
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
+/// How large a page of memory is for this device, in bytes. ION memory must start at a
+/// multiple of it.
+///
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
+/// What the row pitch of such an image in outside memory must be a multiple of, in bytes.
+/// The key `CL_IMAGE_ROW_PITCH` gives the least pitch.
+///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
+/// What the slice pitch of such an image in outside memory must be a multiple of, in
+/// bytes. The key `CL_IMAGE_SLICE_PITCH` gives the least pitch.
+///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
+/// Says that the host reads and writes the outside memory without its caches.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_UNCACHED_QCOM: cl_uint = 0x40A4;
 
+/// Says that the host caches the outside memory, and that its writes stay in the cache
+/// until they are flushed.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITEBACK_QCOM: cl_uint = 0x40A5;
 
+/// Says that the host caches the outside memory, and that each write also goes to the
+/// memory at once.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITETHROUGH_QCOM: cl_uint = 0x40A6;
 
+/// Says that the host gathers its writes to the outside memory into larger ones.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
 
+/// As the `allocation_type` of a `cl_mem_ext_host_ptr`, says that it is the start of a
+/// `cl_mem_ion_host_ptr`.
+///
 /// A `cl_uint`. From `cl_qcom_ion_host_ptr`.
 pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 
+/// Has the GPU access the outside memory coherently with the CPU's caches, which saves
+/// flushing them. The memory must have been allocated as cached.
+///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr_iocoherent`.
 pub const CL_MEM_HOST_IOCOHERENT_QCOM: cl_uint = 0x40A9;
 
+/// The function that gets the text from kernels' `printf`, with its length and whether
+/// that is all for now. Without one, the text is thrown away.
+///
 /// A `cl_uint`. From `cl_arm_printf`.
 pub const CL_PRINTF_CALLBACK_ARM: cl_uint = 0x40B0;
 
+/// How much room each device of the context has for its kernels' `printf` output, in
+/// bytes. The driver may round it up or ignore it.
+///
 /// A `cl_uint`. From `cl_arm_printf`.
 pub const CL_PRINTF_BUFFERSIZE_ARM: cl_uint = 0x40B1;
 
+/// What kind of memory is imported\: host memory, which is the default, a dma-buf or an
+/// Android hardware buffer.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_ARM: cl_import_properties_arm = 0x40B2;
 
+/// Imports ordinary memory of the process, such as that from `malloc`. This is the
+/// default.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_HOST_ARM: cl_import_properties_arm = 0x40B3;
 
+/// Imports a Linux dma-buf, given by the address of its file descriptor.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_DMA_BUF_ARM: cl_import_properties_arm = 0x40B4;
 
+/// Whether the imported memory is under TrustZone Media Protection. If so it must be a
+/// dma-buf, the host cannot access it, and no queue with profiling can use it.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_PROTECTED_ARM: cl_import_properties_arm = 0x40B5;
 
+/// Which kinds of shared virtual memory the device can use, and whether atomics work on
+/// them.
+///
 /// A `cl_device_info`. From `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_CAPABILITIES_ARM: cl_device_info = 0x40B6;
 
+/// Whether the buffer, or the one that it is part of, was made with `CL_MEM_USE_HOST_PTR`
+/// on shared virtual memory.
+///
 /// A `cl_mem_info`. From `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 
+/// One address in each allocation from `clSVMAllocARM` that the kernel reaches without
+/// having it as an argument. Each list replaces the one before.
+///
 /// A `cl_kernel_exec_info_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 
+/// Whether the kernel may follow pointers into ordinary host memory that it did not get as
+/// arguments. On a device that shares all host memory, it may by default.
+///
 /// A `cl_kernel_exec_info_arm`. From `cl_arm_shared_virtual_memory`.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
+/// The command type of an event from `clEnqueueSVMFreeARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_FREE` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
 
+/// The command type of an event from `clEnqueueSVMMemcpyARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_MEMCPY` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMCPY_ARM: cl_command_type = 0x40BB;
 
+/// The command type of an event from `clEnqueueSVMMemFillARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_MEMFILL` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMFILL_ARM: cl_command_type = 0x40BC;
 
+/// The command type of an event from `clEnqueueSVMMapARM`. A driver for OpenCL 2.0 reports
+/// `CL_COMMAND_SVM_MAP` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MAP_ARM: cl_command_type = 0x40BD;
 
+/// The command type of an event from `clEnqueueSVMUnmapARM`. A driver for OpenCL 2.0
+/// reports `CL_COMMAND_SVM_UNMAP` instead.
+///
 /// A `cl_command_type`. From `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 
+/// Which IDs the device's compute units have\: bit n is set if one has the ID n. There may
+/// be gaps, so the highest bit decides how long an array indexed by ID must be.
+///
 /// A `cl_device_info`. From `cl_arm_core_id`.
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;
 
+/// Whether a context's devices favour speed, favour low power, or balance the two.
+/// `clSetPerfHintQCOM` can change it later.
+///
 /// A `cl_uint`. From `cl_qcom_perf_hint`.
 pub const CL_CONTEXT_PERF_HINT_QCOM: cl_uint = 0x40C2;
 
+/// Asks the device to run as fast as it can. This is the default.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_HIGH_QCOM: cl_perf_hint_qcom = 0x40C3;
 
+/// Lets the GPU's power management balance speed against power as it runs.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_NORMAL_QCOM: cl_perf_hint_qcom = 0x40C4;
 
+/// Asks the device to save power, at the cost of speed.
+///
 /// A `cl_perf_hint_qcom`. From `cl_qcom_perf_hint`.
 pub const CL_PERF_HINT_LOW_QCOM: cl_perf_hint_qcom = 0x40C5;
 
+/// As the `allocation_type` of a `cl_mem_ext_host_ptr`, says that it is the start of a
+/// `cl_mem_android_native_buffer_host_ptr`.
+///
 /// A `cl_uint`. From `cl_qcom_android_native_buffer_host_ptr`.
 pub const CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM: cl_uint = 0x40C6;
 
+/// A 2D YUV image in the NV21 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+/// and is read, written or mapped only as a whole.
+///
 /// A `cl_channel_order`. From `cl_img_yuv_image`.
 pub const CL_NV21_IMG: cl_channel_order = 0x40D0;
 
+/// A 2D YUV image in the YV12 layout, which needs `CL_UNORM_INT8`. It cannot be filled,
+/// and is read, written or mapped only as a whole.
+///
 /// A `cl_channel_order`. From `cl_img_yuv_image`.
 pub const CL_YV12_IMG: cl_channel_order = 0x40D1;
 
+/// The command type of an event from `clEnqueueAcquireGrallocObjectsIMG`.
+///
 /// A `cl_command_type`. From `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 
+/// The command type of an event from `clEnqueueReleaseGrallocObjectsIMG`.
+///
 /// A `cl_command_type`. From `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 
+/// A command uses or releases gralloc memory that OpenCL has not taken over from Android.
+/// It is an error, although its value is positive.
+///
 /// A status. From `cl_img_use_gralloc_ptr`.
 pub const CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: cl_int = 0x40D4;
 
+/// A memory object that is to be acquired or released was not made from gralloc memory. It
+/// is an error, although its value is positive.
+///
 /// A status. From `cl_img_use_gralloc_ptr`.
 pub const CL_INVALID_GRALLOC_OBJECT_IMG: cl_int = 0x40D5;
 
+/// The command type of an event from `clEnqueueGenerateMipmapIMG`.
+///
 /// A `cl_command_type`. From `cl_img_generate_mipmap`.
 pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 
+/// Flags for a new buffer that choose its region of memory and its caching, or lift the
+/// limit on its size.
+///
 /// A `cl_mem_properties`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
 
+/// Which regions of memory the device has, as flags for `CL_MEM_ALLOC_FLAGS_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_mem_properties`.
 pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;
 
+/// Which checks and reports of faults apply to every command of a new context. The
+/// priorities of its queues are then ignored.
+///
 /// A `cl_uint`. From `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_uint = 0x40D9;
 
+/// Which kinds of shared virtual memory the device can use in a context with
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
+/// Whether kernels can enqueue kernels, and whether the default queue on the device can be
+/// replaced, in a context with `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
+/// How much memory there is for the buffers and images of a context with work-group
+/// protection, or 0 if the device lacks that. The specification names no unit.
+///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 
+/// The status of an event whose command succeeded, although ECC had to correct a memory
+/// error while it ran. It counts as `CL_COMPLETE`.
+///
 /// A `cl_uint`. From `cl_img_safety_mechanisms`.
 pub const CL_ECC_RECOVERED_IMG: cl_uint = 0x40DD;
 
+/// The versions of SPIR (not SPIR-V) that the device accepts, such as `1.2`, with spaces
+/// between them.
+///
 /// A `cl_device_info`. From `cl_khr_spir`.
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
 
+/// The program holds intermediate code such as SPIR, which still has to go through
+/// `clCompileProgram` or `clBuildProgram`.
+///
 /// A `cl_program_binary_type`. From `cl_khr_spir`.
 pub const CL_PROGRAM_BINARY_TYPE_INTERMEDIATE: cl_program_binary_type = 0x40E1;
 
+/// The combinations of graphics APIs that one context can share with, one after another.
+/// Each is two or more keys of context properties, followed by 0.
+///
 /// A `cl_device_info`. From `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4104;
 
+/// How many combinations of graphics APIs are in the reply to
+/// `CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`. There is at least one.
+///
 /// A `cl_device_info`. From `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4105;
 
+/// Which kinds of hint the driver sends to the context's callback, besides errors. The
+/// default is none, and any other choice needs a callback.
+///
 /// A `cl_uint`. From `cl_intel_driver_diagnostics`.
 pub const CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_uint = 0x4106;
 
+/// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
+/// default, -1, stands for all planes.
+///
 /// A `cl_uint`. From `cl_intel_egl_image_yuv`.
 pub const CL_EGL_YUV_PLANE_INTEL: cl_uint = 0x4107;
 
+/// The sizes of sub-group that the device can run, in work-items. A given kernel may not
+/// compile for all of them.
+///
 /// A `cl_device_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_device_info = 0x4108;
 
+/// How much memory the kernel needs for values that did not fit in registers. The driver
+/// defines the measure, but 0 always means that all of them fitted.
+///
 /// A `cl_kernel_work_group_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_kernel_work_group_info = 0x4109;
 
+/// The size that the kernel demands with `intel_reqd_sub_group_size`, in work-items, or 0
+/// if it has no such attribute. The query's input is ignored.
+///
 /// A `cl_kernel_sub_group_info`. From `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_kernel_sub_group_info = 0x410A;
 
+/// Which edition of the built-in functions for AVC motion estimation the device and its
+/// driver have, as one of `CL_AVC_ME_VERSION_*`.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_VERSION_INTEL: cl_device_info = 0x410B;
 
+/// Whether built-in functions that need the texture sampler can be mixed with those for
+/// AVC motion estimation, which need the media sampler.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: cl_device_info = 0x410C;
 
+/// Whether the device can interrupt a kernel that uses AVC motion estimation, to let other
+/// work run.
+///
 /// A `cl_device_info`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL: cl_device_info = 0x410D;
 
+/// A plane of 8-bit brightness (Y), then one of interleaved colour (U, V) with a pair for
+/// each 2x2 pixels. The width and height are multiples of 4, the image needs
+/// `CL_MEM_HOST_NO_ACCESS`, and kernels read (V, Y, U, 1).
+///
 /// A `cl_channel_order`. From `cl_intel_planar_yuv`.
 pub const CL_NV12_INTEL: cl_channel_order = 0x410E;
 
+/// The device's PCI address\: its domain, bus, device and function numbers.
+///
 /// A `cl_device_info`. From `cl_khr_pci_bus_info`.
 pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_device_info = 0x410F;
 
+/// How wide an image in a format such as `CL_NV12_INTEL` can be, in pixels.
+///
 /// A `cl_device_info`. From `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL: cl_device_info = 0x417E;
 
+/// How tall an image in a format such as `CL_NV12_INTEL` can be, in pixels.
+///
 /// A `cl_device_info`. From `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: cl_device_info = 0x417F;
 
+/// One entry for each family of queues, with its size and what it can do. At least one
+/// family has no limits, and a sub-device's families may differ from its root's.
+///
 /// A `cl_device_info`. From `cl_intel_command_queue_families`.
 pub const CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL: cl_device_info = 0x418B;
 
+/// The family that gets the queue's work, as a position in the reply to
+/// `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`. As a property it needs
+/// `CL_QUEUE_INDEX_INTEL` too; without both, the driver chooses.
+///
 /// A `cl_queue_properties`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
+/// Which of its family's queues gets the work, from 0 to one less than the family's
+/// `count`. As a property it needs `CL_QUEUE_FAMILY_INTEL` too; without both, the driver
+/// chooses.
+///
 /// A `cl_queue_properties`. From `cl_intel_command_queue_families`.
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 
+/// What the device can do with memory from `clHostMemAllocINTEL`. With no flag set, it
+/// cannot use such memory.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4190;
 
+/// What the device can do with memory that `clDeviceMemAllocINTEL` allocated for it. Plain
+/// reading and writing is always among it.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4191;
 
+/// What the device can do with memory that `clSharedMemAllocINTEL` allocated for it and
+/// the host.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4192;
 
+/// What the device can do with shared allocations that several devices use\: its own, and
+/// those of another device that has the same capability.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4193;
 
+/// What the device can do with the program's ordinary memory, such as that from `malloc`.
+/// With no flag set, it cannot use such memory.
+///
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
+/// The wishes that an allocation is made with, such as write combining or where it should
+/// start out. A query gives 0 if there were none or the address is unknown.
+///
 /// A `cl_mem_properties_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
 
+/// The address is not in a host, device or shared allocation, or the driver cannot tell
+/// which kind it is.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_UNKNOWN_INTEL: cl_unified_shared_memory_type_intel = 0x4196;
 
+/// Memory from `clHostMemAllocINTEL`, which stays on the host even while devices use it.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_HOST_INTEL: cl_unified_shared_memory_type_intel = 0x4197;
 
+/// Memory from `clDeviceMemAllocINTEL`, which stays on one device and which the host
+/// cannot use directly.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_DEVICE_INTEL: cl_unified_shared_memory_type_intel = 0x4198;
 
+/// Memory from `clSharedMemAllocINTEL`, which may move between the host and devices.
+///
 /// A `cl_unified_shared_memory_type_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_SHARED_INTEL: cl_unified_shared_memory_type_intel = 0x4199;
 
+/// Whether the address is in a host, a device or a shared allocation, or in none that the
+/// driver knows.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 
+/// Where the allocation that holds the address starts, or null if the driver knows of
+/// none.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
+/// Where the allocation starts, or null if the address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
+/// How large the whole allocation that holds the address is, in bytes, or 0 if the driver
+/// knows of none.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
+/// How large the whole allocation is, in bytes, or 0 if the address is in none.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
+/// The device that the allocation was made for. It is null for host memory, for shared
+/// memory made without a device, and for an unknown address.
+///
 /// A `cl_mem_info_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
 
+/// The device that the memory was allocated for. It is null if there is none, or if the
+/// address is in no allocation.
+///
 /// A `cl_svm_pointer_info_khr`. From `cl_khr_unified_svm`.
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
+/// The region of global memory that holds the allocation, by a number that the driver
+/// defines. Allocating fails if that region cannot be used, and without the property the
+/// default one is taken.
+///
 /// A `cl_mem_properties_intel`. From `cl_intel_mem_alloc_buffer_location`.
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_properties_intel = 0x419E;
 
+/// Which job slots a queue may choose\: bit n is set if slot n takes work.
+///
 /// A `cl_device_info`. From `cl_arm_job_slot_selection`.
 pub const CL_DEVICE_JOB_SLOTS_ARM: cl_device_info = 0x41E0;
 
+/// The number of the slot through which the queue sends its work, out of those in
+/// `CL_DEVICE_JOB_SLOTS_ARM`.
+///
 /// A `cl_queue_properties`. From `cl_arm_job_slot_selection`.
 pub const CL_QUEUE_JOB_SLOT_ARM: cl_queue_properties = 0x41E1;
 
+/// Imports an `AHardwareBuffer`. The new buffer holds a reference to it until it is
+/// deleted.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM: cl_import_properties_arm = 0x41E2;
 
+/// Whether the driver keeps the host's view of an imported dma-buf in step with the
+/// memory. By default the application has to.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM: cl_import_properties_arm = 0x41E3;
 
+/// Which of Arm's settings for batches, flushing, warps, registers and compute units work
+/// on this device.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
 
+/// How many work-groups are handed to a compute unit at a time, rounded up to what the
+/// device can do. With 0, the default, the driver chooses.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
+/// Changes how many work-groups go to a compute unit at a time. If the device lets that
+/// number be set, this is added to it; otherwise this is from -31 to 31, and each step
+/// doubles or halves it.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
 
+/// Whether the queue gathers kernels and sends them to the device together, which is the
+/// default.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;
 
+/// The most warps of this kernel that may run on one compute unit, from 1 to
+/// `CL_KERNEL_MAX_WARP_COUNT_ARM`.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM: cl_kernel_exec_info = 0x41E8;
 
+/// The most warps that this kernel can have on one compute unit.
+///
 /// A `cl_kernel_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_MAX_WARP_COUNT_ARM: cl_kernel_info = 0x41E9;
 
+/// The most warps that any kernel can have on one compute unit.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_device_info = 0x41EA;
 
+/// The numbers of registers per thread that the build option `-fregister-allocation`
+/// accepts for this device.
+///
 /// A `cl_device_info`. From `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_device_info = 0x41EB;
 
+/// Whether a flush is left to a thread of the driver, which is the default. Otherwise the
+/// thread that causes it does the work.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_DEFERRED_FLUSH_ARM: cl_queue_properties = 0x41EC;
 
+/// Why a kernel ended\: it ran to its end, stopped itself or met an error. Only the event
+/// of a kernel that has completed or failed can be asked.
+///
 /// A `cl_event_info`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 
+/// Whether kernels on this device can stop themselves with success or with failure, and
+/// whether the host can ask why one ended.
+///
 /// A `cl_device_info`. From `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;
 
+/// Which plane of an Android hardware buffer is imported, counted from 0. The new buffer
+/// starts at that plane's first pixel.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM: cl_import_properties_arm = 0x41EF;
 
+/// Which layer of an Android hardware buffer is imported, counted from 0. The new buffer
+/// starts at that layer's first pixel.
+///
 /// A `cl_import_properties_arm`. From `cl_arm_import_memory`.
 pub const CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM: cl_import_properties_arm = 0x41F0;
 
+/// The most batches of work-groups that may wait at one compute unit. With 0 the driver
+/// chooses; which other values work depends on the device.
+///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: cl_kernel_exec_info = 0x41F1;
 
+/// The most compute units that the queue's commands may run on, from 1 to
+/// `CL_DEVICE_MAX_COMPUTE_UNITS`.
+///
 /// A `cl_queue_properties`. From `cl_arm_scheduling_controls`.
 pub const CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_queue_properties = 0x41F3;
 
+/// Whether the kernel may reach any allocation from `clHostMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: cl_kernel_exec_info = 0x4200;
 
+/// Whether the kernel may reach any allocation from `clDeviceMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL: cl_kernel_exec_info = 0x4201;
 
+/// Whether the kernel may reach any allocation from `clSharedMemAllocINTEL`, and not just
+/// those that it was given. It is off at first; when on, the kernel counts as using them
+/// all.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_kernel_exec_info = 0x4202;
 
+/// The allocations that the kernel reaches other than by its arguments, such as through
+/// pointers stored in memory. Each new list replaces the last, and at first it is empty.
+///
 /// A `cl_kernel_exec_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_kernel_exec_info = 0x4203;
 
+/// The command type of an event from `clEnqueueMemFillINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMFILL_INTEL: cl_command_type = 0x4204;
 
+/// The command type of an event from `clEnqueueMemcpyINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMCPY_INTEL: cl_command_type = 0x4205;
 
+/// The command type of an event from `clEnqueueMigrateMemINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_command_type = 0x4206;
 
+/// The command type of an event from `clEnqueueMemAdviseINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMADVISE_INTEL: cl_command_type = 0x4207;
 
+/// The channel or region of memory that the buffer should lie in, by a number that the
+/// driver defines. It is only a hint, and one that cannot be met may be ignored without an
+/// error.
+///
 /// A `cl_uint`. From `cl_intel_mem_channel_property`.
 pub const CL_MEM_CHANNEL_INTEL: cl_uint = 0x4213;
 
+/// The command type of an event from `clEnqueueReadHostPipeINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_READ_HOST_PIPE_INTEL: cl_command_type = 0x4214;
 
+/// The command type of an event from `clEnqueueWriteHostPipeINTEL`.
+///
 /// A `cl_command_type`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
+/// How many pipes the program declares for the host to read or write. It must already be
+/// built for some device.
+///
 /// A `cl_program_info`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 
+/// The names by which the host reads and writes the program's pipes, with semicolons
+/// between them. The program must already be built for some device.
+///
 /// A `cl_program_info`. From `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 
@@ -4226,69 +7441,119 @@ pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc
 /// A `cl_svm_alloc_properties_khr`. From `cl_img_unified_svm_external_memory_dma_buf`.
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;
 
+/// Which version of C++ for OpenCL the device's compiler accepts.
+///
 /// A `cl_device_info`. From `cl_ext_cxx_for_opencl`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;
 
+/// The version of the hardware's design. The driver defines what it means, but a newer
+/// device should have a higher one.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_IP_VERSION_INTEL: cl_device_info = 0x4250;
 
+/// A number for the model of the device. For a PCI device it is the 16-bit PCI device ID.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_ID_INTEL: cl_device_info = 0x4251;
 
+/// How many slices the device has, each of which is a group of sub-slices. A sub-device
+/// may give another number than its root.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SLICES_INTEL: cl_device_info = 0x4252;
 
+/// The most sub-slices that any slice has. Each groups some execution units with caches
+/// and fixed-function hardware.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL: cl_device_info = 0x4253;
 
+/// The most execution units that any sub-slice has. These are the processors that run
+/// kernels, each with several threads.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: cl_device_info = 0x4254;
 
+/// How many hardware threads one execution unit can hold at a time.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
+/// Which special instructions the GPU has, such as those for dot products.
+///
 /// A `cl_device_info`. From `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;
 
+/// One entry for each range of memory that the kernel uses\: those of its arguments, and
+/// the driver's own, such as for `printf` or scratch space.
+///
 /// A `cl_kernel_work_group_info`. From `cl_intel_kernel_allocations_info`.
 pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;
 
+/// Whether a new buffer keeps one address on each device for as long as it lives.
+/// `CL_MEM_DEVICE_ADDRESS_EXT` gives those addresses, which may differ between devices.
+///
 /// A `cl_mem_properties`. From `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
 
+/// Where the buffer starts on each device, in the order of the context's devices. It must
+/// have been created with `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`.
+///
 /// A `cl_mem_info`. From `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
 
+/// The device addresses of the buffers that the kernel reaches through pointers without
+/// having them as arguments.
+///
 /// A `cl_kernel_exec_info`. From `cl_ext_buffer_device_address`.
 pub const CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT: cl_kernel_exec_info = 0x5002;
 
+/// The largest major number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MAJOR_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_MAJOR_MASK: cl_version = 0x3FF;
 
+/// The largest minor number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MINOR_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_MINOR_MASK: cl_version = 0x3FF;
 
+/// The largest patch number that a packed version can hold, and the mask that takes it out
+/// of one.
+///
 /// `(1 << CL_VERSION_PATCH_BITS) - 1` in C. From OpenCL 3.0.
 pub const CL_VERSION_PATCH_MASK: cl_version = 0xFFF;
 
+/// Takes the first of the three numbers out of a packed version, such as the 3 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn version_major(version: cl_version) -> cl_version {
     version >> (CL_VERSION_MINOR_BITS + CL_VERSION_PATCH_BITS)
 }
 
+/// Takes the second of the three numbers out of a packed version, such as the 0 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn version_minor(version: cl_version) -> cl_version {
     (version >> CL_VERSION_PATCH_BITS) & CL_VERSION_MINOR_MASK
 }
 
+/// Takes the last of the three numbers out of a packed version, such as the 12 of 3.0.12.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn version_patch(version: cl_version) -> cl_version {
     version & CL_VERSION_PATCH_MASK
 }
 
+/// Packs a major, a minor and a patch number into one `cl_version`. Later versions give
+/// greater numbers, so they can be compared directly.
+///
 /// The C macro, as a function. From OpenCL 3.0.
 #[inline]
 pub const fn make_version(
@@ -4301,33 +7566,51 @@ pub const fn make_version(
         | (patch & CL_VERSION_PATCH_MASK)
 }
 
+/// The largest major number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MAJOR_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MAJOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The largest minor number that a packed version can hold. As a mask, it applies once
+/// that field is shifted down.
+///
 /// `(1 << CL_VERSION_MINOR_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_MINOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The largest patch number that a packed version can hold, and the mask that takes it out
+/// of one.
+///
 /// `(1 << CL_VERSION_PATCH_BITS_KHR) - 1` in C. From `cl_khr_extended_versioning`.
 pub const CL_VERSION_PATCH_MASK_KHR: cl_version_khr = 0xFFF;
 
+/// Takes the first of the three numbers out of a packed version, such as the 3 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn version_major_khr(version: cl_version_khr) -> cl_version_khr {
     version >> (CL_VERSION_MINOR_BITS_KHR + CL_VERSION_PATCH_BITS_KHR)
 }
 
+/// Takes the second of the three numbers out of a packed version, such as the 0 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn version_minor_khr(version: cl_version_khr) -> cl_version_khr {
     (version >> CL_VERSION_PATCH_BITS_KHR) & CL_VERSION_MINOR_MASK_KHR
 }
 
+/// Takes the last of the three numbers out of a packed version, such as the 12 of 3.0.12.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn version_patch_khr(version: cl_version_khr) -> cl_version_khr {
     version & CL_VERSION_PATCH_MASK_KHR
 }
 
+/// Packs a major, a minor and a patch number into one `cl_version`. Later versions give
+/// greater numbers, so they can be compared directly.
+///
 /// The C macro, as a function. From `cl_khr_extended_versioning`.
 #[inline]
 pub const fn make_version_khr(
@@ -4341,12 +7624,18 @@ pub const fn make_version_khr(
         | (patch & CL_VERSION_PATCH_MASK_KHR)
 }
 
+/// The least capabilities of coarse-grained SVM, which the context's devices use directly
+/// and the host by mapping it.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
+/// The least capabilities of fine-grained SVM, which the host and the context's devices
+/// use directly, even at the same time.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
 /// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
@@ -4355,12 +7644,18 @@ pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
+/// The least capabilities of memory that stays on one device. They include no access by
+/// the host.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_OWNED_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_READ_KHR | CL_SVM_CAPABILITY_DEVICE_WRITE_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in
 /// C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
+/// The least capabilities of memory that stays on the host, where the context's devices
+/// can read and write it too.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_OWNED_KHR |
 /// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
@@ -4368,12 +7663,18 @@ pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 /// CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
+/// The least capabilities of memory that the host and one device both use directly, and
+/// that may move between them.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
 /// CL_SVM_CAPABILITY_HOST_WRITE_KHR | CL_SVM_CAPABILITY_DEVICE_READ_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_WRITE_KHR | CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From
 /// `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
+/// The least capabilities of system SVM, with which devices can use any memory of the
+/// host, even at the same time and atomically.
+///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR |
 /// CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR | CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR |
 /// CL_SVM_CAPABILITY_HOST_READ_KHR | CL_SVM_CAPABILITY_HOST_WRITE_KHR |
@@ -4440,6 +7741,10 @@ pub const CL_DEVICE_PCI_BUS_ID_NV: cl_uint = 0x4008;
 /// A `cl_uint`.
 pub const CL_DEVICE_PCI_SLOT_ID_NV: cl_uint = 0x4009;
 
+/// Withdraws commands that have not started, and the queued ones that wait for them; their
+/// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,
+/// and one that is running or has ended is left alone.
+///
 /// A pointer to `clCancelCommandsIMG`. From `cl_img_cancel_command`.
 pub type clCancelCommandsIMG_t = Option<
     unsafe extern "C" fn(
@@ -4448,9 +7753,16 @@ pub type clCancelCommandsIMG_t = Option<
     ) -> cl_int,
 >;
 
+/// Withdraws commands that have not started, and the queued ones that wait for them; their
+/// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,
+/// and one that is running or has ended is left alone.
+///
 /// `clCancelCommandsIMG_t *` in C. From `cl_img_cancel_command`.
 pub type clCancelCommandsIMG_fn = clCancelCommandsIMG_t;
 
+/// Records a barrier, which holds back the commands recorded after it. It waits for the
+/// given sync points or, if there are none, for all commands recorded before it.
+///
 /// A pointer to `clCommandBarrierWithWaitListKHR`. From `cl_khr_command_buffer`.
 pub type clCommandBarrierWithWaitListKHR_t = Option<
     unsafe extern "C" fn(
@@ -4464,9 +7776,15 @@ pub type clCommandBarrierWithWaitListKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a barrier, which holds back the commands recorded after it. It waits for the
+/// given sync points or, if there are none, for all commands recorded before it.
+///
 /// `clCommandBarrierWithWaitListKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandBarrierWithWaitListKHR_fn = clCommandBarrierWithWaitListKHR_t;
 
+/// Records a command that copies a range of bytes from one buffer to another, or within
+/// one.
+///
 /// A pointer to `clCommandCopyBufferKHR`. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -4485,9 +7803,15 @@ pub type clCommandCopyBufferKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies a range of bytes from one buffer to another, or within
+/// one.
+///
 /// `clCommandCopyBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferKHR_fn = clCommandCopyBufferKHR_t;
 
+/// Records a command that copies a 2D or 3D block of bytes between buffers, each with its
+/// own lengths of rows and slices.
+///
 /// A pointer to `clCommandCopyBufferRectKHR`. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferRectKHR_t = Option<
     unsafe extern "C" fn(
@@ -4510,9 +7834,15 @@ pub type clCommandCopyBufferRectKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies a 2D or 3D block of bytes between buffers, each with its
+/// own lengths of rows and slices.
+///
 /// `clCommandCopyBufferRectKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferRectKHR_fn = clCommandCopyBufferRectKHR_t;
 
+/// Records a command that copies tightly packed pixels from a buffer into part of an
+/// image.
+///
 /// A pointer to `clCommandCopyBufferToImageKHR`. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferToImageKHR_t = Option<
     unsafe extern "C" fn(
@@ -4531,9 +7861,15 @@ pub type clCommandCopyBufferToImageKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies tightly packed pixels from a buffer into part of an
+/// image.
+///
 /// `clCommandCopyBufferToImageKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandCopyBufferToImageKHR_fn = clCommandCopyBufferToImageKHR_t;
 
+/// Records a command that copies a block of pixels between two images of the same format,
+/// or within one.
+///
 /// A pointer to `clCommandCopyImageKHR`. From `cl_khr_command_buffer`.
 pub type clCommandCopyImageKHR_t = Option<
     unsafe extern "C" fn(
@@ -4552,9 +7888,14 @@ pub type clCommandCopyImageKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies a block of pixels between two images of the same format,
+/// or within one.
+///
 /// `clCommandCopyImageKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandCopyImageKHR_fn = clCommandCopyImageKHR_t;
 
+/// Records a command that copies part of an image into a buffer, as tightly packed pixels.
+///
 /// A pointer to `clCommandCopyImageToBufferKHR`. From `cl_khr_command_buffer`.
 pub type clCommandCopyImageToBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -4573,9 +7914,13 @@ pub type clCommandCopyImageToBufferKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies part of an image into a buffer, as tightly packed pixels.
+///
 /// `clCommandCopyImageToBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandCopyImageToBufferKHR_fn = clCommandCopyImageToBufferKHR_t;
 
+/// Records a command that repeats a pattern over a range of a buffer.
+///
 /// A pointer to `clCommandFillBufferKHR`. From `cl_khr_command_buffer`.
 pub type clCommandFillBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -4594,9 +7939,13 @@ pub type clCommandFillBufferKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that repeats a pattern over a range of a buffer.
+///
 /// `clCommandFillBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandFillBufferKHR_fn = clCommandFillBufferKHR_t;
 
+/// Records a command that sets every pixel in part of an image to one colour.
+///
 /// A pointer to `clCommandFillImageKHR`. From `cl_khr_command_buffer`.
 pub type clCommandFillImageKHR_t = Option<
     unsafe extern "C" fn(
@@ -4614,9 +7963,14 @@ pub type clCommandFillImageKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that sets every pixel in part of an image to one colour.
+///
 /// `clCommandFillImageKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandFillImageKHR_fn = clCommandFillImageKHR_t;
 
+/// Records a launch of a kernel over a grid of work-items, with the arguments that the
+/// kernel has now.
+///
 /// A pointer to `clCommandNDRangeKernelKHR`. From `cl_khr_command_buffer`.
 pub type clCommandNDRangeKernelKHR_t = Option<
     unsafe extern "C" fn(
@@ -4635,9 +7989,14 @@ pub type clCommandNDRangeKernelKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a launch of a kernel over a grid of work-items, with the arguments that the
+/// kernel has now.
+///
 /// `clCommandNDRangeKernelKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandNDRangeKernelKHR_fn = clCommandNDRangeKernelKHR_t;
 
+/// Records a command that repeats a pattern over a range of shared virtual memory.
+///
 /// A pointer to `clCommandSVMMemFillKHR`. From `cl_khr_command_buffer`.
 pub type clCommandSVMMemFillKHR_t = Option<
     unsafe extern "C" fn(
@@ -4655,9 +8014,14 @@ pub type clCommandSVMMemFillKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that repeats a pattern over a range of shared virtual memory.
+///
 /// `clCommandSVMMemFillKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandSVMMemFillKHR_fn = clCommandSVMMemFillKHR_t;
 
+/// Records a command that copies bytes between two ranges of shared virtual memory, which
+/// must not overlap.
+///
 /// A pointer to `clCommandSVMMemcpyKHR`. From `cl_khr_command_buffer`.
 pub type clCommandSVMMemcpyKHR_t = Option<
     unsafe extern "C" fn(
@@ -4674,9 +8038,15 @@ pub type clCommandSVMMemcpyKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Records a command that copies bytes between two ranges of shared virtual memory, which
+/// must not overlap.
+///
 /// `clCommandSVMMemcpyKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCommandSVMMemcpyKHR_fn = clCommandSVMMemcpyKHR_t;
 
+/// Creates an object that holds the settings of a special engine, to be passed to a
+/// built-in kernel that uses the engine.
+///
 /// A pointer to `clCreateAcceleratorINTEL`. From `cl_intel_accelerator`.
 pub type clCreateAcceleratorINTEL_t = Option<
     unsafe extern "C" fn(
@@ -4688,9 +8058,15 @@ pub type clCreateAcceleratorINTEL_t = Option<
     ) -> cl_accelerator_intel,
 >;
 
+/// Creates an object that holds the settings of a special engine, to be passed to a
+/// built-in kernel that uses the engine.
+///
 /// `clCreateAcceleratorINTEL_t *` in C. From `cl_intel_accelerator`.
 pub type clCreateAcceleratorINTEL_fn = clCreateAcceleratorINTEL_t;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// A pointer to `clCreateBufferWithPropertiesINTEL`. From
 /// `cl_intel_create_buffer_with_properties`.
 pub type clCreateBufferWithPropertiesINTEL_t = Option<
@@ -4704,10 +8080,15 @@ pub type clCreateBufferWithPropertiesINTEL_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// `clCreateBufferWithPropertiesINTEL_t *` in C. From
 /// `cl_intel_create_buffer_with_properties`.
 pub type clCreateBufferWithPropertiesINTEL_fn = clCreateBufferWithPropertiesINTEL_t;
 
+/// Creates an empty command buffer, ready to record commands for the given queues.
+///
 /// A pointer to `clCreateCommandBufferKHR`. From `cl_khr_command_buffer`.
 pub type clCreateCommandBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -4718,9 +8099,14 @@ pub type clCreateCommandBufferKHR_t = Option<
     ) -> cl_command_buffer_khr,
 >;
 
+/// Creates an empty command buffer, ready to record commands for the given queues.
+///
 /// `clCreateCommandBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clCreateCommandBufferKHR_fn = clCreateCommandBufferKHR_t;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// A pointer to `clCreateCommandQueueWithPropertiesKHR`. From
 /// `cl_khr_create_command_queue`.
 pub type clCreateCommandQueueWithPropertiesKHR_t = Option<
@@ -4732,9 +8118,15 @@ pub type clCreateCommandQueueWithPropertiesKHR_t = Option<
     ) -> cl_command_queue,
 >;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// `clCreateCommandQueueWithPropertiesKHR_t *` in C. From `cl_khr_create_command_queue`.
 pub type clCreateCommandQueueWithPropertiesKHR_fn = clCreateCommandQueueWithPropertiesKHR_t;
 
+/// Creates an event that completes when an OpenGL fence does. Among commands, only
+/// `clEnqueueAcquireGLObjects` can wait for it.
+///
 /// A pointer to `clCreateEventFromGLsyncKHR`. From `cl_khr_gl_event`.
 pub type clCreateEventFromGLsyncKHR_t = Option<
     unsafe extern "C" fn(
@@ -4744,9 +8136,15 @@ pub type clCreateEventFromGLsyncKHR_t = Option<
     ) -> cl_event,
 >;
 
+/// Creates an event that completes when an OpenGL fence does. Among commands, only
+/// `clEnqueueAcquireGLObjects` can wait for it.
+///
 /// `clCreateEventFromGLsyncKHR_t *` in C. From `cl_khr_gl_event`.
 pub type clCreateEventFromGLsyncKHR_fn = clCreateEventFromGLsyncKHR_t;
 
+/// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+/// command uses it.
+///
 /// A pointer to `clCreateFromGLBuffer`. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLBuffer_t = Option<
     unsafe extern "C" fn(
@@ -4757,9 +8155,15 @@ pub type clCreateFromGLBuffer_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+/// command uses it.
+///
 /// `clCreateFromGLBuffer_t *` in C. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLBuffer_fn = clCreateFromGLBuffer_t;
 
+/// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+/// must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromGLRenderbuffer`. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLRenderbuffer_t = Option<
     unsafe extern "C" fn(
@@ -4770,9 +8174,15 @@ pub type clCreateFromGLRenderbuffer_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+/// must be acquired before a command uses it.
+///
 /// `clCreateFromGLRenderbuffer_t *` in C. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLRenderbuffer_fn = clCreateFromGLRenderbuffer_t;
 
+/// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+/// of a cube map. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromGLTexture`. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLTexture_t = Option<
     unsafe extern "C" fn(
@@ -4785,9 +8195,15 @@ pub type clCreateFromGLTexture_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+/// of a cube map. It must be acquired before a command uses it.
+///
 /// `clCreateFromGLTexture_t *` in C. From `cl_khr_gl_sharing`.
 pub type clCreateFromGLTexture_fn = clCreateFromGLTexture_t;
 
+/// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+/// face of a cube map. `clCreateFromGLTexture` replaces it.
+///
 /// A pointer to `clCreateFromGLTexture2D`. From `cl_khr_gl_sharing`. Deprecated since
 /// OpenCL 1.2.
 pub type clCreateFromGLTexture2D_t = Option<
@@ -4801,9 +8217,15 @@ pub type clCreateFromGLTexture2D_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+/// face of a cube map. `clCreateFromGLTexture` replaces it.
+///
 /// `clCreateFromGLTexture2D_t *` in C. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 pub type clCreateFromGLTexture2D_fn = clCreateFromGLTexture2D_t;
 
+/// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+/// `clCreateFromGLTexture` replaces it.
+///
 /// A pointer to `clCreateFromGLTexture3D`. From `cl_khr_gl_sharing`. Deprecated since
 /// OpenCL 1.2.
 pub type clCreateFromGLTexture3D_t = Option<
@@ -4817,9 +8239,15 @@ pub type clCreateFromGLTexture3D_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+/// `clCreateFromGLTexture` replaces it.
+///
 /// `clCreateFromGLTexture3D_t *` in C. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 pub type clCreateFromGLTexture3D_fn = clCreateFromGLTexture3D_t;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithILKHR`. From `cl_khr_il_program`.
 pub type clCreateProgramWithILKHR_t = Option<
     unsafe extern "C" fn(
@@ -4830,9 +8258,15 @@ pub type clCreateProgramWithILKHR_t = Option<
     ) -> cl_program,
 >;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// `clCreateProgramWithILKHR_t *` in C. From `cl_khr_il_program`.
 pub type clCreateProgramWithILKHR_fn = clCreateProgramWithILKHR_t;
 
+/// Creates a semaphore that is not signalled, or one that stands for a semaphore of
+/// another API.
+///
 /// A pointer to `clCreateSemaphoreWithPropertiesKHR`. From `cl_khr_semaphore`.
 pub type clCreateSemaphoreWithPropertiesKHR_t = Option<
     unsafe extern "C" fn(
@@ -4842,9 +8276,15 @@ pub type clCreateSemaphoreWithPropertiesKHR_t = Option<
     ) -> cl_semaphore_khr,
 >;
 
+/// Creates a semaphore that is not signalled, or one that stands for a semaphore of
+/// another API.
+///
 /// `clCreateSemaphoreWithPropertiesKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clCreateSemaphoreWithPropertiesKHR_fn = clCreateSemaphoreWithPropertiesKHR_t;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any device, and can be split again.
+///
 /// A pointer to `clCreateSubDevicesEXT`. From `cl_ext_device_fission`.
 pub type clCreateSubDevicesEXT_t = Option<
     unsafe extern "C" fn(
@@ -4856,9 +8296,15 @@ pub type clCreateSubDevicesEXT_t = Option<
     ) -> cl_int,
 >;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any device, and can be split again.
+///
 /// `clCreateSubDevicesEXT_t *` in C. From `cl_ext_device_fission`.
 pub type clCreateSubDevicesEXT_fn = clCreateSubDevicesEXT_t;
 
+/// Allocates memory that belongs to one device, and is usually the fastest for its
+/// kernels. The host cannot use it directly, but can enqueue copies to and from it.
+///
 /// A pointer to `clDeviceMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clDeviceMemAllocINTEL_t = Option<
     unsafe extern "C" fn(
@@ -4871,9 +8317,15 @@ pub type clDeviceMemAllocINTEL_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates memory that belongs to one device, and is usually the fastest for its
+/// kernels. The host cannot use it directly, but can enqueue copies to and from it.
+///
 /// `clDeviceMemAllocINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clDeviceMemAllocINTEL_fn = clDeviceMemAllocINTEL_t;
 
+/// Enqueues a command that hands imported memory to OpenCL, for all the devices that it
+/// was imported for. Other commands may use it only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireExternalMemObjectsKHR`. From `cl_khr_external_memory`.
 pub type clEnqueueAcquireExternalMemObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -4886,9 +8338,15 @@ pub type clEnqueueAcquireExternalMemObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands imported memory to OpenCL, for all the devices that it
+/// was imported for. Other commands may use it only between this and the matching release.
+///
 /// `clEnqueueAcquireExternalMemObjectsKHR_t *` in C. From `cl_khr_external_memory`.
 pub type clEnqueueAcquireExternalMemObjectsKHR_fn = clEnqueueAcquireExternalMemObjectsKHR_t;
 
+/// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireGLObjects`. From `cl_khr_gl_sharing`.
 pub type clEnqueueAcquireGLObjects_t = Option<
     unsafe extern "C" fn(
@@ -4901,9 +8359,15 @@ pub type clEnqueueAcquireGLObjects_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// `clEnqueueAcquireGLObjects_t *` in C. From `cl_khr_gl_sharing`.
 pub type clEnqueueAcquireGLObjects_fn = clEnqueueAcquireGLObjects_t;
 
+/// Enqueues a command that takes gralloc memory over from Android, so that all queues of
+/// the context can use it. Objects that are already acquired are skipped.
+///
 /// A pointer to `clEnqueueAcquireGrallocObjectsIMG`. From `cl_img_use_gralloc_ptr`.
 pub type clEnqueueAcquireGrallocObjectsIMG_t = Option<
     unsafe extern "C" fn(
@@ -4916,9 +8380,14 @@ pub type clEnqueueAcquireGrallocObjectsIMG_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that takes gralloc memory over from Android, so that all queues of
+/// the context can use it. Objects that are already acquired are skipped.
+///
 /// `clEnqueueAcquireGrallocObjectsIMG_t *` in C. From `cl_img_use_gralloc_ptr`.
 pub type clEnqueueAcquireGrallocObjectsIMG_fn = clEnqueueAcquireGrallocObjectsIMG_t;
 
+/// Enqueues one run of all the commands in a finalised command buffer.
+///
 /// A pointer to `clEnqueueCommandBufferKHR`. From `cl_khr_command_buffer`.
 pub type clEnqueueCommandBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -4931,9 +8400,14 @@ pub type clEnqueueCommandBufferKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues one run of all the commands in a finalised command buffer.
+///
 /// `clEnqueueCommandBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clEnqueueCommandBufferKHR_fn = clEnqueueCommandBufferKHR_t;
 
+/// Enqueues a command that scales an image down to fill the mipmap levels of another
+/// image, or its own.
+///
 /// A pointer to `clEnqueueGenerateMipmapIMG`. From `cl_img_generate_mipmap`.
 pub type clEnqueueGenerateMipmapIMG_t = Option<
     unsafe extern "C" fn(
@@ -4949,9 +8423,16 @@ pub type clEnqueueGenerateMipmapIMG_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that scales an image down to fill the mipmap levels of another
+/// image, or its own.
+///
 /// `clEnqueueGenerateMipmapIMG_t *` in C. From `cl_img_generate_mipmap`.
 pub type clEnqueueGenerateMipmapIMG_fn = clEnqueueGenerateMipmapIMG_t;
 
+/// Enqueues advice on how the driver should handle part of a shared allocation. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// A pointer to `clEnqueueMemAdviseINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemAdviseINTEL_t = Option<
     unsafe extern "C" fn(
@@ -4965,9 +8446,15 @@ pub type clEnqueueMemAdviseINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues advice on how the driver should handle part of a shared allocation. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// `clEnqueueMemAdviseINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemAdviseINTEL_fn = clEnqueueMemAdviseINTEL_t;
 
+/// Enqueues a command that repeats a pattern over a range of an allocation.
+///
 /// A pointer to `clEnqueueMemFillINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemFillINTEL_t = Option<
     unsafe extern "C" fn(
@@ -4982,9 +8469,14 @@ pub type clEnqueueMemFillINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that repeats a pattern over a range of an allocation.
+///
 /// `clEnqueueMemFillINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemFillINTEL_fn = clEnqueueMemFillINTEL_t;
 
+/// Enqueues a copy from one address to another. The two ranges must not overlap, and an
+/// allocation that holds either must be of the queue's context.
+///
 /// A pointer to `clEnqueueMemcpyINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemcpyINTEL_t = Option<
     unsafe extern "C" fn(
@@ -4999,9 +8491,15 @@ pub type clEnqueueMemcpyINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy from one address to another. The two ranges must not overlap, and an
+/// allocation that holds either must be of the queue's context.
+///
 /// `clEnqueueMemcpyINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemcpyINTEL_fn = clEnqueueMemcpyINTEL_t;
 
+/// Enqueues a command that sets every byte in a range of an allocation to one value.
+/// `clEnqueueMemFillINTEL` has replaced it.
+///
 /// A pointer to `clEnqueueMemsetINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemsetINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5015,9 +8513,16 @@ pub type clEnqueueMemsetINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that sets every byte in a range of an allocation to one value.
+/// `clEnqueueMemFillINTEL` has replaced it.
+///
 /// `clEnqueueMemsetINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMemsetINTEL_fn = clEnqueueMemsetINTEL_t;
 
+/// Enqueues a hint to move part of a shared allocation to the queue's device. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// A pointer to `clEnqueueMigrateMemINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMigrateMemINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5031,9 +8536,16 @@ pub type clEnqueueMigrateMemINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a hint to move part of a shared allocation to the queue's device. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// `clEnqueueMigrateMemINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clEnqueueMigrateMemINTEL_fn = clEnqueueMigrateMemINTEL_t;
 
+/// Enqueues a command that moves memory objects to the queue's device or to the host.
+/// Doing so ahead of their use lets the transfer overlap with other work.
+///
 /// A pointer to `clEnqueueMigrateMemObjectEXT`. From `cl_ext_migrate_memobject`.
 pub type clEnqueueMigrateMemObjectEXT_t = Option<
     unsafe extern "C" fn(
@@ -5047,9 +8559,14 @@ pub type clEnqueueMigrateMemObjectEXT_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that moves memory objects to the queue's device or to the host.
+/// Doing so ahead of their use lets the transfer overlap with other work.
+///
 /// `clEnqueueMigrateMemObjectEXT_t *` in C. From `cl_ext_migrate_memobject`.
 pub type clEnqueueMigrateMemObjectEXT_fn = clEnqueueMigrateMemObjectEXT_t;
 
+/// Enqueues a command that moves one element from a program's pipe into host memory.
+///
 /// A pointer to `clEnqueueReadHostPipeINTEL`. From `cl_intel_program_scope_host_pipe`.
 pub type clEnqueueReadHostPipeINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5065,9 +8582,14 @@ pub type clEnqueueReadHostPipeINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that moves one element from a program's pipe into host memory.
+///
 /// `clEnqueueReadHostPipeINTEL_t *` in C. From `cl_intel_program_scope_host_pipe`.
 pub type clEnqueueReadHostPipeINTEL_fn = clEnqueueReadHostPipeINTEL_t;
 
+/// Enqueues a command that hands imported memory back, with OpenCL's changes, so that it
+/// can be used outside OpenCL again.
+///
 /// A pointer to `clEnqueueReleaseExternalMemObjectsKHR`. From `cl_khr_external_memory`.
 pub type clEnqueueReleaseExternalMemObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -5080,9 +8602,15 @@ pub type clEnqueueReleaseExternalMemObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands imported memory back, with OpenCL's changes, so that it
+/// can be used outside OpenCL again.
+///
 /// `clEnqueueReleaseExternalMemObjectsKHR_t *` in C. From `cl_khr_external_memory`.
 pub type clEnqueueReleaseExternalMemObjectsKHR_fn = clEnqueueReleaseExternalMemObjectsKHR_t;
 
+/// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+/// not use them before that.
+///
 /// A pointer to `clEnqueueReleaseGLObjects`. From `cl_khr_gl_sharing`.
 pub type clEnqueueReleaseGLObjects_t = Option<
     unsafe extern "C" fn(
@@ -5095,9 +8623,15 @@ pub type clEnqueueReleaseGLObjects_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+/// not use them before that.
+///
 /// `clEnqueueReleaseGLObjects_t *` in C. From `cl_khr_gl_sharing`.
 pub type clEnqueueReleaseGLObjects_fn = clEnqueueReleaseGLObjects_t;
 
+/// Enqueues a command that hands gralloc memory back, so that Android can use it once the
+/// command has completed.
+///
 /// A pointer to `clEnqueueReleaseGrallocObjectsIMG`. From `cl_img_use_gralloc_ptr`.
 pub type clEnqueueReleaseGrallocObjectsIMG_t = Option<
     unsafe extern "C" fn(
@@ -5110,9 +8644,15 @@ pub type clEnqueueReleaseGrallocObjectsIMG_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands gralloc memory back, so that Android can use it once the
+/// command has completed.
+///
 /// `clEnqueueReleaseGrallocObjectsIMG_t *` in C. From `cl_img_use_gralloc_ptr`.
 pub type clEnqueueReleaseGrallocObjectsIMG_fn = clEnqueueReleaseGrallocObjectsIMG_t;
 
+/// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+/// does.
+///
 /// A pointer to `clEnqueueSVMFreeARM`. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMFreeARM_t = Option<
     unsafe extern "C" fn(
@@ -5134,9 +8674,15 @@ pub type clEnqueueSVMFreeARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+/// does.
+///
 /// `clEnqueueSVMFreeARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMFreeARM_fn = clEnqueueSVMFreeARM_t;
 
+/// Enqueues a command that lets the host access a range of shared virtual memory, until
+/// `clEnqueueSVMUnmapARM`.
+///
 /// A pointer to `clEnqueueSVMMapARM`. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMapARM_t = Option<
     unsafe extern "C" fn(
@@ -5151,9 +8697,14 @@ pub type clEnqueueSVMMapARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that lets the host access a range of shared virtual memory, until
+/// `clEnqueueSVMUnmapARM`.
+///
 /// `clEnqueueSVMMapARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMapARM_fn = clEnqueueSVMMapARM_t;
 
+/// Enqueues a command that repeats one value over a range of shared virtual memory.
+///
 /// A pointer to `clEnqueueSVMMemFillARM`. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMemFillARM_t = Option<
     unsafe extern "C" fn(
@@ -5168,9 +8719,14 @@ pub type clEnqueueSVMMemFillARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that repeats one value over a range of shared virtual memory.
+///
 /// `clEnqueueSVMMemFillARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMemFillARM_fn = clEnqueueSVMMemFillARM_t;
 
+/// Enqueues a copy from one address to another, each in host memory or in shared virtual
+/// memory. The two ranges must not overlap.
+///
 /// A pointer to `clEnqueueSVMMemcpyARM`. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMemcpyARM_t = Option<
     unsafe extern "C" fn(
@@ -5185,9 +8741,15 @@ pub type clEnqueueSVMMemcpyARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy from one address to another, each in host memory or in shared virtual
+/// memory. The two ranges must not overlap.
+///
 /// `clEnqueueSVMMemcpyARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMMemcpyARM_fn = clEnqueueSVMMemcpyARM_t;
 
+/// Enqueues a command that ends the host's access to a mapped range of shared virtual
+/// memory, so that kernels can use it again.
+///
 /// A pointer to `clEnqueueSVMUnmapARM`. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMUnmapARM_t = Option<
     unsafe extern "C" fn(
@@ -5199,9 +8761,15 @@ pub type clEnqueueSVMUnmapARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that ends the host's access to a mapped range of shared virtual
+/// memory, so that kernels can use it again.
+///
 /// `clEnqueueSVMUnmapARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clEnqueueSVMUnmapARM_fn = clEnqueueSVMUnmapARM_t;
 
+/// Enqueues a command that signals each of the semaphores, which lets a command that waits
+/// for them complete.
+///
 /// A pointer to `clEnqueueSignalSemaphoresKHR`. From `cl_khr_semaphore`.
 pub type clEnqueueSignalSemaphoresKHR_t = Option<
     unsafe extern "C" fn(
@@ -5215,9 +8783,15 @@ pub type clEnqueueSignalSemaphoresKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that signals each of the semaphores, which lets a command that waits
+/// for them complete.
+///
 /// `clEnqueueSignalSemaphoresKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clEnqueueSignalSemaphoresKHR_fn = clEnqueueSignalSemaphoresKHR_t;
 
+/// Enqueues a command that completes once all of the semaphores are signalled. It resets
+/// each binary one, ready for the next signal.
+///
 /// A pointer to `clEnqueueWaitSemaphoresKHR`. From `cl_khr_semaphore`.
 pub type clEnqueueWaitSemaphoresKHR_t = Option<
     unsafe extern "C" fn(
@@ -5231,9 +8805,14 @@ pub type clEnqueueWaitSemaphoresKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that completes once all of the semaphores are signalled. It resets
+/// each binary one, ready for the next signal.
+///
 /// `clEnqueueWaitSemaphoresKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clEnqueueWaitSemaphoresKHR_fn = clEnqueueWaitSemaphoresKHR_t;
 
+/// Enqueues a command that puts one element from host memory into a program's pipe.
+///
 /// A pointer to `clEnqueueWriteHostPipeINTEL`. From `cl_intel_program_scope_host_pipe`.
 pub type clEnqueueWriteHostPipeINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5249,17 +8828,27 @@ pub type clEnqueueWriteHostPipeINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that puts one element from host memory into a program's pipe.
+///
 /// `clEnqueueWriteHostPipeINTEL_t *` in C. From `cl_intel_program_scope_host_pipe`.
 pub type clEnqueueWriteHostPipeINTEL_fn = clEnqueueWriteHostPipeINTEL_t;
 
+/// Ends a command buffer's recording for good. It can then be enqueued, provided that all
+/// its kernels have their arguments.
+///
 /// A pointer to `clFinalizeCommandBufferKHR`. From `cl_khr_command_buffer`.
 pub type clFinalizeCommandBufferKHR_t = Option<
     unsafe extern "C" fn(command_buffer: cl_command_buffer_khr) -> cl_int,
 >;
 
+/// Ends a command buffer's recording for good. It can then be enqueued, provided that all
+/// its kernels have their arguments.
+///
 /// `clFinalizeCommandBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clFinalizeCommandBufferKHR_fn = clFinalizeCommandBufferKHR_t;
 
+/// Asks an accelerator for one fact, such as its type or its settings.
+///
 /// A pointer to `clGetAcceleratorInfoINTEL`. From `cl_intel_accelerator`.
 pub type clGetAcceleratorInfoINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5271,9 +8860,13 @@ pub type clGetAcceleratorInfoINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks an accelerator for one fact, such as its type or its settings.
+///
 /// `clGetAcceleratorInfoINTEL_t *` in C. From `cl_intel_accelerator`.
 pub type clGetAcceleratorInfoINTEL_fn = clGetAcceleratorInfoINTEL_t;
 
+/// Asks a command buffer for one fact, such as its state or its queues.
+///
 /// A pointer to `clGetCommandBufferInfoKHR`. From `cl_khr_command_buffer`.
 pub type clGetCommandBufferInfoKHR_t = Option<
     unsafe extern "C" fn(
@@ -5285,9 +8878,14 @@ pub type clGetCommandBufferInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a command buffer for one fact, such as its state or its queues.
+///
 /// `clGetCommandBufferInfoKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clGetCommandBufferInfoKHR_fn = clGetCommandBufferInfoKHR_t;
 
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// memory, before that memory is allocated.
+///
 /// A pointer to `clGetDeviceImageInfoQCOM`. From `cl_qcom_ext_host_ptr`.
 pub type clGetDeviceImageInfoQCOM_t = Option<
     unsafe extern "C" fn(
@@ -5302,9 +8900,15 @@ pub type clGetDeviceImageInfoQCOM_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// memory, before that memory is allocated.
+///
 /// `clGetDeviceImageInfoQCOM_t *` in C. From `cl_qcom_ext_host_ptr`.
 pub type clGetDeviceImageInfoQCOM_fn = clGetDeviceImageInfoQCOM_t;
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// A pointer to `clGetGLContextInfoKHR`. From `cl_khr_gl_sharing`.
 pub type clGetGLContextInfoKHR_t = Option<
     unsafe extern "C" fn(
@@ -5316,9 +8920,14 @@ pub type clGetGLContextInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// `clGetGLContextInfoKHR_t *` in C. From `cl_khr_gl_sharing`.
 pub type clGetGLContextInfoKHR_fn = clGetGLContextInfoKHR_t;
 
+/// Asks which OpenGL object a buffer or an image was created from.
+///
 /// A pointer to `clGetGLObjectInfo`. From `cl_khr_gl_sharing`.
 pub type clGetGLObjectInfo_t = Option<
     unsafe extern "C" fn(
@@ -5328,9 +8937,14 @@ pub type clGetGLObjectInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks which OpenGL object a buffer or an image was created from.
+///
 /// `clGetGLObjectInfo_t *` in C. From `cl_khr_gl_sharing`.
 pub type clGetGLObjectInfo_fn = clGetGLObjectInfo_t;
 
+/// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+/// the mipmap level.
+///
 /// A pointer to `clGetGLTextureInfo`. From `cl_khr_gl_sharing`.
 pub type clGetGLTextureInfo_t = Option<
     unsafe extern "C" fn(
@@ -5342,9 +8956,14 @@ pub type clGetGLTextureInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+/// the mipmap level.
+///
 /// `clGetGLTextureInfo_t *` in C. From `cl_khr_gl_sharing`.
 pub type clGetGLTextureInfo_fn = clGetGLTextureInfo_t;
 
+/// Asks the ICD loader for one fact about itself, such as its name or version.
+///
 /// A pointer to `clGetICDLoaderInfoOCLICD`. From `cl_loader_info`.
 pub type clGetICDLoaderInfoOCLICD_t = Option<
     unsafe extern "C" fn(
@@ -5355,9 +8974,14 @@ pub type clGetICDLoaderInfoOCLICD_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks the ICD loader for one fact about itself, such as its name or version.
+///
 /// `clGetICDLoaderInfoOCLICD_t *` in C. From `cl_loader_info`.
 pub type clGetICDLoaderInfoOCLICD_fn = clGetICDLoaderInfoOCLICD_t;
 
+/// Asks what an image would need, such as an alignment or a size, or how large it could
+/// be. No image is created.
+///
 /// A pointer to `clGetImageRequirementsInfoEXT`. From `cl_ext_image_requirements_info`.
 pub type clGetImageRequirementsInfoEXT_t = Option<
     unsafe extern "C" fn(
@@ -5373,9 +8997,15 @@ pub type clGetImageRequirementsInfoEXT_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks what an image would need, such as an alignment or a size, or how large it could
+/// be. No image is created.
+///
 /// `clGetImageRequirementsInfoEXT_t *` in C. From `cl_ext_image_requirements_info`.
 pub type clGetImageRequirementsInfoEXT_fn = clGetImageRequirementsInfoEXT_t;
 
+/// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+/// are, or how many.
+///
 /// A pointer to `clGetKernelSubGroupInfoKHR`. From `cl_khr_subgroups`.
 pub type clGetKernelSubGroupInfoKHR_t = Option<
     unsafe extern "C" fn(
@@ -5390,9 +9020,15 @@ pub type clGetKernelSubGroupInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+/// are, or how many.
+///
 /// `clGetKernelSubGroupInfoKHR_t *` in C. From `cl_khr_subgroups`.
 pub type clGetKernelSubGroupInfoKHR_fn = clGetKernelSubGroupInfoKHR_t;
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// A pointer to `clGetKernelSuggestedLocalWorkSizeKHR`. From
 /// `cl_khr_suggested_local_work_size`.
 pub type clGetKernelSuggestedLocalWorkSizeKHR_t = Option<
@@ -5406,10 +9042,16 @@ pub type clGetKernelSuggestedLocalWorkSizeKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// `clGetKernelSuggestedLocalWorkSizeKHR_t *` in C. From
 /// `cl_khr_suggested_local_work_size`.
 pub type clGetKernelSuggestedLocalWorkSizeKHR_fn = clGetKernelSuggestedLocalWorkSizeKHR_t;
 
+/// Asks for one fact about the allocation that holds an address, such as its kind, start
+/// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+///
 /// A pointer to `clGetMemAllocInfoINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clGetMemAllocInfoINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5422,9 +9064,14 @@ pub type clGetMemAllocInfoINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks for one fact about the allocation that holds an address, such as its kind, start
+/// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+///
 /// `clGetMemAllocInfoINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clGetMemAllocInfoINTEL_fn = clGetMemAllocInfoINTEL_t;
 
+/// Asks a recorded command for one fact, such as its kernel or its current sizes.
+///
 /// A pointer to `clGetMutableCommandInfoKHR`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub type clGetMutableCommandInfoKHR_t = Option<
@@ -5437,9 +9084,14 @@ pub type clGetMutableCommandInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a recorded command for one fact, such as its kernel or its current sizes.
+///
 /// `clGetMutableCommandInfoKHR_t *` in C. From `cl_khr_command_buffer_mutable_dispatch`.
 pub type clGetMutableCommandInfoKHR_fn = clGetMutableCommandInfoKHR_t;
 
+/// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+/// size or type. An address outside all allocations is no error.
+///
 /// A pointer to `clGetSVMPointerInfoKHR`. From `cl_khr_unified_svm`.
 pub type clGetSVMPointerInfoKHR_t = Option<
     unsafe extern "C" fn(
@@ -5453,9 +9105,15 @@ pub type clGetSVMPointerInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+/// size or type. An address outside all allocations is no error.
+///
 /// `clGetSVMPointerInfoKHR_t *` in C. From `cl_khr_unified_svm`.
 pub type clGetSVMPointerInfoKHR_fn = clGetSVMPointerInfoKHR_t;
 
+/// Asks the driver to choose a type of shared virtual memory that has the given
+/// capabilities.
+///
 /// A pointer to `clGetSVMSuggestedTypeIndexKHR`. From `cl_khr_unified_svm`.
 pub type clGetSVMSuggestedTypeIndexKHR_t = Option<
     unsafe extern "C" fn(
@@ -5468,9 +9126,15 @@ pub type clGetSVMSuggestedTypeIndexKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks the driver to choose a type of shared virtual memory that has the given
+/// capabilities.
+///
 /// `clGetSVMSuggestedTypeIndexKHR_t *` in C. From `cl_khr_unified_svm`.
 pub type clGetSVMSuggestedTypeIndexKHR_fn = clGetSVMSuggestedTypeIndexKHR_t;
 
+/// Exports a semaphore as a handle of the operating system, which another API can import.
+/// Exporting a sync file descriptor affects the semaphore as a wait does.
+///
 /// A pointer to `clGetSemaphoreHandleForTypeKHR`. From `cl_khr_external_semaphore`.
 pub type clGetSemaphoreHandleForTypeKHR_t = Option<
     unsafe extern "C" fn(
@@ -5483,9 +9147,14 @@ pub type clGetSemaphoreHandleForTypeKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Exports a semaphore as a handle of the operating system, which another API can import.
+/// Exporting a sync file descriptor affects the semaphore as a wait does.
+///
 /// `clGetSemaphoreHandleForTypeKHR_t *` in C. From `cl_khr_external_semaphore`.
 pub type clGetSemaphoreHandleForTypeKHR_fn = clGetSemaphoreHandleForTypeKHR_t;
 
+/// Asks a semaphore for one fact, such as its type or whether it is signalled.
+///
 /// A pointer to `clGetSemaphoreInfoKHR`. From `cl_khr_semaphore`.
 pub type clGetSemaphoreInfoKHR_t = Option<
     unsafe extern "C" fn(
@@ -5497,9 +9166,14 @@ pub type clGetSemaphoreInfoKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a semaphore for one fact, such as its type or whether it is signalled.
+///
 /// `clGetSemaphoreInfoKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clGetSemaphoreInfoKHR_fn = clGetSemaphoreInfoKHR_t;
 
+/// Lists the internal formats in which OpenGL textures can be shared with a context, for a
+/// given use and kind of image.
+///
 /// A pointer to `clGetSupportedGLTextureFormatsINTEL`. From
 /// `cl_intel_sharing_format_query_gl`.
 pub type clGetSupportedGLTextureFormatsINTEL_t = Option<
@@ -5513,10 +9187,16 @@ pub type clGetSupportedGLTextureFormatsINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the internal formats in which OpenGL textures can be shared with a context, for a
+/// given use and kind of image.
+///
 /// `clGetSupportedGLTextureFormatsINTEL_t *` in C. From
 /// `cl_intel_sharing_format_query_gl`.
 pub type clGetSupportedGLTextureFormatsINTEL_fn = clGetSupportedGLTextureFormatsINTEL_t;
 
+/// Allocates memory that stays on the host, and that the host and devices reach by the
+/// same pointer. It needs no transfers, but each access by a device may be slow.
+///
 /// A pointer to `clHostMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clHostMemAllocINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5528,9 +9208,15 @@ pub type clHostMemAllocINTEL_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates memory that stays on the host, and that the host and devices reach by the
+/// same pointer. It needs no transfers, but each access by a device may be slow.
+///
 /// `clHostMemAllocINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clHostMemAllocINTEL_fn = clHostMemAllocINTEL_t;
 
+/// Looks up a driver's own function by name, and gives null if the platform lacks it. The
+/// ICD loader builds the dispatch table of an ICD 2 platform with it.
+///
 /// A pointer to `clIcdGetFunctionAddressForPlatformKHR`. From `cl_khr_icd`.
 pub type clIcdGetFunctionAddressForPlatformKHR_t = Option<
     unsafe extern "C" fn(
@@ -5539,9 +9225,14 @@ pub type clIcdGetFunctionAddressForPlatformKHR_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Looks up a driver's own function by name, and gives null if the platform lacks it. The
+/// ICD loader builds the dispatch table of an ICD 2 platform with it.
+///
 /// `clIcdGetFunctionAddressForPlatformKHR_t *` in C. From `cl_khr_icd`.
 pub type clIcdGetFunctionAddressForPlatformKHR_fn = clIcdGetFunctionAddressForPlatformKHR_t;
 
+/// Lists a driver's platforms. The ICD loader calls it in each driver that it finds.
+///
 /// A pointer to `clIcdGetPlatformIDsKHR`. From `cl_khr_icd`.
 pub type clIcdGetPlatformIDsKHR_t = Option<
     unsafe extern "C" fn(
@@ -5551,17 +9242,28 @@ pub type clIcdGetPlatformIDsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists a driver's platforms. The ICD loader calls it in each driver that it finds.
+///
 /// `clIcdGetPlatformIDsKHR_t *` in C. From `cl_khr_icd`.
 pub type clIcdGetPlatformIDsKHR_fn = clIcdGetPlatformIDsKHR_t;
 
+/// Stores the ICD loader's own pointer in a platform. The driver copies it into each
+/// object that it hands out, so that the loader can route calls.
+///
 /// A pointer to `clIcdSetPlatformDispatchDataKHR`. From `cl_khr_icd`.
 pub type clIcdSetPlatformDispatchDataKHR_t = Option<
     unsafe extern "C" fn(platform: cl_platform_id, dispatch_data: *mut c_void) -> cl_int,
 >;
 
+/// Stores the ICD loader's own pointer in a platform. The driver copies it into each
+/// object that it hands out, so that the loader can route calls.
+///
 /// `clIcdSetPlatformDispatchDataKHR_t *` in C. From `cl_khr_icd`.
 pub type clIcdSetPlatformDispatchDataKHR_fn = clIcdSetPlatformDispatchDataKHR_t;
 
+/// Creates a buffer from existing memory by mapping it for the device. If it cannot be
+/// mapped the call fails, and never falls back on a copy.
+///
 /// A pointer to `clImportMemoryARM`. From `cl_arm_import_memory`.
 pub type clImportMemoryARM_t = Option<
     unsafe extern "C" fn(
@@ -5574,9 +9276,15 @@ pub type clImportMemoryARM_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer from existing memory by mapping it for the device. If it cannot be
+/// mapped the call fails, and never falls back on a copy.
+///
 /// `clImportMemoryARM_t *` in C. From `cl_arm_import_memory`.
 pub type clImportMemoryARM_fn = clImportMemoryARM_t;
 
+/// Prints a driver's message to standard error. It is meant to be the error callback of a
+/// context.
+///
 /// A pointer to `clLogMessagesToStderrAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToStderrAPPLE_t = Option<
     unsafe extern "C" fn(
@@ -5587,9 +9295,15 @@ pub type clLogMessagesToStderrAPPLE_t = Option<
     ),
 >;
 
+/// Prints a driver's message to standard error. It is meant to be the error callback of a
+/// context.
+///
 /// `clLogMessagesToStderrAPPLE_t *` in C. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToStderrAPPLE_fn = clLogMessagesToStderrAPPLE_t;
 
+/// Prints a driver's message to standard output. It is meant to be the error callback of a
+/// context.
+///
 /// A pointer to `clLogMessagesToStdoutAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToStdoutAPPLE_t = Option<
     unsafe extern "C" fn(
@@ -5600,9 +9314,15 @@ pub type clLogMessagesToStdoutAPPLE_t = Option<
     ),
 >;
 
+/// Prints a driver's message to standard output. It is meant to be the error callback of a
+/// context.
+///
 /// `clLogMessagesToStdoutAPPLE_t *` in C. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToStdoutAPPLE_fn = clLogMessagesToStdoutAPPLE_t;
 
+/// Passes a driver's message to the Apple System Logger. It is meant to be the error
+/// callback of a context.
+///
 /// A pointer to `clLogMessagesToSystemLogAPPLE`. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToSystemLogAPPLE_t = Option<
     unsafe extern "C" fn(
@@ -5613,25 +9333,43 @@ pub type clLogMessagesToSystemLogAPPLE_t = Option<
     ),
 >;
 
+/// Passes a driver's message to the Apple System Logger. It is meant to be the error
+/// callback of a context.
+///
 /// `clLogMessagesToSystemLogAPPLE_t *` in C. From `cl_APPLE_ContextLoggingFunctions`.
 pub type clLogMessagesToSystemLogAPPLE_fn = clLogMessagesToSystemLogAPPLE_t;
 
+/// Waits for the enqueued commands that may use a host, device or shared allocation, and
+/// then frees it.
+///
 /// A pointer to `clMemBlockingFreeINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clMemBlockingFreeINTEL_t = Option<
     unsafe extern "C" fn(context: cl_context, ptr: *mut c_void) -> cl_int,
 >;
 
+/// Waits for the enqueued commands that may use a host, device or shared allocation, and
+/// then frees it.
+///
 /// `clMemBlockingFreeINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clMemBlockingFreeINTEL_fn = clMemBlockingFreeINTEL_t;
 
+/// Frees a host, device or shared allocation, and need not wait for commands that use it.
+/// Those must be complete, including kernels with indirect access to its kind of memory.
+///
 /// A pointer to `clMemFreeINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clMemFreeINTEL_t = Option<
     unsafe extern "C" fn(context: cl_context, ptr: *mut c_void) -> cl_int,
 >;
 
+/// Frees a host, device or shared allocation, and need not wait for commands that use it.
+/// Those must be complete, including kernels with indirect access to its kind of memory.
+///
 /// `clMemFreeINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clMemFreeINTEL_fn = clMemFreeINTEL_t;
 
+/// Imports a new sync file descriptor into a semaphore, as if the semaphore were created
+/// again from it with the same properties.
+///
 /// A pointer to `clReImportSemaphoreSyncFdKHR`. From `cl_khr_external_semaphore_sync_fd`.
 pub type clReImportSemaphoreSyncFdKHR_t = Option<
     unsafe extern "C" fn(
@@ -5641,41 +9379,71 @@ pub type clReImportSemaphoreSyncFdKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Imports a new sync file descriptor into a semaphore, as if the semaphore were created
+/// again from it with the same properties.
+///
 /// `clReImportSemaphoreSyncFdKHR_t *` in C. From `cl_khr_external_semaphore_sync_fd`.
 pub type clReImportSemaphoreSyncFdKHR_fn = clReImportSemaphoreSyncFdKHR_t;
 
+/// Gives up one reference to an accelerator. It is deleted when none is left and the
+/// commands that use it have ended.
+///
 /// A pointer to `clReleaseAcceleratorINTEL`. From `cl_intel_accelerator`.
 pub type clReleaseAcceleratorINTEL_t = Option<
     unsafe extern "C" fn(accelerator: cl_accelerator_intel) -> cl_int,
 >;
 
+/// Gives up one reference to an accelerator. It is deleted when none is left and the
+/// commands that use it have ended.
+///
 /// `clReleaseAcceleratorINTEL_t *` in C. From `cl_intel_accelerator`.
 pub type clReleaseAcceleratorINTEL_fn = clReleaseAcceleratorINTEL_t;
 
+/// Gives up one reference to a command buffer. It is deleted when none is left and its
+/// runs have ended.
+///
 /// A pointer to `clReleaseCommandBufferKHR`. From `cl_khr_command_buffer`.
 pub type clReleaseCommandBufferKHR_t = Option<
     unsafe extern "C" fn(command_buffer: cl_command_buffer_khr) -> cl_int,
 >;
 
+/// Gives up one reference to a command buffer. It is deleted when none is left and its
+/// runs have ended.
+///
 /// `clReleaseCommandBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clReleaseCommandBufferKHR_fn = clReleaseCommandBufferKHR_t;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and no other
+/// object needs it. On a root device the call just succeeds.
+///
 /// A pointer to `clReleaseDeviceEXT`. From `cl_ext_device_fission`.
 pub type clReleaseDeviceEXT_t = Option<
     unsafe extern "C" fn(device: cl_device_id) -> cl_int,
 >;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and no other
+/// object needs it. On a root device the call just succeeds.
+///
 /// `clReleaseDeviceEXT_t *` in C. From `cl_ext_device_fission`.
 pub type clReleaseDeviceEXT_fn = clReleaseDeviceEXT_t;
 
+/// Gives up one reference to a semaphore. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// A pointer to `clReleaseSemaphoreKHR`. From `cl_khr_semaphore`.
 pub type clReleaseSemaphoreKHR_t = Option<
     unsafe extern "C" fn(sema_object: cl_semaphore_khr) -> cl_int,
 >;
 
+/// Gives up one reference to a semaphore. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// `clReleaseSemaphoreKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clReleaseSemaphoreKHR_fn = clReleaseSemaphoreKHR_t;
 
+/// Creates a copy of a command buffer whose commands are for other queues, which may be on
+/// other devices. The copy is in the same state as the original.
+///
 /// A pointer to `clRemapCommandBufferKHR`. From `cl_khr_command_buffer_multi_device`.
 pub type clRemapCommandBufferKHR_t = Option<
     unsafe extern "C" fn(
@@ -5690,41 +9458,69 @@ pub type clRemapCommandBufferKHR_t = Option<
     ) -> cl_command_buffer_khr,
 >;
 
+/// Creates a copy of a command buffer whose commands are for other queues, which may be on
+/// other devices. The copy is in the same state as the original.
+///
 /// `clRemapCommandBufferKHR_t *` in C. From `cl_khr_command_buffer_multi_device`.
 pub type clRemapCommandBufferKHR_fn = clRemapCommandBufferKHR_t;
 
+/// Takes one more reference to an accelerator, which keeps it alive until a matching
+/// release.
+///
 /// A pointer to `clRetainAcceleratorINTEL`. From `cl_intel_accelerator`.
 pub type clRetainAcceleratorINTEL_t = Option<
     unsafe extern "C" fn(accelerator: cl_accelerator_intel) -> cl_int,
 >;
 
+/// Takes one more reference to an accelerator, which keeps it alive until a matching
+/// release.
+///
 /// `clRetainAcceleratorINTEL_t *` in C. From `cl_intel_accelerator`.
 pub type clRetainAcceleratorINTEL_fn = clRetainAcceleratorINTEL_t;
 
+/// Takes one more reference to a command buffer, which keeps it alive until a matching
+/// release.
+///
 /// A pointer to `clRetainCommandBufferKHR`. From `cl_khr_command_buffer`.
 pub type clRetainCommandBufferKHR_t = Option<
     unsafe extern "C" fn(command_buffer: cl_command_buffer_khr) -> cl_int,
 >;
 
+/// Takes one more reference to a command buffer, which keeps it alive until a matching
+/// release.
+///
 /// `clRetainCommandBufferKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clRetainCommandBufferKHR_fn = clRetainCommandBufferKHR_t;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. On a root device the call just succeeds.
+///
 /// A pointer to `clRetainDeviceEXT`. From `cl_ext_device_fission`.
 pub type clRetainDeviceEXT_t = Option<
     unsafe extern "C" fn(device: cl_device_id) -> cl_int,
 >;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. On a root device the call just succeeds.
+///
 /// `clRetainDeviceEXT_t *` in C. From `cl_ext_device_fission`.
 pub type clRetainDeviceEXT_fn = clRetainDeviceEXT_t;
 
+/// Takes one more reference to a semaphore, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainSemaphoreKHR`. From `cl_khr_semaphore`.
 pub type clRetainSemaphoreKHR_t = Option<
     unsafe extern "C" fn(sema_object: cl_semaphore_khr) -> cl_int,
 >;
 
+/// Takes one more reference to a semaphore, which keeps it alive until a matching release.
+///
 /// `clRetainSemaphoreKHR_t *` in C. From `cl_khr_semaphore`.
 pub type clRetainSemaphoreKHR_fn = clRetainSemaphoreKHR_t;
 
+/// Allocates memory that has the same address on the host and on the context's devices. It
+/// reports no status, and gives null if it fails.
+///
 /// A pointer to `clSVMAllocARM`. From `cl_arm_shared_virtual_memory`.
 pub type clSVMAllocARM_t = Option<
     unsafe extern "C" fn(
@@ -5735,9 +9531,14 @@ pub type clSVMAllocARM_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates memory that has the same address on the host and on the context's devices. It
+/// reports no status, and gives null if it fails.
+///
 /// `clSVMAllocARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSVMAllocARM_fn = clSVMAllocARM_t;
 
+/// Allocates shared virtual memory of one of the platform's types, and gives its address.
+///
 /// A pointer to `clSVMAllocWithPropertiesKHR`. From `cl_khr_unified_svm`.
 pub type clSVMAllocWithPropertiesKHR_t = Option<
     unsafe extern "C" fn(
@@ -5749,17 +9550,28 @@ pub type clSVMAllocWithPropertiesKHR_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates shared virtual memory of one of the platform's types, and gives its address.
+///
 /// `clSVMAllocWithPropertiesKHR_t *` in C. From `cl_khr_unified_svm`.
 pub type clSVMAllocWithPropertiesKHR_fn = clSVMAllocWithPropertiesKHR_t;
 
+/// Frees memory from `clSVMAllocARM` at once, without waiting for commands that still use
+/// it.
+///
 /// A pointer to `clSVMFreeARM`. From `cl_arm_shared_virtual_memory`.
 pub type clSVMFreeARM_t = Option<
     unsafe extern "C" fn(context: cl_context, svm_pointer: *mut c_void),
 >;
 
+/// Frees memory from `clSVMAllocARM` at once, without waiting for commands that still use
+/// it.
+///
 /// `clSVMFreeARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSVMFreeARM_fn = clSVMFreeARM_t;
 
+/// Frees shared virtual memory. It need not wait for commands that use the memory, so they
+/// must be complete.
+///
 /// A pointer to `clSVMFreeWithPropertiesKHR`. From `cl_khr_unified_svm`.
 pub type clSVMFreeWithPropertiesKHR_t = Option<
     unsafe extern "C" fn(
@@ -5770,17 +9582,29 @@ pub type clSVMFreeWithPropertiesKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Frees shared virtual memory. It need not wait for commands that use the memory, so they
+/// must be complete.
+///
 /// `clSVMFreeWithPropertiesKHR_t *` in C. From `cl_khr_unified_svm`.
 pub type clSVMFreeWithPropertiesKHR_fn = clSVMFreeWithPropertiesKHR_t;
 
+/// Pairs a buffer with a second one that says how many of its bytes are in use, so that
+/// transfers may skip the rest. The program keeps that count up to date, not the driver.
+///
 /// A pointer to `clSetContentSizeBufferPoCL`. From `cl_pocl_content_size`.
 pub type clSetContentSizeBufferPoCL_t = Option<
     unsafe extern "C" fn(buffer: cl_mem, content_size_buffer: cl_mem) -> cl_int,
 >;
 
+/// Pairs a buffer with a second one that says how many of its bytes are in use, so that
+/// transfers may skip the rest. The program keeps that count up to date, not the driver.
+///
 /// `clSetContentSizeBufferPoCL_t *` in C. From `cl_pocl_content_size`.
 pub type clSetContentSizeBufferPoCL_fn = clSetContentSizeBufferPoCL_t;
 
+/// Sets a kernel's `global` pointer argument to an address on the device. It holds for
+/// every later run, until it is set again.
+///
 /// A pointer to `clSetKernelArgDevicePointerEXT`. From `cl_ext_buffer_device_address`.
 pub type clSetKernelArgDevicePointerEXT_t = Option<
     unsafe extern "C" fn(
@@ -5790,9 +9614,15 @@ pub type clSetKernelArgDevicePointerEXT_t = Option<
     ) -> cl_int,
 >;
 
+/// Sets a kernel's `global` pointer argument to an address on the device. It holds for
+/// every later run, until it is set again.
+///
 /// `clSetKernelArgDevicePointerEXT_t *` in C. From `cl_ext_buffer_device_address`.
 pub type clSetKernelArgDevicePointerEXT_fn = clSetKernelArgDevicePointerEXT_t;
 
+/// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
+/// for each later enqueue until it is set again.
+///
 /// A pointer to `clSetKernelArgMemPointerINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clSetKernelArgMemPointerINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5802,9 +9632,15 @@ pub type clSetKernelArgMemPointerINTEL_t = Option<
     ) -> cl_int,
 >;
 
+/// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
+/// for each later enqueue until it is set again.
+///
 /// `clSetKernelArgMemPointerINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clSetKernelArgMemPointerINTEL_fn = clSetKernelArgMemPointerINTEL_t;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory. It holds for every later run, until it is set again.
+///
 /// A pointer to `clSetKernelArgSVMPointerARM`. From `cl_arm_shared_virtual_memory`.
 pub type clSetKernelArgSVMPointerARM_t = Option<
     unsafe extern "C" fn(
@@ -5814,9 +9650,15 @@ pub type clSetKernelArgSVMPointerARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory. It holds for every later run, until it is set again.
+///
 /// `clSetKernelArgSVMPointerARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSetKernelArgSVMPointerARM_fn = clSetKernelArgSVMPointerARM_t;
 
+/// Tells the driver which shared virtual memory a kernel may reach other than through its
+/// arguments.
+///
 /// A pointer to `clSetKernelExecInfoARM`. From `cl_arm_shared_virtual_memory`.
 pub type clSetKernelExecInfoARM_t = Option<
     unsafe extern "C" fn(
@@ -5827,9 +9669,15 @@ pub type clSetKernelExecInfoARM_t = Option<
     ) -> cl_int,
 >;
 
+/// Tells the driver which shared virtual memory a kernel may reach other than through its
+/// arguments.
+///
 /// `clSetKernelExecInfoARM_t *` in C. From `cl_arm_shared_virtual_memory`.
 pub type clSetKernelExecInfoARM_fn = clSetKernelExecInfoARM_t;
 
+/// Adds a callback that runs just before a memory object is deleted, when its host memory
+/// is no longer needed. Of several callbacks, the newest runs first.
+///
 /// A pointer to `clSetMemObjectDestructorAPPLE`. From `cl_APPLE_SetMemObjectDestructor`.
 pub type clSetMemObjectDestructorAPPLE_t = Option<
     unsafe extern "C" fn(
@@ -5839,17 +9687,30 @@ pub type clSetMemObjectDestructorAPPLE_t = Option<
     ) -> cl_int,
 >;
 
+/// Adds a callback that runs just before a memory object is deleted, when its host memory
+/// is no longer needed. Of several callbacks, the newest runs first.
+///
 /// `clSetMemObjectDestructorAPPLE_t *` in C. From `cl_APPLE_SetMemObjectDestructor`.
 pub type clSetMemObjectDestructorAPPLE_fn = clSetMemObjectDestructorAPPLE_t;
 
+/// Asks for a level of speed on a context's devices, in place of any earlier one. To have
+/// pending commands run at the old level, call `clFinish` first.
+///
 /// A pointer to `clSetPerfHintQCOM`. From `cl_qcom_perf_hint`.
 pub type clSetPerfHintQCOM_t = Option<
     unsafe extern "C" fn(context: cl_context, perf_hint: cl_perf_hint_qcom) -> cl_int,
 >;
 
+/// Asks for a level of speed on a context's devices, in place of any earlier one. To have
+/// pending commands run at the old level, call `clFinish` first.
+///
 /// `clSetPerfHintQCOM_t *` in C. From `cl_qcom_perf_hint`.
 pub type clSetPerfHintQCOM_fn = clSetPerfHintQCOM_t;
 
+/// Allocates memory that the host and a device reach by the same pointer, and that the
+/// driver may move between them. Other devices can use it too, if they and that device
+/// have cross-device capabilities.
+///
 /// A pointer to `clSharedMemAllocINTEL`. From `cl_intel_unified_shared_memory`.
 pub type clSharedMemAllocINTEL_t = Option<
     unsafe extern "C" fn(
@@ -5862,17 +9723,30 @@ pub type clSharedMemAllocINTEL_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates memory that the host and a device reach by the same pointer, and that the
+/// driver may move between them. Other devices can use it too, if they and that device
+/// have cross-device capabilities.
+///
 /// `clSharedMemAllocINTEL_t *` in C. From `cl_intel_unified_shared_memory`.
 pub type clSharedMemAllocINTEL_fn = clSharedMemAllocINTEL_t;
 
+/// Aborts a context's running and waiting commands, and leaves the contents of its memory
+/// objects undefined. It takes no new work, and its objects must still be released.
+///
 /// A pointer to `clTerminateContextKHR`. From `cl_khr_terminate_context`.
 pub type clTerminateContextKHR_t = Option<
     unsafe extern "C" fn(context: cl_context) -> cl_int,
 >;
 
+/// Aborts a context's running and waiting commands, and leaves the contents of its memory
+/// objects undefined. It takes no new work, and its objects must still be released.
+///
 /// `clTerminateContextKHR_t *` in C. From `cl_khr_terminate_context`.
 pub type clTerminateContextKHR_fn = clTerminateContextKHR_t;
 
+/// Changes recorded commands for all later runs of a command buffer. If any change fails,
+/// none is kept.
+///
 /// A pointer to `clUpdateMutableCommandsKHR`. From
 /// `cl_khr_command_buffer_mutable_dispatch`.
 pub type clUpdateMutableCommandsKHR_t = Option<
@@ -5884,6 +9758,9 @@ pub type clUpdateMutableCommandsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Changes recorded commands for all later runs of a command buffer. If any change fails,
+/// none is kept.
+///
 /// `clUpdateMutableCommandsKHR_t *` in C. From `cl_khr_command_buffer_mutable_dispatch`.
 pub type clUpdateMutableCommandsKHR_fn = clUpdateMutableCommandsKHR_t;
 
@@ -5892,7 +9769,42 @@ pub type clUpdateMutableCommandsKHR_fn = clUpdateMutableCommandsKHR_t;
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
 unsafe extern "system" {
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clBuildProgram(
         program: cl_program,
@@ -5905,7 +9817,33 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateBuffer(
         context: cl_context,
@@ -5915,7 +9853,27 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateCommandQueue(
         context: cl_context,
@@ -5924,7 +9882,47 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `num_devices`: The length of `devices`, which is at least 1.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateContext(
         properties: *const cl_context_properties,
@@ -5942,7 +9940,45 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateContextFromType(
         properties: *const cl_context_properties,
@@ -5959,7 +9995,43 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateImage2D(
         context: cl_context,
@@ -5972,7 +10044,47 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateImage3D(
         context: cl_context,
@@ -5987,7 +10099,27 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateKernel(
         program: cl_program,
@@ -5995,7 +10127,25 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `num_kernels`: The length of `kernels`.
+    /// - `kernels`: Receives the new kernels, and must have room for all of them.
+    /// - `num_kernels_ret`: Receives how many kernels the program has.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateKernelsInProgram(
         program: cl_program,
@@ -6004,7 +10154,34 @@ unsafe extern "system" {
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, `lengths`, `binaries` and
+    ///   `binary_status`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `lengths`: The size of each binary, in bytes. None may be 0.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateProgramWithBinary(
         context: cl_context,
@@ -6016,7 +10193,26 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `count`: The length of `strings` and of `lengths`, which is at least 1.
+    /// - `strings`: The pieces of text that together are the source code.
+    /// - `lengths`: How long each piece is, in bytes and not counting a NUL, or 0 for one that
+    ///   ends at a NUL. Without it, they all end at a NUL.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateProgramWithSource(
         context: cl_context,
@@ -6026,7 +10222,29 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateSampler(
         context: cl_context,
@@ -6036,11 +10254,57 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueCopyBuffer(
         command_queue: cl_command_queue,
@@ -6054,7 +10318,49 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueCopyBufferToImage(
         command_queue: cl_command_queue,
@@ -6068,7 +10374,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueCopyImage(
         command_queue: cl_command_queue,
@@ -6082,7 +10431,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueCopyImageToBuffer(
         command_queue: cl_command_queue,
@@ -6096,7 +10488,46 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueMapBuffer(
         command_queue: cl_command_queue,
@@ -6111,7 +10542,58 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
+    ///   bytes.
+    /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
+    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueMapImage(
         command_queue: cl_command_queue,
@@ -6128,14 +10610,88 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueMarker(
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `work_dim`: How many dimensions the range has, from 1 to
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+    ///   `global_work_size` and `local_work_size`.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueNDRangeKernel(
         command_queue: cl_command_queue,
@@ -6149,7 +10705,43 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `args`: The function's arguments, as one block that is copied during the call.
+    /// - `cb_args`: The size of `args`, in bytes.
+    /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+    ///   has the address of the buffer's memory there instead.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueNativeKernel(
         command_queue: cl_command_queue,
@@ -6164,7 +10756,41 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueReadBuffer(
         command_queue: cl_command_queue,
@@ -6178,7 +10804,53 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueReadImage(
         command_queue: cl_command_queue,
@@ -6194,7 +10866,45 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueTask(
         command_queue: cl_command_queue,
@@ -6204,7 +10914,33 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueUnmapMemObject(
         command_queue: cl_command_queue,
@@ -6215,7 +10951,24 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueWaitForEvents(
         command_queue: cl_command_queue,
@@ -6223,7 +10976,41 @@ unsafe extern "system" {
         event_list: *const cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueWriteBuffer(
         command_queue: cl_command_queue,
@@ -6237,7 +11024,55 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clEnqueueWriteImage(
         command_queue: cl_command_queue,
@@ -6253,15 +11088,59 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are awaited.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
 
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are sent off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetCommandQueueInfo(
         command_queue: cl_command_queue,
@@ -6271,7 +11150,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetContextInfo(
         context: cl_context,
@@ -6281,7 +11178,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    /// - `num_entries`: The length of `devices`.
+    /// - `devices`: Receives as many of the matching devices as it has room for.
+    /// - `num_devices`: Receives how many devices match in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetDeviceIDs(
         platform: cl_platform_id,
@@ -6291,7 +11210,24 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetDeviceInfo(
         device: cl_device_id,
@@ -6301,7 +11237,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetEventInfo(
         event: cl_event,
@@ -6311,7 +11266,30 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetEventProfilingInfo(
         event: cl_event,
@@ -6321,11 +11299,47 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[cfg(feature = "static")]
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetImageInfo(
         image: cl_mem,
@@ -6335,7 +11349,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetKernelInfo(
         kernel: cl_kernel,
@@ -6345,7 +11377,30 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetKernelWorkGroupInfo(
         kernel: cl_kernel,
@@ -6356,7 +11411,33 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetMemObjectInfo(
         memobj: cl_mem,
@@ -6366,7 +11447,22 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_entries`: The length of `platforms`.
+    /// - `platforms`: Receives as many of the platforms as it has room for.
+    /// - `num_platforms`: Receives how many platforms there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetPlatformIDs(
         num_entries: cl_uint,
@@ -6374,7 +11470,24 @@ unsafe extern "system" {
         num_platforms: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetPlatformInfo(
         platform: cl_platform_id,
@@ -6384,7 +11497,27 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetProgramBuildInfo(
         program: cl_program,
@@ -6395,7 +11528,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetProgramInfo(
         program: cl_program,
@@ -6405,7 +11557,24 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetSamplerInfo(
         sampler: cl_sampler,
@@ -6415,7 +11584,28 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices are asked.
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    /// - `num_entries`: The length of `image_formats`.
+    /// - `image_formats`: Receives as many of the formats as it has room for.
+    /// - `num_image_formats`: Receives how many formats there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clGetSupportedImageFormats(
         context: cl_context,
@@ -6426,63 +11616,273 @@ unsafe extern "system" {
         num_image_formats: *mut cl_uint,
     ) -> cl_int;
 
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseContext(context: cl_context) -> cl_int;
 
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseEvent(event: cl_event) -> cl_int;
 
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseProgram(program: cl_program) -> cl_int;
 
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainContext(context: cl_context) -> cl_int;
 
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainEvent(event: cl_event) -> cl_int;
 
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainProgram(program: cl_program) -> cl_int;
 
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clSetKernelArg(
         kernel: cl_kernel,
@@ -6491,11 +11891,35 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[cfg(feature = "static")]
     pub fn clUnloadCompiler() -> cl_int;
 
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
@@ -6504,6 +11928,10 @@ unsafe extern "system" {
 #[cfg(feature = "loader")]
 pub use crate::support::functions::root::*;
 
+/// Withdraws commands that have not started, and the queued ones that wait for them; their
+/// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,
+/// and one that is running or has ended is left alone.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_img_cancel_command`.
 #[cfg(feature = "cl_img_cancel_command")]
@@ -6536,6 +11964,9 @@ pub unsafe extern "system" fn clCancelCommandsIMG(
     }
 }
 
+/// Creates a copy of a kernel, with its arguments and execution settings, which can then
+/// be changed separately. The memory that they refer to is not copied.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -6573,6 +12004,9 @@ pub unsafe extern "system" fn clCloneKernel(
     }
 }
 
+/// Records a barrier, which holds back the commands recorded after it. It waits for the
+/// given sync points or, if there are none, for all commands recorded before it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6621,6 +12055,9 @@ pub unsafe extern "system" fn clCommandBarrierWithWaitListKHR(
     }
 }
 
+/// Records a command that copies a range of bytes from one buffer to another, or within
+/// one.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6679,6 +12116,9 @@ pub unsafe extern "system" fn clCommandCopyBufferKHR(
     }
 }
 
+/// Records a command that copies a 2D or 3D block of bytes between buffers, each with its
+/// own lengths of rows and slices.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6762,6 +12202,9 @@ pub unsafe extern "system" fn clCommandCopyBufferRectKHR(
     }
 }
 
+/// Records a command that copies tightly packed pixels from a buffer into part of an
+/// image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6820,6 +12263,9 @@ pub unsafe extern "system" fn clCommandCopyBufferToImageKHR(
     }
 }
 
+/// Records a command that copies a block of pixels between two images of the same format,
+/// or within one.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6878,6 +12324,8 @@ pub unsafe extern "system" fn clCommandCopyImageKHR(
     }
 }
 
+/// Records a command that copies part of an image into a buffer, as tightly packed pixels.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6936,6 +12384,8 @@ pub unsafe extern "system" fn clCommandCopyImageToBufferKHR(
     }
 }
 
+/// Records a command that repeats a pattern over a range of a buffer.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -6994,6 +12444,8 @@ pub unsafe extern "system" fn clCommandFillBufferKHR(
     }
 }
 
+/// Records a command that sets every pixel in part of an image to one colour.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -7050,6 +12502,9 @@ pub unsafe extern "system" fn clCommandFillImageKHR(
     }
 }
 
+/// Records a launch of a kernel over a grid of work-items, with the arguments that the
+/// kernel has now.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -7112,6 +12567,8 @@ pub unsafe extern "system" fn clCommandNDRangeKernelKHR(
     }
 }
 
+/// Records a command that repeats a pattern over a range of shared virtual memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -7168,6 +12625,9 @@ pub unsafe extern "system" fn clCommandSVMMemFillKHR(
     }
 }
 
+/// Records a command that copies bytes between two ranges of shared virtual memory, which
+/// must not overlap.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -7222,6 +12682,9 @@ pub unsafe extern "system" fn clCommandSVMMemcpyKHR(
     }
 }
 
+/// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+/// Its headers can come from memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -7271,6 +12734,9 @@ pub unsafe extern "system" fn clCompileProgram(
     }
 }
 
+/// Creates an object that holds the settings of a special engine, to be passed to a
+/// built-in kernel that uses the engine.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_accelerator`.
 #[cfg(feature = "cl_intel_accelerator")]
@@ -7317,6 +12783,9 @@ pub unsafe extern "system" fn clCreateAcceleratorINTEL(
     }
 }
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.0.
 #[cfg(feature = "CL_VERSION_3_0")]
@@ -7356,6 +12825,9 @@ pub unsafe extern "system" fn clCreateBufferWithProperties(
     }
 }
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_create_buffer_with_properties`.
 #[cfg(feature = "cl_intel_create_buffer_with_properties")]
@@ -7395,6 +12867,8 @@ pub unsafe extern "system" fn clCreateBufferWithPropertiesINTEL(
     }
 }
 
+/// Creates an empty command buffer, ready to record commands for the given queues.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -7443,6 +12917,9 @@ pub unsafe extern "system" fn clCreateCommandBufferKHR(
     }
 }
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -7478,6 +12955,9 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
     }
 }
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_create_command_queue`.
 #[cfg(feature = "cl_khr_create_command_queue")]
@@ -7513,6 +12993,9 @@ pub unsafe extern "system" fn clCreateCommandQueueWithPropertiesKHR(
     }
 }
 
+/// Creates an event that completes when an OpenGL fence does. Among commands, only
+/// `clEnqueueAcquireGLObjects` can wait for it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_event`.
 #[cfg(feature = "static")]
@@ -7546,6 +13029,9 @@ pub unsafe extern "system" fn clCreateEventFromGLsyncKHR(
     }
 }
 
+/// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+/// command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -7580,6 +13066,9 @@ pub unsafe extern "system" fn clCreateFromGLBuffer(
     }
 }
 
+/// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+/// must be acquired before a command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -7614,6 +13103,9 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
     }
 }
 
+/// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+/// of a cube map. It must be acquired before a command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -7653,6 +13145,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture(
     }
 }
 
+/// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+/// face of a cube map. `clCreateFromGLTexture` replaces it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 #[cfg(feature = "static")]
@@ -7691,6 +13186,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D(
     }
 }
 
+/// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+/// `clCreateFromGLTexture` replaces it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 #[cfg(feature = "static")]
@@ -7729,6 +13227,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D(
     }
 }
 
+/// Creates an image, which holds pixels of one format in one to three dimensions, or an
+/// array of images. It can also share the memory of a buffer or of another image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -7768,6 +13269,9 @@ pub unsafe extern "system" fn clCreateImage(
     }
 }
 
+/// Creates an image as `clCreateImage` does, with properties that the flags have no room
+/// for.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.0.
 #[cfg(feature = "CL_VERSION_3_0")]
@@ -7816,6 +13320,9 @@ pub unsafe extern "system" fn clCreateImageWithProperties(
     }
 }
 
+/// Creates a pipe, which holds packets of one size on their way from one kernel to
+/// another. The host cannot read or write it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -7862,6 +13369,9 @@ pub unsafe extern "system" fn clCreatePipe(
     }
 }
 
+/// Creates a program from kernels that the devices already have, so that no source code or
+/// binary is needed.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -7900,6 +13410,9 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
     }
 }
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -7935,6 +13448,9 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     }
 }
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_il_program`.
 #[cfg(feature = "cl_khr_il_program")]
@@ -7970,6 +13486,9 @@ pub unsafe extern "system" fn clCreateProgramWithILKHR(
     }
 }
 
+/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+/// what lies beyond the edge, and whether pixels are blended.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -8004,6 +13523,9 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties(
     }
 }
 
+/// Creates a semaphore that is not signalled, or one that stands for a semaphore of
+/// another API.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -8042,6 +13564,9 @@ pub unsafe extern "system" fn clCreateSemaphoreWithPropertiesKHR(
     }
 }
 
+/// Creates a buffer that is a view of part of another. The two share their memory, and
+/// nothing is copied.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "static")]
@@ -8085,6 +13610,9 @@ pub unsafe extern "system" fn clCreateSubBuffer(
     }
 }
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any other device.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -8124,6 +13652,9 @@ pub unsafe extern "system" fn clCreateSubDevices(
     }
 }
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any device, and can be split again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_device_fission`.
 #[cfg(feature = "cl_ext_device_fission")]
@@ -8157,6 +13688,9 @@ pub unsafe extern "system" fn clCreateSubDevicesEXT(
     }
 }
 
+/// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+/// can be held back until then. It starts as `CL_SUBMITTED`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -8190,6 +13724,9 @@ pub unsafe extern "system" fn clCreateUserEvent(
     }
 }
 
+/// Allocates memory that belongs to one device, and is usually the fastest for its
+/// kernels. The host cannot use it directly, but can enqueue copies to and from it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8229,6 +13766,9 @@ pub unsafe extern "system" fn clDeviceMemAllocINTEL(
     }
 }
 
+/// Enqueues a command that hands imported memory to OpenCL, for all the devices that it
+/// was imported for. Other commands may use it only between this and the matching release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_external_memory`.
 #[cfg(feature = "cl_khr_external_memory")]
@@ -8274,6 +13814,9 @@ pub unsafe extern "system" fn clEnqueueAcquireExternalMemObjectsKHR(
     }
 }
 
+/// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -8318,6 +13861,9 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
     }
 }
 
+/// Enqueues a command that takes gralloc memory over from Android, so that all queues of
+/// the context can use it. Objects that are already acquired are skipped.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_img_use_gralloc_ptr`.
 #[cfg(feature = "cl_img_use_gralloc_ptr")]
@@ -8363,6 +13909,9 @@ pub unsafe extern "system" fn clEnqueueAcquireGrallocObjectsIMG(
     }
 }
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed, or else until all of its earlier commands have.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -8399,6 +13948,8 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
     }
 }
 
+/// Enqueues one run of all the commands in a finalised command buffer.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -8445,6 +13996,9 @@ pub unsafe extern "system" fn clEnqueueCommandBufferKHR(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+/// blocks must have the same pitches and must not overlap.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -8518,6 +14072,9 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     }
 }
 
+/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -8569,6 +14126,9 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     }
 }
 
+/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -8618,6 +14178,9 @@ pub unsafe extern "system" fn clEnqueueFillImage(
     }
 }
 
+/// Enqueues a command that scales an image down to fill the mipmap levels of another
+/// image, or its own.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_img_generate_mipmap`.
 #[cfg(feature = "cl_img_generate_mipmap")]
@@ -8669,6 +14232,10 @@ pub unsafe extern "system" fn clEnqueueGenerateMipmapIMG(
     }
 }
 
+/// Enqueues a command that does no work, and whose event completes after the given events
+/// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+/// hold back later commands.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -8705,6 +14272,10 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     }
 }
 
+/// Enqueues advice on how the driver should handle part of a shared allocation. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8752,6 +14323,8 @@ pub unsafe extern "system" fn clEnqueueMemAdviseINTEL(
     }
 }
 
+/// Enqueues a command that repeats a pattern over a range of an allocation.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8801,6 +14374,9 @@ pub unsafe extern "system" fn clEnqueueMemFillINTEL(
     }
 }
 
+/// Enqueues a copy from one address to another. The two ranges must not overlap, and an
+/// allocation that holds either must be of the queue's context.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8850,6 +14426,9 @@ pub unsafe extern "system" fn clEnqueueMemcpyINTEL(
     }
 }
 
+/// Enqueues a command that sets every byte in a range of an allocation to one value.
+/// `clEnqueueMemFillINTEL` has replaced it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8897,6 +14476,10 @@ pub unsafe extern "system" fn clEnqueueMemsetINTEL(
     }
 }
 
+/// Enqueues a hint to move part of a shared allocation to the queue's device. It only
+/// affects speed, and the driver may ignore it or widen the range, for example to whole
+/// pages.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -8944,6 +14527,9 @@ pub unsafe extern "system" fn clEnqueueMigrateMemINTEL(
     }
 }
 
+/// Enqueues a command that moves memory objects to the queue's device or to the host.
+/// Doing so ahead of their use lets the transfer overlap with other work.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_migrate_memobject`.
 #[cfg(feature = "cl_ext_migrate_memobject")]
@@ -8991,6 +14577,9 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjectEXT(
     }
 }
 
+/// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+/// use. The transfer can then overlap other work.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -9038,6 +14627,9 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+/// spacing of rows and slices.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -9114,6 +14706,8 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect(
     }
 }
 
+/// Enqueues a command that moves one element from a program's pipe into host memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_program_scope_host_pipe`.
 #[cfg(feature = "cl_intel_program_scope_host_pipe")]
@@ -9165,6 +14759,9 @@ pub unsafe extern "system" fn clEnqueueReadHostPipeINTEL(
     }
 }
 
+/// Enqueues a command that hands imported memory back, with OpenCL's changes, so that it
+/// can be used outside OpenCL again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_external_memory`.
 #[cfg(feature = "cl_khr_external_memory")]
@@ -9210,6 +14807,9 @@ pub unsafe extern "system" fn clEnqueueReleaseExternalMemObjectsKHR(
     }
 }
 
+/// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+/// not use them before that.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -9254,6 +14854,9 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
     }
 }
 
+/// Enqueues a command that hands gralloc memory back, so that Android can use it once the
+/// command has completed.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_img_use_gralloc_ptr`.
 #[cfg(feature = "cl_img_use_gralloc_ptr")]
@@ -9299,6 +14902,9 @@ pub unsafe extern "system" fn clEnqueueReleaseGrallocObjectsIMG(
     }
 }
 
+/// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+/// this can follow the commands that use it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -9355,6 +14961,9 @@ pub unsafe extern "system" fn clEnqueueSVMFree(
     }
 }
 
+/// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+/// does.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -9411,6 +15020,9 @@ pub unsafe extern "system" fn clEnqueueSVMFreeARM(
     }
 }
 
+/// Enqueues a command that lets the host use a range of shared virtual memory, at the
+/// address that it already has, until `clEnqueueSVMUnmap`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -9460,6 +15072,9 @@ pub unsafe extern "system" fn clEnqueueSVMMap(
     }
 }
 
+/// Enqueues a command that lets the host access a range of shared virtual memory, until
+/// `clEnqueueSVMUnmapARM`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -9509,6 +15124,9 @@ pub unsafe extern "system" fn clEnqueueSVMMapARM(
     }
 }
 
+/// Enqueues a command that writes one value over and over into a range of shared virtual
+/// memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -9558,6 +15176,8 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill(
     }
 }
 
+/// Enqueues a command that repeats one value over a range of shared virtual memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -9607,6 +15227,9 @@ pub unsafe extern "system" fn clEnqueueSVMMemFillARM(
     }
 }
 
+/// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+/// or in ordinary host memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -9656,6 +15279,9 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy(
     }
 }
 
+/// Enqueues a copy from one address to another, each in host memory or in shared virtual
+/// memory. The two ranges must not overlap.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -9705,6 +15331,9 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpyARM(
     }
 }
 
+/// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+/// host, ahead of their use.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -9754,6 +15383,9 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
     }
 }
 
+/// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+/// so that commands may use it again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -9797,6 +15429,9 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap(
     }
 }
 
+/// Enqueues a command that ends the host's access to a mapped range of shared virtual
+/// memory, so that kernels can use it again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -9840,6 +15475,9 @@ pub unsafe extern "system" fn clEnqueueSVMUnmapARM(
     }
 }
 
+/// Enqueues a command that signals each of the semaphores, which lets a command that waits
+/// for them complete.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -9887,6 +15525,9 @@ pub unsafe extern "system" fn clEnqueueSignalSemaphoresKHR(
     }
 }
 
+/// Enqueues a command that completes once all of the semaphores are signalled. It resets
+/// each binary one, ready for the next signal.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -9934,6 +15575,9 @@ pub unsafe extern "system" fn clEnqueueWaitSemaphoresKHR(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+/// spacing of rows and slices.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -10010,6 +15654,8 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect(
     }
 }
 
+/// Enqueues a command that puts one element from host memory into a program's pipe.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_program_scope_host_pipe`.
 #[cfg(feature = "cl_intel_program_scope_host_pipe")]
@@ -10061,6 +15707,9 @@ pub unsafe extern "system" fn clEnqueueWriteHostPipeINTEL(
     }
 }
 
+/// Ends a command buffer's recording for good. It can then be enqueued, provided that all
+/// its kernels have their arguments.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -10093,6 +15742,8 @@ pub unsafe extern "system" fn clFinalizeCommandBufferKHR(
     }
 }
 
+/// Asks an accelerator for one fact, such as its type or its settings.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_accelerator`.
 #[cfg(feature = "cl_intel_accelerator")]
@@ -10132,6 +15783,8 @@ pub unsafe extern "system" fn clGetAcceleratorInfoINTEL(
     }
 }
 
+/// Asks a command buffer for one fact, such as its state or its queues.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -10176,6 +15829,9 @@ pub unsafe extern "system" fn clGetCommandBufferInfoKHR(
     }
 }
 
+/// Reads a device's clock and the host's at nearly the same moment, so that profiling
+/// times can be turned into host times. The call may be slow.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -10205,6 +15861,9 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     }
 }
 
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// memory, before that memory is allocated.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_qcom_ext_host_ptr`.
 #[cfg(feature = "cl_qcom_ext_host_ptr")]
@@ -10250,6 +15909,9 @@ pub unsafe extern "system" fn clGetDeviceImageInfoQCOM(
     }
 }
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -10282,6 +15944,9 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     }
 }
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -10323,6 +15988,8 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR(
     }
 }
 
+/// Asks which OpenGL object a buffer or an image was created from.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -10351,6 +16018,9 @@ pub unsafe extern "system" fn clGetGLObjectInfo(
     }
 }
 
+/// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+/// the mipmap level.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(feature = "static")]
@@ -10389,6 +16059,9 @@ pub unsafe extern "system" fn clGetGLTextureInfo(
     }
 }
 
+/// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+/// it can be matched with a clock of the application.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -10417,6 +16090,8 @@ pub unsafe extern "system" fn clGetHostTimer(
     }
 }
 
+/// Asks the ICD loader for one fact about itself, such as its name or version.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_info`.
 #[cfg(feature = "cl_loader_info")]
@@ -10449,6 +16124,9 @@ pub unsafe extern "system" fn clGetICDLoaderInfoOCLICD(
     }
 }
 
+/// Asks what an image would need, such as an alignment or a size, or how large it could
+/// be. No image is created.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_image_requirements_info`.
 #[cfg(feature = "cl_ext_image_requirements_info")]
@@ -10496,6 +16174,9 @@ pub unsafe extern "system" fn clGetImageRequirementsInfoEXT(
     }
 }
 
+/// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+/// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -10537,6 +16218,9 @@ pub unsafe extern "system" fn clGetKernelArgInfo(
     }
 }
 
+/// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+/// work-group of a given size has.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -10582,6 +16266,9 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo(
     }
 }
 
+/// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+/// are, or how many.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_subgroups`.
 #[cfg(feature = "cl_khr_subgroups")]
@@ -10627,6 +16314,9 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfoKHR(
     }
 }
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.1.
 #[cfg(feature = "CL_VERSION_3_1")]
@@ -10672,6 +16362,9 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSize(
     }
 }
 
+/// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+/// one, with these arguments and this range.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_suggested_local_work_size`.
 #[cfg(feature = "cl_khr_suggested_local_work_size")]
@@ -10717,6 +16410,9 @@ pub unsafe extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
     }
 }
 
+/// Asks for one fact about the allocation that holds an address, such as its kind, start
+/// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -10758,6 +16454,8 @@ pub unsafe extern "system" fn clGetMemAllocInfoINTEL(
     }
 }
 
+/// Asks a recorded command for one fact, such as its kernel or its current sizes.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer_mutable_dispatch`.
 #[cfg(feature = "cl_khr_command_buffer_mutable_dispatch")]
@@ -10799,6 +16497,8 @@ pub unsafe extern "system" fn clGetMutableCommandInfoKHR(
     }
 }
 
+/// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -10838,6 +16538,9 @@ pub unsafe extern "system" fn clGetPipeInfo(
     }
 }
 
+/// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+/// size or type. An address outside all allocations is no error.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
 #[cfg(feature = "CL_ENABLE_BETA_EXTENSIONS")]
@@ -10883,6 +16586,9 @@ pub unsafe extern "system" fn clGetSVMPointerInfoKHR(
     }
 }
 
+/// Asks the driver to choose a type of shared virtual memory that has the given
+/// capabilities.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
 #[cfg(feature = "CL_ENABLE_BETA_EXTENSIONS")]
@@ -10926,6 +16632,9 @@ pub unsafe extern "system" fn clGetSVMSuggestedTypeIndexKHR(
     }
 }
 
+/// Exports a semaphore as a handle of the operating system, which another API can import.
+/// Exporting a sync file descriptor affects the semaphore as a wait does.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_external_semaphore`.
 #[cfg(feature = "cl_khr_external_semaphore")]
@@ -10967,6 +16676,8 @@ pub unsafe extern "system" fn clGetSemaphoreHandleForTypeKHR(
     }
 }
 
+/// Asks a semaphore for one fact, such as its type or whether it is signalled.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -11006,6 +16717,9 @@ pub unsafe extern "system" fn clGetSemaphoreInfoKHR(
     }
 }
 
+/// Lists the internal formats in which OpenGL textures can be shared with a context, for a
+/// given use and kind of image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_sharing_format_query_gl`.
 #[cfg(feature = "static")]
@@ -11046,6 +16760,9 @@ pub unsafe extern "system" fn clGetSupportedGLTextureFormatsINTEL(
     }
 }
 
+/// Allocates memory that stays on the host, and that the host and devices reach by the
+/// same pointer. It needs no transfers, but each access by a device may be slow.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -11082,6 +16799,9 @@ pub unsafe extern "system" fn clHostMemAllocINTEL(
     }
 }
 
+/// Looks up a driver's own function by name, and gives null if the platform lacks it. The
+/// ICD loader builds the dispatch table of an ICD 2 platform with it.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// `cl_khr_icd`.
 #[cfg(feature = "cl_khr_icd")]
@@ -11114,6 +16834,8 @@ pub unsafe extern "system" fn clIcdGetFunctionAddressForPlatformKHR(
     }
 }
 
+/// Lists a driver's platforms. The ICD loader calls it in each driver that it finds.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_icd`.
 #[cfg(feature = "cl_khr_icd")]
@@ -11143,6 +16865,9 @@ pub unsafe extern "system" fn clIcdGetPlatformIDsKHR(
     }
 }
 
+/// Stores the ICD loader's own pointer in a platform. The driver copies it into each
+/// object that it hands out, so that the loader can route calls.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_icd`.
 #[cfg(feature = "cl_khr_icd")]
@@ -11175,6 +16900,9 @@ pub unsafe extern "system" fn clIcdSetPlatformDispatchDataKHR(
     }
 }
 
+/// Creates a buffer from existing memory by mapping it for the device. If it cannot be
+/// mapped the call fails, and never falls back on a copy.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_import_memory`.
 #[cfg(feature = "cl_arm_import_memory")]
@@ -11214,6 +16942,9 @@ pub unsafe extern "system" fn clImportMemoryARM(
     }
 }
 
+/// Joins compiled programs and libraries into a new program, which is an executable or a
+/// library. A link that starts and then fails still gives a program, which has the log.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -11268,6 +16999,9 @@ pub unsafe extern "system" fn clLinkProgram(
     }
 }
 
+/// Prints a driver's message to standard error. It is meant to be the error callback of a
+/// context.
+///
 /// Calls the OpenCL library. If that lacks the function, nothing happens. From
 /// `cl_APPLE_ContextLoggingFunctions`.
 #[cfg(feature = "cl_apple_contextloggingfunctions")]
@@ -11299,6 +17033,9 @@ pub unsafe extern "system" fn clLogMessagesToStderrAPPLE(
     }
 }
 
+/// Prints a driver's message to standard output. It is meant to be the error callback of a
+/// context.
+///
 /// Calls the OpenCL library. If that lacks the function, nothing happens. From
 /// `cl_APPLE_ContextLoggingFunctions`.
 #[cfg(feature = "cl_apple_contextloggingfunctions")]
@@ -11330,6 +17067,9 @@ pub unsafe extern "system" fn clLogMessagesToStdoutAPPLE(
     }
 }
 
+/// Passes a driver's message to the Apple System Logger. It is meant to be the error
+/// callback of a context.
+///
 /// Calls the OpenCL library. If that lacks the function, nothing happens. From
 /// `cl_APPLE_ContextLoggingFunctions`.
 #[cfg(feature = "cl_apple_contextloggingfunctions")]
@@ -11361,6 +17101,9 @@ pub unsafe extern "system" fn clLogMessagesToSystemLogAPPLE(
     }
 }
 
+/// Waits for the enqueued commands that may use a host, device or shared allocation, and
+/// then frees it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -11389,6 +17132,9 @@ pub unsafe extern "system" fn clMemBlockingFreeINTEL(
     }
 }
 
+/// Frees a host, device or shared allocation, and need not wait for commands that use it.
+/// Those must be complete, including kernels with indirect access to its kind of memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -11417,6 +17163,9 @@ pub unsafe extern "system" fn clMemFreeINTEL(
     }
 }
 
+/// Imports a new sync file descriptor into a semaphore, as if the semaphore were created
+/// again from it with the same properties.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_external_semaphore_sync_fd`.
 #[cfg(feature = "cl_khr_external_semaphore_sync_fd")]
@@ -11446,6 +17195,9 @@ pub unsafe extern "system" fn clReImportSemaphoreSyncFdKHR(
     }
 }
 
+/// Gives up one reference to an accelerator. It is deleted when none is left and the
+/// commands that use it have ended.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_accelerator`.
 #[cfg(feature = "cl_intel_accelerator")]
@@ -11473,6 +17225,9 @@ pub unsafe extern "system" fn clReleaseAcceleratorINTEL(
     }
 }
 
+/// Gives up one reference to a command buffer. It is deleted when none is left and its
+/// runs have ended.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -11505,6 +17260,10 @@ pub unsafe extern "system" fn clReleaseCommandBufferKHR(
     }
 }
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and its
+/// queues and other objects are released. It does nothing to a device from
+/// `clGetDeviceIDs`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -11530,6 +17289,9 @@ pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
     }
 }
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and no other
+/// object needs it. On a root device the call just succeeds.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_device_fission`.
 #[cfg(feature = "cl_ext_device_fission")]
@@ -11555,6 +17317,9 @@ pub unsafe extern "system" fn clReleaseDeviceEXT(device: cl_device_id) -> cl_int
     }
 }
 
+/// Gives up one reference to a semaphore. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -11582,6 +17347,9 @@ pub unsafe extern "system" fn clReleaseSemaphoreKHR(
     }
 }
 
+/// Creates a copy of a command buffer whose commands are for other queues, which may be on
+/// other devices. The copy is in the same state as the original.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer_multi_device`.
 #[cfg(feature = "cl_khr_command_buffer_multi_device")]
@@ -11647,6 +17415,9 @@ pub unsafe extern "system" fn clRemapCommandBufferKHR(
     }
 }
 
+/// Takes one more reference to an accelerator, which keeps it alive until a matching
+/// release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_accelerator`.
 #[cfg(feature = "cl_intel_accelerator")]
@@ -11674,6 +17445,9 @@ pub unsafe extern "system" fn clRetainAcceleratorINTEL(
     }
 }
 
+/// Takes one more reference to a command buffer, which keeps it alive until a matching
+/// release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer`.
 #[cfg(feature = "cl_khr_command_buffer")]
@@ -11706,6 +17480,9 @@ pub unsafe extern "system" fn clRetainCommandBufferKHR(
     }
 }
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. It does nothing to a device from `clGetDeviceIDs`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -11731,6 +17508,9 @@ pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
     }
 }
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. On a root device the call just succeeds.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_device_fission`.
 #[cfg(feature = "cl_ext_device_fission")]
@@ -11756,6 +17536,8 @@ pub unsafe extern "system" fn clRetainDeviceEXT(device: cl_device_id) -> cl_int 
     }
 }
 
+/// Takes one more reference to a semaphore, which keeps it alive until a matching release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_semaphore`.
 #[cfg(feature = "cl_khr_semaphore")]
@@ -11783,6 +17565,9 @@ pub unsafe extern "system" fn clRetainSemaphoreKHR(
     }
 }
 
+/// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+/// at the same address. It gives null on failure, and no status.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -11813,6 +17598,9 @@ pub unsafe extern "system" fn clSVMAlloc(
     }
 }
 
+/// Allocates memory that has the same address on the host and on the context's devices. It
+/// reports no status, and gives null if it fails.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -11843,6 +17631,8 @@ pub unsafe extern "system" fn clSVMAllocARM(
     }
 }
 
+/// Allocates shared virtual memory of one of the platform's types, and gives its address.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
 #[cfg(feature = "CL_ENABLE_BETA_EXTENSIONS")]
@@ -11883,6 +17673,8 @@ pub unsafe extern "system" fn clSVMAllocWithPropertiesKHR(
     }
 }
 
+/// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+///
 /// Calls the driver of its handle. If that lacks the function, nothing happens. From
 /// OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -11907,6 +17699,9 @@ pub unsafe extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c
     }
 }
 
+/// Frees memory from `clSVMAllocARM` at once, without waiting for commands that still use
+/// it.
+///
 /// Calls the driver of its handle. If that lacks the function, nothing happens. From
 /// `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -11934,6 +17729,9 @@ pub unsafe extern "system" fn clSVMFreeARM(
     }
 }
 
+/// Frees shared virtual memory. It need not wait for commands that use the memory, so they
+/// must be complete.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_unified_svm`.
 #[cfg(feature = "CL_ENABLE_BETA_EXTENSIONS")]
@@ -11966,6 +17764,9 @@ pub unsafe extern "system" fn clSVMFreeWithPropertiesKHR(
     }
 }
 
+/// Pairs a buffer with a second one that says how many of its bytes are in use, so that
+/// transfers may skip the rest. The program keeps that count up to date, not the driver.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_pocl_content_size`.
 #[cfg(feature = "cl_pocl_content_size")]
@@ -11994,6 +17795,9 @@ pub unsafe extern "system" fn clSetContentSizeBufferPoCL(
     }
 }
 
+/// Adds a function to call when a context is destroyed. The context's error callback is
+/// not called after that, so its data can then be freed.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.0.
 #[cfg(feature = "CL_VERSION_3_0")]
@@ -12025,6 +17829,9 @@ pub unsafe extern "system" fn clSetContextDestructorCallback(
     }
 }
 
+/// Makes another on-device queue the default of its device, in place of the one that was
+/// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "CL_VERSION_2_1")]
@@ -12054,6 +17861,9 @@ pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
     }
 }
 
+/// Adds a function to call when an event's command reaches or passes a given stage.
+/// Several callbacks run in no fixed order.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -12092,6 +17902,9 @@ pub unsafe extern "system" fn clSetEventCallback(
     }
 }
 
+/// Sets a kernel's `global` pointer argument to an address on the device. It holds for
+/// every later run, until it is set again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_ext_buffer_device_address`.
 #[cfg(feature = "cl_ext_buffer_device_address")]
@@ -12123,6 +17936,9 @@ pub unsafe extern "system" fn clSetKernelArgDevicePointerEXT(
     }
 }
 
+/// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
+/// for each later enqueue until it is set again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -12152,6 +17968,9 @@ pub unsafe extern "system" fn clSetKernelArgMemPointerINTEL(
     }
 }
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory, for every later launch until it is set again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -12181,6 +18000,9 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointer(
     }
 }
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory. It holds for every later run, until it is set again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -12210,6 +18032,9 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointerARM(
     }
 }
 
+/// Tells the driver something about a kernel that its arguments do not show, such as which
+/// shared virtual memory it reaches through stored pointers.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "CL_VERSION_2_0")]
@@ -12240,6 +18065,9 @@ pub unsafe extern "system" fn clSetKernelExecInfo(
     }
 }
 
+/// Tells the driver which shared virtual memory a kernel may reach other than through its
+/// arguments.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_arm_shared_virtual_memory`.
 #[cfg(feature = "cl_arm_shared_virtual_memory")]
@@ -12270,6 +18098,9 @@ pub unsafe extern "system" fn clSetKernelExecInfoARM(
     }
 }
 
+/// Adds a callback that runs just before a memory object is deleted, when its host memory
+/// is no longer needed. Of several callbacks, the newest runs first.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_APPLE_SetMemObjectDestructor`.
 #[cfg(feature = "cl_apple_setmemobjectdestructor")]
@@ -12299,6 +18130,9 @@ pub unsafe extern "system" fn clSetMemObjectDestructorAPPLE(
     }
 }
 
+/// Adds a function to call just before a memory object is deleted. That is when host
+/// memory that it used in place can be freed or used again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -12328,6 +18162,9 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     }
 }
 
+/// Asks for a level of speed on a context's devices, in place of any earlier one. To have
+/// pending commands run at the old level, call `clFinish` first.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_qcom_perf_hint`.
 #[cfg(feature = "cl_qcom_perf_hint")]
@@ -12356,6 +18193,9 @@ pub unsafe extern "system" fn clSetPerfHintQCOM(
     }
 }
 
+/// Adds a function to call just before a program is deleted, after the destructors of its
+/// global variables have run. Only OpenCL 2.2 devices have to support this.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 #[cfg(feature = "CL_VERSION_2_2")]
@@ -12387,6 +18227,9 @@ pub unsafe extern "system" fn clSetProgramReleaseCallback(
     }
 }
 
+/// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+/// later builds. A constant that is not set keeps its default.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.2.
 #[cfg(feature = "CL_VERSION_2_2")]
@@ -12417,6 +18260,8 @@ pub unsafe extern "system" fn clSetProgramSpecializationConstant(
     }
 }
 
+/// Ends a user event with success or with an error. This can be done only once.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[cfg(feature = "CL_VERSION_1_1")]
@@ -12445,6 +18290,10 @@ pub unsafe extern "system" fn clSetUserEventStatus(
     }
 }
 
+/// Allocates memory that the host and a device reach by the same pointer, and that the
+/// driver may move between them. Other devices can use it too, if they and that device
+/// have cross-device capabilities.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_unified_shared_memory`.
 #[cfg(feature = "cl_intel_unified_shared_memory")]
@@ -12484,6 +18333,9 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
     }
 }
 
+/// Aborts a context's running and waiting commands, and leaves the contents of its memory
+/// objects undefined. It takes no new work, and its objects must still be released.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_terminate_context`.
 #[cfg(feature = "cl_khr_terminate_context")]
@@ -12509,6 +18361,9 @@ pub unsafe extern "system" fn clTerminateContextKHR(context: cl_context) -> cl_i
     }
 }
 
+/// Hints that a platform may free what its compiler holds. A later build loads the
+/// compiler again if it has to.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "CL_VERSION_1_2")]
@@ -12540,6 +18395,9 @@ pub unsafe extern "system" fn clUnloadPlatformCompiler(
     }
 }
 
+/// Changes recorded commands for all later runs of a command buffer. If any change fails,
+/// none is kept.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_command_buffer_mutable_dispatch`.
 #[cfg(feature = "cl_khr_command_buffer_mutable_dispatch")]

@@ -1,6 +1,7 @@
 //! The rendered documentation.
 
-use clbind_testkit::{assert_mentions, cargo, root, run};
+use crate::program;
+use clbind_testkit::{assert_mentions, built, cargo, installed, need, root, run, snapshot};
 
 #[test]
 fn every_item_is_documented_and_modules_name_their_feature() {
@@ -47,5 +48,72 @@ fn commands_without_a_reference_page_link_to_their_specification() {
             "{command}"
         );
         assert!(!sources.contains(&format!("3.0/docs/man/html/{command}.html")), "{command}");
+    }
+}
+
+/// Runs the examples that are functions. Their tables check nothing, since PoCL does not list Intel's extension.
+const CALLS: &str = r#"
+    use clbind::owned::*;
+    let (library, device) = (clbind::Library::open().unwrap(), Device::preferred().unwrap());
+    let context = Context::new(&[&device]).unwrap();
+    let (raw, [one, other]) = (context.as_raw(), [(); 2].map(|()| Queue::new(&context, &device).unwrap()));
+    let cl = clbind::core_api::Functions::new(&library);
+    let platform = device.info(info::DevicePlatform).unwrap().as_raw();
+    unsafe {
+        let address = |name: &std::ffi::CStr| cl.get_extension_function_address_for_platform(platform, name).unwrap();
+        let khr = clbind::khr_semaphore::Functions::load(address);
+        khr_semaphore::hand_over(&khr, raw, [one.as_raw(), other.as_raw()]).unwrap();
+        other.finish().unwrap();
+        let khr = clbind::khr_create_command_queue::Functions::load(address);
+        let queue = khr_create_command_queue::profiling_queue(&khr, raw, device.as_raw()).unwrap();
+        let flags = Queue::from_raw(&context, queue).unwrap().info(info::QueueProperties).unwrap();
+        assert_eq!(flags, CommandQueueProperties::PROFILING_ENABLE);
+        let intel = clbind::intel_create_buffer_with_properties::Functions::load(address);
+        let table = intel_create_buffer_with_properties::constant_table(&intel, raw, &[0.5, 2.0]).unwrap();
+        let table = Buffer::<f32>::try_from(Memory::from_raw(&context, table).unwrap()).unwrap();
+        assert_eq!(one.read_to_vec(&table).unwrap(), [0.5, 2.0]);
+    }"#;
+
+#[test]
+fn the_examples_of_the_reference_run() {
+    let vendors = need!(installed("pocl/etc/OpenCL/vendors"));
+    let sources = String::from_utf8(
+        snapshot(&root().join("generated/src")).into_values().flatten().collect(),
+    )
+    .unwrap();
+    let (mut modules, mut mains) = ("#![allow(non_snake_case)]".to_owned(), String::new());
+    for (file, text) in snapshot(&root().join("generator/docs")) {
+        let (name, text) = (file.trim_end_matches(".md"), String::from_utf8(text).unwrap());
+        let code = text.split("```").nth(1).unwrap().trim_start_matches("no_run");
+        assert_mentions(&sources, &Vec::from_iter(code.lines()));
+        let code = code
+            .replace("\n# ", "\n")
+            .replace("\nfn main", "\npub fn main")
+            .replace("\nunsafe fn", "\npub unsafe fn");
+        modules += &format!("mod {name} {{ {code} }}\n");
+        mains.extend(code.contains("fn main").then(|| format!("{name}::main().unwrap();")));
+    }
+    let project =
+        program("reference", &["owned"], &format!("{modules} fn main() {{ {mains} {CALLS} }}"));
+    let mut command = cargo(project.path());
+    command
+        .env("OCL_ICD_VENDORS", vendors)
+        .env("OPENCL_LAYERS", built("libclbind_semaphore_layer.so"));
+    assert_mentions(&run(command.arg("run")).succeeded().stdout, &[" MiB\n"]);
+}
+
+#[test]
+fn the_page_of_owned_lists_no_type_of_a_feature_that_is_off() {
+    let target = root().join("target/documentation");
+    let mut doc = cargo(root());
+    doc.env("CARGO_TARGET_DIR", target.join("owned"));
+    run(doc.args(["doc", "--no-deps", "--features", "owned", "--package", "clbind"])).succeeded();
+    let page = std::fs::read_to_string(target.join("owned/doc/clbind/owned/index.html")).unwrap();
+    assert_mentions(
+        &page,
+        &["type.MemFlags.html", "type.SemaphoreTypeKhr.html", "type.SemaphoreProperties.html"],
+    );
+    for name in ["CommandBuffer", "Arm.html", "Img.html", "Qcom.html", "Amd.html", "Apple"] {
+        assert!(!page.contains(name), "{name}");
     }
 }

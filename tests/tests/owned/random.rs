@@ -118,6 +118,7 @@ fn nothing_leaks() {
             let summary =
                 log.rsplit_once("Objects never released: ").expect("the log has a summary").1;
             assert!(summary.starts_with("0\n"), "{summary}");
+            clbind_tests::statuses::assert_all_are_listed(&log);
         }));
     }
 }

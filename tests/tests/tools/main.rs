@@ -3,6 +3,7 @@
 
 mod check;
 mod command;
+mod explain;
 mod loaders;
 mod profile;
 mod programs;

@@ -87,6 +87,11 @@ impl Case {
         }
         // A driver may accept the call, or crash in it.
         let refusal = ran.stdout.trim().parse().ok().filter(|status: &i32| *status != 0);
+        let unlisted =
+            |status| clbind_tests::statuses::unlisted(driver, first["command"].as_str()?, status);
+        if let Some(pair) = refusal.and_then(unlisted) {
+            return Some(format!("the driver gives a status that is not listed: {pair}"));
+        }
         let differs = refusal
             .zip(self.status.as_ref())
             .is_some_and(|(given, (_, specified))| given != *specified);

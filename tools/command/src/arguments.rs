@@ -23,6 +23,12 @@ pub enum Tool {
     Check(CheckArgs),
     /// Lists the rules of `check`
     Rules,
+    /// Says what a status, a constant, a command, a type or an extension means
+    Explain {
+        /// Such as -52, 0x1002 or clEnqueueReadBuffer
+        #[arg(value_name = "NAME_OR_NUMBER", allow_hyphen_values = true)]
+        name: String,
+    },
 }
 
 /// The arguments that all tools share: the program, and how to run it.

@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod child;
+mod explain;
 mod loaders;
 mod output;
 mod profile;
@@ -15,12 +16,10 @@ use anyhow::{Context, Result};
 use arguments::{Cli, Tool, TraceArgs};
 use clap::Parser;
 use clbind_report::settings::TraceSettings;
-use output::{print_message, shared_output};
+use output::{print, print_message, say, shared_output};
 use session::Session;
 use std::{
-    fs,
-    io::{self, Write},
-    path,
+    fs, path,
     process::{self, ExitStatus},
 };
 
@@ -29,10 +28,14 @@ fn main() {
         Tool::Trace(arguments) => trace(arguments),
         Tool::Profile(arguments) => profile::run(&arguments),
         Tool::Check(arguments) => check::run(arguments),
-        Tool::Rules => {
-            _ = io::stdout().write_all(check::table().as_bytes());
-            return;
-        }
+        Tool::Rules => return print(&check::table()),
+        Tool::Explain { name } => match explain::text(&name) {
+            Ok(text) => return print(&text),
+            Err(error) => {
+                say(format_args!("{error}"));
+                process::exit(1)
+            }
+        },
     };
     match outcome {
         Ok(status) => child::exit_like(status),

@@ -23,3 +23,8 @@ pub fn create(path: &Path) -> Result<File> {
 pub fn shared_output(path: Option<&Path>) -> Result<Option<PathBuf>> {
     path.map(|path| create(path).and_then(|_| Ok(path::absolute(path)?))).transpose()
 }
+
+/// Writes to standard output. Unlike `print!`, it does not panic when the reader has gone away.
+pub fn print(text: &str) {
+    _ = io::stdout().write_all(text.as_bytes());
+}

@@ -17,9 +17,15 @@ pub fn table(object: &Object) -> Result<&crate::altera_live_object_tracking::Fun
 }
 
 impl Platform {
-    /// `clTrackLiveObjectsAltera` on owning types. The wrapper
-    /// [`track_live_objects`](crate::altera_live_object_tracking::Functions::track_live_objects)
-    /// tells more.
+    /// Starts keeping track of objects for `clReportLiveObjectsAltera`, which may cost memory
+    /// and time. Call it after `clGetPlatformIDs`, and early enough to miss no object.
+    ///
+    /// Calls `clTrackLiveObjectsAltera` through the wrapper
+    /// [`track_live_objects`](crate::altera_live_object_tracking::Functions::track_live_objects).
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clTrackLiveObjectsAltera")]
     pub fn track_live_objects_altera(&self) -> Result<()> {
@@ -28,11 +34,22 @@ impl Platform {
         Ok(())
     }
 
-    /// `clReportLiveObjectsAltera` on owning types. The wrapper
-    /// [`report_live_objects_closure`](crate::altera_live_object_tracking::Functions::report_live_objects_closure)
-    /// tells more.
+    /// Calls a function once for each object that is still alive, one call at a time. Altera's
+    /// driver starts with the newest.
+    ///
+    /// Calls `clReportLiveObjectsAltera` through the wrapper
+    /// [`report_live_objects_closure`](crate::altera_live_object_tracking::Functions::report_live_objects_closure).
     ///
     /// - `self` is `platform`.
+    ///
+    /// # Parameters
+    ///
+    /// - `report_fn`: Gets each object's handle, the name of its type, such as `cl_mem`, and
+    ///   its reference count, which may be stale at once.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///

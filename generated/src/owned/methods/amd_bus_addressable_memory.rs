@@ -17,9 +17,25 @@ pub fn table(object: &Object) -> Result<&crate::amd_bus_addressable_memory::Func
 }
 
 impl Queue {
-    /// `clEnqueueWaitSignalAMD` on owning types. The wrapper
-    /// [`enqueue_wait_signal`](crate::amd_bus_addressable_memory::Functions::enqueue_wait_signal)
-    /// tells more.
+    /// Enqueues a command that holds back later ones until another device writes a number to a
+    /// buffer's marker, to say that it has finished writing the buffer.
+    ///
+    /// Calls `clEnqueueWaitSignalAMD` through the wrapper
+    /// [`enqueue_wait_signal`](crate::amd_bus_addressable_memory::Functions::enqueue_wait_signal).
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_object`: The buffer that the other device writes, created with
+    ///   `CL_MEM_BUS_ADDRESSABLE_AMD`.
+    /// - `value`: The number that is awaited.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the buffer was made without `CL_MEM_BUS_ADDRESSABLE_AMD`;
+    ///   the buffer is null or released.
+    /// - `CL_INVALID_VALUE`: the address of the buffer's marker is 0 or otherwise wrong.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
     #[inline]
     #[doc(alias = "clEnqueueWaitSignalAMD")]
     pub fn enqueue_wait_signal_amd(
@@ -54,9 +70,27 @@ impl Queue {
         Ok(event)
     }
 
-    /// `clEnqueueWriteSignalAMD` on owning types. The wrapper
-    /// [`enqueue_write_signal`](crate::amd_bus_addressable_memory::Functions::enqueue_write_signal)
-    /// tells more.
+    /// Enqueues a command that writes a number to the marker of a buffer on another device, to
+    /// tell that device that the data is complete.
+    ///
+    /// Calls `clEnqueueWriteSignalAMD` through the wrapper
+    /// [`enqueue_write_signal`](crate::amd_bus_addressable_memory::Functions::enqueue_write_signal).
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_object`: The buffer on the other device, created with
+    ///   `CL_MEM_EXTERNAL_PHYSICAL_AMD`.
+    /// - `value`: The number that is written. Each must be greater than the one before.
+    /// - `offset`: How far past the marker's bus address the number goes, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the offset puts the write past the buffer's end.
+    /// - `CL_INVALID_MEM_OBJECT`: the buffer was made without `CL_MEM_EXTERNAL_PHYSICAL_AMD`;
+    ///   the buffer is null or released.
+    /// - `CL_INVALID_VALUE`: the address of the buffer's marker is 0 or otherwise wrong.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
     #[inline]
     #[doc(alias = "clEnqueueWriteSignalAMD")]
     pub fn enqueue_write_signal_amd(
@@ -93,9 +127,24 @@ impl Queue {
         Ok(event)
     }
 
-    /// `clEnqueueMakeBuffersResidentAMD` on owning types. The wrapper
-    /// [`enqueue_make_buffers_resident`](crate::amd_bus_addressable_memory::Functions::enqueue_make_buffers_resident)
-    /// tells more.
+    /// Enqueues a command that stops buffers from being moved, and gives their bus addresses.
+    /// Another device must not access them before that.
+    ///
+    /// Calls `clEnqueueMakeBuffersResidentAMD` through the wrapper
+    /// [`enqueue_make_buffers_resident`](crate::amd_bus_addressable_memory::Functions::enqueue_make_buffers_resident).
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers, each created with `CL_MEM_BUS_ADDRESSABLE_AMD`.
+    /// - `bus_addresses`: Receives, for each buffer, where its data and its marker are on the
+    ///   bus.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: a buffer is null, released or made without
+    ///   `CL_MEM_BUS_ADDRESSABLE_AMD`; a list is null although its length is not 0.
+    /// - `CL_OUT_OF_HOST_MEMORY`: a buffer could not be made resident, and its addresses are 0.
     #[inline]
     #[doc(alias = "clEnqueueMakeBuffersResidentAMD")]
     pub fn enqueue_make_buffers_resident_amd(

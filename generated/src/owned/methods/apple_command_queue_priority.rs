@@ -19,9 +19,22 @@ pub fn table(
 }
 
 impl Queue {
-    /// `clCreateCommandQueueWithPropertiesAPPLE` on owning types. The wrapper
-    /// [`create_command_queue_with_properties`](crate::apple_command_queue_priority::Functions::create_command_queue_with_properties)
-    /// tells more.
+    /// Creates a queue for one device from a list of properties, which can lower its priority
+    /// or limit its compute units.
+    ///
+    /// Calls `clCreateCommandQueueWithPropertiesAPPLE` through the wrapper
+    /// [`create_command_queue_with_properties`](crate::apple_command_queue_priority::Functions::create_command_queue_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands.
+    /// - `properties`: Its flags, such as the one for profiling. A priority or a number of
+    ///   compute units may be given if the device has the extension for that.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clCreateCommandQueueWithPropertiesAPPLE")]
     pub fn create_with_properties_apple(

@@ -17,11 +17,22 @@ pub fn table(object: &Object) -> Result<&crate::apple_gl_sharing::Functions> {
 }
 
 impl Context {
-    /// `clGetGLContextInfoAPPLE` on owning types. The wrapper
-    /// [`get_gl_context_info`](crate::apple_gl_sharing::Functions::get_gl_context_info) tells
-    /// more.
+    /// Asks which OpenCL devices stand behind the virtual screens of a CGL context. Computing
+    /// on the device that renders keeps shared memory on that device.
+    ///
+    /// Calls `clGetGLContextInfoAPPLE` through the wrapper
+    /// [`get_gl_context_info`](crate::apple_gl_sharing::Functions::get_gl_context_info).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform_gl_ctx`: The CGL context whose virtual screens are meant.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_CONTEXT_APPLE`: `platform_gl_ctx` is not a usable CGL context.
     ///
     /// # Safety
     ///
@@ -46,11 +57,23 @@ impl Context {
         Ok(result)
     }
 
-    /// `clGetGLContextInfoAPPLE` on owning types. The wrapper
-    /// [`get_gl_context_info_into`](crate::apple_gl_sharing::Functions::get_gl_context_info_into)
-    /// tells more.
+    /// Asks which OpenCL devices stand behind the virtual screens of a CGL context. Computing
+    /// on the device that renders keeps shared memory on that device.
+    ///
+    /// Calls `clGetGLContextInfoAPPLE` through the wrapper
+    /// [`get_gl_context_info_into`](crate::apple_gl_sharing::Functions::get_gl_context_info_into).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform_gl_ctx`: The CGL context whose virtual screens are meant.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_CONTEXT_APPLE`: `platform_gl_ctx` is not a usable CGL context.
     ///
     /// # Safety
     ///

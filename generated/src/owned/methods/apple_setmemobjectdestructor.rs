@@ -19,11 +19,22 @@ pub fn table(
 }
 
 impl Memory {
-    /// `clSetMemObjectDestructorAPPLE` on owning types. The wrapper
-    /// [`set_mem_object_destructor_closure`](crate::apple_setmemobjectdestructor::Functions::set_mem_object_destructor_closure)
-    /// tells more.
+    /// Adds a callback that runs just before a memory object is deleted, when its host memory
+    /// is no longer needed. Of several callbacks, the newest runs first.
+    ///
+    /// Calls `clSetMemObjectDestructorAPPLE` through the wrapper
+    /// [`set_mem_object_destructor_closure`](crate::apple_setmemobjectdestructor::Functions::set_mem_object_destructor_closure).
     ///
     /// - `self` is `memobj`.
+    ///
+    /// # Parameters
+    ///
+    /// - `pfn_notify`: The callback. It gets the object's handle, which it must not pass to
+    ///   OpenCL.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///

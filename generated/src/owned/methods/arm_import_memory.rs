@@ -17,9 +17,36 @@ pub fn table(object: &Object) -> Result<&crate::arm_import_memory::Functions> {
 }
 
 impl Memory {
+    /// Creates a buffer from existing memory by mapping it for the device. If it cannot be
+    /// mapped the call fails, and never falls back on a copy.
+    ///
+    /// Calls
     /// [`clImportMemoryARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt)
-    /// on owning types. The wrapper
-    /// [`import_memory`](crate::arm_import_memory::Functions::import_memory) tells more.
+    /// through the wrapper
+    /// [`import_memory`](crate::arm_import_memory::Functions::import_memory).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels may read and write it. Flags for the host's access are only
+    ///   hints, and a dma-buf's own flags take precedence.
+    /// - `properties`: What kind of memory it is, and options for that kind. With none it is
+    ///   host memory.
+    /// - `memory`: The start of the host memory, the address of the dma-buf's file descriptor,
+    ///   or the `AHardwareBuffer`, as `CL_IMPORT_TYPE_ARM` says.
+    /// - `size`: How much is imported, in bytes. For an Android hardware buffer,
+    ///   `CL_IMPORT_MEMORY_WHOLE_ALLOCATION_ARM` takes all of it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the allocation.
+    /// - `CL_INVALID_OPERATION`: part of the host memory is not mapped in this process; the
+    ///   memory is protected and a flag lets the host access it.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown or has a wrong value; the properties do
+    ///   not go together.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the memory is null;
+    ///   the hardware buffer has no such plane or layer.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
     ///
     /// # Safety
     ///

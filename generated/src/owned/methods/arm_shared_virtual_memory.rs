@@ -17,9 +17,25 @@ pub fn table(object: &Object) -> Result<&crate::arm_shared_virtual_memory::Funct
 }
 
 impl Context {
+    /// Allocates memory that has the same address on the host and on the context's devices. It
+    /// reports no status, and gives null if it fails.
+    ///
+    /// Calls
     /// [`clSVMAllocARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`svm_alloc`](crate::arm_shared_virtual_memory::Functions::svm_alloc) tells more.
+    /// through the wrapper
+    /// [`svm_alloc`](crate::arm_shared_virtual_memory::Functions::svm_alloc).
+    ///
+    /// # Parameters
+    ///
+    /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+    ///   has atomics. With none, kernels may do both and the host must map it.
+    /// - `size`: How much is allocated, in bytes.
+    /// - `alignment`: The power of two that the address must be a multiple of. With 0 it suits
+    ///   the largest OpenCL type.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clSVMAllocARM")]
     pub fn svm_alloc_arm(
@@ -59,11 +75,23 @@ impl Context {
         Ok(result)
     }
 
+    /// Frees memory from `clSVMAllocARM` at once, without waiting for commands that still use
+    /// it.
+    ///
+    /// Calls
     /// [`clSVMFreeARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`svm_free`](crate::arm_shared_virtual_memory::Functions::svm_free) tells more.
+    /// through the wrapper
+    /// [`svm_free`](crate::arm_shared_virtual_memory::Functions::svm_free).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointer`: The address that `clSVMAllocARM` gave. Without it, nothing happens.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///
@@ -81,12 +109,30 @@ impl Context {
 }
 
 impl Kernel {
+    /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+    /// memory. It holds for every later run, until it is set again.
+    ///
+    /// Calls
     /// [`clSetKernelArgSVMPointerARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg_svm_pointer`](crate::arm_shared_virtual_memory::Functions::set_kernel_arg_svm_pointer)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_kernel_arg_svm_pointer`](crate::arm_shared_virtual_memory::Functions::set_kernel_arg_svm_pointer).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which argument is set, counted from 0.
+    /// - `arg_value`: An address anywhere in an allocation, aligned for the type that the
+    ///   argument points to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no such argument.
+    /// - `CL_INVALID_ARG_VALUE`: the address does not suit the argument.
+    /// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -109,12 +155,31 @@ impl Kernel {
         Ok(())
     }
 
+    /// Tells the driver which shared virtual memory a kernel may reach other than through its
+    /// arguments.
+    ///
+    /// Calls
     /// [`clSetKernelExecInfoARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`set_kernel_exec_info`](crate::arm_shared_virtual_memory::Functions::set_kernel_exec_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_kernel_exec_info`](crate::arm_shared_virtual_memory::Functions::set_kernel_exec_info).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is set.
+    /// - `param_value`: The setting, of the type that the key calls for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the kernel is to reach ordinary host memory and no device of
+    ///   the context can; addresses are listed and no device of the context has shared virtual
+    ///   memory.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the size does not suit the key; the
+    ///   value is null although its size is not 0.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -137,12 +202,31 @@ impl Kernel {
 }
 
 impl Queue {
+    /// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+    /// does.
+    ///
+    /// Calls
     /// [`clEnqueueSVMFreeARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_free`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_free)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_free`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_free).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointers`: The start of each allocation that is to be freed.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -180,12 +264,33 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that frees shared virtual memory, or hands it to a callback that
+    /// does.
+    ///
+    /// Calls
     /// [`clEnqueueSVMFreeARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_free_closure`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_free_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_free_closure`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_free_closure).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointers`: The start of each allocation that is to be freed.
+    /// - `pfn_free_func`: Called with the addresses, to free them in the driver's place.
+    ///   Without it, they must all come from `clSVMAllocARM`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -227,12 +332,37 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy from one address to another, each in host memory or in shared virtual
+    /// memory. The two ranges must not overlap.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMemcpyARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_memcpy`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_memcpy)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_memcpy`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_memcpy).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `blocking_copy`: Whether the call waits until the data has arrived.
+    /// - `dst_ptr`: Where the data goes.
+    /// - `src_ptr`: Where the data comes from.
+    /// - `size`: How much is copied, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_VALUE`: an address is null.
+    /// - `CL_MEM_COPY_OVERLAP`: the two ranges overlap.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -277,12 +407,35 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that repeats one value over a range of shared virtual memory.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMemFillARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_mem_fill`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_mem_fill)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_mem_fill`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_mem_fill).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_ptr`: Where the range starts, aligned to the pattern's size.
+    /// - `pattern`: The scalar or vector that is repeated. It is no longer needed once the
+    ///   call returns.
+    /// - `size`: How long the range is, in bytes. It holds a whole number of patterns.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the pattern's size does not divide the address or the size; the
+    ///   pattern's size is not one of 1, 2, 4 and so on to 128; the address or the pattern is
+    ///   null.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -321,12 +474,37 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that lets the host access a range of shared virtual memory, until
+    /// `clEnqueueSVMUnmapARM`.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMapARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_map`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_map) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_svm_map`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_map).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `blocking_map`: Whether the call waits until the host can access the range.
+    /// - `flags`: Whether the host will read the range, write it, or replace all of it.
+    /// - `svm_ptr`: Where the range starts.
+    /// - `size`: How long the range is, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+    ///   exclude each other.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -372,12 +550,31 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that ends the host's access to a mapped range of shared virtual
+    /// memory, so that kernels can use it again.
+    ///
+    /// Calls
     /// [`clEnqueueSVMUnmapARM`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_unmap`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_unmap)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_unmap`](crate::arm_shared_virtual_memory::Functions::enqueue_svm_unmap).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_ptr`: The address that was given to `clEnqueueSVMMapARM`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

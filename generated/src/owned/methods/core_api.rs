@@ -13,11 +13,34 @@ pub fn table(object: &Object) -> Result<&crate::core_api::Functions> {
 }
 
 impl<T: Pod> Buffer<T> {
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
+    /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer`](crate::core_api::Functions::create_buffer) tells more.
+    /// through the wrapper [`create_buffer`](crate::core_api::Functions::create_buffer).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in elements.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -44,10 +67,34 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
+    /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_from_slice`](crate::core_api::Functions::create_buffer_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_from_slice`](crate::core_api::Functions::create_buffer_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateBuffer")]
     pub fn create_from_slice(
@@ -70,12 +117,37 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
+    /// Calls
     /// [`clCreateBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_from_ptr`](crate::core_api::Functions::create_buffer_from_ptr) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_buffer_from_ptr`](crate::core_api::Functions::create_buffer_from_ptr).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in elements.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -131,12 +203,46 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties`](crate::core_api::Functions::create_buffer_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties`](crate::core_api::Functions::create_buffer_with_properties).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in elements.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -171,10 +277,45 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties_from_slice`](crate::core_api::Functions::create_buffer_with_properties_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties_from_slice`](crate::core_api::Functions::create_buffer_with_properties_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateBufferWithProperties")]
     pub fn create_with_properties_from_slice(
@@ -204,12 +345,48 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties_from_ptr`](crate::core_api::Functions::create_buffer_with_properties_from_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties_from_ptr`](crate::core_api::Functions::create_buffer_with_properties_from_ptr).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in elements.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_OPERATION`: a fixed device address is asked for and no device offers
+    ///   that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; imported memory is
+    ///   combined with a flag for host memory; an immutable object is made writable, or has no
+    ///   source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -271,9 +448,44 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl Context {
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
+    /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html)
-    /// on owning types. The wrapper
-    /// [`create_context`](crate::core_api::Functions::create_context) tells more.
+    /// through the wrapper [`create_context`](crate::core_api::Functions::create_context).
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateContext")]
     pub fn create(
@@ -306,12 +518,46 @@ impl Context {
         Ok(result)
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
+    /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html)
-    /// on owning types. The wrapper
-    /// [`create_context_without_devices`](crate::core_api::Functions::create_context_without_devices)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_context_without_devices`](crate::core_api::Functions::create_context_without_devices).
     ///
     /// - `properties` must name a platform.
+    /// - For Apple's OpenCL, which takes the devices from an OpenGL share group under the key 0x10000000.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -337,10 +583,47 @@ impl Context {
         Ok(result)
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
+    /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html)
-    /// on owning types. The wrapper
-    /// [`create_context_closure`](crate::core_api::Functions::create_context_closure) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_context_closure`](crate::core_api::Functions::create_context_closure).
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -378,12 +661,48 @@ impl Context {
         Ok(result)
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
+    /// Calls
     /// [`clCreateContext`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContext.html)
-    /// on owning types. The wrapper
-    /// [`create_context_without_devices_closure`](crate::core_api::Functions::create_context_without_devices_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_context_without_devices_closure`](crate::core_api::Functions::create_context_without_devices_closure).
     ///
     /// - `properties` must name a platform.
+    /// - For Apple's OpenCL, which takes the devices from an OpenGL share group under the key 0x10000000.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -411,12 +730,46 @@ impl Context {
         Ok(result)
     }
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
+    /// Calls
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html)
-    /// on owning types. The wrapper
-    /// [`create_context_from_type`](crate::core_api::Functions::create_context_from_type)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_context_from_type`](crate::core_api::Functions::create_context_from_type).
     ///
     /// - `properties` must name a platform.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateContextFromType")]
     pub fn create_from_type(
@@ -444,12 +797,48 @@ impl Context {
         Ok(result)
     }
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
+    /// Calls
     /// [`clCreateContextFromType`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateContextFromType.html)
-    /// on owning types. The wrapper
-    /// [`create_context_from_type_closure`](crate::core_api::Functions::create_context_from_type_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_context_from_type_closure`](crate::core_api::Functions::create_context_from_type_closure).
     ///
     /// - `properties` must name a platform.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -482,9 +871,23 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
+    /// Calls
     /// [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_context_info`](crate::core_api::Functions::get_context_info) tells more.
+    /// through the wrapper [`get_context_info`](crate::core_api::Functions::get_context_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetContextInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::ContextInfo, R>) -> Result<R> {
@@ -496,10 +899,25 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
+    /// Calls
     /// [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_context_info_into`](crate::core_api::Functions::get_context_info_into) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_context_info_into`](crate::core_api::Functions::get_context_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetContextInfo")]
     pub fn info_into<T: Pod>(
@@ -515,10 +933,27 @@ impl Context {
         Ok(result)
     }
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
+    /// Calls
     /// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSupportedImageFormats.html)
-    /// on owning types. The wrapper
-    /// [`get_supported_image_formats`](crate::core_api::Functions::get_supported_image_formats)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_supported_image_formats`](crate::core_api::Functions::get_supported_image_formats).
+    ///
+    /// # Parameters
+    ///
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSupportedImageFormats")]
     pub fn supported_image_formats(
@@ -538,9 +973,25 @@ impl Context {
         Ok(result)
     }
 
+    /// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+    /// at the same address. It gives null on failure, and no status.
+    ///
+    /// Calls
     /// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMAlloc.html)
-    /// on owning types. The wrapper [`svm_alloc`](crate::core_api::Functions::svm_alloc) tells
-    /// more.
+    /// through the wrapper [`svm_alloc`](crate::core_api::Functions::svm_alloc).
+    ///
+    /// # Parameters
+    ///
+    /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
+    ///   has atomics. With none, kernels may do both and it may be coarse-grained.
+    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the device's largest data type. 0 stands for that type's size.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clSVMAlloc")]
     pub fn svm_alloc(
@@ -582,11 +1033,21 @@ impl Context {
         Ok(result)
     }
 
+    /// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+    ///
+    /// Calls
     /// [`clSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html)
-    /// on owning types. The wrapper [`svm_free`](crate::core_api::Functions::svm_free) tells
-    /// more.
+    /// through the wrapper [`svm_free`](crate::core_api::Functions::svm_free).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointer`: The address that `clSVMAlloc` gave. Without it, nothing happens.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///
@@ -602,10 +1063,27 @@ impl Context {
         Ok(())
     }
 
+    /// Makes another on-device queue the default of its device, in place of the one that was
+    /// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+    ///
+    /// Calls
     /// [`clSetDefaultDeviceCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetDefaultDeviceCommandQueue.html)
-    /// on owning types. The wrapper
-    /// [`set_default_device_command_queue`](crate::core_api::Functions::set_default_device_command_queue)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_default_device_command_queue`](crate::core_api::Functions::set_default_device_command_queue).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose default changes. It is one of the context's.
+    /// - `command_queue`: The on-device queue that becomes the default.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null, released or not for this device.
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_OPERATION`: the device's default queue cannot be replaced.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clSetDefaultDeviceCommandQueue")]
     pub fn set_default_device_command_queue(
@@ -627,12 +1105,27 @@ impl Context {
         Ok(())
     }
 
+    /// Adds a function to call when a context is destroyed. The context's error callback is
+    /// not called after that, so its data can then be freed.
+    ///
+    /// Calls
     /// [`clSetContextDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html)
-    /// on owning types. The wrapper
-    /// [`set_context_destructor_callback_closure`](crate::core_api::Functions::set_context_destructor_callback_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_context_destructor_callback_closure`](crate::core_api::Functions::set_context_destructor_callback_closure).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -655,9 +1148,22 @@ impl Context {
 }
 
 impl Device {
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
+    /// Calls
     /// [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_device_info`](crate::core_api::Functions::get_device_info) tells more.
+    /// through the wrapper [`get_device_info`](crate::core_api::Functions::get_device_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::DeviceInfo, R>) -> Result<R> {
@@ -669,9 +1175,24 @@ impl Device {
         Ok(result)
     }
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
+    /// Calls
     /// [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_device_info_into`](crate::core_api::Functions::get_device_info_into) tells more.
+    /// through the wrapper
+    /// [`get_device_info_into`](crate::core_api::Functions::get_device_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceInfo")]
     pub fn info_into<T: Pod>(
@@ -687,9 +1208,31 @@ impl Device {
         Ok(result)
     }
 
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any other device.
+    ///
+    /// Calls
     /// [`clCreateSubDevices`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubDevices.html)
-    /// on owning types. The wrapper
-    /// [`create_sub_devices`](crate::core_api::Functions::create_sub_devices) tells more.
+    /// through the wrapper
+    /// [`create_sub_devices`](crate::core_api::Functions::create_sub_devices).
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: One way to split it\: into equal parts, into parts with given numbers
+    ///   of compute units, or by shared cache or NUMA node.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED`: the driver knows this way of splitting, but could not
+    ///   split the device further.
+    /// - `CL_INVALID_DEVICE_PARTITION_COUNT`: more compute units are asked for than the device
+    ///   has; more sub-devices are asked for than the device allows; a count of compute units
+    ///   is negative.
+    /// - `CL_INVALID_VALUE`: the device cannot be split in this way; a property is unknown or
+    ///   has a wrong value; the list has no room for all of the sub-devices.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateSubDevices")]
     pub fn create_sub_devices(
@@ -717,10 +1260,22 @@ impl Device {
         Ok(result)
     }
 
+    /// Reads a device's clock and the host's at nearly the same moment, so that profiling
+    /// times can be turned into host times. The call may be slow.
+    ///
+    /// Calls
     /// [`clGetDeviceAndHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceAndHostTimer.html)
-    /// on owning types. The wrapper
-    /// [`get_device_and_host_timer`](crate::core_api::Functions::get_device_and_host_timer)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_and_host_timer`](crate::core_api::Functions::get_device_and_host_timer).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_VALUE`: an output for a time is null.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceAndHostTimer")]
     pub fn device_and_host_timer(&self) -> Result<(sys::cl_ulong, sys::cl_ulong)> {
@@ -731,9 +1286,21 @@ impl Device {
         Ok((device_timestamp, host_timestamp))
     }
 
+    /// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+    /// it can be matched with a clock of the application.
+    ///
+    /// Calls
     /// [`clGetHostTimer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetHostTimer.html)
-    /// on owning types. The wrapper
-    /// [`get_host_timer`](crate::core_api::Functions::get_host_timer) tells more.
+    /// through the wrapper [`get_host_timer`](crate::core_api::Functions::get_host_timer).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the output for the time is null.
+    /// - `CL_INVALID_OPERATION`: the platform cannot synchronise the clocks of device and
+    ///   host.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetHostTimer")]
     pub fn host_timer(&self) -> Result<sys::cl_ulong> {
@@ -746,9 +1313,25 @@ impl Device {
 }
 
 impl Event {
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
+    /// Calls
     /// [`clWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clWaitForEvents.html)
-    /// on owning types. The wrapper
-    /// [`wait_for_events`](crate::core_api::Functions::wait_for_events) tells more.
+    /// through the wrapper [`wait_for_events`](crate::core_api::Functions::wait_for_events).
+    ///
+    /// # Parameters
+    ///
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clWaitForEvents")]
     pub fn wait_for_events(event_list: &[&Event]) -> Result<()> {
@@ -775,9 +1358,24 @@ impl Event {
         Ok(())
     }
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
+    /// Calls
     /// [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_event_info`](crate::core_api::Functions::get_event_info) tells more.
+    /// through the wrapper [`get_event_info`](crate::core_api::Functions::get_event_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetEventInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::EventInfo, R>) -> Result<R> {
@@ -789,9 +1387,26 @@ impl Event {
         Ok(result)
     }
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
+    /// Calls
     /// [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_event_info_into`](crate::core_api::Functions::get_event_info_into) tells more.
+    /// through the wrapper
+    /// [`get_event_info_into`](crate::core_api::Functions::get_event_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetEventInfo")]
     pub fn info_into<T: Pod>(
@@ -807,10 +1422,29 @@ impl Event {
         Ok(result)
     }
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
+    /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_event_profiling_info`](crate::core_api::Functions::get_event_profiling_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_event_profiling_info`](crate::core_api::Functions::get_event_profiling_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetEventProfilingInfo")]
     pub fn profiling_info<R: Answer>(
@@ -826,10 +1460,30 @@ impl Event {
         Ok(result)
     }
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
+    /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_event_profiling_info_into`](crate::core_api::Functions::get_event_profiling_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_event_profiling_info_into`](crate::core_api::Functions::get_event_profiling_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetEventProfilingInfo")]
     pub fn profiling_info_into<T: Pod>(
@@ -845,9 +1499,23 @@ impl Event {
         Ok(result)
     }
 
+    /// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+    /// can be held back until then. It starts as `CL_SUBMITTED`.
+    ///
+    /// Calls
     /// [`clCreateUserEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateUserEvent.html)
-    /// on owning types. The wrapper
-    /// [`create_user_event`](crate::core_api::Functions::create_user_event) tells more.
+    /// through the wrapper
+    /// [`create_user_event`](crate::core_api::Functions::create_user_event).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     pub(crate) fn create_user_event(context: &Context) -> Result<Event> {
         let call = Checked::new("clCreateUserEvent", &context.0);
@@ -856,10 +1524,25 @@ impl Event {
         Ok(result)
     }
 
+    /// Ends a user event with success or with an error. This can be done only once.
+    ///
+    /// Calls
     /// [`clSetUserEventStatus`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetUserEventStatus.html)
-    /// on owning types. The wrapper
-    /// [`set_user_event_status`](crate::core_api::Functions::set_user_event_status) tells
-    /// more.
+    /// through the wrapper
+    /// [`set_user_event_status`](crate::core_api::Functions::set_user_event_status).
+    ///
+    /// # Parameters
+    ///
+    /// - `execution_status`: `CL_COMPLETE` lets the commands that wait for the event go ahead.
+    ///   A negative number is an error, and aborts them.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null, released or not a user event.
+    /// - `CL_INVALID_OPERATION`: the event's status has already been set.
+    /// - `CL_INVALID_VALUE`: the status is neither `CL_COMPLETE` nor negative.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     pub(crate) fn set_user_event_status(
         &self,
@@ -873,12 +1556,32 @@ impl Event {
         Ok(())
     }
 
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
+    /// Calls
     /// [`clSetEventCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetEventCallback.html)
-    /// on owning types. The wrapper
-    /// [`set_event_callback_closure`](crate::core_api::Functions::set_event_callback_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_event_callback_closure`](crate::core_api::Functions::set_event_callback_closure).
     ///
     /// - `self` is `event`.
+    /// - Only a call with the status `CL_COMPLETE` shows that the command's results are in
+    ///   memory.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+    ///   `CL_COMPLETE`. The last also reports a command that fails.
+    /// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+    ///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+    ///   there is no callback.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -905,9 +1608,41 @@ impl Event {
 }
 
 impl Image {
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_2d`](crate::core_api::Functions::create_image_2d) tells more.
+    /// through the wrapper [`create_image_2d`](crate::core_api::Functions::create_image_2d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -943,10 +1678,45 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_2d_from_slice`](crate::core_api::Functions::create_image_2d_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_2d_from_slice`](crate::core_api::Functions::create_image_2d_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateImage2D")]
     pub fn create_2d_from_slice<T: NoUninit>(
@@ -979,10 +1749,45 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage2D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage2D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_2d_from_ptr`](crate::core_api::Functions::create_image_2d_from_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_2d_from_ptr`](crate::core_api::Functions::create_image_2d_from_ptr).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1044,9 +1849,45 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_3d`](crate::core_api::Functions::create_image_3d) tells more.
+    /// through the wrapper [`create_image_3d`](crate::core_api::Functions::create_image_3d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1084,10 +1925,49 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_3d_from_slice`](crate::core_api::Functions::create_image_3d_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_3d_from_slice`](crate::core_api::Functions::create_image_3d_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateImage3D")]
     pub fn create_3d_from_slice<T: NoUninit>(
@@ -1124,10 +2004,49 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
+    /// Calls
     /// [`clCreateImage3D`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage3D.html)
-    /// on owning types. The wrapper
-    /// [`create_image_3d_from_ptr`](crate::core_api::Functions::create_image_3d_from_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_3d_from_ptr`](crate::core_api::Functions::create_image_3d_from_ptr).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1191,9 +2110,42 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
+    /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
-    /// on owning types. The wrapper [`create_image`](crate::core_api::Functions::create_image)
-    /// tells more.
+    /// through the wrapper [`create_image`](crate::core_api::Functions::create_image).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1225,10 +2177,46 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
+    /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
-    /// on owning types. The wrapper
-    /// [`create_image_from_slice`](crate::core_api::Functions::create_image_from_slice) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_image_from_slice`](crate::core_api::Functions::create_image_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1264,10 +2252,46 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
+    /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
-    /// on owning types. The wrapper
-    /// [`create_image_from_ptr`](crate::core_api::Functions::create_image_from_ptr) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_image_from_ptr`](crate::core_api::Functions::create_image_from_ptr).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1330,10 +2354,53 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
+    /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_image_with_properties`](crate::core_api::Functions::create_image_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_with_properties`](crate::core_api::Functions::create_image_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1373,10 +2440,56 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
+    /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_image_with_properties_from_slice`](crate::core_api::Functions::create_image_with_properties_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_with_properties_from_slice`](crate::core_api::Functions::create_image_with_properties_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1415,10 +2528,56 @@ impl Image {
         Ok(result)
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
+    /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_image_with_properties_from_ptr`](crate::core_api::Functions::create_image_with_properties_from_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_with_properties_from_ptr`](crate::core_api::Functions::create_image_with_properties_from_ptr).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1487,9 +2646,28 @@ impl Image {
 }
 
 impl Kernel {
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
+    /// Calls
     /// [`clCreateKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernel.html)
-    /// on owning types. The wrapper
-    /// [`create_kernel`](crate::core_api::Functions::create_kernel) tells more.
+    /// through the wrapper [`create_kernel`](crate::core_api::Functions::create_kernel).
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateKernel")]
     pub fn create(program: &Program, kernel_name: &str) -> Result<Kernel> {
@@ -1509,11 +2687,42 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
+    /// Calls
     /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg`](crate::core_api::Functions::set_kernel_arg) tells more.
+    /// through the wrapper [`set_kernel_arg`](crate::core_api::Functions::set_kernel_arg).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1534,11 +2743,42 @@ impl Kernel {
         Ok(())
     }
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
+    /// Calls
     /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArg.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg_local`](crate::core_api::Functions::set_kernel_arg_local) tells more.
+    /// through the wrapper
+    /// [`set_kernel_arg_local`](crate::core_api::Functions::set_kernel_arg_local).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1559,9 +2799,23 @@ impl Kernel {
         Ok(())
     }
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
+    /// Calls
     /// [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_info`](crate::core_api::Functions::get_kernel_info) tells more.
+    /// through the wrapper [`get_kernel_info`](crate::core_api::Functions::get_kernel_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::KernelInfo, R>) -> Result<R> {
@@ -1573,9 +2827,25 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
+    /// Calls
     /// [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_info_into`](crate::core_api::Functions::get_kernel_info_into) tells more.
+    /// through the wrapper
+    /// [`get_kernel_info_into`](crate::core_api::Functions::get_kernel_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelInfo")]
     pub fn info_into<T: Pod>(
@@ -1591,10 +2861,29 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
+    /// Calls
     /// [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_work_group_info`](crate::core_api::Functions::get_kernel_work_group_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_work_group_info`](crate::core_api::Functions::get_kernel_work_group_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelWorkGroupInfo")]
     pub fn work_group_info<R: Answer>(
@@ -1618,10 +2907,30 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
+    /// Calls
     /// [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_work_group_info_into`](crate::core_api::Functions::get_kernel_work_group_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_work_group_info_into`](crate::core_api::Functions::get_kernel_work_group_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelWorkGroupInfo")]
     pub fn work_group_info_into<T: Pod>(
@@ -1646,9 +2955,28 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
+    /// Calls
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_arg_info`](crate::core_api::Functions::get_kernel_arg_info) tells more.
+    /// through the wrapper
+    /// [`get_kernel_arg_info`](crate::core_api::Functions::get_kernel_arg_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelArgInfo")]
     pub fn arg_info<R: Answer>(
@@ -1665,10 +2993,29 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
+    /// Calls
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_arg_info_into`](crate::core_api::Functions::get_kernel_arg_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_arg_info_into`](crate::core_api::Functions::get_kernel_arg_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelArgInfo")]
     pub fn arg_info_into<T: Pod>(
@@ -1690,12 +3037,30 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+    /// memory, for every later launch until it is set again.
+    ///
+    /// Calls
     /// [`clSetKernelArgSVMPointer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgSVMPointer.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg_svm_pointer`](crate::core_api::Functions::set_kernel_arg_svm_pointer)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_kernel_arg_svm_pointer`](crate::core_api::Functions::set_kernel_arg_svm_pointer).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_value`: The address that the kernel gets. It may lie anywhere in an allocation,
+    ///   and must be aligned for the type that the argument points to.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_VALUE`: the address is not valid for this argument.
+    /// - `CL_INVALID_OPERATION`: no device of the context has shared virtual memory.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1718,11 +3083,31 @@ impl Kernel {
         Ok(())
     }
 
+    /// Tells the driver something about a kernel that its arguments do not show, such as which
+    /// shared virtual memory it reaches through stored pointers.
+    ///
+    /// Calls
     /// [`clSetKernelExecInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_exec_info`](crate::core_api::Functions::set_kernel_exec_info) tells more.
+    /// through the wrapper
+    /// [`set_kernel_exec_info`](crate::core_api::Functions::set_kernel_exec_info).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is set.
+    /// - `param_value`: The new setting, of the type that the key takes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: SVM pointers are given and no device has shared virtual
+    ///   memory; fine-grained system SVM is turned on and no device has it; device addresses
+    ///   are given and no device has `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the value's size does not suit the key;
+    ///   the value is null and its size is not 0.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1743,9 +3128,18 @@ impl Kernel {
         Ok(())
     }
 
+    /// Creates a copy of a kernel, with its arguments and execution settings, which can then
+    /// be changed separately. The memory that they refer to is not copied.
+    ///
+    /// Calls
     /// [`clCloneKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCloneKernel.html)
-    /// on owning types. The wrapper [`clone_kernel`](crate::core_api::Functions::clone_kernel)
-    /// tells more.
+    /// through the wrapper [`clone_kernel`](crate::core_api::Functions::clone_kernel).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCloneKernel")]
     pub fn clone_kernel(&mut self) -> Result<Kernel> {
@@ -1756,10 +3150,32 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
+    /// Calls
     /// [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_sub_group_info`](crate::core_api::Functions::get_kernel_sub_group_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_sub_group_info`](crate::core_api::Functions::get_kernel_sub_group_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `key`: The key that says what is asked for.
+    /// - `input_value`: What the question is about\: a work-group size or a number of
+    ///   sub-groups, as the key requires. Some keys ignore it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   needs an input, which is missing or of the wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelSubGroupInfo")]
     pub fn sub_group_info<R: Answer, I: query::Input + ?Sized>(
@@ -1785,10 +3201,33 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+    /// work-group of a given size has.
+    ///
+    /// Calls
     /// [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_sub_group_info_into`](crate::core_api::Functions::get_kernel_sub_group_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_sub_group_info_into`](crate::core_api::Functions::get_kernel_sub_group_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `input_value`: What the question is about\: a work-group size or a number of
+    ///   sub-groups, as the key requires. Some keys ignore it.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   needs an input, which is missing or of the wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelSubGroupInfo")]
     pub fn sub_group_info_into<T: Pod>(
@@ -1817,9 +3256,32 @@ impl Kernel {
 }
 
 impl Memory {
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
+    /// Calls
     /// [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_mem_object_info`](crate::core_api::Functions::get_mem_object_info) tells more.
+    /// through the wrapper
+    /// [`get_mem_object_info`](crate::core_api::Functions::get_mem_object_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetMemObjectInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::MemInfo, R>) -> Result<R> {
@@ -1832,10 +3294,33 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
+    /// Calls
     /// [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_mem_object_info_into`](crate::core_api::Functions::get_mem_object_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_mem_object_info_into`](crate::core_api::Functions::get_mem_object_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetMemObjectInfo")]
     pub fn info_into<T: Pod>(
@@ -1851,9 +3336,29 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
+    /// Calls
     /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_image_info`](crate::core_api::Functions::get_image_info) tells more.
+    /// through the wrapper [`get_image_info`](crate::core_api::Functions::get_image_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetImageInfo")]
     pub fn image_info<R: Answer>(
@@ -1868,9 +3373,31 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
+    /// Calls
     /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_image_info_into`](crate::core_api::Functions::get_image_info_into) tells more.
+    /// through the wrapper
+    /// [`get_image_info_into`](crate::core_api::Functions::get_image_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetImageInfo")]
     pub fn image_info_into<T: Pod>(
@@ -1886,9 +3413,36 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a buffer that is a view of part of another. The two share their memory, and
+    /// nothing is copied.
+    ///
+    /// Calls
     /// [`clCreateSubBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSubBuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_sub_buffer`](crate::core_api::Functions::create_sub_buffer) tells more.
+    /// through the wrapper
+    /// [`create_sub_buffer`](crate::core_api::Functions::create_sub_buffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
+    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
+    ///   what the parent allows. What is left out is inherited, and flags for host memory
+    ///   always are.
+    /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
+    ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the region's size is 0.
+    /// - `CL_INVALID_MEM_OBJECT`: the parent is null, released or not a buffer; the parent is
+    ///   itself a sub-buffer.
+    /// - `CL_INVALID_VALUE`: the region goes past the parent's end; the flags allow an access
+    ///   that the parent forbids; a flag for host memory is given; the region is missing, or
+    ///   the way to describe it is unknown.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: the origin meets no device's
+    ///   `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1914,12 +3468,28 @@ impl Memory {
         Ok(result)
     }
 
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
+    /// Calls
     /// [`clSetMemObjectDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetMemObjectDestructorCallback.html)
-    /// on owning types. The wrapper
-    /// [`set_mem_object_destructor_callback_closure`](crate::core_api::Functions::set_mem_object_destructor_callback_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_mem_object_destructor_callback_closure`](crate::core_api::Functions::set_mem_object_destructor_callback_closure).
     ///
     /// - `self` is `memobj`.
+    ///
+    /// # Parameters
+    ///
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+    ///   called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -1942,10 +3512,48 @@ impl Memory {
         Ok(())
     }
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
+    /// Calls
     /// [`clCreateImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImage.html)
-    /// on owning types. The wrapper
-    /// [`create_image_imported`](crate::core_api::Functions::create_image_imported) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_image_imported`](crate::core_api::Functions::create_image_imported).
+    ///
+    /// - For memory that brings its own description\: a gralloc pointer takes no `image_desc`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2006,9 +3614,22 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
+    /// Calls
     /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_pipe_info`](crate::core_api::Functions::get_pipe_info) tells more.
+    /// through the wrapper [`get_pipe_info`](crate::core_api::Functions::get_pipe_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetPipeInfo")]
     pub fn pipe_info<R: Answer>(
@@ -2023,9 +3644,24 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
+    /// Calls
     /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_pipe_info_into`](crate::core_api::Functions::get_pipe_info_into) tells more.
+    /// through the wrapper
+    /// [`get_pipe_info_into`](crate::core_api::Functions::get_pipe_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetPipeInfo")]
     pub fn pipe_info_into<T: Pod>(
@@ -2041,10 +3677,59 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
+    /// for.
+    ///
+    /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_image_with_properties_imported`](crate::core_api::Functions::create_image_with_properties_imported)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_image_with_properties_imported`](crate::core_api::Functions::create_image_with_properties_imported).
+    ///
+    /// - For memory that brings its own description\: an Android hardware buffer takes no
+    ///   `image_format` and no `image_desc`.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that extensions define, such as a handle of external
+    ///   memory to import. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format; an Android
+    ///   hardware buffer is a blob, or its format is not supported.
+    /// - `CL_INVALID_DEVICE`: a listed device is unknown, or not one of the context's; a
+    ///   device cannot import this type of handle.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it; there is both host memory and a handle to
+    ///   import.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value; an
+    ///   Android hardware buffer is imported and a descriptor is given.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address; an Android hardware
+    ///   buffer is imported and a format is given.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   list has several handles to import; the list has devices and no handle to import.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; a parent object or imported memory is combined
+    ///   with a flag for host memory; an immutable object is made writable, or has no source
+    ///   for its contents; the parent object is immutable and the image is not.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2111,9 +3796,35 @@ impl Memory {
 }
 
 impl Pipe {
+    /// Creates a pipe, which holds packets of one size on their way from one kernel to
+    /// another. The host cannot read or write it.
+    ///
+    /// Calls
     /// [`clCreatePipe`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreatePipe.html)
-    /// on owning types. The wrapper [`create_pipe`](crate::core_api::Functions::create_pipe)
-    /// tells more.
+    /// through the wrapper [`create_pipe`](crate::core_api::Functions::create_pipe).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Only `CL_MEM_READ_WRITE` and `CL_MEM_HOST_NO_ACCESS` are allowed. With none,
+    ///   it has both.
+    /// - `pipe_packet_size`: How large each packet is, in bytes\: from 1 to
+    ///   `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `pipe_max_packets`: How many packets it can hold at once, which is at least 1.
+    /// - `properties`: Reserved\: no version of OpenCL has a property for pipes, so there must
+    ///   be no list.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context has pipes.
+    /// - `CL_INVALID_PIPE_SIZE`: the size or the number of packets is 0; a packet is above
+    ///   every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
+    /// - `CL_INVALID_VALUE`: a flag is neither `CL_MEM_READ_WRITE` nor
+    ///   `CL_MEM_HOST_NO_ACCESS`; there is a list of properties.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for the pipe.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreatePipe")]
     pub fn create(
@@ -2144,9 +3855,22 @@ impl Pipe {
 }
 
 impl Platform {
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
+    /// Calls
     /// [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_platform_info`](crate::core_api::Functions::get_platform_info) tells more.
+    /// through the wrapper
+    /// [`get_platform_info`](crate::core_api::Functions::get_platform_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetPlatformInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::PlatformInfo, R>) -> Result<R> {
@@ -2158,10 +3882,23 @@ impl Platform {
         Ok(result)
     }
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
+    /// Calls
     /// [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_platform_info_into`](crate::core_api::Functions::get_platform_info_into) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_platform_info_into`](crate::core_api::Functions::get_platform_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetPlatformInfo")]
     pub fn info_into<T: Pod>(
@@ -2177,9 +3914,29 @@ impl Platform {
         Ok(result)
     }
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
+    /// Calls
     /// [`clGetDeviceIDs`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDs.html)
-    /// on owning types. The wrapper
-    /// [`get_device_ids`](crate::core_api::Functions::get_device_ids) tells more.
+    /// through the wrapper [`get_device_ids`](crate::core_api::Functions::get_device_ids).
+    ///
+    /// - If the platform has no such device, it fails with `CL_DEVICE_NOT_FOUND` and gives no
+    ///   empty list.
+    ///
+    /// # Parameters
+    ///
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceIDs")]
     pub fn device_ids(&self, device_type: DeviceType) -> Result<Vec<Device>> {
@@ -2203,10 +3960,17 @@ impl Platform {
         Ok(result)
     }
 
+    /// Hints that a platform may free what its compiler holds. A later build loads the
+    /// compiler again if it has to.
+    ///
+    /// Calls
     /// [`clUnloadPlatformCompiler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUnloadPlatformCompiler.html)
-    /// on owning types. The wrapper
-    /// [`unload_platform_compiler`](crate::core_api::Functions::unload_platform_compiler)
-    /// tells more.
+    /// through the wrapper
+    /// [`unload_platform_compiler`](crate::core_api::Functions::unload_platform_compiler).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     #[inline]
     #[doc(alias = "clUnloadPlatformCompiler")]
     pub fn unload_compiler(&self) -> Result<()> {
@@ -2215,10 +3979,24 @@ impl Platform {
         Ok(())
     }
 
+    /// Looks up an extension's function in one platform, and gives null if there is none. Core
+    /// functions cannot be found this way.
+    ///
+    /// Calls
     /// [`clGetExtensionFunctionAddressForPlatform`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetExtensionFunctionAddressForPlatform.html)
-    /// on owning types. The wrapper
-    /// [`get_extension_function_address_for_platform`](crate::core_api::Functions::get_extension_function_address_for_platform)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_extension_function_address_for_platform`](crate::core_api::Functions::get_extension_function_address_for_platform).
+    ///
+    /// - An address does not prove support\: some loaders return one for any platform.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
     pub fn extension_function_address_for_platform(
@@ -2236,10 +4014,25 @@ impl Platform {
 }
 
 impl Program {
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
+    /// Calls
     /// [`clCreateProgramWithSource`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithSource.html)
-    /// on owning types. The wrapper
-    /// [`create_program_with_source`](crate::core_api::Functions::create_program_with_source)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_program_with_source`](crate::core_api::Functions::create_program_with_source).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `strings`: The pieces of text that together are the source code.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateProgramWithSource")]
     pub fn create_with_source(
@@ -2254,10 +4047,33 @@ impl Program {
         Ok(result)
     }
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
+    /// Calls
     /// [`clCreateProgramWithBinary`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBinary.html)
-    /// on owning types. The wrapper
-    /// [`create_program_with_binary`](crate::core_api::Functions::create_program_with_binary)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_program_with_binary`](crate::core_api::Functions::create_program_with_binary).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2287,11 +4103,39 @@ impl Program {
         Ok(result)
     }
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
+    /// Calls
     /// [`clBuildProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html)
-    /// on owning types. The wrapper
-    /// [`build_program`](crate::core_api::Functions::build_program) tells more.
+    /// through the wrapper [`build_program`](crate::core_api::Functions::build_program).
     ///
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clBuildProgram")]
     pub fn build(&self, device_list: &[&Device], options: Option<&str>) -> Result<()> {
@@ -2316,13 +4160,44 @@ impl Program {
         Ok(())
     }
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
+    /// Calls
     /// [`clBuildProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clBuildProgram.html)
-    /// on owning types. The wrapper
-    /// [`build_program_closure`](crate::core_api::Functions::build_program_closure) tells
-    /// more.
+    /// through the wrapper
+    /// [`build_program_closure`](crate::core_api::Functions::build_program_closure).
     ///
     /// - `self` is `program`.
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2355,9 +4230,24 @@ impl Program {
         Ok(())
     }
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
+    /// Calls
     /// [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_program_info`](crate::core_api::Functions::get_program_info) tells more.
+    /// through the wrapper [`get_program_info`](crate::core_api::Functions::get_program_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetProgramInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::ProgramInfo, R>) -> Result<R> {
@@ -2372,12 +4262,28 @@ impl Program {
         Ok(result)
     }
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
+    /// Calls
     /// [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_program_info_into`](crate::core_api::Functions::get_program_info_into) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_program_info_into`](crate::core_api::Functions::get_program_info_into).
     ///
     /// - `self` is `program`.
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2400,10 +4306,26 @@ impl Program {
         Ok(result)
     }
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
+    /// Calls
     /// [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_program_build_info`](crate::core_api::Functions::get_program_build_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_program_build_info`](crate::core_api::Functions::get_program_build_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetProgramBuildInfo")]
     pub fn build_info<R: Answer>(
@@ -2427,10 +4349,27 @@ impl Program {
         Ok(result)
     }
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
+    /// Calls
     /// [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_program_build_info_into`](crate::core_api::Functions::get_program_build_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_program_build_info_into`](crate::core_api::Functions::get_program_build_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetProgramBuildInfo")]
     pub fn build_info_into<T: Pod>(
@@ -2455,10 +4394,21 @@ impl Program {
         Ok(result)
     }
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
+    /// Calls
     /// [`clCreateKernelsInProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateKernelsInProgram.html)
-    /// on owning types. The wrapper
-    /// [`create_kernels_in_program`](crate::core_api::Functions::create_kernels_in_program)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_kernels_in_program`](crate::core_api::Functions::create_kernels_in_program).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn create_kernels_in_program(&self) -> Result<Vec<Kernel>> {
@@ -2488,10 +4438,29 @@ impl Program {
         Ok(result)
     }
 
+    /// Creates a program from kernels that the devices already have, so that no source code or
+    /// binary is needed.
+    ///
+    /// Calls
     /// [`clCreateProgramWithBuiltInKernels`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithBuiltInKernels.html)
-    /// on owning types. The wrapper
-    /// [`create_program_with_built_in_kernels`](crate::core_api::Functions::create_program_with_built_in_kernels)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_program_with_built_in_kernels`](crate::core_api::Functions::create_program_with_built_in_kernels).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `kernel_names`: The kernels that it gets, with semicolons between them.
+    ///   `CL_DEVICE_BUILT_IN_KERNELS` lists those of a device.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a name is not a built-in kernel of these devices; the names are
+    ///   null; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2520,11 +4489,42 @@ impl Program {
         Ok(result)
     }
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
+    /// Calls
     /// [`clCompileProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html)
-    /// on owning types. The wrapper
-    /// [`compile_program`](crate::core_api::Functions::compile_program) tells more.
+    /// through the wrapper [`compile_program`](crate::core_api::Functions::compile_program).
     ///
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCompileProgram")]
     pub fn compile(
@@ -2569,13 +4569,47 @@ impl Program {
         Ok(())
     }
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
+    /// Calls
     /// [`clCompileProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCompileProgram.html)
-    /// on owning types. The wrapper
-    /// [`compile_program_closure`](crate::core_api::Functions::compile_program_closure) tells
-    /// more.
+    /// through the wrapper
+    /// [`compile_program_closure`](crate::core_api::Functions::compile_program_closure).
     ///
     /// - `self` is `program`.
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    /// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+    ///   the call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   compiler.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2617,11 +4651,40 @@ impl Program {
         Ok(())
     }
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
+    /// Calls
     /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html)
-    /// on owning types. The wrapper [`link_program`](crate::core_api::Functions::link_program)
-    /// tells more.
+    /// through the wrapper [`link_program`](crate::core_api::Functions::link_program).
     ///
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clLinkProgram")]
     pub fn link(
@@ -2673,11 +4736,44 @@ impl Program {
         Ok(result)
     }
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
+    /// Calls
     /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clLinkProgram.html)
-    /// on owning types. The wrapper
-    /// [`link_program_closure`](crate::core_api::Functions::link_program_closure) tells more.
+    /// through the wrapper
+    /// [`link_program_closure`](crate::core_api::Functions::link_program_closure).
     ///
     /// - If the driver fails it, the error has the compiler's log.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    /// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+    ///   or not, so that the call may return early. It must be thread-safe. Without it, the
+    ///   call waits for the linker.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2726,10 +4822,27 @@ impl Program {
         Ok(result)
     }
 
+    /// Creates a program from SPIR-V or another intermediate language, for all of the
+    /// context's devices. It must be built before kernels can be made from it.
+    ///
+    /// Calls
     /// [`clCreateProgramWithIL`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithIL.html)
-    /// on owning types. The wrapper
-    /// [`create_program_with_il`](crate::core_api::Functions::create_program_with_il) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_program_with_il`](crate::core_api::Functions::create_program_with_il).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+    /// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+    ///   is null or empty.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2748,10 +4861,30 @@ impl Program {
         Ok(result)
     }
 
+    /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+    /// later builds. A constant that is not set keeps its default.
+    ///
+    /// Calls
     /// [`clSetProgramSpecializationConstant`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramSpecializationConstant.html)
-    /// on owning types. The wrapper
-    /// [`set_program_specialization_constant`](crate::core_api::Functions::set_program_specialization_constant)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_program_specialization_constant`](crate::core_api::Functions::set_program_specialization_constant).
+    ///
+    /// # Parameters
+    ///
+    /// - `spec_id`: The number by which the module knows the constant.
+    /// - `spec_value`: What the constant becomes, which is copied. A boolean is one
+    ///   `cl_uchar`, and true unless it is 0.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_INVALID_OPERATION`: no device of the program takes an intermediate language.
+    /// - `CL_INVALID_PROGRAM`: the program is not from an intermediate language that has
+    ///   specialisation constants; the program is null or released.
+    /// - `CL_INVALID_SPEC_ID`: the module has no specialisation constant with this number.
+    /// - `CL_INVALID_VALUE`: the value's size is not that of the constant; the value is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clSetProgramSpecializationConstant")]
     pub fn set_specialization_constant<T: Data + ?Sized>(
@@ -2769,12 +4902,29 @@ impl Program {
         Ok(())
     }
 
+    /// Adds a function to call just before a program is deleted, after the destructors of its
+    /// global variables have run. Only OpenCL 2.2 devices have to support this.
+    ///
+    /// Calls
     /// [`clSetProgramReleaseCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetProgramReleaseCallback.html)
-    /// on owning types. The wrapper
-    /// [`set_program_release_callback_closure`](crate::core_api::Functions::set_program_release_callback_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_program_release_callback_closure`](crate::core_api::Functions::set_program_release_callback_closure).
     ///
     /// - `self` is `program`.
+    ///
+    /// # Parameters
+    ///
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe. Of several, the one added last is called first.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports destructors of global
+    ///   variables.
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2798,10 +4948,24 @@ impl Program {
 }
 
 impl Queue {
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
+    /// Calls
     /// [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_command_queue_info`](crate::core_api::Functions::get_command_queue_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_command_queue_info`](crate::core_api::Functions::get_command_queue_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetCommandQueueInfo")]
     pub fn info<R: Answer>(
@@ -2817,10 +4981,25 @@ impl Queue {
         Ok(result)
     }
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
+    /// Calls
     /// [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_command_queue_info_into`](crate::core_api::Functions::get_command_queue_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_command_queue_info_into`](crate::core_api::Functions::get_command_queue_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetCommandQueueInfo")]
     pub fn info_into<T: Pod>(
@@ -2836,8 +5015,18 @@ impl Queue {
         Ok(result)
     }
 
-    /// [`clFlush`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html) on
-    /// owning types. The wrapper [`flush`](crate::core_api::Functions::flush) tells more.
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
+    /// Calls
+    /// [`clFlush`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFlush.html)
+    /// through the wrapper [`flush`](crate::core_api::Functions::flush).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
@@ -2847,8 +5036,18 @@ impl Queue {
         Ok(())
     }
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
+    /// Calls
     /// [`clFinish`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinish.html)
-    /// on owning types. The wrapper [`finish`](crate::core_api::Functions::finish) tells more.
+    /// through the wrapper [`finish`](crate::core_api::Functions::finish).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
@@ -2858,12 +5057,40 @@ impl Queue {
         Ok(())
     }
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_buffer`](crate::core_api::Functions::enqueue_read_buffer) tells more.
+    /// through the wrapper
+    /// [`enqueue_read_buffer`](crate::core_api::Functions::enqueue_read_buffer).
     ///
     /// - `offset` counts elements, not bytes.
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is read.
+    /// - `offset`: Where in the buffer the range starts, in elements.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueReadBuffer")]
     pub fn enqueue_read_buffer<T: Pod>(
@@ -2902,13 +5129,43 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_buffer_ptr`](crate::core_api::Functions::enqueue_read_buffer_ptr) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_read_buffer_ptr`](crate::core_api::Functions::enqueue_read_buffer_ptr).
     ///
     /// - `self` is `command_queue`.
     /// - `offset` and `size` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in elements.
+    /// - `size`: How much is copied, in elements.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -2964,12 +5221,40 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
+    /// Calls
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_buffer`](crate::core_api::Functions::enqueue_write_buffer) tells more.
+    /// through the wrapper
+    /// [`enqueue_write_buffer`](crate::core_api::Functions::enqueue_write_buffer).
     ///
     /// - `offset` counts elements, not bytes.
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is written.
+    /// - `offset`: Where in the buffer the range starts, in elements.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWriteBuffer")]
     pub fn enqueue_write_buffer<T: Pod>(
@@ -3008,13 +5293,43 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
+    /// Calls
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_buffer_ptr`](crate::core_api::Functions::enqueue_write_buffer_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_write_buffer_ptr`](crate::core_api::Functions::enqueue_write_buffer_ptr).
     ///
     /// - `self` is `command_queue`.
     /// - `offset` and `size` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in elements.
+    /// - `size`: How much is copied, in elements.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3070,11 +5385,41 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
+    /// Calls
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_copy_buffer`](crate::core_api::Functions::enqueue_copy_buffer) tells more.
+    /// through the wrapper
+    /// [`enqueue_copy_buffer`](crate::core_api::Functions::enqueue_copy_buffer).
     ///
     /// - `src_offset`, `dst_offset` and `size` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
+    /// - `size`: How much is copied, in elements.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueCopyBuffer")]
     pub fn enqueue_copy_buffer<T: Pod>(
@@ -3124,11 +5469,54 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_image`](crate::core_api::Functions::enqueue_read_image) tells more.
+    /// through the wrapper
+    /// [`enqueue_read_image`](crate::core_api::Functions::enqueue_read_image).
     ///
     /// - It blocks until the command has ended.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is read.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueReadImage")]
     pub fn enqueue_read_image<T: Pod>(
@@ -3175,12 +5563,56 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_image_ptr`](crate::core_api::Functions::enqueue_read_image_ptr) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_read_image_ptr`](crate::core_api::Functions::enqueue_read_image_ptr).
     ///
     /// - `self` is `command_queue`.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3242,11 +5674,56 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
+    /// Calls
     /// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_image`](crate::core_api::Functions::enqueue_write_image) tells more.
+    /// through the wrapper
+    /// [`enqueue_write_image`](crate::core_api::Functions::enqueue_write_image).
     ///
     /// - It blocks until the command has ended.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is written.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWriteImage")]
     pub fn enqueue_write_image<T: NoUninit>(
@@ -3292,12 +5769,58 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
+    /// Calls
     /// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_image_ptr`](crate::core_api::Functions::enqueue_write_image_ptr) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_write_image_ptr`](crate::core_api::Functions::enqueue_write_image_ptr).
     ///
     /// - `self` is `command_queue`.
+    /// - Drivers step through a 1D array by the row pitch or by the slice pitch, so give both
+    ///   the same value.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3359,9 +5882,49 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
+    /// Calls
     /// [`clEnqueueCopyImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_copy_image`](crate::core_api::Functions::enqueue_copy_image) tells more.
+    /// through the wrapper
+    /// [`enqueue_copy_image`](crate::core_api::Functions::enqueue_copy_image).
+    ///
+    /// # Parameters
+    ///
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueCopyImage")]
     pub fn enqueue_copy_image(
@@ -3408,12 +5971,51 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
+    /// Calls
     /// [`clEnqueueCopyImageToBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyImageToBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_copy_image_to_buffer`](crate::core_api::Functions::enqueue_copy_image_to_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_copy_image_to_buffer`](crate::core_api::Functions::enqueue_copy_image_to_buffer).
     ///
     /// - `dst_offset` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueCopyImageToBuffer")]
     pub fn enqueue_copy_image_to_buffer<T: Pod>(
@@ -3466,12 +6068,50 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
+    /// Calls
     /// [`clEnqueueCopyBufferToImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferToImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_copy_buffer_to_image`](crate::core_api::Functions::enqueue_copy_buffer_to_image)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_copy_buffer_to_image`](crate::core_api::Functions::enqueue_copy_buffer_to_image).
     ///
     /// - `src_offset` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueCopyBufferToImage")]
     pub fn enqueue_copy_buffer_to_image<T: Pod>(
@@ -3524,12 +6164,47 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
+    /// Calls
     /// [`clEnqueueMapBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_map_buffer`](crate::core_api::Functions::enqueue_map_buffer) tells more.
+    /// through the wrapper
+    /// [`enqueue_map_buffer`](crate::core_api::Functions::enqueue_map_buffer).
     ///
     /// - `self` is `command_queue`.
     /// - `offset` and `size` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in elements.
+    /// - `size`: How much is mapped, in elements. It cannot be 0.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3580,11 +6255,54 @@ impl Queue {
         Ok((result, event))
     }
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
+    /// Calls
     /// [`clEnqueueMapImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMapImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_map_image`](crate::core_api::Functions::enqueue_map_image) tells more.
+    /// through the wrapper
+    /// [`enqueue_map_image`](crate::core_api::Functions::enqueue_map_image).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3633,12 +6351,34 @@ impl Queue {
         Ok((result, image_row_pitch, image_slice_pitch, event))
     }
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
+    /// Calls
     /// [`clEnqueueUnmapMemObject`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueUnmapMemObject.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_unmap_mem_object`](crate::core_api::Functions::enqueue_unmap_mem_object)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_unmap_mem_object`](crate::core_api::Functions::enqueue_unmap_mem_object).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3674,12 +6414,63 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
+    /// Calls
     /// [`clEnqueueNDRangeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNDRangeKernel.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_nd_range_kernel`](crate::core_api::Functions::enqueue_nd_range_kernel) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_nd_range_kernel`](crate::core_api::Functions::enqueue_nd_range_kernel).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3729,12 +6520,39 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
+    /// Calls
     /// [`clEnqueueNativeKernel`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueNativeKernel.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_native_kernel_closure`](crate::core_api::Functions::enqueue_native_kernel_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_native_kernel_closure`](crate::core_api::Functions::enqueue_native_kernel_closure).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3784,12 +6602,30 @@ impl Queue {
         Ok(event)
     }
 
+    /// Turns profiling or out-of-order execution on or off for a queue that already exists.
+    /// Only OpenCL 1.0 devices have to support this.
+    ///
+    /// Calls
     /// [`clSetCommandQueueProperty`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetCommandQueueProperty.html)
-    /// on owning types. The wrapper
-    /// [`set_command_queue_property`](crate::core_api::Functions::set_command_queue_property)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_command_queue_property`](crate::core_api::Functions::set_command_queue_property).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The flags to turn on or off, out of those that `clCreateCommandQueue`
+    ///   takes.
+    /// - `enable`: True turns those flags on, and false turns them off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context lets a queue be changed.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3811,9 +6647,19 @@ impl Queue {
         Ok(old_properties)
     }
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
+    /// Calls
     /// [`clEnqueueMarker`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarker.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_marker`](crate::core_api::Functions::enqueue_marker) tells more.
+    /// through the wrapper [`enqueue_marker`](crate::core_api::Functions::enqueue_marker).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueMarker")]
     pub fn enqueue_marker(&self) -> Result<Event> {
@@ -3825,10 +6671,25 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
+    /// Calls
     /// [`clEnqueueWaitForEvents`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitForEvents.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_wait_for_events`](crate::core_api::Functions::enqueue_wait_for_events) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_wait_for_events`](crate::core_api::Functions::enqueue_wait_for_events).
+    ///
+    /// # Parameters
+    ///
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWaitForEvents")]
     pub fn enqueue_wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
@@ -3847,9 +6708,18 @@ impl Queue {
         Ok(())
     }
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
+    /// Calls
     /// [`clEnqueueBarrier`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrier.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_barrier`](crate::core_api::Functions::enqueue_barrier) tells more.
+    /// through the wrapper [`enqueue_barrier`](crate::core_api::Functions::enqueue_barrier).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueBarrier")]
     pub fn enqueue_barrier(&self) -> Result<()> {
@@ -3860,9 +6730,29 @@ impl Queue {
         Ok(())
     }
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
+    /// Calls
     /// [`clCreateCommandQueue`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueue.html)
-    /// on owning types. The wrapper
-    /// [`create_command_queue`](crate::core_api::Functions::create_command_queue) tells more.
+    /// through the wrapper
+    /// [`create_command_queue`](crate::core_api::Functions::create_command_queue).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateCommandQueue")]
     pub fn create(
@@ -3886,11 +6776,45 @@ impl Queue {
         Ok(result)
     }
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
+    /// Calls
     /// [`clEnqueueTask`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueTask.html)
-    /// on owning types. The wrapper [`enqueue_task`](crate::core_api::Functions::enqueue_task)
-    /// tells more.
+    /// through the wrapper [`enqueue_task`](crate::core_api::Functions::enqueue_task).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -3934,15 +6858,59 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
+    /// Calls
     /// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_buffer_rect`](crate::core_api::Functions::enqueue_read_buffer_rect)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_read_buffer_rect`](crate::core_api::Functions::enqueue_read_buffer_rect).
     ///
     /// - `buffer_origin[0]`, `host_origin[0]`, `region[0]`, `buffer_row_pitch`,
     ///   `buffer_slice_pitch`, `host_row_pitch` and `host_slice_pitch` count elements, not
     ///   bytes.
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is read.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in elements, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in elements, y in rows
+    ///   and z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in elements. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in elements. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   elements, which is a whole number of rows. 0 stands for as many rows as the block
+    ///   has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueReadBufferRect")]
     pub fn enqueue_read_buffer_rect<T: Pod>(
@@ -4009,15 +6977,61 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
+    /// Calls
     /// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReadBufferRect.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_buffer_rect_ptr`](crate::core_api::Functions::enqueue_read_buffer_rect_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_read_buffer_rect_ptr`](crate::core_api::Functions::enqueue_read_buffer_rect_ptr).
     ///
     /// - `self` is `command_queue`.
     /// - `buffer_origin[0]`, `host_origin[0]`, `region[0]`, `buffer_row_pitch`,
     ///   `buffer_slice_pitch`, `host_row_pitch` and `host_slice_pitch` count elements, not
     ///   bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in elements, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in elements, y in rows
+    ///   and z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in elements. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in elements. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   elements, which is a whole number of rows. 0 stands for as many rows as the block
+    ///   has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4100,15 +7114,59 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
+    /// Calls
     /// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_buffer_rect`](crate::core_api::Functions::enqueue_write_buffer_rect)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_write_buffer_rect`](crate::core_api::Functions::enqueue_write_buffer_rect).
     ///
     /// - `buffer_origin[0]`, `host_origin[0]`, `region[0]`, `buffer_row_pitch`,
     ///   `buffer_slice_pitch`, `host_row_pitch` and `host_slice_pitch` count elements, not
     ///   bytes.
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is written.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in elements, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in elements, y in rows
+    ///   and z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in elements. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in elements. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   elements, which is a whole number of rows. 0 stands for as many rows as the block
+    ///   has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWriteBufferRect")]
     pub fn enqueue_write_buffer_rect<T: Pod>(
@@ -4175,15 +7233,61 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
+    /// Calls
     /// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBufferRect.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_buffer_rect_ptr`](crate::core_api::Functions::enqueue_write_buffer_rect_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_write_buffer_rect_ptr`](crate::core_api::Functions::enqueue_write_buffer_rect_ptr).
     ///
     /// - `self` is `command_queue`.
     /// - `buffer_origin[0]`, `host_origin[0]`, `region[0]`, `buffer_row_pitch`,
     ///   `buffer_slice_pitch`, `host_row_pitch` and `host_slice_pitch` count elements, not
     ///   bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in elements, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in elements, y in rows
+    ///   and z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in elements. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in elements. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   elements, which is a whole number of rows. 0 stands for as many rows as the block
+    ///   has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4266,13 +7370,56 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+    /// blocks must have the same pitches and must not overlap.
+    ///
+    /// Calls
     /// [`clEnqueueCopyBufferRect`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBufferRect.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_copy_buffer_rect`](crate::core_api::Functions::enqueue_copy_buffer_rect)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_copy_buffer_rect`](crate::core_api::Functions::enqueue_copy_buffer_rect).
     ///
     /// - `src_origin[0]`, `dst_origin[0]`, `region[0]`, `src_row_pitch`, `src_slice_pitch`,
     ///   `dst_row_pitch` and `dst_slice_pitch` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_buffer`\: x in elements, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `dst_origin`: Where the block starts in `dst_buffer`\: x in elements, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in elements. 0
+    ///   stands for the block's width.
+    /// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in elements. 0
+    ///   stands for the block's width.
+    /// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a block goes past its buffer's end; the region has a 0; a pitch
+    ///   is too small for the region, or a slice pitch is not a whole number of rows; a copy
+    ///   within one buffer has different pitches on its two sides; an origin or the region is
+    ///   null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueCopyBufferRect")]
     pub fn enqueue_copy_buffer_rect<T: Pod>(
@@ -4346,11 +7493,42 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
+    /// Calls
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_fill_buffer`](crate::core_api::Functions::enqueue_fill_buffer) tells more.
+    /// through the wrapper
+    /// [`enqueue_fill_buffer`](crate::core_api::Functions::enqueue_fill_buffer).
     ///
     /// - `offset` and `size` count elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The buffer that is written.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `offset`: Where in the buffer the range starts, in elements. That must be a whole
+    ///   number of patterns.
+    /// - `size`: How much is filled, in elements. That must be a whole number of patterns.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the offset or the size is
+    ///   not a whole number of patterns; the pattern's size is not a power of two from 1 to 128;
+    ///   the pattern is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueFillBuffer")]
     pub fn enqueue_fill_buffer<T: Pod>(
@@ -4392,9 +7570,48 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
+    /// Calls
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_fill_image`](crate::core_api::Functions::enqueue_fill_image) tells more.
+    /// through the wrapper
+    /// [`enqueue_fill_image`](crate::core_api::Functions::enqueue_fill_image).
+    ///
+    /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is written.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+    ///   They are signed or unsigned integers if its channels are such and not normalised, and
+    ///   otherwise floats. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; the
+    ///   colour, the origin or the region is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueFillImage")]
     pub fn enqueue_fill_image<T: Data + ?Sized>(
@@ -4435,12 +7652,35 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+    /// use. The transfer can then overlap other work.
+    ///
+    /// Calls
     /// [`clEnqueueMigrateMemObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMigrateMemObjects.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_migrate_mem_objects`](crate::core_api::Functions::enqueue_migrate_mem_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_migrate_mem_objects`](crate::core_api::Functions::enqueue_migrate_mem_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The objects that are moved, all of the queue's context.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released.
+    /// - `CL_INVALID_VALUE`: there is no memory object; a flag is unknown.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4487,10 +7727,28 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that does no work, and whose event completes after the given events
+    /// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+    /// hold back later commands.
+    ///
+    /// Calls
     /// [`clEnqueueMarkerWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueMarkerWithWaitList.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_marker_with_wait_list`](crate::core_api::Functions::enqueue_marker_with_wait_list)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_marker_with_wait_list`](crate::core_api::Functions::enqueue_marker_with_wait_list).
+    ///
+    /// # Parameters
+    ///
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn enqueue_marker_with_wait_list(
@@ -4516,10 +7774,27 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed, or else until all of its earlier commands have.
+    ///
+    /// Calls
     /// [`clEnqueueBarrierWithWaitList`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueBarrierWithWaitList.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_barrier_with_wait_list`](crate::core_api::Functions::enqueue_barrier_with_wait_list)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_barrier_with_wait_list`](crate::core_api::Functions::enqueue_barrier_with_wait_list).
+    ///
+    /// # Parameters
+    ///
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     pub fn enqueue_barrier_with_wait_list(
@@ -4545,10 +7820,31 @@ impl Queue {
         Ok(event)
     }
 
+    /// Creates a queue that sends commands to one device. They run in the order in which they
+    /// were enqueued, unless a property says otherwise.
+    ///
+    /// Calls
     /// [`clCreateCommandQueueWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_command_queue_with_properties`](crate::core_api::Functions::create_command_queue_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_command_queue_with_properties`](crate::core_api::Functions::create_command_queue_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
+    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   profiled.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+    ///   the device is given a priority or a throttle.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateCommandQueueWithProperties")]
     pub fn create_with_properties(
@@ -4573,11 +7869,31 @@ impl Queue {
         Ok(result)
     }
 
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
+    /// Calls
     /// [`clEnqueueSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_free`](crate::core_api::Functions::enqueue_svm_free) tells more.
+    /// through the wrapper [`enqueue_svm_free`](crate::core_api::Functions::enqueue_svm_free).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+    ///   call.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4616,12 +7932,34 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+    /// this can follow the commands that use it.
+    ///
+    /// Calls
     /// [`clEnqueueSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMFree.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_free_closure`](crate::core_api::Functions::enqueue_svm_free_closure)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_free_closure`](crate::core_api::Functions::enqueue_svm_free_closure).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointers`: The allocations to free. The list itself is not needed after the
+    ///   call.
+    /// - `pfn_free_func`: Called to free all of them in the driver's place, and must be
+    ///   thread-safe. Without it, each must be from `clSVMAlloc`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the list of addresses and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4664,11 +8002,38 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+    /// or in ordinary host memory.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMemcpy`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemcpy.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_memcpy`](crate::core_api::Functions::enqueue_svm_memcpy) tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_memcpy`](crate::core_api::Functions::enqueue_svm_memcpy).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `blocking_copy`: Whether the call waits until the data has been copied. If not, the
+    ///   destination must be left alone until the command completes.
+    /// - `dst_ptr`: Where the data goes, in shared virtual memory or host memory.
+    /// - `src_ptr`: Where the data comes from, in shared virtual memory or host memory.
+    /// - `size`: How much is copied, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the source or the destination is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4713,11 +8078,37 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that writes one value over and over into a range of shared virtual
+    /// memory.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMemFill`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMemFill.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_mem_fill`](crate::core_api::Functions::enqueue_svm_mem_fill) tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_mem_fill`](crate::core_api::Functions::enqueue_svm_mem_fill).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_ptr`: Where the range starts. The address must be a multiple of the pattern's
+    ///   size.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the size is not a whole number of patterns; the address is not
+    ///   aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128;
+    ///   the address or the pattern is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4756,11 +8147,39 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that lets the host use a range of shared virtual memory, at the
+    /// address that it already has, until `clEnqueueSVMUnmap`.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMap.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_map`](crate::core_api::Functions::enqueue_svm_map) tells more.
+    /// through the wrapper [`enqueue_svm_map`](crate::core_api::Functions::enqueue_svm_map).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `svm_ptr`: Where the range starts. Memory from `clSVMAlloc` must be of the queue's
+    ///   context.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null; the size is 0; the flags are unknown or
+    ///   exclude each other.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4806,11 +8225,31 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+    /// so that commands may use it again.
+    ///
+    /// Calls
     /// [`clEnqueueSVMUnmap`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMUnmap.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_unmap`](crate::core_api::Functions::enqueue_svm_unmap) tells more.
+    /// through the wrapper
+    /// [`enqueue_svm_unmap`](crate::core_api::Functions::enqueue_svm_unmap).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_ptr`: The address that was given to `clEnqueueSVMMap`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4844,12 +8283,37 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+    /// host, ahead of their use.
+    ///
+    /// Calls
     /// [`clEnqueueSVMMigrateMem`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSVMMigrateMem.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_svm_migrate_mem`](crate::core_api::Functions::enqueue_svm_migrate_mem) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_svm_migrate_mem`](crate::core_api::Functions::enqueue_svm_migrate_mem).
     ///
     /// - `self` is `command_queue`.
+    /// - A size of 0, or no `sizes`, stands for the whole allocation.
+    ///
+    /// # Parameters
+    ///
+    /// - `svm_pointers`: Where each range starts, anywhere in an allocation from `clSVMAlloc`.
+    /// - `sizes`: How long each range is, in bytes, where 0 stands for its whole allocation.
+    ///   Without it, all of the allocations move whole.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device has no shared virtual memory.
+    /// - `CL_INVALID_VALUE`: a range is not inside one allocation from `clSVMAlloc`; there is
+    ///   no range; the flags are not valid.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4890,12 +8354,51 @@ impl Queue {
         Ok(event)
     }
 
+    /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
+    /// one, with these arguments and this range.
+    ///
+    /// Calls
     /// [`clGetKernelSuggestedLocalWorkSize`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSuggestedLocalWorkSize.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_suggested_local_work_size`](crate::core_api::Functions::get_kernel_suggested_local_work_size)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_suggested_local_work_size`](crate::core_api::Functions::get_kernel_suggested_local_work_size).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that would run, with all of its arguments set.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there would be in each dimension. None may be 0.
+    /// - `suggested_local_work_size`: Receives how many work-items a work-group would have in
+    ///   each dimension.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0; a global size
+    ///   does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_VALUE`: the output for the suggestion is null.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -4928,9 +8431,22 @@ impl Queue {
 }
 
 impl Sampler {
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
+    /// Calls
     /// [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_sampler_info`](crate::core_api::Functions::get_sampler_info) tells more.
+    /// through the wrapper [`get_sampler_info`](crate::core_api::Functions::get_sampler_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSamplerInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::SamplerInfo, R>) -> Result<R> {
@@ -4942,10 +8458,24 @@ impl Sampler {
         Ok(result)
     }
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
+    /// Calls
     /// [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_sampler_info_into`](crate::core_api::Functions::get_sampler_info_into) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_sampler_info_into`](crate::core_api::Functions::get_sampler_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSamplerInfo")]
     pub fn info_into<T: Pod>(
@@ -4961,9 +8491,30 @@ impl Sampler {
         Ok(result)
     }
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
+    /// Calls
     /// [`clCreateSampler`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSampler.html)
-    /// on owning types. The wrapper
-    /// [`create_sampler`](crate::core_api::Functions::create_sampler) tells more.
+    /// through the wrapper [`create_sampler`](crate::core_api::Functions::create_sampler).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateSampler")]
     pub fn create(
@@ -4986,10 +8537,27 @@ impl Sampler {
         Ok(result)
     }
 
+    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+    /// what lies beyond the edge, and whether pixels are blended.
+    ///
+    /// Calls
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html)
-    /// on owning types. The wrapper
-    /// [`create_sampler_with_properties`](crate::core_api::Functions::create_sampler_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_sampler_with_properties`](crate::core_api::Functions::create_sampler_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `sampler_properties`: The settings that differ from the defaults, which are
+    ///   normalised coordinates, `CL_ADDRESS_CLAMP` and `CL_FILTER_NEAREST`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateSamplerWithProperties")]
     pub fn create_with_properties(

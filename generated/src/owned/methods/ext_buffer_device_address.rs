@@ -17,12 +17,31 @@ pub fn table(object: &Object) -> Result<&crate::ext_buffer_device_address::Funct
 }
 
 impl Kernel {
+    /// Sets a kernel's `global` pointer argument to an address on the device. It holds for
+    /// every later run, until it is set again.
+    ///
+    /// Calls
     /// [`clSetKernelArgDevicePointerEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelArgDevicePointerEXT.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg_device_pointer`](crate::ext_buffer_device_address::Functions::set_kernel_arg_device_pointer)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_kernel_arg_device_pointer`](crate::ext_buffer_device_address::Functions::set_kernel_arg_device_pointer).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: Which argument is set, counted from 0.
+    /// - `arg_value`: An address from `CL_MEM_DEVICE_ADDRESS_EXT`, or one further into that
+    ///   buffer, aligned for the argument's type. Any value will do if the kernel never
+    ///   follows it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no such argument; the argument is not a
+    ///   `global` pointer.
+    /// - `CL_INVALID_OPERATION`: no device of the context has `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,33 @@ pub fn table(object: &Object) -> Result<&crate::ext_device_fission::Functions> {
 }
 
 impl Device {
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any device, and can be split again.
+    ///
+    /// Calls
     /// [`clCreateSubDevicesEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt)
-    /// on owning types. The wrapper
-    /// [`create_sub_devices`](crate::ext_device_fission::Functions::create_sub_devices) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_sub_devices`](crate::ext_device_fission::Functions::create_sub_devices).
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: One way to split it\: into equal parts, by counts, by naming compute
+    ///   units, or by the cache or memory that they share.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED_EXT`: the device cannot be divided any further in this
+    ///   way.
+    /// - `CL_INVALID_PARTITION_COUNT_EXT`: the counts add up to more compute units than the
+    ///   device has; a sub-device would have no compute unit; there would be more sub-devices
+    ///   than compute units.
+    /// - `CL_INVALID_PARTITION_NAME_EXT`: the list names a compute unit that does not exist.
+    /// - `CL_INVALID_PROPERTY`: on OpenCL 1.1, the way of splitting is unknown or the device
+    ///   lacks it.
+    /// - `CL_INVALID_VALUE`: the way of splitting is unknown, or the device lacks it;
+    ///   `out_devices` has room for none; neither the sub-devices nor their number is asked
+    ///   for.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
     #[inline]
     #[doc(alias = "clCreateSubDevicesEXT")]
     pub fn create_sub_devices_ext(

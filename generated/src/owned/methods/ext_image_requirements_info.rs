@@ -17,12 +17,41 @@ pub fn table(object: &Object) -> Result<&crate::ext_image_requirements_info::Fun
 }
 
 impl Context {
+    /// Asks what an image would need, such as an alignment or a size, or how large it could
+    /// be. No image is created.
+    ///
+    /// Calls
     /// [`clGetImageRequirementsInfoEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageRequirementsInfoEXT.html)
-    /// on owning types. The wrapper
-    /// [`get_image_requirements_info`](crate::ext_image_requirements_info::Functions::get_image_requirements_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_image_requirements_info`](crate::ext_image_requirements_info::Functions::get_image_requirements_info).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The properties that the image would have. The list may be empty.
+    /// - `flags`: How kernels would access the image. With none, the reply holds for any
+    ///   flags.
+    /// - `image_format`: The image's channels and their type. Without it, the reply holds for
+    ///   every format, and the size cannot be asked for.
+    /// - `image_desc`: The image's type and dimensions; when a maximum is asked for, a member
+    ///   that is 0 stands for any value. Without it, the reply holds for every shape, and the
+    ///   size cannot be asked for.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: a member of the descriptor is wrong; this type of
+    ///   image lacks the dimension whose maximum is asked for.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format's order or type is unknown, or they
+    ///   do not go together.
+    /// - `CL_INVALID_VALUE`: the size is asked for without both a format and a descriptor; the
+    ///   flags are unknown or exclude each other; the key is unknown here; the reply does not
+    ///   fit its room.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -55,12 +84,42 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks what an image would need, such as an alignment or a size, or how large it could
+    /// be. No image is created.
+    ///
+    /// Calls
     /// [`clGetImageRequirementsInfoEXT`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageRequirementsInfoEXT.html)
-    /// on owning types. The wrapper
-    /// [`get_image_requirements_info_into`](crate::ext_image_requirements_info::Functions::get_image_requirements_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_image_requirements_info_into`](crate::ext_image_requirements_info::Functions::get_image_requirements_info_into).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The properties that the image would have. The list may be empty.
+    /// - `flags`: How kernels would access the image. With none, the reply holds for any
+    ///   flags.
+    /// - `image_format`: The image's channels and their type. Without it, the reply holds for
+    ///   every format, and the size cannot be asked for.
+    /// - `image_desc`: The image's type and dimensions; when a maximum is asked for, a member
+    ///   that is 0 stands for any value. Without it, the reply holds for every shape, and the
+    ///   size cannot be asked for.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: a member of the descriptor is wrong; this type of
+    ///   image lacks the dimension whose maximum is asked for.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format's order or type is unknown, or they
+    ///   do not go together.
+    /// - `CL_INVALID_VALUE`: the size is asked for without both a format and a descriptor; the
+    ///   flags are unknown or exclude each other; the key is unknown here; the reply does not
+    ///   fit its room.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

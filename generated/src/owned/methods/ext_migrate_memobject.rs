@@ -17,12 +17,35 @@ pub fn table(object: &Object) -> Result<&crate::ext_migrate_memobject::Functions
 }
 
 impl Queue {
+    /// Enqueues a command that moves memory objects to the queue's device or to the host.
+    /// Doing so ahead of their use lets the transfer overlap with other work.
+    ///
+    /// Calls
     /// [`clEnqueueMigrateMemObjectEXT`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_migrate_memobject.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_migrate_mem_object`](crate::ext_migrate_memobject::Functions::enqueue_migrate_mem_object)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_migrate_mem_object`](crate::ext_migrate_memobject::Functions::enqueue_migrate_mem_object).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images that are moved.
+    /// - `flags`: Whether they go to the host. With none, they go to the queue's device.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_VALUE`: there is no memory object; a flag other than
+    ///   `CL_MIGRATE_MEM_OBJECT_HOST_EXT` is set.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

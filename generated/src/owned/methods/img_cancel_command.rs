@@ -17,9 +17,25 @@ pub fn table(object: &Object) -> Result<&crate::img_cancel_command::Functions> {
 }
 
 impl Event {
+    /// Withdraws commands that have not started, and the queued ones that wait for them; their
+    /// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,
+    /// and one that is running or has ended is left alone.
+    ///
+    /// Calls
     /// [`clCancelCommandsIMG`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_img_cancel_command.asciidoc)
-    /// on owning types. The wrapper
-    /// [`cancel_commands`](crate::img_cancel_command::Functions::cancel_commands) tells more.
+    /// through the wrapper
+    /// [`cancel_commands`](crate::img_cancel_command::Functions::cancel_commands).
+    ///
+    /// # Parameters
+    ///
+    /// - `event_list`: The events of the commands that are no longer wanted.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the list of events and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

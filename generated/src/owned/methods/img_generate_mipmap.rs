@@ -17,12 +17,46 @@ pub fn table(object: &Object) -> Result<&crate::img_generate_mipmap::Functions> 
 }
 
 impl Queue {
+    /// Enqueues a command that scales an image down to fill the mipmap levels of another
+    /// image, or its own.
+    ///
+    /// Calls
     /// [`clEnqueueGenerateMipmapIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_generate_mipmap.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_generate_mipmap`](crate::img_generate_mipmap::Functions::enqueue_generate_mipmap)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_generate_mipmap`](crate::img_generate_mipmap::Functions::enqueue_generate_mipmap).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `src_image`: The image that the levels are computed from. Its sizes are powers of
+    ///   two.
+    /// - `dst_image`: The image that gets the levels. It has the source's type, format and
+    ///   size, and may be the source itself.
+    /// - `mipmap_filter_mode`: How pixels are combined when the image is scaled down.
+    /// - `array_region`: The start and the end of the range of images to work on in an array.
+    ///   An array needs it, and any other image must go without.
+    /// - `mip_region`: The first and the last level to fill, where level 0 is copied from the
+    ///   source. Without it, all levels are filled.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the two images have different formats.
+    /// - `CL_INVALID_IMAGE_SIZE`: the two images differ in size at level 0, or in the length
+    ///   of their arrays.
+    /// - `CL_INVALID_MEM_OBJECT`: an image is null, released or not an image; the two images
+    ///   are of different types.
+    /// - `CL_INVALID_MIP_LEVEL`: the last level is 0, or beyond those of the destination; the
+    ///   first level comes after the last.
+    /// - `CL_INVALID_VALUE`: `array_region` is missing for an array, or given for another
+    ///   image; `array_region` reaches outside the arrays, or ends before it starts.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,12 +17,35 @@ pub fn table(object: &Object) -> Result<&crate::img_use_gralloc_ptr::Functions> 
 }
 
 impl Queue {
+    /// Enqueues a command that takes gralloc memory over from Android, so that all queues of
+    /// the context can use it. Objects that are already acquired are skipped.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_gralloc_objects`](crate::img_use_gralloc_ptr::Functions::enqueue_acquire_gralloc_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_gralloc_objects`](crate::img_use_gralloc_ptr::Functions::enqueue_acquire_gralloc_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images, each created with
+    ///   `CL_MEM_USE_GRALLOC_PTR_IMG`. With none, nothing happens.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GRALLOC_OBJECT_IMG`: a memory object was not made from gralloc memory.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of another context than
+    ///   the queue.
+    /// - `CL_INVALID_OPERATION`: the queue's device lacks `cl_img_use_gralloc_ptr`.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -69,12 +92,36 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands gralloc memory back, so that Android can use it once the
+    /// command has completed.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseGrallocObjectsIMG`](https://registry.khronos.org/OpenCL/extensions/img/cl_img_use_gralloc_ptr.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_gralloc_objects`](crate::img_use_gralloc_ptr::Functions::enqueue_release_gralloc_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_gralloc_objects`](crate::img_use_gralloc_ptr::Functions::enqueue_release_gralloc_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images, each acquired with
+    ///   `clEnqueueAcquireGrallocObjectsIMG`. With none, nothing happens.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG`: a memory object was never acquired, or has
+    ///   already been handed back.
+    /// - `CL_INVALID_GRALLOC_OBJECT_IMG`: a memory object was not made from gralloc memory.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of another context than
+    ///   the queue.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

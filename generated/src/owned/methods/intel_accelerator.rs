@@ -17,10 +17,33 @@ pub fn table(object: &Object) -> Result<&crate::intel_accelerator::Functions> {
 }
 
 impl Accelerator {
+    /// Creates an object that holds the settings of a special engine, to be passed to a
+    /// built-in kernel that uses the engine.
+    ///
+    /// Calls
     /// [`clCreateAcceleratorINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
-    /// on owning types. The wrapper
-    /// [`create_accelerator`](crate::intel_accelerator::Functions::create_accelerator) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_accelerator`](crate::intel_accelerator::Functions::create_accelerator).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `accelerator_type`: Which engine it is for, such as
+    ///   `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`.
+    /// - `descriptor`: The settings, in the struct that belongs to the type, such as
+    ///   `cl_motion_estimation_desc_intel`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`: no device of the context has this type of
+    ///   accelerator.
+    /// - `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`: the settings are wrong, alone or together;
+    ///   the descriptor has the wrong size for the type; there is no descriptor.
+    /// - `CL_INVALID_ACCELERATOR_TYPE_INTEL`: the type is unknown.
+    /// - `CL_INVALID_OPERATION`: no device of the context has accelerators.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateAcceleratorINTEL")]
     pub fn create<T: Data + ?Sized>(
@@ -43,10 +66,23 @@ impl Accelerator {
         Ok(result)
     }
 
+    /// Asks an accelerator for one fact, such as its type or its settings.
+    ///
+    /// Calls
     /// [`clGetAcceleratorInfoINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
-    /// on owning types. The wrapper
-    /// [`get_accelerator_info`](crate::intel_accelerator::Functions::get_accelerator_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_accelerator_info`](crate::intel_accelerator::Functions::get_accelerator_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ACCELERATOR_INTEL`: the accelerator is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     pub fn info<R: Answer>(
@@ -62,10 +98,24 @@ impl Accelerator {
         Ok(result)
     }
 
+    /// Asks an accelerator for one fact, such as its type or its settings.
+    ///
+    /// Calls
     /// [`clGetAcceleratorInfoINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt)
-    /// on owning types. The wrapper
-    /// [`get_accelerator_info_into`](crate::intel_accelerator::Functions::get_accelerator_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_accelerator_info_into`](crate::intel_accelerator::Functions::get_accelerator_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ACCELERATOR_INTEL`: the accelerator is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     pub fn info_into<T: Pod>(

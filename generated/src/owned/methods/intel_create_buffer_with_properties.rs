@@ -29,12 +29,36 @@ pub fn table(
 }
 
 impl<T: Pod> Buffer<T> {
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that other extensions define, such as the memory
+    ///   channel. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `size`: How much the buffer holds, in elements.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags are unknown or exclude each other.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -69,10 +93,34 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties_from_slice`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties_from_slice)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties_from_slice`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that other extensions define, such as the memory
+    ///   channel. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags are unknown or exclude each other.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     pub fn create_with_properties_intel_from_slice(
@@ -102,12 +150,37 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+    /// the flags have no room for.
+    ///
+    /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
-    /// on owning types. The wrapper
-    /// [`create_buffer_with_properties_from_ptr`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties_from_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_buffer_with_properties_from_ptr`](crate::intel_create_buffer_with_properties::Functions::create_buffer_with_properties_from_ptr).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `properties`: Further wishes that other extensions define, such as the memory
+    ///   channel. The list may be empty.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `size`: How much the buffer holds, in elements.
+    /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags are unknown or exclude each other.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

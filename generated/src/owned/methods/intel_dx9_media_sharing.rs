@@ -17,10 +17,37 @@ pub fn table(object: &Object) -> Result<&crate::intel_dx9_media_sharing::Functio
 }
 
 impl Memory {
+    /// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
+    /// reference to the surface. Commands can use the image only while it is acquired.
+    ///
+    /// Calls
     /// [`clCreateFromDX9MediaSurfaceINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`create_from_dx9_media_surface`](crate::intel_dx9_media_sharing::Functions::create_from_dx9_media_surface)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_dx9_media_surface`](crate::intel_dx9_media_sharing::Functions::create_from_dx9_media_surface).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the image belongs to. It was created with the surface's
+    ///   DirectX 9 device.
+    /// - `flags`: Whether kernels may read the image, write it, or do both. No other flag is
+    ///   allowed.
+    /// - `resource`: The surface to share. It is in `D3DPOOL_DEFAULT`, and is not part of a
+    ///   texture.
+    /// - `shared_handle`: The handle by which DirectX shares the surface between devices.
+    ///   Without it, sharing still works but may be slower.
+    /// - `plane`: Which plane of a planar surface is shared. Plane 0 is Y; NV12 has UV in
+    ///   plane 1, and YV12 has V in 1 and U in 2.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DX9_RESOURCE_INTEL`: the resource is not a surface in `D3DPOOL_DEFAULT`;
+    ///   this plane of the surface already has an image; the surface is of another DirectX 9
+    ///   device than the context.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format cannot be shared.
+    /// - `CL_INVALID_VALUE`: the flags are not one of the three kinds of access; the surface
+    ///   has no such plane.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -55,12 +82,29 @@ impl Memory {
 }
 
 impl Platform {
+    /// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
+    ///
+    /// Calls
     /// [`clGetDeviceIDsFromDX9INTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`get_device_ids_from_dx9`](crate::intel_dx9_media_sharing::Functions::get_device_ids_from_dx9)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_ids_from_dx9`](crate::intel_dx9_media_sharing::Functions::get_device_ids_from_dx9).
     ///
     /// - `self` is `platform`.
+    ///
+    /// # Parameters
+    ///
+    /// - `dx9_device_source`: Which kind of DirectX 9 device `dx9_object` is.
+    /// - `dx9_object`: The DirectX 9 device to share with.
+    /// - `dx9_device_set`: Whether to list only the preferred devices, or all that can share,
+    ///   however slowly.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: no device of the platform goes with the DirectX 9 device.
+    /// - `CL_INVALID_VALUE`: the kind of DirectX 9 device or the set of devices is unknown;
+    ///   the list of devices has room for none; neither the devices nor their number is asked
+    ///   for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     ///
     /// # Safety
     ///
@@ -102,12 +146,36 @@ impl Platform {
 }
 
 impl Queue {
+    /// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
+    /// the context. DirectX 9 work from before the call ends before the command does, and
+    /// before later work of the queue starts.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireDX9ObjectsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_dx9_objects`](crate::intel_dx9_media_sharing::Functions::enqueue_acquire_dx9_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_dx9_objects`](crate::intel_dx9_media_sharing::Functions::enqueue_acquire_dx9_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The images to take over, each from `clCreateFromDX9MediaSurfaceINTEL`.
+    ///   With none, the call does nothing.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`: an image was acquired before and not handed
+    ///   back.
+    /// - `CL_INVALID_CONTEXT`: the queue's context has no DirectX 9 device.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+    ///   made from a DirectX 9 surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -150,10 +218,32 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands shared surfaces back to DirectX 9. DirectX 9 work from
+    /// after the call waits for the wait list and for all that the queue already has.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseDX9ObjectsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_dx9_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_dx9_objects`](crate::intel_dx9_media_sharing::Functions::enqueue_release_dx9_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_dx9_objects`](crate::intel_dx9_media_sharing::Functions::enqueue_release_dx9_objects).
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired images to hand back. With none, the call does nothing.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`: an image was never acquired, or is already
+    ///   handed back.
+    /// - `CL_INVALID_CONTEXT`: the queue's context has no DirectX 9 device.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+    ///   made from a DirectX 9 surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueReleaseDX9ObjectsINTEL")]
     pub fn enqueue_release_dx9_objects_intel(

@@ -19,12 +19,38 @@ pub fn table(
 }
 
 impl Queue {
+    /// Enqueues a command that moves one element from a program's pipe into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_host_pipe`](crate::intel_program_scope_host_pipe::Functions::enqueue_read_host_pipe)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_read_host_pipe`](crate::intel_program_scope_host_pipe::Functions::enqueue_read_host_pipe).
     ///
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The built program that declares the pipe.
+    /// - `pipe_symbol`: The name of the pipe's global variable in the program.
+    /// - `ptr`: Receives the element.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may read.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+    /// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+    ///   memory is missing.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueReadHostPipeINTEL")]
     pub fn enqueue_read_host_pipe_intel<T: Pod>(
@@ -62,12 +88,40 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that moves one element from a program's pipe into host memory.
+    ///
+    /// Calls
     /// [`clEnqueueReadHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
-    /// on owning types. The wrapper
-    /// [`enqueue_read_host_pipe_ptr`](crate::intel_program_scope_host_pipe::Functions::enqueue_read_host_pipe_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_read_host_pipe_ptr`](crate::intel_program_scope_host_pipe::Functions::enqueue_read_host_pipe_ptr).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The built program that declares the pipe.
+    /// - `pipe_symbol`: The name of the pipe's global variable in the program.
+    /// - `blocking_read`: Whether the call waits until the element has been read.
+    /// - `ptr`: Receives the element.
+    /// - `size`: The size of `ptr` in bytes, which is exactly that of one element of the pipe.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may read.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+    /// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+    ///   memory is missing.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -116,12 +170,38 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that puts one element from host memory into a program's pipe.
+    ///
+    /// Calls
     /// [`clEnqueueWriteHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_host_pipe`](crate::intel_program_scope_host_pipe::Functions::enqueue_write_host_pipe)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_write_host_pipe`](crate::intel_program_scope_host_pipe::Functions::enqueue_write_host_pipe).
     ///
     /// - It blocks until the command has ended.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The built program that declares the pipe.
+    /// - `pipe_symbol`: The name of the pipe's global variable in the program.
+    /// - `ptr`: The element to send.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may write.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+    /// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+    ///   memory is missing.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
     pub fn enqueue_write_host_pipe_intel<T: NoUninit>(
@@ -159,12 +239,40 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that puts one element from host memory into a program's pipe.
+    ///
+    /// Calls
     /// [`clEnqueueWriteHostPipeINTEL`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_program_scope_host_pipe.asciidoc)
-    /// on owning types. The wrapper
-    /// [`enqueue_write_host_pipe_ptr`](crate::intel_program_scope_host_pipe::Functions::enqueue_write_host_pipe_ptr)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_write_host_pipe_ptr`](crate::intel_program_scope_host_pipe::Functions::enqueue_write_host_pipe_ptr).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The built program that declares the pipe.
+    /// - `pipe_symbol`: The name of the pipe's global variable in the program.
+    /// - `blocking_write`: Whether the call waits until the element has been written.
+    /// - `ptr`: The element to send.
+    /// - `size`: The size of `ptr` in bytes, which is exactly that of one element of the pipe.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the variable is not a pipe that the host may write.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: the program or an event is of another context than the queue.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program is not built for the queue's device.
+    /// - `CL_INVALID_VALUE`: the device has no symbol of this name; the name or the host
+    ///   memory is missing.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

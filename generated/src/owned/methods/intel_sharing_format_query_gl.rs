@@ -19,10 +19,29 @@ pub fn table(
 }
 
 impl Context {
+    /// Lists the internal formats in which OpenGL textures can be shared with a context, for a
+    /// given use and kind of image.
+    ///
+    /// Calls
     /// [`clGetSupportedGLTextureFormatsINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html)
-    /// on owning types. The wrapper
-    /// [`get_supported_gl_texture_formats`](crate::intel_sharing_format_query_gl::Functions::get_supported_gl_texture_formats)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_supported_gl_texture_formats`](crate::intel_sharing_format_query_gl::Functions::get_supported_gl_texture_formats).
+    ///
+    /// # Parameters
+    ///
+    /// - `flags`: How kernels will use the image\: read it, write it, or both.
+    ///   `CL_MEM_KERNEL_READ_AND_WRITE` asks for both within one run of a kernel.
+    /// - `image_type`: The kind of OpenCL image that will be created, such as
+    ///   `CL_MEM_OBJECT_IMAGE2D`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; it has no OpenGL context to
+    ///   share with.
+    /// - `CL_INVALID_VALUE`: the flags or the image type are wrong; the list of formats has
+    ///   room for none; neither the formats nor their number is asked for.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSupportedGLTextureFormatsINTEL")]
     pub fn supported_gl_texture_formats_intel(

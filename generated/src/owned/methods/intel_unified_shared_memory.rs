@@ -17,10 +17,35 @@ pub fn table(object: &Object) -> Result<&crate::intel_unified_shared_memory::Fun
 }
 
 impl Context {
+    /// Allocates memory that stays on the host, and that the host and devices reach by the
+    /// same pointer. It needs no transfers, but each access by a device may be slow.
+    ///
+    /// Calls
     /// [`clHostMemAllocINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`host_mem_alloc`](crate::intel_unified_shared_memory::Functions::host_mem_alloc) tells
-    /// more.
+    /// through the wrapper
+    /// [`host_mem_alloc`](crate::intel_unified_shared_memory::Functions::host_mem_alloc).
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
+    ///   and must not have a flag for the initial placement.
+    /// - `size`: How much to allocate, in bytes.
+    /// - `alignment`: The address will be a multiple of this power of two, which is at most
+    ///   the byte size of the largest data type of the context's devices. With 0, that size is
+    ///   used.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE` of a device that can use host allocations.
+    /// - `CL_INVALID_OPERATION`: no device of the context can use host allocations.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags ask for an initial placement, which only shared allocations have.
+    /// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+    ///   exceeds the size of the devices' largest data type.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clHostMemAllocINTEL")]
     pub fn host_mem_alloc_intel(
@@ -61,10 +86,36 @@ impl Context {
         Ok(result)
     }
 
+    /// Allocates memory that belongs to one device, and is usually the fastest for its
+    /// kernels. The host cannot use it directly, but can enqueue copies to and from it.
+    ///
+    /// Calls
     /// [`clDeviceMemAllocINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`device_mem_alloc`](crate::intel_unified_shared_memory::Functions::device_mem_alloc)
-    /// tells more.
+    /// through the wrapper
+    /// [`device_mem_alloc`](crate::intel_unified_shared_memory::Functions::device_mem_alloc).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that owns the memory. It is one of the context's.
+    /// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
+    ///   and must not have a flag for the initial placement.
+    /// - `size`: How much to allocate, in bytes.
+    /// - `alignment`: The address will be a multiple of this power of two, which is at most
+    ///   the byte size of the device's largest data type. With 0, that size is used.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_OPERATION`: the device cannot have allocations of its own.
+    /// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+    ///   exceeds the size of the device's largest data type.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags ask for an initial placement, which only shared allocations have.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clDeviceMemAllocINTEL")]
     pub fn device_mem_alloc_intel(
@@ -113,10 +164,42 @@ impl Context {
         Ok(result)
     }
 
+    /// Allocates memory that the host and a device reach by the same pointer, and that the
+    /// driver may move between them. Other devices can use it too, if they and that device
+    /// have cross-device capabilities.
+    ///
+    /// Calls
     /// [`clSharedMemAllocINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`shared_mem_alloc`](crate::intel_unified_shared_memory::Functions::shared_mem_alloc)
-    /// tells more.
+    /// through the wrapper
+    /// [`shared_mem_alloc`](crate::intel_unified_shared_memory::Functions::shared_mem_alloc).
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device of the context that shares the memory with the host. Without it,
+    ///   the memory is for the host and all devices with cross-device capabilities.
+    /// - `properties`: Further wishes, such as whether the host or the device will use the
+    ///   memory first. The list may be empty.
+    /// - `size`: How much to allocate, in bytes.
+    /// - `alignment`: The address will be a multiple of this power of two, which is at most
+    ///   the byte size of the largest data type of the device, or without one, of the
+    ///   context's devices. With 0, that size is used.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size exceeds the device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; no device is given, and the size exceeds that limit
+    ///   of one that can use shared allocations.
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_OPERATION`: the device cannot use shared allocations; no device is given,
+    ///   and none of the context's can use them.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   flags ask for an initial placement on both the host and the device.
+    /// - `CL_INVALID_VALUE`: the alignment is neither 0 nor a power of two; the alignment
+    ///   exceeds the largest data type of the device, or without one, of the context's
+    ///   devices.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clSharedMemAllocINTEL")]
     pub fn shared_mem_alloc_intel(
@@ -167,11 +250,28 @@ impl Context {
         Ok(result)
     }
 
+    /// Frees a host, device or shared allocation, and need not wait for commands that use it.
+    /// Those must be complete, including kernels with indirect access to its kind of memory.
+    ///
+    /// Calls
     /// [`clMemFreeINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`mem_free`](crate::intel_unified_shared_memory::Functions::mem_free) tells more.
+    /// through the wrapper
+    /// [`mem_free`](crate::intel_unified_shared_memory::Functions::mem_free).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: The allocation, by the very address that was returned for it. Without it, the
+    ///   call does nothing.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the address is not the start of a host, device or shared
+    ///   allocation.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -187,12 +287,28 @@ impl Context {
         Ok(())
     }
 
+    /// Waits for the enqueued commands that may use a host, device or shared allocation, and
+    /// then frees it.
+    ///
+    /// Calls
     /// [`clMemBlockingFreeINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`mem_blocking_free`](crate::intel_unified_shared_memory::Functions::mem_blocking_free)
-    /// tells more.
+    /// through the wrapper
+    /// [`mem_blocking_free`](crate::intel_unified_shared_memory::Functions::mem_blocking_free).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: The allocation, by the very address that was returned for it. Without it, the
+    ///   call does nothing.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the address is not the start of a host, device or shared
+    ///   allocation.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -206,12 +322,27 @@ impl Context {
         Ok(())
     }
 
+    /// Asks for one fact about the allocation that holds an address, such as its kind, start
+    /// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+    ///
+    /// Calls
     /// [`clGetMemAllocInfoINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`get_mem_alloc_info`](crate::intel_unified_shared_memory::Functions::get_mem_alloc_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_mem_alloc_info`](crate::intel_unified_shared_memory::Functions::get_mem_alloc_info).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: Any address within the allocation. Its start may give a faster reply.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -232,12 +363,28 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks for one fact about the allocation that holds an address, such as its kind, start
+    /// or size. An address in no allocation is no error, but has `CL_MEM_TYPE_UNKNOWN_INTEL`.
+    ///
+    /// Calls
     /// [`clGetMemAllocInfoINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`get_mem_alloc_info_into`](crate::intel_unified_shared_memory::Functions::get_mem_alloc_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_mem_alloc_info_into`](crate::intel_unified_shared_memory::Functions::get_mem_alloc_info_into).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: Any address within the allocation. Its start may give a faster reply.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -260,12 +407,32 @@ impl Context {
 }
 
 impl Kernel {
+    /// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
+    /// for each later enqueue until it is set again.
+    ///
+    /// Calls
     /// [`clSetKernelArgMemPointerINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`set_kernel_arg_mem_pointer`](crate::intel_unified_shared_memory::Functions::set_kernel_arg_mem_pointer)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_kernel_arg_mem_pointer`](crate::intel_unified_shared_memory::Functions::set_kernel_arg_mem_pointer).
     ///
     /// - `self` is `kernel`.
+    ///
+    /// # Parameters
+    ///
+    /// - `arg_index`: The argument's position, from 0. Its declared type points to `global` or
+    ///   `constant` memory.
+    /// - `arg_value`: The address that the kernel gets; without it, the kernel gets a null
+    ///   pointer. From revision 1.1.0 any address is accepted, even one that the device cannot
+    ///   reach.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument at this position.
+    /// - `CL_INVALID_ARG_VALUE`: the argument cannot take this address; before revision 1.1.0,
+    ///   the address is in no allocation and the devices cannot use ordinary host memory.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -290,12 +457,36 @@ impl Kernel {
 }
 
 impl Queue {
+    /// Enqueues a command that repeats a pattern over a range of an allocation.
+    ///
+    /// Calls
     /// [`clEnqueueMemFillINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_mem_fill`](crate::intel_unified_shared_memory::Functions::enqueue_mem_fill)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_mem_fill`](crate::intel_unified_shared_memory::Functions::enqueue_mem_fill).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `dst_ptr`: Where the range starts, in an allocation of the queue's context that its
+    ///   device can reach. The address is a multiple of the pattern's size.
+    /// - `pattern`: The value to repeat, which is no longer needed once the call returns. Its
+    ///   size is a power of two, and at most that of the device's largest vector type.
+    /// - `size`: How much to fill, in bytes. The pattern must fit a whole number of times.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the size or the address is no multiple of the pattern's size; the
+    ///   pattern's size is no power of two, or exceeds the device's largest vector type; the
+    ///   destination or the pattern is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -335,12 +526,38 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a copy from one address to another. The two ranges must not overlap, and an
+    /// allocation that holds either must be of the queue's context.
+    ///
+    /// Calls
     /// [`clEnqueueMemcpyINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_memcpy`](crate::intel_unified_shared_memory::Functions::enqueue_memcpy) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_memcpy`](crate::intel_unified_shared_memory::Functions::enqueue_memcpy).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `blocking`: Whether the call waits for the copy. If not, the source must stay
+    ///   unchanged and the destination unused until the command is complete.
+    /// - `dst_ptr`: Where the copy is written.
+    /// - `src_ptr`: Where the data is read from.
+    /// - `size`: How much to copy, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: the call blocks, and a command in the
+    ///   wait list has failed.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the source or the destination is null.
+    /// - `CL_MEM_COPY_OVERLAP`: the source and the destination overlap.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -385,12 +602,35 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues advice on how the driver should handle part of a shared allocation. It only
+    /// affects speed, and the driver may ignore it or widen the range, for example to whole
+    /// pages.
+    ///
+    /// Calls
     /// [`clEnqueueMemAdviseINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_mem_advise`](crate::intel_unified_shared_memory::Functions::enqueue_mem_advise)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_mem_advise`](crate::intel_unified_shared_memory::Functions::enqueue_mem_advise).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: Where the range starts, in a shared allocation.
+    /// - `size`: How long the range is, in bytes.
+    /// - `advice`: The hint for the range. The extension reserves numbers for hints, but
+    ///   defines none yet.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the queue's device does not take this advice.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -427,12 +667,37 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a hint to move part of a shared allocation to the queue's device. It only
+    /// affects speed, and the driver may ignore it or widen the range, for example to whole
+    /// pages.
+    ///
+    /// Calls
     /// [`clEnqueueMigrateMemINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_migrate_mem`](crate::intel_unified_shared_memory::Functions::enqueue_migrate_mem)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_migrate_mem`](crate::intel_unified_shared_memory::Functions::enqueue_migrate_mem).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `ptr`: Where the range starts, in a shared allocation.
+    /// - `size`: How long the range is, in bytes.
+    /// - `flags`: Whether the range goes to the host instead, and whether its contents may be
+    ///   lost. With none it goes to the queue's device, but before revision 1.2.0 that is an
+    ///   error.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags are unknown or do not go together; before revision 1.2.0,
+    ///   there is no flag.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is a queue on the
+    ///   device.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -471,12 +736,28 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that sets every byte in a range of an allocation to one value.
+    /// `clEnqueueMemFillINTEL` has replaced it.
+    ///
+    /// Calls
     /// [`clEnqueueMemsetINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_memset`](crate::intel_unified_shared_memory::Functions::enqueue_memset) tells
-    /// more.
+    /// through the wrapper
+    /// [`enqueue_memset`](crate::intel_unified_shared_memory::Functions::enqueue_memset).
     ///
     /// - `self` is `command_queue`.
+    /// - Deprecated for `clEnqueueMemFillINTEL`, and no longer specified. Every byte is set to
+    ///   the low byte of `value`.
+    ///
+    /// # Parameters
+    ///
+    /// - `dst_ptr`: Where the range starts.
+    /// - `value`: What each byte becomes. Only its low 8 bits count.
+    /// - `size`: How much to set, in bytes.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///

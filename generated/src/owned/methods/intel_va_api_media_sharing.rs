@@ -17,10 +17,36 @@ pub fn table(object: &Object) -> Result<&crate::intel_va_api_media_sharing::Func
 }
 
 impl Memory {
+    /// Creates a 2D image that shares a VA-API surface, or one plane of it. Commands can use
+    /// the image only while it is acquired, and only as long as the surface exists.
+    ///
+    /// Calls
     /// [`clCreateFromVA_APIMediaSurfaceINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`create_from_va_api_media_surface`](crate::intel_va_api_media_sharing::Functions::create_from_va_api_media_surface)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_va_api_media_surface`](crate::intel_va_api_media_sharing::Functions::create_from_va_api_media_surface).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the image belongs to. It was created with the surface's
+    ///   display.
+    /// - `flags`: Whether kernels may read the image, write it, or do both. No other flag is
+    ///   allowed.
+    /// - `surface`: The ID of the surface to share.
+    /// - `plane`: Which plane of the surface is shared\: for NV12, 0 is Y and 1 is UV. It is 0
+    ///   for a format that is not planar.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format cannot be shared.
+    /// - `CL_INVALID_OPERATION`: no device of the context can share with VA-API.
+    /// - `CL_INVALID_VALUE`: the flags are not one of the three kinds of access; the surface
+    ///   has no such plane.
+    /// - `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`: the surface is unknown to VA-API; this plane
+    ///   of the surface already has an image; the surface is of another display than the
+    ///   context.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -53,12 +79,29 @@ impl Memory {
 }
 
 impl Platform {
+    /// Lists the OpenCL devices that can share surfaces with a VA-API display.
+    ///
+    /// Calls
     /// [`clGetDeviceIDsFromVA_APIMediaAdapterINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`get_device_ids_from_va_api_media_adapter`](crate::intel_va_api_media_sharing::Functions::get_device_ids_from_va_api_media_adapter)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_ids_from_va_api_media_adapter`](crate::intel_va_api_media_sharing::Functions::get_device_ids_from_va_api_media_adapter).
     ///
     /// - `self` is `platform`.
+    ///
+    /// # Parameters
+    ///
+    /// - `media_adapter_type`: Which kind of object `media_adapter` is. The only kind is
+    ///   `CL_VA_API_DISPLAY_INTEL`.
+    /// - `media_adapter`: The VA-API display to share with.
+    /// - `media_adapter_set`: Whether to list only the preferred devices, or all that can
+    ///   share, however slowly.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: no device of the platform goes with the display.
+    /// - `CL_INVALID_VALUE`: the kind of adapter or the set of devices is unknown; the list of
+    ///   devices has room for none; neither the devices nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     ///
     /// # Safety
     ///
@@ -99,12 +142,37 @@ impl Platform {
 }
 
 impl Queue {
+    /// Enqueues a command that takes shared surfaces over from VA-API, for all queues of the
+    /// context. It waits for VA-API work from before the call, unless
+    /// `CL_CONTEXT_INTEROP_USER_SYNC` leaves that to the caller.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_va_api_media_surfaces`](crate::intel_va_api_media_sharing::Functions::enqueue_acquire_va_api_media_surfaces)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_va_api_media_surfaces`](crate::intel_va_api_media_sharing::Functions::enqueue_acquire_va_api_media_surfaces).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The images to take over, each from
+    ///   `clCreateFromVA_APIMediaSurfaceINTEL`. With none, the call does nothing.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the queue's context has no VA-API display.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+    ///   made from a VA-API surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`: an image was acquired before and
+    ///   not handed back.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -149,12 +217,36 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands shared surfaces back to VA-API. Later VA-API work waits
+    /// for the wait list and for all that the queue already has, unless
+    /// `CL_CONTEXT_INTEROP_USER_SYNC` leaves that to the caller.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseVA_APIMediaSurfacesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_va_api_media_sharing.txt)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_va_api_media_surfaces`](crate::intel_va_api_media_sharing::Functions::enqueue_release_va_api_media_surfaces)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_va_api_media_surfaces`](crate::intel_va_api_media_sharing::Functions::enqueue_release_va_api_media_surfaces).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired images to hand back. With none, the call does nothing.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`: an image was never acquired, or is
+    ///   already handed back.
+    /// - `CL_INVALID_CONTEXT`: the queue's context has no VA-API display.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released; a memory object was not
+    ///   made from a VA-API surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,33 @@ pub fn table(object: &Object) -> Result<&crate::khr_command_buffer::Functions> {
 }
 
 impl CommandBuffer {
+    /// Creates an empty command buffer, ready to record commands for the given queues.
+    ///
+    /// Calls
     /// [`clCreateCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_command_buffer`](crate::khr_command_buffer::Functions::create_command_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_command_buffer`](crate::khr_command_buffer::Functions::create_command_buffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `queues`: The queues, all of one context, that commands are recorded for and run on
+    ///   by default. More than one needs `cl_khr_command_buffer_multi_device`.
+    /// - `properties`: Its flags, such as the one that lets commands be changed later, and
+    ///   promises about such changes. The list may be empty.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`: several queues are of one device that allows
+    ///   only one; the devices cannot wait for each other directly, and the flags demand it or
+    ///   the platform has no other way.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+    /// - `CL_INVALID_CONTEXT`: the queues are of different contexts.
+    /// - `CL_INVALID_PROPERTY`: a queue's device lacks what a property asks for.
+    /// - `CL_INVALID_VALUE`: there is no queue; there are several queues and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; a property is unknown, has a wrong value or
+    ///   comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateCommandBufferKHR")]
     pub fn create(
@@ -54,10 +77,20 @@ impl CommandBuffer {
         Ok(result)
     }
 
+    /// Ends a command buffer's recording for good. It can then be enqueued, provided that all
+    /// its kernels have their arguments.
+    ///
+    /// Calls
     /// [`clFinalizeCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clFinalizeCommandBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`finalize_command_buffer`](crate::khr_command_buffer::Functions::finalize_command_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`finalize_command_buffer`](crate::khr_command_buffer::Functions::finalize_command_buffer).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the command buffer is already finalised.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clFinalizeCommandBufferKHR")]
     pub fn finalize(&mut self) -> Result<()> {
@@ -66,12 +99,39 @@ impl CommandBuffer {
         Ok(())
     }
 
+    /// Enqueues one run of all the commands in a finalised command buffer.
+    ///
+    /// Calls
     /// [`clEnqueueCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCommandBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_command_buffer`](crate::khr_command_buffer::Functions::enqueue_command_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_command_buffer`](crate::khr_command_buffer::Functions::enqueue_command_buffer).
     ///
     /// - `self` is `command_buffer`.
+    ///
+    /// # Parameters
+    ///
+    /// - `queues`: Queues that stand in for those given at creation, in the same order and
+    ///   with the same devices and context. With none, the original ones are used.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`: a queue has a flag that its device does not
+    ///   allow with command buffers; a queue lacks a flag that its device requires for command
+    ///   buffers.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+    /// - `CL_INVALID_CONTEXT`: a queue or an event is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_DEVICE`: a queue is of another device than the one that it replaces.
+    /// - `CL_INVALID_OPERATION`: the command buffer is not finalised; a recorded kernel still
+    ///   lacks an argument.
+    /// - `CL_INVALID_VALUE`: the number of queues is neither 0 nor that at creation; the list
+    ///   of queues and its length disagree on whether it is empty.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -122,12 +182,41 @@ impl CommandBuffer {
         Ok(event)
     }
 
+    /// Records a barrier, which holds back the commands recorded after it. It waits for the
+    /// given sync points or, if there are none, for all commands recorded before it.
+    ///
+    /// Calls
     /// [`clCommandBarrierWithWaitListKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandBarrierWithWaitListKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_barrier_with_wait_list`](crate::khr_command_buffer::Functions::command_barrier_with_wait_list)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_barrier_with_wait_list`](crate::khr_command_buffer::Functions::command_barrier_with_wait_list).
     ///
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that the barrier
+    ///   waits for. With none, it waits for all that were recorded before it.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value; a mutable handle is
+    ///   asked for.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandBarrierWithWaitListKHR")]
     pub fn command_barrier_with_wait_list(
@@ -165,13 +254,55 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that copies a range of bytes from one buffer to another, or within
+    /// one.
+    ///
+    /// Calls
     /// [`clCommandCopyBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_copy_buffer`](crate::khr_command_buffer::Functions::command_copy_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_copy_buffer`](crate::khr_command_buffer::Functions::command_copy_buffer).
     ///
     /// - `src_offset`, `dst_offset` and `size` count elements, not bytes.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
+    /// - `size`: How much is copied, in elements.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: a buffer or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the destination was created
+    ///   with `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: a range goes past the end of its buffer; a property is wrong, or
+    ///   a mutable handle is asked for.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap, in one buffer or in
+    ///   sub-buffers of one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandCopyBufferKHR")]
     pub fn command_copy_buffer<T: Pod>(
@@ -229,14 +360,69 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that copies a 2D or 3D block of bytes between buffers, each with its
+    /// own lengths of rows and slices.
+    ///
+    /// Calls
     /// [`clCommandCopyBufferRectKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferRectKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_copy_buffer_rect`](crate::khr_command_buffer::Functions::command_copy_buffer_rect)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_copy_buffer_rect`](crate::khr_command_buffer::Functions::command_copy_buffer_rect).
     ///
     /// - `src_origin[0]`, `dst_origin[0]`, `region[0]`, `src_row_pitch`, `src_slice_pitch`,
     ///   `dst_row_pitch` and `dst_slice_pitch` count elements, not bytes.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_buffer`\: x in elements, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `dst_origin`: Where the block starts in `dst_buffer`\: x in elements, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in elements, then how many rows and how many slices it
+    ///   has. None may be 0, so a 2D block has 1 slice.
+    /// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in elements. 0
+    ///   stands for the block's width.
+    /// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in elements. 0
+    ///   stands for the block's width.
+    /// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in elements,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a block goes past the end of its buffer; an origin or the region
+    ///   is missing, or the region has a 0; a pitch is too small for the region, or a slice
+    ///   pitch is no multiple of its row pitch; the pitches differ in a copy within one
+    ///   buffer; a property is wrong, or a mutable handle is asked for.
+    /// - `CL_INVALID_CONTEXT`: a buffer or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the destination was created
+    ///   with `CL_MEM_IMMUTABLE`.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap, in one buffer or in
+    ///   sub-buffers of one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandCopyBufferRectKHR")]
     pub fn command_copy_buffer_rect<T: Pod>(
@@ -318,13 +504,61 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that copies tightly packed pixels from a buffer into part of an
+    /// image.
+    ///
+    /// Calls
     /// [`clCommandCopyBufferToImageKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyBufferToImageKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_copy_buffer_to_image`](crate::khr_command_buffer::Functions::command_copy_buffer_to_image)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_copy_buffer_to_image`](crate::khr_command_buffer::Functions::command_copy_buffer_to_image).
     ///
     /// - `src_offset` counts elements, not bytes.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+    /// - `CL_INVALID_CONTEXT`: the buffer, the image or the queue is of another context than
+    ///   the command buffer.
+    /// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+    /// - `CL_INVALID_MEM_OBJECT`: the buffer or the image is null, released or of the wrong
+    ///   kind; the image is a 1D image made from that same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+    ///   the destination was created with `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: the pixels go past the end of the buffer or the image; the region
+    ///   has a 0, or it or the origin does not suit the image's type; the origin or the region
+    ///   is missing; a property is wrong, or a mutable handle is asked for.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandCopyBufferToImageKHR")]
     pub fn command_copy_buffer_to_image<T: Pod>(
@@ -385,12 +619,61 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that copies a block of pixels between two images of the same format,
+    /// or within one.
+    ///
+    /// Calls
     /// [`clCommandCopyImageKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyImageKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_copy_image`](crate::khr_command_buffer::Functions::command_copy_image) tells
-    /// more.
+    /// through the wrapper
+    /// [`command_copy_image`](crate::khr_command_buffer::Functions::command_copy_image).
     ///
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images have different formats.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image has a format that the device lacks.
+    /// - `CL_INVALID_CONTEXT`: an image or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_IMAGE_SIZE`: an image has a size that the device cannot handle.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mipmap level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+    ///   the destination was created with `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: the region goes past the edge of an image; the region has a 0, or
+    ///   it or an origin does not suit an image's type; an origin or the region is missing; a
+    ///   property is wrong, or a mutable handle is asked for.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandCopyImageKHR")]
     pub fn command_copy_image(
@@ -445,13 +728,60 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that copies part of an image into a buffer, as tightly packed pixels.
+    ///
+    /// Calls
     /// [`clCommandCopyImageToBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandCopyImageToBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_copy_image_to_buffer`](crate::khr_command_buffer::Functions::command_copy_image_to_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_copy_image_to_buffer`](crate::khr_command_buffer::Functions::command_copy_image_to_buffer).
     ///
     /// - `dst_offset` counts elements, not bytes.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+    /// - `CL_INVALID_CONTEXT`: the buffer, the image or the queue is of another context than
+    ///   the command buffer.
+    /// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+    /// - `CL_INVALID_MEM_OBJECT`: the buffer or the image is null, released or of the wrong
+    ///   kind; the image is a 1D image made from that same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+    ///   the destination was created with `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: the pixels go past the end of the buffer or the image; the region
+    ///   has a 0, or it or the origin does not suit the image's type; the origin or the region
+    ///   is missing; a property is wrong, or a mutable handle is asked for.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandCopyImageToBufferKHR")]
     pub fn command_copy_image_to_buffer<T: Pod>(
@@ -512,13 +842,55 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that repeats a pattern over a range of a buffer.
+    ///
+    /// Calls
     /// [`clCommandFillBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandFillBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_fill_buffer`](crate::khr_command_buffer::Functions::command_fill_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_fill_buffer`](crate::khr_command_buffer::Functions::command_fill_buffer).
     ///
     /// - `offset` and `size` count elements, not bytes.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `buffer`: The buffer that is written.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `offset`: Where in the buffer the range starts, in elements. That must be a whole
+    ///   number of patterns.
+    /// - `size`: How much is filled, in elements. That must be a whole number of patterns.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the buffer or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the buffer was created with
+    ///   `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: the range goes past the end of the buffer; the offset or the size
+    ///   is no multiple of the pattern's size; the pattern is missing, or its size is not a
+    ///   power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked
+    ///   for.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandFillBufferKHR")]
     pub fn command_fill_buffer<T: Pod>(
@@ -569,12 +941,58 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that sets every pixel in part of an image to one colour.
+    ///
+    /// Calls
     /// [`clCommandFillImageKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandFillImageKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_fill_image`](crate::khr_command_buffer::Functions::command_fill_image) tells
-    /// more.
+    /// through the wrapper
+    /// [`command_fill_image`](crate::khr_command_buffer::Functions::command_fill_image).
     ///
     /// - It returns the command's synchronisation point.
+    /// - A depth image takes one `cl_float` as its colour, and any other four numbers.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `image`: The image that is written.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+    ///   They are signed or unsigned integers if its channels are such and not normalised, and
+    ///   otherwise floats. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the image has a format that the device lacks.
+    /// - `CL_INVALID_CONTEXT`: the image or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_IMAGE_SIZE`: the image has a size that the device cannot handle.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mipmap level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no images;
+    ///   the image was created with `CL_MEM_IMMUTABLE`.
+    /// - `CL_INVALID_VALUE`: the region goes past the edge of the image; the region has a 0,
+    ///   or it or the origin does not suit the image's type; the colour, the origin or the
+    ///   region is missing; a property is wrong, or a mutable handle is asked for.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCommandFillImageKHR")]
     pub fn command_fill_image<T: Data + ?Sized>(
@@ -624,13 +1042,78 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a launch of a kernel over a grid of work-items, with the arguments that the
+    /// kernel has now.
+    ///
+    /// Calls
     /// [`clCommandNDRangeKernelKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandNDRangeKernelKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_nd_range_kernel`](crate::khr_command_buffer::Functions::command_nd_range_kernel)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_nd_range_kernel`](crate::khr_command_buffer::Functions::command_nd_range_kernel).
     ///
     /// - `self` is `command_buffer`.
     /// - It returns the command's synchronisation point.
+    /// - The kernel's arguments are captured by this call, so later changes to `kernel` do not
+    ///   reach the command. A mutable handle lives as long as its command buffer.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Which parts of the launch may be changed later, and promises about such
+    ///   changes. The list may be empty.
+    /// - `kernel`: The kernel to run. Its arguments must be set, unless
+    ///   `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` lets an update supply them.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Receives a handle by which the launch can be changed later. Asking
+    ///   for it needs `cl_khr_command_buffer_mutable_dispatch`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image argument has a format that the device
+    ///   lacks.
+    /// - `CL_INVALID_CONTEXT`: the kernel or the queue is of another context than the command
+    ///   buffer.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its size overflows the device's `size_t`.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: a global size overflows the device's `size_t`; a
+    ///   global size is missing or 0, before OpenCL 2.1.
+    /// - `CL_INVALID_IMAGE_SIZE`: an image argument has a size that the device cannot handle.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument is not set, and
+    ///   `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` does not leave it to an update.
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the kernel calls `printf` or
+    ///   enqueues kernels, and the device cannot record that; the device cannot update a part
+    ///   that the properties make updatable; an argument points to a kind of shared virtual
+    ///   memory that the device lacks.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the kernel's program is not built for the device.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value; a mutable handle is
+    ///   asked for without `cl_khr_command_buffer_mutable_dispatch`; no additional work-groups
+    ///   are promised, and no work-group size is given.
+    /// - `CL_INVALID_WORK_DIMENSION`: the device does not allow that number of dimensions.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the work-group size does not divide the global size,
+    ///   and work-groups must be uniform; a work-group has no work-items, or more than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: a work-group is larger in one dimension than the device
+    ///   allows.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -690,10 +1173,23 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Asks a command buffer for one fact, such as its state or its queues.
+    ///
+    /// Calls
     /// [`clGetCommandBufferInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_command_buffer_info`](crate::khr_command_buffer::Functions::get_command_buffer_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_command_buffer_info`](crate::khr_command_buffer::Functions::get_command_buffer_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     pub fn info<R: Answer>(
@@ -709,10 +1205,24 @@ impl CommandBuffer {
         Ok(result)
     }
 
+    /// Asks a command buffer for one fact, such as its state or its queues.
+    ///
+    /// Calls
     /// [`clGetCommandBufferInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_command_buffer_info_into`](crate::khr_command_buffer::Functions::get_command_buffer_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_command_buffer_info_into`](crate::khr_command_buffer::Functions::get_command_buffer_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     pub fn info_into<T: Pod>(
@@ -728,13 +1238,49 @@ impl CommandBuffer {
         Ok(result)
     }
 
+    /// Records a command that copies bytes between two ranges of shared virtual memory, which
+    /// must not overlap.
+    ///
+    /// Calls
     /// [`clCommandSVMMemcpyKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandSVMMemcpyKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_svm_memcpy`](crate::khr_command_buffer::Functions::command_svm_memcpy) tells
-    /// more.
+    /// through the wrapper
+    /// [`command_svm_memcpy`](crate::khr_command_buffer::Functions::command_svm_memcpy).
     ///
     /// - `self` is `command_buffer`.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `dst_ptr`: Where the copy goes\: into an SVM allocation, or into any host memory if
+    ///   the device has system SVM.
+    /// - `src_ptr`: What is copied\: part of an SVM allocation, or any host memory if the
+    ///   device has system SVM.
+    /// - `size`: How much is copied, in bytes.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no shared
+    ///   virtual memory.
+    /// - `CL_INVALID_VALUE`: the source or the destination is null; a property is wrong, or a
+    ///   mutable handle is asked for.
+    /// - `CL_MEM_COPY_OVERLAP`: the two ranges overlap.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -787,13 +1333,49 @@ impl CommandBuffer {
         Ok(sync_point)
     }
 
+    /// Records a command that repeats a pattern over a range of shared virtual memory.
+    ///
+    /// Calls
     /// [`clCommandSVMMemFillKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCommandSVMMemFillKHR.html)
-    /// on owning types. The wrapper
-    /// [`command_svm_mem_fill`](crate::khr_command_buffer::Functions::command_svm_mem_fill)
-    /// tells more.
+    /// through the wrapper
+    /// [`command_svm_mem_fill`](crate::khr_command_buffer::Functions::command_svm_mem_fill).
     ///
     /// - `self` is `command_buffer`.
     /// - It returns the command's synchronisation point.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: Which of the command buffer's queues the command is for, if it has
+    ///   several. Without `cl_khr_command_buffer_multi_device`, none may be given.
+    /// - `properties`: Room for later extensions. No property is defined for this command, so
+    ///   the list is empty.
+    /// - `svm_ptr`: Where the fill starts, aligned to the pattern's size. It is in an SVM
+    ///   allocation of the same context, or in any host memory if the device has system SVM.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
+    ///   complete before this one starts.
+    /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
+    ///   after it is recorded.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the command buffer is finalised; the device has no shared
+    ///   virtual memory.
+    /// - `CL_INVALID_VALUE`: the address is null or not aligned to the pattern's size; the
+    ///   size is no multiple of the pattern's size; the pattern is missing, or its size is not
+    ///   a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked
+    ///   for.
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is given and the driver lacks
+    ///   `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's;
+    ///   no queue is given and the command buffer has several.
+    /// - `CL_INVALID_CONTEXT`: the queue is of another context than the command buffer.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`: a sync point is not of this command buffer;
+    ///   the list of sync points and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -20,10 +20,37 @@ pub fn table(
 
 #[cfg(feature = "khr_command_buffer")]
 impl CommandBuffer {
+    /// Creates a copy of a command buffer whose commands are for other queues, which may be on
+    /// other devices. The copy is in the same state as the original.
+    ///
+    /// Calls
     /// [`clRemapCommandBufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clRemapCommandBufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`remap_command_buffer`](crate::khr_command_buffer_multi_device::Functions::remap_command_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`remap_command_buffer`](crate::khr_command_buffer_multi_device::Functions::remap_command_buffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `command_buffer`: The command buffer that is copied.
+    /// - `automatic`: Whether the driver chooses among `queues` for each command. If not, each
+    ///   queue replaces the original one at the same position.
+    /// - `queues`: The copy's queues, in the original's context. Unless `automatic` is set,
+    ///   there are as many as the original has.
+    /// - `handles`: Commands of the original whose counterparts in the copy are wanted.
+    /// - `handles_ret`: Receives, for each of `handles`, the same command in the copy.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: a queue is null or released.
+    /// - `CL_INVALID_CONTEXT`: a queue is of another context than the command buffer.
+    /// - `CL_INVALID_OPERATION`: the platform cannot remap command buffers; automatic mapping
+    ///   is asked for and the platform lacks it; a new device lacks what a recorded command
+    ///   needs.
+    /// - `CL_INVALID_VALUE`: there is no queue; the number of queues is not the original's,
+    ///   and the mapping is not automatic; a handle is not of this command buffer; a list of
+    ///   handles and its length disagree on whether it is empty.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -22,12 +22,64 @@ pub fn table(
 
 #[cfg(feature = "khr_command_buffer")]
 impl CommandBuffer {
+    /// Changes recorded commands for all later runs of a command buffer. If any change fails,
+    /// none is kept.
+    ///
+    /// Calls
     /// [`clUpdateMutableCommandsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clUpdateMutableCommandsKHR.html)
-    /// on owning types. The wrapper
-    /// [`update_mutable_commands`](crate::khr_command_buffer_mutable_dispatch::Functions::update_mutable_commands)
-    /// tells more.
+    /// through the wrapper
+    /// [`update_mutable_commands`](crate::khr_command_buffer_mutable_dispatch::Functions::update_mutable_commands).
     ///
     /// - `self` is `command_buffer`.
+    ///
+    /// # Parameters
+    ///
+    /// - `config_types`: For each of `configs`, which kind of struct it is.
+    /// - `configs`: The changes, each a struct such as `cl_mutable_dispatch_config_khr` that
+    ///   names a command and its new values.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: an image argument has a format that the device
+    ///   lacks.
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument at that position.
+    /// - `CL_INVALID_ARG_SIZE`: a new argument's size does not suit its type.
+    /// - `CL_INVALID_ARG_VALUE`: an image's flags forbid the access that the kernel declares;
+    ///   an SVM pointer is not valid.
+    /// - `CL_INVALID_CONTEXT`: a new argument is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: a new queue argument is not a live queue on the device.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its size overflows the device's `size_t`.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: a global size overflows the device's `size_t`; a
+    ///   global size is missing or 0, before OpenCL 2.1.
+    /// - `CL_INVALID_IMAGE_SIZE`: an image argument has a size that the device cannot handle.
+    /// - `CL_INVALID_MEM_OBJECT`: a new argument is not a live memory object of the kind that
+    ///   the kernel needs.
+    /// - `CL_INVALID_MUTABLE_COMMAND_KHR`: a command is not a kernel launch of this command
+    ///   buffer.
+    /// - `CL_INVALID_OPERATION`: the command buffer is not finalised, or was created without
+    ///   `CL_COMMAND_BUFFER_MUTABLE_KHR`; a part changes that was not recorded as updatable;
+    ///   the number of dimensions is neither 0 nor the recorded one; the new sizes change
+    ///   whether the work-groups are uniform; an argument or a setting needs a kind of pointer
+    ///   that the device lacks.
+    /// - `CL_INVALID_SAMPLER`: a new sampler argument is null or released.
+    /// - `CL_INVALID_VALUE`: a list and its length disagree on whether it is empty; a change
+    ///   is null or its type is unknown; an execution setting has an unknown key, no value or
+    ///   a wrong size.
+    /// - `CL_INVALID_WORK_DIMENSION`: the device does not allow that number of dimensions.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the work-group size does not divide the global size,
+    ///   and work-groups must be uniform; a work-group has no work-items, or more than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: a work-group is larger in one dimension than the device
+    ///   allows.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: a new argument's memory is larger than the kernel
+    ///   declares that it can be.
+    /// - `CL_INVALID_COMMAND_BUFFER_KHR`: the command buffer is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -61,10 +113,24 @@ impl CommandBuffer {
         Ok(())
     }
 
+    /// Asks a recorded command for one fact, such as its kernel or its current sizes.
+    ///
+    /// Calls
     /// [`clGetMutableCommandInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_mutable_command_info`](crate::khr_command_buffer_mutable_dispatch::Functions::get_mutable_command_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_mutable_command_info`](crate::khr_command_buffer_mutable_dispatch::Functions::get_mutable_command_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `command`: The command that is asked, by the handle that recording it gave.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MUTABLE_COMMAND_KHR`: the command is null, or its command buffer is gone.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -85,10 +151,25 @@ impl CommandBuffer {
         Ok(result)
     }
 
+    /// Asks a recorded command for one fact, such as its kernel or its current sizes.
+    ///
+    /// Calls
     /// [`clGetMutableCommandInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_mutable_command_info_into`](crate::khr_command_buffer_mutable_dispatch::Functions::get_mutable_command_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_mutable_command_info_into`](crate::khr_command_buffer_mutable_dispatch::Functions::get_mutable_command_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `command`: The command that is asked, by the handle that recording it gave.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MUTABLE_COMMAND_KHR`: the command is null, or its command buffer is gone.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

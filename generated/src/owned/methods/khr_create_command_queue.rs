@@ -17,10 +17,30 @@ pub fn table(object: &Object) -> Result<&crate::khr_create_command_queue::Functi
 }
 
 impl Queue {
+    /// Creates a queue that sends commands to one device. They run in the order in which they
+    /// were enqueued, unless a property says otherwise.
+    ///
+    /// Calls
     /// [`clCreateCommandQueueWithPropertiesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateCommandQueueWithPropertiesKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_command_queue_with_properties`](crate::khr_create_command_queue::Functions::create_command_queue_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_command_queue_with_properties`](crate::khr_create_command_queue::Functions::create_command_queue_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Its flags, such as the one for profiling, and wishes such as a
+    ///   priority. With none it is in order and not profiled.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a property asks for; a queue on
+    ///   the device is given a priority or a throttle.
+    /// - `CL_INVALID_VALUE`: a property is unknown or has a wrong value.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateCommandQueueWithPropertiesKHR")]
     pub fn create_with_properties_khr(

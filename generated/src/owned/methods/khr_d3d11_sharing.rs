@@ -17,10 +17,29 @@ pub fn table(object: &Object) -> Result<&crate::khr_d3d11_sharing::Functions> {
 }
 
 impl Memory {
+    /// Creates a buffer that stands for all of a Direct3D 11 buffer, and holds a reference to
+    /// it. It must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromD3D11BufferKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromD3D11BufferKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_from_d3d11_buffer`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_d3d11_buffer`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_buffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created with the resource's Direct3D 11 device.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `resource`: The `ID3D11Buffer` to share. It must not be immutable or already shared
+    ///   with OpenCL.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no buffer of Direct3D 11; the
+    ///   resource is immutable; an OpenCL buffer has already been made from it; the resource
+    ///   is of another Direct3D device than the context.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -46,10 +65,34 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a 2D image that stands for one subresource of a Direct3D 11 texture, and holds
+    /// a reference to the texture. It must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromD3D11Texture2DKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromD3D11Texture2DKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_from_d3d11_texture_2d`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_texture_2d)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_d3d11_texture_2d`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_texture_2d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created with the resource's Direct3D 11 device.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `resource`: The `ID3D11Texture2D` to share, which decides the image's format. It must
+    ///   not be immutable or multisampled.
+    /// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+    ///   level. That part decides the image's size.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no texture of Direct3D 11; the
+    ///   texture is immutable or multisampled; an image has already been made from that
+    ///   subresource; the resource is of another Direct3D device than the context.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+    ///   that the driver supports.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+    ///   such subresource.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -81,10 +124,34 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a 3D image that stands for one subresource of a Direct3D 11 texture, and holds
+    /// a reference to the texture. It must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromD3D11Texture3DKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromD3D11Texture3DKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_from_d3d11_texture_3d`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_texture_3d)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_d3d11_texture_3d`](crate::khr_d3d11_sharing::Functions::create_from_d3d11_texture_3d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created with the resource's Direct3D 11 device.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `resource`: The `ID3D11Texture3D` to share, which decides the image's format. It must
+    ///   not be immutable.
+    /// - `subresource`: Direct3D's index of the part of the texture to share, such as a mipmap
+    ///   level. That part decides the image's size.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the resource is no texture of Direct3D 11; the
+    ///   texture is immutable; an image has already been made from that subresource; the
+    ///   resource is of another Direct3D device than the context.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart
+    ///   that the driver supports.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the texture has no
+    ///   such subresource.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -118,12 +185,30 @@ impl Memory {
 }
 
 impl Platform {
+    /// Lists the OpenCL devices that can share memory with Direct3D 11, given its device or
+    /// DXGI adapter.
+    ///
+    /// Calls
     /// [`clGetDeviceIDsFromD3D11KHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDsFromD3D11KHR.html)
-    /// on owning types. The wrapper
-    /// [`get_device_ids_from_d3d11`](crate::khr_d3d11_sharing::Functions::get_device_ids_from_d3d11)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_ids_from_d3d11`](crate::khr_d3d11_sharing::Functions::get_device_ids_from_d3d11).
     ///
     /// - `self` is `platform`.
+    ///
+    /// # Parameters
+    ///
+    /// - `d3d_device_source`: Whether `d3d_object` is a Direct3D device or a DXGI adapter.
+    /// - `d3d_object`: The `ID3D11Device` or `IDXGIAdapter` to share with.
+    /// - `d3d_device_set`: Whether to list only the preferred devices, or all that can share.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: no device of the platform matches the Direct3D object.
+    /// - `CL_INVALID_VALUE`: the kind of object or the set of devices is unknown; the list for
+    ///   the devices has room for none; neither the devices nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -165,12 +250,34 @@ impl Platform {
 }
 
 impl Queue {
+    /// Enqueues a command that hands shared buffers and images from Direct3D 11 to OpenCL. The
+    /// context's queues may use them only between this and the matching release.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireD3D11ObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireD3D11ObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_d3d11_objects`](crate::khr_d3d11_sharing::Functions::enqueue_acquire_d3d11_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_d3d11_objects`](crate::khr_d3d11_sharing::Functions::enqueue_acquire_d3d11_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+    ///   object of Direct3D 11.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR`: OpenCL already holds one of the objects.
+    /// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 11 device.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 11
+    ///   resource.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -215,12 +322,34 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands acquired buffers and images back to Direct3D 11, which
+    /// must not use them before that.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseD3D11ObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseD3D11ObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_d3d11_objects`](crate::khr_d3d11_sharing::Functions::enqueue_release_d3d11_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_d3d11_objects`](crate::khr_d3d11_sharing::Functions::enqueue_release_d3d11_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired buffers and images that go back to Direct3D 11.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR`: an object was never acquired, or has been
+    ///   handed back since.
+    /// - `CL_INVALID_CONTEXT`: the queue's context was created without a Direct3D 11 device.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a Direct3D 11
+    ///   resource.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,37 @@ pub fn table(object: &Object) -> Result<&crate::khr_dx9_media_sharing::Functions
 }
 
 impl Memory {
+    /// Creates a 2D image that stands for one plane of a media surface, and holds a reference
+    /// to the surface. It must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromDX9MediaSurfaceKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromDX9MediaSurfaceKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_from_dx9_media_surface`](crate::khr_dx9_media_sharing::Functions::create_from_dx9_media_surface)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_dx9_media_surface`](crate::khr_dx9_media_sharing::Functions::create_from_dx9_media_surface).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created with the surface's media adapter.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `adapter_type`: Which API the surface is of\: Direct3D 9, Direct3D 9Ex or DXVA. A
+    ///   driver need not have all three.
+    /// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr` for
+    ///   each of the three types of adapter.
+    /// - `plane`: Which plane of a planar format to share, such as Y, U or V. It is 0 for any
+    ///   other format.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the surface is not valid or does not suit the
+    ///   type of adapter; a Direct3D 9 surface is not in `D3DPOOL_DEFAULT`; the shared handle
+    ///   is neither null nor valid.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the surface's format has no OpenCL counterpart.
+    /// - `CL_INVALID_OPERATION`: no device of the context works with that type of adapter.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the surface has no
+    ///   such plane.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -55,12 +82,33 @@ impl Memory {
 }
 
 impl Platform {
+    /// Lists the OpenCL devices that can share surfaces with the given media adapters.
+    ///
+    /// Calls
     /// [`clGetDeviceIDsFromDX9MediaAdapterKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceIDsFromDX9MediaAdapterKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_device_ids_from_dx9_media_adapter`](crate::khr_dx9_media_sharing::Functions::get_device_ids_from_dx9_media_adapter)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_ids_from_dx9_media_adapter`](crate::khr_dx9_media_sharing::Functions::get_device_ids_from_dx9_media_adapter).
     ///
     /// - `self` is `platform`.
+    ///
+    /// # Parameters
+    ///
+    /// - `media_adapter_type`: For each adapter, whether it is a device of Direct3D 9,
+    ///   Direct3D 9Ex or DXVA.
+    /// - `media_adapters`: The adapters to share with, each an `IDirect3DDevice9`, an
+    ///   `IDirect3DDevice9Ex` or an `IDXVAHD_Device`.
+    /// - `media_adapter_set`: Whether to list only the preferred devices, or all that can
+    ///   share.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: no device of the platform matches the adapters.
+    /// - `CL_INVALID_VALUE`: the adapters or their types are missing; an adapter, its type or
+    ///   the set of devices is not valid; the list for the devices has room for none; neither
+    ///   the devices nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -102,12 +150,34 @@ impl Platform {
 }
 
 impl Queue {
+    /// Enqueues a command that hands shared images from the media API to OpenCL. The context's
+    /// queues may use them only between this and the matching release.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireDX9MediaSurfacesKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_dx9_media_surfaces`](crate::khr_dx9_media_sharing::Functions::enqueue_acquire_dx9_media_surfaces)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_dx9_media_surfaces`](crate::khr_dx9_media_sharing::Functions::enqueue_acquire_dx9_media_surfaces).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The images that OpenCL takes over, each made from a media surface.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`: OpenCL already holds one of the images.
+    /// - `CL_INVALID_CONTEXT`: the queue's context was not created with an adapter that can
+    ///   share these surfaces.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a media
+    ///   surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -152,12 +222,34 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands acquired images back to the media API, which must not use
+    /// them before that.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseDX9MediaSurfacesKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_dx9_media_surfaces`](crate::khr_dx9_media_sharing::Functions::enqueue_release_dx9_media_surfaces)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_dx9_media_surfaces`](crate::khr_dx9_media_sharing::Functions::enqueue_release_dx9_media_surfaces).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired images that go back to the media API.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`: an image was never acquired, or has been
+    ///   handed back since.
+    /// - `CL_INVALID_CONTEXT`: the queue's context was created without a media adapter.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not made from a media
+    ///   surface.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

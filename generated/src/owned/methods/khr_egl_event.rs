@@ -17,10 +17,28 @@ pub fn table(object: &Object) -> Result<&crate::khr_egl_event::Functions> {
 }
 
 impl Event {
+    /// Creates an event that completes when an EGL fence does. Among commands, only those that
+    /// acquire or release memory objects can wait for it.
+    ///
+    /// Calls
     /// [`clCreateEventFromEGLSyncKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateEventFromEGLSyncKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_event_from_egl_sync`](crate::khr_egl_event::Functions::create_event_from_egl_sync)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_event_from_egl_sync`](crate::khr_egl_event::Functions::create_event_from_egl_sync).
+    ///
+    /// - Flush the commands before the fence, or the event may never complete. Only acquires
+    ///   and releases can wait for it.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with OpenGL.
+    /// - `sync`: The fence, of type `EGL_SYNC_FENCE_KHR`. The event holds a reference to it.
+    /// - `display`: The `EGLDisplay` that the fence was created on.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: the sync object is not a live fence of that display.
     ///
     /// # Safety
     ///

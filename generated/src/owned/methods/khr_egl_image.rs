@@ -17,10 +17,36 @@ pub fn table(object: &Object) -> Result<&crate::khr_egl_image::Functions> {
 }
 
 impl Memory {
+    /// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+    /// uses it.
+    ///
+    /// Calls
     /// [`clCreateFromEGLImageKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromEGLImageKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_from_egl_image`](crate::khr_egl_image::Functions::create_from_egl_image) tells
-    /// more.
+    /// through the wrapper
+    /// [`create_from_egl_image`](crate::khr_egl_image::Functions::create_from_egl_image).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `egldisplay`: The `EGLDisplay` that the source image belongs to.
+    /// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
+    /// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
+    ///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
+    /// - `properties`: Further wishes that other extensions define. The list may be empty.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the driver cannot use this EGL image, as when it
+    ///   lacks the format.
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: the EGL image is not valid.
+    /// - `CL_INVALID_OPERATION`: the flags do not work with this type of image; no device of
+    ///   the context has images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown, or the driver does not accept them; the
+    ///   display is not valid; a property is unknown or has a wrong value; `CL_MEM_IMMUTABLE`
+    ///   comes with a flag for writing.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -56,12 +82,34 @@ impl Memory {
 }
 
 impl Queue {
+    /// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+    /// may use them only between this and the matching release.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireEGLObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireEGLObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_egl_objects`](crate::khr_egl_image::Functions::enqueue_acquire_egl_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_egl_objects`](crate::khr_egl_image::Functions::enqueue_acquire_egl_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The images that OpenCL takes over, each made from an `EGLImage` in the
+    ///   queue's context.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+    ///   queue.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -106,12 +154,33 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands acquired images back to EGL, which must not use them
+    /// before that.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseEGLObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseEGLObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_egl_objects`](crate::khr_egl_image::Functions::enqueue_release_egl_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_egl_objects`](crate::khr_egl_image::Functions::enqueue_release_egl_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired images that go back to EGL.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EGL_OBJECT_KHR`: an object was not made from an EGL image.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or of another context than the
+    ///   queue.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

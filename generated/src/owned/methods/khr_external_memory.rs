@@ -17,12 +17,36 @@ pub fn table(object: &Object) -> Result<&crate::khr_external_memory::Functions> 
 }
 
 impl Queue {
+    /// Enqueues a command that hands imported memory to OpenCL, for all the devices that it
+    /// was imported for. Other commands may use it only between this and the matching release.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireExternalMemObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_external_mem_objects`](crate::khr_external_memory::Functions::enqueue_acquire_external_mem_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_external_mem_objects`](crate::khr_external_memory::Functions::enqueue_acquire_external_mem_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images that OpenCL takes over, each created from an
+    ///   external handle.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; an object was not imported
+    ///   for the queue's device; an object's context does not have the queue's device.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not created from an external
+    ///   handle.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -68,12 +92,35 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands imported memory back, with OpenCL's changes, so that it
+    /// can be used outside OpenCL again.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseExternalMemObjectsKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseExternalMemObjectsKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_external_mem_objects`](crate::khr_external_memory::Functions::enqueue_release_external_mem_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_external_mem_objects`](crate::khr_external_memory::Functions::enqueue_release_external_mem_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired buffers and images that go back to the other API.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; an object was not imported
+    ///   for the queue's device; an object's context does not have the queue's device.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null, released or not created from an external
+    ///   handle.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -18,12 +18,33 @@ pub fn table(object: &Object) -> Result<&crate::khr_external_semaphore::Function
 
 #[cfg(feature = "khr_semaphore")]
 impl Semaphore {
+    /// Exports a semaphore as a handle of the operating system, which another API can import.
+    /// Exporting a sync file descriptor affects the semaphore as a wait does.
+    ///
+    /// Calls
     /// [`clGetSemaphoreHandleForTypeKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreHandleForTypeKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_semaphore_handle_for_type`](crate::khr_external_semaphore::Functions::get_semaphore_handle_for_type)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_semaphore_handle_for_type`](crate::khr_external_semaphore::Functions::get_semaphore_handle_for_type).
     ///
     /// - `self` is `sema_object`.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the handle is for. It must be one that can use the
+    ///   semaphore.
+    /// - `handle_type`: Which kind of handle is wanted. It must have been named when the
+    ///   semaphore was created.
+    /// - `handle_ptr`: Receives the handle, such as a file descriptor or a Windows handle.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not of the semaphore's context; the
+    ///   device cannot use this semaphore.
+    /// - `CL_INVALID_VALUE`: the semaphore was not created to export this type of handle; the
+    ///   handle does not fit its room.
+    /// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -20,12 +20,30 @@ pub fn table(
 
 #[cfg(feature = "khr_semaphore")]
 impl Semaphore {
+    /// Imports a new sync file descriptor into a semaphore, as if the semaphore were created
+    /// again from it with the same properties.
+    ///
+    /// Calls
     /// [`clReImportSemaphoreSyncFdKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReImportSemaphoreSyncFdKHR.html)
-    /// on owning types. The wrapper
-    /// [`reimport_semaphore_sync_fd`](crate::khr_external_semaphore_sync_fd::Functions::reimport_semaphore_sync_fd)
-    /// tells more.
+    /// through the wrapper
+    /// [`reimport_semaphore_sync_fd`](crate::khr_external_semaphore_sync_fd::Functions::reimport_semaphore_sync_fd).
     ///
     /// - `self` is `sema_object`.
+    ///
+    /// # Parameters
+    ///
+    /// - `reimport_props`: Room for later extensions. No property is defined yet, so the list
+    ///   is empty.
+    /// - `fd`: The descriptor of a sync file or a fence, which the driver owns if the call
+    ///   works. The value -1 stands for one that is already signalled.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SEMAPHORE_KHR`: the semaphore is null or released; the semaphore was not
+    ///   created from a sync file descriptor.
+    /// - `CL_INVALID_VALUE`: the file descriptor is not valid.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,25 @@ pub fn table(object: &Object) -> Result<&crate::khr_gl_event::Functions> {
 }
 
 impl Event {
+    /// Creates an event that completes when an OpenGL fence does. Among commands, only
+    /// `clEnqueueAcquireGLObjects` can wait for it.
+    ///
+    /// Calls
     /// [`clCreateEventFromGLsyncKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateEventFromGLsyncKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_event_from_gl_sync`](crate::khr_gl_event::Functions::create_event_from_gl_sync)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_event_from_gl_sync`](crate::khr_gl_event::Functions::create_event_from_gl_sync).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with OpenGL.
+    /// - `sync`: The fence, from the context's OpenGL share group. The event holds a reference
+    ///   to it.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the fence is not one of the context's OpenGL share group.
     ///
     /// # Safety
     ///

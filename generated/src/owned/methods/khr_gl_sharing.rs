@@ -17,10 +17,31 @@ pub fn table(object: &Object) -> Result<&crate::khr_gl_sharing::Functions> {
 }
 
 impl Memory {
+    /// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+    /// command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromGLBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLBuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_from_gl_buffer`](crate::khr_gl_sharing::Functions::create_from_gl_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_gl_buffer`](crate::khr_gl_sharing::Functions::create_from_gl_buffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `bufobj`: OpenGL's name for the buffer, which must already have storage, as from
+    ///   `glBufferData`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL buffer; the buffer has no
+    ///   storage, or a size of 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -46,10 +67,40 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+    /// of a cube map. It must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromGLTexture`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLTexture.html)
-    /// on owning types. The wrapper
-    /// [`create_from_gl_texture`](crate::khr_gl_sharing::Functions::create_from_gl_texture)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_gl_texture`](crate::khr_gl_sharing::Functions::create_from_gl_texture).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: The texture's type, such as `GL_TEXTURE_2D`, or the face of a cube map. It
+    ///   decides the image's type; what is bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared; a driver may refuse any but 0. With
+    ///   `cl_khr_mipmap_image`, a negative number shares all levels as one mipmapped image.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   texture is incomplete; the level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -83,10 +134,34 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+    /// must be acquired before a command uses it.
+    ///
+    /// Calls
     /// [`clCreateFromGLRenderbuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateFromGLRenderbuffer.html)
-    /// on owning types. The wrapper
-    /// [`create_from_gl_renderbuffer`](crate::khr_gl_sharing::Functions::create_from_gl_renderbuffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_gl_renderbuffer`](crate::khr_gl_sharing::Functions::create_from_gl_renderbuffer).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `renderbuffer`: OpenGL's name for the renderbuffer, which must already have storage
+    ///   and must not be multisampled.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of an OpenGL renderbuffer; its width or
+    ///   height is 0.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the renderbuffer's format has no OpenCL
+    ///   counterpart.
+    /// - `CL_INVALID_OPERATION`: the renderbuffer is multisampled.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -116,10 +191,19 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks which OpenGL object a buffer or an image was created from.
+    ///
+    /// Calls
     /// [`clGetGLObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLObjectInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_gl_object_info`](crate::khr_gl_sharing::Functions::get_gl_object_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_gl_object_info`](crate::khr_gl_sharing::Functions::get_gl_object_info).
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetGLObjectInfo")]
     pub fn gl_object_info(&self) -> Result<(GlObjectType, sys::cl_GLuint)> {
@@ -131,10 +215,26 @@ impl Memory {
         Ok((gl_object_type, gl_object_name))
     }
 
+    /// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+    /// the mipmap level.
+    ///
+    /// Calls
     /// [`clGetGLTextureInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_gl_texture_info`](crate::khr_gl_sharing::Functions::get_gl_texture_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_gl_texture_info`](crate::khr_gl_sharing::Functions::get_gl_texture_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL texture.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; neither
+    ///   the reply nor its size is asked for.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetGLTextureInfo")]
     pub fn gl_texture_info<R: Answer>(
@@ -150,10 +250,27 @@ impl Memory {
         Ok(result)
     }
 
+    /// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+    /// the mipmap level.
+    ///
+    /// Calls
     /// [`clGetGLTextureInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html)
-    /// on owning types. The wrapper
-    /// [`get_gl_texture_info_into`](crate::khr_gl_sharing::Functions::get_gl_texture_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_gl_texture_info_into`](crate::khr_gl_sharing::Functions::get_gl_texture_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the memory object was not made from an OpenGL texture.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; neither
+    ///   the reply nor its size is asked for.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetGLTextureInfo")]
     pub fn gl_texture_info_into<T: Pod>(
@@ -169,10 +286,39 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+    /// face of a cube map. `clCreateFromGLTexture` replaces it.
+    ///
+    /// Calls
     /// [`clCreateFromGLTexture2D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture2D.html)
-    /// on owning types. The wrapper
-    /// [`create_from_gl_texture_2d`](crate::khr_gl_sharing::Functions::create_from_gl_texture_2d)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_gl_texture_2d`](crate::khr_gl_sharing::Functions::create_from_gl_texture_2d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: `GL_TEXTURE_2D`, `GL_TEXTURE_RECTANGLE` or the face of a cube map. What is
+    ///   bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_OPERATION`: the texture has a border; the driver refuses a level above 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -206,10 +352,38 @@ impl Memory {
         Ok(result)
     }
 
+    /// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+    /// `clCreateFromGLTexture` replaces it.
+    ///
+    /// Calls
     /// [`clCreateFromGLTexture3D`](https://registry.khronos.org/OpenCL/sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html)
-    /// on owning types. The wrapper
-    /// [`create_from_gl_texture_3d`](crate::khr_gl_sharing::Functions::create_from_gl_texture_3d)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_from_gl_texture_3d`](crate::khr_gl_sharing::Functions::create_from_gl_texture_3d).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: A context that was created to share with the object's OpenGL context or
+    ///   share group.
+    /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
+    /// - `target`: Always `GL_TEXTURE_3D`. What is bound to that target does not matter.
+    /// - `miplevel`: Which mipmap level is shared. A driver may refuse any but 0.
+    /// - `texture`: OpenGL's name for the texture. It must be complete, and have a format that
+    ///   OpenCL has too.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the texture has a border.
+    /// - `CL_INVALID_GL_OBJECT`: the name is not that of a texture of the target's type; the
+    ///   level is undefined, or its width or height is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; the context was not created to
+    ///   share with OpenGL.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the texture's format has no OpenCL counterpart.
+    /// - `CL_INVALID_MIP_LEVEL`: the level is outside the texture's range of levels; the level
+    ///   is above 0 and the driver can share only level 0.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or not allowed here; the target is not one
+    ///   that can be shared by this call.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -245,12 +419,34 @@ impl Memory {
 }
 
 impl Platform {
+    /// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+    /// OpenCL context is needed yet.
+    ///
+    /// Calls
     /// [`clGetGLContextInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_gl_context_info`](crate::khr_gl_sharing::Functions::get_gl_context_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_gl_context_info`](crate::khr_gl_sharing::Functions::get_gl_context_info).
     ///
     /// - `properties` must name a platform.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: A list as for `clCreateContext`, which names exactly one OpenGL context
+    ///   or share group.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the properties name no valid OpenGL context
+    ///   or share group; the OpenGL context cannot share with OpenCL, as when it is on another
+    ///   device; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: the driver lacks that window system's binding (CGL, EGL, GLX
+    ///   or WGL); the properties name more than one window system; both a CGL share group and
+    ///   an OpenGL context are given.
+    /// - `CL_INVALID_VALUE`: a property is unknown; the key is unknown here; the reply does
+    ///   not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetGLContextInfoKHR")]
     pub fn gl_context_info_khr<R: Answer>(
@@ -271,12 +467,35 @@ impl Platform {
         Ok(result)
     }
 
+    /// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+    /// OpenCL context is needed yet.
+    ///
+    /// Calls
     /// [`clGetGLContextInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_gl_context_info_into`](crate::khr_gl_sharing::Functions::get_gl_context_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_gl_context_info_into`](crate::khr_gl_sharing::Functions::get_gl_context_info_into).
     ///
     /// - `properties` must name a platform.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: A list as for `clCreateContext`, which names exactly one OpenGL context
+    ///   or share group.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the properties name no valid OpenGL context
+    ///   or share group; the OpenGL context cannot share with OpenCL, as when it is on another
+    ///   device; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: the driver lacks that window system's binding (CGL, EGL, GLX
+    ///   or WGL); the properties name more than one window system; both a CGL share group and
+    ///   an OpenGL context are given.
+    /// - `CL_INVALID_VALUE`: a property is unknown; the key is unknown here; the reply does
+    ///   not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetGLContextInfoKHR")]
     pub fn gl_context_info_khr_into<T: Pod>(
@@ -299,12 +518,34 @@ impl Platform {
 }
 
 impl Queue {
+    /// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+    /// context's queues may use them only between this and the matching release.
+    ///
+    /// Calls
     /// [`clEnqueueAcquireGLObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueAcquireGLObjects.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_acquire_gl_objects`](crate::khr_gl_sharing::Functions::enqueue_acquire_gl_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_acquire_gl_objects`](crate::khr_gl_sharing::Functions::enqueue_acquire_gl_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The buffers and images that OpenCL takes over, each made from an
+    ///   object of OpenGL.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -350,12 +591,33 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+    /// not use them before that.
+    ///
+    /// Calls
     /// [`clEnqueueReleaseGLObjects`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueReleaseGLObjects.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_release_gl_objects`](crate::khr_gl_sharing::Functions::enqueue_release_gl_objects)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_release_gl_objects`](crate::khr_gl_sharing::Functions::enqueue_release_gl_objects).
     ///
     /// - `self` is `command_queue`.
+    ///
+    /// # Parameters
+    ///
+    /// - `mem_objects`: The acquired buffers and images that go back to OpenGL.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the queue's context was not created to share with OpenGL.
+    /// - `CL_INVALID_GL_OBJECT`: an object was not made from an OpenGL object.
+    /// - `CL_INVALID_MEM_OBJECT`: an object is null or released.
+    /// - `CL_INVALID_VALUE`: the list of objects and its length disagree on whether it is
+    ///   empty.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

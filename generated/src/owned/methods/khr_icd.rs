@@ -17,10 +17,21 @@ pub fn table(object: &Object) -> Result<&crate::khr_icd::Functions> {
 }
 
 impl Platform {
+    /// Looks up a driver's own function by name, and gives null if the platform lacks it. The
+    /// ICD loader builds the dispatch table of an ICD 2 platform with it.
+    ///
+    /// Calls
     /// [`clIcdGetFunctionAddressForPlatformKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clIcdGetFunctionAddressForPlatformKHR.html)
-    /// on owning types. The wrapper
-    /// [`icd_get_function_address_for_platform`](crate::khr_icd::Functions::icd_get_function_address_for_platform)
-    /// tells more.
+    /// through the wrapper
+    /// [`icd_get_function_address_for_platform`](crate::khr_icd::Functions::icd_get_function_address_for_platform).
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The C name of the OpenCL function that is wanted.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clIcdGetFunctionAddressForPlatformKHR")]
     pub fn icd_get_function_address_for_platform_khr(

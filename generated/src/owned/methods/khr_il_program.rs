@@ -17,10 +17,27 @@ pub fn table(object: &Object) -> Result<&crate::khr_il_program::Functions> {
 }
 
 impl Program {
+    /// Creates a program from SPIR-V or another intermediate language, for all of the
+    /// context's devices. It must be built before kernels can be made from it.
+    ///
+    /// Calls
     /// [`clCreateProgramWithILKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateProgramWithILKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_program_with_il`](crate::khr_il_program::Functions::create_program_with_il)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_program_with_il`](crate::khr_il_program::Functions::create_program_with_il).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `il`: The module, in SPIR-V or in an intermediate language of the driver's own.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: no device of the context takes an intermediate language.
+    /// - `CL_INVALID_VALUE`: the module is malformed, or the driver cannot read it; the module
+    ///   is null or empty.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,38 @@ pub fn table(object: &Object) -> Result<&crate::khr_semaphore::Functions> {
 }
 
 impl Queue {
+    /// Enqueues a command that completes once all of the semaphores are signalled. It resets
+    /// each binary one, ready for the next signal.
+    ///
+    /// Calls
     /// [`clEnqueueWaitSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWaitSemaphoresKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_wait_semaphores`](crate::khr_semaphore::Functions::enqueue_wait_semaphores)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_wait_semaphores`](crate::khr_semaphore::Functions::enqueue_wait_semaphores).
+    ///
+    /// - The call may block until the semaphores can be signalled again. In an out-of-order
+    ///   queue, later commands do not wait for this one.
+    ///
+    /// # Parameters
+    ///
+    /// - `sema_objects`: The semaphores whose signals are awaited.
+    /// - `sema_payload_list`: For each semaphore, the value to wait for. Binary semaphores
+    ///   have no use for one; a Direct3D fence needs it.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; a semaphore was not made
+    ///   for the queue's device.
+    /// - `CL_INVALID_CONTEXT`: a semaphore or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no semaphore; a semaphore needs a payload and none is
+    ///   given.
+    /// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWaitSemaphoresKHR")]
     pub fn enqueue_wait_semaphores_khr(
@@ -65,10 +93,38 @@ impl Queue {
         Ok(event)
     }
 
+    /// Enqueues a command that signals each of the semaphores, which lets a command that waits
+    /// for them complete.
+    ///
+    /// Calls
     /// [`clEnqueueSignalSemaphoresKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueSignalSemaphoresKHR.html)
-    /// on owning types. The wrapper
-    /// [`enqueue_signal_semaphores`](crate::khr_semaphore::Functions::enqueue_signal_semaphores)
-    /// tells more.
+    /// through the wrapper
+    /// [`enqueue_signal_semaphores`](crate::khr_semaphore::Functions::enqueue_signal_semaphores).
+    ///
+    /// - The call may block until the semaphores can be waited for again. In an out-of-order
+    ///   queue the signal does not wait for earlier commands.
+    ///
+    /// # Parameters
+    ///
+    /// - `sema_objects`: The semaphores that become signalled when the command runs.
+    /// - `sema_payload_list`: For each semaphore, the value to give it. Binary semaphores have
+    ///   no use for one; a Direct3D fence needs it.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; a semaphore was not made
+    ///   for the queue's device.
+    /// - `CL_INVALID_CONTEXT`: a semaphore or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no semaphore; a semaphore needs a payload and none is
+    ///   given.
+    /// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueSignalSemaphoresKHR")]
     pub fn enqueue_signal_semaphores_khr(
@@ -115,10 +171,33 @@ impl Queue {
 }
 
 impl Semaphore {
+    /// Creates a semaphore that is not signalled, or one that stands for a semaphore of
+    /// another API.
+    ///
+    /// Calls
     /// [`clCreateSemaphoreWithPropertiesKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSemaphoreWithPropertiesKHR.html)
-    /// on owning types. The wrapper
-    /// [`create_semaphore_with_properties`](crate::khr_semaphore::Functions::create_semaphore_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`create_semaphore_with_properties`](crate::khr_semaphore::Functions::create_semaphore_with_properties).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `sema_props`: Its type, which must be given, and its device if the context has
+    ///   several. A handle to import goes here too.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the list of devices is not exactly one device of the context;
+    ///   that device cannot import this type of handle.
+    /// - `CL_INVALID_OPERATION`: the list asks both to import and to export.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice; the
+    ///   context has several devices and the list names none; the list has several handles to
+    ///   import.
+    /// - `CL_INVALID_VALUE`: `CL_SEMAPHORE_TYPE_KHR` is missing; several types of handle are
+    ///   to be exported.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clCreateSemaphoreWithPropertiesKHR")]
     pub fn create_with_properties(
@@ -137,9 +216,23 @@ impl Semaphore {
         Ok(result)
     }
 
+    /// Asks a semaphore for one fact, such as its type or whether it is signalled.
+    ///
+    /// Calls
     /// [`clGetSemaphoreInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_semaphore_info`](crate::khr_semaphore::Functions::get_semaphore_info) tells more.
+    /// through the wrapper
+    /// [`get_semaphore_info`](crate::khr_semaphore::Functions::get_semaphore_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     pub fn info<R: Answer>(
@@ -155,10 +248,24 @@ impl Semaphore {
         Ok(result)
     }
 
+    /// Asks a semaphore for one fact, such as its type or whether it is signalled.
+    ///
+    /// Calls
     /// [`clGetSemaphoreInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_semaphore_info_into`](crate::khr_semaphore::Functions::get_semaphore_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_semaphore_info_into`](crate::khr_semaphore::Functions::get_semaphore_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SEMAPHORE_KHR`: a semaphore is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     pub fn info_into<T: Pod>(

@@ -17,10 +17,32 @@ pub fn table(object: &Object) -> Result<&crate::khr_subgroups::Functions> {
 }
 
 impl Kernel {
+    /// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+    /// are, or how many.
+    ///
+    /// Calls
     /// [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_sub_group_info`](crate::khr_subgroups::Functions::get_kernel_sub_group_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_sub_group_info`](crate::khr_subgroups::Functions::get_kernel_sub_group_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device that would run the kernel. Without it, the kernel must have
+    ///   only one.
+    /// - `key`: The key that says what is asked for.
+    /// - `input_value`: The work-group size that the question is about, as work-items in each
+    ///   dimension.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the
+    ///   key's input is missing or has a wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
     pub fn sub_group_info_khr<R: Answer, I: query::Input + ?Sized>(
@@ -46,10 +68,33 @@ impl Kernel {
         Ok(result)
     }
 
+    /// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
+    /// are, or how many.
+    ///
+    /// Calls
     /// [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html)
-    /// on owning types. The wrapper
-    /// [`get_kernel_sub_group_info_into`](crate::khr_subgroups::Functions::get_kernel_sub_group_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_kernel_sub_group_info_into`](crate::khr_subgroups::Functions::get_kernel_sub_group_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device that would run the kernel. Without it, the kernel must have
+    ///   only one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `input_value`: The work-group size that the question is about, as work-items in each
+    ///   dimension.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_OPERATION`: the device has no sub-groups.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the
+    ///   key's input is missing or has a wrong size.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
     pub fn sub_group_info_khr_into<T: Pod>(

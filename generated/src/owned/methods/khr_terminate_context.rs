@@ -17,12 +17,24 @@ pub fn table(object: &Object) -> Result<&crate::khr_terminate_context::Functions
 }
 
 impl Context {
+    /// Aborts a context's running and waiting commands, and leaves the contents of its memory
+    /// objects undefined. It takes no new work, and its objects must still be released.
+    ///
+    /// Calls
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html)
-    /// on owning types. The wrapper
-    /// [`terminate_context`](crate::khr_terminate_context::Functions::terminate_context) tells
-    /// more.
+    /// through the wrapper
+    /// [`terminate_context`](crate::khr_terminate_context::Functions::terminate_context).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_CONTEXT_TERMINATED_KHR`: an earlier call has ended the context.
+    /// - `CL_INVALID_OPERATION`: the context was created without `CL_CONTEXT_TERMINATE_KHR`
+    ///   set to true.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,33 @@ pub fn table(object: &Object) -> Result<&crate::khr_unified_svm::Functions> {
 }
 
 impl Context {
+    /// Allocates shared virtual memory of one of the platform's types, and gives its address.
+    ///
+    /// Calls
     /// [`clSVMAllocWithPropertiesKHR`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc)
-    /// on owning types. The wrapper
-    /// [`svm_alloc_with_properties`](crate::khr_unified_svm::Functions::svm_alloc_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`svm_alloc_with_properties`](crate::khr_unified_svm::Functions::svm_alloc_with_properties).
+    ///
+    /// - A `size` of 0 succeeds and gives a null pointer.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: Its device, its alignment and promises about how it is accessed. The
+    ///   device is needed unless the type has `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`.
+    /// - `svm_type_index`: Which type to allocate, as a position in the reply to
+    ///   `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`.
+    /// - `size`: How much to allocate, in bytes. It may be more than
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`, although the call may then fail.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the device that the memory is for lacks this type of SVM; no
+    ///   device of the context has this type.
+    /// - `CL_INVALID_VALUE`: the type's index is past the end of the list of types.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clSVMAllocWithPropertiesKHR")]
     pub fn svm_alloc_with_properties_khr(
@@ -71,12 +94,32 @@ impl Context {
         Ok(result)
     }
 
+    /// Frees shared virtual memory. It need not wait for commands that use the memory, so they
+    /// must be complete.
+    ///
+    /// Calls
     /// [`clSVMFreeWithPropertiesKHR`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc)
-    /// on owning types. The wrapper
-    /// [`svm_free_with_properties`](crate::khr_unified_svm::Functions::svm_free_with_properties)
-    /// tells more.
+    /// through the wrapper
+    /// [`svm_free_with_properties`](crate::khr_unified_svm::Functions::svm_free_with_properties).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: Room for later extensions. No property is defined yet, so the list is
+    ///   empty.
+    /// - `flags`: Room for later extensions. No flag is defined yet, so it is 0.
+    /// - `ptr`: The address that `clSVMAllocWithPropertiesKHR` or `clSVMAlloc` gave. Without
+    ///   it, the call does nothing.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the address is not the start of an SVM allocation; a flag is
+    ///   unknown.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -101,12 +144,30 @@ impl Context {
         Ok(())
     }
 
+    /// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+    /// size or type. An address outside all allocations is no error.
+    ///
+    /// Calls
     /// [`clGetSVMPointerInfoKHR`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc)
-    /// on owning types. The wrapper
-    /// [`get_svm_pointer_info`](crate::khr_unified_svm::Functions::get_svm_pointer_info) tells
-    /// more.
+    /// through the wrapper
+    /// [`get_svm_pointer_info`](crate::khr_unified_svm::Functions::get_svm_pointer_info).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply should hold for. Without it, that is the
+    ///   allocation's own device or, if it has none, all of the context's.
+    /// - `ptr`: Any address in the allocation. Its start may be found faster.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -136,12 +197,31 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks for one fact about the SVM allocation that an address lies in, such as its start,
+    /// size or type. An address outside all allocations is no error.
+    ///
+    /// Calls
     /// [`clGetSVMPointerInfoKHR`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc)
-    /// on owning types. The wrapper
-    /// [`get_svm_pointer_info_into`](crate::khr_unified_svm::Functions::get_svm_pointer_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_svm_pointer_info_into`](crate::khr_unified_svm::Functions::get_svm_pointer_info_into).
     ///
     /// - `self` is `context`.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that the reply should hold for. Without it, that is the
+    ///   allocation's own device or, if it has none, all of the context's.
+    /// - `ptr`: Any address in the allocation. Its start may be found faster.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///
@@ -172,10 +252,33 @@ impl Context {
         Ok(result)
     }
 
+    /// Asks the driver to choose a type of shared virtual memory that has the given
+    /// capabilities.
+    ///
+    /// Calls
     /// [`clGetSVMSuggestedTypeIndexKHR`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc)
-    /// on owning types. The wrapper
-    /// [`get_svm_suggested_type_index`](crate::khr_unified_svm::Functions::get_svm_suggested_type_index)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_svm_suggested_type_index`](crate::khr_unified_svm::Functions::get_svm_suggested_type_index).
+    ///
+    /// - If no type fits, the call succeeds and gives `CL_UINT_MAX`.
+    ///
+    /// # Parameters
+    ///
+    /// - `required_capabilities`: What the type must be able to do.
+    /// - `desired_capabilities`: What else would be welcome. It may sway the choice, but the
+    ///   chosen type can lack it.
+    /// - `properties`: The properties that the allocation would have, such as its device. The
+    ///   list may be empty.
+    /// - `size`: How large the allocation would be, in bytes, or 0 to leave that out of the
+    ///   choice.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no place for the result.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetSVMSuggestedTypeIndexKHR")]
     pub fn svm_suggested_type_index_khr(

@@ -17,10 +17,26 @@ pub fn table(object: &Object) -> Result<&crate::nv_create_buffer::Functions> {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// `clCreateBufferNV` on owning types. The wrapper
-    /// [`create_buffer`](crate::nv_create_buffer::Functions::create_buffer) tells more.
+    /// Creates a buffer as `clCreateBuffer` does, with a second set of flags for NVIDIA's
+    /// driver.
+    ///
+    /// Calls `clCreateBufferNV` through the wrapper
+    /// [`create_buffer`](crate::nv_create_buffer::Functions::create_buffer).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `flags_nv`: NVIDIA's own flags, which are `CL_MEM_LOCATION_HOST_NV` and
+    ///   `CL_MEM_PINNED_NV`.
+    /// - `size`: How much the buffer holds, in elements.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///
@@ -49,9 +65,24 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// `clCreateBufferNV` on owning types. The wrapper
-    /// [`create_buffer_from_slice`](crate::nv_create_buffer::Functions::create_buffer_from_slice)
-    /// tells more.
+    /// Creates a buffer as `clCreateBuffer` does, with a second set of flags for NVIDIA's
+    /// driver.
+    ///
+    /// Calls `clCreateBufferNV` through the wrapper
+    /// [`create_buffer_from_slice`](crate::nv_create_buffer::Functions::create_buffer_from_slice).
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `flags_nv`: NVIDIA's own flags, which are `CL_MEM_LOCATION_HOST_NV` and
+    ///   `CL_MEM_PINNED_NV`.
+    /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[inline]
     #[doc(alias = "clCreateBufferNV")]
     pub fn create_nv_from_slice(
@@ -81,11 +112,27 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// `clCreateBufferNV` on owning types. The wrapper
-    /// [`create_buffer_from_ptr`](crate::nv_create_buffer::Functions::create_buffer_from_ptr)
-    /// tells more.
+    /// Creates a buffer as `clCreateBuffer` does, with a second set of flags for NVIDIA's
+    /// driver.
+    ///
+    /// Calls `clCreateBufferNV` through the wrapper
+    /// [`create_buffer_from_ptr`](crate::nv_create_buffer::Functions::create_buffer_from_ptr).
     ///
     /// - `size` counts elements, not bytes.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, kernels may do both.
+    /// - `flags_nv`: NVIDIA's own flags, which are `CL_MEM_LOCATION_HOST_NV` and
+    ///   `CL_MEM_PINNED_NV`.
+    /// - `size`: How much the buffer holds, in elements.
+    /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     ///
     /// # Safety
     ///

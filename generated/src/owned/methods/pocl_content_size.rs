@@ -17,12 +17,29 @@ pub fn table(object: &Object) -> Result<&crate::pocl_content_size::Functions> {
 }
 
 impl Memory {
+    /// Pairs a buffer with a second one that says how many of its bytes are in use, so that
+    /// transfers may skip the rest. The program keeps that count up to date, not the driver.
+    ///
+    /// Calls
     /// [`clSetContentSizeBufferPoCL`](https://registry.khronos.org/OpenCL/extensions/pocl/cl_pocl_content_size.html)
-    /// on owning types. The wrapper
-    /// [`set_content_size_buffer`](crate::pocl_content_size::Functions::set_content_size_buffer)
-    /// tells more.
+    /// through the wrapper
+    /// [`set_content_size_buffer`](crate::pocl_content_size::Functions::set_content_size_buffer).
     ///
     /// - `self` is `buffer`.
+    ///
+    /// # Parameters
+    ///
+    /// - `content_size_buffer`: The buffer that holds the count of bytes, as an unsigned
+    ///   little-endian number of 64 bits.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the two buffers are of different contexts.
+    /// - `CL_INVALID_MEM_OBJECT`: a buffer is null or released.
+    /// - `CL_INVALID_VALUE`: the buffer for the count has fewer than 8 bytes; one of the two
+    ///   objects is not a buffer.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     ///
     /// # Safety
     ///

@@ -17,10 +17,28 @@ pub fn table(object: &Object) -> Result<&crate::qcom_ext_host_ptr::Functions> {
 }
 
 impl Device {
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// memory, before that memory is allocated.
+    ///
+    /// Calls
     /// [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
-    /// on owning types. The wrapper
-    /// [`get_device_image_info`](crate::qcom_ext_host_ptr::Functions::get_device_image_info)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_image_info`](crate::qcom_ext_host_ptr::Functions::get_device_image_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `image_width`: How wide the image would be, in pixels.
+    /// - `image_height`: How high the image would be, in pixels.
+    /// - `image_format`: The image's channels and their type.
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the specification gives this for a wrong image, although the
+    ///   call takes none.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceImageInfoQCOM")]
     pub fn image_info_qcom<R: Answer>(
@@ -45,10 +63,29 @@ impl Device {
         Ok(result)
     }
 
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// memory, before that memory is allocated.
+    ///
+    /// Calls
     /// [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
-    /// on owning types. The wrapper
-    /// [`get_device_image_info_into`](crate::qcom_ext_host_ptr::Functions::get_device_image_info_into)
-    /// tells more.
+    /// through the wrapper
+    /// [`get_device_image_info_into`](crate::qcom_ext_host_ptr::Functions::get_device_image_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `image_width`: How wide the image would be, in pixels.
+    /// - `image_height`: How high the image would be, in pixels.
+    /// - `image_format`: The image's channels and their type.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the specification gives this for a wrong image, although the
+    ///   call takes none.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clGetDeviceImageInfoQCOM")]
     pub fn image_info_qcom_into<T: Pod>(

@@ -17,9 +17,26 @@ pub fn table(object: &Object) -> Result<&crate::qcom_perf_hint::Functions> {
 }
 
 impl Context {
+    /// Asks for a level of speed on a context's devices, in place of any earlier one. To have
+    /// pending commands run at the old level, call `clFinish` first.
+    ///
+    /// Calls
     /// [`clSetPerfHintQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_perf_hint.html)
-    /// on owning types. The wrapper
-    /// [`set_perf_hint`](crate::qcom_perf_hint::Functions::set_perf_hint) tells more.
+    /// through the wrapper [`set_perf_hint`](crate::qcom_perf_hint::Functions::set_perf_hint).
+    ///
+    /// - Commands that are already enqueued may run at either level.
+    ///
+    /// # Parameters
+    ///
+    /// - `perf_hint`: Whether to favour speed, to favour low power, or to balance the two.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROPERTY`: a device of the context takes no such hint.
+    /// - `CL_INVALID_VALUE`: the hint is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver could not apply the hint to a device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clSetPerfHintQCOM")]
     pub fn set_perf_hint_qcom(&self, perf_hint: PerfHintQcom) -> Result<()> {

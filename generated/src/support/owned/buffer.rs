@@ -31,6 +31,21 @@ use core::{
 /// A buffer of elements of the type `T`. All offsets and sizes in it count elements.
 ///
 /// A clone is the same buffer. It derefs to [`Memory`], which has its queries.
+///
+/// # Example
+///
+/// ```no_run
+/// # use clbind::owned::*;
+/// # fn main() -> Result<()> {
+/// # let device = Device::preferred()?;
+/// # let context = Context::new(&[&device])?;
+/// # let queue = Queue::new(&context, &device)?;
+/// let buffer = Buffer::from_slice(&context, &[0.5f32; 4])?;
+/// queue.map_mut(&buffer, 2..)?.fill(8.0);
+/// assert_eq!(queue.read_to_vec(&buffer)?, [0.5, 0.5, 8.0, 8.0]);
+/// # Ok(())
+/// # }
+/// ```
 pub struct Buffer<T> {
     memory: Memory,
     length: usize,

@@ -5,25 +5,65 @@ use crate::{
     emit::{
         docs::Docs,
         markdown,
-        wrapper::safety::{self, code},
+        wrapper::{
+            self,
+            safety::{self, code},
+            signature::is_taken,
+        },
     },
     plan::{
         owned::method::{Blocks, Check, Duty, MethodParameter, TableSource},
-        wrapper::Id,
+        wrapper::{Id, Param},
     },
 };
+use proc_macro2::Ident;
 
 pub fn describe(planned: &MethodAndForm<'_, '_>) -> Docs {
     let (command, wrapper) = (planned.command, planned.wrapper_name());
     let link = markdown::linked(command.name, command.reference.as_deref());
     let path = format!("crate::{}::Functions::{wrapper}", planned.module.name);
-    let mut docs =
-        Docs::new(format!("{link} on owning types. The wrapper [`{wrapper}`]({path}) tells more."));
-    docs.bullets(notes(planned));
+    let mut docs = Docs::summarized(
+        command.meaning.summary,
+        format!("Calls {link} through the wrapper [`{wrapper}`]({path})."),
+    );
+    docs.bullets(
+        notes(planned)
+            .into_iter()
+            .chain(planned.form.notes.iter().map(|note| markdown::plain(note))),
+    );
+    docs.parameters(parameters(planned)).errors(&command.meaning.statuses);
     if !planned.method.duties.is_empty() {
         docs.paragraph("# Safety").bullets(duties(planned));
     }
     docs
+}
+
+/// The name and the summary of each parameter that the method has. What it counts in elements says so.
+fn parameters(planned: &MethodAndForm<'_, '_>) -> Vec<(Ident, Option<String>)> {
+    let method = planned.method;
+    let is_own = |param: &&Param<'_>| match method.parameter(param.id) {
+        _ if method.is_receiver(param.id) => false,
+        MethodParameter::Same => is_taken(param),
+        MethodParameter::Omitted
+        | MethodParameter::NoCallback
+        | MethodParameter::NoUserData
+        | MethodParameter::Event
+        | MethodParameter::Returned => false,
+        _ => true,
+    };
+    let described = |param: &Param<'_>| {
+        let (name, summary) = wrapper::docs::parameter(planned.command, param);
+        let is_scaled = method.checks.iter().any(
+            |check| matches!(*check, Check::InBytes(id) | Check::RowInBytes(id) if id == param.id),
+        );
+        (
+            name,
+            summary.map(|text| {
+                if is_scaled { text.replace("in bytes", "in elements") } else { text.to_owned() }
+            }),
+        )
+    };
+    planned.form.params.iter().filter(is_own).map(described).collect()
 }
 
 fn notes(planned: &MethodAndForm<'_, '_>) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use crate::{
     emit::{
-        attributes::{alias, gate_all},
+        attributes::{alias, gate_all, shown_with},
         docs::Docs,
         markdown,
         tokens::ident,
@@ -40,7 +40,8 @@ fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenS
     let setters: TokenStream =
         setters.filter_map(|(own, value)| Some(setter(plan, own, value.as_ref()?))).collect();
     let setters = (!setters.is_empty()).then(|| quote!(impl #name { #setters }));
-    Some(quote!(#docs pub type #name = Properties<properties::#marker>; #setters))
+    let shown = shown_with(plan, &builder.shown_with);
+    Some(quote!(#docs #shown pub type #name = Properties<properties::#marker>; #setters))
 }
 
 fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStream {
@@ -72,8 +73,10 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStr
     };
     let ty = if is_nested { quote!(&[#ty]) } else { ty };
     let required = if setter.property.required { ", which every list needs" } else { "" };
-    let mut docs =
-        Docs::new(format!("Sets `{key}`{required}. {}", markdown::origin(&setter.provenance)));
+    let mut docs = Docs::summarized(
+        setter.provenance.summary,
+        format!("Sets `{key}`{required}. {}", markdown::origin(&setter.provenance)),
+    );
     let is_unsafe = matches!(value, SetterValue::Address) || !setter.duties.is_empty();
     if is_unsafe {
         let valid = matches!(value, SetterValue::Address)

@@ -15,6 +15,7 @@ mod types;
 
 use super::{
     attributes::{gate, gate_all},
+    docs::Docs,
     file::RustFile,
     tokens::ident,
 };
@@ -31,7 +32,7 @@ pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
     let mut files = tables::files(plan, owned);
     files.extend([
-        RustFile::new("owned/numbers.rs", || numbers::file(owned)),
+        RustFile::new("owned/numbers.rs", || numbers::file(plan, owned)),
         RustFile::new("owned/info.rs", || keys::file(plan, owned)),
         RustFile::new("owned/lists.rs", || lists::file(plan, owned)),
         RustFile::new("owned/types.rs", || types::file(plan, owned)),
@@ -89,7 +90,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         (!names.is_empty())
             .then(|| quote!(#gate pub use crate::support::owned::#file::{#(#names),*};))
     });
-    let lane_type = lane_type(plan);
+    let (lane_type, example) = (lane_type(plan), Docs::default().example(plan, "owned").inner());
     let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
         ItemKind::Vector { size, .. } => Some(size),
         _ => None,
@@ -119,6 +120,8 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         //! the functions of extensions by itself; what its driver lacks is an error. A method that
         //! enqueues returns the command's [`Event`]. A method is `unsafe` only for the duties that
         //! its page lists. A search for the C name of a command finds its methods.
+        //!
+        #example
 
         pub mod info;
         mod lists;

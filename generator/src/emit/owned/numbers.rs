@@ -2,21 +2,25 @@
 
 use crate::{
     emit::{
-        attributes::alias,
+        attributes::{alias, shown_with},
         docs::Docs,
         tokens::{decimal, hexadecimal, ident},
     },
-    plan::owned::{
-        Owned,
-        numbers::{Member, NumberType},
+    plan::{
+        Plan,
+        owned::{
+            Owned,
+            numbers::{Member, NumberType},
+        },
     },
 };
 use proc_macro2::TokenStream;
 use quote::quote;
 
-pub fn file(owned: &Owned<'_>) -> TokenStream {
+pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     let all = || owned.catalog.numbers.values();
-    let (numbers, markers) = (all().map(number), all().map(|number| ident(&number.name)));
+    let (numbers, markers) =
+        (all().map(|own| number(plan, own)), all().map(|number| ident(&number.name)));
     quote! {
         //! A type for each group of flags or values.
         #![allow(non_upper_case_globals)]
@@ -29,19 +33,20 @@ pub fn file(owned: &Owned<'_>) -> TokenStream {
     }
 }
 
-fn number(number: &NumberType<'_>) -> TokenStream {
+fn number(plan: &Plan<'_>, number: &NumberType<'_>) -> TokenStream {
     let (name, raw, printer) = (ident(&number.name), &number.raw, ident(&number.printer));
     let (generic, what) = if number.is_bits { ("Flags", "flags") } else { ("Enum", "values") };
     let docs = Docs::new(format!("The {what} of `{}`.", number.group));
     let (generic, alias) = (ident(generic), alias(number.group, &number.name));
-    let members = number.members.iter().map(|&Member { name, constant, value }| {
-        let docs = Docs::new(format!("`{constant}`"));
+    let shown = shown_with(plan, &number.shown_with);
+    let members = number.members.iter().map(|&Member { name, constant, summary, value }| {
+        let docs = Docs::summarized(summary, format!("`{constant}`"));
         let (name, value) =
             (ident(name), if value < 10 { decimal(value) } else { hexadecimal(value) });
         quote!(#docs pub const #name: Self = Self::from_raw(#value);)
     });
     quote! {
-        #docs #alias
+        #docs #alias #shown
         pub type #name = #generic<groups::#name>;
 
         impl #name { #(#members)* }

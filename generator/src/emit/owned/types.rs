@@ -30,21 +30,27 @@ pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 fn describe(owning: &OwningType<'_>) -> Docs {
     let handle = owning.handle;
     let Some((release, _)) = &owning.release else {
-        return Docs::new(format!("A `{handle}`, which lasts as long as the process."));
+        return Docs::summarized(
+            owning.summary,
+            format!("A `{handle}`, which lasts as long as the process."),
+        );
     };
-    Docs::new(match owning.ownership {
-        Ownership::Shared => format!(
-            "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
-        ),
-        Ownership::PerClone => format!(
-            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
+    Docs::summarized(
+        owning.summary,
+        match owning.ownership {
+            Ownership::Shared => format!(
+                "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
+            ),
+            Ownership::PerClone => format!(
+                "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
              has a reference of its own."
-        ),
-        Ownership::Exclusive => format!(
-            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
+            ),
+            Ownership::Exclusive => format!(
+                "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
              thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
-        ),
-    })
+            ),
+        },
+    )
 }
 
 fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
@@ -55,8 +61,9 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Ownership::PerClone => (quote!(Unboxed), Some(quote!(Clone,))),
         Ownership::Exclusive => (quote!(Exclusive), None),
     };
-    let (docs, alias, kind) =
+    let (mut docs, alias, kind) =
         (describe(owning), alias(owning.handle, &owning.name), kind(plan, owning));
+    docs.example(plan, &owning.name);
     let context = (owning.parent == Some("Context")).then(|| {
         quote! {
             /// The context that it belongs to.

@@ -1,8 +1,8 @@
 //! Writes the wrappers that take a Rust closure. Each calls the wrapper that takes a C callback.
 
 use super::{
-    call,
-    signature::{Signature, taken_as},
+    call, docs,
+    signature::{Signature, is_taken, taken_as},
 };
 use crate::{
     emit::{
@@ -34,7 +34,7 @@ pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
         |after| quote!(let result = #call; unsafe { #after }; result),
     );
     let (docs, alias, deprecation) =
-        (describe(planned), alias(command.name, &planned.name), command.deprecation);
+        (describe(command, planned), alias(command.name, &planned.name), command.deprecation);
     quote! {
         #docs #alias #deprecation
         pub unsafe fn #name #signature -> #result {
@@ -191,10 +191,12 @@ fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> 
     quote!(let (#function, carried) = closure::Once::new(#function, #kept); #pack)
 }
 
-fn describe(planned: &ClosureForm<'_>) -> Docs {
+fn describe(command: &Command<'_>, planned: &ClosureForm<'_>) -> Docs {
     let base = format!("[`{0}`](Self::{0})", planned.base.name);
-    let mut docs =
-        Docs::new(format!("Calls {base} with a closure. A panic in it ends the process."));
+    let mut docs = Docs::summarized(
+        command.meaning.summary,
+        format!("Calls {base} with a closure. A panic in it ends the process."),
+    );
     let lifetime = match planned.lifetime {
         ClosureLifetime::Once => "It is called once, on any thread. If this call fails, it is \
             dropped before that returns, called or not.".to_owned(),
@@ -220,7 +222,11 @@ fn describe(planned: &ClosureForm<'_>) -> Docs {
     let version = planned.needs_version.map(|version| {
         format!("If the table came from `new` or `load`, the driver must have OpenCL {version}.")
     });
-    docs.bullets([lifetime].into_iter().chain(buffers)).paragraph("# Safety");
+    docs.bullets([lifetime].into_iter().chain(buffers));
+    let taken =
+        planned.base.params.iter().filter(|param| is_taken(param) && !planned.carries(param.id));
+    docs.parameters(taken.map(|param| docs::parameter(command, param)));
+    docs.errors(&command.meaning.statuses).paragraph("# Safety");
     docs.bullets(
         [format!("The duties of {base} hold, except those on its callback's user data.")]
             .into_iter()

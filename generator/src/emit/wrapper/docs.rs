@@ -1,22 +1,29 @@
 //! Writes a wrapper's doc comment, from the roles of its parameters.
 
-use super::safety::{self, code};
-use crate::emit::{
-    docs::Docs,
-    markdown::{self, enumerate},
+use super::{
+    safety::{self, code},
+    signature::{is_taken, taken_as},
 };
-use crate::plan::{
-    module::Command,
-    provenance::Provenance,
-    wrapper::{
-        Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, Returned,
-        TransferRegion,
+use crate::{
+    emit::{
+        docs::Docs,
+        markdown::{self, enumerate},
+    },
+    plan::{
+        module::Command,
+        provenance::Provenance,
+        wrapper::{
+            Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit,
+            Returned, TransferRegion,
+        },
     },
 };
+use proc_macro2::Ident;
 
 pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
     let link = markdown::linked(command.name, command.reference.as_deref());
-    let mut docs = Docs::new(format!("Calls {link}{}.", summary(form)));
+    let mut docs =
+        Docs::summarized(command.meaning.summary, format!("Calls {link}{}.", manner(form)));
     docs.prototype(command.name, command.signature);
     let notes = form
         .params
@@ -34,15 +41,25 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         };
         docs.paragraph(markdown::origin(&provenance));
     }
+    docs.parameters(
+        form.params.iter().filter(|param| is_taken(param)).map(|param| parameter(command, param)),
+    );
+    docs.errors(&command.meaning.statuses);
     safety::describe(&mut docs, command, form);
     docs
+}
+
+/// The name and the summary of a wrapper's parameter.
+pub fn parameter<'a>(command: &Command<'a>, param: &Param<'_>) -> (Ident, Option<&'a str>) {
+    (taken_as(param), command.meaning.parameters[param.id.position].1)
 }
 
 fn method(name: &str) -> String {
     format!("[`{name}`](Self::{name})")
 }
 
-fn summary(form: &Form<'_>) -> String {
+/// The words that tell a form from the others of its command.
+fn manner(form: &Form<'_>) -> String {
     match (&form.purpose, &form.outcome) {
         (Purpose::Blocking { .. }, _) => {
             " with a slice, and blocks until the transfer is done".into()

@@ -3,7 +3,7 @@
 mod call;
 mod checks;
 pub mod closure;
-mod docs;
+pub mod docs;
 pub mod safety;
 pub mod signature;
 

@@ -119,6 +119,11 @@ pub fn taken_as(param: &Param<'_>) -> Ident {
     ident(if matches!(param.pass, Pass::Key { .. }) { "key" } else { &param.name })
 }
 
+/// Whether the wrapper has a parameter of its own for `param`.
+pub fn is_taken(param: &Param<'_>) -> bool {
+    Signature::default().type_of(param).is_some()
+}
+
 fn is_optional(pass: &Pass<'_>) -> bool {
     matches!(
         pass,

@@ -1,6 +1,6 @@
 //! Plans the builders of property lists whose setters take owning types.
 
-use super::types::TypeCatalog;
+use super::{numbers::showing_features, types::TypeCatalog};
 use crate::{
     plan::{
         lists::{Conversion, List, Setter},
@@ -19,6 +19,8 @@ pub struct Builder {
     pub name: Option<String>,
     /// One for each of the wrappers' setters, unless its name is taken.
     pub setters: Vec<Option<SetterValue>>,
+    /// See [`showing_features`].
+    pub shown_with: Vec<String>,
 }
 
 /// The type of the value that a setter takes.
@@ -60,7 +62,8 @@ pub fn plan<'a>(
             .setters
             .iter()
             .map(|setter| is_free(setter).then(|| value(model, catalog, setter)));
-        builders.push(Builder { name, setters: setters.collect() });
+        let shown_with = showing_features(model, list.facts.words.iter().map(String::as_str));
+        builders.push(Builder { name, setters: setters.collect(), shown_with });
     }
     builders
 }

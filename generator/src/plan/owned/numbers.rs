@@ -1,9 +1,12 @@
 //! Plans the types of `owned` for flags and enumerations.
 
 use super::naming;
-use crate::plan::{groups::NamedGroup, types::RustCode};
+use crate::{
+    names,
+    plan::{groups::NamedGroup, types::RustCode},
+};
 use clbind_registry::{Model, c::Type};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// The type for one group of flags or enumeration values.
 pub struct NumberType<'a> {
@@ -14,12 +17,15 @@ pub struct NumberType<'a> {
     /// Its function in the module `names`.
     pub printer: String,
     pub members: Vec<Member<'a>>,
+    /// See [`showing_features`].
+    pub shown_with: Vec<String>,
 }
 
 /// An associated constant of such a type, with the C constant that it stands for.
 pub struct Member<'a> {
     pub name: &'a str,
     pub constant: &'a str,
+    pub summary: Option<&'a str>,
     pub value: i128,
 }
 
@@ -39,7 +45,7 @@ pub fn plan<'a>(model: &'a Model, groups: &[NamedGroup<'a>]) -> Vec<NumberType<'
     numbers.filter(|number| !number.members.is_empty()).collect()
 }
 
-fn number<'a>(model: &Model, named: &NamedGroup<'a>) -> NumberType<'a> {
+fn number<'a>(model: &'a Model, named: &NamedGroup<'a>) -> NumberType<'a> {
     let mut taken = HashSet::new();
     let is_status = |name| model.constant(name).is_some_and(|constant| constant.is_status);
     let members = named.members.iter().filter(|member| !is_status(member.1)).filter_map(
@@ -47,7 +53,7 @@ fn number<'a>(model: &Model, named: &NamedGroup<'a>) -> NumberType<'a> {
             let names = [naming::member(constant, named.group), constant];
             let is_constant = |name: &str| name.contains(char::is_uppercase) && name != "Self";
             let name = names.into_iter().find(|name| is_constant(name) && taken.insert(*name))?;
-            Some(Member { name, constant, value })
+            Some(Member { name, constant, summary: model.summary(constant), value })
         },
     );
     // What stands before the dot of `cl_int.execution_status` tells nothing.
@@ -59,5 +65,25 @@ fn number<'a>(model: &Model, named: &NamedGroup<'a>) -> NumberType<'a> {
         is_bits: named.is_bits,
         printer: named.function.clone(),
         members: members.collect(),
+        shown_with: match model.requirements(named.group).next() {
+            Some(_) => showing_features(model, [named.group]),
+            None => showing_features(model, named.members.iter().map(|(_, constant)| *constant)),
+        },
     }
+}
+
+/// The features of which one must be on for the docs to list a type that stands for the C `names`. There are none, and
+/// it is always listed, if the core has one of those.
+pub fn showing_features<'n>(
+    model: &Model,
+    names: impl IntoIterator<Item = &'n str>,
+) -> Vec<String> {
+    let owners = Vec::from_iter(
+        names.into_iter().flat_map(|name| model.requirements(name)).map(|(owner, _)| owner),
+    );
+    if owners.iter().any(|owner| owner.core.is_some()) {
+        return Vec::new();
+    }
+    let features = BTreeSet::from_iter(owners.iter().map(|owner| names::module(&owner.name)));
+    features.into_iter().collect()
 }

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     plan::{
-        closures::{Carrier, ClosureForm},
+        closures::ClosureForm,
         types::{RustCode, TypeMapper},
         wrapper::{Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, TransferRegion},
     },
@@ -192,13 +192,9 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
 }
 
 fn of_closure(closure: &ClosureForm<'_>, id: Id<'_>) -> Option<MethodParameter> {
-    let is_carrier = match closure.carrier {
-        Carrier::UserData(own) => own == id,
-        Carrier::Block { block, offsets, .. } => [block, offsets].contains(&id),
-    };
     if id == closure.callback {
         Some(MethodParameter::Closure)
     } else {
-        is_carrier.then_some(MethodParameter::Omitted)
+        closure.carries(id).then_some(MethodParameter::Omitted)
     }
 }

@@ -75,6 +75,7 @@ pub struct TypeCatalog<'a> {
 pub struct OwningType<'a> {
     pub name: String,
     pub handle: &'a str,
+    pub summary: Option<&'a str>,
     /// The index of the module whose table has its retain and its release.
     pub module: usize,
     pub gate: Gate,
@@ -140,7 +141,7 @@ impl<'a> TypeCatalog<'a> {
         let mut ordered: Vec<&Handle<'a>> = handles.iter().collect();
         ordered.sort_by_key(|handle| (!model.is_core(handle.name), !handle.name.ends_with("_khr")));
         for handle in ordered {
-            let planned = catalog.owning_type(wrappers.modules, handle);
+            let planned = catalog.owning_type(model, wrappers.modules, handle);
             catalog.types.extend(planned.map(|planned| (handle.name, planned)));
         }
         let mut numbers = numbers::plan(model, wrappers.groups);
@@ -160,6 +161,7 @@ impl<'a> TypeCatalog<'a> {
 
     fn owning_type(
         &mut self,
+        model: &'a Model,
         modules: &[Module<'a>],
         handle: &Handle<'a>,
     ) -> Option<OwningType<'a>> {
@@ -210,6 +212,7 @@ impl<'a> TypeCatalog<'a> {
                 .collect(),
             name,
             handle: handle.name,
+            summary: model.summary(handle.name),
             module: position,
             gate: gate(module),
             ownership: match category {

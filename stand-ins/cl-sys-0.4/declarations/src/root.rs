@@ -84,30 +84,56 @@ pub type cl_gl_texture_info = cl_uint;
 /// `cl_uint` in C. From `cl_khr_gl_sharing`.
 pub type cl_gl_platform_info = cl_uint;
 
+/// One implementation of OpenCL on the host, with the devices that it offers. A machine
+/// can have several, such as one for each vendor.
+///
 /// `struct _cl_platform_id *` in C. From OpenCL 1.0.
 pub type cl_platform_id = *mut c_void;
 
+/// A processor that runs kernels, such as a GPU or a CPU, or a part that was split off
+/// one.
+///
 /// `struct _cl_device_id *` in C. From OpenCL 1.0.
 pub type cl_device_id = *mut c_void;
 
+/// A group of devices together with the memory objects, programs, queues and events that
+/// they share. Objects of different contexts cannot be mixed in a call.
+///
 /// `struct _cl_context *` in C. From OpenCL 1.0.
 pub type cl_context = *mut c_void;
 
+/// Takes commands, such as kernels and copies, for one device of a context. They run in
+/// the order in which they were enqueued, unless it was created to run out of order.
+///
 /// `struct _cl_command_queue *` in C. From OpenCL 1.0.
 pub type cl_command_queue = *mut c_void;
 
+/// Memory of a context that kernels can use\: a buffer, a sub-buffer, an image or a pipe.
+///
 /// `struct _cl_mem *` in C. From OpenCL 1.0.
 pub type cl_mem = *mut c_void;
 
+/// Code for a context's devices, made from source, an intermediate language, binaries or
+/// built-in kernels. Kernels are created from it once it has an executable.
+///
 /// `struct _cl_program *` in C. From OpenCL 1.0.
 pub type cl_program = *mut c_void;
 
+/// One function of a program that can be enqueued, together with the values set for its
+/// arguments. Each thread that sets arguments should have its own.
+///
 /// `struct _cl_kernel *` in C. From OpenCL 1.0.
 pub type cl_kernel = *mut c_void;
 
+/// Tells how far one command is, so that the host or other commands can wait for it. A
+/// user event has no command, and the host completes it.
+///
 /// `struct _cl_event *` in C. From OpenCL 1.0.
 pub type cl_event = *mut c_void;
 
+/// Says how a kernel reads an image\: how coordinates are scaled, what lies outside the
+/// image, and whether pixels are blended.
+///
 /// `struct _cl_sampler *` in C. From OpenCL 1.0.
 pub type cl_sampler = *mut c_void;
 
@@ -255,12 +281,19 @@ pub type cl_sampler_properties = cl_ulong;
 /// `cl_uint` in C. From OpenCL 2.0.
 pub type cl_kernel_exec_info = cl_uint;
 
+/// How an image stores each pixel\: which channels it has, and as what kind of number.
+/// `clGetSupportedImageFormats` lists the pairs that a context can use.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_image_format {
+    /// Which channels a pixel has and how they follow each other in memory, such as `CL_RGBA`.
+    ///
     /// `cl_channel_order image_channel_order`.
     pub image_channel_order: cl_channel_order,
+    /// How many bits each channel has and what they stand for, such as `CL_UNORM_INT8`.
+    ///
     /// `cl_channel_type image_channel_data_type`.
     pub image_channel_data_type: cl_channel_type,
 }
@@ -272,28 +305,58 @@ impl Default for cl_image_format {
     }
 }
 
+/// The shape of a new image\: its kind, its dimensions, the layout of its memory, and any
+/// object whose storage it shares.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_image_desc {
+    /// Which kind of image it is, such as `CL_MEM_OBJECT_IMAGE2D`. That decides which of the
+    /// dimensions are used.
+    ///
     /// `cl_mem_object_type image_type`.
     pub image_type: cl_mem_object_type,
+    /// How long each row is, in pixels. It is at least 1.
+    ///
     /// `size_t image_width`.
     pub image_width: usize,
+    /// How tall the image is, in pixels. Only 2D images, arrays of them and 3D images use it.
+    ///
     /// `size_t image_height`.
     pub image_height: usize,
+    /// How deep the image is, in pixels. Only 3D images use it.
+    ///
     /// `size_t image_depth`.
     pub image_depth: usize,
+    /// How many layers there are. Only arrays of 1D or 2D images use it.
+    ///
     /// `size_t image_array_size`.
     pub image_array_size: usize,
+    /// The distance from one row to the next, in bytes and a whole number of pixels; 0 means
+    /// no gaps in host memory. It must be 0 unless the pixels come from host memory, a buffer
+    /// or external memory.
+    ///
     /// `size_t image_row_pitch`.
     pub image_row_pitch: usize,
+    /// The distance from one slice or layer to the next, in bytes and a multiple of the row
+    /// pitch; 0 means no gaps in host memory. It must be 0 if there is no existing memory to
+    /// describe.
+    ///
     /// `size_t image_slice_pitch`.
     pub image_slice_pitch: usize,
+    /// How many mipmap levels there are, counting the base; 0 means just that one. It must be 0
+    /// without `cl_khr_mipmap_image`.
+    ///
     /// `cl_uint num_mip_levels`.
     pub num_mip_levels: cl_uint,
+    /// Must be 0, since a multisampled image cannot be created this way.
+    ///
     /// `cl_uint num_samples`.
     pub num_samples: cl_uint,
+    /// The buffer, or the other 2D image, whose storage the image shares. Without it, the
+    /// image gets storage of its own.
+    ///
     /// `cl_mem mem_object`.
     pub buffer: cl_mem,
 }
@@ -305,12 +368,19 @@ impl Default for cl_image_desc {
     }
 }
 
+/// The range of a buffer that a new sub-buffer covers.
+///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct cl_buffer_region {
+    /// Where the range starts in the buffer, in bytes. It must be aligned as
+    /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN` says, which counts bits.
+    ///
     /// `size_t origin`.
     pub origin: usize,
+    /// How long the range is, in bytes. It cannot be 0.
+    ///
     /// `size_t size`.
     pub size: usize,
 }
@@ -322,1344 +392,2510 @@ impl Default for cl_buffer_region {
     }
 }
 
+/// The call worked. For a call that enqueues without blocking, this says only that the
+/// command was accepted.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_SUCCESS: cl_int = 0;
 
+/// No device matches what was asked for. Usually the platform has none of that type, such
+/// as a GPU on a platform for CPUs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
+/// The device exists but cannot run commands at present, so its `CL_DEVICE_AVAILABLE` is
+/// false.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
+/// The device has no compiler for source or an intermediate language, which only the
+/// embedded profile allows. Create the program from a binary instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
+/// There was no memory for the contents of a buffer, an image or a pipe, usually because
+/// the device's memory is full. It can come from a command that uses the object, long
+/// after its creation.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
+/// The driver ran out of something on the device. Often a kernel needs more than the
+/// device has, such as local memory, registers or images.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
+/// The driver could not get the host memory that it needs for its own work. Look for
+/// objects, such as events, that are never released.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
+/// The event has no times to give. Usually its queue lacks `CL_QUEUE_PROFILING_ENABLE` or
+/// its command has not completed; a user event never has any.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
+/// A copy would write to memory that it also reads. The two regions overlap, usually
+/// within one object or in sub-buffers of one buffer.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
+/// The two images of a copy differ in channel order or channel type. A copy does not
+/// convert pixels.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
+/// The image's format is legal, but the device lacks it for this type of image and these
+/// flags. `clGetSupportedImageFormats` lists those that work.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
+/// `clBuildProgram` could not make an executable, usually because of a mistake in the
+/// source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
+/// The driver could not make the region visible to the host. That cannot happen to an
+/// object with `CL_MEM_USE_HOST_PTR` or `CL_MEM_ALLOC_HOST_PTR`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_MAP_FAILURE: cl_int = -12;
 
+/// A sub-buffer starts at an offset that the device cannot use. Its origin, in bytes, must
+/// be a multiple of `CL_DEVICE_MEM_BASE_ADDR_ALIGN` divided by 8, since that query counts
+/// bits.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
+/// A blocking call waited for an event whose command has failed, so the fault lies with
+/// that earlier command. Its `CL_EVENT_COMMAND_EXECUTION_STATUS` has the error.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
+/// `clCompileProgram` could not make a compiled object, usually because of a mistake in
+/// the source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
+/// The device has no linker for `clLinkProgram` to use. Only a device of the embedded
+/// profile that has no compiler either may lack one.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
+/// `clLinkProgram` could not join its inputs, typically because a function is defined in
+/// none of them or in several. If a program came back, its `CL_PROGRAM_BUILD_LOG` has the
+/// linker's messages.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
+/// The driver knows this way of splitting a device, but this device cannot be split any
+/// further.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
+/// The names and types of the kernel's arguments were not kept. Build the program from
+/// source with the option `-cl-kernel-arg-info`.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
+/// An argument is wrong in a way that has no status of its own. Common cases are a region
+/// out of bounds, flags that exclude each other, a missing pointer, and a query key that
+/// the driver does not know.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_VALUE: cl_int = -30;
 
+/// The type of device that was asked for is not made of known `CL_DEVICE_TYPE_*` values. A
+/// known type that no device has gives `CL_DEVICE_NOT_FOUND` instead.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
+/// The platform is not one that `clGetPlatformIDs` gave. Often it is null or left out of a
+/// context's properties, which not every implementation accepts.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
+/// A device is null or unknown, or does not belong to the context, program or kernel that
+/// it is used with.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
+/// The context is null or released, or the call mixes objects of different contexts, such
+/// as a queue of one and a buffer or an event of another.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
+/// The queue's properties are legal, but the device lacks one of them, such as running
+/// commands out of order. `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES` says which flags it has.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
+/// The queue is null, released, or of the wrong kind, such as a queue on the device where
+/// the host's is needed. A queue may also become unusable after one of its commands has
+/// failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
+/// The host memory and the flags disagree. `CL_MEM_USE_HOST_PTR` and
+/// `CL_MEM_COPY_HOST_PTR` need host memory, and without either of them none may be given.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
+/// A memory object is null, released, or of the wrong kind, such as an image where a
+/// buffer is needed. A kernel does not keep its arguments alive.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
+/// The `cl_image_format` is missing or illegal\: its channel order or channel type is
+/// unknown, or the two do not go together. It is also given for a shared texture whose
+/// format OpenCL has no match for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
+/// An image's dimensions are beyond what the device can handle. Compare them with limits
+/// such as `CL_DEVICE_IMAGE2D_MAX_WIDTH`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
+/// A sampler is null or released, or a kernel's sampler argument was given something else.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
+/// The device cannot use a program's binary. Usually it was made for another device or
+/// driver, or is damaged.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BINARY: cl_int = -42;
 
+/// `clBuildProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
+/// A program is null or released, or is not of the kind that the call needs.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
+/// The program has no executable for the device. It was never built, its build failed, or
+/// it was built only for other devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
+/// The program has no kernel of that name. Usually the name is misspelt or the function is
+/// not declared `kernel`; `CL_PROGRAM_KERNEL_NAMES` lists those that exist.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
+/// The kernel's arguments differ in number or type between the devices that the program
+/// was built for.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
+/// The kernel is null or released. Check that the call that was to create it worked.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
+/// The kernel has no argument at that position. Positions count from 0 and stay below
+/// `CL_KERNEL_NUM_ARGS`.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
+/// The value does not suit the kernel's argument. Examples are data for a `local` pointer,
+/// which takes only a size, and a write-only image for a `read_only` argument.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
+/// The size given for a kernel's argument is not that of its type, as with a `double` for
+/// a `float`. For a buffer or an image it must be the size of the handle, not of the
+/// contents.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
+/// A kernel was enqueued while an argument had no usable value. Usually one was never set,
+/// or the call that set it failed.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
+/// The range has no dimensions, or more than the device's
+/// `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. Every device takes 1, 2 and 3.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
+/// The local size does not suit the kernel. Usually it does not divide the global size,
+/// has more work-items in all than `CL_KERNEL_WORK_GROUP_SIZE`, or differs from the size
+/// that the kernel's source demands.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
+/// The local size is too large in one of its dimensions. `CL_DEVICE_MAX_WORK_ITEM_SIZES`
+/// has the limit for each.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
+/// The global offset plus the global size overflows the device's `size_t`. An OpenCL 1.0
+/// device refuses any offset.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
+/// The wait list has a null or released event, or it disagrees with its length on whether
+/// it is empty. An empty list must be passed as null with a length of 0.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
+/// An event is null, released, or of the wrong kind, such as a command's event where a
+/// user event is needed. An enqueue that fails makes no event.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_EVENT: cl_int = -58;
 
+/// The call is not allowed here, although each argument may be right. Usually the device
+/// lacks an optional feature, or an object's flags or present state forbid it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
+/// The OpenGL object is unknown, of the wrong kind or without storage, or a memory object
+/// was not made from one.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
+/// The size of a new buffer or sub-buffer is 0, or the buffer is larger than
+/// `CL_DEVICE_MAX_MEM_ALLOC_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
+/// The image or OpenGL texture has no such mipmap level, or the driver cannot use that
+/// level.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
+/// A dimension of the global size overflows the device's `size_t`. Before OpenCL 2.1 the
+/// likelier reason is that the size is missing or has a 0 in it.
+///
 /// A status. From OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
+/// A property list has a key that the driver does not know, a wrong value, or one key
+/// twice. Often the key belongs to an extension that the driver lacks.
+///
 /// A status. From OpenCL 1.1.
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
+/// The `cl_image_desc` is missing or has a wrong member, such as a pitch without host
+/// memory. Start from one that is all zeros.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
+/// `clCompileProgram` does not accept its string of options. Usually one is misspelt or
+/// belongs to another vendor's compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
+/// `clLinkProgram` does not accept its string of options. Usually one is misspelt or is
+/// meant for the compiler.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
+/// The counts of `CL_DEVICE_PARTITION_BY_COUNTS` ask for more sub-devices or compute units
+/// than the device has to give, or one is negative.
+///
 /// A status. From OpenCL 1.2.
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
+/// A new pipe has a packet size or a capacity of 0, or its packets are larger than
+/// `CL_DEVICE_PIPE_MAX_PACKET_SIZE` on each of the context's devices.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
+/// A kernel's `queue_t` argument was given something other than a live queue with
+/// `CL_QUEUE_ON_DEVICE`.
+///
 /// A status. From OpenCL 2.0.
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
+/// The properties name no valid OpenGL context or share group, or one that cannot share
+/// with OpenCL, as when it is on another device.
+///
 /// A status. From `cl_khr_gl_sharing`.
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
+/// There is no platform\: the ICD loader found no driver, or none that offers one.
+///
 /// A status. From `cl_khr_icd`.
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
+/// No, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_FALSE: cl_bool = 0;
 
+/// Yes, as a `cl_bool`, which is a 32-bit number and not the host language's boolean.
+///
 /// A `cl_bool`. From OpenCL 1.0.
 pub const CL_TRUE: cl_bool = 1;
 
+/// Makes a call such as a read or a map wait, so that the host memory can be used once it
+/// returns. It equals `CL_TRUE`.
+///
 /// `CL_TRUE` in C. From OpenCL 1.2.
 pub const CL_BLOCKING: cl_bool = 1;
 
+/// Lets a call such as a read or a map return at once, so that the host memory must be
+/// left alone until the command completes. It equals `CL_FALSE`.
+///
 /// `CL_FALSE` in C. From OpenCL 1.2.
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
+/// Follows the last number of `CL_DEVICE_PARTITION_BY_COUNTS` in a property list.
+///
 /// A `cl_uint`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_uint = 0;
 
+/// The latest build, compile or link for the device worked.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
+/// The program has not yet been built, compiled or linked for the device.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
+/// The latest build, compile or link for the device failed. `CL_PROGRAM_BUILD_LOG` has its
+/// messages.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
+/// The latest build, compile or link for the device is still running.
+///
 /// A `cl_build_status`. From OpenCL 1.0.
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
+/// The command has ended without an error. One that failed has a negative status instead.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_COMPLETE: cl_int = 0;
 
+/// The device is working on the command, so every event that it waited for is complete.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_RUNNING: cl_int = 1;
 
+/// The command has been sent to the device and has not yet started. A user event starts in
+/// this state.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_SUBMITTED: cl_int = 2;
 
+/// The command is in its queue and has not yet been sent to the device. Every event but a
+/// user event starts so.
+///
 /// A `cl_int`. From OpenCL 1.0.
 pub const CL_QUEUED: cl_int = 3;
 
+/// The device has no cache for global memory. As a custom device's
+/// `CL_DEVICE_LOCAL_MEM_TYPE`, it means that there is no local memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_NONE: cl_device_mem_cache_type = 0;
 
+/// The device caches what it reads from global memory, but not what it writes.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 1;
 
+/// The device caches both its reads and its writes of global memory.
+///
 /// A `cl_device_mem_cache_type`. From OpenCL 1.0.
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 2;
 
+/// The device's local memory is storage set apart for that purpose, such as SRAM.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_LOCAL: cl_device_local_mem_type = 1;
 
+/// The device has no separate storage for local memory, and keeps it in global memory.
+///
 /// A `cl_device_local_mem_type`. From OpenCL 1.0.
 pub const CL_GLOBAL: cl_device_local_mem_type = 2;
 
+/// The program has no binary for the device, as before its source is first built.
+///
 /// A `cl_bitfield`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_bitfield = 0;
 
+/// Code as `clCompileProgram` makes it, which must be linked before its kernels can run.
+///
 /// A `cl_bitfield`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_bitfield = 1;
 
+/// Code as `clLinkProgram` makes it with `-create-library`, which serves as an input to
+/// further links.
+///
 /// A `cl_bitfield`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_bitfield = 2;
 
+/// Finished code from `clBuildProgram` or `clLinkProgram`, from which kernels can be
+/// created.
+///
 /// A `cl_bitfield`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_bitfield = 4;
 
+/// Selects the one device that the platform offers as its first choice. No device reports
+/// this as its type.
+///
 /// Bit 0 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 0x1;
 
+/// A device like an ordinary processor, which may be the very one that runs the host
+/// program.
+///
 /// Bit 1 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 0x2;
 
+/// A device like a graphics processor, which may also be doing the system's rendering.
+///
 /// Bit 2 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 0x4;
 
+/// A device built to speed up computation, such as an FPGA, a signal processor or an AI
+/// chip.
+///
 /// Bit 3 of a `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 0x8;
 
+/// A device for special tasks that does not conform to OpenCL. It may fall short of the
+/// minimum capabilities, and give error codes of its own for what it lacks.
+///
 /// Bit 4 of a `cl_device_type`. From OpenCL 1.2.
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 0x10;
 
+/// Selects the platform's devices of every type. No device reports this as its type.
+///
 /// A `cl_device_type`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
+/// The device can compute with denormal numbers, which lie between zero and the smallest
+/// normal number.
+///
 /// Bit 0 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_DENORM: cl_device_fp_config = 0x1;
 
+/// The device can compute with infinities and quiet NaNs.
+///
 /// Bit 1 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_INF_NAN: cl_device_fp_config = 0x2;
 
+/// The device can round a result to the closest value, with a tie going to the even one.
+///
 /// Bit 2 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 0x4;
 
+/// The device can natively round a result by cutting off the digits that do not fit.
+///
 /// Bit 3 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 0x8;
 
+/// The device can natively round both upwards and downwards, that is, towards either
+/// infinity.
+///
 /// Bit 4 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 0x10;
 
+/// A kernel's `fma` runs in hardware, and multiplies and adds with a single rounding as
+/// IEEE 754-2008 lays down.
+///
 /// Bit 5 of a `cl_device_fp_config`. From OpenCL 1.0.
 pub const CL_FP_FMA: cl_device_fp_config = 0x20;
 
+/// Even simple arithmetic, such as adding and multiplying, is done by software in this
+/// precision.
+///
 /// Bit 6 of a `cl_device_fp_config`. From OpenCL 1.1.
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 0x40;
 
+/// The device can divide and take square roots of `float` values with the exact rounding
+/// of IEEE 754.
+///
 /// Bit 7 of a `cl_device_fp_config`. From OpenCL 1.2.
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 0x80;
 
+/// The device runs kernels of OpenCL programs. Every device has this flag.
+///
 /// Bit 0 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 0x1;
 
+/// The device can run a function of the host program, through `clEnqueueNativeKernel`.
+///
 /// Bit 1 of a `cl_device_exec_capabilities`. From OpenCL 1.0.
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 0x2;
 
+/// The device can share memory from `clSVMAlloc` that the host must map before use and
+/// unmap afterwards.
+///
 /// Bit 0 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x1;
 
+/// The device can share memory from `clSVMAlloc` that the host uses without mapping it.
+/// Each side is sure to see the other's writes at synchronisation points.
+///
 /// Bit 1 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 0x2;
 
+/// Kernels can use any memory of the host process, even that from `malloc`. Each side is
+/// sure to see the other's writes at synchronisation points.
+///
 /// Bit 2 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 0x4;
 
+/// Atomic operations on fine-grained shared virtual memory keep it consistent between the
+/// host and the devices.
+///
 /// Bit 3 of a `cl_device_svm_capabilities`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 0x8;
 
+/// Lets the queue's commands run in any order, so that events or barriers must order those
+/// that depend on each other.
+///
 /// Bit 0 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 0x1;
 
+/// Makes the queue record when each command was enqueued, started and ended, for
+/// `clGetEventProfilingInfo` to report.
+///
 /// Bit 1 of a `cl_command_queue_properties`. From OpenCL 1.0.
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 0x2;
 
+/// Makes a queue that kernels enqueue to, and the host does not. It needs
+/// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE` as well.
+///
 /// Bit 2 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 0x4;
 
+/// With `CL_QUEUE_ON_DEVICE`, makes the queue that kernels get from `get_default_queue`.
+/// If the context has one for the device already, that one is retained and returned.
+///
 /// Bit 3 of a `cl_command_queue_properties`. From OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 0x8;
 
+/// Lets kernels both read and write the memory, as they may when no flag says otherwise.
+///
 /// Bit 0 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 0x1;
 
+/// Promises that kernels only write the memory; a read in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 1 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 0x2;
 
+/// Promises that kernels only read the memory; a write in a kernel is undefined. It does
+/// not restrict the host.
+///
 /// Bit 2 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 0x4;
 
+/// Makes the given host memory the object's storage, so it must outlive the object. The
+/// driver may still work on a copy on the device.
+///
 /// Bit 3 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 0x8;
 
+/// Makes the driver place the object in memory that the host can reach. It goes with
+/// `CL_MEM_COPY_HOST_PTR`, but not with `CL_MEM_USE_HOST_PTR`.
+///
 /// Bit 4 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 0x10;
 
+/// Fills the new object with a copy of the given host memory, which is free for other uses
+/// as soon as the call returns.
+///
 /// Bit 5 of a `cl_mem_flags`. From OpenCL 1.0.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 0x20;
 
+/// Promises that the host only writes the object or maps it for writing, which may let the
+/// driver make those writes faster.
+///
 /// Bit 7 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 0x80;
 
+/// Promises that the host only reads the object or maps it for reading. It does not
+/// restrict kernels.
+///
 /// Bit 8 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 0x100;
 
+/// Promises that the host never reads, writes or maps the object. It does not restrict
+/// kernels.
+///
 /// Bit 9 of a `cl_mem_flags`. From OpenCL 1.2.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 0x200;
 
+/// Makes `clSVMAlloc` give memory that the host can use without mapping it. The devices
+/// need `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`.
+///
 /// Bit 10 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 0x400;
 
+/// Lets atomic operations in the allocation decide when the host and kernels see each
+/// other's writes. It needs `CL_MEM_SVM_FINE_GRAIN_BUFFER` as well.
+///
 /// Bit 11 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 0x800;
 
+/// Asks `clGetSupportedImageFormats` for the formats that one kernel can both read and
+/// write. To create such an image, use `CL_MEM_READ_WRITE`.
+///
 /// Bit 12 of a `cl_mem_flags`. From OpenCL 2.0.
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 0x1000;
 
+/// Maps the region for the host to read. It has the object's current contents once the
+/// command completes.
+///
 /// Bit 0 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_READ: cl_map_flags = 0x1;
 
+/// Maps the region for the host to write. It has the object's current contents once the
+/// command completes, so the host may change just a part.
+///
 /// Bit 1 of a `cl_map_flags`. From OpenCL 1.0.
 pub const CL_MAP_WRITE: cl_map_flags = 0x2;
 
+/// Maps the region for the host to overwrite, and throws its contents away, which can be
+/// much faster. It excludes `CL_MAP_READ` and `CL_MAP_WRITE`.
+///
 /// Bit 2 of a `cl_map_flags`. From OpenCL 1.2.
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 0x4;
 
+/// Moves the memory to the host, and not to the queue's device.
+///
 /// Bit 0 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 0x1;
 
+/// Moves the memory without its contents, which saves the copy and leaves them undefined.
+///
 /// Bit 1 of a `cl_mem_migration_flags`. From OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 0x2;
 
+/// A split in which the compute units of each sub-device are on one NUMA node.
+///
 /// Bit 0 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 0x1;
 
+/// A split in which the compute units of each sub-device use the same level 4 cache for
+/// data.
+///
 /// Bit 1 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 0x2;
 
+/// A split in which the compute units of each sub-device use the same level 3 cache for
+/// data.
+///
 /// Bit 2 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 0x4;
 
+/// A split in which the compute units of each sub-device use the same level 2 cache for
+/// data.
+///
 /// Bit 3 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 0x8;
 
+/// A split in which the compute units of each sub-device use the same level 1 cache for
+/// data.
+///
 /// Bit 4 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 0x10;
 
+/// A split at the first level that allows one, trying NUMA nodes and then the caches from
+/// level 4 down to 1. A sub-device's `CL_DEVICE_PARTITION_TYPE` tells which it was.
+///
 /// Bit 5 of a `cl_device_affinity_domain`. From OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 0x20;
 
+/// No qualifier is reported for the argument, which is always so for one that is passed by
+/// value.
+///
 /// A `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
+/// The argument points to `const` data or into `constant` memory. A pointer that is only
+/// itself `const` does not count.
+///
 /// Bit 0 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 0x1;
 
+/// The argument is a `restrict` pointer, which promises that no other pointer reaches the
+/// same data.
+///
 /// Bit 1 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 0x2;
 
+/// The argument points to `volatile` data. A pointer that is only itself `volatile` does
+/// not count.
+///
 /// Bit 2 of a `cl_kernel_arg_type_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 0x4;
 
+/// The argument is declared with `pipe`, and so takes an object from `clCreatePipe`.
+///
 /// Bit 3 of a `cl_kernel_arg_type_qualifier`. From OpenCL 2.0.
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 0x8;
 
+/// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
+/// Which OpenCL the platform implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
+/// What the vendor calls this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
+/// Who supplies this implementation of OpenCL, as text to show to people.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
+/// The names of the platform's extensions, with spaces between them. Any extension that
+/// all of its devices have is among them.
+///
 /// A `cl_platform_info`. From OpenCL 1.0.
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
+/// The smallest step of the host clock that `clGetDeviceAndHostTimer` reads, in
+/// nanoseconds. It is 0 if the platform cannot relate host and device clocks.
+///
 /// A `cl_platform_info`. From OpenCL 2.1.
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
+/// What kind of processor it is\: a CPU, a GPU, an accelerator or a custom device. The
+/// reply only informs, and implies no feature.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
+/// A number for the device's maker\: its PCI vendor ID if it has one, and otherwise one
+/// that Khronos has given out, from 0x10000 up.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
+/// How many compute units work side by side in the device. Each work-group runs on just
+/// one of them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
+/// How many dimensions a kernel's global and local sizes can have, which is at least 3.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
+/// The most work-items that one work-group can have, over all dimensions together. A
+/// kernel's own limit, `CL_KERNEL_WORK_GROUP_SIZE`, may be lower.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
+/// For each dimension, how far a work-group can extend, in work-items. It is the older
+/// name of `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 3.1.
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
+/// How many elements the device would like a vector of `char` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
+/// How many elements the device would like a vector of `short` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
+/// How many elements the device would like a vector of `int` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
+/// How many elements the device would like a vector of `long` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
+/// How many elements the device would like a vector of `float` to have.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
+/// How many elements the device would like a vector of `double` to have. It is 0 on a
+/// device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
+/// How fast the device is clocked, in MHz. Before OpenCL 2.2 it is the highest configured
+/// rate; since then the driver chooses which clock and which rate to report.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
+/// The width of an address in the device's global memory, in bits\: 32 or 64.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
+/// How many `read_only` images one kernel can take. Images that the driver makes
+/// internally for writable arguments count too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
+/// How many `write_only` images one kernel can take. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
+/// How large one memory object can be, in bytes. That may be far less than
+/// `CL_DEVICE_GLOBAL_MEM_SIZE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
+/// How wide a 2D image can be, in pixels. It also limits a 1D image that is not made from
+/// a buffer.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
+/// How tall a 2D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
+/// How wide a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
+/// How tall a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
+/// How deep a 3D image can be, in pixels. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
+/// Whether the device can use images at all. If it cannot, its limits for images and
+/// samplers are 0.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
+/// How much room all the arguments of one kernel can take together, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
+/// How many samplers one kernel can use. It is 0 on a device without images.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
+/// The alignment that a sub-buffer's origin needs, in bits. Divide it by 8 to compare it
+/// with an origin.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
+/// An alignment that suits every data type, in bytes. It can be worked out from
+/// `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
+/// What the device's `float` arithmetic can do, as `CL_FP_*` flags for rounding modes,
+/// denormals and the like.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
+/// Whether the device caches global memory for reads, for reads and writes, or not at all.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
+/// How much one line of the cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
+/// How much the whole cache for global memory holds, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
+/// How much memory the device has for buffers and images, in bytes. It is the total, not
+/// what is free.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
+/// How large a buffer can be when a kernel uses it as `constant` memory, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
+/// How many pointers to `constant` memory one kernel can take.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
+/// Whether a work-group's local memory is separate storage (`CL_LOCAL`) or part of global
+/// memory (`CL_GLOBAL`). A custom device without any gives `CL_NONE`.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
+/// How much memory the work-items of one work-group can share as `local`, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
+/// Whether every access to the device's global and constant memory has its bit errors
+/// corrected (ECC).
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
+/// The smallest step of the clock that times the device's commands, in nanoseconds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
+/// Whether the device stores a number with its least significant byte first.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
+/// Whether commands sent to the device can be expected to run at present.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
+/// Whether programs can be built for the device from source or an intermediate language.
+/// Only the embedded profile allows false, which leaves binaries and built-in kernels.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
+/// What the device can run\: always OpenCL kernels, and perhaps functions of the host
+/// program too.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
+/// The flags that a queue on the host can have for this device. It is the older name of
+/// `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
+///
 /// A `cl_device_info`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
+/// The flags that a queue on the host can have for this device\: always profiling, and
+/// perhaps running out of order.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
+/// What the driver calls the device, as text to show to people.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
+/// Who makes the device, as text to show to people. `CL_DEVICE_VENDOR_ID` gives a number
+/// instead.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
+/// Which release of the vendor's software drives the device, as text in a form that the
+/// vendor chooses.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
+/// `FULL_PROFILE` if the device has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
+/// the subset for small devices.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
+/// Which OpenCL the device implements, as text\: `OpenCL`, a space, a number such as
+/// `3.0`, a space, and whatever the vendor adds.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
+/// The names of the Khronos and vendor extensions that the device has, with spaces between
+/// them.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
+/// The implementation of OpenCL that offers this device.
+///
 /// A `cl_device_info`. From OpenCL 1.0.
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
+/// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
+/// device without `double`.
+///
 /// A `cl_device_info`. From OpenCL 1.2 and `cl_khr_fp64`.
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
+/// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
+/// infinities and NaNs, and a fused multiply-add in hardware.
+///
 /// A `cl_device_info`. From `cl_khr_fp16`.
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 
+/// How many elements the device would like a vector of `half` to have. It is 0 on a device
+/// without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
+/// Whether the device and the host draw on the same memory, as with a CPU or an integrated
+/// GPU. What one of them allocates is then likely to be missing for the other.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
+/// How many `char` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
+/// How many `short` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
+/// How many `int` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
+/// How many `long` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
+/// How many `float` elements fit in one vector of the device's instruction set.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
+/// How many `double` elements fit in one vector of the device's instruction set. It is 0
+/// on a device without double precision.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
+/// How many `half` elements fit in one vector of the device's instruction set. It is 0 on
+/// a device without `cl_khr_fp16`.
+///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
+/// The newest OpenCL C that the compiler takes and that keeps all older features, as text
+/// that starts like `OpenCL C 1.2`. A device with OpenCL C 3.0 may still say 1.2, so
+/// prefer `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
+///
 /// A `cl_device_info`. From OpenCL 1.1. Deprecated since OpenCL 3.0.
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
+/// Whether `clLinkProgram` works for the device. It does on every device with a compiler.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
+/// The names of the kernels that come with the device and need no source, with semicolons
+/// between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
+/// How long a 1D image that is made from a buffer can be, in pixels. It is 0 on a device
+/// without images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
+/// How many layers an array of 1D or 2D images can have. It is 0 on a device without
+/// images.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
+/// The device that this sub-device was split from. It is null for a device that is not a
+/// sub-device.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
+/// How many parts the device can be split into at most, which is never more than it has
+/// compute units.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
+/// The ways in which `clCreateSubDevices` can split the device. A value of 0 means that
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
+/// The levels of cache or NUMA along which the device can be split. No flag is set if
+/// there is none.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
+/// The property list that made this sub-device, with the level really used in place of
+/// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. For any other device it is empty or a
+/// lone 0.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
+/// How many references a sub-device has; any other device gives 1. The number may be stale
+/// at once, so it only helps to find leaks.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
+/// Whether the device would rather have the application synchronise memory that is shared
+/// with another API, such as DirectX. If not, the driver has a fast way of doing it.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
+/// How much of a kernel's `printf` output the driver can hold, in bytes.
+///
 /// A `cl_device_info`. From OpenCL 1.2.
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
+/// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
+/// pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
+/// How the host memory of a `CL_MEM_USE_HOST_PTR` buffer must be aligned for a 2D image to
+/// be made from it, in pixels. It is 0 if the device cannot make such images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
+/// How many `write_only` and `read_write` images one kernel can take in all. It is 0 if
+/// the device has no `read_write` images.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
+/// How large one variable that a program declares in `global` memory can be, in bytes. It
+/// is 0 if the device has no such variables.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
+/// The flags that a queue on the device, which kernels enqueue to, can have. None is set
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
+/// The `CL_QUEUE_SIZE` with which a queue on the device performs well, in bytes, and also
+/// its default. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
+/// The largest `CL_QUEUE_SIZE` that a queue on the device can have, in bytes. It is 0 if
+/// the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
+/// How many queues with `CL_QUEUE_ON_DEVICE` one context can have for this device. It is 0
+/// if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
+/// How many events, made by kernels and not yet released, one queue on the device can have
+/// in use. It is 0 if the device has no such queues.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
+/// The kinds of shared virtual memory that the device has, in which host and kernels use
+/// the same pointers. No flag is set if it has none.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
+/// How much faster storage the device has for all of a program's `global` variables, in
+/// bytes. It is a hint for speed and not a limit.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
+/// How many pipes one kernel can take. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
+/// How many reservations one work-item can hold on one pipe at a time, counting those of
+/// its work-group. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
+/// How large one packet of a pipe can be, in bytes. It is 0 on a device without pipes.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
+/// The best alignment for atomic variables in fine-grained shared virtual memory, in
+/// bytes. A reply of 0 means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
+/// The best alignment for atomic variables in `global` memory, in bytes. A reply of 0
+/// means the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
+/// The best alignment for atomic variables in `local` memory, in bytes. A reply of 0 means
+/// the type's own size.
+///
 /// A `cl_device_info`. From OpenCL 2.0.
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
+/// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
+/// `SPIR-V_1.2` with spaces between them. It is empty if there are none.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
+/// The most sub-groups that one work-group can have on this device. It is 0 on a device
+/// without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
+/// Whether each sub-group is sure to keep running, so that no other sub-group can starve
+/// it. It is false on a device without sub-groups.
+///
 /// A `cl_device_info`. From OpenCL 2.1.
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
+/// How many references the context has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
+/// The devices and sub-devices that can use the context's objects.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
+/// The list that the context was created with, in the same order and with nothing added.
+/// The reply is empty if no list was given.
+///
 /// A `cl_context_info`. From OpenCL 1.0.
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
+/// How many entries the reply to `CL_CONTEXT_DEVICES` has.
+///
 /// A `cl_context_info`. From OpenCL 1.1.
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
+/// The platform whose devices the new context uses. Without it, the implementation decides
+/// which is meant.
+///
 /// A `cl_uint`. From OpenCL 1.0.
 pub const CL_CONTEXT_PLATFORM: cl_uint = 0x1084;
 
+/// Whether the application, and not the driver, synchronises OpenCL with other APIs that
+/// share its memory. The default is false.
+///
 /// A `cl_uint`. From OpenCL 1.2.
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_uint = 0x1085;
 
+/// Splits a device into as many sub-devices as fit, each with the given number of compute
+/// units. Any units left over go unused.
+///
 /// A `cl_uint`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_uint = 0x1086;
 
+/// Splits a device into one sub-device for each number in the list that follows, with that
+/// many compute units.
+///
 /// A `cl_uint`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_uint = 0x1087;
 
+/// Splits a device so that the compute units of each sub-device have a NUMA node or a
+/// cache of the given level in common.
+///
 /// A `cl_uint`. From OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_uint = 0x1088;
 
+/// The context that the queue was created in.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
+/// The device that runs the queue's commands.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
+/// How many references the queue has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
+/// The queue's flags, such as those for profiling and for running out of order. With none
+/// it is on the host, in order and not profiled.
+///
 /// A `cl_command_queue_info`. From OpenCL 1.0.
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 
+/// The capacity of a queue on the device, in bytes, which is
+/// `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE` by default. A queue on the host can neither
+/// be given it nor asked for it.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.0.
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 
+/// The queue that kernels on this queue's device get from `get_default_queue` at present.
+///
 /// A `cl_command_queue_info`. From OpenCL 2.1.
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
+/// One channel in each pixel, which is red.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_R: cl_channel_order = 0x10B0;
 
+/// One channel in each pixel, which is alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_A: cl_channel_order = 0x10B1;
 
+/// Two channels in each pixel\: red, then green.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RG: cl_channel_order = 0x10B2;
 
+/// Two channels in each pixel\: red, then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RA: cl_channel_order = 0x10B3;
 
+/// Three channels in each pixel\: red, green and blue. Packed types such as
+/// `CL_UNORM_SHORT_565` go with it.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
+/// Four channels in each pixel, stored as red, green, blue, alpha. Every device with
+/// images has this order.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
+/// Four channels in each pixel, stored as blue, green, red, alpha.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
+/// Four channels in each pixel, stored as alpha, red, green, blue.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
+/// One channel in each pixel, which kernels read as red, green, blue and alpha alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
+/// One channel in each pixel, which kernels read as red, green and blue alike.
+///
 /// A `cl_channel_order`. From OpenCL 1.0.
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
+/// Two channels in each pixel\: red, then one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_Rx: cl_channel_order = 0x10BA;
 
+/// Three channels in each pixel\: red, green, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
+/// Four channels in each pixel\: red, green, blue, and one that is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 1.1.
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
+/// One channel in each pixel, which holds a depth as in a renderer's depth buffer.
+///
 /// A `cl_channel_order`. From OpenCL 2.0 and `cl_khr_depth_images`.
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
+/// Each pixel has a depth and then a stencil value, with the type `CL_UNORM_INT24` or
+/// `CL_FLOAT`. Such an image can only be made from an OpenGL texture.
+///
 /// A `cl_channel_order`. From `cl_khr_gl_depth_images`.
 pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
 
+/// Three channels in each pixel\: red, green and blue, encoded as sRGB.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then one that
+/// is ignored.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBx: cl_channel_order = 0x10C0;
 
+/// Four channels in each pixel\: red, green and blue, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
+/// Four channels in each pixel\: blue, green and red, encoded as sRGB, and then alpha.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
+/// Four channels in each pixel, stored as alpha, blue, green, red.
+///
 /// A `cl_channel_order`. From OpenCL 2.0.
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
+/// Each channel is a signed integer of 8 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
+/// Each channel is a signed integer of 16 bits, which kernels see as a floating-point
+/// number from -1 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see as a floating-point
+/// number from 0 to 1.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
+/// A whole pixel in 16 bits\: 5 for red, 6 for green and 5 for blue, each standing for 0
+/// to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
+/// A whole pixel in 16 bits\: one unused, and 5 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
+/// A whole pixel in 32 bits\: two unused, and 10 each for red, green and blue, which stand
+/// for 0 to 1. It needs the order `CL_RGB` or `CL_RGBx`.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
+/// Each channel is a signed integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
+/// Each channel is a signed integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
+/// Each channel is a signed integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
+/// Each channel is an unsigned integer of 8 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
+/// Each channel is an unsigned integer of 16 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
+/// Each channel is an unsigned integer of 32 bits, which kernels see unscaled.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
+/// Each channel is stored as a 16-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
+/// Each channel is stored as a 32-bit floating-point number.
+///
 /// A `cl_channel_type`. From OpenCL 1.0.
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
+/// A channel is stored as 24 bits without a sign, which stand for a number from 0 to 1.
+///
 /// A `cl_channel_type`. From `cl_khr_gl_depth_images`.
 pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;
 
+/// A whole pixel in 32 bits\: 10 each for red, green and blue and 2 for alpha, all
+/// standing for 0 to 1. It needs the order `CL_RGBA`.
+///
 /// A `cl_channel_type`. From OpenCL 2.1.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
+/// A plain row of bytes that kernels reach through a pointer. A sub-buffer has this type
+/// too.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
+/// An image with a width and a height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
+/// An image with a width, a height and a depth.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.0.
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
+/// An image with several layers, all of the same width and height.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
+/// An image that is a single row of pixels.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
+/// An image with several layers, each a single row of pixels of the same width.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
+/// An image that is a single row of pixels, and keeps them in an existing buffer.
+///
 /// A `cl_mem_object_type`. From OpenCL 1.2.
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
+/// An ordered stream of packets, which one kernel writes and another reads.
+///
 /// A `cl_mem_object_type`. From OpenCL 2.0.
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
+/// Whether the object is a buffer, a pipe or an image, and which kind of image.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
+/// The flags that the object was created with. A sub-buffer also reports the rights of
+/// access that it took over from its parent.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
+/// How much storage the object really has, in bytes.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
+/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
+/// a sub-buffer. It is null for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
+/// How many mappings of the object are open. The number may be stale at once, so it only
+/// helps with debugging.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
+/// How many references the memory object has. The number may be stale at once, so it only
+/// helps to find leaks.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
+/// The context that the memory object was created in.
+///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
+/// The object whose storage this one shares\: a sub-buffer's parent, or the buffer or
+/// image that an image was made from. Otherwise it is null.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
+/// Where a sub-buffer starts in its parent, in bytes. It is 0 for any other object.
+///
 /// A `cl_mem_info`. From OpenCL 1.1.
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
+/// Whether the buffer, or a sub-buffer's parent, was made with `CL_MEM_USE_HOST_PTR` on
+/// shared virtual memory.
+///
 /// A `cl_mem_info`. From OpenCL 2.0.
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
+/// The channel order and channel type that the image was created with.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
+/// How large one pixel is with all its channels, in bytes.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
+/// The distance from one row to the next, in bytes. It is the pitch given at creation, or
+/// else the width times the size of a pixel.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
+/// The distance from one slice of a 3D image, or one layer of an array, to the next, in
+/// bytes. It is 0 for other images.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
+/// How long each row of the image is, in pixels.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
+/// How tall the image is, in pixels. It is 0, not 1, for every kind of 1D image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
+/// How deep a 3D image is, in pixels. It is 0, not 1, for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.0.
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
+/// How many layers an image array has. It is 0 for any other image.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
+/// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
+///
 /// A `cl_image_info`. From OpenCL 1.2. Deprecated since OpenCL 2.0.
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
+/// The `num_mip_levels` that the image was created with. Both 0 and 1 mean a single level.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
+/// The `num_samples` that the image was created with, which `clCreateImage` requires to be 0.
+///
 /// A `cl_image_info`. From OpenCL 1.2.
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
+/// How large each of the pipe's packets is, in bytes.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
+/// How many packets the pipe can hold at a time.
+///
 /// A `cl_pipe_info`. From OpenCL 2.0.
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
+/// Promises that coordinates stay inside the image. A read outside it is undefined.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
+/// A read outside the image gives the closest pixel on its edge.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
+/// A read outside the image gives a border colour, and not one of its pixels.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
+/// A read outside the image wraps round, as though copies of it were tiled in every
+/// direction.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.0.
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
+/// A read outside the image is reflected back, as though copies of it were tiled with
+/// every second one flipped.
+///
 /// A `cl_addressing_mode`. From OpenCL 1.1.
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
+/// A read gives the one pixel that is closest to the coordinate. As a mipmap filter, it
+/// takes the closest level.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
+/// A read blends the pixels around the coordinate, each by how close it is. As a mipmap
+/// filter, it blends the closest two levels.
+///
 /// A `cl_filter_mode`. From OpenCL 1.0.
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
+/// How many references the sampler has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
+/// The context that the sampler was created in.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
+/// Whether coordinates run from 0 to 1 across the image, and do not count pixels. As a
+/// property it is true by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 
+/// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 
+/// Whether a read takes the closest pixel or blends those around the coordinate. As a
+/// property it is `CL_FILTER_NEAREST` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 1.0.
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 
+/// Whether a read from a mipmapped image takes the closest level, as it does by default,
+/// or blends the closest two.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
+/// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
+/// default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
+/// The upper bound on the level of detail in reads from a mipmapped image. It is the
+/// largest `float` by default.
+///
 /// A `cl_sampler_info`. From OpenCL 2.0.
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
+/// How many references the program has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
+/// The context that the program was created in.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
+/// How many entries the reply to `CL_PROGRAM_DEVICES` has.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
+/// The devices that the program is for\: those of its context, or the ones named at its
+/// creation. Its binaries come in this order.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
+/// The strings that the program was created from, joined into one. A program made in
+/// another way gives an empty string, unless its binary holds the source.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
+/// For each of `CL_PROGRAM_DEVICES`, how large the program's binary is, in bytes. It is 0
+/// for a device that has none.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
+/// For each of `CL_PROGRAM_DEVICES`, the program in the driver's own format, which
+/// `clCreateProgramWithBinary` can load again. `CL_PROGRAM_BINARY_SIZES` says how much
+/// room each needs.
+///
 /// A `cl_program_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
+/// How many kernels can be created from the program. It can be asked only once an
+/// executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;
 
+/// The names that `clCreateKernel` takes for this program, with semicolons between them.
+/// It can be asked only once an executable is built for some device.
+///
 /// A `cl_program_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
+/// The bytes of the intermediate language, such as SPIR-V, that the program was created
+/// from. The reply is empty for a program made in another way.
+///
 /// A `cl_program_info`. From OpenCL 2.1.
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
+/// How the latest build, compile or link for the device went, or that it is still running
+/// or was never started.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
+/// The string of options that the latest build, compile or link for the device was given.
+/// It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
+/// The errors, warnings and other messages of the latest build, compile or link for the
+/// device. It is empty before the first.
+///
 /// A `cl_program_build_info`. From OpenCL 1.0.
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
+/// What the program holds for the device\: nothing yet, a compiled object, a library or an
+/// executable.
+///
 /// A `cl_program_build_info`. From OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
+/// How much memory all of the program's `global` variables take on the device, in bytes.
+///
 /// A `cl_program_build_info`. From OpenCL 2.0.
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
+/// What the kernel is called in its program, as `clCreateKernel` takes it.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
+/// How many arguments the kernel declares. All must be set before it is enqueued.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
+/// How many references the kernel has. The number may be stale at once, so it only helps
+/// to find leaks.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
+/// The context that the kernel's program was created in.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
+/// The program that the kernel was created from.
+///
 /// A `cl_kernel_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
+/// What the kernel's declaration has inside `__attribute__((..))`, with a space between
+/// attributes. It is empty unless the program was created from OpenCL C source.
+///
 /// A `cl_kernel_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
+/// The address space that the argument is declared with\: `global`, `local`, `constant`,
+/// or by default `private`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
+/// Whether the kernel reads, writes or does both to an argument that is an image or a
+/// pipe. Any other gives `CL_KERNEL_ARG_ACCESS_NONE`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
+/// The argument's type as declared, without qualifiers or spaces, such as `float4*`.
+/// Unsigned scalars get their short names, such as `uint`.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` apply to the argument. One that is
+/// passed by value has none.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
+/// What the argument is called in the kernel's declaration.
+///
 /// A `cl_kernel_arg_info`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
+/// The argument refers to `global` memory, which all work-items share, such as a buffer.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
+/// The argument points to `local` memory, which one work-group shares. It is set with a
+/// size and no value.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
+/// The argument points to `constant` memory, which the kernel can only read.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
+/// Each work-item has its own copy of the argument, as is the case when no address space
+/// is declared.
+///
 /// A `cl_kernel_arg_address_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
+/// The argument is an image or a pipe that the kernel may read but not write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
+/// The argument is an image or a pipe that the kernel may write but not read.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
+/// The argument is an image that the kernel may both read and write.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
+/// The argument is neither an image nor a pipe, so access qualifiers do not apply to it.
+///
 /// A `cl_kernel_arg_access_qualifier`. From OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
+/// The most work-items that one work-group of this kernel can have on the device. Its need
+/// for registers and the like may put that below `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
+/// The local size that the kernel's code demands, as with `reqd_work_group_size`, in
+/// work-items for each dimension. It is three zeros if the code demands none.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
+/// How much local memory the kernel takes, in bytes. That covers its `local` variables,
+/// the driver's own needs, and those `local` arguments whose sizes are set so far.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
+/// A number of work-items that this kernel's work-group size should be a multiple of, for
+/// speed. Other sizes still work.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
+/// How much private memory each work-item of the kernel takes at least, in bytes. It may
+/// include what the driver and the built-in functions need.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.0.
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
+/// The largest global size that a built-in kernel can run with on the device, in
+/// work-items for each dimension. For other kernels the query fails.
+///
 /// A `cl_kernel_work_group_info`. From OpenCL 1.2.
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
+/// The allocations of shared virtual memory that the kernel reaches other than through its
+/// arguments, each given by any pointer into it. Each list replaces the one before.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
+/// Whether the kernel may follow pointers to ordinary host memory that is not among its
+/// arguments. It is true by default, but works only with
+/// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`.
+///
 /// A `cl_kernel_exec_info`. From OpenCL 2.0.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
+/// A local size, in work-items, that makes exactly as many whole sub-groups as the input
+/// asks for. Its dimensions after the first are 1, and all are 0 if there is no such size.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
+/// The most sub-groups that one work-group of this kernel can have on the device, given
+/// its need for registers and the like.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
+/// How many sub-groups the kernel's code demands in each work-group. It is 0 if the code
+/// demands no number.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
+/// The queue that got the event's command. It is null for a user event, and for a command
+/// buffer that was enqueued to several queues.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
+/// What kind of command the event stands for, as a `CL_COMMAND_*` value that tells which
+/// function made it.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
+/// How many references the event has. The number may be stale at once, so it only helps to
+/// find leaks.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
+/// How far the command is\: `CL_QUEUED`, `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`, or
+/// a negative status if it failed. Asking does not synchronise memory as a wait does.
+///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
+/// The context that the event belongs to. Only commands of that context can wait for it.
+///
 /// A `cl_event_info`. From OpenCL 1.1.
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
+/// The command type of an event from `clEnqueueNDRangeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
+/// The command type of an event from `clEnqueueTask`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
+/// The command type of an event from `clEnqueueNativeKernel`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
+/// The command type of an event from `clEnqueueReadBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
+/// The command type of an event from `clEnqueueWriteBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
+/// The command type of an event from `clEnqueueCopyBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
+/// The command type of an event from `clEnqueueReadImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
+/// The command type of an event from `clEnqueueWriteImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
+/// The command type of an event from `clEnqueueCopyImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
+/// The command type of an event from `clEnqueueCopyImageToBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
+/// The command type of an event from `clEnqueueCopyBufferToImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
+/// The command type of an event from `clEnqueueMapBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
+/// The command type of an event from `clEnqueueMapImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
+/// The command type of an event from `clEnqueueUnmapMemObject`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
+/// The command type of an event from `clEnqueueMarkerWithWaitList` or `clEnqueueMarker`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
+/// The command type of an event from `clEnqueueAcquireGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
+/// The command type of an event from `clEnqueueReleaseGLObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.0.
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
+/// The command type of an event from `clEnqueueReadBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
+/// The command type of an event from `clEnqueueWriteBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
+/// The command type of an event from `clEnqueueCopyBufferRect`.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
+/// The command type of an event from `clCreateUserEvent`, which the host completes itself.
+///
 /// A `cl_command_type`. From OpenCL 1.1.
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
+/// The command type of an event from `clEnqueueBarrierWithWaitList`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
+/// The command type of an event from `clEnqueueMigrateMemObjects`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
+/// The command type of an event from `clEnqueueFillBuffer`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
+/// The command type of an event from `clEnqueueFillImage`.
+///
 /// A `cl_command_type`. From OpenCL 1.2.
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 
+/// The command type of an event from `clEnqueueSVMFree`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
+/// The command type of an event from `clEnqueueSVMMemcpy`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
+/// The command type of an event from `clEnqueueSVMMemFill`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
+/// The command type of an event from `clEnqueueSVMMap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
+/// The command type of an event from `clEnqueueSVMUnmap`.
+///
 /// A `cl_command_type`. From OpenCL 2.0.
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
+/// Makes a sub-buffer from one range of a buffer, which a `cl_buffer_region` gives. The
+/// two share their storage.
+///
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
+/// When the host put the command in its queue, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
+/// When the host sent the command on to the device, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
+/// When the command began to run, in nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
+/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// `CL_PROFILING_COMMAND_START` to get how long it took.
+///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
+/// When the command, and all the kernels that it enqueued on the device, had ended, in
+/// nanoseconds on the device's clock.
+///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
+/// The memory object was created from an OpenGL buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
+/// The image was created from an OpenGL texture of two dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
+/// The image was created from an OpenGL texture of three dimensions.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
+/// The image was created from an OpenGL renderbuffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
+/// The OpenGL target that the image was created with, such as `GL_TEXTURE_2D` or the face
+/// of a cube map.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
+/// Which level of its OpenGL texture the image stands for, as given at creation.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_sharing`.
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
+/// The OpenCL device that the OpenGL context is on at present. The reply is empty if there
+/// is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
+/// Every OpenCL device that could be used with the OpenGL context. The reply is empty if
+/// there is none.
+///
 /// A `cl_gl_context_info`. From `cl_khr_gl_sharing`.
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
+/// The OpenGL context whose objects the new context can share. Its display or device
+/// context goes in another property.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 0x2008;
 
+/// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 0x2009;
 
+/// The X display of the OpenGL context to share with, if GLX created that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 0x200A;
 
+/// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
+/// that context.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_WGL_HDC_KHR: cl_context_properties = 0x200B;
 
+/// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
+/// place of `CL_GL_CONTEXT_KHR`.
+///
 /// A `cl_context_properties`. From `cl_khr_gl_sharing`.
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 0x200C;
 
+/// The image was created from an OpenGL array of 2D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
+/// The image was created from an OpenGL texture of one dimension.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
+/// The image was created from an OpenGL array of 1D textures.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
+/// The image was created from an OpenGL texture whose pixels are in a buffer.
+///
 /// A `cl_gl_object_type`. From `cl_khr_gl_sharing`.
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;
 
+/// How many samples the OpenGL texture has for each pixel, which is 1 if it is not
+/// multisampled.
+///
 /// A `cl_gl_texture_info`. From `cl_khr_gl_msaa_sharing`.
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;
 
+/// The `IDirect3DDevice9` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_uint = 0x2025;
 
+/// The `IDirect3DDevice9Ex` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_uint = 0x2026;
 
+/// The `IDXVAHD_Device` whose surfaces the context can share.
+///
 /// A `cl_uint`. From `cl_khr_dx9_media_sharing`.
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_uint = 0x2027;
 
+/// How many work-items each sub-group has with the local size that is given as input. Only
+/// a work-group's last sub-group may have fewer.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
+/// How many sub-groups a full work-group has with the local size that is given as input.
+///
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;
 
+/// The `ID3D10Device` whose buffers and textures the context can share.
+///
 /// A `cl_uint`. From `cl_khr_d3d10_sharing`.
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_uint = 0x4014;
 
+/// The `ID3D11Device` whose buffers and textures the context can share.
+///
 /// A `cl_uint`. From `cl_khr_d3d11_sharing`.
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_uint = 0x401D;
 
@@ -1732,6 +2968,9 @@ pub const GL_TEXTURE_CUBE_MAP_POSITIVE_Z: cl_int = 0x8519;
 /// A `cl_int`.
 pub const GL_TEXTURE_RECTANGLE: cl_int = 0x84F5;
 
+/// Creates a buffer that stands for all of a Direct3D 11 buffer, and holds a reference to
+/// it. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11BufferKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Buffer_fn = extern "system" fn(
     context: cl_context,
@@ -1740,6 +2979,9 @@ pub type clCreateFromD3D11Buffer_fn = extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 2D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture2DKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture2D_fn = extern "system" fn(
     context: cl_context,
@@ -1749,6 +2991,9 @@ pub type clCreateFromD3D11Texture2D_fn = extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Creates a 3D image that stands for one subresource of a Direct3D 11 texture, and holds
+/// a reference to the texture. It must be acquired before a command uses it.
+///
 /// A pointer to `clCreateFromD3D11Texture3DKHR`. From `cl_khr_d3d11_sharing`.
 pub type clCreateFromD3D11Texture3D_fn = extern "system" fn(
     context: cl_context,
@@ -1758,6 +3003,9 @@ pub type clCreateFromD3D11Texture3D_fn = extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
+/// Enqueues a command that hands shared buffers and images from Direct3D 11 to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueAcquireD3D11Objects_fn = extern "system" fn(
     command_queue: cl_command_queue,
@@ -1768,6 +3016,9 @@ pub type clEnqueueAcquireD3D11Objects_fn = extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Enqueues a command that hands acquired buffers and images back to Direct3D 11, which
+/// must not use them before that.
+///
 /// A pointer to `clEnqueueReleaseD3D11ObjectsKHR`. From `cl_khr_d3d11_sharing`.
 pub type clEnqueueReleaseD3D11Objects_fn = extern "system" fn(
     command_queue: cl_command_queue,
@@ -1778,6 +3029,9 @@ pub type clEnqueueReleaseD3D11Objects_fn = extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
+/// Lists the OpenCL devices that can share memory with Direct3D 11, given its device or
+/// DXGI adapter.
+///
 /// A pointer to `clGetDeviceIDsFromD3D11KHR`. From `cl_khr_d3d11_sharing`.
 pub type clGetDeviceIDsFromD3D11_fn = extern "system" fn(
     platform: cl_platform_id,
@@ -1789,6 +3043,9 @@ pub type clGetDeviceIDsFromD3D11_fn = extern "system" fn(
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// A pointer to `clGetGLContextInfoKHR`. From `cl_khr_gl_sharing`.
 pub type clGetGLContextInfoKHR_fn = extern "system" fn(
     properties: *const cl_context_properties,
@@ -1802,7 +3059,42 @@ pub type clGetGLContextInfoKHR_fn = extern "system" fn(
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
 unsafe extern "system" {
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clBuildProgram(
         program: cl_program,
         num_devices: cl_uint,
@@ -1812,7 +3104,33 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateBuffer(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1821,7 +3139,27 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateCommandQueue(
         context: cl_context,
         device: cl_device_id,
@@ -1829,7 +3167,47 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `num_devices`: The length of `devices`, which is at least 1.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateContext(
         properties: *const cl_context_properties,
         num_devices: cl_uint,
@@ -1846,7 +3224,45 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateContextFromType(
         properties: *const cl_context_properties,
         device_type: cl_device_type,
@@ -1862,7 +3278,43 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImage2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1874,7 +3326,47 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateImage3D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1888,14 +3380,52 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateKernel(
         program: cl_program,
         kernel_name: *const c_char,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `num_kernels`: The length of `kernels`.
+    /// - `kernels`: Receives the new kernels, and must have room for all of them.
+    /// - `num_kernels_ret`: Receives how many kernels the program has.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateKernelsInProgram(
         program: cl_program,
         num_kernels: cl_uint,
@@ -1903,7 +3433,34 @@ unsafe extern "system" {
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, `lengths`, `binaries` and
+    ///   `binary_status`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `lengths`: The size of each binary, in bytes. None may be 0.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithBinary(
         context: cl_context,
         num_devices: cl_uint,
@@ -1914,7 +3471,26 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `count`: The length of `strings` and of `lengths`, which is at least 1.
+    /// - `strings`: The pieces of text that together are the source code.
+    /// - `lengths`: How long each piece is, in bytes and not counting a NUL, or 0 for one that
+    ///   ends at a NUL. Without it, they all end at a NUL.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateProgramWithSource(
         context: cl_context,
         count: cl_uint,
@@ -1923,7 +3499,29 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clCreateSampler(
         context: cl_context,
         normalized_coords: cl_bool,
@@ -1932,10 +3530,56 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyBuffer(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -1948,7 +3592,49 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyBufferToImage(
         command_queue: cl_command_queue,
         src_buffer: cl_mem,
@@ -1961,7 +3647,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyImage(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -1974,7 +3703,50 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueCopyImageToBuffer(
         command_queue: cl_command_queue,
         src_image: cl_mem,
@@ -1987,7 +3759,46 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMapBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -2001,7 +3812,58 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
+    ///   bytes.
+    /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
+    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMapImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -2017,13 +3879,87 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueMarker(
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `work_dim`: How many dimensions the range has, from 1 to
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+    ///   `global_work_size` and `local_work_size`.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueNDRangeKernel(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -2036,7 +3972,43 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `args`: The function's arguments, as one block that is copied during the call.
+    /// - `cb_args`: The size of `args`, in bytes.
+    /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+    ///   has the address of the buffer's memory there instead.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueNativeKernel(
         command_queue: cl_command_queue,
         user_func: Option<extern "C" fn(_: *mut c_void)>,
@@ -2050,7 +4022,41 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReadBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -2063,7 +4069,53 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueReadImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -2078,7 +4130,45 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueTask(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -2087,7 +4177,33 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueUnmapMemObject(
         command_queue: cl_command_queue,
         memobj: cl_mem,
@@ -2097,14 +4213,65 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWaitForEvents(
         command_queue: cl_command_queue,
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWriteBuffer(
         command_queue: cl_command_queue,
         buffer: cl_mem,
@@ -2117,7 +4284,55 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clEnqueueWriteImage(
         command_queue: cl_command_queue,
         image: cl_mem,
@@ -2132,13 +4347,57 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are awaited.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
 
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are sent off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetCommandQueueInfo(
         command_queue: cl_command_queue,
         param_name: cl_command_queue_info,
@@ -2147,7 +4406,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetContextInfo(
         context: cl_context,
         param_name: cl_context_info,
@@ -2156,7 +4433,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    /// - `num_entries`: The length of `devices`.
+    /// - `devices`: Receives as many of the matching devices as it has room for.
+    /// - `num_devices`: Receives how many devices match in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceIDs(
         platform: cl_platform_id,
         device_type: cl_device_type,
@@ -2165,7 +4464,24 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceInfo(
         device: cl_device_id,
         param_name: cl_device_info,
@@ -2174,7 +4490,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetEventInfo(
         event: cl_event,
         param_name: cl_event_info,
@@ -2183,7 +4518,30 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetEventProfilingInfo(
         event: cl_event,
         param_name: cl_profiling_info,
@@ -2192,10 +4550,46 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetImageInfo(
         image: cl_mem,
         param_name: cl_image_info,
@@ -2204,7 +4598,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelInfo(
         kernel: cl_kernel,
         param_name: cl_kernel_info,
@@ -2213,7 +4625,30 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelWorkGroupInfo(
         kernel: cl_kernel,
         device: cl_device_id,
@@ -2223,7 +4658,33 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetMemObjectInfo(
         memobj: cl_mem,
         param_name: cl_mem_info,
@@ -2232,14 +4693,46 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_entries`: The length of `platforms`.
+    /// - `platforms`: Receives as many of the platforms as it has room for.
+    /// - `num_platforms`: Receives how many platforms there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformIDs(
         num_entries: cl_uint,
         platforms: *mut cl_platform_id,
         num_platforms: *mut cl_uint,
     ) -> cl_int;
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformInfo(
         platform: cl_platform_id,
         param_name: cl_platform_info,
@@ -2248,7 +4741,27 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetProgramBuildInfo(
         program: cl_program,
         device: cl_device_id,
@@ -2258,7 +4771,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetProgramInfo(
         program: cl_program,
         param_name: cl_program_info,
@@ -2267,7 +4799,24 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetSamplerInfo(
         sampler: cl_sampler,
         param_name: cl_sampler_info,
@@ -2276,7 +4825,28 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices are asked.
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    /// - `num_entries`: The length of `image_formats`.
+    /// - `image_formats`: Receives as many of the formats as it has room for.
+    /// - `num_image_formats`: Receives how many formats there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetSupportedImageFormats(
         context: cl_context,
         flags: cl_mem_flags,
@@ -2286,49 +4856,259 @@ unsafe extern "system" {
         num_image_formats: *mut cl_uint,
     ) -> cl_int;
 
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseContext(context: cl_context) -> cl_int;
 
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseEvent(event: cl_event) -> cl_int;
 
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseProgram(program: cl_program) -> cl_int;
 
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainContext(context: cl_context) -> cl_int;
 
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainEvent(event: cl_event) -> cl_int;
 
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainProgram(program: cl_program) -> cl_int;
 
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clSetKernelArg(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -2336,16 +5116,43 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clUnloadCompiler() -> cl_int;
 
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 }
 
 #[cfg(feature = "loader")]
 pub use crate::support::functions::root::*;
 
+/// Creates a copy of a kernel, with its arguments and execution settings, which can then
+/// be changed separately. The memory that they refer to is not copied.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -2382,6 +5189,9 @@ pub unsafe extern "system" fn clCloneKernel(
     }
 }
 
+/// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+/// Its headers can come from memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -2428,6 +5238,9 @@ pub unsafe extern "system" fn clCompileProgram(
     }
 }
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -2462,6 +5275,9 @@ pub unsafe extern "system" fn clCreateCommandQueueWithProperties(
     }
 }
 
+/// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
+/// command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2496,6 +5312,9 @@ pub unsafe extern "system" fn clCreateFromGLBuffer(
     }
 }
 
+/// Creates a 2D image that stands for an OpenGL renderbuffer, with its size and format. It
+/// must be acquired before a command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2530,6 +5349,9 @@ pub unsafe extern "system" fn clCreateFromGLRenderbuffer(
     }
 }
 
+/// Creates an image that stands for one mipmap level of an OpenGL texture, or of one face
+/// of a cube map. It must be acquired before a command uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2568,6 +5390,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture(
     }
 }
 
+/// Creates a 2D image that stands for one mipmap level of an OpenGL 2D texture, or of one
+/// face of a cube map. `clCreateFromGLTexture` replaces it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2606,6 +5431,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture2D(
     }
 }
 
+/// Creates a 3D image that stands for one mipmap level of an OpenGL 3D texture.
+/// `clCreateFromGLTexture` replaces it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`. Deprecated since OpenCL 1.2.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2644,6 +5472,9 @@ pub unsafe extern "system" fn clCreateFromGLTexture3D(
     }
 }
 
+/// Creates an image, which holds pixels of one format in one to three dimensions, or an
+/// array of images. It can also share the memory of a buffer or of another image.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -2682,6 +5513,9 @@ pub unsafe extern "system" fn clCreateImage(
     }
 }
 
+/// Creates a pipe, which holds packets of one size on their way from one kernel to
+/// another. The host cannot read or write it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -2727,6 +5561,9 @@ pub unsafe extern "system" fn clCreatePipe(
     }
 }
 
+/// Creates a program from kernels that the devices already have, so that no source code or
+/// binary is needed.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -2764,6 +5601,9 @@ pub unsafe extern "system" fn clCreateProgramWithBuiltInKernels(
     }
 }
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -2798,6 +5638,9 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     }
 }
 
+/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+/// what lies beyond the edge, and whether pixels are blended.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -2831,6 +5674,9 @@ pub unsafe extern "system" fn clCreateSamplerWithProperties(
     }
 }
 
+/// Creates a buffer that is a view of part of another. The two share their memory, and
+/// nothing is copied.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -2873,6 +5719,9 @@ pub unsafe extern "system" fn clCreateSubBuffer(
     }
 }
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any other device.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -2911,6 +5760,9 @@ pub unsafe extern "system" fn clCreateSubDevices(
     }
 }
 
+/// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+/// can be held back until then. It starts as `CL_SUBMITTED`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -2942,6 +5794,9 @@ pub unsafe extern "system" fn clCreateUserEvent(
     }
 }
 
+/// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
+/// context's queues may use them only between this and the matching release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -2986,6 +5841,9 @@ pub unsafe extern "system" fn clEnqueueAcquireGLObjects(
     }
 }
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed, or else until all of its earlier commands have.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3021,6 +5879,9 @@ pub unsafe extern "system" fn clEnqueueBarrierWithWaitList(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+/// blocks must have the same pitches and must not overlap.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -3092,6 +5953,9 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     }
 }
 
+/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3142,6 +6006,9 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     }
 }
 
+/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3190,6 +6057,10 @@ pub unsafe extern "system" fn clEnqueueFillImage(
     }
 }
 
+/// Enqueues a command that does no work, and whose event completes after the given events
+/// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+/// hold back later commands.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3225,6 +6096,9 @@ pub unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     }
 }
 
+/// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+/// use. The transfer can then overlap other work.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3271,6 +6145,9 @@ pub unsafe extern "system" fn clEnqueueMigrateMemObjects(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+/// spacing of rows and slices.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -3345,6 +6222,9 @@ pub unsafe extern "system" fn clEnqueueReadBufferRect(
     }
 }
 
+/// Enqueues a command that hands acquired buffers and images back to OpenGL, which must
+/// not use them before that.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -3389,6 +6269,9 @@ pub unsafe extern "system" fn clEnqueueReleaseGLObjects(
     }
 }
 
+/// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+/// this can follow the commands that use it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -3444,6 +6327,9 @@ pub unsafe extern "system" fn clEnqueueSVMFree(
     }
 }
 
+/// Enqueues a command that lets the host use a range of shared virtual memory, at the
+/// address that it already has, until `clEnqueueSVMUnmap`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -3492,6 +6378,9 @@ pub unsafe extern "system" fn clEnqueueSVMMap(
     }
 }
 
+/// Enqueues a command that writes one value over and over into a range of shared virtual
+/// memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -3540,6 +6429,9 @@ pub unsafe extern "system" fn clEnqueueSVMMemFill(
     }
 }
 
+/// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+/// or in ordinary host memory.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -3588,6 +6480,9 @@ pub unsafe extern "system" fn clEnqueueSVMMemcpy(
     }
 }
 
+/// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+/// host, ahead of their use.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -3636,6 +6531,9 @@ pub unsafe extern "system" fn clEnqueueSVMMigrateMem(
     }
 }
 
+/// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+/// so that commands may use it again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -3678,6 +6576,9 @@ pub unsafe extern "system" fn clEnqueueSVMUnmap(
     }
 }
 
+/// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+/// spacing of rows and slices.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -3752,6 +6653,9 @@ pub unsafe extern "system" fn clEnqueueWriteBufferRect(
     }
 }
 
+/// Reads a device's clock and the host's at nearly the same moment, so that profiling
+/// times can be turned into host times. The call may be slow.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -3780,6 +6684,9 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     }
 }
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3811,6 +6718,9 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     }
 }
 
+/// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
+/// OpenCL context is needed yet.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -3852,6 +6762,8 @@ pub unsafe extern "system" fn clGetGLContextInfoKHR(
     }
 }
 
+/// Asks which OpenGL object a buffer or an image was created from.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -3880,6 +6792,9 @@ pub unsafe extern "system" fn clGetGLObjectInfo(
     }
 }
 
+/// Asks an image for one fact about the OpenGL texture behind it, such as the target or
+/// the mipmap level.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_gl_sharing`.
 #[cfg(not(feature = "opencl_vendor_mesa"))]
@@ -3918,6 +6833,9 @@ pub unsafe extern "system" fn clGetGLTextureInfo(
     }
 }
 
+/// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+/// it can be matched with a clock of the application.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -3945,6 +6863,9 @@ pub unsafe extern "system" fn clGetHostTimer(
     }
 }
 
+/// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+/// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -3985,6 +6906,9 @@ pub unsafe extern "system" fn clGetKernelArgInfo(
     }
 }
 
+/// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+/// work-group of a given size has.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -4029,6 +6953,8 @@ pub unsafe extern "system" fn clGetKernelSubGroupInfo(
     }
 }
 
+/// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -4067,6 +6993,9 @@ pub unsafe extern "system" fn clGetPipeInfo(
     }
 }
 
+/// Joins compiled programs and libraries into a new program, which is an executable or a
+/// library. A link that starts and then fails still gives a program, which has the log.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -4118,6 +7047,10 @@ pub unsafe extern "system" fn clLinkProgram(
     }
 }
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and its
+/// queues and other objects are released. It does nothing to a device from
+/// `clGetDeviceIDs`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -4142,6 +7075,9 @@ pub unsafe extern "system" fn clReleaseDevice(device: cl_device_id) -> cl_int {
     }
 }
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. It does nothing to a device from `clGetDeviceIDs`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
 #[cfg(feature = "opencl_version_1_2")]
@@ -4166,6 +7102,9 @@ pub unsafe extern "system" fn clRetainDevice(device: cl_device_id) -> cl_int {
     }
 }
 
+/// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+/// at the same address. It gives null on failure, and no status.
+///
 /// Calls the driver of its handle. If that lacks the function, the result is null. From
 /// OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -4195,6 +7134,8 @@ pub unsafe extern "system" fn clSVMAlloc(
     }
 }
 
+/// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+///
 /// Calls the driver of its handle. If that lacks the function, nothing happens. From
 /// OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -4218,6 +7159,9 @@ pub unsafe extern "system" fn clSVMFree(context: cl_context, svm_pointer: *mut c
     }
 }
 
+/// Makes another on-device queue the default of its device, in place of the one that was
+/// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.1.
 #[cfg(feature = "opencl_version_2_1")]
@@ -4246,6 +7190,9 @@ pub unsafe extern "system" fn clSetDefaultDeviceCommandQueue(
     }
 }
 
+/// Adds a function to call when an event's command reaches or passes a given stage.
+/// Several callbacks run in no fixed order.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -4282,6 +7229,9 @@ pub unsafe extern "system" fn clSetEventCallback(
     }
 }
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory, for every later launch until it is set again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -4310,6 +7260,9 @@ pub unsafe extern "system" fn clSetKernelArgSVMPointer(
     }
 }
 
+/// Tells the driver something about a kernel that its arguments do not show, such as which
+/// shared virtual memory it reaches through stored pointers.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
 #[cfg(feature = "opencl_version_2_0")]
@@ -4339,6 +7292,9 @@ pub unsafe extern "system" fn clSetKernelExecInfo(
     }
 }
 
+/// Adds a function to call just before a memory object is deleted. That is when host
+/// memory that it used in place can be freed or used again.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]
@@ -4366,6 +7322,8 @@ pub unsafe extern "system" fn clSetMemObjectDestructorCallback(
     }
 }
 
+/// Ends a user event with success or with an error. This can be done only once.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.1.
 #[inline]

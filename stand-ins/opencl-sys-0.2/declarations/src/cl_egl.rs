@@ -23,21 +23,35 @@ pub type CLeglSyncKHR = *mut c_void;
 /// `intptr_t` in C. From `cl_khr_egl_image`.
 pub type cl_egl_image_properties_khr = isize;
 
+/// A command used an image shared with EGL while OpenCL did not hold it. A driver may give
+/// this as the status of the command's event.
+///
 /// A status. From `cl_khr_egl_image`.
 pub const CL_EGL_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1092;
 
+/// An EGL image or fence is not valid, or a memory object was not made from an EGL image.
+///
 /// A status. From `cl_khr_egl_image`.
 pub const CL_INVALID_EGL_OBJECT_KHR: cl_int = -1093;
 
+/// The command type of an event from `clEnqueueAcquireEGLObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
+/// The command type of an event from `clEnqueueReleaseEGLObjectsKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
+/// The command type of an event from `clCreateEventFromEGLSyncKHR`.
+///
 /// A `cl_command_type`. From `cl_khr_egl_image`.
 pub const CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x202F;
 
+/// Creates an event that completes when an EGL fence does. Among commands, only those that
+/// acquire or release memory objects can wait for it.
+///
 /// A pointer to `clCreateEventFromEGLSyncKHR`. From `cl_khr_egl_event`.
 pub type clCreateEventFromEGLSyncKHR_t = Option<
     unsafe extern "C" fn(
@@ -48,9 +62,15 @@ pub type clCreateEventFromEGLSyncKHR_t = Option<
     ) -> cl_event,
 >;
 
+/// Creates an event that completes when an EGL fence does. Among commands, only those that
+/// acquire or release memory objects can wait for it.
+///
 /// `clCreateEventFromEGLSyncKHR_t *` in C. From `cl_khr_egl_event`.
 pub type clCreateEventFromEGLSyncKHR_fn = clCreateEventFromEGLSyncKHR_t;
 
+/// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+/// uses it.
+///
 /// A pointer to `clCreateFromEGLImageKHR`. From `cl_khr_egl_image`.
 pub type clCreateFromEGLImageKHR_t = Option<
     unsafe extern "C" fn(
@@ -63,9 +83,15 @@ pub type clCreateFromEGLImageKHR_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+/// uses it.
+///
 /// `clCreateFromEGLImageKHR_t *` in C. From `cl_khr_egl_image`.
 pub type clCreateFromEGLImageKHR_fn = clCreateFromEGLImageKHR_t;
 
+/// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+/// may use them only between this and the matching release.
+///
 /// A pointer to `clEnqueueAcquireEGLObjectsKHR`. From `cl_khr_egl_image`.
 pub type clEnqueueAcquireEGLObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -78,9 +104,15 @@ pub type clEnqueueAcquireEGLObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+/// may use them only between this and the matching release.
+///
 /// `clEnqueueAcquireEGLObjectsKHR_t *` in C. From `cl_khr_egl_image`.
 pub type clEnqueueAcquireEGLObjectsKHR_fn = clEnqueueAcquireEGLObjectsKHR_t;
 
+/// Enqueues a command that hands acquired images back to EGL, which must not use them
+/// before that.
+///
 /// A pointer to `clEnqueueReleaseEGLObjectsKHR`. From `cl_khr_egl_image`.
 pub type clEnqueueReleaseEGLObjectsKHR_t = Option<
     unsafe extern "C" fn(
@@ -93,9 +125,15 @@ pub type clEnqueueReleaseEGLObjectsKHR_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that hands acquired images back to EGL, which must not use them
+/// before that.
+///
 /// `clEnqueueReleaseEGLObjectsKHR_t *` in C. From `cl_khr_egl_image`.
 pub type clEnqueueReleaseEGLObjectsKHR_fn = clEnqueueReleaseEGLObjectsKHR_t;
 
+/// Creates an event that completes when an EGL fence does. Among commands, only those that
+/// acquire or release memory objects can wait for it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_egl_event`.
 #[cfg(feature = "static")]
@@ -130,6 +168,9 @@ pub unsafe extern "system" fn clCreateEventFromEGLSyncKHR(
     }
 }
 
+/// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
+/// uses it.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_egl_image`.
 #[cfg(feature = "static")]
@@ -168,6 +209,9 @@ pub unsafe extern "system" fn clCreateFromEGLImageKHR(
     }
 }
 
+/// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
+/// may use them only between this and the matching release.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_egl_image`.
 #[cfg(feature = "static")]
@@ -212,6 +256,9 @@ pub unsafe extern "system" fn clEnqueueAcquireEGLObjectsKHR(
     }
 }
 
+/// Enqueues a command that hands acquired images back to EGL, which must not use them
+/// before that.
+///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_egl_image`.
 #[cfg(feature = "static")]

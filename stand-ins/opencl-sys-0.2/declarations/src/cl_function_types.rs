@@ -22,6 +22,9 @@ pub use crate::{
     cl_sampler_properties, cl_svm_mem_flags,
 };
 
+/// Compiles and links a program in one step, so that kernels can be made from it.
+/// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+///
 /// A pointer to `clBuildProgram`. From OpenCL 1.0.
 pub type clBuildProgram_t = Option<
     unsafe extern "C" fn(
@@ -36,17 +39,29 @@ pub type clBuildProgram_t = Option<
     ) -> cl_int,
 >;
 
+/// Compiles and links a program in one step, so that kernels can be made from it.
+/// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+///
 /// `clBuildProgram_t *` in C. From OpenCL 1.0.
 pub type clBuildProgram_fn = clBuildProgram_t;
 
+/// Creates a copy of a kernel, with its arguments and execution settings, which can then
+/// be changed separately. The memory that they refer to is not copied.
+///
 /// A pointer to `clCloneKernel`. From OpenCL 2.1.
 pub type clCloneKernel_t = Option<
     unsafe extern "C" fn(source_kernel: cl_kernel, errcode_ret: *mut cl_int) -> cl_kernel,
 >;
 
+/// Creates a copy of a kernel, with its arguments and execution settings, which can then
+/// be changed separately. The memory that they refer to is not copied.
+///
 /// `clCloneKernel_t *` in C. From OpenCL 2.1.
 pub type clCloneKernel_fn = clCloneKernel_t;
 
+/// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+/// Its headers can come from memory.
+///
 /// A pointer to `clCompileProgram`. From OpenCL 1.2.
 pub type clCompileProgram_t = Option<
     unsafe extern "C" fn(
@@ -64,9 +79,14 @@ pub type clCompileProgram_t = Option<
     ) -> cl_int,
 >;
 
+/// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+/// Its headers can come from memory.
+///
 /// `clCompileProgram_t *` in C. From OpenCL 1.2.
 pub type clCompileProgram_fn = clCompileProgram_t;
 
+/// Creates a buffer, which is a row of bytes that kernels can use.
+///
 /// A pointer to `clCreateBuffer`. From OpenCL 1.0.
 pub type clCreateBuffer_t = Option<
     unsafe extern "C" fn(
@@ -78,9 +98,14 @@ pub type clCreateBuffer_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer, which is a row of bytes that kernels can use.
+///
 /// `clCreateBuffer_t *` in C. From OpenCL 1.0.
 pub type clCreateBuffer_fn = clCreateBuffer_t;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// A pointer to `clCreateBufferWithProperties`. From OpenCL 3.0.
 pub type clCreateBufferWithProperties_t = Option<
     unsafe extern "C" fn(
@@ -93,9 +118,15 @@ pub type clCreateBufferWithProperties_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
+/// the flags have no room for.
+///
 /// `clCreateBufferWithProperties_t *` in C. From OpenCL 3.0.
 pub type clCreateBufferWithProperties_fn = clCreateBufferWithProperties_t;
 
+/// Creates a queue by which the host sends commands to one device. It takes only flags,
+/// where `clCreateCommandQueueWithProperties` takes a list.
+///
 /// A pointer to `clCreateCommandQueue`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clCreateCommandQueue_t = Option<
     unsafe extern "C" fn(
@@ -106,9 +137,15 @@ pub type clCreateCommandQueue_t = Option<
     ) -> cl_command_queue,
 >;
 
+/// Creates a queue by which the host sends commands to one device. It takes only flags,
+/// where `clCreateCommandQueueWithProperties` takes a list.
+///
 /// `clCreateCommandQueue_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clCreateCommandQueue_fn = clCreateCommandQueue_t;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// A pointer to `clCreateCommandQueueWithProperties`. From OpenCL 2.0.
 pub type clCreateCommandQueueWithProperties_t = Option<
     unsafe extern "C" fn(
@@ -119,9 +156,15 @@ pub type clCreateCommandQueueWithProperties_t = Option<
     ) -> cl_command_queue,
 >;
 
+/// Creates a queue that sends commands to one device. They run in the order in which they
+/// were enqueued, unless a property says otherwise.
+///
 /// `clCreateCommandQueueWithProperties_t *` in C. From OpenCL 2.0.
 pub type clCreateCommandQueueWithProperties_fn = clCreateCommandQueueWithProperties_t;
 
+/// Creates a context for the given devices. Queues, memory objects and programs are then
+/// made in it, and can work together.
+///
 /// A pointer to `clCreateContext`. From OpenCL 1.0.
 pub type clCreateContext_t = Option<
     unsafe extern "C" fn(
@@ -141,9 +184,15 @@ pub type clCreateContext_t = Option<
     ) -> cl_context,
 >;
 
+/// Creates a context for the given devices. Queues, memory objects and programs are then
+/// made in it, and can work together.
+///
 /// `clCreateContext_t *` in C. From OpenCL 1.0.
 pub type clCreateContext_fn = clCreateContext_t;
 
+/// Creates a context for a platform's devices of the given types, such as its GPUs,
+/// without a list of them. It includes no sub-devices.
+///
 /// A pointer to `clCreateContextFromType`. From OpenCL 1.0.
 pub type clCreateContextFromType_t = Option<
     unsafe extern "C" fn(
@@ -162,9 +211,15 @@ pub type clCreateContextFromType_t = Option<
     ) -> cl_context,
 >;
 
+/// Creates a context for a platform's devices of the given types, such as its GPUs,
+/// without a list of them. It includes no sub-devices.
+///
 /// `clCreateContextFromType_t *` in C. From OpenCL 1.0.
 pub type clCreateContextFromType_fn = clCreateContextFromType_t;
 
+/// Creates an image, which holds pixels of one format in one to three dimensions, or an
+/// array of images. It can also share the memory of a buffer or of another image.
+///
 /// A pointer to `clCreateImage`. From OpenCL 1.2.
 pub type clCreateImage_t = Option<
     unsafe extern "C" fn(
@@ -177,9 +232,15 @@ pub type clCreateImage_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates an image, which holds pixels of one format in one to three dimensions, or an
+/// array of images. It can also share the memory of a buffer or of another image.
+///
 /// `clCreateImage_t *` in C. From OpenCL 1.2.
 pub type clCreateImage_fn = clCreateImage_t;
 
+/// Creates an image with rows and columns of pixels, from plain sizes where
+/// `clCreateImage` takes a descriptor.
+///
 /// A pointer to `clCreateImage2D`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clCreateImage2D_t = Option<
     unsafe extern "C" fn(
@@ -194,9 +255,15 @@ pub type clCreateImage2D_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates an image with rows and columns of pixels, from plain sizes where
+/// `clCreateImage` takes a descriptor.
+///
 /// `clCreateImage2D_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clCreateImage2D_fn = clCreateImage2D_t;
 
+/// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+/// takes a descriptor.
+///
 /// A pointer to `clCreateImage3D`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clCreateImage3D_t = Option<
     unsafe extern "C" fn(
@@ -213,9 +280,15 @@ pub type clCreateImage3D_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+/// takes a descriptor.
+///
 /// `clCreateImage3D_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clCreateImage3D_fn = clCreateImage3D_t;
 
+/// Creates an image as `clCreateImage` does, with properties that the flags have no room
+/// for.
+///
 /// A pointer to `clCreateImageWithProperties`. From OpenCL 3.0.
 pub type clCreateImageWithProperties_t = Option<
     unsafe extern "C" fn(
@@ -229,9 +302,15 @@ pub type clCreateImageWithProperties_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates an image as `clCreateImage` does, with properties that the flags have no room
+/// for.
+///
 /// `clCreateImageWithProperties_t *` in C. From OpenCL 3.0.
 pub type clCreateImageWithProperties_fn = clCreateImageWithProperties_t;
 
+/// Creates a kernel from one function of a built program. It holds the arguments with
+/// which that function is then enqueued.
+///
 /// A pointer to `clCreateKernel`. From OpenCL 1.0.
 pub type clCreateKernel_t = Option<
     unsafe extern "C" fn(
@@ -241,9 +320,15 @@ pub type clCreateKernel_t = Option<
     ) -> cl_kernel,
 >;
 
+/// Creates a kernel from one function of a built program. It holds the arguments with
+/// which that function is then enqueued.
+///
 /// `clCreateKernel_t *` in C. From OpenCL 1.0.
 pub type clCreateKernel_fn = clCreateKernel_t;
 
+/// Creates a kernel for every `__kernel` function of a built program, except those whose
+/// definition differs between its devices.
+///
 /// A pointer to `clCreateKernelsInProgram`. From OpenCL 1.0.
 pub type clCreateKernelsInProgram_t = Option<
     unsafe extern "C" fn(
@@ -254,9 +339,15 @@ pub type clCreateKernelsInProgram_t = Option<
     ) -> cl_int,
 >;
 
+/// Creates a kernel for every `__kernel` function of a built program, except those whose
+/// definition differs between its devices.
+///
 /// `clCreateKernelsInProgram_t *` in C. From OpenCL 1.0.
 pub type clCreateKernelsInProgram_fn = clCreateKernelsInProgram_t;
 
+/// Creates a pipe, which holds packets of one size on their way from one kernel to
+/// another. The host cannot read or write it.
+///
 /// A pointer to `clCreatePipe`. From OpenCL 2.0.
 pub type clCreatePipe_t = Option<
     unsafe extern "C" fn(
@@ -269,9 +360,15 @@ pub type clCreatePipe_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a pipe, which holds packets of one size on their way from one kernel to
+/// another. The host cannot read or write it.
+///
 /// `clCreatePipe_t *` in C. From OpenCL 2.0.
 pub type clCreatePipe_fn = clCreatePipe_t;
 
+/// Creates a program from a binary for each device, such as one saved from an earlier
+/// build to shorten start-up. It must still be built or linked.
+///
 /// A pointer to `clCreateProgramWithBinary`. From OpenCL 1.0.
 pub type clCreateProgramWithBinary_t = Option<
     unsafe extern "C" fn(
@@ -285,9 +382,15 @@ pub type clCreateProgramWithBinary_t = Option<
     ) -> cl_program,
 >;
 
+/// Creates a program from a binary for each device, such as one saved from an earlier
+/// build to shorten start-up. It must still be built or linked.
+///
 /// `clCreateProgramWithBinary_t *` in C. From OpenCL 1.0.
 pub type clCreateProgramWithBinary_fn = clCreateProgramWithBinary_t;
 
+/// Creates a program from kernels that the devices already have, so that no source code or
+/// binary is needed.
+///
 /// A pointer to `clCreateProgramWithBuiltInKernels`. From OpenCL 1.2.
 pub type clCreateProgramWithBuiltInKernels_t = Option<
     unsafe extern "C" fn(
@@ -299,9 +402,15 @@ pub type clCreateProgramWithBuiltInKernels_t = Option<
     ) -> cl_program,
 >;
 
+/// Creates a program from kernels that the devices already have, so that no source code or
+/// binary is needed.
+///
 /// `clCreateProgramWithBuiltInKernels_t *` in C. From OpenCL 1.2.
 pub type clCreateProgramWithBuiltInKernels_fn = clCreateProgramWithBuiltInKernels_t;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithIL`. From OpenCL 2.1.
 pub type clCreateProgramWithIL_t = Option<
     unsafe extern "C" fn(
@@ -312,9 +421,15 @@ pub type clCreateProgramWithIL_t = Option<
     ) -> cl_program,
 >;
 
+/// Creates a program from SPIR-V or another intermediate language, for all of the
+/// context's devices. It must be built before kernels can be made from it.
+///
 /// `clCreateProgramWithIL_t *` in C. From OpenCL 2.1.
 pub type clCreateProgramWithIL_fn = clCreateProgramWithIL_t;
 
+/// Creates a program from source code, for all of the context's devices. It must be built
+/// before kernels can be made from it.
+///
 /// A pointer to `clCreateProgramWithSource`. From OpenCL 1.0.
 pub type clCreateProgramWithSource_t = Option<
     unsafe extern "C" fn(
@@ -326,9 +441,15 @@ pub type clCreateProgramWithSource_t = Option<
     ) -> cl_program,
 >;
 
+/// Creates a program from source code, for all of the context's devices. It must be built
+/// before kernels can be made from it.
+///
 /// `clCreateProgramWithSource_t *` in C. From OpenCL 1.0.
 pub type clCreateProgramWithSource_fn = clCreateProgramWithSource_t;
 
+/// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+/// where `clCreateSamplerWithProperties` takes a list.
+///
 /// A pointer to `clCreateSampler`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clCreateSampler_t = Option<
     unsafe extern "C" fn(
@@ -340,9 +461,15 @@ pub type clCreateSampler_t = Option<
     ) -> cl_sampler,
 >;
 
+/// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+/// where `clCreateSamplerWithProperties` takes a list.
+///
 /// `clCreateSampler_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clCreateSampler_fn = clCreateSampler_t;
 
+/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+/// what lies beyond the edge, and whether pixels are blended.
+///
 /// A pointer to `clCreateSamplerWithProperties`. From OpenCL 2.0.
 pub type clCreateSamplerWithProperties_t = Option<
     unsafe extern "C" fn(
@@ -352,9 +479,15 @@ pub type clCreateSamplerWithProperties_t = Option<
     ) -> cl_sampler,
 >;
 
+/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
+/// what lies beyond the edge, and whether pixels are blended.
+///
 /// `clCreateSamplerWithProperties_t *` in C. From OpenCL 2.0.
 pub type clCreateSamplerWithProperties_fn = clCreateSamplerWithProperties_t;
 
+/// Creates a buffer that is a view of part of another. The two share their memory, and
+/// nothing is copied.
+///
 /// A pointer to `clCreateSubBuffer`. From OpenCL 1.1.
 pub type clCreateSubBuffer_t = Option<
     unsafe extern "C" fn(
@@ -366,9 +499,15 @@ pub type clCreateSubBuffer_t = Option<
     ) -> cl_mem,
 >;
 
+/// Creates a buffer that is a view of part of another. The two share their memory, and
+/// nothing is copied.
+///
 /// `clCreateSubBuffer_t *` in C. From OpenCL 1.1.
 pub type clCreateSubBuffer_fn = clCreateSubBuffer_t;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any other device.
+///
 /// A pointer to `clCreateSubDevices`. From OpenCL 1.2.
 pub type clCreateSubDevices_t = Option<
     unsafe extern "C" fn(
@@ -380,25 +519,43 @@ pub type clCreateSubDevices_t = Option<
     ) -> cl_int,
 >;
 
+/// Splits a device into sub-devices that have no compute unit in common. Each can be used
+/// like any other device.
+///
 /// `clCreateSubDevices_t *` in C. From OpenCL 1.2.
 pub type clCreateSubDevices_fn = clCreateSubDevices_t;
 
+/// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+/// can be held back until then. It starts as `CL_SUBMITTED`.
+///
 /// A pointer to `clCreateUserEvent`. From OpenCL 1.1.
 pub type clCreateUserEvent_t = Option<
     unsafe extern "C" fn(context: cl_context, errcode_ret: *mut cl_int) -> cl_event,
 >;
 
+/// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+/// can be held back until then. It starts as `CL_SUBMITTED`.
+///
 /// `clCreateUserEvent_t *` in C. From OpenCL 1.1.
 pub type clCreateUserEvent_fn = clCreateUserEvent_t;
 
+/// Enqueues a command that holds back the queue's later commands until all of its earlier
+/// ones have completed.
+///
 /// A pointer to `clEnqueueBarrier`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueBarrier_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue) -> cl_int,
 >;
 
+/// Enqueues a command that holds back the queue's later commands until all of its earlier
+/// ones have completed.
+///
 /// `clEnqueueBarrier_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueBarrier_fn = clEnqueueBarrier_t;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed, or else until all of its earlier commands have.
+///
 /// A pointer to `clEnqueueBarrierWithWaitList`. From OpenCL 1.2.
 pub type clEnqueueBarrierWithWaitList_t = Option<
     unsafe extern "C" fn(
@@ -409,9 +566,15 @@ pub type clEnqueueBarrierWithWaitList_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed, or else until all of its earlier commands have.
+///
 /// `clEnqueueBarrierWithWaitList_t *` in C. From OpenCL 1.2.
 pub type clEnqueueBarrierWithWaitList_fn = clEnqueueBarrierWithWaitList_t;
 
+/// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+/// not overlap. Flags that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueCopyBuffer`. From OpenCL 1.0.
 pub type clEnqueueCopyBuffer_t = Option<
     unsafe extern "C" fn(
@@ -427,9 +590,15 @@ pub type clEnqueueCopyBuffer_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+/// not overlap. Flags that limit kernels or the host do not hinder it.
+///
 /// `clEnqueueCopyBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyBuffer_fn = clEnqueueCopyBuffer_t;
 
+/// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+/// blocks must have the same pitches and must not overlap.
+///
 /// A pointer to `clEnqueueCopyBufferRect`. From OpenCL 1.1.
 pub type clEnqueueCopyBufferRect_t = Option<
     unsafe extern "C" fn(
@@ -449,9 +618,14 @@ pub type clEnqueueCopyBufferRect_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+/// blocks must have the same pitches and must not overlap.
+///
 /// `clEnqueueCopyBufferRect_t *` in C. From OpenCL 1.1.
 pub type clEnqueueCopyBufferRect_fn = clEnqueueCopyBufferRect_t;
 
+/// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+///
 /// A pointer to `clEnqueueCopyBufferToImage`. From OpenCL 1.0.
 pub type clEnqueueCopyBufferToImage_t = Option<
     unsafe extern "C" fn(
@@ -467,9 +641,14 @@ pub type clEnqueueCopyBufferToImage_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+///
 /// `clEnqueueCopyBufferToImage_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyBufferToImage_fn = clEnqueueCopyBufferToImage_t;
 
+/// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+/// differ, so a 2D image can go into a slice of a 3D one.
+///
 /// A pointer to `clEnqueueCopyImage`. From OpenCL 1.0.
 pub type clEnqueueCopyImage_t = Option<
     unsafe extern "C" fn(
@@ -485,9 +664,15 @@ pub type clEnqueueCopyImage_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+/// differ, so a 2D image can go into a slice of a 3D one.
+///
 /// `clEnqueueCopyImage_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyImage_fn = clEnqueueCopyImage_t;
 
+/// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+/// gaps.
+///
 /// A pointer to `clEnqueueCopyImageToBuffer`. From OpenCL 1.0.
 pub type clEnqueueCopyImageToBuffer_t = Option<
     unsafe extern "C" fn(
@@ -503,9 +688,15 @@ pub type clEnqueueCopyImageToBuffer_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+/// gaps.
+///
 /// `clEnqueueCopyImageToBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyImageToBuffer_fn = clEnqueueCopyImageToBuffer_t;
 
+/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueFillBuffer`. From OpenCL 1.2.
 pub type clEnqueueFillBuffer_t = Option<
     unsafe extern "C" fn(
@@ -521,9 +712,15 @@ pub type clEnqueueFillBuffer_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// `clEnqueueFillBuffer_t *` in C. From OpenCL 1.2.
 pub type clEnqueueFillBuffer_fn = clEnqueueFillBuffer_t;
 
+/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// A pointer to `clEnqueueFillImage`. From OpenCL 1.2.
 pub type clEnqueueFillImage_t = Option<
     unsafe extern "C" fn(
@@ -538,9 +735,15 @@ pub type clEnqueueFillImage_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+/// that limit kernels or the host do not hinder it.
+///
 /// `clEnqueueFillImage_t *` in C. From OpenCL 1.2.
 pub type clEnqueueFillImage_fn = clEnqueueFillImage_t;
 
+/// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+/// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// A pointer to `clEnqueueMapBuffer`. From OpenCL 1.0.
 pub type clEnqueueMapBuffer_t = Option<
     unsafe extern "C" fn(
@@ -557,9 +760,15 @@ pub type clEnqueueMapBuffer_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+/// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// `clEnqueueMapBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueMapBuffer_fn = clEnqueueMapBuffer_t;
 
+/// Enqueues a command that lets the host use a block of an image directly, and gives its
+/// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// A pointer to `clEnqueueMapImage`. From OpenCL 1.0.
 pub type clEnqueueMapImage_t = Option<
     unsafe extern "C" fn(
@@ -578,17 +787,30 @@ pub type clEnqueueMapImage_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Enqueues a command that lets the host use a block of an image directly, and gives its
+/// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+///
 /// `clEnqueueMapImage_t *` in C. From OpenCL 1.0.
 pub type clEnqueueMapImage_fn = clEnqueueMapImage_t;
 
+/// Enqueues a command that does no work, and whose event completes after all earlier
+/// commands of the queue.
+///
 /// A pointer to `clEnqueueMarker`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueMarker_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue, event: *mut cl_event) -> cl_int,
 >;
 
+/// Enqueues a command that does no work, and whose event completes after all earlier
+/// commands of the queue.
+///
 /// `clEnqueueMarker_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueMarker_fn = clEnqueueMarker_t;
 
+/// Enqueues a command that does no work, and whose event completes after the given events
+/// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+/// hold back later commands.
+///
 /// A pointer to `clEnqueueMarkerWithWaitList`. From OpenCL 1.2.
 pub type clEnqueueMarkerWithWaitList_t = Option<
     unsafe extern "C" fn(
@@ -599,9 +821,16 @@ pub type clEnqueueMarkerWithWaitList_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that does no work, and whose event completes after the given events
+/// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+/// hold back later commands.
+///
 /// `clEnqueueMarkerWithWaitList_t *` in C. From OpenCL 1.2.
 pub type clEnqueueMarkerWithWaitList_fn = clEnqueueMarkerWithWaitList_t;
 
+/// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+/// use. The transfer can then overlap other work.
+///
 /// A pointer to `clEnqueueMigrateMemObjects`. From OpenCL 1.2.
 pub type clEnqueueMigrateMemObjects_t = Option<
     unsafe extern "C" fn(
@@ -615,9 +844,15 @@ pub type clEnqueueMigrateMemObjects_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+/// use. The transfer can then overlap other work.
+///
 /// `clEnqueueMigrateMemObjects_t *` in C. From OpenCL 1.2.
 pub type clEnqueueMigrateMemObjects_fn = clEnqueueMigrateMemObjects_t;
 
+/// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+/// is split into work-groups, which can run in parallel.
+///
 /// A pointer to `clEnqueueNDRangeKernel`. From OpenCL 1.0.
 pub type clEnqueueNDRangeKernel_t = Option<
     unsafe extern "C" fn(
@@ -633,9 +868,15 @@ pub type clEnqueueNDRangeKernel_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+/// is split into work-groups, which can run in parallel.
+///
 /// `clEnqueueNDRangeKernel_t *` in C. From OpenCL 1.0.
 pub type clEnqueueNDRangeKernel_fn = clEnqueueNDRangeKernel_t;
 
+/// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+/// The device needs `CL_EXEC_NATIVE_KERNEL`.
+///
 /// A pointer to `clEnqueueNativeKernel`. From OpenCL 1.0.
 pub type clEnqueueNativeKernel_t = Option<
     unsafe extern "C" fn(
@@ -652,9 +893,14 @@ pub type clEnqueueNativeKernel_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+/// The device needs `CL_EXEC_NATIVE_KERNEL`.
+///
 /// `clEnqueueNativeKernel_t *` in C. From OpenCL 1.0.
 pub type clEnqueueNativeKernel_fn = clEnqueueNativeKernel_t;
 
+/// Enqueues a copy of a range of a buffer into host memory.
+///
 /// A pointer to `clEnqueueReadBuffer`. From OpenCL 1.0.
 pub type clEnqueueReadBuffer_t = Option<
     unsafe extern "C" fn(
@@ -670,9 +916,14 @@ pub type clEnqueueReadBuffer_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a range of a buffer into host memory.
+///
 /// `clEnqueueReadBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueReadBuffer_fn = clEnqueueReadBuffer_t;
 
+/// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+/// spacing of rows and slices.
+///
 /// A pointer to `clEnqueueReadBufferRect`. From OpenCL 1.1.
 pub type clEnqueueReadBufferRect_t = Option<
     unsafe extern "C" fn(
@@ -693,9 +944,14 @@ pub type clEnqueueReadBufferRect_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+/// spacing of rows and slices.
+///
 /// `clEnqueueReadBufferRect_t *` in C. From OpenCL 1.1.
 pub type clEnqueueReadBufferRect_fn = clEnqueueReadBufferRect_t;
 
+/// Enqueues a copy of a block of an image's pixels into host memory.
+///
 /// A pointer to `clEnqueueReadImage`. From OpenCL 1.0.
 pub type clEnqueueReadImage_t = Option<
     unsafe extern "C" fn(
@@ -713,9 +969,14 @@ pub type clEnqueueReadImage_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a block of an image's pixels into host memory.
+///
 /// `clEnqueueReadImage_t *` in C. From OpenCL 1.0.
 pub type clEnqueueReadImage_fn = clEnqueueReadImage_t;
 
+/// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+/// this can follow the commands that use it.
+///
 /// A pointer to `clEnqueueSVMFree`. From OpenCL 2.0.
 pub type clEnqueueSVMFree_t = Option<
     unsafe extern "C" fn(
@@ -737,9 +998,15 @@ pub type clEnqueueSVMFree_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that frees shared virtual memory, or has a callback free it, so that
+/// this can follow the commands that use it.
+///
 /// `clEnqueueSVMFree_t *` in C. From OpenCL 2.0.
 pub type clEnqueueSVMFree_fn = clEnqueueSVMFree_t;
 
+/// Enqueues a command that lets the host use a range of shared virtual memory, at the
+/// address that it already has, until `clEnqueueSVMUnmap`.
+///
 /// A pointer to `clEnqueueSVMMap`. From OpenCL 2.0.
 pub type clEnqueueSVMMap_t = Option<
     unsafe extern "C" fn(
@@ -754,9 +1021,15 @@ pub type clEnqueueSVMMap_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that lets the host use a range of shared virtual memory, at the
+/// address that it already has, until `clEnqueueSVMUnmap`.
+///
 /// `clEnqueueSVMMap_t *` in C. From OpenCL 2.0.
 pub type clEnqueueSVMMap_fn = clEnqueueSVMMap_t;
 
+/// Enqueues a command that writes one value over and over into a range of shared virtual
+/// memory.
+///
 /// A pointer to `clEnqueueSVMMemFill`. From OpenCL 2.0.
 pub type clEnqueueSVMMemFill_t = Option<
     unsafe extern "C" fn(
@@ -771,9 +1044,15 @@ pub type clEnqueueSVMMemFill_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that writes one value over and over into a range of shared virtual
+/// memory.
+///
 /// `clEnqueueSVMMemFill_t *` in C. From OpenCL 2.0.
 pub type clEnqueueSVMMemFill_fn = clEnqueueSVMMemFill_t;
 
+/// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+/// or in ordinary host memory.
+///
 /// A pointer to `clEnqueueSVMMemcpy`. From OpenCL 2.0.
 pub type clEnqueueSVMMemcpy_t = Option<
     unsafe extern "C" fn(
@@ -788,9 +1067,15 @@ pub type clEnqueueSVMMemcpy_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy between two ranges that do not overlap, each in shared virtual memory
+/// or in ordinary host memory.
+///
 /// `clEnqueueSVMMemcpy_t *` in C. From OpenCL 2.0.
 pub type clEnqueueSVMMemcpy_fn = clEnqueueSVMMemcpy_t;
 
+/// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+/// host, ahead of their use.
+///
 /// A pointer to `clEnqueueSVMMigrateMem`. From OpenCL 2.1.
 pub type clEnqueueSVMMigrateMem_t = Option<
     unsafe extern "C" fn(
@@ -805,9 +1090,15 @@ pub type clEnqueueSVMMigrateMem_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a move of ranges of shared virtual memory to the queue's device, or to the
+/// host, ahead of their use.
+///
 /// `clEnqueueSVMMigrateMem_t *` in C. From OpenCL 2.1.
 pub type clEnqueueSVMMigrateMem_fn = clEnqueueSVMMigrateMem_t;
 
+/// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+/// so that commands may use it again.
+///
 /// A pointer to `clEnqueueSVMUnmap`. From OpenCL 2.0.
 pub type clEnqueueSVMUnmap_t = Option<
     unsafe extern "C" fn(
@@ -819,9 +1110,15 @@ pub type clEnqueueSVMUnmap_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that ends the host's use of a mapped range of shared virtual memory,
+/// so that commands may use it again.
+///
 /// `clEnqueueSVMUnmap_t *` in C. From OpenCL 2.0.
 pub type clEnqueueSVMUnmap_fn = clEnqueueSVMUnmap_t;
 
+/// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+/// with global and local sizes of 1.
+///
 /// A pointer to `clEnqueueTask`. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clEnqueueTask_t = Option<
     unsafe extern "C" fn(
@@ -833,9 +1130,15 @@ pub type clEnqueueTask_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+/// with global and local sizes of 1.
+///
 /// `clEnqueueTask_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clEnqueueTask_fn = clEnqueueTask_t;
 
+/// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+/// finished reading and writing through it.
+///
 /// A pointer to `clEnqueueUnmapMemObject`. From OpenCL 1.0.
 pub type clEnqueueUnmapMemObject_t = Option<
     unsafe extern "C" fn(
@@ -848,9 +1151,15 @@ pub type clEnqueueUnmapMemObject_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+/// finished reading and writing through it.
+///
 /// `clEnqueueUnmapMemObject_t *` in C. From OpenCL 1.0.
 pub type clEnqueueUnmapMemObject_fn = clEnqueueUnmapMemObject_t;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed. The host does not wait.
+///
 /// A pointer to `clEnqueueWaitForEvents`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueWaitForEvents_t = Option<
     unsafe extern "C" fn(
@@ -860,9 +1169,14 @@ pub type clEnqueueWaitForEvents_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a command that holds back the queue's later commands until the given events
+/// have completed. The host does not wait.
+///
 /// `clEnqueueWaitForEvents_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clEnqueueWaitForEvents_fn = clEnqueueWaitForEvents_t;
 
+/// Enqueues a copy of host memory into a range of a buffer.
+///
 /// A pointer to `clEnqueueWriteBuffer`. From OpenCL 1.0.
 pub type clEnqueueWriteBuffer_t = Option<
     unsafe extern "C" fn(
@@ -878,9 +1192,14 @@ pub type clEnqueueWriteBuffer_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of host memory into a range of a buffer.
+///
 /// `clEnqueueWriteBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueWriteBuffer_fn = clEnqueueWriteBuffer_t;
 
+/// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+/// spacing of rows and slices.
+///
 /// A pointer to `clEnqueueWriteBufferRect`. From OpenCL 1.1.
 pub type clEnqueueWriteBufferRect_t = Option<
     unsafe extern "C" fn(
@@ -901,9 +1220,14 @@ pub type clEnqueueWriteBufferRect_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+/// spacing of rows and slices.
+///
 /// `clEnqueueWriteBufferRect_t *` in C. From OpenCL 1.1.
 pub type clEnqueueWriteBufferRect_fn = clEnqueueWriteBufferRect_t;
 
+/// Enqueues a copy of pixels in host memory into a block of an image.
+///
 /// A pointer to `clEnqueueWriteImage`. From OpenCL 1.0.
 pub type clEnqueueWriteImage_t = Option<
     unsafe extern "C" fn(
@@ -921,25 +1245,41 @@ pub type clEnqueueWriteImage_t = Option<
     ) -> cl_int,
 >;
 
+/// Enqueues a copy of pixels in host memory into a block of an image.
+///
 /// `clEnqueueWriteImage_t *` in C. From OpenCL 1.0.
 pub type clEnqueueWriteImage_fn = clEnqueueWriteImage_t;
 
+/// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+/// have completed.
+///
 /// A pointer to `clFinish`. From OpenCL 1.0.
 pub type clFinish_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue) -> cl_int,
 >;
 
+/// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+/// have completed.
+///
 /// `clFinish_t *` in C. From OpenCL 1.0.
 pub type clFinish_fn = clFinish_t;
 
+/// Makes sure that the commands enqueued so far will be sent to the device, without
+/// waiting for them. A queue needs a flush before another queue waits for its events.
+///
 /// A pointer to `clFlush`. From OpenCL 1.0.
 pub type clFlush_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue) -> cl_int,
 >;
 
+/// Makes sure that the commands enqueued so far will be sent to the device, without
+/// waiting for them. A queue needs a flush before another queue waits for its events.
+///
 /// `clFlush_t *` in C. From OpenCL 1.0.
 pub type clFlush_fn = clFlush_t;
 
+/// Asks a queue for one fact, such as its device or whether it is profiled.
+///
 /// A pointer to `clGetCommandQueueInfo`. From OpenCL 1.0.
 pub type clGetCommandQueueInfo_t = Option<
     unsafe extern "C" fn(
@@ -951,9 +1291,14 @@ pub type clGetCommandQueueInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a queue for one fact, such as its device or whether it is profiled.
+///
 /// `clGetCommandQueueInfo_t *` in C. From OpenCL 1.0.
 pub type clGetCommandQueueInfo_fn = clGetCommandQueueInfo_t;
 
+/// Asks a context for one fact, such as its devices or the properties that it was created
+/// with.
+///
 /// A pointer to `clGetContextInfo`. From OpenCL 1.0.
 pub type clGetContextInfo_t = Option<
     unsafe extern "C" fn(
@@ -965,9 +1310,15 @@ pub type clGetContextInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a context for one fact, such as its devices or the properties that it was created
+/// with.
+///
 /// `clGetContextInfo_t *` in C. From OpenCL 1.0.
 pub type clGetContextInfo_fn = clGetContextInfo_t;
 
+/// Reads a device's clock and the host's at nearly the same moment, so that profiling
+/// times can be turned into host times. The call may be slow.
+///
 /// A pointer to `clGetDeviceAndHostTimer`. From OpenCL 2.1.
 pub type clGetDeviceAndHostTimer_t = Option<
     unsafe extern "C" fn(
@@ -977,9 +1328,14 @@ pub type clGetDeviceAndHostTimer_t = Option<
     ) -> cl_int,
 >;
 
+/// Reads a device's clock and the host's at nearly the same moment, so that profiling
+/// times can be turned into host times. The call may be slow.
+///
 /// `clGetDeviceAndHostTimer_t *` in C. From OpenCL 2.1.
 pub type clGetDeviceAndHostTimer_fn = clGetDeviceAndHostTimer_t;
 
+/// Lists a platform's devices of the given types, such as its GPUs.
+///
 /// A pointer to `clGetDeviceIDs`. From OpenCL 1.0.
 pub type clGetDeviceIDs_t = Option<
     unsafe extern "C" fn(
@@ -991,9 +1347,13 @@ pub type clGetDeviceIDs_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists a platform's devices of the given types, such as its GPUs.
+///
 /// `clGetDeviceIDs_t *` in C. From OpenCL 1.0.
 pub type clGetDeviceIDs_fn = clGetDeviceIDs_t;
 
+/// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+///
 /// A pointer to `clGetDeviceInfo`. From OpenCL 1.0.
 pub type clGetDeviceInfo_t = Option<
     unsafe extern "C" fn(
@@ -1005,9 +1365,14 @@ pub type clGetDeviceInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+///
 /// `clGetDeviceInfo_t *` in C. From OpenCL 1.0.
 pub type clGetDeviceInfo_fn = clGetDeviceInfo_t;
 
+/// Asks an event for one fact, such as how far its command is. Even a reply of
+/// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+///
 /// A pointer to `clGetEventInfo`. From OpenCL 1.0.
 pub type clGetEventInfo_t = Option<
     unsafe extern "C" fn(
@@ -1019,9 +1384,16 @@ pub type clGetEventInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks an event for one fact, such as how far its command is. Even a reply of
+/// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+///
 /// `clGetEventInfo_t *` in C. From OpenCL 1.0.
 pub type clGetEventInfo_fn = clGetEventInfo_t;
 
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+/// device's clock. The command must be complete, and its queue must have
+/// `CL_QUEUE_PROFILING_ENABLE`.
+///
 /// A pointer to `clGetEventProfilingInfo`. From OpenCL 1.0.
 pub type clGetEventProfilingInfo_t = Option<
     unsafe extern "C" fn(
@@ -1033,17 +1405,30 @@ pub type clGetEventProfilingInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+/// device's clock. The command must be complete, and its queue must have
+/// `CL_QUEUE_PROFILING_ENABLE`.
+///
 /// `clGetEventProfilingInfo_t *` in C. From OpenCL 1.0.
 pub type clGetEventProfilingInfo_fn = clGetEventProfilingInfo_t;
 
+/// Looks up an extension's function without naming a platform, and gives null if there is
+/// none. Core functions cannot be found this way.
+///
 /// A pointer to `clGetExtensionFunctionAddress`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clGetExtensionFunctionAddress_t = Option<
     unsafe extern "C" fn(func_name: *const c_char) -> *mut c_void,
 >;
 
+/// Looks up an extension's function without naming a platform, and gives null if there is
+/// none. Core functions cannot be found this way.
+///
 /// `clGetExtensionFunctionAddress_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clGetExtensionFunctionAddress_fn = clGetExtensionFunctionAddress_t;
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// A pointer to `clGetExtensionFunctionAddressForPlatform`. From OpenCL 1.2.
 pub type clGetExtensionFunctionAddressForPlatform_t = Option<
     unsafe extern "C" fn(
@@ -1052,17 +1437,29 @@ pub type clGetExtensionFunctionAddressForPlatform_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// `clGetExtensionFunctionAddressForPlatform_t *` in C. From OpenCL 1.2.
 pub type clGetExtensionFunctionAddressForPlatform_fn = clGetExtensionFunctionAddressForPlatform_t;
 
+/// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+/// it can be matched with a clock of the application.
+///
 /// A pointer to `clGetHostTimer`. From OpenCL 2.1.
 pub type clGetHostTimer_t = Option<
     unsafe extern "C" fn(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int,
 >;
 
+/// Reads the host clock that `clGetDeviceAndHostTimer` uses, as quickly as it can, so that
+/// it can be matched with a clock of the application.
+///
 /// `clGetHostTimer_t *` in C. From OpenCL 2.1.
 pub type clGetHostTimer_fn = clGetHostTimer_t;
 
+/// Asks an image for one fact that only images have, such as its format or width.
+/// `clGetMemObjectInfo` has the rest.
+///
 /// A pointer to `clGetImageInfo`. From OpenCL 1.0.
 pub type clGetImageInfo_t = Option<
     unsafe extern "C" fn(
@@ -1074,9 +1471,15 @@ pub type clGetImageInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks an image for one fact that only images have, such as its format or width.
+/// `clGetMemObjectInfo` has the rest.
+///
 /// `clGetImageInfo_t *` in C. From OpenCL 1.0.
 pub type clGetImageInfo_fn = clGetImageInfo_t;
 
+/// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+/// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+///
 /// A pointer to `clGetKernelArgInfo`. From OpenCL 1.2.
 pub type clGetKernelArgInfo_t = Option<
     unsafe extern "C" fn(
@@ -1089,9 +1492,15 @@ pub type clGetKernelArgInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+/// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+///
 /// `clGetKernelArgInfo_t *` in C. From OpenCL 1.2.
 pub type clGetKernelArgInfo_fn = clGetKernelArgInfo_t;
 
+/// Asks a kernel for one fact that is the same on every device, such as its name or how
+/// many arguments it has.
+///
 /// A pointer to `clGetKernelInfo`. From OpenCL 1.0.
 pub type clGetKernelInfo_t = Option<
     unsafe extern "C" fn(
@@ -1103,9 +1512,15 @@ pub type clGetKernelInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a kernel for one fact that is the same on every device, such as its name or how
+/// many arguments it has.
+///
 /// `clGetKernelInfo_t *` in C. From OpenCL 1.0.
 pub type clGetKernelInfo_fn = clGetKernelInfo_t;
 
+/// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+/// work-group of a given size has.
+///
 /// A pointer to `clGetKernelSubGroupInfo`. From OpenCL 2.1.
 pub type clGetKernelSubGroupInfo_t = Option<
     unsafe extern "C" fn(
@@ -1120,9 +1535,15 @@ pub type clGetKernelSubGroupInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks for one fact about a kernel's sub-groups on one device, such as how many a
+/// work-group of a given size has.
+///
 /// `clGetKernelSubGroupInfo_t *` in C. From OpenCL 2.1.
 pub type clGetKernelSubGroupInfo_fn = clGetKernelSubGroupInfo_t;
 
+/// Asks for one fact about a kernel on one device, such as its largest work-group or how
+/// much local memory it uses.
+///
 /// A pointer to `clGetKernelWorkGroupInfo`. From OpenCL 1.0.
 pub type clGetKernelWorkGroupInfo_t = Option<
     unsafe extern "C" fn(
@@ -1135,9 +1556,14 @@ pub type clGetKernelWorkGroupInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks for one fact about a kernel on one device, such as its largest work-group or how
+/// much local memory it uses.
+///
 /// `clGetKernelWorkGroupInfo_t *` in C. From OpenCL 1.0.
 pub type clGetKernelWorkGroupInfo_fn = clGetKernelWorkGroupInfo_t;
 
+/// Asks a memory object of any kind for one fact, such as its size or its flags.
+///
 /// A pointer to `clGetMemObjectInfo`. From OpenCL 1.0.
 pub type clGetMemObjectInfo_t = Option<
     unsafe extern "C" fn(
@@ -1149,9 +1575,13 @@ pub type clGetMemObjectInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a memory object of any kind for one fact, such as its size or its flags.
+///
 /// `clGetMemObjectInfo_t *` in C. From OpenCL 1.0.
 pub type clGetMemObjectInfo_fn = clGetMemObjectInfo_t;
 
+/// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+///
 /// A pointer to `clGetPipeInfo`. From OpenCL 2.0.
 pub type clGetPipeInfo_t = Option<
     unsafe extern "C" fn(
@@ -1163,9 +1593,13 @@ pub type clGetPipeInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+///
 /// `clGetPipeInfo_t *` in C. From OpenCL 2.0.
 pub type clGetPipeInfo_fn = clGetPipeInfo_t;
 
+/// Lists the platforms, which are the OpenCL implementations that can be used here.
+///
 /// A pointer to `clGetPlatformIDs`. From OpenCL 1.0.
 pub type clGetPlatformIDs_t = Option<
     unsafe extern "C" fn(
@@ -1175,9 +1609,13 @@ pub type clGetPlatformIDs_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the platforms, which are the OpenCL implementations that can be used here.
+///
 /// `clGetPlatformIDs_t *` in C. From OpenCL 1.0.
 pub type clGetPlatformIDs_fn = clGetPlatformIDs_t;
 
+/// Asks a platform for one fact, such as its name, version or extensions.
+///
 /// A pointer to `clGetPlatformInfo`. From OpenCL 1.0.
 pub type clGetPlatformInfo_t = Option<
     unsafe extern "C" fn(
@@ -1189,9 +1627,14 @@ pub type clGetPlatformInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a platform for one fact, such as its name, version or extensions.
+///
 /// `clGetPlatformInfo_t *` in C. From OpenCL 1.0.
 pub type clGetPlatformInfo_fn = clGetPlatformInfo_t;
 
+/// Asks for one fact about a program's build for one device, such as its log or whether it
+/// worked.
+///
 /// A pointer to `clGetProgramBuildInfo`. From OpenCL 1.0.
 pub type clGetProgramBuildInfo_t = Option<
     unsafe extern "C" fn(
@@ -1204,9 +1647,14 @@ pub type clGetProgramBuildInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks for one fact about a program's build for one device, such as its log or whether it
+/// worked.
+///
 /// `clGetProgramBuildInfo_t *` in C. From OpenCL 1.0.
 pub type clGetProgramBuildInfo_fn = clGetProgramBuildInfo_t;
 
+/// Asks a program for one fact, such as its binaries or the names of its kernels.
+///
 /// A pointer to `clGetProgramInfo`. From OpenCL 1.0.
 pub type clGetProgramInfo_t = Option<
     unsafe extern "C" fn(
@@ -1218,9 +1666,13 @@ pub type clGetProgramInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a program for one fact, such as its binaries or the names of its kernels.
+///
 /// `clGetProgramInfo_t *` in C. From OpenCL 1.0.
 pub type clGetProgramInfo_fn = clGetProgramInfo_t;
 
+/// Asks a sampler for one fact, such as its filter or its addressing mode.
+///
 /// A pointer to `clGetSamplerInfo`. From OpenCL 1.0.
 pub type clGetSamplerInfo_t = Option<
     unsafe extern "C" fn(
@@ -1232,9 +1684,14 @@ pub type clGetSamplerInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a sampler for one fact, such as its filter or its addressing mode.
+///
 /// `clGetSamplerInfo_t *` in C. From OpenCL 1.0.
 pub type clGetSamplerInfo_fn = clGetSamplerInfo_t;
 
+/// Lists the pixel formats that a context offers for one kind of image and one use. A
+/// format is listed if any of its devices has it.
+///
 /// A pointer to `clGetSupportedImageFormats`. From OpenCL 1.0.
 pub type clGetSupportedImageFormats_t = Option<
     unsafe extern "C" fn(
@@ -1247,9 +1704,15 @@ pub type clGetSupportedImageFormats_t = Option<
     ) -> cl_int,
 >;
 
+/// Lists the pixel formats that a context offers for one kind of image and one use. A
+/// format is listed if any of its devices has it.
+///
 /// `clGetSupportedImageFormats_t *` in C. From OpenCL 1.0.
 pub type clGetSupportedImageFormats_fn = clGetSupportedImageFormats_t;
 
+/// Joins compiled programs and libraries into a new program, which is an executable or a
+/// library. A link that starts and then fails still gives a program, which has the log.
+///
 /// A pointer to `clLinkProgram`. From OpenCL 1.2.
 pub type clLinkProgram_t = Option<
     unsafe extern "C" fn(
@@ -1267,117 +1730,209 @@ pub type clLinkProgram_t = Option<
     ) -> cl_program,
 >;
 
+/// Joins compiled programs and libraries into a new program, which is an executable or a
+/// library. A link that starts and then fails still gives a program, which has the log.
+///
 /// `clLinkProgram_t *` in C. From OpenCL 1.2.
 pub type clLinkProgram_fn = clLinkProgram_t;
 
+/// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+/// its commands have ended.
+///
 /// A pointer to `clReleaseCommandQueue`. From OpenCL 1.0.
 pub type clReleaseCommandQueue_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue) -> cl_int,
 >;
 
+/// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+/// its commands have ended.
+///
 /// `clReleaseCommandQueue_t *` in C. From OpenCL 1.0.
 pub type clReleaseCommandQueue_fn = clReleaseCommandQueue_t;
 
+/// Gives up one reference to a context. It is deleted when none is left and its objects
+/// are released, which may abort commands that have not completed.
+///
 /// A pointer to `clReleaseContext`. From OpenCL 1.0.
 pub type clReleaseContext_t = Option<
     unsafe extern "C" fn(context: cl_context) -> cl_int,
 >;
 
+/// Gives up one reference to a context. It is deleted when none is left and its objects
+/// are released, which may abort commands that have not completed.
+///
 /// `clReleaseContext_t *` in C. From OpenCL 1.0.
 pub type clReleaseContext_fn = clReleaseContext_t;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and its
+/// queues and other objects are released. It does nothing to a device from
+/// `clGetDeviceIDs`.
+///
 /// A pointer to `clReleaseDevice`. From OpenCL 1.2.
 pub type clReleaseDevice_t = Option<
     unsafe extern "C" fn(device: cl_device_id) -> cl_int,
 >;
 
+/// Gives up one reference to a sub-device, which is deleted when none is left and its
+/// queues and other objects are released. It does nothing to a device from
+/// `clGetDeviceIDs`.
+///
 /// `clReleaseDevice_t *` in C. From OpenCL 1.2.
 pub type clReleaseDevice_fn = clReleaseDevice_t;
 
+/// Gives up one reference to an event. It is deleted when none is left, its command has
+/// ended and no other command waits for it.
+///
 /// A pointer to `clReleaseEvent`. From OpenCL 1.0.
 pub type clReleaseEvent_t = Option<unsafe extern "C" fn(event: cl_event) -> cl_int>;
 
+/// Gives up one reference to an event. It is deleted when none is left, its command has
+/// ended and no other command waits for it.
+///
 /// `clReleaseEvent_t *` in C. From OpenCL 1.0.
 pub type clReleaseEvent_fn = clReleaseEvent_t;
 
+/// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+/// command needs it.
+///
 /// A pointer to `clReleaseKernel`. From OpenCL 1.0.
 pub type clReleaseKernel_t = Option<unsafe extern "C" fn(kernel: cl_kernel) -> cl_int>;
 
+/// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+/// command needs it.
+///
 /// `clReleaseKernel_t *` in C. From OpenCL 1.0.
 pub type clReleaseKernel_fn = clReleaseKernel_t;
 
+/// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+/// commands that use it have ended and its sub-buffers are gone.
+///
 /// A pointer to `clReleaseMemObject`. From OpenCL 1.0.
 pub type clReleaseMemObject_t = Option<unsafe extern "C" fn(memobj: cl_mem) -> cl_int>;
 
+/// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+/// commands that use it have ended and its sub-buffers are gone.
+///
 /// `clReleaseMemObject_t *` in C. From OpenCL 1.0.
 pub type clReleaseMemObject_fn = clReleaseMemObject_t;
 
+/// Gives up one reference to a program. It is deleted when none is left and its kernels
+/// are gone.
+///
 /// A pointer to `clReleaseProgram`. From OpenCL 1.0.
 pub type clReleaseProgram_t = Option<
     unsafe extern "C" fn(program: cl_program) -> cl_int,
 >;
 
+/// Gives up one reference to a program. It is deleted when none is left and its kernels
+/// are gone.
+///
 /// `clReleaseProgram_t *` in C. From OpenCL 1.0.
 pub type clReleaseProgram_fn = clReleaseProgram_t;
 
+/// Gives up one reference to a sampler. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// A pointer to `clReleaseSampler`. From OpenCL 1.0.
 pub type clReleaseSampler_t = Option<
     unsafe extern "C" fn(sampler: cl_sampler) -> cl_int,
 >;
 
+/// Gives up one reference to a sampler. It is deleted when none is left and the commands
+/// that use it have ended.
+///
 /// `clReleaseSampler_t *` in C. From OpenCL 1.0.
 pub type clReleaseSampler_fn = clReleaseSampler_t;
 
+/// Takes one more reference to a queue, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainCommandQueue`. From OpenCL 1.0.
 pub type clRetainCommandQueue_t = Option<
     unsafe extern "C" fn(command_queue: cl_command_queue) -> cl_int,
 >;
 
+/// Takes one more reference to a queue, which keeps it alive until a matching release.
+///
 /// `clRetainCommandQueue_t *` in C. From OpenCL 1.0.
 pub type clRetainCommandQueue_fn = clRetainCommandQueue_t;
 
+/// Takes one more reference to a context, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainContext`. From OpenCL 1.0.
 pub type clRetainContext_t = Option<unsafe extern "C" fn(context: cl_context) -> cl_int>;
 
+/// Takes one more reference to a context, which keeps it alive until a matching release.
+///
 /// `clRetainContext_t *` in C. From OpenCL 1.0.
 pub type clRetainContext_fn = clRetainContext_t;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. It does nothing to a device from `clGetDeviceIDs`.
+///
 /// A pointer to `clRetainDevice`. From OpenCL 1.2.
 pub type clRetainDevice_t = Option<unsafe extern "C" fn(device: cl_device_id) -> cl_int>;
 
+/// Takes one more reference to a sub-device, which keeps it alive until a matching
+/// release. It does nothing to a device from `clGetDeviceIDs`.
+///
 /// `clRetainDevice_t *` in C. From OpenCL 1.2.
 pub type clRetainDevice_fn = clRetainDevice_t;
 
+/// Takes one more reference to an event, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainEvent`. From OpenCL 1.0.
 pub type clRetainEvent_t = Option<unsafe extern "C" fn(event: cl_event) -> cl_int>;
 
+/// Takes one more reference to an event, which keeps it alive until a matching release.
+///
 /// `clRetainEvent_t *` in C. From OpenCL 1.0.
 pub type clRetainEvent_fn = clRetainEvent_t;
 
+/// Takes one more reference to a kernel, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainKernel`. From OpenCL 1.0.
 pub type clRetainKernel_t = Option<unsafe extern "C" fn(kernel: cl_kernel) -> cl_int>;
 
+/// Takes one more reference to a kernel, which keeps it alive until a matching release.
+///
 /// `clRetainKernel_t *` in C. From OpenCL 1.0.
 pub type clRetainKernel_fn = clRetainKernel_t;
 
+/// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+/// matching release.
+///
 /// A pointer to `clRetainMemObject`. From OpenCL 1.0.
 pub type clRetainMemObject_t = Option<unsafe extern "C" fn(memobj: cl_mem) -> cl_int>;
 
+/// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+/// matching release.
+///
 /// `clRetainMemObject_t *` in C. From OpenCL 1.0.
 pub type clRetainMemObject_fn = clRetainMemObject_t;
 
+/// Takes one more reference to a program, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainProgram`. From OpenCL 1.0.
 pub type clRetainProgram_t = Option<unsafe extern "C" fn(program: cl_program) -> cl_int>;
 
+/// Takes one more reference to a program, which keeps it alive until a matching release.
+///
 /// `clRetainProgram_t *` in C. From OpenCL 1.0.
 pub type clRetainProgram_fn = clRetainProgram_t;
 
+/// Takes one more reference to a sampler, which keeps it alive until a matching release.
+///
 /// A pointer to `clRetainSampler`. From OpenCL 1.0.
 pub type clRetainSampler_t = Option<unsafe extern "C" fn(sampler: cl_sampler) -> cl_int>;
 
+/// Takes one more reference to a sampler, which keeps it alive until a matching release.
+///
 /// `clRetainSampler_t *` in C. From OpenCL 1.0.
 pub type clRetainSampler_fn = clRetainSampler_t;
 
+/// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+/// at the same address. It gives null on failure, and no status.
+///
 /// A pointer to `clSVMAlloc`. From OpenCL 2.0.
 pub type clSVMAlloc_t = Option<
     unsafe extern "C" fn(
@@ -1388,17 +1943,27 @@ pub type clSVMAlloc_t = Option<
     ) -> *mut c_void,
 >;
 
+/// Allocates shared virtual memory (SVM), which the host and the context's devices reach
+/// at the same address. It gives null on failure, and no status.
+///
 /// `clSVMAlloc_t *` in C. From OpenCL 2.0.
 pub type clSVMAlloc_fn = clSVMAlloc_t;
 
+/// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+///
 /// A pointer to `clSVMFree`. From OpenCL 2.0.
 pub type clSVMFree_t = Option<
     unsafe extern "C" fn(context: cl_context, svm_pointer: *mut c_void),
 >;
 
+/// Frees memory from `clSVMAlloc` at once, without waiting for commands that still use it.
+///
 /// `clSVMFree_t *` in C. From OpenCL 2.0.
 pub type clSVMFree_fn = clSVMFree_t;
 
+/// Turns profiling or out-of-order execution on or off for a queue that already exists.
+/// Only OpenCL 1.0 devices have to support this.
+///
 /// A pointer to `clSetCommandQueueProperty`. From OpenCL 1.0. Deprecated since OpenCL 1.1.
 pub type clSetCommandQueueProperty_t = Option<
     unsafe extern "C" fn(
@@ -1409,9 +1974,15 @@ pub type clSetCommandQueueProperty_t = Option<
     ) -> cl_int,
 >;
 
+/// Turns profiling or out-of-order execution on or off for a queue that already exists.
+/// Only OpenCL 1.0 devices have to support this.
+///
 /// `clSetCommandQueueProperty_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.1.
 pub type clSetCommandQueueProperty_fn = clSetCommandQueueProperty_t;
 
+/// Adds a function to call when a context is destroyed. The context's error callback is
+/// not called after that, so its data can then be freed.
+///
 /// A pointer to `clSetContextDestructorCallback`. From OpenCL 3.0.
 pub type clSetContextDestructorCallback_t = Option<
     unsafe extern "C" fn(
@@ -1423,9 +1994,15 @@ pub type clSetContextDestructorCallback_t = Option<
     ) -> cl_int,
 >;
 
+/// Adds a function to call when a context is destroyed. The context's error callback is
+/// not called after that, so its data can then be freed.
+///
 /// `clSetContextDestructorCallback_t *` in C. From OpenCL 3.0.
 pub type clSetContextDestructorCallback_fn = clSetContextDestructorCallback_t;
 
+/// Makes another on-device queue the default of its device, in place of the one that was
+/// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+///
 /// A pointer to `clSetDefaultDeviceCommandQueue`. From OpenCL 2.1.
 pub type clSetDefaultDeviceCommandQueue_t = Option<
     unsafe extern "C" fn(
@@ -1435,9 +2012,15 @@ pub type clSetDefaultDeviceCommandQueue_t = Option<
     ) -> cl_int,
 >;
 
+/// Makes another on-device queue the default of its device, in place of the one that was
+/// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
+///
 /// `clSetDefaultDeviceCommandQueue_t *` in C. From OpenCL 2.1.
 pub type clSetDefaultDeviceCommandQueue_fn = clSetDefaultDeviceCommandQueue_t;
 
+/// Adds a function to call when an event's command reaches or passes a given stage.
+/// Several callbacks run in no fixed order.
+///
 /// A pointer to `clSetEventCallback`. From OpenCL 1.1.
 pub type clSetEventCallback_t = Option<
     unsafe extern "C" fn(
@@ -1454,9 +2037,15 @@ pub type clSetEventCallback_t = Option<
     ) -> cl_int,
 >;
 
+/// Adds a function to call when an event's command reaches or passes a given stage.
+/// Several callbacks run in no fixed order.
+///
 /// `clSetEventCallback_t *` in C. From OpenCL 1.1.
 pub type clSetEventCallback_fn = clSetEventCallback_t;
 
+/// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+/// takes no reference to an object that it is given.
+///
 /// A pointer to `clSetKernelArg`. From OpenCL 1.0.
 pub type clSetKernelArg_t = Option<
     unsafe extern "C" fn(
@@ -1467,9 +2056,15 @@ pub type clSetKernelArg_t = Option<
     ) -> cl_int,
 >;
 
+/// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+/// takes no reference to an object that it is given.
+///
 /// `clSetKernelArg_t *` in C. From OpenCL 1.0.
 pub type clSetKernelArg_fn = clSetKernelArg_t;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory, for every later launch until it is set again.
+///
 /// A pointer to `clSetKernelArgSVMPointer`. From OpenCL 2.0.
 pub type clSetKernelArgSVMPointer_t = Option<
     unsafe extern "C" fn(
@@ -1479,9 +2074,15 @@ pub type clSetKernelArgSVMPointer_t = Option<
     ) -> cl_int,
 >;
 
+/// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
+/// memory, for every later launch until it is set again.
+///
 /// `clSetKernelArgSVMPointer_t *` in C. From OpenCL 2.0.
 pub type clSetKernelArgSVMPointer_fn = clSetKernelArgSVMPointer_t;
 
+/// Tells the driver something about a kernel that its arguments do not show, such as which
+/// shared virtual memory it reaches through stored pointers.
+///
 /// A pointer to `clSetKernelExecInfo`. From OpenCL 2.0.
 pub type clSetKernelExecInfo_t = Option<
     unsafe extern "C" fn(
@@ -1492,9 +2093,15 @@ pub type clSetKernelExecInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Tells the driver something about a kernel that its arguments do not show, such as which
+/// shared virtual memory it reaches through stored pointers.
+///
 /// `clSetKernelExecInfo_t *` in C. From OpenCL 2.0.
 pub type clSetKernelExecInfo_fn = clSetKernelExecInfo_t;
 
+/// Adds a function to call just before a memory object is deleted. That is when host
+/// memory that it used in place can be freed or used again.
+///
 /// A pointer to `clSetMemObjectDestructorCallback`. From OpenCL 1.1.
 pub type clSetMemObjectDestructorCallback_t = Option<
     unsafe extern "C" fn(
@@ -1504,9 +2111,15 @@ pub type clSetMemObjectDestructorCallback_t = Option<
     ) -> cl_int,
 >;
 
+/// Adds a function to call just before a memory object is deleted. That is when host
+/// memory that it used in place can be freed or used again.
+///
 /// `clSetMemObjectDestructorCallback_t *` in C. From OpenCL 1.1.
 pub type clSetMemObjectDestructorCallback_fn = clSetMemObjectDestructorCallback_t;
 
+/// Adds a function to call just before a program is deleted, after the destructors of its
+/// global variables have run. Only OpenCL 2.2 devices have to support this.
+///
 /// A pointer to `clSetProgramReleaseCallback`. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub type clSetProgramReleaseCallback_t = Option<
     unsafe extern "C" fn(
@@ -1518,9 +2131,15 @@ pub type clSetProgramReleaseCallback_t = Option<
     ) -> cl_int,
 >;
 
+/// Adds a function to call just before a program is deleted, after the destructors of its
+/// global variables have run. Only OpenCL 2.2 devices have to support this.
+///
 /// `clSetProgramReleaseCallback_t *` in C. From OpenCL 2.2. Deprecated since OpenCL 3.0.
 pub type clSetProgramReleaseCallback_fn = clSetProgramReleaseCallback_t;
 
+/// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+/// later builds. A constant that is not set keeps its default.
+///
 /// A pointer to `clSetProgramSpecializationConstant`. From OpenCL 2.2.
 pub type clSetProgramSpecializationConstant_t = Option<
     unsafe extern "C" fn(
@@ -1531,35 +2150,58 @@ pub type clSetProgramSpecializationConstant_t = Option<
     ) -> cl_int,
 >;
 
+/// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
+/// later builds. A constant that is not set keeps its default.
+///
 /// `clSetProgramSpecializationConstant_t *` in C. From OpenCL 2.2.
 pub type clSetProgramSpecializationConstant_fn = clSetProgramSpecializationConstant_t;
 
+/// Ends a user event with success or with an error. This can be done only once.
+///
 /// A pointer to `clSetUserEventStatus`. From OpenCL 1.1.
 pub type clSetUserEventStatus_t = Option<
     unsafe extern "C" fn(event: cl_event, execution_status: cl_int) -> cl_int,
 >;
 
+/// Ends a user event with success or with an error. This can be done only once.
+///
 /// `clSetUserEventStatus_t *` in C. From OpenCL 1.1.
 pub type clSetUserEventStatus_fn = clSetUserEventStatus_t;
 
+/// Hints that the driver may free what its compiler holds, and always succeeds. It names
+/// no platform, so it is for applications that use no ICD loader.
+///
 /// A pointer to `clUnloadCompiler`. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clUnloadCompiler_t = Option<unsafe extern "C" fn() -> cl_int>;
 
+/// Hints that the driver may free what its compiler holds, and always succeeds. It names
+/// no platform, so it is for applications that use no ICD loader.
+///
 /// `clUnloadCompiler_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clUnloadCompiler_fn = clUnloadCompiler_t;
 
+/// Hints that a platform may free what its compiler holds. A later build loads the
+/// compiler again if it has to.
+///
 /// A pointer to `clUnloadPlatformCompiler`. From OpenCL 1.2.
 pub type clUnloadPlatformCompiler_t = Option<
     unsafe extern "C" fn(platform: cl_platform_id) -> cl_int,
 >;
 
+/// Hints that a platform may free what its compiler holds. A later build loads the
+/// compiler again if it has to.
+///
 /// `clUnloadPlatformCompiler_t *` in C. From OpenCL 1.2.
 pub type clUnloadPlatformCompiler_fn = clUnloadPlatformCompiler_t;
 
+/// Blocks the calling thread until the command of each event has completed or failed.
+///
 /// A pointer to `clWaitForEvents`. From OpenCL 1.0.
 pub type clWaitForEvents_t = Option<
     unsafe extern "C" fn(num_events: cl_uint, event_list: *const cl_event) -> cl_int,
 >;
 
+/// Blocks the calling thread until the command of each event has completed or failed.
+///
 /// `clWaitForEvents_t *` in C. From OpenCL 1.0.
 pub type clWaitForEvents_fn = clWaitForEvents_t;

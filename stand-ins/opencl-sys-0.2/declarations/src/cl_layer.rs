@@ -18,15 +18,26 @@ pub type cl_layer_info = cl_uint;
 /// `cl_uint` in C. From `cl_loader_layers`.
 pub type cl_layer_api_version = cl_uint;
 
+/// The reply to `CL_LAYER_API_VERSION` from a layer that has version 1.0.0 of the
+/// interface to the loader.
+///
 /// A `cl_layer_api_version`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 100;
 
+/// Which interface to the loader the layer was written for, such as
+/// `CL_LAYER_API_VERSION_100`.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
+/// What the layer calls itself.
+///
 /// A `cl_layer_info`. From `cl_loader_layers`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type clGetLayerInfo_t = Option<
     unsafe extern "C" fn(
@@ -37,9 +48,15 @@ pub type clGetLayerInfo_t = Option<
     ) -> cl_int,
 >;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// `clGetLayerInfo_t *` in C. From `cl_loader_layers`.
 pub type clGetLayerInfo_fn = clGetLayerInfo_t;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// A pointer to `clInitLayer`. From `cl_loader_layers`.
 pub type clInitLayer_t = Option<
     unsafe extern "C" fn(
@@ -50,9 +67,15 @@ pub type clInitLayer_t = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// `clInitLayer_t *` in C. From `cl_loader_layers`.
 pub type clInitLayer_fn = clInitLayer_t;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// A pointer to `clGetLayerInfo`. From `cl_loader_layers`.
 pub type pfn_clGetLayerInfo = Option<
     unsafe extern "C" fn(
@@ -63,6 +86,9 @@ pub type pfn_clGetLayerInfo = Option<
     ) -> cl_int,
 >;
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// A pointer to `clInitLayer`. From `cl_loader_layers`.
 pub type pfn_clInitLayer = Option<
     unsafe extern "C" fn(
@@ -73,6 +99,9 @@ pub type pfn_clInitLayer = Option<
     ) -> cl_int,
 >;
 
+/// Asks a layer for its name, or for the version of its interface to the loader. Every
+/// layer must export it.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]
@@ -105,6 +134,9 @@ pub unsafe extern "system" fn clGetLayerInfo(
     }
 }
 
+/// Starts a layer\: the loader hands it the table of functions to pass calls on to, and
+/// gets the layer's own table back. Every layer must export it.
+///
 /// Calls the OpenCL library. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_loader_layers`.
 #[cfg(feature = "cl_loader_layers")]

@@ -181,7 +181,25 @@ pub use super::exported::exported_address;
 #[cfg_attr(target_vendor = "apple", link(name = "OpenCL", kind = "framework"))]
 #[cfg_attr(not(target_vendor = "apple"), link(name = "OpenCL"))]
 unsafe extern "system" {
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetCommandQueueInfo(
         command_queue: *mut c_void,
         param_name: u32,
@@ -190,7 +208,25 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetContextInfo(
         context: *mut c_void,
         param_name: u32,
@@ -199,7 +235,29 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    /// - `num_entries`: The length of `devices`.
+    /// - `devices`: Receives as many of the matching devices as it has room for.
+    /// - `num_devices`: Receives how many devices match in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceIDs(
         platform: *mut c_void,
         device_type: u64,
@@ -208,7 +266,24 @@ unsafe extern "system" {
         num_devices: *mut u32,
     ) -> i32;
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetDeviceInfo(
         device: *mut c_void,
         param_name: u32,
@@ -217,7 +292,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetEventInfo(
         event: *mut c_void,
         param_name: u32,
@@ -226,16 +320,59 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Linked. From OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
+    /// Looks up an extension's function in one platform, and gives null if there is none. Core
+    /// functions cannot be found this way.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose version of the function is wanted.
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     pub fn clGetExtensionFunctionAddressForPlatform(
         platform: *mut c_void,
         func_name: *const c_char,
     ) -> *mut c_void;
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetKernelInfo(
         kernel: *mut c_void,
         param_name: u32,
@@ -244,7 +381,33 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetMemObjectInfo(
         memobj: *mut c_void,
         param_name: u32,
@@ -253,14 +416,46 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_entries`: The length of `platforms`.
+    /// - `platforms`: Receives as many of the platforms as it has room for.
+    /// - `num_platforms`: Receives how many platforms there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformIDs(
         num_entries: u32,
         platforms: *mut *mut c_void,
         num_platforms: *mut u32,
     ) -> i32;
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetPlatformInfo(
         platform: *mut c_void,
         param_name: u32,
@@ -269,7 +464,26 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Linked. From OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     pub fn clGetProgramInfo(
         program: *mut c_void,
         param_name: u32,
@@ -278,7 +492,46 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Compiles a program without linking it, so that `clLinkProgram` can join it with others.
+    /// Its headers can come from memory.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code or an intermediate language. It must have no
+    ///   kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to compile for. With none, it is
+    ///   compiled for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-I`. Some are ignored for an
+    ///   intermediate language.
+    /// - `num_input_headers`: The length of `input_headers` and of `header_include_names`.
+    /// - `input_headers`: Programs whose source code serves as headers, and is found before
+    ///   any directory of `-I`. They are ignored for an intermediate language.
+    /// - `header_include_names`: For each header, the name by which `#include` finds it. If a
+    ///   name comes twice, the first counts.
+    /// - `pfn_notify`: Called when the compiler has ended, whether it worked or not, so that
+    ///   the call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   compiler.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier compile or build
+    ///   for one of the devices has not ended; the program has no source code, intermediate
+    ///   language or SPIR to compile.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; the headers, their names and their number disagree on whether there are any;
+    ///   there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clCompileProgram(
@@ -295,7 +548,44 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> i32;
 
+    /// Creates an image, which holds pixels of one format in one to three dimensions, or an
+    /// array of images. It can also share the memory of a buffer or of another image.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write, but an image made from another object
+    ///   inherits that object's flags.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_desc`: Its kind, its size in pixels and the pitches of its memory, and any
+    ///   buffer or image whose memory it shares.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_DESCRIPTOR`: the descriptor is missing or has a wrong value.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid; an image
+    ///   made from a buffer has a wrong pitch or a misaligned address.
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is not valid, or too large for every device; the
+    ///   buffer that the image is made from is too small.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; the flags allow an
+    ///   access that the parent object forbids; an image with a parent object has a flag for
+    ///   host memory; an immutable object is made writable, or has no source for its contents;
+    ///   the parent object is immutable and the image is not.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clCreateImage(
@@ -307,7 +597,28 @@ unsafe extern "system" {
         errcode_ret: *mut i32,
     ) -> *mut c_void;
 
+    /// Creates a program from kernels that the devices already have, so that no source code or
+    /// binary is needed.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `kernel_names`: The kernels that it gets, with semicolons between them.
+    ///   `CL_DEVICE_BUILT_IN_KERNELS` lists those of a device.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a name is not a built-in kernel of these devices; the names are
+    ///   null; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clCreateProgramWithBuiltInKernels(
@@ -318,7 +629,36 @@ unsafe extern "system" {
         errcode_ret: *mut i32,
     ) -> *mut c_void;
 
+    /// Creates a buffer that is a view of part of another. The two share their memory, and
+    /// nothing is copied.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
+    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
+    ///   what the parent allows. What is left out is inherited, and flags for host memory
+    ///   always are.
+    /// - `buffer_create_type`: How the part is described. The only way is
+    ///   `CL_BUFFER_CREATE_TYPE_REGION`.
+    /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
+    ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the region's size is 0.
+    /// - `CL_INVALID_MEM_OBJECT`: the parent is null, released or not a buffer; the parent is
+    ///   itself a sub-buffer.
+    /// - `CL_INVALID_VALUE`: the region goes past the parent's end; the flags allow an access
+    ///   that the parent forbids; a flag for host memory is given; the region is missing, or
+    ///   the way to describe it is unknown.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: the origin meets no device's
+    ///   `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     pub fn clCreateSubBuffer(
         buffer: *mut c_void,
@@ -328,7 +668,32 @@ unsafe extern "system" {
         errcode_ret: *mut i32,
     ) -> *mut c_void;
 
+    /// Splits a device into sub-devices that have no compute unit in common. Each can be used
+    /// like any other device.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `in_device`: The device that is split, which may itself be a sub-device.
+    /// - `properties`: One way to split it\: into equal parts, into parts with given numbers
+    ///   of compute units, or by shared cache or NUMA node.
+    /// - `num_devices`: The length of `out_devices`.
+    /// - `out_devices`: Receives the sub-devices, and must have room for all of them.
+    /// - `num_devices_ret`: Receives how many sub-devices this split gives.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_PARTITION_FAILED`: the driver knows this way of splitting, but could not
+    ///   split the device further.
+    /// - `CL_INVALID_DEVICE_PARTITION_COUNT`: more compute units are asked for than the device
+    ///   has; more sub-devices are asked for than the device allows; a count of compute units
+    ///   is negative.
+    /// - `CL_INVALID_VALUE`: the device cannot be split in this way; a property is unknown or
+    ///   has a wrong value; the list has no room for all of the sub-devices.
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clCreateSubDevices(
@@ -339,12 +704,47 @@ unsafe extern "system" {
         num_devices_ret: *mut u32,
     ) -> i32;
 
+    /// Creates an event that the host completes with `clSetUserEventStatus`, so that commands
+    /// can be held back until then. It starts as `CL_SUBMITTED`.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clCreateUserEvent(context: *mut c_void, errcode_ret: *mut i32) -> *mut c_void;
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed, or else until all of its earlier commands have.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clEnqueueBarrierWithWaitList(
@@ -354,7 +754,54 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a copy of a 2D or 3D block from one buffer to another. Within one buffer, the
+    /// blocks must have the same pitches and must not overlap.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `dst_origin`: Where the block starts in `dst_buffer`\: x in bytes, y in rows and z in
+    ///   slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `src_row_pitch`: The step from one row to the next in `src_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `src_slice_pitch`: The step from one slice to the next in `src_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `dst_row_pitch`: The step from one row to the next in `dst_buffer`, in bytes. 0
+    ///   stands for the block's width.
+    /// - `dst_slice_pitch`: The step from one slice to the next in `dst_buffer`, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a block goes past its buffer's end; the region has a 0; a pitch
+    ///   is too small for the region, or a slice pitch is not a whole number of rows; a copy
+    ///   within one buffer has different pitches on its two sides; an origin or the region is
+    ///   null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clEnqueueCopyBufferRect(
@@ -373,7 +820,42 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `pattern`: The value that is repeated\: an OpenCL scalar or vector, whose size is a
+    ///   power of two up to 128 bytes. It is not needed after the call.
+    /// - `pattern_size`: The size of `pattern`, in bytes\: a power of two up to 128.
+    /// - `offset`: Where in the buffer the range starts, in bytes. That must be a whole number
+    ///   of patterns.
+    /// - `size`: How much is filled, in bytes. That must be a whole number of patterns.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the offset or the size is
+    ///   not a whole number of patterns; the pattern's size is not a power of two from 1 to 128;
+    ///   the pattern is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clEnqueueFillBuffer(
@@ -388,7 +870,47 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
+    /// that limit kernels or the host do not hinder it.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
+    ///   They are signed or unsigned integers if its channels are such and not normalised, and
+    ///   otherwise floats. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; the
+    ///   colour, the origin or the region is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clEnqueueFillImage(
@@ -402,7 +924,29 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a command that does no work, and whose event completes after the given events
+    /// or else after all earlier commands of the queue. Unlike a barrier, it does not itself
+    /// hold back later commands.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before this command does. With none, it
+    ///   waits for all earlier commands of the queue.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clEnqueueMarkerWithWaitList(
@@ -412,7 +956,35 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a move of memory objects to the queue's device, or to the host, ahead of their
+    /// use. The transfer can then overlap other work.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_mem_objects`: The length of `mem_objects`, which is at least 1.
+    /// - `mem_objects`: The objects that are moved, all of the queue's context.
+    /// - `flags`: Whether the memory goes to the host instead, and whether its contents may be
+    ///   dropped. With none, it goes to the queue's device with its contents.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null or released.
+    /// - `CL_INVALID_VALUE`: there is no memory object; a flag is unknown.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clEnqueueMigrateMemObjects(
@@ -425,7 +997,56 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a copy of a 2D or 3D block of a buffer into host memory. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that receives the block, at `host_origin`.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clEnqueueReadBufferRect(
@@ -445,7 +1066,56 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Enqueues a copy of a 2D or 3D block of host memory into a buffer. Each side has its own
+    /// spacing of rows and slices.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `buffer_origin`: Where the block starts in the buffer\: x in bytes, y in rows and z
+    ///   in slices. For a 2D block, z is 0.
+    /// - `host_origin`: Where the block starts in the host memory\: x in bytes, y in rows and
+    ///   z in slices. For a 2D block, z is 0.
+    /// - `region`: The block's width in bytes, then how many rows and how many slices it has.
+    ///   None may be 0, so a 2D block has 1 slice.
+    /// - `buffer_row_pitch`: The step from one row to the next in the buffer, in bytes. 0
+    ///   stands for the block's width.
+    /// - `buffer_slice_pitch`: The step from one slice to the next in the buffer, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `host_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   stands for the block's width.
+    /// - `host_slice_pitch`: The step from one slice to the next in the host memory, in bytes,
+    ///   which is a whole number of rows. 0 stands for as many rows as the block has.
+    /// - `ptr`: The host memory that holds the block, at `host_origin`.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_VALUE`: the block goes past the buffer's end; the region has a 0; a pitch
+    ///   is too small for the region; a slice pitch is not a whole number of rows; an origin,
+    ///   the region or the host memory is null.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clEnqueueWriteBufferRect(
@@ -465,7 +1135,29 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
+    /// Asks how one argument of a kernel was declared, such as its name or type. The reply is
+    /// only promised for source code or SPIR that was built with `-cl-kernel-arg-info`.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`: the program was built without
+    ///   `-cl-kernel-arg-info`; the program is not from source code or SPIR.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clGetKernelArgInfo(
@@ -477,7 +1169,43 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> i32;
 
+    /// Joins compiled programs and libraries into a new program, which is an executable or a
+    /// library. A link that starts and then fails still gives a program, which has the log.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the context's devices to link for. With none, it is all of
+    ///   them. A device that no input was compiled for is passed over.
+    /// - `options`: Switches for the linker, such as `-create-library`.
+    /// - `num_input_programs`: The length of `input_programs`, which is at least 1.
+    /// - `input_programs`: The compiled programs and libraries to join. For each device,
+    ///   either all of them or none must have code.
+    /// - `pfn_notify`: Called with the new program when the link has ended, whether it worked
+    ///   or not, so that the call may return early. It must be thread-safe. Without it, the
+    ///   call waits for the linker.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released; an input is of another
+    ///   context.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_LINKER_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_OPERATION`: only some of the inputs are compiled for one of the devices;
+    ///   an earlier compile or build for one of the devices has not ended.
+    /// - `CL_INVALID_PROGRAM`: an input is null or released.
+    /// - `CL_INVALID_VALUE`: there is no input; the list of devices and its length disagree on
+    ///   whether it is empty; there is user data and no callback.
+    /// - `CL_LINKER_NOT_AVAILABLE`: the device has no linker.
+    /// - `CL_LINK_PROGRAM_FAILURE`: the inputs did not link; see the new program's
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clLinkProgram(
@@ -494,17 +1222,64 @@ unsafe extern "system" {
         errcode_ret: *mut i32,
     ) -> *mut c_void;
 
+    /// Gives up one reference to a sub-device, which is deleted when none is left and its
+    /// queues and other objects are released. It does nothing to a device from
+    /// `clGetDeviceIDs`.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clReleaseDevice(device: *mut c_void) -> i32;
 
+    /// Takes one more reference to a sub-device, which keeps it alive until a matching
+    /// release. It does nothing to a device from `clGetDeviceIDs`.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clRetainDevice(device: *mut c_void) -> i32;
 
+    /// Adds a function to call when an event's command reaches or passes a given stage.
+    /// Several callbacks run in no fixed order.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is watched.
+    /// - `command_exec_callback_type`: The stage to report\: `CL_SUBMITTED`, `CL_RUNNING` or
+    ///   `CL_COMPLETE`. The last also reports a command that fails.
+    /// - `pfn_notify`: Called with the event and that stage, or with an error code if the
+    ///   command failed. It must be thread-safe, return soon and make no blocking OpenCL call.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`;
+    ///   there is no callback.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clSetEventCallback(
@@ -520,7 +1295,25 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> i32;
 
+    /// Adds a function to call just before a memory object is deleted. That is when host
+    /// memory that it used in place can be freed or used again.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object whose end is reported.
+    /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
+    ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
+    ///   called first.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no callback.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clSetMemObjectDestructorCallback(
@@ -531,12 +1324,39 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> i32;
 
+    /// Ends a user event with success or with an error. This can be done only once.
+    ///
     /// Linked. From OpenCL 1.1.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: An event from `clCreateUserEvent` whose status has not been set yet.
+    /// - `execution_status`: `CL_COMPLETE` lets the commands that wait for the event go ahead.
+    ///   A negative number is an error, and aborts them.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null, released or not a user event.
+    /// - `CL_INVALID_OPERATION`: the event's status has already been set.
+    /// - `CL_INVALID_VALUE`: the status is neither `CL_COMPLETE` nor negative.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "CL_VERSION_1_1")]
     #[cfg(feature = "static")]
     pub fn clSetUserEventStatus(event: *mut c_void, execution_status: i32) -> i32;
 
+    /// Hints that a platform may free what its compiler holds. A later build loads the
+    /// compiler again if it has to.
+    ///
     /// Linked. From OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose compiler is not needed for now.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
     #[cfg(feature = "CL_VERSION_1_2")]
     #[cfg(feature = "static")]
     pub fn clUnloadPlatformCompiler(platform: *mut c_void) -> i32;

@@ -45,12 +45,10 @@ pub unsafe fn check(
         // SAFETY: `pass_on` belongs to this call, which is a query.
         unsafe { check_room(checked, pass_on) };
     } else if !ANSWERS.contains(&status) && !name_failed_commands(checked, status) {
-        let hint = match status {
-            CL_PROFILING_INFO_NOT_AVAILABLE => "; a command has its times only once it is complete",
-            _ => "",
-        };
+        let causes = names::causes(checked.call.command.name, status);
+        let causes = causes.map(|causes| format!(", which can mean: {causes}")).unwrap_or_default();
         let message =
-            format!("the driver has refused the call with {}{hint}", names::cl_int(status));
+            format!("the driver has refused the call with {}{causes}", names::cl_int(status));
         checked.report(Finding::new(REFUSED, message));
     }
 }

@@ -8,8 +8,26 @@
 use core::ffi::{c_char, c_void};
 pub use super::opened::exported_address;
 
+/// Asks a queue for one fact, such as its device or whether it is profiled.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `command_queue`: The queue that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+///   this kind of queue.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetCommandQueueInfo(
     command_queue: *mut c_void,
@@ -37,8 +55,26 @@ pub unsafe extern "system" fn clGetCommandQueueInfo(
     }
 }
 
+/// Asks a context for one fact, such as its devices or the properties that it was created
+/// with.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `context`: The context that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_CONTEXT`: the context is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetContextInfo(
     context: *mut c_void,
@@ -66,8 +102,30 @@ pub unsafe extern "system" fn clGetContextInfo(
     }
 }
 
+/// Lists a platform's devices of the given types, such as its GPUs.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+///   the implementation.
+/// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+/// - `num_entries`: The length of `devices`.
+/// - `devices`: Receives as many of the matching devices as it has room for.
+/// - `num_devices`: Receives how many devices match in all.
+///
+/// # Errors
+///
+/// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+/// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+/// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+///   nor their number is asked for.
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetDeviceIDs(
     platform: *mut c_void,
@@ -89,8 +147,25 @@ pub unsafe extern "system" fn clGetDeviceIDs(
     }
 }
 
+/// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `device`: The device or sub-device that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_DEVICE`: the device is null or unknown.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetDeviceInfo(
     device: *mut c_void,
@@ -118,8 +193,27 @@ pub unsafe extern "system" fn clGetDeviceInfo(
     }
 }
 
+/// Asks an event for one fact, such as how far its command is. Even a reply of
+/// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `event`: The event that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+///   does not apply to this event.
+/// - `CL_INVALID_EVENT`: the event is null or released.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetEventInfo(
     event: *mut c_void,
@@ -147,8 +241,20 @@ pub unsafe extern "system" fn clGetEventInfo(
     }
 }
 
+/// Looks up an extension's function without naming a platform, and gives null if there is
+/// none. Core functions cannot be found this way.
+///
 /// Calls the OpenCL library. If there is none, the result is null. From OpenCL 1.0.
 /// Deprecated since OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `func_name`: The function's C name, with its suffix, such as
+///   `clCreateSemaphoreWithPropertiesKHR`.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 #[inline]
 pub unsafe extern "system" fn clGetExtensionFunctionAddress(
     func_name: *const c_char,
@@ -164,7 +270,20 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddress(
     }
 }
 
+/// Looks up an extension's function in one platform, and gives null if there is none. Core
+/// functions cannot be found this way.
+///
 /// Calls the OpenCL library. If there is none, the result is null. From OpenCL 1.2.
+///
+/// # Parameters
+///
+/// - `platform`: The platform whose version of the function is wanted.
+/// - `func_name`: The function's C name, with its suffix, such as
+///   `clCreateSemaphoreWithPropertiesKHR`.
+///
+/// # Errors
+///
+/// No list of statuses is known for this command.
 #[inline]
 pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: *mut c_void,
@@ -181,8 +300,26 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     }
 }
 
+/// Asks a kernel for one fact that is the same on every device, such as its name or how
+/// many arguments it has.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `kernel`: The kernel that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_KERNEL`: the kernel is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetKernelInfo(
     kernel: *mut c_void,
@@ -210,8 +347,34 @@ pub unsafe extern "system" fn clGetKernelInfo(
     }
 }
 
+/// Asks a memory object of any kind for one fact, such as its size or its flags.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `memobj`: The memory object that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+///   resource, and this is not one.
+/// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+///   resource, and this is not one.
+/// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+///   media surface, and this is not one.
+/// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+/// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+///   lacks `cl_ext_buffer_device_address`.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetMemObjectInfo(
     memobj: *mut c_void,
@@ -239,8 +402,23 @@ pub unsafe extern "system" fn clGetMemObjectInfo(
     }
 }
 
+/// Lists the platforms, which are the OpenCL implementations that can be used here.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `num_entries`: The length of `platforms`.
+/// - `platforms`: Receives as many of the platforms as it has room for.
+/// - `num_platforms`: Receives how many platforms there are in all.
+///
+/// # Errors
+///
+/// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+///   platforms nor their number is asked for.
+/// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetPlatformIDs(
     num_entries: u32,
@@ -258,8 +436,25 @@ pub unsafe extern "system" fn clGetPlatformIDs(
     }
 }
 
+/// Asks a platform for one fact, such as its name, version or extensions.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `platform`: The platform that is asked. Without it, what happens is up to the
+///   implementation.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PLATFORM`: the platform is unknown.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetPlatformInfo(
     platform: *mut c_void,
@@ -287,8 +482,27 @@ pub unsafe extern "system" fn clGetPlatformInfo(
     }
 }
 
+/// Asks a program for one fact, such as its binaries or the names of its kernels.
+///
 /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
 /// OpenCL 1.0.
+///
+/// # Parameters
+///
+/// - `program`: The program that is asked.
+/// - `param_name`: The key that says what is asked for.
+/// - `param_value_size`: The room at `param_value`, in bytes.
+/// - `param_value`: Receives the reply.
+/// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+///
+/// # Errors
+///
+/// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+///   for any device.
+/// - `CL_INVALID_PROGRAM`: the program is null or released.
+/// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+/// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+/// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
 #[inline]
 pub unsafe extern "system" fn clGetProgramInfo(
     program: *mut c_void,

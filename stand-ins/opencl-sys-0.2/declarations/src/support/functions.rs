@@ -11,8 +11,43 @@ pub mod root {
         cl_function_types::*, cl_icd::*, cl_layer::*,
     };
 
+    /// Compiles and links a program in one step, so that kernels can be made from it.
+    /// `CL_PROGRAM_BUILD_LOG` then has the compiler's messages.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program from source code, an intermediate language or executable
+    ///   binaries. It must have no kernels at the time.
+    /// - `num_devices`: The length of `device_list`.
+    /// - `device_list`: Which of the program's devices to build for. With none, it is built
+    ///   for all of them.
+    /// - `options`: Switches for the compiler, such as `-D` and `-cl-std=`. Without it there
+    ///   are none, except that a binary keeps those of its first build.
+    /// - `pfn_notify`: Called when the build has ended, whether it worked or not, so that the
+    ///   call may return early. It must be thread-safe. Without it, the call waits for the
+    ///   build.
+    /// - `user_data`: Handed on to the callback, unread.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
+    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
+    ///   language, and the device has no compiler.
+    /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
+    /// - `CL_INVALID_BUILD_OPTIONS`: an option is unknown or malformed.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
+    /// - `CL_INVALID_OPERATION`: the program still has kernels; an earlier build for one of
+    ///   the devices has not ended; the program is not from source code, an intermediate
+    ///   language or binaries.
+    /// - `CL_INVALID_VALUE`: the list of devices and its length disagree on whether it is
+    ///   empty; there is user data and no callback.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clBuildProgram(
@@ -45,8 +80,34 @@ pub mod root {
         }
     }
 
+    /// Creates a buffer, which is a row of bytes that kernels can use.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `size`: How much the buffer holds, in bytes.
+    /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
+    ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BUFFER_SIZE`: the size is 0; the size is above every device's
+    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from
+    ///   `clSVMAlloc`.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable object
+    ///   is made writable, or has no source for its contents.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateBuffer(
@@ -72,8 +133,28 @@ pub mod root {
         }
     }
 
+    /// Creates a queue by which the host sends commands to one device. It takes only flags,
+    /// where `clCreateCommandQueueWithProperties` takes a list.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `device`: The device that runs its commands. It is one of the context's.
+    /// - `properties`: Whether its commands may run out of order, and whether they are
+    ///   profiled. With no flag, neither is so.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is unknown, or not one of the context's.
+    /// - `CL_INVALID_QUEUE_PROPERTIES`: the device lacks what a flag asks for.
+    /// - `CL_INVALID_VALUE`: a flag is unknown, or not allowed here.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateCommandQueue(
@@ -100,8 +181,48 @@ pub mod root {
         }
     }
 
+    /// Creates a context for the given devices. Queues, memory objects and programs are then
+    /// made in it, and can work together.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `num_devices`: The length of `devices`, which is at least 1.
+    /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
+    ///   are ignored.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: a device cannot be used at the moment.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DEVICE`: a device is null or unknown.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing;
+    ///   `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context.
+    /// - `CL_INVALID_VALUE`: there is no device; there is user data and no callback.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateContext(
@@ -146,8 +267,46 @@ pub mod root {
         }
     }
 
+    /// Creates a context for a platform's devices of the given types, such as its GPUs,
+    /// without a list of them. It includes no sub-devices.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
+    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
+    /// - `pfn_notify`: Called with a description of errors that arise in the context, during
+    ///   its creation or later. It must be thread-safe.
+    /// - `user_data`: Handed on to the callback, unread.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_AVAILABLE`: no device that fits can be used at the moment.
+    /// - `CL_DEVICE_NOT_FOUND`: no device fits the type and the properties.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_PROPERTY`: a property is unknown, has a wrong value or comes twice;
+    ///   `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing.
+    /// - `CL_INVALID_VALUE`: there is user data and no callback.
+    /// - `CL_INVALID_D3D10_DEVICE_KHR`: the Direct3D 10 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_D3D11_DEVICE_KHR`: the Direct3D 11 device is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`: the media adapter is not valid, or cannot work
+    ///   with these devices.
+    /// - `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`: the OpenGL context, display or share group
+    ///   is not valid; the OpenGL context cannot share with these devices, as when it is on
+    ///   another GPU; the OpenGL context lacks buffers and renderbuffers.
+    /// - `CL_INVALID_OPERATION`: a device cannot share memory with OpenGL; OpenGL does not
+    ///   support the window system that the properties name; the properties mix several window
+    ///   systems; Direct3D 10 or 11 is combined with another graphics API.
+    /// - `CL_INVALID_PLATFORM`: the properties name no platform and none could be chosen; the
+    ///   platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateContextFromType(
@@ -183,8 +342,44 @@ pub mod root {
         }
     }
 
+    /// Creates an image with rows and columns of pixels, from plain sizes where
+    /// `clCreateImage` takes a descriptor.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows there are, which is at least 1.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_IMAGE_SIZE`: the width or the height is 0, or too large for every device;
+    ///   the row pitch is too small, or not a whole number of pixels; there is a pitch and no
+    ///   host memory.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateImage2D(
@@ -226,8 +421,48 @@ pub mod root {
         }
     }
 
+    /// Creates an image that is a stack of 2D slices, from plain sizes where `clCreateImage`
+    /// takes a descriptor.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `flags`: Whether kernels and the host may read and write it, and where its memory
+    ///   comes from. With none, both may read and write.
+    /// - `image_format`: Which channels a pixel has, and how each is stored.
+    /// - `image_width`: How many pixels a row has, which is at least 1.
+    /// - `image_height`: How many rows a slice has, which is at least 1.
+    /// - `image_depth`: How many slices there are, which is at least 2.
+    /// - `image_row_pitch`: The step from one row to the next in the host memory, in bytes,
+    ///   which is a whole number of pixels. 0 means no gaps, and is required if there is no
+    ///   host memory.
+    /// - `image_slice_pitch`: The step from one slice to the next in the host memory, in
+    ///   bytes, which is a whole number of rows. 0 means no gaps, and is required if there is
+    ///   no host memory.
+    /// - `host_ptr`: Pixels in host memory, row after row, that are copied with
+    ///   `CL_MEM_COPY_HOST_PTR` or used in place with `CL_MEM_USE_HOST_PTR`. They are given
+    ///   only with one of these flags.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_IMAGE_SIZE`: a dimension is too large for every device; the width or the
+    ///   height is 0, or the depth is below 2; a pitch is too small, or not a whole number of
+    ///   pixels or rows; there is a pitch and no host memory.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: no device of the context has this format.
+    /// - `CL_INVALID_HOST_PTR`: the flags copy or use host memory and there is none; there is
+    ///   host memory and no flag copies or uses it.
+    /// - `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`: the format is missing or not valid.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_VALUE`: the flags are unknown or exclude each other; an immutable image
+    ///   has no host memory to copy or use.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateImage3D(
@@ -275,8 +510,28 @@ pub mod root {
         }
     }
 
+    /// Creates a kernel from one function of a built program. It holds the arguments with
+    /// which that function is then enqueued.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `kernel_name`: What the `__kernel` function is called in the program.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL_DEFINITION`: the function's definition, such as its arguments,
+    ///   differs between devices.
+    /// - `CL_INVALID_KERNEL_NAME`: the program has no kernel of this name.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the name is null.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateKernel(
@@ -300,8 +555,26 @@ pub mod root {
         }
     }
 
+    /// Creates a kernel for every `__kernel` function of a built program, except those whose
+    /// definition differs between its devices.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: A program that has been built into an executable for at least one device.
+    /// - `num_kernels`: The length of `kernels`.
+    /// - `kernels`: Receives the new kernels, and must have room for all of them.
+    /// - `num_kernels_ret`: Receives how many kernels the program has.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built, or its build failed.
+    /// - `CL_INVALID_VALUE`: the list has no room for all of the kernels.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateKernelsInProgram(
@@ -321,8 +594,35 @@ pub mod root {
         }
     }
 
+    /// Creates a program from a binary for each device, such as one saved from an earlier
+    /// build to shorten start-up. It must still be built or linked.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `num_devices`: The length of `device_list`, `lengths`, `binaries` and
+    ///   `binary_status`, which is at least 1.
+    /// - `device_list`: The devices that the program is for, all of them the context's.
+    /// - `lengths`: The size of each binary, in bytes. None may be 0.
+    /// - `binaries`: For each device in turn, an executable, a compiled program or a library,
+    ///   as `CL_PROGRAM_BINARIES` gives them.
+    /// - `binary_status`: Receives a status for each device\: `CL_SUCCESS`,
+    ///   `CL_INVALID_BINARY` if its binary does not suit it, or `CL_INVALID_VALUE` if that is
+    ///   missing or empty.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_BINARY`: a binary is damaged or not for its device; `binary_status` tells
+    ///   which.
+    /// - `CL_INVALID_DEVICE`: a device is not one of the context's.
+    /// - `CL_INVALID_VALUE`: a binary is missing or empty; there is no device.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateProgramWithBinary(
@@ -362,8 +662,27 @@ pub mod root {
         }
     }
 
+    /// Creates a program from source code, for all of the context's devices. It must be built
+    /// before kernels can be made from it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `count`: The length of `strings` and of `lengths`, which is at least 1.
+    /// - `strings`: The pieces of text that together are the source code.
+    /// - `lengths`: How long each piece is, in bytes and not counting a NUL, or 0 for one that
+    ///   ends at a NUL. Without it, they all end at a NUL.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is no piece of source code; a piece is null.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateProgramWithSource(
@@ -390,8 +709,30 @@ pub mod root {
         }
     }
 
+    /// Creates a sampler, which tells a kernel how to read an image, from three plain settings
+    /// where `clCreateSamplerWithProperties` takes a list.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that the new object belongs to.
+    /// - `normalized_coords`: Whether coordinates run from 0 to 1 across the image, instead of
+    ///   counting pixels.
+    /// - `addressing_mode`: What a read outside the image gives, such as the pixel at the edge
+    ///   or a border colour.
+    /// - `filter_mode`: Whether a read gives the nearest pixel, or a weighted average of those
+    ///   around it.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: a setting is unknown, or the settings do not go together.
+    /// - `CL_INVALID_OPERATION`: no device of the context supports images.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clCreateSampler(
@@ -426,8 +767,21 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that holds back the queue's later commands until all of its earlier
+    /// ones have completed.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueBarrier(
@@ -444,8 +798,41 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
+    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: a buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable.
+    /// - `CL_INVALID_VALUE`: a range goes past its buffer's end.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one buffer; they overlap
+    ///   through two sub-buffers of one parent.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueCopyBuffer(
@@ -484,8 +871,50 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of pixels that lie without gaps in a buffer into a block of an image.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_buffer`: The buffer that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueCopyBufferToImage(
@@ -524,8 +953,51 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of a block of pixels between images of the same format. Their kinds may
+    /// differ, so a 2D image can go into a slice of a 3D one.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_image`: The image that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   either image lacks. In an array, the number of images follows the last dimension.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_MISMATCH`: the two images differ in format.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support an image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support an image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: an origin names a mip level that its image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside an image; the region has a 0; for a
+    ///   dimension that an image lacks, the origin is not 0 or the region is not 1; an origin
+    ///   or the region is null.
+    /// - `CL_MEM_COPY_OVERLAP`: source and destination overlap within one image.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueCopyImage(
@@ -564,8 +1036,51 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of a block of an image's pixels into a buffer, where they lie without
+    /// gaps.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `src_image`: The image that is read.
+    /// - `dst_buffer`: The buffer that is written.
+    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
+    ///   for a dimension that it lacks. In an array, the index of the first image follows the
+    ///   last coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image, the buffer or an event is of another context than
+    ///   the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind; the
+    ///   image is a 1D image made from this same buffer.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the destination is immutable; the queue's device does not
+    ///   support images.
+    /// - `CL_INVALID_VALUE`: the pixels go past the buffer's end; the block reaches outside
+    ///   the image; the region has a 0; for a dimension that the image lacks, the origin is
+    ///   not 0 or the region is not 1; the origin or the region is null.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueCopyImageToBuffer(
@@ -604,8 +1119,47 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that lets the host use a range of a buffer directly, and gives its
+    /// address. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is mapped, in bytes. It cannot be 0.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable buffer is mapped for writing.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the size is 0; the flags
+    ///   are unknown or exclude each other.
+    /// - `CL_MAP_FAILURE`: the driver could not give the range an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueMapBuffer(
@@ -664,8 +1218,59 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that lets the host use a block of an image directly, and gives its
+    /// address and pitches. The mapping lasts until `clEnqueueUnmapMemObject`.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that the host wants to reach.
+    /// - `blocking_map`: Whether the call waits until the host may use the memory. If not, it
+    ///   must be left alone until the command completes.
+    /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
+    ///   discards the old contents, which can be much faster.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
+    ///   bytes.
+    /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
+    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image's flags forbid the host this access; overlapping
+    ///   parts would be mapped for writing; an immutable image is mapped for writing; the
+    ///   queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0, or it or
+    ///   the origin does not suit this kind of image; the flags are unknown or exclude each
+    ///   other; an output for a pitch that the image has is null; the origin or the region is
+    ///   null.
+    /// - `CL_MAP_FAILURE`: the driver could not give the block an address on the host.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueMapImage(
@@ -730,8 +1335,24 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that does no work, and whose event completes after all earlier
+    /// commands of the queue.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_VALUE`: the output for the event is null.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueMarker(
@@ -749,8 +1370,66 @@ pub mod root {
         }
     }
 
+    /// Enqueues a launch of a kernel, which runs once for each work-item of a range. The range
+    /// is split into work-groups, which can run in parallel.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `work_dim`: How many dimensions the range has, from 1 to
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. It is the length of `global_work_offset`,
+    ///   `global_work_size` and `local_work_size`.
+    /// - `global_work_offset`: The first global ID in each dimension. Without it, the IDs
+    ///   start at 0.
+    /// - `global_work_size`: How many work-items there are in each dimension. From OpenCL 2.1
+    ///   on, a 0 is allowed and runs nothing.
+    /// - `local_work_size`: How many work-items a work-group has in each dimension. Each must
+    ///   divide the global size, unless device and program allow non-uniform work-groups.
+    ///   Without it, the driver chooses.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_GLOBAL_OFFSET`: an offset plus its global size does not fit the device's
+    ///   `size_t`; an offset is given to an OpenCL 1.0 device.
+    /// - `CL_INVALID_GLOBAL_WORK_SIZE`: the global size is missing or has a 0, before OpenCL 2.1;
+    ///   a global size does not fit the device's `size_t`.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_DIMENSION`: the number of dimensions is 0, or above
+    ///   `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the local size does not divide the global size, and
+    ///   work-groups must be uniform; a work-group has more work-items than
+    ///   `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires;
+    ///   the local size has a 0; the local size does not fit the kernel's required count of
+    ///   sub-groups.
+    /// - `CL_INVALID_WORK_ITEM_SIZE`: in one dimension, the local size is above the device's
+    ///   `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueNDRangeKernel(
@@ -789,8 +1468,44 @@ pub mod root {
         }
     }
 
+    /// Enqueues a call of an ordinary host function, which can work on the memory of buffers.
+    /// The device needs `CL_EXEC_NATIVE_KERNEL`.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    ///   thread-safe.
+    /// - `args`: The function's arguments, as one block that is copied during the call.
+    /// - `cb_args`: The size of `args`, in bytes.
+    /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
+    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
+    ///   has the address of the buffer's memory there instead.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is not valid, or not a buffer.
+    /// - `CL_INVALID_OPERATION`: the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have
+    ///   or lead to SVM or system pointers that the device does not support.
+    /// - `CL_INVALID_VALUE`: there is no function; the arguments and their size disagree on
+    ///   whether there are any; there are buffers and no arguments; the buffers, their places
+    ///   and their number disagree on whether there are any.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueNativeKernel(
@@ -833,8 +1548,42 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of a range of a buffer into host memory.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that receives the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueReadBuffer(
@@ -873,8 +1622,54 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of a block of an image's pixels into host memory.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is read.
+    /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
+    ///   memory must be left alone until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
+    ///   that the rows have no gaps between them.
+    /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
+    ///   memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D image.
+    /// - `ptr`: The host memory that receives the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_WRITE_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueReadImage(
@@ -919,8 +1714,46 @@ pub mod root {
         }
     }
 
+    /// Enqueues a launch of a kernel with a single work-item, as `clEnqueueNDRangeKernel` does
+    /// with global and local sizes of 1.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 2.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `kernel`: The kernel to run, with all of its arguments set.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the format of an
+    ///   image argument.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the kernel or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the size of an image
+    ///   argument.
+    /// - `CL_INVALID_KERNEL_ARGS`: an argument has not been set.
+    /// - `CL_INVALID_OPERATION`: an argument is an SVM pointer and the device has no shared
+    ///   virtual memory; an argument is a system pointer and the device lacks fine-grained
+    ///   system SVM.
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the program has not been built for the queue's
+    ///   device, or that build failed.
+    /// - `CL_INVALID_WORK_GROUP_SIZE`: the kernel requires a work-group of more than one
+    ///   work-item; the kernel requires a number of sub-groups that one work-item cannot give.
+    /// - `CL_OUT_OF_RESOURCES`: the kernel needs more resources than there are to run it; the
+    ///   driver ran out of something on the device.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueTask(
@@ -949,8 +1782,34 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that ends one mapping of a buffer or an image, once the host has
+    /// finished reading and writing through it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `memobj`: The buffer or image that was mapped.
+    /// - `mapped_ptr`: The address that `clEnqueueMapBuffer` or `clEnqueueMapImage` gave for
+    ///   this object.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the memory object or an event is of another context than the
+    ///   queue.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null, released or a pipe.
+    /// - `CL_INVALID_VALUE`: the address is not a mapping of this object.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueUnmapMemObject(
@@ -981,8 +1840,25 @@ pub mod root {
         }
     }
 
+    /// Enqueues a command that holds back the queue's later commands until the given events
+    /// have completed. The host does not wait.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of the queue's context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueWaitForEvents(
@@ -1001,8 +1877,42 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of host memory into a range of a buffer.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `buffer`: The buffer that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `offset`: Where in the buffer the range starts, in bytes.
+    /// - `size`: How much is copied, in bytes.
+    /// - `ptr`: The host memory that holds the data.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the buffer has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the buffer or an event is of another context than the queue.
+    /// - `CL_INVALID_VALUE`: the range goes past the buffer's end; the host memory is null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_MISALIGNED_SUB_BUFFER_OFFSET`: a sub-buffer's origin is not aligned to the
+    ///   device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueWriteBuffer(
@@ -1041,8 +1951,56 @@ pub mod root {
         }
     }
 
+    /// Enqueues a copy of pixels in host memory into a block of an image.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gets the command.
+    /// - `image`: The image that is written.
+    /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
+    ///   the host memory must stay as it is until the command completes.
+    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
+    ///   the image lacks. In an array, the index of the first image follows the last
+    ///   coordinate.
+    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
+    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
+    ///   means that the rows have no gaps between them.
+    /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
+    ///   the host memory, in bytes. 0 means no gaps, and is required for a single 1D or 2D
+    ///   image.
+    /// - `ptr`: The host memory that holds the pixels.
+    /// - `num_events_in_wait_list`: The length of `event_wait_list`.
+    /// - `event_wait_list`: Events that must complete before the command starts.
+    /// - `event`: Receives the event of the new command, by which it can be waited for and
+    ///   asked how far it is.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_OPERATION`: the image has `CL_MEM_HOST_READ_ONLY` or
+    ///   `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support
+    ///   images.
+    /// - `CL_IMAGE_FORMAT_NOT_SUPPORTED`: the queue's device does not support the image's
+    ///   format.
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_INVALID_CONTEXT`: the image or an event is of another context than the queue.
+    /// - `CL_INVALID_IMAGE_SIZE`: the queue's device does not support the image's size.
+    /// - `CL_INVALID_MIP_LEVEL`: the origin names a mip level that the image lacks.
+    /// - `CL_INVALID_VALUE`: the block reaches outside the image; the region has a 0; for a
+    ///   dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D
+    ///   or 2D image is given a slice pitch; the origin, the region or the host memory is
+    ///   null.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_EVENT_WAIT_LIST`: the wait list has a null or released event; the wait
+    ///   list and its length disagree on whether it is empty.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_MEM_OBJECT_ALLOCATION_FAILURE`: there is no memory left for a buffer or an image.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clEnqueueWriteImage(
@@ -1087,8 +2045,21 @@ pub mod root {
         }
     }
 
+    /// Sends a queue's commands to the device, and blocks until all that were enqueued so far
+    /// have completed.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are awaited.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clFinish(command_queue: cl_command_queue) -> cl_int {
@@ -1103,8 +2074,21 @@ pub mod root {
         }
     }
 
+    /// Makes sure that the commands enqueued so far will be sent to the device, without
+    /// waiting for them. A queue needs a flush before another queue waits for its events.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue whose commands are sent off.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; it is an on-device queue.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clFlush(command_queue: cl_command_queue) -> cl_int {
@@ -1119,8 +2103,26 @@ pub mod root {
         }
     }
 
+    /// Asks a queue for one fact, such as its device or whether it is profiled.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released; the key does not apply to
+    ///   this kind of queue.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetCommandQueueInfo(
@@ -1149,8 +2151,26 @@ pub mod root {
         }
     }
 
+    /// Asks a context for one fact, such as its devices or the properties that it was created
+    /// with.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetContextInfo(
@@ -1179,8 +2199,30 @@ pub mod root {
         }
     }
 
+    /// Lists a platform's devices of the given types, such as its GPUs.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform whose devices are listed. Without it, what happens is up to
+    ///   the implementation.
+    /// - `device_type`: Which kinds of device to list. `CL_DEVICE_TYPE_ALL` gives every one,
+    ///   and `CL_DEVICE_TYPE_DEFAULT` only the platform's default.
+    /// - `num_entries`: The length of `devices`.
+    /// - `devices`: Receives as many of the matching devices as it has room for.
+    /// - `num_devices`: Receives how many devices match in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_DEVICE_NOT_FOUND`: the platform has no device of this type.
+    /// - `CL_INVALID_DEVICE_TYPE`: the type of device is unknown.
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the devices
+    ///   nor their number is asked for.
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetDeviceIDs(
@@ -1203,8 +2245,25 @@ pub mod root {
         }
     }
 
+    /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `device`: The device or sub-device that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is null or unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetDeviceInfo(
@@ -1233,8 +2292,27 @@ pub mod root {
         }
     }
 
+    /// Asks an event for one fact, such as how far its command is. Even a reply of
+    /// `CL_COMPLETE` does not synchronise memory with the host, as a wait does.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room; the key
+    ///   does not apply to this event.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetEventInfo(
@@ -1263,8 +2341,31 @@ pub mod root {
         }
     }
 
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
+    /// device's clock. The command must be complete, and its queue must have
+    /// `CL_QUEUE_PROFILING_ENABLE`.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event of the command that was timed. A user event has no times.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_PROFILING_INFO_NOT_AVAILABLE`: the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the
+    ///   command has not completed; the event is a user event; the event is of a command
+    ///   buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`,
+    ///   before OpenCL 3.0.
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetEventProfilingInfo(
@@ -1293,8 +2394,20 @@ pub mod root {
         }
     }
 
+    /// Looks up an extension's function without naming a platform, and gives null if there is
+    /// none. Core functions cannot be found this way.
+    ///
     /// Calls the OpenCL library. If there is none, the result is null. From OpenCL 1.0.
     /// Deprecated since OpenCL 1.2.
+    ///
+    /// # Parameters
+    ///
+    /// - `func_name`: The function's C name, with its suffix, such as
+    ///   `clCreateSemaphoreWithPropertiesKHR`.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetExtensionFunctionAddress(
@@ -1311,8 +2424,32 @@ pub mod root {
         }
     }
 
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `image`: The image that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetImageInfo(
@@ -1341,8 +2478,26 @@ pub mod root {
         }
     }
 
+    /// Asks a kernel for one fact that is the same on every device, such as its name or how
+    /// many arguments it has.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetKernelInfo(
@@ -1371,8 +2526,31 @@ pub mod root {
         }
     }
 
+    /// Asks for one fact about a kernel on one device, such as its largest work-group or how
+    /// much local memory it uses.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that is asked.
+    /// - `device`: The device that the reply is for. It can be left out if the kernel has only
+    ///   one.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the kernel's; no device is given and
+    ///   the kernel has several.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room;
+    ///   `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetKernelWorkGroupInfo(
@@ -1403,8 +2581,34 @@ pub mod root {
         }
     }
 
+    /// Asks a memory object of any kind for one fact, such as its size or its flags.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an object made from a Direct3D 10
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an object made from a Direct3D 11
+    ///   resource, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an object made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_INVALID_OPERATION`: a device address is asked of a buffer without
+    ///   `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver
+    ///   lacks `cl_ext_buffer_device_address`.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetMemObjectInfo(
@@ -1433,8 +2637,23 @@ pub mod root {
         }
     }
 
+    /// Lists the platforms, which are the OpenCL implementations that can be used here.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_entries`: The length of `platforms`.
+    /// - `platforms`: Receives as many of the platforms as it has room for.
+    /// - `num_platforms`: Receives how many platforms there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: there is a list to fill and its length is 0; neither the
+    ///   platforms nor their number is asked for.
+    /// - `CL_PLATFORM_NOT_FOUND_KHR`: the ICD loader found no platform.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetPlatformIDs(
@@ -1453,8 +2672,25 @@ pub mod root {
         }
     }
 
+    /// Asks a platform for one fact, such as its name, version or extensions.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `platform`: The platform that is asked. Without it, what happens is up to the
+    ///   implementation.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PLATFORM`: the platform is unknown.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetPlatformInfo(
@@ -1483,8 +2719,28 @@ pub mod root {
         }
     }
 
+    /// Asks for one fact about a program's build for one device, such as its log or whether it
+    /// worked.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `device`: The device whose build is meant. It is one of the program's.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_DEVICE`: the device is not one of the program's.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetProgramBuildInfo(
@@ -1515,8 +2771,27 @@ pub mod root {
         }
     }
 
+    /// Asks a program for one fact, such as its binaries or the names of its kernels.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM_EXECUTABLE`: the key needs an executable, and none has been built
+    ///   for any device.
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetProgramInfo(
@@ -1545,8 +2820,25 @@ pub mod root {
         }
     }
 
+    /// Asks a sampler for one fact, such as its filter or its addressing mode.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that is asked.
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value_size`: The room at `param_value`, in bytes.
+    /// - `param_value`: Receives the reply.
+    /// - `param_value_size_ret`: Receives the size of the whole reply, in bytes.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetSamplerInfo(
@@ -1575,8 +2867,29 @@ pub mod root {
         }
     }
 
+    /// Lists the pixel formats that a context offers for one kind of image and one use. A
+    /// format is listed if any of its devices has it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context whose devices are asked.
+    /// - `flags`: How kernels will use the image. `CL_MEM_KERNEL_READ_AND_WRITE` asks for
+    ///   formats that a single kernel can both read and write.
+    /// - `image_type`: The kind of image, such as `CL_MEM_OBJECT_IMAGE2D`.
+    /// - `num_entries`: The length of `image_formats`.
+    /// - `image_formats`: Receives as many of the formats as it has room for.
+    /// - `num_image_formats`: Receives how many formats there are in all.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_VALUE`: the flags or the kind of image are not valid; there is a list to
+    ///   fill and its length is 0.
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetSupportedImageFormats(
@@ -1607,8 +2920,21 @@ pub mod root {
         }
     }
 
+    /// Flushes a queue and gives up one reference to it. It is deleted when none is left and
+    /// its commands have ended.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseCommandQueue(
@@ -1625,8 +2951,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to a context. It is deleted when none is left and its objects
+    /// are released, which may abort commands that have not completed.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseContext(context: cl_context) -> cl_int {
@@ -1641,8 +2980,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to an event. It is deleted when none is left, its command has
+    /// ended and no other command waits for it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseEvent(event: cl_event) -> cl_int {
@@ -1657,8 +3009,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to a kernel. It is deleted when none is left and no enqueued
+    /// command needs it.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseKernel(kernel: cl_kernel) -> cl_int {
@@ -1673,8 +3038,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to a buffer, image or pipe. It is deleted when none is left, the
+    /// commands that use it have ended and its sub-buffers are gone.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseMemObject(memobj: cl_mem) -> cl_int {
@@ -1689,8 +3067,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to a program. It is deleted when none is left and its kernels
+    /// are gone.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseProgram(program: cl_program) -> cl_int {
@@ -1705,8 +3096,21 @@ pub mod root {
         }
     }
 
+    /// Gives up one reference to a sampler. It is deleted when none is left and the commands
+    /// that use it have ended.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that loses a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clReleaseSampler(sampler: cl_sampler) -> cl_int {
@@ -1721,8 +3125,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a queue, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `command_queue`: The queue that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_COMMAND_QUEUE`: the queue is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainCommandQueue(
@@ -1739,8 +3155,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a context, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `context`: The context that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the context is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainContext(context: cl_context) -> cl_int {
@@ -1755,8 +3183,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to an event, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `event`: The event that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_EVENT`: the event is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainEvent(event: cl_event) -> cl_int {
@@ -1771,8 +3211,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a kernel, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainKernel(kernel: cl_kernel) -> cl_int {
@@ -1787,8 +3239,21 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a buffer, image or pipe, which keeps it alive until a
+    /// matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `memobj`: The memory object that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: the memory object is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainMemObject(memobj: cl_mem) -> cl_int {
@@ -1803,8 +3268,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a program, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `program`: The program that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_PROGRAM`: the program is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainProgram(program: cl_program) -> cl_int {
@@ -1819,8 +3296,20 @@ pub mod root {
         }
     }
 
+    /// Takes one more reference to a sampler, which keeps it alive until a matching release.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `sampler`: The sampler that gains a reference.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_SAMPLER`: the sampler is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clRetainSampler(sampler: cl_sampler) -> cl_int {
@@ -1835,8 +3324,42 @@ pub mod root {
         }
     }
 
+    /// Sets one argument of a kernel for every later launch, until it is set again. The kernel
+    /// takes no reference to an object that it is given.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `kernel`: The kernel whose argument is set.
+    /// - `arg_index`: Which of the kernel's arguments is meant, counting from 0 at the left.
+    /// - `arg_size`: The argument's size, in bytes. For a `local` pointer it is how much local
+    ///   memory to set aside, which can be 0 only from OpenCL 3.1 on.
+    /// - `arg_value`: What the kernel gets, which is copied\: plain data, or the handle of a
+    ///   memory object, a sampler or an on-device queue. A `local` pointer takes none. Without
+    ///   it, a `global` or `constant` pointer is null.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_ARG_INDEX`: the kernel has no argument with this index.
+    /// - `CL_INVALID_ARG_SIZE`: the value's size is not that of the argument's type; an object
+    ///   is given with another size than that of its handle; a `local` argument has the size 0,
+    ///   before OpenCL 3.1.
+    /// - `CL_INVALID_ARG_VALUE`: a `read_only` argument gets a write-only image; a
+    ///   `write_only` argument gets a read-only or immutable image.
+    /// - `CL_INVALID_CONTEXT`: the object is of another context than the kernel.
+    /// - `CL_INVALID_DEVICE_QUEUE`: the argument takes an on-device queue, and the value is
+    ///   not a live one.
+    /// - `CL_INVALID_MEM_OBJECT`: the argument takes a memory object, and the value is not a
+    ///   live one; the memory object is of the wrong kind for the argument; the value is null
+    ///   where an object is required.
+    /// - `CL_INVALID_SAMPLER`: the argument takes a sampler, and the value is not a live one.
+    /// - `CL_MAX_SIZE_RESTRICTION_EXCEEDED`: the memory object or local memory is larger than
+    ///   the kernel's code allows, as with SPIR-V's `MaxByteOffset`.
+    /// - `CL_INVALID_KERNEL`: the kernel is null or released.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clSetKernelArg(
@@ -1856,8 +3379,15 @@ pub mod root {
         }
     }
 
+    /// Hints that the driver may free what its compiler holds, and always succeeds. It names
+    /// no platform, so it is for applications that use no ICD loader.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0. Deprecated since OpenCL 1.2.
+    ///
+    /// # Errors
+    ///
+    /// No list of statuses is known for this command.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clUnloadCompiler() -> cl_int {
@@ -1872,8 +3402,25 @@ pub mod root {
         }
     }
 
+    /// Blocks the calling thread until the command of each event has completed or failed.
+    ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
+    ///
+    /// # Parameters
+    ///
+    /// - `num_events`: The length of `event_list`, which is at least 1.
+    /// - `event_list`: The events that are awaited, all of one context.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_CONTEXT`: the events are of different contexts.
+    /// - `CL_INVALID_EVENT`: an event is null or released.
+    /// - `CL_INVALID_VALUE`: there is no event.
+    /// - `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`: a command in the wait list has
+    ///   failed.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clWaitForEvents(
