@@ -79,8 +79,8 @@ pub mod info {
         sys::CL_DEVICE_BOARD_NAME_AMD,
     );
 
-    /// How much of the device's global memory is unused, in kilobytes. AMD's driver adds a
-    /// second number, the size of the largest free block.
+    /// How much of the device's global memory is unused, in units of 1024 bytes. AMD's driver
+    /// adds a second number in the same unit\: the size of the largest free block.
     ///
     /// `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`: `size_t []`. From `cl_amd_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")]

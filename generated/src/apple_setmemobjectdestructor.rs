@@ -119,7 +119,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is to be reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: The callback. It gets the object's handle, which it must not pass to
     ///   OpenCL.
     /// - `user_data`: Handed on to the callback, unread.
@@ -170,7 +170,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is to be reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: The callback. It gets the object's handle, which it must not pass to
     ///   OpenCL.
     ///

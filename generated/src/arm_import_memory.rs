@@ -144,8 +144,9 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `flags`: Whether kernels may read and write it. Flags for the host's access are only
-    ///   hints, and a dma-buf's own flags take precedence.
+    /// - `flags`: Whether kernels may read and write it; a dma-buf's own flags take
+    ///   precedence. Flags for the host's access are only hints, but protected memory refuses
+    ///   all of them except `CL_MEM_HOST_NO_ACCESS`.
     /// - `properties`: What kind of memory it is, and options for that kind. With none it is
     ///   host memory.
     /// - `memory`: The start of the host memory, the address of the dma-buf's file descriptor,

@@ -36,8 +36,8 @@ pub mod info {
 
     use super::*;
 
-    /// The power of two, in bytes, that the slice pitch must be a multiple of if such an image
-    /// is made from a buffer.
+    /// What the slice pitch must be a multiple of, in bytes, if the described image is made
+    /// from a buffer. It is a power of two.
     ///
     /// `CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`: `size_t`. From
     /// `cl_ext_image_from_buffer`.

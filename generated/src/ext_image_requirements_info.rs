@@ -389,8 +389,8 @@ pub mod info {
 
     use super::*;
 
-    /// The power of two, in bytes, that the row pitch must be a multiple of if such an image
-    /// is made from a buffer.
+    /// What the row pitch must be a multiple of, in bytes, if the described image is made from
+    /// a buffer. It is a power of two.
     ///
     /// `CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`: `size_t`. From
     /// `cl_ext_image_requirements_info`.
@@ -399,8 +399,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
     );
 
-    /// The power of two, in bytes, that the address of such an image's memory must be a
-    /// multiple of.
+    /// What the address of the described image's memory must be a multiple of, in bytes. It is
+    /// a power of two.
     ///
     /// `CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`: `size_t`. From
     /// `cl_ext_image_requirements_info`.
@@ -409,8 +409,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
     );
 
-    /// How large a buffer must be to hold such an image, in bytes. The query needs both a
-    /// format and a descriptor.
+    /// How large a buffer must be to hold the described image, in bytes. The query needs both
+    /// a format and a descriptor.
     ///
     /// `CL_IMAGE_REQUIREMENTS_SIZE_EXT`: `size_t`. From `cl_ext_image_requirements_info`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_SIZE_EXT")]
@@ -418,7 +418,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
     );
 
-    /// How wide such an image can be, in pixels. The descriptor's own width is ignored.
+    /// How wide an image with the given format, flags and other dimensions can be, in pixels.
+    /// The descriptor's own width is ignored.
     ///
     /// `CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
@@ -427,8 +428,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
     );
 
-    /// How high such a 2D image, 2D array or 3D image can be, in pixels. The descriptor's own
-    /// height is ignored.
+    /// How tall a 2D image, 2D array or 3D image with the given format, flags and other
+    /// dimensions can be, in pixels. The descriptor's own height is ignored.
     ///
     /// `CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
@@ -437,7 +438,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
     );
 
-    /// How deep such a 3D image can be, in pixels. The descriptor's own depth is ignored.
+    /// How deep a 3D image with the given format, flags and other dimensions can be, in
+    /// pixels. The descriptor's own depth is ignored.
     ///
     /// `CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.
@@ -446,8 +448,8 @@ pub mod info {
         sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
     );
 
-    /// The most images that such a 1D or 2D array can have. The descriptor's own
-    /// `image_array_size` is ignored.
+    /// How many layers a 1D or 2D image array with the given format, flags and dimensions can
+    /// have. The descriptor's own `image_array_size` is ignored.
     ///
     /// `CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`: `cl_uint`. From
     /// `cl_ext_image_requirements_info`.

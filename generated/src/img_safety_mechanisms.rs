@@ -69,8 +69,9 @@ pub mod info {
         sys::cl_device_device_enqueue_capabilities,
     > = Key::of(sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG);
 
-    /// How much memory there is for the buffers and images of a context with work-group
-    /// protection, or 0 if the device lacks that. The specification names no unit.
+    /// How much memory there is for the buffers and images of a context with
+    /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`, or 0 if the device lacks that protection. The
+    /// specification names no unit.
     ///
     /// `CL_DEVICE_SAFETY_MEM_SIZE_IMG`: `cl_ulong`. From `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]

@@ -72,8 +72,8 @@ pub struct Functions {
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
     pub clCreateBufferWithPropertiesINTEL: Option<
@@ -144,8 +144,8 @@ impl Functions {
         &self.raw
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -171,8 +171,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `size`: How much the buffer holds, in bytes.
@@ -232,8 +232,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -258,8 +258,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
@@ -328,8 +328,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -352,8 +352,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `size`: How much the buffer holds, in bytes.

@@ -262,8 +262,8 @@ impl Functions {
     /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
     /// - `adapter_type`: Which API the surface is of\: Direct3D 9, Direct3D 9Ex or DXVA. A
     ///   driver need not have all three.
-    /// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr` for
-    ///   each of the three types of adapter.
+    /// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr`
+    ///   whichever of the three types the adapter has.
     /// - `plane`: Which plane of a planar format to share, such as Y, U or V. It is 0 for any
     ///   other format.
     ///

@@ -162,7 +162,8 @@ impl Functions {
     /// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
     /// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
     ///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
-    /// - `properties`: Further wishes that other extensions define. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as `CL_EGL_YUV_PLANE_INTEL`
+    ///   to share one plane. The list may be empty.
     ///
     /// # Errors
     ///

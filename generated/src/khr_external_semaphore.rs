@@ -224,7 +224,7 @@ pub mod info {
         Vec<sys::cl_external_semaphore_handle_type_khr>,
     > = Key::of(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
-    /// The types of handle as which every device of the platform can export a semaphore. There
+    /// The types of handle that every device of the platform can export a semaphore to. There
     /// may be none.
     ///
     /// `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
@@ -235,7 +235,7 @@ pub mod info {
         Vec<sys::cl_external_semaphore_handle_type_khr>,
     > = Key::of(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
 
-    /// The types of handle as which the semaphore can be exported. They are chosen when it is
+    /// The types of handle that the semaphore can be exported to. They are chosen when it is
     /// created, and there may be none.
     ///
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr []`.
@@ -256,7 +256,7 @@ pub mod info {
         Vec<sys::cl_external_semaphore_handle_type_khr>,
     > = Key::of(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
-    /// The types of handle as which this device can export a semaphore. There may be none.
+    /// The types of handle that this device can export a semaphore to. There may be none.
     ///
     /// `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
     /// []`. From `cl_khr_external_semaphore`.

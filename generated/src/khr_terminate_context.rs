@@ -47,7 +47,8 @@ pub struct Functions {
 #[non_exhaustive]
 pub struct Raw {
     /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-    /// objects undefined. It takes no new work, and its objects must still be released.
+    /// objects undefined. The context then accepts no new work, and its objects must still be
+    /// released.
     ///
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html)
     pub clTerminateContextKHR: Option<sys::clTerminateContextKHR_fn>,
@@ -117,7 +118,8 @@ impl Functions {
     }
 
     /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-    /// objects undefined. It takes no new work, and its objects must still be released.
+    /// objects undefined. The context then accepts no new work, and its objects must still be
+    /// released.
     ///
     /// Calls
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html).

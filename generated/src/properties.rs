@@ -714,8 +714,8 @@ impl MemProperties {
         )
     }
 
-    /// A file descriptor that only compatible APIs understand, as the memory to import. After
-    /// a successful import the driver owns the descriptor.
+    /// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
+    /// can interpret. After a successful import the driver owns the descriptor.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
     /// `cl_khr_external_memory_opaque_fd`.
@@ -733,7 +733,7 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as _, value as _)
     }
 
-    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
     /// the caller must still close the handle.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
@@ -750,8 +750,8 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as _, value as _)
     }
 
-    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
-    /// the memory alive, so the original owner must.
+    /// Memory is imported from a Windows global share handle. Neither the handle nor the new
+    /// object keeps the memory alive, so the original owner must.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_memory_win32`.
@@ -772,7 +772,7 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as _, value as _)
     }
 
-    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
     /// import the driver owns the descriptor.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
@@ -790,7 +790,7 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR as _, value as _)
     }
 
-    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// Memory is imported by the name of a Windows NT handle, in UTF-16 with a zero at its
     /// end.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -812,8 +812,8 @@ impl MemProperties {
         self.with(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as _, value as _)
     }
 
-    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
-    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
+    /// reference. For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
     /// `cl_khr_external_memory_android_hardware_buffer`.
@@ -926,8 +926,8 @@ impl MemIntelProperties {
         self.with(sys::CL_MEM_FLAGS as _, value as _)
     }
 
-    /// The wishes that an allocation is made with, such as write combining or where it should
-    /// start out. A query gives 0 if there were none or the address is unknown.
+    /// The options that an allocation is made with, such as write combining or a hint on who
+    /// uses it first. A query gives 0 if there were none or the address is unknown.
     ///
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
@@ -1566,7 +1566,7 @@ impl SemaphoreProperties {
         self.with(sys::CL_SEMAPHORE_TYPE_KHR as _, value as _)
     }
 
-    /// The types of handle as which the semaphore can be exported. They are chosen when it is
+    /// The types of handle that the semaphore can be exported to. They are chosen when it is
     /// created, and there may be none.
     ///
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.

@@ -44,7 +44,7 @@ pub struct Functions {
 #[allow(non_snake_case)]
 #[non_exhaustive]
 pub struct Raw {
-    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
     ///
     /// [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/extensions/qcom/cl_qcom_ext_host_ptr.txt)
@@ -114,7 +114,7 @@ impl Functions {
         &self.raw
     }
 
-    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
     ///
     /// Calls
@@ -186,7 +186,7 @@ impl Functions {
         )
     }
 
-    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
     ///
     /// Calls
@@ -306,8 +306,8 @@ pub mod info {
         sys::CL_DEVICE_PAGE_SIZE_QCOM,
     );
 
-    /// What the row pitch of such an image in outside memory must be a multiple of, in bytes.
-    /// The key `CL_IMAGE_ROW_PITCH` gives the least pitch.
+    /// What the row pitch must be a multiple of, in bytes, for an image in external memory
+    /// with the given size and format. The key `CL_IMAGE_ROW_PITCH` gives the minimum pitch.
     ///
     /// `CL_IMAGE_ROW_ALIGNMENT_QCOM`: `cl_uint`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_IMAGE_ROW_ALIGNMENT_QCOM")]
@@ -315,8 +315,8 @@ pub mod info {
         sys::CL_IMAGE_ROW_ALIGNMENT_QCOM,
     );
 
-    /// What the slice pitch of such an image in outside memory must be a multiple of, in
-    /// bytes. The key `CL_IMAGE_SLICE_PITCH` gives the least pitch.
+    /// What the slice pitch must be a multiple of, in bytes, for an image in external memory
+    /// with the given size and format. The key `CL_IMAGE_SLICE_PITCH` gives the minimum pitch.
     ///
     /// `CL_IMAGE_SLICE_ALIGNMENT_QCOM`: `cl_uint`. From `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_IMAGE_SLICE_ALIGNMENT_QCOM")]

@@ -85,6 +85,9 @@ fn a_mistake_in_a_meaning_is_named() {
         ("[errors.clSpinACME]\nCL_TRUE = ['it is so']", "no status `CL_TRUE`"),
     ] {
         let model = need!(common::model(FAN, toml));
-        assert_mentions(&model.added_unmatched()[0].to_string(), &["acme.toml:", message]);
+        assert_mentions(
+            &model.added_unmatched().next().unwrap().to_string(),
+            &["acme.toml:", message],
+        );
     }
 }

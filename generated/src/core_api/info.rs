@@ -541,7 +541,7 @@ pub const DevicePreferredVectorWidthHalf: Key<query::DeviceInfo, sys::cl_uint> =
 );
 
 /// Whether the device and the host draw on the same memory, as with a CPU or an integrated
-/// GPU. What one of them allocates is then likely to be missing for the other.
+/// GPU. An allocation by either one then probably leaves less for the other.
 ///
 /// `CL_DEVICE_HOST_UNIFIED_MEMORY`: `cl_bool`. From OpenCL 1.1.
 #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
@@ -1245,8 +1245,8 @@ pub const MemFlags: Key<query::MemInfo, sys::cl_mem_flags> = Key::of(sys::CL_MEM
 #[doc(alias = "CL_MEM_SIZE")]
 pub const MemSize: Key<query::MemInfo, usize> = Key::of(sys::CL_MEM_SIZE);
 
-/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
-/// a sub-buffer. It is null for any other object.
+/// The `host_ptr` that an object with `CL_MEM_USE_HOST_PTR` was created with; for a
+/// sub-buffer, its parent's plus the origin. It is null for any other object.
 ///
 /// `CL_MEM_HOST_PTR`: `void *`. From OpenCL 1.0.
 #[doc(alias = "CL_MEM_HOST_PTR")]
@@ -1810,8 +1810,9 @@ pub const KernelCompileNumSubGroups: Key<query::KernelSubGroupInfo, usize> = Key
     sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
 );
 
-/// The queue that got the event's command. It is null for a user event, and for a command
-/// buffer that was enqueued to several queues.
+/// The queue that got the event's command. It is null for a user event, for an event made
+/// from an OpenGL or EGL fence, and for a command buffer that was enqueued to several
+/// queues.
 ///
 /// `CL_EVENT_COMMAND_QUEUE`: `cl_command_queue`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
@@ -1857,7 +1858,8 @@ pub const EventContext: Key<query::EventInfo, sys::cl_context> = Key::of(
     sys::CL_EVENT_CONTEXT,
 );
 
-/// When the host put the command in its queue, in nanoseconds on the device's clock.
+/// When the host put the command in its queue, in nanoseconds on the device's clock. For a
+/// command buffer that runs on several queues, it is on the host's clock.
 ///
 /// `CL_PROFILING_COMMAND_QUEUED`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_QUEUED")]
@@ -1866,6 +1868,7 @@ pub const ProfilingCommandQueued: Key<query::ProfilingInfo, sys::cl_ulong> = Key
 );
 
 /// When the host sent the command on to the device, in nanoseconds on the device's clock.
+/// For a command buffer that runs on several queues, it is on the host's clock.
 ///
 /// `CL_PROFILING_COMMAND_SUBMIT`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_SUBMIT")]
@@ -1873,7 +1876,8 @@ pub const ProfilingCommandSubmit: Key<query::ProfilingInfo, sys::cl_ulong> = Key
     sys::CL_PROFILING_COMMAND_SUBMIT,
 );
 
-/// When the command began to run, in nanoseconds on the device's clock.
+/// When the command began to run, in nanoseconds on the device's clock. For a command
+/// buffer that runs on several queues, it is on the host's clock.
 ///
 /// `CL_PROFILING_COMMAND_START`: `cl_ulong`. From OpenCL 1.0.
 #[doc(alias = "CL_PROFILING_COMMAND_START")]
@@ -1881,7 +1885,8 @@ pub const ProfilingCommandStart: Key<query::ProfilingInfo, sys::cl_ulong> = Key:
     sys::CL_PROFILING_COMMAND_START,
 );
 
-/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// When the command stopped running, in nanoseconds on the device's clock, or on the
+/// host's for a command buffer that runs on several queues. Subtract
 /// `CL_PROFILING_COMMAND_START` to get how long it took.
 ///
 /// `CL_PROFILING_COMMAND_END`: `cl_ulong`. From OpenCL 1.0.
@@ -1891,7 +1896,8 @@ pub const ProfilingCommandEnd: Key<query::ProfilingInfo, sys::cl_ulong> = Key::o
 );
 
 /// When the command, and all the kernels that it enqueued on the device, had ended, in
-/// nanoseconds on the device's clock.
+/// nanoseconds on the device's clock. For a command buffer that runs on several queues, it
+/// is on the host's clock.
 ///
 /// `CL_PROFILING_COMMAND_COMPLETE`: `cl_ulong`. From OpenCL 2.0.
 #[doc(alias = "CL_PROFILING_COMMAND_COMPLETE")]

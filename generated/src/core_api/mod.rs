@@ -450,9 +450,8 @@ pub struct Raw {
     ///
     /// [`clReleaseEvent`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clReleaseEvent.html)
     pub clReleaseEvent: Option<sys::clReleaseEvent_fn>,
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
     pub clGetEventProfilingInfo: Option<sys::clGetEventProfilingInfo_fn>,
@@ -475,7 +474,8 @@ pub struct Raw {
     /// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueWriteBuffer.html)
     pub clEnqueueWriteBuffer: Option<sys::clEnqueueWriteBuffer_fn>,
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html)
     pub clEnqueueCopyBuffer: Option<sys::clEnqueueCopyBuffer_fn>,
@@ -670,13 +670,15 @@ pub struct Raw {
     ///
     /// [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html)
     pub clGetKernelArgInfo: Option<sys::clGetKernelArgInfo_fn>,
-    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that writes one value over and over into a range of a buffer. It
+    /// ignores the flags for access by kernels and the host, but fails if the buffer has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html)
     pub clEnqueueFillBuffer: Option<sys::clEnqueueFillBuffer_fn>,
-    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. It
+    /// ignores the flags for access by kernels and the host, but fails if the image has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html)
     pub clEnqueueFillImage: Option<sys::clEnqueueFillImage_fn>,
@@ -728,8 +730,9 @@ pub struct Raw {
     ///
     /// [`clSVMFree`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSVMFree.html)
     pub clSVMFree: Option<sys::clSVMFree_fn>,
-    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-    /// what lies beyond the edge, and whether pixels are blended.
+    /// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+    /// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+    /// blended.
     ///
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html)
     pub clCreateSamplerWithProperties: Option<sys::clCreateSamplerWithProperties_fn>,
@@ -820,13 +823,13 @@ pub struct Raw {
     ///
     /// [`clSetContextDestructorCallback`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetContextDestructorCallback.html)
     pub clSetContextDestructorCallback: Option<sys::clSetContextDestructorCallback_fn>,
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
     pub clCreateBufferWithProperties: Option<sys::clCreateBufferWithProperties_fn>,
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
     pub clCreateImageWithProperties: Option<sys::clCreateImageWithProperties_fn>,

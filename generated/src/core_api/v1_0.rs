@@ -358,8 +358,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
@@ -479,8 +480,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
     /// - `user_data`: Handed on to the callback, unread.
@@ -574,8 +576,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
@@ -657,8 +660,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
     ///
@@ -755,8 +759,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -851,8 +856,9 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -3673,9 +3679,8 @@ impl Functions {
         call.status(status)
     }
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
@@ -3739,9 +3744,8 @@ impl Functions {
         )
     }
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
@@ -4288,7 +4292,8 @@ impl Functions {
     }
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html).
@@ -4426,11 +4431,11 @@ impl Functions {
     ///
     /// - `command_queue`: The queue that gets the command.
     /// - `image`: The image that is read.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -4559,11 +4564,11 @@ impl Functions {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -4690,11 +4695,11 @@ impl Functions {
     ///
     /// - `command_queue`: The queue that gets the command.
     /// - `image`: The image that is written.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -4825,11 +4830,11 @@ impl Functions {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -4952,14 +4957,15 @@ impl Functions {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
     ///   asked how far it is.
@@ -5068,11 +5074,11 @@ impl Functions {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -5183,11 +5189,11 @@ impl Functions {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
     ///   asked how far it is.
@@ -5412,11 +5418,11 @@ impl Functions {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
     ///   asked how far it is.
@@ -5747,10 +5753,11 @@ impl Functions {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
     /// - `args`: The function's arguments, as one block that is copied during the call.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
     ///   has the address of the buffer's memory there instead.
     /// - `event_wait_list`: Events that must complete before the command starts.
@@ -5849,9 +5856,10 @@ impl Functions {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
     ///   asked how far it is.

@@ -27,9 +27,9 @@ impl Functions {
     /// # Parameters
     ///
     /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
-    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
-    ///   what the parent allows. What is left out is inherited, and flags for host memory
-    ///   always are.
+    /// - `flags`: Whether kernels and the host may read and write it\: no more than the parent
+    ///   allows, and by default the same. Flags such as `CL_MEM_USE_HOST_PTR` cannot be given,
+    ///   and are inherited from the parent.
     /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
     ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
     ///
@@ -98,7 +98,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
     ///   called first.
@@ -155,7 +155,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
     ///   called first.

@@ -1218,8 +1218,9 @@ impl Functions {
         )
     }
 
-    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that writes one value over and over into a range of a buffer. It
+    /// ignores the flags for access by kernels and the host, but fails if the buffer has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html).
@@ -1318,8 +1319,9 @@ impl Functions {
         call.status(status)
     }
 
-    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. It
+    /// ignores the flags for access by kernels and the host, but fails if the image has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html).
@@ -1347,14 +1349,14 @@ impl Functions {
     ///
     /// - `command_queue`: The queue that gets the command.
     /// - `image`: The image that is written.
-    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-    ///   They are signed or unsigned integers if its channels are such and not normalised, and
-    ///   otherwise floats. A `CL_DEPTH` image takes one float.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+    ///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+    ///   floats for any other. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
     ///   asked how far it is.

@@ -29,7 +29,7 @@ impl Functions {
     /// - `context`: The context that the new object belongs to.
     /// - `device`: The device that runs its commands. It is one of the context's.
     /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
-    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   and other settings such as a priority. With none it is a host queue, in order and not
     ///   profiled.
     ///
     /// # Errors
@@ -294,8 +294,8 @@ impl Functions {
     /// - `context`: The context whose devices share the memory.
     /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
     ///   has atomics. With none, kernels may do both and it may be coarse-grained.
-    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
-    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `size`: How much to allocate, in bytes. Without `cl_khr_unified_svm`, the call fails
+    ///   if this is 0 or above any device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
     /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
     ///   greater than the device's largest data type. 0 stands for that type's size.
     ///
@@ -373,8 +373,9 @@ impl Functions {
         Ok(())
     }
 
-    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-    /// what lies beyond the edge, and whether pixels are blended.
+    /// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+    /// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+    /// blended.
     ///
     /// Calls
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html).

@@ -83,7 +83,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `program`: The program whose end is reported.
+    /// - `program`: The program whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     /// - `user_data`: Handed on to the callback, unread.
@@ -139,7 +139,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `program`: The program whose end is reported.
+    /// - `program`: The program whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     ///

@@ -22,7 +22,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `context`: The context whose end is reported.
+    /// - `context`: The context whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     /// - `user_data`: Handed on to the callback, unread.
@@ -76,7 +76,7 @@ impl Functions {
     ///
     /// # Parameters
     ///
-    /// - `context`: The context whose end is reported.
+    /// - `context`: The context whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     ///
@@ -111,8 +111,8 @@ impl Functions {
         result
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -140,11 +140,12 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
-    /// - `size`: How much the buffer holds, in bytes.
+    /// - `size`: How much the buffer holds, in bytes. It must be 0 when an Android hardware
+    ///   buffer is imported, since that decides the size.
     ///
     /// # Errors
     ///
@@ -246,8 +247,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -274,8 +275,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
     /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
@@ -390,8 +391,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -416,11 +417,12 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
-    /// - `size`: How much the buffer holds, in bytes.
+    /// - `size`: How much the buffer holds, in bytes. It must be 0 when an Android hardware
+    ///   buffer is imported, since that decides the size.
     /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
     ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
     ///
@@ -534,8 +536,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -564,8 +566,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -697,8 +699,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -726,8 +728,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -871,8 +873,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -898,8 +900,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -1044,8 +1046,8 @@ impl Functions {
         call.object(errcode_ret, result, result.as_raw())
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -1073,8 +1075,8 @@ impl Functions {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.

@@ -359,8 +359,9 @@ pub const KernelArgTypeQualifier: Key<
     super::KernelArgTypeQualifier,
 > = Key::of(sys::CL_KERNEL_ARG_TYPE_QUALIFIER);
 
-/// The queue that got the event's command. It is null for a user event, and for a command
-/// buffer that was enqueued to several queues.
+/// The queue that got the event's command. It is null for a user event, for an event made
+/// from an OpenGL or EGL fence, and for a command buffer that was enqueued to several
+/// queues.
 ///
 /// `CL_EVENT_COMMAND_QUEUE`: `cl_command_queue`. From OpenCL 1.0.
 #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
@@ -848,8 +849,8 @@ pub const DeviceSharedSystemMemCapabilitiesIntel: Key<
 > = Key::of(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL);
 
 #[cfg(feature = "intel_unified_shared_memory")]
-/// The wishes that an allocation is made with, such as write combining or where it should
-/// start out. A query gives 0 if there were none or the address is unknown.
+/// The options that an allocation is made with, such as write combining or a hint on who
+/// uses it first. A query gives 0 if there were none or the address is unknown.
 ///
 /// `CL_MEM_ALLOC_FLAGS_INTEL`: `cl_mem_alloc_flags_intel`. From
 /// `cl_intel_unified_shared_memory`.
@@ -1171,7 +1172,7 @@ pub const PlatformSemaphoreImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
-/// The types of handle as which every device of the platform can export a semaphore. There
+/// The types of handle that every device of the platform can export a semaphore to. There
 /// may be none.
 ///
 /// `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
@@ -1183,7 +1184,7 @@ pub const PlatformSemaphoreExportHandleTypesKhr: Key<
 > = Key::of(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
-/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// The types of handle that the semaphore can be exported to. They are chosen when it is
 /// created, and there may be none.
 ///
 /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr []`.
@@ -1206,7 +1207,7 @@ pub const DeviceSemaphoreImportHandleTypesKhr: Key<
 > = Key::of(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR);
 
 #[cfg(feature = "khr_external_semaphore")]
-/// The types of handle as which this device can export a semaphore. There may be none.
+/// The types of handle that this device can export a semaphore to. There may be none.
 ///
 /// `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`: `cl_external_semaphore_handle_type_khr
 /// []`. From `cl_khr_external_semaphore`.

@@ -654,8 +654,8 @@ impl MemProperties {
             })
     }
 
-    /// A file descriptor that only compatible APIs understand, as the memory to import. After
-    /// a successful import the driver owns the descriptor.
+    /// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
+    /// can interpret. After a successful import the driver owns the descriptor.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. From
     /// `cl_khr_external_memory_opaque_fd`.
@@ -677,7 +677,7 @@ impl MemProperties {
         self.foreign().change(|words| words.external_memory_handle_opaque_fd_khr(value))
     }
 
-    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
     /// the caller must still close the handle.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. From `cl_khr_external_memory_win32`.
@@ -703,8 +703,8 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_khr(value))
     }
 
-    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
-    /// the memory alive, so the original owner must.
+    /// Memory is imported from a Windows global share handle. Neither the handle nor the new
+    /// object keeps the memory alive, so the original owner must.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. From
     /// `cl_khr_external_memory_win32`.
@@ -731,7 +731,7 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_kmt_khr(value))
     }
 
-    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
     /// import the driver owns the descriptor.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. From `cl_khr_external_memory_dma_buf`.
@@ -753,7 +753,7 @@ impl MemProperties {
         self.foreign().change(|words| words.external_memory_handle_dma_buf_khr(value))
     }
 
-    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// Memory is imported by the name of a Windows NT handle, in UTF-16 with a zero at its
     /// end.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. From
@@ -781,8 +781,8 @@ impl MemProperties {
             .change(|words| words.external_memory_handle_opaque_win32_name_khr(value))
     }
 
-    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
-    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
+    /// reference. For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
     ///
     /// Sets `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. From
     /// `cl_khr_external_memory_android_hardware_buffer`.
@@ -898,8 +898,8 @@ impl MemIntelProperties {
         self.change(|words| words.flags(value.as_raw()))
     }
 
-    /// The wishes that an allocation is made with, such as write combining or where it should
-    /// start out. A query gives 0 if there were none or the address is unknown.
+    /// The options that an allocation is made with, such as write combining or a hint on who
+    /// uses it first. A query gives 0 if there were none or the address is unknown.
     ///
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`. From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
@@ -1388,7 +1388,7 @@ impl SemaphoreProperties {
         self.change(|words| words.type_khr(value.as_raw()))
     }
 
-    /// The types of handle as which the semaphore can be exported. They are chosen when it is
+    /// The types of handle that the semaphore can be exported to. They are chosen when it is
     /// created, and there may be none.
     ///
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. From `cl_khr_external_semaphore`.

@@ -611,7 +611,8 @@ impl CommandQueueCapabilitiesIntel {
     /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`
     pub const CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self::from_raw(8);
 
-    /// The family's queues can read, write and copy unbroken ranges of buffers.
+    /// The family's queues take `clEnqueueReadBuffer`, `clEnqueueWriteBuffer` and
+    /// `clEnqueueCopyBuffer`. The forms for rectangular blocks have a flag of their own.
     ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`
     pub const CAPABILITY_TRANSFER_BUFFER_INTEL: Self = Self::from_raw(0x100);
@@ -1427,7 +1428,8 @@ impl DeviceControlledTerminationCapabilitiesArm {
     /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`
     pub const FAILURE_ARM: Self = Self::from_raw(2);
 
-    /// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+    /// A kernel's event can be asked why the kernel ended, with
+    /// `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
     /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
     ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`
@@ -2248,38 +2250,38 @@ impl Group for groups::Dx9MediaAdapterTypeKhr {
 pub type ExternalMemoryHandleTypeKhr = Enum<groups::ExternalMemoryHandleTypeKhr>;
 
 impl ExternalMemoryHandleTypeKhr {
-    /// A file descriptor that only compatible APIs understand, as the memory to import. After
-    /// a successful import the driver owns the descriptor.
+    /// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
+    /// can interpret. After a successful import the driver owns the descriptor.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`
     pub const OPAQUE_FD_KHR: Self = Self::from_raw(0x2060);
 
-    /// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+    /// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
     /// the caller must still close the handle.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`
     pub const OPAQUE_WIN32_KHR: Self = Self::from_raw(0x2061);
 
-    /// A Windows global share handle as the memory to import. Neither it nor the import keeps
-    /// the memory alive, so the original owner must.
+    /// Memory is imported from a Windows global share handle. Neither the handle nor the new
+    /// object keeps the memory alive, so the original owner must.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self::from_raw(0x2062);
 
-    /// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+    /// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
     /// import the driver owns the descriptor.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`
     pub const DMA_BUF_KHR: Self = Self::from_raw(0x2067);
 
-    /// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+    /// Memory is imported by the name of a Windows NT handle, in UTF-16 with a zero at its
     /// end.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self::from_raw(0x2069);
 
-    /// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
-    /// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+    /// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
+    /// reference. For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
     ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`
     pub const ANDROID_HARDWARE_BUFFER_KHR: Self = Self::from_raw(0x2070);
@@ -2614,9 +2616,9 @@ impl KernelExecInfo {
     /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`
     pub const WORKGROUP_BATCH_SIZE_ARM: Self = Self::from_raw(0x41E5);
 
-    /// Changes how many work-groups go to a compute unit at a time. If the device lets that
-    /// number be set, this is added to it; otherwise this is from -31 to 31, and each step
-    /// doubles or halves it.
+    /// Changes how many work-groups go to a compute unit at a time. On a device with
+    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM` it is a number of work-groups to add;
+    /// on others it is from -31 to 31, and the batch size is multiplied by 2 to that power.
     ///
     /// `CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`
     pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Self = Self::from_raw(0x41E6);
@@ -2809,14 +2811,16 @@ impl MemAllocFlagsImg {
     /// `CL_MEM_ALLOC_GPU_CACHED_IMG`
     pub const GPU_CACHED_IMG: Self = Self::from_raw(4);
 
-    /// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
-    /// excludes the two flags for the GPU's regions.
+    /// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+    /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_GPU_LOCAL_IMG`; the specification does
+    /// not say how it differs from the latter.
     ///
     /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`
     pub const CPU_LOCAL_IMG: Self = Self::from_raw(8);
 
-    /// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
-    /// excludes the other two flags for regions.
+    /// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+    /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_CPU_LOCAL_IMG`; the specification does
+    /// not say how it differs from the latter.
     ///
     /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`
     pub const GPU_LOCAL_IMG: Self = Self::from_raw(0x10);
@@ -2991,14 +2995,14 @@ impl MemFlags {
     /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`
     pub const USE_CACHED_CPU_MEMORY_IMG: Self = Self::from_raw(0x8000000);
 
-    /// Stores the object in Android memory, given in place of the host memory\: a
+    /// Stores the object in the Android memory that is passed as `host_ptr`\: a
     /// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
     /// size must then be 0, and the image must have no descriptor.
     ///
     /// `CL_MEM_USE_GRALLOC_PTR_IMG`
     pub const USE_GRALLOC_PTR_IMG: Self = Self::from_raw(0x10000000);
 
-    /// Says that the host pointer leads not to the data but to a struct that describes outside
+    /// Says that `host_ptr` is not the data itself but a struct that describes external
     /// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
     ///
     /// `CL_MEM_EXT_HOST_PTR_QCOM`
@@ -3047,8 +3051,8 @@ impl MemFlags {
     /// `CL_MEM_BUS_ADDRESSABLE_AMD`
     pub const BUS_ADDRESSABLE_AMD: Self = Self::from_raw(0x40000000);
 
-    /// Makes a buffer stand for memory on another device, which a `cl_bus_address_amd`
-    /// describes in place of the host memory. Such a buffer can be written, but not read or
+    /// Makes a buffer whose memory is on another device of the bus; `host_ptr` is then a
+    /// `cl_bus_address_amd` that says where. Such a buffer can be written, but not read or
     /// mapped.
     ///
     /// `CL_MEM_EXTERNAL_PHYSICAL_AMD`
@@ -3344,8 +3348,8 @@ pub type PlatformCommandBufferCapabilitiesKhr = Flags<
 >;
 
 impl PlatformCommandBufferCapabilitiesKhr {
-    /// A recorded command can wait for any other by its sync point, whichever queues and
-    /// devices the two are for.
+    /// Within one command buffer, sync points can order commands whichever queues and devices
+    /// they are for. Devices that cannot wait for each other directly do so through the host.
     ///
     /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`
     pub const PLATFORM_UNIVERSAL_SYNC_KHR: Self = Self::from_raw(1);
@@ -3621,37 +3625,37 @@ impl SvmCapabilitiesKhr {
     /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
     pub const CAPABILITY_INDIRECT_ACCESS_KHR: Self = Self::from_raw(0x4000);
 
-    /// The least capabilities of coarse-grained SVM, which the context's devices use directly
-    /// and the host by mapping it.
+    /// The minimum capabilities of coarse-grained SVM, which the context's devices use
+    /// directly and the host by mapping it.
     ///
     /// `CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`
     pub const TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: Self = Self::from_raw(0xF19);
 
-    /// The least capabilities of fine-grained SVM, which the host and the context's devices
+    /// The minimum capabilities of fine-grained SVM, which the host and the context's devices
     /// use directly, even at the same time.
     ///
     /// `CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`
     pub const TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: Self = Self::from_raw(0x1FD9);
 
-    /// The least capabilities of memory that stays on one device. They include no access by
+    /// The minimum capabilities of memory that stays on one device. They include no access by
     /// the host.
     ///
     /// `CL_SVM_TYPE_MACRO_DEVICE_KHR`
     pub const TYPE_MACRO_DEVICE_KHR: Self = Self::from_raw(0x4E05);
 
-    /// The least capabilities of memory that stays on the host, where the context's devices
+    /// The minimum capabilities of memory that stays on the host, where the context's devices
     /// can read and write it too.
     ///
     /// `CL_SVM_TYPE_MACRO_HOST_KHR`
     pub const TYPE_MACRO_HOST_KHR: Self = Self::from_raw(0x46F9);
 
-    /// The least capabilities of memory that the host and one device both use directly, and
+    /// The minimum capabilities of memory that the host and one device both use directly, and
     /// that may move between them.
     ///
     /// `CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`
     pub const TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: Self = Self::from_raw(0x46C1);
 
-    /// The least capabilities of system SVM, with which devices can use any memory of the
+    /// The minimum capabilities of system SVM, with which devices can use any memory of the
     /// host, even at the same time and atomically.
     ///
     /// `CL_SVM_TYPE_MACRO_SYSTEM_KHR`

@@ -461,8 +461,8 @@ pub type clGetDeviceIDsFromDX9MediaAdapterKHR_fn = unsafe extern "system" fn(
 /// - `flags`: Whether kernels may read it, write it or both. No other flag is allowed.
 /// - `adapter_type`: Which API the surface is of\: Direct3D 9, Direct3D 9Ex or DXVA. A
 ///   driver need not have all three.
-/// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr` for
-///   each of the three types of adapter.
+/// - `surface_info`: The surface to share, described by a `cl_dx9_surface_info_khr`
+///   whichever of the three types the adapter has.
 /// - `plane`: Which plane of a planar format to share, such as Y, U or V. It is 0 for any
 ///   other format.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
@@ -744,7 +744,8 @@ pub type clCreateEventFromEGLSyncKHR_fn = unsafe extern "system" fn(
 /// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
 /// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
 ///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
-/// - `properties`: Further wishes that other extensions define. The list may be empty.
+/// - `properties`: Settings that other extensions define, such as `CL_EGL_YUV_PLANE_INTEL`
+///   to share one plane. The list may be empty.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
 /// # Errors
@@ -852,7 +853,7 @@ pub type clEnqueueReleaseEGLObjectsKHR_fn = unsafe extern "system" fn(
 /// - `errstr`: The text of the message.
 /// - `private_info`: Binary data that the driver sends with the message, to help with
 ///   debugging.
-/// - `cb`: The length of `private_info`.
+/// - `cb`: The size of `private_info`, in bytes.
 /// - `user_data`: What was given to `clCreateContext` together with this callback.
 ///
 /// # Errors
@@ -875,7 +876,7 @@ pub type clLogMessagesToSystemLogAPPLE_fn = unsafe extern "system" fn(
 /// - `errstr`: The text of the message.
 /// - `private_info`: Binary data that the driver sends with the message, to help with
 ///   debugging.
-/// - `cb`: The length of `private_info`.
+/// - `cb`: The size of `private_info`, in bytes.
 /// - `user_data`: What was given to `clCreateContext` together with this callback.
 ///
 /// # Errors
@@ -898,7 +899,7 @@ pub type clLogMessagesToStdoutAPPLE_fn = unsafe extern "system" fn(
 /// - `errstr`: The text of the message.
 /// - `private_info`: Binary data that the driver sends with the message, to help with
 ///   debugging.
-/// - `cb`: The length of `private_info`.
+/// - `cb`: The size of `private_info`, in bytes.
 /// - `user_data`: What was given to `clCreateContext` together with this callback.
 ///
 /// # Errors
@@ -999,7 +1000,8 @@ pub type clCreateProgramWithILKHR_fn = unsafe extern "system" fn(
 ) -> cl_program;
 
 /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-/// objects undefined. It takes no new work, and its objects must still be released.
+/// objects undefined. The context then accepts no new work, and its objects must still be
+/// released.
 ///
 /// A pointer to `clTerminateContextKHR`. From `cl_khr_terminate_context`.
 ///
@@ -1030,7 +1032,7 @@ pub type clTerminateContextKHR_fn = unsafe extern "system" fn(
 ///
 /// - `context`: The context that the new object belongs to.
 /// - `device`: The device that runs its commands. It is one of the context's.
-/// - `properties`: Its flags, such as the one for profiling, and wishes such as a
+/// - `properties`: Its flags, such as the one for profiling, and other settings such as a
 ///   priority. With none it is in order and not profiled.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
@@ -1158,7 +1160,7 @@ pub type clEnqueueMigrateMemObjectEXT_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
-/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in external
 /// memory, before that memory is allocated.
 ///
 /// A pointer to `clGetDeviceImageInfoQCOM`. From `cl_qcom_ext_host_ptr`.
@@ -1244,7 +1246,7 @@ pub type clEnqueueAcquireGrallocObjectsIMG_fn = unsafe extern "system" fn(
 ///   size, and may be the source itself.
 /// - `mipmap_filter_mode`: How pixels are combined when the image is scaled down.
 /// - `array_region`: The start and the end of the range of images to work on in an array.
-///   An array needs it, and any other image must go without.
+///   It is required for an image array, and must be left out for any other image.
 /// - `mip_region`: The first and the last level to fill, where level 0 is copied from the
 ///   source. Without it, all levels are filled.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
@@ -1735,8 +1737,9 @@ pub type clEnqueueReleaseExternalMemObjectsKHR_fn = unsafe extern "system" fn(
 /// # Parameters
 ///
 /// - `context`: The context that the new object belongs to.
-/// - `flags`: Whether kernels may read and write it. Flags for the host's access are only
-///   hints, and a dma-buf's own flags take precedence.
+/// - `flags`: Whether kernels may read and write it; a dma-buf's own flags take
+///   precedence. Flags for the host's access are only hints, but protected memory refuses
+///   all of them except `CL_MEM_HOST_NO_ACCESS`.
 /// - `properties`: What kind of memory it is, and options for that kind. With none it is
 ///   host memory.
 /// - `memory`: The start of the host memory, the address of the dma-buf's file descriptor,
@@ -1775,8 +1778,8 @@ pub type clImportMemoryARM_fn = unsafe extern "system" fn(
 /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
 ///   has atomics. With none, kernels may do both and the host must map it.
 /// - `size`: How much is allocated, in bytes.
-/// - `alignment`: The power of two that the address must be a multiple of. With 0 it suits
-///   the largest OpenCL type.
+/// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+///   greater than the size of the device's largest data type. 0 stands for that size.
 ///
 /// # Errors
 ///
@@ -2683,12 +2686,13 @@ pub type clEnqueueReleaseVA_APIMediaSurfacesINTEL_fn = unsafe extern "system" fn
 /// # Parameters
 ///
 /// - `context`: The context that the allocation belongs to.
-/// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
-///   and must not have a flag for the initial placement.
+/// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to ask
+///   for write-combined memory. The list may be empty, and must not have a flag for the
+///   initial placement.
 /// - `size`: How much to allocate, in bytes.
-/// - `alignment`: The address will be a multiple of this power of two, which is at most
-///   the byte size of the largest data type of the context's devices. With 0, that size is
-///   used.
+/// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+///   greater than the size of the widest data type that any device of the context has. 0
+///   stands for that size.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
 /// # Errors
@@ -2720,11 +2724,12 @@ pub type clHostMemAllocINTEL_fn = unsafe extern "system" fn(
 ///
 /// - `context`: The context that the allocation belongs to.
 /// - `device`: The device that owns the memory. It is one of the context's.
-/// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
-///   and must not have a flag for the initial placement.
+/// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to ask
+///   for write-combined memory. The list may be empty, and must not have a flag for the
+///   initial placement.
 /// - `size`: How much to allocate, in bytes.
-/// - `alignment`: The address will be a multiple of this power of two, which is at most
-///   the byte size of the device's largest data type. With 0, that size is used.
+/// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+///   greater than the size of the device's largest data type. 0 stands for that size.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
 /// # Errors
@@ -2760,12 +2765,12 @@ pub type clDeviceMemAllocINTEL_fn = unsafe extern "system" fn(
 /// - `context`: The context that the allocation belongs to.
 /// - `device`: The device of the context that shares the memory with the host. Without it,
 ///   the memory is for the host and all devices with cross-device capabilities.
-/// - `properties`: Further wishes, such as whether the host or the device will use the
-///   memory first. The list may be empty.
+/// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to hint
+///   whether the host or the device will use the memory first. The list may be empty.
 /// - `size`: How much to allocate, in bytes.
-/// - `alignment`: The address will be a multiple of this power of two, which is at most
-///   the byte size of the largest data type of the device, or without one, of the
-///   context's devices. With 0, that size is used.
+/// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, at
+///   most the size of the device's largest data type, or 0 for that size. Without a
+///   device, the largest type of any device in the context counts.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
 /// # Errors
@@ -3086,8 +3091,8 @@ pub type clEnqueueMemAdviseINTEL_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// A pointer to `clCreateBufferWithPropertiesINTEL`. From
 /// `cl_intel_create_buffer_with_properties`.
@@ -3095,8 +3100,8 @@ pub type clEnqueueMemAdviseINTEL_fn = unsafe extern "system" fn(
 /// # Parameters
 ///
 /// - `context`: The context that the new object belongs to.
-/// - `properties`: Further wishes that other extensions define, such as the memory
-///   channel. The list may be empty.
+/// - `properties`: Settings that other extensions define, such as the memory channel. The
+///   list may be empty.
 /// - `flags`: Whether kernels and the host may read and write it, and where its memory
 ///   comes from. With none, kernels may do both.
 /// - `size`: How much the buffer holds, in bytes.
@@ -3454,11 +3459,11 @@ pub type clCommandCopyBufferRectKHR_fn = unsafe extern "system" fn(
 /// - `src_buffer`: The buffer that is read.
 /// - `dst_image`: The image that is written.
 /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
 /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
 ///   complete before this one starts.
@@ -3521,14 +3526,15 @@ pub type clCommandCopyBufferToImageKHR_fn = unsafe extern "system" fn(
 ///   the list is empty.
 /// - `src_image`: The image that is read.
 /// - `dst_image`: The image that is written.
-/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
+/// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
 /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   either image lacks. In an array, the number of images follows the last dimension.
+///   either image lacks. For an array, the entry after its last dimension is the number of
+///   layers.
 /// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
 /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
 ///   complete before this one starts.
@@ -3589,11 +3595,11 @@ pub type clCommandCopyImageKHR_fn = unsafe extern "system" fn(
 ///   the list is empty.
 /// - `src_image`: The image that is read.
 /// - `dst_buffer`: The buffer that is written.
-/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
 /// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
 /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
@@ -3718,14 +3724,14 @@ pub type clCommandFillBufferKHR_fn = unsafe extern "system" fn(
 /// - `properties`: Room for later extensions. No property is defined for this command, so
 ///   the list is empty.
 /// - `image`: The image that is written.
-/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-///   They are signed or unsigned integers if its channels are such and not normalised, and
-///   otherwise floats. A `CL_DEPTH` image takes one float.
-/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-///   the image lacks. In an array, the index of the first image follows the last
-///   coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+///   floats for any other. A `CL_DEPTH` image takes one float.
+/// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+///   its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `num_sync_points_in_wait_list`: The length of `sync_point_wait_list`.
 /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
 ///   complete before this one starts.
@@ -4532,8 +4538,9 @@ pub type clGetHostTimer_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-///   Direct3D. If it names no platform, the implementation chooses.
+/// - `properties`: The platform to use, and settings such as an OpenGL context or a
+///   Direct3D device to share with. If the list names no platform, the implementation
+///   chooses.
 /// - `num_devices`: The length of `devices`, which is at least 1.
 /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
 ///   are ignored.
@@ -4589,8 +4596,9 @@ pub type clCreateContext_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-///   Direct3D. If it names no platform, the implementation chooses.
+/// - `properties`: The platform to use, and settings such as an OpenGL context or a
+///   Direct3D device to share with. If the list names no platform, the implementation
+///   chooses.
 /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
 /// - `pfn_notify`: Called with a description of errors that arise in the context, during
 ///   its creation or later. It must be thread-safe.
@@ -4701,7 +4709,7 @@ pub type clGetContextInfo_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `context`: The context whose end is reported.
+/// - `context`: The context whose deletion the callback reports.
 /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
 ///   thread-safe. Of several, the one added last is called first.
 /// - `user_data`: Handed on to the callback, unread.
@@ -4730,7 +4738,7 @@ pub type clSetContextDestructorCallback_fn = unsafe extern "system" fn(
 /// - `context`: The context that the new object belongs to.
 /// - `device`: The device that runs its commands. It is one of the context's.
 /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
-///   and wishes such as a priority. With none it is a host queue, in order and not
+///   and other settings such as a priority. With none it is a host queue, in order and not
 ///   profiled.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
 ///
@@ -4847,19 +4855,20 @@ pub type clCreateBuffer_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// A pointer to `clCreateBufferWithProperties`. From OpenCL 3.0.
 ///
 /// # Parameters
 ///
 /// - `context`: The context that the new object belongs to.
-/// - `properties`: Further wishes that extensions define, such as a handle of external
-///   memory to import. The list may be empty.
+/// - `properties`: Settings that extensions define, such as a handle of external memory to
+///   import. The list may be empty.
 /// - `flags`: Whether kernels and the host may read and write it, and where its memory
 ///   comes from. With none, both may read and write.
-/// - `size`: How much the buffer holds, in bytes.
+/// - `size`: How much the buffer holds, in bytes. It must be 0 when an Android hardware
+///   buffer is imported, since that decides the size.
 /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
 ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
 /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
@@ -4902,9 +4911,9 @@ pub type clCreateBufferWithProperties_fn = unsafe extern "system" fn(
 /// # Parameters
 ///
 /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
-/// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
-///   what the parent allows. What is left out is inherited, and flags for host memory
-///   always are.
+/// - `flags`: Whether kernels and the host may read and write it\: no more than the parent
+///   allows, and by default the same. Flags such as `CL_MEM_USE_HOST_PTR` cannot be given,
+///   and are inherited from the parent.
 /// - `buffer_create_type`: How the part is described. The only way is
 ///   `CL_BUFFER_CREATE_TYPE_REGION`.
 /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
@@ -4979,16 +4988,16 @@ pub type clCreateImage_fn = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
-/// Creates an image as `clCreateImage` does, with properties that the flags have no room
-/// for.
+/// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+/// flags.
 ///
 /// A pointer to `clCreateImageWithProperties`. From OpenCL 3.0.
 ///
 /// # Parameters
 ///
 /// - `context`: The context that the new object belongs to.
-/// - `properties`: Further wishes that extensions define, such as a handle of external
-///   memory to import. The list may be empty.
+/// - `properties`: Settings that extensions define, such as a handle of external memory to
+///   import. The list may be empty.
 /// - `flags`: Whether kernels and the host may read and write it, and where its memory
 ///   comes from. With none, both may read and write, but an image made from another object
 ///   inherits that object's flags.
@@ -5238,7 +5247,7 @@ pub type clGetPipeInfo_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `memobj`: The memory object whose end is reported.
+/// - `memobj`: The memory object whose deletion the callback reports.
 /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
 ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
 ///   called first.
@@ -5265,7 +5274,7 @@ pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `memobj`: The memory object whose end is to be reported.
+/// - `memobj`: The memory object whose deletion the callback reports.
 /// - `pfn_notify`: The callback. It gets the object's handle, which it must not pass to
 ///   OpenCL.
 /// - `user_data`: Handed on to the callback, unread.
@@ -5291,8 +5300,8 @@ pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
 /// - `context`: The context whose devices share the memory.
 /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
 ///   has atomics. With none, kernels may do both and it may be coarse-grained.
-/// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
-///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+/// - `size`: How much to allocate, in bytes. Without `cl_khr_unified_svm`, the call fails
+///   if this is 0 or above any device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
 /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
 ///   greater than the device's largest data type. 0 stands for that type's size.
 ///
@@ -5323,8 +5332,9 @@ pub type clSVMFree_fn = unsafe extern "system" fn(
     svm_pointer: *mut c_void,
 );
 
-/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-/// what lies beyond the edge, and whether pixels are blended.
+/// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+/// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+/// blended.
 ///
 /// A pointer to `clCreateSamplerWithProperties`. From OpenCL 2.0.
 ///
@@ -5718,7 +5728,7 @@ pub type clLinkProgram_fn = unsafe extern "system" fn(
 ///
 /// # Parameters
 ///
-/// - `program`: The program whose end is reported.
+/// - `program`: The program whose deletion the callback reports.
 /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
 ///   thread-safe. Of several, the one added last is called first.
 /// - `user_data`: Handed on to the callback, unread.
@@ -6415,9 +6425,8 @@ pub type clSetEventCallback_fn = unsafe extern "system" fn(
     user_data: *mut c_void,
 ) -> cl_int;
 
-/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-/// device's clock. The command must be complete, and its queue must have
-/// `CL_QUEUE_PROFILING_ENABLE`.
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+/// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
 ///
 /// A pointer to `clGetEventProfilingInfo`. From OpenCL 1.0.
 ///
@@ -6711,8 +6720,9 @@ pub type clEnqueueWriteBufferRect_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
-/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that writes one value over and over into a range of a buffer. It
+/// ignores the flags for access by kernels and the host, but fails if the buffer has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueFillBuffer`. From OpenCL 1.2.
 ///
@@ -6760,7 +6770,8 @@ pub type clEnqueueFillBuffer_fn = unsafe extern "system" fn(
 ) -> cl_int;
 
 /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-/// not overlap. Flags that limit kernels or the host do not hinder it.
+/// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+/// destination has `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueCopyBuffer`. From OpenCL 1.0.
 ///
@@ -6879,11 +6890,11 @@ pub type clEnqueueCopyBufferRect_fn = unsafe extern "system" fn(
 /// - `image`: The image that is read.
 /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
 ///   memory must be left alone until the command completes.
-/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-///   the image lacks. In an array, the index of the first image follows the last
-///   coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+///   its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
 ///   that the rows have no gaps between them.
 /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -6940,11 +6951,11 @@ pub type clEnqueueReadImage_fn = unsafe extern "system" fn(
 /// - `image`: The image that is written.
 /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
 ///   the host memory must stay as it is until the command completes.
-/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-///   the image lacks. In an array, the index of the first image follows the last
-///   coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+///   its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
 ///   means that the rows have no gaps between them.
 /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -6993,8 +7004,9 @@ pub type clEnqueueWriteImage_fn = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
-/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that gives every pixel in a block of an image the same colour. It
+/// ignores the flags for access by kernels and the host, but fails if the image has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueFillImage`. From OpenCL 1.2.
 ///
@@ -7002,14 +7014,14 @@ pub type clEnqueueWriteImage_fn = unsafe extern "system" fn(
 ///
 /// - `command_queue`: The queue that gets the command.
 /// - `image`: The image that is written.
-/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-///   They are signed or unsigned integers if its channels are such and not normalised, and
-///   otherwise floats. A `CL_DEPTH` image takes one float.
-/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-///   the image lacks. In an array, the index of the first image follows the last
-///   coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+///   floats for any other. A `CL_DEPTH` image takes one float.
+/// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+///   its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
 /// - `event_wait_list`: Events that must complete before the command starts.
 /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -7055,14 +7067,15 @@ pub type clEnqueueFillImage_fn = unsafe extern "system" fn(
 /// - `command_queue`: The queue that gets the command.
 /// - `src_image`: The image that is read.
 /// - `dst_image`: The image that is written.
-/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
+/// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
 /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   either image lacks. In an array, the number of images follows the last dimension.
+///   either image lacks. For an array, the entry after its last dimension is the number of
+///   layers.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
 /// - `event_wait_list`: Events that must complete before the command starts.
 /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -7111,11 +7124,11 @@ pub type clEnqueueCopyImage_fn = unsafe extern "system" fn(
 /// - `command_queue`: The queue that gets the command.
 /// - `src_image`: The image that is read.
 /// - `dst_buffer`: The buffer that is written.
-/// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
 /// - `event_wait_list`: Events that must complete before the command starts.
@@ -7167,11 +7180,11 @@ pub type clEnqueueCopyImageToBuffer_fn = unsafe extern "system" fn(
 /// - `src_buffer`: The buffer that is read.
 /// - `dst_image`: The image that is written.
 /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-/// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-///   for a dimension that it lacks. In an array, the index of the first image follows the
-///   last coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+///   of its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
 /// - `event_wait_list`: Events that must complete before the command starts.
 /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -7278,15 +7291,15 @@ pub type clEnqueueMapBuffer_fn = unsafe extern "system" fn(
 ///   must be left alone until the command completes.
 /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
 ///   discards the old contents, which can be much faster.
-/// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-///   the image lacks. In an array, the index of the first image follows the last
-///   coordinate.
-/// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-///   the image lacks. In an array, the number of images follows the last dimension.
+/// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+///   its dimensions, then the first layer if it is an array, then the level if it has
+///   mipmaps. Any entries left over are 0.
+/// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+///   then the number of layers if it is an array. Any entries left over are 1.
 /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
 ///   bytes.
 /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
-///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+///   next, in bytes. It is required for a 3D image or an array; other images give 0.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.
 /// - `event_wait_list`: Events that must complete before the command starts.
 /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -7486,12 +7499,13 @@ pub type clEnqueueNDRangeKernel_fn = unsafe extern "system" fn(
 /// # Parameters
 ///
 /// - `command_queue`: The queue that gets the command.
-/// - `user_func`: The function to run, which gets a copy of `args`. It must be
+/// - `user_func`: The function to run, which gets a copy of its arguments. It must be
 ///   thread-safe.
 /// - `args`: The function's arguments, as one block that is copied during the call.
 /// - `cb_args`: The size of `args`, in bytes.
 /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
-/// - `mem_list`: The buffers whose handles are in `args`.
+/// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+///   arguments.
 /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
 ///   has the address of the buffer's memory there instead.
 /// - `num_events_in_wait_list`: The length of `event_wait_list`.

@@ -1690,14 +1690,14 @@ pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 /// Bit 27 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
-/// Stores the object in Android memory, given in place of the host memory\: a
+/// Stores the object in the Android memory that is passed as `host_ptr`\: a
 /// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
 /// size must then be 0, and the image must have no descriptor.
 ///
 /// Bit 28 of a `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
-/// Says that the host pointer leads not to the data but to a struct that describes outside
+/// Says that `host_ptr` is not the data itself but a struct that describes external
 /// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
 ///
 /// Bit 29 of a `cl_mem_flags`. From `cl_qcom_ext_host_ptr`.
@@ -2894,14 +2894,16 @@ pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
 /// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
 
-/// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
-/// excludes the two flags for the GPU's regions.
+/// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+/// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_GPU_LOCAL_IMG`; the specification does
+/// not say how it differs from the latter.
 ///
 /// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
 
-/// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
-/// excludes the other two flags for regions.
+/// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+/// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_CPU_LOCAL_IMG`; the specification does
+/// not say how it differs from the latter.
 ///
 /// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
@@ -3038,7 +3040,8 @@ pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_ter
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
-/// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+/// A kernel's event can be asked why the kernel ended, with
+/// `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
 /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
 ///
 /// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
@@ -3072,7 +3075,8 @@ pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_que
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
-/// The family's queues can read, write and copy unbroken ranges of buffers.
+/// The family's queues take `clEnqueueReadBuffer`, `clEnqueueWriteBuffer` and
+/// `clEnqueueCopyBuffer`. The forms for rectangular blocks have a flag of their own.
 ///
 /// Bit 8 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
@@ -3188,8 +3192,8 @@ pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
-/// A recorded command can wait for any other by its sync point, whichever queues and
-/// devices the two are for.
+/// Within one command buffer, sync points can order commands whichever queues and devices
+/// they are for. Devices that cannot wait for each other directly do so through the host.
 ///
 /// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
@@ -3764,7 +3768,7 @@ pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
 /// Whether the device and the host draw on the same memory, as with a CPU or an integrated
-/// GPU. What one of them allocates is then likely to be missing for the other.
+/// GPU. An allocation by either one then probably leaves less for the other.
 ///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
@@ -4661,8 +4665,8 @@ pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
-/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
-/// a sub-buffer. It is null for any other object.
+/// The `host_ptr` that an object with `CL_MEM_USE_HOST_PTR` was created with; for a
+/// sub-buffer, its parent's plus the origin. It is null for any other object.
 ///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
@@ -5173,8 +5177,9 @@ pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 /// A `cl_kernel_exec_info`. From `cl_khr_unified_svm`.
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
-/// The queue that got the event's command. It is null for a user event, and for a command
-/// buffer that was enqueued to several queues.
+/// The queue that got the event's command. It is null for a user event, for an event made
+/// from an OpenGL or EGL fence, and for a command buffer that was enqueued to several
+/// queues.
 ///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
@@ -5364,47 +5369,52 @@ pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
-/// When the host put the command in its queue, in nanoseconds on the device's clock.
+/// When the host put the command in its queue, in nanoseconds on the device's clock. For a
+/// command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
 /// When the host sent the command on to the device, in nanoseconds on the device's clock.
+/// For a command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
-/// When the command began to run, in nanoseconds on the device's clock.
+/// When the command began to run, in nanoseconds on the device's clock. For a command
+/// buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
-/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// When the command stopped running, in nanoseconds on the device's clock, or on the
+/// host's for a command buffer that runs on several queues. Subtract
 /// `CL_PROFILING_COMMAND_START` to get how long it took.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
 /// When the command, and all the kernels that it enqueued on the device, had ended, in
-/// nanoseconds on the device's clock.
+/// nanoseconds on the device's clock. For a command buffer that runs on several queues, it
+/// is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
-/// The power of two, in bytes, that the row pitch must be a multiple of if such an image
-/// is made from a buffer.
+/// What the row pitch must be a multiple of, in bytes, if the described image is made from
+/// a buffer. It is a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
-/// The power of two, in bytes, that the slice pitch must be a multiple of if such an image
-/// is made from a buffer.
+/// What the slice pitch must be a multiple of, in bytes, if the described image is made
+/// from a buffer. It is a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_from_buffer`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
-/// The power of two, in bytes, that the address of such an image's memory must be a
-/// multiple of.
+/// What the address of the described image's memory must be a multiple of, in bytes. It is
+/// a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
@@ -5546,30 +5556,32 @@ pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
-/// How large a buffer must be to hold such an image, in bytes. The query needs both a
-/// format and a descriptor.
+/// How large a buffer must be to hold the described image, in bytes. The query needs both
+/// a format and a descriptor.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
-/// How wide such an image can be, in pixels. The descriptor's own width is ignored.
+/// How wide an image with the given format, flags and other dimensions can be, in pixels.
+/// The descriptor's own width is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
-/// How high such a 2D image, 2D array or 3D image can be, in pixels. The descriptor's own
-/// height is ignored.
+/// How tall a 2D image, 2D array or 3D image with the given format, flags and other
+/// dimensions can be, in pixels. The descriptor's own height is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
-/// How deep such a 3D image can be, in pixels. The descriptor's own depth is ignored.
+/// How deep a 3D image with the given format, flags and other dimensions can be, in
+/// pixels. The descriptor's own depth is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
-/// The most images that such a 1D or 2D array can have. The descriptor's own
-/// `image_array_size` is ignored.
+/// How many layers a 1D or 2D image array with the given format, flags and dimensions can
+/// have. The descriptor's own `image_array_size` is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
@@ -5858,7 +5870,7 @@ pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
-/// The types of handle as which every device of the platform can export a semaphore. There
+/// The types of handle that every device of the platform can export a semaphore to. There
 /// may be none.
 ///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
@@ -5891,7 +5903,7 @@ pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 
-/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// The types of handle that the semaphore can be exported to. They are chosen when it is
 /// created, and there may be none.
 ///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
@@ -5932,7 +5944,7 @@ pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
-/// The types of handle as which this device can export a semaphore. There may be none.
+/// The types of handle that this device can export a semaphore to. There may be none.
 ///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
@@ -5997,25 +6009,25 @@ pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_dx_fence`.
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
-/// A file descriptor that only compatible APIs understand, as the memory to import. After
-/// a successful import the driver owns the descriptor.
+/// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
+/// can interpret. After a successful import the driver owns the descriptor.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_opaque_fd`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
-/// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+/// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
 /// the caller must still close the handle.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
-/// A Windows global share handle as the memory to import. Neither it nor the import keeps
-/// the memory alive, so the original owner must.
+/// Memory is imported from a Windows global share handle. Neither the handle nor the new
+/// object keeps the memory alive, so the original owner must.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
-/// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+/// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
 /// import the driver owns the descriptor.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
@@ -6027,14 +6039,14 @@ pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
-/// The name of a Windows NT handle as the memory to import, in UTF-16 with a zero at its
+/// Memory is imported by the name of a Windows NT handle, in UTF-16 with a zero at its
 /// end.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_memory_handle_type_khr = 0x2069;
 
-/// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
-/// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+/// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
+/// reference. For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
 ///
 /// A `cl_external_memory_handle_type_khr`. From
 /// `cl_khr_external_memory_android_hardware_buffer`.
@@ -6286,7 +6298,7 @@ pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
 /// How large AMD recommends a buffer in constant memory to be on this device. The
-/// specification names no unit.
+/// specification names no unit; AMD's driver gives it in bytes.
 ///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
@@ -6314,8 +6326,8 @@ pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
-/// How much of the device's global memory is unused, in kilobytes. AMD's driver adds a
-/// second number, the size of the largest free block.
+/// How much of the device's global memory is unused, in units of 1024 bytes. AMD's driver
+/// adds a second number in the same unit\: the size of the largest free block.
 ///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
@@ -6597,36 +6609,36 @@ pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
-/// What the row pitch of such an image in outside memory must be a multiple of, in bytes.
-/// The key `CL_IMAGE_ROW_PITCH` gives the least pitch.
+/// What the row pitch must be a multiple of, in bytes, for an image in external memory
+/// with the given size and format. The key `CL_IMAGE_ROW_PITCH` gives the minimum pitch.
 ///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
-/// What the slice pitch of such an image in outside memory must be a multiple of, in
-/// bytes. The key `CL_IMAGE_SLICE_PITCH` gives the least pitch.
+/// What the slice pitch must be a multiple of, in bytes, for an image in external memory
+/// with the given size and format. The key `CL_IMAGE_SLICE_PITCH` gives the minimum pitch.
 ///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
-/// Says that the host reads and writes the outside memory without its caches.
+/// Says that the host reads and writes the external memory without its caches.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_UNCACHED_QCOM: cl_uint = 0x40A4;
 
-/// Says that the host caches the outside memory, and that its writes stay in the cache
+/// Says that the host caches the external memory, and that its writes stay in the cache
 /// until they are flushed.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITEBACK_QCOM: cl_uint = 0x40A5;
 
-/// Says that the host caches the outside memory, and that each write also goes to the
+/// Says that the host caches the external memory, and that each write also goes to the
 /// memory at once.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITETHROUGH_QCOM: cl_uint = 0x40A6;
 
-/// Says that the host gathers its writes to the outside memory into larger ones.
+/// Says that the host gathers its writes to the external memory into larger ones.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
@@ -6637,7 +6649,7 @@ pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
 /// A `cl_uint`. From `cl_qcom_ion_host_ptr`.
 pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 
-/// Has the GPU access the outside memory coherently with the CPU's caches, which saves
+/// Has the GPU access the external memory coherently with the CPU's caches, which saves
 /// flushing them. The memory must have been allocated as cached.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr_iocoherent`.
@@ -6843,8 +6855,9 @@ pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
-/// How much memory there is for the buffers and images of a context with work-group
-/// protection, or 0 if the device lacks that. The specification names no unit.
+/// How much memory there is for the buffers and images of a context with
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`, or 0 if the device lacks that protection. The
+/// specification names no unit.
 ///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
@@ -6999,8 +7012,8 @@ pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info =
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
-/// The wishes that an allocation is made with, such as write combining or where it should
-/// start out. A query gives 0 if there were none or the address is unknown.
+/// The options that an allocation is made with, such as write combining or a hint on who
+/// uses it first. A query gives 0 if there were none or the address is unknown.
 ///
 /// A `cl_mem_properties_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
@@ -7109,9 +7122,9 @@ pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
-/// Changes how many work-groups go to a compute unit at a time. If the device lets that
-/// number be set, this is added to it; otherwise this is from -31 to 31, and each step
-/// doubles or halves it.
+/// Changes how many work-groups go to a compute unit at a time. On a device with
+/// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM` it is a number of work-groups to add;
+/// on others it is from -31 to 31, and the batch size is multiplied by 2 to that power.
 ///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
@@ -7568,8 +7581,8 @@ pub const CL_ICD2_TAG_KHR: isize = 0x434C3331;
 #[cfg(target_pointer_width = "64")]
 pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331;
 
-/// The least capabilities of coarse-grained SVM, which the context's devices use directly
-/// and the host by mapping it.
+/// The minimum capabilities of coarse-grained SVM, which the context's devices use
+/// directly and the host by mapping it.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
@@ -7577,7 +7590,7 @@ pub const CL_ICD2_TAG_KHR: isize = 0x4F50454E434C3331;
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
-/// The least capabilities of fine-grained SVM, which the host and the context's devices
+/// The minimum capabilities of fine-grained SVM, which the host and the context's devices
 /// use directly, even at the same time.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
@@ -7588,7 +7601,7 @@ pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
-/// The least capabilities of memory that stays on one device. They include no access by
+/// The minimum capabilities of memory that stays on one device. They include no access by
 /// the host.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_OWNED_KHR |
@@ -7597,7 +7610,7 @@ pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1
 /// C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
-/// The least capabilities of memory that stays on the host, where the context's devices
+/// The minimum capabilities of memory that stays on the host, where the context's devices
 /// can read and write it too.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
@@ -7607,7 +7620,7 @@ pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 /// CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
-/// The least capabilities of memory that the host and one device both use directly, and
+/// The minimum capabilities of memory that the host and one device both use directly, and
 /// that may move between them.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
@@ -7616,7 +7629,7 @@ pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 /// `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
-/// The least capabilities of system SVM, with which devices can use any memory of the
+/// The minimum capabilities of system SVM, with which devices can use any memory of the
 /// host, even at the same time and atomically.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR |
@@ -7694,8 +7707,8 @@ pub const CL_MEM_USE_PERSISTENT_MEM_AMD: cl_mem_flags = 0x40;
 /// registry.
 pub const CL_MEM_BUS_ADDRESSABLE_AMD: cl_mem_flags = 0x40000000;
 
-/// Makes a buffer stand for memory on another device, which a `cl_bus_address_amd`
-/// describes in place of the host memory. Such a buffer can be written, but not read or
+/// Makes a buffer whose memory is on another device of the bus; `host_ptr` is then a
+/// `cl_bus_address_amd` that says where. Such a buffer can be written, but not read or
 /// mapped.
 ///
 /// Bit 31 of a `cl_mem_flags`. From `cl_amd_bus_addressable_memory`; not in the Khronos

@@ -46,7 +46,8 @@ unsafe extern "system" {
     /// - `eglimage`: The `EGLImageKHR` whose pixels are shared.
     /// - `flags`: Whether kernels and the host may read and write it. A driver has to accept
     ///   only `CL_MEM_READ_ONLY` and, from OpenCL 1.2, `CL_MEM_HOST_NO_ACCESS`.
-    /// - `properties`: Further wishes that other extensions define. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as `CL_EGL_YUV_PLANE_INTEL`
+    ///   to share one plane. The list may be empty.
     /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
     ///
     /// # Errors
@@ -873,8 +874,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `num_devices`: The length of `devices`, which is at least 1.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
@@ -930,8 +932,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -1042,7 +1045,7 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `context`: The context whose end is reported.
+    /// - `context`: The context whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     /// - `user_data`: Handed on to the callback, unread.
@@ -1071,7 +1074,7 @@ unsafe extern "system" {
     /// - `context`: The context that the new object belongs to.
     /// - `device`: The device that runs its commands. It is one of the context's.
     /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
-    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   and other settings such as a priority. With none it is a host queue, in order and not
     ///   profiled.
     /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
     ///
@@ -1184,19 +1187,20 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Linked, with the feature `link`. From OpenCL 3.0.
     ///
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
-    /// - `size`: How much the buffer holds, in bytes.
+    /// - `size`: How much the buffer holds, in bytes. It must be 0 when an Android hardware
+    ///   buffer is imported, since that decides the size.
     /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
     ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
     /// - `errcode_ret`: Receives the status, which is `CL_SUCCESS` if the call worked.
@@ -1239,9 +1243,9 @@ unsafe extern "system" {
     /// # Parameters
     ///
     /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
-    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
-    ///   what the parent allows. What is left out is inherited, and flags for host memory
-    ///   always are.
+    /// - `flags`: Whether kernels and the host may read and write it\: no more than the parent
+    ///   allows, and by default the same. Flags such as `CL_MEM_USE_HOST_PTR` cannot be given,
+    ///   and are inherited from the parent.
     /// - `buffer_create_type`: How the part is described. The only way is
     ///   `CL_BUFFER_CREATE_TYPE_REGION`.
     /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
@@ -1316,16 +1320,16 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Linked, with the feature `link`. From OpenCL 3.0.
     ///
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -1575,7 +1579,7 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
     ///   called first.
@@ -1605,8 +1609,8 @@ unsafe extern "system" {
     /// - `context`: The context whose devices share the memory.
     /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
     ///   has atomics. With none, kernels may do both and it may be coarse-grained.
-    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
-    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `size`: How much to allocate, in bytes. Without `cl_khr_unified_svm`, the call fails
+    ///   if this is 0 or above any device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
     /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
     ///   greater than the device's largest data type. 0 stands for that type's size.
     ///
@@ -1634,8 +1638,9 @@ unsafe extern "system" {
     /// No list of statuses is known for this command.
     pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 
-    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-    /// what lies beyond the edge, and whether pixels are blended.
+    /// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+    /// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+    /// blended.
     ///
     /// Linked, with the feature `link`. From OpenCL 2.0.
     ///
@@ -2029,7 +2034,7 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `program`: The program whose end is reported.
+    /// - `program`: The program whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe. Of several, the one added last is called first.
     /// - `user_data`: Handed on to the callback, unread.
@@ -2688,9 +2693,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
     ///
@@ -2980,8 +2984,9 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that writes one value over and over into a range of a buffer. It
+    /// ignores the flags for access by kernels and the host, but fails if the buffer has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
     ///
@@ -3029,7 +3034,8 @@ unsafe extern "system" {
     ) -> cl_int;
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked, with the feature `link`. From OpenCL 1.0.
     ///
@@ -3148,11 +3154,11 @@ unsafe extern "system" {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -3209,11 +3215,11 @@ unsafe extern "system" {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -3262,8 +3268,9 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
-    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. It
+    /// ignores the flags for access by kernels and the host, but fails if the image has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked, with the feature `link`. From OpenCL 1.2.
     ///
@@ -3271,14 +3278,14 @@ unsafe extern "system" {
     ///
     /// - `command_queue`: The queue that gets the command.
     /// - `image`: The image that is written.
-    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-    ///   They are signed or unsigned integers if its channels are such and not normalised, and
-    ///   otherwise floats. A `CL_DEPTH` image takes one float.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+    ///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+    ///   floats for any other. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3324,14 +3331,15 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3380,11 +3388,11 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
@@ -3436,11 +3444,11 @@ unsafe extern "system" {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3547,15 +3555,15 @@ unsafe extern "system" {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
     ///   bytes.
     /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
-    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    ///   next, in bytes. It is required for a 3D image or an array; other images give 0.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3755,12 +3763,13 @@ unsafe extern "system" {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
     /// - `args`: The function's arguments, as one block that is copied during the call.
     /// - `cb_args`: The size of `args`, in bytes.
     /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
     ///   has the address of the buffer's memory there instead.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.

@@ -1321,8 +1321,9 @@ unsafe impl Zeroable for cl_motion_estimation_desc_intel {}
 unsafe impl Pod for cl_motion_estimation_desc_intel {}
 unsafe impl Plain for cl_motion_estimation_desc_intel {}
 
-/// The start of every struct that describes outside memory for `CL_MEM_EXT_HOST_PTR_QCOM`.
-/// It says what kind of memory that is, and so which members follow.
+/// The start of every struct that describes external memory for
+/// `CL_MEM_EXT_HOST_PTR_QCOM`. It says what kind of memory that is, and so which members
+/// follow.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
@@ -1351,8 +1352,8 @@ unsafe impl Zeroable for cl_mem_ext_host_ptr {}
 unsafe impl Pod for cl_mem_ext_host_ptr {}
 unsafe impl Plain for cl_mem_ext_host_ptr {}
 
-/// Describes an ION allocation that a new buffer or image is to use. It takes the place of
-/// the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// Describes an ION allocation that a new buffer or image is to use. It is passed as
+/// `host_ptr`, with the flag `CL_MEM_EXT_HOST_PTR_QCOM`.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
@@ -1383,8 +1384,8 @@ impl Default for cl_mem_ion_host_ptr {
 unsafe impl Zeroable for cl_mem_ion_host_ptr {}
 unsafe impl Plain for cl_mem_ion_host_ptr {}
 
-/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It takes
-/// the place of the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It is
+/// passed as `host_ptr`, with the flag `CL_MEM_EXT_HOST_PTR_QCOM`.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]

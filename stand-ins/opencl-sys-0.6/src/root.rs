@@ -532,8 +532,9 @@ impl Default for cl_motion_estimation_desc_intel {
     }
 }
 
-/// The start of every struct that describes outside memory for `CL_MEM_EXT_HOST_PTR_QCOM`.
-/// It says what kind of memory that is, and so which members follow.
+/// The start of every struct that describes external memory for
+/// `CL_MEM_EXT_HOST_PTR_QCOM`. It says what kind of memory that is, and so which members
+/// follow.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
@@ -558,8 +559,8 @@ impl Default for cl_mem_ext_host_ptr {
     }
 }
 
-/// Describes an ION allocation that a new buffer or image is to use. It takes the place of
-/// the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// Describes an ION allocation that a new buffer or image is to use. It is passed as
+/// `host_ptr`, with the flag `CL_MEM_EXT_HOST_PTR_QCOM`.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_ion_host_ptr`.
 #[repr(C)]
@@ -587,8 +588,8 @@ impl Default for cl_mem_ion_host_ptr {
     }
 }
 
-/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It takes
-/// the place of the host memory, with `CL_MEM_EXT_HOST_PTR_QCOM`.
+/// Describes an Android graphics buffer that a new buffer or 2D image is to use. It is
+/// passed as `host_ptr`, with the flag `CL_MEM_EXT_HOST_PTR_QCOM`.
 ///
 /// A C struct, whose default is all zeros. From `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
@@ -2297,14 +2298,14 @@ pub const CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x4000000;
 /// Bit 27 of a `cl_mem_flags`. From `cl_img_cached_allocations`.
 pub const CL_MEM_USE_CACHED_CPU_MEMORY_IMG: cl_mem_flags = 0x8000000;
 
-/// Stores the object in Android memory, given in place of the host memory\: a
+/// Stores the object in the Android memory that is passed as `host_ptr`\: a
 /// `buffer_handle_t` for a buffer, an `ANativeWindowBuffer` for an image. The buffer's
 /// size must then be 0, and the image must have no descriptor.
 ///
 /// Bit 28 of a `cl_mem_flags`. From `cl_img_use_gralloc_ptr`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 0x10000000;
 
-/// Says that the host pointer leads not to the data but to a struct that describes outside
+/// Says that `host_ptr` is not the data itself but a struct that describes external
 /// memory, starting with a `cl_mem_ext_host_ptr`. It needs `CL_MEM_USE_HOST_PTR`.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
@@ -3477,14 +3478,16 @@ pub const CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG: cl_mem_alloc_flags_img = 0x2;
 /// Bit 2 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_CACHED_IMG: cl_mem_alloc_flags_img = 0x4;
 
-/// Puts the buffer in the CPU's own region of memory, which the GPU can also reach. It
-/// excludes the two flags for the GPU's regions.
+/// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+/// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_GPU_LOCAL_IMG`; the specification does
+/// not say how it differs from the latter.
 ///
 /// Bit 3 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_CPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x8;
 
-/// Puts the buffer in the GPU's own region of memory, which the CPU can also reach. It
-/// excludes the other two flags for regions.
+/// Puts the buffer in physical memory that both the CPU and the GPU can reach. It excludes
+/// `CL_MEM_ALLOC_GPU_PRIVATE_IMG` and `CL_MEM_ALLOC_CPU_LOCAL_IMG`; the specification does
+/// not say how it differs from the latter.
 ///
 /// Bit 4 of a `cl_mem_alloc_flags_img`. From `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_GPU_LOCAL_IMG: cl_mem_alloc_flags_img = 0x10;
@@ -3593,7 +3596,8 @@ pub const CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM: cl_device_controlled_ter
 /// `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_termination_capabilities_arm = 0x2;
 
-/// Events answer `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
+/// A kernel's event can be asked why the kernel ended, with
+/// `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`, and can have the status
 /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`.
 ///
 /// Bit 2 of a `cl_device_controlled_termination_capabilities_arm`. From
@@ -3627,7 +3631,8 @@ pub const CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_que
 /// `cl_intel_command_queue_families`.
 pub const CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: cl_command_queue_capabilities_intel = 0x8;
 
-/// The family's queues can read, write and copy unbroken ranges of buffers.
+/// The family's queues take `clEnqueueReadBuffer`, `clEnqueueWriteBuffer` and
+/// `clEnqueueCopyBuffer`. The forms for rectangular blocks have a flag of their own.
 ///
 /// Bit 8 of a `cl_command_queue_capabilities_intel`. From
 /// `cl_intel_command_queue_families`.
@@ -3743,8 +3748,8 @@ pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_
 /// A `cl_semaphore_type_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
-/// A recorded command can wait for any other by its sync point, whichever queues and
-/// devices the two are for.
+/// Within one command buffer, sync points can order commands whichever queues and devices
+/// they are for. Devices that cannot wait for each other directly do so through the host.
 ///
 /// Bit 0 of a `cl_platform_command_buffer_capabilities_khr`. From
 /// `cl_khr_command_buffer_multi_device`.
@@ -4279,7 +4284,7 @@ pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
 /// Whether the device and the host draw on the same memory, as with a CPU or an integrated
-/// GPU. What one of them allocates is then likely to be missing for the other.
+/// GPU. An allocation by either one then probably leaves less for the other.
 ///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
@@ -5165,8 +5170,8 @@ pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
-/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
-/// a sub-buffer. It is null for any other object.
+/// The `host_ptr` that an object with `CL_MEM_USE_HOST_PTR` was created with; for a
+/// sub-buffer, its parent's plus the origin. It is null for any other object.
 ///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
@@ -5677,8 +5682,9 @@ pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 /// A `cl_kernel_exec_info`. From `cl_khr_unified_svm`.
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
-/// The queue that got the event's command. It is null for a user event, and for a command
-/// buffer that was enqueued to several queues.
+/// The queue that got the event's command. It is null for a user event, for an event made
+/// from an OpenGL or EGL fence, and for a command buffer that was enqueued to several
+/// queues.
 ///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
@@ -5868,47 +5874,52 @@ pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
-/// When the host put the command in its queue, in nanoseconds on the device's clock.
+/// When the host put the command in its queue, in nanoseconds on the device's clock. For a
+/// command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
 /// When the host sent the command on to the device, in nanoseconds on the device's clock.
+/// For a command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
-/// When the command began to run, in nanoseconds on the device's clock.
+/// When the command began to run, in nanoseconds on the device's clock. For a command
+/// buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
-/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// When the command stopped running, in nanoseconds on the device's clock, or on the
+/// host's for a command buffer that runs on several queues. Subtract
 /// `CL_PROFILING_COMMAND_START` to get how long it took.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
 /// When the command, and all the kernels that it enqueued on the device, had ended, in
-/// nanoseconds on the device's clock.
+/// nanoseconds on the device's clock. For a command buffer that runs on several queues, it
+/// is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
 
-/// The power of two, in bytes, that the row pitch must be a multiple of if such an image
-/// is made from a buffer.
+/// What the row pitch must be a multiple of, in bytes, if the described image is made from
+/// a buffer. It is a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
-/// The power of two, in bytes, that the slice pitch must be a multiple of if such an image
-/// is made from a buffer.
+/// What the slice pitch must be a multiple of, in bytes, if the described image is made
+/// from a buffer. It is a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_from_buffer`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;
 
-/// The power of two, in bytes, that the address of such an image's memory must be a
-/// multiple of.
+/// What the address of the described image's memory must be a multiple of, in bytes. It is
+/// a power of two.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
@@ -6050,30 +6061,32 @@ pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 /// A `cl_command_properties_khr`. From `cl_khr_command_buffer_mutable_dispatch`.
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
-/// How large a buffer must be to hold such an image, in bytes. The query needs both a
-/// format and a descriptor.
+/// How large a buffer must be to hold the described image, in bytes. The query needs both
+/// a format and a descriptor.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
-/// How wide such an image can be, in pixels. The descriptor's own width is ignored.
+/// How wide an image with the given format, flags and other dimensions can be, in pixels.
+/// The descriptor's own width is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
-/// How high such a 2D image, 2D array or 3D image can be, in pixels. The descriptor's own
-/// height is ignored.
+/// How tall a 2D image, 2D array or 3D image with the given format, flags and other
+/// dimensions can be, in pixels. The descriptor's own height is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
-/// How deep such a 3D image can be, in pixels. The descriptor's own depth is ignored.
+/// How deep a 3D image with the given format, flags and other dimensions can be, in
+/// pixels. The descriptor's own depth is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
-/// The most images that such a 1D or 2D array can have. The descriptor's own
-/// `image_array_size` is ignored.
+/// How many layers a 1D or 2D image array with the given format, flags and dimensions can
+/// have. The descriptor's own `image_array_size` is ignored.
 ///
 /// A `cl_image_requirements_info_ext`. From `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
@@ -6281,7 +6294,7 @@ pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
-/// The types of handle as which every device of the platform can export a semaphore. There
+/// The types of handle that every device of the platform can export a semaphore to. There
 /// may be none.
 ///
 /// A `cl_platform_info`. From `cl_khr_external_semaphore`.
@@ -6314,7 +6327,7 @@ pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 /// A `cl_semaphore_info_khr`. From `cl_khr_semaphore`.
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 
-/// The types of handle as which the semaphore can be exported. They are chosen when it is
+/// The types of handle that the semaphore can be exported to. They are chosen when it is
 /// created, and there may be none.
 ///
 /// A `cl_semaphore_properties_khr`. From `cl_khr_external_semaphore`.
@@ -6355,7 +6368,7 @@ pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
-/// The types of handle as which this device can export a semaphore. There may be none.
+/// The types of handle that this device can export a semaphore to. There may be none.
 ///
 /// A `cl_device_info`. From `cl_khr_external_semaphore`.
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
@@ -6420,25 +6433,25 @@ pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_dx_fence`.
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;
 
-/// A file descriptor that only compatible APIs understand, as the memory to import. After
-/// a successful import the driver owns the descriptor.
+/// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
+/// can interpret. After a successful import the driver owns the descriptor.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_opaque_fd`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;
 
-/// A Windows NT handle as the memory to import. The new object keeps the memory alive, and
+/// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
 /// the caller must still close the handle.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: cl_external_memory_handle_type_khr = 0x2061;
 
-/// A Windows global share handle as the memory to import. Neither it nor the import keeps
-/// the memory alive, so the original owner must.
+/// Memory is imported from a Windows global share handle. Neither the handle nor the new
+/// object keeps the memory alive, so the original owner must.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_win32`.
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_memory_handle_type_khr = 0x2062;
 
-/// The file descriptor of a Linux `dma_buf` as the memory to import. After a successful
+/// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
 /// import the driver owns the descriptor.
 ///
 /// A `cl_external_memory_handle_type_khr`. From `cl_khr_external_memory_dma_buf`.
@@ -6450,8 +6463,8 @@ pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_
 /// A `cl_external_semaphore_handle_type_khr`. From `cl_khr_external_semaphore_win32`.
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;
 
-/// An `AHardwareBuffer` as the memory to import; the new object holds a reference to it.
-/// For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
+/// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
+/// reference. For a buffer its format must be `AHARDWAREBUFFER_FORMAT_BLOB`.
 ///
 /// A `cl_external_memory_handle_type_khr`. From
 /// `cl_khr_external_memory_android_hardware_buffer`.
@@ -6548,7 +6561,7 @@ pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
 /// How large AMD recommends a buffer in constant memory to be on this device. The
-/// specification names no unit.
+/// specification names no unit; AMD's driver gives it in bytes.
 ///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
@@ -6576,8 +6589,8 @@ pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
-/// How much of the device's global memory is unused, in kilobytes. AMD's driver adds a
-/// second number, the size of the largest free block.
+/// How much of the device's global memory is unused, in units of 1024 bytes. AMD's driver
+/// adds a second number in the same unit\: the size of the largest free block.
 ///
 /// A `cl_device_info`. From `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
@@ -6780,36 +6793,36 @@ pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 /// A `cl_device_info`. From `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
-/// What the row pitch of such an image in outside memory must be a multiple of, in bytes.
-/// The key `CL_IMAGE_ROW_PITCH` gives the least pitch.
+/// What the row pitch must be a multiple of, in bytes, for an image in external memory
+/// with the given size and format. The key `CL_IMAGE_ROW_PITCH` gives the minimum pitch.
 ///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
-/// What the slice pitch of such an image in outside memory must be a multiple of, in
-/// bytes. The key `CL_IMAGE_SLICE_PITCH` gives the least pitch.
+/// What the slice pitch must be a multiple of, in bytes, for an image in external memory
+/// with the given size and format. The key `CL_IMAGE_SLICE_PITCH` gives the minimum pitch.
 ///
 /// A `cl_image_pitch_info_qcom`. From `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 
-/// Says that the host reads and writes the outside memory without its caches.
+/// Says that the host reads and writes the external memory without its caches.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_UNCACHED_QCOM: cl_uint = 0x40A4;
 
-/// Says that the host caches the outside memory, and that its writes stay in the cache
+/// Says that the host caches the external memory, and that its writes stay in the cache
 /// until they are flushed.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITEBACK_QCOM: cl_uint = 0x40A5;
 
-/// Says that the host caches the outside memory, and that each write also goes to the
+/// Says that the host caches the external memory, and that each write also goes to the
 /// memory at once.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITETHROUGH_QCOM: cl_uint = 0x40A6;
 
-/// Says that the host gathers its writes to the outside memory into larger ones.
+/// Says that the host gathers its writes to the external memory into larger ones.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
@@ -6820,7 +6833,7 @@ pub const CL_MEM_HOST_WRITE_COMBINING_QCOM: cl_uint = 0x40A7;
 /// A `cl_uint`. From `cl_qcom_ion_host_ptr`.
 pub const CL_MEM_ION_HOST_PTR_QCOM: cl_uint = 0x40A8;
 
-/// Has the GPU access the outside memory coherently with the CPU's caches, which saves
+/// Has the GPU access the external memory coherently with the CPU's caches, which saves
 /// flushing them. The memory must have been allocated as cached.
 ///
 /// A `cl_uint`. From `cl_qcom_ext_host_ptr_iocoherent`.
@@ -7016,8 +7029,9 @@ pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
-/// How much memory there is for the buffers and images of a context with work-group
-/// protection, or 0 if the device lacks that. The specification names no unit.
+/// How much memory there is for the buffers and images of a context with
+/// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`, or 0 if the device lacks that protection. The
+/// specification names no unit.
 ///
 /// A `cl_device_info`. From `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
@@ -7172,8 +7186,8 @@ pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info =
 /// A `cl_device_info`. From `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
-/// The wishes that an allocation is made with, such as write combining or where it should
-/// start out. A query gives 0 if there were none or the address is unknown.
+/// The options that an allocation is made with, such as write combining or a hint on who
+/// uses it first. A query gives 0 if there were none or the address is unknown.
 ///
 /// A `cl_mem_properties_intel`. From `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
@@ -7282,9 +7296,9 @@ pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM: cl_kernel_exec_info = 0x41E5;
 
-/// Changes how many work-groups go to a compute unit at a time. If the device lets that
-/// number be set, this is added to it; otherwise this is from -31 to 31, and each step
-/// doubles or halves it.
+/// Changes how many work-groups go to a compute unit at a time. On a device with
+/// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM` it is a number of work-groups to add;
+/// on others it is from -31 to 31, and the batch size is multiplied by 2 to that power.
 ///
 /// A `cl_kernel_exec_info`. From `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM: cl_kernel_exec_info = 0x41E6;
@@ -7624,8 +7638,8 @@ pub const fn make_version_khr(
         | (patch & CL_VERSION_PATCH_MASK_KHR)
 }
 
-/// The least capabilities of coarse-grained SVM, which the context's devices use directly
-/// and the host by mapping it.
+/// The minimum capabilities of coarse-grained SVM, which the context's devices use
+/// directly and the host by mapping it.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
 /// CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR | CL_SVM_CAPABILITY_HOST_MAP_KHR |
@@ -7633,7 +7647,7 @@ pub const fn make_version_khr(
 /// CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
-/// The least capabilities of fine-grained SVM, which the host and the context's devices
+/// The minimum capabilities of fine-grained SVM, which the host and the context's devices
 /// use directly, even at the same time.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
@@ -7644,7 +7658,7 @@ pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0
 /// in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
-/// The least capabilities of memory that stays on one device. They include no access by
+/// The minimum capabilities of memory that stays on one device. They include no access by
 /// the host.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_OWNED_KHR |
@@ -7653,7 +7667,7 @@ pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1
 /// C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
-/// The least capabilities of memory that stays on the host, where the context's devices
+/// The minimum capabilities of memory that stays on the host, where the context's devices
 /// can read and write it too.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR |
@@ -7663,7 +7677,7 @@ pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 /// CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR` in C. From `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
-/// The least capabilities of memory that the host and one device both use directly, and
+/// The minimum capabilities of memory that the host and one device both use directly, and
 /// that may move between them.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_HOST_READ_KHR |
@@ -7672,7 +7686,7 @@ pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 /// `cl_khr_unified_svm`.
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
-/// The least capabilities of system SVM, with which devices can use any memory of the
+/// The minimum capabilities of system SVM, with which devices can use any memory of the
 /// host, even at the same time and atomically.
 ///
 /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR | CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR |
@@ -8064,8 +8078,8 @@ pub type clCreateAcceleratorINTEL_t = Option<
 /// `clCreateAcceleratorINTEL_t *` in C. From `cl_intel_accelerator`.
 pub type clCreateAcceleratorINTEL_fn = clCreateAcceleratorINTEL_t;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// A pointer to `clCreateBufferWithPropertiesINTEL`. From
 /// `cl_intel_create_buffer_with_properties`.
@@ -8080,8 +8094,8 @@ pub type clCreateBufferWithPropertiesINTEL_t = Option<
     ) -> cl_mem,
 >;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// `clCreateBufferWithPropertiesINTEL_t *` in C. From
 /// `cl_intel_create_buffer_with_properties`.
@@ -8883,7 +8897,7 @@ pub type clGetCommandBufferInfoKHR_t = Option<
 /// `clGetCommandBufferInfoKHR_t *` in C. From `cl_khr_command_buffer`.
 pub type clGetCommandBufferInfoKHR_fn = clGetCommandBufferInfoKHR_t;
 
-/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in external
 /// memory, before that memory is allocated.
 ///
 /// A pointer to `clGetDeviceImageInfoQCOM`. From `cl_qcom_ext_host_ptr`.
@@ -8900,7 +8914,7 @@ pub type clGetDeviceImageInfoQCOM_t = Option<
     ) -> cl_int,
 >;
 
-/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in external
 /// memory, before that memory is allocated.
 ///
 /// `clGetDeviceImageInfoQCOM_t *` in C. From `cl_qcom_ext_host_ptr`.
@@ -9731,7 +9745,8 @@ pub type clSharedMemAllocINTEL_t = Option<
 pub type clSharedMemAllocINTEL_fn = clSharedMemAllocINTEL_t;
 
 /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-/// objects undefined. It takes no new work, and its objects must still be released.
+/// objects undefined. The context then accepts no new work, and its objects must still be
+/// released.
 ///
 /// A pointer to `clTerminateContextKHR`. From `cl_khr_terminate_context`.
 pub type clTerminateContextKHR_t = Option<
@@ -9739,7 +9754,8 @@ pub type clTerminateContextKHR_t = Option<
 >;
 
 /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-/// objects undefined. It takes no new work, and its objects must still be released.
+/// objects undefined. The context then accepts no new work, and its objects must still be
+/// released.
 ///
 /// `clTerminateContextKHR_t *` in C. From `cl_khr_terminate_context`.
 pub type clTerminateContextKHR_fn = clTerminateContextKHR_t;
@@ -9889,8 +9905,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `num_devices`: The length of `devices`, which is at least 1.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
@@ -9947,8 +9964,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -10272,7 +10290,8 @@ unsafe extern "system" {
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked. From OpenCL 1.0.
     ///
@@ -10328,11 +10347,11 @@ unsafe extern "system" {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -10384,14 +10403,15 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -10441,11 +10461,11 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
@@ -10555,15 +10575,15 @@ unsafe extern "system" {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
     ///   bytes.
     /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
-    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    ///   next, in bytes. It is required for a 3D image or an array; other images give 0.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -10713,12 +10733,13 @@ unsafe extern "system" {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
     /// - `args`: The function's arguments, as one block that is copied during the call.
     /// - `cb_args`: The size of `args`, in bytes.
     /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
     ///   has the address of the buffer's memory there instead.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
@@ -10814,11 +10835,11 @@ unsafe extern "system" {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -11034,11 +11055,11 @@ unsafe extern "system" {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -11266,9 +11287,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Linked. From OpenCL 1.0.
     ///
@@ -12783,8 +12803,8 @@ pub unsafe extern "system" fn clCreateAcceleratorINTEL(
     }
 }
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.0.
@@ -12825,8 +12845,8 @@ pub unsafe extern "system" fn clCreateBufferWithProperties(
     }
 }
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_intel_create_buffer_with_properties`.
@@ -13269,8 +13289,8 @@ pub unsafe extern "system" fn clCreateImage(
     }
 }
 
-/// Creates an image as `clCreateImage` does, with properties that the flags have no room
-/// for.
+/// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+/// flags.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 3.0.
@@ -13486,8 +13506,9 @@ pub unsafe extern "system" fn clCreateProgramWithILKHR(
     }
 }
 
-/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-/// what lies beyond the edge, and whether pixels are blended.
+/// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+/// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+/// blended.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
@@ -14072,8 +14093,9 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     }
 }
 
-/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that writes one value over and over into a range of a buffer. It
+/// ignores the flags for access by kernels and the host, but fails if the buffer has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
@@ -14126,8 +14148,9 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     }
 }
 
-/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that gives every pixel in a block of an image the same colour. It
+/// ignores the flags for access by kernels and the host, but fails if the image has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
@@ -15861,7 +15884,7 @@ pub unsafe extern "system" fn clGetDeviceAndHostTimer(
     }
 }
 
-/// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+/// Asks which row pitch, slice pitch or alignment a device needs for an image in external
 /// memory, before that memory is allocated.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
@@ -18334,7 +18357,8 @@ pub unsafe extern "system" fn clSharedMemAllocINTEL(
 }
 
 /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-/// objects undefined. It takes no new work, and its objects must still be released.
+/// objects undefined. The context then accepts no new work, and its objects must still be
+/// released.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From `cl_khr_terminate_context`.

@@ -32,7 +32,7 @@ fn main() {
         Tool::Explain { name } => match explain::text(&name) {
             Ok(text) => return print(&text),
             Err(error) => {
-                say(format_args!("{error}"));
+                print_message(format_args!("{error}"));
                 process::exit(1)
             }
         },

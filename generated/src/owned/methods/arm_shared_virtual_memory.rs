@@ -30,8 +30,8 @@ impl Context {
     /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
     ///   has atomics. With none, kernels may do both and the host must map it.
     /// - `size`: How much is allocated, in bytes.
-    /// - `alignment`: The power of two that the address must be a multiple of. With 0 it suits
-    ///   the largest OpenCL type.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the size of the device's largest data type. 0 stands for that size.
     ///
     /// # Errors
     ///

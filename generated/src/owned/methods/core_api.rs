@@ -203,8 +203,8 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -216,11 +216,12 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
-    /// - `size`: How much the buffer holds, in elements.
+    /// - `size`: How much the buffer holds, in elements. It must be 0 when an Android hardware
+    ///   buffer is imported, since that decides the size.
     ///
     /// # Errors
     ///
@@ -277,8 +278,8 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -288,8 +289,8 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
     /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
@@ -345,8 +346,8 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateBufferWithProperties.html)
@@ -358,11 +359,12 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write.
-    /// - `size`: How much the buffer holds, in elements.
+    /// - `size`: How much the buffer holds, in elements. It must be 0 when an Android hardware
+    ///   buffer is imported, since that decides the size.
     /// - `host_ptr`: Host memory that is copied with `CL_MEM_COPY_HOST_PTR`, or used in place
     ///   with `CL_MEM_USE_HOST_PTR`. It is given only with one of these flags.
     ///
@@ -457,8 +459,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
     ///
@@ -531,8 +534,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     ///
     /// # Errors
     ///
@@ -593,8 +597,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
@@ -674,8 +679,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
     ///
@@ -742,8 +748,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     ///
     /// # Errors
@@ -809,8 +816,9 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -984,8 +992,8 @@ impl Context {
     ///
     /// - `flags`: Whether kernels may read and write it, and whether it is fine-grained and
     ///   has atomics. With none, kernels may do both and it may be coarse-grained.
-    /// - `size`: How much to allocate, in bytes. It cannot be 0, nor above any device's
-    ///   `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
+    /// - `size`: How much to allocate, in bytes. Without `cl_khr_unified_svm`, the call fails
+    ///   if this is 0 or above any device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
     /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
     ///   greater than the device's largest data type. 0 stands for that type's size.
     ///
@@ -1422,9 +1430,8 @@ impl Event {
         Ok(result)
     }
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
@@ -1460,9 +1467,8 @@ impl Event {
         Ok(result)
     }
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Calls
     /// [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html)
@@ -2354,8 +2360,8 @@ impl Image {
         Ok(result)
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -2365,8 +2371,8 @@ impl Image {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -2440,8 +2446,8 @@ impl Image {
         Ok(result)
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -2451,8 +2457,8 @@ impl Image {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -2528,8 +2534,8 @@ impl Image {
         Ok(result)
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -2539,8 +2545,8 @@ impl Image {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -3424,9 +3430,9 @@ impl Memory {
     /// # Parameters
     ///
     /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
-    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
-    ///   what the parent allows. What is left out is inherited, and flags for host memory
-    ///   always are.
+    /// - `flags`: Whether kernels and the host may read and write it\: no more than the parent
+    ///   allows, and by default the same. Flags such as `CL_MEM_USE_HOST_PTR` cannot be given,
+    ///   and are inherited from the parent.
     /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
     ///   The origin must meet the `CL_DEVICE_MEM_BASE_ADDR_ALIGN` of a device of the context.
     ///
@@ -3677,8 +3683,8 @@ impl Memory {
         Ok(result)
     }
 
-    /// Creates an image as `clCreateImage` does, with properties that the flags have no room
-    /// for.
+    /// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+    /// flags.
     ///
     /// Calls
     /// [`clCreateImageWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateImageWithProperties.html)
@@ -3691,8 +3697,8 @@ impl Memory {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that extensions define, such as a handle of external
-    ///   memory to import. The list may be empty.
+    /// - `properties`: Settings that extensions define, such as a handle of external memory to
+    ///   import. The list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, both may read and write, but an image made from another object
     ///   inherits that object's flags.
@@ -5386,7 +5392,8 @@ impl Queue {
     }
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueCopyBuffer.html)
@@ -5483,11 +5490,11 @@ impl Queue {
     /// # Parameters
     ///
     /// - `image`: The image that is read.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -5579,11 +5586,11 @@ impl Queue {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -5688,11 +5695,11 @@ impl Queue {
     /// # Parameters
     ///
     /// - `image`: The image that is written.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -5785,11 +5792,11 @@ impl Queue {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -5894,14 +5901,15 @@ impl Queue {
     ///
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
     /// # Errors
@@ -5985,11 +5993,11 @@ impl Queue {
     ///
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
@@ -6082,11 +6090,11 @@ impl Queue {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
     /// # Errors
@@ -6272,11 +6280,11 @@ impl Queue {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
     /// # Errors
@@ -6532,9 +6540,10 @@ impl Queue {
     ///
     /// # Parameters
     ///
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
     /// # Errors
@@ -7493,8 +7502,9 @@ impl Queue {
         Ok(event)
     }
 
-    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that writes one value over and over into a range of a buffer. It
+    /// ignores the flags for access by kernels and the host, but fails if the buffer has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillBuffer.html)
@@ -7570,8 +7580,9 @@ impl Queue {
         Ok(event)
     }
 
-    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. It
+    /// ignores the flags for access by kernels and the host, but fails if the image has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls
     /// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clEnqueueFillImage.html)
@@ -7583,14 +7594,14 @@ impl Queue {
     /// # Parameters
     ///
     /// - `image`: The image that is written.
-    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-    ///   They are signed or unsigned integers if its channels are such and not normalised, and
-    ///   otherwise floats. A `CL_DEPTH` image takes one float.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+    ///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+    ///   floats for any other. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `event_wait_list`: Events that must complete before the command starts.
     ///
     /// # Errors
@@ -7833,7 +7844,7 @@ impl Queue {
     /// - `context`: The context that the new object belongs to.
     /// - `device`: The device that runs its commands. It is one of the context's.
     /// - `properties`: Its flags, such as those for profiling or for a queue on the device,
-    ///   and wishes such as a priority. With none it is a host queue, in order and not
+    ///   and other settings such as a priority. With none it is a host queue, in order and not
     ///   profiled.
     ///
     /// # Errors
@@ -8537,8 +8548,9 @@ impl Sampler {
         Ok(result)
     }
 
-    /// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-    /// what lies beyond the edge, and whether pixels are blended.
+    /// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+    /// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+    /// blended.
     ///
     /// Calls
     /// [`clCreateSamplerWithProperties`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clCreateSamplerWithProperties.html)

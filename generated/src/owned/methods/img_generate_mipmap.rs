@@ -35,7 +35,7 @@ impl Queue {
     ///   size, and may be the source itself.
     /// - `mipmap_filter_mode`: How pixels are combined when the image is scaled down.
     /// - `array_region`: The start and the end of the range of images to work on in an array.
-    ///   An array needs it, and any other image must go without.
+    ///   It is required for an image array, and must be left out for any other image.
     /// - `mip_region`: The first and the last level to fill, where level 0 is copied from the
     ///   source. Without it, all levels are filled.
     /// - `event_wait_list`: Events that must complete before the command starts.

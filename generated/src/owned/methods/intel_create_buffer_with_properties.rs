@@ -29,8 +29,8 @@ pub fn table(
 }
 
 impl<T: Pod> Buffer<T> {
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -42,8 +42,8 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `size`: How much the buffer holds, in elements.
@@ -93,8 +93,8 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -104,8 +104,8 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `host_ptr`: Host memory that the buffer copies or uses in place, as the flags say.
@@ -150,8 +150,8 @@ impl<T: Pod> Buffer<T> {
         Ok(result)
     }
 
-    /// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-    /// the flags have no room for.
+    /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+    /// properties as well as flags.
     ///
     /// Calls
     /// [`clCreateBufferWithPropertiesINTEL`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html)
@@ -163,8 +163,8 @@ impl<T: Pod> Buffer<T> {
     /// # Parameters
     ///
     /// - `context`: The context that the new object belongs to.
-    /// - `properties`: Further wishes that other extensions define, such as the memory
-    ///   channel. The list may be empty.
+    /// - `properties`: Settings that other extensions define, such as the memory channel. The
+    ///   list may be empty.
     /// - `flags`: Whether kernels and the host may read and write it, and where its memory
     ///   comes from. With none, kernels may do both.
     /// - `size`: How much the buffer holds, in elements.

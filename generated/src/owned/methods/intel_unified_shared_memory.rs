@@ -27,12 +27,13 @@ impl Context {
     ///
     /// # Parameters
     ///
-    /// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
-    ///   and must not have a flag for the initial placement.
+    /// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to ask
+    ///   for write-combined memory. The list may be empty, and must not have a flag for the
+    ///   initial placement.
     /// - `size`: How much to allocate, in bytes.
-    /// - `alignment`: The address will be a multiple of this power of two, which is at most
-    ///   the byte size of the largest data type of the context's devices. With 0, that size is
-    ///   used.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the size of the widest data type that any device of the context has. 0
+    ///   stands for that size.
     ///
     /// # Errors
     ///
@@ -97,11 +98,12 @@ impl Context {
     /// # Parameters
     ///
     /// - `device`: The device that owns the memory. It is one of the context's.
-    /// - `properties`: Further wishes, such as write-combined memory. The list may be empty,
-    ///   and must not have a flag for the initial placement.
+    /// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to ask
+    ///   for write-combined memory. The list may be empty, and must not have a flag for the
+    ///   initial placement.
     /// - `size`: How much to allocate, in bytes.
-    /// - `alignment`: The address will be a multiple of this power of two, which is at most
-    ///   the byte size of the device's largest data type. With 0, that size is used.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, no
+    ///   greater than the size of the device's largest data type. 0 stands for that size.
     ///
     /// # Errors
     ///
@@ -177,12 +179,12 @@ impl Context {
     ///
     /// - `device`: The device of the context that shares the memory with the host. Without it,
     ///   the memory is for the host and all devices with cross-device capabilities.
-    /// - `properties`: Further wishes, such as whether the host or the device will use the
-    ///   memory first. The list may be empty.
+    /// - `properties`: Settings for the allocation, such as `CL_MEM_ALLOC_FLAGS_INTEL` to hint
+    ///   whether the host or the device will use the memory first. The list may be empty.
     /// - `size`: How much to allocate, in bytes.
-    /// - `alignment`: The address will be a multiple of this power of two, which is at most
-    ///   the byte size of the largest data type of the device, or without one, of the
-    ///   context's devices. With 0, that size is used.
+    /// - `alignment`: What the address must be a multiple of, in bytes\: a power of two, at
+    ///   most the size of the device's largest data type, or 0 for that size. Without a
+    ///   device, the largest type of any device in the context counts.
     ///
     /// # Errors
     ///

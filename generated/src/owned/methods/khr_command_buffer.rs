@@ -524,11 +524,11 @@ impl CommandBuffer {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in elements.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
     ///   complete before this one starts.
     /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
@@ -637,14 +637,15 @@ impl CommandBuffer {
     ///   the list is empty.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
     ///   complete before this one starts.
     /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed
@@ -746,11 +747,11 @@ impl CommandBuffer {
     ///   the list is empty.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in elements.
     /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
     ///   complete before this one starts.
@@ -958,14 +959,14 @@ impl CommandBuffer {
     /// - `properties`: Room for later extensions. No property is defined for this command, so
     ///   the list is empty.
     /// - `image`: The image that is written.
-    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-    ///   They are signed or unsigned integers if its channels are such and not normalised, and
-    ///   otherwise floats. A `CL_DEPTH` image takes one float.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+    ///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+    ///   floats for any other. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `sync_point_wait_list`: Earlier commands of the same command buffer that must
     ///   complete before this one starts.
     /// - `mutable_handle`: Must be left out, since this kind of command cannot be changed

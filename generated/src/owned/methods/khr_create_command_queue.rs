@@ -29,7 +29,7 @@ impl Queue {
     ///
     /// - `context`: The context that the new object belongs to.
     /// - `device`: The device that runs its commands. It is one of the context's.
-    /// - `properties`: Its flags, such as the one for profiling, and wishes such as a
+    /// - `properties`: Its flags, such as the one for profiling, and other settings such as a
     ///   priority. With none it is in order and not profiled.
     ///
     /// # Errors

@@ -18,7 +18,8 @@ pub fn table(object: &Object) -> Result<&crate::khr_terminate_context::Functions
 
 impl Context {
     /// Aborts a context's running and waiting commands, and leaves the contents of its memory
-    /// objects undefined. It takes no new work, and its objects must still be released.
+    /// objects undefined. The context then accepts no new work, and its objects must still be
+    /// released.
     ///
     /// Calls
     /// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clTerminateContextKHR.html)

@@ -17,7 +17,7 @@ pub fn table(object: &Object) -> Result<&crate::qcom_ext_host_ptr::Functions> {
 }
 
 impl Device {
-    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
     ///
     /// Calls
@@ -63,7 +63,7 @@ impl Device {
         Ok(result)
     }
 
-    /// Asks which row pitch, slice pitch or alignment a device needs for an image in outside
+    /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
     ///
     /// Calls

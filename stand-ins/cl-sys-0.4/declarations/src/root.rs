@@ -1526,7 +1526,7 @@ pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
 /// Whether the device and the host draw on the same memory, as with a CPU or an integrated
-/// GPU. What one of them allocates is then likely to be missing for the other.
+/// GPU. An allocation by either one then probably leaves less for the other.
 ///
 /// A `cl_device_info`. From OpenCL 1.1.
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
@@ -2104,8 +2104,8 @@ pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
-/// The host memory behind an object with `CL_MEM_USE_HOST_PTR`, moved on by the origin for
-/// a sub-buffer. It is null for any other object.
+/// The `host_ptr` that an object with `CL_MEM_USE_HOST_PTR` was created with; for a
+/// sub-buffer, its parent's plus the origin. It is null for any other object.
 ///
 /// A `cl_mem_info`. From OpenCL 1.0.
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
@@ -2554,8 +2554,9 @@ pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 /// A `cl_kernel_sub_group_info`. From OpenCL 2.1.
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
-/// The queue that got the event's command. It is null for a user event, and for a command
-/// buffer that was enqueued to several queues.
+/// The queue that got the event's command. It is null for a user event, for an event made
+/// from an OpenGL or EGL fence, and for a command buffer that was enqueued to several
+/// queues.
 ///
 /// A `cl_event_info`. From OpenCL 1.0.
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
@@ -2739,29 +2740,34 @@ pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 /// A `cl_buffer_create_type`. From OpenCL 1.1.
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;
 
-/// When the host put the command in its queue, in nanoseconds on the device's clock.
+/// When the host put the command in its queue, in nanoseconds on the device's clock. For a
+/// command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
 /// When the host sent the command on to the device, in nanoseconds on the device's clock.
+/// For a command buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
-/// When the command began to run, in nanoseconds on the device's clock.
+/// When the command began to run, in nanoseconds on the device's clock. For a command
+/// buffer that runs on several queues, it is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
-/// When the command stopped running, in nanoseconds on the device's clock. Subtract
+/// When the command stopped running, in nanoseconds on the device's clock, or on the
+/// host's for a command buffer that runs on several queues. Subtract
 /// `CL_PROFILING_COMMAND_START` to get how long it took.
 ///
 /// A `cl_profiling_info`. From OpenCL 1.0.
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;
 
 /// When the command, and all the kernels that it enqueued on the device, had ended, in
-/// nanoseconds on the device's clock.
+/// nanoseconds on the device's clock. For a command buffer that runs on several queues, it
+/// is on the host's clock.
 ///
 /// A `cl_profiling_info`. From OpenCL 2.0.
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;
@@ -3174,8 +3180,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `num_devices`: The length of `devices`, which is at least 1.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
@@ -3231,8 +3238,9 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -3547,7 +3555,8 @@ unsafe extern "system" {
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked. From OpenCL 1.0.
     ///
@@ -3602,11 +3611,11 @@ unsafe extern "system" {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3657,14 +3666,15 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3713,11 +3723,11 @@ unsafe extern "system" {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
@@ -3825,15 +3835,15 @@ unsafe extern "system" {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
     ///   bytes.
     /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
-    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    ///   next, in bytes. It is required for a 3D image or an array; other images give 0.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -3980,12 +3990,13 @@ unsafe extern "system" {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
     /// - `args`: The function's arguments, as one block that is copied during the call.
     /// - `cb_args`: The size of `args`, in bytes.
     /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
     ///   has the address of the buffer's memory there instead.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
@@ -4079,11 +4090,11 @@ unsafe extern "system" {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -4294,11 +4305,11 @@ unsafe extern "system" {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -4518,9 +4529,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Linked. From OpenCL 1.0.
     ///
@@ -5638,8 +5648,9 @@ pub unsafe extern "system" fn clCreateProgramWithIL(
     }
 }
 
-/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-/// what lies beyond the edge, and whether pixels are blended.
+/// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+/// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+/// blended.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 2.0.
@@ -5953,8 +5964,9 @@ pub unsafe extern "system" fn clEnqueueCopyBufferRect(
     }
 }
 
-/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that writes one value over and over into a range of a buffer. It
+/// ignores the flags for access by kernels and the host, but fails if the buffer has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.
@@ -6006,8 +6018,9 @@ pub unsafe extern "system" fn clEnqueueFillBuffer(
     }
 }
 
-/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that gives every pixel in a block of an image the same colour. It
+/// ignores the flags for access by kernels and the host, but fails if the image has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// Calls the driver of its handle. If that lacks the function, the status is
 /// `CL_INVALID_OPERATION`. From OpenCL 1.2.

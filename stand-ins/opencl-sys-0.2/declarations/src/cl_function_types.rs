@@ -103,8 +103,8 @@ pub type clCreateBuffer_t = Option<
 /// `clCreateBuffer_t *` in C. From OpenCL 1.0.
 pub type clCreateBuffer_fn = clCreateBuffer_t;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// A pointer to `clCreateBufferWithProperties`. From OpenCL 3.0.
 pub type clCreateBufferWithProperties_t = Option<
@@ -118,8 +118,8 @@ pub type clCreateBufferWithProperties_t = Option<
     ) -> cl_mem,
 >;
 
-/// Creates a buffer, which is a row of bytes that kernels can use, with properties that
-/// the flags have no room for.
+/// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
+/// properties as well as flags.
 ///
 /// `clCreateBufferWithProperties_t *` in C. From OpenCL 3.0.
 pub type clCreateBufferWithProperties_fn = clCreateBufferWithProperties_t;
@@ -286,8 +286,8 @@ pub type clCreateImage3D_t = Option<
 /// `clCreateImage3D_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 1.2.
 pub type clCreateImage3D_fn = clCreateImage3D_t;
 
-/// Creates an image as `clCreateImage` does, with properties that the flags have no room
-/// for.
+/// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+/// flags.
 ///
 /// A pointer to `clCreateImageWithProperties`. From OpenCL 3.0.
 pub type clCreateImageWithProperties_t = Option<
@@ -302,8 +302,8 @@ pub type clCreateImageWithProperties_t = Option<
     ) -> cl_mem,
 >;
 
-/// Creates an image as `clCreateImage` does, with properties that the flags have no room
-/// for.
+/// Creates an image as `clCreateImage` does, and takes a list of properties as well as
+/// flags.
 ///
 /// `clCreateImageWithProperties_t *` in C. From OpenCL 3.0.
 pub type clCreateImageWithProperties_fn = clCreateImageWithProperties_t;
@@ -467,8 +467,9 @@ pub type clCreateSampler_t = Option<
 /// `clCreateSampler_t *` in C. From OpenCL 1.0. Deprecated since OpenCL 2.0.
 pub type clCreateSampler_fn = clCreateSampler_t;
 
-/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-/// what lies beyond the edge, and whether pixels are blended.
+/// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+/// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+/// blended.
 ///
 /// A pointer to `clCreateSamplerWithProperties`. From OpenCL 2.0.
 pub type clCreateSamplerWithProperties_t = Option<
@@ -479,8 +480,9 @@ pub type clCreateSamplerWithProperties_t = Option<
     ) -> cl_sampler,
 >;
 
-/// Creates a sampler, which tells a kernel how to read an image\: how coordinates count,
-/// what lies beyond the edge, and whether pixels are blended.
+/// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
+/// normalised, what a read beyond the edge gives, and whether neighbouring pixels are
+/// blended.
 ///
 /// `clCreateSamplerWithProperties_t *` in C. From OpenCL 2.0.
 pub type clCreateSamplerWithProperties_fn = clCreateSamplerWithProperties_t;
@@ -573,7 +575,8 @@ pub type clEnqueueBarrierWithWaitList_t = Option<
 pub type clEnqueueBarrierWithWaitList_fn = clEnqueueBarrierWithWaitList_t;
 
 /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-/// not overlap. Flags that limit kernels or the host do not hinder it.
+/// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+/// destination has `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueCopyBuffer`. From OpenCL 1.0.
 pub type clEnqueueCopyBuffer_t = Option<
@@ -591,7 +594,8 @@ pub type clEnqueueCopyBuffer_t = Option<
 >;
 
 /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-/// not overlap. Flags that limit kernels or the host do not hinder it.
+/// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+/// destination has `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// `clEnqueueCopyBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyBuffer_fn = clEnqueueCopyBuffer_t;
@@ -694,8 +698,9 @@ pub type clEnqueueCopyImageToBuffer_t = Option<
 /// `clEnqueueCopyImageToBuffer_t *` in C. From OpenCL 1.0.
 pub type clEnqueueCopyImageToBuffer_fn = clEnqueueCopyImageToBuffer_t;
 
-/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that writes one value over and over into a range of a buffer. It
+/// ignores the flags for access by kernels and the host, but fails if the buffer has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueFillBuffer`. From OpenCL 1.2.
 pub type clEnqueueFillBuffer_t = Option<
@@ -712,14 +717,16 @@ pub type clEnqueueFillBuffer_t = Option<
     ) -> cl_int,
 >;
 
-/// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that writes one value over and over into a range of a buffer. It
+/// ignores the flags for access by kernels and the host, but fails if the buffer has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// `clEnqueueFillBuffer_t *` in C. From OpenCL 1.2.
 pub type clEnqueueFillBuffer_fn = clEnqueueFillBuffer_t;
 
-/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that gives every pixel in a block of an image the same colour. It
+/// ignores the flags for access by kernels and the host, but fails if the image has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// A pointer to `clEnqueueFillImage`. From OpenCL 1.2.
 pub type clEnqueueFillImage_t = Option<
@@ -735,8 +742,9 @@ pub type clEnqueueFillImage_t = Option<
     ) -> cl_int,
 >;
 
-/// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-/// that limit kernels or the host do not hinder it.
+/// Enqueues a command that gives every pixel in a block of an image the same colour. It
+/// ignores the flags for access by kernels and the host, but fails if the image has
+/// `CL_MEM_IMMUTABLE_EXT`.
 ///
 /// `clEnqueueFillImage_t *` in C. From OpenCL 1.2.
 pub type clEnqueueFillImage_fn = clEnqueueFillImage_t;
@@ -1390,9 +1398,8 @@ pub type clGetEventInfo_t = Option<
 /// `clGetEventInfo_t *` in C. From OpenCL 1.0.
 pub type clGetEventInfo_fn = clGetEventInfo_t;
 
-/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-/// device's clock. The command must be complete, and its queue must have
-/// `CL_QUEUE_PROFILING_ENABLE`.
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+/// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
 ///
 /// A pointer to `clGetEventProfilingInfo`. From OpenCL 1.0.
 pub type clGetEventProfilingInfo_t = Option<
@@ -1405,9 +1412,8 @@ pub type clGetEventProfilingInfo_t = Option<
     ) -> cl_int,
 >;
 
-/// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-/// device's clock. The command must be complete, and its queue must have
-/// `CL_QUEUE_PROFILING_ENABLE`.
+/// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+/// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
 ///
 /// `clGetEventProfilingInfo_t *` in C. From OpenCL 1.0.
 pub type clGetEventProfilingInfo_fn = clGetEventProfilingInfo_t;

@@ -189,8 +189,9 @@ pub mod root {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `num_devices`: The length of `devices`, which is at least 1.
     /// - `devices`: The devices or sub-devices that it may use, all of one platform. Repeats
     ///   are ignored.
@@ -275,8 +276,9 @@ pub mod root {
     ///
     /// # Parameters
     ///
-    /// - `properties`: The platform to use, and wishes such as sharing with OpenGL or
-    ///   Direct3D. If it names no platform, the implementation chooses.
+    /// - `properties`: The platform to use, and settings such as an OpenGL context or a
+    ///   Direct3D device to share with. If the list names no platform, the implementation
+    ///   chooses.
     /// - `device_type`: Which kinds of device it gets, as for `clGetDeviceIDs`.
     /// - `pfn_notify`: Called with a description of errors that arise in the context, during
     ///   its creation or later. It must be thread-safe.
@@ -799,7 +801,8 @@ pub mod root {
     }
 
     /// Enqueues a copy of a range from one buffer to another, or within one if the ranges do
-    /// not overlap. Flags that limit kernels or the host do not hinder it.
+    /// not overlap. It ignores the flags for access by kernels and the host, but fails if the
+    /// destination has `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.
@@ -882,11 +885,11 @@ pub mod root {
     /// - `src_buffer`: The buffer that is read.
     /// - `dst_image`: The image that is written.
     /// - `src_offset`: Where reading starts in `src_buffer`, in bytes.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -964,14 +967,15 @@ pub mod root {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_image`: The image that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `dst_origin`: Where the block starts in `dst_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `dst_origin`: Where the block starts in `dst_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
     /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   either image lacks. In an array, the number of images follows the last dimension.
+    ///   either image lacks. For an array, the entry after its last dimension is the number of
+    ///   layers.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -1047,11 +1051,11 @@ pub mod root {
     /// - `command_queue`: The queue that gets the command.
     /// - `src_image`: The image that is read.
     /// - `dst_buffer`: The buffer that is written.
-    /// - `src_origin`: Where the block starts in `src_image`\: x, y and z in pixels, with 0
-    ///   for a dimension that it lacks. In an array, the index of the first image follows the
-    ///   last coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `src_origin`: Where the block starts in `src_image`\: a coordinate in pixels for each
+    ///   of its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `dst_offset`: Where writing starts in `dst_buffer`, in bytes.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
@@ -1232,15 +1236,15 @@ pub mod root {
     ///   must be left alone until the command completes.
     /// - `map_flags`: Whether the host will read or write. `CL_MAP_WRITE_INVALIDATE_REGION`
     ///   discards the old contents, which can be much faster.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `image_row_pitch`: Receives the step from one row of the mapping to the next, in
     ///   bytes.
     /// - `image_slice_pitch`: Receives the step from one slice, or image of an array, to the
-    ///   next, in bytes. A single 1D or 2D image gives 0, and any other needs this output.
+    ///   next, in bytes. It is required for a 3D image or an array; other images give 0.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -1477,12 +1481,13 @@ pub mod root {
     /// # Parameters
     ///
     /// - `command_queue`: The queue that gets the command.
-    /// - `user_func`: The function to run, which gets a copy of `args`. It must be
+    /// - `user_func`: The function to run, which gets a copy of its arguments. It must be
     ///   thread-safe.
     /// - `args`: The function's arguments, as one block that is copied during the call.
     /// - `cb_args`: The size of `args`, in bytes.
     /// - `num_mem_objects`: The length of `mem_list` and of `args_mem_loc`.
-    /// - `mem_list`: The buffers whose handles are in `args`.
+    /// - `mem_list`: The buffers that the function uses. It gets their addresses among its
+    ///   arguments.
     /// - `args_mem_loc`: For each buffer, where its handle is in `args`. The function's copy
     ///   has the address of the buffer's memory there instead.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
@@ -1633,11 +1638,11 @@ pub mod root {
     /// - `image`: The image that is read.
     /// - `blocking_read`: Whether the call waits until the data has arrived. If not, the host
     ///   memory must be left alone until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `row_pitch`: The step from one row to the next in the host memory, in bytes. 0 means
     ///   that the rows have no gaps between them.
     /// - `slice_pitch`: The step from one slice, or image of an array, to the next in the host
@@ -1962,11 +1967,11 @@ pub mod root {
     /// - `image`: The image that is written.
     /// - `blocking_write`: Whether the call waits until the data has been transferred. If not,
     ///   the host memory must stay as it is until the command completes.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `input_row_pitch`: The step from one row to the next in the host memory, in bytes. 0
     ///   means that the rows have no gaps between them.
     /// - `input_slice_pitch`: The step from one slice, or image of an array, to the next in
@@ -2341,9 +2346,8 @@ pub mod root {
         }
     }
 
-    /// Asks when a command reached a stage, such as its start or end, in nanoseconds on the
-    /// device's clock. The command must be complete, and its queue must have
-    /// `CL_QUEUE_PROFILING_ENABLE`.
+    /// Asks when a command reached a stage, such as its start or end, in nanoseconds. The
+    /// command must be complete, and its queue must have `CL_QUEUE_PROFILING_ENABLE`.
     ///
     /// Calls the OpenCL library. If there is none, the status is `CL_INVALID_OPERATION`. From
     /// OpenCL 1.0.

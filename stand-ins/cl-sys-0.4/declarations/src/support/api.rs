@@ -634,9 +634,9 @@ unsafe extern "system" {
     /// # Parameters
     ///
     /// - `buffer`: The parent, whose memory is shared. It cannot itself be a sub-buffer.
-    /// - `flags`: Whether kernels and the host may read and write it, which cannot go beyond
-    ///   what the parent allows. What is left out is inherited, and flags for host memory
-    ///   always are.
+    /// - `flags`: Whether kernels and the host may read and write it\: no more than the parent
+    ///   allows, and by default the same. Flags such as `CL_MEM_USE_HOST_PTR` cannot be given,
+    ///   and are inherited from the parent.
     /// - `buffer_create_type`: How the part is described. The only way is
     ///   `CL_BUFFER_CREATE_TYPE_REGION`.
     /// - `buffer_create_info`: The part's origin and size, in bytes, as a `cl_buffer_region`.
@@ -810,8 +810,9 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
-    /// Enqueues a command that writes one value over and over into a range of a buffer. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that writes one value over and over into a range of a buffer. It
+    /// ignores the flags for access by kernels and the host, but fails if the buffer has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked. From OpenCL 1.2.
     ///
@@ -859,8 +860,9 @@ unsafe extern "system" {
         event: *mut *mut c_void,
     ) -> i32;
 
-    /// Enqueues a command that gives every pixel in a block of an image the same colour. Flags
-    /// that limit kernels or the host do not hinder it.
+    /// Enqueues a command that gives every pixel in a block of an image the same colour. It
+    /// ignores the flags for access by kernels and the host, but fails if the image has
+    /// `CL_MEM_IMMUTABLE_EXT`.
     ///
     /// Linked. From OpenCL 1.2.
     ///
@@ -868,14 +870,14 @@ unsafe extern "system" {
     ///
     /// - `command_queue`: The queue that gets the command.
     /// - `image`: The image that is written.
-    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format.
-    ///   They are signed or unsigned integers if its channels are such and not normalised, and
-    ///   otherwise floats. A `CL_DEPTH` image takes one float.
-    /// - `origin`: Where the block starts\: x, y and z in pixels, with 0 for a dimension that
-    ///   the image lacks. In an array, the index of the first image follows the last
-    ///   coordinate.
-    /// - `region`: The block's width, height and depth in pixels, with 1 for a dimension that
-    ///   the image lacks. In an array, the number of images follows the last dimension.
+    /// - `fill_color`: Red, green, blue and alpha, which are converted to the image's format\:
+    ///   four integers for a `CL_SIGNED_INT*` or `CL_UNSIGNED_INT*` channel type, and four
+    ///   floats for any other. A `CL_DEPTH` image takes one float.
+    /// - `origin`: Where the block starts in the image\: a coordinate in pixels for each of
+    ///   its dimensions, then the first layer if it is an array, then the level if it has
+    ///   mipmaps. Any entries left over are 0.
+    /// - `region`: The block's size\: an extent in pixels for each of the image's dimensions,
+    ///   then the number of layers if it is an array. Any entries left over are 1.
     /// - `num_events_in_wait_list`: The length of `event_wait_list`.
     /// - `event_wait_list`: Events that must complete before the command starts.
     /// - `event`: Receives the event of the new command, by which it can be waited for and
@@ -1278,7 +1280,7 @@ unsafe extern "system" {
     ///
     /// # Parameters
     ///
-    /// - `memobj`: The memory object whose end is reported.
+    /// - `memobj`: The memory object whose deletion the callback reports.
     /// - `pfn_notify`: Called with the handle, which is no longer valid by then. It must be
     ///   thread-safe and make no blocking OpenCL call. Of several, the one added last is
     ///   called first.
