@@ -2,9 +2,9 @@
 
 //! Gives other ways to get code onto a device that has no compiler at run time\: from a
 //! library of programs compiled beforehand, or from a binary that is already loaded. It
-//! can also imitate a device that is absent.
+//! can also imitate a device that is absent. Feature `altera_compiler_mode`.
 //!
-//! `cl_altera_compiler_mode`. Feature `altera_compiler_mode`.
+//! `cl_altera_compiler_mode`.
 //!
 //! It is not in the Khronos registry; its source is CL/cl\_ext.h of Altera's SDK for
 //! OpenCL. It has no functions.

@@ -2,9 +2,9 @@
 
 //! Lets a GPU and another device on its bus, such as a video capture card, write straight
 //! into each other's memory. Each then writes a marker, which is a number that tells the
-//! other that the data is there.
+//! other that the data is there. Feature `amd_bus_addressable_memory`.
 //!
-//! `cl_amd_bus_addressable_memory`. Feature `amd_bus_addressable_memory`.
+//! `cl_amd_bus_addressable_memory`.
 //!
 //! It is not in the Khronos registry; its source is CL/cl\_ext.h of AMD's APP SDK.
 

@@ -2,9 +2,9 @@
 
 //! Ready-made error callbacks for `clCreateContext`, which print or log the driver's
 //! messages. For a context with no callback, the environment variable `CL_LOG_ERRORS`
-//! selects one.
+//! selects one. Feature `apple_contextloggingfunctions`.
 //!
-//! `cl_APPLE_ContextLoggingFunctions`. Feature `apple_contextloggingfunctions`.
+//! `cl_APPLE_ContextLoggingFunctions`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -144,7 +144,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///
@@ -186,7 +186,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///
@@ -228,7 +228,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

@@ -2,10 +2,9 @@
 
 //! Lets any work-item stop its whole kernel by calling `arm_terminate_kernel`, as when a
 //! search has succeeded or an assertion fails. Some devices can tell the host why a kernel
-//! ended.
+//! ended. Feature `arm_controlled_kernel_termination`.
 //!
 //! [`cl_arm_controlled_kernel_termination`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_controlled_kernel_termination.html).
-//! Feature `arm_controlled_kernel_termination`.
 //!
 //! It has no functions.
 

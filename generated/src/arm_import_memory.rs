@@ -2,10 +2,9 @@
 
 //! Lets a device use memory that was allocated elsewhere, with no copy\: host memory, a
 //! Linux dma-buf or an Android hardware buffer. Each kind has an extension name of its
-//! own.
+//! own. Feature `arm_import_memory`.
 //!
 //! [`cl_arm_import_memory`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_import_memory.txt).
-//! Feature `arm_import_memory`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};

@@ -2,9 +2,9 @@
 
 //! Settings for tuning or debugging how an Arm GPU schedules work\: the batching of
 //! kernels and work-groups, flushing, and limits on warps, registers and compute units.
+//! Feature `arm_scheduling_controls`.
 //!
 //! [`cl_arm_scheduling_controls`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_scheduling_controls.html).
-//! Feature `arm_scheduling_controls`.
 //!
 //! It has no functions.
 

@@ -2,9 +2,9 @@
 
 //! Gives a driver before OpenCL 2.0 shared virtual memory (SVM), which has the same
 //! addresses on the host and in kernels. It is deprecated in favour of the core commands.
+//! Feature `arm_shared_virtual_memory`.
 //!
 //! [`cl_arm_shared_virtual_memory`](https://registry.khronos.org/OpenCL/extensions/arm/cl_arm_shared_virtual_memory.txt).
-//! Feature `arm_shared_virtual_memory`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -199,7 +199,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///
@@ -242,7 +242,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

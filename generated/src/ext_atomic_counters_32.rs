@@ -2,9 +2,9 @@
 
 //! Adds `counter32_t`, a kernel argument that all work-items can count up or down
 //! atomically, as for appending to a list. It starts from a buffer's first 4 bytes, and is
-//! written back there when the kernel ends.
+//! written back there when the kernel ends. Feature `ext_atomic_counters_32`.
 //!
-//! `cl_ext_atomic_counters_32`. Feature `ext_atomic_counters_32`.
+//! `cl_ext_atomic_counters_32`.
 //!
 //! It is not in the Khronos registry; its source is CL/cl\_ext.h of AMD's APP SDK. It has
 //! no functions.

@@ -2,10 +2,9 @@
 
 //! Gives a buffer a fixed address on each device, which the host can ask for and kernels
 //! can use as a plain pointer. Unlike SVM, it needs no address space in common with the
-//! host.
+//! host. Feature `ext_buffer_device_address`.
 //!
 //! [`cl_ext_buffer_device_address`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_ext_buffer_device_address.html) 1.0.2.
-//! Feature `ext_buffer_device_address`.
 //!
 //! Needs OpenCL 3.0.
 //!

@@ -2,10 +2,9 @@
 
 //! Splits a device into sub-devices that each have some of its compute units, to keep some
 //! for urgent work or to stay within a cache. It is the forerunner of
-//! `clCreateSubDevices`.
+//! `clCreateSubDevices`. Feature `ext_device_fission`.
 //!
 //! [`cl_ext_device_fission`](https://registry.khronos.org/OpenCL/extensions/ext/cl_ext_device_fission.txt) 1.0.0.
-//! Feature `ext_device_fission`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};

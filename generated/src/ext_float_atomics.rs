@@ -2,9 +2,9 @@
 
 //! Lets kernels load, store, add and take the minimum or maximum of `half`, `float` and
 //! `double` values atomically. Each device says which of these it has, and may have none.
+//! Feature `ext_float_atomics`.
 //!
 //! [`cl_ext_float_atomics`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_ext_float_atomics.html) 1.0.0.
-//! Feature `ext_float_atomics`.
 //!
 //! Needs OpenCL 2.0, or OpenCL 3.0. It has no functions.
 

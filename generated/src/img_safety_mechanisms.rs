@@ -2,10 +2,9 @@
 
 //! Helps a program to detect hardware faults and recover from them. A context can have
 //! each work-group's memory operations checked, and events can say which kind of fault
-//! occurred.
+//! occurred. Feature `img_safety_mechanisms`.
 //!
 //! [`cl_img_safety_mechanisms`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_img_safety_mechanisms.asciidoc) 1.0.0.
-//! Feature `img_safety_mechanisms`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Adds objects that hold the settings of a special engine or algorithm, and are passed to
 //! built-in kernels as arguments. The kinds, such as motion estimation, come from other
-//! extensions.
+//! extensions. Feature `intel_accelerator`.
 //!
 //! [`cl_intel_accelerator`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_accelerator.txt).
-//! Feature `intel_accelerator`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};

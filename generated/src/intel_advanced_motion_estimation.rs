@@ -2,10 +2,10 @@
 
 //! Adds built-in kernels that search for motion from several predicted vectors, with a
 //! cost for straying. They can also rate given vectors, which is called a skip check, and
-//! predict blocks from their neighbours in the same frame.
+//! predict blocks from their neighbours in the same frame. Feature
+//! `intel_advanced_motion_estimation`.
 //!
 //! [`cl_intel_advanced_motion_estimation`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_advanced_motion_estimation.txt).
-//! Feature `intel_advanced_motion_estimation`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Sorts a device's queues into families that differ in what they can do, and lets a
 //! program choose the one that a new queue feeds. Work on different ones may overlap or
-//! use dedicated hardware.
+//! use dedicated hardware. Feature `intel_command_queue_families`.
 //!
 //! [`cl_intel_command_queue_families`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_command_queue_families.html).
-//! Feature `intel_command_queue_families`.
 //!
 //! It has no functions.
 

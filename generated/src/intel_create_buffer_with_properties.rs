@@ -2,10 +2,9 @@
 
 //! Lets a driver before OpenCL 3.0 create a buffer with a list of properties, as
 //! `clCreateBufferWithProperties` does from that version on. The properties themselves
-//! come from other extensions.
+//! come from other extensions. Feature `intel_create_buffer_with_properties`.
 //!
 //! [`cl_intel_create_buffer_with_properties`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_create_buffer_with_properties.html).
-//! Feature `intel_create_buffer_with_properties`.
 //!
 //! The names that are marked as not in the Khronos registry come from cl\_ext\_private.h
 //! of Intel's compute-runtime.

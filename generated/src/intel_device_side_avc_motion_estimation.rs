@@ -2,10 +2,10 @@
 
 //! Lets a program's own kernels drive the H.264 (AVC) motion hardware of an Intel GPU,
 //! step by step\: search, refine, rate given vectors, and predict within a frame. Most of
-//! its constants mirror the `CLK_` ones that those kernels use.
+//! its constants mirror the `CLK_` ones that those kernels use. Feature
+//! `intel_device_side_avc_motion_estimation`.
 //!
 //! [`cl_intel_device_side_avc_motion_estimation`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_device_side_avc_motion_estimation.txt).
-//! Feature `intel_device_side_avc_motion_estimation`.
 //!
 //! It has no functions.
 

@@ -2,9 +2,9 @@
 
 //! Lists the ranges of GPU memory that a kernel uses, both its arguments and those that
 //! the driver adds. Tools can use them to profile, or to catch accesses out of bounds.
+//! Feature `intel_kernel_allocations_info`.
 //!
 //! [`cl_intel_kernel_allocations_info`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_intel_kernel_allocations_info.asciidoc) 1.0.0.
-//! Feature `intel_kernel_allocations_info`.
 //!
 //! It has no functions.
 

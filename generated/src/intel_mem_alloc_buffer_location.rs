@@ -2,9 +2,9 @@
 
 //! Lets a program choose where a buffer or an allocation lies, on a device whose global
 //! memory has separate regions that differ in bandwidth or in the accesses they suit.
+//! Feature `intel_mem_alloc_buffer_location`.
 //!
 //! [`cl_intel_mem_alloc_buffer_location`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_mem_alloc_buffer_location.html).
-//! Feature `intel_mem_alloc_buffer_location`.
 //!
 //! It has no functions.
 

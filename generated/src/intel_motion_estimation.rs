@@ -2,10 +2,9 @@
 
 //! Adds the built-in kernel `block_motion_estimate_intel`, which finds how far each block
 //! of pixels has moved between two video frames. An accelerator holds the settings of its
-//! search.
+//! search. Feature `intel_motion_estimation`.
 //!
 //! [`cl_intel_motion_estimation`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_motion_estimation.txt).
-//! Feature `intel_motion_estimation`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Adds four image formats for video in which brightness (Y) and colour (U and V) are
 //! interleaved, and each pair of pixels in a row shares its colour. Kernels can read all
-//! four as 2D images.
+//! four as 2D images. Feature `intel_packed_yuv`.
 //!
 //! [`cl_intel_packed_yuv`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_packed_yuv.html).
-//! Feature `intel_packed_yuv`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Lets a kernel demand a size of sub-group with the attribute
 //! `intel_reqd_sub_group_size`, which many algorithms need to be correct. Queries give the
-//! possible sizes, and whether registers spill.
+//! possible sizes, and whether registers spill. Feature `intel_required_subgroup_size`.
 //!
 //! [`cl_intel_required_subgroup_size`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_required_subgroup_size.html).
-//! Feature `intel_required_subgroup_size`.
 //!
 //! It has no functions.
 

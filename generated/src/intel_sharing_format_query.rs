@@ -2,10 +2,9 @@
 
 //! Tells which image formats of OpenGL, Direct3D and VA-API a driver can share, which may
 //! be more than the sharing extensions demand. An image in a listed format may still need
-//! certain flags in its own API.
+//! certain flags in its own API. Feature `intel_sharing_format_query`.
 //!
 //! [`cl_intel_sharing_format_query`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_sharing_format_query.html).
-//! Feature `intel_sharing_format_query`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Adds memory that is used through plain pointers, with no handles and no mapping. An
 //! allocation stays on the host, stays on one device, or is shared and moves between them
-//! by itself.
+//! by itself. Feature `intel_unified_shared_memory`.
 //!
 //! [`cl_intel_unified_shared_memory`](https://registry.khronos.org/OpenCL/extensions/intel/cl_intel_unified_shared_memory.html) 1.1.0.
-//! Feature `intel_unified_shared_memory`.
 //!
 //! # Revisions
 //!
@@ -1150,7 +1149,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

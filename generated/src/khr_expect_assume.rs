@@ -2,9 +2,9 @@
 
 //! Lets SPIR-V code tell the compiler which value is likely and which condition always
 //! holds. These hints may make a kernel faster, and are never needed for a correct one.
+//! Feature `khr_expect_assume`.
 //!
 //! [`cl_khr_expect_assume`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_expect_assume.html) 1.0.0.
-//! Feature `khr_expect_assume`.
 //!
 //! It has no functions.
 

@@ -2,10 +2,9 @@
 
 //! Reports versions as numbers, down to the patch, so that no strings need parsing. It
 //! does so for platforms, devices, extensions, intermediate languages and built-in
-//! kernels.
+//! kernels. Feature `khr_extended_versioning`.
 //!
 //! [`cl_khr_extended_versioning`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_extended_versioning.html) 1.0.0.
-//! Feature `khr_extended_versioning`.
 //!
 //! Promoted to OpenCL 3.0. It has no functions.
 

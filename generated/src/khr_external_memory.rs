@@ -2,9 +2,9 @@
 
 //! Lets a buffer or an image use memory that another API, such as Vulkan, has exported.
 //! Commands hand it to OpenCL and back, and further extensions add the types of handle.
+//! Feature `khr_external_memory`.
 //!
 //! [`cl_khr_external_memory`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_external_memory.html) 1.0.1.
-//! Feature `khr_external_memory`.
 //!
 //! Needs OpenCL 3.0.
 //!

@@ -2,9 +2,9 @@
 
 //! Lets the drivers of several vendors be installed side by side. Programs link to one
 //! library, the ICD loader, which hands each call to the driver that owns the object.
+//! Feature `khr_icd`.
 //!
 //! [`cl_khr_icd`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_icd.html) 2.0.1.
-//! Feature `khr_icd`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
@@ -184,7 +184,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

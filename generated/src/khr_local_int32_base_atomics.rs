@@ -2,10 +2,9 @@
 
 //! Gives kernels atomic add, subtract, increment, decrement, exchange and
 //! compare-and-exchange for 32-bit integers in local memory. Their names start with
-//! `atom_`.
+//! `atom_`. Feature `khr_local_int32_base_atomics`.
 //!
 //! [`cl_khr_local_int32_base_atomics`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_local_int32_base_atomics.html) 1.0.0.
-//! Feature `khr_local_int32_base_atomics`.
 //!
 //! Promoted to OpenCL 1.1. It has no functions.
 

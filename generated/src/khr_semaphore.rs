@@ -2,10 +2,9 @@
 
 //! Semaphores order work between queues\: one queue signals, and another waits. Unlike an
 //! event, a semaphore can be used again and again, and further extensions share one with
-//! Vulkan or Direct3D.
+//! Vulkan or Direct3D. Feature `khr_semaphore`.
 //!
 //! [`cl_khr_semaphore`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_semaphore.html) 1.0.0.
-//! Feature `khr_semaphore`.
 //!
 //! Needs OpenCL 1.2.
 //!

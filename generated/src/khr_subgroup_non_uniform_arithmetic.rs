@@ -2,10 +2,9 @@
 
 //! Gives kernels scans and reductions that work where only some of a sub-group's
 //! work-items take a branch. They also have more operators, such as products and bitwise
-//! ones.
+//! ones. Feature `khr_subgroup_non_uniform_arithmetic`.
 //!
 //! [`cl_khr_subgroup_non_uniform_arithmetic`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroup_non_uniform_arithmetic.html) 1.0.0.
-//! Feature `khr_subgroup_non_uniform_arithmetic`.
 //!
 //! It has no functions.
 

@@ -2,9 +2,9 @@
 
 //! Divides each work-group into sub-groups, whose size the driver chooses to suit the
 //! hardware. Their work-items have their own functions to synchronise and exchange values.
+//! Feature `khr_subgroups`.
 //!
 //! [`cl_khr_subgroups`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/cl_khr_subgroups.html) 1.0.0.
-//! Feature `khr_subgroups`.
 //!
 //! Promoted to OpenCL 2.1.
 

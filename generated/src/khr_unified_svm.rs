@@ -2,9 +2,10 @@
 
 //! Adds more types of shared virtual memory, such as memory that stays on one device or on
 //! the host, each described by its capabilities. Its specification is still a draft.
+//! Feature `khr_unified_svm`.
 //!
 //! [`cl_khr_unified_svm`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/api/cl_khr_unified_svm.asciidoc) 0.9.0,
-//! experimental. Feature `khr_unified_svm`.
+//! experimental.
 //!
 //! # Revisions
 //!

@@ -2,10 +2,9 @@
 
 //! A layer is a library that the ICD loader puts between a program and the drivers, to see
 //! or change its calls. The environment variable `OPENCL_LAYERS` lists them, and the last
-//! one gets each call first.
+//! one gets each call first. Feature `loader_layers`.
 //!
 //! [`cl_loader_layers`](https://github.com/KhronosGroup/OpenCL-Docs/blob/main/extensions/cl_loader_layers.asciidoc) 1.0.1.
-//! Feature `loader_layers`.
 
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};

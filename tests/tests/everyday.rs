@@ -54,7 +54,8 @@ fn values_print_by_name_and_read_back() {
 fn debug_shows_the_names_of_statuses_and_keys() {
     assert_eq!(
         format!("{:?}", Error::Driver { command: "clFinish", status: -36 }),
-        "Driver(clFinish failed: CL_INVALID_COMMAND_QUEUE (-36))"
+        "Driver(clFinish failed: CL_INVALID_COMMAND_QUEUE (-36), which can mean: the queue is null or \
+         released; it is an on-device queue)"
     );
     // A value that equals a key is no key.
     let device = cl_device_id::from_raw(std::ptr::without_provenance_mut(0x203D));

@@ -6828,7 +6828,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[doc(alias = "clUnloadCompiler")]
     #[inline]
     pub fn unload_compiler(&self) -> Result<()> {
@@ -6861,7 +6861,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[doc(alias = "clGetExtensionFunctionAddress")]
     #[inline]
     pub fn get_extension_function_address(

@@ -1678,7 +1678,7 @@ impl Functions {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

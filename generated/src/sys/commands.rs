@@ -858,7 +858,7 @@ pub type clEnqueueReleaseEGLObjectsKHR_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clLogMessagesToSystemLogAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -881,7 +881,7 @@ pub type clLogMessagesToSystemLogAPPLE_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clLogMessagesToStdoutAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -904,7 +904,7 @@ pub type clLogMessagesToStdoutAPPLE_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clLogMessagesToStderrAPPLE_fn = unsafe extern "system" fn(
     errstr: *const c_char,
     private_info: *const c_void,
@@ -946,7 +946,7 @@ pub type clIcdGetPlatformIDsKHR_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clIcdGetFunctionAddressForPlatformKHR_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     func_name: *const c_char,
@@ -1783,7 +1783,7 @@ pub type clImportMemoryARM_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clSVMAllocARM_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_svm_mem_flags_arm,
@@ -1803,7 +1803,7 @@ pub type clSVMAllocARM_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clSVMFreeARM_fn = unsafe extern "system" fn(
     context: cl_context,
     svm_pointer: *mut c_void,
@@ -2919,7 +2919,7 @@ pub type clSetKernelArgMemPointerINTEL_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clEnqueueMemsetINTEL_fn = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     dst_ptr: *mut c_void,
@@ -5281,7 +5281,7 @@ pub type clSetMemObjectDestructorCallback_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
     memobj: cl_mem,
     pfn_notify: Option<
@@ -5307,7 +5307,7 @@ pub type clSetMemObjectDestructorAPPLE_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clSVMAlloc_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_svm_mem_flags,
@@ -5326,7 +5326,7 @@ pub type clSVMAlloc_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clSVMFree_fn = unsafe extern "system" fn(
     context: cl_context,
     svm_pointer: *mut c_void,
@@ -7862,7 +7862,7 @@ pub type clEnqueueSVMMigrateMem_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clGetExtensionFunctionAddressForPlatform_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     func_name: *const c_char,
@@ -8069,7 +8069,7 @@ pub type clEnqueueBarrier_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clUnloadCompiler_fn = unsafe extern "system" fn() -> cl_int;
 
 /// Looks up an extension's function without naming a platform, and gives null if there is
@@ -8084,7 +8084,7 @@ pub type clUnloadCompiler_fn = unsafe extern "system" fn() -> cl_int;
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clGetExtensionFunctionAddress_fn = unsafe extern "system" fn(
     func_name: *const c_char,
 ) -> *mut c_void;
@@ -8277,7 +8277,7 @@ pub type clInitLayerWithProperties_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clDeinitLayer_fn = unsafe extern "system" fn() -> cl_int;
 
 /// Asks the ICD loader for one fact about itself, such as its name or version.
@@ -8682,7 +8682,7 @@ pub type clSetPerfHintQCOM_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clTrackLiveObjectsAltera_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
 );
@@ -8702,7 +8702,7 @@ pub type clTrackLiveObjectsAltera_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clReportLiveObjectsAltera_fn = unsafe extern "system" fn(
     platform: cl_platform_id,
     report_fn: Option<
@@ -8835,7 +8835,7 @@ pub type clEnqueueMakeBuffersResidentAMD_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clCreateCommandQueueWithPropertiesAPPLE_fn = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -8889,7 +8889,7 @@ pub type clGetGLContextInfoAPPLE_fn = unsafe extern "system" fn(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 pub type clCreateBufferNV_fn = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

@@ -1616,7 +1616,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clSVMAlloc(
         context: cl_context,
         flags: cl_svm_mem_flags,
@@ -1635,7 +1635,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 
     /// Creates a sampler, which tells a kernel how to read an image\: whether coordinates are
@@ -4126,7 +4126,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clGetExtensionFunctionAddressForPlatform(
         platform: cl_platform_id,
         func_name: *const c_char,
@@ -4331,7 +4331,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clUnloadCompiler() -> cl_int;
 
     /// Looks up an extension's function without naming a platform, and gives null if there is
@@ -4346,7 +4346,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
     /// Creates a queue by which the host sends commands to one device. It takes only flags,

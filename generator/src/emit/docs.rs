@@ -78,8 +78,7 @@ impl Docs {
         let line = |status: &Status<'_>| {
             format!("`{}`: {}.", status.name, markdown::plain(&status.causes.join("; ")))
         };
-        let none =
-            if statuses.is_empty() { "No list of statuses is known for this command." } else { "" };
+        let none = if statuses.is_empty() { "No status is listed for this command." } else { "" };
         self.paragraph("# Errors").paragraph(none).bullets(statuses.iter().map(line))
     }
 

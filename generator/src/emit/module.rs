@@ -97,13 +97,12 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
     let revision = extension.revision.map(|revision| format!(" {revision}"));
     let revision = revision.filter(|revision| revision != " 0.0.0").unwrap_or_default();
     let status = if extension.experimental { ", experimental" } else { "" };
-    let mut docs = Docs::summarized(
-        module.summary,
-        format!(
-            "{}{revision}{status}.{feature}",
-            markdown::linked(&extension.name, module.reference.as_deref())
-        ),
-    );
+    // The crate's list of modules shows only the first paragraph, so that names the feature.
+    let title = markdown::linked(&extension.name, module.reference.as_deref()) + &revision + status;
+    let mut docs = match module.summary {
+        Some(summary) => Docs::summarized(Some(&format!("{summary}{feature}")), title + "."),
+        None => Docs::new(format!("{title}.{feature}")),
+    };
     let all_of = |names: &Vec<String>| {
         markdown::enumerate(&names.iter().map(|name| markdown::title(name)).collect::<Vec<_>>())
     };

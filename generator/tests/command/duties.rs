@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 fn methods(source: &str) -> BTreeMap<String, (Option<String>, String)> {
     let mut methods = BTreeMap::new();
     for block in source.replace('\r', "").split("\n\n") {
-        let Some((head, rest)) = block.split_once(" fn ").filter(|_| block.contains("/// Calls"))
+        let Some((head, rest)) =
+            block.split_once(" fn ").filter(|_| block.contains("/// # Errors"))
         else {
             continue;
         };

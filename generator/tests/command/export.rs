@@ -191,7 +191,7 @@ fn values_layouts_queries_lists_and_revisions() {
     }
     // JavaScript reads every JSON number as a `double`.
     let numbers = all_values(&export).into_iter().filter_map(Value::as_number);
-    assert!(numbers.map(|number| number.as_u64().unwrap()).max() < Some(1 << 53));
+    assert!(numbers.map(|number| number.as_i64().unwrap().abs()).max() < Some(1 << 53));
 }
 
 #[test]
@@ -224,7 +224,7 @@ fn objects_memory_order_callbacks_and_refusals() {
     );
     assert_eq!(
         command("clSVMAlloc")["effects"]["allocates"]["freed_by"],
-        json!(["clSVMFree", "clEnqueueSVMFree"])
+        json!(["clSVMFree", "clEnqueueSVMFree", "clSVMFreeWithPropertiesKHR"])
     );
     assert_eq!(
         command("clEnqueueMapImage")["effects"]["maps"]["unmapped_by"],
@@ -282,8 +282,9 @@ fn it_has_no_name_that_only_rust_has() {
             .all(|name| rust.contains(*name))
     );
     let shared = &rust & &words(&export(&scratch, "").to_string());
-    // The headers have the vector types, which cl.xml lacks, and `CPU` is a word of the export's prose.
-    let is_ours = |name: &&String| !name.starts_with("cl_") && *name != "CPU";
+    // The headers have the vector types, which cl.xml lacks. The others are words of the export's own.
+    let prose = ["CPU", "GPU", "NUMA", "NV21", "YV12", "property_lists", "sRGB"];
+    let is_ours = |name: &&String| !name.starts_with("cl_") && !prose.contains(&name.as_str());
     assert_eq!(shared.iter().filter(is_ours).collect::<Vec<_>>(), [""; 0]);
 }
 

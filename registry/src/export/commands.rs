@@ -171,6 +171,7 @@ impl<'a> Command<'a> {
             .chain(unmap)
             .chain(routed)
             .chain(read)
+            .chain(self.statuses.iter().map(|status| status.name))
             .chain(self.rules.iter().flat_map(|rule| model.rule_constants(rule)))
     }
 }

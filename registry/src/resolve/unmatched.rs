@@ -147,6 +147,9 @@ impl Model {
         mismatches.check(&self.overlay.summaries, |key, summary| {
             names.lacks(key).or_else(|| {
                 let Summary::Like(other) = summary else { return None };
+                if let Some(unknown) = names.lacks(other) {
+                    return Some(unknown);
+                }
                 let is_endless = matches!(self.last_like(key), None | Some(Summary::Like(_)));
                 is_endless
                     .then(|| format!("`{key}` is like `{other}`, which leads to no summary").into())
@@ -176,7 +179,10 @@ impl Model {
             };
             let unknown =
                 commands.lacks(command).or_else(|| named.find_map(|status| statuses.lacks(status)));
-            unknown.or_else(unusual).or_else(endless)
+            unknown
+                .or_else(|| commands.lacks(errors.like.as_ref()?))
+                .or_else(unusual)
+                .or_else(endless)
         });
     }
 

@@ -117,3 +117,12 @@ fn the_page_of_owned_lists_no_type_of_a_feature_that_is_off() {
         assert!(!page.contains(name), "{name}");
     }
 }
+
+#[test]
+fn a_build_without_names_has_no_causes() {
+    let source =
+        r#"fn main() { print!("{}", clbind::Error::Driver { command: "clFinish", status: -36 }) }"#;
+    let printed =
+        run(cargo(program("no_causes", &[], source).path()).arg("run")).succeeded().stdout;
+    assert_eq!(printed, "clFinish failed: CL_INVALID_COMMAND_QUEUE (-36)");
+}

@@ -98,7 +98,7 @@ fn a_program_in_the_wrong_state_is_an_error() {
             // The specification lets a driver link nothing.
             link(None, &program).and_then(|linked| linked.kernel("k")).unwrap_err();
             let binaries = program.info(info::ProgramBinaries).unwrap_or_default();
-            assert_eq!(binaries.concat(), []);
+            assert_eq!(binaries.concat(), [0u8; 0]);
         }
     }));
 }

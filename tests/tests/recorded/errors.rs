@@ -16,7 +16,10 @@ fn message(status: i32) -> String {
 
 #[test]
 fn any_status_but_zero_is_an_error_with_its_name() {
-    assert_eq!(message(-1142), "clRetainSemaphoreKHR failed: CL_INVALID_SEMAPHORE_KHR (-1142)");
+    assert_eq!(
+        message(-1142),
+        "clRetainSemaphoreKHR failed: CL_INVALID_SEMAPHORE_KHR (-1142), which can mean: a semaphore is null or released"
+    );
     assert_eq!(message(-31337), "clRetainSemaphoreKHR failed: unknown status (-31337)");
     assert_eq!(message(1), "clRetainSemaphoreKHR failed: unknown status (1)");
     assert_eq!(

@@ -16,7 +16,7 @@ use anyhow::{Context, Result};
 use arguments::{Cli, Tool, TraceArgs};
 use clap::Parser;
 use clbind_report::settings::TraceSettings;
-use output::{print, print_message, say, shared_output};
+use output::{print, print_message, shared_output};
 use session::Session;
 use std::{
     fs, path,

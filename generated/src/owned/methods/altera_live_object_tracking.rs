@@ -25,7 +25,7 @@ impl Platform {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clTrackLiveObjectsAltera")]
     pub fn track_live_objects_altera(&self) -> Result<()> {
@@ -49,7 +49,7 @@ impl Platform {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

@@ -34,7 +34,7 @@ impl Queue {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clCreateCommandQueueWithPropertiesAPPLE")]
     pub fn create_with_properties_apple(

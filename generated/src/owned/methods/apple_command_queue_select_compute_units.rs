@@ -36,7 +36,7 @@ impl Queue {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[cfg(not(feature = "apple_command_queue_priority"))]
     #[inline]
     #[doc(alias = "clCreateCommandQueueWithPropertiesAPPLE")]

@@ -34,7 +34,7 @@ impl Memory {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

@@ -35,7 +35,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clSVMAllocARM")]
     pub fn svm_alloc_arm(
@@ -91,7 +91,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

@@ -999,7 +999,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clSVMAlloc")]
     pub fn svm_alloc(
@@ -1055,7 +1055,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///
@@ -4002,7 +4002,7 @@ impl Platform {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
     pub fn extension_function_address_for_platform(

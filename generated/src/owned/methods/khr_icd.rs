@@ -31,7 +31,7 @@ impl Platform {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clIcdGetFunctionAddressForPlatformKHR")]
     pub fn icd_get_function_address_for_platform_khr(

@@ -36,7 +36,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///
@@ -82,7 +82,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     #[doc(alias = "clCreateBufferNV")]
     pub fn create_nv_from_slice(
@@ -132,7 +132,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     ///
     /// # Safety
     ///

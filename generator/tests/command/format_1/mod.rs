@@ -105,7 +105,7 @@ fn losses(path: &str, old: &Value, new: &Value) -> Vec<String> {
 }
 
 /// Values that were wrong in the stored export.
-const CORRECTED: [&str; 12] = [
+const CORRECTED: [&str; 13] = [
     "/commands/clCommandNDRangeKernelKHR/parameters/6/nullable",
     "/commands/clCreateProgramWithSource/parameters/3/nullable",
     "/commands/clEnqueueMapImage/parameters/7/nullable",
@@ -118,6 +118,7 @@ const CORRECTED: [&str; 12] = [
     "/commands/clSetKernelExecInfo/parameters/3/nullable",
     "/commands/clSetKernelExecInfoARM/parameters/3/nullable",
     "/constants/CL_MEM_EXTERNAL_PHYSICAL_AMD/retains_host_pointer",
+    "/constants/CL_MEM_EXT_HOST_PTR_QCOM/duties/1",
 ];
 
 #[test]

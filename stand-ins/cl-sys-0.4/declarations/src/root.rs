@@ -4572,7 +4572,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
     /// Asks an image for one fact that only images have, such as its format or width.
@@ -5133,7 +5133,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clUnloadCompiler() -> cl_int;
 
     /// Blocks the calling thread until the command of each event has completed or failed.

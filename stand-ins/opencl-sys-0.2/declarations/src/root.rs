@@ -10373,7 +10373,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[cfg(feature = "static")]
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
@@ -10960,7 +10960,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[cfg(feature = "static")]
     pub fn clUnloadCompiler() -> cl_int;
 

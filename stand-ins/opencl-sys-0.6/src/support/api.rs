@@ -332,7 +332,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
     /// Looks up an extension's function in one platform, and gives null if there is none. Core
@@ -348,7 +348,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     pub fn clGetExtensionFunctionAddressForPlatform(
         platform: *mut c_void,
         func_name: *const c_char,

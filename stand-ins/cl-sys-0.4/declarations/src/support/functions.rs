@@ -2369,7 +2369,7 @@ pub mod root {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     pub unsafe extern "system" fn clGetExtensionFunctionAddress(
         func_name: *const c_char,
@@ -3323,7 +3323,7 @@ pub mod root {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[inline]
     pub unsafe extern "system" fn clUnloadCompiler() -> cl_int {
         static ENTRY: crate::support::opened::Symbol = crate::support::opened::Symbol::new(

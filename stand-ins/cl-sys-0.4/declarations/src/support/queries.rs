@@ -254,7 +254,7 @@ pub unsafe extern "system" fn clGetEventInfo(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 #[inline]
 pub unsafe extern "system" fn clGetExtensionFunctionAddress(
     func_name: *const c_char,
@@ -283,7 +283,7 @@ pub unsafe extern "system" fn clGetExtensionFunctionAddress(
 ///
 /// # Errors
 ///
-/// No list of statuses is known for this command.
+/// No status is listed for this command.
 #[inline]
 pub unsafe extern "system" fn clGetExtensionFunctionAddressForPlatform(
     platform: *mut c_void,

@@ -2411,7 +2411,7 @@ pub mod root {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clGetExtensionFunctionAddress(
@@ -3391,7 +3391,7 @@ pub mod root {
     ///
     /// # Errors
     ///
-    /// No list of statuses is known for this command.
+    /// No status is listed for this command.
     #[cfg(feature = "static")]
     #[inline]
     pub unsafe extern "system" fn clUnloadCompiler() -> cl_int {
