@@ -12,11 +12,13 @@ pub fn unlisted(driver: &str, command: &str, status: i32) -> Option<String> {
     let pair = format!("{command} {}", names::cl_int(status));
     let mut faults = FAULTS.lines().filter_map(|line| line.split_once(": "));
     let is_known = faults.any(|(known, drivers)| known == pair && drivers.contains(driver));
-    (status != 0 && names::causes(command, status).is_none() && !is_known).then_some(pair)
+    // A number without a name comes from a driver of our own, or is no status.
+    let is_failure = status < 0 && names::cl_int(status).is_known();
+    (is_failure && names::causes(command, status).is_none() && !is_known).then_some(pair)
 }
 
 /// Fails if a call in a log of the tracer has failed with a status that is not listed, or if none has failed.
-pub fn assert_all_are_listed(log: &str) {
+pub fn assert_all_are_listed(driver: &str, log: &str) {
     let failures = log.lines().filter_map(|line| {
         let (call, _) = line.strip_suffix(" us]")?.rsplit_once(" [")?;
         let status = names::parse::cl_int(call.rsplit(' ').next()?).filter(|status| *status < 0)?;
@@ -25,7 +27,7 @@ pub fn assert_all_are_listed(log: &str) {
     let failures = BTreeSet::from_iter(failures);
     assert!(!failures.is_empty(), "no call has failed");
     let new = Vec::from_iter(
-        failures.into_iter().filter_map(|(command, status)| unlisted("", command, status)),
+        failures.into_iter().filter_map(|(command, status)| unlisted(driver, command, status)),
     );
     assert!(new.is_empty(), "neither the overlay nor unlisted_statuses.txt has {new:#?}");
 }

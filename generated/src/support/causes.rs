@@ -2590,7 +2590,7 @@ pub static CAUSES: &[(&str, &[(i32, &str)])] = &[
     (
         "clBuildProgram",
         &[
-            (-11, "the code did not compile or link; see `CL_PROGRAM_BUILD_LOG`"),
+            (-11, "the code did not compile or link, as its build log tells"),
             (
                 -3,
                 "the program is from source code or an intermediate language, and the device has no compiler",
@@ -2615,7 +2615,7 @@ pub static CAUSES: &[(&str, &[(i32, &str)])] = &[
         "clCompileProgram",
         &[
             (-3, "the device has no compiler"),
-            (-15, "the code did not compile; see `CL_PROGRAM_BUILD_LOG`"),
+            (-15, "the code did not compile, as its build log tells"),
             (-66, "an option is unknown or malformed"),
             (-34, "a header is of another context than the program"),
             (-33, "a device is not one of the program's"),

@@ -245,6 +245,8 @@ fn lifetime<'a>(
         Called::UntilDestroyed if only_result => ClosureLifetime::UntilDestroyed(
             callback.destructor.filter(|hook| facts.table.contains(hook)),
         ),
-        _ => return Err("`called` does not fit what the command returns".into()),
+        Called::IfRun | Called::UntilDestroyed => {
+            return Err("`called` does not fit what the command returns".into());
+        }
     })
 }

@@ -9806,8 +9806,7 @@ unsafe extern "system" {
     ///
     /// # Errors
     ///
-    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
-    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link, as its build log tells.
     /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
     ///   language, and the device has no compiler.
     /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.

@@ -203,7 +203,7 @@ fn the_driver_tests_pass_and_all_their_commands_are_logged() {
         ["examples::", "coverage::", "references::", "valgrind"].map(|name| ["--skip", name]);
     let (ran, log) = logged(cargo.args(skipped.concat()), &[&library(TRACE)]);
     ran.succeeded();
-    clbind_tests::statuses::assert_all_are_listed(&log);
+    clbind_tests::statuses::assert_all_are_listed("", &log);
     let succeeded =
         log.lines().filter(|line| !line.contains(" CL_INVALID_") && !line.starts_with('>'));
     let logged = BTreeSet::from_iter(succeeded.filter_map(|line| Some(line.split_once('(')?.0)));

@@ -35,7 +35,7 @@ fn a_failed_build_has_its_log() {
         let error = Program::from_source(&rig.context, broken, "").unwrap_err();
         assert_eq!(error.status(), Some(sys::CL_BUILD_PROGRAM_FAILURE));
         assert!(matches!(&error, Error::Build { log, .. } if log.contains("misspelt")), "{error}");
-        assert_mentions(&format!("{error:?}"), &["CL_BUILD_PROGRAM_FAILURE (-11)\n", "misspelt"]);
+        assert_mentions(&format!("{error:?}"), &["CL_BUILD_PROGRAM_FAILURE (-11)", "misspelt"]);
 
         let compiled = |source| {
             let program = Program::create_with_source(&rig.context, &[source]).unwrap();

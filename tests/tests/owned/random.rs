@@ -106,6 +106,8 @@ fn objects_and_memory_stay_flat_during_a_long_run() {
 fn nothing_leaks() {
     if !is_played(100..104, 500, &[Manner::Tidy]) {
         let log = tempfile::NamedTempFile::new().unwrap();
+        const DRIVERS: [(&str, &str); 2] = [("Portable", "pocl"), ("Intel", "intel")];
+        let mut devices = need!(rig::devices()).into_iter();
         let traced = || {
             fs::write(&log, "").unwrap();
             let mut command = under(child(), &[SEMAPHORES, "libclbind_trace.so"]);
@@ -114,11 +116,17 @@ fn nothing_leaks() {
         };
         need!(on_each_device(traced, |ran| {
             assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
+            let ran_on =
+                devices.next().unwrap().info(info::DevicePlatform).unwrap().name().unwrap();
             let log = fs::read_to_string(&log).unwrap();
             let summary =
                 log.rsplit_once("Objects never released: ").expect("the log has a summary").1;
             assert!(summary.starts_with("0\n"), "{summary}");
-            clbind_tests::statuses::assert_all_are_listed(&log);
+            let driver = DRIVERS
+                .iter()
+                .find(|(platform, _)| ran_on.starts_with(platform))
+                .map_or("other", |(_, name)| name);
+            clbind_tests::statuses::assert_all_are_listed(driver, &log);
         }));
     }
 }

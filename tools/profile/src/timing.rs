@@ -95,12 +95,14 @@ impl Profiler {
             Blocking::If { flag, .. } if words[flag.position] != 0 => unsafe {
                 self.collect(PollScope::Oldest)
             },
-            // SAFETY: the driver is loaded during a call.
             Blocking::Never
             | Blocking::Always
             | Blocking::Maybe
             | Blocking::If { .. }
-            | Blocking::Without { .. } => unsafe { self.collect_from(queue, PollScope::Oldest) },
+            | Blocking::Without { .. } => {
+                // SAFETY: the driver is loaded during a call.
+                unsafe { self.collect_from(queue, PollScope::Oldest) }
+            }
         }
         result
     }

@@ -56,7 +56,7 @@ fn an_overlay_entry_that_matches_nothing_leaves_the_output_as_it_was() {
 #[test]
 fn the_real_output_passes_the_check_in_a_crlf_checkout() {
     let checkout = need!(Checkout::bare());
-    for folder in ["generated", "stand-ins"] {
+    for folder in ["generated", "stand-ins", "tools/command/generated"] {
         copy_folder(&root().join(folder), &checkout.path(folder));
     }
     for file in ["xtask/selection.toml", "xtask/clbind.md"] {

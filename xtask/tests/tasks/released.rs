@@ -177,13 +177,13 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     ["generated/src/names.rs", "pub fn cl_bool(", "fn cl_bool(", "names::cl_bool: "],
     ["generated/src/capabilities.rs", "pub fn has(", "fn has(", "Capabilities::has: "],
-    // Objects that own, and what a module of typed kernels calls.
+    // Objects that own, and typed kernels.
     ["generated/src/support/owned/buffer.rs", "pub fn len(", "fn len(", "owned::Buffer::len: "],
     [
-        "generated/src/support/owned/typed_program.rs",
-        "place: usize) -> Launch",
-        "place: u32) -> Launch",
-        "owned::TypedProgram::kernel: ",
+        "generated/src/support/owned/launch.rs",
+        "pub fn local<",
+        "fn local<",
+        "owned::Launch::local: ",
     ],
     ["generator/src/kernels/options.rs", "pub fn build(", "fn build(", "Kernels::build: "],
     // A newer Rust, and another major version of a crate whose types users see.

@@ -4127,8 +4127,7 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
-    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link, as its build log tells.
     /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
     ///   language, and the device has no compiler.
     /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
@@ -4189,8 +4188,7 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link; see
-    ///   `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_BUILD_PROGRAM_FAILURE`: the code did not compile or link, as its build log tells.
     /// - `CL_COMPILER_NOT_AVAILABLE`: the program is from source code or an intermediate
     ///   language, and the device has no compiler.
     /// - `CL_INVALID_BINARY`: the program is from binaries, and a device has no valid one.
@@ -4518,7 +4516,7 @@ impl Program {
     /// # Errors
     ///
     /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
-    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile, as its build log tells.
     /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
     /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
     /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
@@ -4603,7 +4601,7 @@ impl Program {
     /// # Errors
     ///
     /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
-    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile, as its build log tells.
     /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
     /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
     /// - `CL_INVALID_DEVICE`: a device is not one of the program's.

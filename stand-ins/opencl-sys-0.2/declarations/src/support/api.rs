@@ -519,7 +519,7 @@ unsafe extern "system" {
     /// # Errors
     ///
     /// - `CL_COMPILER_NOT_AVAILABLE`: the device has no compiler.
-    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile; see `CL_PROGRAM_BUILD_LOG`.
+    /// - `CL_COMPILE_PROGRAM_FAILURE`: the code did not compile, as its build log tells.
     /// - `CL_INVALID_COMPILER_OPTIONS`: an option is unknown or malformed.
     /// - `CL_INVALID_CONTEXT`: a header is of another context than the program.
     /// - `CL_INVALID_DEVICE`: a device is not one of the program's.
