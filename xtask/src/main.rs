@@ -7,6 +7,7 @@ mod console;
 mod cross;
 mod install;
 mod khronos;
+mod lanes;
 mod project;
 mod prove;
 mod reference;

@@ -2,11 +2,11 @@
 
 use crate::{
     console::{complain, say},
-    khronos,
+    khronos, lanes,
     project::{self, Project, Result},
     rusticl, tools,
 };
-use std::{collections::BTreeSet, fs};
+use std::{collections::BTreeSet, fs, process::Command};
 
 /// The older releases that the generator is tested on: tag, commit and SHA-256.
 const OLDER_RELEASES: [[&str; 3]; 2] = [
@@ -78,18 +78,26 @@ pub fn quick(project: &Project, arguments: &[String]) -> Result<()> {
 
 /// Runs `cargo test` on the pinned drivers, and lists the tests that said they were skipped.
 fn on_drivers(project: &Project, arguments: &[String]) -> Result<()> {
-    let mut cargo = project.cargo();
-    tools::use_drivers(project, &mut cargo)?;
     rusticl::provide(project);
     let skips = tools::folder(project).join("skipped.txt");
     fs::create_dir_all(tools::folder(project))?;
     fs::write(&skips, "")?;
-    // Cargo refuses a flag that is given twice.
-    let given: Vec<&String> = arguments.iter().take_while(|argument| *argument != "--").collect();
-    let defaults = ["--workspace", "--no-fail-fast"].into_iter();
-    cargo.arg("test").args(defaults.filter(|flag| given.iter().all(|own| own != flag)));
-    let outcome = project::run(cargo.args(arguments).env("CLBIND_SKIPS", &skips));
-    let skipped = fs::read_to_string(skips)?;
+    let cargo_test = |arguments: &[String]| -> Result<Command> {
+        let mut cargo = project.cargo();
+        tools::use_drivers(project, &mut cargo)?;
+        // Cargo refuses a flag that is given twice.
+        let given: Vec<&String> =
+            arguments.iter().take_while(|argument| *argument != "--").collect();
+        let defaults = ["--workspace", "--no-fail-fast"].into_iter();
+        cargo.arg("test").args(defaults.filter(|flag| given.iter().all(|own| own != flag)));
+        cargo.args(arguments).env("CLBIND_SKIPS", &skips);
+        Ok(cargo)
+    };
+    let outcome = match arguments {
+        [] => lanes::run(project, cargo_test),
+        _ => project::run(&mut cargo_test(arguments)?),
+    };
+    let skipped = fs::read_to_string(&skips)?;
     let skipped: BTreeSet<&str> = skipped.lines().collect();
     say!("Skipped tests: {}", skipped.len());
     skipped.iter().for_each(|line| say!("  {line}"));

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 
 /// Each method of the tables in `source`: its `# Safety` section, if it is unsafe, and its parameters.
 fn methods(source: &str) -> BTreeMap<String, (Option<String>, String)> {
+    // A method of `owned` links to its wrapper.
+    let is_wrapper =
+        |block: &str| block.contains("/// # Errors") && !block.contains("::Functions::");
     let mut methods = BTreeMap::new();
     for block in source.replace('\r', "").split("\n\n") {
-        let Some((head, rest)) =
-            block.split_once(" fn ").filter(|_| block.contains("/// # Errors"))
-        else {
+        let Some((head, rest)) = block.split_once(" fn ").filter(|_| is_wrapper(block)) else {
             continue;
         };
         let section = head.split_once("# Safety").map(|(_, rest)| rest.replace("///", ""));

@@ -31,7 +31,7 @@ fn a_summary_stays_text_in_every_output() {
         ],
     );
     scratch.cargo("acme", "doc --no-deps --all-features").succeeded();
-    let page = root().join("target/scratch/doc/acme/acme_x/struct.Functions.html");
+    let page = clbind_testkit::scratch_target().join("doc/acme/acme_x/struct.Functions.html");
     assert_mentions(
         &std::fs::read_to_string(page).unwrap(),
         &["compile_error!(); # &lt;b&gt;x&lt;/b&gt; [y] {z} \\"],

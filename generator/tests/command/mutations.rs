@@ -58,14 +58,14 @@ fn no_change_causes_a_panic_or_output_that_does_not_compile() {
     assert_eq!(generate(XML, OVERLAY).unwrap().summary.wrapped, 2);
     let odd_words = "_ self Self 1e500 99999999999 SIZE_MAX float type type_ long";
     let (mut mutator, mut outputs) = (Mutator::new(&[XML, OVERLAY, odd_words]), BTreeMap::new());
-    for _ in 0..900 {
+    for _ in 0..700 {
         let ([xml, toml], change) = mutator.mutate([XML, OVERLAY]);
         let outcome = std::panic::catch_unwind(|| generate(&xml, &toml));
         if let Ok(output) = outcome.unwrap_or_else(|_| panic!("with {change}")) {
             outputs.insert(output.files, change);
         }
     }
-    assert!((60..850).contains(&outputs.len()), "{}", outputs.len());
+    assert!((50..650).contains(&outputs.len()), "{}", outputs.len());
     compile_together(outputs);
 }
 

@@ -20,6 +20,10 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
             (vec![name.clone()], Some(name.clone()), is_module);
         let output = clbind_gen::generate(&input, &selection).unwrap();
         assert_eq!(output.warnings, [], "{name}");
+        // A module differs from its crate only in its paths, nearly all of which are in wrappers.
+        if is_module && output.summary.commands == 0 && !name.contains("khr_fp") {
+            continue;
+        }
         let folder = if is_module { "all/modules/src" } else { "all" };
         output.compare(&scratch.path(folder).join(&name)).unwrap().apply().unwrap();
         modules.extend(is_module.then(|| format!("pub mod {name};\n")));

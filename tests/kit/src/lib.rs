@@ -191,13 +191,19 @@ pub fn status_without_readers(command: &mut Command) -> Option<i32> {
 /// Cargo in a scratch project. All of them share a target folder, and so their dependencies.
 pub fn cargo(project: &Path) -> Command {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(project).env("CARGO_TARGET_DIR", root().join("target/scratch"));
+    cargo.current_dir(project).env("CARGO_TARGET_DIR", scratch_target());
     cargo
         .env("CARGO_INCREMENTAL", "0")
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_TERM_COLOR", "never")
         .env("RUSTFLAGS", "-Dwarnings");
     cargo
+}
+
+/// The target folder of the projects that tests build. Test programs that run side by side have one each, since cargo
+/// builds only one project at a time in a folder.
+pub fn scratch_target() -> PathBuf {
+    root().join("target").join(env::var_os("CLBIND_SCRATCH").unwrap_or("scratch".into()))
 }
 
 /// A program, an example or a library of this workspace, by its path below `target/debug`.

@@ -91,10 +91,13 @@ fn the_examples_of_the_reference_run() {
             .replace("\nfn main", "\npub fn main")
             .replace("\nunsafe fn", "\npub unsafe fn");
         modules += &format!("mod {name} {{ {code} }}\n");
-        mains.extend(code.contains("fn main").then(|| format!("{name}::main().unwrap();")));
+        mains.extend(code.contains("fn main").then(|| format!("crate::{name}::main().unwrap();")));
     }
-    let project =
-        program("reference", &["owned"], &format!("{modules} fn main() {{ {mains} {CALLS} }}"));
+    let project = program(
+        "reference",
+        &["owned"],
+        &format!("{modules} fn main() {{ {mains} {{ {CALLS} }} }}"),
+    );
     let mut command = cargo(project.path());
     command
         .env("OCL_ICD_VENDORS", vendors)

@@ -9,7 +9,18 @@ fn each_feature_builds_alone_without_warnings() {
     let features: Vec<&str> =
         table.lines().filter_map(|line| Some(line.split_once(" = ")?.0)).collect();
     assert!(features.len() >= 146 + 6, "{features:?}");
-    for feature in features.into_iter().chain([""]) {
+    // An extension without functions needs no further support code, so those are built together.
+    let has_only_constants = |feature: &&str| {
+        let module = std::fs::read_to_string(root().join(format!("generated/src/{feature}.rs")));
+        let stands_alone = table.replace('\r', "").contains(&format!("\n{feature} = []"));
+        stands_alone
+            && module.is_ok_and(|text| {
+                text.contains("pub const NAME") && !text.contains("struct Functions")
+            })
+    };
+    let (plain, others): (Vec<&str>, Vec<_>) = features.into_iter().partition(has_only_constants);
+    let together = plain.join(",");
+    for feature in others.into_iter().chain([&together, ""]) {
         println!("{feature}");
         let mut check = cargo(root());
         // A folder of its own, because this takes long and would hold up the other tests.

@@ -31,7 +31,7 @@ fn macros_branches_and_several_files() {
     }
     let printed = need!(project.on_each_device(include_str!("programs/sources.rs")));
     assert_mentions(&printed, &["a kernel is lacking", "the variant for f64 is right"]);
-    let mut program = Command::new(root().join("target/scratch/debug/kernel_sources"));
+    let mut program = Command::new(clbind_testkit::scratch_target().join("debug/kernel_sources"));
     if let Some(program) = on_rusticl(&mut program) {
         assert_mentions(&run(program).succeeded().stdout, &["passed on rusticl"]);
     }

@@ -61,7 +61,7 @@ fn the_manuals_layer_builds_and_loads() {
         &[("Cargo.toml", &manifest("counting", &dependency)), ("src/lib.rs", source)],
     );
     run(cargo(folder.path()).arg("build")).succeeded();
-    let layer = root().join("target/scratch/debug/libcounting.so");
+    let layer = clbind_testkit::scratch_target().join("debug/libcounting.so");
     let (ran, log) = logged(&mut Command::new(library("examples/usm")), &[&library(TRACE), &layer]);
     let calls = log.matches("\nclFinish(").count();
     assert!(calls > 0, "{log}");
