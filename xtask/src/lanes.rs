@@ -4,6 +4,7 @@
 use crate::{
     console::say,
     project::{self, Project, Result},
+    prove,
 };
 use std::{
     fs::{self, File},
@@ -16,7 +17,8 @@ const SECOND: [&str; 4] = ["abi", "command", "peers", "tasks"];
 /// `cargo_test` gives the command for some arguments. The second run's output is shown when both have ended.
 pub fn run(project: &Project, cargo_test: impl Fn(&[String]) -> Result<Command>) -> Result<()> {
     let with_flag = |name: &str| format!("--test={name}");
-    let others = programs(project)?.into_iter().filter(|name| !SECOND.contains(&name.as_str()));
+    let is_first = |name: &String| !SECOND.contains(&name.as_str()) && name != prove::PROGRAM;
+    let others = programs(project)?.into_iter().filter(is_first);
     let first = Vec::from_iter(others.map(|name| with_flag(&name)).chain(["--lib".to_owned()]));
     project::run(&mut cargo_test(&["--no-run".to_owned()])?)?;
 

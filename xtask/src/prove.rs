@@ -8,6 +8,8 @@ use crate::{
 };
 use std::process::Command;
 
+/// The test program, which `cargo xtask test` leaves out.
+pub const PROGRAM: &str = "outside";
 const OUTSIDE: Tool =
     Tool("outside", &["pyopencl=2026.1.3", "clpeak=1.1.2", "mako", "pip", "pytest"]);
 /// The package that the OpenCV project itself publishes.
@@ -20,6 +22,6 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     install::run(project, &prefix)?;
     let mut cargo = project.cargo();
     tools::use_drivers(project, &mut cargo)?;
-    cargo.args(["test", "--package=clbind-tests", "--test=outside", "--", "--nocapture"]);
+    cargo.args(["test", "--package=clbind-tests", "--test", PROGRAM, "--", "--nocapture"]);
     project::run(cargo.args(arguments))
 }
