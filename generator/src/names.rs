@@ -103,6 +103,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
 const TAKEN_BY_MODULES: &[&str] = &[
     "alloc",
     "bytemuck",
+    "cache",
     "capabilities",
     "core",
     "core_api",
@@ -111,6 +112,7 @@ const TAKEN_BY_MODULES: &[&str] = &[
     "experimental",
     "fd",
     "half",
+    "hmac_sha256",
     "implement",
     "layer",
     "lib",

@@ -28,6 +28,10 @@ struct Using;
 struct Owned;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/speed.md")]
+struct Speed;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/migrating.md")]
 struct Migrating;
 

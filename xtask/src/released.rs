@@ -18,7 +18,11 @@ pub type Lines = BTreeSet<String>;
 pub const BINDINGS: &str = "clbind";
 /// Each crate's name, its folder, and the starts of the paths that its manual does not show. Those are not recorded.
 const CRATES: [(&str, &str, &[&str]); 2] = [
-    (BINDINGS, regen::FOLDER, &["(private)", "layer::__export", "layer::description"]),
+    (
+        BINDINGS,
+        regen::FOLDER,
+        &["(private)", "layer::__export", "layer::description", "owned::diagnosis", "owned::icd"],
+    ),
     (
         "clbind-gen",
         "generator",
@@ -117,8 +121,8 @@ fn listings(
     }
     if !breaks.is_empty() {
         return Err(format!(
-            "the released interface is broken:\n{breaks}Keep each, and add the new \
-            form beside it; see docs/updating.md."
+            "the released interface is broken:\n{breaks}Keep each, unless users gain from \
+            the change; see docs/updating.md."
         )
         .into());
     }

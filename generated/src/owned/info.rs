@@ -245,6 +245,14 @@ pub const MemAssociatedMemobject: Key<query::MemInfo, Option<super::Memory>> = K
     sys::CL_MEM_ASSOCIATED_MEMOBJECT,
 );
 
+/// The channel order and channel type that the image was created with.
+///
+/// `CL_IMAGE_FORMAT`: `cl_image_format`. From OpenCL 1.0.
+#[doc(alias = "CL_IMAGE_FORMAT")]
+pub const ImageFormat: Key<query::ImageInfo, super::ImageFormat> = Key::of(
+    sys::CL_IMAGE_FORMAT,
+);
+
 /// The buffer that the image was made from. `CL_MEM_ASSOCIATED_MEMOBJECT` gives it too.
 ///
 /// `CL_IMAGE_BUFFER`: `cl_mem`. From OpenCL 1.2. Deprecated since OpenCL 2.0.

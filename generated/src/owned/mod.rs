@@ -42,15 +42,18 @@ pub use crate::support::owned::allocation::Allocation;
 pub use crate::support::owned::answers::Answer;
 pub use crate::support::owned::buffer::Buffer;
 pub use crate::support::owned::error::{Error, Reason, Result};
+pub use crate::support::owned::event_lists::Events;
 pub use crate::support::owned::image::{Image, ImageFormat, ImageShape};
 pub use crate::support::owned::kernel::{Argument, Local, Null};
 pub use crate::support::owned::launch::Launch;
 pub use crate::support::owned::mapped::{Mapped, MappedMut};
-pub use crate::support::owned::mapped_image::MappedImage;
+pub use crate::support::owned::mapped_image::{MappedImage, ReadOnlyMappedImage};
 pub use crate::support::owned::numbers::{Enum, Flags, Group};
+pub use crate::support::owned::pinned::Pinned;
 pub use crate::support::owned::pipe::Pipe;
 pub use crate::support::owned::property_lists::Properties;
-pub use crate::support::owned::transfer::{Transfer, TransferError};
+pub use crate::support::owned::staging::Staging;
+pub use crate::support::owned::transfer::{HostMemory, Transfer, TransferError};
 pub use crate::support::owned::typed_data::{Half, Unaligned};
 pub use crate::support::owned::typed_image::{TypedImage, image_type};
 pub use crate::support::owned::typed_memory::{Global, Pointee, Void};
@@ -61,6 +64,76 @@ pub use crate::support::owned::svm::Svm;
 
 #[cfg(feature = "intel_unified_shared_memory")]
 pub use crate::support::owned::usm::Usm;
+
+#[cfg(feature = "cache")]
+pub use crate::support::owned::cache::ProgramCache;
+
+#[doc(hidden)]
+pub use crate::support::owned::{diagnosis, icd};
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 1] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 2] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 3] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 4] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 5] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 6] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 7] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 8] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 9] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 10] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 11] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 12] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 13] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 14] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 15] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 16] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 17] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 18] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 19] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 20] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 21] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 22] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 23] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 24] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 25] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 26] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 27] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 28] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 29] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 30] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 31] {}
+
+impl<E> crate::support::owned::event_lists::EventArray for [E; 32] {}
 
 #[cfg(feature = "half")]
 impl Pointee<half::f16> for Half {}

@@ -238,6 +238,18 @@ impl CommandBuffer {
 /// Owns a `cl_command_queue`. A clone is the same object, and the last to be dropped calls
 /// `clReleaseCommandQueue`.
 ///
+/// Its everyday methods come first below:
+///
+/// | To | Use |
+/// |---|---|
+/// | Transfer a whole buffer, and wait | [`read`](Self::read), [`read_to_vec`](Self::read_to_vec), [`write`](Self::write) |
+/// | Change one on the device | [`fill`](Self::fill), [`copy`](Self::copy) |
+/// | Use its memory as a slice | [`map`](Self::map), [`map_mut`](Self::map_mut) |
+/// | Transfer while the host goes on | [`start_read`](Self::start_read), [`start_write`](Self::start_write) |
+/// | Wait for all commands | [`finish`](Self::finish) |
+///
+/// After those there is a method for each OpenCL command, with offsets and wait lists.
+///
 /// # Example
 ///
 /// ```no_run
@@ -249,8 +261,8 @@ impl CommandBuffer {
 /// let from = Buffer::from_slice(&context, &[1u8, 2, 3, 4])?;
 /// let to = Buffer::<u8>::zeroed(&context, 4)?;
 /// // The copy only joins the queue. The read comes after it, and blocks.
-/// queue.enqueue_copy_buffer(&from, &to, 2, 0, 2, &[])?;
-/// assert_eq!(queue.read_to_vec(&to)?, [3, 4, 0, 0]);
+/// queue.copy(&from, &to)?;
+/// assert_eq!(queue.read_to_vec(&to)?, [1, 2, 3, 4]);
 /// # Ok(())
 /// # }
 /// ```

@@ -61,6 +61,7 @@ fn feature(feature: Feature) -> String {
             "A safe binding, whose types own their objects. It needs std.",
             r#""core_api", "loader", "names", "std""#,
         ),
+        Feature::Cache => ("Keeps built programs in a folder.", r#""owned", "dep:hmac-sha256""#),
     };
     format!("# {comment}\n{} = [{enables}]\n", feature.name())
 }
@@ -93,6 +94,7 @@ fn cargo_toml(plan: &Plan<'_>, package: &Package<'_>) -> String {
             "half = { version = \"2.4\", optional = true, default-features = \
             false, features = [\"bytemuck\"] }\n",
         ),
+        plan.owned.as_ref().map(|_| "hmac-sha256 = { version = \"1.1\", optional = true }\n"),
     ];
     let dependencies: String = dependencies.into_iter().flatten().collect();
     let features: String = package.features.iter().copied().map(feature).collect();

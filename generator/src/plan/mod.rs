@@ -122,7 +122,8 @@ impl<'a> Plan<'a> {
             groups: &groups,
             support: &support,
         };
-        let owned = match wants_owned.then(|| owned::plan(model, &wrappers)).transpose() {
+        let owned = match wants_owned.then(|| owned::plan(model, selection, &wrappers)).transpose()
+        {
             Err(cause) if selection.owned => {
                 return Err(Diagnostic::new(format!("{cause}, which `owned` needs")));
             }
@@ -134,7 +135,7 @@ impl<'a> Plan<'a> {
             can_link.then_some(&[Feature::Link]),
             (!selection.sys_only).then_some(&[Feature::Names, Feature::Half, Feature::Std]),
             has_layer.then_some(&[Feature::Implement, Feature::Layer]),
-            owned.as_ref().map(|_| &[Feature::Owned][..]),
+            owned.as_ref().map(|_| &[Feature::Owned, Feature::Cache][..]),
         ];
         let features = features.into_iter().flatten().flatten().copied().collect();
         if has_layer {

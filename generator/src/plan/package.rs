@@ -30,6 +30,7 @@ pub enum Feature {
     Implement,
     Layer,
     Owned,
+    Cache,
 }
 
 impl Feature {
@@ -43,6 +44,7 @@ impl Feature {
             Self::Implement => "implement",
             Self::Layer => "layer",
             Self::Owned => "owned",
+            Self::Cache => "cache",
         }
     }
 
@@ -54,7 +56,7 @@ impl Feature {
             Self::Std => selection.std,
             Self::Layer => selection.layer,
             Self::Owned => selection.owned,
-            Self::Half | Self::Implement => false,
+            Self::Half | Self::Implement | Self::Cache => false,
         }
     }
 }

@@ -3,7 +3,8 @@
 //! What a file needs and offers is read from the file itself:
 //! - it needs the types that it imports from `owned`, and the constants of `sys` that it names;
 //! - it needs the generated methods in its `// Calls:` lines, since a call's text does not tell the method's type;
-//! - `owned` offers its `pub` types, except those that are `#[doc(hidden)]`.
+//! - `owned` offers its `pub` types, except those that are `#[doc(hidden)]`;
+//! - the generated methods in a `// Called by:` line call the function below it.
 
 use super::Support;
 use clbind_registry::api::{Fault, Hook};
@@ -32,26 +33,36 @@ pub const BASE: &[Support] = files![
     devices,
     error,
     event,
+    event_lists,
+    everyday,
+    explainers,
     fill_color,
     holders,
     context_state,
     image,
+    interceptors,
     kernel,
     kernel_pool,
     launch,
     locks,
     mapped,
+    mapped_buffer,
     mapped_image,
+    new_memory,
     numbers,
     object,
     options,
+    own_queue,
     parameter,
     pending,
+    pinned,
     pipe,
     program,
     program_state,
     property_lists,
     queue,
+    span,
+    staging,
     sub_buffers,
     transfer,
     typed_build,
@@ -64,7 +75,15 @@ pub const BASE: &[Support] = files![
     user_event,
     wait_list,
     wakers,
+    diagnosis,
+    icd,
 ];
+
+/// The files that the tools share with `owned`. Each is a hidden module of it, so their items are not exported.
+const SHARED_WITH_TOOLS: [&str; 2] = ["owned/diagnosis", "owned/icd"];
+
+/// The files of the feature `cache`.
+pub const CACHE: &[Support] = files![cache, cache_folder, cache_key];
 
 /// Each of these is there if all that it needs is.
 pub const OPTIONAL: &[Support] = files![pipe_argument, recording, svm, semaphore_state, usm];
@@ -104,6 +123,9 @@ pub fn generated_items(file: Support) -> impl Iterator<Item = &'static str> {
 
 /// The items that `owned` offers of `file`.
 pub fn exports(file: Support) -> Vec<&'static str> {
+    if SHARED_WITH_TOOLS.contains(&file.name) {
+        return Vec::new();
+    }
     let places = file.text.match_indices("\npub ").map(|(start, _)| file.text.split_at(start));
     let shown = places.filter(|(before, _)| !before.ends_with("#[doc(hidden)]"));
     let items = shown.filter_map(|(_, item)| {
@@ -115,6 +137,26 @@ pub fn exports(file: Support) -> Vec<&'static str> {
     names.sort_unstable();
     names
 }
+
+/// The function that may do the work of `method`, such as `Queue::enqueue_read_buffer`, in its wrapper's place.
+pub fn interceptor(method: &str) -> Option<String> {
+    called_by("interceptors", method)
+}
+
+/// The function that finds out why the wrapper of `method` has failed.
+pub fn explainer(method: &str) -> Option<String> {
+    called_by("explainers", method)
+}
+
+fn called_by(module: &str, method: &str) -> Option<String> {
+    let file = BASE.iter().find(|file| file.name.ends_with(module))?;
+    let mut parts = file.text.split("// Called by: ").skip(1);
+    let has_it =
+        |part: &&str| part.lines().take(1).flat_map(|line| line.split(", ")).any(|it| it == method);
+    Some(format!("{module}::{}", first_word(parts.find(has_it)?.split_once("pub fn ")?.1)))
+}
+
+pub const IMAGE_FORMAT: &str = "cl_image_format";
 
 // The handles that the files have code for.
 pub const PLATFORM: &str = "cl_platform_id";
@@ -137,8 +179,10 @@ pub const FAULTS: &[Fault] = &[
     Fault::EmptyKernelNamesCrash,
     Fault::ImagesNeedFeatureMacro,
     Fault::KernelKeepsArguments,
+    Fault::MapsOnlyTheRegion,
     Fault::OutOfOrderQueueCrashes,
     Fault::OverlappingSubBuffersCrash,
+    Fault::PageableTransfersAreSlow,
     Fault::SemaphoreBlocksOnUserEvent,
     Fault::SemaphoreReuseHangs,
     Fault::StrayOptionCrashes,

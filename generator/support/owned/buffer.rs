@@ -1,29 +1,24 @@
 //! Buffers with a type of element.
 
-// Calls: Buffer::create_from_slice, Memory::info, Queue::enqueue_read_buffer, unsafe Queue::enqueue_map_buffer
-// Calls: unsafe Queue::enqueue_unmap_mem_object
+// Calls: Memory::info
 
 extern crate alloc;
 
 use super::{
     checked::Checked,
     error::{Error, Reason, Result},
-    mapped::{Mapped, MappedMut, Mapping},
-    sub_buffers,
-    usage::{self, Access, HostBorrow},
+    sub_buffers, usage,
 };
 use crate::{
-    owned::{Context, Event, MemFlags, MemObjectType, Memory, Queue, info},
+    owned::{MemFlags, MemObjectType, Memory, info},
     support::{call::Call, extent::Extent},
 };
-use alloc::{boxed::Box, vec::Vec};
+use alloc::format;
 use bytemuck::Pod;
 use core::{
-    ffi::c_void,
     fmt,
     marker::PhantomData,
     ops::{Bound, Deref, Range, RangeBounds},
-    ptr,
 };
 
 /// A buffer of elements of the type `T`. All offsets and sizes in it count elements.
@@ -35,14 +30,6 @@ pub struct Buffer<T> {
     elements: PhantomData<fn() -> T>,
 }
 
-/// `length` zeros. An absurd length is an error, not an abort.
-pub fn zeros<T: Pod>(command: &'static str, length: usize) -> Result<Vec<T>> {
-    let mut zeros = Vec::new();
-    zeros.try_reserve_exact(length).or_else(|_| Reason::TooLarge.refuse(command, "size"))?;
-    zeros.resize(length, T::zeroed());
-    Ok(zeros)
-}
-
 impl<T: Pod> Buffer<T> {
     /// The caller must ensure that `memory` is a buffer of `size` bytes.
     pub(crate) unsafe fn of(memory: Memory, size: usize) -> Self {
@@ -50,20 +37,14 @@ impl<T: Pod> Buffer<T> {
         Self { memory, length: size / size_of::<T>(), elements: PhantomData }
     }
 
-    /// A buffer with a copy of `elements`, which kernels may read and write.
-    pub fn from_slice(context: &Context, elements: &[T]) -> Result<Self> {
-        Self::create_from_slice(context, MemFlags::READ_WRITE, elements)
-    }
-
-    /// A buffer of `length` zeros, which kernels may read and write.
-    pub fn zeroed(context: &Context, length: usize) -> Result<Self> {
-        Self::from_slice(context, &zeros("clCreateBuffer", length)?)
-    }
-
     /// The number of its elements.
-    #[allow(clippy::len_without_is_empty, reason = "no buffer is empty")]
     pub fn len(&self) -> usize {
         self.length
+    }
+
+    /// Whether it has no elements. OpenCL has no such buffers, so the driver's has one that no method reaches.
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
     }
 
     /// A buffer that shares a range of this one's elements, and keeps it alive. Empty `flags` stand for this one's.
@@ -99,7 +80,11 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
-    fn bytes(&self, command: &'static str, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
+    pub(crate) fn bytes(
+        &self,
+        command: &'static str,
+        range: impl RangeBounds<usize>,
+    ) -> Result<Range<usize>> {
         let start = match range.start_bound() {
             Bound::Included(start) => Some(*start),
             Bound::Excluded(start) => start.checked_add(1),
@@ -112,86 +97,13 @@ impl<T: Pod> Buffer<T> {
         };
         match start.zip(end).filter(|&(start, end)| start <= end && end <= self.length) {
             Some((start, end)) => Ok(start * size_of::<T>()..end * size_of::<T>()),
-            None => Reason::OutOfRange.refuse(command, "buffer"),
-        }
-    }
-}
-
-impl Queue {
-    /// Reads all of `buffer`, and waits for that.
-    pub fn read_to_vec<T: Pod>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let mut elements = zeros("clEnqueueReadBuffer", buffer.length)?;
-        self.enqueue_read_buffer(buffer, 0, &mut elements, &[])?;
-        Ok(elements)
-    }
-
-    /// Maps a range of `buffer` for reading. It first waits for the transfers, copies and fills of the buffer on
-    /// any queue.
-    pub fn map<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-    ) -> Result<Mapped<T>> {
-        self.map_for(Access::Read, buffer, range)
-    }
-
-    /// The same for reading and writing. No other guard may have any of these elements.
-    pub fn map_mut<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-    ) -> Result<MappedMut<T>> {
-        self.map_for(Access::Write, buffer, range).map(MappedMut)
-    }
-
-    fn map_for<T: Pod>(
-        &self,
-        access: Access,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-    ) -> Result<Mapped<T>> {
-        let call = Checked::new("clEnqueueMapBuffer", &self.0);
-        call.admit("buffer", &buffer.0)?;
-        let bytes = buffer.bytes(call.command, range)?;
-        let [offset, length] = [bytes.start, bytes.len()].map(|bytes| bytes / size_of::<T>());
-        let borrow = HostBorrow::new(&call, "buffer", &buffer.0, bytes, access)?;
-        // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
-        unsafe {
-            // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
-            if length == 0 {
-                return Mapped::new(
-                    call.command,
-                    Mapping::direct(borrow, ptr::dangling_mut::<T>().cast()),
-                    0,
-                );
+            None => {
+                let [start, end] = [start, end].map(|bound| bound.unwrap_or(usize::MAX));
+                let detail =
+                    format!("it has {} elements, and the range is {start}..{end}", self.length);
+                Reason::OutOfRange.refuse_with(command, "buffer", detail)
             }
-            let map =
-                || self.enqueue_map_buffer(buffer, false, access.flags(), offset, length, &[]);
-            let (address, event) = usage::in_call(&buffer.0, map)?;
-            Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }
-    }
-
-    /// Waits for the map command `mapped`, and returns a `Mapping` that unmaps on this queue.
-    ///
-    /// The caller must ensure that `address` is what that command has returned for `memory`, and that nothing else
-    /// unmaps it.
-    #[inline]
-    pub(crate) unsafe fn mapping(
-        &self,
-        memory: &Memory,
-        borrow: HostBorrow,
-        address: *mut c_void,
-        mapped: &Event,
-    ) -> Result<Mapping> {
-        let (queue, memory) = (self.clone(), memory.clone());
-        let unmap = move |address| {
-            // SAFETY: `Mapping` calls this once, with its own address, when no slice of the memory is left.
-            usage::in_call(&memory.0, || unsafe {
-                queue.enqueue_unmap_mem_object(&memory, address, &[])
-            })
-        };
-        Mapping::after(borrow, address, mapped, Box::new(unmap))
     }
 }
 
@@ -219,8 +131,12 @@ impl Checked<'_> {
         buffer: &Buffer<T>,
         end: Option<usize>,
     ) -> Result<()> {
-        let fits = end.is_some_and(|end| end <= buffer.length * size_of::<T>());
-        self.require(fits, argument, Reason::OutOfRange)
+        if end.is_some_and(|end| end <= buffer.length * size_of::<T>()) {
+            return Ok(());
+        }
+        let needed = end.map_or(usize::MAX, |end| end.div_ceil(size_of::<T>()));
+        let detail = format!("it has {} elements, and the call needs {needed}", buffer.length);
+        Reason::OutOfRange.refuse_with(self.command, argument, detail)
     }
 
     /// The offset after the last byte of a rectangle, or `None` on overflow. Each pitch comes with the name of its

@@ -7,6 +7,7 @@ extern crate std;
 use super::{
     context_state,
     error::{Error, Result},
+    icd,
     object::{Object, Reference},
 };
 use crate::{
@@ -89,7 +90,8 @@ impl Device {
     /// The first available GPU, or else accelerator, or else any device.
     ///
     /// The environment variable `CLBIND_DEVICE` narrows the choice to the devices of that name or, if there are none,
-    /// to those with that text in their [title](Self::title). Letter case does not matter.
+    /// to those with that text in their [title](Self::title). Letter case does not matter. One or two digits are
+    /// instead a place in [`list`](Self::list), from 0.
     #[inline]
     pub fn preferred() -> Result<Self> {
         context_state::system_library()?;
@@ -101,21 +103,28 @@ impl Device {
     fn choose(devices: Vec<Self>, wanted: Option<String>) -> Result<Self> {
         let (mut found, mut best) = (Vec::new(), None);
         let name = wanted.as_deref().unwrap_or_default().to_lowercase();
-        for device in devices {
+        // A longer number is part of a name, such as 4090.
+        let number = name.parse::<usize>().ok().filter(|_| name.len() <= 2);
+        for (place, device) in devices.into_iter().enumerate() {
             let (title, kind) = (device.title()?, device.info(info::DeviceType)?);
             let rank = [
                 device.name()?.trim().to_lowercase() == name,
                 kind.contains(DeviceType::GPU),
                 kind.contains(DeviceType::ACCELERATOR),
             ];
-            let fits =
-                title.to_lowercase().contains(&name) && device.info(info::DeviceAvailable)?;
+            let fits = number
+                .map_or(title.to_lowercase().contains(&name), |number| number == place)
+                && device.info(info::DeviceAvailable)?;
             if fits && best.as_ref().is_none_or(|(best, _)| rank > *best) {
                 best = Some((rank, device));
             }
             found.push(title);
         }
-        best.map(|(_, device)| device).ok_or(Error::NoDevice { wanted, found })
+        best.map(|(_, device)| device).ok_or_else(|| Error::NoDevice {
+            wanted,
+            found,
+            notes: icd::notes(),
+        })
     }
 
     /// Its name.

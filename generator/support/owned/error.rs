@@ -15,6 +15,14 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 pub enum Error {
     /// The driver failed the call or lacks its function, or the wrapper refused an argument.
     Call(crate::Error),
+    /// The driver failed the call, and the arguments show why.
+    #[non_exhaustive]
+    Explained {
+        /// What the driver returned.
+        error: crate::Error,
+        /// The mistake, with the actual values.
+        cause: String,
+    },
     /// An owning type refused an argument, and the driver was not called.
     #[non_exhaustive]
     Refused {
@@ -24,6 +32,8 @@ pub enum Error {
         argument: &'static str,
         /// What is wrong with it.
         reason: Reason,
+        /// The actual values, or nothing.
+        detail: String,
     },
     /// A command failed after it had been enqueued.
     #[non_exhaustive]
@@ -68,6 +78,8 @@ pub enum Error {
         wanted: Option<String>,
         /// The devices that there are.
         found: Vec<String>,
+        /// Where drivers were looked for, and why each that is registered gives no device.
+        notes: Vec<String>,
     },
 }
 
@@ -81,6 +93,8 @@ pub enum Reason {
     OtherContext,
     /// The call reaches past its end.
     OutOfRange,
+    /// It is not as long as the other side of a transfer or a copy.
+    WrongLength,
     /// It is more than memory can hold.
     TooLarge,
     /// It shares memory with the other side of a copy.
@@ -137,7 +151,9 @@ impl Error {
     #[inline]
     pub fn status(&self) -> Option<i32> {
         match self {
-            Self::Call(error) | Self::Build { error, .. } => error.status(),
+            Self::Call(error) | Self::Explained { error, .. } | Self::Build { error, .. } => {
+                error.status()
+            }
             Self::Failed { status } => Some(*status),
             _ => None,
         }
@@ -157,7 +173,18 @@ impl Reason {
     #[cold]
     #[inline]
     pub(crate) fn refuse<T>(self, command: &'static str, argument: &'static str) -> Result<T> {
-        Err(Error::Refused { command, argument, reason: self })
+        self.refuse_with(command, argument, String::new())
+    }
+
+    #[cold]
+    #[inline]
+    pub(crate) fn refuse_with<T>(
+        self,
+        command: &'static str,
+        argument: &'static str,
+        detail: String,
+    ) -> Result<T> {
+        Err(Error::Refused { command, argument, reason: self, detail })
     }
 }
 
@@ -173,8 +200,14 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Call(error) => error.fmt(f),
-            Self::Refused { command, argument, reason } => {
-                write!(f, "{command} was not called: `{argument}` {reason}")
+            Self::Explained { error: crate::Error::Driver { command, status }, cause } => {
+                let name = status_names(*status).next().unwrap_or("unknown status");
+                write!(f, "{command} failed: {name} ({status}): {cause}")
+            }
+            Self::Explained { error, cause } => write!(f, "{error}: {cause}"),
+            Self::Refused { command, argument, reason, detail } => {
+                write!(f, "{command} was not called: `{argument}` {reason}")?;
+                if detail.is_empty() { Ok(()) } else { write!(f, ": {detail}") }
             }
             Self::Failed { status } => {
                 let name = status_names(*status).next().unwrap_or("unknown status");
@@ -198,17 +231,22 @@ impl fmt::Display for Error {
                 if log.is_empty() { Ok(()) } else { write!(f, "\n{log}") }
             }
             Self::NoLibrary(error) => error.fmt(f),
-            Self::NoDevice { found, .. } if found.is_empty() => {
-                f.write_str("there is no OpenCL device; is a driver installed?")
-            }
-            Self::NoDevice { wanted, found } => {
+            Self::NoDevice { wanted, found, notes } => {
                 match wanted {
-                    Some(name) => {
-                        write!(f, "CLBIND_DEVICE is {name:?}, but no device has that name")?
+                    _ if found.is_empty() => {
+                        f.write_str("there is no OpenCL device; is a driver installed?")?
                     }
+                    Some(name) => write!(
+                        f,
+                        "CLBIND_DEVICE is {name:?}, but no available device has that name or number"
+                    )?,
                     None => f.write_str("no OpenCL device is available")?,
                 }
-                write!(f, "; the devices are {found:?}")
+                found
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(number, title)| write!(f, "\n  {number}: {title}"))?;
+                notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
             }
         }
     }
@@ -229,6 +267,7 @@ impl fmt::Display for Reason {
             Self::OtherPlatform => "belongs to another platform",
             Self::OtherContext => "does not belong to the same context",
             Self::OutOfRange => "is too small for the range",
+            Self::WrongLength => "has the wrong length",
             Self::TooLarge => "is too large",
             Self::Overlaps => "shares memory with the source",
             Self::Mapped => "has memory that a guard maps",

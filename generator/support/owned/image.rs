@@ -1,26 +1,25 @@
 //! Images, with their shape and format, and the checks of regions in them.
 
-// Calls: Memory::image_info, Queue::enqueue_read_image, unsafe Image::create_from_slice
-
-extern crate alloc;
+// Calls: Memory::info, unsafe Image::create_from_slice
 
 use super::{
-    buffer::zeros,
+    answers::FromReply,
     checked::Checked,
     error::{Error, Reason, Result},
     object::Object,
     usage,
 };
 use crate::{
-    owned::{ChannelOrder, ChannelType, Context, MemFlags, MemObjectType, Memory, Queue, info},
+    core_api,
+    owned::{ChannelOrder, ChannelType, Context, MemFlags, MemObjectType, Memory, info},
+    query::{ImageInfo, Key, Reply},
     support::{image::pixel_size, query::zeroed},
     sys,
 };
-use alloc::vec::Vec;
-use bytemuck::{NoUninit, Pod};
+use bytemuck::NoUninit;
 use core::ops::Deref;
 
-/// An image of any type. A clone is the same image. It derefs to [`Memory`], which has its queries.
+/// An image of any type. A clone is the same image. It derefs to [`Memory`], which has the queries of all memory objects.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Image {
     memory: Memory,
@@ -90,7 +89,7 @@ impl ImageShape {
     }
 
     #[inline]
-    fn descriptor(self) -> sys::cl_image_desc {
+    pub(crate) fn descriptor(self) -> sys::cl_image_desc {
         let (mut image, [width, rows, slices]) = (zeroed::<sys::cl_image_desc>(), self.region);
         (image.image_type, image.image_width) = (self.kind.as_raw(), width);
         match self.kind {
@@ -123,9 +122,19 @@ impl From<sys::cl_image_format> for ImageFormat {
     }
 }
 
+impl FromReply for ImageFormat {
+    type Raw = sys::cl_image_format;
+
+    /// The caller need not ensure anything, since a format has no handle.
+    #[inline]
+    unsafe fn from_reply(raw: Self::Raw, _: &Object) -> Result<Self> {
+        Ok(raw.into())
+    }
+}
+
 /// The bytes of `region` without gaps, or `None` on overflow.
 #[inline]
-fn packed_size(pixel_size: usize, region: &[usize; 3]) -> Option<usize> {
+pub fn packed_size(pixel_size: usize, region: &[usize; 3]) -> Option<usize> {
     region.iter().try_fold(pixel_size, |size, count| size.checked_mul(*count))
 }
 
@@ -133,7 +142,11 @@ impl Image {
     /// The caller must ensure that `memory` is an image.
     #[inline]
     pub(crate) unsafe fn of(memory: Memory) -> Result<Self> {
-        let (kind, ask) = (memory.info(info::MemType)?, |key| memory.image_info(key));
+        fn query<R: Reply>(image: &Memory, key: Key<ImageInfo, R>) -> Result<R> {
+            // SAFETY: `image` holds a reference to its handle.
+            Ok(unsafe { image.0.core().get_image_info(image.as_raw(), key) }?)
+        }
+        let (kind, ask) = (memory.info(info::MemType)?, |key| query(&memory, key));
         let width = ask(info::ImageWidth)?;
         let region = match kind {
             MemObjectType::IMAGE1D_ARRAY => [width, ask(info::ImageArraySize)?, 1],
@@ -146,10 +159,10 @@ impl Image {
         };
         Ok(Self {
             shape: ImageShape { kind, region },
-            format: memory.image_info(info::ImageFormat)?.into(),
+            format: query(&memory, core_api::info::ImageFormat)?.into(),
             pixel_size: ask(info::ImageElementSize)?,
             // A driver of OpenCL 1.1 does not know the key.
-            has_levels: memory.image_info(info::ImageNumMipLevels).is_ok_and(|levels| levels > 1),
+            has_levels: query(&memory, info::ImageNumMipLevels).is_ok_and(|levels| levels > 1),
             memory,
         })
     }
@@ -167,24 +180,7 @@ impl Image {
         }
         Checked::new("clCreateImage", &context.0).known_flags("flags", flags)?;
         // SAFETY: the descriptor names no other object.
-        unsafe {
-            Self::create_from_slice(context, flags, &format.into(), &shape.descriptor(), pixels)
-        }
-    }
-
-    /// An image whose bytes are zeros.
-    #[inline]
-    pub fn zeroed(
-        context: &Context,
-        flags: MemFlags,
-        format: ImageFormat,
-        shape: ImageShape,
-    ) -> Result<Self> {
-        let Some(pixel_size) = pixel_size(&format.into()) else {
-            return Reason::UnknownFormat.refuse("clCreateImage", "format");
-        };
-        let size = packed_size(pixel_size, &shape.region).unwrap_or(usize::MAX);
-        Self::from_slice(context, flags, format, shape, &zeros::<u8>("clCreateImage", size)?)
+        unsafe { Self::create_from_slice(context, flags, &format, &shape.descriptor(), pixels) }
     }
 
     /// Its type and its size.
@@ -209,20 +205,6 @@ impl Image {
     #[inline]
     pub(crate) fn packed_size(&self, region: &[usize; 3]) -> Option<usize> {
         packed_size(self.pixel_size, region)
-    }
-}
-
-impl Queue {
-    /// Reads all of `image` without gaps, and waits for that. The size of a `T` must divide the image's.
-    pub fn read_image_to_vec<T: Pod>(&self, image: &Image) -> Result<Vec<T>> {
-        let (command, region) = ("clEnqueueReadImage", image.shape.region);
-        let size = image.packed_size(&region).unwrap_or(usize::MAX);
-        if size.checked_rem(size_of::<T>()) != Some(0) {
-            return Reason::Misaligned.refuse(command, "image");
-        }
-        let mut pixels = zeros(command, size / size_of::<T>())?;
-        self.enqueue_read_image(image, &[0; 3], &region, 0, 0, &mut pixels, &[])?;
-        Ok(pixels)
     }
 }
 

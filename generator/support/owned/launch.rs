@@ -1,9 +1,12 @@
 //! The launch of a typed kernel.
 
+extern crate alloc;
+
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    kernel::{Argument, Null, Settable},
+    event_lists::{Events, each},
+    kernel::{Null, Settable},
     kernel_pool::PooledKernel,
     object::{Category, Object},
     parameter::ArgumentType,
@@ -14,6 +17,7 @@ use crate::{
     owned::{Device, Event, Queue, info},
     sys,
 };
+use alloc::vec::Vec;
 
 /// A kernel that has its arguments. It can be launched any number of times, and keeps them alive until it is dropped.
 #[derive(Debug)]
@@ -24,7 +28,7 @@ pub struct Launch<'a> {
     pub(crate) offset: Sizes,
     local: Sizes,
     rounds_up: bool,
-    pub(crate) events: &'a [&'a Event],
+    pub(crate) events: Vec<&'a Event>,
 }
 
 /// A work size or an offset: up to three numbers, and how many of them count. With none, it is not set.
@@ -47,7 +51,7 @@ impl<'a> Launch<'a> {
     #[inline]
     pub(crate) fn new(instance: PooledKernel) -> Self {
         let (offset, local) = Default::default();
-        Self { instance, arguments: 0, offset, local, rounds_up: false, events: &[] }
+        Self { instance, arguments: 0, offset, local, rounds_up: false, events: Vec::new() }
     }
 
     /// Sets the next argument. A module of typed kernels calls it.
@@ -56,7 +60,7 @@ impl<'a> Launch<'a> {
     ///
     /// `value` must have the type of the next parameter.
     #[doc(hidden)]
-    pub unsafe fn set(&mut self, value: impl Argument) -> Result<()> {
+    pub unsafe fn set(&mut self, value: impl Settable) -> Result<()> {
         let (index, kernel) = (self.arguments, &mut self.instance.kernel);
         match value.argument_type() {
             // A pipe's type does not tell the size of its packets.
@@ -105,9 +109,8 @@ impl<'a> Launch<'a> {
     }
 
     /// The events that the launch waits for.
-    #[inline]
-    pub fn after(self, events: &'a [&'a Event]) -> Self {
-        Self { events, ..self }
+    pub fn after(self, events: &'a (impl Events + ?Sized)) -> Self {
+        Self { events: each(events).collect(), ..self }
     }
 
     /// Rounds the size of each range up to whole work-groups, if [`local`](Self::local) or the kernel gives their size.
@@ -153,7 +156,7 @@ impl<'a> Launch<'a> {
             (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
         // SAFETY: the caller takes on the duties of this call.
         unsafe {
-            queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, self.events)
+            queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, &self.events)
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Guards that give the host a slice of a device's memory.
 
+// Calls: Memory::info
+
 extern crate alloc;
 
 use super::{
     error::{Reason, Result},
     usage::{Access, HostBorrow},
 };
-use crate::owned::{Event, MapFlags};
+use crate::owned::{Event, MapFlags, MemFlags, Memory, info};
 use alloc::boxed::Box;
 use bytemuck::Pod;
 use core::{
@@ -38,6 +40,14 @@ impl Access {
     #[inline]
     pub fn flags(self) -> MapFlags {
         if self == Self::Read { MapFlags::READ } else { MapFlags::READ | MapFlags::WRITE }
+    }
+
+    /// The same for a memory object, which the host may not be allowed to read.
+    #[inline]
+    pub fn flags_for(self, memory: &Memory) -> Result<MapFlags> {
+        let is_write_only =
+            self == Self::Write && memory.info(info::MemFlags)?.contains(MemFlags::HOST_WRITE_ONLY);
+        Ok(if is_write_only { MapFlags::WRITE } else { self.flags() })
     }
 }
 

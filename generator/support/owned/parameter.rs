@@ -1,10 +1,10 @@
 //! What a kernel's parameter is declared as, and which arguments fit it.
 
-// Calls: Kernel::arg_info, Program::info
+// Calls: Kernel::arg_info, Kernel::info, Program::info
 
 extern crate alloc;
 
-use super::{error::Result, typed_data::Half};
+use super::{error::Result, program_state::ProgramState, typed_data::Half};
 use crate::{
     owned::{
         Kernel, KernelArgAccessQualifier, KernelArgAddressQualifier as Space, MemObjectType,
@@ -38,7 +38,7 @@ pub(crate) struct Parameter {
     is_image: bool,
     is_pipe: bool,
     type_name: String,
-    name: String,
+    pub name: String,
 }
 
 /// OpenCL C's scalars, each with its Rust type and its size.
@@ -66,6 +66,13 @@ impl Parameter {
     /// The parameter at `index`. There is none if the driver does not report it, or the kernel has no such parameter.
     #[inline]
     pub fn of(kernel: &Kernel, index: u32) -> Option<Self> {
+        let program = kernel.info(info::KernelProgram).ok()?;
+        if let Some(cached) = program.0.state::<ProgramState>().cached.get() {
+            let start = format!("{}\t{index}\t", kernel.info(info::KernelFunctionName).ok()?);
+            return Self::parse(
+                cached.parameters.lines().find_map(|line| line.strip_prefix(&start))?,
+            );
+        }
         let ask = || -> Result<Self> {
             let qualifiers = kernel.arg_info(index, info::KernelArgTypeQualifier)?;
             Ok(Self {
@@ -78,6 +85,29 @@ impl Parameter {
             })
         };
         ask().ok()
+    }
+
+    /// Its line in the cache of programs, as the parameter at `index` of `kernel`.
+    #[inline]
+    pub fn line(&self, kernel: &str, index: u32) -> String {
+        let Self { space, is_image, is_pipe, type_name, name } = self;
+        format!(
+            "{kernel}\t{index}\t{}\t{is_image}\t{is_pipe}\t{type_name}\t{name}\n",
+            space.as_raw()
+        )
+    }
+
+    /// Reads such a line, without its kernel and its index.
+    #[inline]
+    fn parse(line: &str) -> Option<Self> {
+        let mut fields = line.split('\t');
+        Some(Self {
+            space: Space::from_raw(fields.next()?.parse().ok()?),
+            is_image: fields.next()?.parse().ok()?,
+            is_pipe: fields.next()?.parse().ok()?,
+            type_name: fields.next()?.into(),
+            name: fields.next()?.into(),
+        })
     }
 
     /// Its type, or that of what it points to.
@@ -143,12 +173,12 @@ impl Parameter {
         }
         let (program, name) = (kernel.info(info::KernelProgram)?, self.element());
         let device = &program.info(info::ProgramDevices)?[0];
+        let (source, options) = program.source_and_options(device)?;
         let source = format!(
-            "{}\n__kernel __attribute__((reqd_work_group_size(sizeof({name}), 1, 1))) void clbind_size(void) {{}}",
-            program.info(info::ProgramSource)?
+            "{source}\n__kernel __attribute__((reqd_work_group_size(sizeof({name}), 1, 1))) void clbind_size(void) {{}}"
         );
         let copy = Program::create_with_source(&program.context(), &[&source])?;
-        copy.build(&[device], Some(&program.build_info(device, info::ProgramBuildOptions)?))?;
+        copy.build(&[device], Some(&options))?;
         Ok(copy
             .kernel("clbind_size")?
             .work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])

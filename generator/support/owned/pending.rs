@@ -5,7 +5,7 @@
 
 extern crate std;
 
-use super::locks::lock;
+use super::{locks::lock, span::Span};
 use crate::owned::Event;
 use core::{
     mem,
@@ -19,25 +19,30 @@ const LEAST_PRUNED: usize = 8;
 /// number.
 const LOOKS_PER_CALL: usize = 16;
 
-/// The events of commands that may not have ended.
+/// The events of commands that may not have ended, each with the memory that it uses.
 #[derive(Clone, Default)]
 #[doc(hidden)]
-pub struct PendingCommands(Vec<Event>);
+pub struct PendingCommands(Vec<(Event, Span)>);
 
 impl PendingCommands {
     #[inline]
     pub fn add(&mut self, event: &Event) {
+        self.add_within(event, Span::ALL);
+    }
+
+    #[inline]
+    pub fn add_within(&mut self, event: &Event, span: Span) {
         if self.0.len() >= LEAST_PRUNED && self.0.len() == self.0.capacity() {
-            self.0.retain(|event| !event.has_ended());
+            self.0.retain(|(event, _)| !event.has_ended());
             self.0.reserve(self.0.len());
         }
-        self.0.push(event.without_queue());
+        self.0.push((event.without_queue(), span));
     }
 
     /// Whether all have ended. It drops events from the end of the list for as long as those have ended.
     #[inline]
     pub fn have_ended(&mut self) -> bool {
-        while self.0.last().is_some_and(Event::has_ended) {
+        while self.0.last().is_some_and(|(event, _)| event.has_ended()) {
             self.0.pop();
         }
         self.0.is_empty()
@@ -46,12 +51,11 @@ impl PendingCommands {
     /// Waits for each, even if the wait for another fails.
     #[inline]
     pub fn wait_for_each(&self) {
-        self.0.iter().for_each(|event| _ = event.wait_until_ended());
+        self.0.iter().for_each(|(event, _)| _ = event.wait_until_ended());
     }
 
-    #[inline]
-    pub fn events(&self) -> &[Event] {
-        &self.0
+    pub fn events_where(&self, is_wanted: impl Fn(&Span) -> bool) -> Vec<Event> {
+        self.0.iter().filter(|(_, span)| is_wanted(span)).map(|(event, _)| event.clone()).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! A pipe as a kernel's argument.
 
-// Calls: Memory::pipe_info
+// Calls: Pipe::pipe_info
 
 extern crate alloc;
 

@@ -1,15 +1,31 @@
 //! Building a program.
 
-// Calls: Kernel::create, Program::build, Program::build_info, Program::create_with_source
+// Calls: Kernel::create, Program::build, Program::build_info, Program::create_with_source, Program::info
 
 extern crate std;
 
-use super::error::{Error, Result};
+use super::{
+    error::{Error, Result},
+    locks::lock,
+    program_state::ProgramState,
+};
 use crate::{
     core_api::info,
-    owned::{Context, Kernel, Program},
+    owned::{Context, Device, Kernel, Program},
 };
-use std::{format, string::String, vec::Vec};
+use std::{
+    format,
+    string::String,
+    sync::{Arc, Mutex},
+    vec::Vec,
+};
+
+/// A function that builds a source with some options.
+type Build = dyn Fn(&Context, &str, &str) -> Result<Program> + Send + Sync;
+
+/// What builds a context's sources in the driver's place, if the program has attached a cache.
+#[derive(Default)]
+pub(crate) struct ContextBuilder(pub Mutex<Option<Arc<Build>>>);
 
 impl Program {
     /// Builds OpenCL C for all devices of `context`. If that fails, the error has the compiler's log.
@@ -18,6 +34,16 @@ impl Program {
     /// compiler then fails on a kernel without parameters, so there a failed build is tried again without it.
     #[inline]
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
+        let builder = lock(&context.0.shared.attached::<ContextBuilder>().0).clone();
+        match builder {
+            Some(build) => build(context, source, options),
+            None => Self::built_by_driver(context, source, options),
+        }
+    }
+
+    /// The same, whatever cache the context has.
+    #[inline]
+    pub(crate) fn built_by_driver(context: &Context, source: &str, options: &str) -> Result<Self> {
         let program = Self::create_with_source(context, &[source])?;
         let build = |added: &str| program.build(&[], Some(format!("{added}{options}").trim_end()));
         let can_tell = context.0.core().raw().clGetKernelArgInfo.is_some();
@@ -32,6 +58,18 @@ impl Program {
     #[inline]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         Kernel::create(self, name)
+    }
+
+    /// What it was built from for `device`, also if it comes from the cache.
+    #[inline]
+    pub(crate) fn source_and_options(&self, device: &Device) -> Result<(String, String)> {
+        match self.0.state::<ProgramState>().cached.get() {
+            Some(cached) => Ok((cached.source.clone(), cached.options.clone())),
+            None => Ok((
+                self.info(info::ProgramSource)?,
+                self.build_info(device, info::ProgramBuildOptions)?,
+            )),
+        }
     }
 }
 

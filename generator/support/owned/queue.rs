@@ -1,6 +1,4 @@
-//! Makes an in-order queue, and checks queues and the properties of new ones.
-
-// Calls: Queue::create, Queue::info
+//! What is recorded for a queue, and the checks of queues and of the properties of new ones.
 
 extern crate std;
 
@@ -13,15 +11,20 @@ use super::{
 };
 use crate::{
     core_api::info,
-    owned::{CommandQueueProperties, Context, Device, Queue},
+    owned::{CommandQueueProperties, Queue},
     properties::Kind,
     sys,
 };
-use std::sync::{Arc, Mutex};
+use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 /// The state that is recorded for a queue.
 pub(crate) struct QueueState {
-    is_on_device: bool,
+    pub flags: sys::cl_command_queue_properties,
+    /// Each command reads it while it is being enqueued, and a staged transfer has it to itself.
+    enqueuing: RwLock<()>,
+    /// How many commands have taken that lock.
+    commands: AtomicUsize,
     /// The user events that its commands so far wait for.
     pub waits_for: Mutex<Option<Arc<Dependency>>>,
 }
@@ -33,17 +36,28 @@ impl QueueState {
             let raw = sys::cl_command_queue::from_raw(queue.raw);
             // SAFETY: `queue` holds a reference to `raw`.
             let flags = unsafe { queue.core().get_command_queue_info(raw, info::QueueProperties) };
-            let is_on_device = flags.is_ok_and(|flags| flags & sys::CL_QUEUE_ON_DEVICE != 0);
-            Self { is_on_device, waits_for: Mutex::default() }
+            let (enqueuing, commands, waits_for) = Default::default();
+            Self { flags: flags.unwrap_or(0), enqueuing, commands, waits_for }
         })
     }
-}
 
-impl Queue {
-    /// A queue that runs its commands in order. [`create`](Self::create) makes other kinds.
+    /// Waits until no staged transfer is under way, and keeps one from beginning.
     #[inline]
-    pub fn new(context: &Context, device: &Device) -> Result<Self> {
-        Self::create(context, device, CommandQueueProperties::empty())
+    pub fn begin_command(&self) -> RwLockReadGuard<'_, ()> {
+        let guard = self.enqueuing.read().unwrap_or_else(PoisonError::into_inner);
+        self.commands.fetch_add(1, SeqCst);
+        guard
+    }
+
+    #[inline]
+    pub fn command_count(&self) -> usize {
+        self.commands.load(SeqCst)
+    }
+
+    /// Keeps all other commands out, if there have been exactly `count` and none is still being enqueued.
+    #[inline]
+    pub fn lock_after(&self, count: usize) -> Option<RwLockWriteGuard<'_, ()>> {
+        self.enqueuing.try_write().ok().filter(|_| self.command_count() == count)
     }
 }
 
@@ -51,7 +65,11 @@ impl Checked<'_> {
     /// Refuses a queue for which only kernels enqueue. NVIDIA's driver crashes on one.
     #[inline]
     pub fn on_host(&self, argument: &'static str, queue: &Queue) -> Result<()> {
-        self.require(!QueueState::of(&queue.0).is_on_device, argument, Reason::OnDevice)
+        self.require(
+            QueueState::of(&queue.0).flags & sys::CL_QUEUE_ON_DEVICE == 0,
+            argument,
+            Reason::OnDevice,
+        )
     }
 
     /// The flags that a new queue gets. Where a driver's out-of-order queues crash, it runs in order, as any queue may.

@@ -1,6 +1,6 @@
 //! Transfers that do not block. They own their host memory, since a borrow could be forgotten.
 
-// Calls: unsafe Queue::enqueue_read_buffer_ptr, unsafe Queue::enqueue_read_image_ptr
+// Calls: Queue::enqueue_copy_buffer, unsafe Queue::enqueue_read_buffer_ptr, unsafe Queue::enqueue_read_image_ptr
 // Calls: unsafe Queue::enqueue_write_buffer_ptr, unsafe Queue::enqueue_write_image_ptr
 
 extern crate alloc;
@@ -10,50 +10,63 @@ use super::{
     buffer::Buffer,
     checked::Checked,
     error::{Error, Reason, Result},
+    event_lists::Events,
     image::Image,
+    wakers,
 };
 use crate::owned::{Event, Queue};
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec, vec::Vec};
 use bytemuck::Pod;
 use core::{
+    any::TypeId,
     fmt,
     future::Future,
+    marker::PhantomData,
     mem::{self, ManuallyDrop},
     pin::Pin,
     task::{Context, Poll},
 };
 
+/// Memory that a [`Transfer`] can own, such as a `Vec<T>`, a `Box<[T]>` or a [`Pinned<T>`](crate::owned::Pinned). For
+/// writing, an `Arc<[T]>` serves too.
+pub trait HostMemory<T>: AsRef<[T]> + Default + Send + 'static {}
+
+impl<T, M: AsRef<[T]> + Default + Send + 'static> HostMemory<T> for M {}
+
 /// A transfer that is under way. [`wait`](Self::wait) or `.await` gives its memory back.
 ///
 /// Dropping it does not block: the memory is freed when the command has ended.
 #[must_use = "the memory comes back only from `wait` or `.await`"]
-pub struct Transfer<T: Send + 'static> {
+pub struct Transfer<T: Send + 'static, M: HostMemory<T> = Vec<T>> {
     event: Event,
-    data: Vec<T>,
+    /// The memory, until it is given back. It is on the heap, since an array would move with this struct.
+    data: Vec<M>,
+    elements: PhantomData<fn() -> T>,
 }
 
 /// A transfer that was refused or has failed. `?` turns it into an [`Error`].
 #[non_exhaustive]
-pub struct TransferError<T> {
+pub struct TransferError<T, M = Vec<T>> {
     /// What went wrong.
     pub error: Error,
-    /// The host memory. It is empty in the one case that the driver cannot tell whether it still uses it.
-    pub data: Vec<T>,
+    /// The host memory. It is the default value in the one case that the driver cannot tell whether it still uses it.
+    pub data: M,
+    elements: PhantomData<fn() -> T>,
 }
 
-/// The result of starting a transfer.
-type Started<T> = Result<Transfer<T>, TransferError<T>>;
-
-impl<T: Send + 'static> Transfer<T> {
+impl<T: Send + 'static, M: HostMemory<T>> Transfer<T, M> {
     /// `enqueue` must not fail once the driver has the memory.
-    fn start(data: Vec<T>, enqueue: impl FnOnce(*mut T, usize) -> Result<Event>) -> Started<T> {
+    fn start(
+        data: M,
+        enqueue: impl FnOnce(&mut M) -> Result<Event>,
+    ) -> Result<Self, TransferError<T, M>> {
         // A panic must not free it either.
-        let mut data = ManuallyDrop::new(data);
-        let event = enqueue(data.as_mut_ptr(), data.len());
-        let data = ManuallyDrop::into_inner(data);
+        let mut data = ManuallyDrop::new(vec![data]);
+        let event = enqueue(&mut data[0]);
+        let (mut data, elements) = (ManuallyDrop::into_inner(data), PhantomData);
         match event {
-            Ok(event) => Ok(Self { event, data }),
-            Err(error) => Err(TransferError { error, data }),
+            Ok(event) => Ok(Self { event, data, elements }),
+            Err(error) => Err(TransferError { error, data: data.remove(0), elements }),
         }
     }
 
@@ -63,169 +76,201 @@ impl<T: Send + 'static> Transfer<T> {
     }
 
     /// Blocks until the command has ended, and gives the memory back.
-    pub fn wait(mut self) -> Result<Vec<T>, TransferError<T>> {
+    pub fn wait(mut self) -> Result<M, TransferError<T, M>> {
         self.give_back(self.event.wait())
     }
 
-    fn give_back(&mut self, outcome: Result<()>) -> Result<Vec<T>, TransferError<T>> {
+    fn give_back(&mut self, outcome: Result<()>) -> Result<M, TransferError<T, M>> {
+        let has_ended = matches!(outcome, Ok(()) | Err(Error::Failed { .. }));
+        let data = has_ended.then(|| self.data.pop()).flatten().unwrap_or_default();
         match outcome {
-            Ok(()) => Ok(mem::take(&mut self.data)),
-            Err(error @ Error::Failed { .. }) => {
-                Err(TransferError { error, data: mem::take(&mut self.data) })
-            }
-            Err(error) => Err(TransferError { error, data: Vec::new() }),
+            Ok(()) => Ok(data),
+            Err(error) => Err(TransferError { error, data, elements: PhantomData }),
         }
     }
 }
 
-impl<T: Send + 'static> Unpin for Transfer<T> {}
+impl<T: Send + 'static, M: HostMemory<T>> Unpin for Transfer<T, M> {}
 
-impl<T: Send + 'static> Future for Transfer<T> {
-    type Output = Result<Vec<T>, TransferError<T>>;
+impl<T: Send + 'static, M: HostMemory<T>> Future for Transfer<T, M> {
+    type Output = Result<M, TransferError<T, M>>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
         Pin::new(&mut self.event).poll(context).map(|outcome| self.give_back(outcome))
     }
 }
 
-impl<T: Send + 'static> Drop for Transfer<T> {
+impl<T: Send + 'static, M: HostMemory<T>> Drop for Transfer<T, M> {
     fn drop(&mut self) {
-        if self.data.capacity() == 0
-            || (self.event.has_ended() && self.event.wait_until_ended().is_ok())
+        if self.data.is_empty() || (self.event.has_ended() && self.event.wait_until_ended().is_ok())
         {
             return;
         }
+        let data = mem::take(&mut self.data);
+        // Other memory runs code of its own when it is dropped, which a driver's callback may not.
+        if TypeId::of::<M>() != TypeId::of::<Vec<T>>() {
+            return wakers::drop_after(&self.event, Box::new(data));
+        }
         // If the driver takes no callback, the memory leaks.
-        let data = ManuallyDrop::new(mem::take(&mut self.data));
+        let data = ManuallyDrop::new(data);
         // SAFETY: the closure only frees memory, which neither blocks nor calls OpenCL.
         _ = unsafe { self.event.when_ended(move |_| drop(ManuallyDrop::into_inner(data))) };
     }
 }
 
+/// # Transfers that do not block
 impl Queue {
     /// Starts to fill all of `data` with the elements of `buffer` from `offset` on.
-    pub fn start_read<T: Pod + Send>(
+    pub fn start_read<T: Pod + Send, M: HostMemory<T> + AsMut<[T]>>(
         &self,
         buffer: &Buffer<T>,
         offset: usize,
-        data: Vec<T>,
-        event_wait_list: &[&Event],
-    ) -> Result<Transfer<T>, TransferError<T>> {
-        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
-        Transfer::start(data, |first, length| unsafe {
-            self.enqueue_read_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
+        data: M,
+        event_wait_list: impl Events,
+    ) -> Result<Transfer<T, M>, TransferError<T, M>> {
+        Transfer::start(data, |data| match data.as_mut() {
+            [] => self.transfer_nothing(buffer, offset, event_wait_list),
+            // SAFETY: only the transfer can reach `data` until the command has ended.
+            data => unsafe {
+                self.enqueue_read_buffer_ptr(
+                    buffer,
+                    false,
+                    offset,
+                    data.len(),
+                    data.as_mut_ptr(),
+                    event_wait_list,
+                )
+            },
         })
     }
 
     /// Starts to write `data` to `buffer` from `offset` on.
-    pub fn start_write<T: Pod + Send>(
+    pub fn start_write<T: Pod + Send, M: HostMemory<T>>(
         &self,
         buffer: &Buffer<T>,
         offset: usize,
-        data: Vec<T>,
-        event_wait_list: &[&Event],
-    ) -> Result<Transfer<T>, TransferError<T>> {
-        // SAFETY: `first` has `length` elements, which only the transfer can reach until the command has ended.
-        Transfer::start(data, |first, length| unsafe {
-            self.enqueue_write_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
+        data: M,
+        event_wait_list: impl Events,
+    ) -> Result<Transfer<T, M>, TransferError<T, M>> {
+        Transfer::start(data, |data| match M::as_ref(data) {
+            [] => self.transfer_nothing(buffer, offset, event_wait_list),
+            // SAFETY: the transfer keeps `data` borrowed until the command has ended.
+            data => unsafe {
+                self.enqueue_write_buffer_ptr(
+                    buffer,
+                    false,
+                    offset,
+                    data.len(),
+                    data.as_ptr(),
+                    event_wait_list,
+                )
+            },
         })
     }
 
+    /// Drivers refuse a transfer of no elements. A copy of none has the same checks, and only waits.
+    fn transfer_nothing<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        events: impl Events,
+    ) -> Result<Event> {
+        self.enqueue_copy_buffer(buffer, buffer, offset, offset, 0, events)
+    }
+
     /// Starts to fill `data` with a region of `image`, without gaps. `data` must be aligned for a whole pixel.
-    pub fn start_read_image<T: Pod + Send>(
+    pub fn start_read_image<T: Pod + Send, M: HostMemory<T> + AsMut<[T]>>(
         &self,
         image: &Image,
         origin: &[usize],
         region: &[usize; 3],
-        data: Vec<T>,
-        event_wait_list: &[&Event],
-    ) -> Result<Transfer<T>, TransferError<T>> {
-        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
-        // ended.
-        Transfer::start(data, |first, length| unsafe {
-            Checked::new("clEnqueueReadImage", &self.0)
-                .holds_pixels(image, region, first, length)?;
-            self.enqueue_read_image_ptr(
-                image,
-                false,
-                origin,
-                region,
-                0,
-                0,
-                first.cast(),
-                event_wait_list,
-            )
+        data: M,
+        event_wait_list: impl Events,
+    ) -> Result<Transfer<T, M>, TransferError<T, M>> {
+        Transfer::start(data, |data| {
+            let pixels = data.as_mut();
+            Checked::new("clEnqueueReadImage", &self.0).holds_pixels(image, region, pixels)?;
+            let first = pixels.as_mut_ptr().cast();
+            // SAFETY: the memory holds the pixels, and only the transfer can reach it until the command has ended.
+            unsafe {
+                self.enqueue_read_image_ptr(
+                    image,
+                    false,
+                    origin,
+                    region,
+                    0,
+                    0,
+                    first,
+                    event_wait_list,
+                )
+            }
         })
     }
 
     /// Starts to write `data`, which has no gaps, to a region of `image`. `data` must be aligned for a whole pixel.
-    pub fn start_write_image<T: Pod + Send>(
+    pub fn start_write_image<T: Pod + Send, M: HostMemory<T>>(
         &self,
         image: &Image,
         origin: &[usize],
         region: &[usize; 3],
-        data: Vec<T>,
-        event_wait_list: &[&Event],
-    ) -> Result<Transfer<T>, TransferError<T>> {
-        // SAFETY: `holds_pixels` checks the memory first, and only the transfer can reach it until the command has
-        // ended.
-        Transfer::start(data, |first, length| unsafe {
-            Checked::new("clEnqueueWriteImage", &self.0)
-                .holds_pixels(image, region, first, length)?;
-            self.enqueue_write_image_ptr(
-                image,
-                false,
-                origin,
-                region,
-                0,
-                0,
-                first.cast(),
-                event_wait_list,
-            )
+        data: M,
+        event_wait_list: impl Events,
+    ) -> Result<Transfer<T, M>, TransferError<T, M>> {
+        Transfer::start(data, |data| {
+            let pixels = M::as_ref(data);
+            Checked::new("clEnqueueWriteImage", &self.0).holds_pixels(image, region, pixels)?;
+            let first = pixels.as_ptr().cast();
+            // SAFETY: the memory holds the pixels, and the transfer keeps it borrowed until the command has ended.
+            unsafe {
+                self.enqueue_write_image_ptr(
+                    image,
+                    false,
+                    origin,
+                    region,
+                    0,
+                    0,
+                    first,
+                    event_wait_list,
+                )
+            }
         })
     }
 }
 
 impl Checked<'_> {
-    /// Checks that the `length` elements at `first` hold the pixels of `region`, and are aligned for them.
-    fn holds_pixels<T>(
-        &self,
-        image: &Image,
-        region: &[usize; 3],
-        first: *mut T,
-        length: usize,
-    ) -> Result<()> {
+    /// Checks that `data` holds the pixels of `region`, and is aligned for them.
+    fn holds_pixels<T>(&self, image: &Image, region: &[usize; 3], data: &[T]) -> Result<()> {
         self.plain_pixels("image", image)?;
-        let fits = image.packed_size(region).is_some_and(|size| size <= length * size_of::<T>());
+        let fits = image.packed_size(region).is_some_and(|size| size <= size_of_val(data));
         self.require(fits, "data", Reason::OutOfRange)?;
         // A pixel of three channels is aligned as one of them is.
         let alignment = (image.pixel_size() | ALIGNMENT).trailing_zeros();
-        self.require(first.addr().trailing_zeros() >= alignment, "data", Reason::Misaligned)
+        self.require(data.as_ptr().addr().trailing_zeros() >= alignment, "data", Reason::Misaligned)
     }
 }
 
-impl<T: Send + 'static> fmt::Debug for Transfer<T> {
+impl<T: Send + 'static, M: HostMemory<T>> fmt::Debug for Transfer<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Transfer").field("event", &self.event).finish_non_exhaustive()
     }
 }
 
-impl<T> From<TransferError<T>> for Error {
-    fn from(failure: TransferError<T>) -> Self {
+impl<T, M> From<TransferError<T, M>> for Error {
+    fn from(failure: TransferError<T, M>) -> Self {
         failure.error
     }
 }
 
-impl<T> fmt::Display for TransferError<T> {
+impl<T, M> fmt::Display for TransferError<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.error, f)
     }
 }
 
-impl<T> fmt::Debug for TransferError<T> {
+impl<T, M> fmt::Debug for TransferError<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(&self.error, f)
     }
 }
 
-impl<T> core::error::Error for TransferError<T> {}
+impl<T, M> core::error::Error for TransferError<T, M> {}

@@ -2,7 +2,7 @@
 
 use super::{
     buffer::Buffer,
-    kernel::{Argument, Null},
+    kernel::{Null, Settable},
 };
 use bytemuck::Pod;
 
@@ -27,7 +27,7 @@ pub trait Global<T>: MaybeMemory {}
 /// pointer.
 #[doc(hidden)]
 pub trait MaybeMemory {
-    type Memory: Argument;
+    type Memory: Settable;
     /// The alignment of its elements.
     const ALIGNMENT: usize;
 
@@ -45,7 +45,7 @@ impl<E> TypedMemory for Buffer<E> {
 
 impl<'a, M: TypedMemory> MaybeMemory for &'a M
 where
-    &'a M: Argument,
+    &'a M: Settable,
 {
     type Memory = Self;
     const ALIGNMENT: usize = align_of::<M::Element>();
@@ -57,7 +57,7 @@ where
 
 impl<'a, M: TypedMemory> MaybeMemory for Option<&'a M>
 where
-    &'a M: Argument,
+    &'a M: Settable,
 {
     type Memory = &'a M;
     const ALIGNMENT: usize = align_of::<M::Element>();

@@ -1,13 +1,12 @@
 //! The program behind a module of typed kernels.
 
-// Calls: Kernel::arg_info
-
 extern crate std;
 
 use super::{
     error::{Error, Result},
     kernel_pool::KernelPool,
     launch::Launch,
+    parameter::Parameter,
     typed_build::{self, Built},
     typed_source::TypedSource,
 };
@@ -84,8 +83,8 @@ fn pool(
     })?;
     // The second declaration has only types, and would not show that two parameters of one type have changed places.
     let is_elsewhere = |(place, own): (u32, &&str)| {
-        let seen = kernel.arg_info(place, info::KernelArgName);
-        seen.is_ok_and(|seen| !seen.is_empty() && seen != *own && parameters.contains(&&*seen))
+        let seen = Parameter::of(&kernel, place).map(|parameter| parameter.name);
+        seen.is_some_and(|seen| !seen.is_empty() && seen != *own && parameters.contains(&&*seen))
     };
     if refusal.is_some() || (0..).zip(parameters).any(is_elsewhere) {
         let subject = format!("the parameters of the kernel `{name}`");

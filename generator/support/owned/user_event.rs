@@ -5,6 +5,7 @@
 use super::{
     dependency::Dependency,
     error::Result,
+    event_lists::Events,
     locks::{SUBMITTING, lock},
 };
 use crate::{
@@ -78,6 +79,20 @@ impl Deref for UserEvent {
     #[inline]
     fn deref(&self) -> &Event {
         &self.event
+    }
+}
+
+impl AsRef<Event> for UserEvent {
+    #[inline]
+    fn as_ref(&self) -> &Event {
+        &self.event
+    }
+}
+
+impl Events for UserEvent {
+    #[inline]
+    fn event_at(&self, index: usize) -> Option<&Event> {
+        self.event.event_at(index)
     }
 }
 

@@ -6,6 +6,7 @@ use super::{
     checked::{Checked, Handles},
     dependency::Dependency,
     error::{Reason, Result},
+    event_lists::{Events, each},
     locks::lock,
     object::{Category, Object},
     queue::QueueState,
@@ -13,17 +14,19 @@ use super::{
 use crate::owned::{Event, Queue};
 use core::{ffi::c_void, ops::Deref};
 use std::{
-    sync::{Arc, MutexGuard},
+    sync::{Arc, MutexGuard, RwLockReadGuard},
     vec::Vec,
 };
 
 /// A command's checked wait list: the handles of its events, and the user events that those wait for.
 pub(crate) struct WaitList<'a> {
-    events: &'a [&'a Event],
+    events: &'a dyn Events,
     handles: Handles,
     dependency: Option<Arc<Dependency>>,
     /// The lock on the queue's user events. While it is held, no other thread can make the queue wait for one.
     _queue: Option<MutexGuard<'a, Option<Arc<Dependency>>>>,
+    /// Keeps the command from getting between the pieces of a staged transfer.
+    _enqueuing: Option<RwLockReadGuard<'a, ()>>,
 }
 
 impl Deref for WaitList<'_> {
@@ -46,7 +49,7 @@ impl WaitList<'_> {
     /// Keeps `object` from being released before these events, for a command that has no event of its own.
     #[inline]
     pub fn holds(&self, object: &Object) {
-        self.events.iter().for_each(|event| event.holds(object));
+        each(self.events).for_each(|event| event.holds(object));
     }
 }
 
@@ -62,7 +65,7 @@ impl<'a> Checked<'a> {
     pub fn wait_list(
         &self,
         argument: &'static str,
-        events: &'a [&'a Event],
+        events: &'a dyn Events,
     ) -> Result<WaitList<'a>> {
         let list = self.checked_events(argument, events)?;
         if let Some(behind) = self.user_events_behind(events) {
@@ -78,7 +81,7 @@ impl<'a> Checked<'a> {
     pub fn semaphore_wait_list(
         &self,
         argument: &'static str,
-        events: &'a [&'a Event],
+        events: &'a dyn Events,
     ) -> Result<WaitList<'a>> {
         let mut list = self.checked_events(argument, events)?;
         if self.source.shared.faults.semaphore_blocks_on_user_event {
@@ -95,23 +98,25 @@ impl<'a> Checked<'a> {
     fn checked_events(
         &self,
         argument: &'static str,
-        events: &'a [&'a Event],
+        events: &'a dyn Events,
     ) -> Result<WaitList<'a>> {
-        let handles = self.admit_all(argument, events.iter().map(|event| &*event.0))?;
-        for event in events {
+        let handles = self.admit_all(argument, each(events).map(|event| &*event.0))?;
+        for event in each(events) {
             event.check()?;
             if let Some(queue) = queue_of(event).filter(|queue| ***queue != *self.source) {
                 Queue(queue.clone()).flush()?;
             }
         }
-        let dependency = Dependency::of_all(events.iter().flat_map(|event| &event.0.dependency));
-        Ok(WaitList { events, handles, dependency, _queue: None })
+        let dependency = Dependency::of_all(each(events).flat_map(|event| &event.0.dependency));
+        let is_queue = self.source.handle_type.category == Category::Queue;
+        let _enqueuing = is_queue.then(|| QueueState::of(self.source).begin_command());
+        Ok(WaitList { events, handles, dependency, _queue: None, _enqueuing })
     }
 
     /// The unset user events that may hold `events` up, also through their queues. They are followed only for a driver
     /// whose calls on semaphores need that.
     #[inline]
-    fn user_events_behind(&self, events: &[&Event]) -> Option<Arc<Dependency>> {
+    fn user_events_behind(&self, events: &dyn Events) -> Option<Arc<Dependency>> {
         let shared = &self.source.shared;
         let is_followed = shared.faults.semaphore_blocks_on_user_event
             && shared.deferred.has_unset_user_event()
@@ -120,7 +125,7 @@ impl<'a> Checked<'a> {
             return None;
         }
         let mut all = Vec::new();
-        for event in events.iter().filter(|event| !event.has_ended()) {
+        for event in each(events).filter(|event| !event.has_ended()) {
             all.extend(event.0.dependency.clone());
             all.extend(
                 queue_of(event).and_then(|queue| lock(&QueueState::of(queue).waits_for).clone()),

@@ -31,7 +31,7 @@ mod values;
 
 pub use crate::{
     facts::{FACT_SOURCES, calling::*, effects::*, handles::*, references::*, role::*, rules::*},
-    overlay::{Fault, Hook, OwnedCommand, OwnedParameter, Proof},
+    overlay::{Fault, Hook, MemoryKind, OwnedCommand, OwnedParameter, Proof},
 };
 pub use call::{Call, Callback, Parameter};
 pub use closure::Closure;

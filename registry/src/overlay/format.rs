@@ -121,6 +121,11 @@ pub enum Fault {
     SvmArgumentSticks,
     /// It frees no memory object that is still a kernel's argument.
     KernelKeepsArguments,
+    /// It transfers ordinary host memory at a fraction of the speed of pinned memory.
+    PageableTransfersAreSlow,
+    /// No fault, but more than the specification promises: commands can use the rest of a buffer of which a part is
+    /// mapped.
+    MapsOnlyTheRegion,
 }
 
 /// An entry of `[groups]`: the constants that a file adds to a group, or takes from it. Each is a name, or a prefix and

@@ -14,7 +14,7 @@ pub(crate) use format::{
 pub use format::{Deprecated, Fault};
 pub(crate) use meanings::{Errors, Summary};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
-pub use owned::{Hook, OwnedCommand, OwnedParameter, Proof};
+pub use owned::{Hook, MemoryKind, OwnedCommand, OwnedParameter, Proof};
 pub(crate) use role::Role;
 pub(crate) use rules::{Flagged, RuleEntry};
 pub(crate) use shorthand::Shorthand;

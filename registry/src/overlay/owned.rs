@@ -12,6 +12,18 @@ pub struct OwnedCommand {
     pub replaced_by: Option<String>,
     /// Whether the memory object that it creates is a pipe.
     pub makes_pipe: bool,
+    /// The only kind of memory object that has its method.
+    pub method_of: Option<MemoryKind>,
+}
+
+/// A kind of memory object that has a type of its own in `owned`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryKind {
+    /// An image of any type.
+    Image,
+    /// A pipe.
+    Pipe,
 }
 
 /// What a command does to state that `owned` tracks, so that calls in a wrong order are refused or made to wait.

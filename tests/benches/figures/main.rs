@@ -1,6 +1,7 @@
 //! Measures each figure beside its peer. `cargo xtask bench` installs what this needs.
 
 mod builds;
+mod cache;
 mod generation;
 mod instructions;
 mod kernels;
@@ -13,6 +14,7 @@ mod owned;
 mod pocl;
 mod tenfold;
 mod tools;
+mod transfers;
 
 fn main() {
     let arguments: Vec<String> =
@@ -27,10 +29,15 @@ fn main() {
     {
         return layers::run_loop(name);
     }
+    if let [command, folder] = &arguments[..]
+        && command == cache::COMMAND
+    {
+        return cache::build(folder);
+    }
     if arguments == [observer::COMMAND] {
         return observer::measure();
     }
-    let groups: [(&str, fn()); 8] = [
+    let groups: [(&str, fn()); 9] = [
         ("builds", builds::report),
         ("stand-ins", || {
             builds::stand_ins();
@@ -46,6 +53,10 @@ fn main() {
             builds::owned();
             owned::report();
         }),
+        ("transfers", || {
+            transfers::report();
+            cache::report();
+        }),
         ("kernels", kernels::report),
         ("layers", || {
             layers::report();
@@ -56,7 +67,7 @@ fn main() {
     if let Some(unknown) = arguments.iter().find(|name| groups.iter().all(|group| group.0 != *name))
     {
         eprintln!(
-            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned, kernels, layers or tools"
+            "error: `{unknown}` is not builds, stand-ins, generation, calls, owned, transfers, kernels, layers or tools"
         );
         std::process::exit(2);
     }

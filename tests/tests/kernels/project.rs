@@ -7,7 +7,7 @@ use clbind_testkit::{
 use std::{fs, path::PathBuf, process::Command};
 use tempfile::TempDir;
 
-const FEATURES: [&str; 4] = ["owned", "half", "khr_command_buffer", "intel_unified_shared_memory"];
+const FEATURES: [&str; 4] = ["cache", "half", "khr_command_buffer", "intel_unified_shared_memory"];
 
 /// A temporary Cargo package in which a test generates typed kernels and builds a program on them.
 pub struct Project {

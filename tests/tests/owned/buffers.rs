@@ -86,7 +86,7 @@ fn ranges_past_the_end_never_reach_the_driver() {
             queue.enqueue_write_buffer(&buffer, wrapping + 1, &[0], &[]),
             Reason::TooLarge,
         );
-        assert_refused(Buffer::<u32>::zeroed(&rig.context, wrapping), Reason::TooLarge);
+        assert_refused(Buffer::<u32>::zeroed(&rig.context, wrapping + 1), Reason::TooLarge);
         let kept =
             Buffer::create_from_slice(&rig.context, MemFlags::USE_HOST_PTR, &[0]).unwrap_err();
         assert_mentions(&kept.to_string(), &["would let the driver keep host memory"]);

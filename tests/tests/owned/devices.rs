@@ -42,7 +42,26 @@ fn without_a_driver_the_lists_are_empty() {
     need!(clbind_testkit::installed("lib"));
     let none = tempfile::tempdir().unwrap();
     let printed = run(child().env("OCL_ICD_VENDORS", none.path())).succeeded().stdout;
-    assert_mentions(&printed, &["there is no OpenCL device"]);
+    let folder = none.path().display();
+    assert_mentions(
+        &printed,
+        &["there is no OpenCL device", &format!("looked for in {folder}, and none is")],
+    );
+    let files = [
+        ("gone.icd", "/gone/libvendor.so\n"),
+        ("other.icd", "libm.so.6"),
+        ("windows.icd", "libm.so.6\r\n"),
+    ];
+    clbind_testkit::write_files(none.path(), &files);
+    let printed = run(child().env("OCL_ICD_VENDORS", none.path())).succeeded().stdout;
+    assert_mentions(
+        &printed,
+        &[
+            &format!("{folder}/gone.icd: \"/gone/libvendor.so\" does not load"),
+            "other.icd: \"libm.so.6\" is no OpenCL driver",
+            "windows.icd: \"libm.so.6\\r\" does not load",
+        ],
+    );
 }
 
 #[test]
@@ -63,6 +82,13 @@ fn the_variable_chooses_a_device_by_name() {
     assert_mentions(
         &chosen(""),
         &[&format!("Ok({:?})", titles[devices.iter().position(is_gpu).unwrap_or(0)])],
+    );
+    for (number, title) in titles.iter().enumerate() {
+        assert_mentions(&chosen(&number.to_string()), &[&format!("chosen: Ok({title:?})")]);
+    }
+    assert_mentions(
+        &chosen(&titles.len().to_string()),
+        &["that name or number", &format!("0: {}", titles[0])],
     );
     assert_mentions(&chosen("abacus"), &["CLBIND_DEVICE is \"abacus\"", &titles[0]]);
 }

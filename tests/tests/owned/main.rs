@@ -1,10 +1,13 @@
 //! The module `owned` on real drivers. Only launches, and the crossings to other bindings, are `unsafe` here.
 
 mod buffers;
+mod cache;
 mod crossing;
 mod devices;
 mod events;
+mod everyday;
 mod executors;
+mod explanations;
 mod extensions;
 mod futures;
 mod guards;
@@ -19,4 +22,6 @@ mod random;
 mod releases;
 mod rig;
 mod sequence;
+mod staging;
+mod streaming;
 mod user_events;

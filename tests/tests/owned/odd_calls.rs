@@ -71,8 +71,6 @@ fn on_memory() {
             Buffer::create_from_slice(context, MemFlags::HOST_NO_ACCESS, &[0]).and_then(|it| queue.map(&it, ..));
             buffer.sub_buffer(none, ..0);
             buffer.sub_buffer(none, 1..);
-            buffer.image_info(info::ImageWidth);
-            buffer.pipe_info(info::PipePacketSize);
             buffer.gl_object_info();
             queue.enqueue_read_buffer(&buffer, 64, &mut [], &[]);
             queue.start_write(&buffer, 0, Vec::new(), &[]).map(Transfer::wait);

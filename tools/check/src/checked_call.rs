@@ -8,10 +8,15 @@ use crate::{
 };
 use clbind::{
     layer::description::{Outcome, Parameter, Role},
+    owned::diagnosis::{Condition, Mistake},
     sys::CL_INVALID_VALUE,
 };
 use clbind_observe::{Contents, Object, ObservedCall, memory, process};
-use clbind_report::{Value, rules::Rule, shown_parameters};
+use clbind_report::{
+    Value,
+    rules::{self, Rule},
+    shown_parameters,
+};
 use smallvec::SmallVec;
 use std::{
     cell::{Cell, OnceCell, RefCell},
@@ -56,6 +61,23 @@ impl<'a> CheckedCall<'a> {
     /// Reports a mistake for which the specification has the call return `status`.
     pub fn fail(&self, rule: Rule, status: i32, message: String) {
         self.report(Finding::new(rule, message).status(status));
+    }
+
+    /// Reports what the knowledge that is shared with `owned` has found, if anything.
+    pub fn fail_for(&self, mistake: Option<Mistake>) {
+        let Some(Mistake { condition, status, message }) = mistake else { return };
+        let rule = match condition {
+            Condition::WorkDimensions => rules::WORK_DIMENSIONS,
+            Condition::GlobalSize => rules::GLOBAL_SIZE,
+            Condition::RequiredGroupSize => rules::REQUIRED_GROUP_SIZE,
+            Condition::GroupSize => rules::GROUP_SIZE,
+            Condition::GroupDimension => rules::GROUP_DIMENSION,
+            Condition::IndivisibleSize => rules::INDIVISIBLE_SIZE,
+            Condition::LocalMemory => rules::LOCAL_MEMORY,
+            Condition::MisalignedSubBuffer => rules::MISALIGNED_SUB_BUFFER,
+            Condition::NoSuchKernel => rules::NO_SUCH_KERNEL,
+        };
+        self.fail(rule, status, message);
     }
 
     /// Like `fail`, for a mistake that something unknown to us may have made legal. It is reported only if the driver

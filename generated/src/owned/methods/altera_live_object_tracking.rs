@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::altera_live_object_tracking::Fun
         .ok_or_else(|| shared.lacks(crate::altera_live_object_tracking::EXTENSION))
 }
 
+/// # Commands of cl\_altera\_live\_object\_tracking
 impl Platform {
     /// Starts keeping track of objects for `clReportLiveObjectsAltera`, which may cost memory
     /// and time. Call it after `clGetPlatformIDs`, and early enough to miss no object.

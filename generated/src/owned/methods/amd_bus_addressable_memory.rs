@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::amd_bus_addressable_memory::Func
         .ok_or_else(|| shared.lacks(crate::amd_bus_addressable_memory::EXTENSION))
 }
 
+/// # Commands of cl\_amd\_bus\_addressable\_memory
 impl Queue {
     /// Enqueues a command that holds back later ones until another device writes a number to a
     /// buffer's marker, to say that it has finished writing the buffer.
@@ -42,15 +43,15 @@ impl Queue {
         &self,
         mem_object: &Memory,
         value: sys::cl_uint,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWaitSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
-        watched.add(&call, "mem_object", &mem_object.0, Access::Write)?;
+        watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -98,15 +99,15 @@ impl Queue {
         mem_object: &Memory,
         value: sys::cl_uint,
         offset: sys::cl_ulong,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
-        watched.add(&call, "mem_object", &mem_object.0, Access::Write)?;
+        watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -151,18 +152,18 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         bus_addresses: &mut [sys::cl_bus_address_amd],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMakeBuffersResidentAMD", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::apple_command_queue_priority::EXTENSION))
 }
 
+/// # Commands of cl\_APPLE\_command\_queue\_priority
 impl Queue {
     /// Creates a queue for one device from a list of properties, which can lower its priority
     /// or limit its compute units.

@@ -20,6 +20,7 @@ pub fn table(
         })
 }
 
+/// # Commands of cl\_APPLE\_command\_queue\_select\_compute\_units
 impl Queue {
     /// Creates a queue for one device from a list of properties, which can lower its priority
     /// or limit its compute units.

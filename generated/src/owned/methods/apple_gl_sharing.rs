@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::apple_gl_sharing::Functions> {
         .ok_or_else(|| shared.lacks(crate::apple_gl_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_APPLE\_gl\_sharing
 impl Context {
     /// Asks which OpenCL devices stand behind the virtual screens of a CGL context. Computing
     /// on the device that renders keeps shared memory on that device.

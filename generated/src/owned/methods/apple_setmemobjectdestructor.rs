@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::apple_setmemobjectdestructor::EXTENSION))
 }
 
+/// # Commands of cl\_APPLE\_SetMemObjectDestructor
 impl Memory {
     /// Adds a callback that runs just before a memory object is deleted, when its host memory
     /// is no longer needed. Of several callbacks, the newest runs first.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::arm_import_memory::Functions> {
         .ok_or_else(|| shared.lacks(crate::arm_import_memory::EXTENSION))
 }
 
+/// # Commands of cl\_arm\_import\_memory
 impl Memory {
     /// Creates a buffer from existing memory by mapping it for the device. If it cannot be
     /// mapped the call fails, and never falls back on a copy.

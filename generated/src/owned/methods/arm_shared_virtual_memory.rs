@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::arm_shared_virtual_memory::Funct
         .ok_or_else(|| shared.lacks(crate::arm_shared_virtual_memory::EXTENSION))
 }
 
+/// # Commands of cl\_arm\_shared\_virtual\_memory
 impl Context {
     /// Allocates memory that has the same address on the host and on the context's devices. It
     /// reports no status, and gives null if it fails.
@@ -108,6 +109,7 @@ impl Context {
     }
 }
 
+/// # Commands of cl\_arm\_shared\_virtual\_memory
 impl Kernel {
     /// Sets a kernel's `global` or `constant` pointer argument to an address in shared virtual
     /// memory. It holds for every later run, until it is set again.
@@ -201,6 +203,7 @@ impl Kernel {
     }
 }
 
+/// # Commands of cl\_arm\_shared\_virtual\_memory
 impl Queue {
     /// Enqueues a command that frees shared virtual memory, or hands it to a callback that
     /// does.
@@ -240,12 +243,12 @@ impl Queue {
     pub unsafe fn enqueue_svm_free_arm(
         &self,
         svm_pointers: &[*mut c_void],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -309,12 +312,12 @@ impl Queue {
         &self,
         svm_pointers: &[*mut c_void],
         pfn_free_func: F,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -379,12 +382,12 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpyARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -450,12 +453,12 @@ impl Queue {
         svm_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFillARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -522,12 +525,12 @@ impl Queue {
         flags: MapFlags,
         svm_ptr: *mut c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMapARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -586,12 +589,12 @@ impl Queue {
     pub unsafe fn enqueue_svm_unmap_arm(
         &self,
         svm_ptr: *mut c_void,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmapARM", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

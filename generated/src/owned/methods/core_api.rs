@@ -12,6 +12,7 @@ pub fn table(object: &Object) -> Result<&crate::core_api::Functions> {
     Ok(&shared.capabilities.core_api)
 }
 
+/// # Commands of the core API
 impl<T: Pod> Buffer<T> {
     /// Creates a buffer, which is a row of bytes that kernels can use.
     ///
@@ -57,7 +58,8 @@ impl<T: Pod> Buffer<T> {
         let size = call.bytes::<T>("size", size)?;
         let result = unsafe {
             table(call.source)?.create_buffer(context.as_raw(), flags.as_raw(), size)
-        }?;
+        }
+            .map_err(|error| explainers::buffer(error, context, size))?;
         let result = unsafe {
             Buffer::of(
                 Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
@@ -107,7 +109,8 @@ impl<T: Pod> Buffer<T> {
         let result = unsafe {
             table(call.source)?
                 .create_buffer_from_slice(context.as_raw(), flags.as_raw(), host_ptr)
-        }?;
+        }
+            .map_err(|error| explainers::buffer_of_slice(error, context, host_ptr))?;
         let result = unsafe {
             Buffer::of(
                 Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
@@ -268,7 +271,8 @@ impl<T: Pod> Buffer<T> {
                     flags.as_raw(),
                     size,
                 )
-        }?;
+        }
+            .map_err(|error| explainers::buffer(error, context, size))?;
         let result = unsafe {
             Buffer::of(
                 Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
@@ -336,7 +340,8 @@ impl<T: Pod> Buffer<T> {
                     flags.as_raw(),
                     host_ptr,
                 )
-        }?;
+        }
+            .map_err(|error| explainers::buffer_of_slice(error, context, host_ptr))?;
         let result = unsafe {
             Buffer::of(
                 Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()),
@@ -449,6 +454,7 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
+/// # Commands of the core API
 impl Context {
     /// Creates a context for the given devices. Queues, memory objects and programs are then
     /// made in it, and can work together.
@@ -968,7 +974,7 @@ impl Context {
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
-    ) -> Result<Vec<sys::cl_image_format>> {
+    ) -> Result<Vec<ImageFormat>> {
         let call = Checked::new("clGetSupportedImageFormats", &self.0);
         let result = unsafe {
             table(call.source)?
@@ -978,6 +984,7 @@ impl Context {
                     image_type.as_raw(),
                 )
         }?;
+        let result = result.into_iter().map(Into::into).collect();
         Ok(result)
     }
 
@@ -1013,7 +1020,8 @@ impl Context {
         call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source)?.svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
-        }?;
+        }
+            .map_err(|error| explainers::allocation(error, self, size, alignment))?;
         let result = Allocation::new(
             call
                 .adopt(
@@ -1155,6 +1163,7 @@ impl Context {
     }
 }
 
+/// # Commands of the core API
 impl Device {
     /// Asks a device for one fact, such as its name, a limit or whether it has a feature.
     ///
@@ -1320,6 +1329,7 @@ impl Device {
     }
 }
 
+/// # Commands of the core API
 impl Event {
     /// Blocks the calling thread until the command of each event has completed or failed.
     ///
@@ -1462,7 +1472,8 @@ impl Event {
         let result = unsafe {
             table(call.source)?
                 .get_event_profiling_info(self.as_raw(), key.retyped::<R::Raw>())
-        }?;
+        }
+            .map_err(|error| explainers::profiling(error, self))?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
     }
@@ -1613,7 +1624,85 @@ impl Event {
     }
 }
 
+/// # Commands of the core API
 impl Image {
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
+    /// Calls
+    /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
+    /// through the wrapper [`get_image_info`](crate::core_api::Functions::get_image_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
+    #[inline]
+    #[doc(alias = "clGetImageInfo")]
+    pub fn image_info<R: Answer>(
+        &self,
+        key: query::Key<query::ImageInfo, R>,
+    ) -> Result<R> {
+        let call = Checked::new("clGetImageInfo", &self.0);
+        let result = unsafe {
+            table(call.source)?.get_image_info(self.as_raw(), key.retyped::<R::Raw>())
+        }?;
+        let result = unsafe { R::from_reply(result, call.source) }?;
+        Ok(result)
+    }
+
+    /// Asks an image for one fact that only images have, such as its format or width.
+    /// `clGetMemObjectInfo` has the rest.
+    ///
+    /// Calls
+    /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
+    /// through the wrapper
+    /// [`get_image_info_into`](crate::core_api::Functions::get_image_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
+    ///   texture, and this is not one.
+    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
+    ///   media surface, and this is not one.
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
+    #[inline]
+    #[doc(alias = "clGetImageInfo")]
+    pub fn image_info_into<T: Pod>(
+        &self,
+        param_name: sys::cl_image_info,
+        param_value: &mut [T],
+    ) -> Result<usize> {
+        let call = Checked::new("clGetImageInfo", &self.0);
+        let result = unsafe {
+            table(call.source)?
+                .get_image_info_into(self.as_raw(), param_name, param_value)
+        }?;
+        Ok(result)
+    }
+
     /// Creates an image with rows and columns of pixels, from plain sizes where
     /// `clCreateImage` takes a descriptor.
     ///
@@ -1661,7 +1750,7 @@ impl Image {
     pub unsafe fn create_2d(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_row_pitch: usize,
@@ -1672,7 +1761,7 @@ impl Image {
                 .create_image_2d(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_row_pitch,
@@ -1728,7 +1817,7 @@ impl Image {
     pub fn create_2d_from_slice<T: NoUninit>(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_row_pitch: usize,
@@ -1742,7 +1831,7 @@ impl Image {
                 .create_image_2d_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_row_pitch,
@@ -1830,7 +1919,7 @@ impl Image {
     pub unsafe fn create_2d_from_ptr(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_row_pitch: usize,
@@ -1842,7 +1931,7 @@ impl Image {
                 .create_image_2d_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_row_pitch,
@@ -1904,7 +1993,7 @@ impl Image {
     pub unsafe fn create_3d(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_depth: usize,
@@ -1917,7 +2006,7 @@ impl Image {
                 .create_image_3d(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_depth,
@@ -1979,7 +2068,7 @@ impl Image {
     pub fn create_3d_from_slice<T: NoUninit>(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_depth: usize,
@@ -1995,7 +2084,7 @@ impl Image {
                 .create_image_3d_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_depth,
@@ -2087,7 +2176,7 @@ impl Image {
     pub unsafe fn create_3d_from_ptr(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_width: usize,
         image_height: usize,
         image_depth: usize,
@@ -2101,7 +2190,7 @@ impl Image {
                 .create_image_3d_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_width,
                     image_height,
                     image_depth,
@@ -2169,14 +2258,20 @@ impl Image {
     pub unsafe fn create(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage", &context.0);
         let result = unsafe {
             table(call.source)?
-                .create_image(context.as_raw(), flags.as_raw(), image_format, image_desc)
-        }?;
+                .create_image(
+                    context.as_raw(),
+                    flags.as_raw(),
+                    &(*image_format).into(),
+                    image_desc,
+                )
+        }
+            .map_err(|error| explainers::image(error, context, image_desc))?;
         let result = unsafe {
             Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
@@ -2236,7 +2331,7 @@ impl Image {
     pub unsafe fn create_from_slice<T: NoUninit>(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
         host_ptr: &[T],
     ) -> Result<Image> {
@@ -2247,11 +2342,12 @@ impl Image {
                 .create_image_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_desc,
                     host_ptr.bytes(),
                 )
-        }?;
+        }
+            .map_err(|error| explainers::image(error, context, image_desc))?;
         let result = unsafe {
             Image::of(Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into()))
         }?;
@@ -2339,7 +2435,7 @@ impl Image {
     pub unsafe fn create_from_ptr(
         context: &Context,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
         host_ptr: *mut c_void,
     ) -> Result<Image> {
@@ -2349,7 +2445,7 @@ impl Image {
                 .create_image_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_desc,
                     host_ptr,
                 )
@@ -2425,7 +2521,7 @@ impl Image {
         context: &Context,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
     ) -> Result<Image> {
         let mut call = Checked::new("clCreateImageWithProperties", &context.0);
@@ -2436,7 +2532,7 @@ impl Image {
                     context.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_desc,
                 )
         }?;
@@ -2510,7 +2606,7 @@ impl Image {
         context: &Context,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
         host_ptr: &[T],
     ) -> Result<Image> {
@@ -2523,7 +2619,7 @@ impl Image {
                     context.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_desc,
                     host_ptr.bytes(),
                 )
@@ -2627,7 +2723,7 @@ impl Image {
         context: &Context,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         image_desc: &sys::cl_image_desc,
         host_ptr: *mut c_void,
     ) -> Result<Image> {
@@ -2639,7 +2735,7 @@ impl Image {
                     context.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    &(*image_format).into(),
                     image_desc,
                     host_ptr,
                 )
@@ -2651,6 +2747,7 @@ impl Image {
     }
 }
 
+/// # Commands of the core API
 impl Kernel {
     /// Creates a kernel from one function of a built program. It holds the arguments with
     /// which that function is then enqueued.
@@ -2687,7 +2784,8 @@ impl Kernel {
         let kernel_name = call.text("kernel_name", kernel_name)?;
         let result = unsafe {
             table(call.source)?.create_kernel(program.as_raw(), &kernel_name)
-        }?;
+        }
+            .map_err(|error| explainers::kernel(error, program, &kernel_name))?;
         let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
         kept.succeeded()?;
         Ok(result)
@@ -3261,6 +3359,7 @@ impl Kernel {
     }
 }
 
+/// # Commands of the core API
 impl Memory {
     /// Asks a memory object of any kind for one fact, such as its size or its flags.
     ///
@@ -3342,83 +3441,6 @@ impl Memory {
         Ok(result)
     }
 
-    /// Asks an image for one fact that only images have, such as its format or width.
-    /// `clGetMemObjectInfo` has the rest.
-    ///
-    /// Calls
-    /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
-    /// through the wrapper [`get_image_info`](crate::core_api::Functions::get_image_info).
-    ///
-    /// # Parameters
-    ///
-    /// - `key`: The key that says what is asked for.
-    ///
-    /// # Errors
-    ///
-    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
-    ///   texture, and this is not one.
-    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
-    ///   texture, and this is not one.
-    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
-    ///   media surface, and this is not one.
-    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
-    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
-    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
-    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
-    #[inline]
-    #[doc(alias = "clGetImageInfo")]
-    pub fn image_info<R: Answer>(
-        &self,
-        key: query::Key<query::ImageInfo, R>,
-    ) -> Result<R> {
-        let call = Checked::new("clGetImageInfo", &self.0);
-        let result = unsafe {
-            table(call.source)?.get_image_info(self.as_raw(), key.retyped::<R::Raw>())
-        }?;
-        let result = unsafe { R::from_reply(result, call.source) }?;
-        Ok(result)
-    }
-
-    /// Asks an image for one fact that only images have, such as its format or width.
-    /// `clGetMemObjectInfo` has the rest.
-    ///
-    /// Calls
-    /// [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html)
-    /// through the wrapper
-    /// [`get_image_info_into`](crate::core_api::Functions::get_image_info_into).
-    ///
-    /// # Parameters
-    ///
-    /// - `param_name`: The key that says what is asked for.
-    /// - `param_value`: Receives the reply.
-    ///
-    /// # Errors
-    ///
-    /// - `CL_INVALID_D3D10_RESOURCE_KHR`: the key is for an image made from a Direct3D 10
-    ///   texture, and this is not one.
-    /// - `CL_INVALID_D3D11_RESOURCE_KHR`: the key is for an image made from a Direct3D 11
-    ///   texture, and this is not one.
-    /// - `CL_INVALID_DX9_MEDIA_SURFACE_KHR`: the key is for an image made from a DirectX 9
-    ///   media surface, and this is not one.
-    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
-    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
-    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
-    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
-    #[inline]
-    #[doc(alias = "clGetImageInfo")]
-    pub fn image_info_into<T: Pod>(
-        &self,
-        param_name: sys::cl_image_info,
-        param_value: &mut [T],
-    ) -> Result<usize> {
-        let call = Checked::new("clGetImageInfo", &self.0);
-        let result = unsafe {
-            table(call.source)?
-                .get_image_info_into(self.as_raw(), param_name, param_value)
-        }?;
-        Ok(result)
-    }
-
     /// Creates a buffer that is a view of part of another. The two share their memory, and
     /// nothing is copied.
     ///
@@ -3469,7 +3491,8 @@ impl Memory {
         let result = unsafe {
             table(call.source)?
                 .create_sub_buffer(buffer.as_raw(), flags.as_raw(), buffer_create_info)
-        }?;
+        }
+            .map_err(|error| explainers::sub_buffer(error, buffer, buffer_create_info))?;
         let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
@@ -3601,7 +3624,7 @@ impl Memory {
     pub unsafe fn create_image_imported(
         context: &Context,
         flags: MemFlags,
-        image_format: Option<&sys::cl_image_format>,
+        image_format: Option<&ImageFormat>,
         image_desc: Option<&sys::cl_image_desc>,
         host_ptr: *mut c_void,
     ) -> Result<Memory> {
@@ -3611,75 +3634,12 @@ impl Memory {
                 .create_image_imported(
                     context.as_raw(),
                     flags.as_raw(),
-                    image_format,
+                    image_format.copied().map(Into::into).as_ref(),
                     image_desc,
                     host_ptr,
                 )
         }?;
         let result = Memory(call.adopt(Memory::HANDLE_TYPE, result.as_raw()).into());
-        Ok(result)
-    }
-
-    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
-    ///
-    /// Calls
-    /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
-    /// through the wrapper [`get_pipe_info`](crate::core_api::Functions::get_pipe_info).
-    ///
-    /// # Parameters
-    ///
-    /// - `key`: The key that says what is asked for.
-    ///
-    /// # Errors
-    ///
-    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
-    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
-    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
-    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
-    #[inline]
-    #[doc(alias = "clGetPipeInfo")]
-    pub fn pipe_info<R: Answer>(
-        &self,
-        key: query::Key<query::PipeInfo, R>,
-    ) -> Result<R> {
-        let call = Checked::new("clGetPipeInfo", &self.0);
-        let result = unsafe {
-            table(call.source)?.get_pipe_info(self.as_raw(), key.retyped::<R::Raw>())
-        }?;
-        let result = unsafe { R::from_reply(result, call.source) }?;
-        Ok(result)
-    }
-
-    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
-    ///
-    /// Calls
-    /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
-    /// through the wrapper
-    /// [`get_pipe_info_into`](crate::core_api::Functions::get_pipe_info_into).
-    ///
-    /// # Parameters
-    ///
-    /// - `param_name`: The key that says what is asked for.
-    /// - `param_value`: Receives the reply.
-    ///
-    /// # Errors
-    ///
-    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
-    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
-    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
-    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
-    #[inline]
-    #[doc(alias = "clGetPipeInfo")]
-    pub fn pipe_info_into<T: Pod>(
-        &self,
-        param_name: sys::cl_pipe_info,
-        param_value: &mut [T],
-    ) -> Result<usize> {
-        let call = Checked::new("clGetPipeInfo", &self.0);
-        let result = unsafe {
-            table(call.source)?
-                .get_pipe_info_into(self.as_raw(), param_name, param_value)
-        }?;
         Ok(result)
     }
 
@@ -3779,7 +3739,7 @@ impl Memory {
         context: &Context,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: Option<&sys::cl_image_format>,
+        image_format: Option<&ImageFormat>,
         image_desc: Option<&sys::cl_image_desc>,
         host_ptr: *mut c_void,
     ) -> Result<Memory> {
@@ -3791,7 +3751,7 @@ impl Memory {
                     context.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    image_format.copied().map(Into::into).as_ref(),
                     image_desc,
                     host_ptr,
                 )
@@ -3801,6 +3761,7 @@ impl Memory {
     }
 }
 
+/// # Commands of the core API
 impl Pipe {
     /// Creates a pipe, which holds packets of one size on their way from one kernel to
     /// another. The host cannot read or write it.
@@ -3858,8 +3819,72 @@ impl Pipe {
         }?;
         Ok(result)
     }
+
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
+    /// Calls
+    /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
+    /// through the wrapper [`get_pipe_info`](crate::core_api::Functions::get_pipe_info).
+    ///
+    /// # Parameters
+    ///
+    /// - `key`: The key that says what is asked for.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
+    #[inline]
+    #[doc(alias = "clGetPipeInfo")]
+    pub fn pipe_info<R: Answer>(
+        &self,
+        key: query::Key<query::PipeInfo, R>,
+    ) -> Result<R> {
+        let call = Checked::new("clGetPipeInfo", &self.0);
+        let result = unsafe {
+            table(call.source)?.get_pipe_info(self.as_raw(), key.retyped::<R::Raw>())
+        }?;
+        let result = unsafe { R::from_reply(result, call.source) }?;
+        Ok(result)
+    }
+
+    /// Asks a pipe for one fact that only pipes have, such as the size of its packets.
+    ///
+    /// Calls
+    /// [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html)
+    /// through the wrapper
+    /// [`get_pipe_info_into`](crate::core_api::Functions::get_pipe_info_into).
+    ///
+    /// # Parameters
+    ///
+    /// - `param_name`: The key that says what is asked for.
+    /// - `param_value`: Receives the reply.
+    ///
+    /// # Errors
+    ///
+    /// - `CL_INVALID_MEM_OBJECT`: a memory object is null, released or of the wrong kind.
+    /// - `CL_INVALID_VALUE`: the key is unknown here; the reply does not fit its room.
+    /// - `CL_OUT_OF_RESOURCES`: the driver ran out of something on the device.
+    /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
+    #[inline]
+    #[doc(alias = "clGetPipeInfo")]
+    pub fn pipe_info_into<T: Pod>(
+        &self,
+        param_name: sys::cl_pipe_info,
+        param_value: &mut [T],
+    ) -> Result<usize> {
+        let call = Checked::new("clGetPipeInfo", &self.0);
+        let result = unsafe {
+            table(call.source)?
+                .get_pipe_info_into(self.as_raw(), param_name, param_value)
+        }?;
+        Ok(result)
+    }
 }
 
+/// # Commands of the core API
 impl Platform {
     /// Asks a platform for one fact, such as its name, version or extensions.
     ///
@@ -4019,6 +4044,7 @@ impl Platform {
     }
 }
 
+/// # Commands of the core API
 impl Program {
     /// Creates a program from source code, for all of the context's devices. It must be built
     /// before kernels can be made from it.
@@ -4951,6 +4977,7 @@ impl Program {
     }
 }
 
+/// # Commands of the core API
 impl Queue {
     /// Asks a queue for one fact, such as its device or whether it is profiled.
     ///
@@ -5102,7 +5129,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         ptr: &mut [T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5110,9 +5137,25 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Read)?;
+        watched
+            .add(
+                &call,
+                "buffer",
+                &buffer.0,
+                offset..offset + size_of_val(ptr),
+                Access::Read,
+            )?;
+        if let Some(event) = interceptors::read(
+            self,
+            buffer,
+            offset,
+            ptr,
+            &event_wait_list,
+        )? {
+            return Ok(event);
+        }
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5187,7 +5230,7 @@ impl Queue {
         offset: usize,
         size: usize,
         ptr: *mut T,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5196,9 +5239,9 @@ impl Queue {
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Read)?;
+        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Read)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5266,7 +5309,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         ptr: &[T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5274,9 +5317,25 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Write)?;
+        watched
+            .add(
+                &call,
+                "buffer",
+                &buffer.0,
+                offset..offset + size_of_val(ptr),
+                Access::Write,
+            )?;
+        if let Some(event) = interceptors::write(
+            self,
+            buffer,
+            offset,
+            ptr,
+            &event_wait_list,
+        )? {
+            return Ok(event);
+        }
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5351,7 +5410,7 @@ impl Queue {
         offset: usize,
         size: usize,
         ptr: *const T,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5360,9 +5419,9 @@ impl Queue {
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Write)?;
+        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5434,7 +5493,7 @@ impl Queue {
         src_offset: usize,
         dst_offset: usize,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBuffer", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -5447,10 +5506,35 @@ impl Queue {
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
-        watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
+        watched
+            .add(
+                &call,
+                "src_buffer",
+                &src_buffer.0,
+                src_offset..src_offset + size,
+                Access::Read,
+            )?;
+        watched
+            .add(
+                &call,
+                "dst_buffer",
+                &dst_buffer.0,
+                dst_offset..dst_offset + size,
+                Access::Write,
+            )?;
+        if let Some(event) = interceptors::copy(
+            self,
+            src_buffer,
+            dst_buffer,
+            src_offset,
+            dst_offset,
+            size,
+            &event_wait_list,
+        )? {
+            return Ok(event);
+        }
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5532,7 +5616,7 @@ impl Queue {
         row_pitch: usize,
         slice_pitch: usize,
         ptr: &mut [T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
@@ -5540,10 +5624,10 @@ impl Queue {
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "image", &image.0, Access::Read)?;
+        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let mut ptr = Aligned::of_mut(ptr);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5641,16 +5725,16 @@ impl Queue {
         row_pitch: usize,
         slice_pitch: usize,
         ptr: *mut c_void,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "image", &image.0, Access::Read)?;
+        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5739,7 +5823,7 @@ impl Queue {
         input_row_pitch: usize,
         input_slice_pitch: usize,
         ptr: &[T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
@@ -5747,10 +5831,10 @@ impl Queue {
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "image", &image.0, Access::Write)?;
+        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let ptr = Aligned::of(ptr);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5849,16 +5933,16 @@ impl Queue {
         input_row_pitch: usize,
         input_slice_pitch: usize,
         ptr: *const c_void,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "image", &image.0, Access::Write)?;
+        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -5940,7 +6024,7 @@ impl Queue {
         src_origin: &[usize],
         dst_origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyImage", &self.0);
         call.admit("src_image", &src_image.0)?;
@@ -5950,10 +6034,10 @@ impl Queue {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_image", &src_image.0, Access::Read)?;
-        watched.add(&call, "dst_image", &dst_image.0, Access::Write)?;
+        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6031,7 +6115,7 @@ impl Queue {
         src_origin: &[usize],
         region: &[usize; 3],
         dst_offset: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyImageToBuffer", &self.0);
         call.admit("src_image", &src_image.0)?;
@@ -6047,10 +6131,18 @@ impl Queue {
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_image", &src_image.0, Access::Read)?;
-        watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
+        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        watched
+            .add(
+                &call,
+                "dst_buffer",
+                &dst_buffer.0,
+                dst_offset..dst_offset
+                    + src_image.packed_size(region).unwrap_or(usize::MAX),
+                Access::Write,
+            )?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6127,7 +6219,7 @@ impl Queue {
         src_offset: usize,
         dst_origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBufferToImage", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -6143,10 +6235,18 @@ impl Queue {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
-        watched.add(&call, "dst_image", &dst_image.0, Access::Write)?;
+        watched
+            .add(
+                &call,
+                "src_buffer",
+                &src_buffer.0,
+                src_offset..src_offset
+                    + dst_image.packed_size(region).unwrap_or(usize::MAX),
+                Access::Read,
+            )?;
+        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6227,7 +6327,7 @@ impl Queue {
         map_flags: MapFlags,
         offset: usize,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<(*mut c_void, Event)> {
         let mut call = Checked::new("clEnqueueMapBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -6236,7 +6336,7 @@ impl Queue {
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         let result = unsafe {
             table(call.source)?
@@ -6325,14 +6425,14 @@ impl Queue {
         map_flags: MapFlags,
         origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<(*mut c_void, usize, usize, Event)> {
         let mut call = Checked::new("clEnqueueMapImage", &self.0);
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         let (result, image_row_pitch, image_slice_pitch) = unsafe {
             table(call.source)?
@@ -6395,13 +6495,13 @@ impl Queue {
         &self,
         memobj: &Memory,
         mapped_ptr: *mut c_void,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueUnmapMemObject", &self.0);
         call.admit("memobj", &memobj.0)?;
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6497,14 +6597,14 @@ impl Queue {
         global_work_offset: Option<&[usize]>,
         global_work_size: &[usize],
         local_work_size: Option<&[usize]>,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
         call.on_host("command_queue", self)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6517,7 +6617,15 @@ impl Queue {
                     sys::cl_event::from_raw_slice(&event_wait_list),
                     Some(&mut event),
                 )
-        }?;
+        }
+            .map_err(|error| explainers::launch(
+                error,
+                self,
+                kernel,
+                global_work_offset,
+                global_work_size,
+                local_work_size,
+            ))?;
         let event = event_wait_list
             .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
         event.holds(&self.0);
@@ -6576,18 +6684,18 @@ impl Queue {
         &self,
         user_func: F,
         mem_list: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_list {
-            watched.add(&call, "mem_list", &object.0, Access::Write)?;
+            watched.add(&call, "mem_list", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_list_handles = call
             .admit_all("mem_list", mem_list.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6699,11 +6807,11 @@ impl Queue {
     /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWaitForEvents")]
-    pub fn enqueue_wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
+    pub fn enqueue_wait_for_events(&self, event_list: impl Events) -> Result<()> {
         let mut call = Checked::new("clEnqueueWaitForEvents", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_list = call.wait_list("event_list", event_list)?;
+        let event_list = call.wait_list("event_list", &event_list)?;
         unsafe {
             table(call.source)?
                 .enqueue_wait_for_events(
@@ -6839,14 +6947,14 @@ impl Queue {
     pub unsafe fn enqueue_task(
         &self,
         kernel: &Kernel,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
         call.on_host("command_queue", self)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -6931,7 +7039,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: &mut [T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -6955,9 +7063,9 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Read)?;
+        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7063,7 +7171,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: *mut T,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7087,9 +7195,9 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Read)?;
+        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7187,7 +7295,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: &[T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7211,9 +7319,9 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Write)?;
+        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7319,7 +7427,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: *const T,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7343,9 +7451,9 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Write)?;
+        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7440,7 +7548,7 @@ impl Queue {
         src_slice_pitch: usize,
         dst_row_pitch: usize,
         dst_slice_pitch: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBufferRect", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -7469,10 +7577,10 @@ impl Queue {
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_buffer", &src_buffer.0, Access::Read)?;
-        watched.add(&call, "dst_buffer", &dst_buffer.0, Access::Write)?;
+        watched.add(&call, "src_buffer", &src_buffer.0, usage::WHOLE, Access::Read)?;
+        watched.add(&call, "dst_buffer", &dst_buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7545,7 +7653,7 @@ impl Queue {
         pattern: &T,
         offset: usize,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7554,9 +7662,19 @@ impl Queue {
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "buffer", &buffer.0, Access::Write)?;
+        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
+        if let Some(event) = interceptors::fill(
+            self,
+            buffer,
+            pattern,
+            offset,
+            size,
+            &event_wait_list,
+        )? {
+            return Ok(event);
+        }
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7629,7 +7747,7 @@ impl Queue {
         fill_color: &T,
         origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillImage", &self.0);
         call.admit("image", &image.0)?;
@@ -7637,9 +7755,9 @@ impl Queue {
         call.inside("image", image, origin, region)?;
         call.fill_color("fill_color", image, fill_color)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "image", &image.0, Access::Write)?;
+        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7703,18 +7821,18 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         flags: MemMigrationFlags,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7762,12 +7880,12 @@ impl Queue {
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn enqueue_marker_with_wait_list(
         &self,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarkerWithWaitList", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7808,12 +7926,12 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     pub fn enqueue_barrier_with_wait_list(
         &self,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueBarrierWithWaitList", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7917,12 +8035,12 @@ impl Queue {
     pub unsafe fn enqueue_svm_free(
         &self,
         svm_pointers: &[*mut c_void],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -7988,12 +8106,12 @@ impl Queue {
         &self,
         svm_pointers: &[*mut c_void],
         pfn_free_func: F,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8059,12 +8177,12 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpy", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8132,12 +8250,12 @@ impl Queue {
         svm_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFill", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8206,12 +8324,12 @@ impl Queue {
         flags: MapFlags,
         svm_ptr: *mut c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMap", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8270,12 +8388,12 @@ impl Queue {
     pub unsafe fn enqueue_svm_unmap(
         &self,
         svm_ptr: *mut c_void,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmap", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8339,12 +8457,12 @@ impl Queue {
         svm_pointers: &[*const c_void],
         sizes: Option<&[usize]>,
         flags: MemMigrationFlags,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMigrateMem", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -8439,6 +8557,7 @@ impl Queue {
     }
 }
 
+/// # Commands of the core API
 impl Sampler {
     /// Asks a sampler for one fact, such as its filter or its addressing mode.
     ///

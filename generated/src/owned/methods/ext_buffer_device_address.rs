@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::ext_buffer_device_address::Funct
         .ok_or_else(|| shared.lacks(crate::ext_buffer_device_address::EXTENSION))
 }
 
+/// # Commands of cl\_ext\_buffer\_device\_address
 impl Kernel {
     /// Sets a kernel's `global` pointer argument to an address on the device. It holds for
     /// every later run, until it is set again.

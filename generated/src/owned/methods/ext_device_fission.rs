@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::ext_device_fission::Functions> {
         .ok_or_else(|| shared.lacks(crate::ext_device_fission::EXTENSION))
 }
 
+/// # Commands of cl\_ext\_device\_fission
 impl Device {
     /// Splits a device into sub-devices that have no compute unit in common. Each can be used
     /// like any device, and can be split again.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::ext_image_requirements_info::Fun
         .ok_or_else(|| shared.lacks(crate::ext_image_requirements_info::EXTENSION))
 }
 
+/// # Commands of cl\_ext\_image\_requirements\_info
 impl Context {
     /// Asks what an image would need, such as an alignment or a size, or how large it could
     /// be. No image is created.
@@ -63,7 +64,7 @@ impl Context {
         &self,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: Option<&sys::cl_image_format>,
+        image_format: Option<&ImageFormat>,
         image_desc: Option<&sys::cl_image_desc>,
         key: query::Key<query::ImageRequirementsInfoExt, R>,
     ) -> Result<R> {
@@ -75,7 +76,7 @@ impl Context {
                     self.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    image_format.copied().map(Into::into).as_ref(),
                     image_desc,
                     key.retyped::<R::Raw>(),
                 )
@@ -131,7 +132,7 @@ impl Context {
         &self,
         properties: &MemProperties,
         flags: MemFlags,
-        image_format: Option<&sys::cl_image_format>,
+        image_format: Option<&ImageFormat>,
         image_desc: Option<&sys::cl_image_desc>,
         param_name: sys::cl_image_requirements_info_ext,
         param_value: &mut [T],
@@ -144,7 +145,7 @@ impl Context {
                     self.as_raw(),
                     &properties.words,
                     flags.as_raw(),
-                    image_format,
+                    image_format.copied().map(Into::into).as_ref(),
                     image_desc,
                     param_name,
                     param_value,

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::ext_migrate_memobject::Functions
         .ok_or_else(|| shared.lacks(crate::ext_migrate_memobject::EXTENSION))
 }
 
+/// # Commands of cl\_ext\_migrate\_memobject
 impl Queue {
     /// Enqueues a command that moves memory objects to the queue's device or to the host.
     /// Doing so ahead of their use lets the transfer overlap with other work.
@@ -56,18 +57,18 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         flags: MemMigrationFlagsExt,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjectEXT", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

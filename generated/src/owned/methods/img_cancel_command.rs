@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::img_cancel_command::Functions> {
         .ok_or_else(|| shared.lacks(crate::img_cancel_command::EXTENSION))
 }
 
+/// # Commands of cl\_img\_cancel\_command
 impl Event {
     /// Withdraws commands that have not started, and the queued ones that wait for them; their
     /// events get the status `CL_CANCELLED_IMG`. One that is already submitted may still run,

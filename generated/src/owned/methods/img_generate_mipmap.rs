@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::img_generate_mipmap::Functions> 
         .ok_or_else(|| shared.lacks(crate::img_generate_mipmap::EXTENSION))
 }
 
+/// # Commands of cl\_img\_generate\_mipmap
 impl Queue {
     /// Enqueues a command that scales an image down to fill the mipmap levels of another
     /// image, or its own.
@@ -71,7 +72,7 @@ impl Queue {
         mipmap_filter_mode: MipmapFilterModeImg,
         array_region: Option<&[usize; 2]>,
         mip_region: Option<&[usize; 2]>,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueGenerateMipmapIMG", &self.0);
         call.admit("src_image", &src_image.0)?;
@@ -79,10 +80,10 @@ impl Queue {
         let mut watched = Uses::default();
         call.disjoint(src_image, "dst_image", dst_image)?;
         call.on_host("command_queue", self)?;
-        watched.add(&call, "src_image", &src_image.0, Access::Read)?;
-        watched.add(&call, "dst_image", &dst_image.0, Access::Write)?;
+        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::img_use_gralloc_ptr::Functions> 
         .ok_or_else(|| shared.lacks(crate::img_use_gralloc_ptr::EXTENSION))
 }
 
+/// # Commands of cl\_img\_use\_gralloc\_ptr
 impl Queue {
     /// Enqueues a command that takes gralloc memory over from Android, so that all queues of
     /// the context can use it. Objects that are already acquired are skipped.
@@ -60,18 +61,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_gralloc_objects_img(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireGrallocObjectsIMG", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -134,18 +135,18 @@ impl Queue {
     pub unsafe fn enqueue_release_gralloc_objects_img(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseGrallocObjectsIMG", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

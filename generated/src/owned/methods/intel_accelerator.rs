@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::intel_accelerator::Functions> {
         .ok_or_else(|| shared.lacks(crate::intel_accelerator::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_accelerator
 impl Accelerator {
     /// Creates an object that holds the settings of a special engine, to be passed to a
     /// built-in kernel that uses the engine.

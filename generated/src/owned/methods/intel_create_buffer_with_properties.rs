@@ -28,6 +28,7 @@ pub fn table(
         })
 }
 
+/// # Commands of cl\_intel\_create\_buffer\_with\_properties
 impl<T: Pod> Buffer<T> {
     /// Creates a buffer, which is a row of bytes that kernels can use, and takes a list of
     /// properties as well as flags.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::intel_dx9_media_sharing::Functio
         .ok_or_else(|| shared.lacks(crate::intel_dx9_media_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_dx9\_media\_sharing
 impl Memory {
     /// Creates a 2D image that shares a DirectX 9 surface, or one plane of it, and holds a
     /// reference to the surface. Commands can use the image only while it is acquired.
@@ -81,6 +82,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_intel\_dx9\_media\_sharing
 impl Platform {
     /// Lists the OpenCL devices that can share surfaces with a DirectX 9 device.
     ///
@@ -145,6 +147,7 @@ impl Platform {
     }
 }
 
+/// # Commands of cl\_intel\_dx9\_media\_sharing
 impl Queue {
     /// Enqueues a command that takes shared surfaces over from DirectX 9, for all queues of
     /// the context. DirectX 9 work from before the call ends before the command does, and
@@ -186,18 +189,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_dx9_objects_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -249,18 +252,18 @@ impl Queue {
     pub fn enqueue_release_dx9_objects_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::intel_program_scope_host_pipe::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_program\_scope\_host\_pipe
 impl Queue {
     /// Enqueues a command that moves one element from a program's pipe into host memory.
     ///
@@ -58,7 +59,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         ptr: &mut [T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -66,7 +67,7 @@ impl Queue {
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -136,7 +137,7 @@ impl Queue {
         blocking_read: bool,
         ptr: *mut c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -144,7 +145,7 @@ impl Queue {
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -209,7 +210,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         ptr: &[T],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -217,7 +218,7 @@ impl Queue {
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -288,7 +289,7 @@ impl Queue {
         blocking_write: bool,
         ptr: *const c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -296,7 +297,7 @@ impl Queue {
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

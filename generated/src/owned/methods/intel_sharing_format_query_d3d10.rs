@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_d3d10::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_sharing\_format\_query\_d3d10
 impl Context {
     /// Lists the DXGI formats in which Direct3D 10 textures can be shared with a context, for
     /// a given use and kind of image.

@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_dx9::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_sharing\_format\_query\_dx9
 impl Context {
     /// Lists the formats in which DirectX 9 surfaces can be shared with a context, for a given
     /// use and kind of image.

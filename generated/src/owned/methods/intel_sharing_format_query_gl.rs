@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::intel_sharing_format_query_gl::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_sharing\_format\_query\_gl
 impl Context {
     /// Lists the internal formats in which OpenGL textures can be shared with a context, for a
     /// given use and kind of image.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::intel_unified_shared_memory::Fun
         .ok_or_else(|| shared.lacks(crate::intel_unified_shared_memory::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_unified\_shared\_memory
 impl Context {
     /// Allocates memory that stays on the host, and that the host and devices reach by the
     /// same pointer. It needs no transfers, but each access by a device may be slow.
@@ -408,6 +409,7 @@ impl Context {
     }
 }
 
+/// # Commands of cl\_intel\_unified\_shared\_memory
 impl Kernel {
     /// Sets a kernel's argument to an address in a host, device or shared allocation. It holds
     /// for each later enqueue until it is set again.
@@ -458,6 +460,7 @@ impl Kernel {
     }
 }
 
+/// # Commands of cl\_intel\_unified\_shared\_memory
 impl Queue {
     /// Enqueues a command that repeats a pattern over a range of an allocation.
     ///
@@ -504,12 +507,12 @@ impl Queue {
         dst_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemFillINTEL", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -576,12 +579,12 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemcpyINTEL", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -645,12 +648,12 @@ impl Queue {
         ptr: *const c_void,
         size: usize,
         advice: sys::cl_mem_advice_intel,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemAdviseINTEL", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -714,12 +717,12 @@ impl Queue {
         ptr: *const c_void,
         size: usize,
         flags: MemMigrationFlags,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemINTEL", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -775,12 +778,12 @@ impl Queue {
         dst_ptr: *mut c_void,
         value: sys::cl_int,
         size: usize,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemsetINTEL", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::intel_va_api_media_sharing::Func
         .ok_or_else(|| shared.lacks(crate::intel_va_api_media_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_intel\_va\_api\_media\_sharing
 impl Memory {
     /// Creates a 2D image that shares a VA-API surface, or one plane of it. Commands can use
     /// the image only while it is acquired, and only as long as the surface exists.
@@ -78,6 +79,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_intel\_va\_api\_media\_sharing
 impl Platform {
     /// Lists the OpenCL devices that can share surfaces with a VA-API display.
     ///
@@ -141,6 +143,7 @@ impl Platform {
     }
 }
 
+/// # Commands of cl\_intel\_va\_api\_media\_sharing
 impl Queue {
     /// Enqueues a command that takes shared surfaces over from VA-API, for all queues of the
     /// context. It waits for VA-API work from before the call, unless
@@ -185,18 +188,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_va_api_media_surfaces_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -257,18 +260,18 @@ impl Queue {
     pub unsafe fn enqueue_release_va_api_media_surfaces_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

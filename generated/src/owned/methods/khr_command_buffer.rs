@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_command_buffer::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_command_buffer::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_command\_buffer
 impl CommandBuffer {
     /// Creates an empty command buffer, ready to record commands for the given queues.
     ///
@@ -148,7 +149,7 @@ impl CommandBuffer {
     pub unsafe fn enqueue(
         &self,
         queues: &[&Queue],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCommandBufferKHR", &self.0);
         for object in queues {
@@ -161,7 +162,7 @@ impl CommandBuffer {
         self.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));
         let queues_handles = call
             .admit_all("queues", queues.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::khr_command_buffer_multi_device::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_command\_buffer\_multi\_device
 #[cfg(feature = "khr_command_buffer")]
 impl CommandBuffer {
     /// Creates a copy of a command buffer whose commands are for other queues, which may be on

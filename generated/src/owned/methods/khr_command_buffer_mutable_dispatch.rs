@@ -20,6 +20,7 @@ pub fn table(
         })
 }
 
+/// # Commands of cl\_khr\_command\_buffer\_mutable\_dispatch
 #[cfg(feature = "khr_command_buffer")]
 impl CommandBuffer {
     /// Changes recorded commands for all later runs of a command buffer. If any change fails,

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_create_command_queue::Functi
         .ok_or_else(|| shared.lacks(crate::khr_create_command_queue::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_create\_command\_queue
 impl Queue {
     /// Creates a queue that sends commands to one device. They run in the order in which they
     /// were enqueued, unless a property says otherwise.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_d3d10_sharing::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_d3d10_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_d3d10\_sharing
 impl Memory {
     /// Creates a buffer that stands for all of a Direct3D 10 buffer, and holds a reference to
     /// it. It must be acquired before a command uses it.
@@ -184,6 +185,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_khr\_d3d10\_sharing
 impl Platform {
     /// Lists the OpenCL devices that can share memory with Direct3D 10, given its device or
     /// DXGI adapter.
@@ -249,6 +251,7 @@ impl Platform {
     }
 }
 
+/// # Commands of cl\_khr\_d3d10\_sharing
 impl Queue {
     /// Enqueues a command that hands shared buffers and images from Direct3D 10 to OpenCL. The
     /// context's queues may use them only between this and the matching release.
@@ -290,18 +293,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_d3d10_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -362,18 +365,18 @@ impl Queue {
     pub unsafe fn enqueue_release_d3d10_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_dx9_media_sharing::Functions
         .ok_or_else(|| shared.lacks(crate::khr_dx9_media_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_dx9\_media\_sharing
 impl Memory {
     /// Creates a 2D image that stands for one plane of a media surface, and holds a reference
     /// to the surface. It must be acquired before a command uses it.
@@ -81,6 +82,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_khr\_dx9\_media\_sharing
 impl Platform {
     /// Lists the OpenCL devices that can share surfaces with the given media adapters.
     ///
@@ -149,6 +151,7 @@ impl Platform {
     }
 }
 
+/// # Commands of cl\_khr\_dx9\_media\_sharing
 impl Queue {
     /// Enqueues a command that hands shared images from the media API to OpenCL. The context's
     /// queues may use them only between this and the matching release.
@@ -190,18 +193,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_dx9_media_surfaces_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -260,18 +263,18 @@ impl Queue {
     pub unsafe fn enqueue_release_dx9_media_surfaces_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_egl_event::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_egl_event::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_egl\_event
 impl Event {
     /// Creates an event that completes when an EGL fence does. Among commands, only those that
     /// acquire or release memory objects can wait for it.

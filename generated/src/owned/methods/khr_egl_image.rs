@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_egl_image::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_egl_image::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_egl\_image
 impl Memory {
     /// Creates a 2D image that stands for an `EGLImage`. It must be acquired before a command
     /// uses it.
@@ -82,6 +83,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_khr\_egl\_image
 impl Queue {
     /// Enqueues a command that hands shared images from EGL to OpenCL. The context's queues
     /// may use them only between this and the matching release.
@@ -123,18 +125,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_egl_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -194,18 +196,18 @@ impl Queue {
     pub unsafe fn enqueue_release_egl_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_external_semaphore::Function
         .ok_or_else(|| shared.lacks(crate::khr_external_semaphore::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_external\_semaphore
 #[cfg(feature = "khr_semaphore")]
 impl Semaphore {
     /// Exports a semaphore as a handle of the operating system, which another API can import.

@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::khr_external_semaphore_sync_fd::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_external\_semaphore\_sync\_fd
 #[cfg(feature = "khr_semaphore")]
 impl Semaphore {
     /// Imports a new sync file descriptor into a semaphore, as if the semaphore were created

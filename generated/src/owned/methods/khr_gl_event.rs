@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_gl_event::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_gl_event::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_gl\_event
 impl Event {
     /// Creates an event that completes when an OpenGL fence does. Among commands, only
     /// `clEnqueueAcquireGLObjects` can wait for it.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_gl_sharing::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_gl_sharing::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_gl\_sharing
 impl Memory {
     /// Creates a buffer that stands for all of an OpenGL buffer. It must be acquired before a
     /// command uses it.
@@ -418,6 +419,7 @@ impl Memory {
     }
 }
 
+/// # Commands of cl\_khr\_gl\_sharing
 impl Platform {
     /// Asks which OpenCL device runs an OpenGL context, or which devices can share with it. No
     /// OpenCL context is needed yet.
@@ -517,6 +519,7 @@ impl Platform {
     }
 }
 
+/// # Commands of cl\_khr\_gl\_sharing
 impl Queue {
     /// Enqueues a command that hands shared buffers and images from OpenGL to OpenCL. The
     /// context's queues may use them only between this and the matching release.
@@ -559,18 +562,18 @@ impl Queue {
     pub unsafe fn enqueue_acquire_gl_objects(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireGLObjects", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -630,18 +633,18 @@ impl Queue {
     pub unsafe fn enqueue_release_gl_objects(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseGLObjects", &self.0);
         let mut watched = Uses::default();
         call.on_host("command_queue", self)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, Access::Write)?;
+            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
             .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
-        let event_wait_list = call.wait_list("event_wait_list", event_wait_list)?;
+        let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_icd::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_icd::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_icd
 impl Platform {
     /// Looks up a driver's own function by name, and gives null if the platform lacks it. The
     /// ICD loader builds the dispatch table of an ICD 2 platform with it.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_il_program::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_il_program::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_il\_program
 impl Program {
     /// Creates a program from SPIR-V or another intermediate language, for all of the
     /// context's devices. It must be built before kernels can be made from it.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_semaphore::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_semaphore::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_semaphore
 impl Queue {
     /// Enqueues a command that completes once all of the semaphores are signalled. It resets
     /// each binary one, ready for the next signal.
@@ -55,7 +56,7 @@ impl Queue {
         &self,
         sema_objects: &[&Semaphore],
         sema_payload_list: Option<&[sys::cl_semaphore_payload_khr]>,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWaitSemaphoresKHR", &self.0);
         for object in sema_objects {
@@ -71,7 +72,7 @@ impl Queue {
         let sema_objects_handles = call
             .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
         let event_wait_list = call
-            .semaphore_wait_list("event_wait_list", event_wait_list)?;
+            .semaphore_wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -131,7 +132,7 @@ impl Queue {
         &self,
         sema_objects: &[&Semaphore],
         sema_payload_list: Option<&[sys::cl_semaphore_payload_khr]>,
-        event_wait_list: &[&Event],
+        event_wait_list: impl Events,
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSignalSemaphoresKHR", &self.0);
         for object in sema_objects {
@@ -147,7 +148,7 @@ impl Queue {
         let sema_objects_handles = call
             .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
         let event_wait_list = call
-            .semaphore_wait_list("event_wait_list", event_wait_list)?;
+            .semaphore_wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
             table(call.source)?
@@ -170,6 +171,7 @@ impl Queue {
     }
 }
 
+/// # Commands of cl\_khr\_semaphore
 impl Semaphore {
     /// Creates a semaphore that is not signalled, or one that stands for a semaphore of
     /// another API.

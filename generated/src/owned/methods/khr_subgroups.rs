@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_subgroups::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_subgroups::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_subgroups
 impl Kernel {
     /// Asks how a device would divide a kernel's work-groups into sub-groups\: how large they
     /// are, or how many.

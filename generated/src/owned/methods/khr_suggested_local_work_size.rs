@@ -18,6 +18,7 @@ pub fn table(
         .ok_or_else(|| shared.lacks(crate::khr_suggested_local_work_size::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_suggested\_local\_work\_size
 impl Queue {
     /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
     /// one, with these arguments and this range.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_terminate_context::Functions
         .ok_or_else(|| shared.lacks(crate::khr_terminate_context::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_terminate\_context
 impl Context {
     /// Aborts a context's running and waiting commands, and leaves the contents of its memory
     /// objects undefined. The context then accepts no new work, and its objects must still be

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::khr_unified_svm::Functions> {
         .ok_or_else(|| shared.lacks(crate::khr_unified_svm::EXTENSION))
 }
 
+/// # Commands of cl\_khr\_unified\_svm
 impl Context {
     /// Allocates shared virtual memory of one of the platform's types, and gives its address.
     ///

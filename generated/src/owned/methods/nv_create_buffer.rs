@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::nv_create_buffer::Functions> {
         .ok_or_else(|| shared.lacks(crate::nv_create_buffer::EXTENSION))
 }
 
+/// # Commands of cl\_nv\_create\_buffer
 impl<T: Pod> Buffer<T> {
     /// Creates a buffer as `clCreateBuffer` does, with a second set of flags for NVIDIA's
     /// driver.

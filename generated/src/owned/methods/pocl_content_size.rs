@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::pocl_content_size::Functions> {
         .ok_or_else(|| shared.lacks(crate::pocl_content_size::EXTENSION))
 }
 
+/// # Commands of cl\_pocl\_content\_size
 impl Memory {
     /// Pairs a buffer with a second one that says how many of its bytes are in use, so that
     /// transfers may skip the rest. The program keeps that count up to date, not the driver.

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::qcom_ext_host_ptr::Functions> {
         .ok_or_else(|| shared.lacks(crate::qcom_ext_host_ptr::EXTENSION))
 }
 
+/// # Commands of cl\_qcom\_ext\_host\_ptr
 impl Device {
     /// Asks which row pitch, slice pitch or alignment a device needs for an image in external
     /// memory, before that memory is allocated.
@@ -45,7 +46,7 @@ impl Device {
         &self,
         image_width: usize,
         image_height: usize,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         key: query::Key<query::ImagePitchInfoQcom, R>,
     ) -> Result<R> {
         let call = Checked::new("clGetDeviceImageInfoQCOM", &self.0);
@@ -55,7 +56,7 @@ impl Device {
                     self.as_raw(),
                     image_width,
                     image_height,
-                    image_format,
+                    &(*image_format).into(),
                     key.retyped::<R::Raw>(),
                 )
         }?;
@@ -92,7 +93,7 @@ impl Device {
         &self,
         image_width: usize,
         image_height: usize,
-        image_format: &sys::cl_image_format,
+        image_format: &ImageFormat,
         param_name: sys::cl_image_pitch_info_qcom,
         param_value: &mut [T],
     ) -> Result<usize> {
@@ -103,7 +104,7 @@ impl Device {
                     self.as_raw(),
                     image_width,
                     image_height,
-                    image_format,
+                    &(*image_format).into(),
                     param_name,
                     param_value,
                 )

@@ -16,6 +16,7 @@ pub fn table(object: &Object) -> Result<&crate::qcom_perf_hint::Functions> {
         .ok_or_else(|| shared.lacks(crate::qcom_perf_hint::EXTENSION))
 }
 
+/// # Commands of cl\_qcom\_perf\_hint
 impl Context {
     /// Asks for a level of speed on a context's devices, in place of any earlier one. To have
     /// pending commands run at the old level, call `clFinish` first.

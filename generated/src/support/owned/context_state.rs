@@ -15,6 +15,7 @@ use super::{
 use crate::{
     Capabilities, Extension, Library, OpenError, core_api::info, support::platform::Platform, sys,
 };
+use core::{any::Any, sync::atomic::AtomicU8};
 use std::{
     boxed::Box,
     string::String,
@@ -33,6 +34,10 @@ pub struct ContextState {
     /// It owns a reference, so the context outlives its objects whatever the order of drops.
     pub context: sys::cl_context,
     pub devices: Vec<sys::cl_device_id>,
+    /// The `Staging` that the program has chosen, as a number.
+    pub staging: AtomicU8,
+    /// What other files keep for the context, one value of each type.
+    attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     /// The `Device` objects that the context was made from, which it keeps alive.
     pub made_from: Option<Box<dyn Send + Sync>>,
     pub deferred: DeferredReleases,
@@ -72,6 +77,8 @@ impl ContextState {
             platform_name: name,
             context: sys::cl_context::NULL,
             devices,
+            staging: AtomicU8::new(0),
+            attachments: Mutex::default(),
             made_from: None,
             deferred: DeferredReleases::default(),
         }
@@ -104,6 +111,17 @@ impl ContextState {
         let mut shared = Self::new(library, capabilities, devices);
         shared.context = context;
         Ok(shared)
+    }
+
+    /// The context's value of the type `A`, which is made at the first use. It must keep no object that shares this
+    /// state, or neither would be dropped.
+    pub fn attached<A: Any + Default + Send + Sync>(&self) -> Arc<A> {
+        let mut all = lock(&self.attachments);
+        all.iter().find_map(|attachment| attachment.clone().downcast().ok()).unwrap_or_else(|| {
+            let new = Arc::<A>::default();
+            all.push(new.clone());
+            new
+        })
     }
 
     /// The error that says why there is no table for `extension`.

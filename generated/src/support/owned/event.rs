@@ -8,6 +8,7 @@
 use super::{
     checked::Checked,
     error::{Error, Result},
+    event_lists::{Events, each},
     locks::lock,
     object::{KeptAlive, Object},
     wakers::Registration,
@@ -68,6 +69,11 @@ impl Event {
                 _ => error,
             }),
         }
+    }
+
+    /// Blocks until all of `events` have ended, which may be none. The error is that of the first that has failed.
+    pub fn wait_for_all(events: impl Events) -> Result<()> {
+        each(&events).map(Self::wait).fold(Ok(()), Result::and)
     }
 
     /// How far the command is, without blocking. A negative status is the error with which it has failed.

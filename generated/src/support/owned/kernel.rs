@@ -39,11 +39,25 @@ const HANDLE_SIZE: usize = size_of::<*mut c_void>();
 /// | `global T *`, `constant T *` | `&Buffer<T>`, `&Svm<T>`, `&Usm<T>` or [`Null`] |
 /// | `local T *` | [`Local<T>`] |
 /// | An image, a sampler, a pipe, a queue | `&Image`, `&Sampler`, `&Pipe`, `&Queue` |
-pub trait Argument: Settable {}
+///
+/// A type of your own can stand for any of these, as a matrix can for its buffer.
+pub trait Argument {
+    /// One of the types in the table.
+    type Value: Settable;
 
-impl<A: Settable> Argument for A {}
+    /// What the kernel gets.
+    fn into_value(self) -> Self::Value;
+}
 
-/// The private half of `Argument`: how a value is checked against a parameter, and set.
+impl<A: Settable> Argument for A {
+    type Value = A;
+
+    fn into_value(self) -> A {
+        self
+    }
+}
+
+/// The arguments that this crate knows: how a value is checked against a parameter, and set.
 #[doc(hidden)]
 pub trait Settable {
     fn argument_type(&self) -> ArgumentType;
@@ -83,6 +97,7 @@ impl Kernel {
     /// typedef the driver tells only the name, so there it alone compares the sizes. Without the option, only what
     /// the driver could mistake for a handle is refused, and so are images, samplers, pipes and queues.
     pub fn set_arg<A: Argument>(&mut self, index: u32, value: A) -> Result<&mut Self> {
+        let value = value.into_value();
         let (argument_type, place) = (value.argument_type(), index as usize);
         if self.0.state::<AcceptedTypes>().0.get(place) == Some(&Some(argument_type)) {
             // SAFETY: an argument of this type has passed `check_arg` for this parameter before.
@@ -115,10 +130,12 @@ impl Kernel {
         index: u32,
         value: impl Argument,
     ) -> Result<&mut Self> {
+        let value = value.into_value();
         let object = value.object();
         object.map_or(Ok(()), |object| Checked::new(COMMAND, &self.0).admit("value", object))?;
         // SAFETY: the caller ensures that the parameter takes this type, and the kernel keeps the object from here on.
         unsafe { value.set(self, index) }?;
+        self.0.kept.set_arguments |= 1u64.checked_shl(index).unwrap_or(0);
         let kept = entry(&mut self.0.kept.others, index as usize);
         if kept.as_ref().map(Arc::as_ptr) != object.map(Arc::as_ptr) {
             *kept = object.cloned();

@@ -9,7 +9,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     mapped::Mapping,
-    usage::{Access, HostBorrow},
+    usage::{Access, HostBorrow, WHOLE},
 };
 use crate::owned::{MemObjectType, Queue};
 use bytemuck::Pod;
@@ -27,19 +27,33 @@ pub struct MappedImage<T> {
     elements: PhantomData<T>,
 }
 
+/// A [`MappedImage`] that is only read. Commands that write the image are refused while it lives.
+#[derive(Debug)]
+pub struct ReadOnlyMappedImage<T>(MappedImage<T>);
+
+/// # Mapping images
 impl Queue {
-    /// Maps all of `image` for reading and writing. It first waits for the transfers, copies and fills of the image
+    /// Maps all of `image` for writing, and for reading too unless it has `MemFlags::HOST_WRITE_ONLY`. It first waits for the transfers, copies and fills of the image
     /// on any queue. The size of a `T` must divide that of a row.
     pub fn map_image<T: Pod>(&self, image: &Image) -> Result<MappedImage<T>> {
+        self.map_image_for(Access::Write, image)
+    }
+
+    /// The same for reading only, as an image with `MemFlags::HOST_READ_ONLY` needs.
+    pub fn map_image_read_only<T: Pod>(&self, image: &Image) -> Result<ReadOnlyMappedImage<T>> {
+        self.map_image_for(Access::Read, image).map(ReadOnlyMappedImage)
+    }
+
+    fn map_image_for<T: Pod>(&self, access: Access, image: &Image) -> Result<MappedImage<T>> {
         let (call, region) = (Checked::new("clEnqueueMapImage", &self.0), image.shape().region());
         call.admit("image", &image.0)?;
         call.plain_pixels("image", image)?;
         let row_size = region[0] * image.pixel_size();
         call.require(row_size.checked_rem(size_of::<T>()) == Some(0), "image", Reason::Misaligned)?;
-        let borrow = HostBorrow::new(&call, "image", &image.0, 0..usize::MAX, Access::Write)?;
+        let borrow = HostBorrow::new(&call, "image", &image.0, WHOLE, access)?;
         // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         let (address, row_pitch, slice_pitch, event) = unsafe {
-            self.enqueue_map_image(image, false, Access::Write.flags(), &[0; 3], &region, &[])
+            self.enqueue_map_image(image, false, access.flags_for(image)?, &[0; 3], &region, &[])
         }?;
         // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
@@ -81,6 +95,19 @@ impl<T: Pod> MappedImage<T> {
     /// Unmaps, and waits until that is done, so that commands on any queue see what was written.
     pub fn unmap(self) -> Result<()> {
         self.mapping.end_and_wait()
+    }
+}
+
+impl<T: Pod> ReadOnlyMappedImage<T> {
+    /// A row of a slice. Both count from zero. It panics if the image has no such row.
+    #[track_caller]
+    pub fn row(&self, row: usize, slice: usize) -> &[T] {
+        self.0.row(row, slice)
+    }
+
+    /// Unmaps, and waits until that is done.
+    pub fn unmap(self) -> Result<()> {
+        self.0.unmap()
     }
 }
 

@@ -11,26 +11,36 @@ pub mod dependency;
 pub mod devices;
 pub mod error;
 pub mod event;
+pub mod event_lists;
+pub mod everyday;
+pub mod explainers;
 pub mod fill_color;
 pub mod holders;
 pub mod context_state;
 pub mod image;
+pub mod interceptors;
 pub mod kernel;
 pub mod kernel_pool;
 pub mod launch;
 pub mod locks;
 pub mod mapped;
+pub mod mapped_buffer;
 pub mod mapped_image;
+pub mod new_memory;
 pub mod numbers;
 pub mod object;
 pub mod options;
+pub mod own_queue;
 pub mod parameter;
 pub mod pending;
+pub mod pinned;
 pub mod pipe;
 pub mod program;
 pub mod program_state;
 pub mod property_lists;
 pub mod queue;
+pub mod span;
+pub mod staging;
 pub mod sub_buffers;
 pub mod transfer;
 pub mod typed_build;
@@ -43,6 +53,8 @@ pub mod usage;
 pub mod user_event;
 pub mod wait_list;
 pub mod wakers;
+pub mod diagnosis;
+pub mod icd;
 pub mod pipe_argument;
 
 #[cfg(feature = "khr_command_buffer")]
@@ -53,6 +65,15 @@ pub mod semaphore_state;
 #[cfg(feature = "intel_unified_shared_memory")]
 pub mod usm;
 
+#[cfg(feature = "cache")]
+pub mod cache;
+
+#[cfg(feature = "cache")]
+pub mod cache_folder;
+
+#[cfg(feature = "cache")]
+pub mod cache_key;
+
 /// The faults of drivers that are worked round.
 mod faults {
     pub struct Faults {
@@ -61,8 +82,10 @@ mod faults {
         pub empty_kernel_names_crash: bool,
         pub images_need_feature_macro: bool,
         pub kernel_keeps_arguments: bool,
+        pub maps_only_the_region: bool,
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
+        pub pageable_transfers_are_slow: bool,
         pub semaphore_blocks_on_user_event: bool,
         pub semaphore_reuse_hangs: bool,
         pub stray_option_crashes: bool,
@@ -83,6 +106,10 @@ mod faults {
                 &platform,
             ),
             kernel_keeps_arguments: <[&str]>::contains(&["rusticl"], &platform),
+            maps_only_the_region: <[&str]>::contains(
+                &["Intel(R) OpenCL", "NVIDIA CUDA", "Portable Computing Language"],
+                &platform,
+            ),
             out_of_order_queue_crashes: <[&str]>::contains(
                 &["Intel(R) OpenCL"],
                 &platform,
@@ -91,6 +118,7 @@ mod faults {
                 &["NVIDIA CUDA"],
                 &platform,
             ),
+            pageable_transfers_are_slow: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             semaphore_blocks_on_user_event: <[&str]>::contains(
                 &["NVIDIA CUDA"],
                 &platform,
@@ -116,7 +144,8 @@ pub mod prelude {
         object::{Category, HandleType, Object, Reference},
     };
     pub(crate) use super::{
-        allocation, event, program, program_state, sub_buffers, semaphore_state,
+        allocation, event, explainers, interceptors, program, program_state, sub_buffers,
+        semaphore_state,
     };
     pub(crate) use super::usage::{self, Access, Launching, Uses};
     pub use alloc::{string::String, sync::Arc, vec::Vec};

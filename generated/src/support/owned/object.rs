@@ -82,6 +82,8 @@ pub struct KeptAlive {
     pub origin: Option<Arc<Object>>,
     /// Any further objects. A kernel has its arguments here, by their index.
     pub others: Vec<Option<Arc<Object>>>,
+    /// A bit for each of a kernel's first 64 arguments that has been set. A copy of the kernel gets it with them.
+    pub set_arguments: u64,
 }
 
 impl KeptAlive {

@@ -17,9 +17,25 @@ use crate::{
 };
 use core::ptr;
 use std::{
-    sync::{PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
+    string::String,
+    sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
     vec::Vec,
 };
+
+/// The state that is recorded for a program.
+#[derive(Default)]
+pub(crate) struct ProgramState {
+    lock: RwLock<()>,
+    pub cached: OnceLock<CachedProgram>,
+}
+
+/// What a program from the cache would tell if it had been built from source.
+pub(crate) struct CachedProgram {
+    pub source: String,
+    pub options: String,
+    /// A line for each parameter of each kernel, as `Parameter::line` writes it.
+    pub parameters: String,
+}
 
 /// The locks that one call holds on its programs.
 #[derive(Default)]
@@ -36,7 +52,7 @@ impl<'a> ProgramLocks<'a> {
         programs.dedup_by_key(|program| ptr::from_ref(*program));
         let mut locks = Self::default();
         for program in programs {
-            let lock = program.state::<RwLock<()>>();
+            let lock = &program.state::<ProgramState>().lock;
             match is_changed(program) {
                 true => locks.changed.push(lock.write().unwrap_or_else(PoisonError::into_inner)),
                 false => locks.used.push(lock.read().unwrap_or_else(PoisonError::into_inner)),

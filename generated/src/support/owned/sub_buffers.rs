@@ -19,7 +19,7 @@ use super::{
     error::{Reason, Result},
     locks,
     object::{KeptAlive, Object},
-    usage::{self, SubBuffer, SubBufferOffset, Users},
+    usage::{self, SubBuffer, SubBufferRange, Users},
 };
 use crate::{
     core_api::info,
@@ -48,7 +48,7 @@ pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> R
         true => reuse_or_create(parent, flags.as_raw(), bytes, new)?,
         false => new()?,
     };
-    memory.0.state_or(|| SubBufferOffset { offset: region.origin });
+    memory.0.state_or(|| SubBufferRange(region.origin..region.origin + region.size));
     Ok(memory)
 }
 
@@ -65,7 +65,7 @@ fn reuse_or_create(
     };
     if let Some(sub_buffer) = users.sub_buffers.iter_mut().find(is_same) {
         sub_buffer.is_dropped = false;
-        let kept = KeptAlive { origin: Some(parent.0.clone()), others: Vec::new() };
+        let kept = KeptAlive { origin: Some(parent.0.clone()), ..KeptAlive::default() };
         return Ok(Memory(
             Object::new(Memory::HANDLE_TYPE, &parent.0.shared, sub_buffer.raw.as_raw(), kept)
                 .into(),

@@ -11,6 +11,7 @@ use super::{
     locks::{lock, wait_briefly},
     object::{Category, Object},
     pending::PendingCommands,
+    span::Span,
 };
 use crate::{owned::Event, sys};
 use core::{mem, ops::Range};
@@ -26,10 +27,11 @@ pub(crate) enum Access {
     Write,
 }
 
-/// The state of a sub-buffer: where it starts in its parent. Its uses are recorded with the parent.
-pub(crate) struct SubBufferOffset {
-    pub offset: usize,
-}
+/// The state of a sub-buffer: the bytes of its parent that it has. Its uses are recorded with the parent.
+pub(crate) struct SubBufferRange(pub Range<usize>);
+
+/// All bytes of an object, however many it has.
+pub const WHOLE: Range<usize> = Span::ALL.bytes;
 
 /// The state of an allocation, or of a memory object that is no sub-buffer.
 type Usage = Mutex<Users>;
@@ -37,14 +39,14 @@ type Usage = Mutex<Users>;
 /// All that is using one piece of memory: calls under way, guards, enqueued commands and sub-buffers.
 #[derive(Default)]
 pub(crate) struct Users {
-    /// How many transfers, copies and fills are being enqueued, indexed by their `Access`.
-    calls: [usize; 2],
+    /// The transfers, copies and fills that are being enqueued.
+    calls: Vec<(Span, Access)>,
     /// How many launches, maps and unmaps are being enqueued.
     other_calls: usize,
     /// How many calls have begun.
     begun: usize,
-    /// The range of bytes and the access of each `HostBorrow`.
-    borrows: Vec<(Range<usize>, Access)>,
+    /// An entry for each `HostBorrow`.
+    borrows: Vec<(Span, Access)>,
     pub pending: PendingCommands,
     /// Its sub-buffers from the oldest on, where the driver needs care with their release. `pending` then has its
     /// kernels too.
@@ -62,12 +64,6 @@ pub(crate) struct SubBuffer {
 }
 
 impl Users {
-    /// Whether the guards allow a command with this access.
-    #[inline]
-    fn allow(&self, access: Access) -> bool {
-        self.borrows.iter().all(|borrow| borrow.1 == Access::Read && access == Access::Read)
-    }
-
     /// Whether a call or a guard is using the memory.
     #[inline]
     pub fn are_on_host(&self) -> bool {
@@ -76,7 +72,7 @@ impl Users {
 
     #[inline]
     fn are_in_calls(&self) -> bool {
-        self.calls != [0; 2] || self.other_calls > 0
+        !self.calls.is_empty() || self.other_calls > 0
     }
 
     #[inline]
@@ -86,16 +82,39 @@ impl Users {
     }
 }
 
+/// The span of the `bytes` of `object`.
 #[inline]
-fn are_apart(one: &Range<usize>, other: &Range<usize>) -> bool {
-    one.end <= other.start || other.end <= one.start
+fn span(object: &Object, bytes: Range<usize>) -> Span {
+    match object.existing_state::<SubBufferRange>() {
+        Some(SubBufferRange(own)) => Span {
+            bytes: own.start + bytes.start..own.start + bytes.end.min(own.len()),
+            sub_buffer: Some(object.raw.addr()),
+        },
+        None => Span { bytes, sub_buffer: None },
+    }
+}
+
+/// Whether a command and a mapping of `memory` exclude each other. `own` is the one, and `others` are of the other kind.
+#[inline]
+fn conflicts(memory: &Object, others: &[(Span, Access)], own: &(Span, Access)) -> bool {
+    others.iter().any(|(span, access)| {
+        [*access, own.1] != [Access::Read; 2]
+            && span.excludes(&own.0, memory.shared.faults.maps_only_the_region)
+    })
+}
+
+#[inline]
+fn remove(entries: &mut Vec<(Span, Access)>, entry: &(Span, Access)) {
+    if let Some(position) = entries.iter().position(|own| own == entry) {
+        entries.swap_remove(position);
+    }
 }
 
 /// The parent of a sub-buffer with the sub-buffer's offset, or else `object` itself with 0.
 #[inline]
 pub fn underlying(object: &Object) -> (&Object, usize) {
-    match (object.existing_state::<SubBufferOffset>(), &object.kept.origin) {
-        (Some(position), Some(parent)) => (parent, position.offset),
+    match (object.existing_state::<SubBufferRange>(), &object.kept.origin) {
+        (Some(range), Some(parent)) => (parent, range.0.start),
         _ => (object, 0),
     }
 }
@@ -145,15 +164,22 @@ pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
 /// Waits until no command uses the memory.
 #[inline]
 pub fn wait_for_commands(object: &Object) -> Result<()> {
-    let pending = users(object).pending.clone();
-    pending.events().iter().try_for_each(Event::wait_until_ended)?;
+    wait_for_commands_on(object, &Span::ALL)
+}
+
+/// Waits for the commands that a mapping of `span` must not meet.
+#[inline]
+fn wait_for_commands_on(object: &Object, span: &Span) -> Result<()> {
+    let by_region = object.shared.faults.maps_only_the_region;
+    let pending = users(object).pending.events_where(|other| span.excludes(other, by_region));
+    pending.iter().try_for_each(Event::wait_until_ended)?;
     users(object).pending.have_ended();
     Ok(())
 }
 
 /// The memory that one transfer, copy or fill uses. While this lives, no guard that conflicts with it can be made.
 #[derive(Default)]
-pub(crate) struct Uses<'a>(Vec<(&'a Usage, Access)>);
+pub(crate) struct Uses<'a>(Vec<(&'a Usage, (Span, Access))>);
 
 impl<'a> Uses<'a> {
     /// Records that the call uses `memory`, or refuses that if a guard conflicts with it.
@@ -163,27 +189,30 @@ impl<'a> Uses<'a> {
         call: &Checked<'_>,
         argument: &'static str,
         memory: &'a Object,
+        bytes: Range<usize>,
         access: Access,
     ) -> Result<()> {
-        let mut users = users(memory);
-        call.require(users.allow(access), argument, Reason::Mapped)?;
-        users.calls[access as usize] += 1;
+        let (mut users, entry) = (users(memory), (span(memory, bytes), access));
+        call.require(!conflicts(memory, &users.borrows, &entry), argument, Reason::Mapped)?;
+        users.calls.push(entry.clone());
         users.begun = users.begun.wrapping_add(1);
-        self.0.push((usage(memory), access));
+        self.0.push((usage(memory), entry));
         Ok(())
     }
 
     /// Records that the use goes on after the call, until `event` has ended.
     #[inline]
     pub fn last_until(&self, event: &Event) {
-        self.0.iter().for_each(|(usage, _)| lock(usage).pending.add(event));
+        self.0
+            .iter()
+            .for_each(|(usage, (span, _))| lock(usage).pending.add_within(event, span.clone()));
     }
 }
 
 impl Drop for Uses<'_> {
     #[inline]
     fn drop(&mut self) {
-        self.0.iter().for_each(|(usage, access)| lock(usage).calls[*access as usize] -= 1);
+        self.0.iter().for_each(|(usage, entry)| remove(&mut lock(usage).calls, entry));
     }
 }
 
@@ -204,9 +233,11 @@ impl<'a> Launching<'a> {
     #[inline]
     pub fn new(call: &Checked<'_>, argument: &'static str, runner: &'a Object) -> Result<Self> {
         let mut is_unmapped = true;
-        for mut users in memory_of(runner).map(|memory| users(memory)) {
+        for memory in memory_of(runner) {
+            let mut users = users(memory);
             users.begin_other_call();
-            is_unmapped &= users.allow(Access::Read);
+            is_unmapped &= users.borrows.is_empty()
+                || !conflicts(memory, &users.borrows, &(span(memory, WHOLE), Access::Read));
         }
         let launching = Self(runner);
         call.require(is_unmapped, argument, Reason::Mapped).map(|()| launching)
@@ -223,7 +254,7 @@ impl<'a> Launching<'a> {
                 || !users.sub_buffers.is_empty()
                 || may_be_submitted_late(memory)
             {
-                users.pending.add(event);
+                users.pending.add_within(event, span(memory, WHOLE));
             }
         }
         self.0.kept.iter().for_each(|kept| event.holds(kept));
@@ -242,7 +273,7 @@ impl Drop for Launching<'_> {
 /// refused while it lives.
 pub(crate) struct HostBorrow {
     memory: Arc<Object>,
-    entry: (Range<usize>, Access),
+    entry: (Span, Access),
 }
 
 impl HostBorrow {
@@ -256,29 +287,22 @@ impl HostBorrow {
         bytes: Range<usize>,
         access: Access,
     ) -> Result<Self> {
-        let offset = underlying(memory).1;
-        let bytes = bytes.start + offset..bytes.end + offset;
-        let mut users = users(memory);
-        let is_apart = |(other, theirs): &(Range<usize>, Access)| {
-            [access, *theirs] == [Access::Read; 2] || are_apart(other, &bytes)
+        let (mut users, entry) = (users(memory), (span(memory, bytes), access));
+        let is_apart = |(other, theirs): &(Span, Access)| {
+            [access, *theirs] == [Access::Read; 2] || !other.overlaps(&entry.0)
         };
         call.require(users.borrows.iter().all(is_apart), argument, Reason::Mapped)?;
-        let [reading, writing] = users.calls;
-        call.require(
-            writing == 0 && (reading == 0 || access == Access::Read),
-            argument,
-            Reason::InUse,
-        )?;
-        users.borrows.push((bytes.clone(), access));
+        call.require(!conflicts(memory, &users.calls, &entry), argument, Reason::InUse)?;
+        users.borrows.push(entry.clone());
         drop(users);
-        let borrow = Self { memory: memory.clone(), entry: (bytes, access) };
-        wait_for_commands(memory).map(|()| borrow)
+        let borrow = Self { memory: memory.clone(), entry };
+        wait_for_commands_on(memory, &borrow.entry.0).map(|()| borrow)
     }
 
     /// Records the unmap command `event`, for which the next borrow must wait.
     #[inline]
     pub fn ends_with(&self, event: &Event) {
-        users(&self.memory).pending.add(event);
+        users(&self.memory).pending.add_within(event, self.entry.0.clone());
         event.holds(&self.memory);
     }
 }
@@ -286,9 +310,6 @@ impl HostBorrow {
 impl Drop for HostBorrow {
     #[inline]
     fn drop(&mut self) {
-        let borrows = &mut users(&self.memory).borrows;
-        if let Some(position) = borrows.iter().position(|borrow| *borrow == self.entry) {
-            borrows.swap_remove(position);
-        }
+        remove(&mut users(&self.memory).borrows, &self.entry);
     }
 }

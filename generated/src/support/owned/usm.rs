@@ -9,11 +9,11 @@ extern crate alloc;
 
 use super::{
     allocation::Allocation,
-    buffer::zeros,
     checked::Checked,
     error::{Reason, Result},
     kernel::Settable,
     mapped::{Mapped, MappedMut, Mapping},
+    new_memory::zeros,
     object::Object,
     parameter::ArgumentType,
     typed_memory::{Global, Pointee, TypedMemory},

@@ -9,11 +9,13 @@ extern crate std;
 
 use super::{error::Result, locks::lock};
 use crate::owned::Event;
-use core::{panic::AssertUnwindSafe, task::Waker, time::Duration};
+use core::{mem, panic::AssertUnwindSafe, task::Waker, time::Duration};
 use std::{
+    boxed::Box,
     collections::{BTreeMap, VecDeque},
     panic,
     sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
+    task::Wake,
     thread,
     time::Instant,
     vec::Vec,
@@ -96,6 +98,31 @@ impl Drop for Registration {
         waiters.waiting -= usize::from(task.is_some());
         // Dropping a waker runs its executor's code.
         drop(waiters);
+    }
+}
+
+/// Drops `value` on one of our threads when the command of `event` has ended.
+#[inline]
+pub fn drop_after(event: &Event, value: Box<dyn Send>) {
+    let kept = Arc::new(KeptUntilEnd(Registration::new(event), Mutex::new(Some(value))));
+    _ = kept.0.wake_at_end(&kept.clone().into());
+}
+
+/// A waker that only keeps a value. It is dropped once it has been woken.
+struct KeptUntilEnd(Registration, Mutex<Option<Box<dyn Send>>>);
+
+impl Wake for KeptUntilEnd {
+    #[inline]
+    fn wake(self: Arc<Self>) {}
+}
+
+impl Drop for KeptUntilEnd {
+    /// A task can be woken early, and the value must leak if the driver may still use it.
+    #[inline]
+    fn drop(&mut self) {
+        if self.0.event.wait_until_ended().is_err() {
+            mem::forget(lock(&self.1).take());
+        }
     }
 }
 

@@ -121,11 +121,17 @@ fn invocation(planned: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenS
         _ if method.is_building => {
             quote!(#call.map_err(|error| program::with_log(Some(self), error)))
         }
-        _ => call,
+        _ => match &method.explainer {
+            Some(function) => {
+                let arguments = planned.plain_arguments();
+                quote!(#call.map_err(|error| #function(error, #(#arguments),*)))
+            }
+            None => call,
+        },
     }
 }
 
-fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
+pub fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
     let mut params = planned.form.params.iter().zip(&planned.method.parameters);
     Some(
         params

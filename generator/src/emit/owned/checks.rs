@@ -1,6 +1,6 @@
 //! Writes the first half of a method: the checks and the conversions of its arguments.
 
-use super::method_and_form::MethodAndForm;
+use super::{body, method_and_form::MethodAndForm};
 use crate::plan::{
     owned::method::{Check, Keep, MethodParameter, Size, TableSource, WaitList},
     wrapper::{Id, Param},
@@ -24,11 +24,16 @@ pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
         (!method.kept.is_empty() || has_list_parameter(planned)).then(|| quote!(mut)),
         start(planned),
     );
+    let interception = method.interceptor.as_ref().map(|function| {
+        let (arguments, events) = (planned.plain_arguments(), body::wait_list(planned));
+        quote!(if let Some(event) = #function(#(#arguments,)* &#events)? { return Ok(event); })
+    });
     quote! {
         let #mutable call = #start;
         #(#admitted)*
         #uses
         #(#checks)*
+        #interception
         #(#kept)*
         #(#converted)*
     }
@@ -137,9 +142,17 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
         Check::Uses { memory, is_written } => {
             let (label, access) =
                 (planned.label(memory), if is_written { quote!(Write) } else { quote!(Read) });
+            let bytes = planned.method.checks.iter().find_map(|check| match *check {
+                Check::Bytes { buffer, offset: Some(offset), size } if buffer == memory => {
+                    let (offset, size) = (planned.variable(offset), planned.bytes(size));
+                    Some(quote!(#offset..#offset + #size))
+                }
+                _ => None,
+            });
+            let bytes = bytes.unwrap_or(quote!(usage::WHOLE));
             planned.for_each(
                 memory,
-                |object| quote!(watched.add(&call, #label, &#object.0, Access::#access)?;),
+                |object| quote!(watched.add(&call, #label, &#object.0, #bytes, Access::#access)?;),
             )
         }
         Check::Runs(launched) => {
@@ -207,10 +220,10 @@ fn convert(
     let label = planned.label(param.id);
     Some(match method_param {
         MethodParameter::Objects { wait_list: Some(WaitList::OfCommand), .. } => {
-            quote!(let #param = call.wait_list(#label, #param)?;)
+            quote!(let #param = call.wait_list(#label, &#param)?;)
         }
         MethodParameter::Objects { wait_list: Some(WaitList::OfSemaphores), .. } => {
-            quote!(let #param = call.semaphore_wait_list(#label, #param)?;)
+            quote!(let #param = call.semaphore_wait_list(#label, &#param)?;)
         }
         MethodParameter::Objects { .. } => {
             let handles = planned.handles(param.id);

@@ -1,11 +1,11 @@
 //! The input of the emitters of methods, and the names of the variables that they share.
 
-use crate::emit::tokens::ident;
+use crate::emit::{tokens::ident, wrapper::signature::is_taken};
 use crate::plan::{
     closures::ClosureForm,
     module::{Command, Module},
     owned::method::{Method, MethodParameter, Size, Wrapper},
-    wrapper::{Form, Id},
+    wrapper::{Form, Id, Param},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -76,6 +76,20 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
             }
             _ => statement(&variable),
         }
+    }
+
+    /// The objects, sizes, slices and texts among its arguments, which an interceptor or an explainer is given.
+    pub fn plain_arguments(&self) -> Vec<TokenStream> {
+        let params = self.form.params.iter().zip(&self.method.parameters);
+        let argument = |(param, taken): (&Param<'_>, &MethodParameter)| match taken {
+            MethodParameter::Object { .. } | MethodParameter::Elements => {
+                Some(self.variable(param.id))
+            }
+            MethodParameter::Same if is_taken(param) => Some(quote!(#param)),
+            MethodParameter::Text { .. } => Some(quote!(&#param)),
+            _ => None,
+        };
+        params.filter_map(argument).collect()
     }
 
     /// The expression for a size in bytes. Counts of elements must have been converted to bytes before it.

@@ -17,7 +17,7 @@ use super::{
     attributes::{gate, gate_all},
     docs::Docs,
     file::RustFile,
-    tokens::ident,
+    tokens::{decimal, ident},
 };
 use crate::{
     plan::{Plan, owned::Owned, sys::ItemKind},
@@ -27,6 +27,9 @@ pub use coverage::section as coverage;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::BTreeSet;
+
+/// The longest array that is a wait list by itself. A longer one is given as a slice.
+const LONGEST_EVENT_ARRAY: usize = 32;
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
@@ -74,7 +77,7 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
             extern crate alloc;
             pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked};
             pub(crate) use super::{holders::{Exclusive, Unboxed}, object::{Category, HandleType, Object, Reference}};
-            pub(crate) use super::{allocation, event, program, program_state, sub_buffers, semaphore_state};
+            pub(crate) use super::{allocation, event, explainers, interceptors, program, program_state, sub_buffers, semaphore_state};
             pub(crate) use super::usage::{self, Access, Launching, Uses};
             pub use alloc::{string::String, sync::Arc, vec::Vec};
             pub use bytemuck::{NoUninit, Pod};
@@ -99,6 +102,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         let vector = ident(&format!("Aligned{size}"));
         quote!(impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::#vector<T, N> {})
     });
+    let lengths = (1..=LONGEST_EVENT_ARRAY).map(decimal);
     let half = gate(plan.feature("half")).map(|gate| {
         quote! {
             #gate impl Pointee<half::f16> for Half {}
@@ -131,6 +135,9 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
         pub use self::{lists::*, numbers::*, types::*};
         #(#exports)*
+        #[doc(hidden)]
+        pub use crate::support::owned::{diagnosis, icd};
+        #(impl<E> crate::support::owned::event_lists::EventArray for [E; #lengths] {})*
         #half
         #(#arrays)*
         #lane_type

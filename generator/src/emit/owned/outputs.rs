@@ -56,6 +56,9 @@ pub fn converted(
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
         Output::Number(ty) => (quote!(#ty), quote!(#ty::from_raw(#value))),
+        Output::ImageFormats => {
+            (quote!(Vec<ImageFormat>), quote!(#value.into_iter().map(Into::into).collect()))
+        }
         Output::Object(returned) => {
             let ty = &returned.ty;
             (quote!(#ty), object(returned, value, keep_alive))

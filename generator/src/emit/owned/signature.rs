@@ -53,14 +53,20 @@ fn add(
         MethodParameter::Object { ty, .. } => {
             (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
         }
-        MethodParameter::Objects { ty, handle, wait_list: Some(_) } => {
-            (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#param)))
+        MethodParameter::Objects { handle, wait_list: Some(_), .. } => {
+            (quote!(impl Events), quote!(#handle::from_raw_slice(&#param)))
         }
         MethodParameter::Objects { ty, handle, .. } => {
             let handles = planned.handles(param.id);
             (quote!(&[&#ty]), quote!(#handle::from_raw_slice(&#handles)))
         }
         MethodParameter::Number(ty) => (quote!(#ty), quote!(#param.as_raw())),
+        MethodParameter::ImageFormat { is_optional: false } => {
+            (quote!(&ImageFormat), quote!(&(*#param).into()))
+        }
+        MethodParameter::ImageFormat { .. } => {
+            (quote!(Option<&ImageFormat>), quote!(#param.copied().map(Into::into).as_ref()))
+        }
         MethodParameter::Text { is_optional: false } => (quote!(&str), quote!(&#param)),
         MethodParameter::Text { .. } => (quote!(Option<&str>), quote!(#param.as_deref())),
         MethodParameter::Texts => {

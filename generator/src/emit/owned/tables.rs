@@ -6,6 +6,7 @@ use crate::{
         attributes::{alias, gate_all},
         docs::Docs,
         file::RustFile,
+        markdown,
         tokens::ident,
     },
     plan::{
@@ -64,9 +65,11 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &MethodTable<'_>) -> TokenS
     }
     let blocks = by_owner.into_iter().map(|((owner, gate), methods)| {
         let (gate, name) = (gate_all(plan, &gate), ident(owner));
+        let source = module.extension().map_or("the core API", |extension| &extension.name);
+        let title = Docs::new(format!("# Commands of {}", markdown::plain(source)));
         match owner {
-            "Buffer" => quote!(#gate impl<T: Pod> #name<T> { #methods }),
-            _ => quote!(#gate impl #name { #methods }),
+            "Buffer" => quote!(#title #gate impl<T: Pod> #name<T> { #methods }),
+            _ => quote!(#title #gate impl #name { #methods }),
         }
     });
     let (docs, finder) =

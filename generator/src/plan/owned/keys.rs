@@ -8,6 +8,7 @@ use crate::{
         support_files::Gate,
         types::RustCode,
     },
+    support::owned::IMAGE_FORMAT,
 };
 use clbind_registry::{Model, api::Answer, c::Parsed};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -133,6 +134,7 @@ fn object_answer(
 fn number(model: &Model, catalog: &TypeCatalog<'_>, key: &QueryKey<'_>) -> Option<RustCode> {
     let path = |ty| Some(format!("super::{}", catalog.number(model, &key.query.key, ty)?.name));
     Some(RustCode(match model.answer(key.query).ok()? {
+        Answer::One(ty) if ty.name() == Some(IMAGE_FORMAT) => "super::ImageFormat".to_owned(),
         Answer::One(ty) => path(ty)?,
         Answer::Many(ty) => format!("Vec<{}>", path(ty)?),
         _ => return None,

@@ -59,6 +59,10 @@ pub struct Method<'a> {
     pub blocks: Blocks<'a>,
     /// Whether its error gets the compiler's log.
     pub is_building: bool,
+    /// The hand-written function that is called after the checks, and may do the work in the wrapper's place.
+    pub interceptor: Option<RustCode>,
+    /// The hand-written function that finds the cause when the wrapper has failed.
+    pub explainer: Option<RustCode>,
     pub duties: Vec<Duty<'a>>,
 }
 
@@ -101,6 +105,9 @@ pub enum MethodParameter {
         wait_list: Option<WaitList>,
     },
     Number(RustCode),
+    ImageFormat {
+        is_optional: bool,
+    },
     Text {
         is_optional: bool,
     },
@@ -211,6 +218,7 @@ pub enum Keep<'a> {
 pub enum Output<'a> {
     Same,
     Number(RustCode),
+    ImageFormats,
     Object(ReturnedObject),
     Objects(ReturnedObject),
     Buffer(Size<'a>),

@@ -13,13 +13,14 @@ use super::{
 use crate::{
     plan::{
         module::{Command, Constructors, Module},
+        types::RustCode,
         wrapper::{Form, Handle, Pass, Returned},
     },
-    support::owned::PLATFORM,
+    support::owned::{MEMORY, PLATFORM, explainer, interceptor},
 };
 use clbind_registry::{
     Model,
-    api::{Blocking, Call, Effects, Usage},
+    api::{Blocking, Call, Effects, MemoryKind, Usage},
 };
 use std::collections::HashMap;
 
@@ -148,6 +149,12 @@ impl<'a> Planner<'_, 'a> {
                 source = TableSource::Object(id);
             }
         }
+        let special = self.model.owned_command(command.name);
+        match special.and_then(|special| special.method_of).filter(|_| owning.handle == MEMORY) {
+            Some(MemoryKind::Image) => owner = "Image".into(),
+            Some(MemoryKind::Pipe) => owner = "Pipe".into(),
+            None => {}
+        }
         let wrapper_name = facts.closure.map_or(&form.name, |closure| &closure.name);
         let stem = command.forms.iter().flatten().next().map_or(wrapper_name, |first| &first.name);
         let vendor = Some(naming::vendor(command.name, command.owner))
@@ -187,7 +194,10 @@ impl<'a> Planner<'_, 'a> {
             TableSource::Receiver { id, is_mutable: true } => facts.effects.records == Some(id),
             _ => false,
         };
+        let path = format!("{owner}::{name}");
         let mut method = Method {
+            interceptor: interceptor(&path).map(RustCode),
+            explainer: explainer(&path).map(RustCode),
             name,
             owner,
             is_public,

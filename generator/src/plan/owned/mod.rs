@@ -14,7 +14,7 @@ mod outputs;
 mod parameters;
 pub mod types;
 
-use super::{needs, support_files::Gate};
+use super::{needs, package::Feature, support_files::Gate};
 use crate::{
     Selection, names,
     support::{self, Support},
@@ -60,7 +60,11 @@ pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
 
 /// Plans the module. The error names the first thing that the hand-written files need and the registry or the overlay
 /// lacks.
-pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'a>> {
+pub fn plan<'a>(
+    model: &'a Model,
+    selection: &Selection,
+    wrappers: &Wrappers<'_, 'a>,
+) -> Parsed<Owned<'a>> {
     for file in [support::DRIVER, support::LOADER, support::IMAGE, support::EVENTS] {
         if !wrappers.support.contains_key(&file) {
             needs::check(model, file)?;
@@ -91,7 +95,10 @@ pub fn plan<'a>(model: &'a Model, wrappers: &Wrappers<'_, 'a>) -> Parsed<Owned<'
     let base = support::owned::BASE.iter().map(|&file| Ok((file, gate(file)?)));
     let optional =
         support::owned::OPTIONAL.iter().filter_map(|&file| Some(Ok((file, gate(file).ok()?))));
-    let files: Vec<_> = base.chain(optional).collect::<Parsed<_>>()?;
+    let cache = support::owned::CACHE.iter().filter(|_| !selection.is_module());
+    let cache =
+        cache.map(|&file| gate(file).map(|_| (file, vec![Feature::Cache.name().to_owned()])));
+    let files: Vec<_> = base.chain(optional).chain(cache).collect::<Parsed<_>>()?;
     keys.check(files.iter().flat_map(|(file, _)| support::owned::names_after(*file, "info::")))?;
     let faults = support::owned::FAULTS.iter().map(|&fault| {
         (names::snake_case(&format!("{fault:?}"), &[]), model.platforms_with(fault).collect())

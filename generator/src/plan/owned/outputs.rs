@@ -21,6 +21,9 @@ impl<'a> WrapperFacts<'_, 'a> {
         let result = match self.form.outcome {
             Returned::Status | Returned::Nothing => None,
             Returned::Query { .. } => Some(Output::Answer),
+            Returned::List { items, .. } if self.has_image_formats(items.memory) => {
+                Some(Output::ImageFormats)
+            }
             Returned::List { items, .. } => {
                 Some(self.returned_object(Some(items.memory)).map_or(Output::Same, Output::Objects))
             }

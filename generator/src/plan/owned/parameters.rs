@@ -10,7 +10,7 @@ use crate::{
         types::{RustCode, TypeMapper},
         wrapper::{Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, TransferRegion},
     },
-    support::owned::{EVENT, MEMORY, SEMAPHORE},
+    support::owned::{EVENT, IMAGE_FORMAT, MEMORY, SEMAPHORE},
 };
 use clbind_registry::{
     Model,
@@ -48,6 +48,11 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
 
     pub fn makes_pipe(&self) -> bool {
         self.model.owned_command(self.command).is_some_and(|special| special.makes_pipe)
+    }
+
+    /// Whether the parameter points to image formats.
+    pub fn has_image_formats(&self, id: Id<'_>) -> bool {
+        self.call[id].element.as_ref().and_then(|ty| ty.name()) == Some(IMAGE_FORMAT)
     }
 
     pub fn is_memory(&self, id: Id<'_>) -> bool {
@@ -124,6 +129,9 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
                 number.map_or(MethodParameter::Same, |number| {
                     MethodParameter::Number(RustCode(number.name.clone()))
                 })
+            }
+            (Pass::Reference { optional, .. }, _) if self.has_image_formats(id) => {
+                MethodParameter::ImageFormat { is_optional: *optional }
             }
             (Pass::String { optional }, _) => MethodParameter::Text { is_optional: *optional },
             (Pass::Strings, _) => MethodParameter::Texts,

@@ -1,4 +1,6 @@
-//! Times several ways to do the same work on PoCL.
+//! Times several ways to do the same work.
+
+#![allow(dead_code, reason = "each program uses a part")]
 
 use clbind::owned::Device;
 use std::time::Instant;
@@ -14,14 +16,19 @@ pub fn pocl() -> Device {
 
 /// Prints the median nanoseconds of each contender. They take turns, and start them in turn.
 /// `after` ends each batch, within its time.
-pub fn compare<const N: usize>(
+pub fn compare<const N: usize>(figure: &str, calls: u32, contenders: [&mut dyn FnMut(); N], after: impl Fn()) {
+    compare_in_rounds(ROUNDS, figure, calls, contenders, after);
+}
+
+pub fn compare_in_rounds<const N: usize>(
+    rounds: usize,
     figure: &str,
     calls: u32,
     mut contenders: [&mut dyn FnMut(); N],
     after: impl Fn(),
 ) {
     let mut times = [const { Vec::new() }; N];
-    for turn in (0..ROUNDS).flat_map(|round| (round..round + N).map(|turn| turn % N)) {
+    for turn in (0..rounds).flat_map(|round| (round..round + N).map(|turn| turn % N)) {
         let start = Instant::now();
         (0..calls).for_each(|_| contenders[turn]());
         after();
@@ -29,7 +36,7 @@ pub fn compare<const N: usize>(
     }
     let medians = times.map(|mut times| {
         times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2].to_string()
+        times[rounds / 2].to_string()
     });
     println!("{figure}: {}", medians.join(" "));
 }

@@ -16,6 +16,7 @@ fn main() {
         branches(device, context, queue)?;
         assert_eq!(of_ten(queue, |p| latin1::Program::build(context)?.run(p))?, 3000 + 0xF6);
         joined_files(context, queue)?;
+        cached(device)?;
         modules(device, context, queue)
     });
 }
@@ -28,6 +29,19 @@ fn of_ten(
     let value = Buffer::from_slice(&queue.context(), &[10])?;
     unsafe { kernel(&value)?.launch(queue, [1]) }?;
     Ok(queue.read_to_vec(&value)?[0])
+}
+
+/// The second program comes from the cache, and so has no source.
+fn cached(device: &Device) -> Result<()> {
+    let (context, folder) = (Context::new(&[device])?, std::env::temp_dir().join(format!("typed-{}", std::process::id())));
+    ProgramCache::in_folder(&folder).attach(&context);
+    for is_stored in [false, true] {
+        let mut program = joined::Program::build(&context)?;
+        assert_eq!(program.program().info(info::ProgramSource).unwrap_or_default().is_empty(), is_stored);
+        assert_eq!(of_ten(&Queue::new(&context, device)?, |p| program.run(p))?, 21);
+    }
+    std::fs::remove_dir_all(folder).unwrap();
+    Ok(())
 }
 
 /// The buffer also ends while the program lives.

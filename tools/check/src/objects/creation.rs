@@ -6,13 +6,15 @@ use crate::{
     finding::Finding,
     state::{
         attachments::Attachment,
+        driver::raw,
         handle_types::DEVICE,
         memory::{MemoryState, is_sub_buffer},
     },
 };
-use clbind::{Version, names, sys::*};
+use clbind::{Version, names, owned::diagnosis, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
@@ -47,17 +49,10 @@ pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
 pub fn check_origin(checked: &CheckedCall<'_>, owner: &Object, origin: u64) {
     let driver = &checked.checker.driver;
     let devices = driver.devices(owner).into_iter().flat_map(|devices| &devices.all);
-    let least = devices
-        .map(|device| driver.device(*device, CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8)
-        .min();
-    if let Some(bytes) =
-        least.filter(|bytes| origin.checked_rem(*bytes).is_some_and(|rest| rest != 0))
-    {
-        let message = format!(
-            "the sub-buffer starts at byte {origin}, and the device needs a multiple of {bytes}"
-        );
-        checked.fail(MISALIGNED_SUB_BUFFER, CL_MISALIGNED_SUB_BUFFER_OFFSET, message);
-    }
+    let devices: SmallVec<[_; 4]> =
+        devices.map(|device| cl_device_id::from_raw(raw(*device))).collect();
+    // SAFETY: `owner` is alive, and keeps its devices alive.
+    checked.fail_for(unsafe { diagnosis::sub_buffer_origin(&driver.cl, &devices, origin) });
 }
 
 /// Checks that the call's flags ask for no access that `source` lacks.

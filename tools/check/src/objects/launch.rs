@@ -63,24 +63,20 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
             format!("the program of {object} is not built for the queue's device"),
         );
     }
-    if local_bytes.saturating_add(limits.own_local_bytes) > limits.local_bytes {
+    if local_bytes.saturating_add(limits.own_local_bytes) > limits.launch.local_bytes {
         // A driver may pad each argument, so only its answer for these arguments is certain.
         let total = limits::local_memory(&checked.checker.driver, object, *device).max(local_bytes);
-        if total > limits.local_bytes {
-            let message = format!(
-                "{object} needs {total} bytes of local memory, {local_bytes} of them for its arguments, \
-                 and CL_DEVICE_LOCAL_MEM_SIZE is {}",
-                limits.local_bytes
-            );
-            checked.fail(LOCAL_MEMORY, CL_OUT_OF_RESOURCES, message);
-        }
+        let parts = format!(", {local_bytes} of them for its arguments");
+        checked.fail_for(limits.launch.local_memory(object, total, &parts));
     }
     if let Some(position) = checked.call.position("work_dim") {
         let global = checked.numbers(position + 2);
         if global.is_empty() || global.contains(&0) {
             accesses.clear();
         }
-        check_sizes(checked, object, &limits, position, &global);
+        let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
+        let sizes = [&offset[..], &global, &local];
+        checked.fail_for(limits.launch.sizes(object, checked.call.words[position], sizes));
     }
 }
 
@@ -151,93 +147,4 @@ fn check_argument(
         _ => AccessMode::MayWrite,
     };
     Some(MemoryAccess::within(&checked.checker.driver, object, mode))
-}
-
-/// Checks the work sizes. `work_dim` is at `position`, and the offset, the global size and the local size follow it.
-fn check_sizes(
-    checked: &CheckedCall<'_>,
-    kernel: &Object,
-    limits: &KernelLimits,
-    position: usize,
-    global: &[u64],
-) {
-    let dimensions = checked.call.words[position];
-    if dimensions > limits.item_sizes.len() as u64 && !limits.item_sizes.is_empty() {
-        let message =
-            format!("`work_dim` is {dimensions}, and the device has {}", limits.item_sizes.len());
-        return checked.fail(WORK_DIMENSIONS, CL_INVALID_WORK_DIMENSION, message);
-    }
-    let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
-    let shown =
-        |sizes: &[u64]| if let [one] = sizes { one.to_string() } else { format!("{sizes:?}") };
-    if !limits.allows_zero_size && (global.is_empty() || global.contains(&0)) {
-        return checked.fail(
-            GLOBAL_SIZE,
-            CL_INVALID_GLOBAL_WORK_SIZE,
-            format!(
-                "the global size is {}, and the device is older than OpenCL 2.1",
-                shown(global)
-            ),
-        );
-    }
-    let is_beyond = |(size, offset): (&u64, &u64)| {
-        size.checked_add(*offset).is_none_or(|end| end > limits.largest_size)
-    };
-    if global.iter().zip(offset.iter().chain([0].iter().cycle())).any(is_beyond) {
-        let status = if global.iter().any(|size| *size > limits.largest_size) {
-            CL_INVALID_GLOBAL_WORK_SIZE
-        } else {
-            CL_INVALID_GLOBAL_OFFSET
-        };
-        return checked.fail(
-            GLOBAL_SIZE,
-            status,
-            format!(
-                "the global size {} from the offset {} ends beyond {}",
-                shown(global),
-                shown(&offset),
-                limits.largest_size
-            ),
-        );
-    }
-    if local.is_empty() {
-        return;
-    }
-    let items = local.iter().copied().fold(1, u64::saturating_mul);
-    let is_required = |required: &[u64]| {
-        required.iter().enumerate().all(|(at, size)| local.get(at).unwrap_or(&1) == size)
-    };
-    let (rule, status, problem) = if !limits.required.is_empty() && !is_required(&limits.required) {
-        (
-            REQUIRED_GROUP_SIZE,
-            CL_INVALID_WORK_GROUP_SIZE,
-            format!("is not the {:?} that {kernel} requires", limits.required),
-        )
-    } else if items == 0 || items > limits.group_size {
-        (
-            GROUP_SIZE,
-            CL_INVALID_WORK_GROUP_SIZE,
-            format!(
-                "makes groups of {items} work-items, and {kernel} takes 1 to {}",
-                limits.group_size
-            ),
-        )
-    } else if local.iter().zip(&limits.item_sizes).any(|(size, most)| size > most) {
-        (
-            GROUP_DIMENSION,
-            CL_INVALID_WORK_ITEM_SIZE,
-            format!("exceeds the device's {:?}", limits.item_sizes),
-        )
-    } else if limits.is_uniform
-        && global.iter().zip(&local).any(|(global, local)| global % local != 0)
-    {
-        (
-            INDIVISIBLE_SIZE,
-            CL_INVALID_WORK_GROUP_SIZE,
-            format!("does not divide the global size {}", shown(global)),
-        )
-    } else {
-        return;
-    };
-    checked.fail(rule, status, format!("the local size {} {problem}", shown(&local)));
 }

@@ -5,9 +5,12 @@ use crate::{
     every_command::handles,
     finding::Finding,
     place::Place,
-    state::{driver::Driver, handle_types::KERNEL},
+    state::{
+        driver::{Driver, raw},
+        handle_types::KERNEL,
+    },
 };
-use clbind::sys::*;
+use clbind::{owned::diagnosis, sys::*};
 use clbind_observe::{Object, Returned};
 use clbind_report::rules::*;
 use std::sync::Arc;
@@ -133,16 +136,9 @@ pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
         let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
         checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
-    // NVIDIA's driver crashes if it is asked for the names of no kernels.
-    let asked = checked.bytes(checked.call.position("kernel_name")?).filter(|_| count > 0)?;
-    let names = driver.program(program.key.1, CL_PROGRAM_KERNEL_NAMES).text();
-    if !names.is_empty() && names.split(';').all(|name| name.as_bytes() != asked) {
-        let message = format!(
-            "{program} has no kernel \"{}\"; it has {}",
-            asked.escape_ascii(),
-            names.replace(';', ", ").escape_debug()
-        );
-        checked.fail(NO_SUCH_KERNEL, CL_INVALID_KERNEL_NAME, message);
-    }
+    let asked = checked.bytes(checked.call.position("kernel_name")?)?;
+    let handle = cl_program::from_raw(raw(program.key.1));
+    // SAFETY: the program is alive.
+    checked.fail_for(unsafe { diagnosis::kernel_name(&driver.cl, handle, program, asked) });
     Some(())
 }

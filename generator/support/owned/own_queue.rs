@@ -1,0 +1,39 @@
+//! A queue of this crate's own in each context, for work that must not wait behind the program's commands.
+
+// Calls: Context::info
+
+extern crate std;
+
+use super::{
+    error::Result,
+    locks::lock,
+    object::{Object, Reference},
+};
+use crate::owned::{Context, Queue, info};
+use std::sync::Mutex;
+
+#[derive(Default)]
+struct OwnQueue(Mutex<Option<Queue>>);
+
+/// The queue, which is on the first device and is made at the first use. It has a `ContextState` of its own, so that the
+/// context's can keep it, and what is made in its `context()`, without a cycle.
+#[inline]
+pub fn of(context: &Context) -> Result<Queue> {
+    let shared = &context.0.shared;
+    let slot = shared.attached::<OwnQueue>();
+    let mut slot = lock(&slot.0);
+    if let Some(queue) = &*slot {
+        return Ok(queue.clone());
+    }
+    // SAFETY: `context` is alive, and is of this library.
+    let again = unsafe {
+        Object::of_library(
+            Context::HANDLE_TYPE,
+            &shared.library,
+            context.0.raw,
+            Reference::Borrowed,
+        )
+    }?;
+    let again = Context(again.into());
+    Ok(slot.insert(Queue::new(&again, &again.info(info::ContextDevices)?[0])?).clone())
+}

@@ -1,0 +1,98 @@
+//! An error names the kernel and the actual values.
+
+use crate::rig::on_each_device;
+use clbind::{owned::*, sys::*};
+use clbind_testkit::{assert_mentions, need};
+
+#[track_caller]
+fn assert_explained<T>(result: Result<T>, status: i32, parts: &[&str]) {
+    let error = result.err().expect("it fails");
+    assert_eq!(error.status(), Some(status), "{error}");
+    assert_mentions(&error.to_string(), parts);
+}
+
+#[test]
+fn a_launch_names_its_kernel_and_its_mistake() {
+    need!(on_each_device(|rig| {
+        let source = "kernel void scale(global float *x, float factor, local float *room) { *room = factor; *x *= *room; }";
+        let mut kernel = Program::from_source(&rig.context, source, "-cl-std=CL1.2")
+            .unwrap()
+            .kernel("scale")
+            .unwrap();
+        let launch = |kernel: &Kernel, global: usize, local: usize| unsafe {
+            rig.queue.enqueue_nd_range_kernel(kernel, None, &[global], Some(&[local]), &[])
+        };
+        kernel.set_arg(0, &rig.buffer(&[0f32])).unwrap().set_arg(2, Local::<f32>::new(1)).unwrap();
+        let unset = "kernel \"scale\": argument 1, `float factor`, was never set";
+        assert!(launch(&kernel, 1, 1).unwrap_err().to_string().ends_with(unset));
+        kernel.set_arg(1, 2f32).unwrap();
+        let indivisible = "the local size 7 does not divide the global size 100";
+        assert_explained(
+            launch(&kernel, 100, 7),
+            CL_INVALID_WORK_GROUP_SIZE,
+            &["\"scale\"", indivisible],
+        );
+        let most = kernel.work_group_info(Some(&rig.device), info::KernelWorkGroupSize).unwrap();
+        let too_large = format!("groups of {} work-items, and it takes 1 to {most}", 64 * most);
+        assert_mentions(
+            &launch(&kernel, 64 * most, 64 * most).unwrap_err().to_string(),
+            &[&too_large],
+        );
+    }));
+}
+
+#[test]
+fn other_failures_give_the_values_and_the_limits() {
+    need!(on_each_device(|rig| {
+        let program = Program::from_source(
+            &rig.context,
+            "kernel void add(int a) {} kernel void sub(int a) {}",
+            "",
+        )
+        .unwrap();
+        assert_explained(
+            program.kernel("mul"),
+            CL_INVALID_KERNEL_NAME,
+            &["no kernel \"mul\"; it has", "add", "sub"],
+        );
+
+        let (buffer, alignment) = (rig.buffer(&[0u32; 8]), 4 * rig.step());
+        let needs = format!("starts at byte 4, and the device needs a multiple of {alignment}");
+        // NVIDIA's driver takes any start.
+        if !rig.device.title().unwrap().starts_with("NVIDIA") {
+            assert_explained(
+                buffer.sub_buffer(MemFlags::empty(), 1..),
+                CL_MISALIGNED_SUB_BUFFER_OFFSET,
+                &[&needs],
+            );
+        }
+        let beyond = rig.queue.enqueue_fill_buffer(&buffer, &0, 7, 2, &[]).unwrap_err();
+        assert_mentions(&beyond.to_string(), &["it has 8 elements, and the call needs 9"]);
+
+        let (size, most) =
+            (usize::MAX / 8 + 1, rig.device.info(info::DeviceMaxMemAllocSize).unwrap());
+        let too_large = Buffer::<u8>::zeroed(&rig.context, size).unwrap_err().to_string();
+        assert_mentions(
+            &too_large,
+            &[&format!("{size} bytes were asked for"), &format!("1 to {most} at once")],
+        );
+
+        let format = ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::FLOAT };
+        let width = rig.device.info(info::DeviceImage2dMaxWidth).unwrap();
+        let image = Image::zeroed(
+            &rig.context,
+            MemFlags::READ_ONLY,
+            format,
+            ImageShape::new_2d(width + 1, 1),
+        );
+        let parts = [&*format!("[{}, 1, 0]", width + 1), &format!("allows [{width}, ")];
+        assert_mentions(&image.unwrap_err().to_string(), &parts);
+
+        let duration = rig.queue.fill(&buffer, 1).unwrap().duration();
+        assert_explained(
+            duration,
+            CL_PROFILING_INFO_NOT_AVAILABLE,
+            &["queue was made without", "PROFILING_ENABLE"],
+        );
+    }));
+}
