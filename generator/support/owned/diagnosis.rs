@@ -228,8 +228,8 @@ pub unsafe fn sub_buffer_origin(
     devices: &[sys::cl_device_id],
     origin: u64,
 ) -> Option<Mistake> {
-    // SAFETY: the caller ensures that the devices are live.
     let bits = |device: &_| {
+        // SAFETY: the caller ensures that the devices are live.
         unsafe { cl.get_device_info(*device, info::DeviceMemBaseAddrAlign) }.unwrap_or(0)
     };
     let bytes = u64::from(devices.iter().map(bits).min()? / 8);

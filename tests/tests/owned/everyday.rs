@@ -81,19 +81,19 @@ fn each_kind_of_collection_is_a_wait_list() {
             UserEvent::new(&rig.context).unwrap(),
         );
         let both = vec![done.clone(), Event::clone(&gate)];
-        fn behind(rig: &Rig, events: impl Events) -> Event {
+        fn behind(rig: &Rig, events: &(impl Events + ?Sized)) -> Event {
             rig.second_queue().enqueue_marker_with_wait_list(events).unwrap()
         }
         let waiting = [
             behind(&rig, &gate),
-            behind(&rig, Some(&gate)),
-            behind(&rig, [&done, &gate]),
-            behind(&rig, [&gate, &done]),
+            behind(&rig, &Some(&gate)),
+            behind(&rig, &[&done, &gate]),
+            behind(&rig, &[&gate, &done]),
             behind(&rig, &both),
             behind(&rig, &both[1..]),
-            behind(&rig, VecDeque::from_iter(&both)),
+            behind(&rig, &VecDeque::from_iter(&both)),
         ];
-        behind(&rig, None::<Event>).wait().unwrap();
+        behind(&rig, &None::<Event>).wait().unwrap();
         assert!(waiting.iter().all(|event| event.status().unwrap() != ExecutionStatus::COMPLETE));
         gate.set_status(ExecutionStatus::from_raw(-7)).unwrap();
         assert!(waiting.iter().all(|event| event.wait().unwrap_err().status() == Some(-7)));

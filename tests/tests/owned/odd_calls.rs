@@ -82,8 +82,8 @@ fn on_memory() {
             Image::zeroed(context, none, RGBA, ImageShape::new_2d(0, 0));
             Image::zeroed(context, none, RGBA, ImageShape::new_3d(1 << 30, 1 << 30, 1 << 30));
             Image::zeroed(context, none, ImageFormat { order: ChannelOrder::RGB, ..RGBA }, ImageShape::new_1d(4));
-            Image::create_2d_from_slice(context, none, &RGBA.into(), 2, 2, 1, &[0u32; 16]);
-            Image::create_3d_from_slice(context, none, &RGBA.into(), 1, 1, 2, 0, 0, &[0u32; 8]);
+            Image::create_2d_from_slice(context, none, &RGBA, 2, 2, 1, &[0u32; 16]);
+            Image::create_3d_from_slice(context, none, &RGBA, 1, 1, 2, 0, 0, &[0u32; 8]);
             queue.enqueue_fill_image(&image, &1f32, &[0, 0, 0, 7], &[2, 2, 1], &[]);
             queue.enqueue_copy_image(&image, &image, &[0; 3], &[0; 3], &[0; 3], &[]);
             queue.enqueue_read_image(&image, &[0; 3], &[2, 2, 1], 1, 1, &mut [0u32; 16], &[]);

@@ -43,7 +43,7 @@ impl Queue {
         &self,
         mem_object: &Memory,
         value: sys::cl_uint,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWaitSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
@@ -99,7 +99,7 @@ impl Queue {
         mem_object: &Memory,
         value: sys::cl_uint,
         offset: sys::cl_ulong,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
@@ -152,7 +152,7 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         bus_addresses: &mut [sys::cl_bus_address_amd],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMakeBuffersResidentAMD", &self.0);
         let mut watched = Uses::default();

@@ -243,7 +243,7 @@ impl Queue {
     pub unsafe fn enqueue_svm_free_arm(
         &self,
         svm_pointers: &[*mut c_void],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
         call.on_host("command_queue", self)?;
@@ -312,7 +312,7 @@ impl Queue {
         &self,
         svm_pointers: &[*mut c_void],
         pfn_free_func: F,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
         call.on_host("command_queue", self)?;
@@ -382,7 +382,7 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpyARM", &self.0);
         call.on_host("command_queue", self)?;
@@ -453,7 +453,7 @@ impl Queue {
         svm_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFillARM", &self.0);
         call.on_host("command_queue", self)?;
@@ -525,7 +525,7 @@ impl Queue {
         flags: MapFlags,
         svm_ptr: *mut c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMapARM", &self.0);
         call.on_host("command_queue", self)?;
@@ -589,7 +589,7 @@ impl Queue {
     pub unsafe fn enqueue_svm_unmap_arm(
         &self,
         svm_ptr: *mut c_void,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmapARM", &self.0);
         call.on_host("command_queue", self)?;

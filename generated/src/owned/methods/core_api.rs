@@ -5129,7 +5129,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         ptr: &mut [T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5230,7 +5230,7 @@ impl Queue {
         offset: usize,
         size: usize,
         ptr: *mut T,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5309,7 +5309,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         ptr: &[T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5410,7 +5410,7 @@ impl Queue {
         offset: usize,
         size: usize,
         ptr: *const T,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -5493,7 +5493,7 @@ impl Queue {
         src_offset: usize,
         dst_offset: usize,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBuffer", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -5616,7 +5616,7 @@ impl Queue {
         row_pitch: usize,
         slice_pitch: usize,
         ptr: &mut [T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
@@ -5725,7 +5725,7 @@ impl Queue {
         row_pitch: usize,
         slice_pitch: usize,
         ptr: *mut c_void,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
@@ -5823,7 +5823,7 @@ impl Queue {
         input_row_pitch: usize,
         input_slice_pitch: usize,
         ptr: &[T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
@@ -5933,7 +5933,7 @@ impl Queue {
         input_row_pitch: usize,
         input_slice_pitch: usize,
         ptr: *const c_void,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
@@ -6024,7 +6024,7 @@ impl Queue {
         src_origin: &[usize],
         dst_origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyImage", &self.0);
         call.admit("src_image", &src_image.0)?;
@@ -6115,7 +6115,7 @@ impl Queue {
         src_origin: &[usize],
         region: &[usize; 3],
         dst_offset: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyImageToBuffer", &self.0);
         call.admit("src_image", &src_image.0)?;
@@ -6219,7 +6219,7 @@ impl Queue {
         src_offset: usize,
         dst_origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBufferToImage", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -6327,7 +6327,7 @@ impl Queue {
         map_flags: MapFlags,
         offset: usize,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<(*mut c_void, Event)> {
         let mut call = Checked::new("clEnqueueMapBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -6425,7 +6425,7 @@ impl Queue {
         map_flags: MapFlags,
         origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<(*mut c_void, usize, usize, Event)> {
         let mut call = Checked::new("clEnqueueMapImage", &self.0);
         call.admit("image", &image.0)?;
@@ -6495,7 +6495,7 @@ impl Queue {
         &self,
         memobj: &Memory,
         mapped_ptr: *mut c_void,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueUnmapMemObject", &self.0);
         call.admit("memobj", &memobj.0)?;
@@ -6597,7 +6597,7 @@ impl Queue {
         global_work_offset: Option<&[usize]>,
         global_work_size: &[usize],
         local_work_size: Option<&[usize]>,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
@@ -6684,7 +6684,7 @@ impl Queue {
         &self,
         user_func: F,
         mem_list: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
         let mut watched = Uses::default();
@@ -6807,7 +6807,10 @@ impl Queue {
     /// - `CL_OUT_OF_HOST_MEMORY`: the driver ran out of memory on the host.
     #[inline]
     #[doc(alias = "clEnqueueWaitForEvents")]
-    pub fn enqueue_wait_for_events(&self, event_list: impl Events) -> Result<()> {
+    pub fn enqueue_wait_for_events(
+        &self,
+        event_list: &(impl Events + ?Sized),
+    ) -> Result<()> {
         let mut call = Checked::new("clEnqueueWaitForEvents", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
@@ -6947,7 +6950,7 @@ impl Queue {
     pub unsafe fn enqueue_task(
         &self,
         kernel: &Kernel,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
@@ -7039,7 +7042,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: &mut [T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7171,7 +7174,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: *mut T,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7295,7 +7298,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: &[T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7427,7 +7430,7 @@ impl Queue {
         host_row_pitch: usize,
         host_slice_pitch: usize,
         ptr: *const T,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7548,7 +7551,7 @@ impl Queue {
         src_slice_pitch: usize,
         dst_row_pitch: usize,
         dst_slice_pitch: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCopyBufferRect", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
@@ -7653,7 +7656,7 @@ impl Queue {
         pattern: &T,
         offset: usize,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
@@ -7747,7 +7750,7 @@ impl Queue {
         fill_color: &T,
         origin: &[usize],
         region: &[usize; 3],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillImage", &self.0);
         call.admit("image", &image.0)?;
@@ -7821,7 +7824,7 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         flags: MemMigrationFlags,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
         let mut watched = Uses::default();
@@ -7880,7 +7883,7 @@ impl Queue {
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn enqueue_marker_with_wait_list(
         &self,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarkerWithWaitList", &self.0);
         call.on_host("command_queue", self)?;
@@ -7926,7 +7929,7 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     pub fn enqueue_barrier_with_wait_list(
         &self,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueBarrierWithWaitList", &self.0);
         call.on_host("command_queue", self)?;
@@ -8035,7 +8038,7 @@ impl Queue {
     pub unsafe fn enqueue_svm_free(
         &self,
         svm_pointers: &[*mut c_void],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
         call.on_host("command_queue", self)?;
@@ -8106,7 +8109,7 @@ impl Queue {
         &self,
         svm_pointers: &[*mut c_void],
         pfn_free_func: F,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
         call.on_host("command_queue", self)?;
@@ -8177,7 +8180,7 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpy", &self.0);
         call.on_host("command_queue", self)?;
@@ -8250,7 +8253,7 @@ impl Queue {
         svm_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFill", &self.0);
         call.on_host("command_queue", self)?;
@@ -8324,7 +8327,7 @@ impl Queue {
         flags: MapFlags,
         svm_ptr: *mut c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMap", &self.0);
         call.on_host("command_queue", self)?;
@@ -8388,7 +8391,7 @@ impl Queue {
     pub unsafe fn enqueue_svm_unmap(
         &self,
         svm_ptr: *mut c_void,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmap", &self.0);
         call.on_host("command_queue", self)?;
@@ -8457,7 +8460,7 @@ impl Queue {
         svm_pointers: &[*const c_void],
         sizes: Option<&[usize]>,
         flags: MemMigrationFlags,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMigrateMem", &self.0);
         call.on_host("command_queue", self)?;

@@ -57,7 +57,7 @@ impl Queue {
         &self,
         mem_objects: &[&Memory],
         flags: MemMigrationFlagsExt,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjectEXT", &self.0);
         let mut watched = Uses::default();

@@ -72,7 +72,7 @@ impl Queue {
         mipmap_filter_mode: MipmapFilterModeImg,
         array_region: Option<&[usize; 2]>,
         mip_region: Option<&[usize; 2]>,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueGenerateMipmapIMG", &self.0);
         call.admit("src_image", &src_image.0)?;

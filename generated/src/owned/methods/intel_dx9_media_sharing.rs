@@ -189,7 +189,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_dx9_objects_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();
@@ -252,7 +252,7 @@ impl Queue {
     pub fn enqueue_release_dx9_objects_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9ObjectsINTEL", &self.0);
         let mut watched = Uses::default();

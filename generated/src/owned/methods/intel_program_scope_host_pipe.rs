@@ -59,7 +59,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         ptr: &mut [T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -137,7 +137,7 @@ impl Queue {
         blocking_read: bool,
         ptr: *mut c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -210,7 +210,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         ptr: &[T],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
@@ -289,7 +289,7 @@ impl Queue {
         blocking_write: bool,
         ptr: *const c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;

@@ -507,7 +507,7 @@ impl Queue {
         dst_ptr: *mut c_void,
         pattern: &T,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemFillINTEL", &self.0);
         call.on_host("command_queue", self)?;
@@ -579,7 +579,7 @@ impl Queue {
         dst_ptr: *mut c_void,
         src_ptr: *const c_void,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemcpyINTEL", &self.0);
         call.on_host("command_queue", self)?;
@@ -648,7 +648,7 @@ impl Queue {
         ptr: *const c_void,
         size: usize,
         advice: sys::cl_mem_advice_intel,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemAdviseINTEL", &self.0);
         call.on_host("command_queue", self)?;
@@ -717,7 +717,7 @@ impl Queue {
         ptr: *const c_void,
         size: usize,
         flags: MemMigrationFlags,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemINTEL", &self.0);
         call.on_host("command_queue", self)?;
@@ -778,7 +778,7 @@ impl Queue {
         dst_ptr: *mut c_void,
         value: sys::cl_int,
         size: usize,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemsetINTEL", &self.0);
         call.on_host("command_queue", self)?;

@@ -188,7 +188,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_va_api_media_surfaces_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
@@ -260,7 +260,7 @@ impl Queue {
     pub unsafe fn enqueue_release_va_api_media_surfaces_intel(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();

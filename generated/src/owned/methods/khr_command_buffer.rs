@@ -149,7 +149,7 @@ impl CommandBuffer {
     pub unsafe fn enqueue(
         &self,
         queues: &[&Queue],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCommandBufferKHR", &self.0);
         for object in queues {

@@ -293,7 +293,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_d3d10_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();
@@ -365,7 +365,7 @@ impl Queue {
     pub unsafe fn enqueue_release_d3d10_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();

@@ -193,7 +193,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_dx9_media_surfaces_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
@@ -263,7 +263,7 @@ impl Queue {
     pub unsafe fn enqueue_release_dx9_media_surfaces_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();

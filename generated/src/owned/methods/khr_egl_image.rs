@@ -125,7 +125,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_egl_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();
@@ -196,7 +196,7 @@ impl Queue {
     pub unsafe fn enqueue_release_egl_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseEGLObjectsKHR", &self.0);
         let mut watched = Uses::default();

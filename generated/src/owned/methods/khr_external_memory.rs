@@ -61,7 +61,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_external_mem_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireExternalMemObjectsKHR", &self.0);
         let mut watched = Uses::default();
@@ -135,7 +135,7 @@ impl Queue {
     pub unsafe fn enqueue_release_external_mem_objects_khr(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseExternalMemObjectsKHR", &self.0);
         let mut watched = Uses::default();

@@ -562,7 +562,7 @@ impl Queue {
     pub unsafe fn enqueue_acquire_gl_objects(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireGLObjects", &self.0);
         let mut watched = Uses::default();
@@ -633,7 +633,7 @@ impl Queue {
     pub unsafe fn enqueue_release_gl_objects(
         &self,
         mem_objects: &[&Memory],
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseGLObjects", &self.0);
         let mut watched = Uses::default();

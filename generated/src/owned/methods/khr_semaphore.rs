@@ -56,7 +56,7 @@ impl Queue {
         &self,
         sema_objects: &[&Semaphore],
         sema_payload_list: Option<&[sys::cl_semaphore_payload_khr]>,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWaitSemaphoresKHR", &self.0);
         for object in sema_objects {
@@ -132,7 +132,7 @@ impl Queue {
         &self,
         sema_objects: &[&Semaphore],
         sema_payload_list: Option<&[sys::cl_semaphore_payload_khr]>,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSignalSemaphoresKHR", &self.0);
         for object in sema_objects {

@@ -72,7 +72,7 @@ impl Event {
     }
 
     /// Blocks until all of `events` have ended, which may be none. The error is that of the first that has failed.
-    pub fn wait_for_all(events: impl Events) -> Result<()> {
+    pub fn wait_for_all(events: &(impl Events + ?Sized)) -> Result<()> {
         each(&events).map(Self::wait).fold(Ok(()), Result::and)
     }
 

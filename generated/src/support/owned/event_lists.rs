@@ -7,8 +7,8 @@ extern crate alloc;
 use crate::owned::Event;
 use alloc::{collections::VecDeque, vec::Vec};
 
-/// The events that a command waits for: `&[]` for none, one event, an `Option`, or an array, a slice, a `Vec` or a
-/// `VecDeque` of events or of references to them. `Vec::from_iter` makes one of any other collection.
+/// The events that a command waits for: `&[]` for none, or a reference to one event, to an `Option`, or to an array, a
+/// slice, a `Vec` or a `VecDeque` of events or of references to them. `Vec::from_iter` makes one of any other collection.
 pub trait Events {
     /// The event at `index`, or `None` past the last.
     fn event_at(&self, index: usize) -> Option<&Event>;

@@ -46,7 +46,7 @@ impl Queue {
         &self,
         buffer: &Buffer<T>,
         range: impl RangeBounds<usize>,
-        events: impl Events,
+        events: &(impl Events + ?Sized),
     ) -> Result<Mapped<T>> {
         Event::wait_for_all(events)?;
         self.map_for(Access::Read, buffer, range)
@@ -57,7 +57,7 @@ impl Queue {
         &self,
         buffer: &Buffer<T>,
         range: impl RangeBounds<usize>,
-        events: impl Events,
+        events: &(impl Events + ?Sized),
     ) -> Result<MappedMut<T>> {
         Event::wait_for_all(events)?;
         self.map_for(Access::Write, buffer, range).map(MappedMut)

@@ -128,7 +128,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         data: M,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Transfer<T, M>, TransferError<T, M>> {
         Transfer::start(data, |data| match data.as_mut() {
             [] => self.transfer_nothing(buffer, offset, event_wait_list),
@@ -152,7 +152,7 @@ impl Queue {
         buffer: &Buffer<T>,
         offset: usize,
         data: M,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Transfer<T, M>, TransferError<T, M>> {
         Transfer::start(data, |data| match M::as_ref(data) {
             [] => self.transfer_nothing(buffer, offset, event_wait_list),
@@ -175,7 +175,7 @@ impl Queue {
         &self,
         buffer: &Buffer<T>,
         offset: usize,
-        events: impl Events,
+        events: &(impl Events + ?Sized),
     ) -> Result<Event> {
         self.enqueue_copy_buffer(buffer, buffer, offset, offset, 0, events)
     }
@@ -187,7 +187,7 @@ impl Queue {
         origin: &[usize],
         region: &[usize; 3],
         data: M,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Transfer<T, M>, TransferError<T, M>> {
         Transfer::start(data, |data| {
             let pixels = data.as_mut();
@@ -216,7 +216,7 @@ impl Queue {
         origin: &[usize],
         region: &[usize; 3],
         data: M,
-        event_wait_list: impl Events,
+        event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Transfer<T, M>, TransferError<T, M>> {
         Transfer::start(data, |data| {
             let pixels = M::as_ref(data);

@@ -54,7 +54,7 @@ fn add(
             (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
         }
         MethodParameter::Objects { handle, wait_list: Some(_), .. } => {
-            (quote!(impl Events), quote!(#handle::from_raw_slice(&#param)))
+            (quote!(&(impl Events + ?Sized)), quote!(#handle::from_raw_slice(&#param)))
         }
         MethodParameter::Objects { ty, handle, .. } => {
             let handles = planned.handles(param.id);
