@@ -138,7 +138,7 @@ fn a_vendors_handle_gets_its_type_and_safe_methods() {
         [
             "created with 1",
             "cooled 12 bytes from 4",
-            "clEnqueueCoolACME was not called: `buffer` is too small for the range",
+            "clEnqueueCoolACME was not called: `buffer` is too small for the range: it has 4 elements, and the call needs 5",
             "clEnqueueCoolACME was not called: `fan` does not belong to the same context",
             "the driver has no clGetFanInfoACME",
             "released 8",

@@ -41,13 +41,14 @@ fn flags_belong_to_one_group() {
 fn a_buffer_has_one_type_of_element() {
     for call in [
         "queue.enqueue_read_buffer(&floats, 0, &mut [0?], &[])",
-        "queue.start_read(&floats, 0, vec![0?], &[])",
         "let _: Vec<?> = queue.read_to_vec(&floats).unwrap()",
         "queue.enqueue_fill_buffer(&floats, &0?, 0, 1, &[])",
         "queue.enqueue_copy_buffer(&floats, &Buffer::<?>::zeroed(&context, 1).unwrap(), 0, 0, 1, &[])",
     ] {
         only_the_first_compiles(call, ["f32", "u32"], &["E0308", "f32", "u32"]);
     }
+    let call = "queue.start_read(&floats, 0, vec![0?], &[])";
+    only_the_first_compiles(call, ["f32", "u32"], &["`Vec<u32>: HostMemory<f32>`"]);
 }
 
 #[test]

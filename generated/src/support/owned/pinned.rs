@@ -34,8 +34,9 @@ struct PinnedRanges(Mutex<BTreeMap<usize, usize>>);
 /// Whether `address` is in a `Pinned` of this context.
 #[inline]
 pub fn contains(context: &ContextState, address: usize) -> bool {
-    let ranges = context.attached::<PinnedRanges>();
-    lock(&ranges.0).range(..=address).next_back().is_some_and(|(_, last)| address <= *last)
+    let attached = context.attached::<PinnedRanges>();
+    let ranges = lock(&attached.0);
+    ranges.range(..=address).next_back().is_some_and(|(_, last)| address <= *last)
 }
 
 impl<T: Pod> Pinned<T> {
