@@ -15,7 +15,13 @@ pub struct Tool(pub &'static str, pub &'static [&'static str]);
 
 pub const POCL: Tool = Tool(
     "pocl",
-    &["pocl-cpu=7.1", "ocl-icd=2.3.4", "opencl-headers=2025.06.13", "clinfo=3.0.21.02.21"],
+    &[
+        "pocl-cpu=7.1",
+        "ocl-icd=2.3.4",
+        "opencl-headers=2025.06.13",
+        "clhpp=2.0.16",
+        "clinfo=3.0.21.02.21",
+    ],
 );
 /// Intel's CPU driver. It has an environment of its own, because it needs another version of hwloc than PoCL.
 pub const INTEL: Tool = Tool("intel", &["intel-opencl-rt=2026.2.0"]);

@@ -56,7 +56,13 @@ impl Bench<'_> {
             ("with 10,000", with_many),
         )
         .print();
+        let contenders: [&dyn Fn() -> f64; 2] =
+            [&|| self.launch_time("", "5 1 busy"), &|| self.launch_time("check", "5 1 busy")];
+        let [plain, checked] = medians(15, contenders, |time| *time);
+        let name = "Time, three arguments and a launch under `check`, with two queues";
+        Row::ratio(name, "ns", checked, ("no layer", plain)).within(2.5);
         self.flatness("check");
+        self.flatness("check --kernels");
     }
 
     fn flatness(&self, tool: &str) {

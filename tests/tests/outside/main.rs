@@ -1,11 +1,12 @@
 //! The command `clbind` on programs that we did not write, on PoCL. `cargo xtask prove` installs them.
 
-use clbind_testkit::{Ran, installed, root, run};
+use clbind_testkit::{Ran, assert_mentions, installed, need, root, run, system};
 use clbind_tests::{findings, timeline};
 use std::{collections::BTreeSet, fs, path::PathBuf, process::Command, thread};
 
 const TOOLS: [&str; 3] = ["trace --output /dev/null", "profile", CHECK];
-const CHECK: &str = "check --json --output";
+/// `--kernels` does all that a run without it does.
+const CHECK: &str = "check --kernels --json --output";
 
 fn outside(path: &str) -> PathBuf {
     installed("outside").expect("`cargo xtask prove` installs it").join(path)
@@ -124,4 +125,54 @@ fn clpeak_runs_the_same_tests() {
     assert!(plain.contains("Kernel launch latency : . us"), "{plain}");
     TOOLS.into_iter().for_each(|tool| assert_eq!(lines(tool), plain));
     findings::assert_all_are_real("clpeak", &findings_log());
+}
+
+#[test]
+fn a_pyopencl_scripts_mistakes_have_their_lines() {
+    let path = root().join("tests/tests/outside/mistaken.py");
+    let told = run(under("check --kernels", "python").arg(&path)).stderr;
+    let text = fs::read_to_string(path).unwrap();
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| line.ends_with("# MISTAKE"));
+    for (number, _) in lines {
+        assert_mentions(&told, &[&format!("to suppress it: overrun mistaken.py:{number}\n")]);
+    }
+    assert_eq!(told.matches("error[overrun]").count(), 2, "{told}");
+}
+
+/// The system's ffmpeg is used, since conda-forge's lacks OpenCL.
+#[test]
+fn ffmpeg_gives_the_same_frames() {
+    let ffmpeg = need!(system("ffmpeg"));
+    let filters = "format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,sobel_opencl,nlmeans_opencl=r=5:p=3,\
+                   transpose_opencl,erosion_opencl,hwdownload,format=yuv420p";
+    let frames = |arguments| {
+        let mut command = under(arguments, ffmpeg.to_str().unwrap());
+        command.args("-v error -init_hw_device opencl=cl -filter_hw_device cl -f lavfi -i testsrc=size=320x240 -frames 10".split(' '));
+        was_seen(run(command.args(["-vf", filters, "-f", "framemd5", "-"])).succeeded()).stdout
+    };
+    let plain = frames("");
+    assert_eq!(plain.lines().filter(|line| !line.starts_with('#')).count(), 10);
+    TOOLS.into_iter().for_each(|tool| assert_eq!(frames(tool), plain));
+    findings::assert_all_are_real("ffmpeg", &findings_log());
+}
+
+/// The tests that are left out count references, or start a tool of their own.
+#[test]
+fn our_own_tests_pass_with_red_zones() {
+    let mut command = Command::new(outside("bin/clbind"));
+    command.current_dir(root()).args(CHECK.split(' ')).arg(findings_log());
+    command.args([
+        env!("CARGO"),
+        "test",
+        "--no-fail-fast",
+        "--test=drivers",
+        "--test=owned",
+        "--test=kernels",
+        "--",
+    ]);
+    let ran = run(command
+        .args(["coverage::", "references::", "valgrind"].map(|name| ["--skip", name]).concat()));
+    assert_eq!(ran.stdout.matches("\ntest result: ok.").count(), 3, "{}", ran.stdout);
+    let log = fs::read_to_string(findings_log()).unwrap();
+    assert!(!log.contains("\"overrun\"") && !log.contains("\"read-only-written\""));
 }

@@ -1,20 +1,9 @@
 //! What `clbind check` says, and how a run under it ends.
 
 use crate::programs::*;
-use clbind_testkit::{Need, Ran, assert_mentions, built, installed, need, root, run};
+use clbind_testkit::{assert_mentions, built, installed, need, root, run};
 use clbind_tests::{findings, json_lines};
 use std::{fs, process::Command};
-
-fn checked(options: &str, mistake: &str) -> Need<Ran> {
-    Ok(run(&mut case("pocl", &format!("check {options}"), &format!("mistakes {mistake}"))?))
-}
-
-/// The line of `mistakes/FILE` that has the comment `mark`.
-fn line(file: &str, mark: &str) -> String {
-    let text = fs::read_to_string(root().join("tests/tests/tools/mistakes").join(file)).unwrap();
-    let index = text.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap();
-    format!("/{file}:{}", index + 1)
-}
 
 #[test]
 fn a_finding_has_the_values_the_limit_and_the_names() {
@@ -51,6 +40,60 @@ fn a_finding_has_each_place_that_matters() {
         &need!(checked("", "leak wrong")).stderr,
         &["event#1 and 99 more from the same place", &line("order.h", "LEAKED")],
     );
+}
+
+#[test]
+fn exhausted_resources_are_explained() {
+    let large = format!("buffer#1 has 3.00 MB, and was made at {}", root().display());
+    let poke = "unfinished: kernel \"poke\"(buffer#1 of 4096 bytes, 3) on queue#1, global size [64], local size [16]\n";
+    for (mistake, parts) in [
+        (
+            "refused__allocation",
+            ["this process holds 3.00 MB in 2 objects on", &large, &line("resources.h", "LARGE")],
+        ),
+        (
+            "refused__late",
+            [
+                "CL_OUT_OF_RESOURCES",
+                "unfinished: clEnqueueFillBuffer(buffer#1 of 4096 bytes) on queue#1\n",
+                poke,
+            ],
+        ),
+        (
+            "crash",
+            [
+                "warning[crash]",
+                "SIGSEGV",
+                "unfinished: kernel \"k\"(buffer#1 of 4096 bytes, 0x4000000000000) on queue#1, global size [1]\n",
+            ],
+        ),
+        (
+            "constant_memory",
+            [
+                "`constant int *table`",
+                "which has 2097152 bytes",
+                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is 1048576",
+            ],
+        ),
+        (
+            "argument_size__struct",
+            ["error[argument-size]", "`struct ray r`", "has 48 bytes, and is given 28"],
+        ),
+    ] {
+        let told = need!(checked("--allow leak", &format!("{mistake} wrong"))).stderr;
+        assert_mentions(&told, &parts);
+        // The host has waited for that one.
+        assert!(!told.contains("\"nothing\""), "{told}");
+    }
+}
+
+#[test]
+fn a_crash_is_reported_for_a_scripts_child_and_not_for_an_exit() {
+    for (mistake, is_crash) in [("crash wrong", true), ("crash right", false)] {
+        let mut shell = need!(clbind("pocl", "check sh -c"));
+        let ran = run(shell.arg(format!("$0 {mistake}; exit 9")).arg(need!(program("mistakes"))));
+        assert_eq!((ran.code, ran.stderr.contains("warning[crash]")), (Some(9), is_crash));
+    }
 }
 
 #[test]

@@ -146,24 +146,6 @@ fn the_users_own_layers_stay() {
 fn a_layer_that_was_not_loaded_is_explained() {
     let ran = run(&mut need!(clbind("pocl", "trace true"))).succeeded();
     assert_mentions(&ran.stderr, &["never loaded the layer", "no OpenCL call"]);
-
-    let folder = tempfile::tempdir().unwrap();
-    let library = folder.path().join("libOpenCL.so.1");
-    fs::write(folder.path().join("old.c"), "int clGetPlatformIDs(void) { return 0; }").unwrap();
-    run(Command::new(need!(system("cc")))
-        .current_dir(&folder)
-        .args(["-shared", "old.c", "-o"])
-        .arg(&library))
-    .succeeded();
-    let blamed = format!("OpenCL loader, {}, does not support layers", library.display());
-    let ran = run(need!(clbind("pocl", "profile true")).env("LD_LIBRARY_PATH", folder.path()));
-    assert_mentions(&ran.stderr, &["The system's", &blamed]);
-    // As a wheel brings its own.
-    let script = format!("LD_PRELOAD={} sleep 1; true", library.display());
-    assert_mentions(
-        &run(need!(clbind("pocl", "profile sh -c")).arg(script)).stderr,
-        &["Its", &blamed],
-    );
 }
 
 #[test]

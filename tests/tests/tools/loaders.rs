@@ -2,7 +2,7 @@
 
 use crate::programs::*;
 use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
-use std::{env, ffi::OsString, path::PathBuf, process::Command};
+use std::{env, ffi::OsString, fs, path::PathBuf, process::Command};
 
 /// The values of `LD_LIBRARY_PATH` for ocl-icd and for Khronos's loader, whose build needs Intel's libraries.
 fn loaders() -> Need<[OsString; 2]> {
@@ -68,4 +68,70 @@ fn calls_that_bypass_the_checker_cause_no_error() {
         // This shows that some calls did bypass it.
         assert_mentions(&ran.stderr, &["warning[", "-handle]"]);
     }
+}
+
+/// A folder with a loader that knows no layers and no platform, as `libOpenCL.so.1` and `libOpenCL.so`. It also has two
+/// programs that list platforms: `linked`, which names that folder, and `opening`, which opens the second name.
+fn with_old_loader() -> Need<tempfile::TempDir> {
+    let folder = tempfile::tempdir().unwrap();
+    let rpath = format!("-Wl,--disable-new-dtags,-rpath,{}", folder.path().display());
+    let opening = "#include <dlfcn.h>\nint main(void) { int n, (*f)(int, void *, int *) = \
+                   dlsym(dlopen(\"libOpenCL.so\", RTLD_NOW), \"clGetPlatformIDs\"); return !!f(0, 0, &n); }";
+    for (source, arguments) in [
+        (
+            "int clGetPlatformIDs(void) { return -1001; }",
+            &["-shared", "-Wl,-soname,libOpenCL.so.1", "-olibOpenCL.so.1"][..],
+        ),
+        (
+            "int clGetPlatformIDs(int, void *, int *); int main(void) { int n; return !!clGetPlatformIDs(0, 0, &n); }",
+            &["libOpenCL.so.1", &rpath, "-olinked"],
+        ),
+        (opening, &["-ldl", "-oopening"]),
+    ] {
+        fs::write(folder.path().join("source.c"), source).unwrap();
+        run(Command::new(system("cc")?).current_dir(&folder).arg("source.c").args(arguments))
+            .succeeded();
+    }
+    std::os::unix::fs::symlink("libOpenCL.so.1", folder.path().join("libOpenCL.so")).unwrap();
+    Ok(folder)
+}
+
+#[test]
+fn a_loader_without_layers_is_replaced_in_one_line() {
+    let (old, good) = (need!(with_old_loader()), need!(installed("lib")));
+    let old_first = env::join_paths([old.path(), &good]).unwrap();
+    for (program, path) in [("linked", good.as_os_str()), ("opening", &old_first)] {
+        let mut command = need!(clbind("pocl", "trace --brief"));
+        let told = run(command.arg(old.path().join(program)).env("LD_LIBRARY_PATH", path))
+            .succeeded()
+            .stderr;
+        let [old, good] =
+            [old.path(), &good].map(|folder| folder.join("libOpenCL.so.1").display().to_string());
+        let line = format!("clbind: {old} cannot load layers, so the program gets {good}\n");
+        assert_mentions(&told, &[&line, "clGetPlatformIDs("]);
+        assert_eq!(told.matches("clbind: ").count(), 1, "{told}");
+    }
+}
+
+#[test]
+fn a_loader_that_a_script_chooses_is_named_with_the_remedy() {
+    let old = need!(with_old_loader());
+    let script = format!("LD_PRELOAD={}/libOpenCL.so.1 sleep 1; true", old.path().display());
+    let told = run(need!(clbind("pocl", "profile sh -c")).arg(script)).stderr;
+    let remedy = format!(
+        "does not support layers. Run it with LD_PRELOAD={}",
+        need!(installed("lib")).display()
+    );
+    assert_mentions(&told, &["Its OpenCL loader", &remedy]);
+}
+
+#[test]
+fn without_a_better_loader_the_package_is_named() {
+    let old = need!(with_old_loader());
+    let mut command = need!(clbind("pocl", "profile true"));
+    let told = run(command.env("LD_LIBRARY_PATH", old.path()).env_remove("CONDA_PREFIX")).stderr;
+    if told.contains("so the program gets") {
+        return clbind_testkit::report_skip("the system has a loader that loads layers");
+    }
+    assert_mentions(&told, &["The system's OpenCL loader", "ocl-icd-libopencl1"]);
 }

@@ -8,13 +8,15 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdint.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 static struct {
     const char *name, *status_name;
     cl_int status;
     void (*run)(void);
-} cases[256];
+} cases[512];
 static int case_count, wrong;
 static cl_command_queue queue;
 static cl_int status;
@@ -165,7 +167,11 @@ static cl_int await_signal(cl_command_queue on, cl_semaphore_khr which) {
 #include "mistakes/order.h"
 #include "mistakes/overlay.h"
 #include "mistakes/queues.h"
-/* It uses the helpers of the others. */
+/* These use the helpers of the others. */
+#include "mistakes/command_buffers.h"
+#include "mistakes/contexts.h"
+#include "mistakes/red_zones.h"
+#include "mistakes/resources.h"
 #include "mistakes/legal.h"
 
 int main(int count, char **arguments) {

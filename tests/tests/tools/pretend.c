@@ -1,7 +1,8 @@
 /* A layer that makes a driver look poorer than it is. The variable PRETEND_ and a key in hex holds the answer of the
    platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while.
    With PRETEND_FLAG, a buffer may have a flag that no registry has. With PRETEND_IMMUTABLE, only immutable images have formats.
-   With PRETEND_UNRESTRICTED, each memory object has CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL. */
+   With PRETEND_UNRESTRICTED, each memory object has CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL.
+   With PRETEND_FULL, no buffer can be made. With PRETEND_FAULT, each wait fails, as after a kernel's fault on a GPU. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -42,6 +43,7 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *status) {
+    if (getenv("PRETEND_FULL")) return *status = CL_MEM_OBJECT_ALLOCATION_FAILURE, NULL;
     return next.clCreateBuffer(context, getenv("PRETEND_FLAG") ? flags & ~(1ul << 60) : flags, size, host, status);
 }
 
@@ -57,6 +59,16 @@ static cl_int memory_info(cl_mem memory, cl_mem_info key, size_t room, void *val
     cl_int status = next.clGetMemObjectInfo(memory, key, room, value, size_out);
     if (!status && value && key == CL_MEM_FLAGS && getenv("PRETEND_UNRESTRICTED")) *(cl_mem_flags *)value |= 1 << 25;
     return status;
+}
+
+static cl_int finish(cl_command_queue queue) {
+    cl_int status = next.clFinish(queue);
+    return getenv("PRETEND_FAULT") ? CL_OUT_OF_RESOURCES : status;
+}
+
+static cl_int wait_for(cl_uint count, const cl_event *events) {
+    cl_int status = next.clWaitForEvents(count, events);
+    return getenv("PRETEND_FAULT") ? CL_OUT_OF_RESOURCES : status;
 }
 
 cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size_out) {
@@ -76,6 +88,8 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     own.clCreateBuffer = create_buffer;
     own.clGetSupportedImageFormats = image_formats;
     own.clGetMemObjectInfo = memory_info;
+    own.clFinish = finish;
+    own.clWaitForEvents = wait_for;
     *table = &own;
     return CL_SUCCESS;
 }

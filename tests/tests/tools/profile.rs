@@ -14,7 +14,12 @@ fn profiled(driver: &str, name: &str) -> Need<(Ran, Vec<(Slice, Slice)>)> {
 
 /// The words of the first row for `name`.
 fn row<'a>(tables: &'a str, name: &str) -> Vec<&'a str> {
-    tables.lines().find(|line| line.ends_with(name)).expect(tables).split_whitespace().collect()
+    tables
+        .lines()
+        .find(|line| line.ends_with(name) || line.contains(&format!("{name} of ")))
+        .expect(tables)
+        .split_whitespace()
+        .collect()
 }
 
 /// In nanoseconds, or in bytes per second.
@@ -68,9 +73,10 @@ fn times_are_those_of_the_programs_own_events() {
         assert_near(amount(&slow[1..]), total);
         assert_near(slow[3].trim_end_matches('%').parse().unwrap(), 100. * total / all as f64);
         assert_near(amount(&slow[4..]), own[1] as f64);
+        assert_near(amount(&slow[6..]), own[2] as f64);
         let write = of("clEnqueueWriteBuffer")[0];
         assert_near(
-            amount(&row(&stderr, "clEnqueueWriteBuffer")[6..]),
+            amount(&row(&stderr, "clEnqueueWriteBuffer")[8..]),
             1e9 * f64::from(1 << 20) / (write.end - write.start) as f64,
         );
     }

@@ -1,12 +1,12 @@
 //! The programs of this folder, with the command and without it.
 
-use clbind_testkit::{Need, built, installed, root, run, system};
+use clbind_testkit::{Need, Ran, built, c_library, installed, root, run, system};
 use std::{
     collections::BTreeSet,
     fs,
     path::PathBuf,
     process::Command,
-    sync::{Mutex, PoisonError},
+    sync::{Mutex, OnceLock, PoisonError},
 };
 
 pub const DRIVERS: [&str; 2] = ["pocl", "intel"];
@@ -57,4 +57,28 @@ pub fn case(driver: &str, arguments: &str, case: &str) -> Need<Command> {
     }
     command.args(rest.split(' '));
     Ok(command)
+}
+
+/// A case of mistakes.c under `clbind check OPTIONS` on PoCL, behind pretend.c.
+pub fn checked(options: &str, mistake: &str) -> Need<Ran> {
+    let mut command = case("pocl", &format!("check {options}"), &format!("mistakes {mistake}"))?;
+    Ok(run(command.env("OPENCL_LAYERS", pretender()?)))
+}
+
+/// The line of `mistakes/FILE` that has the comment `mark`.
+pub fn line(file: &str, mark: &str) -> String {
+    let text = fs::read_to_string(root().join("tests/tests/tools/mistakes").join(file)).unwrap();
+    let index = text.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap();
+    format!("/{file}:{}", index + 1)
+}
+
+/// The layer of pretend.c, which is built once.
+pub fn pretender() -> Need<PathBuf> {
+    static BUILT: OnceLock<Need<PathBuf>> = OnceLock::new();
+    let build = || {
+        let library = program("mistakes")?.with_file_name("libpretend.so");
+        run(&mut c_library("tests/tests/tools/pretend.c", &library)?).succeeded();
+        Ok(library)
+    };
+    BUILT.get_or_init(build).clone()
 }

@@ -1,7 +1,7 @@
 //! Each rule of `clbind check`, on the cases of mistakes.c.
 
 use crate::programs::*;
-use clbind_testkit::{Ran, built, c_library, need, root, run};
+use clbind_testkit::{Ran, built, installed, need, root, run};
 use clbind_tests::json_lines;
 use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};
@@ -17,7 +17,8 @@ const ONLY_WARNINGS: [&str; 6] = [
 ];
 
 /// Where a driver refuses a call with another status than the specification's: the driver, the case and why.
-const OTHER_STATUSES: [(&str, &str, &str); 6] = [
+const OTHER_STATUSES: [(&str, &str, &str); 7] = [
+    ("intel", "bad_partition__equally", "it takes no compute units for a failure to partition"),
     ("pocl", "image_size", "it gives CL_INVALID_OPERATION for any image that no device takes"),
     ("pocl", "image_format", "the same"),
     (
@@ -29,6 +30,12 @@ const OTHER_STATUSES: [(&str, &str, &str); 6] = [
     ("intel", "map_cannot_read", "it blames the flags, with CL_INVALID_VALUE"),
     ("intel", "map_cannot_write", "the same"),
 ];
+
+/// The rules that most cases break, since they keep to what they are about.
+const CARELESS: [&str; 2] = ["leak", "never-written"];
+
+/// The rules that only `--kernels` has.
+const OF_KERNELS: [&str; 3] = ["failed-command", "overrun", "read-only-written"];
 
 /// In the place of a rule, for a case that is no mistake.
 const LEGAL: &str = "legal";
@@ -45,12 +52,26 @@ impl Case {
         self.name.split("__").next().unwrap().replace('_', "-")
     }
 
-    fn run(&self, driver: &str, side: &str, pretender: &Path) -> (Ran, Vec<Value>) {
+    fn run(
+        &self,
+        driver: &str,
+        side: &str,
+        with_kernels: bool,
+        pretender: &Path,
+    ) -> (Ran, Vec<Value>) {
         let log = tempfile::NamedTempFile::new().unwrap();
-        let allowed = if self.name == "leak" { "" } else { "--allow leak" };
-        let arguments = format!("check --json --semaphores {allowed} -o {}", log.path().display());
+        let allowed = CARELESS.into_iter().filter(|rule| *rule != self.rule());
+        let allowed = Vec::from_iter(allowed).join(",");
+        let kernels = if with_kernels { "--kernels" } else { "" };
+        let arguments = format!(
+            "check --json --semaphores {kernels} --allow {allowed} -o {}",
+            log.path().display()
+        );
         let mut command =
             case(driver, &arguments, &format!("mistakes {} {side}", self.name)).unwrap();
+        if self.name == "foreign_platform" {
+            command.env("OCL_ICD_VENDORS", installed("vendors").unwrap());
+        }
         let ran = run(command.env("OPENCL_LAYERS", pretender));
         (ran, json_lines(&fs::read_to_string(log).unwrap()))
     }
@@ -124,7 +145,10 @@ fn table() -> String {
 fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
     let (table, mut problems, mut skipped) = (table(), Vec::new(), BTreeSet::new());
     for case in cases() {
-        let (ran, findings) = case.run(driver, "right", pretender);
+        // `--kernels` does all that a run without it does, so a twin that is silent with it is silent without. Only the
+        // case of many callbacks needs events that nothing holds.
+        let with_kernels = case.name != "legal__many_callbacks";
+        let (ran, findings) = case.run(driver, "right", with_kernels, pretender);
         if ran.stdout.starts_with("lacks ") {
             skipped.insert(case.name);
             continue;
@@ -138,7 +162,8 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
             continue;
         }
         let twin = Case::judge_twin(&ran, &findings);
-        let (ran, findings) = case.run(driver, "wrong", pretender);
+        let (ran, findings) =
+            case.run(driver, "wrong", OF_KERNELS.contains(&&*case.rule()), pretender);
         let is_error = table.contains(&format!("`{}` | error", case.rule()));
         let mistake = case.judge_mistake(driver, &ran, &findings, is_error);
         problems.extend(
@@ -152,10 +177,7 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
 
 #[test]
 fn each_mistake_is_found_and_its_twin_is_silent() {
-    need!(program("mistakes"));
-    let folder = tempfile::tempdir().unwrap();
-    let pretender = &folder.path().join("libpretend.so");
-    run(&mut need!(c_library("tests/tests/tools/pretend.c", pretender))).succeeded();
+    let pretender = &need!(pretender());
     let [pocl, intel] = thread::scope(|scope| {
         DRIVERS
             .map(|driver| scope.spawn(move || judge(driver, pretender)))

@@ -4,7 +4,11 @@ use crate::{
     finding::Finding,
     output::CallSite,
     place::Place,
-    state::{checker::Checker, handle_types::KERNEL, memory::MemoryAccess},
+    state::{
+        checker::Checker,
+        handle_types::{COMMAND_BUFFER, KERNEL},
+        memory::MemoryAccess,
+    },
 };
 use clbind::{
     layer::description::{Outcome, Parameter, Role},
@@ -87,6 +91,14 @@ impl<'a> CheckedCall<'a> {
         self.unconfirmed.borrow_mut().push(Finding::new(rule, message).status(status));
     }
 
+    /// Like `fail`, for a mistake that a call which bypassed the checker may have made legal.
+    pub fn fail_unless_bypassed(&self, rule: Rule, status: i32, message: String) {
+        match self.checker.bypass.is_ruled_out() {
+            true => self.fail(rule, status, message),
+            false => self.fail_if_refused(rule, status, message),
+        }
+    }
+
     /// Holds back the errors found so far until the driver refuses the call. Those that stop the call are still
     /// reported.
     pub fn leave_to_driver(&self) {
@@ -120,7 +132,7 @@ impl<'a> CheckedCall<'a> {
     pub fn write_findings(&self) -> Option<i32> {
         self.unwritten.borrow().first()?;
         let mut findings = self.unwritten.take();
-        findings.retain(|finding| !self.checker.output.allows(finding.rule));
+        findings.retain(|finding| !self.checker.output.settings.allows(finding.rule));
         let site = (!findings.is_empty()).then(|| self.call_site())?;
         let refusal =
             findings.iter().find(|finding| finding.stops_call).and_then(|finding| finding.status);
@@ -143,7 +155,7 @@ impl<'a> CheckedCall<'a> {
         self.place.get_or_init(Place::here)
     }
 
-    fn status_place(&self) -> Option<usize> {
+    pub fn status_place(&self) -> Option<usize> {
         self.call
             .command
             .parameters
@@ -259,9 +271,14 @@ impl<'a> CheckedCall<'a> {
 
     /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".
     pub fn describe(&self, access: &MemoryAccess) -> String {
-        let actor =
-            self.first(KERNEL).map_or(self.call.command.name.to_owned(), ToString::to_string);
-        format!("{actor} {} {}", access.extent.mode.verb(), access.name())
+        format!("{} {} {}", self.actor(), access.extent.mode.verb(), access.name())
+    }
+
+    /// The name of the kernel or the command buffer that the call runs, or else of its command.
+    pub fn actor(&self) -> String {
+        let enqueued = || self.call.command.effects.enqueues.and(self.first(COMMAND_BUFFER));
+        let object = self.first(KERNEL).or_else(enqueued);
+        object.map_or(self.call.command.name.to_owned(), ToString::to_string)
     }
 
     /// An argument as the tracer would show it.

@@ -17,9 +17,16 @@ pub fn report(checker: &Checker) {
     for object in &held {
         by_place.entry((object.kind, Lifecycle::made(object))).or_insert((*object, 0)).1 += 1;
     }
-    let mut groups = Vec::from_iter(by_place);
-    groups.sort_by_key(|(_, (first, _))| first.number);
-    for ((_, made), (first, count)) in groups {
+    // An interpreter may reach one line of a script by several ways.
+    let mut by_frames = BTreeMap::new();
+    for ((kind, made), (object, count)) in by_place {
+        let (first, sum) = by_frames.entry((kind, made.frames())).or_insert((object, 0));
+        (*first, *sum) = (std::cmp::min_by_key(*first, object, |own| own.number), *sum + count);
+    }
+    let mut groups = Vec::from_iter(by_frames.into_values());
+    groups.sort_by_key(|(first, _)| first.number);
+    for (first, count) in groups {
+        let made = Lifecycle::made(first);
         let undone = if first.key.0 == ALLOCATION { "freed" } else { "released" };
         let message = match count {
             1 => format!("{first} was never {undone}"),

@@ -1,8 +1,8 @@
 //! The layer behind `clbind check`, which reports a program's mistakes in using OpenCL.
 //!
 //! `state` has what is known of objects. The rules build on it: `every_command` has those that follow from a command's
-//! description, `objects` those for each kind of object, and `order` those on what runs when. They ask the driver only
-//! about objects that are known to be alive.
+//! description, `objects` those for each kind of object, `order` those on what runs when, and `kernels` those of
+//! `--kernels`. They ask the driver only about objects that are known to be alive.
 
 #![cfg(unix)]
 #![warn(clippy::undocumented_unsafe_blocks)]
@@ -10,11 +10,13 @@
 mod checked_call;
 mod every_command;
 mod finding;
+mod kernels;
 mod leaks;
 mod objects;
 mod order;
 mod output;
 mod place;
+mod python;
 mod state;
 
 use checked_call::CheckedCall;
@@ -24,6 +26,7 @@ use clbind::{
 };
 use clbind_observe::process::without_cancellation;
 use every_command::handles;
+use kernels::KernelCheck;
 use order::callbacks::Callback;
 use state::checker::Checker;
 
@@ -56,7 +59,7 @@ impl Checker {
             accesses = objects::before(&checked);
         }
         every_command::extensions::check(&checked);
-        let ordering = order::before(&checked, accesses);
+        let mut ordering = order::before(&checked, accesses);
         if let Some(status) = checked.write_findings() {
             // SAFETY: `errcode_ret` is the program's own argument, which the driver would have written too.
             return unsafe { checked.refuse(status) };
@@ -67,25 +70,44 @@ impl Checker {
         if callback.as_ref().is_some_and(|callback| order::delays::try_delay(&checked, callback)) {
             return CL_SUCCESS as u64;
         }
+        ordering.begin(&checked);
+        let (checks_kernels, blocks) = (self.output.settings.checks_kernels, ordering.blocks);
+        let kernel_check =
+            checks_kernels.then(|| KernelCheck::before(&checked, &ordering)).flatten();
+        let make = |words: &[u64]| match &kernel_check {
+            // SAFETY: the words and `pass_on` belong to this call.
+            Some(check) => unsafe { check.make(words, pass_on) },
+            None => pass_on(words),
+        };
         let returned = order::hangs::call_with_watchdog(
             &mut checked,
             ordering.blocks.then_some(&ordering.clock),
-            // SAFETY: `pass_on` makes this call. `register` only puts a callback of the same signature in the program's
+            // SAFETY: `make` makes this call. `register` only puts a callback of the same signature in the program's
             // place.
             |call| unsafe {
                 match &callback {
                     Some(callback) => {
-                        self.observer.make_call(call, &|words| callback.register(words, pass_on))
+                        self.observer.make_call(call, &|words| callback.register(words, &make))
                     }
-                    None => self.observer.make_call(call, pass_on),
+                    None => self.observer.make_call(call, &make),
                 }
             },
         );
         self.threads.after(threads);
         drop((exclusive_use, creations));
-        handles::after(&checked, returned, |object| order::on_last_release(&checked, object));
+        kernel_check.iter().for_each(|check| check.attach(&checked, returned));
+        handles::after(&checked, returned, |object| {
+            order::on_last_release(&checked, object);
+            if checks_kernels {
+                kernels::on_last_release(self, object);
+            }
+        });
         objects::after(&checked, returned);
         order::after(&checked, ordering, returned);
+        kernel_check.into_iter().for_each(|check| check.end(&checked, returned));
+        if checks_kernels && blocks {
+            kernels::judge_ended(self);
+        }
         // SAFETY: `pass_on` belongs to this call.
         unsafe { every_command::after(&checked, returned, pass_on) };
         checked.write_findings();
@@ -110,6 +132,8 @@ impl Layer for Checker {
     fn end(&self, _: &Next) {
         without_cancellation(|| {
             self.delays.wait();
+            kernels::judge_ended(self);
+            self.unfinished().on_exit();
             self.output.count_repeats();
         });
     }

@@ -1,20 +1,20 @@
 //! Writes findings, and counts those that repeat.
 
 use crate::{finding::Finding, place::Place};
-use clbind::names;
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
     Colour, Log,
+    findings::{self, Call, FormattedArguments, Report},
+    frames::Frame,
     remote_flag::RemoteFlag,
     rules::Rule,
-    settings::{CheckSettings, Settings},
+    settings::CheckSettings,
 };
-use serde::Serialize;
-use serde_json::{Value, json};
-use std::collections::BTreeMap;
-
-/// How many stack frames the text output shows. JSON has all that were captured.
-const SHOWN_FRAMES: usize = 4;
+use serde_json::json;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, MutexGuard},
+};
 
 /// The call that a finding is about: its command, its arguments, and where it was made.
 #[derive(Clone)]
@@ -25,16 +25,8 @@ pub struct CallSite {
     pub thread: u32,
 }
 
-/// A call's arguments, already formatted as text or as JSON.
-#[derive(Clone, Serialize)]
-#[serde(untagged)]
-pub enum FormattedArguments {
-    Text(String),
-    Json(Value),
-}
-
-/// What makes two findings the same: the rule, the place, and the message without its numbers.
-type RepeatKey = (&'static str, Place, String);
+/// What makes two findings the same: the rule, the place, and the severity with the message without its numbers.
+type RepeatKey = (&'static str, Arc<[Frame]>, String);
 
 /// The first of a series of equal findings, and how often it has occurred.
 struct Repeats {
@@ -45,32 +37,35 @@ struct Repeats {
     written: u64,
 }
 
-/// The checker's log, with its format and the findings that it has seen.
+/// The log of one process, and what has been written to it.
+struct Written {
+    log: Log,
+    repeats: BTreeMap<RepeatKey, Repeats>,
+    /// The frames of each place, since looking them up is slow.
+    frames: BTreeMap<Place, Arc<[Frame]>>,
+}
+
+/// The checker's log, with its settings and the findings that it has seen.
 pub struct Output {
-    is_json: bool,
-    /// The names of the rules that are silenced.
-    allowed: Vec<String>,
-    error_flag: Option<RemoteFlag>,
+    pub settings: CheckSettings,
     /// The log as it was first opened. Each process starts with a copy of it.
     opened: Log,
     colour: Colour,
-    state: PerProcess<(Log, BTreeMap<RepeatKey, Repeats>)>,
+    written: PerProcess<Written>,
 }
 
 impl Output {
-    pub fn open() -> Self {
-        let settings = Settings::<CheckSettings>::from_environment();
-        let CheckSettings { output, allowed, is_json, error: error_flag } =
-            settings.map(|settings| settings.tool).unwrap_or_default();
-        let opened = Log::open("clbind", output);
-        Self {
-            is_json,
-            allowed,
-            error_flag,
-            colour: opened.colour(),
-            opened,
-            state: PerProcess::default(),
-        }
+    pub fn open(settings: CheckSettings) -> Self {
+        let opened = Log::open("clbind", settings.output.clone());
+        Self { settings, colour: opened.colour(), opened, written: PerProcess::default() }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Written> {
+        self.written.lock(|| Written {
+            log: self.opened.clone(),
+            repeats: BTreeMap::new(),
+            frames: BTreeMap::new(),
+        })
     }
 
     /// Formats a call's arguments. Only the format in use is made, since this also runs for each call that may hang.
@@ -78,7 +73,7 @@ impl Output {
         &self,
         values: impl Iterator<Item = (&'static str, clbind_report::Value<'a>)>,
     ) -> FormattedArguments {
-        if self.is_json {
+        if self.settings.is_json {
             return FormattedArguments::Json(
                 values.map(|(name, value)| (name, json!(value))).collect(),
             );
@@ -88,93 +83,60 @@ impl Output {
         )
     }
 
-    pub fn allows(&self, rule: Rule) -> bool {
-        self.allowed.iter().any(|name| name == rule.name)
-    }
-
-    /// Writes a finding, unless its rule is silenced. A repeat is only counted.
+    /// Writes a finding, unless it is silenced. A repeat is only counted.
     pub fn write(&self, finding: &Finding, site: Option<&CallSite>) {
-        let Finding { rule, message, notes, .. } = finding;
-        if self.allows(*rule) {
+        let Finding { rule, ref message, status, stops_call, ref notes } = *finding;
+        if self.settings.allows(rule) {
             return;
         }
-        let place = site.map(|site| &site.place).or(notes.first().map(|(_, place)| place));
-        let key = (
-            rule.name,
-            place.cloned().unwrap_or_default(),
-            without_numbers(message) + severity(*rule),
-        );
-        let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
-        let repeats = repeats.entry(key).or_insert_with(|| Repeats {
-            rule: *rule,
-            message: message.clone(),
-            count: 0,
-            written: 1,
+        let Written { log, repeats, frames } = &mut *self.lock();
+        let mut look_up = |place: &Place| {
+            frames.entry(place.clone()).or_insert_with(|| place.frames().into()).clone()
+        };
+        let of_call = site.map(|site| look_up(&site.place));
+        let of_notes = Vec::from_iter(notes.iter().map(|(_, place)| look_up(place)));
+        let call = site.zip(of_call.as_deref()).map(|(site, place)| Call {
+            command: site.command,
+            arguments: &site.arguments,
+            thread: site.thread,
+            place,
         });
+        let notes = notes.iter().zip(&of_notes).map(|((text, _), place)| (&**text, &**place));
+        let (notes, process) = (notes.collect(), process::id());
+        let report = Report { rule, message, process, status, stops_call, call, notes };
+        if self.settings.suppresses(&report) {
+            return;
+        }
+        let key = (rule.name, report.place().into(), without_numbers(message) + rule.severity());
+        let first = || Repeats { rule, message: message.clone(), count: 0, written: 1 };
+        let repeats = repeats.entry(key).or_insert_with(first);
         repeats.count += 1;
         if repeats.count == 1 {
-            self.error_flag.iter().filter(|_| rule.is_error).for_each(RemoteFlag::set);
-            log.write(&if self.is_json {
-                as_json(finding, site)
+            let fails = rule.is_error || self.settings.denies_warnings;
+            self.settings.failure.iter().filter(|_| fails).for_each(RemoteFlag::set);
+            log.write(&if self.settings.is_json {
+                report.json()
             } else {
-                self.as_text(finding, site)
+                report.text(self.colour)
             });
         }
     }
 
     /// Writes the count of each finding that has been repeated since its count was last written.
     pub fn count_repeats(&self) {
-        let (log, repeats) = &mut *self.state.lock(|| (self.opened.clone(), BTreeMap::new()));
+        let Written { log, repeats, .. } = &mut *self.lock();
         for Repeats { rule, message, count, written } in
             repeats.values_mut().filter(|repeats| repeats.count > repeats.written)
         {
             *written = *count;
-            log.write(&match self.is_json {
-                true => format!("{}\n", record(*rule, message, *count)),
+            log.write(&match self.settings.is_json {
+                true => format!("{}\n", findings::counted(*rule, message, *count, process::id())),
                 false => {
                     format!("clbind: {} was found {count} times, first as: {message}\n", rule.name)
                 }
             });
         }
     }
-
-    fn as_text(&self, finding: &Finding, site: Option<&CallSite>) -> String {
-        let (Colour { bad, doubtful, strong, end, .. }, rule) = (self.colour, finding.rule);
-        let (colour, message) = (if rule.is_error { bad } else { doubtful }, &finding.message);
-        let mut lines = Vec::new();
-        if let Some(CallSite {
-            command,
-            arguments: FormattedArguments::Text(arguments),
-            place,
-            ..
-        }) = site
-        {
-            lines.push(format!("in {command}({arguments})"));
-            lines.extend(
-                place.describe().iter().take(SHOWN_FRAMES).map(|line| format!("at {line}")),
-            );
-        }
-        for (text, place) in &finding.notes {
-            let at = place.describe().first().map(|line| format!(" at {line}")).unwrap_or_default();
-            lines.extend((text.clone() + &at).lines().map(str::to_owned));
-        }
-        lines.extend(finding.status.map(names::cl_int).map(|status| match finding.stops_call {
-            true => format!("the call returns {status}, and does not reach the driver"),
-            false => format!("the specification's status is {status}"),
-        }));
-        let lines =
-            lines.iter().map(|line| format!("    {}\n", clbind_report::without_controls(line)));
-        format!(
-            "clbind: {colour}{}[{}]{end}: {strong}{message}{end}\n{}",
-            severity(rule),
-            rule.name,
-            String::from_iter(lines)
-        )
-    }
-}
-
-fn severity(rule: Rule) -> &'static str {
-    if rule.is_error { "error" } else { "warning" }
 }
 
 fn without_numbers(message: &str) -> String {
@@ -182,24 +144,4 @@ fn without_numbers(message: &str) -> String {
         .split([' ', '#'])
         .filter(|word| !word.trim_start_matches('[').starts_with(|c: char| c.is_ascii_digit()));
     words.collect()
-}
-
-fn record(rule: Rule, message: &str, count: u64) -> Value {
-    json!({"severity": severity(rule), "rule": rule.name, "message": message, "count": count, "process": process::id()})
-}
-
-fn as_json(finding: &Finding, site: Option<&CallSite>) -> String {
-    let mut record = record(finding.rule, &finding.message, 1);
-    record["status"] = finding.status.map(|status| names::cl_int(status).to_string()).into();
-    record["notes"] = finding
-        .notes
-        .iter()
-        .map(|(text, place)| json!({"text": text, "place": place.describe()}))
-        .collect();
-    if let Some(site) = site {
-        (record["command"], record["thread"]) = (site.command.into(), site.thread.into());
-        record["arguments"] = json!(site.arguments);
-        record["place"] = site.place.describe().into();
-    }
-    format!("{record}\n")
 }

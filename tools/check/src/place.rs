@@ -1,24 +1,33 @@
 //! Captures backtraces, and turns them into the program's source lines.
 
+use crate::python;
+use clbind_report::frames::Frame;
 use std::{
-    ffi::{CStr, c_void},
+    ffi::{CStr, OsStr, c_void},
     mem::zeroed,
-    path::Path,
+    os::unix::ffi::OsStrExt,
+    path::PathBuf,
+    ptr::without_provenance_mut,
     sync::Arc,
 };
 
-/// Enough for our own frames, the loader's, a binding's and a few of the program's.
-const FRAMES: usize = 40;
-/// Parts of the paths of library sources. Their frames are left out if the program has frames of its own.
-const LIBRARIES: [&str; 5] = ["/rustc/", "/.cargo/", "/usr/include/", "/sysdeps/", "/csu/"];
+/// Enough for our own frames, the loader's, a binding's and many of the program's.
+const FRAMES: usize = 64;
 
 /// The starts of the file names of language runtimes. A backtrace is cut at the first frame in one.
 const RUNTIMES: [&str; 3] = ["libc.so", "libpython", "python"];
 
-/// A place in the program, as the return addresses of a backtrace. Their symbols are only looked up for a finding. The
-/// default is an unknown place.
+/// A place in the program. Its symbols are only looked up for a finding. The default is no place.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place(Option<Arc<[usize]>>);
+pub struct Place(Option<Arc<Backtrace>>);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Backtrace {
+    /// The return addresses, innermost first.
+    addresses: Box<[usize]>,
+    /// The frames of the Python code that this thread runs, if it runs any.
+    script: Vec<Frame>,
+}
 
 impl Place {
     pub fn here() -> Self {
@@ -32,48 +41,48 @@ impl Place {
                 count < FRAMES
             });
         }
-        Self(Some(addresses[..count].into()))
+        let addresses = addresses[..count].into();
+        Self(Some(Arc::new(Backtrace { addresses, script: python::frames() })))
     }
 
-    /// The program's source lines, innermost first. Without debug information it gives the name of the calling
-    /// executable or library.
-    pub fn describe(&self) -> Vec<String> {
-        let addresses = self
-            .0
-            .iter()
-            .flat_map(|all| all.iter())
-            .map(|address| std::ptr::without_provenance_mut(*address));
-        let frames: Vec<_> = addresses.map(|address| (address, file_of(address))).collect();
+    /// The program's frames, innermost first. If it has none on the stack, as in a callback that ends with the call,
+    /// they are the driver's.
+    pub fn frames(&self) -> Vec<Frame> {
+        let Some(Backtrace { addresses, script }) = self.0.as_deref() else { return Vec::new() };
+        let all = addresses.iter().filter(|address| **address != 0);
+        let all = Vec::from_iter(
+            all.map(|address| (*address, file_of(without_provenance_mut(*address)))),
+        );
         // Other layers lie between us and the loader. Anything further out is the program's, even in a callback.
-        let outside = frames
-            .iter()
-            .skip_while(|(_, file)| is_loader(file))
-            .take_while(|(_, file)| !is_loader(file));
-        let mut lines = Vec::new();
+        let outside = all.iter().skip_while(|(_, file)| is_loader(file));
         let is_runtime = |file: &str| RUNTIMES.iter().any(|name| file.starts_with(name));
-        for (address, _) in outside.clone().take_while(|(_, file)| !is_runtime(file)) {
-            backtrace::resolve(*address, |symbol| {
-                let function =
-                    symbol.name().map(|name| format!(" in {name:#}")).unwrap_or_default();
-                lines.extend(
-                    symbol
-                        .filename()
-                        .zip(symbol.lineno())
-                        .map(|(file, line)| format!("{}:{line}{function}", file.display())),
-                );
-            });
-        }
-        let is_own = |line: &String| !LIBRARIES.iter().any(|part| line.contains(part));
-        if lines.iter().any(is_own) {
-            lines.retain(is_own);
-        }
-        if lines.is_empty() {
-            lines.extend(
-                outside.take(1).map(|(_, file)| format!("{file}, which has no debug information")),
-            );
-        }
-        lines
+        let mut own = outside
+            .clone()
+            .take_while(|(_, file)| !is_loader(file) && !is_runtime(file))
+            .peekable();
+        let chosen: Vec<_> = match own.peek() {
+            Some(_) => own.collect(),
+            None => outside.take(1).collect(),
+        };
+        let native = chosen.into_iter().flat_map(|(address, _)| frames_at(*address));
+        native.chain(script.iter().cloned()).collect()
     }
+}
+
+/// The frame of a return address, after those of the functions that are inlined there.
+fn frames_at(address: usize) -> Vec<Frame> {
+    let (path, start) = binary_of(without_provenance_mut(address)).unwrap_or_default();
+    // A return address is that of the next instruction, which may belong to the next line.
+    let bare = Frame { binary: Some((path, address - start - 1)), source: None, function: None };
+    let mut frames = Vec::new();
+    backtrace::resolve(without_provenance_mut(address), |symbol| {
+        frames.push(Frame {
+            source: symbol.filename().map(PathBuf::from).zip(symbol.lineno()),
+            function: symbol.name().map(|name| format!("{name:#}")),
+            ..bare.clone()
+        });
+    });
+    if frames.is_empty() { vec![bare] } else { frames }
 }
 
 /// Whether `file` is the name of an ICD loader, or of one of our layers.
@@ -83,13 +92,18 @@ pub fn is_loader(file: &str) -> bool {
 
 /// The name of the file that has the code at `address`.
 pub fn file_of(address: *mut c_void) -> String {
+    let (path, _) = binary_of(address).unwrap_or_default();
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The path of the file that has the code at `address`, and the address at which it is loaded.
+fn binary_of(address: *mut c_void) -> Option<(PathBuf, usize)> {
     // SAFETY: `dladdr` only compares the address, and gives a name that lasts as long as its library.
     unsafe {
         let mut found: libc::Dl_info = zeroed();
-        if libc::dladdr(address, &mut found) == 0 || found.dli_fname.is_null() {
-            return String::new();
-        }
-        let path = CStr::from_ptr(found.dli_fname).to_string_lossy();
-        Path::new(&*path).file_name().unwrap_or_default().to_string_lossy().into_owned()
+        (libc::dladdr(address, &mut found) != 0 && !found.dli_fname.is_null()).then(|| {
+            let path = OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes());
+            (path.into(), found.dli_fbase.addr())
+        })
     }
 }

@@ -17,10 +17,16 @@ pub struct Cli {
 pub enum Tool {
     /// Logs each call, with its objects by name
     Trace(TraceArgs),
-    /// Prints the time of each kernel, transfer and call at the end
+    /// Prints the time of each device, kernel, transfer, build and call at the end, and what stands out
     Profile(ProfileArgs),
     /// Explains the program's mistakes; the exit status is 1 if it has an error and would be 0
     Check(CheckArgs),
+    /// Lists the devices with their numbers for CLBIND_DEVICE, the loader, and each driver that gives no device
+    Devices {
+        /// Write JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Lists the rules of `check`
     Rules,
     /// Says what a status, a constant, a command, a type or an extension means
@@ -76,6 +82,9 @@ pub struct ProfileArgs {
     /// Also write a trace that Perfetto opens
     #[arg(long, value_name = "FILE")]
     pub timeline: Option<PathBuf>,
+    /// Write the tables as JSON
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub run: RunArgs,
 }
@@ -84,17 +93,20 @@ pub struct ProfileArgs {
 #[derive(Args)]
 pub struct CheckArgs {
     /// Silence this rule; several are separated by commas
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_names(), hide_possible_values = true)]
+    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = PossibleValuesParser::new(rules::names()), hide_possible_values = true)]
     pub allow: Vec<String>,
+    /// Silence what this file lists; each finding offers a line for it
+    #[arg(long, value_name = "FILE")]
+    pub suppressions: Vec<PathBuf>,
+    /// Let a warning fail the run, as an error does
+    #[arg(long)]
+    pub deny_warnings: bool,
+    /// Also find kernels that write out of bounds, and wait for each command so that a late failure names it
+    #[arg(long)]
+    pub kernels: bool,
     /// Write JSON Lines
     #[arg(long)]
     pub json: bool,
     #[command(flatten)]
     pub run: RunArgs,
-}
-
-fn rule_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(
-        rules::by_topic().into_iter().flat_map(|(_, rules)| rules).map(|rule| rule.name),
-    )
 }

@@ -1,51 +1,148 @@
-//! Finds out why a program did not load a layer.
+//! Gives a program an ICD loader that loads layers, and finds out why a program did not load one.
 
-use std::{collections::BTreeSet, fs, process};
+use crate::output::print_message;
+use clbind::owned::icd;
+use std::{
+    collections::BTreeSet,
+    env,
+    ffi::OsStr,
+    fs, io,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+const NAME: &str = "libOpenCL.so.1";
+const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
+const INSTALL: &str = "Install ocl-icd 2.3.0 or later: the package ocl-icd-libopencl1 on Debian and Ubuntu, or ocl-icd on \
+                       Fedora, Arch and conda-forge.";
+
+/// Whether the loader at `path` supports layers. One that does contains the string `OPENCL_LAYERS`.
+pub fn knows_layers(path: &Path) -> bool {
+    fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("OPENCL_LAYERS"))
+}
+
+/// The loader that a program gets if it leaves the search to the system.
+pub fn default_loader() -> Option<PathBuf> {
+    let _library = clbind::Library::open().ok()?;
+    icd::loader()
+}
+
+/// The loaders in `text`, which has a path at the end of some lines, as `ldd`, `ldconfig` and a memory map do.
+fn loaders_in(text: &[u8]) -> Vec<PathBuf> {
+    let text = String::from_utf8_lossy(text);
+    let paths = text.lines().filter_map(|line| line[line.find('/')?..].split(" (0x").next());
+    let is_loader =
+        |path: &&str| path.rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"));
+    paths.filter(is_loader).map(PathBuf::from).collect()
+}
+
+fn loaders_listed_by(command: &mut Command) -> Vec<PathBuf> {
+    command.output().map(|output| loaders_in(&output.stdout)).unwrap_or_default()
+}
+
+fn folders(variable: &str) -> Vec<PathBuf> {
+    env::var_os(variable).map(|all| env::split_paths(&all).collect()).unwrap_or_default()
+}
+
+/// The loader that `program` is linked to, or that is preloaded into it.
+fn linked_loader(program: &Path) -> Option<PathBuf> {
+    let path = match program.parent().is_some_and(|folder| folder != "") {
+        true => program.to_owned(),
+        false => {
+            folders("PATH").into_iter().map(|own| own.join(program)).find(|own| own.is_file())?
+        }
+    };
+    loaders_listed_by(Command::new("ldd").arg("--").arg(path)).into_iter().next()
+}
+
+/// A loader of this machine that supports layers, and is for the same processor as `own`.
+pub fn better_loader(own: &Path) -> Option<PathBuf> {
+    // These bytes of an ELF header are its class and its machine.
+    let processor =
+        |path: &Path| fs::read(path).ok().and_then(|bytes| Some([*bytes.get(4)?, *bytes.get(18)?]));
+    let on_path = folders("LD_LIBRARY_PATH").into_iter().map(|folder| folder.join(NAME));
+    let cached = loaders_listed_by(Command::new("/sbin/ldconfig").arg("-p"));
+    let of_conda = folders("CONDA_PREFIX").into_iter().map(|prefix| prefix.join("lib").join(NAME));
+    let mut all = on_path.chain(cached).chain(of_conda);
+    std::path::absolute(all.find(|path| knows_layers(path) && processor(path) == processor(own))?)
+        .ok()
+}
+
+/// If the loader of the program of `command` cannot load layers, gives it one that can. `folder` gets links to that.
+pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
+    let linked = linked_loader(Path::new(command.get_program()));
+    let own = linked.clone().or_else(default_loader).filter(|own| !knows_layers(own));
+    let Some((better, own)) = own.and_then(|own| Some((better_loader(&own)?, own))) else {
+        return Ok(());
+    };
+    // A folder of its own, so that no other library comes from the loader's.
+    let links = folder.join("loader");
+    fs::create_dir(&links)?;
+    [NAME, "libOpenCL.so"].into_iter().try_for_each(|name| symlink(&better, links.join(name)))?;
+    let mut put_first = |variable, path: &Path| {
+        let rest = env::var_os(variable).filter(|rest| !rest.is_empty());
+        command.env(
+            variable,
+            Vec::from_iter([path.into()].into_iter().chain(rest)).join(OsStr::new(":")),
+        );
+    };
+    put_first("LD_LIBRARY_PATH", &links);
+    // A program that is linked to a loader may name its folder, which then comes before that variable.
+    if linked.is_some() {
+        put_first("LD_PRELOAD", &links.join(NAME));
+    }
+    // conda's loader would look only at its own drivers.
+    if env::var_os("OCL_ICD_VENDORS").is_none() && Path::new(SYSTEM_VENDORS).is_dir() {
+        command.env("OCL_ICD_VENDORS", SYSTEM_VENDORS);
+    }
+    print_message(format_args!(
+        "{} cannot load layers, so the program gets {}",
+        own.display(),
+        better.display()
+    ));
+    Ok(())
+}
 
 /// The paths of the ICD loaders that were seen in a program's memory map.
 #[derive(Default)]
-pub struct Loaders(BTreeSet<String>);
+pub struct Loaders(BTreeSet<PathBuf>);
 
 impl Loaders {
     /// Notes the loaders of a process and of its descendants, since a script may start the real program.
     pub fn scan_process(&mut self, process: u32) {
         let read = |file: &str| fs::read(format!("/proc/{process}/{file}")).unwrap_or_default();
         let (maps, children) = (read("maps"), read(&format!("task/{process}/children")));
-        let maps = String::from_utf8_lossy(&maps);
-        let paths = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
-        let is_loader =
-            |path: &&str| path.rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"));
-        self.0.extend(paths.filter(is_loader).map(str::to_owned));
+        self.0.extend(loaders_in(&maps));
         let children = String::from_utf8_lossy(&children);
         children.split_whitespace().flat_map(str::parse).for_each(|child| self.scan_process(child));
     }
 
     /// Explains why the layer was not loaded. If the program ended before a loader was seen, the system's default
     /// loader is examined.
-    pub fn likely_cause(mut self) -> String {
+    pub fn likely_cause(self) -> String {
         let was_seen = !self.0.is_empty();
-        if !was_seen && clbind::Library::open().is_ok() {
-            self.scan_process(process::id());
-        }
-        let whose = if was_seen { "Its" } else { "The system's" };
-        match self.0.iter().find(|path| !knows_layers(path)) {
-            Some(path) => format!(
-                "{whose} OpenCL loader, {path}, does not support layers. Put the folder of one that does, \
-                 such as ocl-icd 2.3.0 or later, first in LD_LIBRARY_PATH, or name that library in LD_PRELOAD."
+        let loaders =
+            if was_seen { Vec::from_iter(self.0) } else { Vec::from_iter(default_loader()) };
+        let lacking = loaders.iter().find(|path| !knows_layers(path));
+        match (lacking, lacking.and_then(|own| better_loader(own))) {
+            (Some(own), None) => {
+                let whose = if was_seen { "Its" } else { "The system's" };
+                format!(
+                    "{whose} OpenCL loader, {}, does not support layers. {INSTALL}",
+                    own.display()
+                )
+            }
+            (Some(own), Some(better)) if was_seen => format!(
+                "Its OpenCL loader, {}, does not support layers. Run it with LD_PRELOAD={}.",
+                own.display(),
+                better.display()
             ),
-            None if self.0.is_empty() => {
-                "There is no OpenCL loader, libOpenCL.so.1, where the system looks for one."
-                    .to_owned()
-            }
-            None => {
-                "Most likely it made no OpenCL call, found no driver, or cleared its environment."
-                    .to_owned()
-            }
+            _ if loaders.is_empty() => format!(
+                "There is no OpenCL loader, {NAME}, where the system looks for one. {INSTALL}"
+            ),
+            _ => "Most likely it made no OpenCL call, found no driver, or cleared its environment."
+                .to_owned(),
         }
     }
-}
-
-/// Whether the loader at `path` supports layers. One that does contains the string `OPENCL_LAYERS`.
-fn knows_layers(path: &str) -> bool {
-    fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("OPENCL_LAYERS"))
 }

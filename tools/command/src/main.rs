@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod child;
+mod devices;
 mod explain;
 mod loaders;
 mod output;
@@ -28,6 +29,8 @@ fn main() {
         Tool::Trace(arguments) => trace(arguments),
         Tool::Profile(arguments) => profile::run(&arguments),
         Tool::Check(arguments) => check::run(arguments),
+        Tool::Devices { json: true } => return print(&format!("{:#}\n", devices::survey())),
+        Tool::Devices { json: false } => return print(&devices::text(&devices::survey())),
         Tool::Rules => return print(&check::table()),
         Tool::Explain { name } => match explain::text(&name) {
             Ok(text) => return print(&text),

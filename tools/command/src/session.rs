@@ -1,6 +1,11 @@
 //! One run of a program under a tool's layer.
 
-use crate::{arguments::RunArgs, child, loaders::Loaders, output::print_message};
+use crate::{
+    arguments::RunArgs,
+    child,
+    loaders::{self, Loaders},
+    output::print_message,
+};
 use anyhow::{Context, Result, bail};
 use clbind_observe::process::now;
 use clbind_report::{
@@ -24,6 +29,8 @@ pub struct Session<T> {
     pub settings: Settings<T>,
     /// Tells whether any process has loaded the layer.
     pub loaded: FlagListener,
+    /// When the program was started, by `now`.
+    pub started: u64,
     _folder: TempDir,
 }
 
@@ -42,7 +49,7 @@ impl<T: ToolSettings> Session<T> {
             loaded: loaded.flag.clone(),
             tool,
         };
-        Ok(Self { settings, loaded, _folder: folder })
+        Ok(Self { started: settings.start, settings, loaded, _folder: folder })
     }
 
     /// Runs the program to its end, and calls `meanwhile` now and then. It warns if the layer was never loaded.
@@ -50,7 +57,10 @@ impl<T: ToolSettings> Session<T> {
         let mut command = Command::new(&run.program[0]);
         command.args(&run.program[1..]).env(LAYERS, &self.settings.layers);
         command.env(Settings::<T>::variable(), serde_json::to_string(&self.settings)?);
+        loaders::replace(&mut command, &self.settings.folder)
+            .context("cannot replace the OpenCL loader")?;
         let mut loaders = Loaders::default();
+        self.started = now();
         let status = child::run(&mut command, |id| {
             if !self.loaded.is_set() {
                 loaders.scan_process(id);

@@ -5,6 +5,7 @@
 
 #![warn(clippy::undocumented_unsafe_blocks)]
 
+mod added_event;
 mod call;
 mod contents;
 pub mod kind_names;
@@ -14,6 +15,7 @@ mod observer;
 pub mod process;
 mod references;
 
+pub use added_event::AddedEvent;
 pub use call::{ObservedCall, Returned};
 pub use contents::{Contents, CopyLimits, Text, answer};
 pub use objects::{ALLOCATION, Key, Object, ObjectTable, Ownership, REMEMBERED};

@@ -50,7 +50,7 @@ pub struct Object {
     pub name: Option<String>,
     /// Slots for a layer's own data about the object. The data is dropped with the object, so it needs no table of its
     /// own.
-    pub attachments: [OnceLock<Box<dyn Any + Send + Sync>>; 3],
+    pub attachments: [OnceLock<Box<dyn Any + Send + Sync>>; 4],
 }
 
 impl Object {

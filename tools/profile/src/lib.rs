@@ -4,6 +4,7 @@
 #![warn(clippy::undocumented_unsafe_blocks)]
 
 mod overrides;
+mod programs;
 mod queues;
 mod state;
 mod timing;
@@ -53,13 +54,15 @@ impl Profiler {
             unsafe { self.collect(PollScope::Oldest) };
         }
         let gives_event = || effects.gives.iter().any(|given| given.handle == EVENT);
-        let (start, result, end) =
-            if Observer::affects_objects(command) && !is_of_event() && !gives_event() {
-                // SAFETY: these are the arguments of `Layer::around`.
-                unsafe { self.observed(command, words, pass_on) }
-            } else {
-                (now(), pass_on(words), now())
-            };
+        let (start, result, end) = if matches!(effects.blocks, Blocking::Without { .. }) {
+            // SAFETY: these are the arguments of `Layer::around`.
+            unsafe { self.build(command, words, pass_on) }
+        } else if Observer::affects_objects(command) && !is_of_event() && !gives_event() {
+            // SAFETY: these are the arguments of `Layer::around`.
+            unsafe { self.observed(command, words, pass_on) }
+        } else {
+            (now(), pass_on(words), now())
+        };
         let record = Record { thread: process::thread(), start, end, ..Record::default() };
         self.lock().journal.write(RecordKind::Call, command.name, &record);
         if effects.blocks == Blocking::Always {

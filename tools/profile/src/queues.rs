@@ -3,7 +3,7 @@
 use crate::state::{Profiler, QueueState, key};
 use clbind::{core_api::info, sys::*};
 use clbind_observe::memory;
-use clbind_report::journal::{Record, RecordKind};
+use clbind_report::journal::{Details, Record, RecordKind};
 use std::ptr::null_mut;
 
 /// The most bytes that are read of a property list.
@@ -77,20 +77,36 @@ impl Profiler {
         // SAFETY: `queue` is the one that we have not released.
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) };
         // SAFETY: the queue keeps its device alive.
-        let device =
-            device.and_then(|device| unsafe { self.cl.get_device_info(device, info::DeviceName) });
+        let (name, position) =
+            device.and_then(|device| unsafe { self.identify(device) }).unwrap_or_default();
         let state = &mut *self.lock();
         state.queues.count += 1;
         let (number, is_in_order) =
             (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
         let own = QueueState { number, is_in_order, has_hidden_profiling: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
-        state.journal.write(
-            RecordKind::Queue,
-            &device.unwrap_or_default(),
-            &Record { queue: number, ..Record::default() },
+        let (record, details) = (
+            Record { queue: number, ..Record::default() },
+            Details { device: position, ..Details::default() },
         );
+        state.journal.write_with(RecordKind::Queue, &name, &record, &details);
         queue
+    }
+
+    /// The name of a device and its position in its platform, which are the same in each process. A sub-device counts
+    /// as the first.
+    ///
+    /// # Safety
+    ///
+    /// The device must be alive.
+    unsafe fn identify(&self, device: cl_device_id) -> clbind::Result<(String, u64)> {
+        // SAFETY: the device is alive, and so is its platform.
+        unsafe {
+            let platform = self.cl.get_device_info(device, info::DevicePlatform)?;
+            let all = self.cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL).unwrap_or_default();
+            let position = all.iter().position(|own| *own == device).unwrap_or(0);
+            Ok((self.cl.get_device_info(device, info::DeviceName)?, position as u64))
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use clbind_observe::{
     process::{self, PerProcess},
 };
 use clbind_report::{
-    journal::{Record, Writer},
+    journal::{Details, Record, Writer},
     settings::{ProfileSettings, Settings},
 };
 use std::{
@@ -79,7 +79,7 @@ pub fn key(queue: cl_command_queue) -> u64 {
 
 /// What an enqueued command does: it runs a kernel, or it works on memory.
 pub enum Work {
-    Kernel(Arc<Object>),
+    Kernel(Arc<Object>, Details),
     Transfer { command: &'static str, bytes: u64 },
 }
 

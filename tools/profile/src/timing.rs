@@ -4,7 +4,7 @@
 //! event at a moment that the program could notice.
 
 use crate::{
-    state::{EVENT, PendingCommand, Profiler, Work, key},
+    state::{PendingCommand, Profiler, Work, key},
     work,
 };
 use clbind::{
@@ -13,18 +13,14 @@ use clbind::{
     sys::*,
 };
 use clbind_observe::{
-    memory,
+    AddedEvent, memory,
     process::{self, now},
 };
 use clbind_report::journal::{Record, RecordKind};
-use std::{ffi::c_void, sync::atomic::AtomicU64};
+use std::ffi::c_void;
 
 /// How many unfinished commands of an out-of-order queue a poll with `PollScope::Oldest` skips before it stops.
 const MOST_SKIPPED: usize = 4;
-
-/// Scratch memory that our event output points to before the call. After some failures, PoCL writes through that output
-/// although it has created no event. A program that asks for no event must not crash on that.
-static DUMMY_EVENT: [AtomicU64; 512] = [const { AtomicU64::new(0) }; _];
 
 /// How many of a queue's pending commands a poll looks at.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,23 +44,23 @@ impl Profiler {
         words: &mut [u64],
         pass_on: &dyn Fn(&[u64]) -> u64,
     ) -> u64 {
-        let given = command.effects.gives.iter().find(|given| given.handle == EVENT);
-        let place =
-            given.and_then(|given| Some(given.output?.position)).filter(|_| work::is_work(command));
-        let dummy = cl_event::from_raw(DUMMY_EVENT.as_ptr().cast_mut().cast());
-        let (mut ours, is_shared) = (dummy, place.is_some_and(|place| words[place] != 0));
+        let place = AddedEvent::position(command).filter(|_| work::is_work(command));
+        let (ours, is_shared) =
+            (AddedEvent::default(), place.is_some_and(|place| words[place] != 0));
         if let Some(place) = place.filter(|_| !is_shared) {
-            words[place] = (&raw mut ours).expose_provenance() as u64;
+            words[place] = ours.argument();
         }
         let (start, result, end) = (now(), pass_on(words), now());
         let mut record = Record { thread: process::thread(), start, end, ..Record::default() };
         // A map returns its address, and the others their status.
         let has_status = command.outcome == Outcome::Status;
-        let event = place.filter(|_| has_status == (result == 0));
-        // SAFETY: this is the program's event output or `ours`, and the call that writes it has succeeded.
         let event =
-            event.map(|place| unsafe { memory::pointer(words[place]).cast::<cl_event>().read() });
-        let Some(event) = event.filter(|event| !event.as_raw().is_null() && *event != dummy) else {
+            place.filter(|_| has_status == (result == 0)).and_then(|place| match is_shared {
+                // SAFETY: this is the program's event output, and the call that writes it has succeeded.
+                true => Some(unsafe { memory::pointer(words[place]).cast::<cl_event>().read() }),
+                false => ours.get(),
+            });
+        let Some(event) = event.filter(|event| !event.as_raw().is_null()) else {
             self.lock().journal.write(RecordKind::Call, command.name, &record);
             return result;
         };
@@ -182,15 +178,17 @@ impl Profiler {
                 cl.get_event_profiling_info(event, info::ProfilingCommandEnd)?,
             ])
         };
-        let (kind, name, bytes) = match &pending.work {
-            Work::Kernel(kernel) => {
-                (RecordKind::Kernel, kernel.name.as_deref().unwrap_or_default(), 0)
-            }
-            Work::Transfer { command, bytes } => (RecordKind::Transfer, *command, *bytes),
-        };
         let (times, mut state) = (times(), self.lock());
-        if let Ok(on_device) = times {
-            state.journal.write(kind, name, &Record { bytes, on_device, ..pending.record });
+        let record = times.map(|on_device| Record { on_device, ..pending.record });
+        match (record, &pending.work) {
+            (Ok(record), Work::Kernel(kernel, details)) => {
+                let name = kernel.name.as_deref().unwrap_or_default();
+                state.journal.write_with(RecordKind::Kernel, name, &record, details);
+            }
+            (Ok(record), &Work::Transfer { command, bytes }) => {
+                state.journal.write(RecordKind::Transfer, command, &Record { bytes, ..record });
+            }
+            (Err(_), _) => {}
         }
         if pending.is_shared {
             state.pending.shared.remove(&event.as_raw().addr());

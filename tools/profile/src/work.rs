@@ -1,12 +1,17 @@
-//! Finds out from a command's description whether it runs a kernel, or how many bytes it transfers.
+//! Finds out from a command's description which kernel it runs at which sizes, or how many bytes it transfers.
 
-use crate::state::{Profiler, Work};
+use crate::{
+    programs,
+    state::{Profiler, Work},
+};
 use clbind::{
     core_api::info,
     layer::description::{Command, Extent, Range},
-    sys::cl_mem,
+    sys::{cl_command_queue, cl_kernel, cl_mem},
 };
-use clbind_observe::{handle_type, memory};
+use clbind_observe::{Object, handle_type, memory};
+use clbind_report::journal::Details;
+use std::{array, slice, sync::atomic::Ordering::Relaxed};
 
 fn ranges(command: &Command) -> impl Iterator<Item = &Range<'static>> {
     let effects = command.effects;
@@ -36,11 +41,59 @@ impl Profiler {
             self.observer.objects().find(key).map(|(object, _)| object.clone())
         });
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
-            return Work::Kernel(kernel);
+            // SAFETY: the call has succeeded with this kernel.
+            let details = unsafe { self.launch_details(command, words, &kernel) };
+            return Work::Kernel(kernel, details);
         }
         // SAFETY: the call has succeeded, and the range is one of its command's.
         let bytes = ranges(command).find_map(|range| unsafe { self.bytes(range, words) });
         Work::Transfer { command: command.name, bytes: bytes.unwrap_or(0) }
+    }
+
+    /// The program, the sizes and the preferred multiple of a launch.
+    ///
+    /// # Safety
+    ///
+    /// The same as for `work`, and `kernel` must be that of the call.
+    unsafe fn launch_details(&self, command: &Command, words: &[u64], kernel: &Object) -> Details {
+        let dimensions = command.parameters.iter().position(|own| own.name == "work_dim");
+        let sizes = |after: usize| {
+            let Some(at) = dimensions.filter(|at| words[at + after] != 0) else { return [0; 3] };
+            let (first, count) = (memory::pointer(words[at + after]).cast(), words[at] as usize);
+            // SAFETY: the call has succeeded, so the array has `work_dim` sizes.
+            let sizes: &[usize] = unsafe { slice::from_raw_parts(first, count) };
+            array::from_fn(|index| sizes.get(index).map_or(0, |size| *size as u64))
+        };
+        // It is asked of the device of the kernel's first launch.
+        // SAFETY: the call has succeeded, so its queue and its kernel are alive.
+        let ask = || unsafe {
+            let queue = cl_command_queue::from_raw(memory::pointer(words[0]).cast());
+            let (handle, device) = (
+                cl_kernel::from_raw(memory::pointer(kernel.key.1).cast()),
+                self.cl.get_command_queue_info(queue, info::QueueDevice).ok(),
+            );
+            self.cl
+                .get_kernel_work_group_info(
+                    handle,
+                    device,
+                    info::KernelPreferredWorkGroupSizeMultiple,
+                )
+                .unwrap_or(0) as u64
+        };
+        Details {
+            program: kernel
+                .parent
+                .as_ref()
+                .map_or(0, |program| programs::identity(program).load(Relaxed)),
+            global: if dimensions.is_some() { sizes(2) } else { [1, 0, 0] },
+            local: sizes(3),
+            preferred_multiple: kernel.attachments[0]
+                .get_or_init(|| Box::new(ask()))
+                .downcast_ref()
+                .copied()
+                .unwrap_or(0),
+            ..Details::default()
+        }
     }
 
     /// The size of `range` in bytes, if the arguments tell it.

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use clbind_observe::process;
 use memmap2::MmapMut;
 use std::{
+    borrow::Cow,
     fs, io,
     path::{Path, PathBuf},
     sync::atomic::{Ordering, compiler_fence},
@@ -31,6 +32,8 @@ pub enum RecordKind {
     Transfer,
     /// A new queue. The name is its device's.
     Queue,
+    /// A call that builds, compiles or links, which has a `Call` too. The name is its options.
+    Build,
 }
 
 /// One measurement. In a file it comes after its kind and before its name.
@@ -49,7 +52,31 @@ pub struct Record {
     pub on_device: [u64; 3],
 }
 
-/// The size of all that comes before the name: the kind, a byte of padding, the name's length, and the record.
+/// What only some records have. In a file it comes after the name.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Details {
+    /// Tells programs apart. Builds of one source with the same options have the same.
+    pub program: u64,
+    /// For a queue, its device's position in its platform. For a build, a hash of its devices.
+    pub device: u64,
+    /// A launch's sizes, with zeros for the dimensions that it does not give.
+    pub global: [u64; 3],
+    pub local: [u64; 3],
+    /// The kernel's `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`.
+    pub preferred_multiple: u64,
+}
+
+/// A record as the command reads it.
+pub struct Entry<'a> {
+    pub process: u32,
+    pub kind: RecordKind,
+    pub name: Cow<'a, str>,
+    pub record: Record,
+    pub details: Details,
+}
+
+/// The size of all that comes before the name: the kind, the size of the details, the name's length, and the record.
 const HEAD: usize = 4 + size_of::<Record>();
 
 /// Appends the records of one process to a series of mapped files.
@@ -73,15 +100,27 @@ impl Writer {
 
     #[inline]
     pub fn write(&mut self, kind: RecordKind, name: &str, record: &Record) {
+        self.append(kind, name, record, &[]);
+    }
+
+    pub fn write_with(&mut self, kind: RecordKind, name: &str, record: &Record, details: &Details) {
+        self.append(kind, name, record, bytemuck::bytes_of(details));
+    }
+
+    #[inline]
+    fn append(&mut self, kind: RecordKind, name: &str, record: &Record, details: &[u8]) {
         let name = &name.as_bytes()[..name.len().min(LONGEST_NAME)];
-        if self.used + HEAD + name.len() > self.size {
-            self.next_file(HEAD + name.len());
+        let size = HEAD + name.len() + details.len();
+        if self.used + size > self.size {
+            self.next_file(size);
         }
         let Some(file) = &mut self.current else { return };
-        let place = &mut file[self.used..][..HEAD + name.len()];
+        let place = &mut file[self.used..][..size];
+        place[1] = details.len() as u8;
         place[2..4].copy_from_slice(&(name.len() as u16).to_ne_bytes());
         place[4..HEAD].copy_from_slice(bytemuck::bytes_of(record));
-        place[HEAD..].copy_from_slice(name);
+        place[HEAD..][..name.len()].copy_from_slice(name);
+        place[HEAD + name.len()..].copy_from_slice(details);
         compiler_fence(Ordering::Release);
         place[0] = kind as u8;
         self.used += place.len();
@@ -100,7 +139,7 @@ impl Writer {
             (self.files, self.used) = (self.files + 1, 0);
             self.size =
                 (2 * self.size).clamp(FILE_SIZES[0], FILE_SIZES[1]).max(needed.next_power_of_two());
-            match self.create() {
+            match system::map_new_file(&self.path(OPEN), self.size) {
                 Ok(file) => self.current = Some(file),
                 // The command has ended, and this process has outlived it.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -110,30 +149,11 @@ impl Writer {
             }
         });
     }
-
-    /// Creates and maps the next file. It writes real zeros, since a sparse file on a full disk would end the program
-    /// with a signal.
-    fn create(&self) -> io::Result<MmapMut> {
-        let file = system::private_file_options()
-            .read(true)
-            .write(true)
-            .create_new(true)
-            .open(self.path(OPEN))?;
-        static ZEROS: [u8; 32 << 10] = [0; _];
-        let zeros = &ZEROS[..self.size.min(ZEROS.len())];
-        (0..self.size / zeros.len()).try_for_each(|_| system::write(&file, zeros))?;
-        // SAFETY: no other process changes the file.
-        unsafe { MmapMut::map_mut(&file) }
-    }
 }
 
-/// Gives `take` each record with its process id, and removes the files that it has read. It reads only full files,
+/// Gives `take` each record, and removes the files that it has read. It reads only full files,
 /// unless this `is_last`.
-pub fn drain(
-    folder: &Path,
-    is_last: bool,
-    mut take: impl FnMut(u32, RecordKind, &str, Record),
-) -> io::Result<()> {
+pub fn drain(folder: &Path, is_last: bool, mut take: impl FnMut(&Entry<'_>)) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
     paths
@@ -145,8 +165,8 @@ pub fn drain(
         // A child that is still running may have filled an open one by now.
         let bytes = fs::read(&path).or_else(|_| fs::read(path.with_extension(FULL)))?;
         let mut rest = &bytes[..];
-        while let Some((kind, name, record, later)) = first_record(rest) {
-            take(process, kind, &String::from_utf8_lossy(name), record);
+        while let Some((entry, later)) = first_entry(process, rest) {
+            take(&entry);
             rest = later;
         }
         _ = fs::remove_file(path);
@@ -154,12 +174,15 @@ pub fn drain(
     Ok(())
 }
 
-/// Splits off the first record. Returns its kind, its name, the record and the remaining bytes.
-fn first_record(bytes: &[u8]) -> Option<(RecordKind, &[u8], Record, &[u8])> {
+/// Splits off the first record, and returns it with the remaining bytes.
+fn first_entry(process: u32, bytes: &[u8]) -> Option<(Entry<'_>, &[u8])> {
+    use RecordKind::*;
     let (head, rest) = bytes.split_at_checked(HEAD)?;
-    let mut kinds =
-        [RecordKind::Call, RecordKind::Kernel, RecordKind::Transfer, RecordKind::Queue].into_iter();
-    let kind = kinds.find(|kind| *kind as u8 == head[0])?;
-    let (name, later) = rest.split_at_checked(u16::from_ne_bytes([head[2], head[3]]).into())?;
-    Some((kind, name, bytemuck::pod_read_unaligned(&head[4..]), later))
+    let kind =
+        [Call, Kernel, Transfer, Queue, Build].into_iter().find(|kind| *kind as u8 == head[0])?;
+    let (name, rest) = rest.split_at_checked(u16::from_ne_bytes([head[2], head[3]]).into())?;
+    let (details, later) = rest.split_at_checked(head[1].into())?;
+    let (name, record) = (String::from_utf8_lossy(name), bytemuck::pod_read_unaligned(&head[4..]));
+    let details = bytemuck::try_pod_read_unaligned(details).unwrap_or_default();
+    Some((Entry { process, kind, name, record, details }, later))
 }

@@ -15,6 +15,12 @@ pub struct Rule {
     pub text: &'static str,
 }
 
+impl Rule {
+    pub fn severity(self) -> &'static str {
+        if self.is_error { "error" } else { "warning" }
+    }
+}
+
 macro_rules! rules {
     ($($topic:literal { $($constant:ident = $is_error:ident $name:literal $text:literal;)* })*) => {
         $($(pub const $constant: Rule = Rule { name: $name, is_error: $is_error, text: $text };)*)*
@@ -34,6 +40,10 @@ pub fn by_topic() -> Vec<(&'static str, Vec<Rule>)> {
     let own = BY_TOPIC.iter().map(|(topic, rules)| (*topic, rules.to_vec()));
     own.chain([("Sizes, flags and limits, from the overlay", stated.into_values().collect())])
         .collect()
+}
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    by_topic().into_iter().flat_map(|(_, rules)| rules).map(|rule| rule.name)
 }
 
 rules! {
@@ -57,6 +67,16 @@ rules! {
              a warning.";
         FOREIGN_DEVICE = ERROR "foreign-device"
             "A device is one of the context's.";
+        INHERITED_HANDLE = WARNING "inherited-handle"
+            "A child of `fork` does not use its parent's objects. It lacks the driver's threads, and often hangs.";
+    }
+    "Contexts and devices" {
+        FOREIGN_PLATFORM = ERROR "foreign-platform"
+            "A context's devices belong to one platform, which is the one that its properties name.";
+        UNAVAILABLE_DEVICE = ERROR "unavailable-device"
+            "A context's devices are available.";
+        BAD_PARTITION = ERROR "bad-partition"
+            "A device supports the way in which it is partitioned, and has the compute units for it.";
     }
     "Arguments" {
         NULL_POINTER = ERROR "null-pointer"
@@ -68,7 +88,7 @@ rules! {
         DATA_WITHOUT_CALLBACK = ERROR "data-without-callback"
             "User data goes with a callback.";
         REPLY_TOO_SMALL = ERROR "reply-too-small"
-            "The room for a reply holds the value, or all of a program's kernels.";
+            "The room for a reply holds the value, all of a program's kernels, or all sub-devices of a partition.";
         HOST_POINTER = ERROR "host-pointer"
             "A host pointer is given exactly if a flag uses or copies it.";
         UNKNOWN_VALUE = WARNING "unknown-value"
@@ -132,9 +152,18 @@ rules! {
         NOT_PROFILED = ERROR "not-profiled"
             "Times are asked of a command whose queue profiles.";
         SEMAPHORE_DEVICES = ERROR "semaphore-devices"
-            "A semaphore is for exactly one device, from revision 1.0 of its extension on.";
+            "A semaphore is for exactly one device, from revision 1.0 of its extension on. Only that device's queues \
+             signal it and wait for it.";
         SIGNALLED_TWICE = WARNING "signalled-twice"
             "A binary semaphore is waited for between two signals.";
+    }
+    "Command buffers" {
+        COMMAND_BUFFER_STATE = ERROR "command-buffer-state"
+            "A command buffer records until it is finalized, is finalized once, and is enqueued only after that.";
+        UNKNOWN_SYNC_POINT = ERROR "unknown-sync-point"
+            "A recorded command waits only for sync points of its own command buffer.";
+        COMMAND_BUFFER_QUEUES = ERROR "command-buffer-queues"
+            "A command buffer is enqueued to as many queues as it was made for, on the same devices.";
     }
     "Programs and kernels" {
         BUILD_FAILED = ERROR "build-failed"
@@ -151,7 +180,7 @@ rules! {
         ARGUMENT_INDEX = ERROR "argument-index"
             "A kernel has the argument that is set.";
         ARGUMENT_SIZE = ERROR "argument-size"
-            "An argument has the size of its parameter.";
+            "An argument has the size of its parameter, which may be a struct or a typedef.";
         ARGUMENT_KIND = ERROR "argument-kind"
             "An argument suits its parameter's address space and type.";
         ARGUMENT_ACCESS = ERROR "argument-access"
@@ -174,6 +203,8 @@ rules! {
             "The local size is the one that the kernel requires.";
         LOCAL_MEMORY = ERROR "local-memory"
             "A kernel's own local arrays and its local arguments fit the device's local memory.";
+        CONSTANT_MEMORY = ERROR "constant-memory"
+            "A kernel has no more `constant` arguments than the device takes, and none is larger than it takes.";
     }
     "What no driver reports" {
         RACE = ERROR "race"
@@ -193,7 +224,22 @@ rules! {
         ENDLESS_WAIT = ERROR "endless-wait"
             "What a call waits for can happen. It is only a warning if another thread or a callback may still set the \
              event or signal the semaphore.";
+        UNFLUSHED_QUEUE = WARNING "unflushed-queue"
+            "A command has been flushed if the host polls it, or waits for it through another queue. A driver need \
+             not start it before.";
+        NEVER_WRITTEN = WARNING "never-written"
+            "Memory is read only where something can have written it.";
+        CRASH = WARNING "crash"
+            "A process does not die while it has unfinished commands. The finding lists them.";
         LEAK = WARNING "leak"
             "Each object is released, and each allocation freed.";
+    }
+    "Only with `--kernels`" {
+        OVERRUN = ERROR "overrun"
+            "A kernel writes nothing before or past a buffer or an allocation.";
+        READ_ONLY_WRITTEN = ERROR "read-only-written"
+            "A kernel does not change a buffer that was made with `CL_MEM_READ_ONLY`.";
+        FAILED_COMMAND = ERROR "failed-command"
+            "A command does not fail on its device. It is only a warning once the program has failed a user event.";
     }
 }

@@ -1,7 +1,7 @@
 //! The settings that the command `clbind` gives a layer. They are JSON in an environment variable, so that a program's
 //! children get them too.
 
-use crate::remote_flag::RemoteFlag;
+use crate::{findings::Report, remote_flag::RemoteFlag, rules::Rule, suppressions::Suppression};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{env, path::PathBuf};
 
@@ -60,9 +60,22 @@ pub struct CheckSettings {
     pub output: Option<PathBuf>,
     /// The names of the rules that are silenced.
     pub allowed: Vec<String>,
+    pub suppressions: Vec<Suppression>,
     pub is_json: bool,
-    /// The checker sets this when it finds an error, in any process.
-    pub error: Option<RemoteFlag>,
+    pub checks_kernels: bool,
+    pub denies_warnings: bool,
+    /// The checker sets this, in any process, for a finding that fails the run.
+    pub failure: Option<RemoteFlag>,
+}
+
+impl CheckSettings {
+    pub fn allows(&self, rule: Rule) -> bool {
+        self.allowed.iter().any(|name| name == rule.name)
+    }
+
+    pub fn suppresses(&self, report: &Report<'_>) -> bool {
+        self.suppressions.iter().any(|own| own.matches(report.rule.name, report.place()))
+    }
 }
 
 impl ToolSettings for CheckSettings {

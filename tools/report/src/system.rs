@@ -1,10 +1,25 @@
 //! File operations for a layer, which must not disturb the program with signals or through its file descriptors.
 
-pub use platform::{FileIdentity, identity, private_file_options, standard_error, write};
+use memmap2::MmapMut;
+use platform::private_file_options;
+pub use platform::{FileIdentity, identity, standard_error, write};
+use std::{io, path::Path};
 
 /// Writes `message` to standard error, if that is open.
 pub fn print_error(message: &str) {
     _ = standard_error().and_then(|file| write(&file, message.as_bytes()));
+}
+
+/// Creates a file of `size` zeros, and maps it. The zeros are written, since a sparse file on a full disk would end the
+/// program with a signal.
+pub fn map_new_file(path: &Path, size: usize) -> io::Result<MmapMut> {
+    static ZEROS: [u8; 32 << 10] = [0; _];
+    let file = private_file_options().read(true).write(true).create_new(true).open(path)?;
+    for start in (0..size).step_by(ZEROS.len()) {
+        write(&file, &ZEROS[..ZEROS.len().min(size - start)])?;
+    }
+    // SAFETY: the file is new and private, so no other process changes it.
+    unsafe { MmapMut::map_mut(&file) }
 }
 
 #[cfg(unix)]

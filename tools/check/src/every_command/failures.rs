@@ -1,12 +1,12 @@
 //! Reports calls and commands that have failed for a reason that no other rule has found.
 
-use super::handles;
+use super::{handles, suspects};
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
-    state::{attachments::Lifecycle, driver::raw, handle_types::EVENT},
+    state::{attachments::Lifecycle, checker::Checker, driver::raw, handle_types::EVENT},
 };
-use clbind::{core_api::info, layer::description::Role, names, sys::*};
+use clbind::{layer::description::Role, names, sys::*};
 use clbind_observe::{Object, Returned};
 use clbind_report::rules::{REFUSED, REPLY_TOO_SMALL};
 
@@ -37,7 +37,8 @@ pub unsafe fn check(
         return;
     }
     let Some(status) = status else {
-        return checked.report(Finding::new(REFUSED, "the driver has given no memory".to_owned()));
+        let finding = Finding::new(REFUSED, "the driver has given no memory".to_owned());
+        return checked.report(suspects::add(checked, finding, CL_MEM_OBJECT_ALLOCATION_FAILURE));
     };
     let is_query =
         checked.call.command.parameters.iter().any(|own| matches!(own.role, Role::Reply { .. }));
@@ -49,7 +50,7 @@ pub unsafe fn check(
         let causes = causes.map(|causes| format!(", which can mean: {causes}")).unwrap_or_default();
         let message =
             format!("the driver has refused the call with {}{causes}", names::cl_int(status));
-        checked.report(Finding::new(REFUSED, message));
+        checked.report(suspects::add(checked, Finding::new(REFUSED, message), status));
     }
 }
 
@@ -84,26 +85,21 @@ fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
     let awaited = waits_for.filter(|_| status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     let events = awaited.into_iter().flat_map(|position| checked.objects_at(position.position));
     let failed = events.filter(|event| event.key.0 == EVENT && handles::is_usable(checked, event));
-    let findings = failed.filter_map(|event| Some(failed_command(event, failure(checked, event)?)));
+    let findings = failed.filter_map(|event| {
+        let status = checked.checker.driver.execution_status(cl_event::from_raw(raw(event.key.1)));
+        (status < 0).then(|| failed_command(checked.checker, event, status))
+    });
     findings.map(|finding| checked.report(finding)).count() > 0
 }
 
-/// The error with which an event's command has failed. Intel's CPU runtime reports such a command as complete, and only
-/// a wait shows the error.
-fn failure(checked: &CheckedCall<'_>, event: &Object) -> Option<i32> {
-    let (cl, event) = (&checked.checker.driver.cl, cl_event::from_raw(raw(event.key.1)));
-    // SAFETY: only events that the program still holds are given here.
-    match unsafe { cl.get_event_info(event, info::EventCommandExecutionStatus) }.ok()? {
-        // SAFETY: the event is alive. It has ended, so the wait does not block.
-        CL_COMPLETE => unsafe { cl.wait_for_events(&[event]) }.err()?.status(),
-        status => (status < 0).then_some(status),
-    }
+pub fn failed_command(checker: &Checker, event: &Object, status: i32) -> Finding {
+    let message = format!("{event}, from {}, has failed{}", event.creator, cause(status));
+    let finding =
+        Finding::new(REFUSED, message).note(format!("{event} was made"), &Lifecycle::made(event));
+    suspects::with_unfinished(checker, finding)
 }
 
-pub fn failed_command(event: &Object, status: i32) -> Finding {
-    // PoCL gives -1 for any failure, and does not mean the status of that number.
-    let cause =
-        if status == -1 { String::new() } else { format!(" with {}", names::cl_int(status)) };
-    let message = format!("{event}, from {}, has failed{cause}", event.creator);
-    Finding::new(REFUSED, message).note(format!("{event} was made"), &Lifecycle::made(event))
+/// What follows "has failed". PoCL gives -1 for any failure, and does not mean the status of that number.
+pub fn cause(status: i32) -> String {
+    if status == -1 { String::new() } else { format!(" with {}", names::cl_int(status)) }
 }

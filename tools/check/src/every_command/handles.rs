@@ -128,7 +128,11 @@ pub fn find(
         objects.add_root(key, checked.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
-    if !checker.bypass.explains_unknown_handles() {
+    // A child's destructors release what it has inherited, though it has never used that.
+    if checker.bypass.is_inherited() && !is_release {
+        let message = format!("{} is a `{}` from before this process was forked", what(), key.0);
+        checked.report(Finding::new(INHERITED_HANDLE, message));
+    } else if !checker.bypass.explains_unknown_handles() {
         let message = format!(
             "{} is {:#x}, which is no `{}` that we have seen, or one released long ago",
             what(),

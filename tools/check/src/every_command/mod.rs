@@ -7,6 +7,7 @@ pub mod failures;
 pub mod handles;
 mod overlay_rules;
 mod pointers;
+pub mod suspects;
 pub mod values;
 
 use crate::checked_call::CheckedCall;

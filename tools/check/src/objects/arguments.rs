@@ -13,7 +13,7 @@ use crate::{
 };
 use clbind::{names, sys::*};
 use clbind_observe::{Object, memory::word, process};
-use clbind_report::rules::*;
+use clbind_report::{rules::*, unfinished::Operand};
 use std::sync::atomic::Ordering::Relaxed;
 
 const HANDLE: u64 = size_of::<usize>() as u64;
@@ -177,10 +177,16 @@ pub fn set(checked: &CheckedCall<'_>) {
         }
         Some(_) => (None, 0),
     };
+    let operand = match (&object, value(checked)) {
+        (Some(object), _) => Operand::object(object),
+        _ if local_bytes > 0 => Operand::local(local_bytes),
+        (_, Some((bytes, size))) => Operand::value(bytes.map_or(0, word), size),
+        (_, None) => Operand::value(checked.call.words[2], HANDLE),
+    };
     if let Some(place) = locked(&kernel.arguments).get_mut(index) {
         let displaced =
             place.as_ref().and_then(|earlier| earlier.setter).filter(|other| *other != thread);
-        *place = Some(Argument { object, local_bytes, setter: Some(thread), displaced });
+        *place = Some(Argument { object, local_bytes, operand, setter: Some(thread), displaced });
     }
 }
 

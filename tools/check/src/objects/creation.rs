@@ -1,21 +1,19 @@
-//! Checks the calls that create sub-buffers, SVM allocations, samplers, queues and semaphores.
+//! Checks the calls that create sub-buffers, SVM allocations, samplers and queues.
 
 use crate::{
     checked_call::CheckedCall,
-    every_command::{compatibility::GivenDevices, values},
+    every_command::values,
     finding::Finding,
     state::{
-        attachments::Attachment,
         driver::raw,
         handle_types::DEVICE,
         memory::{MemoryState, is_sub_buffer},
     },
 };
-use clbind::{Version, names, owned::diagnosis, sys::*};
+use clbind::{names, owned::diagnosis, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
     let buffer = checked.object(0)?;
@@ -150,32 +148,5 @@ pub fn queue(checked: &CheckedCall<'_>) {
             CL_INVALID_QUEUE_PROPERTIES,
             format!("{device} has no queue on the {place} with {}", named(lacking)),
         );
-    }
-}
-
-pub fn semaphore(checked: &CheckedCall<'_>) {
-    const REVISION_1_0: Version = Version { major: 1, minor: 0, patch: 0 };
-    let is_final = |context: &&Arc<Object>| {
-        checked.checker.driver.extension_version(context, "cl_khr_semaphore") >= Some(REVISION_1_0)
-    };
-    let Some(context) = checked.object(0).filter(is_final) else { return };
-    let reported = checked.checker.driver.devices(context).map_or(1, |devices| devices.all.len());
-    let in_context = GivenDevices::attached_to(context).map_or(reported, |given| given.0.len());
-    match values::property(checked, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
-        .map(|listed| listed.len())
-    {
-        None if in_context > 1 => {
-            checked.fail(
-                SEMAPHORE_DEVICES,
-                CL_INVALID_PROPERTY,
-                format!("the context has {in_context} devices, and the properties name none"),
-            );
-        }
-        Some(count) if count != 1 => checked.fail(
-            SEMAPHORE_DEVICES,
-            CL_INVALID_DEVICE,
-            format!("the properties name {count} devices"),
-        ),
-        _ => {}
     }
 }

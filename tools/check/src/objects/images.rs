@@ -4,6 +4,7 @@ use super::creation;
 use crate::{
     checked_call::CheckedCall,
     every_command::{compatibility, handles, values},
+    order::never_written,
     state::{
         attachments::Lifecycle,
         driver::raw,
@@ -81,6 +82,7 @@ pub fn check(checked: &CheckedCall<'_>) -> Option<()> {
     }
     if let Some(source) = source {
         Lifecycle::of(&source).may_live_on.store(true, Relaxed);
+        never_written::give_up(&source);
         compatibility::check_context(checked, context, &source, CL_INVALID_IMAGE_DESCRIPTOR);
         creation::check_inherited_access(checked, &source);
         check_source(checked, context, &request, is_plain.then_some(&format)?, &source);

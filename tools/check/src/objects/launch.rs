@@ -30,13 +30,8 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
             // A command that can be updated may get its arguments later.
             None if checked.call.command.effects.records.is_some() => {}
             None => {
-                let fail = if checked.checker.bypass.is_ruled_out() {
-                    CheckedCall::fail
-                } else {
-                    CheckedCall::fail_if_refused
-                };
                 let message = format!("{} was never set", kernel.describe(index));
-                fail(checked, UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
+                checked.fail_unless_bypassed(UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
             }
             Some(argument) => {
                 accesses.extend(check_argument(checked, kernel, index, argument));
@@ -49,6 +44,10 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         .flatten()
         .map(|argument| argument.local_bytes)
         .fold(0, u64::saturating_add);
+    let constants = arguments.iter().enumerate().filter(|(index, _)| kernel.is_constant(*index));
+    let constants = Vec::from_iter(constants.map(|(index, argument)| {
+        (index, argument.as_ref().and_then(|argument| argument.object.clone()))
+    }));
     drop(arguments);
     let queue = checked.first(QUEUE).or_else(|| checked.object(0)?.ancestor(QUEUE));
     let Some(device) = queue.and_then(|queue| checked.checker.driver.devices(queue)?.all.first())
@@ -69,6 +68,7 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         let parts = format!(", {local_bytes} of them for its arguments");
         checked.fail_for(limits.launch.local_memory(object, total, &parts));
     }
+    check_constants(checked, kernel, &limits, &constants);
     if let Some(position) = checked.call.position("work_dim") {
         let global = checked.numbers(position + 2);
         if global.is_empty() || global.contains(&0) {
@@ -77,6 +77,37 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
         let sizes = [&offset[..], &global, &local];
         checked.fail_for(limits.launch.sizes(object, checked.call.words[position], sizes));
+    }
+}
+
+/// Holds the `constant` arguments, each with its index, to the device's limits. The specification has no status for
+/// this, and a driver may read other bytes in silence.
+fn check_constants(
+    checked: &CheckedCall<'_>,
+    kernel: &KernelState,
+    limits: &KernelLimits,
+    constants: &[(usize, Option<Arc<Object>>)],
+) {
+    let report = |message| checked.report(Finding::new(CONSTANT_MEMORY, message));
+    let (count, most) = (constants.len() as u64, limits.constant_arguments);
+    if (1..count).contains(&most) {
+        let name = &kernel.name;
+        report(format!(
+            "{name} has {count} `constant` arguments, and CL_DEVICE_MAX_CONSTANT_ARGS is {most}"
+        ));
+    }
+    for (index, object) in constants {
+        // An argument may point to the last few bytes of an allocation.
+        let Some(buffer) = object.as_ref().filter(|object| object.key.0 == MEMORY) else {
+            continue;
+        };
+        let (size, most) = (buffer.size.unwrap_or(0), limits.constant_bytes);
+        if (1..size).contains(&most) {
+            report(format!(
+                "{} is {buffer}, which has {size} bytes, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is {most}",
+                kernel.describe(*index)
+            ));
+        }
     }
 }
 

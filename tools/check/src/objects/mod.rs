@@ -1,11 +1,13 @@
 //! The specification's error conditions that need code of their own.
 
 mod arguments;
+mod contexts;
 mod creation;
 mod images;
 mod launch;
 mod programs;
 mod ranges;
+mod semaphores;
 
 use crate::{
     checked_call::CheckedCall,
@@ -15,6 +17,8 @@ use clbind::layer::description::{Blocking, Role};
 use clbind_observe::Returned;
 use std::sync::atomic::Ordering::Relaxed;
 
+const CREATE_SEMAPHORE: &str = "clCreateSemaphoreWithPropertiesKHR";
+
 /// Runs the checks that are specific to the call's command. Returns the memory that the command reads and writes.
 pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
     let command = checked.call.command;
@@ -23,6 +27,7 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
         if command.effects.maps.is_some() {
             images::check_mapping(checked);
         }
+        semaphores::check_queue(checked);
         checked
             .first(KERNEL)
             .into_iter()
@@ -31,7 +36,9 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
     }
     match command.name {
         "clCreateSubBuffer" => _ = creation::sub_buffer(checked),
-        "clCreateSemaphoreWithPropertiesKHR" => creation::semaphore(checked),
+        "clCreateContext" | "clCreateContextFromType" => contexts::context(checked),
+        "clCreateSubDevices" => _ = contexts::partition(checked),
+        CREATE_SEMAPHORE => semaphores::check_creation(checked),
         "clCreateSampler" | "clCreateSamplerWithProperties" => creation::sampler(checked),
         "clSVMAlloc" => _ = creation::allocation(checked),
         "clCreateKernel" | "clCreateKernelsInProgram" => _ = programs::before_kernel(checked),
@@ -56,6 +63,8 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
         programs::after_build(checked, returned);
     } else if returned.has_succeeded && sets_argument(checked) {
         arguments::set(checked);
+    } else if checked.call.command.name == CREATE_SEMAPHORE {
+        semaphores::after_creation(checked);
     } else if checked.call.command.name.starts_with("clSetKernelExecInfo") {
         let kernels = checked
             .object(0)

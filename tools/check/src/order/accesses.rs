@@ -6,7 +6,7 @@ use crate::{
     finding::Finding,
     place::Place,
     state::{
-        attachments::Attachment,
+        attachments::{Attachment, Lifecycle},
         clock::{Clock, CommandId},
         handle_types::KERNEL,
         history::{AccessHistory, LockedHistory, Mapping, RecordedAccess},
@@ -19,7 +19,7 @@ use crate::{
 use clbind::sys::*;
 use clbind_observe::{ALLOCATION, Object};
 use clbind_report::rules::*;
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::Arc;
 
 /// Runs `work` on the locked history of `memory`, or on that of host memory for None.
 fn with_history<R>(
@@ -169,19 +169,25 @@ pub fn after(
     {
         with_history(checked, Some(object), |history| history.has_untracked_mappings = true);
     }
+    let Some(first) = accesses.first() else { return };
+    let kernel = checked.first(KERNEL);
+    let needs_place = maps.is_some() || accesses.iter().any(|access| access.memory.is_none());
+    let (place, is_earlier_place) = match kernel.or(first.memory.as_ref()) {
+        // A command that has ended by now can be in no later finding, unless it maps.
+        _ if blocks && maps.is_none() => (Place::default(), false),
+        Some(subject) if !needs_place => sampled_place(checked, subject),
+        _ => (checked.place().clone(), false),
+    };
+    let kernel = kernel.map(|kernel| &KernelState::of(&checked.checker.driver, kernel).name);
     for access in accesses {
-        // Finding the place takes about as long as a launch, so it is done only where a finding could need it.
-        let needs_place = maps.is_some()
-            || (!blocks && (access.memory.is_none() || checked.checker.may_race.load(Relaxed)));
         let recorded = RecordedAccess {
             command_id: command_id.clone(),
             extent: access.extent,
             clock: clock.clone(),
             command: checked.call.command.name,
-            kernel: checked
-                .first(KERNEL)
-                .map(|kernel| KernelState::of(&checked.checker.driver, kernel).name.clone()),
-            place: if needs_place { checked.place().clone() } else { Place::default() },
+            kernel: kernel.cloned(),
+            place: place.clone(),
+            is_earlier_place,
         };
         if access.memory.is_none() && !blocks {
             host::watch(checked, &recorded);
@@ -205,4 +211,16 @@ pub fn after(
             history.add(recorded);
         });
     }
+}
+
+/// The place of a command that uses `subject`, and whether it is only that of an earlier one.
+fn sampled_place(checked: &CheckedCall<'_>, subject: &Object) -> (Place, bool) {
+    let (used, now) =
+        (&Lifecycle::of(subject).used, checked.call.returned.map_or(0, |own| own.end));
+    if let Some(used) = Some(locked(used)).filter(|used| !used.is_due(now)) {
+        return (used.latest.clone(), true);
+    }
+    let place = checked.place();
+    locked(used).set(place, now);
+    (place.clone(), false)
 }

@@ -13,6 +13,7 @@ use crate::{
         events::EventState,
         handle_types::{EVENT, MEMORY},
         history,
+        threads::IS_IN_CALLBACK,
     },
 };
 use clbind::sys::{CL_COMPLETE, CL_RUNNING, CL_SUCCESS, cl_event};
@@ -109,13 +110,17 @@ unsafe extern "system-unwind" fn on_event(
         if let Some(own) = EventState::attached_to(object).filter(|_| status <= CL_RUNNING) {
             callback.on_completion(own.clock.clone());
             if status < 0 && !own.is_user_event() {
-                checker.output.write(&failures::failed_command(object, status), None);
+                checker.output.write(&failures::failed_command(checker, object, status), None);
+            } else if status == CL_COMPLETE {
+                checker.unfinished().remove_ended();
             }
         }
         callback.theirs
     });
+    let outer = IS_IN_CALLBACK.replace(true);
     // SAFETY: the program has given this function for this call.
-    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(event, status, pointer(data)) }
+    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(event, status, pointer(data)) };
+    IS_IN_CALLBACK.set(outer);
 }
 
 /// Our callback for the destruction of a memory object.
@@ -132,6 +137,8 @@ unsafe extern "system-unwind" fn on_end_of_memory(memory: *mut c_void, data: *mu
         callback.on_completion(history::users(&callback.object));
         callback.theirs
     });
+    let outer = IS_IN_CALLBACK.replace(true);
     // SAFETY: the program has given this function for this call.
-    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(memory, pointer(data)) }
+    unsafe { transmute::<*mut u8, Theirs>(pointer(function))(memory, pointer(data)) };
+    IS_IN_CALLBACK.set(outer);
 }

@@ -1,7 +1,7 @@
 //! Checks the calls on events, and records what the host learns from them about the progress of commands.
 
 use super::{
-    host,
+    flushes, host,
     progress::{on_completion, on_opening},
     races,
 };
@@ -52,6 +52,7 @@ pub fn before(checked: &CheckedCall<'_>) {
                     );
                 }
                 Some(_) if status < 0 => {
+                    checked.checker.has_failed_an_event.store(true, Relaxed);
                     races::forget_deferred(checked);
                     host::forget_held_transfers(checked);
                 }
@@ -96,7 +97,10 @@ pub fn after(checked: &CheckedCall<'_>) {
                 Clock::default(),
             );
             clock.add_gate(&gate);
-            EventState::get_or_attach(&event, || EventState { clock, gate: Some(gate) });
+            EventState::get_or_attach(&event, || EventState {
+                gate: Some(gate),
+                ..EventState::of_command(clock)
+            });
         }
     }
     let Some((object, event)) = checked
@@ -115,11 +119,16 @@ pub fn after(checked: &CheckedCall<'_>) {
         "clGetEventProfilingInfo" => Some(CL_COMPLETE),
         _ => None,
     };
+    if status.is_some_and(|status| status > CL_RUNNING) {
+        flushes::check_poll(checked, object, event);
+    }
     // A command that runs shows that all before it has ended. We take it for ended too, which can only hide a race.
     let Some(status) = status.filter(|status| *status <= CL_RUNNING) else { return };
     on_completion(checked, event.clock.clone());
     if status < 0 && !event.is_user_event() {
-        checked.report(failures::failed_command(object, status));
+        checked.report(failures::failed_command(checked.checker, object, status));
+    } else if status == CL_COMPLETE {
+        checked.checker.unfinished().remove_ended();
     }
 }
 

@@ -68,6 +68,13 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
     allocations
 }
 
+/// Takes `free` back, after its call has failed.
+pub fn undo_free(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) {
+    for allocation in freed {
+        checked.checker.host().allocations.insert(allocation.key.1, allocation.clone());
+    }
+}
+
 /// Records a new allocation, or the host memory that backs a new object.
 pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     let effects = checked.call.command.effects;

@@ -43,9 +43,8 @@ pub fn check(
         other.actor(),
         other.extent.mode.verb()
     );
-    let finding = Finding::new(RACE, message)
-        .error_only_if(is_certain)
-        .note(format!("{} was enqueued", other.actor()), &other.place);
+    let finding =
+        Finding::new(RACE, message).error_only_if(is_certain).note(other.origin(), &other.place);
     if is_decided {
         checked.report(finding);
         return None;

@@ -1,6 +1,6 @@
 //! Attaches the checker's own data to an object in the observer's table, so that it is dropped with the object.
 
-use super::clock::CommandId;
+use super::{clock::CommandId, sampled_place::SampledPlace};
 use crate::place::Place;
 use clbind_observe::Object;
 use std::sync::{
@@ -8,14 +8,16 @@ use std::sync::{
     atomic::{AtomicBool, AtomicU32},
 };
 
-/// One of an object's three slots for attachments.
+/// One of an object's four slots for attachments.
 pub enum Slot {
     /// Every object's `Lifecycle`.
     Lifecycle,
-    /// The `Devices` of a platform, device, context or queue, or the access history of memory.
+    /// The `Devices` of a platform, device, context or queue, the access history of memory, or a program's `TypeSizes`.
     Shared,
     /// The state that is specific to the object's type, such as `KernelState`.
     OfItsType,
+    /// What `--kernels` adds to memory and to a queue.
+    KernelChecks,
 }
 
 /// A type of data that can be attached to an object.
@@ -43,6 +45,8 @@ pub struct Lifecycle {
     pub freed_by: OnceLock<CommandId>,
     /// The thread that is in a call which needs the object to itself, or 0.
     pub exclusive_thread: AtomicU32,
+    /// Where the commands that use it are enqueued.
+    pub used: Mutex<SampledPlace>,
 }
 
 impl Attachment for Lifecycle {

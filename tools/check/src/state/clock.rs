@@ -7,7 +7,10 @@
 use super::locks::locked;
 use crate::place::Place;
 use smallvec::SmallVec;
-use std::sync::{Arc, Mutex, OnceLock, atomic::AtomicBool};
+use std::sync::{
+    Arc, Mutex, OnceLock,
+    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+};
 
 const MOST_SPANS: usize = 32;
 const MOST_GATES: usize = 16;
@@ -56,11 +59,13 @@ pub struct Timeline {
     pub name: String,
     /// The commands that the host knows to have ended. Whatever it enqueues later comes after them.
     ended: Mutex<Spans>,
+    /// The number of the last command that has been flushed.
+    pub flushed: AtomicU64,
 }
 
 impl Timeline {
     pub fn new(name: String) -> Arc<Self> {
-        Arc::new(Self { name, ended: Mutex::default() })
+        Arc::new(Self { name, ended: Mutex::default(), flushed: AtomicU64::new(0) })
     }
 }
 
@@ -184,6 +189,15 @@ impl Clock {
     /// Whether the host knows that all its commands have ended.
     pub fn has_ended(&self) -> bool {
         self.timelines.iter().all(|(timeline, spans)| spans.have_ended(timeline))
+    }
+
+    /// The name of a queue of which it has a command that is neither flushed nor known to have ended.
+    pub fn unflushed_queue(&self) -> Option<&str> {
+        let is_unflushed = |(timeline, spans): &&(Arc<Timeline>, Spans)| {
+            spans.0.last().is_some_and(|(_, last)| *last > timeline.flushed.load(Relaxed))
+                && !spans.have_ended(timeline)
+        };
+        self.timelines.iter().find(is_unflushed).map(|(timeline, _)| &*timeline.name)
     }
 
     /// Whether it has a gate. The order is not final then, since the host may wait for any command before it opens the

@@ -7,13 +7,18 @@ use super::{
     attachments::{Attachment, Slot},
     handle_types::{CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, PLATFORM, PROGRAM, QUEUE, SAMPLER},
 };
-use clbind::{Version, core_api, layer::Next, sys::*};
+use clbind::{
+    Version,
+    core_api::{self, info},
+    layer::Next,
+    sys::*,
+};
 use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
 use std::{ffi::c_void, ptr::null_mut};
 
 /// The functions of the next layer or of the driver, with a method for each kind of `clGet*Info` query.
 pub struct Driver {
-    next: Next,
+    pub next: Next,
     pub cl: core_api::Functions,
 }
 
@@ -162,6 +167,21 @@ impl Driver {
         Reply::of(|room, value, size| unsafe {
             self.next.get_kernel_arg_info(kernel, index, key, room, value, size)
         })
+    }
+
+    /// The status of an event's command, which is negative if that has failed. Intel's CPU runtime reports such a command
+    /// as complete, and only a wait shows the error.
+    pub fn execution_status(&self, event: cl_event) -> i32 {
+        // SAFETY: the event is alive by this module's rule. The wait does not block, since the command has ended.
+        let outcome = unsafe {
+            self.cl.get_event_info(event, info::EventCommandExecutionStatus).and_then(|status| {
+                match status {
+                    CL_COMPLETE => self.cl.wait_for_events(&[event]).map(|()| status),
+                    _ => Ok(status),
+                }
+            })
+        };
+        outcome.unwrap_or_else(|error| error.status().unwrap_or(CL_COMPLETE))
     }
 
     /// The size in bytes of a pixel of `format`. It creates an image of one pixel to find out.

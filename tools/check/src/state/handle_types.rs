@@ -1,5 +1,6 @@
 //! The names of the handle types, as they appear in an object's key and in a command's description.
 
+pub const COMMAND_BUFFER: &str = "cl_command_buffer_khr";
 pub const CONTEXT: &str = "cl_context";
 pub const DEVICE: &str = "cl_device_id";
 pub const EVENT: &str = "cl_event";

@@ -26,6 +26,8 @@ pub struct RecordedAccess {
     pub command: &'static str,
     pub kernel: Option<Arc<str>>,
     pub place: Place,
+    /// Whether `place` is that of an earlier command with the same kernel or memory, since its own was not captured.
+    pub is_earlier_place: bool,
 }
 
 /// A mapping that has not been unmapped yet.
@@ -63,6 +65,14 @@ impl RecordedAccess {
             self.kernel.as_deref().unwrap_or(self.command),
             self.command_id.timeline.name
         )
+    }
+
+    /// The note that goes with `place`.
+    pub fn origin(&self) -> String {
+        match self.is_earlier_place {
+            true => format!("{} was enqueued in a fast loop, soon after a command", self.actor()),
+            false => format!("{} was enqueued", self.actor()),
+        }
     }
 }
 

@@ -38,6 +38,8 @@ pub struct HostMemory {
     pub watched: VecDeque<(RecordedAccess, Fingerprint)>,
     /// Whether a command has been enqueued that may change any host memory.
     pub kernels_may_write: bool,
+    /// Whether a command buffer has been enqueued that may write any memory.
+    pub has_unknown_writes: bool,
     pub deferred_races: VecDeque<DeferredRace>,
 }
 

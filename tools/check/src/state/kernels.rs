@@ -8,6 +8,7 @@ use super::{
 };
 use clbind::sys::*;
 use clbind_observe::Object;
+use clbind_report::unfinished::Operand;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
 /// A kernel's parameters, the arguments that are set, and its limits.
@@ -29,6 +30,8 @@ pub struct Argument {
     pub object: Option<Arc<Object>>,
     /// Its size, if it is local memory.
     pub local_bytes: u64,
+    /// How a list of unfinished commands shows it.
+    pub operand: Operand,
     /// The thread that set it, until a launch has used it.
     pub setter: Option<u32>,
     /// Another thread that had set it before, and whose value no launch has used.
@@ -54,6 +57,12 @@ impl KernelState {
 
     pub fn parameter_kind(&self, index: usize) -> Option<ParameterKind> {
         Some(self.signature.as_ref()?.get(index)?.kind)
+    }
+
+    /// Whether the parameter is a pointer into the address space `constant`.
+    pub fn is_constant(&self, index: usize) -> bool {
+        let parameter = self.signature.as_ref().and_then(|signature| signature.get(index));
+        parameter.is_some_and(|parameter| parameter.is_constant)
     }
 
     pub fn describe(&self, index: usize) -> String {

@@ -11,6 +11,9 @@ pub struct KernelLimits {
     pub launch: LaunchLimits,
     /// How much local memory the kernel uses apart from its arguments.
     pub own_local_bytes: u64,
+    /// How many `constant` arguments the device takes, and how many bytes each may have. 0 if it does not say.
+    pub constant_arguments: u64,
+    pub constant_bytes: u64,
     /// Whether it can follow a pointer into any of the host's memory.
     pub reaches_host_memory: bool,
 }
@@ -35,6 +38,8 @@ impl KernelLimits {
             is_built: build(CL_PROGRAM_BUILD_STATUS)
                 .is_none_or(|status| status.number() as i32 == CL_BUILD_SUCCESS),
             own_local_bytes: local_memory(driver, kernel, device).saturating_sub(local_arguments),
+            constant_arguments: driver.device(device, CL_DEVICE_MAX_CONSTANT_ARGS).number(),
+            constant_bytes: driver.device(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE).number(),
             reaches_host_memory: !launch.is_old_source
                 && driver.device(device, CL_DEVICE_SVM_CAPABILITIES).number()
                     & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM

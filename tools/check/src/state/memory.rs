@@ -1,17 +1,22 @@
 //! What the checker knows of a memory object or an allocation, and how a command accesses it.
 
-use super::{attachments::Attachment, driver::Driver, handle_types::MEMORY, region::Region};
+use super::{
+    attachments::Attachment, driver::Driver, handle_types::MEMORY, red_zones::RedZones,
+    region::Region, written::Written,
+};
 use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
-/// The fixed properties of a memory object or an allocation.
+/// The properties of a memory object or an allocation.
 #[derive(Default)]
 pub struct MemoryState {
     pub flags: u64,
     /// Where a sub-buffer starts in its buffer.
     pub offset: u64,
     pub image: Option<Image>,
+    /// It is used only for an object that owns its storage.
+    pub written: Written,
 }
 
 /// The type, size and format of an image.
@@ -55,12 +60,18 @@ impl MemoryState {
                     has_levels: number(CL_IMAGE_NUM_MIP_LEVELS) > 1,
                 }
             });
+            let zones = RedZones::attached_to(root(object));
             let offset = if is_sub_buffer(object) {
-                driver.memory(handle, CL_MEM_OFFSET).number()
+                driver
+                    .memory(handle, CL_MEM_OFFSET)
+                    .number()
+                    .saturating_sub(zones.map_or(0, RedZones::shift))
             } else {
                 0
             };
-            Self { flags: driver.memory(handle, CL_MEM_FLAGS).number(), offset, image }
+            let flags = driver.memory(handle, CL_MEM_FLAGS).number();
+            let flags = zones.map_or(flags, |zones| zones.expected_flags(flags));
+            Self { flags, offset, image, written: Written::default() }
         })
     }
 }
@@ -88,6 +99,11 @@ pub fn is_sub_buffer(object: &Object) -> bool {
 /// The object that owns the storage: a sub-buffer's buffer, or else the object itself.
 pub fn root(object: &Object) -> &Object {
     object.parent.as_deref().filter(|_| is_sub_buffer(object)).unwrap_or(object)
+}
+
+/// The same, as a shared pointer.
+pub fn shared_root(object: &Arc<Object>) -> &Arc<Object> {
+    object.parent.as_ref().filter(|_| is_sub_buffer(object)).unwrap_or(object)
 }
 
 /// Whether a command reads or writes memory, from the weakest access to the strongest.

@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, atomic::Ordering::Relaxed};
 /// What the checker knows of a command queue.
 pub struct QueueState {
     timeline: Arc<Timeline>,
-    is_in_order: bool,
+    pub is_in_order: bool,
     order: Mutex<QueueOrder>,
 }
 
@@ -36,12 +36,17 @@ impl QueueState {
                 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
                 == 0;
             checker.may_race.fetch_or(!is_in_order || queue.ordinal > 1, Relaxed);
-            Self {
-                timeline: Timeline::new(queue.to_string()),
-                is_in_order,
-                order: Mutex::default(),
-            }
+            Self::new(queue.to_string(), is_in_order)
         })
+    }
+
+    pub fn new(name: String, is_in_order: bool) -> Self {
+        Self { timeline: Timeline::new(name), is_in_order, order: Mutex::default() }
+    }
+
+    /// Notes that all its commands so far have been flushed.
+    pub fn flush(&self) {
+        self.timeline.flushed.fetch_max(locked(&self.order).count, Relaxed);
     }
 
     /// Adds to `clock` what a new command comes after. One that `waits_for_all`, such as a barrier, comes after every

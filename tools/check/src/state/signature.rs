@@ -1,17 +1,10 @@
 //! Finds out the names and the types of a kernel's parameters.
 
-use super::{
-    attachments::Attachment,
-    driver::{Driver, raw},
-    handle_types::CONTEXT,
-    locks::locked,
-};
+use super::{attachments::Attachment, driver::Driver, locks::locked, source::Source, type_sizes};
 use clbind::sys::*;
 use clbind_observe::Object;
 use std::{
     collections::BTreeMap,
-    ffi::CString,
-    ptr::null_mut,
     sync::{Arc, Mutex},
 };
 
@@ -27,24 +20,27 @@ pub enum ParameterKind {
     Local,
     Sampler,
     Queue,
-    /// A plain value, with its size unless the program has defined its type.
+    /// A plain value, with its size if we know that.
     Value(Option<u64>),
 }
 
 /// One parameter of a kernel.
+#[derive(Clone)]
 pub struct Parameter {
     /// As in the source, such as `global float *y`.
     pub declaration: String,
     pub kind: ParameterKind,
+    /// The name of its type, without qualifiers.
+    ty: String,
+    /// Whether it points into the address space `constant`.
+    pub is_constant: bool,
 }
 
 /// The parameters of a kernel, in order.
 pub type Signature = Arc<[Parameter]>;
 
 /// The kernels' signatures from our own build of a program's source, with the options that the program's build had.
-///
-/// A driver need only describe parameters if the build had `-cl-kernel-arg-info`. The program's own build must not
-/// change, so we build a copy with that option.
+/// A driver need only describe parameters if the build had `-cl-kernel-arg-info`.
 #[derive(Default)]
 struct SecondBuild(Mutex<Option<(String, BTreeMap<String, Signature>)>>);
 
@@ -60,53 +56,31 @@ pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
     {
         return None;
     }
-    if let Some(signature) = from_driver(driver, kernel.key.1) {
+    let told = from_driver(driver, kernel.key.1);
+    let is_unsized = |parameter: &Parameter| parameter.kind == ParameterKind::Value(None);
+    let source = || Source::of(driver, kernel.parent.as_deref()?);
+    let signature = told.or_else(|| from_second_build(&source()?, kernel.name.as_ref()?))?;
+    let Some(source) = signature.iter().any(is_unsized).then(source).flatten() else {
         return Some(signature);
-    }
-    let program =
-        kernel.parent.as_ref().filter(|program| program.creator == "clCreateProgramWithSource")?;
-    let device = *driver.program(program.key.1, CL_PROGRAM_DEVICES).words().first()?;
-    let options = driver.build(program.key.1, device, CL_PROGRAM_BUILD_OPTIONS).text();
-    let mut second = locked(&SecondBuild::get_or_attach(program, SecondBuild::default).0);
-    if second.as_ref().is_none_or(|(built_with, _)| *built_with != options) {
-        let kernels = build_again(driver, program, device, &options).unwrap_or_default();
-        *second = Some((options, kernels));
-    }
-    second.as_ref()?.1.get(kernel.name.as_ref()?).cloned()
+    };
+    let types = signature.iter().filter(|own| is_unsized(own)).map(|own| &*own.ty);
+    let sizes = type_sizes::find(&source, types);
+    let with_size = |own: &Parameter| match is_unsized(own) {
+        true => {
+            Parameter { kind: ParameterKind::Value(sizes.get(&own.ty).copied()), ..own.clone() }
+        }
+        false => own.clone(),
+    };
+    Some(signature.iter().map(with_size).collect())
 }
 
-fn build_again(
-    driver: &Driver,
-    program: &Object,
-    device: u64,
-    options: &str,
-) -> Option<BTreeMap<String, Signature>> {
-    let (cl, context) = (&driver.cl, cl_context::from_raw(raw(program.ancestor(CONTEXT)?.key.1)));
-    let (source, options) = (
-        driver.program(program.key.1, CL_PROGRAM_SOURCE).0,
-        CString::new(format!("{options} -w -cl-kernel-arg-info")).ok()?,
-    );
-    // SAFETY: the kernel keeps its program and its context alive, and what is made here is released here.
-    unsafe {
-        let copy = cl.create_program_with_source(context, &[source.strip_suffix(b"\0")?]).ok()?;
-        let built = cl.build_program(
-            copy,
-            &[cl_device_id::from_raw(raw(device))],
-            Some(&options),
-            None,
-            null_mut(),
-        );
-        let mut signatures = BTreeMap::new();
-        for kernel in built.and_then(|()| cl.create_kernels_in_program(copy)).unwrap_or_default() {
-            let handle = kernel.as_raw().expose_provenance() as u64;
-            signatures.extend(from_driver(driver, handle).map(|signature| {
-                (driver.kernel(handle, CL_KERNEL_FUNCTION_NAME).text(), signature)
-            }));
-            _ = cl.release_kernel(kernel);
-        }
-        _ = cl.release_program(copy);
-        Some(signatures)
+fn from_second_build(source: &Source<'_>, kernel: &str) -> Option<Signature> {
+    let mut second = locked(&SecondBuild::get_or_attach(source.program, SecondBuild::default).0);
+    if second.as_ref().is_none_or(|(built_with, _)| *built_with != source.options) {
+        let kernels = source.build_copy("", |kernel| from_driver(source.driver, kernel));
+        *second = Some((source.options.clone(), kernels));
     }
+    second.as_ref()?.1.get(kernel).cloned()
 }
 
 /// The signature that `clGetKernelArgInfo` reports, if it does.
@@ -152,6 +126,8 @@ fn parameter(driver: &Driver, kernel: u64, index: u32) -> Option<Parameter> {
             .escape_debug()
             .to_string(),
         kind,
+        is_constant: space == CL_KERNEL_ARG_ADDRESS_CONSTANT,
+        ty,
     })
 }
 

@@ -6,11 +6,17 @@ use super::{
 };
 use clbind::layer::description::{Blocking, Command};
 use std::{
+    cell::Cell,
     collections::BTreeSet,
     ffi::OsString,
     fs,
     sync::{Mutex, atomic::AtomicBool},
 };
+
+thread_local! {
+    /// Whether this thread is in one of the program's callbacks. The driver may run no command until that returns.
+    pub static IS_IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+}
 
 /// The threads that the driver is known to have started.
 #[derive(Default)]

@@ -1,113 +1,120 @@
-//! The tables of device time and host time that `clbind profile` prints at the end.
+//! A profile as text and as JSON.
 
-use clbind_report::{
-    Colour,
-    journal::{Record, RecordKind},
-};
-use hdrhistogram::Histogram;
-use std::{cmp::Reverse, collections::BTreeMap};
+use super::{remarks, rows::Row, summary::Summary};
+use clbind_report::{Colour, duration, journal::RecordKind, scaled};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 
-/// How many significant digits of a median are right. A histogram's size depends on this, and not on the number of
-/// samples.
-const DIGITS: u8 = 3;
+/// Each table's title, its member in JSON, and the kinds of its rows.
+const TABLES: [(&str, &str, &[RecordKind]); 3] = [
+    ("Device time", "device_time", &[RecordKind::Kernel, RecordKind::Transfer]),
+    ("Builds", "builds", &[RecordKind::Build]),
+    ("Host time", "host_time", &[RecordKind::Call]),
+];
+/// How many of a program's kernels, and how many characters of its options, the row of its build shows.
+const SHOWN: (usize, usize) = (3, 60);
 
-/// The totals and the distribution of times for one kernel or one function.
-struct Row {
-    nanoseconds: u64,
-    bytes: u64,
-    times: Histogram<u64>,
-}
-
-/// The rows of both tables, by the kind and the name of their records.
-#[derive(Default)]
-pub struct Tables(BTreeMap<RecordKind, BTreeMap<String, Row>>);
-
-impl Tables {
-    pub fn add(&mut self, kind: RecordKind, name: &str, record: &Record) {
-        let time = match kind {
-            RecordKind::Call => record.end.saturating_sub(record.start),
-            RecordKind::Kernel | RecordKind::Transfer => {
-                record.on_device[2].saturating_sub(record.on_device[1])
-            }
-            RecordKind::Queue => return,
-        };
-        let rows = self.0.entry(kind).or_default();
-        if !rows.contains_key(name) {
-            let times = Histogram::new(DIGITS).expect("it takes up to five digits");
-            rows.insert(name.to_owned(), Row { nanoseconds: 0, bytes: 0, times });
-        }
-        // Only a time of centuries is refused, which is a driver's mistake.
-        if let Some(row) = rows.get_mut(name)
-            && row.times.record(time).is_ok()
-        {
-            row.nanoseconds = row.nanoseconds.saturating_add(time);
-            row.bytes = row.bytes.saturating_add(record.bytes);
-        }
+pub fn text(summary: &Summary, Colour { strong, end, .. }: Colour) -> String {
+    let wall = summary.wall as f64;
+    let mut text = format!("\n{strong}Wall time: {}{end}\n", duration(wall));
+    for device in &summary.devices {
+        let [busy, idle] = [device.busy, device.idle]
+            .map(|time| format!("{} ({:.1}%)", duration(time as f64), 100. * time as f64 / wall));
+        text += &format!("  {}: busy {busy}, idle {idle}\n", device.name.escape_debug());
     }
-
-    pub fn text(&self, colour: Colour) -> String {
-        self.table("Device time", &[RecordKind::Kernel, RecordKind::Transfer], colour)
-            + &self.table("Host time", &[RecordKind::Call], colour)
-    }
-
-    fn table(
-        &self,
-        title: &str,
-        kinds: &[RecordKind],
-        Colour { strong, end, .. }: Colour,
-    ) -> String {
-        let of_kind = |kind: &RecordKind| {
-            self.0
-                .get(kind)
-                .into_iter()
-                .flatten()
-                .map(|(name, row)| (*kind, name, row))
-                .collect::<Vec<_>>()
+    let kernels = summary.rows.kernels();
+    for (title, _, kinds) in TABLES {
+        let rows = summary.rows.of(kinds);
+        let total: f64 = rows.iter().map(|row| row.nanoseconds as f64).sum();
+        let line = |[count, time, share, median, most, rate, name]: [&str; 7]| {
+            let rate = if kinds.contains(&RecordKind::Transfer) {
+                format!("{rate:>12}")
+            } else {
+                String::new()
+            };
+            format!("{count:>9}{time:>11}{share:>8}{median:>11}{most:>11}{rate}  {name}\n")
         };
-        let mut rows: Vec<_> = kinds.iter().flat_map(of_kind).collect();
-        rows.sort_by_key(|(.., row)| Reverse(row.nanoseconds));
-        let total: f64 = rows.iter().map(|(.., row)| row.nanoseconds as f64).sum();
-        let has_rates = kinds.contains(&RecordKind::Transfer);
-        let line = |[count, time, share, median, rate, name]: [&str; 6]| {
-            let rate = if has_rates { format!("{rate:>12}") } else { String::new() };
-            format!("{count:>9}{time:>11}{share:>8}{median:>11}{rate}  {name}\n")
-        };
-        let head = line(["count", "total", "share", "median", "speed", "name"]);
-        let mut text = if rows.is_empty() {
-            String::new()
-        } else {
-            format!("\n{strong}{title}: {}{end}\n{head}", duration(total))
-        };
-        for (kind, name, row) in rows {
-            let (time, name) = (row.nanoseconds as f64, name.escape_debug());
+        if !rows.is_empty() {
+            let head = line(["count", "total", "share", "median", "max", "speed", "name"]);
+            text += &format!("\n{strong}{title}: {}{end}\n{head}", duration(total));
+        }
+        for row in rows {
+            let time = row.nanoseconds as f64;
             let rate = (row.bytes > 0 && time > 0.)
                 .then(|| scaled(row.bytes as f64 * 1e9 / time, ["B/s", "kB/s", "MB/s", "GB/s"]));
             text += &line([
-                &row.times.len().to_string(),
+                &row.count().to_string(),
                 &duration(time),
                 &format!("{:.1}%", 100. * time / total.max(1.)),
-                &duration(row.times.median_equivalent(row.times.value_at_quantile(0.5)) as f64),
+                &duration(row.median() as f64),
+                &duration(row.longest as f64),
                 &rate.unwrap_or_default(),
-                &if kind == RecordKind::Kernel {
-                    format!("kernel \"{name}\"")
-                } else {
-                    name.to_string()
-                },
+                &name(row, &kernels),
             ]);
         }
+    }
+    let remarks =
+        String::from_iter(remarks::of(summary).into_iter().map(|(_, text)| format!("  {text}\n")));
+    if remarks.is_empty() {
         text
+    } else {
+        format!("{text}\n{strong}What stands out{end}\n{remarks}")
     }
 }
 
-fn duration(nanoseconds: f64) -> String {
-    scaled(nanoseconds, ["ns", "us", "ms", "s"])
+/// `kernels` has the names of each program's kernels.
+fn name(row: &Row, kernels: &BTreeMap<usize, BTreeSet<&str>>) -> String {
+    let (name, program) = (row.name.escape_debug().to_string(), row.program.unwrap_or(0));
+    match (row.kind, &row.sizes) {
+        (RecordKind::Kernel, Some([global, local])) if local.is_empty() => {
+            format!("kernel \"{name}\" of program#{program}, global {global:?}")
+        }
+        (RecordKind::Kernel, Some([global, local])) => {
+            format!("kernel \"{name}\" of program#{program}, global {global:?}, local {local:?}")
+        }
+        (RecordKind::Kernel, None) => {
+            format!("kernel \"{name}\" of program#{program}, other sizes")
+        }
+        (RecordKind::Build, _) => {
+            let own = kernels.get(&program).into_iter().flatten().take(SHOWN.0);
+            let own =
+                String::from_iter(own.map(|kernel| format!(" \"{}\"", kernel.escape_debug())));
+            let options = match name.trim().char_indices().nth(SHOWN.1) {
+                _ if name.trim().is_empty() => String::new(),
+                Some((cut, _)) => format!(", with {}..", &name.trim()[..cut]),
+                None => format!(", with {}", name.trim()),
+            };
+            format!("program#{program}{own}{options}")
+        }
+        _ => name,
+    }
 }
 
-/// Formats `value` with three digits, in the largest unit that leaves it at least 1. Each unit is a thousand times the
-/// one before.
-fn scaled(value: f64, units: [&str; 4]) -> String {
-    let power = (1..units.len()).take_while(|power| value >= 1e3f64.powi(*power as i32)).count();
-    let value = value / 1e3f64.powi(power as i32);
-    let places = [100., 10.].into_iter().filter(|limit| power > 0 && value < *limit).count();
-    format!("{value:.places$} {}", units[power])
+pub fn json(summary: &Summary) -> Value {
+    let devices = summary.devices.iter().map(
+        |own| json!({"name": own.name, "busy_nanoseconds": own.busy, "idle_nanoseconds": own.idle}),
+    );
+    let remarks =
+        remarks::of(summary).into_iter().map(|(kind, text)| json!({"kind": kind, "text": text}));
+    let mut all = json!({"wall_nanoseconds": summary.wall, "devices": Vec::from_iter(devices), "remarks": Vec::from_iter(remarks)});
+    for (_, member, kinds) in TABLES {
+        all[member] = summary.rows.of(kinds).into_iter().map(json_row).collect();
+    }
+    all
+}
+
+fn json_row(row: &Row) -> Value {
+    let size =
+        |which: usize| row.sizes.as_ref().map(|sizes| &sizes[which]).filter(|own| !own.is_empty());
+    let mut own = match row.kind {
+        RecordKind::Kernel => {
+            json!({"kernel": row.name, "program": row.program, "global_size": size(0), "local_size": size(1)})
+        }
+        RecordKind::Build => json!({"program": row.program, "options": row.name}),
+        RecordKind::Transfer => json!({"command": row.name, "bytes": row.bytes}),
+        RecordKind::Call | RecordKind::Queue => json!({"command": row.name}),
+    };
+    (own["count"], own["total_nanoseconds"]) = (row.count().into(), row.nanoseconds.into());
+    (own["median_nanoseconds"], own["max_nanoseconds"]) = (row.median().into(), row.longest.into());
+    own
 }

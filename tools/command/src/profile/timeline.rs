@@ -1,6 +1,10 @@
 //! Writes a timeline in the Trace Event Format, which Perfetto opens.
 
-use clbind_report::journal::{Record, RecordKind};
+use super::{
+    queues::{Queues, Run},
+    rows,
+};
+use clbind_report::journal::{Entry, RecordKind};
 use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -20,21 +24,12 @@ pub struct Timeline {
     start: u64,
     /// The threads that have been named, by process id and thread number.
     threads: BTreeSet<(u32, u32)>,
-    /// By process id and queue number.
-    queues: BTreeMap<(u32, u32), Queue>,
+    /// The lanes of each queue, by process id and queue number. Slices of one thread must not overlap, so commands that
+    /// run side by side get a lane each.
+    queues: BTreeMap<(u32, u32), Vec<Lane>>,
     lanes: u32,
     /// How many arrows have been drawn. Each leads from a call to the command that it enqueued.
     arrows: u64,
-}
-
-/// A command queue's part of the timeline.
-#[derive(Default)]
-struct Queue {
-    device: String,
-    /// The host's time minus the device's.
-    offset: Option<i128>,
-    /// Slices of one thread must not overlap, so commands that run side by side get a lane each.
-    lanes: Vec<Lane>,
 }
 
 /// One row of the timeline, which shows commands of one queue.
@@ -44,19 +39,6 @@ struct Lane {
     /// When its last command ended, on the device's clock and in the timeline.
     end_on_device: u64,
     end: u64,
-}
-
-impl Queue {
-    /// When a command began, on the host's clock.
-    ///
-    /// The device's time for enqueuing a command lies within the call that did it. That bounds the offset between the
-    /// clocks. Each command corrects the offset to its own bounds, which also follows a clock that drifts.
-    fn on_host(&mut self, record: &Record) -> u64 {
-        let [least, most] = [record.start, record.end]
-            .map(|time| i128::from(time) - i128::from(record.on_device[0]));
-        let offset = *self.offset.insert(self.offset.unwrap_or(least).clamp(least, most));
-        u64::try_from(i128::from(record.on_device[1]) + offset).unwrap_or(0).max(record.start)
-    }
 }
 
 impl Timeline {
@@ -75,50 +57,43 @@ impl Timeline {
         }
     }
 
-    pub fn add(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
-        match kind {
-            RecordKind::Queue => {
-                self.queues.entry((process, record.queue)).or_default().device = name.to_owned()
-            }
-            RecordKind::Call => {
-                if self.threads.insert((process, record.thread)) {
-                    self.name_thread(process, record.thread, &format!("thread {}", record.thread));
-                }
-                self.slice(
-                    json!({"cat": "host", "name": name}),
-                    [process, record.thread],
-                    [record.start, record.end],
-                );
-            }
-            RecordKind::Kernel | RecordKind::Transfer => {
-                self.add_device_command(process, kind, name, record)
-            }
+    pub fn add_call(&mut self, &Entry { process, ref name, record, .. }: &Entry<'_>) {
+        if self.threads.insert((process, record.thread)) {
+            self.name_thread(process, record.thread, &format!("thread {}", record.thread));
         }
+        self.slice(
+            json!({"cat": "host", "name": name}),
+            [process, record.thread],
+            [record.start, record.end],
+        );
     }
 
     /// Draws a command in a free lane of its queue, with an arrow from the call that enqueued it.
-    fn add_device_command(&mut self, process: u32, kind: RecordKind, name: &str, record: &Record) {
+    pub fn add_run(&mut self, entry: &Entry<'_>, run: Run, queues: &Queues) {
+        let Entry { process, kind, ref name, record, .. } = *entry;
         let [_, began, ended] = record.on_device;
-        let queue = self.queues.entry((process, record.queue)).or_default();
-        let (start, free) = (
-            queue.on_host(record),
-            queue.lanes.iter().position(|lane| lane.end_on_device <= began),
-        );
-        let position = free.unwrap_or(queue.lanes.len());
+        let lanes = self.queues.entry((process, record.queue)).or_default();
+        let free = lanes.iter().position(|lane| lane.end_on_device <= began);
+        let position = free.unwrap_or(lanes.len());
         if free.is_none() {
             self.lanes += 1;
-            queue.lanes.push(Lane { thread: FIRST_LANE + self.lanes, end_on_device: 0, end: 0 });
+            lanes.push(Lane { thread: FIRST_LANE + self.lanes, end_on_device: 0, end: 0 });
         }
-        let title = free.is_none().then(|| format!("queue#{} on {}", record.queue, queue.device));
-        let lane = &mut queue.lanes[position];
-        let start = start.max(lane.end);
-        (lane.end_on_device, lane.end) = (ended, start.saturating_add(ended.saturating_sub(began)));
+        let lane = &mut lanes[position];
+        let start = run.start.max(lane.end);
+        (lane.end_on_device, lane.end) = (ended, start.saturating_add(run.end - run.start));
         let Lane { thread, end, .. } = *lane;
-        title.into_iter().for_each(|title| self.name_thread(process, thread, &title));
+        if free.is_none() {
+            let title = format!("queue#{} on {}", record.queue, queues.device_name(run.device));
+            self.name_thread(process, thread, &title);
+        }
 
-        let slice = match kind {
-            RecordKind::Kernel => json!({"cat": "kernel", "name": name}),
-            _ => json!({"cat": "transfer", "name": name, "args": {"bytes": record.bytes}}),
+        let slice = if kind == RecordKind::Kernel {
+            let [global, local] =
+                rows::sizes(entry).map(|own| Some(own).filter(|own| !own.is_empty()));
+            json!({"cat": "kernel", "name": name, "args": {"global_size": global, "local_size": local}})
+        } else {
+            json!({"cat": "transfer", "name": name, "args": {"bytes": record.bytes}})
         };
         self.slice(slice, [process, thread], [start, end]);
         // Each end of an arrow belongs to the slice around it.

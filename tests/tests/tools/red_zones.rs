@@ -1,0 +1,59 @@
+//! `clbind check --kernels`. Its rules also have cases in mistakes.c.
+
+use crate::programs::*;
+use clbind_testkit::{assert_mentions, need, run};
+
+#[test]
+fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
+    let argument = "argument 0, `global int *to`, of kernel#1 \"poke\" was written";
+    for (mistake, what) in [
+        ("overrun", "0 to 16 bytes past the end of buffer#1, which has 4096 bytes\n"),
+        ("overrun__before", "4 to 8 bytes before the start of buffer#1,"),
+        ("overrun__odd_size", "0 to 1 bytes past the end of buffer#1, which has 7 bytes\n"),
+        ("overrun__svm", "0 to 4 bytes past the end of allocation#1,"),
+        ("read_only_written", "in bytes 20 to 24 of buffer#1,"),
+    ] {
+        let ran = need!(checked("--kernels --allow leak", &format!("{mistake} wrong")));
+        assert_mentions(
+            &ran.stderr,
+            &[&format!("{argument} {what}"), "in clEnqueueNDRangeKernel("],
+        );
+        assert_eq!((ran.code, ran.stderr.matches("clbind: ").count()), (Some(1), 1));
+    }
+    let told = need!(checked("--kernels", "overrun wrong")).stderr;
+    assert_mentions(&told, &[&line("red_zones.h", "OVERRUN")]);
+}
+
+#[test]
+fn a_late_failure_is_pinned_on_one_command() {
+    for mistake in ["failed_command wrong", "crash wrong"] {
+        let told = need!(checked("--kernels --allow leak", mistake)).stderr;
+        assert_eq!(told.matches("unfinished: ").count(), 1, "{told}");
+    }
+}
+
+#[test]
+fn its_waits_hide_no_race() {
+    for mistake in ["race", "race__out_of_order", "race__behind_a_user_event", "race__callback"] {
+        let ran = need!(checked("--kernels", &format!("{mistake} wrong")));
+        assert_mentions(&ran.stderr, &["error[race]"]);
+    }
+}
+
+#[test]
+fn a_program_cannot_tell() {
+    for driver in DRIVERS {
+        let plain = run(&mut need!(case(driver, "", "curious all"))).succeeded().stdout;
+        let checked = run(&mut need!(case(driver, "check --kernels --allow leak", "curious all")));
+        assert_mentions(
+            &plain,
+            &["SVM under a buffer: 1", "USM: 1 4999 0 0", "the context has ended: 1"],
+        );
+        assert_eq!(checked.stdout, plain, "{driver}");
+        assert!(
+            !checked.stderr.contains("[overrun]") && !checked.stderr.contains("-written]"),
+            "{}",
+            checked.stderr
+        );
+    }
+}

@@ -1,0 +1,209 @@
+//! Makes buffers with red zones, and keeps the larger memory alive for as long as the program uses its part.
+//!
+//! The program gets a sub-buffer of a larger buffer. Some drivers make no image of a sub-buffer, though. There it gets a
+//! buffer that uses the middle of some host memory.
+
+use crate::state::{
+    attachments::{Attachment, Slot},
+    driver::{Driver, raw},
+    locks::locked,
+    red_zones::{Life, RedZones, Storage, ZONE, memory_object},
+};
+use clbind::sys::*;
+use clbind_observe::{Object, memory::pointer};
+use memmap2::MmapMut;
+use std::{
+    ffi::c_void,
+    ptr::null_mut,
+    sync::{Arc, Mutex},
+};
+
+/// Makes a buffer with the program's own command, from flags, a size and a host pointer. Returns 0 if that fails.
+pub type Create<'a> = &'a dyn Fn(u64, u64, u64) -> u64;
+
+/// A buffer that the program has asked for, and that the driver has accepted.
+pub struct Request {
+    pub flags: u64,
+    /// What `CL_MEM_FLAGS` gives for it.
+    pub reported_flags: u64,
+    pub size: u64,
+    /// The address of its first contents, or 0.
+    pub contents: u64,
+    /// How many bytes go before it.
+    pub front: u64,
+}
+
+impl Request {
+    fn total(&self) -> u64 {
+        self.front + self.size + ZONE
+    }
+
+    /// Host memory for the buffer and its zones, with the first contents in the middle. Pages that nothing touches cost
+    /// no memory.
+    ///
+    /// # Safety
+    ///
+    /// The contents must be readable.
+    unsafe fn host_memory(&self) -> Option<MmapMut> {
+        let mut memory = MmapMut::map_anon(self.total() as usize).ok()?;
+        let middle = &mut memory[self.front as usize..][..self.size as usize];
+        if self.contents != 0 {
+            // SAFETY: the caller ensures that the source is readable, and `middle` is as long.
+            unsafe { pointer(self.contents).copy_to(middle.as_mut_ptr(), middle.len()) };
+        }
+        Some(memory)
+    }
+
+    /// The buffer as a sub-buffer, with its zones.
+    ///
+    /// # Safety
+    ///
+    /// The contents must be readable.
+    pub unsafe fn as_sub_buffer(
+        &self,
+        driver: &Driver,
+        create: Create<'_>,
+    ) -> Option<(u64, RedZones)> {
+        let region = cl_buffer_region { origin: self.front as usize, size: self.size as usize };
+        // SAFETY: the caller ensures the same. The larger buffer is new, and the wrapper refuses a null handle.
+        unsafe {
+            let contents = if self.contents == 0 { None } else { Some(self.host_memory()?) };
+            let address =
+                contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
+            let whole = create(self.flags, self.total(), address);
+            let middle = driver.cl.create_sub_buffer(memory_object(whole), 0, &region);
+            let middle = middle
+                .inspect_err(|_| _ = driver.cl.release_mem_object(memory_object(whole)))
+                .ok()?;
+            let zones =
+                RedZones::new(Storage::Buffer(whole), self.front, self.size, self.reported_flags);
+            Some((middle.as_raw().expose_provenance() as u64, zones))
+        }
+    }
+
+    /// The buffer in host memory, with its zones. If the driver works on a copy of that, no overrun is seen.
+    ///
+    /// # Safety
+    ///
+    /// The contents must be readable.
+    pub unsafe fn in_host_memory(
+        &self,
+        driver: &Driver,
+        create: Create<'_>,
+    ) -> Option<(u64, RedZones)> {
+        // SAFETY: the caller ensures the same.
+        let mut memory = unsafe { self.host_memory() }?;
+        let whole = memory.as_mut_ptr().expose_provenance() as u64;
+        let flags = self.reported_flags & !(CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+            | CL_MEM_USE_HOST_PTR;
+        let buffer = Some(create(flags, self.size, whole + self.front)).filter(|own| *own != 0)?;
+        let zones = RedZones::new(Storage::Host(whole), self.front, self.size, self.reported_flags);
+        let life = zones.life.clone();
+        let free = move || {
+            locked(&life).is_held = false;
+            drop(memory);
+        };
+        // SAFETY: the buffer is new.
+        unsafe { on_destruction(driver, buffer, Box::new(free)) };
+        Some((buffer, zones))
+    }
+}
+
+/// Whether a context's driver refuses to make an image of a sub-buffer, as PoCL does.
+struct RefusesImages(bool);
+
+impl Attachment for RefusesImages {
+    const SLOT: Slot = Slot::KernelChecks;
+}
+
+/// Tries that once for each live `context`. `front` is a valid start for a sub-buffer.
+pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u64) -> bool {
+    let (cl, handle) = (&driver.cl, cl_context::from_raw(raw(context.key.1)));
+    let format =
+        cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNORM_INT8 };
+    // SAFETY: the context is alive, zeros are a valid description, and what is made here is released here.
+    let attempt = || unsafe {
+        let whole = cl.create_buffer(handle, CL_MEM_READ_WRITE, 2 * front as usize).ok()?;
+        let part = cl
+            .create_sub_buffer(whole, 0, &cl_buffer_region { origin: front as usize, size: 64 })
+            .unwrap_or_default();
+        let shape = cl_image_desc {
+            image_type: CL_MEM_OBJECT_IMAGE1D_BUFFER,
+            image_width: 16,
+            mem_object: part,
+            ..std::mem::zeroed()
+        };
+        let image = driver.next.create_image(handle, 0, &format, &shape, null_mut(), null_mut());
+        [image, part, whole].into_iter().for_each(|own| _ = cl.release_mem_object(own));
+        Some(image.as_raw().is_null())
+    };
+    let has_images = || driver.most(context, CL_DEVICE_IMAGE_SUPPORT) > Some(0);
+    RefusesImages::get_or_attach(context, || RefusesImages(has_images() && attempt() == Some(true)))
+        .0
+}
+
+/// Has `work` run when the driver destroys `buffer`. If the driver refuses that, it never runs, and is leaked.
+///
+/// # Safety
+///
+/// The buffer must be alive, and what `work` borrows must outlive it.
+unsafe fn on_destruction(driver: &Driver, buffer: u64, work: Box<dyn FnOnce() + Send + '_>) {
+    /// # Safety
+    ///
+    /// `data` must be the box that is made below, and is used only once.
+    unsafe extern "system" fn run(_: cl_mem, data: *mut c_void) {
+        // SAFETY: the caller ensures the type of `data`.
+        unsafe { Box::from_raw(data.cast::<Box<dyn FnOnce()>>())() };
+    }
+    let data = Box::into_raw(Box::new(work as Box<dyn FnOnce()>)).cast();
+    // SAFETY: the caller ensures that the buffer is alive, and a driver runs each callback once.
+    unsafe {
+        driver.next.set_mem_object_destructor_callback(memory_object(buffer), Some(run), data)
+    };
+}
+
+/// Makes the program's live `buffer` last as long as `part`, which is its new sub-buffer to the program but a sibling to
+/// the driver.
+pub fn keep_alive(driver: &Driver, buffer: &Object, part: u64) {
+    let Some(zones) = RedZones::attached_to(buffer) else { return };
+    let (handle, whole, life) = (memory_object(buffer.key.1), zones.whole, zones.life.clone());
+    match &mut *locked(&life) {
+        life if life.is_over() => return,
+        life => life.sub_buffers += 1,
+    }
+    // SAFETY: both buffers are alive, a layer is never dropped, and the callback releases the reference taken here.
+    unsafe {
+        _ = driver.cl.retain_mem_object(handle);
+        let release = move || {
+            _ = driver.cl.release_mem_object(handle);
+            let_go(driver, whole, &life, |life| life.sub_buffers -= 1);
+        };
+        on_destruction(driver, part, Box::new(release));
+    }
+}
+
+/// Notes that the program has released or freed `object`. Host memory lasts until its buffer is destroyed.
+pub fn release(driver: &Driver, object: &Object) {
+    if let Some(zones) =
+        RedZones::attached_to(object).filter(|own| !matches!(own.whole, Storage::Host(_)))
+    {
+        let_go(driver, zones.whole, &zones.life, |life| life.is_held = false);
+    }
+}
+
+/// Applies `change`, and releases the larger buffer if nothing uses it after that.
+fn let_go(
+    driver: &Driver,
+    whole: Storage,
+    life: &Arc<Mutex<Life>>,
+    change: impl FnOnce(&mut Life),
+) {
+    let mut life = locked(life);
+    let was_over = life.is_over();
+    change(&mut life);
+    if let (Storage::Buffer(whole), true) = (whole, life.is_over() && !was_over) {
+        drop(life);
+        // SAFETY: this is the reference from its creation, and a life is over only once.
+        _ = unsafe { driver.cl.release_mem_object(memory_object(whole)) };
+    }
+}

@@ -1,0 +1,226 @@
+//! Changes the calls that make or free memory, so that it has red zones.
+//!
+//! The program gets the middle of some larger memory. So kernels and transfers need no change. Only sub-buffers and
+//! frees do, and the queries in `replies`.
+
+use super::buffers::{self, Request};
+use crate::{
+    checked_call::CheckedCall,
+    state::{
+        attachments::Attachment,
+        driver::Driver,
+        red_zones::{RedZones, Storage, ZONE, memory_object},
+    },
+};
+use clbind::sys::*;
+use clbind_observe::{Object, Returned, memory};
+use std::{cell::Cell, sync::Arc};
+
+/// The flags with which a buffer can have red zones. With `CL_MEM_USE_HOST_PTR` the memory is the program's own.
+const BUFFER_FLAGS: u64 = CL_MEM_READ_WRITE
+    | CL_MEM_WRITE_ONLY
+    | CL_MEM_READ_ONLY
+    | CL_MEM_HOST_WRITE_ONLY
+    | CL_MEM_HOST_READ_ONLY
+    | CL_MEM_HOST_NO_ACCESS
+    | CL_MEM_ALLOC_HOST_PTR
+    | CL_MEM_COPY_HOST_PTR;
+
+/// How a call must change because of red zones. Each `usize` is the position of a parameter.
+pub enum Padding {
+    /// `positions` are those of the flags, the size, the host pointer and the status.
+    NewBuffer {
+        front: u64,
+        positions: [usize; 4],
+        is_in_host_memory: bool,
+        made: Cell<Option<RedZones>>,
+    },
+    NewAllocation {
+        front: u64,
+        size: usize,
+        storage: fn(u64) -> Storage,
+        made: Cell<Option<RedZones>>,
+    },
+    /// A sub-buffer is made from the larger buffer, since the program's is one itself.
+    SubBuffer { whole: u64, region: cl_buffer_region },
+    /// The driver gets the starts of the larger allocations, in an array if the command takes one.
+    Free { position: usize, addresses: Vec<usize>, is_array: bool },
+}
+
+impl Padding {
+    /// None if the call needs no change. `freed` has the allocations that it frees.
+    pub fn of(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) -> Option<Self> {
+        match checked.call.command.name {
+            "clCreateSubBuffer" => sub_buffer(checked),
+            _ if !freed.is_empty() => free(checked, freed),
+            _ if checked.has_error() || checked.word("properties") != 0 => None,
+            "clCreateBuffer"
+            | "clCreateBufferWithProperties"
+            | "clCreateBufferWithPropertiesINTEL" => new_buffer(checked),
+            "clSVMAlloc" => new_allocation(checked, Storage::Svm),
+            // A call that bypasses us might free the address that we have moved.
+            "clDeviceMemAllocINTEL" | "clHostMemAllocINTEL" | "clSharedMemAllocINTEL"
+                if checked.checker.bypass.is_ruled_out() =>
+            {
+                new_allocation(checked, Storage::Usm)
+            }
+            _ => None,
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `words` and `pass_on` must belong to the call that `of` was given.
+    pub unsafe fn make(
+        &self,
+        driver: &Driver,
+        words: &[u64],
+        pass_on: &dyn Fn(&[u64]) -> u64,
+    ) -> u64 {
+        let with = |changes: &[(usize, u64)]| {
+            let mut words = words.to_vec();
+            changes.iter().for_each(|(position, word)| words[*position] = *word);
+            pass_on(&words)
+        };
+        match *self {
+            Self::NewBuffer {
+                front,
+                positions: [flags, size, host, status],
+                is_in_host_memory,
+                ref made,
+            } => {
+                // The program's own buffer comes first, for the driver's status and its reply for the flags.
+                let asked @ 1.. = pass_on(words) else { return 0 };
+                let reported_flags = driver.memory(asked, CL_MEM_FLAGS).number();
+                let request = Request {
+                    flags: words[flags],
+                    reported_flags,
+                    size: words[size],
+                    contents: words[host],
+                    front,
+                };
+                let create = |own_flags, own_size, address| {
+                    with(&[(flags, own_flags), (size, own_size), (host, address), (status, 0)])
+                };
+                let make = if is_in_host_memory {
+                    Request::in_host_memory
+                } else {
+                    Request::as_sub_buffer
+                };
+                // SAFETY: the driver has just read the contents.
+                let Some((buffer, zones)) = (unsafe { make(&request, driver, &create) }) else {
+                    return asked;
+                };
+                made.set(Some(zones));
+                // SAFETY: the program gets the other buffer, so this reference is ours.
+                _ = unsafe { driver.cl.release_mem_object(memory_object(asked)) };
+                buffer
+            }
+            Self::NewAllocation { front, size, storage, ref made } => {
+                match with(&[(size, front + words[size] + ZONE)]) {
+                    0 => pass_on(words),
+                    whole => {
+                        made.set(Some(RedZones::new(storage(whole), front, words[size], 0)));
+                        whole + front
+                    }
+                }
+            }
+            Self::SubBuffer { whole, ref region } => {
+                with(&[(0, whole), (3, (&raw const *region).expose_provenance() as u64)])
+            }
+            Self::Free { position, ref addresses, is_array } => {
+                let word =
+                    if is_array { addresses.as_ptr().expose_provenance() } else { addresses[0] };
+                with(&[(position, word as u64)])
+            }
+        }
+    }
+
+    pub fn after(&self, checked: &CheckedCall<'_>, returned: Returned) {
+        match self {
+            Self::NewBuffer { made, .. } | Self::NewAllocation { made, .. } => {
+                if let Some((zones, object)) = made.take().zip(checked.created().pop()) {
+                    RedZones::get_or_attach(&object, || zones);
+                }
+            }
+            Self::SubBuffer { .. } if returned.has_succeeded => {
+                checked.object(0).into_iter().for_each(|buffer| {
+                    buffers::keep_alive(&checked.checker.driver, buffer, returned.result)
+                });
+            }
+            Self::SubBuffer { .. } | Self::Free { .. } => {}
+        }
+    }
+}
+
+/// How many bytes go before new memory of the call's context. None if that can have no red zones: between several
+/// devices, a driver may move the larger memory as a whole while the program uses it.
+fn front(checked: &CheckedCall<'_>) -> Option<u64> {
+    let driver = &checked.checker.driver;
+    let devices = driver.devices(checked.object(0)?)?;
+    let [device] = devices.all[..] else { return None };
+    (devices.version >= Some((1, 2)) && !devices.have("cl_khr_unified_svm")).then_some(())?;
+    let alignment = driver.device(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN).number() / 8;
+    let front = ZONE.max(alignment).max(checked.word("alignment"));
+    checked.word("size").checked_add(front + ZONE).and(Some(front))
+}
+
+fn new_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
+    (checked.word("flags") & !BUFFER_FLAGS == 0).then_some(())?;
+    let (front, position) = (front(checked)?, |name| checked.call.position(name));
+    Some(Padding::NewBuffer {
+        front,
+        positions: [
+            position("flags")?,
+            position("size")?,
+            position("host_ptr")?,
+            checked.status_place()?,
+        ],
+        is_in_host_memory: buffers::refuses_images_of_sub_buffers(
+            &checked.checker.driver,
+            checked.object(0)?,
+            front,
+        ),
+        made: Cell::new(None),
+    })
+}
+
+fn new_allocation(checked: &CheckedCall<'_>, storage: fn(u64) -> Storage) -> Option<Padding> {
+    Some(Padding::NewAllocation {
+        front: front(checked)?,
+        size: checked.call.position("size")?,
+        storage,
+        made: Cell::new(None),
+    })
+}
+
+fn sub_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
+    let zones = RedZones::attached_to(checked.object(0)?)?;
+    let Storage::Buffer(whole) = zones.whole else { return None };
+    let (origin, size) = checked.bytes(3)?.split_at(size_of::<usize>());
+    let (origin, size) = (memory::word(origin), memory::word(size));
+    // A region that the driver would refuse must not fit because of the zone after it.
+    let beyond = if origin.saturating_add(size) > zones.size { zones.front } else { 0 };
+    let origin = origin.saturating_add(zones.front + beyond) as usize;
+    Some(Padding::SubBuffer { whole, region: cl_buffer_region { origin, size: size as usize } })
+}
+
+fn free(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) -> Option<Padding> {
+    freed.iter().find(|allocation| RedZones::attached_to(allocation).is_some())?;
+    freed.iter().for_each(|allocation| buffers::release(&checked.checker.driver, allocation));
+    let position = checked.call.command.effects.frees?.pointer.position;
+    let is_array = checked.call.command.parameters[position].is_followed;
+    let given = if is_array {
+        checked.numbers(position).to_vec()
+    } else {
+        vec![checked.call.words[position]]
+    };
+    let start = |address: u64| {
+        let zones = freed
+            .iter()
+            .find(|own| own.key.1 == address)
+            .and_then(|own| RedZones::attached_to(own));
+        (address - zones.map_or(0, |zones| zones.front)) as usize
+    };
+    Some(Padding::Free { position, addresses: given.into_iter().map(start).collect(), is_array })
+}

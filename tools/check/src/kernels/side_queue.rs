@@ -1,0 +1,277 @@
+//! Copies memory from and to a device on a queue of the checker's own, so that nothing is added to the program's.
+
+use super::waiting::wait;
+use crate::state::{
+    attachments::{Attachment, Slot},
+    driver::{Driver, raw},
+    handle_types::CONTEXT,
+    locks::locked,
+    red_zones::{Piece, Storage, memory_object},
+};
+use clbind::{layer::Next, sys::*};
+use clbind_observe::Object;
+use std::{
+    ffi::c_void,
+    mem,
+    ptr::{null, null_mut},
+    sync::Mutex,
+};
+
+const HOST_LIMITS: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+
+/// A buffer, an offset and a length.
+type Range = (cl_mem, usize, usize);
+
+/// The checker's queue beside one of the program's. It is made on first use, and released with that one.
+#[derive(Default)]
+struct Attached(Mutex<Option<SideQueue>>);
+
+impl Attachment for Attached {
+    const SLOT: Slot = Slot::KernelChecks;
+}
+
+/// An in-order queue, to which we hold a reference.
+pub struct SideQueue {
+    queue: cl_command_queue,
+    context: cl_context,
+    /// The functions of its platform, with those of extensions.
+    next: Box<Next>,
+    /// Whether a copy has not ended in time. Later ones would wait behind it.
+    is_stuck: bool,
+}
+
+/// Runs `work` with the side queue of the program's `queue`, which must be alive. None if there can be none.
+pub fn with<T>(
+    driver: &Driver,
+    queue: &Object,
+    work: impl FnOnce(&mut SideQueue) -> Option<T>,
+) -> Option<T> {
+    let own = &mut *locked(&Attached::get_or_attach(queue, Attached::default).0);
+    if own.is_none() {
+        *own = SideQueue::new(driver, queue);
+    }
+    work(own.as_mut().filter(|own| !own.is_stuck)?)
+}
+
+pub fn release(driver: &Driver, queue: &Object) {
+    let Some(own) = Attached::attached_to(queue).and_then(|own| locked(&own.0).take()) else {
+        return;
+    };
+    // SAFETY: this is our own reference, and `own` is dropped here.
+    _ = unsafe { driver.cl.release_command_queue(own.queue) };
+}
+
+impl SideQueue {
+    fn new(driver: &Driver, beside: &Object) -> Option<Self> {
+        let devices = driver.devices(beside).filter(|devices| devices.version >= Some((1, 2)))?;
+        let (device, context) =
+            (*devices.all.first()?, cl_context::from_raw(raw(beside.ancestor(CONTEXT)?.key.1)));
+        let platform =
+            cl_platform_id::from_raw(raw(driver.device(device, CL_DEVICE_PLATFORM).number()));
+        // SAFETY: the program's queue keeps its context and its device alive, and the platform has OpenCL 1.2.
+        unsafe {
+            let queue = driver
+                .cl
+                .create_command_queue(context, cl_device_id::from_raw(raw(device)), 0)
+                .ok()?;
+            let next = Box::new(driver.next.for_platform(platform));
+            Some(Self { queue, context, next, is_stuck: false })
+        }
+    }
+
+    /// The bytes of `pieces`, one after the other.
+    ///
+    /// # Safety
+    ///
+    /// Each piece must lie in live memory of the queue's context.
+    pub unsafe fn read(&mut self, driver: &Driver, pieces: &[Piece]) -> Option<Vec<u8>> {
+        let bytes = vec![0; pieces.iter().map(|piece| piece.length as usize).sum()];
+        // SAFETY: the caller ensures the same, and `bytes` is as long as the pieces.
+        unsafe { self.transfer(driver, pieces, bytes, false) }
+    }
+
+    /// Writes `bytes` to `pieces`.
+    ///
+    /// # Safety
+    ///
+    /// Each piece must lie in live memory of the queue's context, and `bytes` must be as long as all of them.
+    pub unsafe fn write(
+        &mut self,
+        driver: &Driver,
+        pieces: &[Piece],
+        bytes: Vec<u8>,
+    ) -> Option<()> {
+        // SAFETY: the caller ensures the same.
+        unsafe { self.transfer(driver, pieces, bytes, true) }.map(drop)
+    }
+
+    /// # Safety
+    ///
+    /// As for `write`.
+    unsafe fn transfer(
+        &mut self,
+        driver: &Driver,
+        pieces: &[Piece],
+        mut bytes: Vec<u8>,
+        is_write: bool,
+    ) -> Option<Vec<u8>> {
+        let (mut host, mut has_succeeded, mut event) = (bytes.as_mut_ptr(), true, cl_event::NULL);
+        for piece in pieces {
+            // SAFETY: the piece is live, and `bytes` has room for it. They are leaked if the copies do not end in time.
+            unsafe {
+                has_succeeded &=
+                    self.start_copy(driver, piece, host.cast(), is_write) == CL_SUCCESS;
+                host = host.add(piece.length as usize);
+            }
+        }
+        if pieces.iter().all(|piece| matches!(piece.storage, Storage::Host(_))) {
+            return Some(bytes);
+        }
+        // SAFETY: the queue is ours, and so is the event if there is one.
+        let status = unsafe {
+            let marked = self.next.enqueue_marker_with_wait_list(self.queue, 0, null(), &mut event);
+            let status = (marked == CL_SUCCESS).then(|| wait(driver, self.queue, event)).flatten();
+            _ = driver.cl.release_event(event);
+            status
+        };
+        if status.is_none() {
+            self.is_stuck = true;
+            mem::forget(bytes);
+            return None;
+        }
+        (has_succeeded && status == Some(CL_COMPLETE)).then_some(bytes)
+    }
+
+    /// Starts to copy `piece` to `host` or, if it `is_write`, from there.
+    ///
+    /// # Safety
+    ///
+    /// The piece must be live, and `host` must have room for it until the copy has ended.
+    unsafe fn start_copy(
+        &self,
+        driver: &Driver,
+        piece: &Piece,
+        host: *mut c_void,
+        is_write: bool,
+    ) -> cl_int {
+        let (next, queue, length) = (&self.next, self.queue, piece.length as usize);
+        let ends = |address| {
+            if is_write {
+                (raw(address + piece.offset), host)
+            } else {
+                (host, raw(address + piece.offset))
+            }
+        };
+        // SAFETY: the caller ensures that both sides are live.
+        unsafe {
+            match piece.storage {
+                Storage::Host(address) => {
+                    let (to, from) = ends(address);
+                    from.copy_to(to, length);
+                    CL_SUCCESS
+                }
+                Storage::Svm(address) => {
+                    let (to, from) = ends(address);
+                    next.enqueue_svm_memcpy(
+                        queue,
+                        CL_FALSE,
+                        to,
+                        from,
+                        length,
+                        0,
+                        null(),
+                        null_mut(),
+                    )
+                }
+                Storage::Usm(address) => {
+                    let (to, from) = ends(address);
+                    next.enqueue_memcpy_intel(
+                        queue,
+                        CL_FALSE,
+                        to,
+                        from,
+                        length,
+                        0,
+                        null(),
+                        null_mut(),
+                    )
+                }
+                Storage::Buffer(buffer) => {
+                    let is_open = driver.memory(buffer, CL_MEM_FLAGS).number() & HOST_LIMITS == 0;
+                    let copy =
+                        if is_open { Self::with_buffer } else { Self::through_another_buffer };
+                    let range = (memory_object(buffer), piece.offset as usize, length);
+                    copy(self, driver, range, host, is_write)
+                        .map_or_else(|_| CL_OUT_OF_RESOURCES, |()| CL_SUCCESS)
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for `start_copy`.
+    unsafe fn with_buffer(
+        &self,
+        driver: &Driver,
+        (buffer, offset, length): Range,
+        host: *mut c_void,
+        is_write: bool,
+    ) -> clbind::Result<()> {
+        let (cl, queue) = (&driver.cl, self.queue);
+        // SAFETY: the caller ensures that both sides are live.
+        unsafe {
+            match is_write {
+                true => cl.enqueue_write_buffer_ptr(
+                    queue,
+                    buffer,
+                    false,
+                    offset,
+                    length,
+                    host,
+                    &[],
+                    None,
+                ),
+                false => cl.enqueue_read_buffer_ptr(
+                    queue,
+                    buffer,
+                    false,
+                    offset,
+                    length,
+                    host,
+                    &[],
+                    None,
+                ),
+            }
+        }
+    }
+
+    /// The same for a buffer that the host may not read, or may not write.
+    ///
+    /// # Safety
+    ///
+    /// As for `start_copy`.
+    unsafe fn through_another_buffer(
+        &self,
+        driver: &Driver,
+        (buffer, offset, length): Range,
+        host: *mut c_void,
+        is_write: bool,
+    ) -> clbind::Result<()> {
+        let (cl, queue) = (&driver.cl, self.queue);
+        // SAFETY: the caller ensures that both sides are live. The driver keeps the other buffer until its commands end.
+        unsafe {
+            let other = cl.create_buffer(self.context, CL_MEM_READ_WRITE, length)?;
+            let with_host = || self.with_buffer(driver, (other, 0, length), host, is_write);
+            let started = match is_write {
+                true => with_host().and_then(|()| {
+                    cl.enqueue_copy_buffer(queue, other, buffer, 0, offset, length, &[], None)
+                }),
+                false => cl
+                    .enqueue_copy_buffer(queue, buffer, other, offset, 0, length, &[], None)
+                    .and_then(|()| with_host()),
+            };
+            cl.release_mem_object(other).and(started)
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Fills red zones, and judges a command that has ended by its status and by the zones of its arguments.
+
+use super::side_queue;
+use crate::{
+    every_command::{failures, suspects},
+    finding::Finding,
+    state::{
+        attachments::Lifecycle,
+        checker::Checker,
+        locks::locked,
+        red_zones::{Life, ZONE},
+        watched::{EnqueuedCommand, KernelMemory, WatchedCommand},
+    },
+};
+use clbind::sys::CL_COMPLETE;
+use clbind_observe::Object;
+use clbind_report::rules::{FAILED_COMMAND, OVERRUN};
+use std::{
+    ops::Range,
+    sync::{MutexGuard, atomic::Ordering::Relaxed},
+};
+
+/// How many other launches a finding names as suspects.
+const MOST_SUSPECTS: usize = 4;
+
+/// From the first byte in which two runs of bytes differ to the last.
+pub fn changed(before: &[u8], after: &[u8]) -> Option<Range<usize>> {
+    (before != after).then_some(())?;
+    let mut pairs = before.iter().zip(after);
+    Some(
+        pairs.clone().position(|(one, other)| one != other)?
+            ..pairs.rposition(|(one, other)| one != other)? + 1,
+    )
+}
+
+/// Locks the zones that exist and whose `is_filled` is as given, so that the program cannot free them meanwhile. All
+/// threads lock in the order of the objects' numbers.
+fn lock(memory: &[KernelMemory], is_filled: bool) -> Vec<(&KernelMemory, MutexGuard<'_, Life>)> {
+    let mut sorted = Vec::from_iter(memory);
+    sorted.sort_by_key(|own| own.object.number);
+    let all = sorted.into_iter().map(|own| (own, locked(&own.zones().life)));
+    all.filter(|(_, life)| !life.is_over() && life.is_filled == is_filled).collect()
+}
+
+/// Gives the zones of `memory` their bytes, if they lack them. That waits for their first launch, since a driver may
+/// allocate a buffer only when it is used.
+pub fn fill_zones(checker: &Checker, queue: &Object, memory: &[KernelMemory]) {
+    let (driver, mut empty) = (&checker.driver, lock(memory, false));
+    let pieces = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().pieces()));
+    let bytes = empty.iter().flat_map(|(own, _)| own.zones().pattern()).collect();
+    // SAFETY: the zones are locked and alive, and a pattern is as long as its pieces.
+    let write =
+        || side_queue::with(driver, queue, |side| unsafe { side.write(driver, &pieces, bytes) });
+    if !pieces.is_empty() && write().is_some() {
+        empty.iter_mut().for_each(|(_, life)| life.is_filled = true);
+    }
+}
+
+/// The findings for a command that has ended with `status`. `others` are the commands that have not been judged yet.
+pub fn judge(
+    checker: &Checker,
+    command: &EnqueuedCommand,
+    status: i32,
+    others: &[WatchedCommand],
+) -> Vec<Finding> {
+    let findings = match status {
+        CL_COMPLETE => overruns(checker, command, others),
+        _ => {
+            let message =
+                format!("{} has failed on its device{}", command.actor, failures::cause(status));
+            let finding = Finding::new(FAILED_COMMAND, message)
+                .error_only_if(!checker.has_failed_an_event.load(Relaxed));
+            vec![suspects::with_unfinished(checker, finding)]
+        }
+    };
+    command.memory.iter().for_each(|own| _ = own.zones().launches.fetch_sub(1, Relaxed));
+    findings
+}
+
+fn overruns(
+    checker: &Checker,
+    command: &EnqueuedCommand,
+    others: &[WatchedCommand],
+) -> Vec<Finding> {
+    let (driver, mut filled, mut findings) =
+        (&checker.driver, lock(&command.memory, true), Vec::new());
+    let pieces = Vec::from_iter(filled.iter().flat_map(|(own, _)| own.zones().pieces()));
+    // SAFETY: the zones are locked and alive.
+    let read =
+        || side_queue::with(driver, &command.queue, |side| unsafe { side.read(driver, &pieces) });
+    let bytes = (!pieces.is_empty()).then(read).flatten().unwrap_or_default();
+    for ((memory, life), now) in filled.iter_mut().zip(bytes.chunks(2 * ZONE as usize)) {
+        let (pattern, zone) = (memory.zones().pattern(), ZONE as usize);
+        let before = changed(&pattern[..zone], &now[..zone])
+            .map(|own| (zone - own.end..zone - own.start, "before the start"));
+        let past = changed(&pattern[zone..], &now[zone..]).map(|own| (own, "past the end"));
+        for (distance, side) in before.into_iter().chain(past) {
+            findings.push(overrun(memory, distance, side, others));
+            life.is_filled = false;
+        }
+    }
+    findings
+}
+
+/// `distance` says how far from the memory the changed bytes lie, on its `side`.
+fn overrun(
+    memory: &KernelMemory,
+    distance: Range<usize>,
+    side: &str,
+    others: &[WatchedCommand],
+) -> Finding {
+    let (KernelMemory { object, argument }, zones) = (memory, memory.zones());
+    let further = if distance.end == ZONE as usize { " or more" } else { "" };
+    let doubt =
+        if zones.launches.load(Relaxed) > 1 { ", or another launch has done that" } else { "" };
+    let message = format!(
+        "{argument} was written {} to {}{further} bytes {side} of {object}, which has {} bytes{doubt}",
+        distance.start, distance.end, zones.size
+    );
+    let finding =
+        Finding::new(OVERRUN, message).note(format!("{object} was made"), &Lifecycle::made(object));
+    let suspects = others
+        .iter()
+        .filter(|other| other.command.memory.iter().any(|own| own.object.number == object.number));
+    suspects.take(MOST_SUSPECTS).fold(finding, |finding, other| {
+        finding.note(
+            format!("{} has it too, and was enqueued", other.command.actor),
+            &other.site.place,
+        )
+    })
+}
