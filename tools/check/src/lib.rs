@@ -124,7 +124,11 @@ impl Layer for Checker {
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
         // SAFETY: these are our own arguments, unchanged.
-        without_cancellation(|| unsafe { self.call(command, arguments, &pass_on) })
+        without_cancellation(|| unsafe {
+            let is_set = command.name == "clSetKernelArg"
+                && objects::plain_arguments::set(self, arguments, &pass_on).is_some();
+            if is_set { CL_SUCCESS as u64 } else { self.call(command, arguments, &pass_on) }
+        })
     }
 
     /// Writes the counts of repeated findings now, since a destructor may end the process. Leaks wait for `after_end`,

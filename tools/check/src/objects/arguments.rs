@@ -5,14 +5,14 @@ use crate::{
     every_command::{compatibility, handles},
     state::{
         handle_types::{MEMORY, QUEUE, SAMPLER},
-        kernels::{Argument, KernelState},
+        kernels::KernelState,
         locks::locked,
         memory::MemoryState,
         signature::ParameterKind,
     },
 };
 use clbind::{names, sys::*};
-use clbind_observe::{Object, memory::word, process};
+use clbind_observe::{Object, memory::word};
 use clbind_report::{rules::*, unfinished::Operand};
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -150,7 +150,7 @@ pub fn set(checked: &CheckedCall<'_>) {
     else {
         return;
     };
-    let (index, thread) = (checked.call.words[1] as usize, process::thread());
+    let index = checked.call.words[1] as usize;
     let (object, local_bytes) = match value(checked) {
         None => {
             let allocation = checked.checker.host().allocation_at(checked.call.words[2]);
@@ -183,11 +183,7 @@ pub fn set(checked: &CheckedCall<'_>) {
         (_, Some((bytes, size))) => Operand::value(bytes.map_or(0, word), size),
         (_, None) => Operand::value(checked.call.words[2], HANDLE),
     };
-    if let Some(place) = locked(&kernel.arguments).get_mut(index) {
-        let displaced =
-            place.as_ref().and_then(|earlier| earlier.setter).filter(|other| *other != thread);
-        *place = Some(Argument { object, local_bytes, operand, setter: Some(thread), displaced });
-    }
+    kernel.set_argument(index, object, local_bytes, operand);
 }
 
 /// Gives a cloned kernel the arguments of its original.

@@ -34,7 +34,9 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
                 checked.fail_unless_bypassed(UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
             }
             Some(argument) => {
-                accesses.extend(check_argument(checked, kernel, index, argument));
+                check_argument(checked, kernel, index, argument)
+                    .into_iter()
+                    .for_each(|own| add_access(accesses, own));
                 (argument.setter, argument.displaced) = (None, None);
             }
         }
@@ -77,6 +79,15 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
         let sizes = [&offset[..], &global, &local];
         checked.fail_for(limits.launch.sizes(object, checked.call.words[position], sizes));
+    }
+}
+
+/// Adds the access of an argument. An object that is given twice gets one, with the stronger mode.
+fn add_access(accesses: &mut Vec<MemoryAccess>, new: MemoryAccess) {
+    let number = |access: &MemoryAccess| access.memory.as_ref().map(|object| object.number);
+    match accesses.iter_mut().find(|own| number(own) == number(&new)) {
+        Some(own) => own.extent.mode = own.extent.mode.max(new.extent.mode),
+        None => accesses.push(new),
     }
 }
 

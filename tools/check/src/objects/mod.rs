@@ -5,6 +5,7 @@ mod contexts;
 mod creation;
 mod images;
 mod launch;
+pub mod plain_arguments;
 mod programs;
 mod ranges;
 mod semaphores;

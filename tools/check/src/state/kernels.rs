@@ -4,10 +4,11 @@ use super::{
     attachments::Attachment,
     driver::Driver,
     limits::KernelLimits,
+    locks::locked,
     signature::{self, ParameterKind, Signature},
 };
 use clbind::sys::*;
-use clbind_observe::Object;
+use clbind_observe::{Object, process};
 use clbind_report::unfinished::Operand;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
@@ -53,6 +54,23 @@ impl KernelState {
             limits: Mutex::default(),
             shares_memory_with_host: AtomicBool::new(false),
         })
+    }
+
+    /// Records that the current thread has set an argument.
+    pub fn set_argument(
+        &self,
+        index: usize,
+        object: Option<Arc<Object>>,
+        local_bytes: u64,
+        operand: Operand,
+    ) {
+        let thread = process::thread();
+        if let Some(place) = locked(&self.arguments).get_mut(index) {
+            let displaced =
+                place.as_ref().and_then(|earlier| earlier.setter).filter(|other| *other != thread);
+            *place =
+                Some(Argument { object, local_bytes, operand, setter: Some(thread), displaced });
+        }
     }
 
     pub fn parameter_kind(&self, index: usize) -> Option<ParameterKind> {

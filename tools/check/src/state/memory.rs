@@ -107,7 +107,7 @@ pub fn shared_root(object: &Arc<Object>) -> &Arc<Object> {
 }
 
 /// Whether a command reads or writes memory, from the weakest access to the strongest.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum AccessMode {
     Reads,
     MayWrite,
@@ -177,7 +177,7 @@ impl MemoryAccess {
 impl RegionAccess {
     /// None if the two accesses may run at the same time. Otherwise, whether their conflict is certain.
     pub fn conflict(&self, other: &Self) -> Option<bool> {
-        let strongest = if self.mode > other.mode { self.mode } else { other.mode };
+        let strongest = self.mode.max(other.mode);
         (strongest > AccessMode::Reads && self.region.overlaps(&other.region))
             .then_some(strongest == AccessMode::Writes && self.is_exact && other.is_exact)
     }
