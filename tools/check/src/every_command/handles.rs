@@ -34,7 +34,7 @@ pub fn resolve(checked: &mut CheckedCall<'_>) {
         let Some(ty) = ty else { continue };
         let status = argument.if_invalid.or(argument.if_invalid_handle).unwrap_or(CL_INVALID_VALUE);
         let is_single = !argument.is_followed;
-        let several = checked.numbers(position);
+        let several = if is_single { Default::default() } else { checked.numbers(position) };
         let handles = if is_single { &checked.call.words[position..=position] } else { &several };
         for (index, &handle) in handles.iter().enumerate() {
             let name = checked.name(position);

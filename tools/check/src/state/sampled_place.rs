@@ -5,7 +5,7 @@ use crate::place::Place;
 /// How many of the commands that use an object always get their place.
 const FIRST_COMMANDS: u32 = 1000;
 /// After those, one gets it if this many nanoseconds have passed since the last that did.
-const PAUSE: u64 = 200_000;
+const PAUSE: u64 = 1_000_000;
 
 /// The latest place that was captured for the commands that use an object.
 #[derive(Default)]
