@@ -20,15 +20,20 @@ impl Input {
     /// Applies the built-in overlay to `registry`, with the further files that `selection` names.
     /// It is strict if `registry` is the pinned release.
     pub fn load(registry: Source, selection: &Selection) -> Result<Self> {
-        let input = Self::with_overlay(registry, Overlay::builtin()?, selection)?;
+        let input = Self::read(registry, Overlay::builtin, selection)?;
         let is_pinned = input.release.sha256 == Pin::builtin()?.sha256;
         Ok(input.strict(is_pinned))
     }
 
     /// Like [`Self::load`], but with `overlay` in the place of the built-in one. The result is not strict.
-    pub fn with_overlay(
+    pub fn with_overlay(registry: Source, overlay: Overlay, selection: &Selection) -> Result<Self> {
+        Self::read(registry, || Ok(overlay), selection)
+    }
+
+    /// `overlay` runs on another thread while the registry is parsed.
+    fn read(
         registry: Source,
-        mut overlay: Overlay,
+        overlay: impl FnOnce() -> clbind_registry::Result<Overlay> + Send,
         selection: &Selection,
     ) -> Result<Self> {
         let mut extra_files = Vec::new();
@@ -39,11 +44,11 @@ impl Input {
         };
         let additions = selection.extra_registries.iter().map(&mut read);
         let sources = [Ok(registry)].into_iter().chain(additions).collect::<Result<Vec<_>>>()?;
-        let (registry, release) = thread::scope(|scope| {
-            let hashing = scope.spawn(|| Release::of(&sources[0]));
-            (Registry::parse(&sources), hashing.join().expect("hashing does not panic"))
+        let (registry, (release, overlay)) = thread::scope(|scope| {
+            let rest = scope.spawn(|| (Release::of(&sources[0]), overlay()));
+            (Registry::parse(&sources), rest.join().expect("hashing and parsing do not panic"))
         });
-        let (registry, release) = (registry?, release?);
+        let (mut overlay, registry, release) = (overlay?, registry?, release?);
         for path in &selection.overlays {
             overlay.extend(&read(path)?)?;
         }

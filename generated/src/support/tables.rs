@@ -598,7 +598,7 @@ pub const HIDING_FAILURES: &[&str] = &["NVIDIA CUDA", "Portable Computing Langua
 pub use super::causes::CAUSES;
 
 #[cfg(not(feature = "names"))]
-pub static CAUSES: &[(&str, &[(i32, &str)])] = &[];
+pub static CAUSES: &[(&str, &str)] = &[];
 
 /// The address of a function that every OpenCL library exports.
 #[cfg(feature = "link")]

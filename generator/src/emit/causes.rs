@@ -1,6 +1,5 @@
 //! Writes the table of what each status can mean for each command. Error messages read it.
 
-use super::tokens::decimal;
 use crate::plan::{Plan, sys::ItemKind};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -11,16 +10,17 @@ pub fn file(plan: &Plan<'_>) -> TokenStream {
         else {
             return None;
         };
-        let statuses = meaning.statuses.iter().map(|status| {
-            let (value, causes) = (decimal(status.value), status.causes.join("; "));
-            quote!((#value, #causes))
+        let lines = meaning.statuses.iter().map(|status| {
+            format!("{} {}", status.value, status.causes.join("; ").replace('\n', " "))
         });
-        (!meaning.statuses.is_empty()).then(|| quote!((#of, &[#(#statuses),*])))
+        let lines = Vec::from_iter(lines).join("\n");
+        (!lines.is_empty()).then(|| quote!((#of, #lines)))
     });
     quote! {
         //! What each status can mean for each command.
 
-        /// Each command, with each of its statuses and the causes of that.
-        pub static CAUSES: &[(&str, &[(i32, &str)])] = &[#(#commands),*];
+        /// Each command, with a line for each of its statuses: the number and its causes.
+        /// Text compiles faster than a table would.
+        pub static CAUSES: &[(&str, &str)] = &[#(#commands),*];
     }
 }

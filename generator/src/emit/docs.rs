@@ -1,5 +1,6 @@
 //! Builds the doc comments of generated items, and wraps their lines.
 
+use super::file::LINE_BREAK;
 use super::{examples, markdown};
 use crate::plan::Plan;
 use clbind_registry::{api::Status, c::Signature};
@@ -130,7 +131,10 @@ impl Docs {
 
 impl ToTokens for Docs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let lines = self.lines();
-        tokens.extend(quote!(#(#[doc = #lines])*));
+        let lines = self.lines().into_iter().map(|line| line.trim_end().replace(LINE_BREAK, ""));
+        let text = Some(Vec::from_iter(lines))
+            .filter(|all| !all.is_empty())
+            .map(|all| all.join(LINE_BREAK));
+        tokens.extend(text.map(|text| quote!(#[doc = #text])));
     }
 }

@@ -43,7 +43,10 @@ pub fn text(tokens: TokenStream) -> String {
     spaced(&prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust")))
 }
 
-/// Puts a blank line between items, since prettyplease writes none.
+/// Separates the lines of a doc comment within one attribute. An attribute for each line would take a fifth of a run.
+pub const LINE_BREAK: &str = "\u{1}";
+
+/// Puts a blank line between items, since prettyplease writes none, and splits each doc comment into its lines.
 fn spaced(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     let mut before = "";
@@ -52,7 +55,12 @@ fn spaced(text: &str) -> String {
         if are_apart(before, now) {
             spaced.push('\n');
         }
-        spaced.push_str(line);
+        match line.split_once("///").filter(|_| now.starts_with("///")) {
+            Some((indent, _)) => {
+                spaced.push_str(&line.replace(LINE_BREAK, &format!("\n{indent}///")))
+            }
+            None => spaced.push_str(line),
+        }
         before = now;
     }
     spaced

@@ -157,7 +157,7 @@ fn causes(plan: &Plan<'_>) -> TokenStream {
         pub use super::causes::CAUSES;
     );
     let empty = quote!(
-        pub static CAUSES: &[(&str, &[(i32, &str)])] = &[];
+        pub static CAUSES: &[(&str, &str)] = &[];
     );
     match plan.feature("names") {
         _ if !plan.has(support::NAMES) => empty,

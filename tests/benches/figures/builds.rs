@@ -64,7 +64,7 @@ pub fn owned() {
         &program(OCL, "ocl::ffi::CL_DEVICE_NAME"),
         &program(OPENCL3, "opencl3::device::CL_DEVICE_NAME"),
     ];
-    let [ours, ocl, opencl3] = medians(7, contenders, |seconds| *seconds);
+    let [ours, ocl, opencl3] = medians(15, contenders, |seconds| *seconds);
     Row::ratio("Build with `owned`", "s", ours, ("ocl", ocl)).within(0.35);
     Row::ratio("Build with `owned`", "s", ours, ("opencl3", opencl3)).within(0.55);
 }

@@ -7,6 +7,7 @@
 static cl_command_queue queue;
 static unsigned char host[5000] __attribute__((aligned(4096)));
 static _Atomic int destroyed;
+static char vendor[256];
 
 static cl_ulong ask(cl_mem memory, cl_mem_info key) {
     cl_ulong value = 0;
@@ -100,7 +101,8 @@ static void allocations(cl_kernel kernel) {
         look(kernel, NULL, 4999);
         cl_mem over = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 4999, shared, NULL);
         printf("SVM under a buffer: %lu\n", ask(over, CL_MEM_USES_SVM_POINTER));
-        look(kernel, over, 4999);
+        /* NVIDIA's driver fails such a launch. */
+        if (strncmp(vendor, "NVIDIA", 6) != 0) look(kernel, over, 4999);
         OK(clReleaseMemObject(over) || clEnqueueSVMFree(queue, 1, (void **)&shared, free_all, shared, 0, NULL, NULL) || clFinish(queue));
     }
     clHostMemAllocINTEL_fn allocate = clGetExtensionFunctionAddressForPlatform(platform, "clHostMemAllocINTEL");
@@ -129,6 +131,7 @@ static void events(cl_kernel kernel) {
 int main(void) {
     alarm(60);
     set_up();
+    OK(clGetPlatformInfo(platform, CL_PLATFORM_VENDOR, sizeof vendor, vendor, NULL));
     for (int at = 0; at < 5000; at++) host[at] = at * 7;
     queue = clCreateCommandQueue(context, device, 0, NULL);
     cl_program program = built(context, "kernel void k(global uchar *p, uint n, global uint *out) {"

@@ -135,3 +135,12 @@ fn without_a_better_loader_the_package_is_named() {
     }
     assert_mentions(&told, &["The system's OpenCL loader", "ocl-icd-libopencl1"]);
 }
+
+#[test]
+fn the_other_loader_gets_the_drivers_that_a_variable_names() {
+    let (old, empty) = (need!(with_old_loader()), tempfile::tempdir().unwrap());
+    let driver = fs::read_to_string(need!(installed("vendors/pocl.icd"))).unwrap();
+    let mut command = need!(clbind("pocl", "trace"));
+    command.env("OCL_ICD_VENDORS", empty.path()).env("OCL_ICD_FILENAMES", driver.trim());
+    run(command.arg(old.path().join("linked"))).succeeded();
+}

@@ -13,13 +13,18 @@ use std::{
 };
 
 const NAME: &str = "libOpenCL.so.1";
+const FILENAMES: &str = "OCL_ICD_FILENAMES";
 const SYSTEM_VENDORS: &str = "/etc/OpenCL/vendors";
 const INSTALL: &str = "Install ocl-icd 2.3.0 or later: the package ocl-icd-libopencl1 on Debian and Ubuntu, or ocl-icd on \
                        Fedora, Arch and conda-forge.";
 
 /// Whether the loader at `path` supports layers. One that does contains the string `OPENCL_LAYERS`.
 pub fn knows_layers(path: &Path) -> bool {
-    fs::read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("OPENCL_LAYERS"))
+    mentions(path, "OPENCL_LAYERS")
+}
+
+fn mentions(library: &Path, variable: &str) -> bool {
+    fs::read(library).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(variable))
 }
 
 /// The loader that a program gets if it leaves the search to the system.
@@ -92,9 +97,8 @@ pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
     if linked.is_some() {
         put_first("LD_PRELOAD", &links.join(NAME));
     }
-    // conda's loader would look only at its own drivers.
-    if env::var_os("OCL_ICD_VENDORS").is_none() && Path::new(SYSTEM_VENDORS).is_dir() {
-        command.env("OCL_ICD_VENDORS", SYSTEM_VENDORS);
+    if let Some(vendors) = same_drivers(&better, folder)? {
+        command.env("OCL_ICD_VENDORS", vendors);
     }
     print_message(format_args!(
         "{} cannot load layers, so the program gets {}",
@@ -102,6 +106,30 @@ pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
         better.display()
     ));
     Ok(())
+}
+
+/// The value of `OCL_ICD_VENDORS` with which `loader` finds the drivers that the program's own would have found.
+fn same_drivers(loader: &Path, folder: &Path) -> io::Result<Option<PathBuf>> {
+    // conda's loader would look only at its own drivers.
+    let system = Some(PathBuf::from(SYSTEM_VENDORS)).filter(|path| path.is_dir());
+    let (vendors, named) =
+        (env::var_os("OCL_ICD_VENDORS").map(PathBuf::from).or(system), folders(FILENAMES));
+    if named.is_empty() || mentions(loader, FILENAMES) {
+        return Ok(vendors);
+    }
+    // ocl-icd ignores that variable, so each of its drivers gets a file beside copies of the others.
+    let all = folder.join("vendors");
+    fs::create_dir(&all)?;
+    for file in vendors.into_iter().flat_map(fs::read_dir).flatten().flatten() {
+        _ = fs::copy(file.path(), all.join(file.file_name()));
+    }
+    for (number, library) in named.iter().enumerate() {
+        fs::write(
+            all.join(format!("{FILENAMES}-{number}.icd")),
+            library.as_os_str().as_encoded_bytes(),
+        )?;
+    }
+    Ok(Some(all))
 }
 
 /// The paths of the ICD loaders that were seen in a program's memory map.

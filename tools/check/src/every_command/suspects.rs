@@ -35,7 +35,15 @@ pub fn add(checked: &CheckedCall<'_>, mut finding: Finding, status: i32) -> Find
     }
     let may_be_late =
         EXHAUSTED.contains(&status) || LATE.contains(&status) || !names::cl_int(status).is_known();
-    if may_be_late { with_unfinished(checked.checker, finding) } else { finding }
+    if !may_be_late {
+        return finding;
+    }
+    let (own, mut finding) = (finding.notes.len(), with_unfinished(checked.checker, finding));
+    if finding.notes.len() > own {
+        let hint = "an earlier command may have gone wrong; `--kernels` finds out which";
+        finding.notes.insert(own, (hint.to_owned(), Place::default()));
+    }
+    finding
 }
 
 pub fn with_unfinished(checker: &Checker, mut finding: Finding) -> Finding {
