@@ -131,7 +131,7 @@ impl Docs {
 
 impl ToTokens for Docs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let lines = self.lines().into_iter().map(|line| line.trim_end().replace(LINE_BREAK, ""));
+        let lines = self.lines().map(|line| line.trim_end().replace(LINE_BREAK, ""));
         let text = Some(Vec::from_iter(lines))
             .filter(|all| !all.is_empty())
             .map(|all| all.join(LINE_BREAK));

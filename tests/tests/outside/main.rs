@@ -148,7 +148,7 @@ fn ffmpeg_gives_the_same_frames() {
     let frames = |arguments| {
         let mut command = under(arguments, ffmpeg.to_str().unwrap());
         command.args("-v error -init_hw_device opencl=cl -filter_hw_device cl -f lavfi -i testsrc=size=320x240 -frames 10".split(' '));
-        was_seen(run(command.args(["-vf", filters, "-f", "framemd5", "-"])).succeeded()).stdout
+        was_seen(run(command.args(["-vf", filters, "-f", "framemd5", "-"]))).stdout
     };
     let plain = frames("");
     assert_eq!(plain.lines().filter(|line| !line.starts_with('#')).count(), 10);

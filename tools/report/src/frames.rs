@@ -6,7 +6,7 @@ use std::{
 };
 
 /// Parts of the paths of libraries' sources, and the name that opencl.hpp has had in each of its versions.
-const LIBRARY_SOURCES: [&str; 12] = [
+const LIBRARY_SOURCES: [&str; 11] = [
     "/rustc/",
     "/.cargo/",
     "/usr/include/",
@@ -15,11 +15,13 @@ const LIBRARY_SOURCES: [&str; 12] = [
     "/include/c++/",
     "/lib/python",
     "/site-packages/",
-    "<frozen ",
     "/opencl.hpp",
     "/cl2.hpp",
     "/CL/cl.hpp",
 ];
+
+/// How Python calls code that a user has typed. Its other names in `<>` are of code that a library has generated.
+const TYPED_SCRIPTS: [&str; 4] = ["<string>", "<stdin>", "<python-input", "<ipython-input"];
 
 /// One function on the stack, in compiled code or in a Python script.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +44,9 @@ impl Frame {
     fn is_in_own_source(&self) -> bool {
         self.source.as_ref().is_some_and(|(file, _)| {
             let file = file.to_string_lossy();
-            !LIBRARY_SOURCES.iter().any(|part| file.contains(part))
+            let is_generated =
+                file.starts_with('<') && !TYPED_SCRIPTS.iter().any(|own| file.starts_with(own));
+            !is_generated && !LIBRARY_SOURCES.iter().any(|part| file.contains(part))
         })
     }
 
