@@ -1,8 +1,8 @@
 //! Reads the current thread's Python frames, through the C interface of CPython 3.10 or later.
 //!
 //! That needs the global interpreter lock (GIL), which bindings often release round an OpenCL call. The caller must not
-//! wait for it, since its holder may be waiting for a lock that the caller has. So another thread takes the GIL and
-//! reads the caller's frames, and the caller gives up if that takes long.
+//! wait for it, since its holder may be waiting for a lock that the caller has. So unless Python has no other
+//! thread, a new one takes the GIL and reads the caller's frames, and the caller gives up if that takes long.
 
 use crate::state::locks::locked;
 use clbind_report::frames::Frame;
@@ -26,6 +26,9 @@ struct Interpreter {
     is_initialized: unsafe extern "C" fn() -> c_int,
     own_thread: unsafe extern "C" fn() -> Pointer,
     running_thread: unsafe extern "C" fn() -> Pointer,
+    main_interpreter: unsafe extern "C" fn() -> Pointer,
+    first_thread: unsafe extern "C" fn(Pointer) -> Pointer,
+    next_thread: unsafe extern "C" fn(Pointer) -> Pointer,
     /// It ends the thread by unwinding if the interpreter shuts down meanwhile.
     take_gil: unsafe extern "C-unwind" fn() -> c_int,
     release_gil: unsafe extern "C" fn(c_int),
@@ -64,6 +67,9 @@ impl Interpreter {
                 own_thread: function(c"PyGILState_GetThisThreadState")?,
                 running_thread: function(c"PyThreadState_GetUnchecked")
                     .or_else(|| function(c"_PyThreadState_UncheckedGet"))?,
+                main_interpreter: function(c"PyInterpreterState_Main")?,
+                first_thread: function(c"PyInterpreterState_ThreadHead")?,
+                next_thread: function(c"PyThreadState_Next")?,
                 take_gil: function(c"PyGILState_Ensure")?,
                 release_gil: function(c"PyGILState_Release")?,
                 disable_collector: function(c"PyGC_Disable")?,
@@ -137,12 +143,21 @@ struct Request {
 pub fn frames() -> Vec<Frame> {
     static PYTHON: OnceLock<Option<Interpreter>> = OnceLock::new();
     let Some(python) = PYTHON.get_or_init(Interpreter::find) else { return Vec::new() };
-    // SAFETY: these three need no GIL, and `frames` is called only if this thread holds it.
+    // SAFETY: `frames` is called only while this thread holds the GIL. The others need none, and follow no pointer but
+    // that to our own thread's state.
     unsafe {
         let own = if (python.is_initialized)() == 0 { null_mut() } else { (python.own_thread)() };
         match own {
             _ if own.is_null() => Vec::new(),
             _ if own == (python.running_thread)() => python.frames(own),
+            _ if (python.first_thread)((python.main_interpreter)()) == own
+                && (python.next_thread)(own).is_null() =>
+            {
+                let gil = (python.take_gil)();
+                let frames = python.frames(own);
+                (python.release_gil)(gil);
+                frames
+            }
             _ => ask_another_thread(python, own),
         }
     }

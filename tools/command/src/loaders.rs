@@ -121,7 +121,11 @@ fn same_drivers(loader: &Path, folder: &Path) -> io::Result<Option<PathBuf>> {
     let all = folder.join("vendors");
     fs::create_dir(&all)?;
     for file in vendors.into_iter().flat_map(fs::read_dir).flatten().flatten() {
-        _ = fs::copy(file.path(), all.join(file.file_name()));
+        let library = fs::read(file.path()).unwrap_or_default();
+        // It would list a driver twice.
+        if named.iter().all(|own| own.as_os_str().as_encoded_bytes() != library.trim_ascii()) {
+            fs::write(all.join(file.file_name()), library)?;
+        }
     }
     for (number, library) in named.iter().enumerate() {
         fs::write(

@@ -176,30 +176,33 @@ pub fn first_use(error: Error, context: &Context, size: usize) -> Error {
 #[cold]
 #[inline]
 pub fn image(error: crate::Error, context: &Context, shape: &sys::cl_image_desc) -> Error {
-    explained(error, || {
-        let devices = context.info(info::ContextDevices).ok()?;
-        let most = |key| {
-            devices.iter().filter_map(|device| device.info::<usize>(key).ok()).max().unwrap_or(0)
-        };
-        let limits = match shape.image_type {
-            sys::CL_MEM_OBJECT_IMAGE3D => [
-                info::DeviceImage3dMaxWidth,
-                info::DeviceImage3dMaxHeight,
-                info::DeviceImage3dMaxDepth,
-            ],
-            _ => [
-                info::DeviceImage2dMaxWidth,
-                info::DeviceImage2dMaxHeight,
-                info::DeviceImageMaxArraySize,
-            ],
-        };
-        let asked =
-            [shape.image_width, shape.image_height, shape.image_depth.max(shape.image_array_size)];
-        let limits = limits.map(most);
-        let is_too_large =
-            limits[0] > 0 && asked.iter().zip(limits).any(|(asked, most)| *asked > most);
-        (is_too_large && shape.image_type != sys::CL_MEM_OBJECT_IMAGE1D_BUFFER)
-            .then(|| format!("the width, the height and the layers are {asked:?}, and the device allows {limits:?}"))
+    explained(error, || excess_of_image(context, shape))
+}
+
+/// Says how an image of `shape` is too large for all devices of `context`, if it is.
+#[inline]
+pub fn excess_of_image(context: &Context, shape: &sys::cl_image_desc) -> Option<String> {
+    let devices = context.info(info::ContextDevices).ok()?;
+    let most =
+        |key| devices.iter().filter_map(|device| device.info::<usize>(key).ok()).max().unwrap_or(0);
+    let limits = match shape.image_type {
+        sys::CL_MEM_OBJECT_IMAGE3D => {
+            [info::DeviceImage3dMaxWidth, info::DeviceImage3dMaxHeight, info::DeviceImage3dMaxDepth]
+        }
+        _ => [
+            info::DeviceImage2dMaxWidth,
+            info::DeviceImage2dMaxHeight,
+            info::DeviceImageMaxArraySize,
+        ],
+    };
+    let asked =
+        [shape.image_width, shape.image_height, shape.image_depth.max(shape.image_array_size)];
+    let limits = limits.map(most);
+    let is_too_large = limits[0] > 0 && asked.iter().zip(limits).any(|(asked, most)| *asked > most);
+    (is_too_large && shape.image_type != sys::CL_MEM_OBJECT_IMAGE1D_BUFFER).then(|| {
+        format!(
+            "the width, the height and the layers are {asked:?}, and the device allows {limits:?}"
+        )
     })
 }
 

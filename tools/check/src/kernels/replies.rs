@@ -58,6 +58,7 @@ fn memory_reply(checked: &CheckedCall<'_>) -> Option<(u64, usize)> {
     let buffer = root(viewed.as_ref().unwrap_or(object));
     let (zones, is_view) = (RedZones::attached_to(buffer)?, buffer.number != object.number);
     let value = match key {
+        CL_MEM_FLAGS if is_view && !matches!(zones.whole, Storage::Host(_)) => return None,
         CL_MEM_FLAGS if is_view => return Some((zones.expected_flags(ask(key)), size_of::<u64>())),
         CL_MEM_FLAGS => return Some((zones.flags, size_of::<u64>())),
         CL_MEM_USES_SVM_POINTER => return Some((CL_FALSE.into(), size_of::<u32>())),

@@ -10,7 +10,7 @@ use std::{
 /// The longest wait. A command that takes longer may be waiting for the host, and is looked at later.
 const PATIENCE: Duration = Duration::from_secs(5);
 /// For this long the thread only yields, since most commands end sooner than a sleep does.
-const SHORT: Duration = Duration::from_micros(300);
+const SHORT: Duration = Duration::from_millis(1);
 
 /// Flushes `queue`, and polls `event` until its command has ended. Returns its status, or None after `PATIENCE`.
 ///

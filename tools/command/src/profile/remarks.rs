@@ -56,7 +56,10 @@ fn idle_device(summary: &Summary, device: &DeviceActivity) -> Option<String> {
         "{} was idle for {:.0}% of the run. Meanwhile the host spent {}.",
         device.name.escape_debug(),
         100. * share,
-        Vec::from_iter(parts).join(", and ")
+        match &Vec::from_iter(parts)[..] {
+            [first, second, third] => format!("{first}, {second} and {third}"),
+            fewer => fewer.join(" and "),
+        }
     ))
 }
 
