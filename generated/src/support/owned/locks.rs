@@ -13,8 +13,8 @@ use std::{
 const PAUSE: Duration = Duration::from_micros(100);
 const MOST_PAUSES: usize = 1000;
 
-/// Held while SVM is allocated or freed on NVIDIA's driver, which fails an allocation, and leaks, while another thread
-/// frees one.
+/// Held while SVM is allocated or freed, or memory is mapped, on NVIDIA's driver. While one thread frees SVM, that fails
+/// another's allocation and leaks, or gives it a mapping that is gone at once.
 pub static ALLOCATING: Mutex<()> = Mutex::new(());
 /// Keeps the setting of a user event apart from the making of a sub-buffer. NVIDIA's driver submits the commands that
 /// waited for the event just after it is set, and can crash if a sub-buffer is made meanwhile.

@@ -8,7 +8,7 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    locks::{lock, wait_briefly},
+    locks::{ALLOCATING, lock, wait_briefly},
     object::{Category, Object},
     pending::PendingCommands,
     span::Span,
@@ -156,7 +156,12 @@ pub fn may_be_submitted_late(memory: &Object) -> bool {
 /// Runs `call`, which maps or unmaps `memory`, and counts it as a user meanwhile.
 pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
     users(memory).begin_other_call();
-    let result = call();
+    let races = memory.shared.faults.allocation_races_with_free;
+    let result = {
+        // A mapping may take host memory, which a free on another thread would take away again.
+        let _lock = races.then(|| lock(&ALLOCATING));
+        call()
+    };
     users(memory).other_calls -= 1;
     result
 }
