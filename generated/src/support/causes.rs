@@ -2,895 +2,895 @@
 
 //! What each status can mean for each command.
 
-/// Each command, with a line for each of its statuses: the number and its causes.
+/// Each command, with the number and the causes of each of its statuses, between NULs.
 /// Text compiles faster than a table would.
 pub static CAUSES: &[(&str, &str)] = &[
     (
         "clGetDeviceIDsFromD3D10KHR",
-        "-1 no device of the platform matches the Direct3D object\n-30 the kind of object or the set of devices is unknown; the list for the devices has room for none; neither the devices nor their number is asked for\n-32 the platform is unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1 no device of the platform matches the Direct3D object\0-30 the kind of object or the set of devices is unknown; the list for the devices has room for none; neither the devices nor their number is asked for\0-32 the platform is unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D10BufferKHR",
-        "-1003 the resource is no buffer of Direct3D 10; the resource is immutable; an OpenCL buffer has already been made from it; the resource is of another Direct3D device than the context\n-30 the flags are unknown or not allowed here\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1003 the resource is no buffer of Direct3D 10; the resource is immutable; an OpenCL buffer has already been made from it; the resource is of another Direct3D device than the context\0-30 the flags are unknown or not allowed here\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D10Texture2DKHR",
-        "-1003 the resource is no texture of Direct3D 10; the texture is immutable or multisampled; an image has already been made from that subresource; the resource is of another Direct3D device than the context\n-39 the texture's format has no OpenCL counterpart that the driver supports\n-30 the flags are unknown or not allowed here; the texture has no such subresource\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1003 the resource is no texture of Direct3D 10; the texture is immutable or multisampled; an image has already been made from that subresource; the resource is of another Direct3D device than the context\0-39 the texture's format has no OpenCL counterpart that the driver supports\0-30 the flags are unknown or not allowed here; the texture has no such subresource\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D10Texture3DKHR",
-        "-1003 the resource is no texture of Direct3D 10; the texture is immutable; an image has already been made from that subresource; the resource is of another Direct3D device than the context\n-39 the texture's format has no OpenCL counterpart that the driver supports\n-30 the flags are unknown or not allowed here; the texture has no such subresource\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1003 the resource is no texture of Direct3D 10; the texture is immutable; an image has already been made from that subresource; the resource is of another Direct3D device than the context\0-39 the texture's format has no OpenCL counterpart that the driver supports\0-30 the flags are unknown or not allowed here; the texture has no such subresource\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireD3D10ObjectsKHR",
-        "-1004 OpenCL already holds one of the objects\n-34 the queue's context was created without a Direct3D 10 device\n-38 an object is null, released or not made from a Direct3D 10 resource\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1004 OpenCL already holds one of the objects\0-34 the queue's context was created without a Direct3D 10 device\0-38 an object is null, released or not made from a Direct3D 10 resource\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseD3D10ObjectsKHR",
-        "-1005 an object was never acquired, or has been handed back since\n-34 the queue's context was created without a Direct3D 10 device\n-38 an object is null, released or not made from a Direct3D 10 resource\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1005 an object was never acquired, or has been handed back since\0-34 the queue's context was created without a Direct3D 10 device\0-38 an object is null, released or not made from a Direct3D 10 resource\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceIDsFromD3D11KHR",
-        "-1 no device of the platform matches the Direct3D object\n-30 the kind of object or the set of devices is unknown; the list for the devices has room for none; neither the devices nor their number is asked for\n-32 the platform is unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1 no device of the platform matches the Direct3D object\0-30 the kind of object or the set of devices is unknown; the list for the devices has room for none; neither the devices nor their number is asked for\0-32 the platform is unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D11BufferKHR",
-        "-1007 the resource is no buffer of Direct3D 11; the resource is immutable; an OpenCL buffer has already been made from it; the resource is of another Direct3D device than the context\n-30 the flags are unknown or not allowed here\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1007 the resource is no buffer of Direct3D 11; the resource is immutable; an OpenCL buffer has already been made from it; the resource is of another Direct3D device than the context\0-30 the flags are unknown or not allowed here\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D11Texture2DKHR",
-        "-1007 the resource is no texture of Direct3D 11; the texture is immutable or multisampled; an image has already been made from that subresource; the resource is of another Direct3D device than the context\n-39 the texture's format has no OpenCL counterpart that the driver supports\n-30 the flags are unknown or not allowed here; the texture has no such subresource\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1007 the resource is no texture of Direct3D 11; the texture is immutable or multisampled; an image has already been made from that subresource; the resource is of another Direct3D device than the context\0-39 the texture's format has no OpenCL counterpart that the driver supports\0-30 the flags are unknown or not allowed here; the texture has no such subresource\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromD3D11Texture3DKHR",
-        "-1007 the resource is no texture of Direct3D 11; the texture is immutable; an image has already been made from that subresource; the resource is of another Direct3D device than the context\n-39 the texture's format has no OpenCL counterpart that the driver supports\n-30 the flags are unknown or not allowed here; the texture has no such subresource\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1007 the resource is no texture of Direct3D 11; the texture is immutable; an image has already been made from that subresource; the resource is of another Direct3D device than the context\0-39 the texture's format has no OpenCL counterpart that the driver supports\0-30 the flags are unknown or not allowed here; the texture has no such subresource\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireD3D11ObjectsKHR",
-        "-1008 OpenCL already holds one of the objects\n-34 the queue's context was created without a Direct3D 11 device\n-38 an object is null, released or not made from a Direct3D 11 resource\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1008 OpenCL already holds one of the objects\0-34 the queue's context was created without a Direct3D 11 device\0-38 an object is null, released or not made from a Direct3D 11 resource\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseD3D11ObjectsKHR",
-        "-1009 an object was never acquired, or has been handed back since\n-34 the queue's context was created without a Direct3D 11 device\n-38 an object is null, released or not made from a Direct3D 11 resource\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1009 an object was never acquired, or has been handed back since\0-34 the queue's context was created without a Direct3D 11 device\0-38 an object is null, released or not made from a Direct3D 11 resource\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceIDsFromDX9MediaAdapterKHR",
-        "-1 no device of the platform matches the adapters\n-30 the adapters or their types are missing; an adapter, its type or the set of devices is not valid; the list for the devices has room for none; neither the devices nor their number is asked for\n-32 the platform is unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1 no device of the platform matches the adapters\0-30 the adapters or their types are missing; an adapter, its type or the set of devices is not valid; the list for the devices has room for none; neither the devices nor their number is asked for\0-32 the platform is unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromDX9MediaSurfaceKHR",
-        "-1011 the surface is not valid or does not suit the type of adapter; a Direct3D 9 surface is not in `D3DPOOL_DEFAULT`; the shared handle is neither null nor valid\n-39 the surface's format has no OpenCL counterpart\n-59 no device of the context works with that type of adapter\n-30 the flags are unknown or not allowed here; the surface has no such plane\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1011 the surface is not valid or does not suit the type of adapter; a Direct3D 9 surface is not in `D3DPOOL_DEFAULT`; the shared handle is neither null nor valid\0-39 the surface's format has no OpenCL counterpart\0-59 no device of the context works with that type of adapter\0-30 the flags are unknown or not allowed here; the surface has no such plane\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireDX9MediaSurfacesKHR",
-        "-1012 OpenCL already holds one of the images\n-34 the queue's context was not created with an adapter that can share these surfaces\n-38 an object is null, released or not made from a media surface\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1012 OpenCL already holds one of the images\0-34 the queue's context was not created with an adapter that can share these surfaces\0-38 an object is null, released or not made from a media surface\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseDX9MediaSurfacesKHR",
-        "-1013 an image was never acquired, or has been handed back since\n-34 the queue's context was created without a media adapter\n-38 an object is null, released or not made from a media surface\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1013 an image was never acquired, or has been handed back since\0-34 the queue's context was created without a media adapter\0-38 an object is null, released or not made from a media surface\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceIDsFromDX9INTEL",
-        "-1 no device of the platform goes with the DirectX 9 device\n-30 the kind of DirectX 9 device or the set of devices is unknown; the list of devices has room for none; neither the devices nor their number is asked for\n-32 the platform is unknown",
+        "-1 no device of the platform goes with the DirectX 9 device\0-30 the kind of DirectX 9 device or the set of devices is unknown; the list of devices has room for none; neither the devices nor their number is asked for\0-32 the platform is unknown",
     ),
     (
         "clCreateFromDX9MediaSurfaceINTEL",
-        "-1011 the resource is not a surface in `D3DPOOL_DEFAULT`; this plane of the surface already has an image; the surface is of another DirectX 9 device than the context\n-39 the surface's format cannot be shared\n-30 the flags are not one of the three kinds of access; the surface has no such plane\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-1011 the resource is not a surface in `D3DPOOL_DEFAULT`; this plane of the surface already has an image; the surface is of another DirectX 9 device than the context\0-39 the surface's format cannot be shared\0-30 the flags are not one of the three kinds of access; the surface has no such plane\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireDX9ObjectsINTEL",
-        "-1012 an image was acquired before and not handed back\n-34 the queue's context has no DirectX 9 device\n-38 a memory object is null or released; a memory object was not made from a DirectX 9 surface\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1012 an image was acquired before and not handed back\0-34 the queue's context has no DirectX 9 device\0-38 a memory object is null or released; a memory object was not made from a DirectX 9 surface\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseDX9ObjectsINTEL",
-        "-1013 an image was never acquired, or is already handed back\n-34 the queue's context has no DirectX 9 device\n-38 a memory object is null or released; a memory object was not made from a DirectX 9 surface\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-6 the driver ran out of memory on the host",
+        "-1013 an image was never acquired, or is already handed back\0-34 the queue's context has no DirectX 9 device\0-38 a memory object is null or released; a memory object was not made from a DirectX 9 surface\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateEventFromEGLSyncKHR",
-        "-34 the context is null or released; the context was not created to share with OpenGL\n-1093 the sync object is not a live fence of that display",
+        "-34 the context is null or released; the context was not created to share with OpenGL\0-1093 the sync object is not a live fence of that display",
     ),
     (
         "clCreateFromEGLImageKHR",
-        "-10 the driver cannot use this EGL image, as when it lacks the format\n-1093 the EGL image is not valid\n-59 the flags do not work with this type of image; no device of the context has images\n-30 the flags are unknown, or the driver does not accept them; the display is not valid; a property is unknown or has a wrong value; `CL_MEM_IMMUTABLE` comes with a flag for writing\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the driver cannot use this EGL image, as when it lacks the format\0-1093 the EGL image is not valid\0-59 the flags do not work with this type of image; no device of the context has images\0-30 the flags are unknown, or the driver does not accept them; the display is not valid; a property is unknown or has a wrong value; `CL_MEM_IMMUTABLE` comes with a flag for writing\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireEGLObjectsKHR",
-        "-1093 an object was not made from an EGL image\n-38 an object is null, released or of another context than the queue\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1093 an object was not made from an EGL image\0-38 an object is null, released or of another context than the queue\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseEGLObjectsKHR",
-        "-1093 an object was not made from an EGL image\n-38 an object is null, released or of another context than the queue\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1093 an object was not made from an EGL image\0-38 an object is null, released or of another context than the queue\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clIcdGetPlatformIDsKHR",
-        "-30 the list for the platforms has room for none; neither the platforms nor their number is asked for\n-1001 there is no platform\n-6 the driver ran out of memory on the host",
+        "-30 the list for the platforms has room for none; neither the platforms nor their number is asked for\0-1001 there is no platform\0-6 the driver ran out of memory on the host",
     ),
     (
         "clIcdSetPlatformDispatchDataKHR",
-        "-32 the platform is unknown\n-6 the driver ran out of memory on the host",
+        "-32 the platform is unknown\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateProgramWithILKHR",
-        "-59 no device of the context takes an intermediate language\n-30 the module is malformed, or the driver cannot read it; the module is null or empty\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context takes an intermediate language\0-30 the module is malformed, or the driver cannot read it; the module is null or empty\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clTerminateContextKHR",
-        "-1121 an earlier call has ended the context\n-59 the context was created without `CL_CONTEXT_TERMINATE_KHR` set to true\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1121 an earlier call has ended the context\0-59 the context was created without `CL_CONTEXT_TERMINATE_KHR` set to true\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateCommandQueueWithPropertiesKHR",
-        "-33 the device is unknown, or not one of the context's\n-35 the device lacks what a property asks for; a queue on the device is given a priority or a throttle\n-30 a property is unknown or has a wrong value\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is unknown, or not one of the context's\0-35 the device lacks what a property asks for; a queue on the device is given a priority or a throttle\0-30 a property is unknown or has a wrong value\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     ("clReleaseDeviceEXT", "-33 the device is null or unknown"),
     ("clRetainDeviceEXT", "-33 the device is null or unknown"),
     (
         "clCreateSubDevicesEXT",
-        "-1057 the device cannot be divided any further in this way\n-1058 the counts add up to more compute units than the device has; a sub-device would have no compute unit; there would be more sub-devices than compute units\n-1059 the list names a compute unit that does not exist\n-64 on OpenCL 1.1, the way of splitting is unknown or the device lacks it\n-30 the way of splitting is unknown, or the device lacks it; `out_devices` has room for none; neither the sub-devices nor their number is asked for\n-33 the device is null or unknown",
+        "-1057 the device cannot be divided any further in this way\0-1058 the counts add up to more compute units than the device has; a sub-device would have no compute unit; there would be more sub-devices than compute units\0-1059 the list names a compute unit that does not exist\0-64 on OpenCL 1.1, the way of splitting is unknown or the device lacks it\0-30 the way of splitting is unknown, or the device lacks it; `out_devices` has room for none; neither the sub-devices nor their number is asked for\0-33 the device is null or unknown",
     ),
     (
         "clEnqueueMigrateMemObjectEXT",
-        "-34 a memory object or an event is of another context than the queue\n-30 there is no memory object; a flag other than `CL_MIGRATE_MEM_OBJECT_HOST_EXT` is set\n-36 the queue is null or released\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 a memory object or an event is of another context than the queue\0-30 there is no memory object; a flag other than `CL_MIGRATE_MEM_OBJECT_HOST_EXT` is set\0-36 the queue is null or released\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceImageInfoQCOM",
-        "-38 the specification gives this for a wrong image, although the call takes none\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-38 the specification gives this for a wrong image, although the call takes none\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireGrallocObjectsIMG",
-        "16597 a memory object was not made from gralloc memory\n-38 a memory object is null, released or of another context than the queue\n-59 the queue's device lacks `cl_img_use_gralloc_ptr`\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "16597 a memory object was not made from gralloc memory\0-38 a memory object is null, released or of another context than the queue\0-59 the queue's device lacks `cl_img_use_gralloc_ptr`\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueGenerateMipmapIMG",
-        "-34 an image or an event is of another context than the queue\n-39 the two images have different formats\n-40 the two images differ in size at level 0, or in the length of their arrays\n-38 an image is null, released or not an image; the two images are of different types\n-62 the last level is 0, or beyond those of the destination; the first level comes after the last\n-30 `array_region` is missing for an array, or given for another image; `array_region` reaches outside the arrays, or ends before it starts\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 an image or an event is of another context than the queue\0-39 the two images have different formats\0-40 the two images differ in size at level 0, or in the length of their arrays\0-38 an image is null, released or not an image; the two images are of different types\0-62 the last level is 0, or beyond those of the destination; the first level comes after the last\0-30 `array_region` is missing for an array, or given for another image; `array_region` reaches outside the arrays, or ends before it starts\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseGrallocObjectsIMG",
-        "16596 a memory object was never acquired, or has already been handed back\n16597 a memory object was not made from gralloc memory\n-38 a memory object is null, released or of another context than the queue\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "16596 a memory object was never acquired, or has already been handed back\x0016597 a memory object was not made from gralloc memory\0-38 a memory object is null, released or of another context than the queue\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelSubGroupInfoKHR",
-        "-33 the device is not one of the kernel's; no device is given and the kernel has several\n-59 the device has no sub-groups\n-30 the key is unknown here; the reply does not fit its room; the key's input is missing or has a wrong size\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is not one of the kernel's; no device is given and the kernel has several\0-59 the device has no sub-groups\0-30 the key is unknown here; the reply does not fit its room; the key's input is missing or has a wrong size\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelSuggestedLocalWorkSizeKHR",
-        "-10 the queue's device does not support the format of an image argument\n-36 the queue is null or released; it is an on-device queue\n-34 the kernel is of another context than the queue\n-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\n-63 the global size is missing or has a 0; a global size does not fit the device's `size_t`\n-40 the queue's device does not support the size of an image argument\n-52 an argument has not been set\n-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\n-45 the program has not been built for the queue's device, or that build failed\n-30 the output for the suggestion is null\n-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\n-48 the kernel is null or released\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the format of an image argument\0-36 the queue is null or released; it is an on-device queue\0-34 the kernel is of another context than the queue\0-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\0-63 the global size is missing or has a 0; a global size does not fit the device's `size_t`\0-40 the queue's device does not support the size of an image argument\0-52 an argument has not been set\0-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\0-45 the program has not been built for the queue's device, or that build failed\0-30 the output for the suggestion is null\0-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\0-48 the kernel is null or released\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateSemaphoreWithPropertiesKHR",
-        "-33 the list of devices is not exactly one device of the context; that device cannot import this type of handle\n-59 the list asks both to import and to export\n-64 a property is unknown, has a wrong value or comes twice; the context has several devices and the list names none; the list has several handles to import\n-30 `CL_SEMAPHORE_TYPE_KHR` is missing; several types of handle are to be exported\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the list of devices is not exactly one device of the context; that device cannot import this type of handle\0-59 the list asks both to import and to export\0-64 a property is unknown, has a wrong value or comes twice; the context has several devices and the list names none; the list has several handles to import\0-30 `CL_SEMAPHORE_TYPE_KHR` is missing; several types of handle are to be exported\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWaitSemaphoresKHR",
-        "-36 the queue is null or released; a semaphore was not made for the queue's device\n-34 a semaphore or an event is of another context than the queue\n-30 there is no semaphore; a semaphore needs a payload and none is given\n-1142 a semaphore is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; a semaphore was not made for the queue's device\0-34 a semaphore or an event is of another context than the queue\0-30 there is no semaphore; a semaphore needs a payload and none is given\0-1142 a semaphore is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSignalSemaphoresKHR",
-        "-36 the queue is null or released; a semaphore was not made for the queue's device\n-34 a semaphore or an event is of another context than the queue\n-30 there is no semaphore; a semaphore needs a payload and none is given\n-1142 a semaphore is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; a semaphore was not made for the queue's device\0-34 a semaphore or an event is of another context than the queue\0-30 there is no semaphore; a semaphore needs a payload and none is given\0-1142 a semaphore is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSemaphoreInfoKHR",
-        "-1142 a semaphore is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1142 a semaphore is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseSemaphoreKHR",
-        "-1142 a semaphore is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1142 a semaphore is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainSemaphoreKHR",
-        "-1142 a semaphore is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1142 a semaphore is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSemaphoreHandleForTypeKHR",
-        "-33 the device is unknown, or not of the semaphore's context; the device cannot use this semaphore\n-30 the semaphore was not created to export this type of handle; the handle does not fit its room\n-1142 a semaphore is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is unknown, or not of the semaphore's context; the device cannot use this semaphore\0-30 the semaphore was not created to export this type of handle; the handle does not fit its room\0-1142 a semaphore is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReImportSemaphoreSyncFdKHR",
-        "-1142 the semaphore is null or released; the semaphore was not created from a sync file descriptor\n-30 the file descriptor is not valid\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1142 the semaphore is null or released; the semaphore was not created from a sync file descriptor\0-30 the file descriptor is not valid\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireExternalMemObjectsKHR",
-        "-36 the queue is null or released; an object was not imported for the queue's device; an object's context does not have the queue's device\n-38 an object is null, released or not created from an external handle\n-30 the list of objects and its length disagree on whether it is empty\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; an object was not imported for the queue's device; an object's context does not have the queue's device\0-38 an object is null, released or not created from an external handle\0-30 the list of objects and its length disagree on whether it is empty\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseExternalMemObjectsKHR",
-        "-36 the queue is null or released; an object was not imported for the queue's device; an object's context does not have the queue's device\n-38 an object is null, released or not created from an external handle\n-30 the list of objects and its length disagree on whether it is empty\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; an object was not imported for the queue's device; an object's context does not have the queue's device\0-38 an object is null, released or not created from an external handle\0-30 the list of objects and its length disagree on whether it is empty\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clImportMemoryARM",
-        "-61 the size is 0; the size exceeds the allocation\n-59 part of the host memory is not mapped in this process; the memory is protected and a flag lets the host access it\n-64 a property is unknown or has a wrong value; the properties do not go together\n-30 the flags are unknown or not allowed here; the memory is null; the hardware buffer has no such plane or layer\n-34 the context is null or released",
+        "-61 the size is 0; the size exceeds the allocation\0-59 part of the host memory is not mapped in this process; the memory is protected and a flag lets the host access it\0-64 a property is unknown or has a wrong value; the properties do not go together\0-30 the flags are unknown or not allowed here; the memory is null; the hardware buffer has no such plane or layer\0-34 the context is null or released",
     ),
     (
         "clEnqueueSVMFreeARM",
-        "-59 the queue's device has no shared virtual memory\n-30 the list of addresses and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the queue's device has no shared virtual memory\0-30 the list of addresses and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMemcpyARM",
-        "-14 the call blocks and a command in the wait list has failed\n-30 an address is null\n-8 the two ranges overlap\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-14 the call blocks and a command in the wait list has failed\0-30 an address is null\0-8 the two ranges overlap\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMemFillARM",
-        "-30 the pattern's size does not divide the address or the size; the pattern's size is not one of 1, 2, 4 and so on to 128; the address or the pattern is null\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the pattern's size does not divide the address or the size; the pattern's size is not one of 1, 2, 4 and so on to 128; the address or the pattern is null\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMapARM",
-        "-14 the call blocks and a command in the wait list has failed\n-30 the address is null; the size is 0; the flags are unknown or exclude each other\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-14 the call blocks and a command in the wait list has failed\0-30 the address is null; the size is 0; the flags are unknown or exclude each other\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMUnmapARM",
-        "-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 the address is null\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 the address is null\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelArgSVMPointerARM",
-        "-49 the kernel has no such argument\n-50 the address does not suit the argument\n-59 no device of the context has shared virtual memory\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no such argument\0-50 the address does not suit the argument\0-59 no device of the context has shared virtual memory\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelExecInfoARM",
-        "-59 the kernel is to reach ordinary host memory and no device of the context can; addresses are listed and no device of the context has shared virtual memory\n-30 the key is unknown here; the size does not suit the key; the value is null although its size is not 0\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the kernel is to reach ordinary host memory and no device of the context can; addresses are listed and no device of the context has shared virtual memory\0-30 the key is unknown here; the size does not suit the key; the value is null although its size is not 0\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateAcceleratorINTEL",
-        "-1097 no device of the context has this type of accelerator\n-1096 the settings are wrong, alone or together; the descriptor has the wrong size for the type; there is no descriptor\n-1095 the type is unknown\n-59 no device of the context has accelerators\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1097 no device of the context has this type of accelerator\0-1096 the settings are wrong, alone or together; the descriptor has the wrong size for the type; there is no descriptor\0-1095 the type is unknown\0-59 no device of the context has accelerators\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetAcceleratorInfoINTEL",
-        "-1094 the accelerator is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1094 the accelerator is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainAcceleratorINTEL",
-        "-1094 the accelerator is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1094 the accelerator is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseAcceleratorINTEL",
-        "-1094 the accelerator is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1094 the accelerator is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateEventFromGLsyncKHR",
-        "-34 the context is null or released; the context was not created to share with OpenGL\n-60 the fence is not one of the context's OpenGL share group",
+        "-34 the context is null or released; the context was not created to share with OpenGL\0-60 the fence is not one of the context's OpenGL share group",
     ),
     (
         "clGetGLContextInfoKHR",
-        "-1000 the properties name no valid OpenGL context or share group; the OpenGL context cannot share with OpenCL, as when it is on another device; the OpenGL context lacks buffers and renderbuffers\n-59 the driver lacks that window system's binding (CGL, EGL, GLX or WGL); the properties name more than one window system; both a CGL share group and an OpenGL context are given\n-30 a property is unknown; the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1000 the properties name no valid OpenGL context or share group; the OpenGL context cannot share with OpenCL, as when it is on another device; the OpenGL context lacks buffers and renderbuffers\0-59 the driver lacks that window system's binding (CGL, EGL, GLX or WGL); the properties name more than one window system; both a CGL share group and an OpenGL context are given\0-30 a property is unknown; the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromGLBuffer",
-        "-34 the context is null or released; the context was not created to share with OpenGL\n-60 the name is not that of an OpenGL buffer; the buffer has no storage, or a size of 0\n-30 the flags are unknown or not allowed here\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; the context was not created to share with OpenGL\0-60 the name is not that of an OpenGL buffer; the buffer has no storage, or a size of 0\0-30 the flags are unknown or not allowed here\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromGLTexture",
-        "-34 the context is null or released; the context was not created to share with OpenGL\n-60 the name is not that of a texture of the target's type; the texture is incomplete; the level is undefined, or its width or height is 0\n-39 the texture's format has no OpenCL counterpart\n-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\n-59 the texture has a border; the driver refuses a level above 0\n-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; the context was not created to share with OpenGL\0-60 the name is not that of a texture of the target's type; the texture is incomplete; the level is undefined, or its width or height is 0\0-39 the texture's format has no OpenCL counterpart\0-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\0-59 the texture has a border; the driver refuses a level above 0\0-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromGLRenderbuffer",
-        "-60 the name is not that of an OpenGL renderbuffer; its width or height is 0\n-39 the renderbuffer's format has no OpenCL counterpart\n-59 the renderbuffer is multisampled\n-34 the context is null or released; the context was not created to share with OpenGL\n-30 the flags are unknown or not allowed here\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-60 the name is not that of an OpenGL renderbuffer; its width or height is 0\0-39 the renderbuffer's format has no OpenCL counterpart\0-59 the renderbuffer is multisampled\0-34 the context is null or released; the context was not created to share with OpenGL\0-30 the flags are unknown or not allowed here\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetGLObjectInfo",
-        "-60 the memory object was not made from an OpenGL object\n-38 the memory object is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-60 the memory object was not made from an OpenGL object\0-38 the memory object is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetGLTextureInfo",
-        "-60 the memory object was not made from an OpenGL texture\n-30 the key is unknown here; the reply does not fit its room; neither the reply nor its size is asked for\n-38 the memory object is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-60 the memory object was not made from an OpenGL texture\0-30 the key is unknown here; the reply does not fit its room; neither the reply nor its size is asked for\0-38 the memory object is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireGLObjects",
-        "-34 the queue's context was not created to share with OpenGL\n-60 an object was not made from an OpenGL object\n-38 an object is null or released\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the queue's context was not created to share with OpenGL\0-60 an object was not made from an OpenGL object\0-38 an object is null or released\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseGLObjects",
-        "-34 the queue's context was not created to share with OpenGL\n-60 an object was not made from an OpenGL object\n-38 an object is null or released\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the queue's context was not created to share with OpenGL\0-60 an object was not made from an OpenGL object\0-38 an object is null or released\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromGLTexture2D",
-        "-60 the name is not that of a texture of the target's type; the level is undefined, or its width or height is 0\n-34 the context is null or released; the context was not created to share with OpenGL\n-39 the texture's format has no OpenCL counterpart\n-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\n-59 the texture has a border; the driver refuses a level above 0\n-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-60 the name is not that of a texture of the target's type; the level is undefined, or its width or height is 0\0-34 the context is null or released; the context was not created to share with OpenGL\0-39 the texture's format has no OpenCL counterpart\0-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\0-59 the texture has a border; the driver refuses a level above 0\0-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateFromGLTexture3D",
-        "-59 the texture has a border\n-60 the name is not that of a texture of the target's type; the level is undefined, or its width or height is 0\n-34 the context is null or released; the context was not created to share with OpenGL\n-39 the texture's format has no OpenCL counterpart\n-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\n-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the texture has a border\0-60 the name is not that of a texture of the target's type; the level is undefined, or its width or height is 0\0-34 the context is null or released; the context was not created to share with OpenGL\0-39 the texture's format has no OpenCL counterpart\0-62 the level is outside the texture's range of levels; the level is above 0 and the driver can share only level 0\0-30 the flags are unknown or not allowed here; the target is not one that can be shared by this call\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
-        "-1 no device of the platform goes with the display\n-30 the kind of adapter or the set of devices is unknown; the list of devices has room for none; neither the devices nor their number is asked for\n-32 the platform is unknown",
+        "-1 no device of the platform goes with the display\0-30 the kind of adapter or the set of devices is unknown; the list of devices has room for none; neither the devices nor their number is asked for\0-32 the platform is unknown",
     ),
     (
         "clCreateFromVA_APIMediaSurfaceINTEL",
-        "-39 the surface's format cannot be shared\n-59 no device of the context can share with VA-API\n-30 the flags are not one of the three kinds of access; the surface has no such plane\n-1099 the surface is unknown to VA-API; this plane of the surface already has an image; the surface is of another display than the context\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-39 the surface's format cannot be shared\0-59 no device of the context can share with VA-API\0-30 the flags are not one of the three kinds of access; the surface has no such plane\0-1099 the surface is unknown to VA-API; this plane of the surface already has an image; the surface is of another display than the context\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
-        "-34 the queue's context has no VA-API display\n-38 a memory object is null or released; a memory object was not made from a VA-API surface\n-30 the list of objects and its length disagree on whether it is empty\n-1100 an image was acquired before and not handed back\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the queue's context has no VA-API display\0-38 a memory object is null or released; a memory object was not made from a VA-API surface\0-30 the list of objects and its length disagree on whether it is empty\0-1100 an image was acquired before and not handed back\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
-        "-1101 an image was never acquired, or is already handed back\n-34 the queue's context has no VA-API display\n-38 a memory object is null or released; a memory object was not made from a VA-API surface\n-30 the list of objects and its length disagree on whether it is empty\n-36 the queue is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1101 an image was never acquired, or is already handed back\0-34 the queue's context has no VA-API display\0-38 a memory object is null or released; a memory object was not made from a VA-API surface\0-30 the list of objects and its length disagree on whether it is empty\0-36 the queue is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clHostMemAllocINTEL",
-        "-61 the size is 0; the size exceeds `CL_DEVICE_MAX_MEM_ALLOC_SIZE` of a device that can use host allocations\n-59 no device of the context can use host allocations\n-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement, which only shared allocations have\n-30 the alignment is neither 0 nor a power of two; the alignment exceeds the size of the devices' largest data type\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0; the size exceeds `CL_DEVICE_MAX_MEM_ALLOC_SIZE` of a device that can use host allocations\0-59 no device of the context can use host allocations\0-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement, which only shared allocations have\0-30 the alignment is neither 0 nor a power of two; the alignment exceeds the size of the devices' largest data type\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clDeviceMemAllocINTEL",
-        "-61 the size is 0; the size exceeds the device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`\n-33 the device is unknown, or not one of the context's\n-59 the device cannot have allocations of its own\n-30 the alignment is neither 0 nor a power of two; the alignment exceeds the size of the device's largest data type\n-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement, which only shared allocations have\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0; the size exceeds the device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`\0-33 the device is unknown, or not one of the context's\0-59 the device cannot have allocations of its own\0-30 the alignment is neither 0 nor a power of two; the alignment exceeds the size of the device's largest data type\0-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement, which only shared allocations have\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSharedMemAllocINTEL",
-        "-61 the size is 0; the size exceeds the device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; no device is given, and the size exceeds that limit of one that can use shared allocations\n-33 the device is unknown, or not one of the context's\n-59 the device cannot use shared allocations; no device is given, and none of the context's can use them\n-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement on both the host and the device\n-30 the alignment is neither 0 nor a power of two; the alignment exceeds the largest data type of the device, or without one, of the context's devices\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0; the size exceeds the device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; no device is given, and the size exceeds that limit of one that can use shared allocations\0-33 the device is unknown, or not one of the context's\0-59 the device cannot use shared allocations; no device is given, and none of the context's can use them\0-64 a property is unknown, has a wrong value or comes twice; the flags ask for an initial placement on both the host and the device\0-30 the alignment is neither 0 nor a power of two; the alignment exceeds the largest data type of the device, or without one, of the context's devices\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clMemFreeINTEL",
-        "-30 the address is not the start of a host, device or shared allocation\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the address is not the start of a host, device or shared allocation\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clMemBlockingFreeINTEL",
-        "-30 the address is not the start of a host, device or shared allocation\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the address is not the start of a host, device or shared allocation\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetMemAllocInfoINTEL",
-        "-34 the context is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelArgMemPointerINTEL",
-        "-49 the kernel has no argument at this position\n-50 the argument cannot take this address; before revision 1.1.0, the address is in no allocation and the devices cannot use ordinary host memory\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no argument at this position\0-50 the argument cannot take this address; before revision 1.1.0, the address is in no allocation and the devices cannot use ordinary host memory\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMemFillINTEL",
-        "-36 the queue is null or released; it is a queue on the device\n-34 an event is of another context than the queue\n-30 the size or the address is no multiple of the pattern's size; the pattern's size is no power of two, or exceeds the device's largest vector type; the destination or the pattern is null\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is a queue on the device\0-34 an event is of another context than the queue\0-30 the size or the address is no multiple of the pattern's size; the pattern's size is no power of two, or exceeds the device's largest vector type; the destination or the pattern is null\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMemcpyINTEL",
-        "-14 the call blocks, and a command in the wait list has failed\n-36 the queue is null or released; it is a queue on the device\n-34 an event is of another context than the queue\n-30 the source or the destination is null\n-8 the source and the destination overlap\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-14 the call blocks, and a command in the wait list has failed\0-36 the queue is null or released; it is a queue on the device\0-34 an event is of another context than the queue\0-30 the source or the destination is null\0-8 the source and the destination overlap\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMigrateMemINTEL",
-        "-30 the flags are unknown or do not go together; before revision 1.2.0, there is no flag\n-36 the queue is null or released; it is a queue on the device\n-34 an event is of another context than the queue\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the flags are unknown or do not go together; before revision 1.2.0, there is no flag\0-36 the queue is null or released; it is a queue on the device\0-34 an event is of another context than the queue\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMemAdviseINTEL",
-        "-30 the queue's device does not take this advice\n-36 the queue is null or released; it is a queue on the device\n-34 an event is of another context than the queue\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the queue's device does not take this advice\0-36 the queue is null or released; it is a queue on the device\0-34 an event is of another context than the queue\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateBufferWithPropertiesINTEL",
-        "-61 the size is 0\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\n-30 a property is unknown, has a wrong value or comes twice; the flags are unknown or exclude each other\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\0-30 a property is unknown, has a wrong value or comes twice; the flags are unknown or exclude each other\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateCommandBufferKHR",
-        "-1140 several queues are of one device that allows only one; the devices cannot wait for each other directly, and the flags demand it or the platform has no other way\n-36 a queue is null or released\n-34 the queues are of different contexts\n-64 a queue's device lacks what a property asks for\n-30 there is no queue; there are several queues and the driver lacks `cl_khr_command_buffer_multi_device`; a property is unknown, has a wrong value or comes twice\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1140 several queues are of one device that allows only one; the devices cannot wait for each other directly, and the flags demand it or the platform has no other way\0-36 a queue is null or released\0-34 the queues are of different contexts\0-64 a queue's device lacks what a property asks for\0-30 there is no queue; there are several queues and the driver lacks `cl_khr_command_buffer_multi_device`; a property is unknown, has a wrong value or comes twice\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clFinalizeCommandBufferKHR",
-        "-59 the command buffer is already finalised\n-1138 the command buffer is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the command buffer is already finalised\0-1138 the command buffer is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainCommandBufferKHR",
-        "-1138 the command buffer is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1138 the command buffer is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseCommandBufferKHR",
-        "-1138 the command buffer is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1138 the command buffer is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCommandBufferKHR",
-        "-1140 a queue has a flag that its device does not allow with command buffers; a queue lacks a flag that its device requires for command buffers\n-36 a queue is null or released\n-34 a queue or an event is of another context than the command buffer\n-33 a queue is of another device than the one that it replaces\n-59 the command buffer is not finalised; a recorded kernel still lacks an argument\n-30 the number of queues is neither 0 nor that at creation; the list of queues and its length disagree on whether it is empty\n-1138 the command buffer is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1140 a queue has a flag that its device does not allow with command buffers; a queue lacks a flag that its device requires for command buffers\0-36 a queue is null or released\0-34 a queue or an event is of another context than the command buffer\0-33 a queue is of another device than the one that it replaces\0-59 the command buffer is not finalised; a recorded kernel still lacks an argument\0-30 the number of queues is neither 0 nor that at creation; the list of queues and its length disagree on whether it is empty\0-1138 the command buffer is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandBarrierWithWaitListKHR",
-        "-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-34 the queue is of another context than the command buffer\n-59 the command buffer is finalised\n-30 a property is unknown or has a wrong value; a mutable handle is asked for\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-34 the queue is of another context than the command buffer\0-59 the command buffer is finalised\0-30 a property is unknown or has a wrong value; a mutable handle is asked for\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandCopyBufferKHR",
-        "-34 a buffer or the queue is of another context than the command buffer\n-59 the command buffer is finalised; the destination was created with `CL_MEM_IMMUTABLE`\n-30 a range goes past the end of its buffer; a property is wrong, or a mutable handle is asked for\n-8 source and destination overlap, in one buffer or in sub-buffers of one\n-38 a memory object is null, released or of the wrong kind\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 a buffer or the queue is of another context than the command buffer\0-59 the command buffer is finalised; the destination was created with `CL_MEM_IMMUTABLE`\0-30 a range goes past the end of its buffer; a property is wrong, or a mutable handle is asked for\0-8 source and destination overlap, in one buffer or in sub-buffers of one\0-38 a memory object is null, released or of the wrong kind\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandCopyBufferRectKHR",
-        "-30 a block goes past the end of its buffer; an origin or the region is missing, or the region has a 0; a pitch is too small for the region, or a slice pitch is no multiple of its row pitch; the pitches differ in a copy within one buffer; a property is wrong, or a mutable handle is asked for\n-34 a buffer or the queue is of another context than the command buffer\n-59 the command buffer is finalised; the destination was created with `CL_MEM_IMMUTABLE`\n-8 source and destination overlap, in one buffer or in sub-buffers of one\n-38 a memory object is null, released or of the wrong kind\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 a block goes past the end of its buffer; an origin or the region is missing, or the region has a 0; a pitch is too small for the region, or a slice pitch is no multiple of its row pitch; the pitches differ in a copy within one buffer; a property is wrong, or a mutable handle is asked for\0-34 a buffer or the queue is of another context than the command buffer\0-59 the command buffer is finalised; the destination was created with `CL_MEM_IMMUTABLE`\0-8 source and destination overlap, in one buffer or in sub-buffers of one\0-38 a memory object is null, released or of the wrong kind\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandCopyBufferToImageKHR",
-        "-10 the image has a format that the device lacks\n-34 the buffer, the image or the queue is of another context than the command buffer\n-40 the image has a size that the device cannot handle\n-38 the buffer or the image is null, released or of the wrong kind; the image is a 1D image made from that same buffer\n-62 the origin names a mipmap level that the image lacks\n-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\n-30 the pixels go past the end of the buffer or the image; the region has a 0, or it or the origin does not suit the image's type; the origin or the region is missing; a property is wrong, or a mutable handle is asked for\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the image has a format that the device lacks\0-34 the buffer, the image or the queue is of another context than the command buffer\0-40 the image has a size that the device cannot handle\0-38 the buffer or the image is null, released or of the wrong kind; the image is a 1D image made from that same buffer\0-62 the origin names a mipmap level that the image lacks\0-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\0-30 the pixels go past the end of the buffer or the image; the region has a 0, or it or the origin does not suit the image's type; the origin or the region is missing; a property is wrong, or a mutable handle is asked for\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandCopyImageKHR",
-        "-9 the two images have different formats\n-10 an image has a format that the device lacks\n-34 an image or the queue is of another context than the command buffer\n-40 an image has a size that the device cannot handle\n-62 an origin names a mipmap level that its image lacks\n-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\n-30 the region goes past the edge of an image; the region has a 0, or it or an origin does not suit an image's type; an origin or the region is missing; a property is wrong, or a mutable handle is asked for\n-8 source and destination overlap within one image\n-38 a memory object is null, released or of the wrong kind\n-4 there is no memory left for a buffer or an image\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-9 the two images have different formats\0-10 an image has a format that the device lacks\0-34 an image or the queue is of another context than the command buffer\0-40 an image has a size that the device cannot handle\0-62 an origin names a mipmap level that its image lacks\0-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\0-30 the region goes past the edge of an image; the region has a 0, or it or an origin does not suit an image's type; an origin or the region is missing; a property is wrong, or a mutable handle is asked for\0-8 source and destination overlap within one image\0-38 a memory object is null, released or of the wrong kind\0-4 there is no memory left for a buffer or an image\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandCopyImageToBufferKHR",
-        "-10 the image has a format that the device lacks\n-34 the buffer, the image or the queue is of another context than the command buffer\n-40 the image has a size that the device cannot handle\n-38 the buffer or the image is null, released or of the wrong kind; the image is a 1D image made from that same buffer\n-62 the origin names a mipmap level that the image lacks\n-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\n-30 the pixels go past the end of the buffer or the image; the region has a 0, or it or the origin does not suit the image's type; the origin or the region is missing; a property is wrong, or a mutable handle is asked for\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the image has a format that the device lacks\0-34 the buffer, the image or the queue is of another context than the command buffer\0-40 the image has a size that the device cannot handle\0-38 the buffer or the image is null, released or of the wrong kind; the image is a 1D image made from that same buffer\0-62 the origin names a mipmap level that the image lacks\0-59 the command buffer is finalised; the device has no images; the destination was created with `CL_MEM_IMMUTABLE`\0-30 the pixels go past the end of the buffer or the image; the region has a 0, or it or the origin does not suit the image's type; the origin or the region is missing; a property is wrong, or a mutable handle is asked for\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandFillBufferKHR",
-        "-34 the buffer or the queue is of another context than the command buffer\n-59 the command buffer is finalised; the buffer was created with `CL_MEM_IMMUTABLE`\n-30 the range goes past the end of the buffer; the offset or the size is no multiple of the pattern's size; the pattern is missing, or its size is not a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked for\n-38 a memory object is null, released or of the wrong kind\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the buffer or the queue is of another context than the command buffer\0-59 the command buffer is finalised; the buffer was created with `CL_MEM_IMMUTABLE`\0-30 the range goes past the end of the buffer; the offset or the size is no multiple of the pattern's size; the pattern is missing, or its size is not a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked for\0-38 a memory object is null, released or of the wrong kind\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandFillImageKHR",
-        "-10 the image has a format that the device lacks\n-34 the image or the queue is of another context than the command buffer\n-40 the image has a size that the device cannot handle\n-62 the origin names a mipmap level that the image lacks\n-59 the command buffer is finalised; the device has no images; the image was created with `CL_MEM_IMMUTABLE`\n-30 the region goes past the edge of the image; the region has a 0, or it or the origin does not suit the image's type; the colour, the origin or the region is missing; a property is wrong, or a mutable handle is asked for\n-38 a memory object is null, released or of the wrong kind\n-4 there is no memory left for a buffer or an image\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the image has a format that the device lacks\0-34 the image or the queue is of another context than the command buffer\0-40 the image has a size that the device cannot handle\0-62 the origin names a mipmap level that the image lacks\0-59 the command buffer is finalised; the device has no images; the image was created with `CL_MEM_IMMUTABLE`\0-30 the region goes past the edge of the image; the region has a 0, or it or the origin does not suit the image's type; the colour, the origin or the region is missing; a property is wrong, or a mutable handle is asked for\0-38 a memory object is null, released or of the wrong kind\0-4 there is no memory left for a buffer or an image\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandNDRangeKernelKHR",
-        "-10 an image argument has a format that the device lacks\n-34 the kernel or the queue is of another context than the command buffer\n-56 an offset plus its size overflows the device's `size_t`\n-63 a global size overflows the device's `size_t`; a global size is missing or 0, before OpenCL 2.1\n-40 an image argument has a size that the device cannot handle\n-52 an argument is not set, and `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` does not leave it to an update\n-59 the command buffer is finalised; the kernel calls `printf` or enqueues kernels, and the device cannot record that; the device cannot update a part that the properties make updatable; an argument points to a kind of shared virtual memory that the device lacks\n-45 the kernel's program is not built for the device\n-30 a property is unknown or has a wrong value; a mutable handle is asked for without `cl_khr_command_buffer_mutable_dispatch`; no additional work-groups are promised, and no work-group size is given\n-53 the device does not allow that number of dimensions\n-54 the work-group size does not divide the global size, and work-groups must be uniform; a work-group has no work-items, or more than `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of sub-groups\n-55 a work-group is larger in one dimension than the device allows\n-48 the kernel is null or released\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 an image argument has a format that the device lacks\0-34 the kernel or the queue is of another context than the command buffer\0-56 an offset plus its size overflows the device's `size_t`\0-63 a global size overflows the device's `size_t`; a global size is missing or 0, before OpenCL 2.1\0-40 an image argument has a size that the device cannot handle\0-52 an argument is not set, and `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR` does not leave it to an update\0-59 the command buffer is finalised; the kernel calls `printf` or enqueues kernels, and the device cannot record that; the device cannot update a part that the properties make updatable; an argument points to a kind of shared virtual memory that the device lacks\0-45 the kernel's program is not built for the device\0-30 a property is unknown or has a wrong value; a mutable handle is asked for without `cl_khr_command_buffer_mutable_dispatch`; no additional work-groups are promised, and no work-group size is given\0-53 the device does not allow that number of dimensions\0-54 the work-group size does not divide the global size, and work-groups must be uniform; a work-group has no work-items, or more than `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of sub-groups\0-55 a work-group is larger in one dimension than the device allows\0-48 the kernel is null or released\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandSVMMemcpyKHR",
-        "-59 the command buffer is finalised; the device has no shared virtual memory\n-30 the source or the destination is null; a property is wrong, or a mutable handle is asked for\n-8 the two ranges overlap\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-34 the queue is of another context than the command buffer\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the command buffer is finalised; the device has no shared virtual memory\0-30 the source or the destination is null; a property is wrong, or a mutable handle is asked for\0-8 the two ranges overlap\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-34 the queue is of another context than the command buffer\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCommandSVMMemFillKHR",
-        "-59 the command buffer is finalised; the device has no shared virtual memory\n-30 the address is null or not aligned to the pattern's size; the size is no multiple of the pattern's size; the pattern is missing, or its size is not a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked for\n-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\n-34 the queue is of another context than the command buffer\n-1138 the command buffer is null or released\n-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the command buffer is finalised; the device has no shared virtual memory\0-30 the address is null or not aligned to the pattern's size; the size is no multiple of the pattern's size; the pattern is missing, or its size is not a power of two from 1 to 128 bytes; a property is wrong, or a mutable handle is asked for\0-36 a queue is given and the driver lacks `cl_khr_command_buffer_multi_device`; the queue is not one of the command buffer's; no queue is given and the command buffer has several\0-34 the queue is of another context than the command buffer\0-1138 the command buffer is null or released\0-1139 a sync point is not of this command buffer; the list of sync points and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetCommandBufferInfoKHR",
-        "-1138 the command buffer is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1138 the command buffer is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clUpdateMutableCommandsKHR",
-        "-10 an image argument has a format that the device lacks\n-49 the kernel has no argument at that position\n-51 a new argument's size does not suit its type\n-50 an image's flags forbid the access that the kernel declares; an SVM pointer is not valid\n-34 a new argument is of another context than the kernel\n-70 a new queue argument is not a live queue on the device\n-56 an offset plus its size overflows the device's `size_t`\n-63 a global size overflows the device's `size_t`; a global size is missing or 0, before OpenCL 2.1\n-40 an image argument has a size that the device cannot handle\n-38 a new argument is not a live memory object of the kind that the kernel needs\n-1141 a command is not a kernel launch of this command buffer\n-59 the command buffer is not finalised, or was created without `CL_COMMAND_BUFFER_MUTABLE_KHR`; a part changes that was not recorded as updatable; the number of dimensions is neither 0 nor the recorded one; the new sizes change whether the work-groups are uniform; an argument or a setting needs a kind of pointer that the device lacks\n-41 a new sampler argument is null or released\n-30 a list and its length disagree on whether it is empty; a change is null or its type is unknown; an execution setting has an unknown key, no value or a wrong size\n-53 the device does not allow that number of dimensions\n-54 the work-group size does not divide the global size, and work-groups must be uniform; a work-group has no work-items, or more than `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of sub-groups\n-55 a work-group is larger in one dimension than the device allows\n-72 a new argument's memory is larger than the kernel declares that it can be\n-1138 the command buffer is null or released\n-4 there is no memory left for a buffer or an image\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 an image argument has a format that the device lacks\0-49 the kernel has no argument at that position\0-51 a new argument's size does not suit its type\0-50 an image's flags forbid the access that the kernel declares; an SVM pointer is not valid\0-34 a new argument is of another context than the kernel\0-70 a new queue argument is not a live queue on the device\0-56 an offset plus its size overflows the device's `size_t`\0-63 a global size overflows the device's `size_t`; a global size is missing or 0, before OpenCL 2.1\0-40 an image argument has a size that the device cannot handle\0-38 a new argument is not a live memory object of the kind that the kernel needs\0-1141 a command is not a kernel launch of this command buffer\0-59 the command buffer is not finalised, or was created without `CL_COMMAND_BUFFER_MUTABLE_KHR`; a part changes that was not recorded as updatable; the number of dimensions is neither 0 nor the recorded one; the new sizes change whether the work-groups are uniform; an argument or a setting needs a kind of pointer that the device lacks\0-41 a new sampler argument is null or released\0-30 a list and its length disagree on whether it is empty; a change is null or its type is unknown; an execution setting has an unknown key, no value or a wrong size\0-53 the device does not allow that number of dimensions\0-54 the work-group size does not divide the global size, and work-groups must be uniform; a work-group has no work-items, or more than `CL_KERNEL_WORK_GROUP_SIZE`; the kernel requires another work-group size or number of sub-groups\0-55 a work-group is larger in one dimension than the device allows\0-72 a new argument's memory is larger than the kernel declares that it can be\0-1138 the command buffer is null or released\0-4 there is no memory left for a buffer or an image\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetMutableCommandInfoKHR",
-        "-1141 the command is null, or its command buffer is gone\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1141 the command is null, or its command buffer is gone\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRemapCommandBufferKHR",
-        "-36 a queue is null or released\n-34 a queue is of another context than the command buffer\n-59 the platform cannot remap command buffers; automatic mapping is asked for and the platform lacks it; a new device lacks what a recorded command needs\n-30 there is no queue; the number of queues is not the original's, and the mapping is not automatic; a handle is not of this command buffer; a list of handles and its length disagree on whether it is empty\n-1138 the command buffer is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 a queue is null or released\0-34 a queue is of another context than the command buffer\0-59 the platform cannot remap command buffers; automatic mapping is asked for and the platform lacks it; a new device lacks what a recorded command needs\0-30 there is no queue; the number of queues is not the original's, and the mapping is not automatic; a handle is not of this command buffer; a list of handles and its length disagree on whether it is empty\0-1138 the command buffer is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetContentSizeBufferPoCL",
-        "-34 the two buffers are of different contexts\n-38 a buffer is null or released\n-30 the buffer for the count has fewer than 8 bytes; one of the two objects is not a buffer\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the two buffers are of different contexts\0-38 a buffer is null or released\0-30 the buffer for the count has fewer than 8 bytes; one of the two objects is not a buffer\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSVMAllocWithPropertiesKHR",
-        "-59 the device that the memory is for lacks this type of SVM; no device of the context has this type\n-30 the type's index is past the end of the list of types\n-34 the context is null or released\n-64 a property is unknown, has a wrong value or comes twice\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the device that the memory is for lacks this type of SVM; no device of the context has this type\0-30 the type's index is past the end of the list of types\0-34 the context is null or released\0-64 a property is unknown, has a wrong value or comes twice\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSVMFreeWithPropertiesKHR",
-        "-30 the address is not the start of an SVM allocation; a flag is unknown\n-34 the context is null or released\n-64 a property is unknown, has a wrong value or comes twice\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the address is not the start of an SVM allocation; a flag is unknown\0-34 the context is null or released\0-64 a property is unknown, has a wrong value or comes twice\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSVMPointerInfoKHR",
-        "-33 the device is unknown, or not one of the context's\n-34 the context is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is unknown, or not one of the context's\0-34 the context is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSVMSuggestedTypeIndexKHR",
-        "-30 there is no place for the result\n-34 the context is null or released\n-64 a property is unknown, has a wrong value or comes twice\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 there is no place for the result\0-34 the context is null or released\0-64 a property is unknown, has a wrong value or comes twice\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetPlatformIDs",
-        "-30 there is a list to fill and its length is 0; neither the platforms nor their number is asked for\n-1001 the ICD loader found no platform\n-6 the driver ran out of memory on the host",
+        "-30 there is a list to fill and its length is 0; neither the platforms nor their number is asked for\0-1001 the ICD loader found no platform\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetPlatformInfo",
-        "-32 the platform is unknown\n-30 the key is unknown here; the reply does not fit its room\n-6 the driver ran out of memory on the host",
+        "-32 the platform is unknown\0-30 the key is unknown here; the reply does not fit its room\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceIDs",
-        "-1 the platform has no device of this type\n-31 the type of device is unknown\n-30 there is a list to fill and its length is 0; neither the devices nor their number is asked for\n-32 the platform is unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1 the platform has no device of this type\0-31 the type of device is unknown\0-30 there is a list to fill and its length is 0; neither the devices nor their number is asked for\0-32 the platform is unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceInfo",
-        "-33 the device is null or unknown\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is null or unknown\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateSubDevices",
-        "-18 the driver knows this way of splitting, but could not split the device further\n-68 more compute units are asked for than the device has; more sub-devices are asked for than the device allows; a count of compute units is negative\n-30 the device cannot be split in this way; a property is unknown or has a wrong value; the list has no room for all of the sub-devices\n-33 the device is null or unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-18 the driver knows this way of splitting, but could not split the device further\0-68 more compute units are asked for than the device has; more sub-devices are asked for than the device allows; a count of compute units is negative\0-30 the device cannot be split in this way; a property is unknown or has a wrong value; the list has no room for all of the sub-devices\0-33 the device is null or unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainDevice",
-        "-33 the device is null or unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is null or unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseDevice",
-        "-33 the device is null or unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is null or unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetDefaultDeviceCommandQueue",
-        "-36 the queue is null, released or not for this device\n-33 the device is unknown, or not one of the context's\n-59 the device's default queue cannot be replaced\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null, released or not for this device\0-33 the device is unknown, or not one of the context's\0-59 the device's default queue cannot be replaced\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetDeviceAndHostTimer",
-        "-59 the platform cannot synchronise the clocks of device and host\n-30 an output for a time is null\n-33 the device is null or unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the platform cannot synchronise the clocks of device and host\0-30 an output for a time is null\0-33 the device is null or unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetHostTimer",
-        "-30 the output for the time is null\n-59 the platform cannot synchronise the clocks of device and host\n-33 the device is null or unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the output for the time is null\0-59 the platform cannot synchronise the clocks of device and host\0-33 the device is null or unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateContext",
-        "-2 a device cannot be used at the moment\n-1002 the Direct3D 10 device is not valid, or cannot work with these devices\n-1006 the Direct3D 11 device is not valid, or cannot work with these devices\n-33 a device is null or unknown\n-1010 the media adapter is not valid, or cannot work with these devices\n-1000 the OpenGL context, display or share group is not valid; the OpenGL context cannot share with these devices, as when it is on another GPU; the OpenGL context lacks buffers and renderbuffers\n-59 a device cannot share memory with OpenGL; OpenGL does not support the window system that the properties name; the properties mix several window systems; Direct3D 10 or 11 is combined with another graphics API\n-32 the properties name no platform and none could be chosen; the platform is unknown\n-64 a property is unknown, has a wrong value or comes twice; `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing; `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context\n-30 there is no device; there is user data and no callback\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-2 a device cannot be used at the moment\0-1002 the Direct3D 10 device is not valid, or cannot work with these devices\0-1006 the Direct3D 11 device is not valid, or cannot work with these devices\0-33 a device is null or unknown\0-1010 the media adapter is not valid, or cannot work with these devices\0-1000 the OpenGL context, display or share group is not valid; the OpenGL context cannot share with these devices, as when it is on another GPU; the OpenGL context lacks buffers and renderbuffers\0-59 a device cannot share memory with OpenGL; OpenGL does not support the window system that the properties name; the properties mix several window systems; Direct3D 10 or 11 is combined with another graphics API\0-32 the properties name no platform and none could be chosen; the platform is unknown\0-64 a property is unknown, has a wrong value or comes twice; `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing; `CL_CONTEXT_TERMINATE_KHR` is set and a device cannot terminate a context\0-30 there is no device; there is user data and no callback\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateContextFromType",
-        "-2 no device that fits can be used at the moment\n-1 no device fits the type and the properties\n-31 the type of device is unknown\n-64 a property is unknown, has a wrong value or comes twice; `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing\n-30 there is user data and no callback\n-1002 the Direct3D 10 device is not valid, or cannot work with these devices\n-1006 the Direct3D 11 device is not valid, or cannot work with these devices\n-1010 the media adapter is not valid, or cannot work with these devices\n-1000 the OpenGL context, display or share group is not valid; the OpenGL context cannot share with these devices, as when it is on another GPU; the OpenGL context lacks buffers and renderbuffers\n-59 a device cannot share memory with OpenGL; OpenGL does not support the window system that the properties name; the properties mix several window systems; Direct3D 10 or 11 is combined with another graphics API\n-32 the properties name no platform and none could be chosen; the platform is unknown\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-2 no device that fits can be used at the moment\0-1 no device fits the type and the properties\0-31 the type of device is unknown\0-64 a property is unknown, has a wrong value or comes twice; `CL_CONTEXT_INTEROP_USER_SYNC` is combined with OpenGL sharing\0-30 there is user data and no callback\0-1002 the Direct3D 10 device is not valid, or cannot work with these devices\0-1006 the Direct3D 11 device is not valid, or cannot work with these devices\0-1010 the media adapter is not valid, or cannot work with these devices\0-1000 the OpenGL context, display or share group is not valid; the OpenGL context cannot share with these devices, as when it is on another GPU; the OpenGL context lacks buffers and renderbuffers\0-59 a device cannot share memory with OpenGL; OpenGL does not support the window system that the properties name; the properties mix several window systems; Direct3D 10 or 11 is combined with another graphics API\0-32 the properties name no platform and none could be chosen; the platform is unknown\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainContext",
-        "-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseContext",
-        "-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetContextInfo",
-        "-34 the context is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetContextDestructorCallback",
-        "-30 there is no callback\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 there is no callback\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateCommandQueueWithProperties",
-        "-33 the device is unknown, or not one of the context's\n-35 the device lacks what a property asks for; a queue on the device is given a priority or a throttle\n-30 a property is unknown or has a wrong value\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is unknown, or not one of the context's\0-35 the device lacks what a property asks for; a queue on the device is given a priority or a throttle\0-30 a property is unknown or has a wrong value\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainCommandQueue",
-        "-36 the queue is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseCommandQueue",
-        "-36 the queue is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetCommandQueueInfo",
-        "-36 the queue is null or released; the key does not apply to this kind of queue\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; the key does not apply to this kind of queue\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateBuffer",
-        "-61 the size is 0; the size is above every device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from `clSVMAlloc`\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\n-30 the flags are unknown or exclude each other; an immutable object is made writable, or has no source for its contents\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0; the size is above every device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from `clSVMAlloc`\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\0-30 the flags are unknown or exclude each other; an immutable object is made writable, or has no source for its contents\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateBufferWithProperties",
-        "-61 the size is 0; the size is above every device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0\n-33 a listed device is unknown, or not one of the context's; a device cannot import this type of handle\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it; there is both host memory and a handle to import\n-59 a fixed device address is asked for and no device offers that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`\n-64 a property is unknown, has a wrong value or comes twice; the list has several handles to import; the list has devices and no handle to import\n-30 the flags are unknown or exclude each other; imported memory is combined with a flag for host memory; an immutable object is made writable, or has no source for its contents\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the size is 0; the size is above every device's `CL_DEVICE_MAX_MEM_ALLOC_SIZE`; the host memory is a smaller allocation from `clSVMAlloc`; an Android hardware buffer is imported and the size is not 0\0-33 a listed device is unknown, or not one of the context's; a device cannot import this type of handle\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it; there is both host memory and a handle to import\0-59 a fixed device address is asked for and no device offers that; an Android hardware buffer's format is not `AHARDWAREBUFFER_FORMAT_BLOB`\0-64 a property is unknown, has a wrong value or comes twice; the list has several handles to import; the list has devices and no handle to import\0-30 the flags are unknown or exclude each other; imported memory is combined with a flag for host memory; an immutable object is made writable, or has no source for its contents\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateSubBuffer",
-        "-61 the region's size is 0\n-38 the parent is null, released or not a buffer; the parent is itself a sub-buffer\n-30 the region goes past the parent's end; the flags allow an access that the parent forbids; a flag for host memory is given; the region is missing, or the way to describe it is unknown\n-13 the origin meets no device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-61 the region's size is 0\0-38 the parent is null, released or not a buffer; the parent is itself a sub-buffer\0-30 the region goes past the parent's end; the flags allow an access that the parent forbids; a flag for host memory is given; the region is missing, or the way to describe it is unknown\0-13 the origin meets no device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateImage",
-        "-10 no device of the context has this format\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\n-65 the descriptor is missing or has a wrong value\n-39 the format is missing or not valid; an image made from a buffer has a wrong pitch or a misaligned address\n-40 a dimension is not valid, or too large for every device; the buffer that the image is made from is too small\n-59 no device of the context supports images\n-30 the flags are unknown or exclude each other; the flags allow an access that the parent object forbids; an image with a parent object has a flag for host memory; an immutable object is made writable, or has no source for its contents; the parent object is immutable and the image is not\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 no device of the context has this format\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\0-65 the descriptor is missing or has a wrong value\0-39 the format is missing or not valid; an image made from a buffer has a wrong pitch or a misaligned address\0-40 a dimension is not valid, or too large for every device; the buffer that the image is made from is too small\0-59 no device of the context supports images\0-30 the flags are unknown or exclude each other; the flags allow an access that the parent object forbids; an image with a parent object has a flag for host memory; an immutable object is made writable, or has no source for its contents; the parent object is immutable and the image is not\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateImageWithProperties",
-        "-10 no device of the context has this format; an Android hardware buffer is a blob, or its format is not supported\n-33 a listed device is unknown, or not one of the context's; a device cannot import this type of handle\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it; there is both host memory and a handle to import\n-65 the descriptor is missing or has a wrong value; an Android hardware buffer is imported and a descriptor is given\n-39 the format is missing or not valid; an image made from a buffer has a wrong pitch or a misaligned address; an Android hardware buffer is imported and a format is given\n-64 a property is unknown, has a wrong value or comes twice; the list has several handles to import; the list has devices and no handle to import\n-30 the flags are unknown or exclude each other; the flags allow an access that the parent object forbids; a parent object or imported memory is combined with a flag for host memory; an immutable object is made writable, or has no source for its contents; the parent object is immutable and the image is not\n-40 a dimension is not valid, or too large for every device; the buffer that the image is made from is too small\n-59 no device of the context supports images\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 no device of the context has this format; an Android hardware buffer is a blob, or its format is not supported\0-33 a listed device is unknown, or not one of the context's; a device cannot import this type of handle\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it; there is both host memory and a handle to import\0-65 the descriptor is missing or has a wrong value; an Android hardware buffer is imported and a descriptor is given\0-39 the format is missing or not valid; an image made from a buffer has a wrong pitch or a misaligned address; an Android hardware buffer is imported and a format is given\0-64 a property is unknown, has a wrong value or comes twice; the list has several handles to import; the list has devices and no handle to import\0-30 the flags are unknown or exclude each other; the flags allow an access that the parent object forbids; a parent object or imported memory is combined with a flag for host memory; an immutable object is made writable, or has no source for its contents; the parent object is immutable and the image is not\0-40 a dimension is not valid, or too large for every device; the buffer that the image is made from is too small\0-59 no device of the context supports images\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreatePipe",
-        "-59 no device of the context has pipes\n-69 the size or the number of packets is 0; a packet is above every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`\n-30 a flag is neither `CL_MEM_READ_WRITE` nor `CL_MEM_HOST_NO_ACCESS`; there is a list of properties\n-4 there is no memory left for the pipe\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context has pipes\0-69 the size or the number of packets is 0; a packet is above every device's `CL_DEVICE_PIPE_MAX_PACKET_SIZE`\0-30 a flag is neither `CL_MEM_READ_WRITE` nor `CL_MEM_HOST_NO_ACCESS`; there is a list of properties\0-4 there is no memory left for the pipe\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainMemObject",
-        "-38 the memory object is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-38 the memory object is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseMemObject",
-        "-38 the memory object is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-38 the memory object is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSupportedImageFormats",
-        "-30 the flags or the kind of image are not valid; there is a list to fill and its length is 0\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the flags or the kind of image are not valid; there is a list to fill and its length is 0\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetMemObjectInfo",
-        "-1003 the key is for an object made from a Direct3D 10 resource, and this is not one\n-1007 the key is for an object made from a Direct3D 11 resource, and this is not one\n-1011 the key is for an object made from a DirectX 9 media surface, and this is not one\n-38 the memory object is null or released\n-59 a device address is asked of a buffer without `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver lacks `cl_ext_buffer_device_address`\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1003 the key is for an object made from a Direct3D 10 resource, and this is not one\0-1007 the key is for an object made from a Direct3D 11 resource, and this is not one\0-1011 the key is for an object made from a DirectX 9 media surface, and this is not one\0-38 the memory object is null or released\0-59 a device address is asked of a buffer without `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`; a device address is asked for and the driver lacks `cl_ext_buffer_device_address`\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetImageInfo",
-        "-1003 the key is for an image made from a Direct3D 10 texture, and this is not one\n-1007 the key is for an image made from a Direct3D 11 texture, and this is not one\n-1011 the key is for an image made from a DirectX 9 media surface, and this is not one\n-38 a memory object is null, released or of the wrong kind\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-1003 the key is for an image made from a Direct3D 10 texture, and this is not one\0-1007 the key is for an image made from a Direct3D 11 texture, and this is not one\0-1011 the key is for an image made from a DirectX 9 media surface, and this is not one\0-38 a memory object is null, released or of the wrong kind\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetPipeInfo",
-        "-38 a memory object is null, released or of the wrong kind\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-38 a memory object is null, released or of the wrong kind\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetMemObjectDestructorCallback",
-        "-30 there is no callback\n-38 the memory object is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 there is no callback\0-38 the memory object is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateSamplerWithProperties",
-        "-59 no device of the context supports images\n-30 a property is unknown, has a wrong value or comes twice\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context supports images\0-30 a property is unknown, has a wrong value or comes twice\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainSampler",
-        "-41 the sampler is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-41 the sampler is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseSampler",
-        "-41 the sampler is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-41 the sampler is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSamplerInfo",
-        "-41 the sampler is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-41 the sampler is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateProgramWithSource",
-        "-30 there is no piece of source code; a piece is null\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 there is no piece of source code; a piece is null\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateProgramWithBinary",
-        "-42 a binary is damaged or not for its device; `binary_status` tells which\n-33 a device is not one of the context's\n-30 a binary is missing or empty; there is no device\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-42 a binary is damaged or not for its device; `binary_status` tells which\0-33 a device is not one of the context's\0-30 a binary is missing or empty; there is no device\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateProgramWithBuiltInKernels",
-        "-33 a device is not one of the context's\n-30 a name is not a built-in kernel of these devices; the names are null; there is no device\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 a device is not one of the context's\0-30 a name is not a built-in kernel of these devices; the names are null; there is no device\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateProgramWithIL",
-        "-59 no device of the context takes an intermediate language\n-30 the module is malformed, or the driver cannot read it; the module is null or empty\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context takes an intermediate language\0-30 the module is malformed, or the driver cannot read it; the module is null or empty\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainProgram",
-        "-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseProgram",
-        "-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clBuildProgram",
-        "-11 the code did not compile or link, as its build log tells\n-3 the program is from source code or an intermediate language, and the device has no compiler\n-42 the program is from binaries, and a device has no valid one\n-43 an option is unknown or malformed\n-33 a device is not one of the program's\n-59 the program still has kernels; an earlier build for one of the devices has not ended; the program is not from source code, an intermediate language or binaries\n-30 the list of devices and its length disagree on whether it is empty; there is user data and no callback\n-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-11 the code did not compile or link, as its build log tells\0-3 the program is from source code or an intermediate language, and the device has no compiler\0-42 the program is from binaries, and a device has no valid one\0-43 an option is unknown or malformed\0-33 a device is not one of the program's\0-59 the program still has kernels; an earlier build for one of the devices has not ended; the program is not from source code, an intermediate language or binaries\0-30 the list of devices and its length disagree on whether it is empty; there is user data and no callback\0-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCompileProgram",
-        "-3 the device has no compiler\n-15 the code did not compile, as its build log tells\n-66 an option is unknown or malformed\n-34 a header is of another context than the program\n-33 a device is not one of the program's\n-59 the program still has kernels; an earlier compile or build for one of the devices has not ended; the program has no source code, intermediate language or SPIR to compile\n-30 the list of devices and its length disagree on whether it is empty; the headers, their names and their number disagree on whether there are any; there is user data and no callback\n-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-3 the device has no compiler\0-15 the code did not compile, as its build log tells\0-66 an option is unknown or malformed\0-34 a header is of another context than the program\0-33 a device is not one of the program's\0-59 the program still has kernels; an earlier compile or build for one of the devices has not ended; the program has no source code, intermediate language or SPIR to compile\0-30 the list of devices and its length disagree on whether it is empty; the headers, their names and their number disagree on whether there are any; there is user data and no callback\0-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clLinkProgram",
-        "-34 the context is null or released; an input is of another context\n-33 a device is not one of the context's\n-67 an option is unknown or malformed\n-59 only some of the inputs are compiled for one of the devices; an earlier compile or build for one of the devices has not ended\n-44 an input is null or released\n-30 there is no input; the list of devices and its length disagree on whether it is empty; there is user data and no callback\n-16 the device has no linker\n-17 the inputs did not link; see the new program's `CL_PROGRAM_BUILD_LOG`\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; an input is of another context\0-33 a device is not one of the context's\0-67 an option is unknown or malformed\0-59 only some of the inputs are compiled for one of the devices; an earlier compile or build for one of the devices has not ended\0-44 an input is null or released\0-30 there is no input; the list of devices and its length disagree on whether it is empty; there is user data and no callback\0-16 the device has no linker\0-17 the inputs did not link; see the new program's `CL_PROGRAM_BUILD_LOG`\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetProgramReleaseCallback",
-        "-59 no device of the context supports destructors of global variables\n-30 there is no callback\n-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context supports destructors of global variables\0-30 there is no callback\0-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetProgramSpecializationConstant",
-        "-3 the device has no compiler\n-59 no device of the program takes an intermediate language\n-44 the program is not from an intermediate language that has specialisation constants; the program is null or released\n-71 the module has no specialisation constant with this number\n-30 the value's size is not that of the constant; the value is null\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-3 the device has no compiler\0-59 no device of the program takes an intermediate language\0-44 the program is not from an intermediate language that has specialisation constants; the program is null or released\0-71 the module has no specialisation constant with this number\0-30 the value's size is not that of the constant; the value is null\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     ("clUnloadPlatformCompiler", "-32 the platform is unknown"),
     (
         "clGetProgramInfo",
-        "-45 the key needs an executable, and none has been built for any device\n-44 the program is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-45 the key needs an executable, and none has been built for any device\0-44 the program is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetProgramBuildInfo",
-        "-33 the device is not one of the program's\n-44 the program is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is not one of the program's\0-44 the program is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateKernel",
-        "-47 the function's definition, such as its arguments, differs between devices\n-46 the program has no kernel of this name\n-45 the program has not been built, or its build failed\n-30 the name is null\n-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-47 the function's definition, such as its arguments, differs between devices\0-46 the program has no kernel of this name\0-45 the program has not been built, or its build failed\0-30 the name is null\0-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateKernelsInProgram",
-        "-45 the program has not been built, or its build failed\n-30 the list has no room for all of the kernels\n-44 the program is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-45 the program has not been built, or its build failed\0-30 the list has no room for all of the kernels\0-44 the program is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCloneKernel",
-        "-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainKernel",
-        "-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseKernel",
-        "-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelArg",
-        "-49 the kernel has no argument with this index\n-51 the value's size is not that of the argument's type; an object is given with another size than that of its handle; a `local` argument has the size 0, before OpenCL 3.1\n-50 a `read_only` argument gets a write-only image; a `write_only` argument gets a read-only or immutable image\n-34 the object is of another context than the kernel\n-70 the argument takes an on-device queue, and the value is not a live one\n-38 the argument takes a memory object, and the value is not a live one; the memory object is of the wrong kind for the argument; the value is null where an object is required\n-41 the argument takes a sampler, and the value is not a live one\n-72 the memory object or local memory is larger than the kernel's code allows, as with SPIR-V's `MaxByteOffset`\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no argument with this index\0-51 the value's size is not that of the argument's type; an object is given with another size than that of its handle; a `local` argument has the size 0, before OpenCL 3.1\0-50 a `read_only` argument gets a write-only image; a `write_only` argument gets a read-only or immutable image\0-34 the object is of another context than the kernel\0-70 the argument takes an on-device queue, and the value is not a live one\0-38 the argument takes a memory object, and the value is not a live one; the memory object is of the wrong kind for the argument; the value is null where an object is required\0-41 the argument takes a sampler, and the value is not a live one\0-72 the memory object or local memory is larger than the kernel's code allows, as with SPIR-V's `MaxByteOffset`\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelArgSVMPointer",
-        "-49 the kernel has no argument with this index\n-50 the address is not valid for this argument\n-59 no device of the context has shared virtual memory\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no argument with this index\0-50 the address is not valid for this argument\0-59 no device of the context has shared virtual memory\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelArgDevicePointerEXT",
-        "-49 the kernel has no such argument; the argument is not a `global` pointer\n-59 no device of the context has `cl_ext_buffer_device_address`\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no such argument; the argument is not a `global` pointer\0-59 no device of the context has `cl_ext_buffer_device_address`\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetKernelExecInfo",
-        "-59 SVM pointers are given and no device has shared virtual memory; fine-grained system SVM is turned on and no device has it; device addresses are given and no device has `cl_ext_buffer_device_address`\n-30 the key is unknown here; the value's size does not suit the key; the value is null and its size is not 0\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 SVM pointers are given and no device has shared virtual memory; fine-grained system SVM is turned on and no device has it; device addresses are given and no device has `cl_ext_buffer_device_address`\0-30 the key is unknown here; the value's size does not suit the key; the value is null and its size is not 0\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelInfo",
-        "-48 the kernel is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-48 the kernel is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelArgInfo",
-        "-49 the kernel has no argument with this index\n-19 the program was built without `-cl-kernel-arg-info`; the program is not from source code or SPIR\n-48 the kernel is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-49 the kernel has no argument with this index\0-19 the program was built without `-cl-kernel-arg-info`; the program is not from source code or SPIR\0-48 the kernel is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelWorkGroupInfo",
-        "-33 the device is not one of the kernel's; no device is given and the kernel has several\n-30 the key is unknown here; the reply does not fit its room; `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is not one of the kernel's; no device is given and the kernel has several\0-30 the key is unknown here; the reply does not fit its room; `CL_KERNEL_GLOBAL_WORK_SIZE` is asked of a kernel that is not built in\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelSubGroupInfo",
-        "-33 the device is not one of the kernel's; no device is given and the kernel has several\n-59 the device has no sub-groups\n-30 the key is unknown here; the reply does not fit its room; the key needs an input, which is missing or of the wrong size\n-48 the kernel is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is not one of the kernel's; no device is given and the kernel has several\0-59 the device has no sub-groups\0-30 the key is unknown here; the reply does not fit its room; the key needs an input, which is missing or of the wrong size\0-48 the kernel is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetKernelSuggestedLocalWorkSize",
-        "-10 the queue's device does not support the format of an image argument\n-36 the queue is null or released; it is an on-device queue\n-34 the kernel is of another context than the queue\n-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\n-63 the global size is missing or has a 0; a global size does not fit the device's `size_t`\n-40 the queue's device does not support the size of an image argument\n-52 an argument has not been set\n-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\n-45 the program has not been built for the queue's device, or that build failed\n-30 the output for the suggestion is null\n-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\n-48 the kernel is null or released\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the format of an image argument\0-36 the queue is null or released; it is an on-device queue\0-34 the kernel is of another context than the queue\0-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\0-63 the global size is missing or has a 0; a global size does not fit the device's `size_t`\0-40 the queue's device does not support the size of an image argument\0-52 an argument has not been set\0-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\0-45 the program has not been built for the queue's device, or that build failed\0-30 the output for the suggestion is null\0-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\0-48 the kernel is null or released\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clWaitForEvents",
-        "-34 the events are of different contexts\n-58 an event is null or released\n-30 there is no event\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the events are of different contexts\0-58 an event is null or released\0-30 there is no event\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetEventInfo",
-        "-30 the key is unknown here; the reply does not fit its room; the key does not apply to this event\n-58 the event is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the key is unknown here; the reply does not fit its room; the key does not apply to this event\0-58 the event is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateUserEvent",
-        "-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clRetainEvent",
-        "-58 the event is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-58 the event is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clReleaseEvent",
-        "-58 the event is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-58 the event is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetUserEventStatus",
-        "-58 the event is null, released or not a user event\n-59 the event's status has already been set\n-30 the status is neither `CL_COMPLETE` nor negative\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-58 the event is null, released or not a user event\0-59 the event's status has already been set\0-30 the status is neither `CL_COMPLETE` nor negative\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetEventCallback",
-        "-30 the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`; there is no callback\n-58 the event is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the stage is not `CL_SUBMITTED`, `CL_RUNNING` or `CL_COMPLETE`; there is no callback\0-58 the event is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetEventProfilingInfo",
-        "-7 the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the command has not completed; the event is a user event; the event is of a command buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`, before OpenCL 3.0\n-58 the event is null or released\n-30 the key is unknown here; the reply does not fit its room\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-7 the queue lacks `CL_QUEUE_PROFILING_ENABLE`; the command has not completed; the event is a user event; the event is of a command buffer whose queues are not all profiled; the event is from `clEnqueueSVMFree`, before OpenCL 3.0\0-58 the event is null or released\0-30 the key is unknown here; the reply does not fit its room\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clFlush",
-        "-36 the queue is null or released; it is an on-device queue\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clFinish",
-        "-36 the queue is null or released; it is an on-device queue\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReadBuffer",
-        "-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-59 the buffer has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`\n-30 the range goes past the buffer's end; the host memory is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-59 the buffer has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`\0-30 the range goes past the buffer's end; the host memory is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReadBufferRect",
-        "-30 the block goes past the buffer's end; the region has a 0; a pitch is too small for the region; a slice pitch is not a whole number of rows; an origin, the region or the host memory is null\n-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-59 the buffer has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the block goes past the buffer's end; the region has a 0; a pitch is too small for the region; a slice pitch is not a whole number of rows; an origin, the region or the host memory is null\0-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-59 the buffer has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWriteBuffer",
-        "-59 the buffer has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable\n-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-30 the range goes past the buffer's end; the host memory is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the buffer has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable\0-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-30 the range goes past the buffer's end; the host memory is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWriteBufferRect",
-        "-59 the buffer has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable\n-30 the block goes past the buffer's end; the region has a 0; a pitch is too small for the region; a slice pitch is not a whole number of rows; an origin, the region or the host memory is null\n-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the buffer has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the buffer is immutable\0-30 the block goes past the buffer's end; the region has a 0; a pitch is too small for the region; a slice pitch is not a whole number of rows; an origin, the region or the host memory is null\0-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueFillBuffer",
-        "-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-59 the buffer is immutable\n-30 the range goes past the buffer's end; the offset or the size is not a whole number of patterns; the pattern's size is not a power of two from 1 to 128; the pattern is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-59 the buffer is immutable\0-30 the range goes past the buffer's end; the offset or the size is not a whole number of patterns; the pattern's size is not a power of two from 1 to 128; the pattern is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCopyBuffer",
-        "-36 the queue is null or released; it is an on-device queue\n-34 a buffer or an event is of another context than the queue\n-59 the destination is immutable\n-30 a range goes past its buffer's end\n-8 source and destination overlap within one buffer; they overlap through two sub-buffers of one parent\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 a buffer or an event is of another context than the queue\0-59 the destination is immutable\0-30 a range goes past its buffer's end\0-8 source and destination overlap within one buffer; they overlap through two sub-buffers of one parent\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCopyBufferRect",
-        "-30 a block goes past its buffer's end; the region has a 0; a pitch is too small for the region, or a slice pitch is not a whole number of rows; a copy within one buffer has different pitches on its two sides; an origin or the region is null\n-36 the queue is null or released; it is an on-device queue\n-34 a buffer or an event is of another context than the queue\n-59 the destination is immutable\n-8 source and destination overlap within one buffer; they overlap through two sub-buffers of one parent\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 a block goes past its buffer's end; the region has a 0; a pitch is too small for the region, or a slice pitch is not a whole number of rows; a copy within one buffer has different pitches on its two sides; an origin or the region is null\0-36 the queue is null or released; it is an on-device queue\0-34 a buffer or an event is of another context than the queue\0-59 the destination is immutable\0-8 source and destination overlap within one buffer; they overlap through two sub-buffers of one parent\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReadImage",
-        "-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-62 the origin names a mip level that the image lacks\n-59 the image has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images\n-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D or 2D image is given a slice pitch; the origin, the region or the host memory is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-62 the origin names a mip level that the image lacks\0-59 the image has `CL_MEM_HOST_WRITE_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the queue's device does not support images\0-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D or 2D image is given a slice pitch; the origin, the region or the host memory is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWriteImage",
-        "-59 the image has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support images\n-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-62 the origin names a mip level that the image lacks\n-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D or 2D image is given a slice pitch; the origin, the region or the host memory is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the image has `CL_MEM_HOST_READ_ONLY` or `CL_MEM_HOST_NO_ACCESS`; the image is immutable; the queue's device does not support images\0-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-62 the origin names a mip level that the image lacks\0-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; a single 1D or 2D image is given a slice pitch; the origin, the region or the host memory is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueFillImage",
-        "-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-62 the origin names a mip level that the image lacks\n-59 the image is immutable; the queue's device does not support images\n-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the colour, the origin or the region is null\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-62 the origin names a mip level that the image lacks\0-59 the image is immutable; the queue's device does not support images\0-30 the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the colour, the origin or the region is null\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCopyImage",
-        "-9 the two images differ in format\n-10 the queue's device does not support an image's format\n-36 the queue is null or released; it is an on-device queue\n-34 an image or an event is of another context than the queue\n-40 the queue's device does not support an image's size\n-62 an origin names a mip level that its image lacks\n-59 the destination is immutable; the queue's device does not support images\n-30 the block reaches outside an image; the region has a 0; for a dimension that an image lacks, the origin is not 0 or the region is not 1; an origin or the region is null\n-8 source and destination overlap within one image\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-9 the two images differ in format\0-10 the queue's device does not support an image's format\0-36 the queue is null or released; it is an on-device queue\0-34 an image or an event is of another context than the queue\0-40 the queue's device does not support an image's size\0-62 an origin names a mip level that its image lacks\0-59 the destination is immutable; the queue's device does not support images\0-30 the block reaches outside an image; the region has a 0; for a dimension that an image lacks, the origin is not 0 or the region is not 1; an origin or the region is null\0-8 source and destination overlap within one image\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCopyImageToBuffer",
-        "-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image, the buffer or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-38 a memory object is null, released or of the wrong kind; the image is a 1D image made from this same buffer\n-62 the origin names a mip level that the image lacks\n-59 the destination is immutable; the queue's device does not support images\n-30 the pixels go past the buffer's end; the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the origin or the region is null\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image, the buffer or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-38 a memory object is null, released or of the wrong kind; the image is a 1D image made from this same buffer\0-62 the origin names a mip level that the image lacks\0-59 the destination is immutable; the queue's device does not support images\0-30 the pixels go past the buffer's end; the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the origin or the region is null\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueCopyBufferToImage",
-        "-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image, the buffer or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-38 a memory object is null, released or of the wrong kind; the image is a 1D image made from this same buffer\n-62 the origin names a mip level that the image lacks\n-59 the destination is immutable; the queue's device does not support images\n-30 the pixels go past the buffer's end; the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the origin or the region is null\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image, the buffer or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-38 a memory object is null, released or of the wrong kind; the image is a 1D image made from this same buffer\0-62 the origin names a mip level that the image lacks\0-59 the destination is immutable; the queue's device does not support images\0-30 the pixels go past the buffer's end; the block reaches outside the image; the region has a 0; for a dimension that the image lacks, the origin is not 0 or the region is not 1; the origin or the region is null\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMapBuffer",
-        "-36 the queue is null or released; it is an on-device queue\n-34 the buffer or an event is of another context than the queue\n-59 the buffer's flags forbid the host this access; overlapping parts would be mapped for writing; an immutable buffer is mapped for writing\n-30 the range goes past the buffer's end; the size is 0; the flags are unknown or exclude each other\n-12 the driver could not give the range an address on the host\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 the buffer or an event is of another context than the queue\0-59 the buffer's flags forbid the host this access; overlapping parts would be mapped for writing; an immutable buffer is mapped for writing\0-30 the range goes past the buffer's end; the size is 0; the flags are unknown or exclude each other\0-12 the driver could not give the range an address on the host\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMapImage",
-        "-10 the queue's device does not support the image's format\n-36 the queue is null or released; it is an on-device queue\n-34 the image or an event is of another context than the queue\n-40 the queue's device does not support the image's size\n-62 the origin names a mip level that the image lacks\n-59 the image's flags forbid the host this access; overlapping parts would be mapped for writing; an immutable image is mapped for writing; the queue's device does not support images\n-30 the block reaches outside the image; the region has a 0, or it or the origin does not suit this kind of image; the flags are unknown or exclude each other; an output for a pitch that the image has is null; the origin or the region is null\n-12 the driver could not give the block an address on the host\n-38 a memory object is null, released or of the wrong kind\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the image's format\0-36 the queue is null or released; it is an on-device queue\0-34 the image or an event is of another context than the queue\0-40 the queue's device does not support the image's size\0-62 the origin names a mip level that the image lacks\0-59 the image's flags forbid the host this access; overlapping parts would be mapped for writing; an immutable image is mapped for writing; the queue's device does not support images\0-30 the block reaches outside the image; the region has a 0, or it or the origin does not suit this kind of image; the flags are unknown or exclude each other; an output for a pitch that the image has is null; the origin or the region is null\0-12 the driver could not give the block an address on the host\0-38 a memory object is null, released or of the wrong kind\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueUnmapMemObject",
-        "-36 the queue is null or released; it is an on-device queue\n-34 the memory object or an event is of another context than the queue\n-38 the memory object is null, released or a pipe\n-30 the address is not a mapping of this object\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 the memory object or an event is of another context than the queue\0-38 the memory object is null, released or a pipe\0-30 the address is not a mapping of this object\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMigrateMemObjects",
-        "-36 the queue is null or released; it is an on-device queue\n-34 a memory object or an event is of another context than the queue\n-38 a memory object is null or released\n-30 there is no memory object; a flag is unknown\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 a memory object or an event is of another context than the queue\0-38 a memory object is null or released\0-30 there is no memory object; a flag is unknown\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueNDRangeKernel",
-        "-10 the queue's device does not support the format of an image argument\n-36 the queue is null or released; it is an on-device queue\n-34 the kernel or an event is of another context than the queue\n-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\n-63 the global size is missing or has a 0, before OpenCL 2.1; a global size does not fit the device's `size_t`\n-40 the queue's device does not support the size of an image argument\n-52 an argument has not been set\n-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\n-45 the program has not been built for the queue's device, or that build failed\n-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\n-54 the local size does not divide the global size, and work-groups must be uniform; a work-group has more work-items than `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires; the local size has a 0; the local size does not fit the kernel's required count of sub-groups\n-55 in one dimension, the local size is above the device's `CL_DEVICE_MAX_WORK_GROUP_SIZES`\n-48 the kernel is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the format of an image argument\0-36 the queue is null or released; it is an on-device queue\0-34 the kernel or an event is of another context than the queue\0-56 an offset plus its global size does not fit the device's `size_t`; an offset is given to an OpenCL 1.0 device\0-63 the global size is missing or has a 0, before OpenCL 2.1; a global size does not fit the device's `size_t`\0-40 the queue's device does not support the size of an image argument\0-52 an argument has not been set\0-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\0-45 the program has not been built for the queue's device, or that build failed\0-53 the number of dimensions is 0, or above `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`\0-54 the local size does not divide the global size, and work-groups must be uniform; a work-group has more work-items than `CL_KERNEL_WORK_GROUP_SIZE`; the local size is not the one that the kernel requires; the local size has a 0; the local size does not fit the kernel's required count of sub-groups\0-55 in one dimension, the local size is above the device's `CL_DEVICE_MAX_WORK_GROUP_SIZES`\0-48 the kernel is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueNativeKernel",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-38 a memory object is not valid, or not a buffer\n-59 the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have or lead to SVM or system pointers that the device does not support\n-30 there is no function; the arguments and their size disagree on whether there are any; there are buffers and no arguments; the buffers, their places and their number disagree on whether there are any\n-5 the kernel needs more resources than there are to run it; the driver ran out of something on the device\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-4 there is no memory left for a buffer or an image\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-38 a memory object is not valid, or not a buffer\0-59 the device lacks `CL_EXEC_NATIVE_KERNEL`; the arguments have or lead to SVM or system pointers that the device does not support\0-30 there is no function; the arguments and their size disagree on whether there are any; there are buffers and no arguments; the buffers, their places and their number disagree on whether there are any\0-5 the kernel needs more resources than there are to run it; the driver ran out of something on the device\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-4 there is no memory left for a buffer or an image\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMarkerWithWaitList",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueBarrierWithWaitList",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMFree",
-        "-36 the queue is null or released; it is an on-device queue\n-59 the queue's device has no shared virtual memory\n-30 the list of addresses and its length disagree on whether it is empty\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-59 the queue's device has no shared virtual memory\0-30 the list of addresses and its length disagree on whether it is empty\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMemcpy",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 the source or the destination is null\n-8 source and destination overlap\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 the source or the destination is null\0-8 source and destination overlap\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMemFill",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 the size is not a whole number of patterns; the address is not aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128; the address or the pattern is null\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 the size is not a whole number of patterns; the address is not aligned to the pattern's size; the pattern's size is not a power of two from 1 to 128; the address or the pattern is null\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMap",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 the address is null; the size is 0; the flags are unknown or exclude each other\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-14 a command in the wait list has failed\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 the address is null; the size is 0; the flags are unknown or exclude each other\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-14 a command in the wait list has failed\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMUnmap",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 the address is null\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 the address is null\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueSVMMigrateMem",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-59 the queue's device has no shared virtual memory\n-30 a range is not inside one allocation from `clSVMAlloc`; there is no range; the flags are not valid\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-59 the queue's device has no shared virtual memory\0-30 a range is not inside one allocation from `clSVMAlloc`; there is no range; the flags are not valid\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetCommandQueueProperty",
-        "-59 no device of the context lets a queue be changed\n-35 the device lacks what a flag asks for\n-30 a flag is unknown, or not allowed here\n-36 the queue is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 no device of the context lets a queue be changed\0-35 the device lacks what a flag asks for\0-30 a flag is unknown, or not allowed here\0-36 the queue is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateImage2D",
-        "-10 no device of the context has this format\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\n-39 the format is missing or not valid\n-40 the width or the height is 0, or too large for every device; the row pitch is too small, or not a whole number of pixels; there is a pitch and no host memory\n-59 no device of the context supports images\n-30 the flags are unknown or exclude each other; an immutable image has no host memory to copy or use\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-10 no device of the context has this format\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\0-39 the format is missing or not valid\0-40 the width or the height is 0, or too large for every device; the row pitch is too small, or not a whole number of pixels; there is a pitch and no host memory\0-59 no device of the context supports images\0-30 the flags are unknown or exclude each other; an immutable image has no host memory to copy or use\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateImage3D",
-        "-40 a dimension is too large for every device; the width or the height is 0, or the depth is below 2; a pitch is too small, or not a whole number of pixels or rows; there is a pitch and no host memory\n-10 no device of the context has this format\n-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\n-39 the format is missing or not valid\n-59 no device of the context supports images\n-30 the flags are unknown or exclude each other; an immutable image has no host memory to copy or use\n-34 the context is null or released\n-4 there is no memory left for a buffer or an image\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-40 a dimension is too large for every device; the width or the height is 0, or the depth is below 2; a pitch is too small, or not a whole number of pixels or rows; there is a pitch and no host memory\0-10 no device of the context has this format\0-37 the flags copy or use host memory and there is none; there is host memory and no flag copies or uses it\0-39 the format is missing or not valid\0-59 no device of the context supports images\0-30 the flags are unknown or exclude each other; an immutable image has no host memory to copy or use\0-34 the context is null or released\0-4 there is no memory left for a buffer or an image\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueMarker",
-        "-36 the queue is null or released; it is an on-device queue\n-30 the output for the event is null\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-30 the output for the event is null\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWaitForEvents",
-        "-36 the queue is null or released; it is an on-device queue\n-34 an event is of another context than the queue\n-30 there is no event\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-34 an event is of another context than the queue\0-30 there is no event\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueBarrier",
-        "-36 the queue is null or released; it is an on-device queue\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-36 the queue is null or released; it is an on-device queue\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateCommandQueue",
-        "-33 the device is unknown, or not one of the context's\n-35 the device lacks what a flag asks for\n-30 a flag is unknown, or not allowed here\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-33 the device is unknown, or not one of the context's\0-35 the device lacks what a flag asks for\0-30 a flag is unknown, or not allowed here\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCreateSampler",
-        "-30 a setting is unknown, or the settings do not go together\n-59 no device of the context supports images\n-34 the context is null or released\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 a setting is unknown, or the settings do not go together\0-59 no device of the context supports images\0-34 the context is null or released\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueTask",
-        "-10 the queue's device does not support the format of an image argument\n-36 the queue is null or released; it is an on-device queue\n-34 the kernel or an event is of another context than the queue\n-40 the queue's device does not support the size of an image argument\n-52 an argument has not been set\n-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\n-45 the program has not been built for the queue's device, or that build failed\n-54 the kernel requires a work-group of more than one work-item; the kernel requires a number of sub-groups that one work-item cannot give\n-5 the kernel needs more resources than there are to run it; the driver ran out of something on the device\n-48 the kernel is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\n-4 there is no memory left for a buffer or an image\n-6 the driver ran out of memory on the host",
+        "-10 the queue's device does not support the format of an image argument\0-36 the queue is null or released; it is an on-device queue\0-34 the kernel or an event is of another context than the queue\0-40 the queue's device does not support the size of an image argument\0-52 an argument has not been set\0-59 an argument is an SVM pointer and the device has no shared virtual memory; an argument is a system pointer and the device lacks fine-grained system SVM\0-45 the program has not been built for the queue's device, or that build failed\0-54 the kernel requires a work-group of more than one work-item; the kernel requires a number of sub-groups that one work-item cannot give\0-5 the kernel needs more resources than there are to run it; the driver ran out of something on the device\0-48 the kernel is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-13 a sub-buffer's origin is not aligned to the device's `CL_DEVICE_MEM_BASE_ADDR_ALIGN`\0-4 there is no memory left for a buffer or an image\0-6 the driver ran out of memory on the host",
     ),
     ("clGetLayerInfo", "-30 the key is unknown here; the reply does not fit its room"),
     (
@@ -899,7 +899,7 @@ pub static CAUSES: &[(&str, &str)] = &[
     ),
     (
         "clInitLayerWithProperties",
-        "-64 a property is unknown, has a wrong value or comes twice\n-30 the loader's table has too few entries for the layer; that table or one of the two outputs is null",
+        "-64 a property is unknown, has a wrong value or comes twice\0-30 the loader's table has too few entries for the layer; that table or one of the two outputs is null",
     ),
     (
         "clGetICDLoaderInfoOCLICD",
@@ -907,55 +907,55 @@ pub static CAUSES: &[(&str, &str)] = &[
     ),
     (
         "clGetSupportedGLTextureFormatsINTEL",
-        "-34 the context is null or released; it has no OpenGL context to share with\n-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; it has no OpenGL context to share with\0-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSupportedDX9MediaSurfaceFormatsINTEL",
-        "-34 the context is null or released; it cannot share DirectX 9 surfaces\n-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; it cannot share DirectX 9 surfaces\0-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSupportedD3D10TextureFormatsINTEL",
-        "-34 the context is null or released; it cannot share Direct3D 10 textures\n-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; it cannot share Direct3D 10 textures\0-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSupportedD3D11TextureFormatsINTEL",
-        "-34 the context is null or released; it cannot share Direct3D 11 textures\n-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; it cannot share Direct3D 11 textures\0-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
-        "-34 the context is null or released; it cannot share VA-API surfaces\n-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-34 the context is null or released; it cannot share VA-API surfaces\0-30 the flags or the image type are wrong; the list of formats has room for none; neither the formats nor their number is asked for\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueReadHostPipeINTEL",
-        "-14 the call blocks, and a command in the wait list has failed\n-36 the queue is null or released; it is a queue on the device\n-34 the program or an event is of another context than the queue\n-59 the variable is not a pipe that the host may read\n-45 the program is not built for the queue's device\n-30 the device has no symbol of this name; the name or the host memory is missing\n-44 the program is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-14 the call blocks, and a command in the wait list has failed\0-36 the queue is null or released; it is a queue on the device\0-34 the program or an event is of another context than the queue\0-59 the variable is not a pipe that the host may read\0-45 the program is not built for the queue's device\0-30 the device has no symbol of this name; the name or the host memory is missing\0-44 the program is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWriteHostPipeINTEL",
-        "-59 the variable is not a pipe that the host may write\n-14 the call blocks, and a command in the wait list has failed\n-36 the queue is null or released; it is a queue on the device\n-34 the program or an event is of another context than the queue\n-45 the program is not built for the queue's device\n-30 the device has no symbol of this name; the name or the host memory is missing\n-44 the program is null or released\n-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-59 the variable is not a pipe that the host may write\0-14 the call blocks, and a command in the wait list has failed\0-36 the queue is null or released; it is a queue on the device\0-34 the program or an event is of another context than the queue\0-45 the program is not built for the queue's device\0-30 the device has no symbol of this name; the name or the host memory is missing\0-44 the program is null or released\0-57 the wait list has a null or released event; the wait list and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clGetImageRequirementsInfoEXT",
-        "-65 a member of the descriptor is wrong; this type of image lacks the dimension whose maximum is asked for\n-39 the format's order or type is unknown, or they do not go together\n-30 the size is asked for without both a format and a descriptor; the flags are unknown or exclude each other; the key is unknown here; the reply does not fit its room\n-34 the context is null or released\n-64 a property is unknown, has a wrong value or comes twice\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-65 a member of the descriptor is wrong; this type of image lacks the dimension whose maximum is asked for\0-39 the format's order or type is unknown, or they do not go together\0-30 the size is asked for without both a format and a descriptor; the flags are unknown or exclude each other; the key is unknown here; the reply does not fit its room\0-34 the context is null or released\0-64 a property is unknown, has a wrong value or comes twice\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clCancelCommandsIMG",
-        "-30 the list of events and its length disagree on whether it is empty\n-5 the driver ran out of something on the device\n-6 the driver ran out of memory on the host",
+        "-30 the list of events and its length disagree on whether it is empty\0-5 the driver ran out of something on the device\0-6 the driver ran out of memory on the host",
     ),
     (
         "clSetPerfHintQCOM",
-        "-64 a device of the context takes no such hint\n-30 the hint is unknown\n-5 the driver could not apply the hint to a device\n-34 the context is null or released\n-6 the driver ran out of memory on the host",
+        "-64 a device of the context takes no such hint\0-30 the hint is unknown\0-5 the driver could not apply the hint to a device\0-34 the context is null or released\0-6 the driver ran out of memory on the host",
     ),
     (
         "clEnqueueWaitSignalAMD",
-        "-38 the buffer was made without `CL_MEM_BUS_ADDRESSABLE_AMD`; the buffer is null or released\n-30 the address of the buffer's marker is 0 or otherwise wrong\n-36 the queue is null or released",
+        "-38 the buffer was made without `CL_MEM_BUS_ADDRESSABLE_AMD`; the buffer is null or released\0-30 the address of the buffer's marker is 0 or otherwise wrong\0-36 the queue is null or released",
     ),
     (
         "clEnqueueWriteSignalAMD",
-        "-61 the offset puts the write past the buffer's end\n-38 the buffer was made without `CL_MEM_EXTERNAL_PHYSICAL_AMD`; the buffer is null or released\n-30 the address of the buffer's marker is 0 or otherwise wrong\n-36 the queue is null or released",
+        "-61 the offset puts the write past the buffer's end\0-38 the buffer was made without `CL_MEM_EXTERNAL_PHYSICAL_AMD`; the buffer is null or released\0-30 the address of the buffer's marker is 0 or otherwise wrong\0-36 the queue is null or released",
     ),
     (
         "clEnqueueMakeBuffersResidentAMD",
-        "-59 a buffer is null, released or made without `CL_MEM_BUS_ADDRESSABLE_AMD`; a list is null although its length is not 0\n-6 a buffer could not be made resident, and its addresses are 0",
+        "-59 a buffer is null, released or made without `CL_MEM_BUS_ADDRESSABLE_AMD`; a list is null although its length is not 0\0-6 a buffer could not be made resident, and its addresses are 0",
     ),
     ("clGetGLContextInfoAPPLE", "-1000 `platform_gl_ctx` is not a usable CGL context"),
 ];

@@ -221,8 +221,8 @@ impl<T> From<Failure<T>> for i32 {
 #[inline]
 pub fn causes(command: &str, status: i32) -> Option<&'static str> {
     let (_, statuses) = CAUSES.iter().find(|(name, _)| *name == command)?;
-    let mut lines = statuses.split('\n').filter_map(|line| line.split_once(' '));
-    lines.find(|(value, _)| value.parse() == Ok(status)).map(|(_, causes)| causes)
+    let mut entries = statuses.split('\0').filter_map(|entry| entry.split_once(' '));
+    entries.find(|(value, _)| value.parse() == Ok(status)).map(|(_, causes)| causes)
 }
 
 impl fmt::Display for Error {

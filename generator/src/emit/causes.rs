@@ -10,16 +10,16 @@ pub fn file(plan: &Plan<'_>) -> TokenStream {
         else {
             return None;
         };
-        let lines = meaning.statuses.iter().map(|status| {
-            format!("{} {}", status.value, status.causes.join("; ").replace('\n', " "))
+        let entries = meaning.statuses.iter().map(|status| {
+            format!("{} {}", status.value, status.causes.join("; ").replace('\0', ""))
         });
-        let lines = Vec::from_iter(lines).join("\n");
-        (!lines.is_empty()).then(|| quote!((#of, #lines)))
+        let entries = Vec::from_iter(entries).join("\0");
+        (!entries.is_empty()).then(|| quote!((#of, #entries)))
     });
     quote! {
         //! What each status can mean for each command.
 
-        /// Each command, with a line for each of its statuses: the number and its causes.
+        /// Each command, with the number and the causes of each of its statuses, between NULs.
         /// Text compiles faster than a table would.
         pub static CAUSES: &[(&str, &str)] = &[#(#commands),*];
     }
