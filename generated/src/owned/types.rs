@@ -276,13 +276,13 @@ impl Queue {
         category: Category::Queue,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_command_queue(sys::cl_command_queue::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_command_queue(sys::cl_command_queue::from_raw(object.raw))
             }?,
         )),
@@ -398,13 +398,13 @@ impl Context {
         category: Category::Context,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_context(sys::cl_context::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_context(sys::cl_context::from_raw(object.raw))
             }?,
         )),
@@ -499,13 +499,13 @@ impl Device {
         category: Category::Device,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_device(sys::cl_device_id::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_device(sys::cl_device_id::from_raw(object.raw))
             }?,
         )),
@@ -603,13 +603,13 @@ impl Event {
         category: Category::Event,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_event(sys::cl_event::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_event(sys::cl_event::from_raw(object.raw))
             }?,
         )),
@@ -726,13 +726,13 @@ impl Kernel {
         category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_kernel(sys::cl_kernel::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_kernel(sys::cl_kernel::from_raw(object.raw))
             }?,
         )),
@@ -828,13 +828,13 @@ impl Memory {
         category: Category::Memory,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_mem_object(sys::cl_mem::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_mem_object(sys::cl_mem::from_raw(object.raw))
             }?,
         )),
@@ -994,13 +994,13 @@ impl Program {
         category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_program(sys::cl_program::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_program(sys::cl_program::from_raw(object.raw))
             }?,
         )),
@@ -1097,13 +1097,13 @@ impl Sampler {
         category: Category::Other,
         retain: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .retain_sampler(sys::cl_sampler::from_raw(object.raw))
             }?,
         )),
         release: Some(|object| Ok(
             unsafe {
-                methods::core_api::table(object)?
+                methods::core_api::table(object)
                     .release_sampler(sys::cl_sampler::from_raw(object.raw))
             }?,
         )),

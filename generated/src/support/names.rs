@@ -23,11 +23,13 @@ pub struct Name {
 
 impl Name {
     /// The name of the one constant that has the whole value, if there is one.
+    #[inline]
     pub fn as_str(self) -> Option<&'static str> {
         self.group.members.iter().find(|member| member.0 == self.value).map(|member| member.1)
     }
 
     /// Whether the value has a name or, if it is made of bits, whether each of them has.
+    #[inline]
     pub fn is_known(self) -> bool {
         let named_bits =
             || self.group.members.iter().map(|member| member.0).filter(|bit| bit.count_ones() == 1);
@@ -35,6 +37,7 @@ impl Name {
             || (self.group.is_bits && named_bits().fold(self.value, |rest, bit| rest & !bit) == 0)
     }
 
+    #[inline]
     fn write(self, out: &mut dyn Write) -> fmt::Result {
         if let Some(name) = self.as_str() {
             return out.write_str(name);
@@ -61,6 +64,7 @@ impl Name {
 struct ByteCounter(usize);
 
 impl Write for ByteCounter {
+    #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0 += text.len();
         Ok(())
@@ -68,6 +72,7 @@ impl Write for ByteCounter {
 }
 
 impl fmt::Display for Name {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut length = ByteCounter(0);
         self.write(&mut length)?;
@@ -84,6 +89,7 @@ impl fmt::Display for Name {
 }
 
 impl fmt::Debug for Name {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

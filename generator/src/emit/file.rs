@@ -43,7 +43,7 @@ pub fn text(tokens: TokenStream) -> String {
     spaced(&prettyplease::unparse(&syn::parse2(tokens).expect("the emitters write valid Rust")))
 }
 
-/// Separates the lines of a doc comment within one attribute. An attribute for each line would take a fifth of a run.
+/// Separates the lines of a doc comment within one attribute. An attribute for each line makes a run slower by an eighth.
 pub const LINE_BREAK: &str = "\u{1}";
 
 /// Puts a blank line between items, since prettyplease writes none, and splits each doc comment into its lines.

@@ -20,10 +20,8 @@ pub fn plain(text: &str) -> String {
             continue;
         }
         for c in part.chars() {
-            let could_start_block =
-                escaped.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ').is_empty()
-                    && c.is_ascii_punctuation();
-            if could_start_block || "\\*_[]<>#|~&!:".contains(c) {
+            let could_start_block = || escaped.chars().all(|c| c.is_ascii_digit() || c == ' ');
+            if c.is_ascii_punctuation() && (could_start_block() || "\\*_[]<>#|~&!:".contains(c)) {
                 escaped.push('\\');
             }
             escaped.push(c);

@@ -41,7 +41,7 @@ use crate::{
 use clbind_registry::{Diagnostic, Result, api::Closure};
 use module::Module;
 use package::Feature;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, panic::resume_unwind, thread};
 use sys::Flavor;
 
 /// All that is decided for one generated crate or module.
@@ -109,8 +109,6 @@ impl<'a> Plan<'a> {
         let can_link = support.contains_key(&support::LINK)
             || (selection.sys_only && (selection.link || !selection.is_module()));
         let flavor = if selection.sys_only { Flavor::Bare } else { Flavor::WithSupport };
-        let mut sys = sys::Sys { flavor, ..sys::plan(model, &items) };
-        sys.linked.retain(|_| can_link);
         let groups = if support.contains_key(&support::NAMES) {
             groups::plan(model, &items)
         } else {
@@ -122,14 +120,26 @@ impl<'a> Plan<'a> {
             groups: &groups,
             support: &support,
         };
-        let owned = match wants_owned.then(|| owned::plan(model, selection, &wrappers)).transpose()
-        {
+        // The layer's plan takes as long as the other two together, and none needs another.
+        let (layer, mut sys, owned) = thread::scope(|scope| {
+            let layer = has_layer.then(|| scope.spawn(|| layer::plan(model, &items, &groups)));
+            let sys = sys::Sys { flavor, ..sys::plan(model, &items) };
+            let owned = wants_owned.then(|| {
+                let plan = owned::plan(model, selection, &wrappers)?;
+                report.warnings.extend(owned::warnings(model, &wrappers));
+                Ok::<_, String>(plan)
+            });
+            let layer =
+                layer.map(|layer| layer.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            (layer, sys, owned)
+        });
+        sys.linked.retain(|_| can_link);
+        let owned = match owned.transpose() {
             Err(cause) if selection.owned => {
                 return Err(Diagnostic::new(format!("{cause}, which `owned` needs")));
             }
             planned => planned.unwrap_or_default(),
         };
-        report.warnings.extend(owned.iter().flat_map(|_| owned::warnings(model, &wrappers)));
         let features = [
             support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),
             can_link.then_some(&[Feature::Link]),
@@ -150,7 +160,7 @@ impl<'a> Plan<'a> {
                 .flat_map(Module::key_types)
                 .map(|ty| (ty, names::query_object(ty)))
                 .collect(),
-            layer: has_layer.then(|| layer::plan(model, &items, &groups)),
+            layer,
             owned,
             groups,
             lookups: support_files::lookups(model, &sys),

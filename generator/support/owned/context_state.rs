@@ -16,6 +16,7 @@ use crate::{
 use core::{any::Any, sync::atomic::AtomicU8};
 use std::{
     boxed::Box,
+    mem::ManuallyDrop,
     string::String,
     sync::{Arc, Mutex, MutexGuard, OnceLock},
     vec::Vec,
@@ -44,7 +45,9 @@ pub struct ContextState {
 /// The system's library, which is opened once.
 #[inline]
 pub fn system_library() -> Result<Arc<Library>> {
-    static LIBRARY: OnceLock<Result<Arc<Library>, OpenError>> = OnceLock::new();
+    // A static is never dropped. Saying so spares each build the code for that.
+    static LIBRARY: ManuallyDrop<OnceLock<Result<Arc<Library>, OpenError>>> =
+        ManuallyDrop::new(OnceLock::new());
     LIBRARY.get_or_init(|| Library::open().map(Arc::new)).clone().map_err(Error::NoLibrary)
 }
 

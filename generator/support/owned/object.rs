@@ -107,6 +107,7 @@ impl KeptAlive {
         self.origin.iter().chain(self.others.iter().flatten())
     }
 
+    #[inline]
     fn find(&self, handle_type: &HandleType, raw: *mut c_void) -> Option<&Arc<Object>> {
         self.iter().find_map(|object| {
             match object.raw == raw && object.handle_type.name == handle_type.name {

@@ -7,7 +7,12 @@ extern crate std;
 
 use super::{error::Result, locks::lock};
 use crate::owned::Event;
-use core::{mem, panic::AssertUnwindSafe, task::Waker, time::Duration};
+use core::{
+    mem::{self, ManuallyDrop},
+    panic::AssertUnwindSafe,
+    task::Waker,
+    time::Duration,
+};
 use std::{
     boxed::Box,
     collections::{BTreeMap, VecDeque},
@@ -40,13 +45,14 @@ struct Waiters {
     free_threads: usize,
 }
 
-static WAITERS: Mutex<Waiters> = Mutex::new(Waiters {
+/// A static is never dropped. Saying so spares each build the code for that.
+static WAITERS: ManuallyDrop<Mutex<Waiters>> = ManuallyDrop::new(Mutex::new(Waiters {
     by_event: BTreeMap::new(),
     waiting: 0,
     last_number: 0,
     due: VecDeque::new(),
     free_threads: 0,
-});
+}));
 static IS_DUE: Condvar = Condvar::new();
 
 /// A future's entry among the waiters, which is removed when this is dropped.

@@ -26,6 +26,7 @@ type Destructor<H> = unsafe extern "system" fn(H, *mut c_void);
 type SetDestructor<H> = unsafe extern "system" fn(H, Option<Destructor<H>>, *mut c_void) -> i32;
 
 /// Whether a call that failed with `error` has given the user data to the driver.
+#[inline]
 fn has_reached_driver(error: Error) -> bool {
     !matches!(error, Error::InvalidArgument { .. } | Error::Missing { .. })
 }

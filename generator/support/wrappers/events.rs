@@ -23,6 +23,7 @@ pub struct Asker(Option<GetInfo<sys::cl_event>>);
 
 impl Asker {
     /// The caller must ensure that `event` is null or a live event of the driver of `raw`.
+    #[inline]
     pub unsafe fn new(raw: &Raw, event: sys::cl_event) -> Self {
         // SAFETY: it is not null, so the caller ensures that it is live.
         let name = if event.is_null() { None } else { unsafe { platform_name(raw, event) } };
@@ -35,6 +36,7 @@ impl Asker {
     /// The event's error if it has failed, and else the status that the callback was `given`.
     ///
     /// The caller must ensure that `event` is the one that `new` was given, and is still live.
+    #[inline]
     pub unsafe fn real_status(&self, event: sys::cl_event, given: i32) -> i32 {
         // SAFETY: the caller ensures that `event` is live, and this key gives a `cl_int`.
         let asked = unsafe { ask(self.0, event, sys::CL_EVENT_COMMAND_EXECUTION_STATUS) };
@@ -52,6 +54,7 @@ unsafe fn ask<H: Copy, T: Reply>(function: Option<GetInfo<H>>, object: H, key: u
 }
 
 /// The caller must ensure that `event` is a live event of the driver of `raw`.
+#[inline]
 unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
     // SAFETY: the live event keeps its context alive, and that its devices. Each key gives the type that is read.
     unsafe {

@@ -7,9 +7,9 @@ use crate::{Data, owned::*, query, support::owned::prelude::*, sys};
 
 #[inline]
 #[allow(dead_code, reason = "another module may give all its methods")]
-pub fn table(object: &Object) -> Result<&crate::core_api::Functions> {
+pub fn table(object: &Object) -> &crate::core_api::Functions {
     let shared = &*object.shared;
-    Ok(&shared.capabilities.core_api)
+    &shared.capabilities.core_api
 }
 
 /// # Commands of the core API
@@ -57,7 +57,7 @@ impl<T: Pod> Buffer<T> {
         let call = Checked::new("clCreateBuffer", &context.0);
         let size = call.bytes::<T>("size", size)?;
         let result = unsafe {
-            table(call.source)?.create_buffer(context.as_raw(), flags.as_raw(), size)
+            table(call.source).create_buffer(context.as_raw(), flags.as_raw(), size)
         }
             .map_err(|error| explainers::buffer(error, context, size))?;
         let result = unsafe {
@@ -107,7 +107,7 @@ impl<T: Pod> Buffer<T> {
         let call = Checked::new("clCreateBuffer", &context.0);
         call.known_flags("flags", flags)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_buffer_from_slice(context.as_raw(), flags.as_raw(), host_ptr)
         }
             .map_err(|error| explainers::buffer_of_slice(error, context, host_ptr))?;
@@ -189,7 +189,7 @@ impl<T: Pod> Buffer<T> {
         let call = Checked::new("clCreateBuffer", &context.0);
         let size = call.bytes::<T>("size", size)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_buffer_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
@@ -264,7 +264,7 @@ impl<T: Pod> Buffer<T> {
         call.admit_list("properties", properties)?;
         let size = call.bytes::<T>("size", size)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_buffer_with_properties(
                     context.as_raw(),
                     &properties.words,
@@ -333,7 +333,7 @@ impl<T: Pod> Buffer<T> {
         call.admit_list("properties", properties)?;
         call.known_flags("flags", flags)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_buffer_with_properties_from_slice(
                     context.as_raw(),
                     &properties.words,
@@ -435,7 +435,7 @@ impl<T: Pod> Buffer<T> {
         call.admit_list("properties", properties)?;
         let size = call.bytes::<T>("size", size)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_buffer_with_properties_from_ptr(
                     context.as_raw(),
                     &properties.words,
@@ -513,7 +513,7 @@ impl Context {
         let devices_handles = call
             .admit_all("devices", devices.iter().map(|object| &*object.0))?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context(
                     &properties.words,
                     sys::cl_device_id::from_raw_slice(&devices_handles),
@@ -584,7 +584,7 @@ impl Context {
         )?;
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context_without_devices(&properties.words, None, ptr::null_mut())
         }?;
         let result = Context(
@@ -659,7 +659,7 @@ impl Context {
         let devices_handles = call
             .admit_all("devices", devices.iter().map(|object| &*object.0))?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context_closure(
                     &properties.words,
                     sys::cl_device_id::from_raw_slice(&devices_handles),
@@ -733,7 +733,7 @@ impl Context {
         )?;
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context_without_devices_closure(&properties.words, pfn_notify)
         }?;
         let result = Context(
@@ -796,7 +796,7 @@ impl Context {
         )?;
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context_from_type(
                     &properties.words,
                     device_type.as_raw(),
@@ -872,7 +872,7 @@ impl Context {
         )?;
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_context_from_type_closure(
                     &properties.words,
                     device_type.as_raw(),
@@ -907,7 +907,7 @@ impl Context {
     pub fn info<R: Answer>(&self, key: query::Key<query::ContextInfo, R>) -> Result<R> {
         let call = Checked::new("clGetContextInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_context_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_context_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -941,7 +941,7 @@ impl Context {
     ) -> Result<usize> {
         let call = Checked::new("clGetContextInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_context_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -977,7 +977,7 @@ impl Context {
     ) -> Result<Vec<ImageFormat>> {
         let call = Checked::new("clGetSupportedImageFormats", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_supported_image_formats(
                     self.as_raw(),
                     flags.as_raw(),
@@ -1019,7 +1019,7 @@ impl Context {
         let kept = allocation::allocating(&call, "context", [&*self.0].into_iter())?;
         call.known_flags("flags", flags)?;
         let result = unsafe {
-            table(call.source)?.svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
+            table(call.source).svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
         }
             .map_err(|error| explainers::allocation(error, self, size, alignment))?;
         let result = Allocation::new(
@@ -1032,7 +1032,7 @@ impl Context {
                             retain: None,
                             release: Some(|object| Ok(
                                 unsafe {
-                                    table(object)?
+                                    table(object)
                                         .svm_free(object.shared.context, object.raw.cast())
                                 }?,
                             )),
@@ -1075,7 +1075,7 @@ impl Context {
     #[doc(alias = "clSVMFree")]
     pub unsafe fn svm_free(&self, svm_pointer: *mut c_void) -> Result<()> {
         let call = Checked::new("clSVMFree", &self.0);
-        unsafe { table(call.source)?.svm_free(self.as_raw(), svm_pointer) }?;
+        unsafe { table(call.source).svm_free(self.as_raw(), svm_pointer) }?;
         Ok(())
     }
 
@@ -1111,7 +1111,7 @@ impl Context {
         call.admit("device", &device.0)?;
         call.admit("command_queue", &command_queue.0)?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_default_device_command_queue(
                     self.as_raw(),
                     device.as_raw(),
@@ -1156,7 +1156,7 @@ impl Context {
     >(&self, pfn_notify: F) -> Result<()> {
         let call = Checked::new("clSetContextDestructorCallback", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_context_destructor_callback_closure(self.as_raw(), pfn_notify)
         }?;
         Ok(())
@@ -1186,7 +1186,7 @@ impl Device {
     pub fn info<R: Answer>(&self, key: query::Key<query::DeviceInfo, R>) -> Result<R> {
         let call = Checked::new("clGetDeviceInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_device_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_device_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -1219,7 +1219,7 @@ impl Device {
     ) -> Result<usize> {
         let call = Checked::new("clGetDeviceInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_device_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -1260,7 +1260,7 @@ impl Device {
         call.admit_list("properties", properties)?;
         call.kept.push(&self.0);
         let result = unsafe {
-            table(call.source)?.create_sub_devices(self.as_raw(), &properties.words)
+            table(call.source).create_sub_devices(self.as_raw(), &properties.words)
         }?;
         let result = Vec::from_iter(
                 result
@@ -1298,7 +1298,7 @@ impl Device {
     pub fn device_and_host_timer(&self) -> Result<(sys::cl_ulong, sys::cl_ulong)> {
         let call = Checked::new("clGetDeviceAndHostTimer", &self.0);
         let (device_timestamp, host_timestamp) = unsafe {
-            table(call.source)?.get_device_and_host_timer(self.as_raw())
+            table(call.source).get_device_and_host_timer(self.as_raw())
         }?;
         Ok((device_timestamp, host_timestamp))
     }
@@ -1323,7 +1323,7 @@ impl Device {
     pub fn host_timer(&self) -> Result<sys::cl_ulong> {
         let call = Checked::new("clGetHostTimer", &self.0);
         let host_timestamp = unsafe {
-            table(call.source)?.get_host_timer(self.as_raw())
+            table(call.source).get_host_timer(self.as_raw())
         }?;
         Ok(host_timestamp)
     }
@@ -1369,7 +1369,7 @@ impl Event {
         let event_list_handles = call
             .admit_all("event_list", event_list.iter().map(|object| &*object.0))?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .wait_for_events(sys::cl_event::from_raw_slice(&event_list_handles))
         }?;
         kept.succeeded()?;
@@ -1399,7 +1399,7 @@ impl Event {
     pub fn info<R: Answer>(&self, key: query::Key<query::EventInfo, R>) -> Result<R> {
         let call = Checked::new("clGetEventInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_event_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_event_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -1434,7 +1434,7 @@ impl Event {
     ) -> Result<usize> {
         let call = Checked::new("clGetEventInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_event_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -1470,7 +1470,7 @@ impl Event {
     ) -> Result<R> {
         let call = Checked::new("clGetEventProfilingInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_event_profiling_info(self.as_raw(), key.retyped::<R::Raw>())
         }
             .map_err(|error| explainers::profiling(error, self))?;
@@ -1510,7 +1510,7 @@ impl Event {
     ) -> Result<usize> {
         let call = Checked::new("clGetEventProfilingInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_event_profiling_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -1536,7 +1536,7 @@ impl Event {
     #[inline]
     pub(crate) fn create_user_event(context: &Context) -> Result<Event> {
         let call = Checked::new("clCreateUserEvent", &context.0);
-        let result = unsafe { table(call.source)?.create_user_event(context.as_raw()) }?;
+        let result = unsafe { table(call.source).create_user_event(context.as_raw()) }?;
         let result = Event(call.adopt(Event::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
@@ -1567,7 +1567,7 @@ impl Event {
     ) -> Result<()> {
         let call = Checked::new("clSetUserEventStatus", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_user_event_status(self.as_raw(), execution_status.as_raw())
         }?;
         Ok(())
@@ -1613,7 +1613,7 @@ impl Event {
     >(&self, command_exec_callback_type: ExecutionStatus, pfn_notify: F) -> Result<()> {
         let call = Checked::new("clSetEventCallback", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_event_callback_closure(
                     self.as_raw(),
                     command_exec_callback_type.as_raw(),
@@ -1657,7 +1657,7 @@ impl Image {
     ) -> Result<R> {
         let call = Checked::new("clGetImageInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_image_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_image_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -1697,7 +1697,7 @@ impl Image {
     ) -> Result<usize> {
         let call = Checked::new("clGetImageInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_image_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -1757,7 +1757,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage2D", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_2d(
                     context.as_raw(),
                     flags.as_raw(),
@@ -1827,7 +1827,7 @@ impl Image {
         call.known_flags("flags", flags)?;
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_2d_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
@@ -1927,7 +1927,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage2D", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_2d_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2002,7 +2002,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage3D", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_3d(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2080,7 +2080,7 @@ impl Image {
         call.known_flags("flags", flags)?;
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_3d_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2186,7 +2186,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage3D", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_3d_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2263,7 +2263,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2338,7 +2338,7 @@ impl Image {
         let call = Checked::new("clCreateImage", &context.0);
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_from_slice(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2441,7 +2441,7 @@ impl Image {
     ) -> Result<Image> {
         let call = Checked::new("clCreateImage", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_from_ptr(
                     context.as_raw(),
                     flags.as_raw(),
@@ -2527,7 +2527,7 @@ impl Image {
         let mut call = Checked::new("clCreateImageWithProperties", &context.0);
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_with_properties(
                     context.as_raw(),
                     &properties.words,
@@ -2614,7 +2614,7 @@ impl Image {
         call.admit_list("properties", properties)?;
         let host_ptr = Aligned::of(host_ptr);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_with_properties_from_slice(
                     context.as_raw(),
                     &properties.words,
@@ -2730,7 +2730,7 @@ impl Image {
         let mut call = Checked::new("clCreateImageWithProperties", &context.0);
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_with_properties_from_ptr(
                     context.as_raw(),
                     &properties.words,
@@ -2783,7 +2783,7 @@ impl Kernel {
         call.kept.push(&program.0);
         let kernel_name = call.text("kernel_name", kernel_name)?;
         let result = unsafe {
-            table(call.source)?.create_kernel(program.as_raw(), &kernel_name)
+            table(call.source).create_kernel(program.as_raw(), &kernel_name)
         }
             .map_err(|error| explainers::kernel(error, program, &kernel_name))?;
         let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
@@ -2842,7 +2842,7 @@ impl Kernel {
     ) -> Result<()> {
         let call = Checked::new("clSetKernelArg", &self.0);
         unsafe {
-            table(call.source)?.set_kernel_arg(self.as_raw(), arg_index, arg_value)
+            table(call.source).set_kernel_arg(self.as_raw(), arg_index, arg_value)
         }?;
         Ok(())
     }
@@ -2898,7 +2898,7 @@ impl Kernel {
     ) -> Result<()> {
         let call = Checked::new("clSetKernelArg", &self.0);
         unsafe {
-            table(call.source)?.set_kernel_arg_local(self.as_raw(), arg_index, arg_size)
+            table(call.source).set_kernel_arg_local(self.as_raw(), arg_index, arg_size)
         }?;
         Ok(())
     }
@@ -2925,7 +2925,7 @@ impl Kernel {
     pub fn info<R: Answer>(&self, key: query::Key<query::KernelInfo, R>) -> Result<R> {
         let call = Checked::new("clGetKernelInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_kernel_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_kernel_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -2959,7 +2959,7 @@ impl Kernel {
     ) -> Result<usize> {
         let call = Checked::new("clGetKernelInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -3000,7 +3000,7 @@ impl Kernel {
             call.admit("device", &object.0)?;
         }
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_work_group_info(
                     self.as_raw(),
                     device.map(|object| object.as_raw()),
@@ -3048,7 +3048,7 @@ impl Kernel {
             call.admit("device", &object.0)?;
         }
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_work_group_info_into(
                     self.as_raw(),
                     device.map(|object| object.as_raw()),
@@ -3090,7 +3090,7 @@ impl Kernel {
     ) -> Result<R> {
         let call = Checked::new("clGetKernelArgInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_arg_info(self.as_raw(), arg_index, key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
@@ -3130,7 +3130,7 @@ impl Kernel {
     ) -> Result<usize> {
         let call = Checked::new("clGetKernelArgInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_arg_info_into(
                     self.as_raw(),
                     arg_index,
@@ -3181,7 +3181,7 @@ impl Kernel {
     ) -> Result<()> {
         let call = Checked::new("clSetKernelArgSVMPointer", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_kernel_arg_svm_pointer(self.as_raw(), arg_index, arg_value)
         }?;
         Ok(())
@@ -3226,7 +3226,7 @@ impl Kernel {
     ) -> Result<()> {
         let call = Checked::new("clSetKernelExecInfo", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_kernel_exec_info(self.as_raw(), param_name.as_raw(), param_value)
         }?;
         Ok(())
@@ -3249,7 +3249,7 @@ impl Kernel {
     pub fn clone_kernel(&mut self) -> Result<Kernel> {
         let mut call = Checked::new("clCloneKernel", &self.0);
         call.kept.extend(&self.0.kept);
-        let result = unsafe { table(call.source)?.clone_kernel(self.as_raw()) }?;
+        let result = unsafe { table(call.source).clone_kernel(self.as_raw()) }?;
         let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
     }
@@ -3293,7 +3293,7 @@ impl Kernel {
             call.admit("device", &object.0)?;
         }
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_sub_group_info(
                     self.as_raw(),
                     device.map(|object| object.as_raw()),
@@ -3346,7 +3346,7 @@ impl Kernel {
             call.admit("device", &object.0)?;
         }
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_sub_group_info_into(
                     self.as_raw(),
                     device.map(|object| object.as_raw()),
@@ -3392,7 +3392,7 @@ impl Memory {
     pub fn info<R: Answer>(&self, key: query::Key<query::MemInfo, R>) -> Result<R> {
         let call = Checked::new("clGetMemObjectInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_mem_object_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
@@ -3435,7 +3435,7 @@ impl Memory {
     ) -> Result<usize> {
         let call = Checked::new("clGetMemObjectInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_mem_object_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -3489,7 +3489,7 @@ impl Memory {
         let mut call = Checked::new("clCreateSubBuffer", &buffer.0);
         call.kept.push(&buffer.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_sub_buffer(buffer.as_raw(), flags.as_raw(), buffer_create_info)
         }
             .map_err(|error| explainers::sub_buffer(error, buffer, buffer_create_info))?;
@@ -3535,7 +3535,7 @@ impl Memory {
     >(&self, pfn_notify: F) -> Result<()> {
         let call = Checked::new("clSetMemObjectDestructorCallback", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_mem_object_destructor_callback_closure(self.as_raw(), pfn_notify)
         }?;
         Ok(())
@@ -3630,7 +3630,7 @@ impl Memory {
     ) -> Result<Memory> {
         let call = Checked::new("clCreateImage", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_imported(
                     context.as_raw(),
                     flags.as_raw(),
@@ -3746,7 +3746,7 @@ impl Memory {
         let mut call = Checked::new("clCreateImageWithProperties", &context.0);
         call.admit_list("properties", properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_image_with_properties_imported(
                     context.as_raw(),
                     &properties.words,
@@ -3805,7 +3805,7 @@ impl Pipe {
         call.admit_list("properties", properties)?;
         call.known_flags("flags", flags)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_pipe(
                     context.as_raw(),
                     flags.as_raw(),
@@ -3844,7 +3844,7 @@ impl Pipe {
     ) -> Result<R> {
         let call = Checked::new("clGetPipeInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_pipe_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_pipe_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -3877,8 +3877,7 @@ impl Pipe {
     ) -> Result<usize> {
         let call = Checked::new("clGetPipeInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
-                .get_pipe_info_into(self.as_raw(), param_name, param_value)
+            table(call.source).get_pipe_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
     }
@@ -3907,7 +3906,7 @@ impl Platform {
     pub fn info<R: Answer>(&self, key: query::Key<query::PlatformInfo, R>) -> Result<R> {
         let call = Checked::new("clGetPlatformInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_platform_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_platform_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -3939,7 +3938,7 @@ impl Platform {
     ) -> Result<usize> {
         let call = Checked::new("clGetPlatformInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_platform_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -3973,7 +3972,7 @@ impl Platform {
     pub fn device_ids(&self, device_type: DeviceType) -> Result<Vec<Device>> {
         let call = Checked::new("clGetDeviceIDs", &self.0);
         let result = unsafe {
-            table(call.source)?.get_device_ids(self.as_raw(), device_type.as_raw())
+            table(call.source).get_device_ids(self.as_raw(), device_type.as_raw())
         }?;
         let result = Vec::from_iter(
                 result
@@ -4006,7 +4005,7 @@ impl Platform {
     #[doc(alias = "clUnloadPlatformCompiler")]
     pub fn unload_compiler(&self) -> Result<()> {
         let call = Checked::new("clUnloadPlatformCompiler", &self.0);
-        unsafe { table(call.source)?.unload_platform_compiler(self.as_raw()) }?;
+        unsafe { table(call.source).unload_platform_compiler(self.as_raw()) }?;
         Ok(())
     }
 
@@ -4037,7 +4036,7 @@ impl Platform {
         let call = Checked::new("clGetExtensionFunctionAddressForPlatform", &self.0);
         let func_name = call.text("func_name", func_name)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_extension_function_address_for_platform(self.as_raw(), &func_name)
         }?;
         Ok(result)
@@ -4073,7 +4072,7 @@ impl Program {
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithSource", &context.0);
         let result = unsafe {
-            table(call.source)?.create_program_with_source(context.as_raw(), strings)
+            table(call.source).create_program_with_source(context.as_raw(), strings)
         }?;
         let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
@@ -4123,7 +4122,7 @@ impl Program {
         let device_list_handles = call
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_program_with_binary(
                     context.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4177,7 +4176,7 @@ impl Program {
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .build_program(
                     self.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4248,7 +4247,7 @@ impl Program {
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let options = options.map(|text| call.text("options", text)).transpose()?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .build_program_closure(
                     self.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4285,7 +4284,7 @@ impl Program {
         let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         call.program_key("key", key.as_raw())?;
         let result = unsafe {
-            table(call.source)?.get_program_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_program_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         kept.succeeded()?;
@@ -4329,7 +4328,7 @@ impl Program {
         let call = Checked::new("clGetProgramInfo", &self.0);
         let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_program_info_into(self.as_raw(), param_name, param_value)
         }?;
         kept.succeeded()?;
@@ -4367,7 +4366,7 @@ impl Program {
         call.admit("device", &device.0)?;
         let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_program_build_info(
                     self.as_raw(),
                     device.as_raw(),
@@ -4412,7 +4411,7 @@ impl Program {
         call.admit("device", &device.0)?;
         let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_program_build_info_into(
                     self.as_raw(),
                     device.as_raw(),
@@ -4450,7 +4449,7 @@ impl Program {
         )?;
         call.kept.push(&self.0);
         let result = unsafe {
-            table(call.source)?.create_kernels_in_program(self.as_raw())
+            table(call.source).create_kernels_in_program(self.as_raw())
         }?;
         let result = Vec::from_iter(
                 result
@@ -4508,7 +4507,7 @@ impl Program {
             .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
         let kernel_names = call.text("kernel_names", kernel_names)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_program_with_built_in_kernels(
                     context.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4583,7 +4582,7 @@ impl Program {
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .compile_program(
                     self.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4667,7 +4666,7 @@ impl Program {
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .compile_program_closure(
                     self.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4742,7 +4741,7 @@ impl Program {
                 input_programs.iter().map(|object| &*object.0),
             )?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .link_program(
                     context.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4830,7 +4829,7 @@ impl Program {
                 input_programs.iter().map(|object| &*object.0),
             )?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .link_program_closure(
                     context.as_raw(),
                     sys::cl_device_id::from_raw_slice(&device_list_handles),
@@ -4885,7 +4884,7 @@ impl Program {
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithIL", &context.0);
         let result = unsafe {
-            table(call.source)?.create_program_with_il(context.as_raw(), il)
+            table(call.source).create_program_with_il(context.as_raw(), il)
         }?;
         let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
         Ok(result)
@@ -4925,7 +4924,7 @@ impl Program {
         let call = Checked::new("clSetProgramSpecializationConstant", &self.0);
         let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_program_specialization_constant(self.as_raw(), spec_id, spec_value)
         }?;
         kept.succeeded()?;
@@ -4970,7 +4969,7 @@ impl Program {
     >(&self, pfn_notify: F) -> Result<()> {
         let call = Checked::new("clSetProgramReleaseCallback", &self.0);
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_program_release_callback_closure(self.as_raw(), pfn_notify)
         }?;
         Ok(())
@@ -5005,7 +5004,7 @@ impl Queue {
     ) -> Result<R> {
         let call = Checked::new("clGetCommandQueueInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_command_queue_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
@@ -5040,7 +5039,7 @@ impl Queue {
     ) -> Result<usize> {
         let call = Checked::new("clGetCommandQueueInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_command_queue_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -5063,7 +5062,7 @@ impl Queue {
     pub fn flush(&self) -> Result<()> {
         let call = Checked::new("clFlush", &self.0);
         call.on_host("command_queue", self)?;
-        unsafe { table(call.source)?.flush(self.as_raw()) }?;
+        unsafe { table(call.source).flush(self.as_raw()) }?;
         Ok(())
     }
 
@@ -5084,7 +5083,7 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         let call = Checked::new("clFinish", &self.0);
         call.on_host("command_queue", self)?;
-        unsafe { table(call.source)?.finish(self.as_raw()) }?;
+        unsafe { table(call.source).finish(self.as_raw()) }?;
         Ok(())
     }
 
@@ -5158,7 +5157,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_buffer(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -5244,7 +5243,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_buffer_ptr(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -5338,7 +5337,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_buffer(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -5424,7 +5423,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_buffer_ptr(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -5537,7 +5536,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_copy_buffer(
                     self.as_raw(),
                     src_buffer.as_raw(),
@@ -5630,7 +5629,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_image(
                     self.as_raw(),
                     image.as_raw(),
@@ -5737,7 +5736,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_image_ptr(
                     self.as_raw(),
                     image.as_raw(),
@@ -5837,7 +5836,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_image(
                     self.as_raw(),
                     image.as_raw(),
@@ -5945,7 +5944,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_image_ptr(
                     self.as_raw(),
                     image.as_raw(),
@@ -6040,7 +6039,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_copy_image(
                     self.as_raw(),
                     src_image.as_raw(),
@@ -6145,7 +6144,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_copy_image_to_buffer(
                     self.as_raw(),
                     src_image.as_raw(),
@@ -6249,7 +6248,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_copy_buffer_to_image(
                     self.as_raw(),
                     src_buffer.as_raw(),
@@ -6339,7 +6338,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_map_buffer(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -6435,7 +6434,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         let (result, image_row_pitch, image_slice_pitch) = unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_map_image(
                     self.as_raw(),
                     image.as_raw(),
@@ -6504,7 +6503,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_unmap_mem_object(
                     self.as_raw(),
                     memobj.as_raw(),
@@ -6607,7 +6606,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_nd_range_kernel(
                     self.as_raw(),
                     kernel.as_raw(),
@@ -6698,7 +6697,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_native_kernel_closure(
                     self.as_raw(),
                     user_func,
@@ -6755,7 +6754,7 @@ impl Queue {
         let call = Checked::new("clSetCommandQueueProperty", &self.0);
         call.on_host("command_queue", self)?;
         let old_properties = unsafe {
-            table(call.source)?
+            table(call.source)
                 .set_command_queue_property(self.as_raw(), properties.as_raw(), enable)
         }?;
         let old_properties = CommandQueueProperties::from_raw(old_properties);
@@ -6781,7 +6780,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueMarker", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        let event = unsafe { table(call.source)?.enqueue_marker(self.as_raw()) }?;
+        let event = unsafe { table(call.source).enqueue_marker(self.as_raw()) }?;
         let event = Event(call.adopt(Event::HANDLE_TYPE, event.as_raw()).into());
         Ok(event)
     }
@@ -6816,7 +6815,7 @@ impl Queue {
         call.kept.push(&self.0);
         let event_list = call.wait_list("event_list", &event_list)?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_wait_for_events(
                     self.as_raw(),
                     sys::cl_event::from_raw_slice(&event_list),
@@ -6844,7 +6843,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueBarrier", &self.0);
         call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
-        unsafe { table(call.source)?.enqueue_barrier(self.as_raw()) }?;
+        unsafe { table(call.source).enqueue_barrier(self.as_raw()) }?;
         Ok(())
     }
 
@@ -6883,7 +6882,7 @@ impl Queue {
         let properties = call.queue_flags(properties);
         call.kept.push(&device.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_command_queue(
                     context.as_raw(),
                     device.as_raw(),
@@ -6960,7 +6959,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_task(
                     self.as_raw(),
                     kernel.as_raw(),
@@ -7071,7 +7070,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_buffer_rect(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -7203,7 +7202,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_read_buffer_rect_ptr(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -7327,7 +7326,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_buffer_rect(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -7459,7 +7458,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_write_buffer_rect_ptr(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -7586,7 +7585,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_copy_buffer_rect(
                     self.as_raw(),
                     src_buffer.as_raw(),
@@ -7680,7 +7679,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_fill_buffer(
                     self.as_raw(),
                     buffer.as_raw(),
@@ -7763,7 +7762,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_fill_image(
                     self.as_raw(),
                     image.as_raw(),
@@ -7838,7 +7837,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_migrate_mem_objects(
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
@@ -7891,7 +7890,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_marker_with_wait_list(
                     self.as_raw(),
                     sys::cl_event::from_raw_slice(&event_wait_list),
@@ -7937,7 +7936,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_barrier_with_wait_list(
                     self.as_raw(),
                     sys::cl_event::from_raw_slice(&event_wait_list),
@@ -7988,7 +7987,7 @@ impl Queue {
         let properties = call.queue_properties(properties);
         call.kept.push(&device.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_command_queue_with_properties(
                     context.as_raw(),
                     device.as_raw(),
@@ -8046,7 +8045,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_free(
                     self.as_raw(),
                     svm_pointers,
@@ -8117,7 +8116,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_free_closure(
                     self.as_raw(),
                     svm_pointers,
@@ -8188,7 +8187,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_memcpy(
                     self.as_raw(),
                     blocking_copy,
@@ -8261,7 +8260,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_mem_fill(
                     self.as_raw(),
                     svm_ptr,
@@ -8335,7 +8334,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_map(
                     self.as_raw(),
                     blocking_map,
@@ -8399,7 +8398,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_unmap(
                     self.as_raw(),
                     svm_ptr,
@@ -8468,7 +8467,7 @@ impl Queue {
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .enqueue_svm_migrate_mem(
                     self.as_raw(),
                     svm_pointers,
@@ -8547,7 +8546,7 @@ impl Queue {
         call.admit("kernel", &kernel.0)?;
         call.on_host("command_queue", self)?;
         unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_kernel_suggested_local_work_size(
                     self.as_raw(),
                     kernel.as_raw(),
@@ -8583,7 +8582,7 @@ impl Sampler {
     pub fn info<R: Answer>(&self, key: query::Key<query::SamplerInfo, R>) -> Result<R> {
         let call = Checked::new("clGetSamplerInfo", &self.0);
         let result = unsafe {
-            table(call.source)?.get_sampler_info(self.as_raw(), key.retyped::<R::Raw>())
+            table(call.source).get_sampler_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
         Ok(result)
@@ -8616,7 +8615,7 @@ impl Sampler {
     ) -> Result<usize> {
         let call = Checked::new("clGetSamplerInfo", &self.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .get_sampler_info_into(self.as_raw(), param_name, param_value)
         }?;
         Ok(result)
@@ -8656,7 +8655,7 @@ impl Sampler {
     ) -> Result<Sampler> {
         let call = Checked::new("clCreateSampler", &context.0);
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_sampler(
                     context.as_raw(),
                     normalized_coords,
@@ -8699,7 +8698,7 @@ impl Sampler {
         let mut call = Checked::new("clCreateSamplerWithProperties", &context.0);
         call.admit_list("sampler_properties", sampler_properties)?;
         let result = unsafe {
-            table(call.source)?
+            table(call.source)
                 .create_sampler_with_properties(
                     context.as_raw(),
                     &sampler_properties.words,

@@ -53,6 +53,7 @@ pub unsafe fn create(parent: &Memory, flags: MemFlags, bytes: Range<usize>) -> R
 }
 
 /// Reuses a dropped sub-buffer with the same flags and range, or else makes one and adds it to its parent's list.
+#[inline]
 fn reuse_or_create(
     parent: &Memory,
     flags: u64,

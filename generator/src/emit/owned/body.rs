@@ -1,7 +1,7 @@
 //! Writes the second half of a method: the call of its wrapper, and the conversion of what that returns.
 
 use super::{
-    method_and_form::MethodAndForm,
+    method_and_form::{MethodAndForm, table_of},
     outputs::{self, KeepAliveList},
 };
 use crate::{
@@ -102,7 +102,8 @@ fn raw_values(planned: &MethodAndForm<'_, '_>) -> Vec<Value> {
 /// The call of the wrapper, as a `Result` whose error converts.
 fn invocation(planned: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenStream {
     let (method, wrapper) = (planned.method, ident(planned.wrapper_name()));
-    let call = quote!(table(call.source)?.#wrapper(#(#passed),*));
+    let table = table_of(planned.module, quote!(call.source));
+    let call = quote!(#table.#wrapper(#(#passed),*));
     let call = if planned.form.is_unsafe() { quote!(unsafe { #call }) } else { call };
     match (&planned.form.outcome, method.outputs.first()) {
         (Returned::AlsoOnFailure { .. }, Some(Output::Object(returned))) => {

@@ -107,3 +107,9 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
         }
     }
 }
+
+/// The expression for the table of `module` that serves `object`. Only an extension's can be missing.
+pub fn table_of(module: &Module<'_>, object: TokenStream) -> TokenStream {
+    let question_mark = module.extension().map(|_| quote!(?));
+    quote!(table(#object) #question_mark)
+}

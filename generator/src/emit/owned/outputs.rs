@@ -1,6 +1,6 @@
 //! Writes the conversion of one value that a wrapper returns, such as a raw handle, into what the method returns.
 
-use super::method_and_form::MethodAndForm;
+use super::method_and_form::{MethodAndForm, table_of};
 use crate::{
     emit::tokens::ident,
     plan::{
@@ -100,11 +100,12 @@ fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
         _ => quote!(Default::default()),
     });
     let (name, wrapper) = (command.name, ident(&form.name));
+    let table = table_of(planned.module, quote!(object));
     quote!(HandleType {
         name: #name,
         category: Category::Allocation,
         retain: None,
-        release: Some(|object| Ok(unsafe { table(object)?.#wrapper(#(#arguments),*) }?)),
+        release: Some(|object| Ok(unsafe { #table.#wrapper(#(#arguments),*) }?)),
         before_release: Some(|object| usage::wait_for_commands(object).is_ok()),
     })
 }

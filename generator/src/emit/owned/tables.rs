@@ -89,12 +89,13 @@ fn finder(module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
     let (functions, lacks) =
         (quote!(crate::#name::Functions), quote!(|| shared.lacks(crate::#name::EXTENSION)));
     let (result, body) = match module.extension() {
-        None => (quote!(&#functions), quote!(Ok(&shared.capabilities.#name))),
-        Some(_) if platforms.is_empty() => {
-            (quote!(&#functions), quote!(shared.capabilities.#name.as_ref().ok_or_else(#lacks)))
-        }
+        None => (quote!(&#functions), quote!(&shared.capabilities.#name)),
+        Some(_) if platforms.is_empty() => (
+            quote!(Result<&#functions>),
+            quote!(shared.capabilities.#name.as_ref().ok_or_else(#lacks)),
+        ),
         Some(_) => (
-            functions.clone(),
+            quote!(Result<#functions>),
             quote! {
                 let unlisted = || shared.unlisted(&[#(#platforms),*], #functions::of);
                 shared.capabilities.#name.clone().or_else(unlisted).ok_or_else(#lacks)
@@ -104,7 +105,7 @@ fn finder(module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
     quote! {
         #[inline]
         #[allow(dead_code, reason = "another module may give all its methods")]
-        pub fn table(object: &Object) -> Result<#result> {
+        pub fn table(object: &Object) -> #result {
             let shared = &*object.shared;
             #body
         }

@@ -1,5 +1,6 @@
 //! Writes the owning type for each handle, such as `Context` for `cl_context`.
 
+use super::method_and_form::table_of;
 use crate::{
     emit::{
         attributes::{alias, gate_all},
@@ -95,11 +96,12 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let (module, name, handle) =
         (ident(&plan.modules[owning.module].name), owning.handle, ident(owning.handle));
+    let table = table_of(&plan.modules[owning.module], quote!(object));
     let [retain, release] = [&owning.retain, &owning.release].map(|counting| {
         option(counting.as_ref().map(|(_, wrapper)| {
             let wrapper = ident(wrapper);
             let raw = quote!(sys::#handle::from_raw(object.raw));
-            quote!(|object| Ok(unsafe { methods::#module::table(object)?.#wrapper(#raw) }?))
+            quote!(|object| Ok(unsafe { methods::#module::#table.#wrapper(#raw) }?))
         }))
     });
     let category = ident(match owning.category {
