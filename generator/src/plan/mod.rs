@@ -138,7 +138,11 @@ impl<'a> Plan<'a> {
             Err(cause) if selection.owned => {
                 return Err(Diagnostic::new(format!("{cause}, which `owned` needs")));
             }
-            planned => planned.unwrap_or_default(),
+            Err(cause) => {
+                report.warnings.push(Diagnostic::new(format!("{cause}, so there is no `owned`")));
+                None
+            }
+            Ok(planned) => planned,
         };
         let features = [
             support.contains_key(&support::LIBRARY).then_some(&[Feature::Loader][..]),

@@ -263,7 +263,8 @@ fn an_overlay_that_takes_away_what_it_stands_on_is_named() {
         .generate("--owned --overlay mine.toml --out out")
         .failed_with(&["`Queue::flush`, which `owned` needs"]);
     // A crate of everything has it only where it can.
-    scratch.generate("--all --overlay mine.toml --out out").succeeded();
+    let warnings = scratch.generate("--all --overlay mine.toml --out out").succeeded().stderr;
+    assert!(warnings.contains("`Queue::flush`, so there is no `owned`"), "{warnings}");
     assert!(!scratch.read("out/Cargo.toml").contains("\nowned = "));
 }
 
