@@ -177,6 +177,7 @@ pub const FAULTS: &[Fault] = &[
     Fault::AllocationRacesWithFree,
     Fault::ArgumentInfoFailsBuild,
     Fault::EmptyKernelNamesCrash,
+    Fault::EventCallbackDeadlocks,
     Fault::ImagesNeedFeatureMacro,
     Fault::KernelKeepsArguments,
     Fault::MapsOnlyTheRegion,

@@ -127,7 +127,7 @@ pub enum Reason {
     WrongColor,
     /// It has flags that have no name, and so may bring a duty.
     UnknownFlags,
-    /// A user event with no status holds it up, and the driver would not return before that is set.
+    /// A user event with no status may hold it up, and the driver could hang or crash before that is set.
     HeldUp,
     /// It is a buffer with too many sub-buffers that were dropped and that the driver cannot release.
     TooManySubBuffers,
@@ -287,7 +287,7 @@ impl fmt::Display for Reason {
                 "must be four `i32` for signed integer channels, four `u32` for unsigned ones, and else four `f32`"
             }
             Self::UnknownFlags => "has flags with no name; an `unsafe` method takes them",
-            Self::HeldUp => "waits for a user event with no status, so this driver would not return",
+            Self::HeldUp => "may be held up by a user event with no status, which this driver must have first",
             Self::TooManySubBuffers => {
                 "has too many sub-buffers that the driver cannot release; \
                  drop those that overlap them, also as kernels' arguments"

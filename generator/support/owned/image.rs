@@ -6,6 +6,7 @@ use super::{
     answers::FromReply,
     checked::Checked,
     error::{Error, Reason, Result},
+    explainers,
     object::Object,
     usage,
 };
@@ -157,8 +158,13 @@ impl Image {
             MemObjectType::IMAGE3D => [width, ask(info::ImageHeight)?, ask(info::ImageDepth)?],
             _ => [width, 1, 1],
         };
+        let shape = ImageShape { kind, region };
+        // NVIDIA's driver makes an image of any size, and may crash when that is used.
+        if let Some(excess) = explainers::excess_of_image(&memory.context(), &shape.descriptor()) {
+            return Reason::TooLarge.refuse_with("clCreateImage", "shape", excess);
+        }
         Ok(Self {
-            shape: ImageShape { kind, region },
+            shape,
             format: query(&memory, core_api::info::ImageFormat)?.into(),
             pixel_size: ask(info::ImageElementSize)?,
             // A driver of OpenCL 1.1 does not know the key.

@@ -14,16 +14,19 @@ const MOST_PAUSES: usize = 1000;
 /// Held while SVM is allocated or freed, or memory is mapped, on NVIDIA's driver. While one thread frees SVM, that fails
 /// another's allocation and leaks, or gives it a mapping that is gone at once.
 pub static ALLOCATING: Mutex<()> = Mutex::new(());
-/// Keeps the setting of a user event apart from the making of a sub-buffer. NVIDIA's driver submits the commands that
-/// waited for the event just after it is set, and can crash if a sub-buffer is made meanwhile.
-pub static SUBMITTING: Mutex<()> = Mutex::new(());
 
 /// Locks a mutex, poisoned or not. No code panics while it holds one of our locks with the data half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Waits until `is_over`, but gives up after about a tenth of a second.
-pub fn wait_briefly(mut is_over: impl FnMut() -> bool) {
-    (0..MOST_PAUSES).take_while(|_| !is_over()).for_each(|_| thread::sleep(PAUSE));
+/// Waits until `is_over`, but gives up after about a tenth of a second. Returns whether it is over.
+pub fn wait_briefly(mut is_over: impl FnMut() -> bool) -> bool {
+    for _ in 0..MOST_PAUSES {
+        if is_over() {
+            return true;
+        }
+        thread::sleep(PAUSE);
+    }
+    false
 }

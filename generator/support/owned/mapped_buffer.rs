@@ -10,7 +10,7 @@ use super::{
     error::Result,
     event_lists::Events,
     mapped::{Mapped, MappedMut, Mapping},
-    usage::{self, Access, HostBorrow},
+    usage::{self, Access, HostBorrow, InCall},
 };
 use crate::owned::{Event, Memory, Queue};
 use alloc::boxed::Box;
@@ -20,7 +20,7 @@ use core::{ffi::c_void, ops::RangeBounds, ptr};
 /// # Mapping buffers
 impl Queue {
     /// Maps a range of `buffer` for reading. It first waits for the transfers, copies and fills of the buffer on
-    /// any queue.
+    /// any queue, and for another thread that is mapping it from the same element.
     pub fn map<T: Pod>(
         &self,
         buffer: &Buffer<T>,
@@ -84,7 +84,8 @@ impl Queue {
             }
             let flags = access.flags_for(buffer)?;
             let map = || self.enqueue_map_buffer(buffer, false, flags, offset, length, &[]);
-            let (address, event) = usage::in_call(&buffer.0, map)?;
+            let _call = InCall::map(&buffer.0, offset * size_of::<T>());
+            let (address, event) = usage::between_frees(&buffer.0, map)?;
             Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }
     }
@@ -104,7 +105,7 @@ impl Queue {
         let (queue, memory) = (self.clone(), memory.clone());
         let unmap = move |address| {
             // SAFETY: `Mapping` calls this once, with its own address, when no slice of the memory is left.
-            usage::in_call(&memory.0, || unsafe {
+            usage::between_frees(&memory.0, || unsafe {
                 queue.enqueue_unmap_mem_object(&memory, address, &[])
             })
         };

@@ -7,7 +7,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     mapped::Mapping,
-    usage::{Access, HostBorrow, WHOLE},
+    usage::{self, Access, HostBorrow, InCall, WHOLE},
 };
 use crate::owned::{MemObjectType, Queue};
 use bytemuck::Pod;
@@ -49,10 +49,11 @@ impl Queue {
         let row_size = region[0] * image.pixel_size();
         call.require(row_size.checked_rem(size_of::<T>()) == Some(0), "image", Reason::Misaligned)?;
         let borrow = HostBorrow::new(&call, "image", &image.0, WHOLE, access)?;
+        let flags = access.flags_for(image)?;
         // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
-        let (address, row_pitch, slice_pitch, event) = unsafe {
-            self.enqueue_map_image(image, false, access.flags_for(image)?, &[0; 3], &region, &[])
-        }?;
+        let map = || unsafe { self.enqueue_map_image(image, false, flags, &[0; 3], &region, &[]) };
+        let _call = InCall::map(&image.0, 0);
+        let (address, row_pitch, slice_pitch, event) = usage::between_frees(&image.0, map)?;
         // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
         // The rows of a 1D array are images, which are a slice pitch apart.

@@ -48,6 +48,12 @@ impl PendingCommands {
         self.0.is_empty()
     }
 
+    /// Whether the driver has yet to submit any of them.
+    #[inline]
+    pub fn has_queued(&self) -> bool {
+        self.0.iter().any(|(event, _)| event.is_queued())
+    }
+
     /// Waits for each, even if the wait for another fails.
     #[inline]
     pub fn wait_for_each(&self) {

@@ -7,9 +7,11 @@
 //! NVIDIA's driver crashes unless sub-buffers that overlap are released together, the newest first. It also loses what
 //! was written to one, unless a command has used the parent since.
 //!
-//! Both drivers can crash if a sub-buffer is made while another thread enqueues a command on the same memory.
+//! Both drivers can crash if a sub-buffer is made while another thread enqueues a command on the same memory. On NVIDIA's
+//! that can be a thread of the driver, which submits the commands that a user event has held up.
 
 // Calls: Queue::enqueue_copy_buffer, Queue::finish, unsafe Buffer::create, unsafe Memory::create_sub_buffer
+// Calls: unsafe Memory::set_destructor_callback_closure
 
 extern crate std;
 
@@ -24,15 +26,15 @@ use crate::{
     owned::{MemFlags, Memory},
     sys,
 };
-use core::{mem, ops::Range, time::Duration};
-use std::{sync::MutexGuard, thread, vec, vec::Vec};
+use core::ops::Range;
+use std::{sync::Arc, vec, vec::Vec};
 
 /// The number of dropped sub-buffers at which it is worth waiting for a moment to release them.
 const LEAST_RELEASED: usize = 32;
 /// The number of dropped sub-buffers that cannot be released at which a buffer gets no further one.
 const MOST_UNRELEASED: usize = 4096;
-/// How long the driver gets to submit the commands of a user event that has just been set.
-const SUBMISSION: Duration = Duration::from_millis(20);
+/// How many brief waits the driver gets to destroy a sub-buffer.
+const MOST_WAITS: usize = 50;
 
 /// Makes a sub-buffer of the range `bytes` of `parent`.
 ///
@@ -58,7 +60,12 @@ fn reuse_or_create(
     bytes: Range<usize>,
     new: impl FnOnce() -> Result<Memory>,
 ) -> Result<Memory> {
-    let mut users = usage::users_between_calls(&parent.0);
+    let shared = &parent.0.shared;
+    // NVIDIA's driver is at work on the sub-buffers even in a call that blocks.
+    let must_wait = shared.faults.overlapping_sub_buffers_crash;
+    let mut users = usage::users_between_calls(&parent.0, || {
+        !must_wait || shared.deferred.has_unset_user_event()
+    });
     let is_same = |sub_buffer: &&mut SubBuffer| {
         sub_buffer.is_dropped && sub_buffer.flags == flags && sub_buffer.bytes == bytes
     };
@@ -83,23 +90,50 @@ fn reuse_or_create(
             return Reason::TooManySubBuffers.refuse("clCreateSubBuffer", "buffer");
         }
     }
-    let _no_submission =
-        usage::may_be_submitted_late(&parent.0).then(|| wait_for_submissions(&mut users));
+    if usage::may_be_submitted_late(&parent.0) && !wait_for_submissions(&parent.0, &users) {
+        return Reason::HeldUp.refuse("clCreateSubBuffer", "buffer");
+    }
+    if users.sub_buffers.is_empty() && !must_wait {
+        users.sub_buffers.extend(cover(&parent.0));
+    }
     let memory = new()?;
     users.sub_buffers.push(SubBuffer { raw: memory.as_raw(), flags, bytes, is_dropped: false });
     Ok(memory)
 }
 
-/// Waits until the driver is submitting none of the commands in `users`. A command that does not end soon is running
-/// already, or waits for a user event, and the returned guard keeps that from being set.
+/// A sub-buffer of all of `whole`, which is never dropped.
+///
+/// PoCL fills the gaps between sub-buffers with hidden ones, which do not keep their parent alive. So it can use them
+/// just after a command has ended, when the parent is gone. This one leaves no gap. There is none on a device with memory
+/// of its own, to which PoCL would copy old contents for it.
 #[inline]
-fn wait_for_submissions(users: &mut Users) -> Option<MutexGuard<'static, ()>> {
-    locks::wait_briefly(|| users.pending.have_ended());
-    (!users.pending.have_ended()).then(|| {
-        let lock = locks::lock(&locks::SUBMITTING);
-        thread::sleep(SUBMISSION);
-        lock
-    })
+fn cover(whole: &Object) -> Option<SubBuffer> {
+    let (core, parent) = (whole.core(), sys::cl_mem::from_raw(whole.raw));
+    // SAFETY: `whole` keeps its context and its devices alive, and the caller's list gets the new reference.
+    unsafe {
+        for device in &whole.shared.devices {
+            core.get_device_info(*device, info::DeviceType)
+                .ok()
+                .filter(|kind| kind & sys::CL_DEVICE_TYPE_CPU != 0)?;
+        }
+        let size = core.get_mem_object_info(parent, info::MemSize).ok()?;
+        let raw =
+            core.create_sub_buffer(parent, 0, &sys::cl_buffer_region { origin: 0, size }).ok()?;
+        Some(SubBuffer { raw, flags: 0, bytes: 0..size, is_dropped: false })
+    }
+}
+
+/// Waits for the commands that use `whole`, since nothing else shows that the driver is not submitting one. Returns
+/// `false` if a user event may hold one up.
+#[inline]
+fn wait_for_submissions(whole: &Object, users: &Users) -> bool {
+    let may_be_held_up =
+        || whole.shared.deferred.has_unset_user_event() && users.pending.has_queued();
+    if users.are_in_calls() || !locks::wait_briefly(|| !may_be_held_up()) {
+        return false;
+    }
+    users.pending.wait_for_each();
+    true
 }
 
 /// Runs before a memory object is released, and returns whether the release should go ahead. A sub-buffer is only
@@ -115,7 +149,9 @@ pub fn before_release(memory: &Object) -> bool {
         if !users.sub_buffers.is_empty() {
             users.pending.wait_for_each();
             wait_for_driver(whole, &users);
-            users.sub_buffers.iter().rev().for_each(|sub_buffer| release(whole, sub_buffer));
+            while let Some(newest) = users.sub_buffers.pop() {
+                release(whole, &newest, &users.sub_buffers);
+            }
         }
         return true;
     }
@@ -133,7 +169,7 @@ pub fn before_release(memory: &Object) -> bool {
 #[inline]
 fn wait_until_idle(whole: &Object, users: &mut Users) {
     match whole.shared.deferred.has_unset_user_event() {
-        true => locks::wait_briefly(|| users.pending.have_ended()),
+        true => _ = locks::wait_briefly(|| users.pending.have_ended()),
         false => users.pending.wait_for_each(),
     }
     if users.pending.have_ended() {
@@ -165,10 +201,10 @@ fn release_dropped(whole: &Object, users: &mut Users) {
     } else if !stays.contains(&true) {
         stays.iter_mut().take(1).for_each(|stays| *stays = true);
     }
-    for (sub_buffer, stays) in mem::take(&mut users.sub_buffers).into_iter().zip(stays).rev() {
-        if stays { users.sub_buffers.push(sub_buffer) } else { release(whole, &sub_buffer) }
+    for place in (0..stays.len()).rev().filter(|place| !stays[*place]) {
+        let sub_buffer = users.sub_buffers.remove(place);
+        release(whole, &sub_buffer, &users.sub_buffers);
     }
-    users.sub_buffers.reverse();
 }
 
 /// Marks each sub-buffer to stay that overlaps one which stays, directly or through others.
@@ -214,8 +250,25 @@ fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
             == Ok(1)
 }
 
+/// Releases a sub-buffer that has been taken off its parent's list, which has the `others`.
+///
+/// NVIDIA's driver can hold a sub-buffer for a moment after its last command, and its count does not show that. So this
+/// waits for the destruction of one that overlaps another, or that one might be destroyed first.
 #[inline]
-fn release(whole: &Object, sub_buffer: &SubBuffer) {
-    // SAFETY: the parent's list owns this reference, and the caller takes the sub-buffer off that list.
-    _ = unsafe { whole.core().release_mem_object(sub_buffer.raw) };
+fn release(whole: &Object, sub_buffer: &SubBuffer, others: &[SubBuffer]) {
+    let (core, SubBuffer { raw, bytes, .. }, token) = (whole.core(), sub_buffer, Arc::new(()));
+    let overlaps =
+        |other: &SubBuffer| other.bytes.start < bytes.end && bytes.start < other.bytes.end;
+    let is_awaited = whole.shared.faults.overlapping_sub_buffers_crash
+        && others.iter().any(overlaps)
+        && is_unused(whole, sub_buffer);
+    // SAFETY: the parent's list has owned this reference, and the closure only drops a count.
+    unsafe {
+        if is_awaited {
+            let token = token.clone();
+            _ = core.set_mem_object_destructor_callback_closure(*raw, move |_| drop(token));
+        }
+        _ = core.release_mem_object(*raw);
+    }
+    _ = (0..MOST_WAITS).any(|_| locks::wait_briefly(|| Arc::strong_count(&token) == 1));
 }

@@ -39,8 +39,10 @@ type Usage = Mutex<Users>;
 pub(crate) struct Users {
     /// The transfers, copies and fills that are being enqueued.
     calls: Vec<(Span, Access)>,
-    /// How many launches, maps and unmaps are being enqueued.
+    /// How many launches and unmaps are being enqueued, and how many maps have not ended.
     other_calls: usize,
+    /// The first byte of each of those maps.
+    maps: Vec<usize>,
     /// How many calls have begun.
     begun: usize,
     /// An entry for each `HostBorrow`.
@@ -69,7 +71,7 @@ impl Users {
     }
 
     #[inline]
-    fn are_in_calls(&self) -> bool {
+    pub fn are_in_calls(&self) -> bool {
         !self.calls.is_empty() || self.other_calls > 0
     }
 
@@ -129,14 +131,13 @@ pub fn users(object: &Object) -> MutexGuard<'_, Users> {
 }
 
 /// Locks the users once no other thread is enqueuing a command on the memory. If a call is still there after a brief
-/// wait in which no other has begun, it is taken to be blocked on its command. That is not waited for, since the
-/// command may need a user event that this thread has yet to set.
-#[inline]
-pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
+/// wait in which no other has begun, it is taken to be blocked on its command. `gives_up` then says whether to stop
+/// waiting, since the command may need a user event that this thread has yet to set.
+pub fn users_between_calls(object: &Object, gives_up: impl Fn() -> bool) -> MutexGuard<'_, Users> {
     let mut begun = None;
     loop {
         let own = users(object);
-        if !own.are_in_calls() || begun.replace(own.begun) == Some(own.begun) {
+        if !own.are_in_calls() || (begun.replace(own.begun) == Some(own.begun) && gives_up()) {
             return own;
         }
         drop(own);
@@ -151,17 +152,53 @@ pub fn may_be_submitted_late(memory: &Object) -> bool {
         && memory.shared.deferred.has_had_user_event()
 }
 
-/// Runs `call`, which maps or unmaps `memory`, and counts it as a user meanwhile.
-pub fn in_call<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
-    users(memory).begin_other_call();
-    let races = memory.shared.faults.allocation_races_with_free;
-    let result = {
-        // A mapping may take host memory, which a free on another thread would take away again.
-        let _lock = races.then(|| lock(&ALLOCATING));
-        call()
-    };
-    users(memory).other_calls -= 1;
-    result
+/// Counts a map or an unmap as a user of its memory, until this is dropped.
+pub(crate) struct InCall<'a> {
+    memory: &'a Object,
+    /// Its entry in `Users::maps`, if it is a map.
+    start: Option<usize>,
+}
+
+impl<'a> InCall<'a> {
+    /// Begins a map from the byte `start` on, once no other from there is under way. The two would have one address, so
+    /// the unmap of one could end the other before that has run, on which PoCL crashes.
+    #[inline]
+    pub fn map(memory: &'a Object, start: usize) -> Self {
+        let start = underlying(memory).1 + start;
+        let try_begin = || {
+            let mut users = users(memory);
+            let is_free = !users.maps.contains(&start);
+            if is_free {
+                users.maps.push(start);
+                users.begin_other_call();
+            }
+            is_free
+        };
+        while !wait_briefly(try_begin) {}
+        Self { memory, start: Some(start) }
+    }
+
+    #[inline]
+    fn unmap(memory: &'a Object) -> Self {
+        users(memory).begin_other_call();
+        Self { memory, start: None }
+    }
+}
+
+impl Drop for InCall<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        let mut users = users(self.memory);
+        users.other_calls -= 1;
+        users.maps.retain(|start| Some(*start) != self.start);
+    }
+}
+
+/// Runs `call`, which maps or unmaps `memory`. A mapping may take host memory, which a free on another thread would
+/// take away again.
+pub fn between_frees<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
+    let _lock = memory.shared.faults.allocation_races_with_free.then(|| lock(&ALLOCATING));
+    call()
 }
 
 /// Waits until no command uses the memory.
@@ -302,11 +339,13 @@ impl HostBorrow {
         wait_for_commands_on(memory, &borrow.entry.0).map(|()| borrow)
     }
 
-    /// Records the unmap command `event`, for which the next borrow must wait.
-    #[inline]
-    pub fn ends_with(&self, event: &Event) {
-        users(&self.memory).pending.add_within(event, self.entry.0.clone());
-        event.holds(&self.memory);
+    /// Runs `unmap`, and records its command, for which the next borrow must wait.
+    pub fn end_with(&self, unmap: impl FnOnce() -> Result<Event>) -> Result<Event> {
+        let _call = InCall::unmap(&self.memory);
+        unmap().inspect(|event| {
+            users(&self.memory).pending.add_within(event, self.entry.0.clone());
+            event.holds(&self.memory);
+        })
     }
 }
 

@@ -110,6 +110,8 @@ pub enum Fault {
     AllocationRacesWithFree,
     /// It crashes if it is asked for the names of the kernels of a program that has none.
     EmptyKernelNamesCrash,
+    /// It can deadlock if the last reference to an event is released while a callback of that event runs.
+    EventCallbackDeadlocks,
     /// It splits a compiler's options at each space, and crashes on a word of one character, or one that is neither an
     /// option nor its value.
     StrayOptionCrashes,

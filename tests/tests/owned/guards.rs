@@ -138,3 +138,20 @@ fn usm() {
         }
     }));
 }
+
+/// In C, this crashes PoCL, whose unmap ends the mapping that has yet to be made.
+#[test]
+fn a_range_may_be_mapped_and_unmapped_while_another_map_of_it_is_held_up() {
+    need!(on_each_device(|rig| {
+        let (buffer, gate) = (rig.buffer(&[4u32; 16]), UserEvent::new(&rig.context).unwrap());
+        let (other, pause) = (rig.second_queue(), || thread::sleep(Duration::from_millis(100)));
+        rig.queue.enqueue_marker_with_wait_list(&gate).unwrap();
+        thread::scope(|scope| {
+            for queue in [&rig.queue, &other] {
+                scope.spawn(|| assert_eq!(*queue.map(&buffer, ..).unwrap(), [4; 16]));
+                pause();
+            }
+            gate.complete().unwrap();
+        });
+    }));
+}

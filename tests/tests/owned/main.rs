@@ -14,6 +14,7 @@ mod guards;
 mod images;
 mod kernels;
 mod numbers;
+mod nvidia;
 mod odd_calls;
 mod pool;
 mod program_steps;

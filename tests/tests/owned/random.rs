@@ -57,6 +57,14 @@ fn nothing_crashes_or_changes_under_a_guard() {
     }
 }
 
+/// To hunt for a rare race, run it again and again in several processes at once.
+#[test]
+fn nothing_crashes_when_all_steps_are_on_memory() {
+    if !is_played(400..403, 4000, &[Manner::Crowded]) {
+        need!(on_each_device(child, |ran| drop(ran.succeeded())));
+    }
+}
+
 #[test]
 fn nothing_crashes_on_rusticl() {
     if !is_played(50..54, 1000, &[Manner::Tidy, Manner::Careless]) {

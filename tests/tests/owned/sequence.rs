@@ -21,6 +21,9 @@ const LONGEST_STEP: Duration = Duration::from_secs(200);
 /// No byte that is written is larger, so a larger one was never written.
 const LARGEST: u8 = 99;
 pub const KINDS_OF_STEP: usize = 29;
+/// The kinds of step that make, use or drop buffers, sub-buffers and user events. Some come several times.
+const ON_MEMORY: [usize; 21] =
+    [0, 1, 2, 2, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15, 15, 17, 25, 28];
 const GREY: ImageFormat =
     ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::UNSIGNED_INT8 };
 const SOURCE: &str =
@@ -35,6 +38,8 @@ pub enum Manner {
     Careless,
     /// As `Tidy`, with some user event always unset, and without builds, for which a driver keeps memory.
     Steady,
+    /// As `Steady`, with only the steps of `ON_MEMORY`, so that races among those are frequent.
+    Crowded,
 }
 
 /// A guard, and what it had when it began.
@@ -343,7 +348,8 @@ pub fn play(
     let contexts = Vec::from([(); 2].map(|()| Context::new(&[device]).unwrap()));
     let program = &Program::from_source(&contexts[0], SOURCE, "").unwrap();
     let (world, is_over) = (&World { contexts, ..World::default() }, &AtomicBool::new(false));
-    let _unset = (manner == Manner::Steady).then(|| UserEvent::new(&world.contexts[0]).unwrap());
+    let _unset = matches!(manner, Manner::Steady | Manner::Crowded)
+        .then(|| UserEvent::new(&world.contexts[0]).unwrap());
     thread::scope(|scope| {
         // Whoever waits for a user event relies on this thread.
         scope.spawn(move || {
@@ -369,7 +375,10 @@ pub fn play(
             let mut player = Player { world, device, program, manner, rng };
             scope.spawn(move || {
                 for _ in 0..steps {
-                    let kind = player.rng.usize(..KINDS_OF_STEP);
+                    let kind = match manner {
+                        Manner::Crowded => player.rng.choice(ON_MEMORY).unwrap(),
+                        _ => player.rng.usize(..KINDS_OF_STEP),
+                    };
                     world.succeeded[kind]
                         .fetch_add(player.step(kind).into_iter().count(), Ordering::Relaxed);
                 }

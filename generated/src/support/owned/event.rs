@@ -2,8 +2,7 @@
 
 //! Waiting for a command, by blocking or as a future.
 
-// Calls: Event::info, Event::profiling_info, Event::wait_for_events, Queue::flush
-// Calls: unsafe Event::set_callback_closure
+// Calls: Event::info, Event::profiling_info, Event::wait_for_events
 
 use super::{
     checked::Checked,
@@ -117,6 +116,11 @@ impl Event {
         self.reported_status().is_ok_and(|status| status <= sys::CL_COMPLETE)
     }
 
+    #[inline]
+    pub(crate) fn is_queued(&self) -> bool {
+        self.reported_status().is_ok_and(|status| status == sys::CL_QUEUED)
+    }
+
     /// Waits until the command has ended, whether it has failed or not. It drops nothing, so it may be called under
     /// a lock.
     #[inline]
@@ -139,15 +143,6 @@ impl Event {
         if object.shared.deferred.has_unset_user_event() {
             lock(&object.commands).add(self);
         }
-    }
-
-    /// Registers `ended` to be called with the command's status, and flushes the queue so that the command can end.
-    ///
-    /// The caller must ensure that `ended` neither blocks nor calls OpenCL, since it runs in the driver's callback.
-    pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {
-        self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
-        // SAFETY: the caller ensures that `ended` is fit for a callback, and it is not given the event's handle.
-        unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, status| ended(status)) }
     }
 }
 

@@ -77,11 +77,8 @@ impl Mapping {
         let (Some(borrow), Some(unmap)) = (self.borrow.take(), self.unmap.take()) else {
             return Ok(None);
         };
-        match unmap(self.address) {
-            Ok(event) => {
-                borrow.ends_with(&event);
-                Ok(Some(event))
-            }
+        match borrow.end_with(|| unmap(self.address)) {
+            Ok(event) => Ok(Some(event)),
             Err(error) => {
                 // It is still mapped, so commands must stay away.
                 mem::forget(borrow);

@@ -80,6 +80,7 @@ mod faults {
         pub allocation_races_with_free: bool,
         pub argument_info_fails_build: bool,
         pub empty_kernel_names_crash: bool,
+        pub event_callback_deadlocks: bool,
         pub images_need_feature_macro: bool,
         pub kernel_keeps_arguments: bool,
         pub maps_only_the_region: bool,
@@ -101,6 +102,7 @@ mod faults {
             allocation_races_with_free: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             empty_kernel_names_crash: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
+            event_callback_deadlocks: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             images_need_feature_macro: <[&str]>::contains(
                 &["Portable Computing Language"],
                 &platform,

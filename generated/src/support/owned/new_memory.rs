@@ -115,10 +115,6 @@ impl Image {
         let Some(pixel_size) = pixel_size(&format.into()) else {
             return Reason::UnknownFormat.refuse(call.command, "format");
         };
-        // NVIDIA's driver makes an image of any size, and may crash when that is filled.
-        if let Some(excess) = explainers::excess_of_image(context, &shape.descriptor()) {
-            return Reason::TooLarge.refuse_with(call.command, "shape", excess);
-        }
         let size = packed_size(pixel_size, &shape.region()).unwrap_or(usize::MAX);
         if let Some(queue) = filling_queue(context, size) {
             // SAFETY: the descriptor names no other object, and the image is returned only if all of it is filled.

@@ -4,12 +4,7 @@
 
 // Calls: Event::create_user_event, Event::set_user_event_status
 
-use super::{
-    dependency::Dependency,
-    error::Result,
-    event_lists::Events,
-    locks::{SUBMITTING, lock},
-};
+use super::{dependency::Dependency, error::Result, event_lists::Events};
 use crate::{
     owned::{Context, Event, ExecutionStatus},
     sys,
@@ -69,8 +64,6 @@ impl UserEvent {
             self.event.0.dependency.iter().for_each(|dependency| dependency.set(failure));
             self.is_set = true;
         }
-        let _lock =
-            self.event.0.shared.faults.overlapping_sub_buffers_crash.then(|| lock(&SUBMITTING));
         self.event.set_user_event_status(for_driver)
     }
 }

@@ -4,11 +4,15 @@
 //!
 //! A waker may do anything, and a driver's callback may do little. So the callback only hands the waker to a thread of
 //! ours. While any task waits, one such thread is free: a waker may block until another task has been woken.
+//!
+//! NVIDIA's driver can deadlock if an event is released while its callback runs. There the thread polls in its place.
+
+// Calls: Event::info, Queue::flush, unsafe Event::set_callback_closure
 
 extern crate std;
 
 use super::{error::Result, locks::lock};
-use crate::owned::Event;
+use crate::owned::{Event, ExecutionStatus, info};
 use core::{
     mem::{self, ManuallyDrop},
     panic::AssertUnwindSafe,
@@ -29,14 +33,16 @@ use std::{
 /// How often a free thread asks for the events' statuses, since rusticl 22.3 and PoCL 6.0 never call back after a
 /// failure. A thread that is not needed ends after the same time.
 const PERIOD: Duration = Duration::from_millis(100);
+/// The shortest and the longest period while an event has no callback. Between them it grows with the wait.
+const POLLING: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(2)];
 
 /// What identifies an event: the addresses of its platform and of its handle.
 type Key = [usize; 2];
 
 /// The tasks that wait for events, and the threads that wake them. There is one for the whole process.
 struct Waiters {
-    /// Each event that has our callback, with the tasks that wait for it by their numbers. An entry outlasts its
-    /// tasks, so that an event gets one callback however many futures come and go.
+    /// Each event, with the tasks that wait for it by their numbers. An entry with a callback outlasts its tasks, so
+    /// that an event gets one callback however many futures come and go.
     by_event: BTreeMap<Key, BTreeMap<u64, (Waker, Weak<Event>)>>,
     /// How many tasks are in `by_event`.
     waiting: usize,
@@ -45,6 +51,8 @@ struct Waiters {
     due: VecDeque<Waker>,
     /// Our threads that are not inside a waker.
     free_threads: usize,
+    /// When a task last began to wait for an event without a callback. It is `None` again when no task waits.
+    polled_since: Option<Instant>,
 }
 
 /// A static is never dropped. Saying so spares each build the code for that.
@@ -54,6 +62,7 @@ static WAITERS: ManuallyDrop<Mutex<Waiters>> = ManuallyDrop::new(Mutex::new(Wait
     last_number: 0,
     due: VecDeque::new(),
     free_threads: 0,
+    polled_since: None,
 }));
 static IS_DUE: Condvar = Condvar::new();
 
@@ -79,20 +88,40 @@ impl Registration {
     pub fn wake_at_end(&self, waker: &Waker) -> Result<()> {
         let (key, task) = (self.key, (waker.clone(), Arc::downgrade(&self.event)));
         let mut waiters = lock(&WAITERS);
-        let has_callback = waiters.by_event.contains_key(&key);
+        let is_known = waiters.by_event.contains_key(&key);
         let former = waiters.by_event.entry(key).or_default().insert(self.number, task);
         waiters.waiting += usize::from(former.is_none());
+        if self.is_polled() {
+            waiters.polled_since = Some(Instant::now());
+            IS_DUE.notify_one();
+        }
         let has_thread = waiters.keep_a_thread_free();
         drop(waiters);
         if !has_thread {
             waker.wake_by_ref();
         }
-        if has_callback {
+        if is_known { Ok(()) } else { self.watch().inspect_err(|_| lock(&WAITERS).end(key)) }
+    }
+
+    /// Flushes the event's queue so that its command can end, and asks for a callback.
+    #[inline]
+    fn watch(&self) -> Result<()> {
+        let (key, event) = (self.key, &self.event);
+        event.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
+        if self.is_polled() {
             return Ok(());
         }
         // SAFETY: the closure only takes our lock, and no thread calls the driver or a waker while it holds that.
-        unsafe { self.event.when_ended(move |_| lock(&WAITERS).end(key)) }
-            .inspect_err(|_| lock(&WAITERS).end(key))
+        unsafe {
+            event.set_callback_closure(ExecutionStatus::COMPLETE, move |_, _| {
+                lock(&WAITERS).end(key)
+            })
+        }
+    }
+
+    #[inline]
+    fn is_polled(&self) -> bool {
+        self.event.0.shared.faults.event_callback_deadlocks
     }
 }
 
@@ -102,6 +131,9 @@ impl Drop for Registration {
         let mut waiters = lock(&WAITERS);
         let task = waiters.by_event.get_mut(&self.key).and_then(|tasks| tasks.remove(&self.number));
         waiters.waiting -= usize::from(task.is_some());
+        if self.is_polled() && waiters.by_event.get(&self.key).is_some_and(BTreeMap::is_empty) {
+            waiters.by_event.remove(&self.key);
+        }
         // Dropping a waker runs its executor's code.
         drop(waiters);
     }
@@ -142,6 +174,14 @@ impl Waiters {
         IS_DUE.notify_one();
     }
 
+    /// How long a free thread sleeps before it asks for the statuses.
+    #[inline]
+    fn period(&mut self) -> Duration {
+        self.polled_since = self.polled_since.filter(|_| self.waiting > 0);
+        self.polled_since
+            .map_or(PERIOD, |since| (since.elapsed() / 32).clamp(POLLING[0], POLLING[1]))
+    }
+
     /// Returns `false` if a thread is needed and the system has none to give.
     #[inline]
     fn keep_a_thread_free(&mut self) -> bool {
@@ -170,7 +210,7 @@ fn serve() {
             _ = panic::catch_unwind(AssertUnwindSafe(|| waker.wake()));
             waiters = lock(&WAITERS);
             waiters.free_threads += 1;
-        } else if let Some(rest) = PERIOD.checked_sub(since.elapsed()) {
+        } else if let Some(rest) = waiters.period().checked_sub(since.elapsed()) {
             waiters = IS_DUE.wait_timeout(waiters, rest).unwrap_or_else(PoisonError::into_inner).0;
         } else if waiters.waiting == 0 || waiters.free_threads > 1 {
             waiters.free_threads -= 1;

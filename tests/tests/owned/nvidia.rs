@@ -1,0 +1,106 @@
+//! The workarounds for NVIDIA's driver. They run on PoCL, to which a layer gives NVIDIA's name, or with `CLBIND_CHILD=1` on
+//! the GPU.
+
+#![forbid(unsafe_code)]
+
+use crate::{
+    executors::block_on,
+    images::RGBA,
+    rig::{Rig, assert_refused},
+};
+use clbind::{owned::*, sys::*};
+use clbind_testkit::{CHILD, Need, built, c_library, child, installed, need, run};
+use std::{env, fs, thread, time::Duration};
+
+/// Runs `test` in a child, and returns the calls that this has made. In the child itself there are none.
+fn traced(test: impl Fn(Rig)) -> Need<Option<String>> {
+    if env::var_os(CHILD).is_some() {
+        test(Rig::new(&Device::preferred().unwrap()));
+        return Ok(None);
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let [pretender, log] = ["libpretend.so", "log"].map(|name| folder.path().join(name));
+    run(&mut c_library("tests/tests/tools/pretend.c", &pretender)?).succeeded();
+    let layers = env::join_paths([pretender, built("libclbind_trace.so")]).unwrap();
+    run(child()
+        .env("OCL_ICD_VENDORS", installed("vendors/pocl.icd")?)
+        .env("OPENCL_LAYERS", layers)
+        .env("CLBIND_TRACE", &log)
+        .env(format!("PRETEND_{CL_PLATFORM_NAME:x}"), "NVIDIA CUDA")
+        .env(format!("PRETEND_{CL_DEVICE_IMAGE2D_MAX_WIDTH:x}"), "64"))
+    .succeeded();
+    Ok(Some(fs::read_to_string(log).unwrap()))
+}
+
+#[test]
+fn futures_and_dropped_transfers_need_no_callback() {
+    let calls = need!(traced(|rig| {
+        let (buffer, gate) = (rig.buffer(&[0u32]), UserEvent::new(&rig.context).unwrap());
+        let transfer = rig.queue.start_write(&buffer, 0, vec![7], &gate).unwrap();
+        let written = transfer.event().clone();
+        drop(transfer);
+        thread::spawn(|| {
+            thread::sleep(Duration::from_millis(50));
+            gate.complete().unwrap();
+        });
+        block_on(written).unwrap();
+        assert_eq!(rig.read(&buffer), [7]);
+    }));
+    assert!(
+        calls
+            .is_none_or(|calls| calls.contains("clFlush") && !calls.contains("clSetEventCallback"))
+    );
+}
+
+#[test]
+fn no_sub_buffer_is_made_while_a_user_event_holds_a_map_up() {
+    need!(traced(|rig| {
+        let (whole, gate) = (rig.buffer(&[3u32; 64]), UserEvent::new(&rig.context).unwrap());
+        let part = |length| whole.sub_buffer(MemFlags::empty(), ..length);
+        part(1).unwrap();
+        rig.queue.enqueue_marker_with_wait_list(&gate).unwrap();
+        thread::scope(|scope| {
+            let mapping = scope.spawn(|| rig.queue.map(&whole, ..).unwrap()[0]);
+            // They succeed until the other thread has begun.
+            let pause = |_: &usize| thread::sleep(Duration::from_millis(100));
+            let refused = (2..60).inspect(pause).map(part).find(Result::is_err);
+            gate.complete().unwrap();
+            assert_refused(refused.unwrap(), Reason::HeldUp);
+            assert_eq!(mapping.join().unwrap(), 3);
+        });
+        assert_eq!(rig.read(&part(64).unwrap()), [3; 64]);
+    }));
+}
+
+#[test]
+fn no_sub_buffer_is_made_while_a_user_event_holds_a_fill_up() {
+    need!(traced(|rig| {
+        let (whole, gate) = (rig.buffer(&[0u32; 64]), UserEvent::new(&rig.context).unwrap());
+        rig.queue.enqueue_fill_buffer(&whole, &5, 0, 64, &gate).unwrap();
+        assert_refused(whole.sub_buffer(MemFlags::empty(), ..2), Reason::HeldUp);
+        gate.complete().unwrap();
+        assert_eq!(rig.read(&whole.sub_buffer(MemFlags::empty(), ..2).unwrap()), [5; 2]);
+    }));
+}
+
+/// The layer lowers the limit, so that PoCL makes an image beyond it too.
+#[test]
+fn an_image_that_is_too_wide_is_refused() {
+    need!(traced(|Rig { device, context, .. }| {
+        let width = device.info(info::DeviceImage2dMaxWidth).unwrap() + 1;
+        let (flags, shape) = (MemFlags::empty(), ImageShape::new_2d(width, 1));
+        let pixels = vec![[0u32; 4]; width];
+        for made in [
+            Image::zeroed(&context, flags, RGBA, shape),
+            Image::from_slice(&context, flags, RGBA, shape, &pixels),
+            Image::create_2d_from_slice(&context, flags, &RGBA, width, 1, 0, &pixels),
+        ] {
+            let error = made.unwrap_err();
+            assert!(
+                error.reason() == Some(Reason::TooLarge)
+                    || error.status() == Some(CL_INVALID_IMAGE_SIZE),
+                "{error}"
+            );
+        }
+    }));
+}
