@@ -2,7 +2,7 @@
    platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while.
    With PRETEND_FLAG, a buffer may have a flag that no registry has. With PRETEND_IMMUTABLE, only immutable images have formats.
    With PRETEND_UNRESTRICTED, each memory object has CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL.
-   With PRETEND_FULL, no buffer can be made. With PRETEND_FAULT, each wait fails, as after a kernel's fault on a GPU. */
+   With PRETEND_FULL, no buffer can be made, and no free be enqueued. With PRETEND_FAULT, each wait fails, as after a kernel's fault on a GPU. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -47,6 +47,11 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return next.clCreateBuffer(context, getenv("PRETEND_FLAG") ? flags & ~(1ul << 60) : flags, size, host, status);
 }
 
+static cl_int enqueue_free(cl_command_queue queue, cl_uint count, void **all, void (*free)(cl_command_queue, cl_uint, void **, void *), void *data,
+                           cl_uint waits, const cl_event *events, cl_event *event) {
+    return getenv("PRETEND_FULL") ? CL_OUT_OF_HOST_MEMORY : next.clEnqueueSVMFree(queue, count, all, free, data, waits, events, event);
+}
+
 static cl_int image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint room, cl_image_format *formats, cl_uint *count) {
     const cl_mem_flags immutable = 1 << 6;
     if (!getenv("PRETEND_IMMUTABLE")) return next.clGetSupportedImageFormats(context, flags, type, room, formats, count);
@@ -86,6 +91,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     own.clGetDeviceInfo = device_info;
     own.clSetKernelArg = set_argument;
     own.clCreateBuffer = create_buffer;
+    own.clEnqueueSVMFree = enqueue_free;
     own.clGetSupportedImageFormats = image_formats;
     own.clGetMemObjectInfo = memory_info;
     own.clFinish = finish;

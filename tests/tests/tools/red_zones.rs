@@ -25,6 +25,12 @@ fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
 }
 
 #[test]
+fn an_allocation_is_still_watched_after_its_free_has_failed() {
+    let told = need!(checked("--kernels --allow leak", "refused__free wrong")).stderr;
+    assert_mentions(&told, &["[refused]", "0 to 4 bytes past the end of allocation#2,"]);
+}
+
+#[test]
 fn a_late_failure_is_pinned_on_one_command() {
     for mistake in ["failed_command wrong", "crash wrong"] {
         let told = need!(checked("--kernels --allow leak", mistake)).stderr;

@@ -214,6 +214,13 @@ impl<'a> CheckedCall<'a> {
         }
     }
 
+    /// The origin and the size that a call of `clCreateSubBuffer` asks for.
+    pub fn sub_buffer_region(&self) -> Option<[u64; 2]> {
+        let bytes = self.bytes(self.call.position("buffer_create_info")?)?;
+        let (origin, size) = bytes.split_at_checked(size_of::<usize>())?;
+        Some([origin, size].map(memory::word))
+    }
+
     pub fn objects_at(&self, position: usize) -> impl Iterator<Item = &Arc<Object>> {
         self.objects.iter().filter(move |(own, _)| *own == position).map(|(_, object)| object)
     }

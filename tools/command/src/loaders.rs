@@ -66,12 +66,12 @@ pub fn better_loader(own: &Path) -> Option<PathBuf> {
     // These bytes of an ELF header are its class and its machine.
     let processor =
         |path: &Path| fs::read(path).ok().and_then(|bytes| Some([*bytes.get(4)?, *bytes.get(18)?]));
+    let wanted = processor(own);
     let on_path = folders("LD_LIBRARY_PATH").into_iter().map(|folder| folder.join(NAME));
     let cached = loaders_listed_by(Command::new("/sbin/ldconfig").arg("-p"));
     let of_conda = folders("CONDA_PREFIX").into_iter().map(|prefix| prefix.join("lib").join(NAME));
     let mut all = on_path.chain(cached).chain(of_conda);
-    std::path::absolute(all.find(|path| knows_layers(path) && processor(path) == processor(own))?)
-        .ok()
+    std::path::absolute(all.find(|path| knows_layers(path) && processor(path) == wanted)?).ok()
 }
 
 /// If the loader of the program of `command` cannot load layers, gives it one that can. `folder` gets links to that.

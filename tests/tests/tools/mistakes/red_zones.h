@@ -41,6 +41,16 @@ CASE(overrun__svm, NO_STATUS) {
     OK(clEnqueueSVMFree(queue, 1, &memory, NULL, NULL, NO_EVENTS));
 }
 
+/* The allocation lives on. Without `--kernels` the overrun goes into its padding. */
+CASE(refused__free, NO_STATUS) {
+    cl_kernel poke = reaching("poke", NULL, W(1023, 1022));
+    void *memory = allocation(), *small = clSVMAlloc(context, 0, 4092, 0);
+    if (wrong) setenv("PRETEND_FULL", "", 1);
+    cl_int freed = clEnqueueSVMFree(queue, 1, W(&small, &memory), NULL, NULL, NO_EVENTS);
+    OK(clSetKernelArgSVMPointer(poke, 0, small) || launch(queue, poke, 1, 0));
+    TRY(freed);
+}
+
 CASE(overrun__usm, NO_STATUS) {
     LOOK_UP(clDeviceMemAllocINTEL);
     LOOK_UP(clSetKernelArgMemPointerINTEL);

@@ -94,8 +94,7 @@ fn name_failed_commands(checked: &CheckedCall<'_>, status: i32) -> bool {
 
 pub fn failed_command(checker: &Checker, event: &Object, status: i32) -> Finding {
     let message = format!("{event}, from {}, has failed{}", event.creator, cause(status));
-    let finding =
-        Finding::new(REFUSED, message).note(format!("{event} was made"), &Lifecycle::made(event));
+    let finding = Lifecycle::note_made(Finding::new(REFUSED, message), event);
     suspects::with_unfinished(checker, finding)
 }
 

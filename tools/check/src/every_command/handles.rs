@@ -128,11 +128,14 @@ pub fn find(
         objects.add_root(key, checked.call.command.name);
         return objects.find(key).map(|(object, _)| object.clone());
     }
+    if checker.bypass.may_be_in_creation() {
+        return None;
+    }
     // A child's destructors release what it has inherited, though it has never used that.
-    if checker.bypass.is_inherited() && !is_release {
+    if checker.bypass.is_forked() && !is_release {
         let message = format!("{} is a `{}` from before this process was forked", what(), key.0);
         checked.report(Finding::new(INHERITED_HANDLE, message));
-    } else if !checker.bypass.explains_unknown_handles() {
+    } else if !checker.bypass.is_forked() {
         let message = format!(
             "{} is {:#x}, which is no `{}` that we have seen, or one released long ago",
             what(),
@@ -150,9 +153,7 @@ pub fn find(
 /// Adds where `object` was released and where it was made.
 pub fn with_lifecycle_notes(finding: Finding, object: &Object) -> Finding {
     let released = locked(&Lifecycle::of(object).released).clone();
-    finding
-        .note(format!("{object} was released"), &released)
-        .note(format!("{object} was made"), &Lifecycle::made(object))
+    Lifecycle::note_made(finding.note(format!("{object} was released"), &released), object)
 }
 
 /// Finds a held object that keeps the one with `key` alive. Returns the name of the first, and the second. An event

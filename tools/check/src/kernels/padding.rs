@@ -9,22 +9,14 @@ use crate::{
     state::{
         attachments::Attachment,
         driver::Driver,
+        locks::locked,
+        memory::PLAIN_FLAGS,
         red_zones::{RedZones, Storage, ZONE, memory_object},
     },
 };
 use clbind::sys::*;
-use clbind_observe::{Object, Returned, memory};
+use clbind_observe::{Object, Returned};
 use std::{cell::Cell, sync::Arc};
-
-/// The flags with which a buffer can have red zones. With `CL_MEM_USE_HOST_PTR` the memory is the program's own.
-const BUFFER_FLAGS: u64 = CL_MEM_READ_WRITE
-    | CL_MEM_WRITE_ONLY
-    | CL_MEM_READ_ONLY
-    | CL_MEM_HOST_WRITE_ONLY
-    | CL_MEM_HOST_READ_ONLY
-    | CL_MEM_HOST_NO_ACCESS
-    | CL_MEM_ALLOC_HOST_PTR
-    | CL_MEM_COPY_HOST_PTR;
 
 /// How a call must change because of red zones. Each `usize` is the position of a parameter.
 pub enum Padding {
@@ -44,7 +36,7 @@ pub enum Padding {
     /// A sub-buffer is made from the larger buffer, since the program's is one itself.
     SubBuffer { whole: u64, region: cl_buffer_region },
     /// The driver gets the starts of the larger allocations, in an array if the command takes one.
-    Free { position: usize, addresses: Vec<usize>, is_array: bool },
+    Free { position: usize, addresses: Vec<usize>, is_array: bool, freed: Vec<Arc<Object>> },
 }
 
 impl Padding {
@@ -128,7 +120,7 @@ impl Padding {
             Self::SubBuffer { whole, ref region } => {
                 with(&[(0, whole), (3, (&raw const *region).expose_provenance() as u64)])
             }
-            Self::Free { position, ref addresses, is_array } => {
+            Self::Free { position, ref addresses, is_array, .. } => {
                 let word =
                     if is_array { addresses.as_ptr().expose_provenance() } else { addresses[0] };
                 with(&[(position, word as u64)])
@@ -148,6 +140,10 @@ impl Padding {
                     buffers::keep_alive(&checked.checker.driver, buffer, returned.result)
                 });
             }
+            Self::Free { freed, .. } if !returned.has_succeeded => {
+                let zones = freed.iter().filter_map(|allocation| RedZones::attached_to(allocation));
+                zones.for_each(|zones| locked(&zones.life).is_held = true);
+            }
             Self::SubBuffer { .. } | Self::Free { .. } => {}
         }
     }
@@ -166,7 +162,8 @@ fn front(checked: &CheckedCall<'_>) -> Option<u64> {
 }
 
 fn new_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
-    (checked.word("flags") & !BUFFER_FLAGS == 0).then_some(())?;
+    // With `CL_MEM_USE_HOST_PTR` the memory is the program's own.
+    (checked.word("flags") & !(PLAIN_FLAGS | CL_MEM_COPY_HOST_PTR) == 0).then_some(())?;
     let (front, position) = (front(checked)?, |name| checked.call.position(name));
     Some(Padding::NewBuffer {
         front,
@@ -197,8 +194,7 @@ fn new_allocation(checked: &CheckedCall<'_>, storage: fn(u64) -> Storage) -> Opt
 fn sub_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
     let zones = RedZones::attached_to(checked.object(0)?)?;
     let Storage::Buffer(whole) = zones.whole else { return None };
-    let (origin, size) = checked.bytes(3)?.split_at(size_of::<usize>());
-    let (origin, size) = (memory::word(origin), memory::word(size));
+    let [origin, size] = checked.sub_buffer_region()?;
     // A region that the driver would refuse must not fit because of the zone after it.
     let beyond = if origin.saturating_add(size) > zones.size { zones.front } else { 0 };
     let origin = origin.saturating_add(zones.front + beyond) as usize;
@@ -222,5 +218,6 @@ fn free(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) -> Option<Padding> {
             .and_then(|own| RedZones::attached_to(own));
         (address - zones.map_or(0, |zones| zones.front)) as usize
     };
-    Some(Padding::Free { position, addresses: given.into_iter().map(start).collect(), is_array })
+    let addresses = given.into_iter().map(start).collect();
+    Some(Padding::Free { position, addresses, is_array, freed: freed.to_vec() })
 }

@@ -86,9 +86,6 @@ impl Snapshot {
             "{argument} was written in bytes {} to {} of {buffer}, which was made with CL_MEM_READ_ONLY",
             changed.start, changed.end
         );
-        Some(
-            Finding::new(READ_ONLY_WRITTEN, message)
-                .note(format!("{buffer} was made"), &Lifecycle::made(buffer)),
-        )
+        Some(Lifecycle::note_made(Finding::new(READ_ONLY_WRITTEN, message), buffer))
     }
 }

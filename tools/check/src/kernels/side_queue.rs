@@ -6,6 +6,7 @@ use crate::state::{
     driver::{Driver, raw},
     handle_types::CONTEXT,
     locks::locked,
+    memory::HOST_LIMITS,
     red_zones::{Piece, Storage, memory_object},
 };
 use clbind::{layer::Next, sys::*};
@@ -16,8 +17,6 @@ use std::{
     ptr::{null, null_mut},
     sync::Mutex,
 };
-
-const HOST_LIMITS: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 
 /// A buffer, an offset and a length.
 type Range = (cl_mem, usize, usize);
@@ -119,8 +118,7 @@ impl SideQueue {
         for piece in pieces {
             // SAFETY: the piece is live, and `bytes` has room for it. They are leaked if the copies do not end in time.
             unsafe {
-                has_succeeded &=
-                    self.start_copy(driver, piece, host.cast(), is_write) == CL_SUCCESS;
+                has_succeeded &= self.start_copy(driver, piece, host.cast(), is_write);
                 host = host.add(piece.length as usize);
             }
         }
@@ -142,7 +140,7 @@ impl SideQueue {
         (has_succeeded && status == Some(CL_COMPLETE)).then_some(bytes)
     }
 
-    /// Starts to copy `piece` to `host` or, if it `is_write`, from there.
+    /// Starts to copy `piece` to `host` or, if it `is_write`, from there. Returns whether the driver has accepted that.
     ///
     /// # Safety
     ///
@@ -153,7 +151,7 @@ impl SideQueue {
         piece: &Piece,
         host: *mut c_void,
         is_write: bool,
-    ) -> cl_int {
+    ) -> bool {
         let (next, queue, length) = (&self.next, self.queue, piece.length as usize);
         let ends = |address| {
             if is_write {
@@ -168,7 +166,7 @@ impl SideQueue {
                 Storage::Host(address) => {
                     let (to, from) = ends(address);
                     from.copy_to(to, length);
-                    CL_SUCCESS
+                    true
                 }
                 Storage::Svm(address) => {
                     let (to, from) = ends(address);
@@ -181,7 +179,7 @@ impl SideQueue {
                         0,
                         null(),
                         null_mut(),
-                    )
+                    ) == CL_SUCCESS
                 }
                 Storage::Usm(address) => {
                     let (to, from) = ends(address);
@@ -194,15 +192,14 @@ impl SideQueue {
                         0,
                         null(),
                         null_mut(),
-                    )
+                    ) == CL_SUCCESS
                 }
                 Storage::Buffer(buffer) => {
                     let is_open = driver.memory(buffer, CL_MEM_FLAGS).number() & HOST_LIMITS == 0;
                     let copy =
                         if is_open { Self::with_buffer } else { Self::through_another_buffer };
                     let range = (memory_object(buffer), piece.offset as usize, length);
-                    copy(self, driver, range, host, is_write)
-                        .map_or_else(|_| CL_OUT_OF_RESOURCES, |()| CL_SUCCESS)
+                    copy(self, driver, range, host, is_write).is_ok()
                 }
             }
         }

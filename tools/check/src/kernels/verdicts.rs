@@ -117,8 +117,7 @@ fn overrun(
         "{argument} was written {} to {}{further} bytes {side} of {object}, which has {} bytes{doubt}",
         distance.start, distance.end, zones.size
     );
-    let finding =
-        Finding::new(OVERRUN, message).note(format!("{object} was made"), &Lifecycle::made(object));
+    let finding = Lifecycle::note_made(Finding::new(OVERRUN, message), object);
     let suspects = others
         .iter()
         .filter(|other| other.command.memory.iter().any(|own| own.object.number == object.number));

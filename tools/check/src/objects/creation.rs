@@ -11,7 +11,7 @@ use crate::{
     },
 };
 use clbind::{names, owned::diagnosis, sys::*};
-use clbind_observe::{Object, memory::word};
+use clbind_observe::Object;
 use clbind_report::rules::*;
 use smallvec::SmallVec;
 
@@ -26,9 +26,7 @@ pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
         return None;
     }
     check_inherited_access(checked, buffer);
-    let (origin, length) =
-        checked.bytes(checked.call.position("buffer_create_info")?)?.split_at(size_of::<usize>());
-    let (origin, length, size) = (word(origin), word(length), buffer.size?);
+    let ([origin, length], size) = (checked.sub_buffer_region()?, buffer.size?);
     if length == 0 {
         checked.fail(EMPTY_REGION, CL_INVALID_BUFFER_SIZE, "the sub-buffer's size is 0".to_owned());
     } else if origin.saturating_add(length) > size {

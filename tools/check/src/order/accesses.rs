@@ -60,7 +60,7 @@ pub fn before(
         with_history(checked, access.memory.as_deref(), |history| {
             match on_mapping(checked, history, clock, access).filter(|_| !clock.is_held_up()) {
                 Some(finding) => checked.report(finding),
-                None => return races::check(checked, &history.accesses, clock, access),
+                None => return races::check(checked, history.accesses.iter(), clock, access),
             }
             None
         })

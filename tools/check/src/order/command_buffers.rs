@@ -7,7 +7,7 @@ use crate::{
     state::{
         attachments::Attachment,
         clock::Clock,
-        command_buffers::CommandBufferState,
+        command_buffers::{CommandBufferState, Recorded},
         handle_types::{COMMAND_BUFFER, KERNEL, QUEUE},
         history::RecordedAccess,
         kernels::KernelState,
@@ -20,10 +20,7 @@ use crate::{
 use clbind::{layer::description::Fence, sys::*};
 use clbind_observe::{Object, memory::word};
 use clbind_report::rules::*;
-use std::{
-    collections::VecDeque,
-    sync::{Arc, atomic::Ordering::Relaxed},
-};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 const FINALIZE: &str = "clFinalizeCommandBufferKHR";
 const UPDATE: &str = "clUpdateMutableCommandsKHR";
@@ -74,16 +71,11 @@ pub fn before(checked: &CheckedCall<'_>, accesses: &mut Vec<MemoryAccess>) {
                 message,
             );
         }
-        let clock = earlier(checked, state, |point| recorded.sync_points.get(&point));
+        let clock = earlier(checked, state, &recorded);
         for access in accesses {
             let latest = recorded.accesses.iter().rev().take(MOST_COMPARED);
             let sharing = latest.filter(|(other, _)| other.shares_storage(access));
-            races::check(
-                checked,
-                &VecDeque::from_iter(sharing.map(|(_, other)| other.clone())),
-                &clock,
-                access,
-            );
+            races::check(checked, sharing.map(|(_, other)| other), &clock, access);
         }
     }
 }
@@ -109,13 +101,11 @@ fn awaited(checked: &CheckedCall<'_>) -> impl Iterator<Item = u64> {
 }
 
 /// The recorded commands that come before the one that the call records.
-fn earlier<'a>(
-    checked: &CheckedCall<'_>,
-    state: &CommandBufferState,
-    clock_of: impl Fn(u64) -> Option<&'a Clock>,
-) -> Clock {
+fn earlier(checked: &CheckedCall<'_>, state: &CommandBufferState, recorded: &Recorded) -> Clock {
     let mut clock = Clock::default();
-    awaited(checked).filter_map(clock_of).for_each(|own| clock.merge(own));
+    awaited(checked)
+        .filter_map(|point| recorded.sync_points.get(&point))
+        .for_each(|own| clock.merge(own));
     let is_fence = checked.call.command.effects.fence.is_some();
     state.order.add_earlier(&mut clock, is_fence && awaited(checked).next().is_none());
     clock
@@ -140,7 +130,7 @@ pub fn after(checked: &CheckedCall<'_>, accesses: Vec<MemoryAccess>) {
     if command.effects.records.is_none() {
         return;
     }
-    let mut clock = earlier(checked, state, |point| recorded.sync_points.get(&point));
+    let mut clock = earlier(checked, state, recorded);
     let command_id = state.order.enqueue(&mut clock, command.effects.fence == Some(Fence::Barrier));
     let kernel =
         checked.first(KERNEL).map(|kernel| KernelState::of(&checked.checker.driver, kernel));

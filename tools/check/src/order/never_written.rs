@@ -8,7 +8,7 @@ use crate::{
         attachments::{Attachment, Lifecycle},
         clock::Clock,
         handle_types::MEMORY,
-        memory::{AccessMode, MemoryAccess, MemoryState, root, shared_root},
+        memory::{AccessMode, MemoryAccess, MemoryState, PLAIN_FLAGS, root, shared_root},
         written::Written,
     },
 };
@@ -29,13 +29,6 @@ const CREATORS: [&str; 9] = [
     "clDeviceMemAllocINTEL",
     "clSVMAlloc",
 ];
-const PLAIN_FLAGS: u64 = CL_MEM_READ_WRITE
-    | CL_MEM_WRITE_ONLY
-    | CL_MEM_READ_ONLY
-    | CL_MEM_HOST_WRITE_ONLY
-    | CL_MEM_HOST_READ_ONLY
-    | CL_MEM_HOST_NO_ACCESS
-    | CL_MEM_ALLOC_HOST_PTR;
 
 /// What can have been written of the storage of `object`. None if that is all of it.
 fn partly_written(object: &Object) -> Option<&Written> {
@@ -90,10 +83,7 @@ pub fn check(checked: &CheckedCall<'_>, clock: &Clock, accesses: &[MemoryAccess]
         if !may_be_written_unseen(checked, clock, object) {
             let message =
                 format!("{}, where nothing can have written it", checked.describe(access));
-            checked.report(
-                Finding::new(NEVER_WRITTEN, message)
-                    .note(format!("{object} was made"), &Lifecycle::made(object)),
-            );
+            checked.report(Lifecycle::note_made(Finding::new(NEVER_WRITTEN, message), object));
         }
     }
 }

@@ -14,19 +14,18 @@ use crate::{
     },
 };
 use clbind_report::rules::RACE;
-use std::collections::VecDeque;
 
 /// How many deferred races are kept. With more, the oldest are forgotten.
 const MOST_DEFERRED: usize = 64;
 
 /// Reports the race of `access` with one of `recorded`, or returns it if a gate holds either command up.
-pub fn check(
+pub fn check<'a>(
     checked: &CheckedCall<'_>,
-    recorded: &VecDeque<RecordedAccess>,
+    recorded: impl Iterator<Item = &'a RecordedAccess>,
     clock: &Clock,
     access: &MemoryAccess,
 ) -> Option<PossibleRace> {
-    let unordered = recorded.iter().filter(|other| !clock.comes_after(&other.command_id));
+    let unordered = recorded.filter(|other| !clock.comes_after(&other.command_id));
     let conflicts = unordered.filter_map(|other| {
         let is_certain = access.extent.conflict(&other.extent)?;
         Some((

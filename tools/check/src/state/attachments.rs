@@ -1,7 +1,7 @@
 //! Attaches the checker's own data to an object in the observer's table, so that it is dropped with the object.
 
 use super::{clock::CommandId, sampled_place::SampledPlace};
-use crate::place::Place;
+use crate::{finding::Finding, place::Place};
 use clbind_observe::Object;
 use std::sync::{
     Mutex, OnceLock,
@@ -60,5 +60,10 @@ impl Lifecycle {
 
     pub fn made(object: &Object) -> Place {
         Self::of(object).made.get().cloned().unwrap_or_default()
+    }
+
+    /// Adds to `finding` where `object` was made.
+    pub fn note_made(finding: Finding, object: &Object) -> Finding {
+        finding.note(format!("{object} was made"), &Self::made(object))
     }
 }

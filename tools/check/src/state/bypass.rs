@@ -39,20 +39,15 @@ impl Bypass {
         !self.is_forked() && !self.has_unknown_function.load(Relaxed) && !is_driver_exposed()
     }
 
-    /// Whether a valid handle is expected to be missing from the table: in a forked child, or in a callback that runs
-    /// before its object's creation has returned.
-    pub fn explains_unknown_handles(&self) -> bool {
-        self.is_forked() || self.creations.load(Relaxed) > 0
+    /// Whether a valid handle may be missing from the table, since a callback can run before its object's creation has
+    /// returned.
+    pub fn may_be_in_creation(&self) -> bool {
+        self.creations.load(Relaxed) > 0
     }
 
     /// Whether this process is a child of `fork`, which has made no `exec`.
     pub fn is_forked(&self) -> bool {
         self.process != process::id()
-    }
-
-    /// Whether an unknown handle must come from the parent of a forked child.
-    pub fn is_inherited(&self) -> bool {
-        self.is_forked() && self.creations.load(Relaxed) == 0
     }
 
     /// Whether a released handle may have been retained, or given to a new object, by a call that we have not seen.

@@ -8,6 +8,12 @@ use clbind::sys::*;
 use clbind_observe::{Object, memory::word};
 use std::sync::Arc;
 
+/// The flags that keep the host from reading or writing.
+pub const HOST_LIMITS: u64 = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+/// The flags of the core API that give new memory no contents.
+pub const PLAIN_FLAGS: u64 =
+    CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY | HOST_LIMITS | CL_MEM_ALLOC_HOST_PTR;
+
 /// The properties of a memory object or an allocation.
 #[derive(Default)]
 pub struct MemoryState {

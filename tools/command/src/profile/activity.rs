@@ -3,7 +3,7 @@
 //! Only the latest intervals are kept, so that memory stays flat. Older ones are summed up.
 
 use super::queues::Run;
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 /// How many calls, and how many intervals of one device, are kept.
 const WINDOW: usize = 1 << 16;
@@ -48,7 +48,7 @@ pub struct DeviceActivity {
     pub name: String,
     pub busy: u64,
     pub idle: u64,
-    /// How long the host was in each function while the device was idle, longest first.
+    /// How long the host was in each function while the device was idle.
     pub idle_in_calls: Vec<(String, u64)>,
 }
 
@@ -111,8 +111,7 @@ impl Activity {
                         .min(wall - busy),
                 )
             };
-            let mut idle_in_calls = Vec::from_iter(self.functions.iter().map(idle_in));
-            idle_in_calls.sort_by_key(|(_, time)| Reverse(*time));
+            let idle_in_calls = Vec::from_iter(self.functions.iter().map(idle_in));
             DeviceActivity { name, busy, idle: wall - busy, idle_in_calls }
         };
         names.enumerate().map(of_device).collect()
