@@ -4,7 +4,7 @@ use super::file::LINE_BREAK;
 use super::{examples, markdown};
 use crate::plan::Plan;
 use clbind_registry::{api::Status, c::Signature};
-use proc_macro2::TokenStream;
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use std::fmt::Display;
 
@@ -135,6 +135,11 @@ impl ToTokens for Docs {
         let text = Some(Vec::from_iter(lines))
             .filter(|all| !all.is_empty())
             .map(|all| all.join(LINE_BREAK));
-        tokens.extend(text.map(|text| quote!(#[doc = #text])));
+        tokens.extend(text.as_deref().map(string_literal).map(|text| quote!(#[doc = #text])));
     }
+}
+
+/// A raw string, unless `text` cannot be one. Escaping the docs and reading them back takes a tenth of a run.
+fn string_literal(text: &str) -> Literal {
+    format!("r#\"{text}\"#").parse().unwrap_or_else(|_| Literal::string(text))
 }

@@ -7,7 +7,7 @@
 use crate::plan::types::RustCode;
 use clbind_registry::api::{Effects, FACT_SOURCES};
 use quote::ToTokens;
-use std::{collections::HashMap, fmt::Debug};
+use std::{cell::RefCell, collections::HashMap, fmt::Debug};
 use syn::{Expr, Fields, Item};
 
 /// The name of the generated constant that supplies the fields which an [`Effects`] expression leaves out.
@@ -19,6 +19,8 @@ pub struct Literals {
     enums: HashMap<(String, String), String>,
     /// The fields of the effects of a command that has none.
     no_effects: Vec<String>,
+    /// The expressions so far, by the enum's name and the `Debug` output. Most facts come again, and parsing is slow.
+    known: RefCell<HashMap<(Option<&'static str>, String), String>>,
 }
 
 impl Literals {
@@ -48,25 +50,39 @@ impl Literals {
             let found = names.iter().find(|name| ty.split(' ').any(|word| word == *name));
             enums.extend(found.map(|found| ((owner.clone(), text(&field.ident)), found.clone())));
         }
-        let mut literals = Self { enums, no_effects: Vec::new() };
-        literals.no_effects = literals.fields("Effects", &parsed(&Effects::default()));
+        let mut literals = Self { enums, no_effects: Vec::new(), known: RefCell::default() };
+        literals.no_effects =
+            literals.fields("Effects", &parsed(&format!("{:?}", Effects::default())));
         literals
     }
 
     /// The expression for a struct, or for a list or an option of structs.
     pub fn of(&self, fact: &impl Debug) -> RustCode {
-        RustCode(self.expression(&parsed(fact), None))
+        self.remembered(None, fact, |fact| self.expression(fact, None))
     }
 
     /// The expression for a value of the enum `name`, or for a list of those.
-    pub fn of_enum(&self, name: &str, fact: &impl Debug) -> RustCode {
-        RustCode(self.expression(&parsed(fact), Some(name)))
+    pub fn of_enum(&self, name: &'static str, fact: &impl Debug) -> RustCode {
+        self.remembered(Some(name), fact, |fact| self.expression(fact, Some(name)))
     }
 
     pub fn of_effects(&self, effects: &Effects<'_>) -> RustCode {
-        let mut fields = self.fields("Effects", &parsed(effects));
-        fields.retain(|field| !self.no_effects.contains(field));
-        RustCode(format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat()))
+        self.remembered(None, effects, |effects| {
+            let mut fields = self.fields("Effects", effects);
+            fields.retain(|field| !self.no_effects.contains(field));
+            format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat())
+        })
+    }
+
+    fn remembered(
+        &self,
+        of_enum: Option<&'static str>,
+        fact: &impl Debug,
+        write: impl FnOnce(&Expr) -> String,
+    ) -> RustCode {
+        let mut known = self.known.borrow_mut();
+        let entry = known.entry((of_enum, format!("{fact:?}")));
+        RustCode(entry.or_insert_with_key(|(_, fact)| write(&parsed(fact))).clone())
     }
 
     fn expression(&self, expression: &Expr, of_enum: Option<&str>) -> String {
@@ -108,8 +124,8 @@ impl Literals {
     }
 }
 
-fn parsed(fact: &impl Debug) -> Expr {
-    syn::parse_str(&format!("{fact:?}")).expect("a fact derives `Debug`")
+fn parsed(fact: &str) -> Expr {
+    syn::parse_str(fact).expect("a fact derives `Debug`")
 }
 
 fn text(tokens: &impl ToTokens) -> String {
