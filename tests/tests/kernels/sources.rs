@@ -5,9 +5,10 @@ use clbind_testkit::{assert_mentions, need, on_rusticl, root, run};
 use std::{fs, process::Command};
 
 /// Each module with the arguments that generate it, in the folder `programs/sources`.
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("tuned", "tuned.cl -DSCALE=2 -DBONUS -Dstep=3 -DBODY=\"add.h\" -Ucl_khr_fp64"),
     ("portable", "portable.cl"),
+    ("rounded", "rounded.cl"),
     ("latin1", "latin1.cl"),
     ("joined", "first.cl second.cl"),
     (

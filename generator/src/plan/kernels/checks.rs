@@ -104,8 +104,15 @@ fn value(Constant { name, value, .. }: &Constant) -> [String; 3] {
         }
         Number::Integer(_, value) => format!("({name}) == {}U", value as u32),
         Number::Float(value) => format!("({name}) == {value:e}f"),
-        // A device without `double` rounds each step in another way.
-        Number::Double(value) => format!("sizeof(1.0) < 8 || ({name}) == {value:e}"),
+        // A device without `double` rounds each step in another way, so there it need only be near.
+        Number::Double(value) => {
+            let [near, far] =
+                [0.999, 1.001].map(|factor| (value * factor).clamp(f64::MIN, f64::MAX));
+            let (least, most) = (near.min(far), near.max(far));
+            format!(
+                "sizeof(1.0) < 8 ? (({name}) >= {least:e}) & (({name}) <= {most:e}) : ({name}) == {value:e}"
+            )
+        }
     };
     [format!("the value of `{name}`"), name.clone(), condition]
 }

@@ -4,6 +4,7 @@ mod each;
 mod joined;
 mod latin1;
 mod portable;
+mod rounded;
 mod set;
 mod tuned;
 
@@ -33,11 +34,17 @@ fn of_ten(
 
 /// The second program comes from the cache, and so has no source.
 fn cached(device: &Device) -> Result<()> {
-    let (context, folder) = (Context::new(&[device])?, std::env::temp_dir().join(format!("typed-{}", std::process::id())));
+    let (context, folder) = (
+        Context::new(&[device])?,
+        std::env::temp_dir().join(format!("typed-{}", std::process::id())),
+    );
     ProgramCache::in_folder(&folder).attach(&context);
     for is_stored in [false, true] {
         let mut program = joined::Program::build(&context)?;
-        assert_eq!(program.program().info(info::ProgramSource).unwrap_or_default().is_empty(), is_stored);
+        assert_eq!(
+            program.program().info(info::ProgramSource).unwrap_or_default().is_empty(),
+            is_stored
+        );
         assert_eq!(of_ten(&Queue::new(&context, device)?, |p| program.run(p))?, 21);
     }
     std::fs::remove_dir_all(folder).unwrap();
@@ -61,6 +68,7 @@ fn macros(context: &Context, queue: &Queue) -> Result<()> {
     let with =
         |options| of_ten(queue, |p| tuned::Program::build_with_options(context, options)?.run(p));
     assert_eq!(with("-Werror")?, 1123);
+    assert_eq!(with("-cl-single-precision-constant")?, 1123);
     assert_eq!(with("-D SCALE=5 -UBONUS -cl-std=CL1.2")?, 153);
     assert_eq!(with("-UBONUS -DBONUS=0 -DROWS=4 -DSCALE=7 -DSCALE=2")?, 1123);
     assert_eq!(with("-U").unwrap_err().reason(), Some(Reason::BadOptions));
@@ -80,6 +88,11 @@ fn macros(context: &Context, queue: &Queue) -> Result<()> {
         (16, u32::MAX, 6, i64::MIN)
     );
     assert_eq!((tuned::HALF_TURN, tuned::TENTH), (std::f32::consts::PI, 0.1f64));
+    assert_eq!((tuned::VAST, tuned::THIRD), (1e300, -1. / 3.));
+    let error = rounded::Program::build_with_options(context, "-cl-single-precision-constant")
+        .err()
+        .unwrap();
+    assert!(error.to_string().contains("the value of `GAP`"), "{error}");
     Ok(())
 }
 

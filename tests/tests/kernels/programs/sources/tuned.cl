@@ -5,6 +5,8 @@
 #define HALF_TURN M_PI_F
 #define LEAST (-0x7FFFFFFFFFFFFFFFL - 1)
 #define TENTH 0.1
+#define VAST 1e300
+#define THIRD (-1. / 3)
 constant uint MASK = ~0u;
 enum { FIRST = 5, SECOND };
 
