@@ -1,6 +1,7 @@
 //! Waiting for a command, by blocking or as a future.
 
-// Calls: Event::info, Event::profiling_info, Event::wait_for_events
+// Calls: Event::info, Event::profiling_info, Event::wait_for_events, Queue::flush
+// Calls: unsafe Event::set_callback_closure
 
 use super::{
     checked::Checked,
@@ -141,6 +142,24 @@ impl Event {
         if object.shared.deferred.has_unset_user_event() {
             lock(&object.commands).add(self);
         }
+    }
+
+    /// Whether it must get no callback, so that only its status shows its end.
+    #[inline]
+    pub(crate) fn is_polled(&self) -> bool {
+        self.0.shared.faults.event_callback_deadlocks
+    }
+
+    /// Flushes the queue so that the command can end. Unless the event is polled, `ended` is then called with its status.
+    ///
+    /// The caller must ensure that `ended` neither blocks nor calls OpenCL, since it runs in the driver's callback.
+    pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {
+        self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
+        if self.is_polled() {
+            return Ok(());
+        }
+        // SAFETY: the caller ensures that `ended` is fit for a callback, and it is not given the event's handle.
+        unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, status| ended(status)) }
     }
 }
 

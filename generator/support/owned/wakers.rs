@@ -5,12 +5,10 @@
 //!
 //! NVIDIA's driver can deadlock if an event is released while its callback runs. There the thread polls in its place.
 
-// Calls: Event::info, Queue::flush, unsafe Event::set_callback_closure
-
 extern crate std;
 
 use super::{error::Result, locks::lock};
-use crate::owned::{Event, ExecutionStatus, info};
+use crate::owned::Event;
 use core::{
     mem::{self, ManuallyDrop},
     panic::AssertUnwindSafe,
@@ -89,7 +87,7 @@ impl Registration {
         let is_known = waiters.by_event.contains_key(&key);
         let former = waiters.by_event.entry(key).or_default().insert(self.number, task);
         waiters.waiting += usize::from(former.is_none());
-        if self.is_polled() {
+        if self.event.is_polled() {
             waiters.polled_since = Some(Instant::now());
             IS_DUE.notify_one();
         }
@@ -98,28 +96,12 @@ impl Registration {
         if !has_thread {
             waker.wake_by_ref();
         }
-        if is_known { Ok(()) } else { self.watch().inspect_err(|_| lock(&WAITERS).end(key)) }
-    }
-
-    /// Flushes the event's queue so that its command can end, and asks for a callback.
-    #[inline]
-    fn watch(&self) -> Result<()> {
-        let (key, event) = (self.key, &self.event);
-        event.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
-        if self.is_polled() {
+        if is_known {
             return Ok(());
         }
         // SAFETY: the closure only takes our lock, and no thread calls the driver or a waker while it holds that.
-        unsafe {
-            event.set_callback_closure(ExecutionStatus::COMPLETE, move |_, _| {
-                lock(&WAITERS).end(key)
-            })
-        }
-    }
-
-    #[inline]
-    fn is_polled(&self) -> bool {
-        self.event.0.shared.faults.event_callback_deadlocks
+        unsafe { self.event.when_ended(move |_| lock(&WAITERS).end(key)) }
+            .inspect_err(|_| lock(&WAITERS).end(key))
     }
 }
 
@@ -129,7 +111,8 @@ impl Drop for Registration {
         let mut waiters = lock(&WAITERS);
         let task = waiters.by_event.get_mut(&self.key).and_then(|tasks| tasks.remove(&self.number));
         waiters.waiting -= usize::from(task.is_some());
-        if self.is_polled() && waiters.by_event.get(&self.key).is_some_and(BTreeMap::is_empty) {
+        if self.event.is_polled() && waiters.by_event.get(&self.key).is_some_and(BTreeMap::is_empty)
+        {
             waiters.by_event.remove(&self.key);
         }
         // Dropping a waker runs its executor's code.

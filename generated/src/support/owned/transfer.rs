@@ -20,6 +20,7 @@ use crate::owned::{Event, Queue};
 use alloc::{boxed::Box, vec, vec::Vec};
 use bytemuck::Pod;
 use core::{
+    any::TypeId,
     fmt,
     future::Future,
     marker::PhantomData,
@@ -107,7 +108,15 @@ impl<T: Send + 'static, M: HostMemory<T>> Drop for Transfer<T, M> {
         {
             return;
         }
-        wakers::drop_after(&self.event, Box::new(mem::take(&mut self.data)));
+        let data = mem::take(&mut self.data);
+        // Other memory runs code of its own when it is dropped, which a driver's callback may not.
+        if TypeId::of::<M>() != TypeId::of::<Vec<T>>() || self.event.is_polled() {
+            return wakers::drop_after(&self.event, Box::new(data));
+        }
+        // If the driver takes no callback, the memory leaks.
+        let data = ManuallyDrop::new(data);
+        // SAFETY: the closure only frees memory, which neither blocks nor calls OpenCL.
+        _ = unsafe { self.event.when_ended(move |_| drop(ManuallyDrop::into_inner(data))) };
     }
 }
 
