@@ -140,7 +140,9 @@ fn clinfo_prints_the_same() {
         run(need!(clinfo()).arg("--raw")),
         logged(need!(clinfo()).arg("--raw"), &[&library(TRACE)]),
     );
-    let [plain, traced] = [plain, traced].map(|ran| ran.succeeded().stdout);
+    // clinfo reads past an array to decide on a blank line after the second platform.
+    let [plain, traced] =
+        [plain, traced].map(|ran| ran.succeeded().stdout.replace("\n\n\n", "\n\n"));
     assert_eq!(plain.lines().count(), traced.lines().count());
     assert!(
         plain.lines().filter(|line| !varies(line)).eq(traced.lines().filter(|line| !varies(line))),
