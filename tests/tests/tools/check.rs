@@ -71,8 +71,9 @@ fn exhausted_resources_are_explained() {
             "constant_memory",
             [
                 "`constant int *table`",
-                "which has 2097152 bytes",
-                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is 1048576",
+                // PoCL's limit follows the size of the processor's cache.
+                "is buffer#1, which has ",
+                " bytes, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is ",
             ],
         ),
         (

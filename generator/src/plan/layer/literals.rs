@@ -19,7 +19,8 @@ pub struct Literals {
     enums: HashMap<(String, String), String>,
     /// The fields of the effects of a command that has none.
     no_effects: Vec<String>,
-    /// The expressions so far, by the enum's name and the `Debug` output. Most facts come again, and parsing is slow.
+    /// The expressions so far, by the type's name, if that matters, and the `Debug` output.
+    /// Most facts come again, and parsing is slow.
     known: RefCell<HashMap<(Option<&'static str>, String), String>>,
 }
 
@@ -67,7 +68,7 @@ impl Literals {
     }
 
     pub fn of_effects(&self, effects: &Effects<'_>) -> RustCode {
-        self.remembered(None, effects, |effects| {
+        self.remembered(Some("Effects"), effects, |effects| {
             let mut fields = self.fields("Effects", effects);
             fields.retain(|field| !self.no_effects.contains(field));
             format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat())
