@@ -2,12 +2,7 @@
 
 extern crate std;
 
-use super::{
-    checked::Checked,
-    error::Result,
-    locks::{ALLOCATING, lock},
-    object::Object,
-};
+use super::{checked::Checked, error::Result, object::Object};
 use core::ffi::c_void;
 use std::sync::{Arc, MutexGuard};
 
@@ -18,9 +13,7 @@ pub(crate) struct Allocating {
 
 /// The hook that runs before a call that allocates SVM.
 pub fn allocating<I>(call: &Checked<'_>, _: &'static str, _: I) -> Result<Allocating> {
-    Ok(Allocating {
-        _lock: call.source.shared.faults.allocation_races_with_free.then(|| lock(&ALLOCATING)),
-    })
+    Ok(Allocating { _lock: call.source.shared.lock_allocating() })
 }
 
 impl Allocating {

@@ -125,6 +125,14 @@ impl ContextState {
         })
     }
 
+    /// Takes the lock that is held while SVM is allocated or freed, or memory is mapped, if the driver needs it. While one
+    /// thread frees SVM, NVIDIA's fails another's allocation and leaks, or gives it a mapping that is gone at once.
+    #[inline]
+    pub fn lock_allocating(&self) -> Option<MutexGuard<'static, ()>> {
+        static ALLOCATING: Mutex<()> = Mutex::new(());
+        self.faults.allocation_races_with_free.then(|| lock(&ALLOCATING))
+    }
+
     /// The error that says why there is no table for `extension`.
     #[cold]
     #[inline]

@@ -140,7 +140,7 @@ impl Event {
     #[inline]
     pub(crate) fn holds(&self, object: &Object) {
         if object.shared.deferred.has_unset_user_event() {
-            lock(&object.commands).add(self);
+            lock(&object.commands).get_or_insert_default().add(self);
         }
     }
 
@@ -150,16 +150,19 @@ impl Event {
         self.0.shared.faults.event_callback_deadlocks
     }
 
-    /// Flushes the queue so that the command can end. Unless the event is polled, `ended` is then called with its status.
+    /// Flushes its queue, if it has one, so that the command can end.
+    #[inline]
+    pub(crate) fn flush(&self) -> Result<()> {
+        self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())
+    }
+
+    /// Has `ended` called when the command has ended.
     ///
-    /// The caller must ensure that `ended` neither blocks nor calls OpenCL, since it runs in the driver's callback.
-    pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce(i32) + Send + 'static) -> Result<()> {
-        self.info(info::EventCommandQueue)?.map_or(Ok(()), |queue| queue.flush())?;
-        if self.is_polled() {
-            return Ok(());
-        }
+    /// The caller must ensure that the event is not polled, and that `ended` neither blocks nor calls OpenCL, since it
+    /// runs in the driver's callback.
+    pub(crate) unsafe fn when_ended(&self, ended: impl FnOnce() + Send + 'static) -> Result<()> {
         // SAFETY: the caller ensures that `ended` is fit for a callback, and it is not given the event's handle.
-        unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, status| ended(status)) }
+        unsafe { self.set_callback_closure(ExecutionStatus::COMPLETE, |_, _| ended()) }
     }
 }
 

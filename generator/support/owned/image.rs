@@ -159,9 +159,12 @@ impl Image {
             _ => [width, 1, 1],
         };
         let shape = ImageShape { kind, region };
-        // NVIDIA's driver makes an image of any size, and may crash when that is used.
-        if let Some(excess) = explainers::excess_of_image(&memory.context(), &shape.descriptor()) {
-            return Reason::TooLarge.refuse_with("clCreateImage", "shape", excess);
+        if memory.0.shared.faults.oversize_image_crashes {
+            if let Some(excess) =
+                explainers::excess_of_image(&memory.context(), &shape.descriptor())
+            {
+                return Reason::TooLarge.refuse_with("clCreateImage", "shape", excess);
+            }
         }
         Ok(Self {
             shape,

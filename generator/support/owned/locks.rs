@@ -1,4 +1,4 @@
-//! Global locks and short waits, with which faults of drivers are worked round.
+//! Locks and short waits.
 
 extern crate std;
 
@@ -10,10 +10,6 @@ use std::{
 
 const PAUSE: Duration = Duration::from_micros(100);
 const MOST_PAUSES: usize = 1000;
-
-/// Held while SVM is allocated or freed, or memory is mapped, on NVIDIA's driver. While one thread frees SVM, that fails
-/// another's allocation and leaks, or gives it a mapping that is gone at once.
-pub static ALLOCATING: Mutex<()> = Mutex::new(());
 
 /// Locks a mutex, poisoned or not. No code panics while it holds one of our locks with the data half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

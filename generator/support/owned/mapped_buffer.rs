@@ -10,7 +10,7 @@ use super::{
     error::Result,
     event_lists::Events,
     mapped::{Mapped, MappedMut, Mapping},
-    usage::{self, Access, HostBorrow, InCall},
+    usage::{self, Access, HostBorrow},
 };
 use crate::owned::{Event, Memory, Queue};
 use alloc::boxed::Box;
@@ -84,7 +84,7 @@ impl Queue {
             }
             let flags = access.flags_for(buffer)?;
             let map = || self.enqueue_map_buffer(buffer, false, flags, offset, length, &[]);
-            let _call = InCall::map(&buffer.0, offset * size_of::<T>());
+            let _call = borrow.begin_map();
             let (address, event) = usage::between_frees(&buffer.0, map)?;
             Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }

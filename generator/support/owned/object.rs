@@ -6,7 +6,7 @@ use super::{
     context_state::{self, ContextState},
     dependency::Dependency,
     error::{Error, Result},
-    locks::{ALLOCATING, lock},
+    locks::lock,
     pending::PendingCommands,
 };
 use crate::{Library, core_api, support::call::Call, sys};
@@ -30,7 +30,7 @@ pub struct HandleType {
     pub category: Category,
     pub retain: Option<RetainOrRelease>,
     pub release: Option<RetainOrRelease>,
-    /// Runs before the release, and returns whether the release should go ahead.
+    /// Runs before the release of an object that has a state, and returns whether the release should go ahead.
     pub before_release: Option<fn(&Object) -> bool>,
 }
 
@@ -59,8 +59,9 @@ pub struct Object {
     pub is_foreign: bool,
     /// The user events that an event's command waits for.
     pub dependency: Option<Arc<Dependency>>,
-    /// The commands that use it and were enqueued while its context had a user event with no status.
-    pub commands: Mutex<PendingCommands>,
+    /// The commands that use it and were enqueued while its context had a user event with no status. They are boxed,
+    /// since few objects get any, and a small `Object` is quicker to make and to move.
+    pub commands: Mutex<Option<Box<PendingCommands>>>,
     /// Whether dropping it releases.
     is_counted: bool,
     /// What another file records of it, such as the users of a buffer. Most objects never get any.
@@ -344,7 +345,7 @@ impl Object {
     #[inline]
     fn defer_release(&mut self) -> bool {
         self.shared.deferred.release_ended();
-        let mut commands = mem::take(&mut *lock(&self.commands));
+        let Some(mut commands) = lock(&self.commands).take() else { return false };
         if commands.have_ended() {
             return false;
         }
@@ -356,7 +357,7 @@ impl Object {
         let mut later =
             Self::new(self.handle_type, &self.shared, self.raw, mem::take(&mut self.kept));
         later.state = mem::take(&mut self.state);
-        self.shared.deferred.add(commands, Box::new(later));
+        self.shared.deferred.add(*commands, Box::new(later));
         true
     }
 }
@@ -370,10 +371,10 @@ impl Drop for Object {
         if may_be_held_up && self.defer_release() {
             return;
         }
-        if self.handle_type.before_release.is_none_or(|before_release| before_release(self)) {
-            let races = self.handle_type.category == Category::Allocation
-                && self.shared.faults.allocation_races_with_free;
-            let _lock = races.then(|| lock(&ALLOCATING));
+        let before_release = self.handle_type.before_release.filter(|_| self.has_state());
+        if before_release.is_none_or(|before_release| before_release(self)) {
+            let is_allocation = self.handle_type.category == Category::Allocation;
+            let _lock = is_allocation.then(|| self.shared.lock_allocating());
             // Nothing can be done about a release that fails.
             // SAFETY: `is_counted` says that this object owns a reference, and it is not used again.
             _ = unsafe { release(self) };

@@ -6,7 +6,7 @@ extern crate std;
 use super::{
     checked::Checked,
     error::{Reason, Result},
-    locks::{ALLOCATING, lock, wait_briefly},
+    locks::{lock, wait_briefly},
     object::{Category, Object},
     pending::PendingCommands,
     span::Span,
@@ -131,9 +131,13 @@ pub fn users(object: &Object) -> MutexGuard<'_, Users> {
 }
 
 /// Locks the users once no other thread is enqueuing a command on the memory. If a call is still there after a brief
-/// wait in which no other has begun, it is taken to be blocked on its command. `gives_up` then says whether to stop
-/// waiting, since the command may need a user event that this thread has yet to set.
-pub fn users_between_calls(object: &Object, gives_up: impl Fn() -> bool) -> MutexGuard<'_, Users> {
+/// wait in which no other has begun, it is taken to be blocked on its command. That may need a user event which
+/// this thread has yet to set, so the wait ends there if it can.
+pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
+    let shared = &object.shared;
+    // NVIDIA's driver is at work on the sub-buffers even in a call that blocks.
+    let gives_up =
+        || !shared.faults.overlapping_sub_buffers_crash || shared.deferred.has_unset_user_event();
     let mut begun = None;
     loop {
         let own = users(object);
@@ -153,42 +157,16 @@ pub fn may_be_submitted_late(memory: &Object) -> bool {
 }
 
 /// Counts a map or an unmap as a user of its memory, until this is dropped.
-pub(crate) struct InCall<'a> {
-    memory: &'a Object,
+pub(crate) struct InCall {
+    memory: Arc<Object>,
     /// Its entry in `Users::maps`, if it is a map.
     start: Option<usize>,
 }
 
-impl<'a> InCall<'a> {
-    /// Begins a map from the byte `start` on, once no other from there is under way. The two would have one address, so
-    /// the unmap of one could end the other before that has run, on which PoCL crashes.
-    #[inline]
-    pub fn map(memory: &'a Object, start: usize) -> Self {
-        let start = underlying(memory).1 + start;
-        let try_begin = || {
-            let mut users = users(memory);
-            let is_free = !users.maps.contains(&start);
-            if is_free {
-                users.maps.push(start);
-                users.begin_other_call();
-            }
-            is_free
-        };
-        while !wait_briefly(try_begin) {}
-        Self { memory, start: Some(start) }
-    }
-
-    #[inline]
-    fn unmap(memory: &'a Object) -> Self {
-        users(memory).begin_other_call();
-        Self { memory, start: None }
-    }
-}
-
-impl Drop for InCall<'_> {
+impl Drop for InCall {
     #[inline]
     fn drop(&mut self) {
-        let mut users = users(self.memory);
+        let mut users = users(&self.memory);
         users.other_calls -= 1;
         users.maps.retain(|start| Some(*start) != self.start);
     }
@@ -197,7 +175,7 @@ impl Drop for InCall<'_> {
 /// Runs `call`, which maps or unmaps `memory`. A mapping may take host memory, which a free on another thread would
 /// take away again.
 pub fn between_frees<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
-    let _lock = memory.shared.faults.allocation_races_with_free.then(|| lock(&ALLOCATING));
+    let _lock = memory.shared.lock_allocating();
     call()
 }
 
@@ -339,9 +317,28 @@ impl HostBorrow {
         wait_for_commands_on(memory, &borrow.entry.0).map(|()| borrow)
     }
 
+    /// Begins the map of these bytes, once no other from the same byte on is under way. The two would have one address,
+    /// so the unmap of one could end the other before that has run, on which PoCL crashes.
+    #[inline]
+    pub fn begin_map(&self) -> InCall {
+        let start = self.entry.0.bytes.start;
+        let try_begin = || {
+            let mut users = users(&self.memory);
+            let is_free = !users.maps.contains(&start);
+            if is_free {
+                users.maps.push(start);
+                users.begin_other_call();
+            }
+            is_free
+        };
+        while !wait_briefly(try_begin) {}
+        InCall { memory: self.memory.clone(), start: Some(start) }
+    }
+
     /// Runs `unmap`, and records its command, for which the next borrow must wait.
     pub fn end_with(&self, unmap: impl FnOnce() -> Result<Event>) -> Result<Event> {
-        let _call = InCall::unmap(&self.memory);
+        users(&self.memory).begin_other_call();
+        let _call = InCall { memory: self.memory.clone(), start: None };
         unmap().inspect(|event| {
             users(&self.memory).pending.add_within(event, self.entry.0.clone());
             event.holds(&self.memory);

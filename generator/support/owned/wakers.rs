@@ -99,9 +99,13 @@ impl Registration {
         if is_known {
             return Ok(());
         }
-        // SAFETY: the closure only takes our lock, and no thread calls the driver or a waker while it holds that.
-        unsafe { self.event.when_ended(move |_| lock(&WAITERS).end(key)) }
-            .inspect_err(|_| lock(&WAITERS).end(key))
+        let end = move || lock(&WAITERS).end(key);
+        let mut outcome = self.event.flush();
+        if outcome.is_ok() && !self.event.is_polled() {
+            // SAFETY: the closure only takes our lock, and no thread calls the driver or a waker while it holds that.
+            outcome = unsafe { self.event.when_ended(end) };
+        }
+        outcome.inspect_err(|_| end())
     }
 }
 

@@ -100,6 +100,10 @@ pub enum Fault {
     SubBufferReleaseCrashes,
     /// It can crash unless sub-buffers that overlap end together, and can lose what was written to one that ends.
     OverlappingSubBuffersCrash,
+    /// It fills the gaps between sub-buffers with hidden ones, which it can use when their parent is gone.
+    HiddenSubBuffersOutliveParent,
+    /// It makes an image that is larger than its device allows, and can crash when that is used.
+    OversizeImageCrashes,
     /// A call that enqueues a command on semaphores does not return while a user event holds that up.
     SemaphoreBlocksOnUserEvent,
     /// It can hang if a semaphore is used again before its last wait has run.

@@ -11,7 +11,7 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
-    sync::Once,
+    sync::{Once, OnceLock},
 };
 
 /// Something that a test needs, or how to get it.
@@ -78,6 +78,17 @@ pub fn c_library(source: &str, library: &Path) -> Need<Command> {
         .arg(installed("pocl/include")?);
     compiler.arg("-o").arg(library).arg(root().join(source));
     Ok(compiler)
+}
+
+/// The layer of pretend.c, which makes a driver look like another. Each test program builds it once.
+pub fn pretender() -> Need<PathBuf> {
+    static BUILT: OnceLock<Need<PathBuf>> = OnceLock::new();
+    let build = || {
+        let library = env::current_exe().unwrap().with_extension("pretend.so");
+        run(&mut c_library("tests/tests/tools/pretend.c", &library)?).succeeded();
+        Ok(library)
+    };
+    BUILT.get_or_init(build).clone()
 }
 
 /// Makes `command` use Mesa's rusticl and no other driver. It comes from Debian, so on another system, in CI too, its

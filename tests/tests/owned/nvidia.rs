@@ -9,7 +9,7 @@ use crate::{
     rig::{Rig, assert_refused},
 };
 use clbind::{owned::*, sys::*};
-use clbind_testkit::{CHILD, Need, built, c_library, child, installed, need, run};
+use clbind_testkit::{CHILD, Need, built, child, installed, need, pretender, run};
 use std::{env, fs, thread, time::Duration};
 
 /// Runs `test` in a child, and returns the calls that this has made. In the child itself there are none.
@@ -18,14 +18,12 @@ fn traced(test: impl Fn(Rig)) -> Need<Option<String>> {
         test(Rig::new(&Device::preferred().unwrap()));
         return Ok(None);
     }
-    let folder = tempfile::tempdir().unwrap();
-    let [pretender, log] = ["libpretend.so", "log"].map(|name| folder.path().join(name));
-    run(&mut c_library("tests/tests/tools/pretend.c", &pretender)?).succeeded();
-    let layers = env::join_paths([pretender, built("libclbind_trace.so")]).unwrap();
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let layers = env::join_paths([pretender()?, built("libclbind_trace.so")]).unwrap();
     run(child()
         .env("OCL_ICD_VENDORS", installed("vendors/pocl.icd")?)
         .env("OPENCL_LAYERS", layers)
-        .env("CLBIND_TRACE", &log)
+        .env("CLBIND_TRACE", log.path())
         .env(format!("PRETEND_{CL_PLATFORM_NAME:x}"), "NVIDIA CUDA")
         .env(format!("PRETEND_{CL_DEVICE_IMAGE2D_MAX_WIDTH:x}"), "64"))
     .succeeded();

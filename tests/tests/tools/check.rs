@@ -71,9 +71,8 @@ fn exhausted_resources_are_explained() {
             "constant_memory",
             [
                 "`constant int *table`",
-                // PoCL's limit follows the size of the processor's cache.
-                "is buffer#1, which has ",
-                " bytes, and CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is ",
+                "is buffer#1, which has 131072 bytes",
+                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE is 65536",
             ],
         ),
         (

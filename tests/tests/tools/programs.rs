@@ -1,12 +1,12 @@
 //! The programs of this folder, with the command and without it.
 
-use clbind_testkit::{Need, Ran, built, c_library, installed, root, run, system};
+use clbind_testkit::{Need, Ran, built, installed, pretender, root, run, system};
 use std::{
     collections::BTreeSet,
     fs,
     path::PathBuf,
     process::Command,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 pub const DRIVERS: [&str; 2] = ["pocl", "intel"];
@@ -70,15 +70,4 @@ pub fn line(file: &str, mark: &str) -> String {
     let text = fs::read_to_string(root().join("tests/tests/tools/mistakes").join(file)).unwrap();
     let index = text.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap();
     format!("/{file}:{}", index + 1)
-}
-
-/// The layer of pretend.c, which is built once.
-pub fn pretender() -> Need<PathBuf> {
-    static BUILT: OnceLock<Need<PathBuf>> = OnceLock::new();
-    let build = || {
-        let library = program("mistakes")?.with_file_name("libpretend.so");
-        run(&mut c_library("tests/tests/tools/pretend.c", &library)?).succeeded();
-        Ok(library)
-    };
-    BUILT.get_or_init(build).clone()
 }

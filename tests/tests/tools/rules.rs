@@ -1,7 +1,7 @@
 //! Each rule of `clbind check`, on the cases of mistakes.c.
 
 use crate::programs::*;
-use clbind_testkit::{Ran, built, installed, need, root, run};
+use clbind_testkit::{Ran, built, installed, need, pretender, root, run};
 use clbind_tests::json_lines;
 use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};

@@ -9,7 +9,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     mapped::Mapping,
-    usage::{self, Access, HostBorrow, InCall, WHOLE},
+    usage::{self, Access, HostBorrow, WHOLE},
 };
 use crate::owned::{MemObjectType, Queue};
 use bytemuck::Pod;
@@ -54,7 +54,7 @@ impl Queue {
         let flags = access.flags_for(image)?;
         // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         let map = || unsafe { self.enqueue_map_image(image, false, flags, &[0; 3], &region, &[]) };
-        let _call = InCall::map(&image.0, 0);
+        let _call = borrow.begin_map();
         let (address, row_pitch, slice_pitch, event) = usage::between_frees(&image.0, map)?;
         // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;

@@ -81,11 +81,13 @@ mod faults {
         pub argument_info_fails_build: bool,
         pub empty_kernel_names_crash: bool,
         pub event_callback_deadlocks: bool,
+        pub hidden_sub_buffers_outlive_parent: bool,
         pub images_need_feature_macro: bool,
         pub kernel_keeps_arguments: bool,
         pub maps_only_the_region: bool,
         pub out_of_order_queue_crashes: bool,
         pub overlapping_sub_buffers_crash: bool,
+        pub oversize_image_crashes: bool,
         pub pageable_transfers_are_slow: bool,
         pub semaphore_blocks_on_user_event: bool,
         pub semaphore_reuse_hangs: bool,
@@ -103,6 +105,10 @@ mod faults {
             argument_info_fails_build: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             empty_kernel_names_crash: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             event_callback_deadlocks: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
+            hidden_sub_buffers_outlive_parent: <[&str]>::contains(
+                &["Portable Computing Language"],
+                &platform,
+            ),
             images_need_feature_macro: <[&str]>::contains(
                 &["Portable Computing Language"],
                 &platform,
@@ -120,6 +126,7 @@ mod faults {
                 &["NVIDIA CUDA"],
                 &platform,
             ),
+            oversize_image_crashes: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             pageable_transfers_are_slow: <[&str]>::contains(&["NVIDIA CUDA"], &platform),
             semaphore_blocks_on_user_event: <[&str]>::contains(
                 &["NVIDIA CUDA"],

@@ -13,12 +13,18 @@ pub struct Span {
     pub sub_buffer: Option<usize>,
 }
 
+/// Whether two ranges have a byte in common.
+#[inline]
+pub fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start < other.end && other.start < one.end
+}
+
 impl Span {
     pub const ALL: Self = Self { bytes: 0..usize::MAX, sub_buffer: None };
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.bytes.start < other.bytes.end && other.bytes.start < self.bytes.end
+        overlap(&self.bytes, &other.bytes)
     }
 
     /// Whether a mapping of one keeps a command on the other from running. By the specification an object is mapped as

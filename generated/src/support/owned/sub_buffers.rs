@@ -21,6 +21,7 @@ use super::{
     error::{Reason, Result},
     locks,
     object::{KeptAlive, Object},
+    span,
     usage::{self, SubBuffer, SubBufferRange, Users},
 };
 use crate::{
@@ -62,12 +63,7 @@ fn reuse_or_create(
     bytes: Range<usize>,
     new: impl FnOnce() -> Result<Memory>,
 ) -> Result<Memory> {
-    let shared = &parent.0.shared;
-    // NVIDIA's driver is at work on the sub-buffers even in a call that blocks.
-    let must_wait = shared.faults.overlapping_sub_buffers_crash;
-    let mut users = usage::users_between_calls(&parent.0, || {
-        !must_wait || shared.deferred.has_unset_user_event()
-    });
+    let mut users = usage::users_between_calls(&parent.0);
     let is_same = |sub_buffer: &&mut SubBuffer| {
         sub_buffer.is_dropped && sub_buffer.flags == flags && sub_buffer.bytes == bytes
     };
@@ -95,7 +91,7 @@ fn reuse_or_create(
     if usage::may_be_submitted_late(&parent.0) && !wait_for_submissions(&parent.0, &users) {
         return Reason::HeldUp.refuse("clCreateSubBuffer", "buffer");
     }
-    if users.sub_buffers.is_empty() && !must_wait {
+    if users.sub_buffers.is_empty() && parent.0.shared.faults.hidden_sub_buffers_outlive_parent {
         users.sub_buffers.extend(cover(&parent.0));
     }
     let memory = new()?;
@@ -143,7 +139,7 @@ fn wait_for_submissions(whole: &Object, users: &Users) -> bool {
 #[inline]
 pub fn before_release(memory: &Object) -> bool {
     let faults = &memory.shared.faults;
-    if !faults.sub_buffer_release_crashes || !memory.has_state() {
+    if !faults.sub_buffer_release_crashes {
         return true;
     }
     let (whole, mut users) = (usage::underlying(memory).0, usage::users(memory));
@@ -258,19 +254,20 @@ fn is_unused(whole: &Object, sub_buffer: &SubBuffer) -> bool {
 /// waits for the destruction of one that overlaps another, or that one might be destroyed first.
 #[inline]
 fn release(whole: &Object, sub_buffer: &SubBuffer, others: &[SubBuffer]) {
-    let (core, SubBuffer { raw, bytes, .. }, token) = (whole.core(), sub_buffer, Arc::new(()));
-    let overlaps =
-        |other: &SubBuffer| other.bytes.start < bytes.end && bytes.start < other.bytes.end;
+    let (core, raw) = (whole.core(), sub_buffer.raw);
     let is_awaited = whole.shared.faults.overlapping_sub_buffers_crash
-        && others.iter().any(overlaps)
+        && others.iter().any(|other| span::overlap(&other.bytes, &sub_buffer.bytes))
         && is_unused(whole, sub_buffer);
-    // SAFETY: the parent's list has owned this reference, and the closure only drops a count.
-    unsafe {
-        if is_awaited {
-            let token = token.clone();
-            _ = core.set_mem_object_destructor_callback_closure(*raw, move |_| drop(token));
-        }
-        _ = core.release_mem_object(*raw);
+    let token = is_awaited.then(|| {
+        let token = Arc::new(());
+        let held = token.clone();
+        // SAFETY: the sub-buffer is not released yet, and the closure only drops a count.
+        _ = unsafe { core.set_mem_object_destructor_callback_closure(raw, move |_| drop(held)) };
+        token
+    });
+    // SAFETY: the parent's list has owned this reference.
+    _ = unsafe { core.release_mem_object(raw) };
+    if let Some(token) = token {
+        _ = (0..MOST_WAITS).any(|_| locks::wait_briefly(|| Arc::strong_count(&token) == 1));
     }
-    _ = (0..MOST_WAITS).any(|_| locks::wait_briefly(|| Arc::strong_count(&token) == 1));
 }

@@ -115,8 +115,9 @@ impl<T: Send + 'static, M: HostMemory<T>> Drop for Transfer<T, M> {
         }
         // If the driver takes no callback, the memory leaks.
         let data = ManuallyDrop::new(data);
-        // SAFETY: the closure only frees memory, which neither blocks nor calls OpenCL.
-        _ = unsafe { self.event.when_ended(move |_| drop(ManuallyDrop::into_inner(data))) };
+        _ = self.event.flush();
+        // SAFETY: the event is not polled, and the closure only frees memory.
+        _ = unsafe { self.event.when_ended(move || drop(ManuallyDrop::into_inner(data))) };
     }
 }
 

@@ -5,6 +5,7 @@ static cl_kernel only_kernel(const char *source) {
 }
 
 CASE(constant_memory, NO_STATUS) {
+    pretend(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, "65536");
     cl_kernel made = only_kernel("kernel void k(constant int *table) {}");
     cl_mem table = clCreateBuffer(context, 0, W(2, 1) * limit(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE), NULL, NULL);
     OK(clSetKernelArg(made, 0, sizeof table, &table));
