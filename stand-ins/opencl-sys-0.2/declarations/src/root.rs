@@ -2258,96 +2258,114 @@ pub const CL_ME_COST_PRECISION_PEL_INTEL: cl_uint = 2;
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_COST_PRECISION_DPEL_INTEL: cl_uint = 3;
 
-/// The brightness of each column of the block is predicted from the pixel above it.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills each column from the pixel above it.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
-/// The brightness of each row of the block is predicted from the pixel to its left.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills each row from the pixel to its left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// The block's brightness is predicted as the mean of the pixels that border it above and
-/// on the left.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills the block with the mean of the pixels above it and on its
+/// left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
-/// right, continued down and left at 45 degrees.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and above to the right, and continues them
+/// down and left at 45 degrees.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
-/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
-/// plane mode.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block; for a
+/// whole macroblock, the same number is the plane mode. In H.264, the mode of this name
+/// takes the pixels above and on the left, and continues them down and right at 45
+/// degrees.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
-/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
-/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
-/// mode that runs down and right.
+/// A way to predict brightness within a frame, reported for a whole macroblock; for
+/// smaller blocks, the same number is the diagonal mode that runs down and right. In
+/// H.264, the mode of this name fits an even gradient to the pixels above the block and on
+/// its left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
-/// continued downwards with a slant to the right.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and on the left, and continues them
+/// downwards with a slant to the right.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
-/// continued to the right with a gentle downward slope.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels on the left and above, and continues them to the
+/// right with a gentle downward slope.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
-/// right, continued downwards with a slant to the left.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and above to the right, and continues them
+/// downwards with a slant to the left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
-/// the right with a gentle upward slope.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels on the left, and continues them to the right
+/// with a gentle upward slope.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
-/// The block's colour is predicted from the mean of the pixels that border it above and on
-/// the left.
+/// A result for a macroblock's colour, valid only with the reserved flag
+/// `CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL`. In H.264, the mode of this name fills each
+/// quarter of the block with a mean of bordering pixels.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
-/// The colour of each row of the block is predicted from the pixel to its left.
+/// A result for a macroblock's colour, valid only with the reserved flag
+/// `CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL`. In H.264, the mode of this name fills each
+/// row from the pixel to its left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// The colour of each column of the block is predicted from the pixel above it.
+/// A result for a macroblock's colour, valid only with the reserved flag
+/// `CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL`. In H.264, the mode of this name fills each
+/// column from the pixel above it.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
-/// The block's colour is predicted as an even gradient, fitted to the pixels that border
-/// it above and on the left.
+/// A result for a macroblock's colour, valid only with the reserved flag
+/// `CL_ME_CHROMA_INTRA_PREDICT_ENABLED_INTEL`. In H.264, the mode of this name fits an
+/// even gradient to the pixels above the block and on its left.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
 
-/// A skip check rates each macroblock as a whole, with one vector for each reference
-/// frame.
+/// In the flags of `block_advanced_motion_estimate_bidirectional_check_intel`, makes a
+/// skip check rate each macroblock as a whole. The other advanced kernel takes
+/// `CL_ME_MB_TYPE_16x16_INTEL` for this.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_16x16_INTEL: cl_uint = 0;
 
-/// A skip check rates each macroblock as four blocks of 8 by 8 pixels, which have their
-/// own vectors.
+/// In the flags of `block_advanced_motion_estimate_bidirectional_check_intel`, makes a
+/// skip check rate each macroblock as four quarters with their own vectors. The other
+/// advanced kernel takes `CL_ME_MB_TYPE_8x8_INTEL` for this, which is a different number.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL: cl_uint = 4;
@@ -2374,7 +2392,9 @@ pub const CL_ME_VERSION_ADVANCED_VER_2_INTEL: cl_uint = 2;
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_FORWARD_INPUT_MODE_INTEL: cl_uint = 1;
 
-/// The skip check compares a block with the backward reference frame alone.
+/// The skip check uses only a block's backward vector. The specification says in one place
+/// that it points into the backward reference frame, and in another that a check with one
+/// vector always reads the forward one.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BACKWARD_INPUT_MODE_INTEL: cl_uint = 2;
@@ -2408,8 +2428,9 @@ pub const CL_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 32;
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 43;
 
-/// Blends the two reference frames as for a frame that lies three quarters of the way from
-/// the forward one to the backward one.
+/// By its name and value, blends the two reference frames as for a frame that lies three
+/// quarters of the way from the forward one to the backward one. Intel's text gives it the
+/// description of `CL_ME_BIDIR_WEIGHT_QUARTER_INTEL`, which looks like a slip.
 ///
 /// A `cl_uint`. From `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 48;
@@ -2424,7 +2445,8 @@ pub const CL_AVC_ME_VERSION_0_INTEL: cl_uint = 0;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_VERSION_1_INTEL: cl_uint = 1;
 
-/// The macroblock is not split, so it has one motion vector for each reference image.
+/// The macroblock is not split, so all of it shares one motion vector, or one pair of a
+/// forward and a backward vector.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_MAJOR_16x16_INTEL: cl_uint = 0;
@@ -2662,8 +2684,9 @@ pub const CL_AVC_ME_BIDIR_WEIGHT_HALF_INTEL: cl_uint = 0x20;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 0x2B;
 
-/// Blends the two reference frames as for a frame that lies three quarters of the way from
-/// the forward one to the backward one.
+/// By its name and value, blends the two reference frames as for a frame that lies three
+/// quarters of the way from the forward one to the backward one. Intel's text gives it the
+/// description of `CL_ME_BIDIR_WEIGHT_QUARTER_INTEL`, which looks like a slip.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 0x30;
@@ -2856,84 +2879,100 @@ pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_RIGHT_MASK_ENABLE_INTEL: cl_uint = 8;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL: cl_uint = 4;
 
-/// The brightness of each column of the block is predicted from the pixel above it.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills each column from the pixel above it.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 0;
 
-/// The brightness of each row of the block is predicted from the pixel to its left.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills each row from the pixel to its left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// The block's brightness is predicted as the mean of the pixels that border it above and
-/// on the left.
+/// A way to predict brightness within a frame, reported for a block of any size. In H.264,
+/// the mode of this name fills the block with the mean of the pixels above it and on its
+/// left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 2;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
-/// right, continued down and left at 45 degrees.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and above to the right, and continues them
+/// down and left at 45 degrees.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_LEFT_INTEL: cl_uint = 3;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
-/// continued down and right at 45 degrees. For a whole macroblock, the same number is the
-/// plane mode.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block; for a
+/// whole macroblock, the same number is the plane mode. In H.264, the mode of this name
+/// takes the pixels above and on the left, and continues them down and right at 45
+/// degrees.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_DIAGONAL_DOWN_RIGHT_INTEL: cl_uint = 4;
 
-/// The brightness of a whole macroblock is predicted as an even gradient, fitted to the
-/// pixels above it and on its left. For smaller blocks, the same number is the diagonal
-/// mode that runs down and right.
+/// A way to predict brightness within a frame, reported for a whole macroblock; for
+/// smaller blocks, the same number is the diagonal mode that runs down and right. In
+/// H.264, the mode of this name fits an even gradient to the pixels above the block and on
+/// its left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 4;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and on its left,
-/// continued downwards with a slant to the right.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and on the left, and continues them
+/// downwards with a slant to the right.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_RIGHT_INTEL: cl_uint = 5;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left and above it,
-/// continued to the right with a gentle downward slope.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels on the left and above, and continues them to the
+/// right with a gentle downward slope.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_DOWN_INTEL: cl_uint = 6;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels above it and above to the
-/// right, continued downwards with a slant to the left.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels above and above to the right, and continues them
+/// downwards with a slant to the left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_VERTICAL_LEFT_INTEL: cl_uint = 7;
 
-/// A 4x4 or 8x8 block's brightness is predicted from the pixels on its left, continued to
-/// the right with a gentle upward slope.
+/// A way to predict brightness within a frame, reported for a 4x4 or 8x8 block. In H.264,
+/// the mode of this name takes the pixels on the left, and continues them to the right
+/// with a gentle upward slope.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL: cl_uint = 8;
 
-/// The block's colour is predicted from the mean of the pixels that border it above and on
-/// the left.
+/// A way to predict a macroblock's colour from its neighbours, free of the penalty for
+/// colour modes. In H.264, the mode of this name fills each quarter of the block with a
+/// mean of bordering pixels.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_DC_INTEL: cl_uint = 0;
 
-/// The colour of each row of the block is predicted from the pixel to its left.
+/// A way to predict a macroblock's colour from its neighbours, at the base penalty for
+/// colour modes. In H.264, the mode of this name fills each row from the pixel to its
+/// left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_HORIZONTAL_INTEL: cl_uint = 1;
 
-/// The colour of each column of the block is predicted from the pixel above it.
+/// A way to predict a macroblock's colour from its neighbours, at the base penalty for
+/// colour modes. In H.264, the mode of this name fills each column from the pixel above
+/// it.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_VERTICAL_INTEL: cl_uint = 2;
 
-/// The block's colour is predicted as an even gradient, fitted to the pixels that border
-/// it above and on the left.
+/// A way to predict a macroblock's colour from its neighbours, at twice the base penalty
+/// for colour modes. In H.264, the mode of this name fits an even gradient to the pixels
+/// above the block and on its left.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL: cl_uint = 3;
@@ -2951,20 +2990,20 @@ pub const CL_AVC_ME_FRAME_BACKWARD_INTEL: cl_uint = 2;
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_FRAME_DUAL_INTEL: cl_uint = 3;
 
-/// Picks the default costs for a P slice, whose blocks may each be predicted from one
-/// other frame.
+/// Picks the default costs that suit a P slice. In H.264, that is a part of a frame whose
+/// blocks may each be predicted from one other frame.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_PRED_INTEL: cl_uint = 0;
 
-/// Picks the default costs for a B slice, whose blocks may each be predicted from two
-/// other frames.
+/// Picks the default costs that suit a B slice. In H.264, that is a part of a frame whose
+/// blocks may each be predicted from up to two other frames.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_BPRED_INTEL: cl_uint = 1;
 
-/// Picks the default costs for an I slice, whose blocks are predicted only within their
-/// own frame.
+/// Picks the default costs that suit an I slice. In H.264, that is a part of a frame whose
+/// blocks are predicted only within their own frame.
 ///
 /// A `cl_uint`. From `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_SLICE_TYPE_INTRA_INTEL: cl_uint = 2;

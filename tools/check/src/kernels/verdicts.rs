@@ -47,7 +47,7 @@ fn lock(memory: &[KernelMemory], is_filled: bool) -> Vec<(&KernelMemory, MutexGu
 pub fn fill_zones(checker: &Checker, queue: &Object, memory: &[KernelMemory]) {
     let (driver, mut empty) = (&checker.driver, lock(memory, false));
     let pieces = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().pieces()));
-    let bytes = empty.iter().flat_map(|(own, _)| own.zones().pattern()).collect();
+    let bytes = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().patterns())).concat();
     // SAFETY: the zones are locked and alive, and a pattern is as long as its pieces.
     let write =
         || side_queue::with(driver, queue, |side| unsafe { side.write(driver, &pieces, bytes) });
@@ -90,10 +90,10 @@ fn overruns(
         || side_queue::with(driver, &command.queue, |side| unsafe { side.read(driver, &pieces) });
     let bytes = (!pieces.is_empty()).then(read).flatten().unwrap_or_default();
     for ((memory, life), now) in filled.iter_mut().zip(bytes.chunks(2 * ZONE as usize)) {
-        let (pattern, zone) = (memory.zones().pattern(), ZONE as usize);
-        let before = changed(&pattern[..zone], &now[..zone])
+        let ([front, back], zone) = (memory.zones().patterns(), ZONE as usize);
+        let before = changed(front, &now[..zone])
             .map(|own| (zone - own.end..zone - own.start, "before the start"));
-        let past = changed(&pattern[zone..], &now[zone..]).map(|own| (own, "past the end"));
+        let past = changed(back, &now[zone..]).map(|own| (own, "past the end"));
         for (distance, side) in before.into_iter().chain(past) {
             findings.push(overrun(memory, distance, side, others));
             life.is_filled = false;

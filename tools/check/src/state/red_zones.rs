@@ -4,7 +4,7 @@ use super::attachments::{Attachment, Slot};
 use clbind::sys::*;
 use clbind_observe::memory::pointer;
 use std::sync::{
-    Arc, Mutex,
+    Arc, LazyLock, Mutex,
     atomic::{AtomicU32, Ordering::Relaxed},
 };
 
@@ -97,15 +97,16 @@ impl RedZones {
 
     /// The bytes of both zones. They differ from object to object, so that a copy between two zones shows. None is 0
     /// or 255. As a `float` each word is between -8 and -32, so that adding one to another shows too.
-    pub fn pattern(&self) -> Vec<u8> {
-        let mut pattern = Vec::with_capacity(2 * ZONE as usize);
-        for Piece { offset, .. } in self.pieces() {
-            let byte = |at: u64| match at % 4 {
-                3 => 0xC1,
-                _ => 0x81 + ((at + 37 * u64::from(self.seed)) % 61) as u8,
-            };
-            pattern.extend((offset..offset + ZONE).map(byte));
-        }
-        pattern
+    pub fn patterns(&self) -> [&'static [u8]; 2] {
+        /// The bytes repeat after this many, so each zone's are a part of one table.
+        const PERIOD: u64 = 4 * 61;
+        static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            let byte = |at: u64| if at % 4 == 3 { 0xC1 } else { 0x81 + (at % 61) as u8 };
+            (0..PERIOD + ZONE).map(byte).collect()
+        });
+        self.pieces().map(|piece| {
+            let start = (piece.offset + 4 * u64::from(self.seed)) % PERIOD;
+            &TABLE[start as usize..][..ZONE as usize]
+        })
     }
 }
