@@ -1,6 +1,6 @@
 //! Mapping a buffer.
 
-// Calls: unsafe Queue::enqueue_map_buffer, unsafe Queue::enqueue_unmap_mem_object
+// Calls: Queue::enqueue_read_buffer, unsafe Queue::enqueue_map_buffer, unsafe Queue::enqueue_unmap_mem_object
 
 extern crate alloc;
 
@@ -10,7 +10,8 @@ use super::{
     error::Result,
     event_lists::Events,
     mapped::{Mapped, MappedMut, Mapping},
-    usage::{self, Access, HostBorrow},
+    new_memory::zeros,
+    usage::{self, Access, HostBorrow, InCall},
 };
 use crate::owned::{Event, Memory, Queue};
 use alloc::boxed::Box;
@@ -20,7 +21,7 @@ use core::{ffi::c_void, ops::RangeBounds, ptr};
 /// # Mapping buffers
 impl Queue {
     /// Maps a range of `buffer` for reading. It first waits for the transfers, copies and fills of the buffer on
-    /// any queue, and for another thread that is mapping it from the same element.
+    /// any queue. If another guard starts at the same element, this one gets a copy.
     pub fn map<T: Pod>(
         &self,
         buffer: &Buffer<T>,
@@ -82,9 +83,14 @@ impl Queue {
                     0,
                 );
             }
+            if borrow.needs_copy {
+                let mut copy = zeros(call.command, length)?;
+                self.enqueue_read_buffer(buffer, offset, &mut copy, &[])?;
+                return Mapped::new(call.command, Mapping::of_copy(borrow, copy), length);
+            }
             let flags = access.flags_for(buffer)?;
             let map = || self.enqueue_map_buffer(buffer, false, flags, offset, length, &[]);
-            let _call = borrow.begin_map();
+            let _call = InCall::new(&buffer.0);
             let (address, event) = usage::between_frees(&buffer.0, map)?;
             Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }

@@ -97,8 +97,12 @@ fn svm() {
         let gate = UserEvent::new(&rig.context).unwrap();
         launch_behind(&rig, &kernel, &gate);
         let opener = open_soon(gate);
-        assert_eq!(*svm.map(queue).unwrap(), [2, 4, 20]);
+        let guards = [(); 2].map(|()| svm.map(queue).unwrap());
         opener.join().unwrap();
+        for guard in guards {
+            assert_eq!(*guard, [2, 4, 20]);
+            guard.unmap().unwrap();
+        }
 
         // Nothing but the pending launch is left to keep the memory.
         let gate = UserEvent::new(&rig.context).unwrap();

@@ -5,7 +5,7 @@
 
 use crate::{
     executors::block_on,
-    images::RGBA,
+    images::{RGBA, counting},
     rig::{Rig, assert_refused},
 };
 use clbind::{owned::*, sys::*};
@@ -78,6 +78,38 @@ fn no_sub_buffer_is_made_while_a_user_event_holds_a_fill_up() {
         assert_refused(whole.sub_buffer(MemFlags::empty(), ..2), Reason::HeldUp);
         gate.complete().unwrap();
         assert_eq!(rig.read(&whole.sub_buffer(MemFlags::empty(), ..2).unwrap()), [5; 2]);
+    }));
+}
+
+#[test]
+fn no_address_is_mapped_twice() {
+    let calls = need!(traced(|rig| {
+        let (queue, buffer) = (&rig.queue, rig.buffer(&[1u32, 2, 3, 4]));
+        let (short, long) = (queue.map(&buffer, 1..2).unwrap(), queue.map(&buffer, 1..).unwrap());
+        assert_eq!((&short[..], &long[..]), (&[2][..], &[2, 3, 4][..]));
+        drop(short);
+        assert_refused(queue.fill(&buffer, 0), Reason::Mapped);
+
+        let (image, channels) = counting(&rig, ImageShape::array_2d(1, 2, 2));
+        let guards = [(); 2].map(|()| queue.map_image_read_only::<u32>(&image).unwrap());
+        for guard in &guards {
+            assert_eq!([guard.row(1, 0), guard.row(0, 1)].concat(), channels[4..12]);
+        }
+    }));
+    for map in ["> clEnqueueMapBuffer", "> clEnqueueMapImage"] {
+        assert!(calls.as_ref().is_none_or(|calls| calls.matches(map).count() == 1), "{calls:?}");
+    }
+}
+
+#[test]
+fn a_parent_is_used_before_its_sub_buffers_are_released() {
+    let calls = need!(traced(|rig| {
+        let part = rig.buffer(&[0u32; 64]).sub_buffer(MemFlags::empty(), ..2).unwrap();
+        rig.queue.fill(&part, 1).unwrap();
+    }));
+    assert!(calls.is_none_or(|calls| {
+        let (before, _) = calls.split_once("> clReleaseMemObject").unwrap();
+        before.contains("src_buffer=buffer#1,")
     }));
 }
 

@@ -11,9 +11,10 @@ use super::{
     usage::{Access, HostBorrow},
 };
 use crate::owned::{Event, MapFlags, MemFlags, Memory, info};
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 use bytemuck::Pod;
 use core::{
+    any::Any,
     ffi::c_void,
     fmt,
     marker::PhantomData,
@@ -30,9 +31,11 @@ pub(crate) struct Mapping {
     pub address: *mut c_void,
     borrow: Option<HostBorrow>,
     unmap: Option<Unmap>,
+    /// The elements at `address`, if they are only a copy of the memory.
+    _copy: Option<Box<dyn Any>>,
 }
 
-// SAFETY: any thread may use mapped memory and unmap it, and the other fields are `Send`.
+// SAFETY: any thread may use mapped memory and unmap it. A copy has only `Pod` elements, and the other fields are `Send`.
 unsafe impl Send for Mapping {}
 // SAFETY: a shared reference gives only the address, and the other fields are `Sync`.
 unsafe impl Sync for Mapping {}
@@ -57,7 +60,13 @@ impl Mapping {
     /// Memory that needs no command to be mapped.
     #[inline]
     pub fn direct(borrow: HostBorrow, address: *mut c_void) -> Self {
-        Self { address, borrow: Some(borrow), unmap: None }
+        Self { address, borrow: Some(borrow), unmap: None, _copy: None }
+    }
+
+    /// A copy that stands in for a mapping which is only read.
+    pub fn of_copy<T: Pod>(borrow: HostBorrow, mut copy: Vec<T>) -> Self {
+        let address = copy.as_mut_ptr().cast();
+        Self { address, borrow: Some(borrow), unmap: None, _copy: Some(Box::new(copy)) }
     }
 
     /// Waits for the command that maps. If that fails, the mapping is ended all the same.
@@ -68,7 +77,7 @@ impl Mapping {
         mapped: &Event,
         unmap: Unmap,
     ) -> Result<Self> {
-        let mapping = Self { address, borrow: Some(borrow), unmap: Some(unmap) };
+        let mapping = Self { address, borrow: Some(borrow), unmap: Some(unmap), _copy: None };
         mapped.wait().map(|()| mapping)
     }
 

@@ -2,14 +2,14 @@
 
 //! The guard of a mapped image.
 
-// Calls: unsafe Queue::enqueue_map_image
+// Calls: Queue::enqueue_read_image, unsafe Queue::enqueue_map_image
 
 use super::{
     checked::Checked,
     error::{Reason, Result},
     image::Image,
     mapped::Mapping,
-    usage::{self, Access, HostBorrow, WHOLE},
+    usage::{self, Access, HostBorrow, InCall, WHOLE},
 };
 use crate::owned::{MemObjectType, Queue};
 use bytemuck::Pod;
@@ -39,7 +39,8 @@ impl Queue {
         self.map_image_for(Access::Write, image)
     }
 
-    /// The same for reading only, as an image with `MemFlags::HOST_READ_ONLY` needs.
+    /// The same for reading only, as an image with `MemFlags::HOST_READ_ONLY` needs. If another guard has the image,
+    /// this one gets a copy.
     pub fn map_image_read_only<T: Pod>(&self, image: &Image) -> Result<ReadOnlyMappedImage<T>> {
         self.map_image_for(Access::Read, image).map(ReadOnlyMappedImage)
     }
@@ -51,10 +52,16 @@ impl Queue {
         let row_size = region[0] * image.pixel_size();
         call.require(row_size.checked_rem(size_of::<T>()) == Some(0), "image", Reason::Misaligned)?;
         let borrow = HostBorrow::new(&call, "image", &image.0, WHOLE, access)?;
+        let size = [row_size / size_of::<T>(), region[1], region[2]];
+        if borrow.needs_copy {
+            let mapping = Mapping::of_copy(borrow, self.read_image_to_vec::<T>(image)?);
+            let pitches = [row_size, row_size * region[1]];
+            return Ok(MappedImage { mapping, size, pitches, elements: PhantomData });
+        }
         let flags = access.flags_for(image)?;
         // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         let map = || unsafe { self.enqueue_map_image(image, false, flags, &[0; 3], &region, &[]) };
-        let _call = borrow.begin_map();
+        let _call = InCall::new(&image.0);
         let (address, row_pitch, slice_pitch, event) = usage::between_frees(&image.0, map)?;
         // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
@@ -63,7 +70,6 @@ impl Queue {
         let pitches = [if is_array { row_pitch.max(slice_pitch) } else { row_pitch }, slice_pitch];
         let is_aligned = (address.addr() | pitches[0] | pitches[1]) % align_of::<T>() == 0;
         call.require(is_aligned && !address.is_null(), "result", Reason::Misaligned)?;
-        let size = [row_size / size_of::<T>(), region[1], region[2]];
         Ok(MappedImage { mapping, size, pitches, elements: PhantomData })
     }
 }

@@ -7,7 +7,7 @@
 //! command on the buffer leaks its event, so one is kept until the buffer is released.
 //!
 //! NVIDIA's driver crashes unless sub-buffers that overlap are released together, the newest first. It also loses what
-//! was written to one, unless a command has used the parent since.
+//! was written to one, and leaks a little, unless a command has used the parent since.
 //!
 //! Both drivers can crash if a sub-buffer is made while another thread enqueues a command on the same memory. On NVIDIA's
 //! that can be a thread of the driver, which submits the commands that a user event has held up.
@@ -147,6 +147,9 @@ pub fn before_release(memory: &Object) -> bool {
         if !users.sub_buffers.is_empty() {
             users.pending.wait_for_each();
             wait_for_driver(whole, &users);
+            if faults.overlapping_sub_buffers_crash {
+                _ = use_whole(whole);
+            }
             while let Some(newest) = users.sub_buffers.pop() {
                 release(whole, &newest, &users.sub_buffers);
             }
@@ -224,8 +227,8 @@ fn spread_over_overlaps(sub_buffers: &[SubBuffer], stays: &mut [bool]) {
     }
 }
 
-/// Runs a command on `whole`, so that NVIDIA's driver keeps what was written to its sub-buffers. It copies one byte
-/// out, which any flags allow. It uses the plain wrappers, since the caller holds the lock that methods take.
+/// Runs a command on `whole`, so that NVIDIA's driver keeps what was written to its sub-buffers and leaks nothing.
+/// It copies one byte out, which any flags allow. It uses the plain wrappers, since the caller holds the lock that methods take.
 #[inline]
 fn use_whole(whole: &Object) -> Result<()> {
     let (core, shared, from) = (whole.core(), &whole.shared, sys::cl_mem::from_raw(whole.raw));

@@ -13,6 +13,7 @@ use super::{
     error::Result,
     kernel::Settable,
     mapped::{Mapped, MappedMut, Mapping},
+    new_memory::zeros,
     object::Object,
     parameter::ArgumentType,
     typed_memory::{Global, Pointee, TypedMemory},
@@ -63,7 +64,8 @@ impl<T: Pod> Svm<T> {
         self.memory.as_ptr().cast()
     }
 
-    /// Maps it for reading. It first waits for the kernels that have it as an argument, on any queue.
+    /// Maps it for reading. It first waits for the kernels that have it as an argument, on any queue. If it has
+    /// another guard, this one gets a copy.
     pub fn map(&self, queue: &Queue) -> Result<Mapped<T>> {
         self.map_for(Access::Read, queue)
     }
@@ -80,7 +82,13 @@ impl<T: Pod> Svm<T> {
         let (borrow, own_queue) =
             (HostBorrow::new(&call, "svm_ptr", object, 0..*size, access)?, queue.clone());
         // SAFETY: the borrow keeps the allocation alive and commands away, and the guard keeps the host within it.
+        // A copy has its size, and that call blocks.
         unsafe {
+            if borrow.needs_copy {
+                let mut copy = zeros::<T>(call.command, self.len())?;
+                queue.enqueue_svm_memcpy(true, copy.as_mut_ptr().cast(), object.raw, *size, &[])?;
+                return Mapped::new(call.command, Mapping::of_copy(borrow, copy), self.len());
+            }
             let event = queue.enqueue_svm_map(false, access.flags(), object.raw, *size, &[])?;
             let unmap = Box::new(move |address| own_queue.enqueue_svm_unmap(address, &[]));
             Mapped::new(

@@ -43,8 +43,6 @@ pub(crate) struct Users {
     calls: Vec<(Span, Access)>,
     /// How many launches and unmaps are being enqueued, and how many maps have not ended.
     other_calls: usize,
-    /// The first byte of each of those maps.
-    maps: Vec<usize>,
     /// How many calls have begun.
     begun: usize,
     /// An entry for each `HostBorrow`.
@@ -159,18 +157,20 @@ pub fn may_be_submitted_late(memory: &Object) -> bool {
 }
 
 /// Counts a map or an unmap as a user of its memory, until this is dropped.
-pub(crate) struct InCall {
-    memory: Arc<Object>,
-    /// Its entry in `Users::maps`, if it is a map.
-    start: Option<usize>,
+pub(crate) struct InCall<'a>(&'a Object);
+
+impl<'a> InCall<'a> {
+    #[inline]
+    pub fn new(memory: &'a Object) -> Self {
+        users(memory).begin_other_call();
+        Self(memory)
+    }
 }
 
-impl Drop for InCall {
+impl Drop for InCall<'_> {
     #[inline]
     fn drop(&mut self) {
-        let mut users = users(&self.memory);
-        users.other_calls -= 1;
-        users.maps.retain(|start| Some(*start) != self.start);
+        users(self.0).other_calls -= 1;
     }
 }
 
@@ -294,6 +294,9 @@ impl Drop for Launching<'_> {
 pub(crate) struct HostBorrow {
     memory: Arc<Object>,
     entry: (Span, Access),
+    /// Whether another guard reads from the same byte on. This one must then get a copy, since two mappings with one
+    /// address can crash PoCL, and make NVIDIA's driver leak or fail.
+    pub needs_copy: bool,
 }
 
 impl HostBorrow {
@@ -313,34 +316,19 @@ impl HostBorrow {
         };
         call.require(users.borrows.iter().all(is_apart), argument, Reason::Mapped)?;
         call.require(!conflicts(memory, &users.calls, &entry), argument, Reason::InUse)?;
+        let needs_copy = users
+            .borrows
+            .iter()
+            .any(|(other, _)| other.overlaps(&entry.0) && other.bytes.start == entry.0.bytes.start);
         users.borrows.push(entry.clone());
         drop(users);
-        let borrow = Self { memory: memory.clone(), entry };
+        let borrow = Self { memory: memory.clone(), entry, needs_copy };
         wait_for_commands_on(memory, &borrow.entry.0).map(|()| borrow)
-    }
-
-    /// Begins the map of these bytes, once no other from the same byte on is under way. The two would have one address,
-    /// so the unmap of one could end the other before that has run, on which PoCL crashes.
-    #[inline]
-    pub fn begin_map(&self) -> InCall {
-        let start = self.entry.0.bytes.start;
-        let try_begin = || {
-            let mut users = users(&self.memory);
-            let is_free = !users.maps.contains(&start);
-            if is_free {
-                users.maps.push(start);
-                users.begin_other_call();
-            }
-            is_free
-        };
-        while !wait_briefly(try_begin) {}
-        InCall { memory: self.memory.clone(), start: Some(start) }
     }
 
     /// Runs `unmap`, and records its command, for which the next borrow must wait.
     pub fn end_with(&self, unmap: impl FnOnce() -> Result<Event>) -> Result<Event> {
-        users(&self.memory).begin_other_call();
-        let _call = InCall { memory: self.memory.clone(), start: None };
+        let _call = InCall::new(&self.memory);
         unmap().inspect(|event| {
             users(&self.memory).pending.add_within(event, self.entry.0.clone());
             event.holds(&self.memory);
