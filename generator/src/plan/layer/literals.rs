@@ -13,15 +13,26 @@ use syn::{Expr, Fields, Item};
 /// The name of the generated constant that supplies the fields which an [`Effects`] expression leaves out.
 pub const NO_EFFECTS: &str = "NO_EFFECTS";
 
+/// The way in which a fact is written.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Notation {
+    /// A struct with all its fields, or a list or an option of structs.
+    Struct,
+    /// A value of the enum of this name, or a list of those.
+    Enum(&'static str),
+    /// Only the fields of an [`Effects`] that differ from [`NO_EFFECTS`].
+    ChangedEffects,
+}
+
 /// Turns facts into Rust expressions.
 pub struct Literals {
     /// The enum type of each field that has one, by the path of its struct or variant and by the field's name.
     enums: HashMap<(String, String), String>,
     /// The fields of the effects of a command that has none.
     no_effects: Vec<String>,
-    /// The expressions so far, by the type's name, if that matters, and the `Debug` output.
+    /// The expressions so far, by their notation and the fact's `Debug` output.
     /// Most facts come again, and parsing is slow.
-    known: RefCell<HashMap<(Option<&'static str>, String), String>>,
+    known: RefCell<HashMap<(Notation, String), String>>,
 }
 
 impl Literals {
@@ -59,31 +70,34 @@ impl Literals {
 
     /// The expression for a struct, or for a list or an option of structs.
     pub fn of(&self, fact: &impl Debug) -> RustCode {
-        self.remembered(None, fact, |fact| self.expression(fact, None))
+        self.remembered(Notation::Struct, fact)
     }
 
     /// The expression for a value of the enum `name`, or for a list of those.
     pub fn of_enum(&self, name: &'static str, fact: &impl Debug) -> RustCode {
-        self.remembered(Some(name), fact, |fact| self.expression(fact, Some(name)))
+        self.remembered(Notation::Enum(name), fact)
     }
 
     pub fn of_effects(&self, effects: &Effects<'_>) -> RustCode {
-        self.remembered(Some("Effects"), effects, |effects| {
-            let mut fields = self.fields("Effects", effects);
-            fields.retain(|field| !self.no_effects.contains(field));
-            format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat())
-        })
+        self.remembered(Notation::ChangedEffects, effects)
     }
 
-    fn remembered(
-        &self,
-        of_enum: Option<&'static str>,
-        fact: &impl Debug,
-        write: impl FnOnce(&Expr) -> String,
-    ) -> RustCode {
+    fn remembered(&self, notation: Notation, fact: &impl Debug) -> RustCode {
         let mut known = self.known.borrow_mut();
-        let entry = known.entry((of_enum, format!("{fact:?}")));
-        RustCode(entry.or_insert_with_key(|(_, fact)| write(&parsed(fact))).clone())
+        let entry = known.entry((notation, format!("{fact:?}")));
+        RustCode(entry.or_insert_with_key(|(_, fact)| self.write(notation, &parsed(fact))).clone())
+    }
+
+    fn write(&self, notation: Notation, fact: &Expr) -> String {
+        match notation {
+            Notation::Struct => self.expression(fact, None),
+            Notation::Enum(name) => self.expression(fact, Some(name)),
+            Notation::ChangedEffects => {
+                let mut fields = self.fields("Effects", fact);
+                fields.retain(|field| !self.no_effects.contains(field));
+                format!("Effects {{ {} ..{NO_EFFECTS} }}", fields.concat())
+            }
+        }
     }
 
     fn expression(&self, expression: &Expr, of_enum: Option<&str>) -> String {
