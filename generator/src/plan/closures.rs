@@ -21,8 +21,6 @@ pub struct ClosureForm<'a> {
     pub callback: Id<'a>,
     pub carrier: Carrier<'a>,
     pub lifetime: ClosureLifetime<'a>,
-    /// The traits that the closure must have.
-    pub bound: ClosureTrait,
     /// The signature of the C callback.
     pub function: Function,
     /// The callback's parameter through which it gets the closure.
@@ -45,7 +43,7 @@ pub enum Carrier<'a> {
     },
 }
 
-/// How often the driver calls a closure, which decides when it is dropped.
+/// How often the driver calls a closure, which decides its trait bound and when it is dropped.
 pub enum ClosureLifetime<'a> {
     Once,
     /// Once, if the enqueued command runs. It has the command's event parameter if the wrapper can watch that event, to
@@ -54,16 +52,6 @@ pub enum ClosureLifetime<'a> {
     /// Until the new object is destroyed. It has the command that sets a destructor callback, if the table has that.
     UntilDestroyed(Option<&'a str>),
     BeforeReturn,
-}
-
-/// The trait bound of a closure, which follows from its [`ClosureLifetime`].
-pub enum ClosureTrait {
-    /// `FnOnce`, for any thread and any time.
-    SentOnce,
-    /// `Fn`, for several threads at once and any time.
-    Shared,
-    /// `FnMut`, which may borrow.
-    Local,
 }
 
 /// Data that is stored with a closure that is called once, for as long as the driver may call back.
@@ -155,11 +143,6 @@ pub fn plan<'a>(
         base: base.clone(),
         callback: callback.parameter,
         carrier,
-        bound: match lifetime {
-            ClosureLifetime::Once | ClosureLifetime::IfRun(_) => ClosureTrait::SentOnce,
-            ClosureLifetime::UntilDestroyed(_) => ClosureTrait::Shared,
-            ClosureLifetime::BeforeReturn => ClosureTrait::Local,
-        },
         lifetime,
         user_data: names[user_data.expect("a callback has user data")].clone(),
         function: TypeMapper::outside_sys(model).with_names(signature, names),

@@ -220,17 +220,6 @@ pub enum Pass<'a> {
     Status,
 }
 
-/// The trait bound on a parameter whose type the caller chooses.
-#[derive(Clone, Copy)]
-pub enum TypeBound {
-    /// One value or a slice, which the driver copies.
-    Data,
-    /// Elements that the driver reads, so that none of their bytes may be uninitialised.
-    NoPadding,
-    /// Elements that the driver writes, so that any bytes must be a valid one.
-    AnyBytes,
-}
-
 /// A count that the wrapper computes: the length of the first of some slices, which the others must have too.
 #[derive(Clone)]
 pub struct Count<'a> {
@@ -310,18 +299,6 @@ impl<'a> Index<Id<'_>> for Form<'a> {
 impl IndexMut<Id<'_>> for Form<'_> {
     fn index_mut(&mut self, id: Id<'_>) -> &mut Self::Output {
         &mut self.params[id.position]
-    }
-}
-
-impl Pass<'_> {
-    /// The bound on the parameter's type, if the caller chooses that type.
-    pub fn type_bound(&self) -> Option<TypeBound> {
-        match self {
-            Self::Data { .. } | Self::PaddedData { .. } => Some(TypeBound::Data),
-            Self::Bytes { written: false, .. } => Some(TypeBound::NoPadding),
-            Self::Bytes { written: true, .. } | Self::Room => Some(TypeBound::AnyBytes),
-            _ => None,
-        }
     }
 }
 

@@ -26,7 +26,6 @@ use crate::{
 pub use coverage::section as coverage;
 use proc_macro2::TokenStream;
 use quote::quote;
-use std::collections::BTreeSet;
 
 /// The longest array that is a wait list by itself. A longer one is given as a slice.
 const LONGEST_EVENT_ARRAY: usize = 32;
@@ -94,11 +93,7 @@ fn root(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
             .then(|| quote!(#gate pub use crate::support::owned::#file::{#(#names),*};))
     });
     let (lane_type, example) = (lane_type(plan), Docs::default().example(plan, "owned").inner());
-    let sizes = plan.sys.vectors.iter().filter_map(|item| match item.kind {
-        ItemKind::Vector { size, .. } => Some(size),
-        _ => None,
-    });
-    let arrays = BTreeSet::from_iter(sizes).into_iter().map(|size| {
+    let arrays = plan.sys.vector_sizes.iter().map(|size| {
         let vector = ident(&format!("Aligned{size}"));
         quote!(impl<T: bytemuck::Pod, const N: usize> Pointee<[T; N]> for crate::sys::#vector<T, N> {})
     });

@@ -11,7 +11,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            types::{Category, Ownership, OwningType},
+            types::{Ownership, OwningType},
         },
     },
 };
@@ -104,15 +104,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             quote!(|object| Ok(unsafe { methods::#module::#table.#wrapper(#raw) }?))
         }))
     });
-    let category = ident(match owning.category {
-        Category::Platform => "Platform",
-        Category::Device => "Device",
-        Category::Context => "Context",
-        Category::Queue => "Queue",
-        Category::Event => "Event",
-        Category::Memory => "Memory",
-        Category::Other => "Other",
-    });
+    let category = ident(&format!("{:?}", owning.category));
     let before_release = option(owning.before_release.as_ref());
     quote!(HandleType {
         name: #name,

@@ -11,9 +11,7 @@ use crate::{
         tokens::{declared, ident},
     },
     plan::{
-        closures::{
-            Carrier, ClosureArgument, ClosureForm, ClosureLifetime, ClosureTrait, KeptWithClosure,
-        },
+        closures::{Carrier, ClosureArgument, ClosureForm, ClosureLifetime, KeptWithClosure},
         module::Command,
         wrapper::Pass,
     },
@@ -50,10 +48,12 @@ pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
 /// The traits that the closure must have.
 pub fn bound(planned: &ClosureForm<'_>) -> TokenStream {
     let types = planned.arguments.iter().map(argument_type);
-    match planned.bound {
-        ClosureTrait::SentOnce => quote!(FnOnce(#(#types),*) + Send + 'static),
-        ClosureTrait::Shared => quote!(Fn(#(#types),*) + Send + Sync + 'static),
-        ClosureTrait::Local => quote!(FnMut(#(#types),*)),
+    match planned.lifetime {
+        ClosureLifetime::Once | ClosureLifetime::IfRun(_) => {
+            quote!(FnOnce(#(#types),*) + Send + 'static)
+        }
+        ClosureLifetime::UntilDestroyed(_) => quote!(Fn(#(#types),*) + Send + Sync + 'static),
+        ClosureLifetime::BeforeReturn => quote!(FnMut(#(#types),*)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::{
     emit::tokens::{decimal, ident},
-    plan::wrapper::{Handle, Param, Pass, TypeBound},
+    plan::wrapper::{Handle, Param, Pass},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -45,12 +45,8 @@ impl Signature {
         quote!(<#(#generics),*>(#(#params),*))
     }
 
-    fn generic(&mut self, type_bound: TypeBound) -> Ident {
-        let bound = match type_bound {
-            TypeBound::Data => quote!(Data + ?Sized),
-            TypeBound::NoPadding => quote!(NoUninit),
-            TypeBound::AnyBytes => quote!(Pod),
-        };
+    /// Adds a type parameter that the caller chooses, and returns its name.
+    fn generic(&mut self, bound: TokenStream) -> Ident {
         let name = match self.outer + self.generics.len() {
             0 => ident("T"),
             before => format_ident!("T{}", before + 1),
@@ -60,7 +56,6 @@ impl Signature {
     }
 
     fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
-        let chosen = param.pass.type_bound().map(|type_bound| self.generic(type_bound));
         let ty = match &param.pass {
             Pass::Callback { required: Some(ty) } => quote!(#ty),
             Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {
@@ -85,9 +80,20 @@ impl Signature {
             Pass::Strings => quote!(&[&CStr]),
             Pass::Buffers { .. } => quote!(&[impl AsRef<[u8]>]),
             Pass::Offsets { .. } | Pass::InputWords => quote!(&[usize]),
-            Pass::Data { .. } | Pass::PaddedData { .. } => quote!(&#chosen),
-            Pass::Bytes { written: false, .. } => quote!(&[#chosen]),
-            Pass::Bytes { written: true, .. } | Pass::Room => quote!(&mut [#chosen]),
+            Pass::Data { .. } | Pass::PaddedData { .. } => {
+                let value = self.generic(quote!(Data + ?Sized));
+                quote!(&#value)
+            }
+            // The driver reads the elements, so none of their bytes may be uninitialised.
+            Pass::Bytes { written: false, .. } => {
+                let element = self.generic(quote!(NoUninit));
+                quote!(&[#element])
+            }
+            // The driver writes the elements, so any bytes must be a valid one.
+            Pass::Bytes { written: true, .. } | Pass::Room => {
+                let element = self.generic(quote!(Pod));
+                quote!(&mut [#element])
+            }
             Pass::Properties { list, .. } => {
                 let list = ident(list);
                 quote!(&(impl PropertyList<properties::#list> + ?Sized))

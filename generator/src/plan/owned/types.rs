@@ -105,8 +105,9 @@ pub enum Ownership {
     Exclusive,
 }
 
-/// The core type of object that an owning type is, where the hand-written code treats that specially.
-#[derive(Clone, Copy, PartialEq)]
+/// The core type of object that an owning type is, where the hand-written code treats that specially. The
+/// variants have the names of that code's own `Category`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Category {
     Platform,
     Device,
