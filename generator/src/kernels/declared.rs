@@ -27,6 +27,7 @@ pub struct Embedded {
 }
 
 /// A `-D` or a `-U`, which holds unless the options of a build name the same macro.
+#[derive(Clone)]
 pub struct MacroDefault {
     pub name: String,
     pub value: String,

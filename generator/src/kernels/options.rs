@@ -1,8 +1,8 @@
 //! The public types of typed kernels: the source with its options, and the generated module.
 
 use super::{
-    declared::{Declared, Embedded},
-    macros, parse,
+    macros,
+    parse::{self, ParsedSource},
 };
 use crate::{emit, names, plan, writer};
 use clbind_registry::{Diagnostic, Result, c::is_identifier};
@@ -41,14 +41,6 @@ pub struct KernelModule {
     /// The C names of the kernels that it has.
     pub kernels: Vec<String>,
     /// The kernels that were left out, and why.
-    pub warnings: Vec<Diagnostic>,
-}
-
-/// A source that libclang has read: what it declares, and the text to embed.
-pub(super) struct LoadedSource {
-    pub declared: Declared,
-    pub embedded: Embedded,
-    pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -112,7 +104,7 @@ impl Kernels {
         [&self.source].into_iter().chain(&self.further_sources).cloned().collect()
     }
 
-    pub(super) fn read(&self) -> Result<LoadedSource> {
+    pub(super) fn read(&self) -> Result<ParsedSource> {
         let version = self.version.trim_start_matches("CL");
         if !VERSIONS.contains(&version) {
             return Err(Diagnostic::new(format!(
@@ -132,21 +124,18 @@ impl Kernels {
             (self.sources(), macros::defaults(&self.defines, &self.undefines)?);
         let own_folders = sources.iter().filter_map(|source| source.parent()).map(Path::to_owned);
         let folders = Vec::from_iter(self.include_folders.iter().cloned().chain(own_folders));
-        let parse::ParsedSource { declared, text, directives, files, mut warnings } =
-            parse::parse(&sources, &folders, &defaults, version)?;
-        if declared.kernels.is_empty() && warnings.is_empty() {
-            warnings.push(Diagnostic::new(format!("{} has no kernel", self.source.display())));
+        let mut parsed = parse::parse(&sources, &folders, &defaults, version)?;
+        if parsed.declared.kernels.is_empty() && parsed.warnings.is_empty() {
+            let warning = format!("{} has no kernel", self.source.display());
+            parsed.warnings.push(Diagnostic::new(warning));
         }
-        let file_names = sources.iter().map(|path| plan::origin::file_name(path)).collect();
-        let embedded =
-            Embedded { file_names, version: version.to_owned(), defaults, text, directives };
-        Ok(LoadedSource { declared, embedded, files, warnings })
+        Ok(parsed)
     }
 }
 
 impl KernelModule {
     /// A module with this text. A file, a kernel or a warning that several sources have is listed once.
-    pub(super) fn of(text: String, sources: &[LoadedSource]) -> Self {
+    pub(super) fn of(text: String, sources: &[ParsedSource]) -> Self {
         fn once<'a, T: Clone + PartialEq + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {
             all.fold(Vec::new(), |mut list, item| {
                 list.extend((!list.contains(item)).then(|| item.clone()));

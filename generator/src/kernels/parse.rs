@@ -3,11 +3,12 @@
 use super::{
     compiler::{self, Compiler, ParseMode},
     constants::{Constants, PROBE_FILE},
-    declared::{Declared, MacroDefault},
+    declared::{Declared, Embedded, MacroDefault},
     errors,
     flatten::{self, FlatSource},
     inactive, lexer, limits, read,
 };
+use crate::plan::origin::file_name;
 use clang::{Clang, Entity, Index, PrintingPolicyFlag, TranslationUnit};
 use clbind_registry::{Diagnostic, Result};
 use std::{
@@ -26,13 +27,11 @@ const STACK_BYTES: usize = 64 << 20;
 /// brackets.
 const END: &str = "clbind_end";
 
-/// What parsing finds in a source, with its joined text and the files that it was made from.
+/// A source that libclang has read: what it declares, and the text to embed.
 pub struct ParsedSource {
     pub declared: Declared,
-    /// The source with its includes.
-    pub text: String,
-    /// The preprocessor directives alone, if a macro names an included file.
-    pub directives: Option<String>,
+    pub embedded: Embedded,
+    /// The files that it was made from.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -90,13 +89,15 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<ParsedSour
     let failed = Vec::from_iter(failed.filter(|it| it.0 == PROBE_FILE).map(|it| it.1 as usize));
     let start = compiler.head(&flat.extensions).len();
     declared.constants = constants.read((&in_text, start), &failed, &declared.macros);
-    Ok(ParsedSource {
-        declared,
-        files: flat.files.iter().map(|file| file.path.clone()).chain(flat.asked_for).collect(),
-        directives: flat.has_computed_names.then_some(flat.directives),
+    let embedded = Embedded {
+        file_names: sources.iter().map(|path| file_name(path)).collect(),
+        version: compiler.version.to_owned(),
+        defaults: compiler.defaults.to_vec(),
         text: flat.text,
-        warnings,
-    })
+        directives: flat.has_computed_names.then_some(flat.directives),
+    };
+    let files = flat.files.iter().map(|file| file.path.clone()).chain(flat.asked_for).collect();
+    Ok(ParsedSource { declared, embedded, files, warnings })
 }
 
 fn is_end(declaration: &Entity<'_>) -> bool {
