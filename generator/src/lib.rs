@@ -75,12 +75,7 @@ pub fn stand_ins(input: &Input, profiles: &[Profile]) -> Result<Output> {
     if let Some(plan) = plans.iter().find(|plan| !folders.insert(plan.package.folder())) {
         return Err(Diagnostic::new(format!("two profiles are for {}", plan.package.folder())));
     }
-    let mut warnings = Vec::new();
-    for warning in plans.iter().flat_map(|plan| &plan.warnings) {
-        if !warnings.contains(warning) {
-            warnings.push(warning.clone());
-        }
-    }
+    let warnings = report::without_repeats(plans.iter().flat_map(|plan| &plan.warnings));
     let first = plans.first().ok_or_else(|| Diagnostic::new("there is no profile"))?;
     Ok(Output { files: emit::stand_in::side_by_side(&plans), summary: first.summary, warnings })
 }

@@ -1,6 +1,6 @@
 //! Turns C names into Rust names, and knows which names Rust or the generated code has taken.
 
-use clbind_registry::{Interface, Naming};
+use clbind_registry::{Interface, Naming, c::Signature};
 use std::collections::HashSet;
 
 const KEYWORDS: &[&str] = &[
@@ -226,6 +226,11 @@ pub fn distinct<'a>(
     names.map(free_name).collect()
 }
 
+/// The Rust names of a function's parameters.
+pub fn parameters(signature: &Signature) -> Vec<String> {
+    distinct(signature.params.iter().map(|param| param.name.as_str()), parameter)
+}
+
 /// The name without the suffix of the vendor whose extension `owner` is.
 pub fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
     let vendor = owner.name.split('_').nth(1).filter(|_| owner.core.is_none()).unwrap_or_default();
@@ -280,9 +285,9 @@ pub fn property_setter(key: &str, prefix: &str) -> String {
     key_stem(key, prefix).to_lowercase()
 }
 
-/// The type that stands for the object of a query: `DeviceInfo` for `cl_device_info`.
-pub fn query_object(key_type: &str) -> String {
-    camel_case(key_type.strip_prefix("cl_").unwrap_or(key_type))
+/// `DeviceInfo` for `cl_device_info`, and `SemaphoreTypeKhr` for `cl_semaphore_type_khr`.
+pub fn type_name(c_name: &str) -> String {
+    camel_case(c_name.strip_prefix("cl_").unwrap_or(c_name))
 }
 
 pub fn is_type(name: &str) -> bool {

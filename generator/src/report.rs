@@ -65,3 +65,16 @@ impl Report {
         Ok(outcome.map_err(|cause| format!("The overlay does not fit it: {cause}.")))
     }
 }
+
+/// Each of `items` once, in their order. Outputs that are generated together often share warnings and files.
+pub fn without_repeats<'a, T: Clone + PartialEq + 'a>(
+    items: impl Iterator<Item = &'a T>,
+) -> Vec<T> {
+    let mut list = Vec::new();
+    for item in items {
+        if !list.contains(item) {
+            list.push(item.clone());
+        }
+    }
+    list
+}

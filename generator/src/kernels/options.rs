@@ -4,7 +4,7 @@ use super::{
     macros,
     parse::{self, ParsedSource},
 };
-use crate::{emit, names, plan, writer};
+use crate::{emit, names, plan, report::without_repeats, writer};
 use clbind_registry::{Diagnostic, Result, c::is_identifier};
 use std::path::{Path, PathBuf};
 
@@ -136,18 +136,12 @@ impl Kernels {
 impl KernelModule {
     /// A module with this text. A file, a kernel or a warning that several sources have is listed once.
     pub(super) fn of(text: String, sources: &[ParsedSource]) -> Self {
-        fn once<'a, T: Clone + PartialEq + 'a>(all: impl Iterator<Item = &'a T>) -> Vec<T> {
-            all.fold(Vec::new(), |mut list, item| {
-                list.extend((!list.contains(item)).then(|| item.clone()));
-                list
-            })
-        }
         let kernels = sources.iter().flat_map(|source| &source.declared.kernels);
         Self {
             text,
-            files: once(sources.iter().flat_map(|source| &source.files)),
-            kernels: once(kernels.map(|kernel| &kernel.name)),
-            warnings: once(sources.iter().flat_map(|source| &source.warnings)),
+            files: without_repeats(sources.iter().flat_map(|source| &source.files)),
+            kernels: without_repeats(kernels.map(|kernel| &kernel.name)),
+            warnings: without_repeats(sources.iter().flat_map(|source| &source.warnings)),
         }
     }
 

@@ -115,8 +115,7 @@ pub fn plan<'a>(
             .filter(|_| signature.params.len() == 1)
             .ok_or("its callback has no user data")?,
     };
-    let names =
-        names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter);
+    let names = names::parameters(signature);
     let kept = callback.given.iter().filter(|_| is_once).find_map(|given| match *given {
         Given::Array { from: Some(param), .. } => match &base[param].pass {
             Pass::Slice { element, .. } => {

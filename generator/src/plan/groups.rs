@@ -47,10 +47,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<NamedGroup<'a>> {
             group
                 .members
                 .sort_by_key(|name| (model.deprecated(name).is_some(), !model.is_core(name)));
-            let members = group
-                .members
-                .iter()
-                .filter_map(|name| Some((model.constant(name)?.value.integer()?, *name)));
+            let members =
+                group.members.iter().filter_map(|name| Some((model.integer(name)?, *name)));
             let ty = TypeMapper::outside_sys(model).named(group.type_name);
             planned.push(NamedGroup {
                 function,

@@ -85,10 +85,6 @@ pub fn taken_by<'a>(module: &Module<'a>) -> impl Iterator<Item = &'a str> {
     })
 }
 
-fn integer(model: &Model, name: &str) -> i128 {
-    model.constant(name).and_then(|constant| constant.value.integer()).expect("keys are integers")
-}
-
 fn list<'a>(
     model: &'a Model,
     facts: &'a PropertyList,
@@ -111,7 +107,8 @@ fn list<'a>(
             )?,
         }
     }
-    let value = |name: &str| integer(model, name);
+    let value = |name: &str| model.integer(name).expect("keys are integers");
+    let key = |property: &'a Property| (value(&property.key) as u64, property.key.as_str());
     let nested = facts.keys.iter().filter_map(|property| {
         Some((value(&property.key) as u64, value(property.end.as_ref()?) as i64))
     });
@@ -120,14 +117,8 @@ fn list<'a>(
         facts,
         word: TypeMapper::outside_sys(model).named(&facts.words[0]),
         nested: nested.collect(),
-        required: required
-            .map(|property| (value(&property.key) as u64, property.key.as_str()))
-            .collect(),
-        keys: facts
-            .keys
-            .iter()
-            .map(|property| (value(&property.key) as u64, property.key.as_str()))
-            .collect(),
+        required: required.map(key).collect(),
+        keys: facts.keys.iter().map(key).collect(),
         setters,
     })
 }

@@ -162,7 +162,7 @@ impl<'a> Plan<'a> {
             query_objects: modules
                 .iter()
                 .flat_map(Module::key_types)
-                .map(|ty| (ty, names::query_object(ty)))
+                .map(|ty| (ty, names::type_name(ty)))
                 .collect(),
             layer,
             owned,

@@ -95,7 +95,7 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         Role::Reply { key: None, .. } => Pass::Room,
         Role::Reply { .. } | Role::Capacity { .. } | Role::CountRet { .. } => Pass::Supplied,
         Role::Key { key_type, .. } => Pass::Key {
-            object: Some(names::query_object(key_type))
+            object: Some(names::type_name(key_type))
                 .filter(|name| names::is_type(name))
                 .ok_or("`param_name` needs a type of its own")?,
             takes_input: call

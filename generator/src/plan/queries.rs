@@ -51,7 +51,7 @@ fn key<'a>(
     reserve: impl FnOnce(&str) -> bool,
 ) -> Parsed<QueryKey<'a>> {
     let name = names::query_key(&query.key, model.naming().query_prefix(query), owner);
-    let (object, types) = (names::query_object(&query.key_type), TypeMapper::outside_sys(model));
+    let (object, types) = (names::type_name(&query.key_type), TypeMapper::outside_sys(model));
     if !(names::is_type(&name) && names::is_type(&object) && reserve(&name)) {
         return Err(format!("the name `{name}` is taken or is none"));
     }

@@ -202,7 +202,7 @@ pub fn kind<'a>(model: &'a Model, types: TypeMapper<'_>, item: &'a Item) -> Opti
     })
 }
 
-fn is_vector(model: &Model, ty: &Type) -> bool {
+pub fn is_vector(model: &Model, ty: &Type) -> bool {
     matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }))
 }
 

@@ -67,6 +67,7 @@ pub struct Tables<'a> {
 }
 
 /// A query key or a property key, with the type of its value.
+#[derive(Default)]
 pub struct Key<'a> {
     pub name: &'a str,
     pub value: u64,
@@ -297,16 +298,7 @@ impl<'a> Describer<'a> {
     /// A key with one value.
     fn key(&mut self, name: &'a str, ty: &Type) -> Option<Key<'a>> {
         let value = self.model.integer(name).filter(|_| self.has(ty))? as u64;
-        Some(Key {
-            name,
-            value,
-            shape: self.shapes.of(ty, name),
-            is_array: false,
-            end: None,
-            is_owned: false,
-            is_required: false,
-            list: None,
-        })
+        Some(Key { name, value, shape: self.shapes.of(ty, name), ..Key::default() })
     }
 
     fn add_answers(&mut self, key_type: &'a str) {

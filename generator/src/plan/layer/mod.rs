@@ -10,7 +10,7 @@ use super::{
     groups::NamedGroup,
     needs,
     provenance::Condition,
-    sys::Sys,
+    sys::{Sys, is_vector},
     types::{Function, RustCode, TypeMapper},
 };
 use crate::{Selection, names, support};
@@ -210,9 +210,7 @@ fn record_module(owner: &str) -> String {
 
 fn fits_words(model: &Model, signature: &Signature) -> bool {
     let fits = |ty: &Type| {
-        let is_vector =
-            matches!(model.registry().definition_of(ty), Some(Definition::Vector { .. }));
-        !is_vector
+        !is_vector(model, ty)
             && model.members(ty).is_none()
             && !matches!(model.registry().underlying(ty), Type::Array(..))
     };

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     plan::{
         types::RustCode,
-        wrapper::{Handle, Id, Param, Pass},
+        wrapper::{Id, Param, Pass},
     },
     support::owned::{CONTEXT, QUEUE, hook_function},
 };
@@ -162,9 +162,7 @@ impl<'a> WrapperFacts<'_, 'a> {
             .ranges()
             .filter(|range| range.extent == Extent::Indirect)
             .map(|range| range.memory);
-        let is_one = |id: &Id<'a>| matches!(self.form[*id].pass, Pass::Handle(Handle::Required));
-        let mut launched: Vec<_> =
-            indirect.filter(|id| is_one(id) && self.owning(*id).is_some()).collect();
+        let mut launched: Vec<_> = indirect.filter(|id| self.is_one_object(*id)).collect();
         launched.dedup();
         launched
     }
@@ -269,10 +267,7 @@ impl<'a> WrapperFacts<'_, 'a> {
             self.owning(*id)
                 .is_some_and(|it| it.ownership == Ownership::Shared && it.handle != CONTEXT)
         };
-        let is_one = |id: &Id<'a>| {
-            matches!(self.form[*id].pass, Pass::Handle(Handle::Required))
-                && self.owning(*id).is_some()
-        };
+        let is_one = |id: &Id<'a>| self.is_one_object(*id);
         let objects = effects.enqueues.iter().chain(&effects.keeps).copied().filter(is_keepable);
         let mut kept: Vec<_> = objects.map(Keep::Objects).collect();
         // A command buffer runs on its own queues unless it is given others.

@@ -19,11 +19,6 @@ const TAKEN_BY_TYPES: [&str; 11] = [
     "into_raw",
 ];
 
-/// `SemaphoreTypeKhr` for `cl_semaphore_type_khr`.
-pub fn type_name(c_name: &str) -> String {
-    names::camel_case(c_name.strip_prefix("cl_").unwrap_or(c_name))
-}
-
 /// The vendor's suffix of a command, in lower case, or nothing.
 pub fn vendor(command: &str, owner: &Interface) -> String {
     command[names::without_vendor(command, owner).len()..].trim_start_matches('_').to_lowercase()

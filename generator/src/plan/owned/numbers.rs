@@ -59,7 +59,7 @@ fn number<'a>(model: &'a Model, named: &NamedGroup<'a>) -> NumberType<'a> {
     // What stands before the dot of `cl_int.execution_status` tells nothing.
     let own_name = named.group.rsplit('.').next().unwrap_or_default();
     NumberType {
-        name: naming::type_name(own_name),
+        name: names::type_name(own_name),
         group: named.group,
         raw: named.ty.clone(),
         is_bits: named.is_bits,

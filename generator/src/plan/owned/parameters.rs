@@ -59,9 +59,13 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
         self.owning(id).is_some_and(|owning| owning.handle == MEMORY)
     }
 
-    /// Whether it is one memory object that must be given.
+    /// Whether it is one object of an owning type that must be given.
+    pub fn is_one_object(&self, id: Id<'_>) -> bool {
+        self.owning(id).is_some() && matches!(self.form[id].pass, Pass::Handle(Handle::Required))
+    }
+
     pub fn is_one_memory(&self, id: Id<'_>) -> bool {
-        self.is_memory(id) && matches!(self.form[id].pass, Pass::Handle(Handle::Required))
+        self.is_memory(id) && self.is_one_object(id)
     }
 
     /// All memory that the command reads, writes, moves or maps.

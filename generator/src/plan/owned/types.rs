@@ -189,7 +189,7 @@ impl<'a> TypeCatalog<'a> {
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
                 [stem, handle.name]
-                    .map(naming::type_name)
+                    .map(names::type_name)
                     .into_iter()
                     .find(|name| self.reserve(name))
             }

@@ -1,6 +1,6 @@
 //! The three kinds of function in a stand-in crate: direct, looked up at run time, and outdated.
 
-use super::signatures;
+use crate::names;
 use crate::plan::{
     failure::Failure,
     provenance::{Condition, Provenance},
@@ -23,8 +23,7 @@ pub struct DirectFunction<'a> {
 
 impl<'a> DirectFunction<'a> {
     pub fn new(model: &'a Model, signature: &Signature, declared: LinkedFunction<'a>) -> Self {
-        let (parameters, names) =
-            (model.roles(declared.name), signatures::parameter_names(signature));
+        let (parameters, names) = (model.roles(declared.name), names::parameters(signature));
         Self { failure: Failure::of(model, signature, &parameters, &names), declared }
     }
 }
@@ -96,7 +95,7 @@ impl<'a> LookedUpFunction<'a> {
         signature: &'a Signature,
         function: Function,
     ) -> Self {
-        let arguments = signatures::parameter_names(signature);
+        let arguments = names::parameters(signature);
         let parameters = model.roles(name);
         let written = |parameter: &Parameter<'_>| PrivateOutput {
             parameter: arguments[parameter.id.position].clone(),

@@ -4,9 +4,10 @@
 use super::{
     functions::{DirectFunction, LookedUpFunction},
     picks::Picked,
-    signatures, spelling,
+    spelling,
 };
 use crate::{
+    names,
     plan::{
         needs,
         provenance::{Condition, Provenance},
@@ -82,7 +83,7 @@ pub fn plan<'a>(
     for item in items {
         let name = item.name.as_str();
         if let Some(signature) = model.signature(name) {
-            let function = types.with_names(signature, signatures::parameter_names(signature));
+            let function = types.with_names(signature, names::parameters(signature));
             let linked = LinkedFunction {
                 when: names[name].to_vec(),
                 ..LinkedFunction::new(model, name, function)

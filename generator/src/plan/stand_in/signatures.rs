@@ -74,10 +74,6 @@ fn writable(model: &Model, ty: &Type) -> Type {
     }
 }
 
-pub fn parameter_names(signature: &Signature) -> Vec<String> {
-    names::distinct(signature.params.iter().map(|param| param.name.as_str()), names::parameter)
-}
-
 /// A function's signature in the stand-in, and the registry's parameters that it leaves out.
 pub fn function(
     picker: &Picker<'_>,
@@ -94,7 +90,7 @@ pub fn function(
             && is_data(model, &param.ty)
     };
     let (mut params, mut omitted) = (Vec::new(), Vec::new());
-    for (param, name) in signature.params.iter().zip(parameter_names(signature)) {
+    for (param, name) in signature.params.iter().zip(names::parameters(signature)) {
         let stated = stated.get(format!("{command}.{}", param.name).as_str()).map(|ty| &ty.0.ty);
         let ty = stated
             .filter(|ty| model.is_same(&writable(model, ty), &writable(model, &param.ty)))

@@ -36,7 +36,7 @@ fn replace(model: &Model, style: &mut Style, name: &str, present: &Picked<'_>) {
         }
         Definition::Handle => RustCode("*mut c_void".into()),
         definition if definition.is_type() => RustCode("c_void".into()),
-        _ => match model.constant(name).and_then(|constant| constant.value.integer()) {
+        _ => match model.integer(name) {
             Some(value) => RustCode(value.to_string()),
             None => return,
         },
