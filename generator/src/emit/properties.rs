@@ -102,11 +102,7 @@ fn setter(setter: &Setter<'_>) -> TokenStream {
         ),
         None => (quote!(value: #ty), quote!(self.with(#key as _, #word))),
     };
-    let required = if property.required { ", which every list needs" } else { "" };
-    let mut docs = Docs::summarized(
-        provenance.summary,
-        format!("Sets `{key_name}`{required}. {}", markdown::origin(provenance)),
-    );
+    let mut docs = setter_docs(setter);
     docs.bullets(setter.duties.iter().map(|duty| markdown::plain(duty)));
     let (alias, deprecation) = (alias(key_name, &setter.name), provenance.deprecation);
     quote! {
@@ -117,4 +113,11 @@ fn setter(setter: &Setter<'_>) -> TokenStream {
         #[must_use]
         pub fn #name(self, #param) -> Self { #body }
     }
+}
+
+/// The start of a setter's docs, here and in `owned`.
+pub fn setter_docs(Setter { property, provenance, .. }: &Setter<'_>) -> Docs {
+    let required = if property.required { ", which every list needs" } else { "" };
+    let origin = markdown::origin(provenance);
+    Docs::summarized(provenance.summary, format!("Sets `{}`{required}. {origin}", property.key))
 }

@@ -30,6 +30,11 @@ pub fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
 }
 
+/// A tuple of values or of types, or the part itself if there is only one.
+pub fn tuple(parts: &[impl ToTokens]) -> TokenStream {
+    if let [only] = parts { quote!(#only) } else { quote!((#(#parts),*)) }
+}
+
 /// Its major, minor and patch numbers.
 pub fn numbers(version: &Version) -> [RustCode; 3] {
     [version.major, version.minor, version.patch.unwrap_or(0)].map(decimal)

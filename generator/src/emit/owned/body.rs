@@ -5,7 +5,7 @@ use super::{
     outputs::{self, KeepAliveList},
 };
 use crate::{
-    emit::tokens::ident,
+    emit::tokens::{ident, tuple},
     plan::{
         owned::method::{Blocks, Check, MethodParameter, Output},
         wrapper::{Param, Pass, Returned},
@@ -27,12 +27,7 @@ pub fn ending(
 ) -> (TokenStream, TokenStream) {
     let method = planned.method;
     let params_taken_as = |wanted: MethodParameter| {
-        planned
-            .form
-            .params
-            .iter()
-            .zip(&method.parameters)
-            .filter(move |(_, method_param)| **method_param == wanted)
+        planned.params().filter(move |(_, method_param)| **method_param == wanted)
     };
     let event = params_taken_as(MethodParameter::Event).map(|(param, _)| param).next();
     let mut values = raw_values(planned);
@@ -82,10 +77,6 @@ pub fn ending(
     (quote!(Result<#types>), quote!(#statements Ok(#names)))
 }
 
-fn tuple(parts: &[TokenStream]) -> TokenStream {
-    if let [only] = parts { only.clone() } else { quote!((#(#parts),*)) }
-}
-
 /// The values that the wrapper returns, before they are converted.
 fn raw_values(planned: &MethodAndForm<'_, '_>) -> Vec<Value> {
     let result = match &planned.form.outcome {
@@ -133,14 +124,10 @@ fn invocation(planned: &MethodAndForm<'_, '_>, passed: &[TokenStream]) -> TokenS
 }
 
 pub fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a>> {
-    let mut params = planned.form.params.iter().zip(&planned.method.parameters);
-    Some(
-        params
-            .find(|(_, method_param)| {
-                matches!(method_param, MethodParameter::Objects { wait_list: Some(_), .. })
-            })?
-            .0,
-    )
+    let (param, _) = planned.params().find(|(_, method_param)| {
+        matches!(method_param, MethodParameter::Objects { wait_list: Some(_), .. })
+    })?;
+    Some(param)
 }
 
 /// The statements that wrap the command's event in an `Event`, and record that the command uses its objects until it
@@ -155,7 +142,7 @@ fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -
         Some(list) => quote!(let #event = #list.enqueued(#object);),
         None => quote!(let #event = Event(#object.into());),
     };
-    for (param, method_param) in planned.form.params.iter().zip(&method.parameters) {
+    for (param, method_param) in planned.params() {
         statements.extend(match method_param {
             MethodParameter::Object { .. } | MethodParameter::Objects { wait_list: None, .. } => {
                 planned.for_each(param.id, |used| quote!(#event.holds(&#used.0);))

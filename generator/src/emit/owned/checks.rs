@@ -10,8 +10,8 @@ use quote::quote;
 
 pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
     let method = planned.method;
-    let params = || planned.form.params.iter().zip(&method.parameters);
-    let admitted = params().filter_map(|(param, method_param)| admit(planned, param, method_param));
+    let admitted =
+        planned.params().filter_map(|(param, method_param)| admit(planned, param, method_param));
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
     let uses = has_uses.then(|| quote!(let mut watched = Uses::default();));
     let (checks, kept) = (
@@ -19,11 +19,10 @@ pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
         method.kept.iter().map(|own| keep(planned, own)),
     );
     let converted =
-        params().filter_map(|(param, method_param)| convert(planned, param, method_param));
-    let (mutable, start) = (
-        (!method.kept.is_empty() || has_list_parameter(planned)).then(|| quote!(mut)),
-        start(planned),
-    );
+        planned.params().filter_map(|(param, method_param)| convert(planned, param, method_param));
+    let has_list = method.parameters.iter().any(|taken| matches!(taken, MethodParameter::List(_)));
+    let mutable = (!method.kept.is_empty() || has_list).then(|| quote!(mut));
+    let start = start(planned);
     let interception = method.interceptor.as_ref().map(|function| {
         let (arguments, events) = (planned.plain_arguments(), body::wait_list(planned));
         quote!(if let Some(event) = #function(#(#arguments,)* &#events)? { return Ok(event); })
@@ -37,14 +36,6 @@ pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
         #(#kept)*
         #(#converted)*
     }
-}
-
-fn has_list_parameter(planned: &MethodAndForm<'_, '_>) -> bool {
-    planned
-        .method
-        .parameters
-        .iter()
-        .any(|method_param| matches!(method_param, MethodParameter::List(_)))
 }
 
 fn start(planned: &MethodAndForm<'_, '_>) -> TokenStream {

@@ -110,17 +110,7 @@ pub fn duties(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
                 markdown::enumerate(&ids.iter().copied().map(code).collect::<Vec<_>>())
             ),
             Duty::Elements { pointer, blocking } => {
-                let (access, others) = if planned.form[*pointer].read_only {
-                    ("reads", "write")
-                } else {
-                    ("writes", "use")
-                };
-                format!(
-                    "{} must be valid for {access} of all that is transferred, and nothing else may \
-                     {others} that memory, until the command completes, which is after this call unless {} is set.",
-                    code(*pointer),
-                    code(*blocking)
-                )
+                safety::transfer(planned.form, *pointer, "all that is transferred", *blocking)
             }
             Duty::Unwritten => {
                 "Unless it starts with defined contents, each part of the new object \

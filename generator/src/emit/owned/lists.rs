@@ -5,6 +5,7 @@ use crate::{
         attributes::{alias, gate_all, shown_with},
         docs::Docs,
         markdown,
+        properties::setter_docs,
         tokens::ident,
     },
     plan::{
@@ -72,11 +73,7 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStr
         }
     };
     let ty = if is_nested { quote!(&[#ty]) } else { ty };
-    let required = if setter.property.required { ", which every list needs" } else { "" };
-    let mut docs = Docs::summarized(
-        setter.provenance.summary,
-        format!("Sets `{key}`{required}. {}", markdown::origin(&setter.provenance)),
-    );
+    let mut docs = setter_docs(setter);
     let is_unsafe = matches!(value, SetterValue::Address) || !setter.duties.is_empty();
     if is_unsafe {
         let valid = matches!(value, SetterValue::Address)

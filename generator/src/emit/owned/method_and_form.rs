@@ -36,6 +36,11 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
         self.closure.map_or(&self.form.name, |closure| &closure.name)
     }
 
+    /// Each of the wrapper's parameters, with the way in which the method takes it.
+    pub fn params(&self) -> impl Iterator<Item = (&'p Param<'a>, &'p MethodParameter)> {
+        self.form.params.iter().zip(&self.method.parameters)
+    }
+
     /// What an error calls a parameter.
     pub fn label(&self, id: Id<'_>) -> &'p str {
         &self.form[id].name
@@ -80,7 +85,6 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
 
     /// The objects, sizes, slices and texts among its arguments, which an interceptor or an explainer is given.
     pub fn plain_arguments(&self) -> Vec<TokenStream> {
-        let params = self.form.params.iter().zip(&self.method.parameters);
         let argument = |(param, taken): (&Param<'_>, &MethodParameter)| match taken {
             MethodParameter::Object { .. } | MethodParameter::Elements => {
                 Some(self.variable(param.id))
@@ -89,7 +93,7 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
             MethodParameter::Text { .. } => Some(quote!(&#param)),
             _ => None,
         };
-        params.filter_map(argument).collect()
+        self.params().filter_map(argument).collect()
     }
 
     /// The expression for a size in bytes. Counts of elements must have been converted to bytes before it.

@@ -23,10 +23,10 @@ pub fn signature(planned: &MethodAndForm<'_, '_>) -> (TokenStream, Vec<TokenStre
     if method.owner == "Buffer" {
         signature.outer = 1;
     } else if method.is_typed {
-        signature.add_generic(quote!(T: Pod));
+        signature.generics.push(quote!(T: Pod));
     }
-    let params = planned.form.params.iter().zip(&method.parameters);
-    let passed = params
+    let passed = planned
+        .params()
         .filter_map(|(param, method_param)| add(planned, &mut signature, param, method_param))
         .collect();
     let receiver = match method.source {
@@ -77,9 +77,9 @@ fn add(
             let Pass::Key { object, takes_input } = &param.pass else {
                 unreachable!("a key is a key")
             };
-            signature.add_generic(quote!(R: Answer));
+            signature.generics.push(quote!(R: Answer));
             let input = takes_input.then(|| {
-                signature.add_generic(quote!(I: query::Input + ?Sized));
+                signature.generics.push(quote!(I: query::Input + ?Sized));
                 quote!(I)
             });
             let object = ident(object);
@@ -112,6 +112,6 @@ fn add(
         }
     };
     let name = taken_as(param);
-    signature.add_param(quote!(#name: #ty));
+    signature.params.push(quote!(#name: #ty));
     Some(passed)
 }

@@ -1,5 +1,6 @@
 //! Writes the second half of a wrapper: the call of the C function, and the conversion of its result.
 
+use crate::emit::tokens::tuple;
 use crate::plan::{
     types::RustCode,
     wrapper::{Element, Form, Handle, OutputBuffer, Param, Pass, Returned},
@@ -79,10 +80,8 @@ fn with_outputs(
     let outputs = form.outputs().map(|(param, ty)| (param.to_token_stream(), ty));
     let (values, types): (Vec<_>, Vec<_>) =
         result.map(|ty| (quote!(result), ty)).into_iter().chain(outputs).unzip();
-    match values.len() {
-        1 => (quote!(Result<#(#types)*>), quote!(#call Ok(#(#values)*))),
-        _ => (quote!(Result<(#(#types),*)>), quote!(#call Ok((#(#values),*)))),
-    }
+    let (values, types) = (tuple(&values), tuple(&types));
+    (quote!(Result<#types>), quote!(#call Ok(#values)))
 }
 
 /// What the C function is given for `param`. The match has no wildcard, so that a new `Pass` must say.

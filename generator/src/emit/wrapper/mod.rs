@@ -24,7 +24,10 @@ fn method(command: &Command<'_>, form: &Form<'_>) -> TokenStream {
         (command.name, command.deprecation, docs::describe(command, form));
     let (name, alias) = (ident(&form.name), alias(c_name, &form.name));
     let unsafety = form.is_unsafe().then(|| quote!(unsafe));
-    let signature: Signature = form.params.iter().collect();
+    let mut signature = Signature::default();
+    for param in &form.params {
+        signature.add(param);
+    }
     let checks = checks::statements(c_name, form);
     let Ending { result, statements } = call::ending(form, &command.result);
     quote! {

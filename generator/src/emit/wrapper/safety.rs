@@ -75,15 +75,8 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
                 .unwrap_or_default()
         ),
         Duty::Transfer { pointer, size, blocking } => {
-            let (access, others) =
-                if form[*pointer].read_only { ("reads", "write") } else { ("writes", "use") };
-            format!(
-                "{} must be valid for {access} of {}, and nothing else may {others} that memory, \
-                 until the command completes, which is after this call unless {} is set.",
-                code(pointer),
-                size.map_or("the whole region".to_owned(), |size| format!("{} bytes", code(&size))),
-                code(blocking)
-            )
+            let bytes = size.map(|size| format!("{} bytes", code(&size)));
+            transfer(form, *pointer, bytes.as_deref().unwrap_or("the whole region"), *blocking)
         }
         Duty::HostPointer(at) => format!(
             "Unless it is null or a flag gives it another meaning, {} must cover the whole object \
@@ -108,4 +101,16 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
             format!("{}: {}", codes(constants).join(", "), plain(&texts.join(" ")))
         }
     })
+}
+
+/// The sentence on the host memory of a transfer that may not block. `amount` says how much is transferred.
+pub fn transfer(form: &Form<'_>, pointer: Id<'_>, amount: &str, blocking: Id<'_>) -> String {
+    let (access, others) =
+        if form[pointer].read_only { ("reads", "write") } else { ("writes", "use") };
+    format!(
+        "{} must be valid for {access} of {amount}, and nothing else may {others} that memory, \
+         until the command completes, which is after this call unless {} is set.",
+        code(form, pointer),
+        code(form, blocking)
+    )
 }

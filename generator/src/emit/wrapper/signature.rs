@@ -12,8 +12,8 @@ use quote::{ToTokens, format_ident, quote};
 pub struct Signature {
     /// How many type parameters its `impl` has.
     pub outer: usize,
-    generics: Vec<TokenStream>,
-    params: Vec<TokenStream>,
+    pub generics: Vec<TokenStream>,
+    pub params: Vec<TokenStream>,
 }
 
 impl Signature {
@@ -29,14 +29,6 @@ impl Signature {
     pub fn add_closure(&mut self, param: &Param<'_>, bound: &TokenStream) {
         self.generics.push(quote!(F: #bound));
         self.params.push(quote!(#param: F));
-    }
-
-    pub fn add_param(&mut self, param: TokenStream) {
-        self.params.push(param);
-    }
-
-    pub fn add_generic(&mut self, generic: TokenStream) {
-        self.generics.push(generic);
     }
 
     /// The signature as tokens, with `receiver` first if there is one.
@@ -140,14 +132,6 @@ fn is_optional(pass: &Pass<'_>) -> bool {
             | Pass::Slice { optional: true, .. }
             | Pass::String { optional: true }
     )
-}
-
-impl<'p, 'a: 'p> FromIterator<&'p Param<'a>> for Signature {
-    fn from_iter<I: IntoIterator<Item = &'p Param<'a>>>(params: I) -> Self {
-        let mut signature = Self::default();
-        params.into_iter().for_each(|param| _ = signature.add(param));
-        signature
-    }
 }
 
 impl ToTokens for Signature {
