@@ -59,11 +59,7 @@ fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<RustFile<'a
     files.push(RustFile::new(path("mod"), move || {
         let (head, table) = (head(plan, module), table(plan, module, quote!()));
         let parts = parts.iter().map(|name| ident(name));
-        let info = (!module.keys.is_empty()).then(|| {
-            quote!(
-                pub mod info;
-            )
-        });
+        let info = (!module.keys.is_empty()).then(|| quote! { pub mod info; });
         quote!(#head #(mod #parts;)* #info #table)
     }));
     files

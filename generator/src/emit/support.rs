@@ -153,12 +153,8 @@ fn tables(plan: &Plan<'_>) -> TokenStream {
 
 /// The table `CAUSES`. It is empty without the feature `names`, so that other builds have none of its text.
 fn causes(plan: &Plan<'_>) -> TokenStream {
-    let full = quote!(
-        pub use super::causes::CAUSES;
-    );
-    let empty = quote!(
-        pub static CAUSES: &[(&str, &str)] = &[];
-    );
+    let full = quote! { pub use super::causes::CAUSES; };
+    let empty = quote! { pub static CAUSES: &[(&str, &str)] = &[]; };
     match plan.feature("names") {
         _ if !plan.has(support::NAMES) => empty,
         Some(feature) => {

@@ -5,7 +5,7 @@ use super::{
     docs::Docs,
     file::RustFile,
     items::{item, linked},
-    layer,
+    layer::dispatch_table,
     tokens::ident,
     vectors,
 };
@@ -25,35 +25,25 @@ struct Part {
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let sys = &plan.sys;
-    let parts = [
-        (!sys.commands.is_empty()).then_some(Part {
-            name: "commands",
-            feature: None,
-            contents: commands,
-        }),
-        (!sys.constants.is_empty()).then_some(Part {
-            name: "constants",
-            feature: None,
-            contents: constants,
-        }),
-        (!sys.types.is_empty()).then_some(Part { name: "types", feature: None, contents: types }),
-        (!sys.vectors.is_empty()).then_some(Part {
-            name: "vectors",
-            feature: None,
-            contents: vector_types,
-        }),
-        (!sys.linked.is_empty()).then_some(Part {
-            name: "linked",
-            feature: plan.feature("link"),
-            contents: functions,
-        }),
-        plan.layer.is_some().then_some(Part {
-            name: "dispatch",
-            feature: Some("implement"),
-            contents: layer::dispatch_table,
-        }),
-    ];
-    let parts: Vec<Part> = parts.into_iter().flatten().collect();
+    let mut parts = Vec::new();
+    if !sys.commands.is_empty() {
+        parts.push(Part { name: "commands", feature: None, contents: commands });
+    }
+    if !sys.constants.is_empty() {
+        parts.push(Part { name: "constants", feature: None, contents: constants });
+    }
+    if !sys.types.is_empty() {
+        parts.push(Part { name: "types", feature: None, contents: types });
+    }
+    if !sys.vectors.is_empty() {
+        parts.push(Part { name: "vectors", feature: None, contents: vector_types });
+    }
+    if !sys.linked.is_empty() {
+        parts.push(Part { name: "linked", feature: plan.feature("link"), contents: functions });
+    }
+    if plan.layer.is_some() {
+        parts.push(Part { name: "dispatch", feature: Some("implement"), contents: dispatch_table });
+    }
     let source = |&Part { name, contents, .. }: &Part| {
         RustFile::new(format!("sys/{name}.rs"), move || contents(plan))
     };

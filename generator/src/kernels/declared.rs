@@ -66,7 +66,6 @@ pub enum Scalar {
 }
 
 /// A type of OpenCL C whose bytes mean the same on the host.
-#[derive(Clone, Debug, PartialEq)]
 pub enum Data {
     Scalar(Scalar),
     /// An atomic, a `bool`, a `size_t` or a pointer. It has the integer or real type that the host holds it as, and its

@@ -61,9 +61,8 @@ impl<'t> KernelMacros<'t> {
         let mut macros = Self { keywords: KEYWORDS.into(), ..Self::default() };
         for Definition { name, rest, .. } in definitions {
             let has = |words: &HashSet<&str>| rest.iter().any(|token| words.contains(token.text));
-            let has_void = rest.iter().any(|token| token.text == "void");
             let has_name = rest.windows(2).any(|pair| pair[0].text == "void" && pair[1].is_word());
-            if has(&macros.whole) || (has(&macros.keywords) && has_void && has_name) {
+            if has(&macros.whole) || (has(&macros.keywords) && has_name) {
                 macros.whole.insert(name.text);
             } else if has(&macros.keywords) {
                 macros.keywords.insert(name.text);

@@ -89,7 +89,7 @@ fn as_text(bytes: &[u8]) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-pub fn is_once(line: &[Token<'_>]) -> bool {
+fn is_once(line: &[Token<'_>]) -> bool {
     matches!(lexer::directive(line), Some(("pragma", [Token { text: "once", .. }, ..])))
 }
 

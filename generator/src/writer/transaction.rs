@@ -25,18 +25,17 @@ impl<'a> Changes<'a> {
     /// Makes the changes. After an error the folder is as it was. If the process is killed, the next
     /// run puts it right, whatever that generates.
     pub fn apply(&self) -> Result<()> {
-        if self.is_empty() { Ok(()) } else { run(self) }
+        if self.is_empty() {
+            return Ok(());
+        }
+        let stage = self.locate(STAGE)?;
+        let mut transaction =
+            Transaction { changes: self, stage, created_folders: Vec::new(), renames: Vec::new() };
+        let outcome = transaction.lock().and_then(|_lock| transaction.commit_or_undo());
+        // Only an empty folder is to go, and removing any other fails.
+        transaction.created_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
+        outcome
     }
-}
-
-fn run(changes: &Changes<'_>) -> Result<()> {
-    let stage = changes.locate(STAGE)?;
-    let mut transaction =
-        Transaction { changes, stage, created_folders: Vec::new(), renames: Vec::new() };
-    let outcome = transaction.lock().and_then(|_lock| transaction.commit_or_undo());
-    // Only an empty folder is to go, and removing any other fails.
-    transaction.created_folders.iter().rev().for_each(|folder| _ = fs::remove_dir(folder));
-    outcome
 }
 
 impl Transaction<'_> {

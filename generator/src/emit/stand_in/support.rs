@@ -110,20 +110,10 @@ fn api(lookup: &Lookup<'_>, loader: Loader<'_>) -> TokenStream {
         quote!(#docs pub const #name: &[Step] = &[#(#steps),*];)
     });
     let declared = lookup.called.iter().map(|called| &called.declared).chain(&lookup.addressed);
-    let linking = [
-        quote!(
-            pub use super::exported::exported_address;
-        ),
-        linked(declared, "Linked."),
-    ];
+    let linking =
+        [quote! { pub use super::exported::exported_address; }, linked(declared, "Linked.")];
     let linking = only_if(loader, false, &linking);
-    let loading = only_if(
-        loader,
-        true,
-        &[quote!(
-            pub use super::queries::*;
-        )],
-    );
+    let loading = only_if(loader, true, &[quote! { pub use super::queries::*; }]);
     quote! {
         //! What the lookup takes from the registry.
         use core::ffi::{c_char, c_void};

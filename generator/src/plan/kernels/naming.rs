@@ -29,10 +29,6 @@ pub const TAKEN_BY_KERNELS: &[&str] =
 pub const TAKEN_BY_CONSTANTS: &[&str] = &["CHECKS", "SOURCE", "TYPED_SOURCE"];
 pub const TAKEN_BY_PARAMETERS: &[&str] = &["Err", "None", "Ok", "Some", "launch"];
 
-fn is_free(name: &str, reserved: &[&str]) -> bool {
-    !names::is_keyword(name) && !reserved.contains(&name)
-}
-
 /// Hands out the Rust names of one scope. A name that has to change gets underscores, and never takes the name of
 /// another C item.
 pub struct Scope {
@@ -61,7 +57,8 @@ impl Scope {
         // C also allows `$`, and letters that Rust's lints refuse.
         let name = wish.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         names::unique(name, |name| {
-            is_free(name, self.reserved)
+            !names::is_keyword(name)
+                && !self.reserved.contains(&name)
                 && !self.waiting.contains(name)
                 && self.given.insert(name.to_owned())
         })
