@@ -1,7 +1,7 @@
 //! The command line itself, and the same calls of the library.
 
 use crate::scratch::*;
-use clbind_gen::{Input, Selection, registry::Source};
+use clbind_gen::{Input, Selection};
 
 #[test]
 fn the_registrys_options_may_stand_before_a_command() {
@@ -51,8 +51,7 @@ fn a_reader_that_has_gone_away_causes_no_panic() {
 #[test]
 fn a_file_that_only_the_selection_names_is_not_ignored() {
     let scratch = Scratch::small();
-    let input =
-        Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &Selection::default()).unwrap();
+    let input = scratch.input();
     let mut selections = [Selection::default(), Selection::default()];
     selections[0].overlays.push("mine.toml".into());
     selections[1].extra_registries.push("mine.xml".into());

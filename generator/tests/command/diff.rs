@@ -4,10 +4,7 @@ use crate::scratch::*;
 use serde_json::{Value, json};
 
 fn changes(scratch: &Scratch) -> Vec<Value> {
-    let report: Value =
-        serde_json::from_str(&scratch.run("diff original.xml cl.xml --json").succeeded().stdout)
-            .unwrap();
-    report["changes"].as_array().unwrap().clone()
+    scratch.json("diff original.xml cl.xml --json")["changes"].as_array().unwrap().clone()
 }
 
 /// The action, and whether it breaks callers and the ABI.
@@ -21,7 +18,7 @@ fn verdict(changes: &[Value], name: &str) -> Value {
 
 #[test]
 fn from_v3_0_14_it_shows_the_split_and_the_new_signatures() {
-    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    let scratch = need!(Scratch::of_release("v3.0.14"));
     scratch.write("cl.xml", &std::fs::read_to_string(need!(registry("v3.1.1"))).unwrap());
     let changes = changes(&scratch);
     assert_eq!(verdict(&changes, "CL_DEVICE_HANDLE_LIST_KHR"), json!(["removed", true, false]));

@@ -79,17 +79,10 @@ fn a_wrapper_is_safe_only_if_the_driver_can_follow_nothing_in_its_arguments() {
         .iter()
         .map(|(ty, way, params, _)| format!("cl_int cl_{ty}_{way}({params})"))
         .collect();
-    scratch.write(
-        "acme.xml",
-        &acme(types, &prototypes.iter().map(String::as_str).collect::<Vec<_>>()),
-    );
-    scratch.write(
-        "acme.toml",
-        &cases
-            .iter()
-            .map(|(ty, way, _, roles)| format!("[commands.cl_{ty}_{way}]\n{roles}\n"))
-            .collect::<String>(),
-    );
+    let entries =
+        cases.iter().map(|(ty, way, _, roles)| format!("[commands.cl_{ty}_{way}]\n{roles}\n"));
+    let prototypes = Vec::from_iter(prototypes.iter().map(String::as_str));
+    scratch.write_acme(types, &prototypes, &String::from_iter(entries));
     scratch.generate(ACME).succeeded();
     scratch.cargo("acme", "check").succeeded();
     let methods = methods(&scratch.read("acme/src/acme_x.rs"));
@@ -107,8 +100,8 @@ fn a_wrapper_is_safe_only_if_the_driver_can_follow_nothing_in_its_arguments() {
 fn a_query_whose_reply_holds_buffers_is_unsafe_without_any_handle() {
     let scratch = need!(Scratch::new());
     let query = "cl_int clAskACME(cl_program_info param_name, size_t param_value_size, void *param_value, size_t *param_value_size_ret)";
-    scratch.write("acme.xml", &acme("", &[query]));
-    scratch.write("acme.toml", "constant_duties.CL_PROGRAM_BINARIES = []\n[commands.clAskACME]");
+    let overlay = "constant_duties.CL_PROGRAM_BINARIES = []\n[commands.clAskACME]";
+    scratch.write_acme("", &[query], overlay);
     scratch.generate(ACME).succeeded();
     let methods = methods(&scratch.read("acme/src/acme_x.rs"));
     assert_mentions(methods["ask"].0.as_ref().unwrap(), &["must not grow"]);

@@ -1,15 +1,12 @@
 //! `clbind-gen export`. The expected facts are those of the specification.
 
 use crate::scratch::*;
-use clbind_gen::{Input, Selection, registry::Source};
+use clbind_gen::Selection;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
 fn export(scratch: &Scratch, arguments: &str) -> Value {
-    serde_json::from_str(
-        &scratch.run(&format!("export --registry cl.xml {arguments}")).succeeded().stdout,
-    )
-    .unwrap()
+    scratch.json(&format!("export --registry cl.xml {arguments}"))
 }
 
 fn validator() -> impl Fn(&Value) -> Result<(), String> {
@@ -55,11 +52,7 @@ fn parameter<'a>(call: &'a Value, name: &str) -> &'a Value {
 fn each_release_is_valid_by_the_schema_and_a_planted_fault_is_not() {
     let validate = validator();
     for tag in ["v3.0.14", "v3.0.19", "v3.1.1"] {
-        assert_eq!(
-            validate(&export(&need!(Scratch::with_registry(&need!(registry(tag)))), "")),
-            Ok(()),
-            "{tag}"
-        );
+        assert_eq!(validate(&export(&need!(Scratch::of_release(tag)), "")), Ok(()), "{tag}");
     }
     let good = export(&need!(Scratch::new()), "--extension khr_semaphore");
     assert_eq!(validate(&good), Ok(()));
@@ -290,8 +283,7 @@ fn it_has_no_name_that_only_rust_has() {
 
 #[test]
 fn each_extension_alone_has_all_that_it_refers_to() {
-    let input = Input::load(Source::read(need!(pinned_registry())).unwrap(), &Selection::default())
-        .unwrap();
+    let input = need!(Scratch::new()).input();
     let registry = input.model().registry();
     for extension in registry.extensions() {
         let mut selection = Selection::default();

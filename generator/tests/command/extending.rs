@@ -68,10 +68,7 @@ fn a_profile_states_only_what_differs_from_the_one_it_extends() {
             print!(\"{ACME_FANS} {CL_TRUE} {}\", unsafe { clFinish(&list) });
         }";
     scratch.write("user/src/main.rs", main);
-    scratch.write(
-        "user/Cargo.toml",
-        &clbind_testkit::manifest("extender", "acme-sys = { path = '../acme-sys' }"),
-    );
+    scratch.write_manifest("user", "extender", "acme-sys = { path = '../acme-sys' }");
     assert_eq!(scratch.cargo("user", "run").succeeded().stdout, "2 7 -59");
 
     for (path, text) in [("mine/base.toml", BASE), ("mine/old.toml", OLD)] {

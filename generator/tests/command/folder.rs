@@ -49,13 +49,11 @@ fn a_folder_that_cannot_be_written_is_named() {
 
 #[test]
 fn a_failure_in_the_middle_is_undone() {
-    use clbind_gen::{Input, Selection, registry::Source};
     let scratch = need!(Scratch::new());
     scratch.generate("--extension khr_fp16 --out out").succeeded();
-    let mut selection = Selection::default();
+    let mut selection = clbind_gen::Selection::default();
     selection.core = Some("1.0".into());
-    let input = Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &selection).unwrap();
-    let output = clbind_gen::generate(&input, &selection).unwrap();
+    let output = clbind_gen::generate(&scratch.input(), &selection).unwrap();
     let changes = output.compare(&scratch.path("out")).unwrap();
     scratch.write("out/src/core_api", "a file where a folder must go");
     let before = scratch.files("out");

@@ -22,14 +22,8 @@ fn install(scratch: &Scratch, target: &Path, source: &str) {
     scratch.cargo("", &format!("install {options} {source}")).succeeded();
     fs::remove_dir_all(scratch.path("checkout")).unwrap();
     let mut generator = Command::new(scratch.path("installed/bin/clbind-gen"));
-    generator.current_dir(scratch.path("")).args([
-        "--registry",
-        "cl.xml",
-        "--extension",
-        "khr_semaphore",
-        "--out",
-        "out",
-    ]);
+    let arguments = "--registry cl.xml --extension khr_semaphore --out out";
+    generator.current_dir(scratch.path("")).args(arguments.split(' '));
     assert_mentions(&run(&mut generator).succeeded().stdout, &["commands: 6 (6 wrapped)"]);
 }
 

@@ -11,8 +11,7 @@ fn a_layer_has_a_vendors_commands_whatever_they_take() {
         "double clScaleACME(double <name>to_word</name>)",
         "void clEnd(unsigned char <name>words</name>)",
     ];
-    scratch.write("acme.xml", &acme(point, &commands));
-    scratch.write("acme.toml", "");
+    scratch.write_acme(point, &commands, "");
     scratch.generate(&format!("{ACME} --layer")).succeeded();
     let program = "use acme::{layer::{Layer, Next}, sys::cl_point_acme};
         struct Acme;

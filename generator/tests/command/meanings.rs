@@ -8,18 +8,13 @@ const ODD: &str = "*/ \"]\n```\ncompile_error!();\n# <b>x</b> [y] {z} \\ \u{202E
 #[test]
 fn a_summary_stays_text_in_every_output() {
     let scratch = need!(Scratch::new());
-    scratch.write(
-        "acme.xml",
-        &acme("", &["cl_int clSpinACME(cl_command_queue command_queue, cl_uint turns)"]),
-    );
+    let spin = "cl_int clSpinACME(cl_command_queue command_queue, cl_uint turns)";
     let odd = serde_json::Value::from(ODD);
-    scratch.write(
-        "acme.toml",
-        &format!(
+    let overlay = format!(
             "[commands.clSpinACME]\n[summaries]\ncl_acme_x = {odd}\nclSpinACME = {odd}\n'clSpinACME.turns' = {odd}
             [errors.clSpinACME]\nusual = ['CL_INVALID_COMMAND_QUEUE']\nCL_INVALID_VALUE = [{odd}, 'it is stuck']"
-        ),
     );
+    scratch.write_acme("", &[spin], &overlay);
     scratch.generate(ACME).succeeded();
     assert_mentions(
         &scratch.read("acme/src/acme_x.rs"),
@@ -47,10 +42,8 @@ fn a_summary_stays_text_in_every_output() {
     };
     assert_eq!(printed("names"), format!("{plain}, which can mean: {ODD}; it is stuck"));
 
-    let export = scratch
-        .generate("export --extra-registry acme.xml --overlay acme.toml --extension acme_x")
-        .succeeded();
-    let export: serde_json::Value = serde_json::from_str(&export.stdout).unwrap();
+    let vendor = "--extra-registry acme.xml --overlay acme.toml --extension acme_x";
+    let export = scratch.json(&format!("--registry cl.xml export {vendor}"));
     let command = &export["commands"]["clSpinACME"];
     for text in [
         &export["extensions"]["cl_acme_x"]["summary"],

@@ -80,7 +80,7 @@ fn compile_together(outputs: impl IntoIterator<Item = (BTreeMap<String, String>,
         modules += &format!("pub mod case{number};\n");
     }
     scratch.write("all/src/lib.rs", &modules);
-    scratch.write("all/Cargo.toml", &clbind_testkit::manifest("mutants", BYTEMUCK));
+    scratch.write_manifest("all", "mutants", BYTEMUCK);
     // Some of rustc's errors, such as on overflow, come only when it builds.
     scratch.cargo("all", "build").succeeded();
 }
@@ -121,8 +121,7 @@ fn no_change_of_a_profile_causes_a_panic_or_a_crate_that_does_not_compile() {
         "clFinish",
     ];
     let scratch = need!(Scratch::new());
-    let registry = Source::read(scratch.path("cl.xml")).unwrap();
-    let input = Input::load(registry, &Selection::default()).unwrap();
+    let input = scratch.input();
     // Two crates of one workspace cannot link the same library.
     let profile = edited(include_str!("format_1/profile.toml"), "links = \"OpenCL\"\n", "");
     let odd_words = "status function result destination lookup api servers ENTRY support root context major \

@@ -103,8 +103,7 @@ fn it_has_the_c_compilers_layout_and_can_be_called() {
     let elements = TYPES
         .iter()
         .map(|[name, text]| format!("<type name='{name}'>{}</type>", text.replace('<', "&lt;")));
-    scratch.write("acme.xml", &acme(&elements.collect::<String>(), &[COMMAND]));
-    scratch.write("acme.toml", OVERLAY);
+    scratch.write_acme(&elements.collect::<String>(), &[COMMAND], OVERLAY);
     assert_eq!(scratch.generate(ACME).succeeded().stderr, "");
 
     let mut numbers: Vec<[String; 2]> = ENUMERATORS.map(|name| [name; 2].map(str::to_owned)).into();
@@ -134,10 +133,7 @@ fn it_has_the_c_compilers_layout_and_can_be_called() {
     ]))
     .succeeded();
 
-    scratch.write(
-        "program/Cargo.toml",
-        &clbind_testkit::manifest("ordinary", "acme = { path = '../acme' }"),
-    );
+    scratch.write_manifest("program", "ordinary", "acme = { path = '../acme' }");
     scratch.write(
         "program/build.rs",
         &format!(
@@ -157,8 +153,7 @@ fn a_union_and_a_struct_that_points_to_itself_may_be_written_as_members() {
     let scratch = need!(Scratch::new());
     let types = "<type name='acme_either' category='union'><member>char a[5]</member><member>cl_uint b</member></type>
         <type name='acme_list' category='struct'><member>struct _acme_list *next</member><member>const struct acme_list *last</member></type>";
-    scratch.write("acme.xml", &acme(types, &[]));
-    scratch.write("acme.toml", "");
+    scratch.write_acme(types, &[], "");
     scratch.generate(ACME).succeeded();
     let source = "use acme::sys::*;
         const _: () = assert!(size_of::<acme_either>() == 8);
@@ -188,7 +183,6 @@ fn a_vendors_name_may_start_with_a_digit() {
 #[test]
 fn what_has_no_portable_layout_is_refused_with_its_cause() {
     let scratch = need!(Scratch::new());
-    scratch.write("acme.toml", "");
     for (text, cause) in [
         ("typedef struct { int a : 3; } t;", "bit-fields"),
         ("typedef enum { ACME_WIDE = 0x100000000 } t;", "more than 32 bits"),
@@ -198,7 +192,7 @@ fn what_has_no_portable_layout_is_refused_with_its_cause() {
         ("typedef union { } t;", "no members"),
         ("typedef struct { int a; } t, *pointer;", "of its own"),
     ] {
-        scratch.write("acme.xml", &acme(&format!("\n<type name='t'>{text}</type>"), &[]));
+        scratch.write_acme(&format!("\n<type name='t'>{text}</type>"), &[], "");
         scratch.generate(ACME).failed_with(&["acme.xml:2:", cause]);
     }
 }

@@ -250,7 +250,7 @@ fn a_module_has_it_in_a_crate_of_any_edition() {
     let scratch = need!(Scratch::new());
     scratch.generate("--all --owned --module --out program/src/cl").succeeded();
     let dependencies = format!("{BYTEMUCK}\nlibloading = \"0.8\"");
-    scratch.write("program/Cargo.toml", &clbind_testkit::manifest("program", &dependencies));
+    scratch.write_manifest("program", "program", &dependencies);
     scratch.write("program/src/main.rs", "mod cl; fn main() { _ = cl::owned::Device::list(); }");
     scratch.cargo("program", "clippy").succeeded();
 }

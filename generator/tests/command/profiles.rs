@@ -85,8 +85,7 @@ fn any_type_can_be_renamed() {
 #[test]
 fn the_manuals_profile_compiles() {
     let scratch = need!(Scratch::new());
-    let page = std::fs::read_to_string(root().join("docs/stand-ins.md")).unwrap();
-    scratch.write("mine.toml", page.split("```toml").nth(1).unwrap().split("```").next().unwrap());
+    scratch.write("mine.toml", &code_blocks("stand-ins.md", "## The format")[0]);
     scratch.generate("--profile mine.toml --out mine-sys").succeeded();
     scratch
         .check_program("mine-sys", "const _: mine_sys::PFN_clFinish = Some(mine_sys::clFinish);")
@@ -150,7 +149,7 @@ fn a_mistake_in_a_profile_is_named_with_its_line_and_nothing_is_written() {
 
 #[test]
 fn the_built_in_profiles_take_an_older_release_and_say_what_it_lacks() {
-    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    let scratch = need!(Scratch::of_release("v3.0.14"));
     let warnings = scratch.generate("--profile opencl-sys --out opencl-sys").succeeded().stderr;
     assert_mentions(&warnings, &["profiles/opencl-sys-0.6.toml:", "`CL_VERSION_3_1`"]);
     scratch.generate("--profile cl-sys --out cl-sys").succeeded();

@@ -13,7 +13,7 @@ fn without_hash(scratch: &Scratch, folder: &str) -> Vec<(String, String)> {
 
 #[test]
 fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
-    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    let scratch = need!(Scratch::of_release("v3.0.14"));
     scratch.generate("--extension khr_semaphore --out older").succeeded();
     let source = "
         use older::{khr_semaphore::*, sys};
@@ -31,7 +31,7 @@ fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
 #[test]
 fn a_command_whose_older_signature_the_overlay_does_not_fit_stays_raw() {
     for tag in ["v3.0.14", "v3.0.19"] {
-        let scratch = need!(Scratch::with_registry(&need!(registry(tag))));
+        let scratch = need!(Scratch::of_release(tag));
         let warnings = scratch.generate("--all --out whole").succeeded().stderr;
         // v3.0.17 gave this command another parameter.
         let is_older = tag == "v3.0.14";
@@ -46,7 +46,7 @@ fn every_release_at_hand_compiles_whole() {
     let folders = std::fs::read_dir(need!(clbind_testkit::installed("registry"))).unwrap();
     for folder in folders.map(|entry| entry.unwrap().path()) {
         println!("{}", folder.display());
-        let scratch = need!(Scratch::with_registry(&folder.join("cl.xml")));
+        let scratch = Scratch::with_registry(&folder.join("cl.xml"));
         scratch.generate("--all --out release").succeeded();
         scratch.cargo("release", "check --all-features").succeeded();
     }
@@ -54,7 +54,7 @@ fn every_release_at_hand_compiles_whole() {
 
 #[test]
 fn the_quirks_of_releases_before_v3_0_14_change_nothing() {
-    let scratch = need!(Scratch::with_registry(&need!(registry("v3.0.14"))));
+    let scratch = need!(Scratch::of_release("v3.0.14"));
     scratch.generate("--core 3.0 --out a/out").succeeded();
     let mut xml = scratch.read("cl.xml");
     for (old, new) in [

@@ -4,7 +4,8 @@ pub use clbind_testkit::{
     Ran, assert_mentions, edited, need, pinned_registry, registry, root, run, snapshot,
 };
 
-use clbind_testkit::{Need, cargo, write_files};
+use clbind_gen::{Input, Selection, registry::Source};
+use clbind_testkit::{Need, cargo, manifest, write_files};
 use std::{
     collections::BTreeMap,
     fs,
@@ -19,19 +20,24 @@ pub struct Scratch(TempDir);
 impl Scratch {
     /// It starts with the pinned registry as `cl.xml`.
     pub fn new() -> Need<Self> {
-        Self::with_registry(&pinned_registry()?)
+        Ok(Self::with_registry(&pinned_registry()?))
+    }
+
+    /// It starts with the release `tag` of the registry as `cl.xml`.
+    pub fn of_release(tag: &str) -> Need<Self> {
+        Ok(Self::with_registry(&registry(tag)?))
     }
 
     /// It starts with a registry of a few lines as `cl.xml`.
     pub fn small() -> Self {
-        Self::with_registry(&root().join("generator/tests/command/sample.xml")).unwrap()
+        Self::with_registry(&root().join("generator/tests/command/sample.xml"))
     }
 
-    pub fn with_registry(registry: &Path) -> Need<Self> {
+    pub fn with_registry(registry: &Path) -> Self {
         let scratch = Self(tempfile::tempdir().unwrap());
         fs::copy(registry, scratch.path("original.xml")).unwrap();
         scratch.write("cl.xml", &scratch.read("original.xml"));
-        Ok(scratch)
+        scratch
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -44,6 +50,22 @@ impl Scratch {
 
     pub fn write(&self, path: &str, text: &str) {
         write_files(self.0.path(), &[(path, text)]);
+    }
+
+    /// Writes the manifest of the package `name`, in `folder`.
+    pub fn write_manifest(&self, folder: &str, name: &str, dependencies: &str) {
+        self.write(&format!("{folder}/Cargo.toml"), &manifest(name, dependencies));
+    }
+
+    /// Writes the two files that [`ACME`] names: the registry that [`acme`] gives, and an overlay.
+    pub fn write_acme(&self, types: &str, commands: &[&str], overlay: &str) {
+        self.write("acme.xml", &acme(types, commands));
+        self.write("acme.toml", overlay);
+    }
+
+    /// `cl.xml`, for the calls of the library.
+    pub fn input(&self) -> Input {
+        Input::load(Source::read(self.path("cl.xml")).unwrap(), &Selection::default()).unwrap()
     }
 
     pub fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
@@ -71,6 +93,11 @@ impl Scratch {
         run(&mut self.command(arguments))
     }
 
+    /// What a run that must succeed prints, as JSON.
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(&self.run(arguments).succeeded().stdout).unwrap()
+    }
+
     /// Generates from `cl.xml`.
     pub fn generate(&self, arguments: &str) -> Ran {
         self.run(&format!("--registry cl.xml {arguments}"))
@@ -84,7 +111,7 @@ impl Scratch {
     /// Checks a program that depends on the generated crate in the folder `name`.
     pub fn check_program(&self, name: &str, source: &str) -> Ran {
         let dependency = format!("{name} = {{ path = \"../{name}\" }}");
-        self.write("program/Cargo.toml", &clbind_testkit::manifest("program", &dependency));
+        self.write_manifest("program", "program", &dependency);
         self.write(
             "program/src/main.rs",
             &format!("#![allow(dead_code)]\n{source}\nfn main() {{}}"),
@@ -113,6 +140,20 @@ pub fn acme(types: &str, commands: &[&str]) -> String {
         "<registry><types>{types}</types><commands>{declarations}</commands>
         <extensions><extension name='cl_acme_x'><require>{requires}</require></extension></extensions></registry>"
     )
+}
+
+/// A registry with only the extension `name`, which has these requirements.
+pub fn extension_with(name: &str, required: &str) -> String {
+    let extension = format!("<extension name='{name}'><require>{required}</require></extension>");
+    format!("<registry><extensions>{extension}</extensions></registry>")
+}
+
+/// The code blocks of one section of a page in `docs`.
+pub fn code_blocks(page: &str, heading: &str) -> Vec<String> {
+    let page = fs::read_to_string(root().join("docs").join(page)).unwrap().replace("\r\n", "\n");
+    let section = page.split_once(heading).unwrap().1.split("\n## ").next().unwrap();
+    let blocks = section.split("```").skip(1).step_by(2);
+    blocks.map(|block| block.split_once('\n').unwrap().1.to_owned()).collect()
 }
 
 pub const ACME: &str =

@@ -1,13 +1,12 @@
 //! What can be selected, and that the output compiles.
 
 use crate::scratch::*;
-use clbind_gen::{Input, Selection, registry::Source};
+use clbind_gen::Selection;
 
 #[test]
 fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
     let scratch = need!(Scratch::new());
-    let input =
-        Input::load(Source::read(scratch.path("cl.xml")).unwrap(), &Selection::default()).unwrap();
+    let input = scratch.input();
     let names: Vec<&str> =
         input.model().registry().extensions().map(|extension| extension.name.as_str()).collect();
     assert_eq!(names.len(), 161);
@@ -49,10 +48,7 @@ fn a_module_works_deep_inside_a_program() {
     scratch
         .generate("--core 3.0 --extension khr_semaphore --module --loader --out host/src/gpu/cl")
         .succeeded();
-    scratch.write(
-        "host/Cargo.toml",
-        &clbind_testkit::manifest("host", &format!("{BYTEMUCK}\nlibloading = \"0.8\"")),
-    );
+    scratch.write_manifest("host", "host", &format!("{BYTEMUCK}\nlibloading = \"0.8\""));
     scratch.write("host/src/gpu/mod.rs", "pub mod cl;\n");
     scratch.write(
         "host/src/main.rs",

@@ -21,8 +21,7 @@ fn they_are_marked_and_name_their_source() {
         ],
     );
 
-    let export: serde_json::Value =
-        serde_json::from_str(&scratch.run("export --registry cl.xml").succeeded().stdout).unwrap();
+    let export = scratch.json("export --registry cl.xml");
     let extensions = export["extensions"].as_object().unwrap();
     assert_eq!(
         extensions.values().filter(|extension| extension["from_khronos"] == true).count(),

@@ -8,6 +8,12 @@ use std::collections::BTreeSet;
 fn each_support_file_compiles_with_what_it_declares() {
     let scratch = need!(Scratch::new());
     let mut compiled = BTreeSet::new();
+    let mut compile = |arguments: &str, name: &str| {
+        scratch.generate(&format!("{arguments} --out {name}")).succeeded();
+        scratch.cargo(name, "check --all-features").succeeded();
+        let files = scratch.files(&format!("{name}/src/support")).into_keys();
+        compiled.extend(files.map(|path| path.replace("owned/", "")));
+    };
     for required in [
         "<enum name='CL_TRUE'/>",
         "<command name='clCreateBuffer'/>",
@@ -15,42 +21,22 @@ fn each_support_file_compiles_with_what_it_declares() {
         "<command name='clEnqueueReadBufferRect'/>",
         "<command name='clEnqueueCopyImage'/>",
     ] {
-        let extension =
-            format!("<extension name='cl_acme_x'><require>{required}</require></extension>");
-        scratch.write(
-            "acme.xml",
-            &format!("<registry><extensions>{extension}</extensions></registry>"),
-        );
-        scratch.generate("--extra-registry acme.xml --extension acme_x --out acme").succeeded();
-        scratch.cargo("acme", "check --all-features").succeeded();
-        compiled.extend(scratch.files("acme/src/support").into_keys());
+        scratch.write("acme.xml", &extension_with("cl_acme_x", required));
+        compile("--extra-registry acme.xml --extension acme_x", "acme");
     }
-    for selection in ["--core 1.0", "--core 1.1", "--extension khr_fp16 --layer"] {
-        scratch.generate(&format!("{selection} --out acme")).succeeded();
-        scratch.cargo("acme", "check --all-features").succeeded();
-        compiled.extend(scratch.files("acme/src/support").into_keys());
+    for selection in [
+        "--core 1.0",
+        "--core 1.1",
+        "--extension khr_fp16 --layer",
+        "--core 2.0 --extension intel_unified_shared_memory --extension khr_command_buffer --owned",
+    ] {
+        compile(selection, "acme");
     }
-    scratch
-        .generate("--core 2.0 --extension intel_unified_shared_memory --extension khr_command_buffer --owned --out acme")
-        .succeeded();
-    scratch.cargo("acme", "check --all-features").succeeded();
-    compiled.extend(
-        scratch.files("acme/src/support").into_keys().map(|path| path.replace("owned/", "")),
-    );
-    scratch.write(
-        "least.toml",
-        "functions = ['clRetainSemaphoreKHR']\npackage = { name = 'least', version = '1.0.0' }",
-    );
-    scratch.generate("--profile least.toml --out least").succeeded();
-    scratch.cargo("least", "check").succeeded();
-    compiled.extend(scratch.files("least/src/support").into_keys());
-    scratch.write(
-        "least.toml",
-        "functions = ['clFinish']\npackage = { name = 'least', version = '1.0.0' }",
-    );
-    scratch.generate("--profile least.toml --loader --out least").succeeded();
-    scratch.cargo("least", "check").succeeded();
-    compiled.extend(scratch.files("least/src/support").into_keys());
+    for (function, flags) in [("clRetainSemaphoreKHR", ""), ("clFinish", "--loader")] {
+        let package = "package = { name = 'least', version = '1.0.0' }";
+        scratch.write("least.toml", &format!("functions = ['{function}']\n{package}"));
+        compile(&format!("--profile least.toml {flags}"), "least");
+    }
     let mut written: BTreeSet<String> = snapshot(&root().join("generator/support"))
         .into_keys()
         .map(|path| path.split_once('/').unwrap().1.to_owned())

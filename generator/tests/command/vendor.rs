@@ -4,23 +4,12 @@ use crate::scratch::*;
 
 /// A folder with the walk-through's files, its command line and its program.
 fn walk_through() -> clbind_testkit::Need<(Scratch, String, String)> {
-    let page =
-        std::fs::read_to_string(root().join("docs/generating.md")).unwrap().replace('\r', "");
-    let section = page.split_once("## Adding a vendor's extension").unwrap().1;
-    let block = |language: &str| {
-        section
-            .split(&format!("```{language}\n"))
-            .nth(1)
-            .unwrap()
-            .split("```")
-            .next()
-            .unwrap()
-            .to_owned()
-    };
+    let blocks = code_blocks("generating.md", "## Adding a vendor's extension");
+    let [xml, overlay, command, program] = &blocks[..] else { panic!("not four blocks") };
     let scratch = Scratch::new()?;
-    scratch.write("acme.xml", &block("xml"));
-    scratch.write("acme.toml", &block("toml"));
-    Ok((scratch, block("sh").strip_prefix("clbind-gen").unwrap().to_owned(), block("rust")))
+    scratch.write("acme.xml", xml);
+    scratch.write("acme.toml", overlay);
+    Ok((scratch, command.strip_prefix("clbind-gen").unwrap().to_owned(), program.clone()))
 }
 
 #[test]

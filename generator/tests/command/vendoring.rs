@@ -3,31 +3,16 @@
 use crate::scratch::*;
 use clbind_testkit::manifest;
 
-/// The code blocks of a section of the manual.
-fn recipe(heading: &str) -> Vec<String> {
-    let page =
-        std::fs::read_to_string(root().join("docs/generating.md")).unwrap().replace("\r\n", "\n");
-    let section = page.split_once(heading).unwrap().1.split("\n## ").next().unwrap();
-    section
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .map(|block| block.split_once('\n').unwrap().1.to_owned())
-        .collect()
-}
-
 #[test]
 fn the_manuals_build_script_generates_into_out_dir() {
     let scratch = need!(Scratch::new());
-    let [dependencies, script, main] = &recipe("## From a build script")[..] else {
+    let [dependencies, script, main] = &code_blocks("generating.md", "## From a build script")[..]
+    else {
         panic!("not three blocks")
     };
     let dependencies =
         edited(dependencies, "git = \"URL\"", &format!("path = {:?}", root().join("generator")));
-    scratch.write(
-        "host/Cargo.toml",
-        &manifest("built", dependencies.trim_start_matches("[dependencies]")),
-    );
+    scratch.write_manifest("host", "built", dependencies.trim_start_matches("[dependencies]"));
     std::fs::copy(root().join("Cargo.lock"), scratch.path("host/Cargo.lock")).unwrap();
     scratch.write("host/cl.xml", &scratch.read("cl.xml"));
     scratch.write("host/build.rs", script);
@@ -43,7 +28,7 @@ fn sys_alone_has_no_dependency() {
     assert_eq!(scratch.cargo("bare", "tree --all-features").succeeded().stdout.lines().count(), 1);
     scratch.cargo("bare", "clippy --all-features").succeeded();
     scratch.generate("--all --sys-only --module --link --out host/src/cl").succeeded();
-    scratch.write("host/Cargo.toml", &manifest("host", ""));
+    scratch.write_manifest("host", "host", "");
     scratch.write(
         "host/src/main.rs",
         r#"mod cl;
@@ -123,10 +108,7 @@ fn the_recorded_command_makes_the_output_again() {
 #[test]
 fn only_the_root_of_a_module_is_renamed() {
     let scratch = need!(Scratch::new());
-    let extension =
-        "<extension name='cl_acme_lib'><require><enum name='CL_TRUE'/></require></extension>";
-    scratch
-        .write("acme.xml", &format!("<registry><extensions>{extension}</extensions></registry>"));
+    scratch.write("acme.xml", &extension_with("cl_acme_lib", "<enum name='CL_TRUE'/>"));
     scratch
         .generate("--extra-registry acme.xml --extension acme_lib --module --out acme")
         .succeeded();

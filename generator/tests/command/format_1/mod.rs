@@ -65,11 +65,8 @@ fn the_json_of_diff_is_as_it_was() {
         .replace("CL_FAN_STATE", "CL_FAN_CONDITION")
         .replace("0.9.0", "1.0.0");
     scratch.write("cl.xml", &next);
-    let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    assert_eq!(
-        parse(&scratch.run("diff original.xml cl.xml --json").succeeded().stdout),
-        parse(include_str!("diff.json"))
-    );
+    let stored: Value = serde_json::from_str(include_str!("diff.json")).unwrap();
+    assert_eq!(scratch.json("diff original.xml cl.xml --json"), stored);
 }
 
 #[test]
@@ -123,7 +120,7 @@ const CORRECTED: [&str; 13] = [
 
 #[test]
 fn each_member_of_an_export_is_still_there_with_its_value() {
-    let scratch = need!(Scratch::with_registry(&need!(registry("v3.1.1"))));
+    let scratch = need!(Scratch::of_release("v3.1.1"));
     let mut old: Value = serde_json::from_str(include_str!("export.json")).unwrap();
     // So was the role of this parameter, which must be null in all commands but one.
     for (name, command) in old["commands"].as_object_mut().unwrap() {
@@ -135,8 +132,7 @@ fn each_member_of_an_export_is_still_there_with_its_value() {
             reserved.as_object_mut().unwrap().remove("optional");
         }
     }
-    let text = scratch.run("export --registry cl.xml").succeeded().stdout;
-    let mut new: Value = serde_json::from_str(&text).unwrap();
+    let mut new = scratch.json("export --registry cl.xml");
     assert_eq!(losses("", &old, &new), CORRECTED);
 
     new["commands"]["clFinish"]["parameters"][0]["direction"] = "out".into();
