@@ -27,6 +27,7 @@ pub struct Embedded {
 }
 
 /// A `-D` or a `-U`, which holds unless the options of a build name the same macro.
+#[derive(Clone)]
 pub struct MacroDefault {
     pub name: String,
     pub value: String,
@@ -65,7 +66,6 @@ pub enum Scalar {
 }
 
 /// A type of OpenCL C whose bytes mean the same on the host.
-#[derive(Clone, Debug, PartialEq)]
 pub enum Data {
     Scalar(Scalar),
     /// An atomic, a `bool`, a `size_t` or a pointer. It has the integer or real type that the host holds it as, and its

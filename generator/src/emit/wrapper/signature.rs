@@ -2,7 +2,7 @@
 
 use crate::{
     emit::tokens::{decimal, ident},
-    plan::wrapper::{Handle, Param, Pass, TypeBound},
+    plan::wrapper::{Handle, Param, Pass},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -12,8 +12,8 @@ use quote::{ToTokens, format_ident, quote};
 pub struct Signature {
     /// How many type parameters its `impl` has.
     pub outer: usize,
-    generics: Vec<TokenStream>,
-    params: Vec<TokenStream>,
+    pub generics: Vec<TokenStream>,
+    pub params: Vec<TokenStream>,
 }
 
 impl Signature {
@@ -31,26 +31,14 @@ impl Signature {
         self.params.push(quote!(#param: F));
     }
 
-    pub fn add_param(&mut self, param: TokenStream) {
-        self.params.push(param);
-    }
-
-    pub fn add_generic(&mut self, generic: TokenStream) {
-        self.generics.push(generic);
-    }
-
     /// The signature as tokens, with `receiver` first if there is one.
     pub fn with_receiver(&self, receiver: Option<TokenStream>) -> TokenStream {
         let (generics, params) = (&self.generics, receiver.iter().chain(&self.params));
         quote!(<#(#generics),*>(#(#params),*))
     }
 
-    fn generic(&mut self, type_bound: TypeBound) -> Ident {
-        let bound = match type_bound {
-            TypeBound::Data => quote!(Data + ?Sized),
-            TypeBound::NoPadding => quote!(NoUninit),
-            TypeBound::AnyBytes => quote!(Pod),
-        };
+    /// Adds a type parameter that the caller chooses, and returns its name.
+    fn generic(&mut self, bound: TokenStream) -> Ident {
         let name = match self.outer + self.generics.len() {
             0 => ident("T"),
             before => format_ident!("T{}", before + 1),
@@ -60,7 +48,6 @@ impl Signature {
     }
 
     fn type_of(&mut self, param: &Param<'_>) -> Option<TokenStream> {
-        let chosen = param.pass.type_bound().map(|type_bound| self.generic(type_bound));
         let ty = match &param.pass {
             Pass::Callback { required: Some(ty) } => quote!(#ty),
             Pass::Value | Pass::Pointer { .. } | Pass::Callback { .. } | Pass::Handle(_) => {
@@ -85,9 +72,20 @@ impl Signature {
             Pass::Strings => quote!(&[&CStr]),
             Pass::Buffers { .. } => quote!(&[impl AsRef<[u8]>]),
             Pass::Offsets { .. } | Pass::InputWords => quote!(&[usize]),
-            Pass::Data { .. } | Pass::PaddedData { .. } => quote!(&#chosen),
-            Pass::Bytes { written: false, .. } => quote!(&[#chosen]),
-            Pass::Bytes { written: true, .. } | Pass::Room => quote!(&mut [#chosen]),
+            Pass::Data { .. } | Pass::PaddedData { .. } => {
+                let value = self.generic(quote!(Data + ?Sized));
+                quote!(&#value)
+            }
+            // The driver reads the elements, so none of their bytes may be uninitialised.
+            Pass::Bytes { written: false, .. } => {
+                let element = self.generic(quote!(NoUninit));
+                quote!(&[#element])
+            }
+            // The driver writes the elements, so any bytes must be a valid one.
+            Pass::Bytes { written: true, .. } | Pass::Room => {
+                let element = self.generic(quote!(Pod));
+                quote!(&mut [#element])
+            }
             Pass::Properties { list, .. } => {
                 let list = ident(list);
                 quote!(&(impl PropertyList<properties::#list> + ?Sized))
@@ -134,14 +132,6 @@ fn is_optional(pass: &Pass<'_>) -> bool {
             | Pass::Slice { optional: true, .. }
             | Pass::String { optional: true }
     )
-}
-
-impl<'p, 'a: 'p> FromIterator<&'p Param<'a>> for Signature {
-    fn from_iter<I: IntoIterator<Item = &'p Param<'a>>>(params: I) -> Self {
-        let mut signature = Self::default();
-        params.into_iter().for_each(|param| _ = signature.add(param));
-        signature
-    }
 }
 
 impl ToTokens for Signature {

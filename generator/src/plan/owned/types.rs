@@ -105,8 +105,9 @@ pub enum Ownership {
     Exclusive,
 }
 
-/// The core type of object that an owning type is, where the hand-written code treats that specially.
-#[derive(Clone, Copy, PartialEq)]
+/// The core type of object that an owning type is, where the hand-written code treats that specially. The
+/// variants have the names of that code's own `Category`.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Category {
     Platform,
     Device,
@@ -188,7 +189,7 @@ impl<'a> TypeCatalog<'a> {
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
                 [stem, handle.name]
-                    .map(naming::type_name)
+                    .map(names::type_name)
                     .into_iter()
                     .find(|name| self.reserve(name))
             }
