@@ -17,7 +17,7 @@ impl Model {
 impl<'a> Naming<'a> {
     /// The name for a command's wrapper, if the one derived from its C name will not do.
     pub fn command(self, command: &str) -> Option<&'a str> {
-        self.0.overlay.command(command)?.value.name.as_deref()
+        self.0.overlay.commands.get(command)?.value.name.as_deref()
     }
 
     /// The suffix for the wrapper of `command`, or of its `variant`, that passes null for the data `parameter`.
@@ -27,7 +27,7 @@ impl<'a> Naming<'a> {
         variant: Option<&str>,
         parameter: &str,
     ) -> Option<&'a str> {
-        let entry = &self.0.overlay.command(command)?.value;
+        let entry = &self.0.overlay.commands.get(command)?.value;
         let own = variant.and_then(|variant| entry.forms.get(variant)?.params.get(parameter));
         match own.or(entry.params.get(parameter))? {
             Role::Value { null_form, .. } => null_form.as_deref(),
@@ -62,6 +62,6 @@ impl<'a> Naming<'a> {
 
     /// The kind of property list that counts as an extension's own, if it uses several.
     pub fn main_list(self, extension: &str) -> Option<&'a str> {
-        self.0.overlay.extension(extension)?.value.list.as_deref()
+        self.0.overlay.extensions.get(extension)?.value.list.as_deref()
     }
 }

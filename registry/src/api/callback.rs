@@ -8,8 +8,7 @@ use crate::{
         calling::{Called, Given, Outcome},
         role::Role,
     },
-    overlay::{self},
-    suggestion,
+    overlay, suggestion,
 };
 
 impl Model {

@@ -1,18 +1,7 @@
 //! What ICD loaders know of the commands: the slots of the dispatch table, the symbols that they export, and the
 //! queries that lead to a platform.
 
-use crate::{Definition, Model, Query, overlay::ExportedBy};
-
-/// Which ICD loaders export a command under its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exporters {
-    /// None does, so it is found through a platform.
-    None,
-    /// Only some do.
-    Some,
-    /// All do that are not older than the command.
-    All,
-}
+use crate::{Definition, Model, Query, overlay::Exporters};
 
 impl Model {
     /// The commands in the slots of `cl_icd_dispatch`. An older registry lacks the last of them.
@@ -49,11 +38,9 @@ impl Model {
 
     /// Which loaders export the command `name`.
     pub fn exporters(&self, name: &str) -> Exporters {
-        match self.overlay.exported.get(name).map(|entry| entry.value) {
-            _ if self.is_core(name) => Exporters::All,
-            Some(ExportedBy::All) => Exporters::All,
-            Some(ExportedBy::Some) => Exporters::Some,
-            None => Exporters::None,
+        if self.is_core(name) {
+            return Exporters::All;
         }
+        self.overlay.exported.get(name).map_or(Exporters::None, |entry| entry.value)
     }
 }

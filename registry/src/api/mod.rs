@@ -31,13 +31,12 @@ mod values;
 
 pub use crate::{
     facts::{FACT_SOURCES, calling::*, effects::*, handles::*, references::*, role::*, rules::*},
-    overlay::{Fault, Hook, MemoryKind, OwnedCommand, OwnedParameter, Proof},
+    overlay::{Exporters, Fault, Hook, MemoryKind, OwnedCommand, OwnedParameter, Proof},
 };
 pub use call::{Call, Callback, Parameter};
 pub use closure::Closure;
 pub use groups::Group;
 pub(crate) use groups::STATUSES;
-pub use loaders::Exporters;
 pub use meanings::Status;
 pub use mistakes::Mistake;
 pub use routing::{Place, Routing, Step};

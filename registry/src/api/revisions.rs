@@ -17,7 +17,7 @@ impl Model {
         let range = |Revisions { from, to }: &Revisions| {
             with_patch(from.0, 0)..=with_patch(to.map_or(newest, |to| to.0), u16::MAX)
         };
-        let facts = self.overlay.extension(&extension.name);
+        let facts = self.overlay.extensions.get(&extension.name);
         let stated: Vec<_> =
             facts.iter().flat_map(|entry| &entry.value.revisions).map(range).collect();
         match stated.iter().any(|range| range.contains(&own)) {

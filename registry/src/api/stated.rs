@@ -42,17 +42,17 @@ impl Model {
 
     /// The address of the specification of a command or an extension, if the overlay gives it one of its own.
     pub fn reference(&self, name: &str) -> Option<&str> {
-        let of_command = self.overlay.command(name).map(|entry| &entry.value.reference);
+        let of_command = self.overlay.commands.get(name).map(|entry| &entry.value.reference);
         of_command.or(self.extension_entry(name).map(|entry| &entry.reference))?.as_deref()
     }
 
     /// Where the overlay describes a command or an extension.
     pub fn stated_at(&self, name: &str) -> Option<&Location> {
-        let of_command = self.overlay.command(name).map(|entry| &entry.location);
-        of_command.or(self.overlay.extension(name).map(|entry| &entry.location))
+        let of_command = self.overlay.commands.get(name).map(|entry| &entry.location);
+        of_command.or(self.overlay.extensions.get(name).map(|entry| &entry.location))
     }
 
     fn extension_entry(&self, name: &str) -> Option<&Extension> {
-        self.overlay.extension(name).map(|entry| &entry.value)
+        self.overlay.extensions.get(name).map(|entry| &entry.value)
     }
 }

@@ -42,7 +42,7 @@ impl Model {
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
         let signature = self.signature(name).filter(|_| self.is_usable(name))?;
-        let Some(entry) = self.overlay.command(name) else { return Some(Usage::Unknown) };
+        let Some(entry) = self.overlay.commands.get(name) else { return Some(Usage::Unknown) };
         if let Some(reason) = &entry.value.raw {
             return Some(Usage::Raw(reason));
         }

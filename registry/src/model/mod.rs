@@ -135,7 +135,7 @@ impl Model {
 
     /// The name under which drivers list an extension.
     pub fn advertised_name<'a>(&'a self, extension: &'a Interface) -> &'a str {
-        let facts = self.overlay.extension(&extension.name);
+        let facts = self.overlay.extensions.get(&extension.name);
         facts.and_then(|facts| facts.value.advertised_as.as_deref()).unwrap_or(&extension.name)
     }
 

@@ -42,11 +42,15 @@ pub(crate) struct Entry<T> {
     pub is_added: bool,
 }
 
-/// Which ICD loaders export an extension's command.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ExportedBy {
-    All,
+/// Which ICD loaders export a command under its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exporters {
+    /// None does, so it is found through a platform.
+    None,
+    /// Only some do.
     Some,
+    /// All do that are not older than the command.
+    All,
 }
 
 /// The entries of one table from all files, by their keys.
@@ -80,7 +84,7 @@ pub struct Overlay {
     /// For each extension that the supplement adds or adds to, where its declarations were taken from.
     pub(crate) sources: Entries<String>,
     pub(crate) dispatch: Option<Entry<Vec<String>>>,
-    pub(crate) exported: Entries<ExportedBy>,
+    pub(crate) exported: Entries<Exporters>,
     /// From a handle's type to the key that gives an object nearer to its platform.
     pub(crate) parents: Entries<String>,
     /// One for each `Mistake`, in its order.
@@ -146,22 +150,12 @@ impl Overlay {
         self.add(FileReader { source, is_added: true })
     }
 
-    /// How to wrap a command.
-    pub(crate) fn command(&self, name: &str) -> Option<&Entry<Command>> {
-        self.commands.get(name)
-    }
-
     /// The text of the duty called `name`.
     pub(crate) fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
         self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
             let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
             format!("the overlay has no duty `{name}`{hint}")
         })
-    }
-
-    /// Facts about an extension.
-    pub(crate) fn extension(&self, name: &str) -> Option<&Entry<Extension>> {
-        self.extensions.get(name)
     }
 
     /// What a constant was called in older releases.
@@ -176,16 +170,12 @@ impl Overlay {
         reader.put(&mut self.types, file.types)?;
         reader.put(&mut self.vectors, file.vectors)?;
         for (ty, names) in file.constants {
-            reader.put(
-                &mut self.constants,
-                names.into_iter().map(|name| (name, ty.get_ref().clone())),
-            )?;
+            let typed = names.into_iter().map(|name| (name, ty.get_ref().clone()));
+            reader.put(&mut self.constants, typed)?;
         }
-        self.groups.extend(
-            file.groups
-                .into_iter()
-                .map(|(name, group)| (name.get_ref().clone(), reader.entry(&name, group))),
-        );
+        for (name, group) in file.groups {
+            self.groups.push((name.get_ref().clone(), reader.entry(&name, group)));
+        }
         reader.put_names(&mut self.ungrouped, file.ungrouped)?;
         reader.put(&mut self.former_names, file.former_names)?;
         reader.put(&mut self.deprecated, file.deprecated)?;
@@ -199,7 +189,7 @@ impl Overlay {
             self.dispatch = Some(reader.entry(&slots, slots.get_ref().clone()));
         }
         let format::Exported { by_all, by_some } = file.exported;
-        for (names, exporters) in [(by_all, ExportedBy::All), (by_some, ExportedBy::Some)] {
+        for (names, exporters) in [(by_all, Exporters::All), (by_some, Exporters::Some)] {
             reader.put(&mut self.exported, names.into_iter().map(|name| (name, exporters)))?;
         }
         reader.put(&mut self.sources, file.sources)?;
@@ -213,10 +203,8 @@ impl Overlay {
         reader.put_names(&mut self.hides_failures, file.hides_failures)?;
         reader.put(&mut self.ignored_if_made_by, file.ignored_if_made_by)?;
         reader.put(&mut self.faults, file.faults)?;
-        reader.put(
-            &mut self.summaries,
-            file.summaries.into_iter().map(|(key, summary)| (key, summary.0)),
-        )?;
+        let summaries = file.summaries.into_iter().map(|(key, summary)| (key, summary.0));
+        reader.put(&mut self.summaries, summaries)?;
         reader.put(&mut self.errors, file.errors)?;
         reader.put(&mut self.usual_causes, file.usual_causes)?;
         reader.put(&mut self.owned_commands, file.owned.commands)?;
@@ -263,12 +251,8 @@ impl FileReader<'_> {
     ) -> Result<()> {
         for (group, table) in tables {
             for (name, value) in table {
-                self.insert(
-                    entries,
-                    (group.get_ref().clone(), name.get_ref().clone()),
-                    &name,
-                    value.0,
-                )?;
+                let key = (group.get_ref().clone(), name.get_ref().clone());
+                self.insert(entries, key, &name, value.0)?;
             }
         }
         Ok(())

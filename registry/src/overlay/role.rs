@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 /// What a parameter is for, as the overlay writes it. Text fields name other parameters of the command unless they say
 /// otherwise.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
 pub(crate) enum Role {
     /// A handle that may be null.
@@ -25,7 +25,6 @@ pub(crate) enum Role {
     /// A pointer to one value that the driver reads.
     Reference {
         /// The C type behind a `void *`.
-        #[serde(default)]
         element: Option<String>,
         /// Whether it may be null.
         #[serde(default)]
@@ -42,7 +41,6 @@ pub(crate) enum Role {
         /// The number of elements.
         length: usize,
         /// The most that the driver reads, if that can be more.
-        #[serde(default)]
         max_length: Option<usize>,
         /// Whether it may be null.
         #[serde(default)]
@@ -53,7 +51,6 @@ pub(crate) enum Role {
         /// The number of elements, which several slices may share.
         count: String,
         /// The C type behind a `void *`.
-        #[serde(default)]
         element: Option<String>,
         /// Whether it may be null although the count is not zero.
         #[serde(default)]
@@ -100,13 +97,10 @@ pub(crate) enum Role {
     /// Plain data that the driver copies during the call.
     Value {
         /// Its size in bytes.
-        #[serde(default)]
         size: Option<String>,
         /// The number of bytes, if no parameter gives it.
-        #[serde(default)]
         length: Option<usize>,
         /// The suffix of a second wrapper that passes a size and a null pointer.
-        #[serde(default)]
         null_form: Option<String>,
     },
     /// Plain data of one of a few sizes, of which a driver may read the largest.
@@ -119,7 +113,6 @@ pub(crate) enum Role {
         /// Its size in bytes.
         size: String,
         /// The flag without which the driver keeps the memory after the call.
-        #[serde(default)]
         blocking: Option<String>,
     },
     /// Host memory of which a rectangular part is transferred.
@@ -192,7 +185,6 @@ pub(crate) enum Role {
     /// A function that the driver calls.
     Callback {
         /// The pointer that it is given.
-        #[serde(default)]
         user_data: Option<String>,
         /// Whether it may be null.
         #[serde(default)]
