@@ -2,7 +2,7 @@
 
 use crate::{
     Diagnostic, Location, Version,
-    c::{Expr, Member, Native, Primitive, Signature, Type},
+    c::{Declaration, Expr, Member, Native, Parsed, Primitive, Signature, Type, check_name},
     listings::Listing,
 };
 use std::collections::BTreeMap;
@@ -86,6 +86,11 @@ impl Definition {
         }
     }
 
+    /// The fields of a struct or a union, with those of its anonymous unions. Anything else has none.
+    pub fn fields(&self) -> impl Iterator<Item = &Declaration> {
+        self.members().into_iter().flatten().flat_map(Member::fields)
+    }
+
     /// Applies [`Type::rewrite`] to each type in it. A command is given as a function type.
     pub(crate) fn rewrite(&mut self, change: &mut dyn FnMut(&mut Type)) {
         match self {
@@ -114,11 +119,8 @@ impl Definition {
         match self {
             Self::Handle | Self::Opaque => {}
             Self::Alias(ty) => ty.references(&mut names),
-            Self::Struct(members) | Self::Union(members) => {
-                members
-                    .iter()
-                    .flat_map(Member::fields)
-                    .for_each(|field| field.ty.references(&mut names));
+            Self::Struct(_) | Self::Union(_) => {
+                self.fields().for_each(|field| field.ty.references(&mut names));
             }
             Self::Vector { element, .. } => names.push(element.as_str()),
             Self::Constant(value) => value.references(&mut names),
@@ -185,10 +187,15 @@ impl Registry {
         self.enumerations.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// What `name` is declared as.
+    pub(crate) fn definition(&self, name: &str) -> Option<&Definition> {
+        self.items.get(name).map(|item| &item.definition)
+    }
+
     /// Follows aliases to the type that they stand for.
     pub fn underlying<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
         for _ in 0..MAX_CHAIN {
-            match ty.name().and_then(|name| self.items.get(name)).map(|item| &item.definition) {
+            match ty.name().and_then(|name| self.definition(name)) {
                 Some(Definition::Alias(target)) => ty = target,
                 _ => break,
             }
@@ -198,10 +205,15 @@ impl Registry {
 
     /// The primitive that a type name stands for.
     pub fn primitive(&self, name: &str) -> Option<Primitive> {
-        match self.items.get(name).map(|item| &item.definition) {
+        match self.definition(name) {
             Some(Definition::Alias(target)) => Primitive::named(self.underlying(target).name()?),
             _ => Primitive::named(name),
         }
+    }
+
+    /// The primitive that a type stands for.
+    pub(crate) fn primitive_of(&self, ty: &Type) -> Option<Primitive> {
+        self.primitive(ty.name()?)
     }
 
     /// The [`Native`] type that a type stands for.
@@ -210,12 +222,12 @@ impl Registry {
     }
 
     /// The definition behind a named type, with typedefs resolved.
-    pub fn definition_of<'a>(&'a self, ty: &'a Type) -> Option<&'a Definition> {
-        self.items.get(self.underlying(ty).name()?).map(|item| &item.definition)
+    pub fn definition_of(&self, ty: &Type) -> Option<&Definition> {
+        self.definition(self.underlying(ty).name()?)
     }
 
     pub(crate) fn is_type(&self, name: &str) -> bool {
-        self.items.get(name).is_some_and(|item| item.definition.is_type())
+        self.definition(name).is_some_and(Definition::is_type)
     }
 
     /// Adds a declaration, or its defect. A second one under the same name must agree with the first.
@@ -223,33 +235,27 @@ impl Registry {
         &mut self,
         name: &str,
         location: &Location,
-        definition: Result<Definition, String>,
+        definition: Parsed<Definition>,
     ) {
-        let defect = match (crate::c::check_name(name).and(definition), self.items.get(name)) {
-            (Err(cause), _) => cause,
-            (Ok(definition), Some(first)) if definition == first.definition => return,
-            (Ok(definition), Some(first))
-                if is_forward_declaration(&definition, &first.definition) =>
-            {
-                return;
-            }
-            (Ok(definition), Some(first))
-                if is_forward_declaration(&first.definition, &definition) =>
-            {
-                let item = Item { definition, location: location.clone(), ..first.clone() };
-                self.items.insert(name.to_owned(), item);
-                return;
-            }
-            (Ok(_), Some(first)) => format!("declared differently at {}", first.location),
-            (Ok(definition), None) => {
-                let order = self.items.len();
-                let item =
-                    Item { name: name.to_owned(), definition, location: location.clone(), order };
-                self.items.insert(name.to_owned(), item);
-                return;
-            }
+        let added = check_name(name)
+            .and(definition)
+            .and_then(|definition| self.add(name, location, definition));
+        if let Err(cause) = added {
+            self.defects.insert(name.to_owned(), location.error(format!("`{name}`: {cause}")));
+        }
+    }
+
+    fn add(&mut self, name: &str, location: &Location, definition: Definition) -> Parsed<()> {
+        let order = match self.items.get(name) {
+            None => self.items.len(),
+            Some(first) if definition == first.definition => return Ok(()),
+            Some(first) if is_forward_declaration(&definition, &first.definition) => return Ok(()),
+            Some(first) if is_forward_declaration(&first.definition, &definition) => first.order,
+            Some(first) => return Err(format!("declared differently at {}", first.location)),
         };
-        self.defects.insert(name.to_owned(), location.error(format!("`{name}`: {defect}")));
+        let item = Item { name: name.to_owned(), definition, location: location.clone(), order };
+        self.items.insert(name.to_owned(), item);
+        Ok(())
     }
 }
 

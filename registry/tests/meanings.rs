@@ -2,7 +2,7 @@
 
 mod common;
 
-use clbind_registry::{Definition, Model, c::Member};
+use clbind_registry::{Definition, Model};
 use clbind_testkit::{assert_mentions, need};
 
 /// Each name, member and parameter that has neither a summary nor a reason, and each command without its statuses.
@@ -31,8 +31,8 @@ fn gaps(model: &Model) -> Vec<String> {
                     .filter(|own| model.parameter_summary(name, own).is_none());
                 missing.map(|own| &own.name).collect()
             }
-            Definition::Struct(members) | Definition::Union(members) => {
-                let fields = members.iter().flat_map(Member::fields).map(|own| &own.name);
+            Definition::Struct(_) | Definition::Union(_) => {
+                let fields = item.definition.fields().map(|own| &own.name);
                 fields.filter(|field| model.member_summary(name, field).is_none()).collect()
             }
             Definition::Constant(_) | Definition::Handle | Definition::Macro { .. } => Vec::new(),

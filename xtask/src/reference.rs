@@ -2,7 +2,7 @@
 //!
 //! An entry starts with a line `# NAME`, or `# NAME VALUE` for an integer constant. No other line starts with `#`.
 
-use clbind_gen::registry::{Definition, Interface, Item, Model, api::Group, c::Member};
+use clbind_gen::registry::{Definition, Interface, Item, Model, api::Group};
 use std::collections::BTreeMap;
 
 /// The most names that one line lists.
@@ -94,8 +94,8 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
             )
         }
         Definition::Constant(_) => constant(model, name, givers),
-        Definition::Struct(members) | Definition::Union(members) => {
-            let fields = members.iter().flat_map(Member::fields);
+        Definition::Struct(_) | Definition::Union(_) => {
+            let fields = item.definition.fields();
             let fields =
                 fields.map(|own| part(&own.to_string(), model.member_summary(name, &own.name)));
             ("a type with members".to_owned(), section("Members", fields))

@@ -3,7 +3,7 @@
 use super::call::{Callback, Parameter};
 use crate::{
     Model,
-    c::{Declaration, Parsed, Signature, Type},
+    c::{Declaration, Parsed, Primitive, Signature, Type},
     facts::{
         calling::{Called, Given, Outcome},
         role::Role,
@@ -80,13 +80,8 @@ fn given<'a>(
             format!("its callback has no `{name}`{hint}")
         })
     };
-    let is_integer = |at: usize| {
-        own[at]
-            .ty
-            .name()
-            .and_then(|name| registry.primitive(name))
-            .is_some_and(|ty| ty.is_integer())
-    };
+    let is_integer =
+        |at: usize| registry.primitive_of(&own[at].ty).is_some_and(Primitive::is_integer);
     let plain = |param: &Declaration| match registry.underlying(&param.ty).pointee() {
         Some((to, true)) if to.name() == Some("char") => Given::Text,
         _ => Given::Value,

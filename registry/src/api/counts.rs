@@ -36,7 +36,7 @@ impl Model {
         owner: &str,
         counts: &BTreeMap<String, CountEntry>,
     ) -> Parsed<()> {
-        let members_of = |name: &str| self.registry.items.get(name)?.definition.members();
+        let members_of = |name: &str| self.registry.definition(name)?.members();
         let members = members_of(owner).ok_or_else(|| {
             let structs = self.item_names().filter(|name| members_of(name).is_some());
             format!("the registry has no struct `{owner}`{}", suggestion(owner, structs))
@@ -52,7 +52,7 @@ impl Model {
             let array = find(array)?;
             let CountEntry::Member(count) = count else { return Ok(()) };
             let count = find(count)?;
-            let number = count.ty.name().and_then(|name| self.registry.primitive(name));
+            let number = self.registry.primitive_of(&count.ty);
             let is_pointer = self.registry.underlying(&array.ty).pointee().is_some();
             (is_pointer && number.is_some_and(Primitive::is_integer))
                 .then_some(())

@@ -49,7 +49,9 @@ fn role<'a>(
         Stated::Optional {} => handle(Role::Handle { null: Null::Absent })?,
         Stated::Nullable {} => handle(Role::Handle { null: Null::DriversChoice })?,
         Stated::Foreign {} => handle(Role::ForeignHandle)?,
-        Stated::Zero {} if fitting.primitive(fitting.ty(id)).is_some_and(Primitive::is_integer) => {
+        Stated::Zero {}
+            if model.registry().primitive_of(fitting.ty(id)).is_some_and(Primitive::is_integer) =>
+        {
             Role::Zero
         }
         Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
@@ -205,7 +207,8 @@ pub fn reply<'a>(
 
 fn check_array<'a>(fitting: &Fitting<'a>, id: ParameterId<'a>) -> Parsed<ParameterId<'a>> {
     let (to, written) = fitting.pointer(id)?;
-    let holds_numbers = fitting.primitive(to).is_some_and(|primitive| primitive != Primitive::Void);
+    let holds_numbers =
+        fitting.model.registry().primitive_of(to).is_some_and(|ty| ty != Primitive::Void);
     fitting.expect(id, !written && holds_numbers, "a pointer to constant numbers")
 }
 

@@ -42,10 +42,8 @@ impl<'a> Fitting<'a> {
 
     pub fn find(&self, name: &str) -> Parsed<ParameterId<'a>> {
         self.ids().find(|id| id.name == name).ok_or_else(|| {
-            format!(
-                "it has no parameter `{name}`{}",
-                suggestion(name, self.ids().map(|id| id.name))
-            )
+            let hint = suggestion(name, self.ids().map(|id| id.name));
+            format!("it has no parameter `{name}`{hint}")
         })
     }
 
@@ -56,10 +54,6 @@ impl<'a> Fitting<'a> {
     /// A parameter's type, with typedefs resolved.
     pub fn ty(&self, id: ParameterId<'_>) -> &'a Type {
         self.model.registry().underlying(&self.declaration(id).ty)
-    }
-
-    pub fn primitive(&self, ty: &Type) -> Option<Primitive> {
-        self.model.registry().primitive(ty.name()?)
     }
 
     /// Returns `id` if `holds`, and otherwise the error that the parameter is not `what`.
@@ -91,11 +85,8 @@ impl<'a> Fitting<'a> {
     /// Finds a parameter by its name, and checks that its type is `ty` once typedefs are resolved.
     pub fn typed(&self, name: &str, ty: &str) -> Parsed<ParameterId<'a>> {
         let id = self.find(name)?;
-        self.expect(
-            id,
-            self.model.is_same(self.ty(id), &self.model.value_type(ty)?),
-            format_args!("a `{ty}`"),
-        )
+        let fits = self.model.is_same(self.ty(id), &self.model.value_type(ty)?);
+        self.expect(id, fits, format_args!("a `{ty}`"))
     }
 
     /// Finds a parameter as [`Self::typed`] does, and gives it a role that follows from another parameter's.
@@ -160,10 +151,11 @@ impl<'a> Fitting<'a> {
         min_length: MinLength,
     ) -> Parsed<ParameterId<'a>> {
         let (id, nonempty) = (self.find(name)?, min_length == MinLength::One);
+        let registry = self.model.registry();
         let is_count = matches!(
-            self.primitive(self.ty(id)),
+            registry.primitive_of(self.ty(id)),
             Some(Primitive::Int { signed: false, .. } | Primitive::Size { signed: false })
-        ) || self.model.registry().native(self.ty(id)) == Some(Native::UnsignedLong);
+        ) || registry.native(self.ty(id)) == Some(Native::UnsignedLong);
         self.expect(id, is_count, "an unsigned count")?;
         if let Some((Role::Count { of, nonzero }, _)) = &mut self.roles[id.position] {
             of.push(array);
@@ -190,11 +182,8 @@ impl<'a> Fitting<'a> {
         for (id, (role, _)) in self.ids().zip(&mut roles) {
             if let Role::Count { of, .. } = role {
                 of.sort_by_key(|array| (is_optional(array), *array));
-                self.expect(
-                    id,
-                    !is_optional(&of[0]),
-                    "the count of any slice that is not optional",
-                )?;
+                let what = "the count of any slice that is not optional";
+                self.expect(id, !is_optional(&of[0]), what)?;
             }
         }
         Ok(roles)

@@ -73,7 +73,7 @@ impl Model {
     }
 
     fn is_bitfield<'a>(&'a self, name: &'a str) -> bool {
-        let target = |name: &&'a str| match &self.registry.items.get(*name)?.definition {
+        let target = |name: &&'a str| match self.registry.definition(name)? {
             Definition::Alias(Type::Named(target)) => Some(target.as_str()),
             _ => None,
         };
@@ -81,7 +81,7 @@ impl Model {
     }
 
     fn group_by_type<'a>(&'a self, drafts: &mut Drafts<'a>) {
-        for name in self.registry.items.keys().map(String::as_str) {
+        for name in self.item_names() {
             if self.is_bitfield(name) {
                 drafts.entry(name).or_default().is_bits = true;
             }
@@ -98,8 +98,7 @@ impl Model {
     }
 
     fn group_by_listing<'a>(&'a self, drafts: &mut Drafts<'a>) {
-        let extensions: BTreeSet<&str> =
-            self.registry.extensions().map(|extension| extension.name.as_str()).collect();
+        let extensions: BTreeSet<&str> = self.extension_names().collect();
         let is_owner = |name: &str| self.registry.is_type(name) || extensions.contains(name);
         for listing in &self.registry.listings {
             let is_group = |name: &&String| match name.split_once('.') {
@@ -115,13 +114,10 @@ impl Model {
                     self.constant(member)
                         .is_some_and(|constant| !self.is_specific(&constant.type_name))
                 };
-                draft.members.extend(
-                    listing
-                        .members
-                        .iter()
-                        .map(String::as_str)
-                        .filter(|member| listing.is_explicit || has_no_type(member)),
-                );
+                let members = listing.members.iter().map(String::as_str);
+                draft
+                    .members
+                    .extend(members.filter(|member| listing.is_explicit || has_no_type(member)));
             }
         }
     }
@@ -136,12 +132,10 @@ impl Model {
             for word in list.words.iter().filter(|word| self.is_specific(word)) {
                 let draft = drafts.entry(word).or_default();
                 draft.is_bits = false;
-                draft.members.extend(
-                    list.keys
-                        .iter()
-                        .flat_map(|property| [&property.key].into_iter().chain(&property.end))
-                        .map(String::as_str),
-                );
+                for property in &list.keys {
+                    draft.members.insert(&property.key);
+                    draft.members.extend(property.end.as_deref());
+                }
             }
         }
     }
@@ -179,9 +173,7 @@ impl Model {
         ungrouped: &BTreeSet<&str>,
     ) -> Option<Group<'a>> {
         let had_members = !draft.members.is_empty();
-        let is_integer = |member: &str| {
-            self.constant(member).is_some_and(|constant| constant.value.integer().is_some())
-        };
+        let is_integer = |member: &str| self.integer(member).is_some();
         let mut members: Vec<&str> = draft
             .members
             .into_iter()

@@ -4,8 +4,8 @@
 
 use super::fitting::MinLength;
 use crate::{
-    Model,
-    c::{Member, Type},
+    Definition, Model,
+    c::Type,
     facts::{
         calling::{Direction, Implied},
         role::{Null, Role},
@@ -69,9 +69,7 @@ pub fn duty<'a>(model: &'a Model, role: &Role<'a>, value: &Type) -> Option<Impli
 }
 
 fn address_members<'a>(model: &'a Model, ty: &Type) -> Vec<&'a str> {
-    let name = model.registry().underlying(ty).name();
-    let members = name.and_then(|name| model.registry().items.get(name)?.definition.members());
-    let fields = members.into_iter().flatten().flat_map(Member::fields);
+    let fields = model.registry().definition_of(ty).into_iter().flat_map(Definition::fields);
     fields
         .filter(|field| model.holds_addresses(&field.ty))
         .map(|field| field.name.as_str())

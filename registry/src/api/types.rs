@@ -9,16 +9,13 @@ use std::collections::HashSet;
 impl Model {
     /// Whether it is OpenCL's truth value, `cl_bool`.
     pub fn is_bool(&self, ty: &Type) -> bool {
-        ty.name() == Some("cl_bool")
-            && self.registry.primitive("cl_bool")
-                == Some(Primitive::Int { bits: 32, signed: false })
+        ty.name() == Some("cl_bool") && self.registry.primitive_of(ty) == Some(Primitive::U32)
     }
 
     /// Whether it is a version that `CL_MAKE_VERSION` has packed.
     pub fn is_version(&self, ty: &Type) -> bool {
         matches!(ty.name(), Some("cl_version" | "cl_version_khr"))
-            && ty.name().and_then(|name| self.registry.primitive(name))
-                == Some(Primitive::Int { bits: 32, signed: false })
+            && self.registry.primitive_of(ty) == Some(Primitive::U32)
     }
 
     /// Whether it is a handle.
@@ -83,14 +80,9 @@ impl Model {
         while let Some(ty) = pending.pop().map(|ty| self.innermost(ty)) {
             match ty.name() {
                 Some(name) if !self.is_handle(ty) => {
-                    let members = self.members(ty).filter(|_| seen.insert(name));
-                    pending.extend(
-                        members
-                            .into_iter()
-                            .flatten()
-                            .flat_map(Member::fields)
-                            .map(|field| &field.ty),
-                    );
+                    let unseen = self.registry.definition_of(ty).filter(|_| seen.insert(name));
+                    let fields = unseen.into_iter().flat_map(Definition::fields);
+                    pending.extend(fields.map(|field| &field.ty));
                 }
                 _ => return true,
             }

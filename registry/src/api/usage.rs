@@ -148,8 +148,8 @@ fn outcome<'a>(
         .underlying(result)
         .pointee()
         .is_some_and(|(to, read_only)| to.is_void() && !read_only);
-    let is_status = result.name().and_then(|name| registry.primitive(name))
-        == Some(Primitive::Int { bits: 32, signed: true });
+    let is_status =
+        registry.primitive_of(result) == Some(Primitive::Int { bits: 32, signed: true });
     match (status, returns) {
         (Some(status), None) if model.is_handle(result) || is_address => {
             Ok(Outcome::Created { status, also_on_failure: false })

@@ -78,7 +78,7 @@ impl Model {
     /// How the value of `property` is written, or why it cannot be.
     pub fn encoding(&self, property: &Property) -> Parsed<Encoding> {
         let (registry, ty) = (self.registry(), &property.value);
-        match ty.name().and_then(|name| registry.primitive(name)) {
+        match registry.primitive_of(ty) {
             _ if self.is_bool(ty) => Ok(Encoding::Boolean),
             Some(Primitive::Float) => Ok(Encoding::Float),
             Some(primitive) if primitive.is_integer() => Ok(Encoding::Integer),

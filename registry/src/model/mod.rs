@@ -86,6 +86,10 @@ impl Model {
         self.registry.items.keys().map(String::as_str)
     }
 
+    pub(crate) fn extension_names(&self) -> impl Iterator<Item = &str> {
+        self.registry.extensions().map(|extension| extension.name.as_str())
+    }
+
     pub(crate) fn constant_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.item_names().filter(|name| self.constant(name).is_some())
     }
@@ -100,7 +104,7 @@ impl Model {
 
     /// The signature of the command `name`, if the registry has one.
     pub fn signature(&self, name: &str) -> Option<&Signature> {
-        match &self.registry.items.get(name)?.definition {
+        match self.registry.definition(name)? {
             Definition::Command(signature) => Some(signature),
             _ => None,
         }

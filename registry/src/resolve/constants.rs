@@ -2,7 +2,7 @@
 
 use crate::{
     Constant, Definition, Item, Model,
-    c::{Expr, Member, Native, Parsed, Primitive, Scope, Type, Value},
+    c::{Expr, Native, Parsed, Primitive, Scope, Signature, Type, Value},
 };
 
 /// The type of the status codes, which the registry lists under headings with the word "error".
@@ -127,34 +127,31 @@ impl Model {
         Some([convert(natural[0], 32)?, convert(natural[1], 64)?])
     }
 
-    /// Checks the array lengths and macro bodies of a definition, which need evaluated constants.
+    /// Checks the array lengths of a definition, which need evaluated constants.
     pub(crate) fn check_expressions(&self, definition: &Definition) -> Parsed<()> {
-        fn check(model: &Model, ty: &Type) -> Parsed<()> {
-            match ty {
-                Type::Named(_) => Ok(()),
-                Type::Pointer { to, .. } => check(model, to),
-                Type::Array(element, length) => {
-                    model.array_length(length.as_ref())?;
-                    check(model, element)
-                }
-                Type::Function(signature) => signature
-                    .params
-                    .iter()
-                    .map(|param| &param.ty)
-                    .chain([&signature.result])
-                    .try_for_each(|ty| check(model, ty)),
-            }
-        }
         match definition {
-            Definition::Alias(ty) => check(self, ty),
-            Definition::Struct(members) | Definition::Union(members) => {
-                members.iter().flat_map(Member::fields).try_for_each(|field| check(self, &field.ty))
-            }
-            Definition::Command(signature) => {
-                check(self, &Type::Function(Box::new(signature.clone())))
-            }
-            _ => Ok(()),
+            Definition::Alias(ty) => self.check_lengths(ty),
+            Definition::Command(signature) => self.check_lengths_in(signature),
+            _ => definition.fields().try_for_each(|field| self.check_lengths(&field.ty)),
         }
+    }
+
+    /// Checks the length of each array in `ty`.
+    pub(super) fn check_lengths(&self, ty: &Type) -> Parsed<()> {
+        match ty {
+            Type::Named(_) => Ok(()),
+            Type::Pointer { to, .. } => self.check_lengths(to),
+            Type::Array(element, length) => {
+                self.array_length(length.as_ref())?;
+                self.check_lengths(element)
+            }
+            Type::Function(signature) => self.check_lengths_in(signature),
+        }
+    }
+
+    fn check_lengths_in(&self, signature: &Signature) -> Parsed<()> {
+        signature.params.iter().try_for_each(|param| self.check_lengths(&param.ty))?;
+        self.check_lengths(&signature.result)
     }
 
     /// The length of an array.
@@ -169,27 +166,12 @@ impl Model {
 
 fn literal_type(natural: [Value; 2]) -> &'static str {
     match natural {
-        [Value::Int { bits: 32, .. }, Value::Int { bits: 64, signed, .. }] => {
-            if signed {
-                "intptr_t"
-            } else {
-                "size_t"
-            }
-        }
-        [_, Value::Int { bits: 64, signed, .. }] => {
-            if signed {
-                "int64_t"
-            } else {
-                "uint64_t"
-            }
-        }
-        [_, Value::Int { signed, .. }] => {
-            if signed {
-                "int32_t"
-            } else {
-                "uint32_t"
-            }
-        }
+        [Value::Int { bits: 32, .. }, Value::Int { bits: 64, signed: true, .. }] => "intptr_t",
+        [Value::Int { bits: 32, .. }, Value::Int { bits: 64, signed: false, .. }] => "size_t",
+        [_, Value::Int { bits: 64, signed: true, .. }] => "int64_t",
+        [_, Value::Int { bits: 64, signed: false, .. }] => "uint64_t",
+        [_, Value::Int { signed: true, .. }] => "int32_t",
+        [_, Value::Int { signed: false, .. }] => "uint32_t",
         [_, Value::Float(_)] => "float",
         [_, Value::Double(_)] => "double",
     }

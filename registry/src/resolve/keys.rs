@@ -22,13 +22,7 @@ impl Model {
             self.constant(name)
                 .is_some_and(|constant| key_types.contains(constant.type_name.as_str()))
         };
-        self.registry()
-            .items
-            .keys()
-            .map(String::as_str)
-            .filter(is_key)
-            .filter(|name| !typed.contains(name))
-            .collect()
+        self.item_names().filter(is_key).filter(|name| !typed.contains(name)).collect()
     }
 
     pub(crate) fn match_queries(&self, mismatches: &mut Mismatches) -> Vec<Query> {
@@ -51,11 +45,8 @@ impl Model {
     ) -> Matched<'a, Query> {
         let is_u32 = |name: &&str| self.registry.primitive(name) == Some(Primitive::U32);
         if !is_u32(&key_type) {
-            return Err(Mismatch::lacks(
-                "32-bit key type",
-                key_type,
-                self.item_names().filter(is_u32),
-            ));
+            let known = self.item_names().filter(is_u32);
+            return Err(Mismatch::lacks("32-bit key type", key_type, known));
         }
         let (facts, prefix) = (&entry.value, self.overlay.query_prefixes.get(key_type));
         let result = self.value_type(&facts.result)?;
@@ -86,12 +77,10 @@ impl Model {
     }
 
     pub(crate) fn match_lists(&self, mismatches: &mut Mismatches) -> Vec<PropertyList> {
-        let mut lists = Vec::from_iter(
-            self.overlay
-                .lists
-                .iter()
-                .filter_map(|(name, entry)| self.list(name, entry, mismatches)),
-        );
+        let mut lists = Vec::new();
+        for (name, entry) in &self.overlay.lists {
+            lists.extend(self.list(name, entry, mismatches));
+        }
         for ((list, key), entry) in &self.overlay.properties {
             let position = lists.binary_search_by(|known| known.name.cmp(list)).map_err(|_| {
                 let hint = suggestion(list, self.overlay.lists.keys().map(String::as_str));
@@ -126,10 +115,8 @@ impl Model {
             entry.value.words.iter().map(String::as_str).partition(is_word);
         for word in others {
             let known = self.item_names().filter(is_word);
-            mismatches.add(
-                entry,
-                Mismatch::lacks("unsigned 64-bit or `intptr_t` type", word, known).of(name),
-            );
+            let mismatch = Mismatch::lacks("unsigned 64-bit or `intptr_t` type", word, known);
+            mismatches.add(entry, mismatch.of(name));
         }
         if !is_identifier(name) || entry.value.words.is_empty() {
             let cause = "a list needs an identifier as its name, and `words`".to_owned();
@@ -176,9 +163,7 @@ impl Model {
 
     /// The name under which this registry has an integer constant: today's, or its former one.
     fn integer_constant<'a>(&'a self, name: &'a str) -> Matched<'a, String> {
-        let is_integer = |name: &&str| {
-            self.constant(name).is_some_and(|constant| constant.value.integer().is_some())
-        };
+        let is_integer = |name: &&str| self.integer(name).is_some();
         let found = [name].into_iter().chain(self.overlay.former_name(name)).find(is_integer);
         found
             .map(str::to_owned)
@@ -202,7 +187,7 @@ impl Model {
             return Err(format!("`{name}` is not a type{}", suggestion(name, self.type_names())));
         }
         self.registry().check_sized(held)?;
-        self.check_expressions(&crate::Definition::Alias(held.clone()))?;
+        self.check_lengths(held)?;
         Ok(ty)
     }
 }

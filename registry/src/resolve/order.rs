@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Diagnostic, Item, Registry,
-    c::{Member, Primitive, Type, is_builtin},
+    c::{Parsed, Primitive, Signature, Type, is_builtin},
     model::MAX_SUGGESTIONS,
     registry::MAX_CHAIN,
     suggestion,
@@ -112,15 +112,11 @@ fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashS
             .and_then(Definition::members)
             .is_some()
     };
-    let members = match definition {
-        Definition::Struct(members) | Definition::Union(members) => members,
-        Definition::Alias(Type::Pointer { .. } | Type::Function(_)) => {
-            return definition.references().into_iter().filter(has_members).collect();
-        }
-        _ => return HashSet::new(),
-    };
+    if let Definition::Alias(Type::Pointer { .. } | Type::Function(_)) = definition {
+        return definition.references().into_iter().filter(has_members).collect();
+    }
     let (mut pointed_to, mut held) = (Vec::new(), Vec::new());
-    for field in members.iter().flat_map(Member::fields) {
+    for field in definition.fields() {
         field.ty.references(if field.ty.pointee().is_some() { &mut pointed_to } else { &mut held });
     }
     let held: HashSet<&str> = held.into_iter().collect();
@@ -129,7 +125,7 @@ fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashS
 
 impl Registry {
     /// Refuses a definition that parses but that C would not compile, such as a struct with a `void` member.
-    pub fn check_shape(&self, definition: &Definition) -> Result<(), String> {
+    pub fn check_shape(&self, definition: &Definition) -> Parsed<()> {
         match definition {
             Definition::Alias(Type::Function(signature)) => self.check_signature(signature),
             Definition::Alias(ty) => self.check_type(ty),
@@ -138,11 +134,9 @@ impl Registry {
                     return Err("a struct or a union has no members".into());
                 }
                 let mut names = HashSet::new();
-                members.iter().flat_map(Member::fields).try_for_each(|field| {
-                    match names.insert(&field.name) {
-                        true => self.check_sized(&field.ty),
-                        false => Err(format!("two members are called `{}`", field.name)),
-                    }
+                definition.fields().try_for_each(|field| match names.insert(&field.name) {
+                    true => self.check_sized(&field.ty),
+                    false => Err(format!("two members are called `{}`", field.name)),
                 })
             }
             Definition::Vector { element, .. } => match self.primitive(element) {
@@ -154,7 +148,7 @@ impl Registry {
         }
     }
 
-    fn check_type(&self, ty: &Type) -> Result<(), String> {
+    fn check_type(&self, ty: &Type) -> Parsed<()> {
         match ty {
             Type::Named(name) if !is_builtin(name) && !self.is_type(name) => {
                 Err(format!("`{name}` is not a type"))
@@ -170,7 +164,7 @@ impl Registry {
     }
 
     /// Checks a type that is held by value.
-    pub(crate) fn check_sized(&self, ty: &Type) -> Result<(), String> {
+    pub(crate) fn check_sized(&self, ty: &Type) -> Parsed<()> {
         self.check_type(ty)?;
         let underlying = self.underlying(ty);
         let is_opaque = self.definition_of(ty) == Some(&Definition::Opaque);
@@ -180,7 +174,7 @@ impl Registry {
         }
     }
 
-    fn check_signature(&self, signature: &crate::c::Signature) -> Result<(), String> {
+    fn check_signature(&self, signature: &Signature) -> Parsed<()> {
         if matches!(self.underlying(&signature.result), Type::Array(..)) {
             return Err("a function cannot return an array".into());
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     Definition, Model,
-    c::{Member, Parsed, Type},
+    c::{Parsed, Type},
 };
 use std::collections::HashMap;
 
@@ -22,9 +22,8 @@ impl Sizes {
         let size = match definition {
             Definition::Alias(ty) => self.of(model, ty),
             Definition::Vector { .. } => LARGEST_VECTOR,
-            Definition::Struct(members) | Definition::Union(members) => {
-                let sizes =
-                    members.iter().flat_map(Member::fields).map(|field| self.of(model, &field.ty));
+            Definition::Struct(_) | Definition::Union(_) => {
+                let sizes = definition.fields().map(|field| self.of(model, &field.ty));
                 sizes.fold(0, u64::saturating_add)
             }
             _ => return Ok(()),
