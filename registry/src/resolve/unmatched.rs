@@ -3,9 +3,8 @@
 use crate::{
     Model,
     api::mistakes,
-    c::Member,
     model::{Mismatch, Mismatches},
-    overlay::{Entries, Summary},
+    overlay::{Entries, Entry, Summary},
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -34,13 +33,17 @@ impl<'a> KnownNames<'a> {
 }
 
 impl Mismatches {
+    fn add_all<'a, T>(&mut self, entry: &Entry<T>, found: impl IntoIterator<Item = Mismatch<'a>>) {
+        found.into_iter().for_each(|mismatch| self.add(entry, mismatch));
+    }
+
     fn check<'a, T>(
         &mut self,
         entries: &'a Entries<T>,
         mismatch: impl Fn(&'a str, &'a T) -> Option<Mismatch<'a>>,
     ) {
         for (name, entry) in entries {
-            mismatch(name, &entry.value).into_iter().for_each(|mismatch| self.add(entry, mismatch));
+            self.add_all(entry, mismatch(name, &entry.value));
         }
     }
 
@@ -77,19 +80,14 @@ impl Model {
             commands.lacks(name).or_else(|| commands.lacks(destructor?)).or_else(|| {
                 let result = &self.signature(name)?.result;
                 let misfit = destructor.filter(|hook| !self.is_destructor_hook(hook, result))?;
-                Some(
-                    format!("`{misfit}` does not set a callback for the end of a `{result}`")
-                        .into(),
-                )
+                let cause =
+                    format!("`{misfit}` does not set a callback for the end of a `{result}`");
+                Some(cause.into())
             })
         });
         mismatches.check_names(&overlay.exported, &commands);
         for entry in overlay.dispatch.iter() {
-            entry
-                .value
-                .iter()
-                .filter_map(|slot| commands.lacks(slot))
-                .for_each(|mismatch| mismatches.add(entry, mismatch));
+            mismatches.add_all(entry, entry.value.iter().filter_map(|slot| commands.lacks(slot)));
         }
         let types = KnownNames::new("type", self.type_names());
         let queries =
@@ -127,23 +125,18 @@ impl Model {
                 let cause = self.fit_effects(name, &entry.value, &roles).err()?;
                 Some(format!("the effects do not fit `{name}`: {cause}").into())
             };
-            commands
-                .lacks(name)
-                .or_else(misfit)
-                .into_iter()
-                .for_each(|mismatch| mismatches.add(entry, mismatch));
+            mismatches.add_all(entry, commands.lacks(name).or_else(misfit));
         }
     }
 
     fn match_summaries(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let members = self.registry.items.values().flat_map(|item| {
-            let fields = item.definition.members().into_iter().flatten().flat_map(Member::fields);
-            fields.map(|field| format!("{}.{}", item.name, field.name))
+            item.definition.fields().map(|field| format!("{}.{}", item.name, field.name))
         });
         let members = Vec::from_iter(members);
-        let extensions = self.registry.extensions().map(|extension| extension.name.as_str());
         let parts = members.iter().map(String::as_str).chain(parameters.names.iter().copied());
-        let names = KnownNames::new("name", self.item_names().chain(extensions).chain(parts));
+        let names =
+            KnownNames::new("name", self.item_names().chain(self.extension_names()).chain(parts));
         mismatches.check(&self.overlay.summaries, |key, summary| {
             names.lacks(key).or_else(|| {
                 let Summary::Like(other) = summary else { return None };
@@ -164,18 +157,15 @@ impl Model {
         mismatches.check(&overlay.errors, |command, errors| {
             let mut named = errors.causes.keys().chain(&errors.usual).chain(&errors.without);
             let unusual = || {
-                let status = errors
-                    .usual
-                    .iter()
-                    .find(|status| !overlay.usual_causes.contains_key(*status))?;
+                let has_no_causes = |status: &&String| !overlay.usual_causes.contains_key(*status);
+                let status = errors.usual.iter().find(has_no_causes)?;
                 Some(format!("`{status}` has no usual causes").into())
             };
             let endless = || {
                 let other = self.errors_like(command).last()?.like.as_ref()?;
-                Some(
-                    format!("`{command}` is like `{other}`, which leads to no list of errors")
-                        .into(),
-                )
+                let cause =
+                    format!("`{command}` is like `{other}`, which leads to no list of errors");
+                Some(cause.into())
             };
             let unknown =
                 commands.lacks(command).or_else(|| named.find_map(|status| statuses.lacks(status)));
@@ -194,10 +184,8 @@ impl Model {
 
     fn match_owned(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let overlay = &self.overlay;
-        mismatches.check_names(
-            &overlay.owned_commands,
-            &KnownNames::new("command", self.command_names()),
-        );
+        let commands = KnownNames::new("command", self.command_names());
+        mismatches.check_names(&overlay.owned_commands, &commands);
         mismatches.check_names(&overlay.owned_parameters, parameters);
         let duties = overlay.duties.keys().chain(overlay.constant_duties.keys());
         mismatches
@@ -205,8 +193,7 @@ impl Model {
     }
 
     fn match_extensions(&self, mismatches: &mut Mismatches) {
-        let names = self.registry.extensions().map(|extension| extension.name.as_str());
-        let extensions = KnownNames::new("extension", names);
+        let extensions = KnownNames::new("extension", self.extension_names());
         mismatches.check_names(&self.overlay.sources, &extensions);
         mismatches.check_names(&self.overlay.extensions, &extensions);
     }
@@ -235,12 +222,10 @@ impl Model {
         mismatches.check(&self.overlay.rules, |name, rule| {
             if name.is_empty() || name.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-'))
             {
-                return Some(
-                    format!(
-                        "a rule's name has only small letters, digits and `-`, unlike `{name}`"
-                    )
-                    .into(),
+                let cause = format!(
+                    "a rule's name has only small letters, digits and `-`, unlike `{name}`"
                 );
+                return Some(cause.into());
             }
             let misfit = || {
                 let all = self.parameters().zip(keys);
@@ -273,8 +258,8 @@ impl Model {
     }
 
     fn match_constants(&self, mismatches: &mut Mismatches) {
-        let (overlay, constants) =
-            (&self.overlay, KnownNames::new("constant", self.constant_names()));
+        let overlay = &self.overlay;
+        let constants = KnownNames::new("constant", self.constant_names());
         mismatches.check_names(&overlay.retaining_flags, &constants);
         mismatches.check_names(&overlay.former_names, &constants);
         mismatches.check(&overlay.ungrouped, |pattern, ()| self.lacks_constant(pattern));
@@ -303,45 +288,34 @@ impl Model {
     }
 
     fn match_groups(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
-        let extensions: BTreeSet<&str> =
-            self.registry.extensions().map(|extension| extension.name.as_str()).collect();
+        let extensions: BTreeSet<&str> = self.extension_names().collect();
         let is_owner = |name: &str| self.registry.is_type(name) || extensions.contains(name);
-        let users = KnownNames::new(
-            "parameter or key",
-            parameters.names.iter().copied().chain(self.keys_and_flags()),
-        );
+        let users = parameters.names.iter().copied().chain(self.keys_and_flags());
+        let users = KnownNames::new("parameter or key", users);
         let stated =
             self.overlay.groups.iter().filter(|(_, entry)| !entry.value.is_only_a_change());
         let listed = self.registry.listings.iter().flat_map(|listing| &listing.names);
         let named = stated.map(|(name, _)| name).chain(listed).map(String::as_str);
         let numbers = self.type_names().filter(|name| self.registry.primitive(name).is_some());
-        let groups = KnownNames::new(
-            "number type or group",
-            named.chain(numbers).chain([crate::api::STATUSES]),
-        );
+        let groups = named.chain(numbers).chain([crate::api::STATUSES]);
+        let groups = KnownNames::new("number type or group", groups);
         for (name, entry) in &self.overlay.groups {
             let own = match name.split_once('.') {
-                Some((owner, _)) if !is_owner(owner) => Some(Mismatch::lacks(
-                    "type or extension",
-                    owner,
-                    self.type_names().chain(extensions.iter().copied()),
-                )),
+                Some((owner, _)) if !is_owner(owner) => {
+                    let owners = self.type_names().chain(extensions.iter().copied());
+                    Some(Mismatch::lacks("type or extension", owner, owners))
+                }
                 None if self.registry.primitive(name).is_none() => {
                     Some(Mismatch::lacks("number type or group", name, self.type_names()))
                 }
                 _ => groups.lacks(name),
             };
             let group = &entry.value;
-            let constants = group
-                .members
-                .iter()
-                .chain(&group.without)
-                .filter_map(|pattern| self.lacks_constant(pattern));
-            let others = own
-                .into_iter()
-                .chain(groups.lacks_any(&group.includes))
-                .chain(users.lacks_any(&group.used_by));
-            others.chain(constants).for_each(|mismatch| mismatches.add(entry, mismatch));
+            mismatches.add_all(entry, own);
+            mismatches.add_all(entry, groups.lacks_any(&group.includes));
+            mismatches.add_all(entry, users.lacks_any(&group.used_by));
+            let patterns = group.members.iter().chain(&group.without);
+            mismatches.add_all(entry, patterns.filter_map(|pattern| self.lacks_constant(pattern)));
         }
     }
 }
