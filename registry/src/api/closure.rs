@@ -65,12 +65,9 @@ impl<'a> Closure<'a> {
         let undeclared =
             registry.defects.iter().filter(|(name, _)| !registry.items.contains_key(*name));
         let mut defects: Vec<Diagnostic> = undeclared.map(|(_, defect)| defect.clone()).collect();
-        defects.extend(
-            registry
-                .items
-                .values()
-                .filter_map(|item| self.require(&item.name, &item.location).err()),
-        );
+        for item in registry.items.values() {
+            defects.extend(self.require(&item.name, &item.location).err());
+        }
         defects.dedup();
         defects.into_iter().map(|defect| defect.with_outcome("it is left out")).collect()
     }

@@ -25,11 +25,8 @@ pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
     }
     if let Some(id) = unassigned(fitting, "event_wait_list", "const cl_event *") {
         let count = fitting.count("num_events_in_wait_list", id, MinLength::Zero)?;
-        fitting.set(
-            id,
-            Role::Slice { count, optional: false, written: false },
-            Some(fitting.element(id, None)?),
-        )?;
+        let role = Role::Slice { count, optional: false, written: false };
+        fitting.set(id, role, Some(fitting.element(id, None)?))?;
     }
     query(fitting)?;
     for id in fitting.ids() {
@@ -59,11 +56,8 @@ fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
     };
     let key_type =
         fitting.declaration(key).ty.name().filter(|name| fitting.model.registry().is_type(name));
-    fitting.set(
-        key,
-        Role::Key { key_type: key_type.ok_or("`param_name` needs a type of its own")? },
-        None,
-    )?;
+    let key_type = key_type.ok_or("`param_name` needs a type of its own")?;
+    fitting.set(key, Role::Key { key_type }, None)?;
     let reply = fit::reply(fitting, value, [size.name, size_ret.name], Some(key))?;
     fitting.set(value, reply, None).map(drop)
 }

@@ -58,10 +58,8 @@ fn role<'a>(
         Stated::Reserved {} => Role::Zero,
         Stated::Constant { value } => {
             let constant = model.constant(value).ok_or_else(|| {
-                format!(
-                    "the registry has no constant `{value}`{}",
-                    suggestion(value, model.constant_names())
-                )
+                let hint = suggestion(value, model.constant_names());
+                format!("the registry has no constant `{value}`{hint}")
             })?;
             fitting.typed(name, &constant.type_name).map(|_| Role::Constant { constant: value })?
         }
@@ -82,15 +80,9 @@ fn role<'a>(
         }
         Stated::Slice { count, optional, nonempty, written, .. } => {
             fitting.expect(id, !written || fitting.pointer(id)?.1, "writable")?;
-            Role::Slice {
-                count: fitting.count(
-                    count,
-                    id,
-                    if *nonempty { MinLength::One } else { MinLength::Zero },
-                )?,
-                optional: *optional,
-                written: *written,
-            }
+            let min_length = if *nonempty { MinLength::One } else { MinLength::Zero };
+            let count = fitting.count(count, id, min_length)?;
+            Role::Slice { count, optional: *optional, written: *written }
         }
         Stated::List { capacity, count } => Role::List {
             count: fitting.claim(capacity, "uint32_t", Role::Capacity { of: id })?,
@@ -113,14 +105,9 @@ fn role<'a>(
                 .typed(name, "const char **")
                 .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
             let count = fitting.count(count, id, MinLength::One)?;
-            Role::Buffers {
-                count,
-                lengths: fitting.claim(
-                    lengths,
-                    "const size_t *",
-                    Role::Lengths { count, of: id },
-                )?,
-            }
+            let lengths =
+                fitting.claim(lengths, "const size_t *", Role::Lengths { count, of: id })?;
+            Role::Buffers { count, lengths }
         }
         Stated::Offsets { count, into } => {
             fitting.typed(name, "const void **")?;
@@ -163,20 +150,28 @@ fn role<'a>(
             Role::Callback { user_data: user_data.transpose()?, nullable: *optional }
         }
         Stated::Bytes { size, blocking } => {
-            host_memory::bytes(fitting, id, size, blocking.as_deref())?
+            fitting.untyped(id)?;
+            let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
+            let blocking = blocking.as_ref().map(|name| host_memory::boolean(fitting, name));
+            Role::Bytes { count, blocking: blocking.transpose()? }
         }
         Stated::Rectangle { origin, region, row_pitch, slice_pitch, blocking } => {
-            host_memory::rectangle(fitting, id, origin, [region, row_pitch, slice_pitch], blocking)?
+            fitting.untyped(id)?;
+            Role::Rectangle {
+                origin: host_memory::triple(fitting, origin)?,
+                layout: host_memory::layout(fitting, [region, row_pitch, slice_pitch])?,
+                blocking: host_memory::boolean(fitting, blocking)?,
+            }
         }
         Stated::Pixels { image, query, region, row_pitch, slice_pitch, blocking } => {
-            host_memory::pixels(
-                fitting,
-                id,
-                image,
+            fitting.untyped(id)?;
+            model.check_command(query)?;
+            Role::Pixels {
+                image: host_memory::memory_object(fitting, image)?,
                 query,
-                [region, row_pitch, slice_pitch],
-                blocking,
-            )?
+                layout: host_memory::layout(fitting, [region, row_pitch, slice_pitch])?,
+                blocking: host_memory::boolean(fitting, blocking)?,
+            }
         }
         Stated::HostBuffer { flags, size } => Role::HostBuffer {
             flags: host_memory::flags(fitting, id, flags)?,

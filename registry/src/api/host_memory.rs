@@ -17,15 +17,20 @@ fn number<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
         .rely_on(fitting.typed(name, "size_t")?, "a plain value", |role| *role == Role::Value))
 }
 
-fn triple<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+pub fn triple<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     let is_triple =
         |role: &Role<'_>| *role == Role::Array { length: 3, max_length: None, nullable: false };
     Ok(fitting.rely_on(fitting.typed(name, "const size_t *")?, "an array of 3", is_triple))
 }
 
-fn boolean<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+pub fn boolean<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting
         .rely_on(fitting.typed(name, "cl_bool")?, "a `cl_bool`", |role| *role == Role::Boolean))
+}
+
+pub fn memory_object<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
+    let is_required = |role: &Role<'_>| *role == Role::Handle { null: Null::Invalid };
+    Ok(fitting.rely_on(fitting.typed(name, "cl_mem")?, "a required handle", is_required))
 }
 
 fn reference<'a>(fitting: &mut Fitting<'a>, name: &str, ty: &str) -> Id<'a> {
@@ -33,7 +38,7 @@ fn reference<'a>(fitting: &mut Fitting<'a>, name: &str, ty: &str) -> Id<'a> {
     Ok(fitting.rely_on(fitting.typed(name, ty)?, "a required reference", is_required))
 }
 
-fn layout<'a>(
+pub fn layout<'a>(
     fitting: &mut Fitting<'a>,
     [region, row_pitch, slice_pitch]: [&str; 3],
 ) -> Parsed<Layout<'a>> {
@@ -41,52 +46,6 @@ fn layout<'a>(
         region: triple(fitting, region)?,
         row_pitch: number(fitting, row_pitch)?,
         slice_pitch: number(fitting, slice_pitch)?,
-    })
-}
-
-pub fn bytes<'a>(
-    fitting: &mut Fitting<'a>,
-    id: ParameterId<'a>,
-    size: &str,
-    blocking: Option<&str>,
-) -> Parsed<Role<'a>> {
-    fitting.untyped(id)?;
-    let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
-    Ok(Role::Bytes { count, blocking: blocking.map(|name| boolean(fitting, name)).transpose()? })
-}
-
-pub fn rectangle<'a>(
-    fitting: &mut Fitting<'a>,
-    id: ParameterId<'a>,
-    origin: &str,
-    extent: [&str; 3],
-    blocking: &str,
-) -> Parsed<Role<'a>> {
-    fitting.untyped(id)?;
-    Ok(Role::Rectangle {
-        origin: triple(fitting, origin)?,
-        layout: layout(fitting, extent)?,
-        blocking: boolean(fitting, blocking)?,
-    })
-}
-
-pub fn pixels<'a>(
-    fitting: &mut Fitting<'a>,
-    id: ParameterId<'a>,
-    image: &str,
-    query: &'a str,
-    extent: [&str; 3],
-    blocking: &str,
-) -> Parsed<Role<'a>> {
-    fitting.untyped(id)?;
-    fitting.model.check_command(query)?;
-    let is_required = |role: &Role<'_>| *role == Role::Handle { null: Null::Invalid };
-    let image = fitting.rely_on(fitting.typed(image, "cl_mem")?, "a required handle", is_required);
-    Ok(Role::Pixels {
-        image,
-        query,
-        layout: layout(fitting, extent)?,
-        blocking: boolean(fitting, blocking)?,
     })
 }
 

@@ -17,15 +17,14 @@ impl RuleEntry {
         // A rule's commands need not all have the flags that lift it.
         let is_lifting =
             |name: &&str| self.unless.as_ref().is_some_and(|unless| unless.parameter == *name);
-        let mut named = self.names().0.into_iter().filter(|name| !is_lifting(name));
         let declared = || signature.params.iter().map(|own| own.name.as_str());
-        match named.find(|name| declared().all(|own| own != *name)) {
-            Some(name) => Err(format!(
-                "`{command}` has no parameter `{name}`{}",
-                suggestion(name, declared())
-            )),
-            None => Ok(()),
+        for name in self.names().0.into_iter().filter(|name| !is_lifting(name)) {
+            if declared().all(|own| own != name) {
+                let hint = suggestion(name, declared());
+                return Err(format!("`{command}` has no parameter `{name}`{hint}"));
+            }
         }
+        Ok(())
     }
 }
 
@@ -61,12 +60,11 @@ impl Model {
         let mut rules = Vec::new();
         for (position, declared) in signature.params.iter().enumerate() {
             let keys = mistakes::keys(command, declared);
-            let stated = self
-                .overlay
-                .rules
-                .iter()
-                .filter(|(_, it)| keys.iter().any(|key| it.value.of.contains(key)));
-            rules.extend(stated.filter_map(|(name, entry)| rule(position, name, &entry.value)));
+            for (name, entry) in &self.overlay.rules {
+                if keys.iter().any(|key| entry.value.of.contains(key)) {
+                    rules.extend(rule(position, name, &entry.value));
+                }
+            }
         }
         rules
     }

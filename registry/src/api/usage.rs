@@ -113,11 +113,8 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
         let (ty, underlying) = (&fitting.declaration(id).ty, fitting.ty(id));
         let is_needed = roles.iter().any(|(role, _)| needs_elements(role, id));
         let direction = implied::direction(role, underlying);
-        let nullable = implied::is_nullable(
-            role,
-            underlying,
-            if is_needed { MinLength::One } else { MinLength::Zero },
-        );
+        let min_length = if is_needed { MinLength::One } else { MinLength::Zero };
+        let nullable = implied::is_nullable(role, underlying, min_length);
         let implied = implied::duty(fitting.model, role, element.as_ref().unwrap_or(ty));
         Parameter {
             id,
