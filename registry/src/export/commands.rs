@@ -41,7 +41,7 @@ pub struct Command<'a> {
 }
 
 /// One legal way to call a command.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Call<'a> {
     parameters: Vec<Parameter<'a>>,
@@ -134,7 +134,7 @@ pub fn all<'a>(
             result: Typed::new(model, &signature.result),
             outcome: calls.first().map(|usual| usual.outcome),
             call: calls.first().map_or_else(
-                || without_roles(model, name, signature),
+                || undescribed_call(model, name, signature),
                 |usual| call(model, name, signature, usual),
             ),
             variants: calls
@@ -176,36 +176,33 @@ impl<'a> Command<'a> {
     }
 }
 
-fn without_roles<'a>(model: &'a Model, command: &str, signature: &'a Signature) -> Call<'a> {
-    let parameter = |declared @ Declaration { name, ty }: &'a Declaration| Parameter {
-        name,
+/// A parameter with all that is known of it without a role.
+fn without_role<'a>(model: &'a Model, command: &str, declared: &'a Declaration) -> Parameter<'a> {
+    Parameter {
+        name: &declared.name,
         summary: model.parameter_summary(command, declared),
-        ty: Typed::new(model, ty),
+        ty: Typed::new(model, &declared.ty),
         role: Purpose::Unknown { role: () },
         count: None,
         direction: None,
         nullable: None,
         element: None,
         reading: Reading::new(model, command, declared),
-    };
-    Call {
-        parameters: signature.params.iter().map(parameter).collect(),
-        duties: Vec::new(),
-        notes: Vec::new(),
-        callback: None,
     }
+}
+
+fn undescribed_call<'a>(model: &'a Model, command: &str, signature: &'a Signature) -> Call<'a> {
+    let parameters = signature.params.iter().map(|own| without_role(model, command, own));
+    Call { parameters: parameters.collect(), ..Call::default() }
 }
 
 fn call<'a>(
     model: &'a Model,
     command: &str,
-    signature: &Signature,
+    signature: &'a Signature,
     call: &api::Call<'a>,
 ) -> Call<'a> {
     let parameters = call.parameters.iter().map(|parameter| Parameter {
-        name: parameter.id.name,
-        summary: model.parameter_summary(command, &signature.params[parameter.id.position]),
-        ty: Typed::new(model, parameter.ty),
         role: Purpose::Known(parameter.role.clone()),
         count: match parameter.role {
             Role::Array { length, .. } => Some(Count::Fixed(length)),
@@ -214,7 +211,7 @@ fn call<'a>(
         direction: Some(parameter.direction),
         nullable: Some(parameter.nullable),
         element: parameter.element.as_ref().map(|element| Typed::new(model, element)),
-        reading: Reading::new(model, command, &signature.params[parameter.id.position]),
+        ..without_role(model, command, &signature.params[parameter.id.position])
     });
     let stated = call.duties.iter().map(|duty| Duty {
         name: duty.name,

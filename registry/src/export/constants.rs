@@ -2,9 +2,9 @@
 
 use super::interfaces::{Owner, owners};
 use crate::{
-    Item, Model,
-    api::Closure,
-    c::{Expr, Value},
+    Definition, Item, Model,
+    api::{self, Closure},
+    c::Value,
 };
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -79,18 +79,14 @@ pub fn constant<'a>(model: &'a Model, item: &Item) -> Option<Constant<'a>> {
     })
 }
 
-pub fn function<'a>(
-    model: &'a Model,
-    item: &Item,
-    parameters: &'a [String],
-    body: &Expr,
-) -> Macro<'a> {
-    Macro {
+pub fn function<'a>(model: &'a Model, item: &'a Item) -> Option<Macro<'a>> {
+    let Definition::Macro { params, body } = &item.definition else { return None };
+    Some(Macro {
         summary: model.summary(&item.name),
-        parameters,
+        parameters: params,
         body: body.to_string(),
         type_name: model.macro_type(&item.name),
-    }
+    })
 }
 
 /// The groups of the types in `closure`, which gains their core members: an extension's commands take those too.
@@ -111,13 +107,8 @@ pub fn groups<'a>(model: &'a Model, closure: &mut Closure<'a>) -> BTreeMap<&'a s
     groups.retain(|group| {
         closure.contains(group.name) || (group.name != group.type_name && !group.members.is_empty())
     });
-    groups
-        .into_iter()
-        .map(|group| {
-            (
-                group.name,
-                Group { type_name: group.type_name, bits: group.is_bits, members: group.members },
-            )
-        })
-        .collect()
+    let export = |api::Group { name, type_name, is_bits, members }| {
+        (name, Group { type_name, bits: is_bits, members })
+    };
+    groups.into_iter().map(export).collect()
 }

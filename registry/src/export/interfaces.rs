@@ -71,10 +71,8 @@ fn requires(interface: &Interface) -> Vec<&str> {
 }
 
 pub fn core_version(interface: &Interface) -> Option<(&str, CoreVersion<'_>)> {
-    Some((
-        &interface.name,
-        CoreVersion { number: text(interface.core)?, requires: requires(interface) },
-    ))
+    let version = CoreVersion { number: text(interface.core)?, requires: requires(interface) };
+    Some((&interface.name, version))
 }
 
 pub fn extension<'a>(

@@ -109,14 +109,10 @@ pub fn queries<'a>(
             .chain(&query.sizes)
             .chain(&query.property_list);
         require(closure, query.input.iter().chain([&query.result]), names, &query.location)?;
-        let (result, input) = (
-            Typed::new(model, &query.result),
-            query.input.as_ref().map(|ty| Typed::new(model, ty)),
-        );
         let exported = Query {
-            result,
+            result: Typed::new(model, &query.result),
             answer,
-            input,
+            input: query.input.as_ref().map(|ty| Typed::new(model, ty)),
             sizes: query.sizes.as_deref(),
             may_be_empty: query.may_be_empty,
             is_owned: model
@@ -151,15 +147,13 @@ pub fn lists<'a>(
                 _ if !closure.contains(key) && !model.is_core(key) => {}
                 Ok(encoding) => {
                     require(closure, [value], end.iter().chain([key]), location)?;
-                    keys.insert(
-                        key.as_str(),
-                        Property {
-                            value: Typed::new(model, value),
-                            encoding,
-                            terminator: end.as_deref(),
-                            required: *required,
-                        },
-                    );
+                    let exported = Property {
+                        value: Typed::new(model, value),
+                        encoding,
+                        terminator: end.as_deref(),
+                        required: *required,
+                    };
+                    keys.insert(key.as_str(), exported);
                 }
                 Err(cause) => misfits.push(location.error(format!("`{key}`: {cause}"))),
             }

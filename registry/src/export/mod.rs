@@ -11,7 +11,7 @@ mod keys;
 mod reading;
 mod shape;
 
-use crate::{Definition, Diagnostic, Interface, Item, Model, Release, Result, api::Closure};
+use crate::{Diagnostic, Interface, Item, Model, Release, Result, api::Closure};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -104,12 +104,7 @@ impl<'a> Export<'a> {
             types: by_name(&items, |item| declarations::named_type(model, item)),
             structs: by_name(&items, |item| declarations::aggregate(model, item)),
             constants: by_name(&items, |item| constants::constant(model, item)),
-            macros: by_name(&items, |item| match &item.definition {
-                Definition::Macro { params, body } => {
-                    Some(constants::function(model, item, params, body))
-                }
-                _ => None,
-            }),
+            macros: by_name(&items, |item| constants::function(model, item)),
             groups,
             queries,
             property_lists,
