@@ -1,8 +1,8 @@
 //! Compares two registries.
 
 use crate::{
-    Definition, Interface, Item, Model,
-    c::{Declaration, Member, Type},
+    Constant, Definition, Interface, Item, Model,
+    c::{Declaration, Member, Primitive, Type},
 };
 use serde::Serialize;
 use std::{
@@ -82,6 +82,20 @@ struct View {
     owners: BTreeSet<String>,
     /// The groups that a constant is in.
     groups: BTreeSet<String>,
+}
+
+impl View {
+    /// A declaration on which no code depends, and that has no owner and no group.
+    fn new(kind: ChangeKind, shown: String) -> Self {
+        Self {
+            kind,
+            shown,
+            source: String::new(),
+            abi: String::new(),
+            owners: BTreeSet::new(),
+            groups: BTreeSet::new(),
+        }
+    }
 }
 
 /// How strictly two types are compared: for source compatibility, or only for the ABI.
@@ -196,106 +210,66 @@ fn interface_view(interface: &Interface) -> View {
     if interface.experimental {
         shown.push_str(", experimental");
     }
-    View {
-        kind: ChangeKind::Extension,
-        shown,
-        source: String::new(),
-        abi: String::new(),
-        owners: BTreeSet::new(),
-        groups: BTreeSet::new(),
-    }
+    View::new(ChangeKind::Extension, shown)
 }
 
 fn item_view(model: &Model, item: &Item) -> View {
     let name = &item.name;
-    let (kind, shown, source, abi) = match &item.definition {
+    let of_type = |kind, shown, ty: &Type| View {
+        source: shape(model, ty, Level::Source),
+        abi: shape(model, ty, Level::Abi),
+        ..View::new(kind, shown)
+    };
+    let of_named_type = |shown| of_type(ChangeKind::Type, shown, &Type::Named(name.clone()));
+    let view = match &item.definition {
         Definition::Constant(_) => match model.constant(name) {
-            Some(constant) => {
-                let source = format!("{:?}", model.registry().primitive(&constant.type_name));
-                (
-                    ChangeKind::Constant,
-                    format!("{} {}", constant.type_name, constant.value),
-                    source,
-                    constant.value.to_string(),
-                )
-            }
-            None => (ChangeKind::Constant, String::new(), String::new(), String::new()),
+            Some(Constant { type_name, value, .. }) => View {
+                source: format!("{:?}", model.registry().primitive(type_name)),
+                abi: value.to_string(),
+                ..View::new(ChangeKind::Constant, format!("{type_name} {value}"))
+            },
+            None => View::new(ChangeKind::Constant, String::new()),
         },
-        Definition::Macro { params, body } => (
-            ChangeKind::Constant,
-            format!("({}) {body}", params.join(", ")),
-            params.len().to_string(),
-            String::new(),
-        ),
+        Definition::Macro { params, body } => View {
+            source: params.len().to_string(),
+            ..View::new(ChangeKind::Constant, format!("({}) {body}", params.join(", ")))
+        },
         Definition::Command(signature) => {
             let ty = Type::Function(Box::new(signature.clone()));
-            (
-                ChangeKind::Command,
-                signature.declare(name),
-                shape(model, &ty, Level::Source),
-                shape(model, &ty, Level::Abi),
-            )
+            of_type(ChangeKind::Command, signature.declare(name), &ty)
         }
-        Definition::Struct(members) | Definition::Union(members) => {
-            let separator =
-                if matches!(item.definition, Definition::Union(_)) { " or " } else { "; " };
-            let each = |describe: &dyn Fn(&Member) -> String| {
-                members.iter().map(describe).collect::<Vec<_>>().join(separator)
-            };
-            let fields = |member: &Member, describe: &dyn Fn(&Declaration) -> String| {
-                BTreeSet::from_iter(member.fields().iter().map(describe))
-                    .into_iter()
-                    .collect::<Vec<_>>()
-                    .join(" or ")
-            };
-            let shown = each(&|member| fields(member, &Declaration::to_string));
-            let source = each(&|member| {
-                fields(member, &|field| {
-                    format!("{} {}", shape(model, &field.ty, Level::Source), field.name)
-                })
-            });
-            (
-                ChangeKind::Struct,
-                format!("{{ {shown} }}"),
-                source,
-                each(&|member| fields(member, &|field| shape(model, &field.ty, Level::Abi))),
-            )
-        }
-        definition => {
-            let ty = match definition {
-                Definition::Alias(target) => target.clone(),
-                _ => Type::Named(name.clone()),
-            };
-            let shown = match definition {
-                Definition::Alias(target) => target.to_string(),
-                Definition::Vector { element, lanes } => format!("{lanes} of {element}"),
-                Definition::Handle => "handle".to_owned(),
-                _ => "opaque".to_owned(),
-            };
-            (
-                ChangeKind::Type,
-                shown,
-                shape(model, &ty, Level::Source),
-                shape(model, &ty, Level::Abi),
-            )
-        }
+        Definition::Struct(members) => members_view(model, members, "; "),
+        Definition::Union(members) => members_view(model, members, " or "),
+        Definition::Alias(target) => of_type(ChangeKind::Type, target.to_string(), target),
+        Definition::Vector { element, lanes } => of_named_type(format!("{lanes} of {element}")),
+        Definition::Handle => of_named_type("handle".to_owned()),
+        Definition::Opaque => of_named_type("opaque".to_owned()),
     };
     let owner = |interface: &Interface| {
         if interface.core.is_some() { "core".to_owned() } else { interface.name.clone() }
     };
+    let owners = model.requirements(name).map(|(interface, _)| owner(interface)).collect();
+    View { owners, ..view }
+}
+
+/// The view of a struct or a union, whose members stand with `separator` between them.
+fn members_view(model: &Model, members: &[Member], separator: &str) -> View {
+    let list = |describe: &dyn Fn(&Declaration) -> String| {
+        let member = |member: &Member| {
+            let fields = BTreeSet::from_iter(member.fields().iter().map(describe));
+            Vec::from_iter(fields).join(" or ")
+        };
+        Vec::from_iter(members.iter().map(member)).join(separator)
+    };
     View {
-        kind,
-        shown,
-        source,
-        abi,
-        owners: model.requirements(name).map(|(interface, _)| owner(interface)).collect(),
-        groups: BTreeSet::new(),
+        source: list(&|field| format!("{} {}", shape(model, &field.ty, Level::Source), field.name)),
+        abi: list(&|field| shape(model, &field.ty, Level::Abi)),
+        ..View::new(ChangeKind::Struct, format!("{{ {} }}", list(&Declaration::to_string)))
     }
 }
 
 /// A type as text, without its typedefs and its parameters' names.
 fn shape(model: &Model, ty: &Type, level: Level) -> String {
-    use crate::c::Primitive;
     let (registry, for_abi) = (model.registry(), level == Level::Abi);
     // A type with a defect may be circular.
     if ty.name().is_some_and(|name| registry.defects.contains_key(name)) {
@@ -306,9 +280,7 @@ fn shape(model: &Model, ty: &Type, level: Level) -> String {
             Some(Primitive::Int { bits, .. }) if for_abi => format!("int{bits}"),
             Some(Primitive::Size { .. }) if for_abi => "pointer".to_owned(),
             Some(primitive) => format!("{primitive:?}"),
-            None if for_abi && registry.definition_of(ty) == Some(&Definition::Handle) => {
-                "pointer".to_owned()
-            }
+            None if for_abi && model.is_handle(ty) => "pointer".to_owned(),
             None => name.clone(),
         },
         // Behind a name, a callback is compared where that name is.
