@@ -27,24 +27,16 @@ pub(crate) fn read(block: &Element<'_>, listings: &mut Vec<Listing>) -> Result<(
             .collect()
     };
     if let Some(name) = block.attribute("name") {
-        listings.push(Listing {
-            names: vec![name.to_owned()],
-            is_explicit: false,
-            is_bits,
-            members: members(),
-        });
+        let names = vec![name.to_owned()];
+        listings.push(Listing { names, is_explicit: false, is_bits, members: members() });
     }
     if let Some(names) = group_names(block)? {
         listings.push(Listing { names, is_explicit: true, is_bits, members: members() });
     }
     for member in block.named("enum") {
         if let Some((names, name)) = group_names(member)?.zip(member.attribute("name")) {
-            listings.push(Listing {
-                names,
-                is_explicit: true,
-                is_bits,
-                members: vec![name.to_owned()],
-            });
+            let members = vec![name.to_owned()];
+            listings.push(Listing { names, is_explicit: true, is_bits, members });
         }
     }
     block.named("require").try_for_each(|inner| read(inner, listings))
@@ -52,16 +44,10 @@ pub(crate) fn read(block: &Element<'_>, listings: &mut Vec<Listing>) -> Result<(
 
 fn group_names(element: &Element<'_>) -> Result<Option<Vec<String>>> {
     let Some(text) = element.attribute("group") else { return Ok(None) };
-    match text
-        .split(',')
-        .map(str::trim)
-        .filter(|name| !name.is_empty())
-        .map(str::to_owned)
-        .collect::<Vec<_>>()
-    {
-        names if names.len() > MAX_GROUPS => {
-            Err(element.location.error(format!("more groups than the limit of {MAX_GROUPS}")))
-        }
-        names => Ok(Some(names)),
+    let names = text.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let names: Vec<String> = names.map(str::to_owned).collect();
+    if names.len() > MAX_GROUPS {
+        return Err(element.location.error(format!("more groups than the limit of {MAX_GROUPS}")));
     }
+    Ok(Some(names))
 }

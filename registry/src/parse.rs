@@ -130,10 +130,8 @@ impl Registry {
     }
 
     fn read_value(&self, element: &Element<'_>) -> Parsed<Expr> {
-        match (
-            element.attribute("value").or(element.attribute("alias")),
-            element.attribute("bitpos"),
-        ) {
+        let value = element.attribute("value").or(element.attribute("alias"));
+        match (value, element.attribute("bitpos")) {
             (Some(value), _) => Expr::parse(value, &|name| self.is_type(name)),
             (None, Some(position)) => position
                 .parse()

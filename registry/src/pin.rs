@@ -78,14 +78,13 @@ impl Pin {
 
     /// Looks in the named file, the cache, the mirrors and at the address, and checks the hash.
     pub fn find(&self, search: &Search) -> Result<Source> {
-        if let Some(path) = &search.named {
-            let named = Source::read(path).and_then(|source| self.verify(source, &path.display()));
-            return named.map_err(|cause| Diagnostic::new(format!("CL_XML: {cause}")));
-        }
-        let mut tried = vec!["set CL_XML to a copy of the file".to_owned()];
         let read = |path: &PathBuf| {
             Source::read(path).and_then(|source| self.verify(source, &path.display()))
         };
+        if let Some(path) = &search.named {
+            return read(path).map_err(|cause| Diagnostic::new(format!("CL_XML: {cause}")));
+        }
+        let mut tried = vec!["set CL_XML to a copy of the file".to_owned()];
         match search.cache.as_ref().map(read) {
             Some(Ok(source)) => return Ok(source),
             Some(Err(cause)) => tried.push(format!("put it in the cache ({cause})")),
@@ -118,25 +117,11 @@ impl Pin {
     pub fn download(&self) -> Result<Source> {
         let url = self.url();
         let output = Command::new("curl")
-            .args([
-                "--fail",
-                "--silent",
-                "--show-error",
-                "--location",
-                "--globoff",
-                "--proto",
-                "=http,https",
-            ])
-            .args([
-                "--connect-timeout",
-                "5",
-                "--max-time",
-                "30",
-                "--max-filesize",
-                &MAX_BYTES.to_string(),
-                "--url",
-                &url,
-            ])
+            .args(["--fail", "--silent", "--show-error", "--location", "--globoff"])
+            .args(["--proto", "=http,https"])
+            .args(["--connect-timeout", "5", "--max-time", "30"])
+            .args(["--max-filesize", &MAX_BYTES.to_string()])
+            .args(["--url", &url])
             .stdin(Stdio::null())
             .output()
             .map_err(|error| Diagnostic::new(format!("cannot run curl to get {url}: {error}")))?;

@@ -78,10 +78,8 @@ fn content(xml: &str) -> Option<String> {
             Event::Start(start) => {
                 let attributes = start.attributes().map(|pair| {
                     let pair = pair.ok()?;
-                    Some((
-                        pair.key.0.to_owned(),
-                        pair.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned(),
-                    ))
+                    let value = pair.normalized_value(XmlVersion::Implicit1_0).ok()?;
+                    Some((pair.key.0.to_owned(), value.into_owned()))
                 });
                 content.extend(["\0", start.name().0]);
                 for (key, value) in attributes.collect::<Option<BTreeMap<_, _>>>()? {

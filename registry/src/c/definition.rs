@@ -203,14 +203,10 @@ impl<'a> DefinitionParser<'a> {
                 Base::Body { tag: None, body: Body::Union(inner) }
                     if declared.is_empty() && unions == AnonymousUnion::Kept =>
                 {
-                    let inner = self.members(
-                        &format!("{owner}_{}", members.len()),
-                        inner,
-                        AnonymousUnion::Named,
-                    )?;
-                    members.push(Member::Union(
-                        inner.iter().flat_map(Member::fields).cloned().collect(),
-                    ));
+                    let name = format!("{owner}_{}", members.len());
+                    let inner = self.members(&name, inner, AnonymousUnion::Named)?;
+                    let fields = inner.iter().flat_map(Member::fields).cloned();
+                    members.push(Member::Union(fields.collect()));
                     continue;
                 }
                 Base::Body { tag: None, body: Body::Struct(_) | Body::Union(_) }

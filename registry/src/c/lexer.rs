@@ -35,7 +35,7 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(text: &'a str) -> Parsed<Self> {
+    fn new(text: &'a str) -> Parsed<Self> {
         let mut tokens = Vec::new();
         let mut rest = text;
         loop {

@@ -33,13 +33,9 @@ impl Model {
                 requirements.entry(requirement.name.clone()).or_default().push((owner, position));
             }
         }
+        let prefixes = overlay.constants.keys().filter(|name| name.ends_with('*'));
         let mut model = Self {
-            prefixes: overlay
-                .constants
-                .keys()
-                .filter(|name| name.ends_with('*'))
-                .cloned()
-                .collect(),
+            prefixes: prefixes.cloned().collect(),
             registry,
             overlay,
             requirements,
@@ -70,31 +66,34 @@ impl Model {
             match sizes::enumeration_base(&values) {
                 Ok(base) => item.definition = Definition::Alias(Type::Named(base.to_owned())),
                 Err(cause) => {
-                    _ = self
-                        .registry
-                        .defects
-                        .insert(name.clone(), item.location.error(format!("`{name}`: {cause}")))
+                    let defect = item.location.error(format!("`{name}`: {cause}"));
+                    self.registry.defects.insert(name.clone(), defect);
                 }
             }
         }
     }
 
+    /// For each key and enumerator, the type of its property list, its query or its enumeration.
+    fn key_types(&self) -> HashMap<String, String> {
+        let mut types = HashMap::new();
+        for (list, key) in self.overlay.properties.keys() {
+            if let Some(word) =
+                self.overlay.lists.get(list).and_then(|list| list.value.words.first())
+            {
+                types.insert(key.clone(), word.clone());
+            }
+        }
+        for (key_type, key) in self.overlay.queries.keys() {
+            types.insert(key.clone(), key_type.clone());
+        }
+        for (ty, names) in &self.registry.enumerations {
+            types.extend(names.iter().map(|name| (name.clone(), ty.clone())));
+        }
+        types
+    }
+
     fn evaluate_all(&mut self, order: &[String]) {
-        let list_word = |list: &String| self.overlay.lists.get(list)?.value.words.first().cloned();
-        let property_keys = self
-            .overlay
-            .properties
-            .keys()
-            .filter_map(|(list, key)| Some((key.clone(), list_word(list)?)));
-        let query_keys =
-            self.overlay.queries.keys().map(|(key_type, key)| (key.clone(), key_type.clone()));
-        let enumerators = self
-            .registry
-            .enumerations
-            .iter()
-            .flat_map(|(ty, names)| names.iter().map(|name| (name.clone(), ty.clone())));
-        let key_types: HashMap<String, String> =
-            property_keys.chain(query_keys).chain(enumerators).collect();
+        let key_types = self.key_types();
         let mut sizes = Sizes::default();
         for name in order {
             let item = &self.registry.items[name];
@@ -112,11 +111,9 @@ impl Model {
                     self.constants.extend(constant.map(|constant| (name.clone(), constant)))
                 }
                 Err(cause) => {
-                    let inherited = item
-                        .definition
-                        .references()
-                        .into_iter()
-                        .find_map(|part| self.registry.defects.get(part));
+                    let parts = item.definition.references();
+                    let inherited =
+                        parts.into_iter().find_map(|part| self.registry.defects.get(part));
                     let defect = inherited
                         .cloned()
                         .unwrap_or_else(|| item.location.error(format!("`{name}`: {cause}")));

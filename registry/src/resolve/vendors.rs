@@ -1,6 +1,6 @@
 //! Adds vendors' declarations from the overlay's XML files to a release of cl.xml that lacks them.
 
-use crate::{Item, Registry};
+use crate::{Interface, Item, Registry};
 use std::collections::BTreeSet;
 
 /// Adds what `registry` lacks, and returns the names of those items and extensions. It adds nothing if `registry` lacks
@@ -28,11 +28,8 @@ pub(crate) fn add(registry: &mut Registry, supplement: &Registry) -> BTreeSet<St
     }
     registry.defects.extend(supplement.defects.clone());
     for interface in &supplement.interfaces {
-        match registry
-            .interfaces
-            .iter_mut()
-            .find(|own| own.name.eq_ignore_ascii_case(&interface.name))
-        {
+        let is_same = |own: &&mut Interface| own.name.eq_ignore_ascii_case(&interface.name);
+        match registry.interfaces.iter_mut().find(is_same) {
             Some(own) => own.requires.extend(
                 interface.requires.iter().filter(|item| added.contains(&item.name)).cloned(),
             ),
