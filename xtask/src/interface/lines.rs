@@ -9,8 +9,8 @@ use super::{
 use quote::{ToTokens, quote};
 use std::collections::{BTreeMap, BTreeSet};
 use syn::{
-    Attribute, Expr, Field, FnArg, Generics, ImplItem, Item, Pat, PatType, Path, Signature, Token,
-    TraitItem, Type, punctuated::Punctuated,
+    Attribute, Expr, Field, FnArg, Generics, ImplItem, Item, ItemStruct, ItemUnion, Pat, PatType,
+    Path, Signature, Token, TraitItem, Type, punctuated::Punctuated,
 };
 
 pub fn of(tree: &Tree) -> BTreeSet<String> {
@@ -80,13 +80,17 @@ impl<'a> Listing<'a> {
         Speller { names: self.names, module, generics: Vec::new() }
     }
 
+    /// A speller for the parts of the definition `id`, which has these `generics`.
+    fn speller_inside(&self, id: Id, generics: &Generics) -> Speller<'a> {
+        self.speller(self.names.tree.definitions[id].parent).within(generics)
+    }
+
     /// Describes a private item that a public one mentions, if it is a trait or an alias. Others do not matter to
     /// users.
     fn private_definition(&mut self, id: Id) {
-        let definition = &self.names.tree.definitions[id];
-        if matches!(&definition.kind, DefinitionKind::Item(item) if matches!(**item, Item::Trait(_) | Item::Type(_)))
-        {
-            self.definition(id, &definition.gates);
+        let tree = self.names.tree;
+        if let Some(Item::Trait(_) | Item::Type(_)) = tree.item(id) {
+            self.definition(id, &tree.definitions[id].gates);
         }
     }
 
@@ -108,20 +112,13 @@ impl<'a> Listing<'a> {
                     speller.within(generics).spell(&quote!(type #generics = #ty))
                 }
                 Item::Trait(item) => self.describe_trait(id, item, gates),
-                Item::Struct(item) => {
-                    let shape =
-                        self.fields(id, &item.attrs, &item.generics, item.fields.iter(), gates);
-                    self.data_type(id, "struct", &item.attrs, &item.generics, gates) + &shape
+                Item::Struct(ItemStruct { attrs, generics, fields, .. }) => {
+                    let shape = self.fields(id, attrs, generics, fields.iter(), gates);
+                    self.data_type(id, "struct", attrs, generics, gates) + &shape
                 }
-                Item::Union(item) => {
-                    let shape = self.fields(
-                        id,
-                        &item.attrs,
-                        &item.generics,
-                        item.fields.named.iter(),
-                        gates,
-                    );
-                    self.data_type(id, "union", &item.attrs, &item.generics, gates) + &shape
+                Item::Union(ItemUnion { attrs, generics, fields, .. }) => {
+                    let shape = self.fields(id, attrs, generics, fields.named.iter(), gates);
+                    self.data_type(id, "union", attrs, generics, gates) + &shape
                 }
                 Item::Enum(item) => {
                     let shape = self.variants(id, item, gates);
@@ -142,13 +139,10 @@ impl<'a> Listing<'a> {
     fn constant(&self, speller: &Speller<'_>, ty: &Type, value: &Expr) -> String {
         let has_private_fields = |path: &Path| {
             let id = self.defined(speller.module, path);
-            id.is_some_and(|id| match &self.names.tree.definitions[id].kind {
-                DefinitionKind::Item(item) => match &**item {
-                    Item::Struct(item) => !item.fields.iter().all(|field| is_public(&field.vis)),
-                    _ => false,
-                },
+            match id.and_then(|id| self.names.tree.item(id)) {
+                Some(Item::Struct(item)) => !item.fields.iter().all(|field| is_public(&field.vis)),
                 _ => false,
-            })
+            }
         };
         match value {
             Expr::Struct(value) if has_private_fields(&value.path) => {
@@ -184,10 +178,7 @@ impl<'a> Listing<'a> {
         generics: &Generics,
         gates: &Gates,
     ) -> String {
-        let (path, speller) = (
-            self.names.of(id),
-            self.speller(self.names.tree.definitions[id].parent).within(generics),
-        );
+        let (path, speller) = (self.names.of(id), self.speller_inside(id, generics));
         let name = quote::format_ident!("{}", self.names.tree.definitions[id].name);
         let named =
             |name| attributes.iter().filter(move |attribute| attribute.path().is_ident(name));
@@ -203,11 +194,8 @@ impl<'a> Listing<'a> {
             });
             let params = (!generics.params.is_empty()).then(|| quote!(<#(#params),*>));
             let arguments = generics.split_for_impl().1;
-            self.add(
-                &path,
-                &speller.spell(&quote!(impl #params #derived for #name #arguments)),
-                gates,
-            );
+            let fact = speller.spell(&quote!(impl #params #derived for #name #arguments));
+            self.add(&path, &fact, gates);
         }
         // A type that may gain members has no layout to rely on.
         let layout: String = named("repr")
@@ -228,15 +216,13 @@ impl<'a> Listing<'a> {
         fields: impl Iterator<Item = &'f Field>,
         gates: &Gates,
     ) -> String {
-        let speller = self.speller(self.names.tree.definitions[id].parent).within(generics);
+        let speller = self.speller_inside(id, generics);
         let (mut all, mut is_closed) = (Vec::new(), is_exhaustive(attributes));
         for (position, field) in fields.enumerate() {
             let name = field.ident.as_ref().map_or(position.to_string(), ToString::to_string);
             if is_public(&field.vis) {
-                let (path, fact) = (
-                    format!("{}::{name}", self.names.of(id)),
-                    format!("field {}", speller.spell(&field.ty)),
-                );
+                let path = format!("{}::{name}", self.names.of(id));
+                let fact = format!("field {}", speller.spell(&field.ty));
                 self.add(&path, &fact, &gated(gates, &field.attrs));
             }
             is_closed &= is_public(&field.vis);
@@ -246,7 +232,7 @@ impl<'a> Listing<'a> {
     }
 
     fn variants(&mut self, id: Id, item: &syn::ItemEnum, gates: &Gates) -> String {
-        let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
+        let speller = self.speller_inside(id, &item.generics);
         for variant in &item.variants {
             let types =
                 variant.fields.iter().map(|Field { attrs, ident, colon_token, ty, .. }| {
@@ -262,11 +248,8 @@ impl<'a> Listing<'a> {
                 syn::Fields::Unit => quote!(#open #(= #value)*),
             };
             let path = format!("{}::{}", self.names.of(id), variant.ident);
-            self.add(
-                &path,
-                &speller.spell(&quote!(variant #fields)),
-                &gated(gates, &variant.attrs),
-            );
+            let fact = speller.spell(&quote!(variant #fields));
+            self.add(&path, &fact, &gated(gates, &variant.attrs));
         }
         let names: Vec<String> =
             item.variants.iter().map(|variant| variant.ident.to_string()).collect();
@@ -275,7 +258,7 @@ impl<'a> Listing<'a> {
 
     /// Adds a public trait's members. One more without a default would break its implementations.
     fn describe_trait(&mut self, id: Id, item: &syn::ItemTrait, gates: &Gates) -> String {
-        let speller = self.speller(self.names.tree.definitions[id].parent).within(&item.generics);
+        let speller = self.speller_inside(id, &item.generics);
         let syn::ItemTrait { unsafety, generics, colon_token, supertraits, .. } = item;
         let bounds = &generics.where_clause;
         let head =
@@ -341,11 +324,8 @@ impl<'a> Listing<'a> {
             let (name, attributes, fact) = match member {
                 ImplItem::Fn(item) if is_public(&item.vis) => {
                     let name = &item.sig.ident;
-                    (
-                        name,
-                        &item.attrs,
-                        self.function(&format!("{path}::{name}"), &speller, &item.sig),
-                    )
+                    let fact = self.function(&format!("{path}::{name}"), &speller, &item.sig);
+                    (name, &item.attrs, fact)
                 }
                 ImplItem::Const(item) if is_public(&item.vis) => {
                     (&item.ident, &item.attrs, self.constant(&speller, &item.ty, &item.expr))

@@ -83,11 +83,8 @@ impl Tree {
     pub fn read(read: Read<'_>) -> Result<Self> {
         let mut tree = Self { definitions: Vec::new(), impls: Vec::new() };
         let (attributes, items) = parse(read, &["src/lib.rs".into()])?;
-        let (name, gates, kind) = (
-            String::new(),
-            gated(&Gates::new(), &attributes),
-            DefinitionKind::Module(Scope::default()),
-        );
+        let (name, gates) = (String::new(), gated(&Gates::new(), &attributes));
+        let kind = DefinitionKind::Module(Scope::default());
         tree.definitions.push(Definition { name, parent: 0, gates, is_public: true, kind });
         tree.add_items(0, items, "src", read)?;
         Ok(tree)
@@ -164,10 +161,8 @@ impl Tree {
                     let gates = gated(&gated(&outer, &block.attrs), &function.attrs);
                     let (name, is_public) =
                         (function.sig.ident.to_string(), is_public(&function.vis));
-                    let kind = DefinitionKind::Foreign(
-                        block.abi.to_token_stream().to_string(),
-                        function.sig.into(),
-                    );
+                    let abi = block.abi.to_token_stream().to_string();
+                    let kind = DefinitionKind::Foreign(abi, function.sig.into());
                     self.define(Definition { name, parent: module, gates, is_public, kind });
                 }
             }
@@ -232,7 +227,15 @@ impl Tree {
         targets
     }
 
-    fn scope(&self, id: Id) -> Option<&Scope> {
+    /// The definition's source, unless it is a module or a linked function.
+    pub fn item(&self, id: Id) -> Option<&Item> {
+        match &self.definitions[id].kind {
+            DefinitionKind::Item(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    pub fn scope(&self, id: Id) -> Option<&Scope> {
         match &self.definitions[id].kind {
             DefinitionKind::Module(scope) => Some(scope),
             _ => None,

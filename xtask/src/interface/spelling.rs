@@ -1,7 +1,7 @@
 //! Writes source code so that two spellings of one interface give one text: paths are resolved,
 //! plain aliases replaced by what they stand for, and the names of parameters left out.
 
-use super::modules::{DefinitionKind, Id, Target, Tree};
+use super::modules::{Id, Target, Tree};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{
@@ -42,8 +42,7 @@ impl Names<'_> {
     /// The type behind an alias that has no parameters. An alias of a function pointer is not followed, since it is too
     /// long to repeat.
     pub fn alias_target(&self, id: Id) -> Option<&Type> {
-        let DefinitionKind::Item(item) = &self.tree.definitions[id].kind else { return None };
-        let Item::Type(alias) = &**item else { return None };
+        let Item::Type(alias) = self.tree.item(id)? else { return None };
         let is_plain = alias.generics.params.is_empty() && !matches!(*alias.ty, Type::FnPtr(_));
         is_plain.then_some(&*alias.ty)
     }
@@ -117,9 +116,7 @@ impl Speller<'_> {
             return path.join("::");
         }
         let is_item = |target: &Target| match target {
-            Target::Local(id, _) => {
-                !matches!(tree.definitions[*id].kind, DefinitionKind::Module(_))
-            }
+            Target::Local(id, _) => tree.scope(*id).is_none(),
             Target::External(_) => true,
         };
         match tree.resolve(self.module, path).into_iter().find(is_item) {
@@ -162,10 +159,8 @@ fn pieces(code: TokenStream) -> Vec<Piece> {
     let (mut pieces, mut is_joined) = (Vec::new(), false);
     for token in code {
         let text = if let TokenTree::Group(_) = token { String::new() } else { token.to_string() };
-        let was_joined = std::mem::replace(
-            &mut is_joined,
-            matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint),
-        );
+        let was_joined = is_joined;
+        is_joined = matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
         match (token, &mut pieces[..]) {
             (TokenTree::Group(group), _) => {
                 pieces.push(Piece::Group(group.delimiter(), group.stream()))
