@@ -16,11 +16,7 @@ pub fn run(project: &Project, groups: &[String]) -> Result<()> {
         project.cargo().args(["install", "--quiet", "--locked", BINDGEN, "--root"]).arg(bindgen),
     )?;
     install::run(project, &tools::folder(project).join("command"))?;
-    let mut cargo = project.cargo();
-    tools::use_drivers(project, &mut cargo)?;
-    project::run(
-        cargo
-            .args(["bench", "--quiet", "--package", "clbind-tests", "--bench", "figures", "--"])
-            .args(groups),
-    )
+    let mut cargo = tools::cargo_on_drivers(project)?;
+    cargo.args(["bench", "--quiet", "--package", "clbind-tests", "--bench", "figures", "--"]);
+    project::run(cargo.args(groups))
 }

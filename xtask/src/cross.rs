@@ -58,10 +58,8 @@ pub fn run(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
         .find(|target| target.name == name)
         .ok_or(format!("`{name}` is not i686 or windows"))?;
     RUST.install(project)?;
-    let (rust, folder) = (
-        RUST.prefix(project).join("bin"),
-        tools::folder(project).join(format!("debian-{}", target.architecture)),
-    );
+    let rust = RUST.prefix(project).join("bin");
+    let folder = tools::folder(project).join(format!("debian-{}", target.architecture));
     install_tree(target, &folder)?;
 
     let programs = [
@@ -127,12 +125,8 @@ fn cargo(
         .env("CROSS_TREE", folder.join("tree"))
         .env("CROSS_ROOT", &project.root);
     cargo.env("WINEDEBUG", "-all").env("WINEDLLOVERRIDES", "mscoree,mshtml=");
-    cargo.args(arguments).args([
-        "-Zbuild-std",
-        "--target-dir=target/cross",
-        "--target",
-        target.triple,
-    ]);
+    cargo.args(arguments);
+    cargo.args(["-Zbuild-std", "--target-dir=target/cross", "--target", target.triple]);
     cargo
 }
 
@@ -152,15 +146,8 @@ fn install_tree(target: &Target, folder: &Path) -> Result<()> {
     output(Command::new("sh").current_dir(folder).args(["-c", unpack]))
         .map_err(|error| format!("it needs a Debian host with apt's lists: {error}"))?;
     let mut installer = Command::new(folder.join("installer/usr/bin/mmdebstrap"));
-    installer.args([
-        "--variant=extract",
-        "--architectures",
-        target.architecture,
-        "--include",
-        &packages,
-        SUITE,
-    ]);
-    output(installer.arg(folder.join("tree")))?;
+    installer.args(["--variant=extract", "--architectures", target.architecture]);
+    output(installer.args(["--include", &packages, SUITE]).arg(folder.join("tree")))?;
     if target.packages.contains("wine") {
         give_wine_zlib(&folder.join("tree/usr"))?;
     }

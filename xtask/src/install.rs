@@ -21,14 +21,9 @@ pub fn run(project: &Project, prefix: &Path) -> Result<()> {
             .map_err(|error| format!("cannot make {}: {error}", folder.display()))?;
     }
     let packages = LAYERS.iter().chain(&["clbind-command"]).map(|name| format!("--package={name}"));
-    project::run(
-        project
-            .cargo()
-            .args(["build", "--release", "--locked"])
-            .args(packages)
-            .arg("--target-dir")
-            .arg(&target),
-    )?;
+    let mut cargo = project.cargo();
+    cargo.args(["build", "--release", "--locked"]).args(packages);
+    project::run(cargo.arg("--target-dir").arg(&target))?;
     let layers =
         LAYERS.map(|name| (&lib, format!("{DLL_PREFIX}{}{DLL_SUFFIX}", name.replace('-', "_"))));
     for (folder, name) in layers.into_iter().chain([(&bin, "clbind".to_owned())]) {

@@ -20,8 +20,7 @@ pub fn run(project: &Project, arguments: &[String]) -> Result<()> {
     let prefix = OUTSIDE.prefix(project);
     output(Command::new(prefix.join("bin/python")).args(["-m", "pip", "install", OPENCV]))?;
     install::run(project, &prefix)?;
-    let mut cargo = project.cargo();
-    tools::use_drivers(project, &mut cargo)?;
+    let mut cargo = tools::cargo_on_drivers(project)?;
     cargo.args(["test", "--package=clbind-tests", "--test", PROGRAM, "--", "--nocapture"]);
     project::run(cargo.args(arguments))
 }

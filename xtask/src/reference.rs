@@ -88,10 +88,8 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
             let statuses = model.statuses(name).into_iter();
             let statuses = statuses
                 .map(|own| format!("{} ({}): {}", own.name, own.value, own.causes.join("; ")));
-            (
-                "a command".to_owned(),
-                section("Parameters", parameters) + &section("Errors", statuses),
-            )
+            let details = section("Parameters", parameters) + &section("Errors", statuses);
+            ("a command".to_owned(), details)
         }
         Definition::Constant(_) => constant(model, name, givers),
         Definition::Struct(_) | Definition::Union(_) => {
@@ -103,10 +101,8 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
         Definition::Alias(ty) => {
             let members =
                 groups.iter().filter(|group| group.name == name).flat_map(|group| &group.members);
-            (
-                format!("another name for {ty}"),
-                section("Values", members.map(|member| (*member).to_owned())),
-            )
+            let details = section("Values", members.map(|member| (*member).to_owned()));
+            (format!("another name for {ty}"), details)
         }
         Definition::Handle => ("a type of handle".to_owned(), String::new()),
         Definition::Macro { .. } => ("a macro".to_owned(), String::new()),

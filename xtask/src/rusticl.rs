@@ -65,11 +65,7 @@ fn install(folder: &Path) -> Result<()> {
 /// Patches a path in the driver's binary to be relative to the working folder. Its length stays the same.
 fn look_below_working_folder(driver: &Path, pattern: &str) -> Result<()> {
     let script = format!(r"s|/usr/\({pattern}\)|usr//\1|g");
-    output(
-        Command::new("sed")
-            .env("LC_ALL", "C")
-            .args(["--in-place", "--follow-symlinks", &script])
-            .arg(driver),
-    )?;
-    Ok(())
+    let mut sed = Command::new("sed");
+    sed.env("LC_ALL", "C").args(["--in-place", "--follow-symlinks", &script]);
+    output(sed.arg(driver)).map(drop)
 }

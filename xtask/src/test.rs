@@ -83,8 +83,7 @@ fn on_drivers(project: &Project, arguments: &[String]) -> Result<()> {
     fs::create_dir_all(tools::folder(project))?;
     fs::write(&skips, "")?;
     let cargo_test = |arguments: &[String]| -> Result<Command> {
-        let mut cargo = project.cargo();
-        tools::use_drivers(project, &mut cargo)?;
+        let mut cargo = tools::cargo_on_drivers(project)?;
         // Cargo refuses a flag that is given twice.
         let given: Vec<&String> =
             arguments.iter().take_while(|argument| *argument != "--").collect();
@@ -105,13 +104,9 @@ fn on_drivers(project: &Project, arguments: &[String]) -> Result<()> {
 }
 
 pub fn example(project: &Project, name: &str, arguments: &[String]) -> Result<()> {
-    let mut cargo = project.cargo();
-    tools::use_drivers(project, &mut cargo)?;
-    project::run(
-        cargo
-            .args(["run", "--quiet", "--package", "clbind-tests", "--example", name, "--"])
-            .args(arguments),
-    )
+    let mut cargo = tools::cargo_on_drivers(project)?;
+    cargo.args(["run", "--quiet", "--package", "clbind-tests", "--example", name, "--"]);
+    project::run(cargo.args(arguments))
 }
 
 /// Gets the pinned cl.xml and the `older` releases. A failure is only a warning here; the tests that need the file

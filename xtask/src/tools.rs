@@ -65,10 +65,8 @@ impl Tool {
     pub fn install(&self, project: &Project) -> Result<()> {
         let prefix = self.prefix(project);
         // An environment has its own path written into it, so a moved one is out of date too.
-        let (stamp, contents) = (
-            prefix.join("installed.txt"),
-            format!("{}\n{}\n", prefix.display(), self.1.join("\n")),
-        );
+        let stamp = prefix.join("installed.txt");
+        let contents = format!("{}\n{}\n", prefix.display(), self.1.join("\n"));
         if fs::read_to_string(&stamp).is_ok_and(|installed| installed == contents) {
             return Ok(());
         }
@@ -82,17 +80,8 @@ impl Tool {
             fs::remove_dir_all(&prefix)?;
         }
         let mut create = Command::new(installer);
-        create
-            .args([
-                "create",
-                "--yes",
-                "--override-channels",
-                "--channel",
-                "conda-forge",
-                "--prefix",
-            ])
-            .arg(&prefix)
-            .args(self.1);
+        create.args(["create", "--yes", "--override-channels", "--channel", "conda-forge"]);
+        create.arg("--prefix").arg(&prefix).args(self.1);
         if let Err(error) = output(create.args(project.search.offline.then_some("--offline"))) {
             // Remove it, or the next run would take the half-installed environment for a whole one.
             _ = fs::remove_dir_all(&prefix);
@@ -102,14 +91,15 @@ impl Tool {
     }
 }
 
-/// Installs the drivers, and makes `command` use them and no others. Without them it is left to the
+/// Installs the drivers, and gives a cargo command that uses them and no others. Without them it is left to the
 /// system's OpenCL.
-pub fn use_drivers(project: &Project, command: &mut Command) -> Result<()> {
+pub fn cargo_on_drivers(project: &Project) -> Result<Command> {
     POCL.provide(project);
     INTEL.provide(project);
+    let mut cargo = project.cargo();
     let loader = POCL.prefix(project).join("lib/libOpenCL.so.1");
     if !loader.exists() {
-        return Ok(());
+        return Ok(cargo);
     }
     // A folder of its own, so that conda's other libraries do not displace the system's.
     let (libraries, vendors) = (folder(project).join("lib"), folder(project).join("vendors"));
@@ -131,10 +121,10 @@ pub fn use_drivers(project: &Project, command: &mut Command) -> Result<()> {
     for variable in ["LD_LIBRARY_PATH", "LIBRARY_PATH"] {
         let before = env::var_os(variable).unwrap_or_default();
         let others = env::split_paths(&before).filter(|path| !path.as_os_str().is_empty());
-        command.env(variable, env::join_paths([libraries.clone()].into_iter().chain(others))?);
+        cargo.env(variable, env::join_paths([libraries.clone()].into_iter().chain(others))?);
     }
-    command.env("OCL_ICD_VENDORS", vendors);
-    Ok(())
+    cargo.env("OCL_ICD_VENDORS", vendors);
+    Ok(cargo)
 }
 
 /// Copies a file unless it is already the same, since rewriting a library would crash a program that has it loaded.

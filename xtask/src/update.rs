@@ -38,11 +38,8 @@ pub fn run(project: &Project, tag: &str, options: Options) -> Result<()> {
     let outputs = regen::Outputs::new(&new, &selection)?;
     let output = &outputs.bindings;
     let stale = new.model().all_unmatched().map(|entry| format!("{entry}; remove the entry"));
-    let untyped_keys = new
-        .model()
-        .untyped_query_keys()
-        .into_iter()
-        .filter(|key| old.model().constant(key).is_none());
+    let is_new = |key: &&str| old.model().constant(key).is_none();
+    let untyped_keys = new.model().untyped_query_keys().into_iter().filter(is_new);
     let untyped_keys = untyped_keys.map(|key| format!("the query key `{key}` has no result type"));
     let gaps: Vec<String> =
         output.warnings.iter().map(ToString::to_string).chain(untyped_keys).chain(stale).collect();
@@ -128,13 +125,8 @@ fn look_up(project: &Project, pin: &Pin) -> Result<String> {
     }
     let reference = format!("refs/tags/{}", pin.tag);
     let mut git = Command::new("git");
-    git.env("GIT_TERMINAL_PROMPT", "0").args([
-        "ls-remote",
-        "--",
-        &pin.repository,
-        &reference,
-        &format!("{reference}^{{}}"),
-    ]);
+    git.env("GIT_TERMINAL_PROMPT", "0");
+    git.args(["ls-remote", "--", &pin.repository, &reference, &format!("{reference}^{{}}")]);
     // An annotated tag's commit is on the last line.
     let listing = output(&mut git)?;
     let commit = listing.lines().last().and_then(|line| line.split_whitespace().next());
