@@ -7,20 +7,11 @@ use std::{fs, path::Path, process::Command};
 
 fn assert_compiles(clang: &Path, source: &str) {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(
-        folder.path().join("check.c"),
-        format!("#include <stddef.h>\n#include <stdint.h>\n{source}"),
-    )
-    .unwrap();
-    let flags = [
-        "--target=x86_64-unknown-linux-gnu",
-        "-ffreestanding",
-        "-fwrapv",
-        "-fsyntax-only",
-        "-w",
-        "check.c",
-    ];
-    run(Command::new(clang).current_dir(&folder).args(flags)).succeeded();
+    let source = format!("#include <stddef.h>\n#include <stdint.h>\n{source}");
+    fs::write(folder.path().join("check.c"), source).unwrap();
+    let mut clang = Command::new(clang);
+    clang.current_dir(&folder).args(["--target=x86_64-unknown-linux-gnu", "-ffreestanding"]);
+    run(clang.args(["-fwrapv", "-fsyntax-only", "-w", "check.c"])).succeeded();
 }
 
 fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {

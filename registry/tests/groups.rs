@@ -33,10 +33,8 @@ fn every_constant_is_in_a_group_or_marked_as_in_none() {
 /// `cl.h` is written by hand, with a comment over the constants of each type.
 #[test]
 fn the_core_header_agrees() {
-    let (model, header) = (
-        need!(model("", "")),
-        std::fs::read_to_string(need!(installed("pocl/include/CL/cl.h"))).unwrap(),
-    );
+    let model = need!(model("", ""));
+    let header = std::fs::read_to_string(need!(installed("pocl/include/CL/cl.h"))).unwrap();
     let (groups, ungrouped) = (groups(&model), model.ungrouped().collect::<Vec<_>>());
     let mut blocks = 0;
     for block in header.split("\n\n/* ").skip(1) {

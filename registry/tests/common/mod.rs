@@ -8,8 +8,6 @@ pub fn model(xml: &str, toml: &str) -> Need<Model> {
     let added = Source::new("acme.xml", format!("<registry>{xml}</registry>"));
     let mut overlay = Overlay::builtin().unwrap();
     overlay.extend(&Source::new("acme.toml", toml)).unwrap();
-    Ok(Model::resolve(
-        Registry::parse(&[Source::read(pinned_registry()?).unwrap(), added]).unwrap(),
-        overlay,
-    ))
+    let pinned = Source::read(pinned_registry()?).unwrap();
+    Ok(Model::resolve(Registry::parse(&[pinned, added]).unwrap(), overlay))
 }

@@ -66,10 +66,6 @@ impl Checkout {
         write_files(self.folder.path(), &[(path, text)]);
     }
 
-    pub fn edit(&self, path: &str, old: &str, new: &str) {
-        self.write(path, &edited(&self.read(path), old, new));
-    }
-
     pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
         snapshot(self.folder.path())
     }

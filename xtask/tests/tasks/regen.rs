@@ -72,16 +72,7 @@ fn the_real_output_passes_the_check_in_a_crlf_checkout() {
 /// So it builds, and mends the generated sources, when they do not compile.
 #[test]
 fn xtask_does_not_depend_on_its_output() {
-    let tree = run(cargo(root()).args([
-        "tree",
-        "--package",
-        "xtask",
-        "--edges",
-        "normal,build",
-        "--prefix",
-        "none",
-    ]))
-    .succeeded()
-    .stdout;
+    let arguments = ["tree", "--package", "xtask", "--edges", "normal,build", "--prefix", "none"];
+    let tree = run(cargo(root()).args(arguments)).succeeded().stdout;
     assert!(tree.contains("clbind-gen v") && !tree.contains("clbind v"), "{tree}");
 }

@@ -7,6 +7,14 @@ use std::process::Command;
 
 const UPDATE: &str = "update v9.0.0 --commit 1234abcd";
 
+/// Runs `cargo check` on a user's crate that has `source` and depends on the checkout's bindings.
+fn check_program(checkout: &Checkout, source: &str) -> Ran {
+    let manifest = manifest("released", "clbind = { path = '../generated' }");
+    checkout.write("program/Cargo.toml", &manifest);
+    checkout.write("program/src/lib.rs", source);
+    run(cargo(&checkout.path("program")).arg("check"))
+}
+
 #[test]
 fn a_failed_download_changes_nothing() {
     let (checkout, _) = (need!(Checkout::new()), need!(system("curl")));
@@ -40,12 +48,8 @@ fn it_moves_the_pin_reports_and_regenerates() {
     fs::create_dir(checkout.path("upstream")).unwrap();
     let git = |arguments: &str| {
         let mut git = Command::new(&git);
-        git.current_dir(checkout.path("upstream")).args([
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@localhost",
-        ]);
+        git.current_dir(checkout.path("upstream"));
+        git.args(["-c", "user.name=test", "-c", "user.email=test@localhost"]);
         run(git.args(arguments.split(' '))).succeeded().stdout
     };
     let [.., commit] = [
@@ -120,16 +124,12 @@ fn a_released_name_must_be_kept_as_a_deprecated_alias() {
             khr.retain_semaphore(semaphore)?;
             khr.get_semaphore_info(semaphore, info::Payload)
         }";
-    checkout
-        .write("program/Cargo.toml", &manifest("released", "clbind = { path = '../generated' }"));
-    checkout.write("program/src/lib.rs", released);
-    run(cargo(&checkout.path("program")).arg("check")).failed_with(&[
+    check_program(&checkout, released).failed_with(&[
         "deprecated",
         "the registry now has `CL_SEMAPHORE_VALUE_KHR`",
         "could not compile `released`",
     ]);
-    checkout.edit("program/src/lib.rs", "use clbind", "#![allow(deprecated)] use clbind");
-    run(cargo(&checkout.path("program")).arg("check")).succeeded();
+    check_program(&checkout, &format!("#![allow(deprecated)] {released}")).succeeded();
 }
 
 #[test]
@@ -209,11 +209,7 @@ fn constants_that_move_to_a_new_extension_are_reported_and_can_be_kept() {
         &checkout.xtask(UPDATE).succeeded().stdout,
         &["now arm_import_memory::REVISION"],
     );
-    checkout
-        .write("program/Cargo.toml", &manifest("released", "clbind = { path = '../generated' }"));
-    checkout.write(
-        "program/src/lib.rs",
-        "const _: () = assert!(clbind::arm_import_memory::CL_IMPORT_TYPE_DMA_BUF_ARM == 0x40B4);",
-    );
-    run(cargo(&checkout.path("program")).arg("check")).succeeded();
+    let released =
+        "const _: () = assert!(clbind::arm_import_memory::CL_IMPORT_TYPE_DMA_BUF_ARM == 0x40B4);";
+    check_program(&checkout, released).succeeded();
 }
