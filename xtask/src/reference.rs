@@ -2,7 +2,7 @@
 //!
 //! An entry starts with a line `# NAME`, or `# NAME VALUE` for an integer constant. No other line starts with `#`.
 
-use clbind_gen::registry::{Definition, Interface, Item, Model, api::Group, c::Member};
+use clbind_gen::registry::{Definition, Interface, Item, Model, api::Group};
 use std::collections::BTreeMap;
 
 /// The most names that one line lists.
@@ -88,14 +88,12 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
             let statuses = model.statuses(name).into_iter();
             let statuses = statuses
                 .map(|own| format!("{} ({}): {}", own.name, own.value, own.causes.join("; ")));
-            (
-                "a command".to_owned(),
-                section("Parameters", parameters) + &section("Errors", statuses),
-            )
+            let details = section("Parameters", parameters) + &section("Errors", statuses);
+            ("a command".to_owned(), details)
         }
         Definition::Constant(_) => constant(model, name, givers),
-        Definition::Struct(members) | Definition::Union(members) => {
-            let fields = members.iter().flat_map(Member::fields);
+        Definition::Struct(_) | Definition::Union(_) => {
+            let fields = item.definition.fields();
             let fields =
                 fields.map(|own| part(&own.to_string(), model.member_summary(name, &own.name)));
             ("a type with members".to_owned(), section("Members", fields))
@@ -103,10 +101,8 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
         Definition::Alias(ty) => {
             let members =
                 groups.iter().filter(|group| group.name == name).flat_map(|group| &group.members);
-            (
-                format!("another name for {ty}"),
-                section("Values", members.map(|member| (*member).to_owned())),
-            )
+            let details = section("Values", members.map(|member| (*member).to_owned()));
+            (format!("another name for {ty}"), details)
         }
         Definition::Handle => ("a type of handle".to_owned(), String::new()),
         Definition::Macro { .. } => ("a macro".to_owned(), String::new()),

@@ -42,7 +42,7 @@ impl Model {
     /// How the command `name` is called, or nothing if there is no usable one of that name.
     pub fn usage(&self, name: &str) -> Option<Usage<'_>> {
         let signature = self.signature(name).filter(|_| self.is_usable(name))?;
-        let Some(entry) = self.overlay.command(name) else { return Some(Usage::Unknown) };
+        let Some(entry) = self.overlay.commands.get(name) else { return Some(Usage::Unknown) };
         if let Some(reason) = &entry.value.raw {
             return Some(Usage::Raw(reason));
         }
@@ -113,11 +113,8 @@ fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
         let (ty, underlying) = (&fitting.declaration(id).ty, fitting.ty(id));
         let is_needed = roles.iter().any(|(role, _)| needs_elements(role, id));
         let direction = implied::direction(role, underlying);
-        let nullable = implied::is_nullable(
-            role,
-            underlying,
-            if is_needed { MinLength::One } else { MinLength::Zero },
-        );
+        let min_length = if is_needed { MinLength::One } else { MinLength::Zero };
+        let nullable = implied::is_nullable(role, underlying, min_length);
         let implied = implied::duty(fitting.model, role, element.as_ref().unwrap_or(ty));
         Parameter {
             id,
@@ -148,8 +145,8 @@ fn outcome<'a>(
         .underlying(result)
         .pointee()
         .is_some_and(|(to, read_only)| to.is_void() && !read_only);
-    let is_status = result.name().and_then(|name| registry.primitive(name))
-        == Some(Primitive::Int { bits: 32, signed: true });
+    let is_status =
+        registry.primitive_of(result) == Some(Primitive::Int { bits: 32, signed: true });
     match (status, returns) {
         (Some(status), None) if model.is_handle(result) || is_address => {
             Ok(Outcome::Created { status, also_on_failure: false })
