@@ -238,10 +238,7 @@ impl<'a> CheckedCall<'a> {
     pub fn created(&self) -> SmallVec<[Arc<Object>; 1]> {
         let (result, mut created) =
             (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
-        let mut add = |key| {
-            created
-                .extend(self.checker.observer.objects().find(key).map(|(object, _)| object.clone()))
-        };
+        let mut add = |key| created.extend(self.checker.observer.objects().get(key).cloned());
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
                 Some(position) => self

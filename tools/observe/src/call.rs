@@ -4,7 +4,7 @@ use crate::{
     contents::{self, Contents, CopyLimits},
     memory, process,
 };
-use clbind::layer::description::{Command, Outcome, ReturnedHandle, Role};
+use clbind::layer::description::{Command, Outcome, ParameterId, ReturnedHandle, Role};
 use smallvec::SmallVec;
 
 /// The byte that fills a `ScratchOutput` before the call. No real status or size consists of it.
@@ -163,6 +163,16 @@ impl<'a> ObservedCall<'a> {
     pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle<'static>> {
         let handles = self.command.effects.gives.iter();
         handles.filter(|given| given.output.is_none_or(|output| self.words[output.position] != 0))
+    }
+
+    /// The parameter with the allocations that the call frees. None if it leaves that to a callback of the program's.
+    #[inline]
+    pub fn freed(&self) -> Option<ParameterId<'static>> {
+        let frees = self.command.effects.frees?;
+        frees
+            .unless
+            .is_none_or(|callback| self.words[callback.position] == 0)
+            .then_some(frees.pointer)
     }
 
     /// The position of the parameter `name`.

@@ -37,7 +37,6 @@ impl CopyLimits {
 }
 
 /// A copy of what a parameter points to.
-#[derive(Debug)]
 pub enum Contents {
     /// The argument is no pointer, or it is null, ignored, unreadable, or an output that has not been written.
     NotCopied,
@@ -55,7 +54,6 @@ pub enum Contents {
 }
 
 /// A copy of a string, without its NUL.
-#[derive(Debug)]
 pub struct Text {
     pub bytes: Vec<u8>,
     /// Whether the original is longer.

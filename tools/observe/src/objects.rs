@@ -69,6 +69,12 @@ impl Object {
         }
     }
 
+    /// The layer's data in `slot`, which `new` makes on first use.
+    pub fn get_or_attach<T: Any + Send + Sync>(&self, slot: usize, new: impl FnOnce() -> T) -> &T {
+        let attachment = self.attachments[slot].get_or_init(|| Box::new(new()));
+        attachment.downcast_ref().expect("a type of object has one type of note in each slot")
+    }
+
     /// The nearest object of the type `ty` among its parent, that one's parent, and so on.
     pub fn ancestor(&self, ty: &str) -> Option<&Arc<Self>> {
         self.ancestors().find(|ancestor| ancestor.key.0 == ty)
@@ -127,6 +133,11 @@ impl ObjectTable {
         held.or_else(|| Some((self.permanent.get(&key)?, Ownership::Borrowed))).or_else(|| {
             self.remembered.get(&key).map(|(object, ownership, _)| (object, *ownership))
         })
+    }
+
+    /// The object under `key`, whether or not the program still owns it.
+    pub fn get(&self, key: Key) -> Option<&Arc<Object>> {
+        self.find(key).map(|(object, _)| object)
     }
 
     /// An object of any type that the program may use under this handle.

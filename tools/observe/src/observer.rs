@@ -144,10 +144,9 @@ impl Observer {
     pub fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
         let makers = command.parameters[position].ignored_if_made_by;
         let is_made_otherwise = |ty| {
-            let objects = self.objects();
-            objects
-                .find((ty, words[0]))
-                .is_some_and(|(object, _)| !makers.contains(&object.creator))
+            self.objects()
+                .get((ty, words[0]))
+                .is_some_and(|object| !makers.contains(&object.creator))
         };
         !makers.is_empty() && !handle_type(command, 0).is_some_and(is_made_otherwise)
     }
@@ -160,15 +159,12 @@ impl Observer {
             let ty = handle_type(call.command, position).unwrap_or(ALLOCATION);
             call.handles(position).map(move |handle| (ty, handle))
         };
-        let freed = effects
-            .frees
-            .filter(|frees| frees.unless.is_none_or(|callback| call.words[callback.position] == 0));
-        let given_up = effects.releases.or(freed.map(|frees| frees.pointer));
+        let given_up = effects.releases.or(call.freed());
         if given_up.is_none() && effects.gives.is_empty() && effects.allocates.is_none() {
             return BeforeCall::default();
         }
         let mut objects = self.objects();
-        let object_in = |parameter| Some(objects.find(keys(parameter).next()?)?.0.clone());
+        let object_in = |parameter| objects.get(keys(parameter).next()?).cloned();
         let parent = match effects.copies {
             Some(original) => object_in(original).and_then(|original| original.parent.clone()),
             None => effects.origin.and_then(object_in),
@@ -212,7 +208,7 @@ impl Observer {
                 if given.is_owned {
                     // SAFETY: the driver has just returned this handle with a reference, and the program does not have
                     // it yet.
-                    let object = unsafe { self.with_details(object, given.handle) };
+                    let object = unsafe { self.with_details(object) };
                     self.objects().create(object, before.tick);
                 } else if is_listed {
                     self.objects().add_permanent(object);
@@ -230,9 +226,9 @@ impl Observer {
     ///
     /// # Safety
     ///
-    /// `object` must be alive and of the type `ty`, if that type has a query for its size or its name.
-    unsafe fn with_details(&self, object: Object, ty: &str) -> Object {
-        let Some(ty) = Handle::named(ty) else { return object };
+    /// `object` must be alive, if its type has a query for its size or its name.
+    unsafe fn with_details(&self, object: Object) -> Object {
+        let Some(ty) = Handle::named(object.key.0) else { return object };
         // SAFETY: the query is from the description of the object's type, and the object is alive.
         let reply =
             |info: Option<InfoQuery>| unsafe { query_object(&self.next, info?, object.key.1) };

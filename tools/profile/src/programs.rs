@@ -19,11 +19,7 @@ fn hash(value: impl Hash) -> u64 {
 
 /// The `Details::program` of `program`. Unless it is built from source, no other program has the same.
 pub fn identity(program: &Object) -> &AtomicU64 {
-    let unique = || Box::new(AtomicU64::new(hash((process::id(), program.number)))) as _;
-    program.attachments[0]
-        .get_or_init(unique)
-        .downcast_ref()
-        .expect("a program has no other attachment")
+    program.get_or_attach(0, || AtomicU64::new(hash((process::id(), program.number))))
 }
 
 impl Profiler {
@@ -42,7 +38,7 @@ impl Profiler {
         let word = |name| {
             command.parameters.iter().position(|own| own.name == name).map_or(0, |at| words[at])
         };
-        let find = |handle| Some(self.observer.objects().find((PROGRAM, handle))?.0.clone());
+        let find = |handle| self.observer.objects().get((PROGRAM, handle)).cloned();
         // SAFETY: these are the program's own pointers, and nothing is read at a null one.
         let (options, listed) = unsafe {
             let options = Some(word("options"))

@@ -38,7 +38,7 @@ impl Profiler {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
             let key = (handle_type(command, range.memory.position)?, words[range.memory.position]);
-            self.observer.objects().find(key).map(|(object, _)| object.clone())
+            self.observer.objects().get(key).cloned()
         });
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
             // SAFETY: the call has succeeded with this kernel.
@@ -87,11 +87,7 @@ impl Profiler {
                 .map_or(0, |program| programs::identity(program).load(Relaxed)),
             global: if dimensions.is_some() { sizes(2) } else { [1, 0, 0] },
             local: sizes(3),
-            preferred_multiple: kernel.attachments[0]
-                .get_or_init(|| Box::new(ask()))
-                .downcast_ref()
-                .copied()
-                .unwrap_or(0),
+            preferred_multiple: *kernel.get_or_attach(0, ask),
             ..Details::default()
         }
     }

@@ -97,7 +97,7 @@ impl<'a> Value<'a> {
             Kind::Real if shape.size == 4 => return Self::Float(f32::from_bits(word as u32)),
             Kind::Real => return Self::Double(f64::from_bits(word)),
             _ if word == 0 => None,
-            Kind::Counted(ty) => objects.find((ty, word)).map(|(object, _)| object),
+            Kind::Counted(ty) => objects.get((ty, word)),
             _ => objects.find_usable(word),
         };
         object.map_or(Self::Address(word), |object| Self::Object(object))

@@ -126,7 +126,7 @@ pub fn find(
     if checker.driver.lists(key) {
         let objects = &mut checker.observer.objects();
         objects.add_root(key, checked.call.command.name);
-        return objects.find(key).map(|(object, _)| object.clone());
+        return objects.get(key).cloned();
     }
     if checker.bypass.may_be_in_creation() {
         return None;

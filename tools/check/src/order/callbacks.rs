@@ -73,7 +73,7 @@ impl<'a> Callback<'a> {
                 cl_event::from_raw(raw(words[0])),
                 transmute::<*mut u8, Notify>(pointer(words[2])),
             );
-            self.checker.observer.next().set_event_callback(
+            self.checker.driver.next.set_event_callback(
                 event,
                 CL_COMPLETE,
                 Some(ours),

@@ -24,21 +24,14 @@ const MOST_WATCHED: usize = 64;
 /// enough.
 const NEAREST_RANGES: usize = 8;
 
-fn freed(checked: &CheckedCall<'_>) -> Vec<u64> {
-    let frees = checked.call.command.effects.frees.filter(|frees| {
-        frees.unless.is_none_or(|callback| checked.call.words[callback.position] == 0)
-    });
-    frees.iter().flat_map(|frees| checked.call.handles(frees.pointer.position)).collect()
-}
-
 /// Checks and forgets the allocations that the call frees, and returns them. It runs before the call, after which
 /// another thread may get the same address.
 pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
     let mut allocations = Vec::new();
-    if checked.call.command.effects.frees.is_none() || checked.has_error() {
+    let Some(freed) = checked.call.freed().filter(|_| !checked.has_error()) else {
         return allocations;
-    }
-    for address in freed(checked) {
+    };
+    for address in checked.call.handles(freed.position) {
         let live = checked.checker.host().allocations.remove(&address);
         if let Some(allocation) = live {
             *locked(&Lifecycle::of(&allocation).released) = checked.place().clone();
@@ -48,12 +41,7 @@ pub fn free(checked: &CheckedCall<'_>) -> Vec<Arc<Object>> {
             allocations.push(allocation);
             continue;
         }
-        let earlier = checked
-            .checker
-            .observer
-            .objects()
-            .find((ALLOCATION, address))
-            .map(|(allocation, _)| allocation.clone());
+        let earlier = checked.checker.observer.objects().get((ALLOCATION, address)).cloned();
         let finding = match earlier {
             Some(allocation) => handles::with_lifecycle_notes(
                 Finding::new(BAD_FREE, format!("{allocation} is freed twice")),

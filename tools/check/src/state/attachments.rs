@@ -25,8 +25,7 @@ pub trait Attachment: Send + Sync + Sized + 'static {
     const SLOT: Slot = Slot::OfItsType;
 
     fn get_or_attach(object: &Object, new: impl FnOnce() -> Self) -> &Self {
-        let attachment = object.attachments[Self::SLOT as usize].get_or_init(|| Box::new(new()));
-        attachment.downcast_ref().expect("a type of object has one type of note in each slot")
+        object.get_or_attach(Self::SLOT as usize, new)
     }
 
     fn attached_to(object: &Object) -> Option<&Self> {
