@@ -16,6 +16,9 @@ use clbind::{
 use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
 use std::{ffi::c_void, ptr::null_mut};
 
+/// A `clGet*Info` function that takes one handle, of the type `H`.
+type InfoFunction<H> = unsafe fn(&Next, H, u32, usize, *mut c_void, *mut usize) -> i32;
+
 /// The functions of the next layer or of the driver, with a method for each kind of `clGet*Info` query.
 pub struct Driver {
     pub next: Next,
@@ -79,68 +82,44 @@ impl Driver {
         Self { next: next.clone(), cl: core_api::Functions::new(&next.library()) }
     }
 
-    pub fn platform(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_platform_id::from_raw(raw(handle));
-        // SAFETY: the platform is valid by this module's rule, and `value` has `room` bytes.
+    /// Asks `function` about an object.
+    fn ask<H: Copy>(&self, function: InfoFunction<H>, object: H, key: u32) -> Reply {
+        // SAFETY: the object is alive by this module's rule, and `value` has `room` bytes.
         Reply::of(|room, value, size| unsafe {
-            self.next.get_platform_info(object, key, room, value, size)
+            function(&self.next, object, key, room, value, size)
         })
+    }
+
+    pub fn platform(&self, handle: u64, key: u32) -> Reply {
+        self.ask(Next::get_platform_info, cl_platform_id::from_raw(raw(handle)), key)
     }
 
     pub fn device(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_device_id::from_raw(raw(handle));
-        // SAFETY: the device is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_device_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_device_info, cl_device_id::from_raw(raw(handle)), key)
     }
 
     pub fn context(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_context::from_raw(raw(handle));
-        // SAFETY: the context is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_context_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_context_info, cl_context::from_raw(raw(handle)), key)
     }
 
     pub fn queue(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_command_queue::from_raw(raw(handle));
-        // SAFETY: the queue is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_command_queue_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_command_queue_info, cl_command_queue::from_raw(raw(handle)), key)
     }
 
     pub fn memory(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_mem::from_raw(raw(handle));
-        // SAFETY: the memory object is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_mem_object_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_mem_object_info, cl_mem::from_raw(raw(handle)), key)
     }
 
     pub fn image(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_mem::from_raw(raw(handle));
-        // SAFETY: the image is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_image_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_image_info, cl_mem::from_raw(raw(handle)), key)
     }
 
     pub fn program(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_program::from_raw(raw(handle));
-        // SAFETY: the program is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_program_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_program_info, cl_program::from_raw(raw(handle)), key)
     }
 
     pub fn kernel(&self, handle: u64, key: u32) -> Reply {
-        let object = cl_kernel::from_raw(raw(handle));
-        // SAFETY: the kernel is alive by this module's rule, and `value` has `room` bytes.
-        Reply::of(|room, value, size| unsafe {
-            self.next.get_kernel_info(object, key, room, value, size)
-        })
+        self.ask(Next::get_kernel_info, cl_kernel::from_raw(raw(handle)), key)
     }
 
     pub fn build(&self, program: u64, device: u64, key: u32) -> Reply {
