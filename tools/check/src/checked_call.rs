@@ -229,9 +229,19 @@ impl<'a> CheckedCall<'a> {
         self.objects_at(position).next()
     }
 
+    /// The objects of the type `ty`.
+    pub fn all(&self, ty: &'static str) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.iter().map(|(_, object)| object).filter(move |object| object.key.0 == ty)
+    }
+
     /// The first object of the type `ty`.
-    pub fn first(&self, ty: &str) -> Option<&Arc<Object>> {
-        self.objects.iter().map(|(_, object)| object).find(|object| object.key.0 == ty)
+    pub fn first(&self, ty: &'static str) -> Option<&Arc<Object>> {
+        self.all(ty).next()
+    }
+
+    /// Whether the command gives objects of the type `ty`.
+    pub fn gives(&self, ty: &str) -> bool {
+        self.call.command.effects.gives.iter().any(|given| given.handle == ty)
     }
 
     /// The objects and allocations that the call has returned, and that the program now owns.
@@ -259,18 +269,12 @@ impl<'a> CheckedCall<'a> {
 
     /// The status that the specification has for an invalid argument at `position`.
     pub fn if_invalid(&self, position: usize) -> i32 {
-        self.arguments()
-            .get(position)
-            .and_then(|argument| argument.if_invalid)
-            .unwrap_or(CL_INVALID_VALUE)
+        self.arguments()[position].if_invalid.unwrap_or(CL_INVALID_VALUE)
     }
 
     /// The status that it has for a list at `position` that is missing or incomplete.
     pub fn if_empty(&self, position: usize) -> i32 {
-        self.arguments()
-            .get(position)
-            .and_then(|argument| argument.if_empty)
-            .unwrap_or(CL_INVALID_VALUE)
+        self.arguments()[position].if_empty.unwrap_or(CL_INVALID_VALUE)
     }
 
     /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".

@@ -61,9 +61,7 @@ impl Attachment for GivenDevices {}
 
 /// Notes the devices of a new context.
 pub fn after(checked: &CheckedCall<'_>) {
-    if checked.call.command.effects.gives.iter().any(|given| given.handle == CONTEXT)
-        && checked.first(DEVICE).is_some()
-    {
+    if checked.gives(CONTEXT) && checked.first(DEVICE).is_some() {
         let given =
             || GivenDevices(checked.objects.iter().map(|(_, device)| device.key.1).collect());
         checked

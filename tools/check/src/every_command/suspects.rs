@@ -27,9 +27,8 @@ const LATE: [i32; 2] = [CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_INVALID
 /// Adds what can explain the call's failure with `status`.
 pub fn add(checked: &CheckedCall<'_>, mut finding: Finding, status: i32) -> Finding {
     let effects = checked.call.command.effects;
-    let takes_memory = effects.enqueues.is_some()
-        || effects.allocates.is_some()
-        || effects.gives.iter().any(|given| given.handle == MEMORY);
+    let takes_memory =
+        effects.enqueues.is_some() || effects.allocates.is_some() || checked.gives(MEMORY);
     if status == CL_MEM_OBJECT_ALLOCATION_FAILURE || (takes_memory && EXHAUSTED.contains(&status)) {
         finding.notes.extend(live_memory(checked).unwrap_or_default());
     }

@@ -20,7 +20,7 @@ pub fn context(checked: &CheckedCall<'_>) {
     let Some(first) = checked.first(DEVICE) else { return };
     let platform_of = |device: &Object| driver.device(device.key.1, CL_DEVICE_PLATFORM).number();
     let platform = named.unwrap_or_else(|| platform_of(first));
-    for (_, device) in checked.objects.iter().filter(|(_, object)| object.key.0 == DEVICE) {
+    for device in checked.all(DEVICE) {
         let available = driver.device(device.key.1, CL_DEVICE_AVAILABLE);
         if platform_of(device) != platform {
             let [own, other] = [platform_of(device), platform]

@@ -34,10 +34,8 @@ pub fn of<'a>(checked: &'a CheckedCall<'_>) -> Option<(&'a Arc<Object>, &'a Comm
 }
 
 fn devices_of_queues(checked: &CheckedCall<'_>) -> Vec<u64> {
-    let queues = checked.objects.iter().filter(|(_, object)| object.key.0 == QUEUE);
-    queues
-        .filter_map(|(_, queue)| checked.checker.driver.devices(queue)?.all.first().copied())
-        .collect()
+    let driver = &checked.checker.driver;
+    checked.all(QUEUE).filter_map(|queue| driver.devices(queue)?.all.first().copied()).collect()
 }
 
 /// Checks a call on a command buffer. If the call enqueues it, this adds what its commands touch to `accesses`.
@@ -116,10 +114,10 @@ pub fn after(checked: &CheckedCall<'_>, accesses: Vec<MemoryAccess>) {
     let command = checked.call.command;
     let Some((_, state)) = of(checked) else {
         // A remapped copy gets no state, and is opaque.
-        let is_new = command.effects.gives.iter().any(|given| given.handle == COMMAND_BUFFER);
-        return if is_new && checked.first(COMMAND_BUFFER).is_none() {
-            create(checked)
-        };
+        if checked.gives(COMMAND_BUFFER) && checked.first(COMMAND_BUFFER).is_none() {
+            create(checked);
+        }
+        return;
     };
     let recorded = &mut *locked(&state.recorded);
     recorded.is_finalized |= command.name == FINALIZE;

@@ -13,23 +13,23 @@ use crate::{
 };
 use clbind_observe::Object;
 use clbind_report::rules::UNFLUSHED_QUEUE;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 /// After this many queries of an event's status, the host is taken to wait for it.
 const POLLS: u32 = 10;
 
 /// Notes that `queue` is flushed.
-pub fn flush(queue: Option<&Object>) {
-    queue.and_then(QueueState::attached_to).into_iter().for_each(QueueState::flush);
+pub fn flush(queue: Option<&Arc<Object>>) {
+    queue.and_then(|queue| QueueState::attached_to(queue)).into_iter().for_each(QueueState::flush);
 }
 
 /// Checks a call that blocks until the commands in `clock` have ended. It flushes its own `queue` or, if it has none,
 /// the queues of its events.
-pub fn check_wait(checked: &CheckedCall<'_>, queue: Option<&Object>, clock: &Clock) {
+pub fn check_wait(checked: &CheckedCall<'_>, queue: Option<&Arc<Object>>, clock: &Clock) {
     flush(queue);
-    let events =
-        checked.objects.iter().filter(|(_, object)| queue.is_none() && object.key.0 == EVENT);
-    events.for_each(|(_, event)| flush(event.ancestor(QUEUE).map(|queue| &**queue)));
+    if queue.is_none() {
+        checked.all(EVENT).for_each(|event| flush(event.ancestor(QUEUE)));
+    }
     if let Some(other) = clock.unflushed_queue() {
         let message =
             format!("the call waits for a command of {other}, which has not been flushed");

@@ -81,7 +81,7 @@ pub fn before(checked: &CheckedCall<'_>, mut accesses: Vec<MemoryAccess>) -> Cal
     command_buffers::before(checked, &mut accesses);
     if effects.enqueues.is_none() && !blocks {
         events::before(checked);
-        flushes::flush(checked.first(QUEUE).filter(|_| effects.flushes).map(|queue| &**queue));
+        flushes::flush(checked.first(QUEUE).filter(|_| effects.flushes));
         if effects.records.is_some() {
             never_written::give_up_on_other_uses(checked, &accesses);
         }
@@ -91,7 +91,7 @@ pub fn before(checked: &CheckedCall<'_>, mut accesses: Vec<MemoryAccess>) -> Cal
     if effects.frees.is_some_and(|frees| frees.waits_for_users) {
         freed.iter().for_each(|allocation| clock.merge(&history::users(allocation)));
     } else if blocks {
-        flushes::check_wait(checked, queue.map(|queue| &**queue), &clock);
+        flushes::check_wait(checked, queue, &clock);
     }
     let is_opaque = effects.enqueues.is_some() && is_opaque(checked);
     if is_opaque && checked.first(COMMAND_BUFFER).is_some() {

@@ -43,9 +43,7 @@ pub fn give_up(object: &Object) {
 /// Starts tracking the memory that a call has created, if it has no contents.
 pub fn after_creation(checked: &CheckedCall<'_>) {
     let (command, driver) = (checked.call.command, &checked.checker.driver);
-    if !command.effects.gives.iter().any(|given| given.handle == MEMORY)
-        && command.effects.allocates.is_none()
-    {
+    if !checked.gives(MEMORY) && command.effects.allocates.is_none() {
         return;
     }
     let backing = checked.checker.host().allocation_at(checked.word("host_ptr"));
@@ -94,10 +92,8 @@ pub fn give_up_on_other_uses(checked: &CheckedCall<'_>, accesses: &[MemoryAccess
         let mut known = accesses.iter().filter_map(|access| access.memory.as_ref());
         known.any(|own| own.number == object.number)
     };
-    let objects =
-        checked.objects.iter().map(|(_, object)| object).filter(|own| own.key.0 == MEMORY);
     if checked.call.command.effects.unmaps.is_none() {
-        objects.filter(|object| !is_known(object)).for_each(|object| give_up(object));
+        checked.all(MEMORY).filter(|object| !is_known(object)).for_each(|object| give_up(object));
     }
 }
 

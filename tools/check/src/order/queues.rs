@@ -36,14 +36,14 @@ pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Cl
     (queue, clock)
 }
 
-/// Whether the call's command is known to come after `moment`.
+/// Whether the call's command is known to come after `command_id`.
 pub fn comes_after(checked: &CheckedCall<'_>, command_id: &CommandId) -> bool {
     earlier(checked).1.comes_after(command_id)
 }
 
 /// Sets up the state of a new queue at once, since that may turn `may_race` on.
 pub fn after_creation(checked: &CheckedCall<'_>) {
-    if checked.call.command.effects.gives.iter().any(|given| given.handle == QUEUE) {
+    if checked.gives(QUEUE) {
         checked.created().iter().for_each(|queue| _ = QueueState::of(checked.checker, queue));
     }
 }

@@ -47,9 +47,7 @@ pub fn after(checked: &CheckedCall<'_>) {
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
-    if checked.call.command.effects.gives.iter().any(|given| given.handle == SEMAPHORE)
-        && values::properties(checked).iter().all(is_private)
-    {
+    if checked.gives(SEMAPHORE) && values::properties(checked).iter().all(is_private) {
         checked
             .created()
             .iter()
@@ -60,11 +58,7 @@ pub fn after(checked: &CheckedCall<'_>) {
 /// The semaphores among the arguments, if the call is of `command`.
 fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
     let is_it = checked.call.command.name == command;
-    checked
-        .objects
-        .iter()
-        .map(|(_, object)| object)
-        .filter(move |object| is_it && object.key.0 == SEMAPHORE)
+    checked.all(SEMAPHORE).filter(move |_| is_it)
 }
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {

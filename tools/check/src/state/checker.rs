@@ -20,7 +20,6 @@ pub struct Checker {
     pub driver: Driver,
     pub output: Output,
     pub bypass: Bypass,
-    pub host: PerProcess<HostMemory>,
     pub threads: Threads,
     pub delays: DelayedCallbacks,
     /// Whether the program has made a second queue, or one that is out of order. Until then no two commands can race.
@@ -29,6 +28,7 @@ pub struct Checker {
     pub has_failed_an_event: AtomicBool,
     /// The folder for files that the command `clbind` reads.
     folder: Option<PathBuf>,
+    host: PerProcess<HostMemory>,
     unfinished: PerProcess<Unfinished>,
     watched: PerProcess<VecDeque<WatchedCommand>>,
 }
@@ -42,12 +42,12 @@ impl Checker {
             driver: Driver::new(next),
             output: Output::open(tool.unwrap_or_default()),
             bypass: Bypass::new(),
-            host: PerProcess::default(),
             threads: Threads::default(),
             delays: DelayedCallbacks::default(),
             may_race: AtomicBool::new(false),
             has_failed_an_event: AtomicBool::new(false),
             folder,
+            host: PerProcess::default(),
             unfinished: PerProcess::default(),
             watched: PerProcess::default(),
         }

@@ -5,7 +5,7 @@ use super::{
     driver::Driver,
     limits::KernelLimits,
     locks::locked,
-    signature::{self, ParameterKind, Signature},
+    signature::{self, Parameter, ParameterKind, Signature},
 };
 use clbind::sys::*;
 use clbind_observe::{Object, process};
@@ -43,14 +43,11 @@ impl Attachment for KernelState {}
 
 impl KernelState {
     pub fn of<'a>(driver: &Driver, kernel: &'a Object) -> &'a Self {
+        let count = || driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize;
         Self::get_or_attach(kernel, || Self {
             name: kernel.to_string().into(),
             signature: signature::of(driver, kernel),
-            arguments: vec![
-                None;
-                driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize
-            ]
-            .into(),
+            arguments: vec![None; count()].into(),
             limits: Mutex::default(),
             shares_memory_with_host: AtomicBool::new(false),
         })
@@ -73,18 +70,21 @@ impl KernelState {
         }
     }
 
+    fn parameter(&self, index: usize) -> Option<&Parameter> {
+        self.signature.as_ref()?.get(index)
+    }
+
     pub fn parameter_kind(&self, index: usize) -> Option<ParameterKind> {
-        Some(self.signature.as_ref()?.get(index)?.kind)
+        Some(self.parameter(index)?.kind)
     }
 
     /// Whether the parameter is a pointer into the address space `constant`.
     pub fn is_constant(&self, index: usize) -> bool {
-        let parameter = self.signature.as_ref().and_then(|signature| signature.get(index));
-        parameter.is_some_and(|parameter| parameter.is_constant)
+        self.parameter(index).is_some_and(|parameter| parameter.is_constant)
     }
 
     pub fn describe(&self, index: usize) -> String {
-        match self.signature.as_ref().and_then(|signature| signature.get(index)) {
+        match self.parameter(index) {
             Some(parameter) => {
                 format!("argument {index}, `{}`, of {}", parameter.declaration, self.name)
             }
