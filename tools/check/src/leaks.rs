@@ -13,15 +13,11 @@ pub fn report(checker: &Checker) {
     let (mut findings, objects) = (Vec::new(), checker.observer.objects());
     let mut held = Vec::from_iter(objects.held().map(|(object, _)| object));
     held.sort_by_key(|object| object.number);
-    let mut by_place = BTreeMap::new();
-    for object in &held {
-        by_place.entry((object.kind, Lifecycle::made(object))).or_insert((*object, 0)).1 += 1;
-    }
-    // An interpreter may reach one line of a script by several ways.
+    // An interpreter may reach one line of a script by several ways, so places are compared by their frames.
     let mut by_frames = BTreeMap::new();
-    for ((kind, made), (object, count)) in by_place {
-        let (first, sum) = by_frames.entry((kind, made.frames())).or_insert((object, 0));
-        (*first, *sum) = (std::cmp::min_by_key(*first, object, |own| own.number), *sum + count);
+    for object in &held {
+        let frames = checker.output.frames(&Lifecycle::made(object));
+        by_frames.entry((object.kind, frames)).or_insert((*object, 0)).1 += 1;
     }
     let mut groups = Vec::from_iter(by_frames.into_values());
     groups.sort_by_key(|(first, _)| first.number);

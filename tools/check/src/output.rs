@@ -83,18 +83,19 @@ impl Output {
         )
     }
 
+    /// The frames of `place`, which is looked up only once.
+    pub fn frames(&self, place: &Place) -> Arc<[Frame]> {
+        self.lock().frames.entry(place.clone()).or_insert_with(|| place.frames().into()).clone()
+    }
+
     /// Writes a finding, unless it is silenced. A repeat is only counted.
     pub fn write(&self, finding: &Finding, site: Option<&CallSite>) {
         let Finding { rule, ref message, status, stops_call, ref notes } = *finding;
         if self.settings.allows(rule) {
             return;
         }
-        let Written { log, repeats, frames } = &mut *self.lock();
-        let mut look_up = |place: &Place| {
-            frames.entry(place.clone()).or_insert_with(|| place.frames().into()).clone()
-        };
-        let of_call = site.map(|site| look_up(&site.place));
-        let of_notes = Vec::from_iter(notes.iter().map(|(_, place)| look_up(place)));
+        let of_call = site.map(|site| self.frames(&site.place));
+        let of_notes = Vec::from_iter(notes.iter().map(|(_, place)| self.frames(place)));
         let call = site.zip(of_call.as_deref()).map(|(site, place)| Call {
             command: site.command,
             arguments: &site.arguments,
@@ -109,6 +110,7 @@ impl Output {
         }
         let key = (rule.name, report.place().into(), without_numbers(message) + rule.severity());
         let first = || Repeats { rule, message: message.clone(), count: 0, written: 1 };
+        let Written { log, repeats, .. } = &mut *self.lock();
         let repeats = repeats.entry(key).or_insert_with(first);
         repeats.count += 1;
         if repeats.count == 1 {
