@@ -18,18 +18,21 @@ pub struct Suppression {
 impl Suppression {
     /// Reads the text of a file. An error starts with the number of its line.
     pub fn parse_all(text: &str) -> Result<Vec<Self>, String> {
+        let rules = Vec::from_iter(rules::names());
         let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
         lines
             .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
-            .map(|(number, line)| Self::parse(line).map_err(|cause| format!("{number}: {cause}")))
+            .map(|(number, line)| {
+                Self::parse(line, &rules).map_err(|cause| format!("{number}: {cause}"))
+            })
             .collect()
     }
 
-    fn parse(line: &str) -> Result<Self, String> {
+    fn parse(line: &str, rules: &[&str]) -> Result<Self, String> {
         let (rule, place) = line
             .split_once(char::is_whitespace)
             .ok_or_else(|| format!("{line:?} needs a rule and a place, or `*` for any place"))?;
-        if rule != ANY && !rules::names().any(|name| name == rule) {
+        if rule != ANY && !rules.contains(&rule) {
             return Err(format!("{rule:?} is no rule; `clbind rules` lists them"));
         }
         let place = place.trim();
