@@ -1,6 +1,5 @@
 //! Shows the log of a build that fails, and saves each program's source, options and log.
 
-use crate::layout::Layout;
 use clbind::{
     core_api::{self, info},
     layer::{
@@ -15,10 +14,10 @@ use clbind_observe::{
     query_bytes,
 };
 use clbind_report::without_controls;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::{
     collections::BTreeSet,
-    fs, io,
+    fs,
     path::PathBuf,
     sync::{
         Arc,
@@ -40,11 +39,8 @@ pub struct Builds {
     may_be_running: AtomicBool,
 }
 
-/// A message for the log: that a build has failed, or that a file could not be saved.
-pub enum BuildMessage<'a> {
-    Failed { program: &'a Object, device: String, log: String },
-    Unsaved(String),
-}
+/// Tells the log that a build has failed, or that a file could not be saved. It takes the arguments of `Layout::note`.
+type Report<'a> = &'a dyn Fn(&str, &'static str, Value);
 
 impl Builds {
     pub fn new(next: &Next, folder: Option<PathBuf>) -> Self {
@@ -71,12 +67,7 @@ impl Builds {
     ///
     /// `call` must be about to be made, and no other thread may release its program meanwhile.
     #[inline]
-    pub unsafe fn before(
-        &self,
-        call: &ObservedCall<'_>,
-        observer: &Observer,
-        report: impl Fn(BuildMessage<'_>),
-    ) {
+    pub unsafe fn before(&self, call: &ObservedCall<'_>, observer: &Observer, report: Report<'_>) {
         if !Self::is_build(call.command) && !self.may_be_running.load(Relaxed) {
             return;
         }
@@ -87,11 +78,11 @@ impl Builds {
         let was_running = self.running.lock(BTreeSet::new).remove(&program.number);
         if was_running {
             // SAFETY: the table shows that the program is alive.
-            unsafe { self.collect_logs(&program, &report) };
+            unsafe { self.collect_logs(&program, report) };
         }
         if Self::is_build(call.command) {
             // SAFETY: the program is alive, and the options are the call's own argument.
-            unsafe { self.save_inputs(&program, call, &report) };
+            unsafe { self.save_inputs(&program, call, report) };
         }
     }
 
@@ -106,7 +97,7 @@ impl Builds {
         call: &ObservedCall<'_>,
         returned: Returned,
         observer: &Observer,
-        report: impl Fn(BuildMessage<'_>),
+        report: Report<'_>,
     ) {
         if !Self::is_build(call.command) {
             return;
@@ -119,10 +110,10 @@ impl Builds {
         };
         if is_new {
             // SAFETY: the program is alive, and the options are the call's own argument.
-            unsafe { self.save_inputs(&program, call, &report) };
+            unsafe { self.save_inputs(&program, call, report) };
         }
         // SAFETY: the table shows that the program is alive.
-        unsafe { self.collect_logs(&program, &report) };
+        unsafe { self.collect_logs(&program, report) };
     }
 
     /// Saves the options and the source or IL of a build, if the user has asked for that.
@@ -130,12 +121,7 @@ impl Builds {
     /// # Safety
     ///
     /// `program` must be alive, and the options of `call` must meet the condition of `memory::readable`.
-    unsafe fn save_inputs(
-        &self,
-        program: &Object,
-        call: &ObservedCall<'_>,
-        report: &dyn Fn(BuildMessage<'_>),
-    ) {
+    unsafe fn save_inputs(&self, program: &Object, call: &ObservedCall<'_>, report: Report<'_>) {
         if self.folder.is_none() {
             return;
         }
@@ -162,7 +148,7 @@ impl Builds {
     /// # Safety
     ///
     /// `program` must be alive.
-    unsafe fn collect_logs(&self, program: &Object, report: &dyn Fn(BuildMessage<'_>)) {
+    unsafe fn collect_logs(&self, program: &Object, report: Report<'_>) {
         let (cl, own, mut logs) = (&self.cl, handle(program), String::new());
         // SAFETY: the caller ensures that the program is alive.
         for device in unsafe { cl.get_program_info(own, info::ProgramDevices) }.unwrap_or_default()
@@ -183,26 +169,23 @@ impl Builds {
                 // SAFETY: the program keeps its devices alive.
                 let device =
                     unsafe { cl.get_device_info(device, info::DeviceName) }.unwrap_or_default();
-                report(BuildMessage::Failed { program, device, log });
+                let mut text = format!("{program} did not build for {device:?}:");
+                text.extend(log.lines().map(|line| format!("\n    | {}", without_controls(line))));
+                let members = json!({"object": program.to_string(), "device": device, "log": log});
+                report(&text, "build-log", members);
             }
         }
         self.save(program, "log", logs.as_bytes(), report);
     }
 
-    fn save(
-        &self,
-        program: &Object,
-        extension: &str,
-        contents: &[u8],
-        report: &dyn Fn(BuildMessage<'_>),
-    ) {
+    fn save(&self, program: &Object, extension: &str, contents: &[u8], report: Report<'_>) {
         let Some(folder) = &self.folder else { return };
         let path =
             folder.join(format!("{}-program-{}.{extension}", process::id(), program.ordinal));
-        let unsaved = |error: io::Error| {
-            report(BuildMessage::Unsaved(format!("cannot write {path:?}: {error}")))
-        };
-        fs::write(&path, contents).unwrap_or_else(unsaved);
+        if let Err(error) = fs::write(&path, contents) {
+            let message = format!("cannot write {path:?}: {error}");
+            report(&message, "error", json!({"message": message}));
+        }
     }
 }
 
@@ -213,21 +196,4 @@ fn live_program(observer: &Observer, handle: u64) -> Option<Arc<Object>> {
 
 fn handle(program: &Object) -> cl_program {
     cl_program::from_raw(memory::pointer(program.key.1).cast())
-}
-
-impl BuildMessage<'_> {
-    pub fn lines(&self, layout: &Layout) -> String {
-        match self {
-            Self::Failed { program, device, log } => {
-                let mut text = format!("{program} did not build for {device:?}:");
-                text.extend(log.lines().map(|line| format!("\n    | {}", without_controls(line))));
-                layout.note(
-                    &text,
-                    "build-log",
-                    json!({"object": program.to_string(), "device": device, "log": log}),
-                )
-            }
-            Self::Unsaved(message) => layout.note(message, "error", json!({"message": message})),
-        }
-    }
 }

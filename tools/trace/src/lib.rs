@@ -9,7 +9,7 @@ mod layout;
 mod line;
 mod summary;
 
-use builds::{BuildMessage, Builds};
+use builds::Builds;
 use clbind::layer::{
     Layer, Next,
     description::{Command, Outcome},
@@ -92,6 +92,10 @@ impl Tracer {
         thread_local!(static REUSED_LINES: Cell<Option<Box<CallLines>>> = const { Cell::new(None) });
         let mut lines = REUSED_LINES.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let is_chosen = self.filter.matches(command);
+        let report = |text: &str, kind, members| {
+            let line = self.layout.note(text, kind, members);
+            self.lock().0.write(&line);
+        };
         let starting = |call: &ObservedCall<'_>| {
             if is_chosen {
                 let text = lines.start(call, &self.layout, &self.observer.objects());
@@ -100,7 +104,7 @@ impl Tracer {
                 }
             }
             // SAFETY: the call is about to be made, and its caller keeps its objects alive.
-            unsafe { self.builds.before(call, &self.observer, |message| self.show_build(message)) };
+            unsafe { self.builds.before(call, &self.observer, &report) };
         };
         // SAFETY: these are the arguments of `Layer::around`.
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
@@ -111,9 +115,7 @@ impl Tracer {
             log.write(text);
         }
         // SAFETY: the call has just been made, and has not yet returned to its caller.
-        unsafe {
-            self.builds.after(&call, returned, &self.observer, |message| self.show_build(message))
-        };
+        unsafe { self.builds.after(&call, returned, &self.observer, &report) };
         _ = REUSED_LINES.try_with(|reused| reused.set(Some(lines)));
         returned.result
     }
@@ -151,11 +153,6 @@ impl Tracer {
             });
         }
         result
-    }
-
-    fn show_build(&self, message: BuildMessage<'_>) {
-        let text = message.lines(&self.layout);
-        self.lock().0.write(&text);
     }
 }
 
