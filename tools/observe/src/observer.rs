@@ -234,10 +234,8 @@ impl Observer {
             |info: Option<InfoQuery>| unsafe { query_object(&self.next, info?, object.key.1) };
         let text =
             |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned();
-        let (size, name) = (
-            reply(ty.size_query).map(|bytes| memory::word(&bytes)),
-            reply(ty.name_query).map(text),
-        );
+        let size = reply(ty.size_query).map(|bytes| memory::word(&bytes));
+        let name = reply(ty.name_query).map(text);
         let is_memory = ty.name == kind_names::MEMORY;
         // SAFETY: the object is a live memory object.
         let kind = is_memory.then(|| unsafe { kind_names::of_memory(&self.next, object.key.1) });

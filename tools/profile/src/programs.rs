@@ -39,18 +39,13 @@ impl Profiler {
             command.parameters.iter().position(|own| own.name == name).map_or(0, |at| words[at])
         };
         let find = |handle| self.observer.objects().get((PROGRAM, handle)).cloned();
-        // SAFETY: these are the program's own pointers, and nothing is read at a null one.
-        let (options, listed) = unsafe {
-            let options = Some(word("options"))
-                .filter(|own| *own != 0)
-                .and_then(|own| memory::text(own, LONGEST_OPTIONS));
-            let count =
-                if word("device_list") == 0 { 0 } else { word("num_devices") as u32 as usize };
-            (
-                options.unwrap_or_default().0,
-                memory::readable(word("device_list"), count * size_of::<usize>()),
-            )
-        };
+        let options = Some(word("options")).filter(|own| *own != 0);
+        // SAFETY: this is the program's own pointer, and it is not null.
+        let options = options.and_then(|own| unsafe { memory::text(own, LONGEST_OPTIONS) });
+        let (options, _) = options.unwrap_or_default();
+        let count = if word("device_list") == 0 { 0 } else { word("num_devices") as u32 as usize };
+        // SAFETY: this is the program's own pointer, and nothing is read at a null one.
+        let listed = unsafe { memory::readable(word("device_list"), count * size_of::<usize>()) };
         let is_held = self.observer.objects().find_usable(word("program")).is_some();
         let (given, mut device) = (find(word("program")).filter(|_| is_held), hash(&listed));
         // This comes first, since a callback may create kernels or release the program.
@@ -74,12 +69,8 @@ impl Profiler {
             let record = Record { thread: process::thread(), start, end, ..Record::default() };
             let details =
                 Details { program: identity(&program).load(Relaxed), device, ..Details::default() };
-            self.lock().journal.write_with(
-                RecordKind::Build,
-                &String::from_utf8_lossy(&options),
-                &record,
-                &details,
-            );
+            let options = String::from_utf8_lossy(&options);
+            self.lock().journal.write_with(RecordKind::Build, &options, &record, &details);
         }
         (start, result, end)
     }

@@ -85,10 +85,8 @@ impl Profiler {
             (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
         let own = QueueState { number, is_in_order, has_hidden_profiling: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
-        let (record, details) = (
-            Record { queue: number, ..Record::default() },
-            Details { device: position, ..Details::default() },
-        );
+        let record = Record { queue: number, ..Record::default() };
+        let details = Details { device: position, ..Details::default() };
         state.journal.write_with(RecordKind::Queue, &name, &record, &details);
         queue
     }

@@ -68,10 +68,8 @@ impl Profiler {
         // SAFETY: the call has succeeded, so its queue and its kernel are alive.
         let ask = || unsafe {
             let queue = cl_command_queue::from_raw(memory::pointer(words[0]).cast());
-            let (handle, device) = (
-                cl_kernel::from_raw(memory::pointer(kernel.key.1).cast()),
-                self.cl.get_command_queue_info(queue, info::QueueDevice).ok(),
-            );
+            let handle = cl_kernel::from_raw(memory::pointer(kernel.key.1).cast());
+            let device = self.cl.get_command_queue_info(queue, info::QueueDevice).ok();
             self.cl
                 .get_kernel_work_group_info(
                     handle,

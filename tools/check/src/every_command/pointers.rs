@@ -140,10 +140,8 @@ fn check_count(
 
 fn check_host_pointer(checked: &CheckedCall<'_>, position: usize, flags: usize) {
     let flags = values::flags(checked, flags);
-    let (is_given, is_wanted) = (
-        checked.call.words[position] != 0,
-        flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0,
-    );
+    let is_given = checked.call.words[position] != 0;
+    let is_wanted = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
     let (name, named) = (checked.name(position), clbind::names::cl_mem_flags(flags));
     // A vendor's flag can give the pointer a meaning.
     if is_given && !is_wanted && flags < CL_MEM_KERNEL_READ_AND_WRITE << 1 {

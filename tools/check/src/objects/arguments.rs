@@ -188,10 +188,8 @@ pub fn set(checked: &CheckedCall<'_>) {
 
 /// Gives a cloned kernel the arguments of its original.
 pub fn copy(checked: &CheckedCall<'_>, original: &Object, copy: &Object) {
-    let (original, copy) = (
-        KernelState::of(&checked.checker.driver, original),
-        KernelState::of(&checked.checker.driver, copy),
-    );
+    let original = KernelState::of(&checked.checker.driver, original);
+    let copy = KernelState::of(&checked.checker.driver, copy);
     let mut arguments = locked(&original.arguments).clone();
     arguments
         .iter_mut()

@@ -203,10 +203,8 @@ fn check_format(
     ty: u32,
     format: cl_image_format,
 ) {
-    let (order, data) = (
-        names::cl_channel_order(format.image_channel_order),
-        names::cl_channel_type(format.image_channel_data_type),
-    );
+    let order = names::cl_channel_order(format.image_channel_order);
+    let data = names::cl_channel_type(format.image_channel_data_type);
     let (context, cl) = (cl_context::from_raw(raw(context.key.1)), &checked.checker.driver.cl);
     let lacks = |flags| {
         // SAFETY: the context is one of the call's live objects.

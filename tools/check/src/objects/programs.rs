@@ -128,10 +128,8 @@ pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
         checked.report(with_logs(checked, finding, program));
         return None;
     }
-    let (count, room) = (
-        driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number(),
-        checked.word("num_kernels"),
-    );
+    let count = driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number();
+    let room = checked.word("num_kernels");
     if checked.word("kernels") != 0 && room < count {
         let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
         checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);

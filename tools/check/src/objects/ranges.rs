@@ -72,10 +72,8 @@ fn access_of(checked: &CheckedCall<'_>, range: &Range, mode: AccessMode) -> Opti
     }
     let (object, is_of_pixels) =
         (checked.object(range.memory.position)?, matches!(range.extent, Extent::Pixels { .. }));
-    let (memory, wanted) = (
-        MemoryState::of(&checked.checker.driver, object),
-        if is_of_pixels { "image" } else { "buffer" },
-    );
+    let memory = MemoryState::of(&checked.checker.driver, object);
+    let wanted = if is_of_pixels { "image" } else { "buffer" };
     if object.kind != wanted {
         let message = format!(
             "`{}` is {object}, and the command is for {wanted}s",
@@ -211,12 +209,9 @@ fn pitches(
     let [given_row, given_slice] = [layout.row_pitch, layout.slice_pitch]
         .map(|position| checked.call.words[position.position]);
     let row = if given_row == 0 { width } else { given_row };
-    let (packed, is_flat) = (
-        row.saturating_mul(rows),
-        image.is_some_and(|image| {
-            [CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D].contains(&image.ty)
-        }),
-    );
+    let packed = row.saturating_mul(rows);
+    let is_flat = image
+        .is_some_and(|image| [CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D].contains(&image.ty));
     let (position, problem) = match given_slice {
         _ if row < width => (layout.row_pitch, format!("a row has {width} bytes")),
         0 => return Some([row, packed]),

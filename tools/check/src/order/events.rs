@@ -89,13 +89,11 @@ pub fn before(checked: &CheckedCall<'_>) {
 pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.name == USER_EVENT {
         for event in checked.created() {
-            let (gate, mut clock) = (
-                Gate::new(
-                    format!("{event}, a user event that is not set"),
-                    checked.place().clone(),
-                ),
-                Clock::default(),
+            let gate = Gate::new(
+                format!("{event}, a user event that is not set"),
+                checked.place().clone(),
             );
+            let mut clock = Clock::default();
             clock.add_gate(&gate);
             EventState::get_or_attach(&event, || EventState {
                 gate: Some(gate),

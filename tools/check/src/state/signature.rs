@@ -92,10 +92,8 @@ fn from_driver(driver: &Driver, kernel: u64) -> Option<Signature> {
 
 fn parameter(driver: &Driver, kernel: u64, index: u32) -> Option<Parameter> {
     let ask = |key| driver.parameter(kernel, index, key);
-    let (ty, name) = (
-        Some(ask(CL_KERNEL_ARG_TYPE_NAME).text()).filter(|ty| !ty.is_empty())?,
-        ask(CL_KERNEL_ARG_NAME).text(),
-    );
+    let ty = Some(ask(CL_KERNEL_ARG_TYPE_NAME).text()).filter(|ty| !ty.is_empty())?;
+    let name = ask(CL_KERNEL_ARG_NAME).text();
     let [space, access] = [CL_KERNEL_ARG_ADDRESS_QUALIFIER, CL_KERNEL_ARG_ACCESS_QUALIFIER]
         .map(|key| ask(key).number() as u32);
     let qualifiers = ask(CL_KERNEL_ARG_TYPE_QUALIFIER).number();

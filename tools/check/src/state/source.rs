@@ -41,10 +41,8 @@ impl<'a> Source<'a> {
         else {
             return answers;
         };
-        let (context, device) = (
-            cl_context::from_raw(raw(context.key.1)),
-            cl_device_id::from_raw(raw(self.devices[0])),
-        );
+        let context = cl_context::from_raw(raw(context.key.1));
+        let device = cl_device_id::from_raw(raw(self.devices[0]));
         let text = [source, addition.as_bytes()].concat();
         // SAFETY: the program keeps its context and its devices alive, and what is made here is released here.
         unsafe {
