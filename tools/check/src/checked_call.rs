@@ -156,11 +156,8 @@ impl<'a> CheckedCall<'a> {
     }
 
     pub fn status_place(&self) -> Option<usize> {
-        self.call
-            .command
-            .parameters
-            .iter()
-            .position(|parameter| matches!(parameter.role, Role::Status))
+        let parameters = self.call.command.parameters;
+        parameters.iter().position(|parameter| matches!(parameter.role, Role::Status))
     }
 
     fn reports_status(&self) -> bool {
@@ -173,11 +170,8 @@ impl<'a> CheckedCall<'a> {
     ///
     /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
-        if let Some(address) = self
-            .status_place()
-            .map(|position| self.call.words[position])
-            .filter(|address| *address != 0)
-        {
+        let address = self.status_place().map_or(0, |position| self.call.words[position]);
+        if address != 0 {
             // SAFETY: it is not null, so the caller ensures that it is writable.
             unsafe { memory::pointer(address).cast::<i32>().write(status) };
         }
@@ -251,19 +245,16 @@ impl<'a> CheckedCall<'a> {
         let mut add = |key| created.extend(self.checker.observer.objects().get(key).cloned());
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
-                Some(position) => self
+                Some(output) => self
                     .call
-                    .handles(position.position)
+                    .handles(output.position)
                     .for_each(|handle| add((given.handle, handle))),
                 None => add((given.handle, result)),
             }
         }
-        self.call
-            .command
-            .effects
-            .allocates
-            .iter()
-            .for_each(|_| add((clbind_observe::ALLOCATION, result)));
+        if self.call.command.effects.allocates.is_some() {
+            add((clbind_observe::ALLOCATION, result));
+        }
         created
     }
 

@@ -64,21 +64,17 @@ pub fn after(checked: &CheckedCall<'_>) {
     if checked.gives(CONTEXT) && checked.first(DEVICE).is_some() {
         let given =
             || GivenDevices(checked.objects.iter().map(|(_, device)| device.key.1).collect());
-        checked
-            .created()
-            .iter()
-            .for_each(|context| _ = GivenDevices::get_or_attach(context, given));
+        for context in checked.created() {
+            GivenDevices::get_or_attach(&context, given);
+        }
     }
 }
 
 /// Reports `device` unless it belongs to the context of `first`. It does if the driver lists it, if the context was
 /// made with it, or if it is a sub-device of one that the context was made with.
 pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc<Object>) {
-    let Some((context, devices)) = context_of(first)
-        .and_then(|context| Some((context, checked.checker.driver.devices(context)?)))
-    else {
-        return;
-    };
+    let Some(context) = context_of(first) else { return };
+    let Some(devices) = checked.checker.driver.devices(context) else { return };
     let is_reported = |object: &Arc<Object>| devices.all.contains(&object.key.1);
     let is_given = |object: &Arc<Object>| {
         GivenDevices::attached_to(context)
@@ -89,11 +85,8 @@ pub fn check_device(checked: &CheckedCall<'_>, first: &Arc<Object>, device: &Arc
         && !is_given(device)
         && !device.ancestors().any(is_given)
     {
-        checked.fail(
-            FOREIGN_DEVICE,
-            CL_INVALID_DEVICE,
-            format!("{device} is not a device of {context}"),
-        );
+        let message = format!("{device} is not a device of {context}");
+        checked.fail(FOREIGN_DEVICE, CL_INVALID_DEVICE, message);
     }
 }
 

@@ -71,10 +71,8 @@ pub fn find(
                 let message =
                     format!("{object} came from a query, and the program has no reference to it");
                 drop(objects);
-                checked.report(
-                    Finding::new(UNOWNED_RELEASE, message)
-                        .error_only_if(checker.bypass.is_ruled_out()),
-                );
+                let is_certain = checker.bypass.is_ruled_out();
+                checked.report(Finding::new(UNOWNED_RELEASE, message).error_only_if(is_certain));
             }
             return Some(object);
         }
@@ -113,13 +111,8 @@ pub fn find(
     if let Some(other) =
         objects.find_usable(key.1).filter(|other| other.key.0 != clbind_observe::ALLOCATION)
     {
-        checked.report(
-            Finding::new(
-                WRONG_HANDLE_TYPE,
-                format!("{} must be a `{}`, but is {other}", what(), key.0),
-            )
-            .stopping(status),
-        );
+        let message = format!("{} must be a `{}`, but is {other}", what(), key.0);
+        checked.report(Finding::new(WRONG_HANDLE_TYPE, message).stopping(status));
         return None;
     }
     drop(objects);
@@ -234,9 +227,8 @@ pub fn is_usable(checked: &CheckedCall<'_>, object: &Object) -> bool {
 pub fn expect_callback<'a>(checked: &CheckedCall<'a>) -> Option<CreationGuard<'a>> {
     callback(checked)?;
     checked.checker.threads.has_callbacks.store(true, Relaxed);
-    checked
-        .object(0)
-        .into_iter()
-        .for_each(|object| Lifecycle::of(object).may_live_on.store(true, Relaxed));
+    if let Some(object) = checked.object(0) {
+        Lifecycle::of(object).may_live_on.store(true, Relaxed);
+    }
     Some(checked.checker.bypass.creation())
 }

@@ -27,11 +27,8 @@ pub fn check(checked: &CheckedCall<'_>) {
             let (name, value) =
                 (checked.name(rule.parameter.position), checked.shown(rule.parameter.position));
             let message = format!("`{name}` is {value}{problem}. {}", rule.text);
-            checked.fail(
-                Rule { name: rule.name, is_error: true, text: rule.text },
-                rule.status.value as i32,
-                message,
-            );
+            let broken = Rule { name: rule.name, is_error: true, text: rule.text };
+            checked.fail(broken, rule.status.value as i32, message);
         }
     }
 }
@@ -55,12 +52,9 @@ fn problem(checked: &CheckedCall<'_>, rule: &description::Rule) -> Option<String
     let (words, shape) =
         (checked.call.words, checked.call.command.parameters[rule.parameter.position].shape);
     let (value, driver) = (words[rule.parameter.position], &checked.checker.driver);
-    let flags = |flags: u64| {
-        if let Kind::Named(named) = shape.kind {
-            named(flags).to_string()
-        } else {
-            format!("{flags:#x}")
-        }
+    let flags = |flags: u64| match shape.kind {
+        Kind::Named(named) => named(flags).to_string(),
+        _ => format!("{flags:#x}"),
     };
     let most = |key: ConstantId| driver.most(&checked.objects.first()?.1, key.value as u32);
     match rule.must {

@@ -21,11 +21,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
                 && words[list] != 0
                 && matches!(checked.call.command.parameters[list].role, Role::List { .. }) =>
         {
-            checked.fail(
-                ARRAY_WITHOUT_COUNT,
-                CL_INVALID_VALUE,
-                format!("`{name}` is 0, but `{}` is not null", checked.name(list)),
-            );
+            let message = format!("`{name}` is 0, but `{}` is not null", checked.name(list));
+            checked.fail(ARRAY_WITHOUT_COUNT, CL_INVALID_VALUE, message);
         }
         Role::UserData { of: ParameterId { position: callback, .. }, .. }
             if word != 0
@@ -33,16 +30,14 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
                 && checked.arguments()[callback].is_nullable
                 && checked.call.command.effects.enqueues.is_none() =>
         {
-            checked.fail(
-                DATA_WITHOUT_CALLBACK,
-                CL_INVALID_VALUE,
-                format!("`{name}` is given, but `{}` is null", checked.name(callback)),
-            );
+            let message = format!("`{name}` is given, but `{}` is null", checked.name(callback));
+            checked.fail(DATA_WITHOUT_CALLBACK, CL_INVALID_VALUE, message);
         }
         Role::HostBuffer { flags, .. } | Role::HostImage { flags, .. } => {
             check_host_pointer(checked, position, flags.position)
         }
         _ if word == 0 && is_needed(checked, position, parameter) => {
+            let message = format!("`{name}` is null");
             checked.fail(
                 NULL_POINTER,
                 if matches!(parameter.role, Role::Properties { .. }) {
@@ -50,7 +45,7 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
                 } else {
                     checked.if_invalid(position)
                 },
-                format!("`{name}` is null"),
+                message,
             );
         }
         _ => {}
@@ -58,11 +53,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
     if let Contents::Texts { first, .. } = &checked.call.contents[position]
         && let Some(index) = first.iter().position(|(address, _)| *address == 0)
     {
-        checked.fail(
-            NULL_POINTER,
-            checked.if_invalid(position),
-            format!("`{name}[{index}]` is null"),
-        );
+        let message = format!("`{name}[{index}]` is null");
+        checked.fail(NULL_POINTER, checked.if_invalid(position), message);
     }
     if let Role::Reply { count: room, key: Some(key), .. } = parameter.role
         && let Some(answer) = answer(parameter, words)
@@ -126,15 +118,8 @@ fn check_count(
         _ => return,
     };
     if !checked.checker.observer.is_ignored(call.command, call.words, array) {
-        checked.fail(
-            rule,
-            status,
-            format!(
-                "`{}` is {count}, but `{}` {problem}",
-                checked.name(position),
-                checked.name(array)
-            ),
-        );
+        let (name, array) = (checked.name(position), checked.name(array));
+        checked.fail(rule, status, format!("`{name}` is {count}, but `{array}` {problem}"));
     }
 }
 
@@ -150,10 +135,7 @@ fn check_host_pointer(checked: &CheckedCall<'_>, position: usize, flags: usize) 
         );
         checked.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
     } else if is_wanted && !is_given {
-        checked.fail(
-            HOST_POINTER,
-            CL_INVALID_HOST_PTR,
-            format!("`{name}` is null, but the flags are {named}"),
-        );
+        let message = format!("`{name}` is null, but the flags are {named}");
+        checked.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
     }
 }

@@ -20,11 +20,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize) {
             check_value(checked, parameter.name, parameter.shape, checked.call.words[position])
         }
         (Role::Reference { .. }, Kind::Struct(members)) => {
-            for (bytes, (name, offset, shape)) in checked
-                .bytes(position)
-                .iter()
-                .flat_map(|bytes| members.iter().map(move |member| (bytes, member)))
-            {
+            let Some(bytes) = checked.bytes(position) else { return };
+            for (name, offset, shape) in members {
                 check_value(checked, name, shape, word(&bytes[*offset..][..shape.size]));
             }
         }
@@ -72,20 +69,15 @@ fn known_entries<'a>(
 
 /// The keys of the call's property list, each with its values.
 pub fn properties(checked: &CheckedCall<'_>) -> Vec<(u64, Vec<u64>)> {
-    let lists =
-        checked.call.command.parameters.iter().enumerate().filter_map(|(position, parameter)| {
-            match parameter.role {
-                Role::Properties { .. } => Some((parameter.properties, words(checked, position))),
-                _ => None,
-            }
-        });
-    lists
-        .flat_map(|(keys, words)| {
-            Vec::from_iter(
-                Property::entries(keys, &words).map(|(key, values)| (key, values.to_vec())),
-            )
-        })
-        .collect()
+    let mut all = Vec::new();
+    for (position, parameter) in checked.call.command.parameters.iter().enumerate() {
+        if let Role::Properties { .. } = parameter.role {
+            let words = words(checked, position);
+            let entries = Property::entries(parameter.properties, &words);
+            all.extend(entries.map(|(key, values)| (key, values.to_vec())));
+        }
+    }
+    all
 }
 
 pub fn property(checked: &CheckedCall<'_>, key: u64) -> Option<Vec<u64>> {
@@ -107,11 +99,8 @@ fn check_list(checked: &CheckedCall<'_>, position: usize, keys: &[Property]) {
     for (index, (property, values)) in entries.iter().enumerate() {
         let name = property.name;
         if entries[..index].iter().any(|(earlier, _)| earlier.key == property.key) {
-            checked.fail(
-                REPEATED_PROPERTY,
-                checked.if_invalid(position),
-                format!("`{list}` has {name} twice"),
-            );
+            let message = format!("`{list}` has {name} twice");
+            checked.fail(REPEATED_PROPERTY, checked.if_invalid(position), message);
         }
         for value in *values {
             check_value(checked, name, property.shape, *value);
@@ -127,21 +116,14 @@ fn check_list(checked: &CheckedCall<'_>, position: usize, keys: &[Property]) {
             }
         }
     }
-    match unknown {
-        Some(key) => checked.report(Finding::new(
-            UNKNOWN_VALUE,
-            format!("`{list}` has the key {key:#x}, which we do not know"),
-        )),
-        None => {
-            for lacking in keys.iter().filter(|key| {
-                key.is_required && entries.iter().all(|(given, _)| given.key != key.key)
-            }) {
-                checked.fail(
-                    MISSING_PROPERTY,
-                    checked.if_empty(position),
-                    format!("`{list}` lacks {}", lacking.name),
-                );
-            }
+    if let Some(key) = unknown {
+        let message = format!("`{list}` has the key {key:#x}, which we do not know");
+        return checked.report(Finding::new(UNKNOWN_VALUE, message));
+    }
+    for required in keys.iter().filter(|key| key.is_required) {
+        if entries.iter().all(|(given, _)| given.key != required.key) {
+            let message = format!("`{list}` lacks {}", required.name);
+            checked.fail(MISSING_PROPERTY, checked.if_empty(position), message);
         }
     }
 }

@@ -30,11 +30,8 @@ pub fn check(checked: &CheckedCall<'_>) {
         (KernelState::of(&checked.checker.driver, object), checked.call.words[1] as usize);
     let count = locked(&kernel.arguments).len();
     if index >= count {
-        return checked.fail(
-            ARGUMENT_INDEX,
-            CL_INVALID_ARG_INDEX,
-            format!("{object} has {count} arguments, so there is no argument {index}"),
-        );
+        let message = format!("{object} has {count} arguments, so there is no argument {index}");
+        return checked.fail(ARGUMENT_INDEX, CL_INVALID_ARG_INDEX, message);
     }
     let Some(parameter_kind) = kernel.parameter_kind(index) else { return };
     let fail = |rule, status, problem: String| {
@@ -47,45 +44,30 @@ pub fn check(checked: &CheckedCall<'_>) {
         return;
     };
     let is_null = checked.word("arg_value") == 0;
+    let needs_bytes = || {
+        let devices = checked.checker.driver.devices(object);
+        devices.is_some_and(|devices| devices.version < Some((3, 1)))
+    };
     let (ty, status) = match parameter_kind {
         ParameterKind::Local if !is_null => {
-            return fail(
-                ARGUMENT_KIND,
-                CL_INVALID_ARG_VALUE,
-                "takes a size, and a null pointer".to_owned(),
-            );
+            let problem = "takes a size, and a null pointer".to_owned();
+            return fail(ARGUMENT_KIND, CL_INVALID_ARG_VALUE, problem);
         }
-        ParameterKind::Local
-            if size == 0
-                && checked
-                    .checker
-                    .driver
-                    .devices(object)
-                    .is_some_and(|devices| devices.version < Some((3, 1))) =>
-        {
+        ParameterKind::Local if size == 0 && needs_bytes() => {
             return fail(ARGUMENT_SIZE, CL_INVALID_ARG_SIZE, "is given 0 bytes".to_owned());
         }
         ParameterKind::Value(_) if is_null => {
-            return fail(
-                ARGUMENT_KIND,
-                CL_INVALID_ARG_VALUE,
-                "takes a value, and `arg_value` is null".to_owned(),
-            );
+            let problem = "takes a value, and `arg_value` is null".to_owned();
+            return fail(ARGUMENT_KIND, CL_INVALID_ARG_VALUE, problem);
         }
         ParameterKind::Value(Some(own)) if own != size => {
-            return fail(
-                ARGUMENT_SIZE,
-                CL_INVALID_ARG_SIZE,
-                format!("has {own} bytes, and is given {size}"),
-            );
+            let problem = format!("has {own} bytes, and is given {size}");
+            return fail(ARGUMENT_SIZE, CL_INVALID_ARG_SIZE, problem);
         }
         ParameterKind::Local | ParameterKind::Value(_) => return,
         _ if size != HANDLE => {
-            return fail(
-                ARGUMENT_SIZE,
-                CL_INVALID_ARG_SIZE,
-                format!("takes a handle of {HANDLE} bytes, and is given {size}"),
-            );
+            let problem = format!("takes a handle of {HANDLE} bytes, and is given {size}");
+            return fail(ARGUMENT_SIZE, CL_INVALID_ARG_SIZE, problem);
         }
         ParameterKind::Sampler => (SAMPLER, CL_INVALID_SAMPLER),
         ParameterKind::Queue => (QUEUE, CL_INVALID_DEVICE_QUEUE),
@@ -95,11 +77,8 @@ pub fn check(checked: &CheckedCall<'_>) {
         0 if matches!(parameter_kind, ParameterKind::Buffer { .. }) => {}
         0 => fail(NULL_HANDLE, status, "is null".to_owned()),
         handle => {
-            let Some(given) =
-                handles::find(checked, (ty, handle), &|| kernel.describe(index), status)
-            else {
-                return;
-            };
+            let what = || kernel.describe(index);
+            let Some(given) = handles::find(checked, (ty, handle), &what, status) else { return };
             compatibility::check_context(checked, object, &given, status);
             if let Some((rule, status, problem)) =
                 (ty == MEMORY).then(|| memory_mismatch(checked, parameter_kind, &given)).flatten()
@@ -145,12 +124,10 @@ fn memory_mismatch(
 /// Records an argument that has been set. If the kernel's signature is unknown, a value that equals a live memory
 /// object's handle is taken for that object.
 pub fn set(checked: &CheckedCall<'_>) {
-    let Some(kernel) =
-        checked.object(0).map(|kernel| KernelState::of(&checked.checker.driver, kernel))
-    else {
-        return;
-    };
+    let Some(kernel) = checked.object(0) else { return };
+    let kernel = KernelState::of(&checked.checker.driver, kernel);
     let index = checked.call.words[1] as usize;
+    let kind = kernel.parameter_kind(index);
     let (object, local_bytes) = match value(checked) {
         None => {
             let allocation = checked.checker.host().allocation_at(checked.call.words[2]);
@@ -160,20 +137,10 @@ pub fn set(checked: &CheckedCall<'_>) {
             kernel.shares_memory_with_host.fetch_or(is_shared, Relaxed);
             (allocation, 0)
         }
-        Some((None, size)) => (
-            None,
-            if kernel.parameter_kind(index) == Some(ParameterKind::Local) { size } else { 0 },
-        ),
-        Some((Some(bytes), HANDLE))
-            if !matches!(kernel.parameter_kind(index), Some(ParameterKind::Value(_))) =>
-        {
+        Some((None, size)) if kind == Some(ParameterKind::Local) => (None, size),
+        Some((Some(bytes), HANDLE)) if !matches!(kind, Some(ParameterKind::Value(_))) => {
             let found = checked.checker.observer.objects().find_usable(word(bytes)).cloned();
-            (
-                found.filter(|object| {
-                    object.key.0 == MEMORY || kernel.parameter_kind(index).is_some()
-                }),
-                0,
-            )
+            (found.filter(|object| object.key.0 == MEMORY || kind.is_some()), 0)
         }
         Some(_) => (None, 0),
     };
@@ -191,10 +158,9 @@ pub fn copy(checked: &CheckedCall<'_>, original: &Object, copy: &Object) {
     let original = KernelState::of(&checked.checker.driver, original);
     let copy = KernelState::of(&checked.checker.driver, copy);
     let mut arguments = locked(&original.arguments).clone();
-    arguments
-        .iter_mut()
-        .flatten()
-        .for_each(|argument| (argument.setter, argument.displaced) = (None, None));
+    for argument in arguments.iter_mut().flatten() {
+        (argument.setter, argument.displaced) = (None, None);
+    }
     *locked(&copy.arguments) = arguments;
     copy.shares_memory_with_host.store(original.shares_memory_with_host.load(Relaxed), Relaxed);
 }

@@ -18,11 +18,8 @@ use smallvec::SmallVec;
 pub fn sub_buffer(checked: &CheckedCall<'_>) -> Option<()> {
     let buffer = checked.object(0)?;
     if buffer.kind != "buffer" || is_sub_buffer(buffer) {
-        checked.fail(
-            WRONG_MEMORY_KIND,
-            CL_INVALID_MEM_OBJECT,
-            format!("{buffer} is no buffer, or is itself a sub-buffer"),
-        );
+        let message = format!("{buffer} is no buffer, or is itself a sub-buffer");
+        checked.fail(WRONG_MEMORY_KIND, CL_INVALID_MEM_OBJECT, message);
         return None;
     }
     check_inherited_access(checked, buffer);
@@ -69,11 +66,8 @@ pub fn check_inherited_access(checked: &CheckedCall<'_>, source: &Object) {
         RULED_OUT.into_iter().find(|(flag, others)| inherited & flag != 0 && asked & others != 0)
     {
         let [flag, asked] = [flag, asked & others].map(names::cl_mem_flags);
-        checked.fail(
-            INHERITED_ACCESS,
-            CL_INVALID_VALUE,
-            format!("`flags` has {asked}, and {source} was made with {flag}"),
-        );
+        let message = format!("`flags` has {asked}, and {source} was made with {flag}");
+        checked.fail(INHERITED_ACCESS, CL_INVALID_VALUE, message);
     }
 }
 
@@ -128,11 +122,8 @@ pub fn queue(checked: &CheckedCall<'_>) {
     if let Some((flag, needed)) =
         needs.into_iter().find(|(flag, needed)| asked & flag != 0 && asked & needed == 0)
     {
-        return checked.fail(
-            QUEUE_PROPERTIES,
-            CL_INVALID_VALUE,
-            format!("{} needs {}", named(flag), named(needed)),
-        );
+        let message = format!("{} needs {}", named(flag), named(needed));
+        return checked.fail(QUEUE_PROPERTIES, CL_INVALID_VALUE, message);
     }
     let (key, place) = if asked & CL_QUEUE_ON_DEVICE == 0 {
         (CL_DEVICE_QUEUE_PROPERTIES, "host")
@@ -141,10 +132,7 @@ pub fn queue(checked: &CheckedCall<'_>) {
     };
     let lacking = asked & CORE & !checked.checker.driver.device(device.key.1, key).number();
     if lacking != 0 {
-        checked.fail(
-            QUEUE_PROPERTIES,
-            CL_INVALID_QUEUE_PROPERTIES,
-            format!("{device} has no queue on the {place} with {}", named(lacking)),
-        );
+        let message = format!("{device} has no queue on the {place} with {}", named(lacking));
+        checked.fail(QUEUE_PROPERTIES, CL_INVALID_QUEUE_PROPERTIES, message);
     }
 }

@@ -116,11 +116,8 @@ pub fn check_mapping(checked: &CheckedCall<'_>) -> Option<()> {
     let (position, object) = (checked.call.position("image_slice_pitch")?, checked.first(MEMORY)?);
     let image = MemoryState::of(&checked.checker.driver, object).image.as_ref()?;
     if rows_of_a_slice(image.ty, image.size[1]).is_some() && checked.call.words[position] == 0 {
-        checked.fail(
-            NULL_POINTER,
-            CL_INVALID_VALUE,
-            format!("`image_slice_pitch` is null, and {object} has slices"),
-        );
+        let message = format!("`image_slice_pitch` is null, and {object} has slices");
+        checked.fail(NULL_POINTER, CL_INVALID_VALUE, message);
     }
     Some(())
 }
@@ -184,11 +181,9 @@ fn check_size(checked: &CheckedCall<'_>, context: &Object, ty: u32, size: [u64; 
             } else {
                 format!("{} is {most}", names::cl_device_info(*key))
             };
-            checked.fail(
-                IMAGE_SIZE,
-                CL_INVALID_IMAGE_SIZE,
-                format!("the image's dimensions are {:?}, and {limit}", &size[..limits.len()]),
-            );
+            let message =
+                format!("the image's dimensions are {:?}, and {limit}", &size[..limits.len()]);
+            checked.fail(IMAGE_SIZE, CL_INVALID_IMAGE_SIZE, message);
             return None;
         }
     }
@@ -214,13 +209,10 @@ fn check_format(
     let core = [CL_MEM_READ_ONLY, CL_MEM_WRITE_ONLY, CL_MEM_READ_WRITE];
     let immutable = Some(checked.word("flags") & CL_MEM_IMMUTABLE_EXT).filter(|flags| *flags != 0);
     if core.into_iter().chain(immutable).all(lacks) {
-        checked.fail(
-            IMAGE_FORMAT,
-            CL_IMAGE_FORMAT_NOT_SUPPORTED,
-            format!(
-                "no device supports {order} with {data} for a {}",
-                names::cl_mem_object_type(ty)
-            ),
+        let message = format!(
+            "no device supports {order} with {data} for a {}",
+            names::cl_mem_object_type(ty)
         );
+        checked.fail(IMAGE_FORMAT, CL_IMAGE_FORMAT_NOT_SUPPORTED, message);
     }
 }

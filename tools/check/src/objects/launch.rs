@@ -34,9 +34,9 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
                 checked.fail_unless_bypassed(UNSET_ARGUMENT, CL_INVALID_KERNEL_ARGS, message);
             }
             Some(argument) => {
-                check_argument(checked, kernel, index, argument)
-                    .into_iter()
-                    .for_each(|own| add_access(accesses, own));
+                if let Some(access) = check_argument(checked, kernel, index, argument) {
+                    add_access(accesses, access);
+                }
                 (argument.setter, argument.displaced) = (None, None);
             }
         }
@@ -58,11 +58,8 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
     };
     let limits = limits_on(checked, kernel, object, *device, local_bytes);
     if !limits.is_built {
-        return checked.fail(
-            NOT_BUILT,
-            CL_INVALID_PROGRAM_EXECUTABLE,
-            format!("the program of {object} is not built for the queue's device"),
-        );
+        let message = format!("the program of {object} is not built for the queue's device");
+        return checked.fail(NOT_BUILT, CL_INVALID_PROGRAM_EXECUTABLE, message);
     }
     if local_bytes.saturating_add(limits.own_local_bytes) > limits.launch.local_bytes {
         // A driver may pad each argument, so only its answer for these arguments is certain.

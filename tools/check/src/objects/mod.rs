@@ -14,7 +14,7 @@ use crate::{
     checked_call::CheckedCall,
     state::{handle_types::KERNEL, kernels::KernelState, memory::MemoryAccess},
 };
-use clbind::layer::description::{Blocking, Role};
+use clbind::layer::description::{Blocking, Parameter, Role};
 use clbind_observe::Returned;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -29,12 +29,12 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
             images::check_mapping(checked);
         }
         semaphores::check_queue(checked);
-        checked
-            .first(KERNEL)
-            .into_iter()
-            .for_each(|kernel| launch::check(checked, kernel, &mut accesses));
+        if let Some(kernel) = checked.first(KERNEL) {
+            launch::check(checked, kernel, &mut accesses);
+        }
         return accesses;
     }
+    let is_host_image = |parameter: &Parameter| matches!(parameter.role, Role::HostImage { .. });
     match command.name {
         "clCreateSubBuffer" => _ = creation::sub_buffer(checked),
         "clCreateContext" | "clCreateContextFromType" => contexts::context(checked),
@@ -46,13 +46,7 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
         name if name.starts_with("clCreateCommandQueue") => creation::queue(checked),
         _ if builds(checked) => _ = programs::before_build(checked),
         _ if sets_argument(checked) => arguments::check(checked),
-        _ if checked
-            .arguments()
-            .iter()
-            .any(|argument| matches!(argument.role, Role::HostImage { .. })) =>
-        {
-            _ = images::check(checked)
-        }
+        _ if checked.arguments().iter().any(is_host_image) => _ = images::check(checked),
         _ => {}
     }
     Vec::new()
@@ -67,11 +61,10 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     } else if checked.call.command.name == CREATE_SEMAPHORE {
         semaphores::after_creation(checked);
     } else if checked.call.command.name.starts_with("clSetKernelExecInfo") {
-        let kernels = checked
-            .object(0)
-            .into_iter()
-            .map(|kernel| KernelState::of(&checked.checker.driver, kernel));
-        kernels.for_each(|kernel| kernel.shares_memory_with_host.store(true, Relaxed));
+        if let Some(object) = checked.object(0) {
+            let kernel = KernelState::of(&checked.checker.driver, object);
+            kernel.shares_memory_with_host.store(true, Relaxed);
+        }
     } else if let Some(original) = effects
         .copies
         .and_then(|position| checked.object(position.position))

@@ -52,14 +52,11 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
     }
     let program = checked.object(0)?;
     if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
-        checked.fail(
-            NOT_BUILDABLE,
-            CL_INVALID_OPERATION,
-            format!(
-                "{program} comes from {}, so {command} has nothing to work on",
-                program.creator
-            ),
+        let message = format!(
+            "{program} comes from {}, so {command} has nothing to work on",
+            program.creator
         );
+        checked.fail(NOT_BUILDABLE, CL_INVALID_OPERATION, message);
     }
     let is_its_kernel = |object: &&Object| {
         object.key.0 == KERNEL
@@ -67,19 +64,10 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
     };
     // A first build cannot have kernels, and the search takes as long as there are objects.
     statuses(driver, program).iter().find(|(_, status)| *status == CL_BUILD_SUCCESS)?;
-    let kernel = checked
-        .checker
-        .observer
-        .objects()
-        .held()
-        .map(|(object, _)| object)
-        .find(is_its_kernel)?
-        .to_string();
-    checked.fail(
-        PROGRAM_IN_USE,
-        CL_INVALID_OPERATION,
-        format!("{program} is built again while {kernel} is not released"),
-    );
+    let observer = &checked.checker.observer;
+    let kernel = observer.objects().held().map(|(own, _)| own).find(is_its_kernel)?.to_string();
+    let message = format!("{program} is built again while {kernel} is not released");
+    checked.fail(PROGRAM_IN_USE, CL_INVALID_OPERATION, message);
     Some(())
 }
 

@@ -10,7 +10,7 @@ use crate::{
     },
 };
 use clbind::{
-    layer::description::{Extent, Layout, Range},
+    layer::description::{Extent, Layout, ParameterId, Range},
     sys::*,
 };
 use clbind_observe::{Object, handle_type};
@@ -34,13 +34,10 @@ pub fn accesses(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
             Extent::Indirect | Extent::Each { .. } => {}
             Extent::Whole => {
                 let mode = if mode == AccessMode::Writes { AccessMode::MayWrite } else { mode };
-                let objects = checked
-                    .objects_at(range.memory.position)
-                    .filter(|object| object.key.0 == MEMORY);
-                accesses.extend(
-                    objects
-                        .map(|object| MemoryAccess::within(&checked.checker.driver, object, mode)),
-                );
+                let objects = checked.objects_at(range.memory.position);
+                for object in objects.filter(|object| object.key.0 == MEMORY) {
+                    accesses.push(MemoryAccess::within(&checked.checker.driver, object, mode));
+                }
             }
             _ if checked.has_error() => {}
             _ => accesses.extend(access_of(checked, range, mode)),
@@ -60,13 +57,8 @@ fn access_of(checked: &CheckedCall<'_>, range: &Range, mode: AccessMode) -> Opti
         let region = in_bytes(checked, range)?.moved(checked.call.words[range.memory.position]);
         let allocation = checked.checker.host().allocation_at(region.start);
         if let Some(allocation) = &allocation {
-            fits(
-                checked,
-                allocation,
-                region.start - allocation.key.1,
-                region.end() - allocation.key.1,
-                None,
-            )?;
+            let base = allocation.key.1;
+            fits(checked, allocation, region.start - base, region.end() - base, None)?;
         }
         return exact(allocation, region);
     }
@@ -83,10 +75,9 @@ fn access_of(checked: &CheckedCall<'_>, range: &Range, mode: AccessMode) -> Opti
         return None;
     }
     if let Extent::Pixels { origin, region, .. } = range.extent {
-        return exact(
-            Some(object.clone()),
-            in_pixels(checked, object, memory.image.as_ref()?, origin.position, region.position)?,
-        );
+        let image = memory.image.as_ref()?;
+        let region = in_pixels(checked, object, image, origin.position, region.position)?;
+        return exact(Some(object.clone()), region);
     }
     let region = in_bytes(checked, range)?;
     fits(checked, object, region.start, region.end(), Some(CL_INVALID_VALUE))?;
@@ -129,14 +120,11 @@ fn triple(checked: &CheckedCall<'_>, position: usize) -> Option<[u64; 3]> {
 fn region_size(checked: &CheckedCall<'_>, position: usize) -> Option<[u64; 3]> {
     let size = triple(checked, position)?;
     if size.contains(&0) {
-        checked.fail(
-            EMPTY_REGION,
-            CL_INVALID_VALUE,
-            format!(
-                "`{}` is {size:?}; a dimension that is not used must be 1",
-                checked.name(position)
-            ),
+        let message = format!(
+            "`{}` is {size:?}; a dimension that is not used must be 1",
+            checked.name(position)
         );
+        checked.fail(EMPTY_REGION, CL_INVALID_VALUE, message);
     }
     (!size.contains(&0)).then_some(size)
 }
@@ -173,12 +161,8 @@ fn in_bytes(checked: &CheckedCall<'_>, range: &Range) -> Option<Region> {
         )),
         Extent::Rectangle { origin, layout, .. } => {
             let size = region_size(checked, layout.region.position)?;
-            Some(Region::rectangular(
-                0,
-                triple(checked, origin.position)?,
-                size,
-                pitches(checked, layout, size, None)?,
-            ))
+            let origin = triple(checked, origin.position)?;
+            Some(Region::rectangular(0, origin, size, pitches(checked, layout, size, None)?))
         }
         Extent::HostPixels { image, layout, .. } => {
             let (image, [width, rows, slices]) =
@@ -212,7 +196,7 @@ fn pitches(
     let packed = row.saturating_mul(rows);
     let is_flat = image
         .is_some_and(|image| [CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D].contains(&image.ty));
-    let (position, problem) = match given_slice {
+    let (ParameterId { position, .. }, problem) = match given_slice {
         _ if row < width => (layout.row_pitch, format!("a row has {width} bytes")),
         0 => return Some([row, packed]),
         _ if is_flat => (layout.slice_pitch, "must be 0 for an image without slices".to_owned()),
@@ -222,15 +206,9 @@ fn pitches(
         }
         slice => return Some([row, slice]),
     };
-    checked.fail(
-        BAD_PITCH,
-        CL_INVALID_VALUE,
-        format!(
-            "`{}` is {}, but {problem}",
-            checked.name(position.position),
-            checked.call.words[position.position]
-        ),
-    );
+    let (name, given) = (checked.name(position), checked.call.words[position]);
+    let message = format!("`{name}` is {given}, but {problem}");
+    checked.fail(BAD_PITCH, CL_INVALID_VALUE, message);
     None
 }
 
@@ -251,18 +229,12 @@ fn check_copy(checked: &CheckedCall<'_>, source: &MemoryAccess, destination: &Me
         checked.fail(COPY_OVERLAP, CL_MEM_COPY_OVERLAP, message);
     }
     let format = |access: &MemoryAccess| {
-        Some(
-            MemoryState::of(&checked.checker.driver, access.memory.as_ref()?)
-                .image
-                .as_ref()?
-                .format,
-        )
+        let memory = MemoryState::of(&checked.checker.driver, access.memory.as_ref()?);
+        Some(memory.image.as_ref()?.format)
     };
     if is_copy && format(source).zip(format(destination)).is_some_and(|(one, other)| one != other) {
-        checked.fail(
-            FORMAT_MISMATCH,
-            CL_IMAGE_FORMAT_MISMATCH,
-            format!("{} and {} have different formats", source.name(), destination.name()),
-        );
+        let message =
+            format!("{} and {} have different formats", source.name(), destination.name());
+        checked.fail(FORMAT_MISMATCH, CL_IMAGE_FORMAT_MISMATCH, message);
     }
 }

@@ -28,21 +28,17 @@ pub fn check_creation(checked: &CheckedCall<'_>) {
     let Some(context) = checked.object(0).filter(is_final) else { return };
     let reported = checked.checker.driver.devices(context).map_or(1, |devices| devices.all.len());
     let in_context = GivenDevices::attached_to(context).map_or(reported, |given| given.0.len());
-    match values::property(checked, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into())
-        .map(|listed| listed.len())
-    {
+    let listed = values::property(checked, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR.into());
+    match listed.map(|listed| listed.len()) {
         None if in_context > 1 => {
-            checked.fail(
-                SEMAPHORE_DEVICES,
-                CL_INVALID_PROPERTY,
-                format!("the context has {in_context} devices, and the properties name none"),
-            );
+            let message =
+                format!("the context has {in_context} devices, and the properties name none");
+            checked.fail(SEMAPHORE_DEVICES, CL_INVALID_PROPERTY, message);
         }
-        Some(count) if count != 1 => checked.fail(
-            SEMAPHORE_DEVICES,
-            CL_INVALID_DEVICE,
-            format!("the properties name {count} devices"),
-        ),
+        Some(count) if count != 1 => {
+            let message = format!("the properties name {count} devices");
+            checked.fail(SEMAPHORE_DEVICES, CL_INVALID_DEVICE, message);
+        }
         _ => {}
     }
 }

@@ -81,27 +81,23 @@ fn on_mapping(
         .map(|mapping| &mapping.access)
         .filter(|map| clock.comes_after(&map.command_id));
     let mut conflicts = begun.filter_map(|map| Some((map, access.extent.conflict(&map.extent)?)));
-    let (finding, map) = if checked.call.command.effects.maps.is_some() {
+    let note = |finding: Finding, map: &RecordedAccess| {
+        finding.note("it was mapped".to_owned(), &map.place)
+    };
+    if checked.call.command.effects.maps.is_some() {
         let (map, _) = conflicts.find(|(map, _)| {
             map.extent.mode == AccessMode::Writes && access.extent.mode == AccessMode::Writes
         })?;
-        (
-            Finding::new(
-                MAP_OVERLAP,
-                format!("that part of {} is already mapped for writing", access.name()),
-            )
-            .status(CL_INVALID_OPERATION)
-            // The specification has this error only for memory objects.
-            .error_only_if(access.memory.as_ref().is_some_and(|object| object.key.0 != ALLOCATION)),
-            map,
-        )
-    } else {
-        let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
-        let purpose = if map.extent.mode == AccessMode::Writes { "writing" } else { "reading" };
-        let message = format!("{}, which is mapped for {purpose}", checked.describe(access));
-        (Finding::new(MAPPED_MEMORY, message).error_only_if(is_certain), map)
-    };
-    Some(finding.note("it was mapped".to_owned(), &map.place))
+        let message = format!("that part of {} is already mapped for writing", access.name());
+        let finding = Finding::new(MAP_OVERLAP, message).status(CL_INVALID_OPERATION);
+        // The specification has this error only for memory objects.
+        let is_certain = access.memory.as_ref().is_some_and(|object| object.key.0 != ALLOCATION);
+        return Some(note(finding.error_only_if(is_certain), map));
+    }
+    let (map, is_certain) = conflicts.max_by_key(|(_, is_certain)| *is_certain)?;
+    let purpose = if map.extent.mode == AccessMode::Writes { "writing" } else { "reading" };
+    let message = format!("{}, which is mapped for {purpose}", checked.describe(access));
+    Some(note(Finding::new(MAPPED_MEMORY, message).error_only_if(is_certain), map))
 }
 
 /// The object of an unmap, and the address.
@@ -125,17 +121,12 @@ fn check_unmap(checked: &CheckedCall<'_>) {
     };
     let is_mapped = with_history(checked, Some(&object), |history| {
         history.has_untracked_mappings
-            || history
-                .mappings
-                .iter()
-                .any(|own| (own.object, own.address) == (object.number, address))
+            || history.mappings.iter().any(|own| own.is(&object, address))
     });
     if !is_mapped {
-        checked.fail(
-            NOT_MAPPED,
-            CL_INVALID_VALUE,
-            format!("{address:#x} is no mapping of {object}, or has been unmapped already"),
-        );
+        let message =
+            format!("{address:#x} is no mapping of {object}, or has been unmapped already");
+        checked.fail(NOT_MAPPED, CL_INVALID_VALUE, message);
     }
 }
 
@@ -151,10 +142,7 @@ pub fn after(
     if let Some((object, address)) = unmapped(checked) {
         host::remove_driver_writable(checked, &object, address);
         let mapping = with_history(checked, Some(&object), |history| {
-            let position = history
-                .mappings
-                .iter()
-                .rposition(|own| (own.object, own.address) == (object.number, address));
+            let position = history.mappings.iter().rposition(|own| own.is(&object, address));
             position.map(|position| history.mappings.remove(position))
         });
         // What the host has written reaches the object only now.

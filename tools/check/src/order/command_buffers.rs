@@ -43,11 +43,8 @@ pub fn before(checked: &CheckedCall<'_>, accesses: &mut Vec<MemoryAccess>) {
     let Some((object, state)) = of(checked).filter(|_| !checked.has_error()) else { return };
     let (command, recorded) = (checked.call.command, locked(&state.recorded));
     let fail = |problem| {
-        checked.fail_unless_bypassed(
-            COMMAND_BUFFER_STATE,
-            CL_INVALID_OPERATION,
-            format!("{object} {problem}"),
-        )
+        let message = format!("{object} {problem}");
+        checked.fail_unless_bypassed(COMMAND_BUFFER_STATE, CL_INVALID_OPERATION, message)
     };
     if command.effects.enqueues.is_some() {
         if !recorded.is_finalized {

@@ -33,23 +33,18 @@ pub fn before(checked: &CheckedCall<'_>) {
             let status = checked.call.words[1] as i32;
             match gate(event) {
                 None if EventState::attached_to(event).is_none() => {}
-                None => checked.fail(
-                    NOT_A_USER_EVENT,
-                    CL_INVALID_EVENT,
-                    format!("{event} comes from {}", event.creator),
-                ),
-                Some(_) if status > CL_COMPLETE => checked.fail(
-                    BAD_EVENT_STATUS,
-                    CL_INVALID_VALUE,
-                    format!("{event} is set to {}", checked.shown(1)),
-                ),
+                None => {
+                    let message = format!("{event} comes from {}", event.creator);
+                    checked.fail(NOT_A_USER_EVENT, CL_INVALID_EVENT, message);
+                }
+                Some(_) if status > CL_COMPLETE => {
+                    let message = format!("{event} is set to {}", checked.shown(1));
+                    checked.fail(BAD_EVENT_STATUS, CL_INVALID_VALUE, message);
+                }
                 // It opens before the call, in which the driver may already call back.
                 Some(gate) if gate.opened_after.set(Clock::default()).is_err() => {
-                    checked.fail(
-                        STATUS_SET_TWICE,
-                        CL_INVALID_OPERATION,
-                        format!("{event} has been set before"),
-                    );
+                    let message = format!("{event} has been set before");
+                    checked.fail(STATUS_SET_TWICE, CL_INVALID_OPERATION, message);
                 }
                 Some(_) if status < 0 => {
                     checked.checker.has_failed_an_event.store(true, Relaxed);
@@ -66,21 +61,14 @@ pub fn before(checked: &CheckedCall<'_>) {
                         & CL_QUEUE_PROFILING_ENABLE
                         == 0
             };
-            let cause = match event
-                .parent
-                .as_ref()
-                .filter(|parent| parent.key.0 == QUEUE)
-                .filter(lacks_profiling)
-            {
+            let queue = event.parent.as_ref().filter(|parent| parent.key.0 == QUEUE);
+            let cause = match queue.filter(lacks_profiling) {
                 Some(queue) => format!("{queue} was made without CL_QUEUE_PROFILING_ENABLE"),
                 None if event.creator == USER_EVENT => "it is a user event".to_owned(),
                 None => return,
             };
-            checked.fail(
-                NOT_PROFILED,
-                CL_PROFILING_INFO_NOT_AVAILABLE,
-                format!("{event} has no times, because {cause}"),
-            );
+            let message = format!("{event} has no times, because {cause}");
+            checked.fail(NOT_PROFILED, CL_PROFILING_INFO_NOT_AVAILABLE, message);
         }
         _ => {}
     }
@@ -89,10 +77,8 @@ pub fn before(checked: &CheckedCall<'_>) {
 pub fn after(checked: &CheckedCall<'_>) {
     if checked.call.command.name == USER_EVENT {
         for event in checked.created() {
-            let gate = Gate::new(
-                format!("{event}, a user event that is not set"),
-                checked.place().clone(),
-            );
+            let name = format!("{event}, a user event that is not set");
+            let gate = Gate::new(name, checked.place().clone());
             let mut clock = Clock::default();
             clock.add_gate(&gate);
             EventState::get_or_attach(&event, || EventState {
@@ -101,13 +87,8 @@ pub fn after(checked: &CheckedCall<'_>) {
             });
         }
     }
-    let Some((object, event)) = checked
-        .object(0)
-        .filter(|object| object.key.0 == EVENT)
-        .and_then(|it| Some((it, EventState::attached_to(it)?)))
-    else {
-        return;
-    };
+    let Some(object) = checked.object(0).filter(|object| object.key.0 == EVENT) else { return };
+    let Some(event) = EventState::attached_to(object) else { return };
     let status = match checked.call.command.name {
         "clGetEventInfo"
             if checked.call.words[1] == u64::from(CL_EVENT_COMMAND_EXECUTION_STATUS) =>

@@ -44,21 +44,16 @@ pub fn call_with_watchdog<'a>(
             let (is_certain, why) = match (gate.is_abandoned.load(Relaxed), is_alone) {
                 (true, _) => (true, "and the program has released it".to_owned()),
                 (_, true) => (true, "and the program has no other thread".to_owned()),
-                _ if polls == POLLS_BEFORE_WARNING => (
-                    false,
-                    format!(
-                        "and has done so for {} seconds",
-                        (POLL_INTERVAL * POLLS_BEFORE_WARNING).as_secs()
-                    ),
-                ),
+                _ if polls == POLLS_BEFORE_WARNING => {
+                    let seconds = (POLL_INTERVAL * POLLS_BEFORE_WARNING).as_secs();
+                    (false, format!("and has done so for {seconds} seconds"))
+                }
                 _ => continue,
             };
+            let message = format!("the call waits for {}, {why}", gate.name);
             let finding =
-                Finding::new(ENDLESS_WAIT, format!("the call waits for {}, {why}", gate.name))
-                    .error_only_if(is_certain);
-            return checker
-                .output
-                .write(&finding.note("that began".to_owned(), &gate.place), Some(&site));
+                Finding::new(ENDLESS_WAIT, message).note("that began".to_owned(), &gate.place);
+            return checker.output.write(&finding.error_only_if(is_certain), Some(&site));
         }
     };
     thread::scope(|scope| {

@@ -28,10 +28,8 @@ pub fn earlier<'a>(checked: &'a CheckedCall<'_>) -> (Option<&'a Arc<Object>>, Cl
     if let Some(queue) = queue {
         let has_list =
             effects.waits_for.is_some_and(|position| checked.call.words[position.position] != 0);
-        QueueState::of(checked.checker, queue).add_earlier(
-            &mut clock,
-            effects.enqueues.is_none() || (effects.fence.is_some() && !has_list),
-        );
+        let waits_for_all = effects.enqueues.is_none() || (effects.fence.is_some() && !has_list);
+        QueueState::of(checked.checker, queue).add_earlier(&mut clock, waits_for_all);
     }
     (queue, clock)
 }

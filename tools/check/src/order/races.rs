@@ -28,11 +28,8 @@ pub fn check<'a>(
     let unordered = recorded.filter(|other| !clock.comes_after(&other.command_id));
     let conflicts = unordered.filter_map(|other| {
         let is_certain = access.extent.conflict(&other.extent)?;
-        Some((
-            !clock.is_held_up() && !other.clock.with_gates_resolved().is_held_up(),
-            is_certain,
-            other,
-        ))
+        let is_decided = !clock.is_held_up() && !other.clock.with_gates_resolved().is_held_up();
+        Some((is_decided, is_certain, other))
     });
     let (is_decided, is_certain, other) =
         conflicts.max_by_key(|(is_decided, is_certain, _)| (*is_decided, *is_certain))?;

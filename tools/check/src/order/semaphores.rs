@@ -48,10 +48,9 @@ pub fn after(checked: &CheckedCall<'_>) {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
     if checked.gives(SEMAPHORE) && values::properties(checked).iter().all(is_private) {
-        checked
-            .created()
-            .iter()
-            .for_each(|object| _ = SemaphoreState::get_or_attach(object, SemaphoreState::default));
+        for object in checked.created() {
+            SemaphoreState::get_or_attach(&object, SemaphoreState::default);
+        }
     }
 }
 
@@ -63,18 +62,13 @@ fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item 
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
     for object in given(checked, "clEnqueueWaitSemaphoresKHR") {
-        let Some(mut unpaired) =
-            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
-        else {
-            continue;
-        };
+        let Some(semaphore) = SemaphoreState::attached_to(object) else { continue };
+        let mut unpaired = locked(&semaphore.0);
         match unpaired.signals.pop_front() {
             Some(signal) => clock.merge(&signal),
             None => {
-                let gate = Gate::new(
-                    format!("{object}, for which no signal is enqueued"),
-                    checked.place().clone(),
-                );
+                let name = format!("{object}, for which no signal is enqueued");
+                let gate = Gate::new(name, checked.place().clone());
                 clock.add_gate(&gate);
                 unpaired.waits.push_back(gate);
             }
@@ -84,12 +78,11 @@ pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
 
 pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
     for object in given(checked, "clEnqueueSignalSemaphoresKHR") {
-        let Some(mut unpaired) =
-            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
-        else {
+        let Some(semaphore) = SemaphoreState::attached_to(object) else {
             on_completion(checked, clock.clone());
             continue;
         };
+        let mut unpaired = locked(&semaphore.0);
         if let Some(gate) = unpaired.waits.pop_front() {
             _ = gate.opened_after.set(clock.clone());
             on_opening(checked);

@@ -117,13 +117,11 @@ pub struct Clock {
 
 impl Clock {
     fn spans(&mut self, timeline: &Arc<Timeline>) -> &mut Spans {
-        let position =
-            self.timelines.iter().position(|(own, _)| Arc::ptr_eq(own, timeline)).unwrap_or_else(
-                || {
-                    self.timelines.push((timeline.clone(), Spans::default()));
-                    self.timelines.len() - 1
-                },
-            );
+        let known = self.timelines.iter().position(|(own, _)| Arc::ptr_eq(own, timeline));
+        let position = known.unwrap_or_else(|| {
+            self.timelines.push((timeline.clone(), Spans::default()));
+            self.timelines.len() - 1
+        });
         &mut self.timelines[position].1
     }
 
@@ -166,11 +164,8 @@ impl Clock {
             self.gates.iter().position(|gate| gate.opened_after.get().is_some())
         {
             let gate = self.gates.swap_remove(position);
-            if let Some(before) = gate
-                .opened_after
-                .get()
-                .filter(|_| !passed.iter().any(|own| Arc::ptr_eq(own, &gate)))
-            {
+            let is_new = !passed.iter().any(|own| Arc::ptr_eq(own, &gate));
+            if is_new && let Some(before) = gate.opened_after.get() {
                 self.add_all(before);
             }
             passed.push(gate);

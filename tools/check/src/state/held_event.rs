@@ -56,16 +56,14 @@ impl HeldEvent {
     pub fn status(&self, driver: &Driver) -> i32 {
         // SAFETY: our reference lasts while the lock is held.
         let retain = |event: &cl_event| _ = unsafe { driver.cl.retain_event(*event) };
-        let retained = locked(&self.0).inspect(retain);
-        retained.map_or_else(
-            |status| status,
-            |event| {
-                let status = driver.execution_status(event);
-                // SAFETY: this is the reference from above.
-                _ = unsafe { driver.cl.release_event(event) };
-                status
-            },
-        )
+        let event = match locked(&self.0).inspect(retain) {
+            Ok(event) => event,
+            Err(status) => return status,
+        };
+        let status = driver.execution_status(event);
+        // SAFETY: this is the reference from above.
+        _ = unsafe { driver.cl.release_event(event) };
+        status
     }
 
     pub fn release(self, driver: &Driver) {

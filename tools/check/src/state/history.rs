@@ -38,6 +38,12 @@ pub struct Mapping {
     pub access: RecordedAccess,
 }
 
+impl Mapping {
+    pub fn is(&self, object: &Object, address: u64) -> bool {
+        self.object == object.number && self.address == address
+    }
+}
+
 /// The recent accesses to one memory object, one allocation or the rest of host memory, and its mappings.
 #[derive(Default)]
 pub struct AccessHistory {
@@ -60,11 +66,8 @@ impl Attachment for LockedHistory {
 impl RecordedAccess {
     /// Names the kernel or the command and its queue, such as "clEnqueueReadBuffer on queue#1".
     pub fn actor(&self) -> String {
-        format!(
-            "{} on {}",
-            self.kernel.as_deref().unwrap_or(self.command),
-            self.command_id.timeline.name
-        )
+        let name = self.kernel.as_deref().unwrap_or(self.command);
+        format!("{name} on {}", self.command_id.timeline.name)
     }
 
     /// The note that goes with `place`.

@@ -68,10 +68,8 @@ impl MemoryState {
             });
             let zones = RedZones::attached_to(root(object));
             let offset = if is_sub_buffer(object) {
-                driver
-                    .memory(handle, CL_MEM_OFFSET)
-                    .number()
-                    .saturating_sub(zones.map_or(0, RedZones::shift))
+                let shift = zones.map_or(0, RedZones::shift);
+                driver.memory(handle, CL_MEM_OFFSET).number().saturating_sub(shift)
             } else {
                 0
             };
@@ -157,14 +155,9 @@ impl MemoryAccess {
             .image
             .as_ref()
             .map_or(object.size.unwrap_or(0), |image| image.size.iter().product());
-        Self {
-            memory: Some(object.clone()),
-            extent: RegionAccess {
-                region: Region::contiguous(start, length),
-                mode,
-                is_exact: false,
-            },
-        }
+        let region = Region::contiguous(start, length);
+        let extent = RegionAccess { region, mode, is_exact: false };
+        Self { memory: Some(object.clone()), extent }
     }
 
     pub fn name(&self) -> String {

@@ -90,18 +90,11 @@ fn regions_overlap_exactly_if_they_share_a_byte() {
     let mut region = || {
         let size = [random.u64(0..5), random.u64(1..4), random.u64(1..3)];
         let row_pitch = size[0].max(1) + random.u64(0..4);
-        let region = Region::rectangular(
-            random.u64(0..30),
-            [0; 3],
-            size,
-            [row_pitch, row_pitch * (size[1] + random.u64(0..2))],
-        );
-        (
-            region,
-            std::collections::BTreeSet::from_iter(
-                region.rows().flat_map(|start| start..start + size[0]),
-            ),
-        )
+        let start = random.u64(0..30);
+        let slice_pitch = row_pitch * (size[1] + random.u64(0..2));
+        let region = Region::rectangular(start, [0; 3], size, [row_pitch, slice_pitch]);
+        let bytes = region.rows().flat_map(|start| start..start + size[0]);
+        (region, std::collections::BTreeSet::from_iter(bytes))
     };
     for _ in 0..20_000 {
         let ((one, bytes), (other, others)) = (region(), region());

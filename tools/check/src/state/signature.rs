@@ -49,29 +49,24 @@ impl Attachment for SecondBuild {}
 /// The signature of a kernel. None if it comes from a binary without that information, or is built in. A built-in
 /// kernel's extension says what it takes: Intel's take an accelerator for a `sampler_t`.
 pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
-    if kernel
-        .parent
-        .as_ref()
-        .is_some_and(|program| program.creator == "clCreateProgramWithBuiltInKernels")
-    {
+    let program = kernel.parent.as_deref();
+    if program.is_some_and(|program| program.creator == "clCreateProgramWithBuiltInKernels") {
         return None;
     }
     let told = from_driver(driver, kernel.key.1);
     let is_unsized = |parameter: &Parameter| parameter.kind == ParameterKind::Value(None);
-    let source = || Source::of(driver, kernel.parent.as_deref()?);
+    let source = || Source::of(driver, program?);
     let signature = told.or_else(|| from_second_build(&source()?, kernel.name.as_ref()?))?;
     let Some(source) = signature.iter().any(is_unsized).then(source).flatten() else {
         return Some(signature);
     };
     let types = signature.iter().filter(|own| is_unsized(own)).map(|own| &*own.ty);
     let sizes = type_sizes::find(&source, types);
-    let with_size = |own: &Parameter| match is_unsized(own) {
-        true => {
-            Parameter { kind: ParameterKind::Value(sizes.get(&own.ty).copied()), ..own.clone() }
-        }
-        false => own.clone(),
-    };
-    Some(signature.iter().map(with_size).collect())
+    let mut sized = signature.to_vec();
+    for parameter in sized.iter_mut().filter(|own| is_unsized(own)) {
+        parameter.kind = ParameterKind::Value(sizes.get(&parameter.ty).copied());
+    }
+    Some(sized.into())
 }
 
 fn from_second_build(source: &Source<'_>, kernel: &str) -> Option<Signature> {
@@ -98,17 +93,12 @@ fn parameter(driver: &Driver, kernel: u64, index: u32) -> Option<Parameter> {
         .map(|key| ask(key).number() as u32);
     let qualifiers = ask(CL_KERNEL_ARG_TYPE_QUALIFIER).number();
     let is_const = qualifiers & CL_KERNEL_ARG_TYPE_CONST != 0;
+    let (image, is_pointer) = (ParameterKind::Image(image_type(&ty), access), ty.ends_with('*'));
     let (before, kind) = match space {
         _ if qualifiers & CL_KERNEL_ARG_TYPE_PIPE != 0 => ("pipe ", ParameterKind::Pipe),
-        _ if access == CL_KERNEL_ARG_ACCESS_READ_ONLY && !ty.ends_with('*') => {
-            ("read_only ", ParameterKind::Image(image_type(&ty), access))
-        }
-        _ if access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && !ty.ends_with('*') => {
-            ("write_only ", ParameterKind::Image(image_type(&ty), access))
-        }
-        _ if access == CL_KERNEL_ARG_ACCESS_READ_WRITE && !ty.ends_with('*') => {
-            ("read_write ", ParameterKind::Image(image_type(&ty), access))
-        }
+        _ if access == CL_KERNEL_ARG_ACCESS_READ_ONLY && !is_pointer => ("read_only ", image),
+        _ if access == CL_KERNEL_ARG_ACCESS_WRITE_ONLY && !is_pointer => ("write_only ", image),
+        _ if access == CL_KERNEL_ARG_ACCESS_READ_WRITE && !is_pointer => ("read_write ", image),
         _ if ty == "sampler_t" => ("", ParameterKind::Sampler),
         _ if ty == "queue_t" => ("", ParameterKind::Queue),
         CL_KERNEL_ARG_ADDRESS_LOCAL => ("local ", ParameterKind::Local),
