@@ -101,10 +101,9 @@ pub fn text(survey: &Value) -> String {
     let (devices, drivers, loader) = (all("devices"), all("drivers"), &survey["loader"]);
     let mut text = String::from_iter(devices.iter().map(device_text));
     if devices.is_empty() {
-        text += &format!(
-            "There is no device{}\n",
-            survey["problem"].as_str().map_or(".".to_owned(), |cause| format!(": {cause}"))
-        );
+        let ending =
+            survey["problem"].as_str().map_or(".".to_owned(), |cause| format!(": {cause}"));
+        text += &format!("There is no device{ending}\n");
     }
     if !loader.is_null() {
         let layers = match (loader["loads_layers"] == true, loader["replacement"].as_str()) {
@@ -116,17 +115,11 @@ pub fn text(survey: &Value) -> String {
         };
         text += &format!("Loader: {}, {layers}\n", plain(&loader["path"]));
     }
-    text += &format!(
-        "Drivers: {} registered, looked for in {}\n",
-        drivers.len(),
-        plain(&survey["vendors"])
-    );
+    let vendors = plain(&survey["vendors"]);
+    text += &format!("Drivers: {} registered, looked for in {vendors}\n", drivers.len());
     for driver in drivers.iter().filter(|driver| driver["problem"].is_string()) {
-        text += &format!(
-            "   {} gives no device: {}\n",
-            plain(&driver["source"]),
-            plain(&driver["problem"])
-        );
+        let (source, problem) = (plain(&driver["source"]), plain(&driver["problem"]));
+        text += &format!("   {source} gives no device: {problem}\n");
     }
     text
 }

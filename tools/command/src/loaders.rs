@@ -87,10 +87,8 @@ pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
     [NAME, "libOpenCL.so"].into_iter().try_for_each(|name| symlink(&better, links.join(name)))?;
     let mut put_first = |variable, path: &Path| {
         let rest = env::var_os(variable).filter(|rest| !rest.is_empty());
-        command.env(
-            variable,
-            Vec::from_iter([path.into()].into_iter().chain(rest)).join(OsStr::new(":")),
-        );
+        let paths = Vec::from_iter([path.into()].into_iter().chain(rest));
+        command.env(variable, paths.join(OsStr::new(":")));
     };
     put_first("LD_LIBRARY_PATH", &links);
     // A program that is linked to a loader may name its folder, which then comes before that variable.
@@ -128,10 +126,8 @@ fn same_drivers(loader: &Path, folder: &Path) -> io::Result<Option<PathBuf>> {
         }
     }
     for (number, library) in named.iter().enumerate() {
-        fs::write(
-            all.join(format!("{FILENAMES}-{number}.icd")),
-            library.as_os_str().as_encoded_bytes(),
-        )?;
+        let file = all.join(format!("{FILENAMES}-{number}.icd"));
+        fs::write(file, library.as_os_str().as_encoded_bytes())?;
     }
     Ok(Some(all))
 }

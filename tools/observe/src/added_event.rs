@@ -38,6 +38,6 @@ impl AddedEvent {
     /// The event that the call has written, if any.
     #[inline]
     pub fn get(&self) -> Option<cl_event> {
-        Some(self.0.get()).filter(|event| !event.as_raw().is_null() && *event != dummy())
+        Some(self.0.get()).filter(|event| !event.is_null() && *event != dummy())
     }
 }

@@ -117,20 +117,16 @@ impl<'a> ObservedCall<'a> {
         let has_succeeded = code.map_or(result != 0 || status.is_none(), |code| code == 0);
         if has_succeeded {
             let unwritten = size.filter(|_| reported.is_none()).map(|scratch| scratch.position);
+            let reported = reported.unwrap_or(0);
             let parameters = self.command.parameters.iter().enumerate();
             for (position, parameter) in
                 parameters.filter(|(position, _)| unwritten != Some(*position))
             {
                 // SAFETY: the call has succeeded, and `reported` is the size that the driver gave.
-                if let Some(output) = unsafe {
-                    contents::output(
-                        parameter,
-                        position,
-                        self.words,
-                        reported.unwrap_or(0),
-                        self.limits,
-                    )
-                } {
+                let output = unsafe {
+                    contents::output(parameter, position, self.words, reported, self.limits)
+                };
+                if let Some(output) = output {
                     self.contents[position] = output;
                 }
             }

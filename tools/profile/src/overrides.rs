@@ -21,11 +21,8 @@ const HANDLE: usize = size_of::<usize>();
 
 impl Profiler {
     fn has_hidden_profiling(&self, queue: cl_command_queue) -> bool {
-        self.lock()
-            .queues
-            .by_handle
-            .get(&key(queue))
-            .is_some_and(|queue| queue.has_hidden_profiling)
+        let queues = &self.lock().queues;
+        queues.by_handle.get(&key(queue)).is_some_and(|queue| queue.has_hidden_profiling)
     }
 
     /// Whether the driver would have refused to run a command buffer on the `given` queues, had we not turned profiling
@@ -62,12 +59,9 @@ impl Profiler {
         let queue = cl_command_queue::from_raw(memory::pointer(own[0]).cast());
         // SAFETY: the command buffer keeps its own queues alive.
         let device = unsafe { self.cl.get_command_queue_info(queue, info::QueueDevice) }.ok()?;
-        Some(
-            // SAFETY: that queue keeps its device alive.
-            unsafe {
-                extension_version(next, device.as_raw().addr() as u64, "cl_khr_command_buffer")
-            }? < REVISION_0_9_7,
-        )
+        let device = device.as_raw().addr() as u64;
+        // SAFETY: that queue keeps its device alive.
+        Some(unsafe { extension_version(next, device, "cl_khr_command_buffer") }? < REVISION_0_9_7)
     }
 }
 
@@ -189,12 +183,11 @@ impl Layer for Profiler {
         let hidden = if self.has_hidden_profiling(queue) { CL_QUEUE_PROFILING_ENABLE } else { 0 };
         // SAFETY: these are the program's own arguments.
         let status = unsafe { next.set_command_queue_property(queue, bits, enable, former) };
-        if status == CL_SUCCESS && bits & hidden != 0 {
-            self.lock()
-                .queues
-                .by_handle
-                .entry(key(queue))
-                .and_modify(|queue| queue.has_hidden_profiling = false);
+        if status == CL_SUCCESS
+            && bits & hidden != 0
+            && let Some(own) = self.lock().queues.by_handle.get_mut(&key(queue))
+        {
+            own.has_hidden_profiling = false;
         }
         // SAFETY: on success the driver has written the former properties to `former`, unless that is null.
         unsafe { patch_reply(status, former.cast(), |former: u64| former & !hidden) }
@@ -209,19 +202,7 @@ impl Layer for Profiler {
         reply: *mut c_void,
         size: *mut usize,
     ) -> cl_int {
-        // SAFETY: it is only called with the program's own arguments.
-        let ask = |room, reply, size| unsafe {
-            next.get_command_queue_info(queue, name, room, reply, size)
-        };
         let list = || self.lock().queues.by_handle.get(&key(queue))?.list.clone();
-        if name == CL_QUEUE_PROPERTIES && self.has_hidden_profiling(queue) {
-            // SAFETY: on success the driver has written this key's 64-bit flags to `reply`, unless that is null.
-            return unsafe {
-                patch_reply(ask(room, reply, size), reply, |bits: u64| {
-                    bits & !CL_QUEUE_PROFILING_ENABLE
-                })
-            };
-        }
         if name == CL_QUEUE_PROPERTIES_ARRAY
             && let Some(list) = list()
         {
@@ -230,7 +211,15 @@ impl Layer for Profiler {
                 .answer(info::QueuePropertiesArray, || list)
                 .status();
         }
-        ask(room, reply, size)
+        // SAFETY: these are the program's own arguments.
+        let status = unsafe { next.get_command_queue_info(queue, name, room, reply, size) };
+        if name == CL_QUEUE_PROPERTIES && self.has_hidden_profiling(queue) {
+            // SAFETY: on success the driver has written this key's 64-bit flags to `reply`, unless that is null.
+            return unsafe {
+                patch_reply(status, reply, |bits: u64| bits & !CL_QUEUE_PROFILING_ENABLE)
+            };
+        }
+        status
     }
 
     unsafe fn get_event_info(

@@ -58,10 +58,10 @@ impl Profiler {
         asked: cl_command_queue,
         ours: impl FnOnce() -> Option<cl_command_queue>,
     ) -> cl_command_queue {
-        if asked.as_raw().is_null() {
+        if asked.is_null() {
             return asked;
         }
-        let ours = ours().filter(|queue| !queue.as_raw().is_null());
+        let ours = ours().filter(|queue| !queue.is_null());
         let list = ours.and_then(|_| {
             // SAFETY: `asked` is not null, and has not been released yet.
             unsafe { self.cl.get_command_queue_info(asked, info::QueuePropertiesArray) }.ok()

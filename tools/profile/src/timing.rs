@@ -60,7 +60,7 @@ impl Profiler {
                 true => Some(unsafe { memory::pointer(words[place]).cast::<cl_event>().read() }),
                 false => ours.get(),
             });
-        let Some(event) = event.filter(|event| !event.as_raw().is_null()) else {
+        let Some(event) = event.filter(|event| !event.is_null()) else {
             self.lock().journal.write(RecordKind::Call, command.name, &record);
             return result;
         };
@@ -221,11 +221,10 @@ impl Profiler {
         for pending in pending.into_iter().flatten() {
             // A layer is never dropped, so it outlives the callback.
             let (event, data) = (pending.event, Box::into_raw(Box::new((self, pending))).cast());
+            let next = self.observer.next();
             // SAFETY: we hold a reference to the event, and `data` is the box that `ended` expects.
-            if unsafe {
-                self.observer.next().set_event_callback(event, CL_COMPLETE, Some(ended), data)
-            } != CL_SUCCESS
-            {
+            let status = unsafe { next.set_event_callback(event, CL_COMPLETE, Some(ended), data) };
+            if status != CL_SUCCESS {
                 // SAFETY: the driver has refused the callback, so this is the only use of `data`.
                 unsafe { ended(event, CL_COMPLETE, data) };
             }

@@ -70,19 +70,12 @@ impl Profiler {
             let queue = cl_command_queue::from_raw(memory::pointer(words[0]).cast());
             let handle = cl_kernel::from_raw(memory::pointer(kernel.key.1).cast());
             let device = self.cl.get_command_queue_info(queue, info::QueueDevice).ok();
-            self.cl
-                .get_kernel_work_group_info(
-                    handle,
-                    device,
-                    info::KernelPreferredWorkGroupSizeMultiple,
-                )
-                .unwrap_or(0) as u64
+            let key = info::KernelPreferredWorkGroupSizeMultiple;
+            self.cl.get_kernel_work_group_info(handle, device, key).unwrap_or(0) as u64
         };
+        let program = kernel.parent.as_ref();
         Details {
-            program: kernel
-                .parent
-                .as_ref()
-                .map_or(0, |program| programs::identity(program).load(Relaxed)),
+            program: program.map_or(0, |program| programs::identity(program).load(Relaxed)),
             global: if dimensions.is_some() { sizes(2) } else { [1, 0, 0] },
             local: sizes(3),
             preferred_multiple: *kernel.get_or_attach(0, ask),

@@ -33,12 +33,8 @@ impl CommandTypes {
     }
 
     pub fn of(&self, event: cl_event) -> Option<cl_command_type> {
-        self.0
-            .lock()
-            .unwrap()
-            .get(&event.as_raw().addr())
-            .map(|(kind, _)| *kind)
-            .or_else(|| of_callback(event))
+        let all = self.0.lock().unwrap();
+        all.get(&event.as_raw().addr()).map(|(kind, _)| *kind).or_else(|| of_callback(event))
     }
 
     pub fn retain(&self, event: cl_event) {

@@ -65,16 +65,15 @@ impl SemaphoreLayer {
     /// The same as for `SemaphoreCommand::run`, and `event_ret` must be null or writable.
     unsafe fn enqueue(&self, command: SemaphoreCommand, event_ret: *mut cl_event) -> cl_int {
         // SAFETY: the caller ensures what `run` needs.
-        status(unsafe { command.run(self.cl, &self.semaphores, self.gate_thread) }.and_then(
-            |event| {
-                // SAFETY: the caller ensures that it is null or writable.
-                if let Some(to) = unsafe { event_ret.as_mut() } {
-                    *to = event.share()?;
-                    self.command_types.add(*to, command.kind);
-                }
-                Ok(())
-            },
-        ))
+        let enqueued = unsafe { command.run(self.cl, &self.semaphores, self.gate_thread) };
+        status(enqueued.and_then(|event| {
+            // SAFETY: the caller ensures that it is null or writable.
+            if let Some(to) = unsafe { event_ret.as_mut() } {
+                *to = event.share()?;
+                self.command_types.add(*to, command.kind);
+            }
+            Ok(())
+        }))
     }
 }
 
@@ -322,10 +321,8 @@ impl Layer for SemaphoreLayer {
             // SAFETY: the program has given this function and this data for this event.
             command_types::in_callback(event, kind, || unsafe { notify(event, status, user_data) });
         };
-        status(
-            // SAFETY: the program's event is alive during its call, and the closure borrows nothing.
-            unsafe { self.cl.set_event_callback_closure(event, trigger, call) }
-                .map_err(cl_int::from),
-        )
+        // SAFETY: the program's event is alive during its call, and the closure borrows nothing.
+        let outcome = unsafe { self.cl.set_event_callback_closure(event, trigger, call) };
+        status(outcome.map_err(cl_int::from))
     }
 }

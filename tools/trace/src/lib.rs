@@ -143,12 +143,8 @@ impl Tracer {
                 // output is read.
                 let (call, returned) =
                     unsafe { self.observer.observe(command, words, starting, &|_| result) };
-                let text = lines.end(
-                    &call,
-                    Returned { start, end, ..returned },
-                    &self.layout,
-                    &self.observer.objects(),
-                );
+                let returned = Returned { start, end, ..returned };
+                let text = lines.end(&call, returned, &self.layout, &self.observer.objects());
                 self.lock().0.write(text);
             });
         }

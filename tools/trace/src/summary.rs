@@ -56,13 +56,10 @@ impl Summary {
 
 impl CommandTotal {
     fn line(self, layout: &Layout) -> String {
-        let (command, Self { calls, nanoseconds, .. }) = (self.command.name, self);
-        let text = format!("total: {:.3} us in {calls} of {command}", nanoseconds as f64 / 1e3);
-        layout.note(
-            &text,
-            "total",
-            json!({"command": command, "calls": calls, "nanoseconds": nanoseconds}),
-        )
+        let Self { command: Command { name, .. }, calls, nanoseconds } = self;
+        let text = format!("total: {:.3} us in {calls} of {name}", nanoseconds as f64 / 1e3);
+        let members = json!({"command": name, "calls": calls, "nanoseconds": nanoseconds});
+        layout.note(&text, "total", members)
     }
 }
 

@@ -104,12 +104,8 @@ impl Activity {
             let own = self.devices.remove(&device).unwrap_or_default();
             let busy = (own.earlier + own.within((0, u64::MAX))).min(wall);
             let idle_in = |(name, (index, total)): (&String, &(usize, u64))| {
-                (
-                    name.clone(),
-                    total
-                        .saturating_sub(own.in_calls.get(index).copied().unwrap_or(0))
-                        .min(wall - busy),
-                )
+                let while_busy = own.in_calls.get(index).copied().unwrap_or(0);
+                (name.clone(), total.saturating_sub(while_busy).min(wall - busy))
             };
             let idle_in_calls = Vec::from_iter(self.functions.iter().map(idle_in));
             DeviceActivity { name, busy, idle: wall - busy, idle_in_calls }

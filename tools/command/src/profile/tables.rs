@@ -65,17 +65,16 @@ pub fn text(summary: &Summary, Colour { strong, end, .. }: Colour) -> String {
 /// `kernels` has the names of each program's kernels.
 fn name(row: &Row, kernels: &BTreeMap<usize, BTreeSet<&str>>) -> String {
     let (name, program) = (row.name.escape_debug().to_string(), row.program.unwrap_or(0));
-    match (row.kind, &row.sizes) {
-        (RecordKind::Kernel, Some([global, local])) if local.is_empty() => {
-            format!("kernel \"{name}\" of program#{program}, global {global:?}")
+    match row.kind {
+        RecordKind::Kernel => {
+            let sizes = match &row.sizes {
+                Some([global, local]) if local.is_empty() => format!("global {global:?}"),
+                Some([global, local]) => format!("global {global:?}, local {local:?}"),
+                None => "other sizes".to_owned(),
+            };
+            format!("kernel \"{name}\" of program#{program}, {sizes}")
         }
-        (RecordKind::Kernel, Some([global, local])) => {
-            format!("kernel \"{name}\" of program#{program}, global {global:?}, local {local:?}")
-        }
-        (RecordKind::Kernel, None) => {
-            format!("kernel \"{name}\" of program#{program}, other sizes")
-        }
-        (RecordKind::Build, _) => {
+        RecordKind::Build => {
             let own = kernels.get(&program).into_iter().flatten().take(SHOWN.0);
             let own =
                 String::from_iter(own.map(|kernel| format!(" \"{}\"", kernel.escape_debug())));

@@ -61,11 +61,8 @@ impl Timeline {
         if self.threads.insert((process, record.thread)) {
             self.name_thread(process, record.thread, &format!("thread {}", record.thread));
         }
-        self.slice(
-            json!({"cat": "host", "name": name}),
-            [process, record.thread],
-            [record.start, record.end],
-        );
+        let slice = json!({"cat": "host", "name": name});
+        self.slice(slice, [process, record.thread], [record.start, record.end]);
     }
 
     /// Draws a command in a free lane of its queue, with an arrow from the call that enqueued it.
