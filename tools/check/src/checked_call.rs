@@ -245,10 +245,11 @@ impl<'a> CheckedCall<'a> {
         let mut add = |key| created.extend(self.checker.observer.objects().get(key).cloned());
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
-                Some(output) => self
-                    .call
-                    .handles(output.position)
-                    .for_each(|handle| add((given.handle, handle))),
+                Some(output) => {
+                    for handle in self.call.handles(output.position) {
+                        add((given.handle, handle));
+                    }
+                }
                 None => add((given.handle, result)),
             }
         }

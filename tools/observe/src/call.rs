@@ -165,10 +165,8 @@ impl<'a> ObservedCall<'a> {
     #[inline]
     pub fn freed(&self) -> Option<ParameterId<'static>> {
         let frees = self.command.effects.frees?;
-        frees
-            .unless
-            .is_none_or(|callback| self.words[callback.position] == 0)
-            .then_some(frees.pointer)
+        let has_callback = frees.unless.is_some_and(|callback| self.words[callback.position] != 0);
+        (!has_callback).then_some(frees.pointer)
     }
 
     /// The position of the parameter `name`.

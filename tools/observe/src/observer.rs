@@ -144,9 +144,8 @@ impl Observer {
     pub fn is_ignored(&self, command: &Command, words: &[u64], position: usize) -> bool {
         let makers = command.parameters[position].ignored_if_made_by;
         let is_made_otherwise = |ty| {
-            self.objects()
-                .get((ty, words[0]))
-                .is_some_and(|object| !makers.contains(&object.creator))
+            let objects = self.objects();
+            objects.get((ty, words[0])).is_some_and(|object| !makers.contains(&object.creator))
         };
         !makers.is_empty() && !handle_type(command, 0).is_some_and(is_made_otherwise)
     }

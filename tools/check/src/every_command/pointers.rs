@@ -37,16 +37,11 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
             check_host_pointer(checked, position, flags.position)
         }
         _ if word == 0 && is_needed(checked, position, parameter) => {
-            let message = format!("`{name}` is null");
-            checked.fail(
-                NULL_POINTER,
-                if matches!(parameter.role, Role::Properties { .. }) {
-                    checked.if_empty(position)
-                } else {
-                    checked.if_invalid(position)
-                },
-                message,
-            );
+            let status = match parameter.role {
+                Role::Properties { .. } => checked.if_empty(position),
+                _ => checked.if_invalid(position),
+            };
+            checked.fail(NULL_POINTER, status, format!("`{name}` is null"));
         }
         _ => {}
     }

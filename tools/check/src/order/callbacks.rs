@@ -69,16 +69,10 @@ impl<'a> Callback<'a> {
         let words = [self.object.key.1, CL_COMPLETE as u64, 0, 0];
         // SAFETY: the caller has a reference to the event, and the other words are our callback and its data.
         self.register(&words, &|words| unsafe {
-            let (event, ours) = (
-                cl_event::from_raw(raw(words[0])),
-                transmute::<*mut u8, Notify>(pointer(words[2])),
-            );
-            self.checker.driver.next.set_event_callback(
-                event,
-                CL_COMPLETE,
-                Some(ours),
-                raw(words[3]),
-            ) as u64
+            let event = cl_event::from_raw(raw(words[0]));
+            let ours = transmute::<*mut u8, Notify>(pointer(words[2]));
+            let next = &self.checker.driver.next;
+            next.set_event_callback(event, CL_COMPLETE, Some(ours), raw(words[3])) as u64
         });
     }
 

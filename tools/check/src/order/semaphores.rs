@@ -57,7 +57,7 @@ pub fn after(checked: &CheckedCall<'_>) {
 /// The semaphores among the arguments, if the call is of `command`.
 fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
     let is_it = checked.call.command.name == command;
-    checked.all(SEMAPHORE).filter(move |_| is_it)
+    is_it.then(|| checked.all(SEMAPHORE)).into_iter().flatten()
 }
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
