@@ -19,5 +19,5 @@ pub use added_event::AddedEvent;
 pub use call::{ObservedCall, Returned};
 pub use contents::{Contents, CopyLimits, Text, answer};
 pub use objects::{ALLOCATION, Key, Object, ObjectTable, Ownership, REMEMBERED};
-pub use observer::{Observer, extension_version, handle_type, query_bytes, query_object};
+pub use observer::{Observer, extension_version, handle_type, is_build, query_bytes, query_object};
 pub use references::{References, Release};

@@ -11,7 +11,7 @@ use clbind::{
     Version,
     layer::{
         Next,
-        description::{Command, Handle, InfoQuery, Kind, Parameter, ParameterId, Role},
+        description::{Blocking, Command, Handle, InfoQuery, Kind, Parameter, ParameterId, Role},
     },
     sys::{CL_DEVICE_EXTENSIONS_WITH_VERSION, cl_device_id, cl_name_version},
 };
@@ -291,6 +291,12 @@ pub unsafe fn extension_version(next: &Next, device: u64, extension: &str) -> Op
 /// Whether a query can return a reference that the caller must release. No query of the core API does.
 fn has_owned_reply(parameter: &Parameter) -> bool {
     parameter.answers.iter().any(|answer| answer.is_owned)
+}
+
+/// Whether `command` builds, compiles or links. Only those commands block unless they are given a callback.
+#[inline]
+pub fn is_build(command: &Command) -> bool {
+    matches!(command.effects.blocks, Blocking::Without { .. })
 }
 
 /// The type of the handles in a parameter.

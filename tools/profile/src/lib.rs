@@ -12,7 +12,7 @@ mod work;
 
 use clbind::layer::description::{Blocking, Command, InfoQuery};
 use clbind_observe::{
-    Observer,
+    Observer, is_build,
     process::{self, now},
 };
 use clbind_report::journal::{Record, RecordKind};
@@ -54,7 +54,7 @@ impl Profiler {
             unsafe { self.collect(PollScope::Oldest) };
         }
         let gives_event = || effects.gives.iter().any(|given| given.handle == EVENT);
-        let (start, result, end) = if matches!(effects.blocks, Blocking::Without { .. }) {
+        let (start, result, end) = if is_build(command) {
             // SAFETY: these are the arguments of `Layer::around`.
             unsafe { self.build(command, words, pass_on) }
         } else if Observer::affects_objects(command) && !is_of_event() && !gives_event() {

@@ -2,14 +2,11 @@
 
 use clbind::{
     core_api::{self, info},
-    layer::{
-        Next,
-        description::{Blocking, Command},
-    },
+    layer::Next,
     sys::*,
 };
 use clbind_observe::{
-    Object, ObservedCall, Observer, Returned, memory,
+    Object, ObservedCall, Observer, Returned, is_build, memory,
     process::{self, PerProcess},
     query_bytes,
 };
@@ -54,12 +51,6 @@ impl Builds {
         }
     }
 
-    /// Whether `command` builds, compiles or links. Only those commands block unless they are given a callback.
-    #[inline]
-    pub fn is_build(command: &Command) -> bool {
-        matches!(command.effects.blocks, Blocking::Without { .. })
-    }
-
     /// Runs before each call. It saves the source before a build, which may crash the compiler. If the call uses a
     /// program that was building in the background, it collects that build's logs.
     ///
@@ -68,7 +59,7 @@ impl Builds {
     /// `call` must be about to be made, and no other thread may release its program meanwhile.
     #[inline]
     pub unsafe fn before(&self, call: &ObservedCall<'_>, observer: &Observer, report: Report<'_>) {
-        if !Self::is_build(call.command) && !self.may_be_running.load(Relaxed) {
+        if !is_build(call.command) && !self.may_be_running.load(Relaxed) {
             return;
         }
         let Some(program) = call.words.first().and_then(|first| live_program(observer, *first))
@@ -80,7 +71,7 @@ impl Builds {
             // SAFETY: the table shows that the program is alive.
             unsafe { self.collect_logs(&program, report) };
         }
-        if Self::is_build(call.command) {
+        if is_build(call.command) {
             // SAFETY: the program is alive, and the options are the call's own argument.
             unsafe { self.save_inputs(&program, call, report) };
         }
@@ -99,7 +90,7 @@ impl Builds {
         observer: &Observer,
         report: Report<'_>,
     ) {
-        if !Self::is_build(call.command) {
+        if !is_build(call.command) {
             return;
         }
         let is_new = !call.command.effects.gives.is_empty();

@@ -15,7 +15,7 @@ use clbind::layer::{
     description::{Command, Outcome},
 };
 use clbind_observe::{
-    CopyLimits, ObservedCall, Observer, Returned,
+    CopyLimits, ObservedCall, Observer, Returned, is_build,
     process::{PerProcess, now, without_cancellation},
 };
 use clbind_report::{
@@ -160,7 +160,7 @@ impl Layer for Tracer {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
-        let is_plain = || !Observer::affects_objects(command) && !Builds::is_build(command);
+        let is_plain = || !Observer::affects_objects(command) && !is_build(command);
         if !self.filter.shows_all() && is_plain() {
             if !self.filter.matches(command) {
                 return pass_on(arguments);

@@ -14,8 +14,8 @@ use crate::{
     checked_call::CheckedCall,
     state::{handle_types::KERNEL, kernels::KernelState, memory::MemoryAccess},
 };
-use clbind::layer::description::{Blocking, Parameter, Role};
-use clbind_observe::Returned;
+use clbind::layer::description::{Parameter, Role};
+use clbind_observe::{Returned, is_build};
 use std::sync::atomic::Ordering::Relaxed;
 
 const CREATE_SEMAPHORE: &str = "clCreateSemaphoreWithPropertiesKHR";
@@ -44,7 +44,7 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
         "clSVMAlloc" => _ = creation::allocation(checked),
         "clCreateKernel" | "clCreateKernelsInProgram" => _ = programs::before_kernel(checked),
         name if name.starts_with("clCreateCommandQueue") => creation::queue(checked),
-        _ if builds(checked) => _ = programs::before_build(checked),
+        _ if is_build(command) => _ = programs::before_build(checked),
         _ if sets_argument(checked) => arguments::check(checked),
         _ if checked.arguments().iter().any(is_host_image) => _ = images::check(checked),
         _ => {}
@@ -54,7 +54,7 @@ pub fn before(checked: &CheckedCall<'_>) -> Vec<MemoryAccess> {
 
 pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     let effects = checked.call.command.effects;
-    if builds(checked) {
+    if is_build(checked.call.command) {
         programs::after_build(checked, returned);
     } else if returned.has_succeeded && sets_argument(checked) {
         arguments::set(checked);
@@ -72,10 +72,6 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned) {
     {
         checked.created().iter().for_each(|copy| arguments::copy(checked, original, copy));
     }
-}
-
-fn builds(checked: &CheckedCall<'_>) -> bool {
-    matches!(checked.call.command.effects.blocks, Blocking::Without { .. })
 }
 
 /// Whether the call sets a kernel's argument, through a core command or a vendor's.

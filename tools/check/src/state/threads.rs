@@ -4,7 +4,8 @@ use super::{
     handle_types::{CONTEXT, DEVICE, PLATFORM, QUEUE},
     locks::locked,
 };
-use clbind::layer::description::{Blocking, Command};
+use clbind::layer::description::Command;
+use clbind_observe::is_build;
 use std::{
     cell::Cell,
     collections::BTreeSet,
@@ -38,12 +39,9 @@ impl Threads {
     /// context or queue. For such a call it returns the caller's thread, if that is the program's only one.
     pub fn before(&self, command: &Command) -> Option<BTreeSet<OsString>> {
         let effects = command.effects;
-        let sets_up = matches!(effects.blocks, Blocking::Without { .. })
-            || (effects.enqueues.is_none()
-                && effects
-                    .gives
-                    .iter()
-                    .any(|given| [PLATFORM, DEVICE, CONTEXT, QUEUE].contains(&given.handle)));
+        let types = [PLATFORM, DEVICE, CONTEXT, QUEUE];
+        let gives_one = || effects.gives.iter().any(|given| types.contains(&given.handle));
+        let sets_up = is_build(command) || (effects.enqueues.is_none() && gives_one());
         sets_up.then(|| self.others()).flatten().filter(|own| own.len() == 1)
     }
 
