@@ -156,11 +156,8 @@ impl<'a> CheckedCall<'a> {
     }
 
     pub fn status_place(&self) -> Option<usize> {
-        self.call
-            .command
-            .parameters
-            .iter()
-            .position(|parameter| matches!(parameter.role, Role::Status))
+        let parameters = self.call.command.parameters;
+        parameters.iter().position(|parameter| matches!(parameter.role, Role::Status))
     }
 
     fn reports_status(&self) -> bool {
@@ -173,11 +170,8 @@ impl<'a> CheckedCall<'a> {
     ///
     /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
-        if let Some(address) = self
-            .status_place()
-            .map(|position| self.call.words[position])
-            .filter(|address| *address != 0)
-        {
+        let address = self.status_place().map_or(0, |position| self.call.words[position]);
+        if address != 0 {
             // SAFETY: it is not null, so the caller ensures that it is writable.
             unsafe { memory::pointer(address).cast::<i32>().write(status) };
         }
@@ -229,51 +223,50 @@ impl<'a> CheckedCall<'a> {
         self.objects_at(position).next()
     }
 
+    /// The objects of the type `ty`.
+    pub fn all(&self, ty: &'static str) -> impl Iterator<Item = &Arc<Object>> {
+        self.objects.iter().map(|(_, object)| object).filter(move |object| object.key.0 == ty)
+    }
+
     /// The first object of the type `ty`.
-    pub fn first(&self, ty: &str) -> Option<&Arc<Object>> {
-        self.objects.iter().map(|(_, object)| object).find(|object| object.key.0 == ty)
+    pub fn first(&self, ty: &'static str) -> Option<&Arc<Object>> {
+        self.all(ty).next()
+    }
+
+    /// Whether the command gives objects of the type `ty`.
+    pub fn gives(&self, ty: &str) -> bool {
+        self.call.command.effects.gives.iter().any(|given| given.handle == ty)
     }
 
     /// The objects and allocations that the call has returned, and that the program now owns.
     pub fn created(&self) -> SmallVec<[Arc<Object>; 1]> {
         let (result, mut created) =
             (self.call.returned.map_or(0, |returned| returned.result), SmallVec::new());
-        let mut add = |key| {
-            created
-                .extend(self.checker.observer.objects().find(key).map(|(object, _)| object.clone()))
-        };
+        let mut add = |key| created.extend(self.checker.observer.objects().get(key).cloned());
         for given in self.call.returned_handles().filter(|given| given.is_owned) {
             match given.output {
-                Some(position) => self
-                    .call
-                    .handles(position.position)
-                    .for_each(|handle| add((given.handle, handle))),
+                Some(output) => {
+                    for handle in self.call.handles(output.position) {
+                        add((given.handle, handle));
+                    }
+                }
                 None => add((given.handle, result)),
             }
         }
-        self.call
-            .command
-            .effects
-            .allocates
-            .iter()
-            .for_each(|_| add((clbind_observe::ALLOCATION, result)));
+        if self.call.command.effects.allocates.is_some() {
+            add((clbind_observe::ALLOCATION, result));
+        }
         created
     }
 
     /// The status that the specification has for an invalid argument at `position`.
     pub fn if_invalid(&self, position: usize) -> i32 {
-        self.arguments()
-            .get(position)
-            .and_then(|argument| argument.if_invalid)
-            .unwrap_or(CL_INVALID_VALUE)
+        self.arguments()[position].if_invalid.unwrap_or(CL_INVALID_VALUE)
     }
 
     /// The status that it has for a list at `position` that is missing or incomplete.
     pub fn if_empty(&self, position: usize) -> i32 {
-        self.arguments()
-            .get(position)
-            .and_then(|argument| argument.if_empty)
-            .unwrap_or(CL_INVALID_VALUE)
+        self.arguments()[position].if_empty.unwrap_or(CL_INVALID_VALUE)
     }
 
     /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".

@@ -4,7 +4,7 @@ use crate::{
     contents::{self, Contents, CopyLimits},
     memory, process,
 };
-use clbind::layer::description::{Command, Outcome, ReturnedHandle, Role};
+use clbind::layer::description::{Command, Outcome, ParameterId, ReturnedHandle, Role};
 use smallvec::SmallVec;
 
 /// The byte that fills a `ScratchOutput` before the call. No real status or size consists of it.
@@ -117,20 +117,16 @@ impl<'a> ObservedCall<'a> {
         let has_succeeded = code.map_or(result != 0 || status.is_none(), |code| code == 0);
         if has_succeeded {
             let unwritten = size.filter(|_| reported.is_none()).map(|scratch| scratch.position);
+            let reported = reported.unwrap_or(0);
             let parameters = self.command.parameters.iter().enumerate();
             for (position, parameter) in
                 parameters.filter(|(position, _)| unwritten != Some(*position))
             {
                 // SAFETY: the call has succeeded, and `reported` is the size that the driver gave.
-                if let Some(output) = unsafe {
-                    contents::output(
-                        parameter,
-                        position,
-                        self.words,
-                        reported.unwrap_or(0),
-                        self.limits,
-                    )
-                } {
+                let output = unsafe {
+                    contents::output(parameter, position, self.words, reported, self.limits)
+                };
+                if let Some(output) = output {
                     self.contents[position] = output;
                 }
             }
@@ -163,6 +159,14 @@ impl<'a> ObservedCall<'a> {
     pub fn returned_handles(&self) -> impl Iterator<Item = &'static ReturnedHandle<'static>> {
         let handles = self.command.effects.gives.iter();
         handles.filter(|given| given.output.is_none_or(|output| self.words[output.position] != 0))
+    }
+
+    /// The parameter with the allocations that the call frees. None if it leaves that to a callback of the program's.
+    #[inline]
+    pub fn freed(&self) -> Option<ParameterId<'static>> {
+        let frees = self.command.effects.frees?;
+        let has_callback = frees.unless.is_some_and(|callback| self.words[callback.position] != 0);
+        (!has_callback).then_some(frees.pointer)
     }
 
     /// The position of the parameter `name`.

@@ -19,11 +19,7 @@ fn hash(value: impl Hash) -> u64 {
 
 /// The `Details::program` of `program`. Unless it is built from source, no other program has the same.
 pub fn identity(program: &Object) -> &AtomicU64 {
-    let unique = || Box::new(AtomicU64::new(hash((process::id(), program.number)))) as _;
-    program.attachments[0]
-        .get_or_init(unique)
-        .downcast_ref()
-        .expect("a program has no other attachment")
+    program.get_or_attach(0, || AtomicU64::new(hash((process::id(), program.number))))
 }
 
 impl Profiler {
@@ -42,19 +38,14 @@ impl Profiler {
         let word = |name| {
             command.parameters.iter().position(|own| own.name == name).map_or(0, |at| words[at])
         };
-        let find = |handle| Some(self.observer.objects().find((PROGRAM, handle))?.0.clone());
-        // SAFETY: these are the program's own pointers, and nothing is read at a null one.
-        let (options, listed) = unsafe {
-            let options = Some(word("options"))
-                .filter(|own| *own != 0)
-                .and_then(|own| memory::text(own, LONGEST_OPTIONS));
-            let count =
-                if word("device_list") == 0 { 0 } else { word("num_devices") as u32 as usize };
-            (
-                options.unwrap_or_default().0,
-                memory::readable(word("device_list"), count * size_of::<usize>()),
-            )
-        };
+        let find = |handle| self.observer.objects().get((PROGRAM, handle)).cloned();
+        let options = Some(word("options")).filter(|own| *own != 0);
+        // SAFETY: this is the program's own pointer, and it is not null.
+        let options = options.and_then(|own| unsafe { memory::text(own, LONGEST_OPTIONS) });
+        let (options, _) = options.unwrap_or_default();
+        let count = if word("device_list") == 0 { 0 } else { word("num_devices") as u32 as usize };
+        // SAFETY: this is the program's own pointer, and nothing is read at a null one.
+        let listed = unsafe { memory::readable(word("device_list"), count * size_of::<usize>()) };
         let is_held = self.observer.objects().find_usable(word("program")).is_some();
         let (given, mut device) = (find(word("program")).filter(|_| is_held), hash(&listed));
         // This comes first, since a callback may create kernels or release the program.
@@ -78,12 +69,8 @@ impl Profiler {
             let record = Record { thread: process::thread(), start, end, ..Record::default() };
             let details =
                 Details { program: identity(&program).load(Relaxed), device, ..Details::default() };
-            self.lock().journal.write_with(
-                RecordKind::Build,
-                &String::from_utf8_lossy(&options),
-                &record,
-                &details,
-            );
+            let options = String::from_utf8_lossy(&options);
+            self.lock().journal.write_with(RecordKind::Build, &options, &record, &details);
         }
         (start, result, end)
     }

@@ -58,10 +58,10 @@ impl Profiler {
         asked: cl_command_queue,
         ours: impl FnOnce() -> Option<cl_command_queue>,
     ) -> cl_command_queue {
-        if asked.as_raw().is_null() {
+        if asked.is_null() {
             return asked;
         }
-        let ours = ours().filter(|queue| !queue.as_raw().is_null());
+        let ours = ours().filter(|queue| !queue.is_null());
         let list = ours.and_then(|_| {
             // SAFETY: `asked` is not null, and has not been released yet.
             unsafe { self.cl.get_command_queue_info(asked, info::QueuePropertiesArray) }.ok()
@@ -85,10 +85,8 @@ impl Profiler {
             (state.queues.count, bits & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0);
         let own = QueueState { number, is_in_order, has_hidden_profiling: ours.is_some(), list };
         state.queues.by_handle.insert(key(queue), own);
-        let (record, details) = (
-            Record { queue: number, ..Record::default() },
-            Details { device: position, ..Details::default() },
-        );
+        let record = Record { queue: number, ..Record::default() };
+        let details = Details { device: position, ..Details::default() };
         state.journal.write_with(RecordKind::Queue, &name, &record, &details);
         queue
     }

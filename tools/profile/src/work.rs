@@ -38,7 +38,7 @@ impl Profiler {
         let indirect = ranges(command).find(|range| range.extent == Extent::Indirect);
         let kernel = indirect.and_then(|range| {
             let key = (handle_type(command, range.memory.position)?, words[range.memory.position]);
-            self.observer.objects().find(key).map(|(object, _)| object.clone())
+            self.observer.objects().get(key).cloned()
         });
         if let Some(kernel) = kernel.filter(|kernel| kernel.name.is_some()) {
             // SAFETY: the call has succeeded with this kernel.
@@ -68,30 +68,17 @@ impl Profiler {
         // SAFETY: the call has succeeded, so its queue and its kernel are alive.
         let ask = || unsafe {
             let queue = cl_command_queue::from_raw(memory::pointer(words[0]).cast());
-            let (handle, device) = (
-                cl_kernel::from_raw(memory::pointer(kernel.key.1).cast()),
-                self.cl.get_command_queue_info(queue, info::QueueDevice).ok(),
-            );
-            self.cl
-                .get_kernel_work_group_info(
-                    handle,
-                    device,
-                    info::KernelPreferredWorkGroupSizeMultiple,
-                )
-                .unwrap_or(0) as u64
+            let handle = cl_kernel::from_raw(memory::pointer(kernel.key.1).cast());
+            let device = self.cl.get_command_queue_info(queue, info::QueueDevice).ok();
+            let key = info::KernelPreferredWorkGroupSizeMultiple;
+            self.cl.get_kernel_work_group_info(handle, device, key).unwrap_or(0) as u64
         };
+        let program = kernel.parent.as_ref();
         Details {
-            program: kernel
-                .parent
-                .as_ref()
-                .map_or(0, |program| programs::identity(program).load(Relaxed)),
+            program: program.map_or(0, |program| programs::identity(program).load(Relaxed)),
             global: if dimensions.is_some() { sizes(2) } else { [1, 0, 0] },
             local: sizes(3),
-            preferred_multiple: kernel.attachments[0]
-                .get_or_init(|| Box::new(ask()))
-                .downcast_ref()
-                .copied()
-                .unwrap_or(0),
+            preferred_multiple: *kernel.get_or_attach(0, ask),
             ..Details::default()
         }
     }

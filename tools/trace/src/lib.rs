@@ -9,13 +9,13 @@ mod layout;
 mod line;
 mod summary;
 
-use builds::{BuildMessage, Builds};
+use builds::Builds;
 use clbind::layer::{
     Layer, Next,
     description::{Command, Outcome},
 };
 use clbind_observe::{
-    CopyLimits, ObservedCall, Observer, Returned,
+    CopyLimits, ObservedCall, Observer, Returned, is_build,
     process::{PerProcess, now, without_cancellation},
 };
 use clbind_report::{
@@ -92,6 +92,10 @@ impl Tracer {
         thread_local!(static REUSED_LINES: Cell<Option<Box<CallLines>>> = const { Cell::new(None) });
         let mut lines = REUSED_LINES.try_with(Cell::take).ok().flatten().unwrap_or_default();
         let is_chosen = self.filter.matches(command);
+        let report = |text: &str, kind, members| {
+            let line = self.layout.note(text, kind, members);
+            self.lock().0.write(&line);
+        };
         let starting = |call: &ObservedCall<'_>| {
             if is_chosen {
                 let text = lines.start(call, &self.layout, &self.observer.objects());
@@ -100,7 +104,7 @@ impl Tracer {
                 }
             }
             // SAFETY: the call is about to be made, and its caller keeps its objects alive.
-            unsafe { self.builds.before(call, &self.observer, |message| self.show_build(message)) };
+            unsafe { self.builds.before(call, &self.observer, &report) };
         };
         // SAFETY: these are the arguments of `Layer::around`.
         let (call, returned) = unsafe { self.observer.observe(command, words, starting, pass_on) };
@@ -111,9 +115,7 @@ impl Tracer {
             log.write(text);
         }
         // SAFETY: the call has just been made, and has not yet returned to its caller.
-        unsafe {
-            self.builds.after(&call, returned, &self.observer, |message| self.show_build(message))
-        };
+        unsafe { self.builds.after(&call, returned, &self.observer, &report) };
         _ = REUSED_LINES.try_with(|reused| reused.set(Some(lines)));
         returned.result
     }
@@ -141,21 +143,12 @@ impl Tracer {
                 // output is read.
                 let (call, returned) =
                     unsafe { self.observer.observe(command, words, starting, &|_| result) };
-                let text = lines.end(
-                    &call,
-                    Returned { start, end, ..returned },
-                    &self.layout,
-                    &self.observer.objects(),
-                );
+                let returned = Returned { start, end, ..returned };
+                let text = lines.end(&call, returned, &self.layout, &self.observer.objects());
                 self.lock().0.write(text);
             });
         }
         result
-    }
-
-    fn show_build(&self, message: BuildMessage<'_>) {
-        let text = message.lines(&self.layout);
-        self.lock().0.write(&text);
     }
 }
 
@@ -167,7 +160,7 @@ impl Layer for Tracer {
         arguments: &mut [u64],
         pass_on: impl Fn(&[u64]) -> u64,
     ) -> u64 {
-        let is_plain = || !Observer::affects_objects(command) && !Builds::is_build(command);
+        let is_plain = || !Observer::affects_objects(command) && !is_build(command);
         if !self.filter.shows_all() && is_plain() {
             if !self.filter.matches(command) {
                 return pass_on(arguments);

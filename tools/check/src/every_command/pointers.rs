@@ -21,11 +21,8 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
                 && words[list] != 0
                 && matches!(checked.call.command.parameters[list].role, Role::List { .. }) =>
         {
-            checked.fail(
-                ARRAY_WITHOUT_COUNT,
-                CL_INVALID_VALUE,
-                format!("`{name}` is 0, but `{}` is not null", checked.name(list)),
-            );
+            let message = format!("`{name}` is 0, but `{}` is not null", checked.name(list));
+            checked.fail(ARRAY_WITHOUT_COUNT, CL_INVALID_VALUE, message);
         }
         Role::UserData { of: ParameterId { position: callback, .. }, .. }
             if word != 0
@@ -33,36 +30,26 @@ pub fn check(checked: &CheckedCall<'_>, position: usize, parameter: &Parameter) 
                 && checked.arguments()[callback].is_nullable
                 && checked.call.command.effects.enqueues.is_none() =>
         {
-            checked.fail(
-                DATA_WITHOUT_CALLBACK,
-                CL_INVALID_VALUE,
-                format!("`{name}` is given, but `{}` is null", checked.name(callback)),
-            );
+            let message = format!("`{name}` is given, but `{}` is null", checked.name(callback));
+            checked.fail(DATA_WITHOUT_CALLBACK, CL_INVALID_VALUE, message);
         }
         Role::HostBuffer { flags, .. } | Role::HostImage { flags, .. } => {
             check_host_pointer(checked, position, flags.position)
         }
         _ if word == 0 && is_needed(checked, position, parameter) => {
-            checked.fail(
-                NULL_POINTER,
-                if matches!(parameter.role, Role::Properties { .. }) {
-                    checked.if_empty(position)
-                } else {
-                    checked.if_invalid(position)
-                },
-                format!("`{name}` is null"),
-            );
+            let status = match parameter.role {
+                Role::Properties { .. } => checked.if_empty(position),
+                _ => checked.if_invalid(position),
+            };
+            checked.fail(NULL_POINTER, status, format!("`{name}` is null"));
         }
         _ => {}
     }
     if let Contents::Texts { first, .. } = &checked.call.contents[position]
         && let Some(index) = first.iter().position(|(address, _)| *address == 0)
     {
-        checked.fail(
-            NULL_POINTER,
-            checked.if_invalid(position),
-            format!("`{name}[{index}]` is null"),
-        );
+        let message = format!("`{name}[{index}]` is null");
+        checked.fail(NULL_POINTER, checked.if_invalid(position), message);
     }
     if let Role::Reply { count: room, key: Some(key), .. } = parameter.role
         && let Some(answer) = answer(parameter, words)
@@ -126,24 +113,15 @@ fn check_count(
         _ => return,
     };
     if !checked.checker.observer.is_ignored(call.command, call.words, array) {
-        checked.fail(
-            rule,
-            status,
-            format!(
-                "`{}` is {count}, but `{}` {problem}",
-                checked.name(position),
-                checked.name(array)
-            ),
-        );
+        let (name, array) = (checked.name(position), checked.name(array));
+        checked.fail(rule, status, format!("`{name}` is {count}, but `{array}` {problem}"));
     }
 }
 
 fn check_host_pointer(checked: &CheckedCall<'_>, position: usize, flags: usize) {
     let flags = values::flags(checked, flags);
-    let (is_given, is_wanted) = (
-        checked.call.words[position] != 0,
-        flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0,
-    );
+    let is_given = checked.call.words[position] != 0;
+    let is_wanted = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR) != 0;
     let (name, named) = (checked.name(position), clbind::names::cl_mem_flags(flags));
     // A vendor's flag can give the pointer a meaning.
     if is_given && !is_wanted && flags < CL_MEM_KERNEL_READ_AND_WRITE << 1 {
@@ -152,10 +130,7 @@ fn check_host_pointer(checked: &CheckedCall<'_>, position: usize, flags: usize) 
         );
         checked.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
     } else if is_wanted && !is_given {
-        checked.fail(
-            HOST_POINTER,
-            CL_INVALID_HOST_PTR,
-            format!("`{name}` is null, but the flags are {named}"),
-        );
+        let message = format!("`{name}` is null, but the flags are {named}");
+        checked.fail(HOST_POINTER, CL_INVALID_HOST_PTR, message);
     }
 }

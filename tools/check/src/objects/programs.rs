@@ -52,14 +52,11 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
     }
     let program = checked.object(0)?;
     if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
-        checked.fail(
-            NOT_BUILDABLE,
-            CL_INVALID_OPERATION,
-            format!(
-                "{program} comes from {}, so {command} has nothing to work on",
-                program.creator
-            ),
+        let message = format!(
+            "{program} comes from {}, so {command} has nothing to work on",
+            program.creator
         );
+        checked.fail(NOT_BUILDABLE, CL_INVALID_OPERATION, message);
     }
     let is_its_kernel = |object: &&Object| {
         object.key.0 == KERNEL
@@ -67,19 +64,10 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
     };
     // A first build cannot have kernels, and the search takes as long as there are objects.
     statuses(driver, program).iter().find(|(_, status)| *status == CL_BUILD_SUCCESS)?;
-    let kernel = checked
-        .checker
-        .observer
-        .objects()
-        .held()
-        .map(|(object, _)| object)
-        .find(is_its_kernel)?
-        .to_string();
-    checked.fail(
-        PROGRAM_IN_USE,
-        CL_INVALID_OPERATION,
-        format!("{program} is built again while {kernel} is not released"),
-    );
+    let observer = &checked.checker.observer;
+    let kernel = observer.objects().held().map(|(own, _)| own).find(is_its_kernel)?.to_string();
+    let message = format!("{program} is built again while {kernel} is not released");
+    checked.fail(PROGRAM_IN_USE, CL_INVALID_OPERATION, message);
     Some(())
 }
 
@@ -128,10 +116,8 @@ pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
         checked.report(with_logs(checked, finding, program));
         return None;
     }
-    let (count, room) = (
-        driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number(),
-        checked.word("num_kernels"),
-    );
+    let count = driver.program(program.key.1, CL_PROGRAM_NUM_KERNELS).number();
+    let room = checked.word("num_kernels");
     if checked.word("kernels") != 0 && room < count {
         let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
         checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);

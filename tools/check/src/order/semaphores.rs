@@ -47,40 +47,28 @@ pub fn after(checked: &CheckedCall<'_>) {
     let is_private = |(key, _): &(u64, Vec<u64>)| {
         [CL_SEMAPHORE_TYPE_KHR, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR].map(u64::from).contains(key)
     };
-    if checked.call.command.effects.gives.iter().any(|given| given.handle == SEMAPHORE)
-        && values::properties(checked).iter().all(is_private)
-    {
-        checked
-            .created()
-            .iter()
-            .for_each(|object| _ = SemaphoreState::get_or_attach(object, SemaphoreState::default));
+    if checked.gives(SEMAPHORE) && values::properties(checked).iter().all(is_private) {
+        for object in checked.created() {
+            SemaphoreState::get_or_attach(&object, SemaphoreState::default);
+        }
     }
 }
 
 /// The semaphores among the arguments, if the call is of `command`.
 fn given<'a>(checked: &'a CheckedCall<'_>, command: &str) -> impl Iterator<Item = &'a Arc<Object>> {
     let is_it = checked.call.command.name == command;
-    checked
-        .objects
-        .iter()
-        .map(|(_, object)| object)
-        .filter(move |object| is_it && object.key.0 == SEMAPHORE)
+    is_it.then(|| checked.all(SEMAPHORE)).into_iter().flatten()
 }
 
 pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
     for object in given(checked, "clEnqueueWaitSemaphoresKHR") {
-        let Some(mut unpaired) =
-            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
-        else {
-            continue;
-        };
+        let Some(semaphore) = SemaphoreState::attached_to(object) else { continue };
+        let mut unpaired = locked(&semaphore.0);
         match unpaired.signals.pop_front() {
             Some(signal) => clock.merge(&signal),
             None => {
-                let gate = Gate::new(
-                    format!("{object}, for which no signal is enqueued"),
-                    checked.place().clone(),
-                );
+                let name = format!("{object}, for which no signal is enqueued");
+                let gate = Gate::new(name, checked.place().clone());
                 clock.add_gate(&gate);
                 unpaired.waits.push_back(gate);
             }
@@ -90,12 +78,11 @@ pub fn wait(checked: &CheckedCall<'_>, clock: &mut Clock) {
 
 pub fn signal(checked: &CheckedCall<'_>, clock: &Clock) {
     for object in given(checked, "clEnqueueSignalSemaphoresKHR") {
-        let Some(mut unpaired) =
-            SemaphoreState::attached_to(object).map(|semaphore| locked(&semaphore.0))
-        else {
+        let Some(semaphore) = SemaphoreState::attached_to(object) else {
             on_completion(checked, clock.clone());
             continue;
         };
+        let mut unpaired = locked(&semaphore.0);
         if let Some(gate) = unpaired.waits.pop_front() {
             _ = gate.opened_after.set(clock.clone());
             on_opening(checked);
