@@ -17,9 +17,10 @@ fn blocks(page: &str) -> Vec<[String; 3]> {
     parts.chunks_exact(2).map(block).collect()
 }
 
+/// The script goes into the tutorial's package, since another package would compile the generator again.
 #[test]
 #[cfg(unix)]
-fn the_tutorials_steps_work() {
+fn the_tutorials_steps_and_the_manuals_build_script_work() {
     let (libclang, _) = (need!(installed("clang/lib")), need!(devices()));
     let start = tempfile::tempdir().unwrap();
     std::os::unix::fs::symlink(root(), start.path().join("clbind")).unwrap();
@@ -58,6 +59,19 @@ fn the_tutorials_steps_work() {
         cargo(&folder, "build").failed_with(&[message]);
         write_files(&folder, &[(file, &before)]);
     }
+
+    // The manual's script takes files, folders and macros.
+    let script = blocks("docs/kernels.md").into_iter().find(|[_, language, _]| language == "rust");
+    let main = "include!(concat!(env!(\"OUT_DIR\"), \"/blur.rs\")); fn main() { print!(\"{}\", size_of::<window>()) }";
+    let files = [
+        ("build.rs", &*script.unwrap()[2]),
+        ("headers/pixel.h", "typedef uchar pixel;"),
+        ("kernels/common.cl", "#include <pixel.h>"),
+        ("kernels/blur.cl", "typedef struct { pixel row[RADIUS]; } window;"),
+        ("src/main.rs", main),
+    ];
+    write_files(&folder, &files);
+    assert_eq!(cargo(&folder, "run").succeeded().stdout, "2");
 }
 
 #[test]
@@ -70,25 +84,6 @@ fn the_readmes_application_runs() {
         project.cargo("run", code("rust,ignore")).succeeded().stdout,
         "[12.0, 24.0, 36.0]\n"
     );
-}
-
-#[test]
-fn the_manuals_build_script_takes_files_folders_and_macros() {
-    let (libclang, project) = (need!(installed("clang/lib")), need!(Project::new("kernel_script")));
-    let script = blocks("docs/kernels.md").into_iter().find(|[_, language, _]| language == "rust");
-    let generator = format!(
-        "[build-dependencies]\nclbind-gen = {{ path = {:?}, default-features = false, features = ['kernels'] }}",
-        root().join("generator")
-    );
-    project.write("Cargo.toml", &(project.read("Cargo.toml") + &generator));
-    project.write("build.rs", &script.unwrap()[2]);
-    project.write("headers/pixel.h", "typedef uchar pixel;");
-    project.write("kernels/common.cl", "#include <pixel.h>");
-    project.write("kernels/blur.cl", "typedef struct { pixel row[RADIUS]; } window;");
-    let main = "include!(concat!(env!(\"OUT_DIR\"), \"/blur.rs\")); fn main() { print!(\"{}\", size_of::<window>()) }";
-    project.write("src/main.rs", main);
-    let ran = run(cargo(&project.path("")).env("LIBCLANG_PATH", libclang).arg("run"));
-    assert_eq!(ran.succeeded().stdout, "2");
 }
 
 #[test]
