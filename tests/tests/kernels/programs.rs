@@ -33,65 +33,30 @@ fn sets_of_macros_and_versions_of_the_language() {
 #[test]
 fn a_device_that_disagrees_is_an_error() {
     let takes = "kernel void f(global s *all) {}";
+    let (layout, parameters) = ("the layout of `s`", "the parameters of the kernel `f`");
     let cases = [
-        (format!("typedef struct {{ ? a; }} s; {takes}"), ["float", "double"], "the layout of `s`"),
-        (format!("typedef struct {{ ? a; }} s; {takes}"), ["float", "int"], "the layout of `s`"),
-        (
-            format!("typedef struct {{ ? }} s; {takes}"),
-            ["int a, b;", "int b, a;"],
-            "the layout of `s`",
-        ),
-        (
-            format!("typedef struct {{ ? a[2]; }} s; {takes}"),
-            ["float3", "float4"],
-            "the layout of `s`",
-        ),
+        (format!("typedef struct {{ ? a; }} s; {takes}"), ["float", "double"], layout),
+        (format!("typedef struct {{ ? a; }} s; {takes}"), ["float", "int"], layout),
+        (format!("typedef struct {{ ? }} s; {takes}"), ["int a, b;", "int b, a;"], layout),
+        (format!("typedef struct {{ ? a[2]; }} s; {takes}"), ["float3", "float4"], layout),
         (
             format!("struct inner {{ ? a; }}; typedef struct {{ struct inner b; }} s; {takes}"),
             ["int", "uint"],
             "`struct inner`",
         ),
-        (
-            format!("typedef struct {{ union {{ ? a; }}; }} s; {takes}"),
-            ["int", "float"],
-            "the layout of `s`",
-        ),
+        (format!("typedef struct {{ union {{ ? a; }}; }} s; {takes}"), ["int", "float"], layout),
         (format!("typedef enum {{ ONE = ? }} s; {takes}"), ["1", "2"], "the values of `s`"),
-        (
-            format!("typedef struct {{ enum {{ ONE = ? }} a; }} s; {takes}"),
-            ["1", "2"],
-            "the layout of `s`",
-        ),
+        (format!("typedef struct {{ enum {{ ONE = ? }} a; }} s; {takes}"), ["1", "2"], layout),
         (
             "struct a { int x; }; struct b { float x; }; typedef struct ? s;".into(),
             ["a", "b"],
             "what `s` stands for",
         ),
-        (
-            "typedef ? real; kernel void f(real a) {}".into(),
-            ["float", "int"],
-            "the parameters of the kernel `f`",
-        ),
-        (
-            "kernel void f(? int *a) {}".into(),
-            ["global", "local"],
-            "the parameters of the kernel `f`",
-        ),
-        (
-            "kernel void f(?) {}".into(),
-            ["int a", "int a, int b"],
-            "the parameters of the kernel `f`",
-        ),
-        (
-            "kernel void f(?) {}".into(),
-            ["int a, int b", "int b, int a"],
-            "the parameters of the kernel `f`",
-        ),
-        (
-            "kernel void f(? image2d_t a) {}".into(),
-            ["read_only", "write_only"],
-            "the parameters of the kernel `f`",
-        ),
+        ("typedef ? real; kernel void f(real a) {}".into(), ["float", "int"], parameters),
+        ("kernel void f(? int *a) {}".into(), ["global", "local"], parameters),
+        ("kernel void f(?) {}".into(), ["int a", "int a, int b"], parameters),
+        ("kernel void f(?) {}".into(), ["int a, int b", "int b, int a"], parameters),
+        ("kernel void f(? image2d_t a) {}".into(), ["read_only", "write_only"], parameters),
         ("enum ? ;".into(), ["s { ONE }", "t { ZERO, ONE }"], "the values of `enum s`"),
         ("kernel void ?(int a) {}".into(), ["f", "g"], "whether there is a kernel `f`"),
         // A mistake that only a device sees is no mismatch, and its log has the user's file and line.

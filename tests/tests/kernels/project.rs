@@ -32,7 +32,7 @@ impl Project {
         );
         project.write("Cargo.toml", &manifest(name, &clbind));
         project.write("src/each.rs", include_str!("programs/each.rs"));
-        fs::copy(root().join("Cargo.lock"), project.folder.path().join("Cargo.lock")).unwrap();
+        fs::copy(root().join("Cargo.lock"), project.path("Cargo.lock")).unwrap();
         Ok(project)
     }
 
@@ -52,7 +52,7 @@ impl Project {
     }
 
     pub fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.folder.path().join(path)).unwrap()
+        fs::read_to_string(self.path(path)).unwrap()
     }
 
     /// Writes `source` to a file, and generates `module` from that. The file is removed, since no program needs it.
@@ -60,7 +60,7 @@ impl Project {
         let (file, out) = (format!("{module}.cl"), format!("src/{module}.rs"));
         self.write(&file, source);
         let ran = self.kernels(&[&[&file, "--out", &out], options].concat());
-        fs::remove_file(self.folder.path().join(file)).unwrap();
+        fs::remove_file(self.path(&file)).unwrap();
         ran
     }
 

@@ -140,29 +140,25 @@ impl Module {
 
     /// A Rust expression for a random value. Its numbers are added to `leaves`.
     fn value(&mut self, ty: &Type, in_c: &str, in_rust: &str, leaves: &mut Vec<Leaf>) -> String {
-        let mut number = |rng: &mut Rng, in_c: String, in_rust: String| {
-            leaves.push(Leaf { in_c, in_rust, value: rng.u8(1..128) });
+        let mut number = |in_c: String, in_rust: String| {
+            leaves.push(Leaf { in_c, in_rust, value: self.rng.u8(1..128) });
             leaves[leaves.len() - 1].value
         };
         match ty {
             Type::Scalar(scalar) if SCALARS[*scalar].0 == "half" => {
-                let value = number(
-                    &mut self.rng,
-                    in_c.into(),
-                    format!("f16::from_bits({in_rust}.0).to_f64()"),
-                );
+                let value = number(in_c.into(), format!("f16::from_bits({in_rust}.0).to_f64()"));
                 format!("Half::from(f16::from({value}u8))")
             }
             Type::Scalar(scalar) => {
                 format!(
                     "{}{}",
-                    number(&mut self.rng, in_c.into(), format!("{in_rust} as f64")),
+                    number(in_c.into(), format!("{in_rust} as f64")),
                     SCALARS[*scalar].1
                 )
             }
             Type::Enum => format!(
                 "choice {{ value: {} }}",
-                number(&mut self.rng, in_c.into(), format!("{in_rust}.value as f64"))
+                number(in_c.into(), format!("{in_rust}.value as f64"))
             ),
             Type::Vector(scalar, lanes) => {
                 let (c_type, rust_type, _) = SCALARS[*scalar];
@@ -173,16 +169,9 @@ impl Module {
                         _ if lane == *lanes => format!("0{}", rust_type.replace("f16", "u16")),
                         "half" => format!(
                             "f16::from({}u8).to_bits()",
-                            number(
-                                &mut self.rng,
-                                in_c,
-                                format!("f16::from_bits({in_rust}).to_f64()")
-                            )
+                            number(in_c, format!("f16::from_bits({in_rust}).to_f64()"))
                         ),
-                        _ => format!(
-                            "{}{rust_type}",
-                            number(&mut self.rng, in_c, format!("{in_rust} as f64"))
-                        ),
+                        _ => format!("{}{rust_type}", number(in_c, format!("{in_rust} as f64"))),
                     }
                 };
                 format!(
