@@ -88,9 +88,8 @@ impl Target {
 }
 
 impl Subject {
-    pub fn read(folder: &Path) -> Self {
-        let features = r#"["all-extensions", "experimental", "core_api", "loader", "link", "names", "half", "std", "layer"]"#;
-        let dependency = format!("clbind = {{ path = {folder:?}, features = {features} }}");
+    pub fn read(folder: &Path, features: &[&str]) -> Self {
+        let dependency = format!("clbind = {{ path = {folder:?}, features = {features:?} }}");
         Self {
             dependency,
             imports: "use clbind::sys::*;".to_owned(),
@@ -155,6 +154,12 @@ impl Subject {
             .collect();
         target.check_rust(&self.dependency, &format!("{}\n{assertions}", self.imports))?;
         Ok(names)
+    }
+
+    /// The names that neither oracle has checked.
+    pub fn unchecked(&self, checked: &[BTreeSet<String>; 2]) -> Vec<&str> {
+        let names = self.items.iter().map(|item| item.name.as_str());
+        names.filter(|name| !checked.iter().any(|known| known.contains(*name))).collect()
     }
 }
 

@@ -73,15 +73,14 @@ impl Oracle {
             Some(names) => format!("typedef void {}\n", names.split_once(' ').unwrap().1),
             None => format!("{line}\n"),
         });
-        write_files(
-            self.folder.path(),
-            &[(
-                "foreign.h",
-                &(lines.collect::<String>()
-                    + "#define const\n#undef __SSE__\n#undef __SSE2__\n#undef __MMX__\n"),
-            )],
-        );
+        let macros = "#define const\n#undef __SSE__\n#undef __SSE2__\n#undef __MMX__\n";
+        write_files(self.folder.path(), &[("foreign.h", &(String::from_iter(lines) + macros))]);
         self
+    }
+
+    /// The registry's text, and the headers.
+    pub fn both(registry: &RegistryText) -> Need<[Self; 2]> {
+        Ok([Self::registry(registry), Self::headers(registry)?])
     }
 
     pub fn registry(registry: &RegistryText) -> Self {

@@ -1,10 +1,10 @@
 //! The C text that stands in cl.xml, taken out without parsing any of it.
 
+use clbind_testkit::{Need, pinned_registry, root};
 use quick_xml::{Reader, escape::unescape, events::Event};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
-    path::Path,
 };
 
 /// An XML element.
@@ -88,12 +88,12 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl RegistryText {
-    pub fn read(path: &Path) -> Self {
+    pub fn pinned() -> Need<Self> {
         let mut text = Self::default();
-        for path in [path, &clbind_testkit::root().join("registry/overlay/vendors.xml")] {
+        for path in [pinned_registry()?, root().join("registry/overlay/vendors.xml")] {
             text.add(&Node::parse(&fs::read_to_string(path).unwrap()));
         }
-        text
+        Ok(text)
     }
 
     fn add(&mut self, root: &Node) {

@@ -3,12 +3,10 @@
 use crate::{
     check::{Subject, Target},
     oracle::Oracle,
-    registry_text::RegistryText,
+    registry_text::{RegistryText, words},
     sources::{self, Item, Kind},
 };
-use clbind_testkit::{
-    Need, clang, declarations, installed, need, pinned_registry, snapshot, stand_in,
-};
+use clbind_testkit::{Need, clang, declarations, installed, need, snapshot, stand_in};
 use std::collections::BTreeSet;
 
 fn subject(name: &str, registry: &RegistryText) -> Need<Subject> {
@@ -66,21 +64,15 @@ fn in_c(Item { name, rust, kind }: Item, registry: &RegistryText) -> Option<Item
 
 /// `loose` has the commands and structs that differ from C in `const` or in another API's type.
 fn check(name: &str, own_names: usize, loose: &str) {
-    let registry = RegistryText::read(&need!(pinned_registry()));
+    let registry = need!(RegistryText::pinned());
     let subject = need!(subject(name, &registry));
+    let oracles = need!(Oracle::both(&registry)).map(Oracle::loosened);
     for (triple, rust) in
         [(None, None), (Some("i686-linux-android"), Some(need!(installed("rust/bin"))))]
     {
         let target = Target { clang: need!(clang()), triple, rust };
-        let mut checked = subject.check(&Oracle::registry(&registry).loosened(), &target).unwrap();
-        checked
-            .extend(subject.check(&need!(Oracle::headers(&registry)).loosened(), &target).unwrap());
-        let unchecked: Vec<&str> = subject
-            .items
-            .iter()
-            .map(|item| &*item.name)
-            .filter(|name| !checked.contains(*name))
-            .collect();
+        let checked = oracles.each_ref().map(|oracle| subject.check(oracle, &target).unwrap());
+        let unchecked = subject.unchecked(&checked);
         assert!(
             unchecked.iter().all(|name| registry.names().all(|known| known != *name)),
             "{unchecked:?}"
@@ -90,10 +82,7 @@ fn check(name: &str, own_names: usize, loose: &str) {
     let strictly = subject
         .check_types(&Oracle::registry(&registry), &Target::host(need!(clang())))
         .unwrap_err();
-    let wrong = strictly
-        .split("wrong: ")
-        .skip(1)
-        .filter_map(|rest| crate::registry_text::words(rest).next());
+    let wrong = strictly.split("wrong: ").skip(1).filter_map(|rest| words(rest).next());
     assert_eq!(BTreeSet::from_iter(wrong), BTreeSet::from_iter(loose.split_whitespace()));
 }
 
