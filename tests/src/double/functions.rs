@@ -8,6 +8,7 @@ use super::{
 };
 use clbind::{
     Library,
+    bytemuck::{Pod, cast},
     core_api::info,
     implement::{Query, created, list},
     sys::*,
@@ -52,12 +53,12 @@ functions! {
     clEnqueueFillBuffer clEnqueueReadBuffer clEnqueueMarkerWithWaitList clEnqueueNativeKernel clEnqueueSVMFree
 }
 
-fn id<H: clbind::bytemuck::Pod>(handle: H) -> Id {
-    clbind::bytemuck::cast(handle)
+fn id<H: Pod>(handle: H) -> Id {
+    cast(handle)
 }
 
-fn handle<H: clbind::bytemuck::Pod>(id: Id) -> H {
-    clbind::bytemuck::cast(id)
+fn handle<H: Pod>(id: Id) -> H {
+    cast(id)
 }
 
 fn status(work: impl FnOnce(&mut State) -> Result<(), cl_int>) -> cl_int {
@@ -68,11 +69,7 @@ unsafe fn ids(events: *const cl_event, count: u32) -> Vec<Id> {
     (0..count as usize).map(|at| id(*events.add(at))).collect()
 }
 
-fn notifying<H: clbind::bytemuck::Pod>(
-    notify: Notify<H>,
-    object: Id,
-    user_data: *mut c_void,
-) -> Action {
+fn notifying<H: Pod>(notify: Notify<H>, object: Id, user_data: *mut c_void) -> Action {
     let user_data = user_data as usize;
     Box::new(move || unsafe { notify.unwrap()(handle(object), user_data as _) })
 }
@@ -164,16 +161,12 @@ unsafe extern "system" fn clGetContextInfo(
     to: *mut c_void,
     size_ret: *mut usize,
 ) -> cl_int {
-    let platform =
-        call(|state| state.get(id(context), CL_INVALID_CONTEXT).map(|object| object.platform));
-    platform.map_or_else(
-        |status| status,
-        |platform| {
-            Query::new(key, size, to, size_ret)
-                .answer(info::ContextDevices, || vec![handle(platform)])
-                .status()
-        },
-    )
+    call(|state| match state.get(id(context), CL_INVALID_CONTEXT) {
+        Ok(object) => Query::new(key, size, to, size_ret)
+            .answer(info::ContextDevices, || vec![handle(object.platform)])
+            .status(),
+        Err(status) => status,
+    })
 }
 
 extern "system" fn clRetainContext(context: cl_context) -> cl_int {
@@ -195,7 +188,7 @@ extern "system" fn clSetContextDestructorCallback(
     })
 }
 
-fn in_context<H: clbind::bytemuck::Pod>(context: cl_context, kind: Kind) -> Result<H, cl_int> {
+fn in_context<H: Pod>(context: cl_context, kind: Kind) -> Result<H, cl_int> {
     call(|state| {
         let platform = state.get(id(context), CL_INVALID_CONTEXT)?.platform;
         Ok(handle(state.add(platform, id(context), kind)))
@@ -372,32 +365,26 @@ extern "system" fn clReleaseEvent(event: cl_event) -> cl_int {
     status(|state| state.release(id(event), CL_INVALID_EVENT))
 }
 
-/// The arguments that every enqueued command has.
-struct Place {
-    queue: cl_command_queue,
-    after: (*const cl_event, u32),
-    event: *mut cl_event,
+/// Gives the program its reference to a command's event, or releases that if it has not asked for one.
+unsafe fn hand_over(state: &mut State, own: Id, event: *mut cl_event) -> Result<(), cl_int> {
+    match event.as_mut() {
+        Some(place) => *place = handle(own),
+        None => state.release(own, CL_INVALID_EVENT)?,
+    }
+    Ok(())
 }
 
-impl Place {
-    /// `then` may add to the command's event.
-    unsafe fn enqueue(
-        self,
-        kind: cl_command_type,
-        work: Action,
-        then: impl FnOnce(&mut State, Id),
-    ) -> cl_int {
-        status(|state| {
-            let event =
-                state.enqueue(id(self.queue), kind, ids(self.after.0, self.after.1), work)?;
-            then(state, event);
-            match self.event.as_mut() {
-                Some(place) => *place = handle(event),
-                None => state.release(event, CL_INVALID_EVENT)?,
-            }
-            Ok(())
-        })
-    }
+unsafe fn enqueue(
+    queue: cl_command_queue,
+    kind: cl_command_type,
+    after: Vec<Id>,
+    work: Action,
+    event: *mut cl_event,
+) -> cl_int {
+    status(|state| {
+        let own = state.enqueue(id(queue), kind, after, work)?;
+        hand_over(state, own, event)
+    })
 }
 
 fn contents(buffer: cl_mem) -> Arc<Mutex<Vec<u8>>> {
@@ -422,7 +409,7 @@ unsafe extern "system" fn clEnqueueFillBuffer(
     let (bytes, pattern) =
         (contents(buffer), slice::from_raw_parts(pattern.cast::<u8>(), size).to_vec());
     let fill = Box::new(move || *bytes.lock().unwrap() = pattern);
-    Place { queue, after: (after, count), event }.enqueue(CL_COMMAND_FILL_BUFFER, fill, |_, _| {})
+    enqueue(queue, CL_COMMAND_FILL_BUFFER, ids(after, count), fill, event)
 }
 
 /// It reads the whole buffer, and blocks.
@@ -439,11 +426,7 @@ unsafe extern "system" fn clEnqueueReadBuffer(
 ) -> cl_int {
     let (bytes, to, mut event) = (contents(buffer), to as usize, cl_event::NULL);
     let read = Box::new(move || (to as *mut u8).copy_from(bytes.lock().unwrap().as_ptr(), size));
-    Place { queue, after: (after, count), event: &mut event }.enqueue(
-        CL_COMMAND_READ_BUFFER,
-        read,
-        |_, _| {},
-    );
+    enqueue(queue, CL_COMMAND_READ_BUFFER, ids(after, count), read, &mut event);
     let status = clWaitForEvents(1, &event);
     clReleaseEvent(event);
     status
@@ -455,11 +438,7 @@ unsafe extern "system" fn clEnqueueMarkerWithWaitList(
     after: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    Place { queue, after: (after, count), event }.enqueue(
-        CL_COMMAND_MARKER,
-        Box::new(|| {}),
-        |_, _| {},
-    )
+    enqueue(queue, CL_COMMAND_MARKER, ids(after, count), Box::new(|| {}), event)
 }
 
 unsafe extern "system" fn clEnqueueNativeKernel(
@@ -476,7 +455,7 @@ unsafe extern "system" fn clEnqueueNativeKernel(
 ) -> cl_int {
     let mut block = slice::from_raw_parts(block.cast::<u8>(), size).to_vec();
     let run = Box::new(move || function.unwrap()(block.as_mut_ptr().cast()));
-    Place { queue, after: (after, count), event }.enqueue(CL_COMMAND_NATIVE_KERNEL, run, |_, _| {})
+    enqueue(queue, CL_COMMAND_NATIVE_KERNEL, ids(after, count), run, event)
 }
 
 /// As in Intel's driver for GPUs, the function is the event's oldest callback. So it is called after all others, also
@@ -493,6 +472,10 @@ unsafe extern "system" fn clEnqueueSVMFree(
 ) -> cl_int {
     let (pointers, user_data) = (pointers as usize, user_data as usize);
     let callback = Box::new(move |_| free.unwrap()(queue, length, pointers as _, user_data as _));
-    let add = |state: &mut State, own| state.event(own).callbacks.push((CL_COMPLETE, callback));
-    Place { queue, after: (after, count), event }.enqueue(CL_COMMAND_SVM_FREE, Box::new(|| {}), add)
+    status(|state| {
+        let own =
+            state.enqueue(id(queue), CL_COMMAND_SVM_FREE, ids(after, count), Box::new(|| {}))?;
+        state.event(own).callbacks.push((CL_COMPLETE, callback));
+        hand_over(state, own, event)
+    })
 }

@@ -23,7 +23,6 @@ pub type Action = Box<dyn FnOnce() + Send>;
 pub type Report = unsafe extern "system" fn(*const c_char, *const c_void, usize, *mut c_void);
 
 /// All objects of the double, and the callbacks that are due.
-#[derive(Default)]
 pub struct State {
     objects: BTreeMap<Id, Object>,
     /// What is to be called back once the state is unlocked.
