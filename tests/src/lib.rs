@@ -13,6 +13,8 @@ pub mod spy;
 pub mod statuses;
 pub mod timeline;
 
+use clbind::sys::cl_name_version;
+
 include!(concat!(env!("OUT_DIR"), "/keys.rs"));
 
 #[cfg(doctest)]
@@ -38,6 +40,13 @@ struct Migrating;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/layers.md")]
 struct Layers;
+
+/// An entry of a list of extensions with their versions.
+pub fn name_version(name: &str, version: u32) -> cl_name_version {
+    let mut entry = cl_name_version { version, ..Default::default() };
+    entry.name.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte as _);
+    entry
+}
 
 pub fn json_lines(text: &str) -> Vec<serde_json::Value> {
     text.lines().map(|line| serde_json::from_str(line).expect(line)).collect()

@@ -3,6 +3,12 @@
 use crate::program;
 use clbind_testkit::{assert_mentions, built, cargo, installed, need, root, run, snapshot};
 
+/// The text of all the crate's source files.
+fn sources() -> String {
+    let files = snapshot(&root().join("generated/src"));
+    String::from_utf8(files.into_values().flatten().collect()).unwrap()
+}
+
 #[test]
 fn every_item_is_documented_and_modules_name_their_feature() {
     let target = root().join("target/documentation");
@@ -32,9 +38,7 @@ fn lwjgls_older_names_are_search_aliases() {
 /// Khronos has no reference page for these, as the `refpage` blocks of its specification show.
 #[test]
 fn commands_without_a_reference_page_link_to_their_specification() {
-    let sources: Vec<u8> =
-        clbind_testkit::snapshot(&root().join("generated/src")).into_values().flatten().collect();
-    let sources = String::from_utf8(sources).unwrap();
+    let sources = sources();
     for (command, page) in [
         ("clCreateSubDevicesEXT", "extensions/ext/cl_ext_device_fission.txt"),
         ("clRetainDeviceEXT", "extensions/ext/cl_ext_device_fission.txt"),
@@ -77,10 +81,7 @@ const CALLS: &str = r#"
 #[test]
 fn the_examples_of_the_reference_run() {
     let vendors = need!(installed("pocl/etc/OpenCL/vendors"));
-    let sources = String::from_utf8(
-        snapshot(&root().join("generated/src")).into_values().flatten().collect(),
-    )
-    .unwrap();
+    let sources = sources();
     let (mut modules, mut mains) = ("#![allow(non_snake_case)]".to_owned(), String::new());
     for (file, text) in snapshot(&root().join("generator/docs")) {
         let (name, text) = (file.trim_end_matches(".md"), String::from_utf8(text).unwrap());

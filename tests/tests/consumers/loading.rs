@@ -3,7 +3,7 @@
 
 use crate::program;
 use clbind::{Error, Library, core_api::Functions};
-use clbind_testkit::{Ran, assert_mentions, cargo, installed, need, root, run};
+use clbind_testkit::{assert_mentions, cargo, installed, need, root, run, scratch_target};
 use std::{fs, path::Path, process::Command};
 
 /// Builds a stand-in for an OpenCL library, whose one function returns `status`.
@@ -28,8 +28,8 @@ fn open_takes_the_versioned_name_first_and_says_what_it_tried() {
     }"#;
     let project = program("opens", &["core_api", "loader"], source);
     run(cargo(project.path()).arg("build")).succeeded();
-    let open = || -> Ran {
-        run(Command::new(clbind_testkit::scratch_target().join("debug/opens"))
+    let open = || {
+        run(Command::new(scratch_target().join("debug/opens"))
             .env("LD_LIBRARY_PATH", project.path()))
         .succeeded()
     };
@@ -92,7 +92,7 @@ fn open_finds_androids_libraries_and_switches_a_pixels_on() {
     }
     run(cargo(project.path()).arg("build")).succeeded();
     let open = || {
-        run(Command::new(clbind_testkit::scratch_target().join("debug/android"))
+        run(Command::new(scratch_target().join("debug/android"))
             .current_dir(&project)
             .env("LD_LIBRARY_PATH", &*path("")))
     };
@@ -199,7 +199,7 @@ fn link_reaches_new_functions_from_a_plug_in_and_from_a_program_at_a_fixed_addre
         run(cargo(project.path()).args(arguments.split(' ')).env("LIBRARY_PATH", &libraries))
             .succeeded();
     }
-    let built = clbind_testkit::scratch_target().join("debug");
+    let built = scratch_target().join("debug");
     let host = "int main(int n, char **words) { return !((_Bool (*)(void))dlsym(dlopen(words[1], RTLD_NOW), \"has_3_0\"))(); }";
     fs::write(project.path().join("host.c"), format!("#include <dlfcn.h>\n{host}")).unwrap();
     run(Command::new("cc").current_dir(&project).args(["host.c", "-o", "host", "-ldl"]))

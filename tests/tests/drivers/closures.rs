@@ -1,7 +1,7 @@
 //! Each closure is called as often as its form says, and dropped exactly once.
 
 use crate::rig::*;
-use clbind_testkit::{Ran, assert_mentions, need, run, system};
+use clbind_testkit::{CHILD, Ran, assert_mentions, child, need, run, system};
 use clbind_tests::probe::probe;
 use std::{env, process::Command, sync::mpsc};
 
@@ -163,13 +163,13 @@ pub unsafe fn closures_of_commands(cl: &Rig) -> Outcome {
 
 /// Runs the tests of this program that `filter` names.
 fn again(mut command: Command, filter: &[&str]) -> Ran {
-    run(command.args(filter).env("RUST_BACKTRACE", "0").env("CLBIND_CHILD", "1"))
+    run(command.args(filter).env("RUST_BACKTRACE", "0"))
 }
 
 #[test]
 fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
     need!(platforms());
-    if env::var_os("CLBIND_CHILD").is_some() {
+    if env::var_os(CHILD).is_some() {
         _ = std::panic::catch_unwind(|| {
             on_platform(0, |cl| unsafe {
                 let (buffer, (_held, counts)) = (cl.buffer(&[0])?, probe());
@@ -183,8 +183,7 @@ fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
         });
         std::process::exit(0);
     }
-    let ran =
-        again(Command::new(env::current_exe().unwrap()), &["--nocapture", "a_panic_in_a_closure"]);
+    let ran = run(child().env("RUST_BACKTRACE", "0"));
     assert!(!ran.success);
     assert_mentions(&ran.stderr, &["in the closure", "aborting"]);
 }

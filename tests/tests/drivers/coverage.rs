@@ -1,13 +1,9 @@
 //! Which wrappers have been called, by the stacks of the calls themselves.
 
-use crate::{SCENARIOS, queries::ANSWERED, rig::*};
-use clbind_testkit::{INSTALL, need, root, run};
+use crate::{queries::ANSWERED, rig::*, run_all};
+use clbind_testkit::{need, root, run};
 use clbind_tests::{callers, spy};
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    process::Command,
-};
+use std::{collections::BTreeSet, fs, process::Command};
 
 /// A line for each command that succeeds on a pinned driver: its name, and then theirs.
 const EXPECTED: &str = include_str!("ran.txt");
@@ -39,20 +35,6 @@ fn commands(calls: &spy::Calls) -> BTreeSet<&str> {
     calls.iter().map(|(command, _)| command.as_str()).collect()
 }
 
-/// What all the scenarios call with success on each driver.
-fn on_real_drivers(platforms: usize) -> BTreeMap<Driver, spy::Calls> {
-    let on = |position| {
-        let driver = on_platform(position, |_| Ok(())).ok()?;
-        Some((
-            driver,
-            spy::successes(|| {
-                SCENARIOS.iter().for_each(|scenario| _ = on_platform(position, *scenario))
-            }),
-        ))
-    };
-    (0..platforms).filter_map(on).collect()
-}
-
 fn on_the_recording_driver() -> spy::Calls {
     let log = tempfile::NamedTempFile::new().unwrap();
     let mut cargo = Command::new(env!("CARGO"));
@@ -71,13 +53,12 @@ fn each_wrapper_runs_on_a_real_driver_or_the_recording_one() {
             .then_some(())
             .ok_or("optimised code has no frames for wrappers".to_owned())
     );
-    let (all, mut real) = (all_wrappers(), on_real_drivers(need!(platforms()).1.len()));
+    let all = all_wrappers();
     let (mut either, mut keys_of_either) = (spy::Calls::new(), BTreeSet::new());
     for driver in [Driver::Pocl, Driver::Intel] {
+        let position = need!(position_of(driver));
         // A wrapper may call other commands too, such as a query for a pixel's size.
-        let calls = &need!(
-            real.remove(&driver).ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
-        ) & &all;
+        let calls = &spy::successes(|| run_all(position)) & &all;
         let (expected, ran) = (expected_on(driver), commands(&calls));
         assert!(
             ran == expected,

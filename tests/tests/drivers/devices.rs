@@ -180,9 +180,7 @@ pub unsafe fn null_platform(cl: &Rig) -> Outcome {
 pub unsafe fn names_with_versions(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     for listed in unsafe { cl.get_device_info(cl.device, info::DeviceExtensionsWithVersion) }? {
-        let mut clean = cl_name_version { version: listed.version, ..Default::default() };
-        clean.name.iter_mut().zip(listed.name().bytes()).for_each(|(slot, byte)| *slot = byte as _);
-        assert_eq!(listed, clean);
+        assert_eq!(listed, clbind_tests::name_version(&listed.name(), listed.version));
     }
     Ok(())
 }

@@ -22,7 +22,7 @@ mod sizes;
 
 use clbind_testkit::need;
 
-/// Makes a test of each scenario, and lists them for `coverage`.
+/// Makes a test of each scenario, and lists them for `run_all`.
 macro_rules! scenarios {
     ($($module:ident: $($name:ident)*;)*) => {
         const SCENARIOS: &[rig::Scenario] = &[$($($module::$name),*),*];
@@ -33,6 +33,11 @@ macro_rules! scenarios {
             }
         )*)*
     };
+}
+
+/// Runs each scenario that the platform at `position` can.
+fn run_all(position: usize) {
+    SCENARIOS.iter().for_each(|scenario| _ = rig::on_platform(position, *scenario));
 }
 
 scenarios! {

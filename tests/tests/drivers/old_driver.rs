@@ -2,10 +2,8 @@
 
 use crate::rig::*;
 use clbind::{Error, Library, core_api::Functions};
-use clbind_testkit::{Need, c_library, installed, need, pinned_registry, run};
-use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt, process::Command};
-
-const CHILD: &str = "CLBIND_OLD_DRIVER";
+use clbind_testkit::{CHILD, Need, c_library, child, installed, need, pinned_registry, run};
+use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt};
 
 /// The library and the objects with which a test calls the OpenCL 1.1 driver.
 struct Old {
@@ -34,16 +32,12 @@ fn on_old_driver(versions: &[[&str; 2]], body: unsafe fn(Old)) -> Need<Vec<Optio
     run(&mut c_library("tests/tests/drivers/old_driver.c", &driver)?).succeeded();
     fs::write(folder.path().join("old.icd"), driver.to_str().unwrap()).unwrap();
     let run_child = |[platform, device]: &[&str; 2]| {
-        let mut child = Command::new(env::current_exe().unwrap());
-        child.current_dir(&folder).args(["--exact", std::thread::current().name().unwrap()]);
-        child.env(CHILD, "1").env("OCL_ICD_VENDORS", folder.path()).env("LD_LIBRARY_PATH", &loader);
-        let output =
-            child.env("OLD_PLATFORM", platform).env("OLD_DEVICE", device).output().unwrap();
-        assert!(
-            output.status.code().is_none_or(|code| code == 42),
-            "{}",
-            String::from_utf8_lossy(&output.stdout)
-        );
+        let mut child = child();
+        child.current_dir(&folder).env("OLD_PLATFORM", platform).env("OLD_DEVICE", device);
+        child.env("OCL_ICD_VENDORS", folder.path()).env("LD_LIBRARY_PATH", &loader);
+        let output = child.output().unwrap();
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code().is_none_or(|code| code == 42), "{errors}");
         output.status.signal()
     };
     Ok(versions.iter().map(run_child).collect())

@@ -1,8 +1,8 @@
 //! The model's facts on references, against the drivers' own counts.
 
-use crate::{SCENARIOS, coverage::expected_on, rig::*};
+use crate::{coverage::expected_on, rig::*, run_all};
 use clbind::{Library, core_api};
-use clbind_testkit::{CHILD, INSTALL, child, need, run};
+use clbind_testkit::{CHILD, child, need, run};
 use clbind_tests::{audit::Audit, spy};
 use std::{collections::BTreeSet, env, sync::Arc};
 
@@ -36,21 +36,15 @@ fn audited(body: impl FnOnce()) -> Arc<Audit> {
 
 #[test]
 fn the_drivers_counts_agree_with_the_facts() {
-    let platforms = need!(platforms()).1.len();
-    let position_of = |driver| {
-        let found = (0..platforms).find(|at| on_platform(*at, |_| Ok(())) == Ok(driver));
-        found.map(|at| (driver, at)).ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
-    };
-    let drivers = [need!(position_of(Driver::Pocl)), need!(position_of(Driver::Intel))];
+    let drivers = [Driver::Pocl, Driver::Intel];
+    let positions = [need!(position_of(drivers[0])), need!(position_of(drivers[1]))];
     if !is_alone() {
         return;
     }
     let mut wrong = Vec::new();
-    for (driver, position) in drivers {
+    for (driver, position) in drivers.into_iter().zip(positions) {
         let disagreements = || {
-            let audit = audited(|| {
-                SCENARIOS.iter().for_each(|scenario| _ = on_platform(position, *scenario))
-            });
+            let audit = audited(|| run_all(position));
             let report = audit.report.lock().unwrap();
             let compared = BTreeSet::from_iter(report.compared.keys().copied());
             assert_eq!(&expected_on(driver) - &compared, BTreeSet::new());

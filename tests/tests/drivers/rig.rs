@@ -104,6 +104,12 @@ pub fn on_each_platform(scenario: Scenario) -> Need<Vec<Driver>> {
     if drivers.is_empty() { Err(format!("no driver has {lack}; {INSTALL}")) } else { Ok(drivers) }
 }
 
+/// The position of the platform of a pinned driver.
+pub fn position_of(driver: Driver) -> Need<usize> {
+    let found = (0..platforms()?.1.len()).find(|at| on_platform(*at, |_| Ok(())) == Ok(driver));
+    found.ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
+}
+
 pub fn require(condition: bool, what: &str) -> Outcome {
     if condition { Ok(()) } else { Err(Stop::Lacks(what.to_owned())) }
 }
@@ -202,16 +208,9 @@ impl Rig {
         unsafe {
             self.set_kernel_arg(kernel, 0, &buffer)?;
             self.set_kernel_arg(kernel, 1, &term)?;
-            Ok(self.enqueue_nd_range_kernel(
-                self.queue,
-                kernel,
-                None,
-                &[length],
-                None,
-                &[],
-                None,
-            )?)
+            self.enqueue_nd_range_kernel(self.queue, kernel, None, &[length], None, &[], None)?;
         }
+        Ok(())
     }
 }
 

@@ -7,6 +7,7 @@ use clbind::{
     layer::{Change, Layer, Next, description::Command},
     sys::*,
 };
+use clbind_tests::name_version;
 use std::{
     ffi::{CStr, c_char, c_void},
     mem::transmute,
@@ -108,9 +109,7 @@ fn extensions(number: usize) -> &'static str {
 }
 
 fn entry(name: &str) -> cl_name_version {
-    let mut entry = cl_name_version { version: 1 << 22, ..Default::default() };
-    entry.name.iter_mut().zip(name.bytes()).for_each(|(to, byte)| *to = byte as _);
-    entry
+    name_version(name, 1 << 22)
 }
 
 const LOADER: cl_icd_dispatch = {
@@ -201,6 +200,22 @@ unsafe fn start(length: u32, properties: *const u64) -> Result<(u32, cl_icd_disp
     }
 }
 
+unsafe fn address(table: &cl_icd_dispatch, number: usize, name: &CStr) -> *mut c_void {
+    let lookup = table.clGetExtensionFunctionAddressForPlatform.unwrap();
+    unsafe { lookup(platform(number), name.as_ptr()) }
+}
+
+/// The status of a function that takes one handle, if the platform has it.
+unsafe fn status_of(table: &cl_icd_dispatch, number: usize, name: &CStr) -> Option<cl_int> {
+    let function: Option<extern "system" fn(usize) -> cl_int> =
+        unsafe { transmute(address(table, number, name)) };
+    function.map(|function| function(0))
+}
+
+unsafe fn hint_of(table: &cl_icd_dispatch, number: usize) -> clSetPerfHintQCOM_fn {
+    unsafe { transmute(address(table, number, c"clSetPerfHintQCOM")) }
+}
+
 #[test]
 fn it_starts_and_ends_as_the_specification_says() {
     let (_turn, before) = (turn(), ENDS.load(SeqCst));
@@ -253,14 +268,7 @@ fn around_can_see_each_call_once_whether_it_is_overridden_or_not() {
         let (_, table) = start(150, null()).unwrap();
         assert_eq!(table.clFinish.unwrap()(cl_command_queue::NULL), 3);
         table.clGetPlatformInfo.unwrap()(platform(1), CL_PLATFORM_NAME, 0, null_mut(), &mut 0);
-        let address = table.clGetExtensionFunctionAddressForPlatform.unwrap()(
-            platform(1),
-            c"clSetPerfHintQCOM".as_ptr(),
-        );
-        assert_eq!(
-            transmute::<*mut c_void, clSetPerfHintQCOM_fn>(address)(cl_context::NULL, 0),
-            1001
-        );
+        assert_eq!(hint_of(&table, 1)(cl_context::NULL, 0), 1001);
         clDeinitLayer();
     }
     assert_eq!(
@@ -293,22 +301,12 @@ fn a_panic_fails_the_call() {
 fn functions_are_intercepted_added_and_hidden_for_each_platform() {
     let _turn = turn();
     unsafe {
-        let lookup =
-            start(150, null()).unwrap().1.clGetExtensionFunctionAddressForPlatform.unwrap();
-        let find = |number, name: &CStr| lookup(platform(number), name.as_ptr());
-        let hints = (1..=20).map(|number| {
-            transmute::<*mut c_void, clSetPerfHintQCOM_fn>(find(number, c"clSetPerfHintQCOM"))
-        });
-        let statuses =
-            Vec::from_iter(Vec::from_iter(hints).into_iter().map(|hint| hint(cl_context::NULL, 0)));
+        let (_, table) = start(150, null()).unwrap();
+        let hints = Vec::from_iter((1..=20).map(|number| hint_of(&table, number)));
+        let statuses = Vec::from_iter(hints.into_iter().map(|hint| hint(cl_context::NULL, 0)));
         // Past the limit, the driver's own function is given.
         assert_eq!(statuses, [&[1001, 1002][..], &[1001; 14], &[1; 4]].concat());
-        let call = |number, name| {
-            transmute::<*mut c_void, Option<extern "system" fn(usize) -> cl_int>>(find(
-                number, name,
-            ))
-            .map(|function| function(0))
-        };
+        let call = |number, name| status_of(&table, number, name);
         assert_eq!([1, 2].map(|number| call(number, c"clRetainSemaphoreKHR")), [Some(77), Some(5)]);
         assert_eq!(
             [1, 2].map(|number| call(number, c"clReleaseSemaphoreKHR")),
@@ -325,13 +323,8 @@ fn the_null_platform_is_what_the_loader_takes_it_for() {
     for (default, expected) in [(1, Some(77)), (2, Some(5)), (0, None)] {
         let _turn = turn();
         DEFAULT.store(default, SeqCst);
-        let retain = unsafe {
-            let lookup =
-                start(150, null()).unwrap().1.clGetExtensionFunctionAddressForPlatform.unwrap();
-            let address = lookup(cl_platform_id::NULL, c"clRetainSemaphoreKHR".as_ptr());
-            transmute::<*mut c_void, Option<extern "system" fn(usize) -> cl_int>>(address)
-        };
-        assert_eq!(retain.map(|retain| retain(0)), expected, "{default}");
+        let (_, table) = unsafe { start(150, null()) }.unwrap();
+        assert_eq!(unsafe { status_of(&table, 0, c"clRetainSemaphoreKHR") }, expected, "{default}");
     }
 }
 
@@ -354,7 +347,7 @@ fn both_lists_tell_of_the_changes() {
             names,
             ["cl_khr_icd cl_khr_semaphore", "cl_khr_icd cl_khr_semaphore", "cl_khr_icd"]
         );
-        let added = cl_name_version { version: 1 << 22 | 2 << 12 | 3, ..entry("cl_khr_semaphore") };
+        let added = name_version("cl_khr_semaphore", 1 << 22 | 2 << 12 | 3);
         assert_eq!(
             cl.get_device_info(device(1), info::DeviceExtensionsWithVersion).unwrap(),
             [entry("cl_qcom_perf_hint"), added]

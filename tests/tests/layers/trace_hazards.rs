@@ -33,10 +33,7 @@ fn inputs_that_are_freed_during_the_call_are_shown_as_they_were() {
     let (ran, log) = need!(traced("pocl", "freed_inputs"));
     ran.succeeded();
     assert_mentions(&lines(&log, "clBuildProgram")[0], &["options=\"-DGONE\""]);
-    assert_mentions(
-        log.lines().find(|line| line.starts_with("clEnqueueReadBuffer")).unwrap(),
-        &["event_wait_list=[event#1]"],
-    );
+    assert_mentions(&lines(&log, "clEnqueueReadBuffer")[0], &["event_wait_list=[event#1]"]);
 }
 
 #[test]

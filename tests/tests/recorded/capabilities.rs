@@ -2,18 +2,16 @@
 
 use crate::fixtures::*;
 use clbind::{Capabilities, Library, Version};
-use clbind_tests::recording::bytes;
+use clbind_tests::{name_version, recording::bytes};
 use std::{cell::RefCell, ffi::c_char};
 
-thread_local!(static ASKED: RefCell<Vec<(*mut c_void, u32)>> = RefCell::default());
+thread_local!(static ASKED: RefCell<Vec<u32>> = RefCell::default());
 
 fn revisions(command_buffer: u32) -> Vec<u8> {
-    let entry = |name: &str, version| {
-        let mut entry = cl_name_version { version, ..Default::default() };
-        entry.name.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte as _);
-        entry
-    };
-    bytes(&[entry("cl_khr_command_buffer", command_buffer), entry("cl_acme_fans", 2 << 22)])
+    bytes(&[
+        name_version("cl_khr_command_buffer", command_buffer),
+        name_version("cl_acme_fans", 2 << 22),
+    ])
 }
 
 unsafe extern "system" fn info(
@@ -43,7 +41,7 @@ unsafe extern "system" fn info(
     unsafe {
         if !reply.is_null() {
             reply.copy_from(answer.as_ptr(), room.min(answer.len()));
-            ASKED.with_borrow_mut(|asked| asked.push((object, key)));
+            ASKED.with_borrow_mut(|asked| asked.push(key));
         }
         size.write(answer.len());
     }
@@ -146,12 +144,8 @@ fn each_list_is_read_once_and_answers_for_any_extension() {
     assert!(all.has("cl_acme_fans") && !all.has("cl_acme") && !all.has(""));
     assert_eq!(all.revision("cl_acme_fans"), Some(Version { major: 2, minor: 0, patch: 0 }));
     assert_eq!([all.revision("cl_khr_semaphore"), all.revision("cl_acme")], [None; 2]);
-    let lists: Vec<u32> = ASKED
-        .take()
-        .into_iter()
-        .map(|(_, key)| key)
-        .filter(|key| [0x0904, 0x1030, 0x1060].contains(key))
-        .collect();
+    let mut lists = ASKED.take();
+    lists.retain(|key| [0x0904, 0x1030, 0x1060].contains(key));
     assert_eq!(lists, [0x0904, 0x1030, 0x1060]);
     let khr = std::thread::scope(|scope| {
         scope.spawn(|| all.khr_semaphore.clone()).join().unwrap().unwrap()

@@ -40,9 +40,7 @@ fn device_has_revision(
     name: &str,
     [major, minor, patch]: [u32; 3],
 ) -> Vec<Expected> {
-    let mut entry =
-        cl_name_version { version: major << 22 | minor << 12 | patch, ..Default::default() };
-    entry.name.iter_mut().zip(name.bytes()).for_each(|(slot, byte)| *slot = byte as _);
+    let entry = clbind_tests::name_version(name, major << 22 | minor << 12 | patch);
     sized_reply("clGetDeviceInfo", device, 0x1060, &[cl_name_version::default(), entry]).into()
 }
 

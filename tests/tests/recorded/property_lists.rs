@@ -87,11 +87,3 @@ fn a_builder_does_not_take_one_word_for_a_list() {
         refuses!(khr.create_semaphore_with_properties(CONTEXT, &properties) => "sema_props", Problem::InvalidEntry(key));
     }
 }
-
-#[test]
-fn debug_shows_that_words_are_hexadecimal() {
-    assert_eq!(
-        format!("{:?}", clbind::khr_semaphore::Properties::binary()),
-        "Properties([CL_SEMAPHORE_TYPE_KHR, 0x1, 0x0])"
-    );
-}

@@ -58,8 +58,7 @@ fn enqueuing() {
             cl.semaphore_of(other, &Properties::binary())?,
             [cl.gate(cl.context)?, cl.gate(other)?],
         );
-        cl.set_user_event_status(failed, -1)
-            .and(cl.set_user_event_status(elsewhere, CL_COMPLETE))?;
+        cl.set_user_event_status(failed, -1).and(cl.open(elsewhere))?;
         for enqueue in
             [cl.khr.raw().clEnqueueSignalSemaphoresKHR, cl.khr.raw().clEnqueueWaitSemaphoresKHR]
                 .map(Option::unwrap)
@@ -92,7 +91,7 @@ fn enqueuing() {
             cl.fill(first, buffer, 7, &[gate]).and(cl.signal(first, &[semaphore], &[]))?;
             cl.read(queue, buffer, &[cl.wait(queue, &[semaphore], &[])?])
         };
-        assert_eq!(cl.with_late(|| cl.set_user_event_status(gate, CL_COMPLETE), read)?, 7);
+        assert_eq!(cl.with_late(|| cl.open(gate), read)?, 7);
         Ok(())
     });
 }

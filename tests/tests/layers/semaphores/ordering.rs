@@ -19,10 +19,7 @@ fn one_semaphore_orders_two_queues_again_and_again() {
                     cl.signal(first, &[semaphore], &after(filled))?;
                     cl.read(second, buffer, &after(cl.wait(second, &[semaphore], &[])?))
                 };
-                assert_eq!(
-                    cl.with_late(|| unsafe { cl.set_user_event_status(gate, CL_COMPLETE) }, read)?,
-                    round
-                );
+                assert_eq!(cl.with_late(|| cl.open(gate), read)?, round);
             }
         }
         Ok(())
@@ -76,10 +73,7 @@ fn one_call_takes_several_semaphores() {
             cl.fill(first, buffer, 7, &[gate]).and(cl.signal(first, &all[1..2], &[]))?;
             cl.read(second, buffer, &[cl.wait(second, &all, &[])?])
         };
-        assert_eq!(
-            cl.with_late(|| unsafe { cl.set_user_event_status(gate, CL_COMPLETE) }, read)?,
-            7
-        );
+        assert_eq!(cl.with_late(|| cl.open(gate), read)?, 7);
         Ok(())
     });
 }
@@ -126,7 +120,7 @@ fn commands_outlive_the_last_reference() {
             cl.wait(second, &[semaphore], &[]).and(cl.khr.release_semaphore(semaphore))?;
             cl.read(second, buffer, &[])
         };
-        assert_eq!(cl.with_late(|| cl.set_user_event_status(gate, CL_COMPLETE), read)?, 7);
+        assert_eq!(cl.with_late(|| cl.open(gate), read)?, 7);
         Ok(())
     });
 }
@@ -142,7 +136,7 @@ fn a_wait_completes_although_nothing_of_its_signal_is_kept() {
             cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?;
         cl.khr.enqueue_signal_semaphores(first, &[semaphore], None, &[gate], None)?;
         let wait = cl.wait(second, &[semaphore], &[])?;
-        cl.khr.release_semaphore(semaphore).and(cl.set_user_event_status(gate, CL_COMPLETE))?;
+        cl.khr.release_semaphore(semaphore).and(cl.open(gate))?;
         cl.wait_for_events(&[wait])
     });
 }

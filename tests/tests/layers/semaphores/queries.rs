@@ -70,12 +70,12 @@ fn the_payload_is_one_from_a_signal_to_its_wait() {
         let [early, late] = [cl.gate(cl.context)?, cl.gate(cl.context)?];
         let signal = cl.signal(queue, &[semaphore], &[early])?;
         assert_eq!(payload()?, 0);
-        cl.set_user_event_status(early, CL_COMPLETE)?;
+        cl.open(early)?;
         cl.wait_for_events(&[signal])?;
         assert_eq!(payload()?, 1);
         let wait = cl.wait(queue, &[semaphore], &[late])?;
         assert_eq!(payload()?, 1);
-        cl.set_user_event_status(late, CL_COMPLETE)?;
+        cl.open(late)?;
         // On rusticl 22.3, `finish` does not wait for what has been flushed.
         cl.wait_for_events(&[wait])?;
         assert_eq!(payload()?, 0);
@@ -94,7 +94,7 @@ fn events_have_the_types_of_their_commands() {
         let (mut wait, table, (sender, receiver)) =
             (cl_event::NULL, (*cl).clone(), mpsc::channel());
         cl.with_late(
-            || cl.set_user_event_status(gate, CL_COMPLETE),
+            || cl.open(gate),
             || {
                 cl.khr.enqueue_wait_semaphores(
                     queue,
@@ -146,7 +146,7 @@ fn a_cancelled_waits_type_ends_with_its_event() {
             for _ in 0..4 {
                 let event = cl.gate(cl.context)?;
                 assert_eq!(cl.get_event_info(event, info::EventCommandType)?, CL_COMMAND_USER);
-                cl.set_user_event_status(event, CL_COMPLETE)?;
+                cl.open(event)?;
             }
         }
         Ok(())

@@ -208,6 +208,10 @@ impl Rig {
         })
     }
 
+    pub fn open(&self, gate: cl_event) -> Result<()> {
+        unsafe { self.set_user_event_status(gate, CL_COMPLETE) }
+    }
+
     pub fn signal(
         &self,
         queue: cl_command_queue,
