@@ -2,8 +2,7 @@
 
 use crate::published::{Project, Side, dependency, features, package, program, with_drivers};
 use clbind_testkit::{
-    Need, assert_mentions, c_library, declarations, installed, loading_stand_in, need, run,
-    stand_in,
+    Need, c_library, declarations, installed, loading_stand_in, need, run, stand_in,
 };
 use std::{collections::BTreeSet, fs, path::Path};
 use tempfile::TempDir;
@@ -64,13 +63,12 @@ fn unchanged_cl3_calls_extensions_of_two_drivers_in_one_process() {
             &program("cl3_extensions.rs"),
         )
     };
-    let refusal =
-        need!(project(Side::Original)).build(&["build"]).expect_err("the control links").stderr;
-    assert_mentions(&refusal, &["undefined", "clCreateCommandQueueWithPropertiesKHR"]);
+    run(need!(project(Side::Original)).cargo().arg("build"))
+        .failed_with(&["undefined", "clCreateCommandQueueWithPropertiesKHR"]);
 
     let project = need!(project(Side::StandIn));
     run(project.cargo().args(["clippy", "--", "-Dwarnings"])).succeeded();
-    let found = need!(lines(&project.programs(&["build"])[0], &need!(installed("vendors"))));
+    let found = need!(lines(&project.build(), &need!(installed("vendors"))));
     let expected = [
         "Intel(R) OpenCL: Intel buffer Err(-59)",
         "Intel(R) OpenCL: KHR queue Err(-59)",
@@ -95,7 +93,7 @@ fn each_kind_of_handle_leads_to_its_own_platform_without_allocating() {
         &program("routes.rs")
     ));
     run(project.cargo().args(["clippy", "--", "-Dwarnings"])).succeeded();
-    let program = &project.programs(&["build"])[0];
+    let program = &project.build();
     // Two dispatch tables; one for two platforms, of which the second has an old revision; and both.
     for (kinds, expected) in [
         (
@@ -187,7 +185,7 @@ fn every_function_links_and_is_an_error_on_a_driver_that_lacks_it() {
             &need!(with_all_functions(name)),
             &main
         ));
-        run(&mut need!(with_drivers(&project.programs(&["build"])[0], vendors.path()))).succeeded();
+        run(&mut need!(with_drivers(&project.build(), vendors.path()))).succeeded();
         assert_eq!(count, expected);
     }
 }

@@ -83,7 +83,7 @@ fn values(name: &str, side: Side, original: &BTreeSet<String>) -> Need<BTreeSet<
         &dependency(name, features),
         &main,
     )?;
-    let ran = run(&mut Command::new(&project.programs(&["build"])[0])).succeeded();
+    let ran = run(&mut Command::new(project.build())).succeeded();
     assert_eq!(project.is_patched(name), side == Side::StandIn);
     Ok(ran.stdout.lines().map(str::to_owned).collect())
 }

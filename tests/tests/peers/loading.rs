@@ -2,7 +2,7 @@
 
 use crate::{
     one_line::{SQUARES, STATIC},
-    published::{Project, Side, dependency, program, source, with_drivers},
+    published::{Project, Side, dependency, executables, program, source, with_drivers},
 };
 use clbind_testkit::{assert_mentions, installed, need, root, run};
 use std::{
@@ -13,11 +13,7 @@ use std::{
 
 /// Builds with no folder in which the linker could find OpenCL.
 fn built_without_sdk(project: &Project) -> Vec<PathBuf> {
-    let mut cargo = project.cargo();
-    let ran = run(cargo
-        .env_remove("LIBRARY_PATH")
-        .args(["build", "--message-format=json-render-diagnostics"]));
-    Project::executables(&ran.succeeded().stdout)
+    executables(project.cargo().env_remove("LIBRARY_PATH").arg("build"))
 }
 
 /// Makes `folder` hide any OpenCL of the system behind a library with `source`.

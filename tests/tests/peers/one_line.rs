@@ -52,7 +52,7 @@ fn each_binding_runs_a_kernel_with_its_line() {
         let manifest = format!("{manifest}\n[patch.crates-io]\n{}\n", line.replace("URL", &url));
         _ = fs::remove_dir_all(&project.folder);
         write_files(&project.folder, &[("Cargo.toml", &manifest), ("src/main.rs", &program(main))]);
-        let built = &project.programs(&["build"])[0];
+        let built = &project.build();
         let lock = fs::read_to_string(project.folder.join("Cargo.lock")).unwrap();
         assert!(lock.contains(&url) && !lock.contains("patch.unused"), "{binding}: {lock}");
         let mut command = need!(with_drivers(built, &need!(installed("vendors/pocl.icd"))));

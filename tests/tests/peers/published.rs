@@ -1,6 +1,6 @@
 //! The published crates, and projects that use them with or without the stand-ins.
 
-use clbind_testkit::{Need, Ran, checked_in, installed, loading_stand_in, manifest, root, run};
+use clbind_testkit::{Need, checked_in, installed, loading_stand_in, manifest, root, run};
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -137,26 +137,10 @@ impl Project {
         cargo
     }
 
-    /// Builds with these arguments, and returns the programs.
-    pub fn build(&self, arguments: &[&str]) -> Result<Vec<PathBuf>, Ran> {
-        let ran = run(self.cargo().args(arguments).arg("--message-format=json-render-diagnostics"));
-        if !ran.success {
-            return Err(Ran { stdout: String::new(), ..ran });
-        }
-        Ok(Self::executables(&ran.stdout))
-    }
-
-    /// The programs that cargo's JSON names.
-    pub fn executables(messages: &str) -> Vec<PathBuf> {
-        let messages =
-            messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
-        messages.filter_map(|message| Some(message["executable"].as_str()?.into())).collect()
-    }
-
+    /// Builds it, and returns its one program.
     #[track_caller]
-    pub fn programs(&self, arguments: &[&str]) -> Vec<PathBuf> {
-        self.build(arguments)
-            .unwrap_or_else(|ran| panic!("{}: {}", self.folder.display(), ran.stderr))
+    pub fn build(&self) -> PathBuf {
+        executables(self.cargo().arg("build")).remove(0)
     }
 
     /// Whether the last build took `sys` from a path. Cargo only warns of a patch that it does not use.
@@ -167,6 +151,15 @@ impl Project {
             .find(|entry| entry.starts_with(&format!("\nname = \"{}\"\n", package(sys))));
         !entry.unwrap().contains("source = ")
     }
+}
+
+/// Runs a cargo command that builds, and returns the programs.
+#[track_caller]
+pub fn executables(cargo: &mut Command) -> Vec<PathBuf> {
+    let ran = run(cargo.arg("--message-format=json-render-diagnostics"));
+    assert!(ran.success, "{}: {}", cargo.get_current_dir().unwrap().display(), ran.stderr);
+    let messages = clbind_tests::json_lines(&ran.stdout).into_iter();
+    messages.filter_map(|message| Some(message["executable"].as_str()?.into())).collect()
 }
 
 /// A program that sees the pinned ICD loader, and the drivers in the folder or the file `vendors`.

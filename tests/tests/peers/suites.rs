@@ -1,6 +1,6 @@
 //! The bindings' own tests, on both sides and on each CPU driver.
 
-use crate::published::{Project, Side, source, with_drivers};
+use crate::published::{Project, Side, executables, source, with_drivers};
 use clbind_testkit::{Need, built, installed, need, run, snapshot};
 use clbind_tests::findings;
 use std::{
@@ -131,15 +131,13 @@ fn compare(binding: &str, name: &str, sys: &str, flags: &[&str]) {
     let mut sides = Vec::new();
     for side in [Side::Original, Side::StandIn] {
         let project = need!(copy(binding, name, side, sys));
-        let programs = project.programs(&[&["test", "--no-run", "--tests"], flags].concat());
+        let programs =
+            executables(project.cargo().args(["test", "--no-run", "--tests"]).args(flags));
         assert_eq!(project.is_patched(sys), side == Side::StandIn);
         let checked = Some(name).filter(|name| side == Side::Original && CHECKED.contains(name));
-        sides.push(need!(
-            drivers
-                .iter()
-                .map(|driver| passing(&project, &programs, flags, driver, checked))
-                .collect::<Need<Vec<_>>>()
-        ));
+        let on_each =
+            drivers.iter().map(|driver| passing(&project, &programs, flags, driver, checked));
+        sides.push(need!(on_each.collect::<Need<Vec<_>>>()));
     }
     for ((driver, (count, original)), (_, ours)) in drivers.iter().zip(&sides[0]).zip(&sides[1]) {
         let driver = driver.file_stem().unwrap().display();
