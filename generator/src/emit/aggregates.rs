@@ -72,10 +72,8 @@ fn field(field: &Field<'_>) -> TokenStream {
     match &field.content {
         Content::Declared { in_c, ty, also_called } => {
             let also = also_called.iter().map(|other| format!(", which C also calls `{other}`"));
-            let docs = Docs::summarized(
-                field.summary.as_deref(),
-                format!("`{in_c}`{}.", also.collect::<String>()),
-            );
+            let text = format!("`{in_c}`{}.", also.collect::<String>());
+            let docs = Docs::summarized(field.summary.as_deref(), text);
             let aliases = also_called.iter().map(|other| alias(other, &field.name));
             quote!(#docs #(#aliases)* #when pub #name: #ty)
         }

@@ -14,22 +14,18 @@ pub fn page(plan: &Plan<'_>) -> String {
         page += &format!("\n## `{}`\n\n| Command | Wrappers |\n|---|---|\n", module.name);
         for command in &module.commands {
             let wrappers = match &command.forms {
-                Ok(forms) => forms
-                    .iter()
-                    .map(|form| format!("`{}`", form.name))
-                    .collect::<Vec<_>>()
-                    .join(", "),
+                Ok(forms) => {
+                    let names = Vec::from_iter(forms.iter().map(|form| &form.name));
+                    markdown::codes(&names).join(", ")
+                }
                 Err(reason) => format!("Raw only. {}", markdown::plain(reason)),
             };
             page += &format!("| `{}` | {wrappers} |\n", command.name);
         }
     }
     let closures = plan.modules.iter().flat_map(|module| {
-        module
-            .commands
-            .iter()
-            .flat_map(|command| &command.closures)
-            .map(|closure| format!("- `{}::{}`\n", module.name, closure.name))
+        let closures = module.commands.iter().flat_map(|command| &command.closures);
+        closures.map(|closure| format!("- `{}::{}`\n", module.name, closure.name))
     });
     let closures: String = closures.collect();
     if closures.is_empty() { page } else { format!("{page}\n# Forms with a closure\n\n{closures}") }

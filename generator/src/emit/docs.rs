@@ -87,11 +87,10 @@ impl Docs {
     pub fn example(&mut self, plan: &Plan<'_>, name: &str) -> &mut Self {
         if let Some(section) = examples::section(plan, name) {
             self.gap();
-            self.0.extend(
-                section
-                    .lines()
-                    .flat_map(|line| [if line.is_empty() { "" } else { " " }, line, "\n"]),
-            );
+            for line in section.lines() {
+                let indent = if line.is_empty() { "" } else { " " };
+                self.0.extend([indent, line, "\n"]);
+            }
         }
         self
     }
@@ -132,10 +131,11 @@ impl Docs {
 impl ToTokens for Docs {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let lines = self.lines().map(|line| line.trim_end().replace(LINE_BREAK, ""));
-        let text = Some(Vec::from_iter(lines))
-            .filter(|all| !all.is_empty())
-            .map(|all| all.join(LINE_BREAK));
-        tokens.extend(text.as_deref().map(string_literal).map(|text| quote!(#[doc = #text])));
+        let lines = Vec::from_iter(lines);
+        if !lines.is_empty() {
+            let text = string_literal(&lines.join(LINE_BREAK));
+            tokens.extend(quote!(#[doc = #text]));
+        }
     }
 }
 

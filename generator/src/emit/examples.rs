@@ -34,12 +34,8 @@ pub fn added_to(plan: &Plan<'_>, mut source: String) -> String {
     for (name, _) in EXAMPLES {
         let Some(start) = source.find(&format!("\npub struct {name}<")) else { continue };
         let Some(section) = section(plan, name) else { continue };
-        let lines =
-            ["".to_owned()].into_iter().chain(section.lines().map(|line| format!(" {line}")));
-        source.insert_str(
-            start,
-            &String::from_iter(lines.map(|line| format!("\n///{}", line.trim_end()))),
-        );
+        let lines = section.lines().map(|line| format!("\n/// {line}").trim_end().to_owned());
+        source.insert_str(start, &format!("\n///{}", String::from_iter(lines)));
     }
     source
 }

@@ -36,10 +36,10 @@ fn kind_of(SysItem { kind, .. }: &SysItem<'_>) -> String {
         ItemKind::Alias { in_c, .. } => format!("`{in_c}` in C."),
         ItemKind::Handle => "A handle, which owns nothing.".into(),
         ItemKind::Opaque => "A type that can only be pointed to.".into(),
-        ItemKind::Aggregate(plan) => format!(
-            "A C {}, whose default is all zeros.",
-            if plan.is_union { "union" } else { "struct" }
-        ),
+        ItemKind::Aggregate(plan) => {
+            let keyword = if plan.is_union { "union" } else { "struct" };
+            format!("A C {keyword}, whose default is all zeros.")
+        }
         ItemKind::Vector { element, lanes, size, .. } => {
             format!("{lanes} lanes of `{element}` in the field `s`, aligned to their {size} bytes.")
         }
@@ -57,8 +57,8 @@ fn kind_of(SysItem { kind, .. }: &SysItem<'_>) -> String {
 }
 
 pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
-    let (name, heading) =
-        (ident(&item.name), heading(&kind_of(item), &item.provenance, &item.when));
+    let name = ident(&item.name);
+    let heading = heading(&kind_of(item), &item.provenance, &item.when);
     let declaration = match &item.kind {
         ItemKind::Alias { target, .. } => quote!(pub type #name = #target;),
         ItemKind::Handle => layouts::handle(&name, flavor),

@@ -134,15 +134,11 @@ experimental = {experimental}
 fn readme(plan: &Plan<'_>, package: &Package<'_>) -> String {
     const MODULES: &str = " The core API and each extension have a module, behind a feature\nof the \
         same name, whose `Functions` table has a checked wrapper for each command.";
-    let (description, modules) = (
-        markdown::plain(package.description),
-        if plan.sys.flavor == Flavor::Bare { "" } else { MODULES },
-    );
-    let own = || {
-        format!(
-            "{}.\n\nThe module `sys` has the C names.{modules}\n",
-            description.trim_end_matches('.')
-        )
-    };
-    format!("<!-- {MARKER}. Do not edit. -->\n\n{}", package.readme.clone().unwrap_or_else(own))
+    let text = package.readme.clone().unwrap_or_else(|| {
+        let description = markdown::plain(package.description);
+        let modules = if plan.sys.flavor == Flavor::Bare { "" } else { MODULES };
+        let sentence = description.trim_end_matches('.');
+        format!("{sentence}.\n\nThe module `sys` has the C names.{modules}\n")
+    });
+    format!("<!-- {MARKER}. Do not edit. -->\n\n{text}")
 }

@@ -6,11 +6,8 @@ use crate::plan::provenance::Provenance;
 pub fn plain(text: &str) -> String {
     let is_direction_mark =
         |c: char| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let line: String = text
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .replace(|c: char| c.is_control() || is_direction_mark(c), "");
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let line = words.join(" ").replace(|c: char| c.is_control() || is_direction_mark(c), "");
     let parts: Vec<&str> = line.split('`').collect();
     let mut escaped = String::new();
     for (position, part) in parts.iter().enumerate() {
@@ -33,10 +30,8 @@ pub fn plain(text: &str) -> String {
 /// `name` as code, linked if there is a usable address.
 pub fn linked(name: &str, address: Option<&str>) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~:/?#@&+=%".contains(c);
-    match address.filter(|address| {
-        (address.starts_with("https://") || address.starts_with("http://"))
-            && address.chars().all(is_plain)
-    }) {
+    let is_web = |address: &str| address.starts_with("https://") || address.starts_with("http://");
+    match address.filter(|address| is_web(address) && address.chars().all(is_plain)) {
         Some(address) => format!("[`{name}`]({address})"),
         None => format!("`{name}`"),
     }

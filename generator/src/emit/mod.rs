@@ -41,11 +41,8 @@ pub fn files(plan: &Plan<'_>) -> BTreeMap<String, String> {
     let mut files = BTreeMap::new();
     for (path, text) in sources(plan) {
         let text = if plan.package.is_some() { text } else { relative_paths(&path, &text) };
-        let text = origin::marked(&if path == ROOT {
-            origin::comment(&plan.origin) + &text
-        } else {
-            text
-        });
+        let text = if path == ROOT { origin::comment(&plan.origin) + &text } else { text };
+        let text = origin::marked(&text);
         match plan.package {
             None if path == ROOT => files.insert("mod.rs".to_owned(), text),
             None => files.insert(path, text),
@@ -80,14 +77,10 @@ fn sources(plan: &Plan<'_>) -> Vec<(String, String)> {
     }
     let mut files = file::format_all(&sources);
     let parts = plan.owned.iter().flat_map(|owned| &owned.files).map(|(file, _)| *file);
-    files.extend(
-        plan.support
-            .keys()
-            .copied()
-            .chain(parts)
-            .map(support::copy)
-            .map(|(path, text)| (path, examples::added_to(plan, text))),
-    );
+    for file in plan.support.keys().copied().chain(parts) {
+        let (path, text) = support::copy(file);
+        files.push((path, examples::added_to(plan, text)));
+    }
     files
 }
 

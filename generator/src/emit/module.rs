@@ -80,10 +80,8 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
         plan.feature(&module.name).map(|name| format!(" Feature `{name}`.")).unwrap_or_default();
     let Some(extension) = module.extension() else {
         let newest = module.interfaces.iter().filter_map(|interface| interface.core).max();
-        let mut docs = Docs::new(format!(
-            "The core API, up to OpenCL {}.{feature}",
-            newest.map(|version| version.to_string()).unwrap_or_default()
-        ));
+        let newest = newest.map(|version| version.to_string()).unwrap_or_default();
+        let mut docs = Docs::new(format!("The core API, up to OpenCL {newest}.{feature}"));
         docs.paragraph(
             "Take a table from `Functions::for_platform` or `Functions::for_device`. \
             Calling a function that the library or the driver's version lacks is then an error.",
@@ -103,29 +101,27 @@ fn summary(plan: &Plan<'_>, module: &Module<'_>) -> Docs {
         markdown::enumerate(&names.iter().map(|name| markdown::title(name)).collect::<Vec<_>>())
     };
     let alternatives: Vec<String> = extension.depends.iter().map(all_of).collect();
-    let facts = [
-        (!alternatives.is_empty()).then(|| format!("Needs {}.", alternatives.join(", or "))),
-        extension
-            .promoted_to
-            .as_deref()
-            .map(|name| format!("Promoted to {}.", markdown::title(name))),
-        extension
-            .obsoleted_by
-            .as_deref()
-            .map(|name| format!("Made obsolete by {}.", markdown::title(name))),
-        module.vendor_source.map(|source| match module.is_from_vendor {
-            true => format!(
-                "It is not in the Khronos registry; its source is {}.",
-                markdown::plain(source)
-            ),
-            false => format!(
-                "The names that are marked as not in the Khronos registry come from {}.",
-                markdown::plain(source)
-            ),
-        }),
-        module.commands.is_empty().then(|| "It has no functions.".to_owned()),
-    ];
-    docs.paragraph(facts.into_iter().flatten().collect::<Vec<_>>().join(" "));
+    let mut facts = Vec::new();
+    if !alternatives.is_empty() {
+        facts.push(format!("Needs {}.", alternatives.join(", or ")));
+    }
+    if let Some(name) = &extension.promoted_to {
+        facts.push(format!("Promoted to {}.", markdown::title(name)));
+    }
+    if let Some(name) = &extension.obsoleted_by {
+        facts.push(format!("Made obsolete by {}.", markdown::title(name)));
+    }
+    if let Some(source) = module.vendor_source.map(markdown::plain) {
+        facts.push(if module.is_from_vendor {
+            format!("It is not in the Khronos registry; its source is {source}.")
+        } else {
+            format!("The names that are marked as not in the Khronos registry come from {source}.")
+        });
+    }
+    if module.commands.is_empty() {
+        facts.push("It has no functions.".to_owned());
+    }
+    docs.paragraph(facts.join(" "));
     docs.example(plan, &module.name);
     describe_revisions(&mut docs, module);
     docs

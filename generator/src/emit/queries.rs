@@ -50,10 +50,9 @@ pub fn key(key: &QueryKey<'_>, name: &str, value: &RustCode) -> TokenStream {
         Some(sizes) => quote!(Key::with_sizes(#constant, #sizes as _)),
         None => quote!(Key::of(#constant)),
     };
-    let mut docs = Docs::summarized(
-        provenance.summary,
-        format!("`{}`: `{}`.{takes} {}", query.key, query.result, markdown::origin(provenance)),
-    );
+    let origin = markdown::origin(provenance);
+    let text = format!("`{}`: `{}`.{takes} {origin}", query.key, query.result);
+    let mut docs = Docs::summarized(provenance.summary, text);
     if query.may_be_empty {
         docs.paragraph("The reply may be empty, which is an error unless the key is made [`optional`](Key::optional).");
     }

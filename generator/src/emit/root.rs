@@ -39,10 +39,8 @@ fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
     if plan.sys.flavor == Flavor::Bare {
         return items;
     }
-    let (errors, data) = (
-        quote!(error::{Error, Failure, Problem, Result, Version, status_names}),
-        quote!(marshal::Data),
-    );
+    let errors = quote!(error::{Error, Failure, Problem, Result, Version, status_names});
+    let data = quote!(marshal::Data);
     let from_support = |path: TokenStream| quote!(pub use self::support::#path;);
     items.extend([
         quote!(#[#skip] pub mod properties;),

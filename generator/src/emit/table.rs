@@ -83,10 +83,8 @@ pub fn table(plan: &Plan<'_>, module: &Module<'_>, methods: TokenStream) -> Opti
 }
 
 fn raw_field(command: &Command<'_>) -> TokenStream {
-    let mut docs = Docs::summarized(
-        command.meaning.summary,
-        markdown::linked(command.name, command.reference.as_deref()),
-    );
+    let link = markdown::linked(command.name, command.reference.as_deref());
+    let mut docs = Docs::summarized(command.meaning.summary, link);
     if let Err(reason) = &command.forms {
         docs.paragraph(format!("It has no wrapper. {}", markdown::plain(reason)))
             .prototype(command.name, command.signature);

@@ -47,10 +47,8 @@ fn body(module: &Module<'_>) -> String {
         quote!(#docs pub const #name: #ty = #value;)
     });
     let program = program(module);
-    let mut text = inner_module(
-        "generated",
-        quote!(use #bindings::{bytemuck, owned, sys}; #program #(#types)*),
-    );
+    let items = quote!(use #bindings::{bytemuck, owned, sys}; #program #(#types)*);
+    let mut text = inner_module("generated", items);
     // In the same module, a constant would be the pattern of each parameter that has its name.
     if !module.constants.is_empty() {
         text.extend(["\n", &inner_module("generated_constants", quote!(#(#constants)*))]);
@@ -127,11 +125,8 @@ fn docs(kernel: &Kernel<'_>) -> Docs {
     let mut docs = structs::comment(&kernel.docs, "Sets the arguments of this kernel.");
     let is_local = |argument: &&KernelArgument| matches!(argument.passing, Passing::Local(_));
     let counts = kernel.parameters.iter().filter(is_local);
-    docs.bullets(
-        counts.map(|argument| {
-            format!("`{}` is a number of elements in local memory.", argument.name)
-        }),
-    );
+    let names = counts.map(|argument| &argument.name);
+    docs.bullets(names.map(|name| format!("`{name}` is a number of elements in local memory.")));
     docs
 }
 

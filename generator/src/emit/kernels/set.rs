@@ -12,8 +12,8 @@ use std::collections::BTreeSet;
 pub fn file(set: &Set<'_>) -> String {
     let file_names = set.members.iter().flat_map(|member| &member.module.embedded.file_names);
     let mut text = header(&Vec::from_iter(BTreeSet::from_iter(file_names.cloned())));
-    let (bindings, traits) =
-        (&set.members[0].module.bindings, set.traits.iter().map(|it| item(set, it)));
+    let bindings = &set.members[0].module.bindings;
+    let traits = set.traits.iter().map(|it| item(set, it));
     text += &inner_module("generated", quote!(use #bindings::{bytemuck, owned, sys}; #(#traits)*));
     for Member { name, module, .. } in &set.members {
         text += &format!(

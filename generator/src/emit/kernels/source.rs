@@ -7,10 +7,8 @@ const ATTRIBUTES: &str = "#[rustfmt::skip]\n#[allow(dead_code)]";
 
 pub fn items(Module { embedded, bindings, kernels, checks, .. }: &Module<'_>) -> String {
     let list = |entries: &mut dyn Iterator<Item = String>, indent: &str| {
-        format!(
-            "&[\n{}{indent}]",
-            String::from_iter(entries.map(|entry| format!("{indent}    {entry},\n")))
-        )
+        let lines = String::from_iter(entries.map(|entry| format!("{indent}    {entry},\n")));
+        format!("&[\n{lines}{indent}]")
     };
     let fact = |DeviceCheck { subject, exists, holds }: &DeviceCheck| {
         format!("[{}, {}, {}]", literal(subject), literal(exists), literal(holds))
@@ -47,8 +45,6 @@ pub fn items(Module { embedded, bindings, kernels, checks, .. }: &Module<'_>) ->
 /// A string literal that keeps its lines.
 fn literal(text: &str) -> String {
     let lines: Vec<String> = text.split('\n').map(|line| format!("{line:?}")).collect();
-    format!(
-        "\"{}\"",
-        lines.iter().map(|line| &line[1..line.len() - 1]).collect::<Vec<_>>().join("\n")
-    )
+    let unquoted: Vec<&str> = lines.iter().map(|line| &line[1..line.len() - 1]).collect();
+    format!("\"{}\"", unquoted.join("\n"))
 }

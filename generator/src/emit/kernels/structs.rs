@@ -115,8 +115,8 @@ fn equality(ty: &Type, fields: &[Field]) -> TokenStream {
 fn member(member: &Member) -> TokenStream {
     let [getter, setter, constructor] =
         [&member.getter, &member.setter, &member.constructor].map(|name| ident(name));
-    let (docs, ty, size) =
-        (comment(&member.docs, "Reads this member."), &member.ty, decimal(member.size));
+    let docs = comment(&member.docs, "Reads this member.");
+    let (ty, size) = (&member.ty, decimal(member.size));
     quote! {
         #docs
         pub fn #getter(&self) -> #ty { bytemuck::pod_read_unaligned(&self.bytes[..#size]) }

@@ -15,8 +15,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 pub fn file(layer: &Layer<'_>) -> TokenStream {
-    let (count, modules) =
-        (decimal(layer.commands.len()), records::modules(layer).into_iter().map(ident));
+    let count = decimal(layer.commands.len());
+    let modules = records::modules(layer).into_iter().map(ident);
     let commands = layer.commands.iter().map(|command| {
         let (module, name) = (ident(&command.module), ident(command.name));
         quote!(#module::#name)

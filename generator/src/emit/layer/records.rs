@@ -54,8 +54,8 @@ fn record(LayerCommand { name, slot, description, .. }: &LayerCommand<'_>) -> To
         let [major, minor] = [version.major, version.minor].map(decimal);
         quote!((#major, #minor))
     }));
-    let (constant, slot, callback) =
-        (ident(name), option(slot.map(decimal)), option(callback.as_ref()));
+    let constant = ident(name);
+    let (slot, callback) = (option(slot.map(decimal)), option(callback.as_ref()));
     let result = option(result.as_deref().map(ident).map(|shape| quote!(&shapes::#shape)));
     let usual = call(&calls[0]);
     let variants = calls[1..].iter().map(|other| {

@@ -38,11 +38,8 @@ pub fn ending(
     for (param, _) in params_taken_as(MethodParameter::Pixels { is_written: true }) {
         statements.extend(quote!(#param.write_back();));
     }
-    let made = method
-        .outputs
-        .iter()
-        .filter(|output| !matches!(output, Output::Same | Output::Number(_)))
-        .count();
+    let is_made = |output: &&Output<'_>| !matches!(output, Output::Same | Output::Number(_));
+    let made = method.outputs.iter().filter(is_made).count();
     let is_last = made == 1 && event.is_none() && !method.records;
     let keep_alive = if is_last { KeepAliveList::Moved } else { KeepAliveList::Cloned };
     statements.extend(match event {
@@ -62,14 +59,11 @@ pub fn ending(
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
     }
-    values.extend(params_taken_as(MethodParameter::Returned).filter_map(|(param, _)| {
-        match &param.pass {
-            Pass::OptionalOut { element, .. } => {
-                Some(Value { name: quote!(#param), ty: quote!(#element) })
-            }
-            _ => None,
+    for (param, _) in params_taken_as(MethodParameter::Returned) {
+        if let Pass::OptionalOut { element, .. } = &param.pass {
+            values.push(Value { name: quote!(#param), ty: quote!(#element) });
         }
-    }));
+    }
     values.extend(event.map(|event| Value { name: quote!(#event), ty: quote!(Event) }));
     let (names, types): (Vec<_>, Vec<_>) =
         values.into_iter().map(|value| (value.name, value.ty)).unzip();
@@ -161,8 +155,8 @@ fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -
     statements.extend(match method.blocks {
         Blocks::Always => quote!(#event.wait()?;),
         Blocks::If(flag) => {
-            let (flag, otherwise) =
-                (planned.variable(flag), noting.map(|noting| quote!(else { #noting })));
+            let flag = planned.variable(flag);
+            let otherwise = noting.map(|noting| quote!(else { #noting }));
             quote!(if #flag { #event.wait()?; } #otherwise)
         }
         Blocks::Never => quote!(#noting),

@@ -2,7 +2,7 @@
 
 use super::{body, method_and_form::MethodAndForm};
 use crate::plan::{
-    owned::method::{Check, Keep, MethodParameter, Size, TableSource, WaitList},
+    owned::method::{Check, Keep, Method, MethodParameter, Size, TableSource, WaitList},
     wrapper::{Id, Param},
 };
 use proc_macro2::TokenStream;
@@ -14,10 +14,8 @@ pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
         planned.params().filter_map(|(param, method_param)| admit(planned, param, method_param));
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
     let uses = has_uses.then(|| quote!(let mut watched = Uses::default();));
-    let (checks, kept) = (
-        method.checks.iter().map(|own| check(planned, own)),
-        method.kept.iter().map(|own| keep(planned, own)),
-    );
+    let checks = method.checks.iter().map(|own| check(planned, own));
+    let kept = method.kept.iter().map(|own| keep(planned, own));
     let converted =
         planned.params().filter_map(|(param, method_param)| convert(planned, param, method_param));
     let has_list = method.parameters.iter().any(|taken| matches!(taken, MethodParameter::List(_)));
@@ -68,11 +66,9 @@ fn admit(
     method_param: &MethodParameter,
 ) -> Option<TokenStream> {
     let (id, label) = (param.id, &param.name);
-    let is_source =
-        planned.method.is_receiver(id) || planned.method.source == TableSource::Object(id);
-    let is_hooked = planned
-        .method
-        .checks
+    let Method { source, checks, .. } = planned.method;
+    let is_source = planned.method.is_receiver(id) || *source == TableSource::Object(id);
+    let is_hooked = checks
         .iter()
         .any(|check| matches!(check, Check::Hook { objects, .. } if objects.contains(&id)));
     match method_param {
@@ -131,8 +127,8 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
             quote!(call.disjoint(#source, #label, #target)?;)
         }
         Check::Uses { memory, is_written } => {
-            let (label, access) =
-                (planned.label(memory), if is_written { quote!(Write) } else { quote!(Read) });
+            let label = planned.label(memory);
+            let access = if is_written { quote!(Write) } else { quote!(Read) };
             let bytes = planned.method.checks.iter().find_map(|check| match *check {
                 Check::Bytes { buffer, offset: Some(offset), size } if buffer == memory => {
                     let (offset, size) = (planned.variable(offset), planned.bytes(size));
@@ -160,8 +156,8 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
                     _ => quote!(#objects.iter().map(|object| &*object.0)),
                 }
             });
-            let (label, all) =
-                (planned.label(objects[0]), each.reduce(|all, next| quote!(#all.chain(#next))));
+            let label = planned.label(objects[0]);
+            let all = each.reduce(|all, next| quote!(#all.chain(#next)));
             quote!(let kept = #function(&call, #label, #all)?;)
         }
         Check::FillColor { image, color } => {

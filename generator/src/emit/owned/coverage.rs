@@ -21,20 +21,14 @@ The setter of a property key is `unsafe` if the key brings a duty, which the set
 pub fn section(plan: &Plan<'_>) -> String {
     let Some(owned) = &plan.owned else { return String::new() };
     let mut section = HEAD.to_owned();
-    for (module, table) in
-        plan.modules.iter().zip(&owned.tables).filter(|(module, _)| !module.commands.is_empty())
-    {
-        section += &format!(
-            "\n## Methods on `{}`\n\n| Method | Command | Duties |\n|---|---|---|\n",
-            module.name
-        );
-        section.extend(
-            module
-                .commands
-                .iter()
-                .zip(&table.commands)
-                .map(|(command, command_methods)| rows(module, command, command_methods)),
-        );
+    let tables = plan.modules.iter().zip(&owned.tables);
+    for (module, table) in tables.filter(|(module, _)| !module.commands.is_empty()) {
+        let name = &module.name;
+        section +=
+            &format!("\n## Methods on `{name}`\n\n| Method | Command | Duties |\n|---|---|---|\n");
+        for (command, command_methods) in module.commands.iter().zip(&table.commands) {
+            section += &rows(module, command, command_methods);
+        }
     }
     section
 }

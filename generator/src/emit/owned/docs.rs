@@ -22,15 +22,10 @@ pub fn describe(planned: &MethodAndForm<'_, '_>) -> Docs {
     let (command, wrapper) = (planned.command, planned.wrapper_name());
     let link = markdown::linked(command.name, command.reference.as_deref());
     let path = format!("crate::{}::Functions::{wrapper}", planned.module.name);
-    let mut docs = Docs::summarized(
-        command.meaning.summary,
-        format!("Calls {link} through the wrapper [`{wrapper}`]({path})."),
-    );
-    docs.bullets(
-        notes(planned)
-            .into_iter()
-            .chain(planned.form.notes.iter().map(|note| markdown::plain(note))),
-    );
+    let text = format!("Calls {link} through the wrapper [`{wrapper}`]({path}).");
+    let mut docs = Docs::summarized(command.meaning.summary, text);
+    let stated = planned.form.notes.iter().map(|note| markdown::plain(note));
+    docs.bullets(notes(planned).into_iter().chain(stated));
     docs.parameters(parameters(planned)).errors(&command.meaning.statuses);
     if !planned.method.duties.is_empty() {
         docs.paragraph("# Safety").bullets(duties(planned));
@@ -56,12 +51,10 @@ fn parameters(planned: &MethodAndForm<'_, '_>) -> Vec<(Ident, Option<String>)> {
         let is_scaled = method.checks.iter().any(
             |check| matches!(*check, Check::InBytes(id) | Check::RowInBytes(id) if id == param.id),
         );
-        (
-            name,
-            summary.map(|text| {
-                if is_scaled { text.replace("in bytes", "in elements") } else { text.to_owned() }
-            }),
-        )
+        let summary = summary.map(|text| {
+            if is_scaled { text.replace("in bytes", "in elements") } else { text.to_owned() }
+        });
+        (name, summary)
     };
     planned.form.params.iter().filter(is_own).map(described).collect()
 }
@@ -82,21 +75,20 @@ fn notes(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
         TableSource::Listed(id) => Some(format!("{} must name a platform.", code(form, id))),
         _ => None,
     };
-    let notes = [
-        source,
-        (!counting.is_empty())
-            .then(|| format!("{} {verb} elements, not bytes.", markdown::enumerate(&counting))),
-        (method.blocks == Blocks::Always)
-            .then(|| "It blocks until the command has ended.".to_owned()),
-        method
-            .is_building
-            .then(|| "If the driver fails it, the error has the compiler's log.".to_owned()),
-        method
-            .parameters
-            .contains(&MethodParameter::Returned)
-            .then(|| "It returns the command's synchronisation point.".to_owned()),
-    ];
-    notes.into_iter().flatten().collect()
+    let mut notes = Vec::from_iter(source);
+    if !counting.is_empty() {
+        notes.push(format!("{} {verb} elements, not bytes.", markdown::enumerate(&counting)));
+    }
+    if method.blocks == Blocks::Always {
+        notes.push("It blocks until the command has ended.".to_owned());
+    }
+    if method.is_building {
+        notes.push("If the driver fails it, the error has the compiler's log.".to_owned());
+    }
+    if method.parameters.contains(&MethodParameter::Returned) {
+        notes.push("It returns the command's synchronisation point.".to_owned());
+    }
+    notes
 }
 
 /// A sentence for each duty that is left to the method's caller.

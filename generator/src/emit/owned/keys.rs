@@ -48,8 +48,8 @@ fn key(plan: &Plan<'_>, Key { name, source: [module, place], value, gate }: &Key
 }
 
 fn answer(plan: &Plan<'_>, answer_type: &ObjectAnswer) -> TokenStream {
-    let (value, ty, handle) =
-        (answer_type.value(), ident(&answer_type.ty), ident(&answer_type.handle));
+    let value = answer_type.value();
+    let (ty, handle) = (ident(&answer_type.ty), ident(&answer_type.handle));
     let one =
         quote!(unsafe { source.related(super::#ty::HANDLE_TYPE, raw.as_raw()) }.map(super::#ty));
     let (raw, body) = match answer_type.count {

@@ -33,10 +33,8 @@ pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
 fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenStream> {
     let (name, marker) = (ident(builder.name.as_ref()?), ident(&list.facts.name));
-    let docs = Docs::new(format!(
-        "Builds a list of {}.",
-        markdown::enumerate(&markdown::codes(&list.facts.words))
-    ));
+    let words = markdown::enumerate(&markdown::codes(&list.facts.words));
+    let docs = Docs::new(format!("Builds a list of {words}."));
     let setters = list.setters.iter().zip(&builder.setters);
     let setters: TokenStream =
         setters.filter_map(|(own, value)| Some(setter(plan, own, value.as_ref()?))).collect();
@@ -46,8 +44,8 @@ fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenS
 }
 
 fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStream {
-    let (name, key, is_nested) =
-        (ident(&setter.name), &setter.property.key, setter.property.end.is_some());
+    let (name, key) = (ident(&setter.name), &setter.property.key);
+    let is_nested = setter.property.end.is_some();
     let variable = ident(if is_nested { "values" } else { "value" });
     let converted = match is_nested {
         true => quote!(&values.iter().map(|value| value.as_raw()).collect::<Vec<_>>()),

@@ -19,8 +19,8 @@ use quote::quote;
 
 pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     let all = || owned.catalog.numbers.values();
-    let (numbers, markers) =
-        (all().map(|own| number(plan, own)), all().map(|number| ident(&number.name)));
+    let numbers = all().map(|own| number(plan, own));
+    let markers = all().map(|number| ident(&number.name));
     quote! {
         //! A type for each group of flags or values.
         #![allow(non_upper_case_globals)]
@@ -41,8 +41,8 @@ fn number(plan: &Plan<'_>, number: &NumberType<'_>) -> TokenStream {
     let shown = shown_with(plan, &number.shown_with);
     let members = number.members.iter().map(|&Member { name, constant, summary, value }| {
         let docs = Docs::summarized(summary, format!("`{constant}`"));
-        let (name, value) =
-            (ident(name), if value < 10 { decimal(value) } else { hexadecimal(value) });
+        let name = ident(name);
+        let value = if value < 10 { decimal(value) } else { hexadecimal(value) };
         quote!(#docs pub const #name: Self = Self::from_raw(#value);)
     });
     quote! {

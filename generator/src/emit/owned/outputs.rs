@@ -47,11 +47,8 @@ pub fn converted(
     keep_alive: KeepAliveList,
 ) -> (TokenStream, Option<TokenStream>) {
     let memory = || {
-        object(
-            &ReturnedObject { ty: RustCode("Memory".into()), is_owned: true, has_own_state: false },
-            value,
-            keep_alive,
-        )
+        let ty = RustCode("Memory".into());
+        object(&ReturnedObject { ty, is_owned: true, has_own_state: false }, value, keep_alive)
     };
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
@@ -79,10 +76,8 @@ pub fn converted(
         }
         Output::Allocation { size, free } => {
             let (size, kind) = (planned.variable(*size), freeing(planned, *free));
-            (
-                quote!(Allocation),
-                quote!(Allocation::new(call.adopt(const { &#kind }, #value), #size)),
-            )
+            let adopted = quote!(call.adopt(const { &#kind }, #value));
+            (quote!(Allocation), quote!(Allocation::new(#adopted, #size)))
         }
         Output::Answer => (quote!(R), quote!(unsafe { R::from_reply(#value, call.source) }?)),
     };

@@ -94,11 +94,8 @@ fn add(
         },
         MethodParameter::Pixels { is_written } => {
             signature.add(param);
-            return Some(if *is_written {
-                quote!(#param.bytes_mut())
-            } else {
-                quote!(#param.bytes())
-            });
+            let bytes = if *is_written { quote!(bytes_mut) } else { quote!(bytes) };
+            return Some(quote!(#param.#bytes()));
         }
         MethodParameter::Closure => {
             signature.add_closure(param, &closure::bound(planned.closure?));

@@ -12,7 +12,10 @@ use crate::{
     plan::{
         Plan,
         module::Module,
-        owned::{Owned, method::MethodTable},
+        owned::{
+            Owned,
+            method::{Method, MethodTable},
+        },
     },
 };
 use proc_macro2::TokenStream;
@@ -50,17 +53,12 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &MethodTable<'_>) -> TokenS
     let mut by_owner: BTreeMap<(&str, Vec<String>), TokenStream> = BTreeMap::new();
     for (command, command_methods) in module.commands.iter().zip(&table.commands) {
         // Without features, every module is compiled.
-        for planned in command_methods
-            .methods
-            .iter()
-            .filter(|it| it.unless.is_empty() || plan.package.is_some())
-        {
+        let is_compiled = |it: &&Method<'_>| it.unless.is_empty() || plan.package.is_some();
+        for planned in command_methods.methods.iter().filter(is_compiled) {
             let further =
                 planned.gate.iter().filter(|feature| **feature != module.name).cloned().collect();
-            by_owner
-                .entry((&planned.owner, further))
-                .or_default()
-                .extend(method(&MethodAndForm::new(module, command, planned)));
+            let methods = by_owner.entry((&planned.owner, further)).or_default();
+            methods.extend(method(&MethodAndForm::new(module, command, planned)));
         }
     }
     let blocks = by_owner.into_iter().map(|((owner, gate), methods)| {
@@ -72,8 +70,8 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &MethodTable<'_>) -> TokenS
             _ => quote!(#title #gate impl #name { #methods }),
         }
     });
-    let (docs, finder) =
-        (Docs::new(format!("The methods on `{}`.", module.name)).inner(), finder(module, table));
+    let docs = Docs::new(format!("The methods on `{}`.", module.name)).inner();
+    let finder = finder(module, table);
     quote! {
         #docs
         #[allow(unused_imports)]
@@ -86,8 +84,8 @@ fn file(plan: &Plan<'_>, module: &Module<'_>, table: &MethodTable<'_>) -> TokenS
 /// The function by which an object finds the module's table.
 fn finder(module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
     let (name, platforms) = (ident(&module.name), table.unlisted_on);
-    let (functions, lacks) =
-        (quote!(crate::#name::Functions), quote!(|| shared.lacks(crate::#name::EXTENSION)));
+    let functions = quote!(crate::#name::Functions);
+    let lacks = quote!(|| shared.lacks(crate::#name::EXTENSION));
     let (result, body) = match module.extension() {
         None => (quote!(&#functions), quote!(&shared.capabilities.#name)),
         Some(_) if platforms.is_empty() => (
@@ -115,9 +113,10 @@ fn finder(module: &Module<'_>, table: &MethodTable<'_>) -> TokenStream {
 fn method(planned: &MethodAndForm<'_, '_>) -> TokenStream {
     let (method, command) = (planned.method, planned.command);
     let (signature, passed) = signature(planned);
-    let (checks, (result, ending)) = (checks::statements(planned), body::ending(planned, &passed));
-    let (docs, name, deprecation) =
-        (docs::describe(planned), ident(&method.name), command.deprecation);
+    let checks = checks::statements(planned);
+    let (result, ending) = body::ending(planned, &passed);
+    let docs = docs::describe(planned);
+    let (name, deprecation) = (ident(&method.name), command.deprecation);
     let visibility = match method.is_public {
         true => {
             let alias = alias(command.name, &method.name);

@@ -30,40 +30,33 @@ pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
 
 fn describe(owning: &OwningType<'_>) -> Docs {
     let handle = owning.handle;
-    let Some((release, _)) = &owning.release else {
-        return Docs::summarized(
-            owning.summary,
-            format!("A `{handle}`, which lasts as long as the process."),
-        );
-    };
-    Docs::summarized(
-        owning.summary,
-        match owning.ownership {
-            Ownership::Shared => format!(
-                "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
-            ),
-            Ownership::PerClone => format!(
-                "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
+    let text = match (&owning.release, owning.ownership) {
+        (None, _) => format!("A `{handle}`, which lasts as long as the process."),
+        (Some((release, _)), Ownership::Shared) => format!(
+            "Owns a `{handle}`. A clone is the same object, and the last to be dropped calls `{release}`."
+        ),
+        (Some((release, _)), Ownership::PerClone) => format!(
+            "Owns a reference to a `{handle}`, and calls `{release}` when it is dropped. A clone \
              has a reference of its own."
-            ),
-            Ownership::Exclusive => format!(
-                "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
+        ),
+        (Some((release, _)), Ownership::Exclusive) => format!(
+            "Owns a `{handle}`, and calls `{release}` when it is dropped. The object is not \
              thread-safe, so the type is `Send`, but neither `Sync` nor `Clone`."
-            ),
-        },
-    )
+        ),
+    };
+    Docs::summarized(owning.summary, text)
 }
 
 fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
-    let (name, handle, gate) =
-        (ident(&owning.name), ident(owning.handle), gate_all(plan, &owning.gate));
+    let (name, handle) = (ident(&owning.name), ident(owning.handle));
+    let gate = gate_all(plan, &owning.gate);
     let (holder, clone) = match owning.ownership {
         Ownership::Shared => (quote!(Arc<Object>), Some(quote!(Clone,))),
         Ownership::PerClone => (quote!(Unboxed), Some(quote!(Clone,))),
         Ownership::Exclusive => (quote!(Exclusive), None),
     };
-    let (mut docs, alias, kind) =
-        (describe(owning), alias(owning.handle, &owning.name), kind(plan, owning));
+    let (alias, kind) = (alias(owning.handle, &owning.name), kind(plan, owning));
+    let mut docs = describe(owning);
     docs.example(plan, &owning.name);
     let context = (owning.parent == Some("Context")).then(|| {
         quote! {
@@ -94,8 +87,8 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 }
 
 fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
-    let (module, name, handle) =
-        (ident(&plan.modules[owning.module].name), owning.handle, ident(owning.handle));
+    let module = ident(&plan.modules[owning.module].name);
+    let (name, handle) = (owning.handle, ident(owning.handle));
     let table = table_of(&plan.modules[owning.module], quote!(object));
     let [retain, release] = [&owning.retain, &owning.release].map(|counting| {
         option(counting.as_ref().map(|(_, wrapper)| {

@@ -18,8 +18,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
 pub fn function(looked_up: &LookedUpFunction<'_>) -> TokenStream {
-    let (name, function, command) =
-        (ident(looked_up.name), &looked_up.function, command(looked_up));
+    let (name, function) = (ident(looked_up.name), &looked_up.function);
+    let command = command(looked_up);
     let heading = heading(&summary(looked_up), &looked_up.provenance, &looked_up.when);
     let linked = match looked_up.is_linked {
         true => quote!(api::#name as _),
@@ -58,8 +58,8 @@ pub fn function(looked_up: &LookedUpFunction<'_>) -> TokenStream {
 pub fn loaded(DirectFunction { declared, failure: how }: &DirectFunction<'_>) -> TokenStream {
     let summary = format!("Calls the OpenCL library. If there is none, {}.", outcome(how));
     let heading = heading(&summary, &declared.provenance, &declared.when);
-    let (name, symbol, function) =
-        (ident(declared.name), c_string(declared.name), &declared.function);
+    let (name, symbol) = (ident(declared.name), c_string(declared.name));
+    let function = &declared.function;
     let (types, result) = (function.params.iter().map(|_| quote!(_)), arrow(function));
     let (arguments, failure, allow) = (passed(function), failure(how), allow(how));
     quote! {
@@ -122,8 +122,8 @@ fn summary(looked_up: &LookedUpFunction<'_>) -> String {
 }
 
 fn command(looked_up: &LookedUpFunction<'_>) -> TokenStream {
-    let (name, version, has_slot) =
-        (c_string(looked_up.name), looked_up.version.map(decimal), looked_up.has_slot);
+    let name = c_string(looked_up.name);
+    let (version, has_slot) = (looked_up.version.map(decimal), looked_up.has_slot);
     let extensions = looked_up.extensions.iter().map(|(name, ranges)| {
         let ranges = revision_ranges(ranges);
         quote!((#name, #ranges))
@@ -165,8 +165,8 @@ fn dispatch_handle(
 /// The call of the driver's function. It also records the platform of each new object for which no core query tells
 /// that.
 fn call(looked_up: &LookedUpFunction<'_>) -> TokenStream {
-    let (arguments, as_raw) =
-        (looked_up.arguments.iter().map(|name| ident(name)), as_raw(looked_up));
+    let arguments = looked_up.arguments.iter().map(|name| ident(name));
+    let as_raw = as_raw(looked_up);
     let call = quote!(function(#(#arguments),*));
     if !looked_up.returns_private && looked_up.writes_private.is_empty() {
         return call;

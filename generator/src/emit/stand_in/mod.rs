@@ -72,9 +72,9 @@ fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
     let inner = Inner::own(&plan.package);
     let folder = inner.as_ref().map_or("src".to_owned(), |inner| format!("{}/src", inner.path));
     let mut files = around(plan, inner.as_ref());
-    files.extend(
-        sources.iter().map(|(path, text)| (format!("{folder}/{path}"), origin::marked(text))),
-    );
+    for (path, text) in &sources {
+        files.insert(format!("{folder}/{path}"), origin::marked(text));
+    }
     files.extend(package::inner_manifest(&plan.package));
     files
 }
@@ -101,8 +101,8 @@ fn file_name(module: &str) -> &str {
 
 /// The root of a crate that has its declarations from another.
 fn outer_root(inner: &str, from_libc: &[String]) -> TokenStream {
-    let (inner, names) =
-        (ident(&inner.replace('-', "_")), from_libc.iter().map(|name| ident(name)));
+    let inner = ident(&inner.replace('-', "_"));
+    let names = from_libc.iter().map(|name| ident(name));
     let libc = (!from_libc.is_empty())
         .then(|| quote!(pub extern crate libc; pub use libc::{#(#names),*};));
     quote! {

@@ -74,24 +74,19 @@ pub fn files(package: &Package<'_>, inner: Option<&Inner>) -> Vec<(String, Strin
     if !package.from_libc.is_empty() {
         dependencies += "libc = \"0.2\"\n";
     }
-    let sdk = package.sdk_crate.as_deref();
-    dependencies.extend(sdk.map(|sdk| {
-        format!("\n[target.'cfg(windows)'.dependencies]\n{sdk} = {{ path = \"{SDK}\" }}\n")
-    }));
+    if let Some(sdk) = &package.sdk_crate {
+        dependencies +=
+            &format!("\n[target.'cfg(windows)'.dependencies]\n{sdk} = {{ path = \"{SDK}\" }}\n");
+    }
     let defaults = (!package.default_features.is_empty())
         .then(|| format!("default = {:?}\n", package.default_features));
     let features = defaults.unwrap_or_default() + &features(package, inner);
-    let own = manifest(
-        package.name,
-        package.version,
-        &links.unwrap_or_default(),
-        &dependencies,
-        &features,
-    );
+    let links = links.unwrap_or_default();
+    let own = manifest(package.name, package.version, &links, &dependencies, &features);
     let mut files = vec![("README.md".to_owned(), readme(package)), ("Cargo.toml".to_owned(), own)];
-    files.extend(
-        sdk.map(|sdk| (format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", ""))),
-    );
+    if let Some(sdk) = &package.sdk_crate {
+        files.push((format!("{SDK}/Cargo.toml"), manifest(sdk, package.version, "", "", "")));
+    }
     files
 }
 

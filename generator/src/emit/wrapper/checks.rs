@@ -27,8 +27,8 @@ pub fn statements(command: &str, form: &Form<'_>) -> TokenStream {
         quote!(let listed = listed_flags::<properties::#kind>(#list);)
     });
     let (handles, others) = form.split_at_handles();
-    let (function, preparations) =
-        (function(command, handles), others.iter().map(|param| preparation(form, param)));
+    let function = function(command, handles);
+    let preparations = others.iter().map(|param| preparation(form, param));
     quote!(#function #listed #(#preparations)* #host)
 }
 
@@ -117,8 +117,8 @@ fn preparation(form: &Form<'_>, param: &Param<'_>) -> TokenStream {
 
 /// Computes a count from the first of its arrays, and checks that the others are as long.
 fn counted(form: &Form<'_>, param: &Param<'_>, Count { of, nonzero }: &Count<'_>) -> TokenStream {
-    let (first, method) =
-        (&form[of[0]], if *nonzero { quote!(nonzero_count) } else { quote!(count) });
+    let first = &form[of[0]];
+    let method = if *nonzero { quote!(nonzero_count) } else { quote!(count) };
     let first_label = &first.name;
     let others = of[1..].iter().map(|id| {
         let (other, label) = (&form[*id], &form[*id].name);
@@ -148,8 +148,8 @@ fn covers(
     let pitches = [field("row_pitch", layout.row_pitch), field("slice_pitch", layout.slice_pitch)];
     let (needed, spans) = match *unit {
         RegionUnit::Bytes { origin } => {
-            let (origin, labels) =
-                (&form[origin], [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name));
+            let origin = &form[origin];
+            let labels = [layout.row_pitch, layout.slice_pitch].map(|id| &form[id].name);
             (quote!(extent.end(#origin)), Some(quote!(call.spans([#(#labels),*], extent)?;)))
         }
         RegionUnit::Pixels { image, query } => {

@@ -27,12 +27,12 @@ pub fn method(command: &Command<'_>, planned: &ClosureForm<'_>) -> TokenStream {
     let (name, base_name) = (ident(&planned.name), ident(&planned.base.name));
     let result = call::ending(&planned.base, &command.result).result;
     let call = quote!(unsafe { self.#base_name(#(#passed),*) });
-    let call = after.map_or_else(
-        || call.clone(),
-        |after| quote!(let result = #call; unsafe { #after }; result),
-    );
-    let (docs, alias, deprecation) =
-        (describe(command, planned), alias(command.name, &planned.name), command.deprecation);
+    let call = match after {
+        Some(after) => quote!(let result = #call; unsafe { #after }; result),
+        None => call,
+    };
+    let docs = describe(command, planned);
+    let (alias, deprecation) = (alias(command.name, &planned.name), command.deprecation);
     quote! {
         #docs #alias #deprecation
         pub unsafe fn #name #signature -> #result {
@@ -59,8 +59,8 @@ pub fn bound(planned: &ClosureForm<'_>) -> TokenStream {
 
 /// The body of the C callback, which calls the closure.
 fn invocation(planned: &ClosureForm<'_>) -> TokenStream {
-    let (user_data, values) =
-        (ident(&planned.user_data), planned.arguments.iter().map(argument_value));
+    let user_data = ident(&planned.user_data);
+    let values = planned.arguments.iter().map(argument_value);
     let call = quote!(function(#(#values),*));
     let unpack = matches!(planned.carrier, Carrier::Block { .. })
         .then(|| quote!(let (#user_data, addresses) = closure::unpack(#user_data);));
@@ -181,9 +181,8 @@ fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> 
     let pack = match *carrier {
         Carrier::Block { buffers, .. } => {
             let buffers = &base[buffers];
-            Some(
-                quote!(let carried = closure::block(carried, #buffers.iter().map(|buffer| buffer.as_raw()));),
-            )
+            let handles = quote!(#buffers.iter().map(|buffer| buffer.as_raw()));
+            Some(quote!(let carried = closure::block(carried, #handles);))
         }
         Carrier::UserData(_) => None,
     };
@@ -193,10 +192,8 @@ fn once(ClosureForm { base, callback, carrier, kept, .. }: &ClosureForm<'_>) -> 
 
 fn describe(command: &Command<'_>, planned: &ClosureForm<'_>) -> Docs {
     let base = format!("[`{0}`](Self::{0})", planned.base.name);
-    let mut docs = Docs::summarized(
-        command.meaning.summary,
-        format!("Calls {base} with a closure. A panic in it ends the process."),
-    );
+    let text = format!("Calls {base} with a closure. A panic in it ends the process.");
+    let mut docs = Docs::summarized(command.meaning.summary, text);
     let lifetime = match planned.lifetime {
         ClosureLifetime::Once => "It is called once, on any thread. If this call fails, it is \
             dropped before that returns, called or not.".to_owned(),
@@ -227,10 +224,7 @@ fn describe(command: &Command<'_>, planned: &ClosureForm<'_>) -> Docs {
         planned.base.params.iter().filter(|param| is_taken(param) && !planned.carries(param.id));
     docs.parameters(taken.map(|param| docs::parameter(command, param)));
     docs.errors(&command.meaning.statuses).paragraph("# Safety");
-    docs.bullets(
-        [format!("The duties of {base} hold, except those on its callback's user data.")]
-            .into_iter()
-            .chain(version),
-    );
+    let inherited = format!("The duties of {base} hold, except those on its callback's user data.");
+    docs.bullets([inherited].into_iter().chain(version));
     docs
 }

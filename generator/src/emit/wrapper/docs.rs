@@ -41,9 +41,8 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         };
         docs.paragraph(markdown::origin(&provenance));
     }
-    docs.parameters(
-        form.params.iter().filter(|param| is_taken(param)).map(|param| parameter(command, param)),
-    );
+    let taken = form.params.iter().filter(|param| is_taken(param));
+    docs.parameters(taken.map(|param| parameter(command, param)));
     docs.errors(&command.meaning.statuses);
     safety::describe(&mut docs, command, form);
     docs
@@ -82,18 +81,12 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
         Pass::Count(Count { of, nonzero, .. }) => {
             let first = code(form, of[0]);
             let same_length = |at: &Id<'_>| {
-                let if_given = if matches!(form[*at].pass, Pass::Slice { optional: true, .. }) {
-                    ", if given,"
-                } else {
-                    ""
-                };
+                let is_optional = matches!(form[*at].pass, Pass::Slice { optional: true, .. });
+                let if_given = if is_optional { ", if given," } else { "" };
                 format!("{}{if_given} must be as long as {first}.", code(form, *at))
             };
-            return nonzero
-                .then(|| format!("{first} must not be empty."))
-                .into_iter()
-                .chain(of[1..].iter().map(same_length))
-                .collect();
+            let not_empty = nonzero.then(|| format!("{first} must not be empty."));
+            return not_empty.into_iter().chain(of[1..].iter().map(same_length)).collect();
         }
         Pass::Constant { name: constant, .. } => format!("`{name}` is `{constant}`."),
         Pass::OptionalOut { is_reserved: true, .. } => {

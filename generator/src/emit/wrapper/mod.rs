@@ -20,8 +20,8 @@ pub fn methods(command: &Command<'_>) -> TokenStream {
 }
 
 fn method(command: &Command<'_>, form: &Form<'_>) -> TokenStream {
-    let (c_name, deprecation, docs) =
-        (command.name, command.deprecation, docs::describe(command, form));
+    let (c_name, deprecation) = (command.name, command.deprecation);
+    let docs = docs::describe(command, form);
     let (name, alias) = (ident(&form.name), alias(c_name, &form.name));
     let unsafety = form.is_unsafe().then(|| quote!(unsafe));
     let mut signature = Signature::default();

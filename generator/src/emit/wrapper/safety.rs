@@ -34,16 +34,11 @@ pub fn sentence(command: &Command<'_>, form: &Form<'_>, duty: &Duty<'_>) -> Opti
     Some(match duty {
         Duty::LiveHandles(handles) => {
             let is_one = matches!(handles[..], [at] if matches!(form[at].pass, Pass::Handle(_)));
-            format!(
-                "{} must be {} of this table's platform{}.",
-                enumerate(&handles.iter().map(code).collect::<Vec<_>>()),
-                if is_one { "a live handle" } else { "live handles" },
-                if command.owner.core.is_some() {
-                    ", or of its library if it came from `new`"
-                } else {
-                    ""
-                }
-            )
+            let names = enumerate(&handles.iter().map(code).collect::<Vec<_>>());
+            let live = if is_one { "a live handle" } else { "live handles" };
+            let is_core = command.owner.core.is_some();
+            let or_library = if is_core { ", or of its library if it came from `new`" } else { "" };
+            format!("{names} must be {live} of this table's platform{or_library}.")
         }
         Duty::Version(version) => format!(
             "If the table came from `new` or `load`, the driver must have OpenCL {version}. A \
