@@ -87,19 +87,10 @@ pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) 
         fields.push(match member.fields() {
             [others @ .., declaration] if others.iter().all(|other| other.ty == declaration.ty) => {
                 let last = own.remove(others.len());
-                let also_called = others
-                    .iter()
-                    .map(|other| other.name.as_str())
-                    .filter(|name| *name != last.name)
-                    .collect();
-                Field {
-                    content: Content::Declared {
-                        in_c: declaration.to_string(),
-                        ty: types.of(&declaration.ty),
-                        also_called,
-                    },
-                    ..last
-                }
+                let names = others.iter().map(|other| other.name.as_str());
+                let also_called = names.filter(|name| *name != last.name).collect();
+                let (in_c, ty) = (declaration.to_string(), types.of(&declaration.ty));
+                Field { content: Content::Declared { in_c, ty, also_called }, ..last }
             }
             _ => {
                 let name = names::unique(format!("union{unions}"), |name| {
@@ -109,13 +100,8 @@ pub fn of_struct<'a>(types: TypeMapper<'_>, owner: &str, members: &'a [Member]) 
                     !model.registry().items.contains_key(name)
                 });
                 unions += 1;
-                Field {
-                    name,
-                    summary: None,
-                    content: Content::Union { name: type_name, fields: own },
-                    is_text: false,
-                    when: Vec::new(),
-                }
+                let content = Content::Union { name: type_name, fields: own };
+                Field { name, summary: None, content, is_text: false, when: Vec::new() }
             }
         });
     }

@@ -161,16 +161,10 @@ fn block<'a>(model: &Model, call: &Call<'a>, base: &Form<'a>) -> Option<Carrier<
         matches!(base[id].pass, Pass::Slice { optional: false, written: false, .. })
             && call[id].element.as_ref().is_some_and(|ty| model.is_handle(ty))
     };
-    let buffers = call
-        .parameters
-        .iter()
-        .find(|parameter| parameter.role.count() == Some(count) && is_handles(parameter.id))?
-        .id;
-    matches!(base[block].pass, Pass::Data { length: None }).then_some(Carrier::Block {
-        block,
-        offsets,
-        buffers,
-    })
+    let mut counted = call.parameters.iter().filter(|it| it.role.count() == Some(count));
+    let buffers = counted.find(|parameter| is_handles(parameter.id))?.id;
+    let is_data = matches!(base[block].pass, Pass::Data { length: None });
+    is_data.then_some(Carrier::Block { block, offsets, buffers })
 }
 
 fn arguments(
@@ -191,11 +185,8 @@ fn arguments(
                 ClosureArgument::Array { name, element, length: names[count].clone() }
             }
             (Given::Status { event, .. }, Some(KeptWithClosure::EventQuery(_))) => {
-                ClosureArgument::Status {
-                    name,
-                    ty: types.of(&param.ty),
-                    event: names[event].clone(),
-                }
+                let event = names[event].clone();
+                ClosureArgument::Status { name, ty: types.of(&param.ty), event }
             }
             _ => ClosureArgument::Value { name, ty: types.of(&param.ty) },
         })

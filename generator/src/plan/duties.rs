@@ -36,15 +36,11 @@ pub fn of<'a>(
             model.queries().iter().filter(|query| key.ty.name() == Some(&query.key_type))
         })
     };
-    duties.extend(
-        queries()
-            .filter(|query| query.sizes.is_some())
-            .flat_map(|query| of_buffers(model, form, query)),
-    );
-    duties.extend(conditional(
-        model,
-        queries().map(|query| query.key.as_str()).chain(constants(model, form)),
-    ));
+    for query in queries().filter(|query| query.sizes.is_some()) {
+        duties.extend(of_buffers(model, form, query));
+    }
+    let query_keys = queries().map(|query| query.key.as_str());
+    duties.extend(conditional(model, query_keys.chain(constants(model, form))));
     duties
 }
 
@@ -98,11 +94,8 @@ fn constants<'a>(model: &'a Model, form: &Form<'a>) -> Vec<&'a str> {
     };
     let lists = model.property_lists().iter().filter(|list| takes(&list.name));
     let flags = matches!(form.purpose, Purpose::HostPointer(_)).then(|| model.retaining_flags());
-    flags
-        .into_iter()
-        .flatten()
-        .chain(lists.flat_map(|list| &list.keys).map(|property| property.key.as_str()))
-        .collect()
+    let keys = lists.flat_map(|list| &list.keys).map(|property| property.key.as_str());
+    flags.into_iter().flatten().chain(keys).collect()
 }
 
 /// The duties that come with any of `constants`. Each is stated once, with all the constants that have it.

@@ -27,9 +27,8 @@ pub fn add<'a>(
     let core_constants = core_constants(model);
     let mut extended: HashMap<&str, Vec<&str>> = HashMap::new();
     for list in lists {
-        for (owner, _) in
-            list.setters.iter().flat_map(|setter| model.requirements(&setter.property.key))
-        {
+        let keys = list.setters.iter().map(|setter| &setter.property.key);
+        for (owner, _) in keys.flat_map(|key| model.requirements(key)) {
             extended.entry(&owner.name).or_default().push(&list.facts.name);
         }
     }
@@ -45,13 +44,9 @@ pub fn add<'a>(
             );
             return Err(module.interfaces[0].location.error(message));
         }
-        kinds.extend(
-            module
-                .interfaces
-                .iter()
-                .filter_map(|interface| extended.get(interface.name.as_str()))
-                .flatten(),
-        );
+        for interface in &module.interfaces {
+            kinds.extend(extended.get(interface.name.as_str()).into_iter().flatten());
+        }
         let mut seen = HashSet::new();
         kinds.retain(|kind| seen.insert(*kind));
         module.main_list = main_list(model, module, &kinds, report)?;
@@ -98,11 +93,8 @@ fn items<'a: 'l, 'l>(
         required.filter(is_exported).map(|item| item.name.as_str()).collect();
     let mut value_types: HashSet<&str> =
         module.commands.iter().flat_map(|command| &command.uses.value_types).copied().collect();
-    for property in taken
-        .flat_map(|list| &list.setters)
-        .map(|setter| setter.property)
-        .filter(|property| model.is_core(&property.key))
-    {
+    let properties = taken.flat_map(|list| &list.setters).map(|setter| setter.property);
+    for property in properties.filter(|property| model.is_core(&property.key)) {
         exports.insert(&property.key);
         value_types.extend(property.value.name());
     }

@@ -4,10 +4,7 @@
 use super::{
     duties, needs, passes,
     types::TypeMapper,
-    wrapper::{
-        Creation, Form, HostMemory, Id, OutputBuffer, Pass, Purpose, RegionUnit, Returned,
-        TransferRegion,
-    },
+    wrapper::{Creation, Form, HostMemory, Id, OutputBuffer, Pass, Purpose, RegionUnit, Returned},
 };
 use crate::{names, support};
 use clbind_registry::{
@@ -129,51 +126,31 @@ impl<'a> CommandFacts<'a, '_> {
                 transfers(base, pointer, None, blocking)
             }
             Role::Data { count, nullable: true, .. } => {
-                let suffix = format!(
-                    "_{}",
-                    self.model.naming().null_form(self.name, call.variant, pointer.name)?
-                );
-                vec![
-                    base.clone(),
-                    changed(
-                        base,
-                        &suffix,
-                        Purpose::NullData(pointer),
-                        [(Some(pointer), Pass::Null), (Some(count), Pass::Value)],
-                    ),
-                ]
+                let word = self.model.naming().null_form(self.name, call.variant, pointer.name)?;
+                let changes = [(Some(pointer), Pass::Null), (Some(count), Pass::Value)];
+                let null = changed(base, &format!("_{word}"), Purpose::NullData(pointer), changes);
+                vec![base.clone(), null]
             }
             Role::HostBuffer { flags, count, .. } => {
                 creations(base, creation(flags), Some(count), HostMemory::Buffer)
             }
-            Role::HostImage { flags, format, dimensions, .. } => creations(
-                base,
-                creation(flags),
-                None,
-                HostMemory::Image { format, shape: dimensions },
-            ),
+            Role::HostImage { flags, format, dimensions, .. } => {
+                let image = HostMemory::Image { format, shape: dimensions };
+                creations(base, creation(flags), None, image)
+            }
             Role::HostPointer { flags, .. } => {
                 vec![changed(base, "", Purpose::HostPointer(creation(flags)), [])]
             }
             Role::Key { .. } => {
                 let Returned::Query { key, reply, .. } = base.outcome else { return None };
-                let input = base
-                    .params
-                    .iter()
-                    .find(|param| matches!(param.pass, Pass::Input))
-                    .map(|param| param.id);
+                let input = base.params.iter().find(|param| matches!(param.pass, Pass::Input));
                 let changes = [
                     (Some(key), Pass::Value),
                     (Some(reply.memory), Pass::Room),
-                    (input, Pass::InputWords),
+                    (input.map(|param| param.id), Pass::InputWords),
                 ];
-                vec![
-                    base.clone(),
-                    Form {
-                        outcome: Returned::Reply(reply),
-                        ..changed(base, "_into", Purpose::Only, changes)
-                    },
-                ]
+                let into = changed(base, "_into", Purpose::Only, changes);
+                vec![base.clone(), Form { outcome: Returned::Reply(reply), ..into }]
             }
             _ => return None,
         })
@@ -186,10 +163,8 @@ impl<'a> CommandFacts<'a, '_> {
             return Err("`input` goes with a query, once".into());
         }
         for param in &form.params {
-            if let Pass::Bytes {
-                bound: Some(TransferRegion { unit: RegionUnit::Pixels { query, .. }, .. }),
-                ..
-            } = param.pass
+            if let Pass::Bytes { bound: Some(region), .. } = &param.pass
+                && let RegionUnit::Pixels { query, .. } = region.unit
                 && !(self.table.contains(query) && query == support::IMAGE_QUERY)
             {
                 return Err(format!("its table has no `{query}` that describes images"));
@@ -224,15 +199,8 @@ fn transfers<'a>(
 ) -> Vec<Form<'a>> {
     let raw = [(Some(pointer), Pass::Pointer { optional: false }), (size, Pass::Value)];
     let raw = changed(base, "_ptr", Purpose::Transfer { pointer, size, blocking }, raw);
-    vec![
-        changed(
-            base,
-            "",
-            Purpose::Blocking { from_ptr: raw.name.clone() },
-            [(Some(blocking), Pass::True)],
-        ),
-        raw,
-    ]
+    let purpose = Purpose::Blocking { from_ptr: raw.name.clone() };
+    vec![changed(base, "", purpose, [(Some(blocking), Pass::True)]), raw]
 }
 
 /// The three forms that create a memory object: without host memory, from a slice, and from a raw pointer.
@@ -250,14 +218,11 @@ fn creations<'a>(
         from_ptr: base.name.clone() + from_ptr,
     };
     let pointer = Some(creation.pointer);
+    let without = [(pointer, Pass::Null), (size, Pass::Value)];
+    let raw = [(pointer, Pass::Pointer { optional: true }), (size, Pass::Value)];
     vec![
-        changed(base, "", purpose(HostMemory::None), [(pointer, Pass::Null), (size, Pass::Value)]),
+        changed(base, "", purpose(HostMemory::None), without),
         changed(base, from_slice, purpose(slice), []),
-        changed(
-            base,
-            from_ptr,
-            Purpose::HostPointer(creation),
-            [(pointer, Pass::Pointer { optional: true }), (size, Pass::Value)],
-        ),
+        changed(base, from_ptr, Purpose::HostPointer(creation), raw),
     ]
 }

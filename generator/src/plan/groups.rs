@@ -39,14 +39,10 @@ pub fn plan<'a>(model: &'a Model, items: &[&Item]) -> Vec<NamedGroup<'a>> {
         let has_type =
             present.contains(group.type_name) || Primitive::named(group.type_name).is_some();
         let is_free = is_identifier(&function) && !names::is_keyword(&function);
-        if has_type
-            && group.members.iter().any(|name| present.contains(name))
-            && is_free
-            && taken.insert(function.clone())
-        {
-            group
-                .members
-                .sort_by_key(|name| (model.deprecated(name).is_some(), !model.is_core(name)));
+        let has_members = group.members.iter().any(|name| present.contains(name));
+        if has_type && has_members && is_free && taken.insert(function.clone()) {
+            let rank = |name: &&str| (model.deprecated(name).is_some(), !model.is_core(name));
+            group.members.sort_by_key(rank);
             let members =
                 group.members.iter().filter_map(|name| Some((model.integer(name)?, *name)));
             let ty = TypeMapper::outside_sys(model).named(group.type_name);

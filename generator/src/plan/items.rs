@@ -29,10 +29,8 @@ pub fn emitted<'a>(model: &Model, closure: Closure<'a>, report: &mut Report) -> 
     }
     for Item { name, location, .. } in &items {
         if model.constant(name).is_some_and(|constant| constant.is_untyped) {
-            report.warnings.push(
-                location
-                    .error(format!("the overlay gives `{name}` no type, so it has its literal's")),
-            );
+            let message = format!("the overlay gives `{name}` no type, so it has its literal's");
+            report.warnings.push(location.error(message));
         }
     }
     items

@@ -100,11 +100,10 @@ fn list<'a>(
     for property in facts.keys.iter().filter(|property| has_setter(&property.key)) {
         match setter(model, facts, property, &mut methods) {
             Ok(setter) => setters.push(setter),
-            Err(cause) => report.misfit(
-                &property.location,
-                &format!("`{}`: {cause}", property.key),
-                "it has no setter",
-            )?,
+            Err(cause) => {
+                let cause = format!("`{}`: {cause}", property.key);
+                report.misfit(&property.location, &cause, "it has no setter")?;
+            }
         }
     }
     let value = |name: &str| model.integer(name).expect("keys are integers");
@@ -137,9 +136,8 @@ fn setter<'a>(
         Encoding::Float => (types.of(in_c), Conversion::FromFloat),
         Encoding::Callback => (types.required_callback(in_c), Conversion::FromFunction),
         _ => {
-            return Err(
-                "this version of the generator does not know how its value is written".into()
-            );
+            let cause = "this version of the generator does not know how its value is written";
+            return Err(cause.into());
         }
     };
     let constructors = naming.constructors(property).iter();
@@ -153,26 +151,20 @@ fn setter<'a>(
             && !model.is_bool(in_c)
     };
     if !constructors.iter().all(fits) {
-        return Err(format!(
-            "a constructor's constant must be a `{in_c}` that the key takes alone"
-        ));
+        let cause = format!("a constructor's constant must be a `{in_c}` that the key takes alone");
+        return Err(cause);
     }
     let name = names::property_setter(&property.key, naming.list_prefix(list));
     let is_taken = |name: &&str| !names::is_method(name) || !methods.insert((*name).to_owned());
-    if let Some(name) = [name.as_str()]
-        .into_iter()
-        .chain(constructors.iter().map(|constructor| constructor.name))
-        .find(is_taken)
-    {
+    let of_constructors = constructors.iter().map(|constructor| constructor.name);
+    if let Some(name) = [name.as_str()].into_iter().chain(of_constructors).find(is_taken) {
         return Err(format!("the name `{name}` is taken or is none"));
     }
-    let (provenance, duties) =
-        (Provenance::of(model, &property.key), model.constant_duties(&property.key).collect());
     Ok(Setter {
         name,
         property,
-        provenance,
-        duties,
+        provenance: Provenance::of(model, &property.key),
+        duties: model.constant_duties(&property.key).collect(),
         key: types.named(&property.key),
         ty,
         conversion,
@@ -186,12 +178,8 @@ impl List<'_> {
         let mut names = vec![self.facts.words[0].as_str()];
         for Setter { property, constructors, .. } in &self.setters {
             property.value.references(&mut names);
-            names.extend(
-                constructors
-                    .iter()
-                    .map(|constructor| constructor.constant)
-                    .chain([property.key.as_str()]),
-            );
+            names.extend(constructors.iter().map(|constructor| constructor.constant));
+            names.push(&property.key);
         }
         names
     }

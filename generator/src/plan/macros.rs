@@ -36,16 +36,13 @@ pub fn function(
     body: &Expr,
 ) -> Option<Function> {
     let of = Macro { model: types.model, types, params, ty: types.model.macro_type(name)? };
-    let (rust_names, used) = (
-        names::distinct(params.iter().map(String::as_str), names::parameter),
-        Definition::Constant(body.clone()),
-    );
+    let rust_names = names::distinct(params.iter().map(String::as_str), names::parameter);
+    let definition = Definition::Constant(body.clone());
+    let used = definition.references();
     Some(Function {
         ty: types.named(of.ty),
         body: RustCode(of.translate(body, &rust_names)?),
-        ignores_a_parameter: params
-            .iter()
-            .any(|param| !used.references().contains(&param.as_str())),
+        ignores_a_parameter: params.iter().any(|param| !used.contains(&param.as_str())),
         params: rust_names,
     })
 }

@@ -74,7 +74,8 @@ impl<'a> Plan<'a> {
         for requirement in scope.iter().flat_map(|interface| &interface.requires) {
             closure.require(&requirement.name, &requirement.location)?;
         }
-        let (mut report, has_layer) = (Report::new(input)?, layer::is_wanted(model, selection)?);
+        let mut report = Report::new(input)?;
+        let has_layer = layer::is_wanted(model, selection)?;
         let (mut modules, mut lists, mut support) = (Vec::new(), Vec::new(), BTreeMap::new());
         if !selection.sys_only {
             modules = tables::modules(model, &scope, &mut report)?;
@@ -84,9 +85,8 @@ impl<'a> Plan<'a> {
             support = support_files::files(model, selection, &modules, &mut report);
             support.extend(support_files::of_layers().filter(|_| has_layer));
         } else if selection.loader || selection.names || selection.std || selection.owned {
-            return Err(Diagnostic::new(
-                "`sys` alone cannot have the loader, names or what needs std",
-            ));
+            let message = "`sys` alone cannot have the loader, names or what needs std";
+            return Err(Diagnostic::new(message));
         }
 
         let further =
@@ -155,15 +155,12 @@ impl<'a> Plan<'a> {
         if has_layer {
             layer::gate_opaque_table(&mut sys);
         }
+        let key_types = modules.iter().flat_map(Module::key_types);
         Ok(Self {
             package: package::plan(selection, &modules, features)?,
             origin: origin::Origin::of_selection(input, selection),
             is_included: selection.include,
-            query_objects: modules
-                .iter()
-                .flat_map(Module::key_types)
-                .map(|ty| (ty, names::type_name(ty)))
-                .collect(),
+            query_objects: key_types.map(|ty| (ty, names::type_name(ty))).collect(),
             layer,
             owned,
             groups,

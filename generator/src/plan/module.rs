@@ -135,14 +135,13 @@ impl<'a> Module<'a> {
     /// The items that its code names, beyond those that its interfaces require.
     pub fn needs(&self) -> Vec<&str> {
         let mut names: Vec<&str> = self.exports.iter().copied().collect();
-        names.extend(
-            self.commands.iter().flat_map(|command| &command.uses.items).map(String::as_str),
-        );
+        for command in &self.commands {
+            names.extend(command.uses.items.iter().map(String::as_str));
+        }
         for QueryKey { query, .. } in &self.keys {
             query.result.references(&mut names);
-            names.extend(
-                [&query.key, &query.key_type].into_iter().chain(&query.sizes).map(String::as_str),
-            );
+            names.extend([query.key.as_str(), &query.key_type]);
+            names.extend(query.sizes.as_deref());
         }
         names
     }

@@ -26,14 +26,11 @@ impl Origin {
             ["clbind-gen", "--registry", "cl.xml"].map(String::from).into_iter().chain(flags);
         let words: Vec<String> =
             words.chain(["--out", "DIR"].map(String::from)).map(quoted).collect();
+        let files = input.extra_files.iter().map(|(path, hash)| [file_name(path), hash.clone()]);
         Self {
             tag: input.release.tag.clone(),
             sha256: input.release.sha256.clone(),
-            files: input
-                .extra_files
-                .iter()
-                .map(|(path, hash)| [file_name(path), hash.clone()])
-                .collect(),
+            files: files.collect(),
             command: words.join(" "),
         }
     }
@@ -43,13 +40,14 @@ impl Origin {
     pub fn of_selection(input: &Input, selection: &Selection) -> Self {
         let (package, mut flags) = (&selection.package, Vec::new());
         let needs_file = selection.default_features.is_some()
-            || [&package.version, &package.description, &package.repository]
-                .iter()
-                .any(|key| key.is_some())
+            || package.version.is_some()
+            || package.description.is_some()
+            || package.repository.is_some()
             || package.readme.is_some();
         let file = selection.file.as_ref().filter(|_| needs_file);
-        flags
-            .extend(file.iter().flat_map(|file| ["--selection".to_owned(), file_name(&file.path)]));
+        if let Some(file) = file {
+            flags.extend(["--selection".to_owned(), file_name(&file.path)]);
+        }
         flags.extend(further_files(selection, file.map_or([0; 2], |file| file.further_files)));
         let mut extensions: Vec<String> =
             selection.extensions.iter().map(|name| names::module(name.trim())).collect();
@@ -60,12 +58,11 @@ impl Origin {
             ("--extension", (!extensions.is_empty()).then(|| extensions.join(","))),
             ("--name", package.name.clone().filter(|_| !selection.is_module())),
         ];
-        flags.extend(
-            values
-                .into_iter()
-                .filter_map(|(flag, value)| Some([flag.to_owned(), value?]))
-                .flatten(),
-        );
+        for (flag, value) in values {
+            if let Some(value) = value {
+                flags.extend([flag.to_owned(), value]);
+            }
+        }
         let switches = [
             ("--all", selection.all),
             ("--module", selection.module),
@@ -78,9 +75,8 @@ impl Origin {
             ("--layer", selection.layer),
             ("--owned", selection.owned),
         ];
-        flags.extend(
-            switches.into_iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| flag.to_owned()),
-        );
+        let given = switches.into_iter().filter(|(_, is_on)| *is_on);
+        flags.extend(given.map(|(flag, _)| flag.to_owned()));
         let origin = Self::new(input, flags);
         Self { command: selection.command.clone().unwrap_or(origin.command), ..origin }
     }

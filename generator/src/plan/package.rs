@@ -67,16 +67,15 @@ pub fn plan<'a>(
     modules: &[Module<'_>],
     features: Vec<Feature>,
 ) -> Result<Option<Package<'a>>> {
-    let (stated, default_features) =
-        (&selection.package, default_features(selection, modules, &features)?);
+    let stated = &selection.package;
+    let default_features = default_features(selection, modules, &features)?;
     if selection.is_module() {
         return Ok(None);
     }
     let name = stated.name.as_deref().unwrap_or("opencl-bindings");
     if !names::is_crate(name) {
-        return Err(
-            selection.error(name, format!("`{name}` cannot be a crate's name; give another"))
-        );
+        let message = format!("`{name}` cannot be a crate's name; give another");
+        return Err(selection.error(name, message));
     }
     let readme = stated.readme.as_ref().map(Source::read).transpose()?;
     Ok(Some(Package {
@@ -105,13 +104,11 @@ fn default_features(
         Some(features) => features.clone(),
         None => module_names().map(str::to_owned).collect(),
     };
-    let stated = selection.default_features.iter().flatten();
-    if let Some(unknown) = stated.into_iter().find(|feature| !known().any(|name| name == *feature))
-    {
-        return Err(selection.error(
-            unknown,
-            format!("the selection has no feature `{unknown}`{}", suggestion(unknown, known())),
-        ));
+    let mut stated = selection.default_features.iter().flatten();
+    if let Some(unknown) = stated.find(|feature| !known().any(|name| name == *feature)) {
+        let hint = suggestion(unknown, known());
+        let message = format!("the selection has no feature `{unknown}`{hint}");
+        return Err(selection.error(unknown, message));
     }
     let asked_for = further.iter().filter(|feature| feature.is_asked_for(selection));
     features.extend(asked_for.map(|feature| feature.name().to_owned()));

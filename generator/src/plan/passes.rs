@@ -13,20 +13,15 @@ use clbind_registry::{
 };
 
 pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
-    let rust_names = names::distinct(
-        call.parameters.iter().map(|parameter| parameter.id.name),
-        names::parameter,
-    );
+    let c_names = call.parameters.iter().map(|parameter| parameter.id.name);
+    let rust_names = names::distinct(c_names, names::parameter);
     let param = |(parameter, name): (&Parameter<'a>, String)| {
+        let pointee = model.registry().underlying(parameter.ty).pointee();
         Ok(Param {
             id: parameter.id,
             name,
             ty: TypeMapper::outside_sys(model).of(parameter.ty),
-            read_only: model
-                .registry()
-                .underlying(parameter.ty)
-                .pointee()
-                .is_some_and(|(_, read_only)| read_only),
+            read_only: pointee.is_some_and(|(_, read_only)| read_only),
             pass: pass(model, call, parameter)?,
         })
     };
@@ -130,10 +125,8 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         }
         Role::Properties { list, nonempty, .. } => {
             let kind = model.property_lists().iter().find(|kind| kind.words[0] == list);
-            Pass::Properties {
-                list: &kind.expect("a role names a list that exists").name,
-                nonempty,
-            }
+            let list = &kind.expect("a role names a list that exists").name;
+            Pass::Properties { list, nonempty }
         }
         Role::Callback { nullable, .. } => {
             Pass::Callback { required: (!nullable).then(|| types.required_callback(parameter.ty)) }

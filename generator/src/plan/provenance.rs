@@ -59,12 +59,7 @@ impl<'a> Provenance<'a> {
 
 impl<'a> Deprecation<'a> {
     pub fn of(model: &'a Model, name: &str) -> Option<Self> {
-        Some(Self {
-            replacement: model
-                .deprecated(name)?
-                .replacement
-                .as_deref()
-                .filter(|name| is_identifier(name)),
-        })
+        let replacement = model.deprecated(name)?.replacement.as_deref();
+        Some(Self { replacement: replacement.filter(|name| is_identifier(name)) })
     }
 }

@@ -14,29 +14,23 @@ use clbind_registry::{
 use std::collections::{HashMap, HashSet};
 
 pub fn add<'a>(model: &'a Model, modules: &mut [Module<'a>], report: &mut Report) -> Result<()> {
-    let positions: HashMap<&str, usize> = modules
-        .iter()
-        .enumerate()
-        .flat_map(|(position, module)| {
-            module.interfaces.iter().map(move |interface| (interface.name.as_str(), position))
-        })
-        .collect();
+    let mut positions: HashMap<&str, usize> = HashMap::new();
+    for (position, module) in modules.iter().enumerate() {
+        positions.extend(module.interfaces.iter().map(|it| (it.name.as_str(), position)));
+    }
     let (mut placed, mut taken) = (HashSet::new(), HashSet::new());
     for query in model.queries() {
         for owner in model.query_owners(query) {
-            let position = positions.get(owner.name.as_str());
-            let Some(&position) = position
-                .filter(|position| placed.insert((**position, &query.key, &query.key_type)))
-            else {
+            let Some(&position) = positions.get(owner.name.as_str()) else { continue };
+            if !placed.insert((position, &query.key, &query.key_type)) {
                 continue;
-            };
+            }
             match key(model, query, owner, |name| taken.insert((position, name.to_owned()))) {
                 Ok(key) => modules[position].keys.push(key),
-                Err(cause) => report.misfit(
-                    &query.location,
-                    &format!("`{}`: {cause}", query.key),
-                    "it has no typed key",
-                )?,
+                Err(cause) => {
+                    let cause = format!("`{}`: {cause}", query.key);
+                    report.misfit(&query.location, &cause, "it has no typed key")?;
+                }
             }
         }
     }
@@ -60,6 +54,7 @@ fn key<'a>(
     let is_u32 = model
         .constant(&query.key)
         .is_some_and(|constant| primitive(&constant.type_name) == primitive(&query.key_type));
+    let cast = if is_u32 { "" } else { " as u32" };
     Ok(QueryKey {
         name,
         query,
@@ -68,11 +63,7 @@ fn key<'a>(
         object,
         value: value(model, query)?,
         input: argument(query)?,
-        constant: RustCode(format!(
-            "{}{}",
-            types.named(&query.key),
-            if is_u32 { "" } else { " as u32" }
-        )),
+        constant: RustCode(format!("{}{cast}", types.named(&query.key))),
         sizes: query.sizes.as_deref().map(|sizes| types.named(sizes)),
     })
 }

@@ -33,20 +33,16 @@ pub fn rows(model: &Model) -> Vec<RefusalRow<'_>> {
     for (name, commands) in arguments {
         let row =
             |command, statuses| RefusalRow { command, argument: names::parameter(name), statuses };
-        let commonest = commands
-            .iter()
-            .max_by_key(|(_, commands)| commands.len())
-            .map(|(statuses, _)| *statuses);
-        for (statuses, commands) in
-            commands.into_iter().filter(|(statuses, _)| Some(*statuses) != commonest)
-        {
-            rows.extend(commands.into_iter().map(|command| row(Some(command), statuses)));
+        let commonest = commands.iter().max_by_key(|(_, commands)| commands.len());
+        let Some((&commonest, _)) = commonest else { continue };
+        for (statuses, commands) in commands {
+            if statuses != commonest {
+                rows.extend(commands.into_iter().map(|command| row(Some(command), statuses)));
+            }
         }
-        rows.extend(
-            commonest
-                .filter(|statuses| *statuses != [INVALID_VALUE; 3])
-                .map(|statuses| row(None, statuses)),
-        );
+        if commonest != [INVALID_VALUE; 3] {
+            rows.push(row(None, commonest));
+        }
     }
     rows
 }

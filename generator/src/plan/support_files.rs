@@ -56,11 +56,8 @@ pub fn files(
             add(file, Some(feature));
         }
     }
-    match support::CONSTRUCTORS
-        .into_iter()
-        .chain([support::LINK])
-        .try_for_each(|file| needs::check(model, file))
-    {
+    let mut needed = support::CONSTRUCTORS.into_iter().chain([support::LINK]);
+    match needed.try_for_each(|file| needs::check(model, file)) {
         Err(cause) => report.warnings.push(Diagnostic::new(format!(
             "{cause}, so there is no `Library` and no checked constructor"
         ))),
@@ -100,30 +97,20 @@ pub fn lookups<'a>(model: &'a Model, sys: &Sys<'a>) -> Lookups<'a> {
     let mut statuses: Vec<_> =
         model.registry().items.values().filter(|item| is_status(&item.name)).collect();
     statuses.sort_by_key(|item| item.order);
+    let statuses = statuses.iter().filter_map(|it| Some((value(&it.name)?, it.name.as_str())));
+    let retaining_bits = model.retaining_flags().filter_map(value);
+    let buffer_keys = model.queries().iter().filter_map(|query| {
+        Some([value(&query.key)? as u64, value(query.sizes.as_ref()?)? as u64])
+    });
+    let is_old_enough = |version| version <= LINKED_VERSION;
+    let always_linked = sys.linked.iter().filter(|it| it.version.is_some_and(is_old_enough));
     Lookups {
-        statuses: statuses
-            .iter()
-            .filter_map(|item| Some((value(&item.name)?, item.name.as_str())))
-            .collect(),
+        statuses: statuses.collect(),
         refusals: statuses::rows(model),
         retaining_flags: model.retaining_flags().collect(),
-        retaining_mask: model
-            .retaining_flags()
-            .filter_map(value)
-            .fold(0, |mask, flag| mask | flag as u64),
-        buffer_keys: model
-            .queries()
-            .iter()
-            .filter_map(|query| {
-                Some([value(&query.key)? as u64, value(query.sizes.as_ref()?)? as u64])
-            })
-            .collect(),
+        retaining_mask: retaining_bits.fold(0, |mask, flag| mask | flag as u64),
+        buffer_keys: buffer_keys.collect(),
         platforms_that_hide_failures: model.platforms_that_hide_failures().collect(),
-        always_linked: sys
-            .linked
-            .iter()
-            .filter(|linked| linked.version.is_some_and(|version| version <= LINKED_VERSION))
-            .map(|linked| linked.name)
-            .collect(),
+        always_linked: always_linked.map(|linked| linked.name).collect(),
     }
 }

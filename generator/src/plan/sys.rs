@@ -144,10 +144,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item]) -> Sys<'a> {
             }
             (Definition::Alias(ty), _) if is_vector(model, ty) => &mut sys.vectors,
             (_, ItemKind::Constant { .. }) => {
-                let former = model
-                    .naming()
-                    .former_name(&name)
-                    .filter(|former| *former != name && is_identifier(former));
+                let former = model.naming().former_name(&name);
+                let former = former.filter(|former| *former != name && is_identifier(former));
                 sys.former_names.extend(former.map(|former| [item.name.as_str(), former]));
                 &mut sys.constants
             }
@@ -180,13 +178,8 @@ pub fn kind<'a>(model: &'a Model, types: TypeMapper<'_>, item: &'a Item) -> Opti
         }
         Definition::Vector { element, lanes } => {
             let size = lanes * lane_size(model.registry().primitive(element));
-            ItemKind::Vector {
-                element,
-                lane: types.named(element),
-                lanes: *lanes,
-                size,
-                is_first_name: true,
-            }
+            let lane = types.named(element);
+            ItemKind::Vector { element, lane, lanes: *lanes, size, is_first_name: true }
         }
         Definition::Constant(expr) => constant(model, types, name, expr)?,
         Definition::Macro { params, body } => {

@@ -66,10 +66,8 @@ pub fn modules<'a>(
     report: &mut Report,
 ) -> Result<Vec<Module<'a>>> {
     if let Some(beyond) = commands_of(model, scope).nth(MAX_COMMANDS) {
-        return Err(beyond
-            .requirement
-            .location
-            .error(format!("the selection has more commands than the limit of {MAX_COMMANDS}")));
+        let message = format!("the selection has more commands than the limit of {MAX_COMMANDS}");
+        return Err(beyond.requirement.location.error(message));
     }
     let (mut core, mut extensions): (Vec<&Interface>, Vec<_>) =
         scope.iter().partition(|interface| interface.core.is_some());
@@ -84,9 +82,8 @@ pub fn modules<'a>(
         let name = names::module(&extension.name);
         if !names::is_free_for_module(&name) || modules.last().is_some_and(|last| last.name == name)
         {
-            return Err(extension
-                .location
-                .error(format!("`{}` cannot have a module called `{name}`", extension.name)));
+            let message = format!("`{}` cannot have a module called `{name}`", extension.name);
+            return Err(extension.location.error(message));
         }
         modules.push(module(model, name, vec![extension], report)?);
     }
@@ -113,16 +110,13 @@ fn module<'a>(
             newer_commands.entry(version).or_default().push(command.name);
         }
     }
+    let page = if first.core.is_some() { "intro" } else { &first.name };
     Ok(Module {
         name,
         summary: model.summary(&first.name),
         deprecation: Deprecation::of(model, &first.name),
         needs_modules: scope::needed_extensions(first).into_iter().map(names::module).collect(),
-        reference: reference(
-            model,
-            first,
-            if first.core.is_some() { "intro" } else { &first.name },
-        ),
+        reference: reference(model, first, page),
         is_from_vendor: model.is_from_vendor(&first.name),
         vendor_source: model.vendor_source(first),
         revisions: model.compatible_revisions(first),
@@ -169,17 +163,15 @@ fn table<'a>(
             uses = used_by(&calls);
             Ok(forms)
         })?;
-        let (result, reference) =
-            (TypeMapper::outside_sys(model).of(&signature.result), reference(model, owner, name));
         Ok(Command {
             name,
             meaning: CommandMeaning::of(model, name, signature),
             signature,
-            result,
+            result: TypeMapper::outside_sys(model).of(&signature.result),
             owner,
             requirement,
             deprecation: Deprecation::of(model, name),
-            reference,
+            reference: reference(model, owner, name),
             forms,
             closures,
             uses,
@@ -200,12 +192,9 @@ fn wrappers<'a>(
             call.variant.map(|word| format!("in the form `{word}`, {cause}")).unwrap_or(cause)
         };
         for form in facts.forms(call).map_err(place)? {
-            closures.extend(
-                call.callback
-                    .as_ref()
-                    .map(|callback| closures::plan(facts, call, callback, &form))
-                    .transpose()?,
-            );
+            if let Some(callback) = &call.callback {
+                closures.push(closures::plan(facts, call, callback, &form)?);
+            }
             forms.push(form);
         }
     }

@@ -53,8 +53,9 @@ pub fn all(declared: &Declared) -> Checks {
         let subject = format!("{what} of `{spelling}`");
         types.push([subject.clone(), format!("sizeof({spelling})"), conditions]);
         // A device without the enumeration may have its constants in another.
-        types
-            .extend(enumerators(named).map(|[name, condition]| [subject.clone(), name, condition]));
+        for [name, condition] in enumerators(named) {
+            types.push([subject.clone(), name, condition]);
+        }
         let tag = spelling.rsplit(' ').next();
         types.extend(named.names.iter().filter(|name| Some(name.as_str()) != tag).map(|name| {
             let is_same = format!("__builtin_types_compatible_p({name}, {spelling})");
@@ -166,12 +167,8 @@ impl Checker<'_> {
             let (offset, mut data) = (start + offset, data);
             let inner = |data: &Data| data.named().map(|place| &types[place]);
             let Some(mut member) = name.as_ref().map(|name| format!("{path}{name}")) else {
-                self.members(
-                    owner,
-                    (path, offset),
-                    inner(data).map_or(&[], |named| named.body.fields()),
-                    conditions,
-                );
+                let fields = inner(data).map_or(&[][..], |named| named.body.fields());
+                self.members(owner, (path, offset), fields, conditions);
                 continue;
             };
             conditions.push(format!("__builtin_offsetof({owner}, {member}) == {offset}"));
@@ -184,25 +181,21 @@ impl Checker<'_> {
                 (member, data) = (format!("{member}[0]"), element);
             }
             let nameless = inner(data).filter(|named| named.spelling.is_none());
-            conditions
-                .extend(nameless.into_iter().flat_map(enumerators).map(|[_, condition]| condition));
+            if let Some(named) = nameless {
+                conditions.extend(enumerators(named).map(|[_, condition]| condition));
+            }
             match nameless.filter(|named| !matches!(named.body, Body::Enum { .. })) {
                 Some(named) => {
                     conditions.push(size(&member, data));
-                    self.members(
-                        owner,
-                        (&format!("{member}."), offset),
-                        named.body.fields(),
-                        conditions,
-                    );
+                    let path = format!("{member}.");
+                    self.members(owner, (&path, offset), named.body.fields(), conditions);
                 }
                 // The host knows only its size.
                 None if matches!(data, Data::HeldAs(..)) => conditions.push(size(&member, data)),
-                None => conditions.push(format!(
-                    "CLBIND_SAME({}, {})",
-                    value(&member),
-                    self.spelling(data)
-                )),
+                None => {
+                    let spelling = self.spelling(data);
+                    conditions.push(format!("CLBIND_SAME({}, {spelling})", value(&member)));
+                }
             }
         }
     }
@@ -226,9 +219,8 @@ impl Checker<'_> {
         let parameters =
             if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         let mut code = format!("__kernel void {}({parameters});", kernel.name);
-        for (place, data) in
-            kernel.parameters.iter().enumerate().filter_map(|(at, it)| Some((at, it.kind.data()?)))
-        {
+        for (place, parameter) in kernel.parameters.iter().enumerate() {
+            let Some(data) = parameter.kind.data() else { continue };
             if let Data::HeldAs(scalar, spelling) = data.element() {
                 let (name, size) = (&kernel.name, scalar.size());
                 code += &format!(

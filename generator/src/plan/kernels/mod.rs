@@ -64,10 +64,8 @@ pub enum Passing {
 
 pub fn plan<'a>(declared: &'a Declared, embedded: &'a Embedded, bindings: &str) -> Module<'a> {
     let types = PlannedTypes::new(&declared.types);
-    let mut scope = Scope::new(
-        naming::TAKEN_BY_KERNELS,
-        declared.kernels.iter().map(|kernel| kernel.name.as_str()),
-    );
+    let c_names = declared.kernels.iter().map(|kernel| kernel.name.as_str());
+    let mut scope = Scope::new(naming::TAKEN_BY_KERNELS, c_names);
     let kernel = |kernel: &'a declared::Kernel| Kernel {
         name: scope.name(&kernel.name),
         c_name: &kernel.name,
@@ -77,11 +75,9 @@ pub fn plan<'a>(declared: &'a Declared, embedded: &'a Embedded, bindings: &str) 
     };
     let kernels = declared.kernels.iter().map(kernel).collect();
     // A struct may have the name of the crate.
-    let bindings = RustCode(if bindings.split("::").next() == Some("crate") {
-        bindings.to_owned()
-    } else {
-        format!("::{bindings}")
-    });
+    let is_in_crate = bindings.split("::").next() == Some("crate");
+    let bindings =
+        RustCode(if is_in_crate { bindings.to_owned() } else { format!("::{bindings}") });
     let (constants, checks) = (constants(&declared.constants), checks::all(declared));
     Module { declared, embedded, bindings, types, constants, kernels, checks }
 }
@@ -96,21 +92,15 @@ fn constants(declared: &[declared::Constant]) -> Vec<Constant> {
             Number::Double(value) => ("f64", format!("{value:?}")),
         };
         let docs = naming::paragraphs(constant.comment.as_ref());
-        Constant {
-            name: scope.name(&constant.name),
-            docs,
-            ty: RustCode(ty.into()),
-            value: RustCode(value),
-        }
+        let name = scope.name(&constant.name);
+        Constant { name, docs, ty: RustCode(ty.into()), value: RustCode(value) }
     };
     declared.iter().map(constant).collect()
 }
 
 fn arguments(types: &PlannedTypes<'_>, kernel: &declared::Kernel) -> Vec<KernelArgument> {
-    let mut scope = Scope::new(
-        naming::TAKEN_BY_PARAMETERS,
-        kernel.parameters.iter().map(|it| it.name.as_str()),
-    );
+    let c_names = kernel.parameters.iter().map(|it| it.name.as_str());
+    let mut scope = Scope::new(naming::TAKEN_BY_PARAMETERS, c_names);
     let argument = |NamedParameter { name, kind, .. }: &NamedParameter| {
         let (ty, passing) = match kind {
             Parameter::Value(Data::Scalar(Scalar::Half)) => {
@@ -118,11 +108,8 @@ fn arguments(types: &PlannedTypes<'_>, kernel: &declared::Kernel) -> Vec<KernelA
             }
             _ => argument(kind, |data| types.rust(data)),
         };
-        KernelArgument {
-            name: if name.is_empty() { scope.invent("unnamed") } else { scope.name(name) },
-            ty: RustCode(ty),
-            passing,
-        }
+        let name = if name.is_empty() { scope.invent("unnamed") } else { scope.name(name) };
+        KernelArgument { name, ty: RustCode(ty), passing }
     };
     kernel.parameters.iter().map(argument).collect()
 }
@@ -150,10 +137,8 @@ fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> RustCode) -> (Str
                 "__write_only" => "impl owned::image_type::Writable",
                 _ => "owned::image_type::ReadWrite",
             };
-            format!(
-                "&owned::TypedImage<owned::image_type::{}, {access}>",
-                names::camel_case(image.trim_end_matches("_t"))
-            )
+            let image = names::camel_case(image.trim_end_matches("_t"));
+            format!("&owned::TypedImage<owned::image_type::{image}, {access}>")
         }
         Parameter::Sampler => "&owned::Sampler".to_owned(),
         Parameter::Pipe(_) => "&owned::Pipe".to_owned(),

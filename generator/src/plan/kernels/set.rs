@@ -72,13 +72,10 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
         Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| RustCode("_".into())).0))
     };
     for kernel in &variants[0].module.kernels {
-        let each = variants.iter().map(|variant| {
-            let place =
-                variant.module.kernels.iter().position(|own| own.c_name == kernel.c_name)?;
-            Some((
-                &variant.module.declared.kernels[place].parameters[..],
-                variant.module.kernels[place].name.clone(),
-            ))
+        let each = variants.iter().map(|Variant { module, .. }| {
+            let place = module.kernels.iter().position(|own| own.c_name == kernel.c_name)?;
+            let parameters = &module.declared.kernels[place].parameters[..];
+            Some((parameters, module.kernels[place].name.clone()))
         });
         let Some((lists, methods)): Option<(Vec<_>, Vec<_>)> = each.collect() else { continue };
         if lists.iter().any(|list| kinds(list) != kinds(lists[0])) {
@@ -150,7 +147,6 @@ fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<S
         })
     };
     let by_macro = variants[0].module.embedded.defaults.iter().map(|it| &it.name).find(is_type);
-    by_macro
-        .cloned()
-        .or(written[0].clone().filter(|_| written.iter().all(|name| *name == written[0])))
+    let is_same = written.iter().all(|name| *name == written[0]);
+    by_macro.cloned().or(written[0].clone().filter(|_| is_same))
 }

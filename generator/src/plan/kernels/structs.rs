@@ -78,20 +78,18 @@ pub struct PlannedTypes<'a> {
 
 impl<'a> PlannedTypes<'a> {
     pub fn new(declared: &'a [DeclaredType]) -> Self {
-        let mut scope = Scope::new(
-            naming::TAKEN_BY_TYPES,
-            declared.iter().flat_map(|named| &named.names).map(String::as_str),
-        );
+        let c_names = declared.iter().flat_map(|named| &named.names).map(String::as_str);
+        let mut scope = Scope::new(naming::TAKEN_BY_TYPES, c_names);
         let mut names: Vec<_> =
             declared.iter().map(|named| Some(scope.name(named.names.first()?))).collect();
         // A type without a name is called after the member that has it. Its owner comes later in the list.
         for (place, owner) in declared.iter().enumerate().rev() {
             for (number, field) in owner.body.fields().iter().enumerate() {
-                if let (Some(inner), Some(outer)) =
-                    (field.data.named().filter(|inner| names[*inner].is_none()), &names[place])
+                if let Some(inner) = field.data.named().filter(|inner| names[*inner].is_none())
+                    && let Some(outer) = &names[place]
                 {
-                    names[inner] =
-                        Some(scope.invent(&format!("{outer}_{}", member_name(field, number))));
+                    let wish = format!("{outer}_{}", member_name(field, number));
+                    names[inner] = Some(scope.invent(&wish));
                 }
             }
         }
@@ -135,11 +133,8 @@ impl<'a> PlannedTypes<'a> {
                 continue;
             };
             let member = |field: &declared::Field| {
-                (
-                    field.name.clone(),
-                    field.offset,
-                    self.rust_with(&field.data, &|inner| paths[inner].clone()).0,
-                )
+                let ty = self.rust_with(&field.data, &|inner| paths[inner].clone());
+                (field.name.clone(), field.offset, ty.0)
             };
             let body = match &named.body {
                 Body::Struct(fields) => {
@@ -174,11 +169,10 @@ impl<'a> PlannedTypes<'a> {
     fn plan(&self, named: &DeclaredType, name: String, aliases: Vec<String>) -> Type {
         let (repr, body, has_overaligned) = match &named.body {
             Body::Struct(fields) => self.of_struct(named, fields),
-            Body::Union(fields) => (
-                if named.alignment > 1 { Repr::Aligned } else { Repr::Natural },
-                self.of_union(fields),
-                false,
-            ),
+            Body::Union(fields) => {
+                let repr = if named.alignment > 1 { Repr::Aligned } else { Repr::Natural };
+                (repr, self.of_union(fields), false)
+            }
             Body::Enum { scalar, constants } => {
                 let mut scope =
                     Scope::new(&[], constants.iter().map(|constant| constant.0.as_str()));
@@ -190,8 +184,8 @@ impl<'a> PlannedTypes<'a> {
                 (if is_sure { Repr::Natural } else { Repr::Aligned }, body, false)
             }
         };
-        let (docs, is_overaligned) =
-            (naming::paragraphs(named.comment.as_ref()), has_overaligned || repr == Repr::Aligned);
+        let docs = naming::paragraphs(named.comment.as_ref());
+        let is_overaligned = has_overaligned || repr == Repr::Aligned;
         Type {
             name,
             aliases,
@@ -219,12 +213,10 @@ impl<'a> PlannedTypes<'a> {
         let is_packed = named.alignment == 1 && fields.iter().any(is_misplaced);
         let (mut planned, mut end, mut natural, mut has_overaligned) = (Vec::new(), 0, 1, false);
         let pad = |scope: &mut Scope, offset: usize, next: usize| {
-            let (ty, docs) =
-                (RustCode(format!("[u8; {}]", next - offset)), vec!["Padding.".to_owned()]);
             (next > offset).then(|| Field {
                 name: scope.invent(&format!("_padding_{offset}")),
-                docs,
-                ty,
+                docs: vec!["Padding.".to_owned()],
+                ty: RustCode(format!("[u8; {}]", next - offset)),
                 offset,
                 is_padding: true,
                 is_unaligned: false,
@@ -233,18 +225,15 @@ impl<'a> PlannedTypes<'a> {
         };
         for (number, field) in fields.iter().enumerate() {
             planned.extend(pad(&mut scope, end, field.offset));
-            let ((size, alignment), is_overaligned) =
-                (layout(field), self.is_overaligned(&field.data));
+            let (size, alignment) = layout(field);
+            let is_overaligned = self.is_overaligned(&field.data);
             let mut ty = self.rust(&field.data);
             let is_unaligned = is_misplaced(field) && (!is_packed || is_overaligned);
             if is_unaligned {
                 ty = RustCode(format!("owned::Unaligned<{ty}>"));
             } else {
-                natural = natural.max(if is_overaligned {
-                    alignment
-                } else {
-                    alignment.min(SURE_ALIGNMENT)
-                });
+                let sure = if is_overaligned { alignment } else { alignment.min(SURE_ALIGNMENT) };
+                natural = natural.max(sure);
                 has_overaligned |= is_overaligned;
             }
             let name = match &field.name {

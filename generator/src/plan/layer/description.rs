@@ -209,8 +209,8 @@ impl<'a> Describer<'a> {
         described: &mut DescribedParameter<'a>,
     ) -> Option<Type> {
         let (pointee, _) = self.model.registry().underlying(own.ty).pointee()?;
-        let (named, element) =
-            (|name: &str| Some(Type::Named(name.into())), own.element.as_ref().unwrap_or(pointee));
+        let named = |name: &str| Some(Type::Named(name.into()));
+        let element = own.element.as_ref().unwrap_or(pointee);
         let key = all.iter().find_map(|other| match other.role {
             Role::Key { key_type, .. } => Some((other.id.position, key_type)),
             _ => None,
@@ -325,15 +325,11 @@ impl<'a> Describer<'a> {
         let list = self.model.property_list_of(words)?;
         if !self.tables.lists.contains_key(list.name.as_str()) {
             let keys = list.keys.iter().filter_map(|property| {
-                let end = property
-                    .end
-                    .as_ref()
-                    .and_then(|end| self.model.integer(end))
-                    .map(|end| end as i64);
+                let end = property.end.as_ref().and_then(|end| self.model.integer(end));
                 Some(Key {
                     is_array: end.is_some(),
                     is_required: property.required,
-                    end,
+                    end: end.map(|end| end as i64),
                     ..self.key(&property.key, &property.value)?
                 })
             });

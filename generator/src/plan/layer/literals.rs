@@ -45,22 +45,24 @@ impl Literals {
             match item {
                 Item::Struct(item) => owners.push((item.ident.to_string(), item.fields)),
                 Item::Enum(item) => {
-                    let variants = item.variants.into_iter();
-                    owners.extend(
-                        variants.map(|it| (format!("{}::{}", item.ident, it.ident), it.fields)),
-                    );
+                    for variant in item.variants {
+                        owners.push((format!("{}::{}", item.ident, variant.ident), variant.fields));
+                    }
                     names.push(item.ident.to_string());
                 }
                 _ => {}
             }
         }
         let mut enums = HashMap::new();
-        for (owner, field) in
-            owners.iter().flat_map(|(owner, all)| all.iter().map(move |it| (owner, it)))
-        {
-            let ty = field.ty.to_token_stream().to_string();
-            let found = names.iter().find(|name| ty.split(' ').any(|word| word == *name));
-            enums.extend(found.map(|found| ((owner.clone(), text(&field.ident)), found.clone())));
+        for (owner, fields) in &owners {
+            for field in fields {
+                let ty = text(&field.ty);
+                if let Some(name) =
+                    names.iter().find(|name| ty.split(' ').any(|word| word == *name))
+                {
+                    enums.insert((owner.clone(), text(&field.ident)), name.clone());
+                }
+            }
         }
         let mut literals = Self { enums, no_effects: Vec::new(), known: RefCell::default() };
         literals.no_effects =

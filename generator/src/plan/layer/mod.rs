@@ -98,10 +98,8 @@ fn check(model: &Model) -> std::result::Result<(), String> {
         .chain(support::IMPLEMENT)
         .chain(support::LAYER);
     files.into_iter().try_for_each(|file| needs::check(model, file))?;
-    if !matches!(
-        model.registry().items.get(TABLE),
-        Some(Item { definition: Definition::Opaque, .. })
-    ) {
+    let table = model.registry().items.get(TABLE);
+    if !matches!(table, Some(Item { definition: Definition::Opaque, .. })) {
         return Err(format!("the registry has no usable `{TABLE}`"));
     }
     let mut slots = HashSet::new();
@@ -140,8 +138,8 @@ pub fn gate_opaque_table(sys: &mut Sys<'_>) {
 pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[NamedGroup<'a>]) -> Layer<'a> {
     let slots: HashMap<&str, usize> =
         model.dispatch().iter().map(String::as_str).zip(0..).collect();
-    let (types, mut describer) =
-        (TypeMapper::outside_sys(model), Describer::new(model, items, groups));
+    let types = TypeMapper::outside_sys(model);
+    let mut describer = Describer::new(model, items, groups);
     let fixed = support::LAYER_METHODS;
     let mut methods: HashSet<String> =
         OWN_METHODS.into_iter().chain(fixed.map(|[_, method]| method)).map(str::to_owned).collect();
@@ -167,13 +165,11 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[NamedGroup<'a>])
             _ => Vec::new(),
         };
         let parameters = usages.first().map_or(&[][..], |usual| &usual.parameters);
-        let arguments = names::distinct(
-            signature.params.iter().map(|param| param.name.as_str()),
-            names::layer_parameter,
-        );
+        let c_names = signature.params.iter().map(|param| param.name.as_str());
+        let arguments = names::distinct(c_names, names::layer_parameter);
         let failure = Failure::of(model, signature, parameters, &arguments);
-        let (slot, description) =
-            (slots.get(name).copied(), describer.command(name, signature, &usages, &failure));
+        let slot = slots.get(name).copied();
+        let description = describer.command(name, signature, &usages, &failure);
         commands.push(LayerCommand {
             name,
             method,
@@ -187,11 +183,8 @@ pub fn plan<'a>(model: &'a Model, items: &[&'a Item], groups: &[NamedGroup<'a>])
         });
     }
     let served: HashSet<&str> = commands.iter().map(|command| command.name).collect();
-    let slots = model
-        .dispatch()
-        .iter()
-        .map(|name| Slot { name, is_declared: served.contains(name.as_str()) })
-        .collect();
+    let slot = |name: &'a String| Slot { name, is_declared: served.contains(name.as_str()) };
+    let slots = model.dispatch().iter().map(slot).collect();
     let handles =
         model.handles().iter().map(|handle| (handle.name, describer.literals.of(handle))).collect();
     Layer {

@@ -105,11 +105,8 @@ impl<'a> WrapperFacts<'_, 'a> {
         });
         checks.extend(of_pixels.filter(|image| self.is_image(*image)).map(Check::PlainPixels));
         let single = |ranges: &[Range<'a>]| -> Vec<Id<'a>> {
-            ranges
-                .iter()
-                .map(|range| range.memory)
-                .filter(|memory| self.is_one_memory(*memory))
-                .collect()
+            let memory = ranges.iter().map(|range| range.memory);
+            memory.filter(|memory| self.is_one_memory(*memory)).collect()
         };
         for source in single(&self.effects.reads) {
             let targets =
@@ -137,32 +134,26 @@ impl<'a> WrapperFacts<'_, 'a> {
                 _ => {}
             }
         }
-        for parameter in self
-            .call
-            .parameters
-            .iter()
-            .filter(|it| parameters[it.id.position] == MethodParameter::Elements)
-        {
-            if let Role::Rectangle { origin, layout, .. } = parameter.role {
+        for parameter in &self.call.parameters {
+            if let Role::Rectangle { origin, layout, .. } = parameter.role
+                && parameters[parameter.id.position] == MethodParameter::Elements
+            {
                 counting.extend(of_layout(origin, layout));
             }
         }
         counting.extend(self.new_buffer().map(|[_, size]| size).filter(|size| self.is_size(*size)));
         counting.sort();
         counting.dedup();
-        counting
-            .into_iter()
-            .map(|id| if self.is_size(id) { Check::InBytes(id) } else { Check::RowInBytes(id) })
-            .collect()
+        let scaling =
+            |id| if self.is_size(id) { Check::InBytes(id) } else { Check::RowInBytes(id) };
+        counting.into_iter().map(scaling).collect()
     }
 
     /// The kernels and command buffers that the command runs or records.
     pub fn launched_objects(&self) -> Vec<Id<'a>> {
-        let indirect = self
-            .ranges()
-            .filter(|range| range.extent == Extent::Indirect)
-            .map(|range| range.memory);
-        let mut launched: Vec<_> = indirect.filter(|id| self.is_one_object(*id)).collect();
+        let indirect = self.ranges().filter(|range| range.extent == Extent::Indirect);
+        let ids = indirect.map(|range| range.memory);
+        let mut launched: Vec<_> = ids.filter(|id| self.is_one_object(*id)).collect();
         launched.dedup();
         launched
     }
@@ -212,10 +203,8 @@ impl<'a> WrapperFacts<'_, 'a> {
             }
             MethodParameter::Texts if is_building => Some(Check::HeaderNames(param.id)),
             MethodParameter::Same if matches!(param.pass, Pass::PaddedData { .. }) => {
-                Some(Check::FillColor {
-                    image: filled.filter(|id| self.is_image(*id))?,
-                    color: param.id,
-                })
+                let image = filled.filter(|id| self.is_image(*id))?;
+                Some(Check::FillColor { image, color: param.id })
             }
             _ => None,
         };
@@ -249,10 +238,9 @@ impl<'a> WrapperFacts<'_, 'a> {
         }
         let hook = self.hook().filter(|_| self.closure.is_none());
         let locks_program = matches!(hook, Some((Hook::LocksProgram, _)));
-        checks.extend(hook.map(|(hook, objects)| Check::Hook {
-            function: RustCode(hook_function(hook).1.into()),
-            objects,
-        }));
+        if let Some((hook, objects)) = hook {
+            checks.push(Check::Hook { function: RustCode(hook_function(hook).1.into()), objects });
+        }
         if locks_program && parameters.contains(&MethodParameter::Key) {
             checks.push(Check::ProgramKey);
         }

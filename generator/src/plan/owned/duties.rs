@@ -25,24 +25,18 @@ impl<'a> WrapperFacts<'_, 'a> {
             duties.push(Duty::Unwritten);
         }
         let is_tracked = |id| {
-            method
-                .checks
-                .iter()
-                .any(|check| matches!(check, Check::Uses { memory, .. } if *memory == id))
+            let mut checks = method.checks.iter();
+            checks.any(|check| matches!(check, Check::Uses { memory, .. } if *memory == id))
         };
-        let untracked = self
-            .used_memory(&method.parameters)
-            .into_iter()
-            .map(|used| used.0)
-            .filter(|id| !is_tracked(*id));
+        let used = self.used_memory(&method.parameters).into_iter().map(|(id, _)| id);
+        let untracked = used.filter(|id| !is_tracked(*id));
         duties.extend(self.launched_objects().into_iter().chain(untracked).map(Duty::Unmapped));
         if self.closure.is_some() && !self.objects_of(PROGRAM).is_empty() {
             duties.push(Duty::Stated(UNHOOKED_DUTY));
         }
-        duties.extend(
-            missing_effects::restriction(self.model, self.command, self.call)
-                .map(|_| Duty::Stated(missing_effects::DUTY)),
-        );
+        if missing_effects::restriction(self.model, self.command, self.call).is_some() {
+            duties.push(Duty::Stated(missing_effects::DUTY));
+        }
         duties
     }
 

@@ -75,13 +75,9 @@ pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'
             let value =
                 object.as_ref().map(ObjectAnswer::value).or_else(|| number(model, catalog, key));
             let mut gate = types::gate(module);
-            gate.extend(
-                object
-                    .iter()
-                    .flat_map(|object| &object.gate)
-                    .filter(|it| **it != module.name)
-                    .cloned(),
-            );
+            if let Some(object) = &object {
+                gate.extend(object.gate.iter().filter(|it| **it != module.name).cloned());
+            }
             gates.insert(name.clone(), gate.is_empty());
             answers.extend(object);
             if value.is_some() || module.extension().is_some() {

@@ -47,11 +47,8 @@ pub fn plan<'a>(
         let kind = list.facts.name.as_str();
         let name = Some(format!("{kind}Properties")).filter(|name| catalog.reserve(name));
         catalog.lists.extend(name.clone().map(|name| (kind, name)));
-        if list
-            .setters
-            .iter()
-            .any(|setter| model.handle_name(&setter.property.value) == Some(PLATFORM))
-        {
+        let mut values = list.setters.iter().map(|setter| &setter.property.value);
+        if values.any(|ty| model.handle_name(ty) == Some(PLATFORM)) {
             catalog.lists_with_platform.insert(kind);
         }
         let is_free = |setter: &Setter<'_>| {

@@ -2,8 +2,7 @@
 
 use super::{
     method::{
-        Blocks, CommandMethods, Method, MethodParameter, MethodTable, Output, Replacement,
-        TableSource, Wrapper,
+        Blocks, CommandMethods, Method, MethodTable, Output, Replacement, TableSource, Wrapper,
     },
     missing_effects::{self, Restriction},
     naming,
@@ -124,12 +123,8 @@ impl<'a> Planner<'_, 'a> {
         is_public: bool,
     ) -> Result<Method<'a>, &'static str> {
         let form = facts.form;
-        let parameters: Vec<MethodParameter> = form
-            .params
-            .iter()
-            .map(|param| facts.method_parameter(param))
-            .collect::<Option<_>>()
-            .ok_or(NO_NAME)?;
+        let parameters = form.params.iter().map(|param| facts.method_parameter(param));
+        let parameters = parameters.collect::<Option<Vec<_>>>().ok_or(NO_NAME)?;
         let outputs = facts.outputs(&module.commands);
         let (mut source, mut owning) = source(facts).ok_or(NO_OBJECT)?;
         let (mut owner, mut nouns) = (owning.name.clone(), owning.nouns.clone());
@@ -162,10 +157,8 @@ impl<'a> Planner<'_, 'a> {
         let nouns = if is_public { &nouns[..] } else { &[] };
         let mut names = naming::methods(wrapper_name, stem, nouns, &vendor.unwrap_or_default());
         let reserve = |name: String| {
-            let (own, modules) = self
-                .taken
-                .entry((owner.clone(), name.clone()))
-                .or_insert((command.name, Vec::new()));
+            let key = (owner.clone(), name.clone());
+            let (own, modules) = self.taken.entry(key).or_insert((command.name, Vec::new()));
             let earlier = modules.clone();
             (*own == command.name && !earlier.contains(&module.name)).then(|| {
                 modules.push(module.name.clone());
@@ -174,22 +167,17 @@ impl<'a> Planner<'_, 'a> {
         };
         let (name, unless) = names.find_map(reserve).ok_or(NO_NAME)?;
 
-        let handles = facts
-            .effects
-            .gives
-            .iter()
-            .filter_map(|returned| self.catalog.types.get(returned.handle));
-        let named = form
-            .params
-            .iter()
-            .filter_map(|param| facts.owning(param.id))
-            .chain(handles)
-            .chain([owning]);
+        let given = facts.effects.gives.iter().filter_map(|it| self.catalog.types.get(it.handle));
+        let taken = form.params.iter().filter_map(|param| facts.owning(param.id));
+        let named = taken.chain(given).chain([owning]);
         let mut gate: Vec<String> =
             named.flat_map(|it| it.gate.clone()).chain(types::gate(module)).collect();
         gate.sort();
         gate.dedup();
         let ranges = facts.range_checks(&parameters);
+        let mut checks = ranges.checks;
+        checks.extend(facts.value_checks(&parameters));
+        checks.extend(facts.usage_checks(&parameters));
         let records = match source {
             TableSource::Receiver { id, is_mutable: true } => facts.effects.records == Some(id),
             _ => false,
@@ -206,14 +194,7 @@ impl<'a> Planner<'_, 'a> {
             wrapper,
             source,
             is_typed: facts.is_typed(),
-            checks: [
-                ranges.checks,
-                facts.value_checks(&parameters),
-                facts.usage_checks(&parameters),
-            ]
-            .into_iter()
-            .flatten()
-            .collect(),
+            checks,
             kept: facts.kept(),
             records,
             outputs,
@@ -247,14 +228,12 @@ fn source<'p, 'a>(facts: &WrapperFacts<'p, 'a>) -> Option<(TableSource<'a>, &'p 
         let is_mutable = owning.ownership == Ownership::Exclusive
             && [effects.exclusive, effects.records].contains(&Some(id));
         let is_typed = facts.is_buffer(id) || facts.is_image(id);
-        (
-            if is_typed {
-                TableSource::Object(id)
-            } else {
-                TableSource::Receiver { id, is_mutable }
-            },
-            owning,
-        )
+        let source = if is_typed {
+            TableSource::Object(id)
+        } else {
+            TableSource::Receiver { id, is_mutable }
+        };
+        (source, owning)
     });
     let of_array = || {
         let (param, owning) =
@@ -280,11 +259,8 @@ fn made<'p, 'a>(
     facts: &WrapperFacts<'p, 'a>,
     outputs: &[Output<'a>],
 ) -> Option<(&'p OwningType<'a>, String)> {
-    let returned = facts
-        .effects
-        .gives
-        .iter()
-        .find(|returned| returned.output.is_none() && returned.is_owned)?;
+    let gives = &facts.effects.gives;
+    let returned = gives.iter().find(|returned| returned.output.is_none() && returned.is_owned)?;
     let is_result =
         matches!(facts.form.outcome, Returned::Created { .. } | Returned::AlsoOnFailure { .. });
     let name = match outputs.first().filter(|_| is_result)? {

@@ -50,11 +50,8 @@ pub fn is_wanted(selection: &Selection) -> bool {
 pub fn needs(model: &Model) -> impl Iterator<Item = &str> {
     let named = support::owned::BASE.iter().copied().flat_map(support::owned::constants);
     let named = named.filter(|name| model.constant(name).is_some());
-    let vectors = model
-        .registry()
-        .items
-        .values()
-        .filter(|item| matches!(item.definition, Definition::Vector { .. }));
+    let items = model.registry().items.values();
+    let vectors = items.filter(|item| matches!(item.definition, Definition::Vector { .. }));
     named.chain(vectors.map(|item| item.name.as_str()))
 }
 
@@ -112,23 +109,18 @@ pub fn warnings(model: &Model, wrappers: &Wrappers<'_, '_>) -> Vec<Diagnostic> {
     let names = BTreeSet::from_iter(commands.map(|command| command.name));
     let warning = |name| {
         let Usage::Calls(calls) = model.usage(name)? else { return None };
-        Some(
-            model
-                .stated_at(name)?
-                .error(missing_effects::restriction(model, name, &calls[0])?.warning(name)),
-        )
+        let restriction = missing_effects::restriction(model, name, &calls[0])?;
+        Some(model.stated_at(name)?.error(restriction.warning(name)))
     };
     names.into_iter().filter_map(warning).collect()
 }
 
 /// The generated types and methods, as `generated_items` spells them, each with its gate.
 fn offered(catalog: &TypeCatalog<'_>, tables: &[MethodTable<'_>]) -> HashMap<String, Gate> {
-    let methods =
-        tables.iter().flat_map(MethodTable::methods).filter(|method| method.unless.is_empty()).map(
-            |method| {
-                let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
-                (format!("{unsafety}{}::{}", method.owner, method.name), method.gate.clone())
-            },
-        );
+    let methods = tables.iter().flat_map(MethodTable::methods);
+    let methods = methods.filter(|method| method.unless.is_empty()).map(|method| {
+        let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
+        (format!("{unsafety}{}::{}", method.owner, method.name), method.gate.clone())
+    });
     catalog.names().map(|name| (name.to_owned(), Gate::new())).chain(methods).collect()
 }

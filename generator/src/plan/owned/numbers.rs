@@ -48,14 +48,13 @@ pub fn plan<'a>(model: &'a Model, groups: &[NamedGroup<'a>]) -> Vec<NumberType<'
 fn number<'a>(model: &'a Model, named: &NamedGroup<'a>) -> NumberType<'a> {
     let mut taken = HashSet::new();
     let is_status = |name| model.constant(name).is_some_and(|constant| constant.is_status);
-    let members = named.members.iter().filter(|member| !is_status(member.1)).filter_map(
-        |&(value, constant)| {
-            let names = [naming::member(constant, named.group), constant];
-            let is_constant = |name: &str| name.contains(char::is_uppercase) && name != "Self";
-            let name = names.into_iter().find(|name| is_constant(name) && taken.insert(*name))?;
-            Some(Member { name, constant, summary: model.summary(constant), value })
-        },
-    );
+    let values = named.members.iter().filter(|member| !is_status(member.1));
+    let members = values.filter_map(|&(value, constant)| {
+        let names = [naming::member(constant, named.group), constant];
+        let is_constant = |name: &str| name.contains(char::is_uppercase) && name != "Self";
+        let name = names.into_iter().find(|name| is_constant(name) && taken.insert(*name))?;
+        Some(Member { name, constant, summary: model.summary(constant), value })
+    });
     // What stands before the dot of `cl_int.execution_status` tells nothing.
     let own_name = named.group.rsplit('.').next().unwrap_or_default();
     NumberType {
@@ -78,9 +77,8 @@ pub fn showing_features<'n>(
     model: &Model,
     names: impl IntoIterator<Item = &'n str>,
 ) -> Vec<String> {
-    let owners = Vec::from_iter(
-        names.into_iter().flat_map(|name| model.requirements(name)).map(|(owner, _)| owner),
-    );
+    let requirements = names.into_iter().flat_map(|name| model.requirements(name));
+    let owners = Vec::from_iter(requirements.map(|(owner, _)| owner));
     if owners.iter().any(|owner| owner.core.is_some()) {
         return Vec::new();
     }

@@ -67,11 +67,8 @@ impl<'a> WrapperFacts<'_, 'a> {
     fn memory(&self) -> Option<Output<'a>> {
         let result = self.effects.gives.iter().find(|returned| returned.output.is_none());
         result.filter(|returned| returned.is_owned && returned.handle == MEMORY)?;
-        let is_image = self
-            .call
-            .parameters
-            .iter()
-            .any(|parameter| matches!(parameter.role, Role::HostImage { .. }));
+        let is_image =
+            self.call.parameters.iter().any(|it| matches!(it.role, Role::HostImage { .. }));
         match self.new_buffer() {
             Some([_, size]) => self.size(size).map(Output::Buffer),
             None if is_image => Some(Output::Memory(RustCode("Image".into()))),
@@ -81,22 +78,15 @@ impl<'a> WrapperFacts<'_, 'a> {
 
     /// The result, if it is memory of a context that a command of the same table frees at once.
     fn allocation(&self, commands: &[Command<'a>]) -> Option<Output<'a>> {
-        let allocation = self
-            .effects
-            .allocates
-            .as_ref()
-            .filter(|it| matches!(self.form[it.size].pass, Pass::Value))?;
-        self.form
-            .params
-            .first()
-            .and_then(|first| self.owning(first.id))
-            .filter(|it| it.handle == CONTEXT)?;
+        let allocation = self.effects.allocates.as_ref()?;
+        let first = self.owning(self.form.params.first()?.id)?;
+        if !matches!(self.form[allocation.size].pass, Pass::Value) || first.handle != CONTEXT {
+            return None;
+        }
         let frees =
             |name: &str| commands.iter().position(|it| it.name == name && self.frees_at_once(it));
-        Some(Output::Allocation {
-            size: allocation.size,
-            free: allocation.freed_by.iter().copied().find_map(frees)?,
-        })
+        let free = allocation.freed_by.iter().copied().find_map(frees)?;
+        Some(Output::Allocation { size: allocation.size, free })
     }
 
     /// Whether `command` can free an allocation on drop: it takes a context and one pointer, and all else can be zero

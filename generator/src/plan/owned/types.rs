@@ -188,10 +188,8 @@ impl<'a> TypeCatalog<'a> {
             Some((_, name)) => self.taken.insert((*name).to_owned()).then(|| (*name).to_owned()),
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
-                [stem, handle.name]
-                    .map(names::type_name)
-                    .into_iter()
-                    .find(|name| self.reserve(name))
+                let candidates = [stem, handle.name].map(names::type_name);
+                candidates.into_iter().find(|name| self.reserve(name))
             }
         }?;
         let category = match handle.name {
@@ -205,12 +203,10 @@ impl<'a> TypeCatalog<'a> {
         };
         let released =
             release.as_ref().and_then(|(_, wrapper, _)| wrapper.strip_prefix("release_"));
+        let mut nouns = Vec::from_iter(released.map(str::to_owned));
+        nouns.push(names::snake_case(&name, &[]));
         Some(OwningType {
-            nouns: released
-                .map(str::to_owned)
-                .into_iter()
-                .chain([names::snake_case(&name, &[])])
-                .collect(),
+            nouns,
             name,
             handle: handle.name,
             summary: model.summary(handle.name),

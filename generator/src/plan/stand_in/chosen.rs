@@ -30,11 +30,8 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let (file, registry) = (&profile.file, model.registry());
     let absent = picker.pick(&file.absent_commands)?;
     let mut commands = |pick| {
-        Ok(picker
-            .pick(pick)?
-            .into_iter()
-            .filter(|name| model.signature(name).is_some() && !absent.contains(name))
-            .collect())
+        let is_command = |name: &&str| model.signature(name).is_some() && !absent.contains(name);
+        Ok(picker.pick(pick)?.into_iter().filter(is_command).collect())
     };
     let functions: Picked<'a> = commands(&file.functions)?;
     let pointer_types: Vec<Picked<'a>> =
@@ -43,8 +40,8 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     picked.retain(|name| model.signature(name).is_none() && !file.extra.has(name));
 
     let mut closure = Closure::new(model, items::check_name);
-    let (named, start) =
-        (file.structs.iter().filter(|(_, stated)| stated.name.is_some()), profile.location(0));
+    let start = profile.location(0);
+    let named = file.structs.iter().filter(|(_, stated)| stated.name.is_some());
     let named: Picked<'a> = named
         .map(|(name, _)| name.get_ref().as_str())
         .filter(|name| registry.items.contains_key(*name))
@@ -85,38 +82,25 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
     let mut style =
         Style { callback: spelling::pointer(&file.style.callbacks), spellings: Default::default() };
     for (name, rust) in &file.names {
-        match registry.items.get(name.get_ref()) {
-            None => picker.unmatched(
-                name,
-                "name",
-                name.get_ref(),
-                registry.items.keys().map(String::as_str),
-            )?,
-            Some(item)
-                if present.contains(&*item.name) || model.signature(&item.name).is_some() =>
-            {
-                _ = style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?))
-            }
-            Some(_) => {
-                return Err(
-                    profile.error(name, format!("`{name}` is not among the profile's `items`"))
-                );
-            }
+        let Some(item) = registry.items.get(name.get_ref()) else {
+            let known = registry.items.keys().map(String::as_str);
+            picker.unmatched(name, "name", name.get_ref(), known)?;
+            continue;
+        };
+        if !present.contains(&*item.name) && model.signature(&item.name).is_none() {
+            return Err(profile.error(name, format!("`{name}` is not among the profile's `items`")));
         }
+        style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?));
     }
-    for (name, rust) in file
-        .structs
-        .iter()
-        .filter_map(|(name, stated)| Some((name.get_ref(), stated.name.as_ref()?)))
-    {
+    for (name, stated) in &file.structs {
+        let Some(rust) = &stated.name else { continue };
+        let name = name.get_ref();
         if !picked.contains(name.as_str()) {
             style.spellings.insert(name.clone(), RustCode(picker.checked(rust)?));
         }
     }
     spelling::replace_absent(model, &mut style, &needed, &present);
-    let items = needed
-        .into_iter()
-        .filter(|item| present.contains(&*item.name) && !is_table(&item.name))
-        .collect();
+    let is_declared = |item: &&Item| present.contains(&*item.name) && !is_table(&item.name);
+    let items = needed.into_iter().filter(is_declared).collect();
     Ok(Chosen { picked, items, functions, pointer_types, style })
 }

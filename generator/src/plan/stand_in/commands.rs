@@ -29,31 +29,25 @@ pub fn add_pointer_types<'a>(
 ) -> Result<()> {
     let model = picker.model;
     for (rule, commands) in picker.profile.file.pointer_types.iter().zip(&chosen.pointer_types) {
-        for (of, signature) in
-            commands.iter().filter_map(|name| Some((*name, model.signature(name)?)))
-        {
+        for &of in commands {
+            let Some(signature) = model.signature(of) else { continue };
             let mut first: Option<String> = None;
             for pattern in &rule.names {
-                let name = picker
-                    .rust_name(pattern, pattern.get_ref().replace("{}", &types.named(of).0))?;
+                let name = pattern.get_ref().replace("{}", &types.named(of).0);
+                let name = picker.rust_name(pattern, name)?;
                 let kind = match &first {
                     Some(first) => ItemKind::Alias {
                         in_c: format!("{of}_t *"),
                         target: RustCode(first.clone()),
                     },
-                    None => ItemKind::Command {
-                        of,
-                        pointer: RustCode(spelling::pointer(&rule.style)),
-                        function: signatures::function(
-                            picker,
-                            types,
-                            of,
-                            signature,
-                            &rule.parameter_types,
-                        )
-                        .0,
-                        is_optional: rule.style.optional,
-                    },
+                    None => {
+                        let stated = &rule.parameter_types;
+                        let (function, _) =
+                            signatures::function(picker, types, of, signature, stated);
+                        let pointer = RustCode(spelling::pointer(&rule.style));
+                        let is_optional = rule.style.optional;
+                        ItemKind::Command { of, pointer, function, is_optional }
+                    }
                 };
                 first.get_or_insert_with(|| name.clone());
                 let module = match &rule.module {
@@ -80,29 +74,22 @@ pub fn add_functions<'a>(
         let is_on = file.features.contains_key(name);
         gates.push((Condition { feature: name.get_ref(), is_on }, picker.pick(pick)?));
     }
-    for (name, signature) in
-        chosen.functions.iter().filter_map(|name| Some((*name, model.signature(name)?)))
-    {
-        let when = gates
-            .iter()
-            .filter(|(_, names)| names.contains(name))
-            .map(|(condition, _)| *condition)
-            .collect();
+    for &name in &chosen.functions {
+        let Some(signature) = model.signature(name) else { continue };
+        let own_gates = gates.iter().filter(|(_, names)| names.contains(name));
+        let when = own_gates.map(|(condition, _)| *condition).collect();
         let (function, omitted) =
             signatures::function(picker, types, name, signature, &file.parameter_types);
-        let (declared, module) = (
-            LinkedFunction { when, ..LinkedFunction::new(model, name, function) },
-            modules.of(name),
-        );
+        let declared = LinkedFunction { when, ..LinkedFunction::new(model, name, function) };
+        let module = modules.of(name);
         let is_oldest =
             declared.version.is_some_and(|version| (version.major, version.minor) == (1, 0));
         if let Some((key, old)) = file.old_signatures.get_key_value(name) {
             let failure = Failure::of(model, &old.signature, &[], &[]);
-            let status = model.integer(REFUSAL).ok_or_else(|| {
-                picker
-                    .profile
-                    .error(key, format!("the registry has no `{REFUSAL}` for it to return"))
-            })?;
+            let Some(status) = model.integer(REFUSAL) else {
+                let message = format!("the registry has no `{REFUSAL}` for it to return");
+                return Err(picker.profile.error(key, message));
+            };
             module.outdated.push(OutdatedFunction { declared, failure, status });
         } else if is_oldest && omitted.is_empty() {
             module.linked.push(DirectFunction::new(model, signature, declared));

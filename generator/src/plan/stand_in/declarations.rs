@@ -37,29 +37,19 @@ pub fn of_registry<'a>(
     for item in items {
         let (name, provenance) = (item.name.as_str(), Provenance::of(model, &item.name));
         let other_type = retyped.iter().find(|(_, names)| names.contains(name));
-        let kind = match (
-            sys::kind(model, types, item),
-            &item.definition,
-            model.constant(name).zip(other_type),
-        ) {
-            (_, Definition::Constant(expr), Some((constant, (ty, _)))) => constant_of_type(
-                picker,
-                types,
-                name,
-                ty,
-                [constant.value_32, constant.value],
-                expr,
-            )?,
+        let retyping = model.constant(name).zip(other_type);
+        let kind = match (sys::kind(model, types, item), &item.definition, retyping) {
+            (_, Definition::Constant(expr), Some((constant, (ty, _)))) => {
+                let values = [constant.value_32, constant.value];
+                constant_of_type(picker, types, name, ty, values, expr)?
+            }
             (Some(ItemKind::Handle), ..) if file.style.handles == Handles::Raw => ItemKind::Alias {
                 in_c: format!("struct _{name} *"),
                 target: RustCode("*mut c_void".into()),
             },
             (Some(ItemKind::Aggregate(_)), ..) => {
-                declared.extend(
-                    structs::plan(picker, types, item, picked)?
-                        .into_iter()
-                        .map(|planned| (name, planned)),
-                );
+                let planned = structs::plan(picker, types, item, picked)?;
+                declared.extend(planned.into_iter().map(|planned| (name, planned)));
                 continue;
             }
             (Some(kind), ..) => kind,
@@ -79,49 +69,31 @@ pub fn extra<'a>(picker: &Picker<'a>, types: TypeMapper<'_>) -> Result<Vec<Decla
         return Err(picker.profile.error(name, format!("`{name}` is not among `extra.constants`")));
     }
     let mut add = |name: &'a Name, kind| {
-        declared.push((
-            name.get_ref().as_str(),
-            SysItem::new(picker.checked(name)?, Provenance::default(), kind),
-        ));
+        let item = SysItem::new(picker.checked(name)?, Provenance::default(), kind);
+        declared.push((name.get_ref().as_str(), item));
         Ok(())
     };
     for (name, ty) in &extra.aliases {
         add(name, ItemKind::Alias { in_c: ty.0.ty.to_string(), target: types.of(&ty.0.ty) })?;
     }
     for (name, members) in &extra.structs {
-        add(
-            name,
-            ItemKind::Aggregate(Aggregate {
-                is_hashable: false,
-                ..aggregates::of_struct(types, name.get_ref(), &members.0)
-            }),
-        )?;
+        let plain = aggregates::of_struct(types, name.get_ref(), &members.0);
+        add(name, ItemKind::Aggregate(Aggregate { is_hashable: false, ..plain }))?;
     }
     for (ty, constants) in &extra.constants {
         for (name, value) in constants {
             if !name.get_ref().starts_with(|c: char| c.is_ascii_uppercase()) {
-                return Err(picker.profile.error(
-                    name,
-                    format!("`{name}` must start with a capital, or it would capture variables"),
-                ));
+                let message =
+                    format!("`{name}` must start with a capital, or it would capture variables");
+                return Err(picker.profile.error(name, message));
             }
             let own = [Value::Int { value: (*value).into(), bits: 64, signed: true }; 2];
-            let values = picker
-                .model
-                .constant(name.get_ref())
-                .filter(|_| !extra.old_values.contains(name))
-                .map_or(own, |constant| [constant.value_32, constant.value]);
-            add(
-                name,
-                constant_of_type(
-                    picker,
-                    types,
-                    name.get_ref(),
-                    ty,
-                    values,
-                    &Expr::Name(String::new()),
-                )?,
-            )?;
+            let values = match picker.model.constant(name.get_ref()) {
+                Some(known) if !extra.old_values.contains(name) => [known.value_32, known.value],
+                _ => own,
+            };
+            let expr = Expr::Name(String::new());
+            add(name, constant_of_type(picker, types, name.get_ref(), ty, values, &expr)?)?;
         }
     }
     Ok(declared)
@@ -147,11 +119,8 @@ fn constant_of_type<'a>(
         };
         let least = if signed { -(1i128 << (bits - 1)) } else { 0 };
         let wrapped = (value - least).rem_euclid(1 << bits) + least;
-        (wrapped == value || bits == own_bits).then_some(Value::Int {
-            value: wrapped,
-            bits,
-            signed,
-        })
+        let fits = wrapped == value || bits == own_bits;
+        fits.then_some(Value::Int { value: wrapped, bits, signed })
     };
     let (Some(narrow), Some(wide)) = (converted(values[0], 32), converted(values[1], 64)) else {
         let known = registry.items.keys().map(String::as_str).filter(|known| known != ty.get_ref());
@@ -160,11 +129,10 @@ fn constant_of_type<'a>(
         } else {
             String::new()
         };
-        return Err(picker
-            .profile
-            .error(ty, format!("`{ty}` is no integer type that holds `{name}`{hint}")));
+        let message = format!("`{ty}` is no integer type that holds `{name}`{hint}");
+        return Err(picker.profile.error(ty, message));
     };
-    let (meaning, value) =
-        (ConstantMeaning::Literal(ty.get_ref()), ConstantValue::new([narrow, wide], expr));
+    let meaning = ConstantMeaning::Literal(ty.get_ref());
+    let value = ConstantValue::new([narrow, wide], expr);
     Ok(ItemKind::Constant { ty: types.named(ty.get_ref()), meaning, value })
 }

@@ -84,19 +84,15 @@ pub fn plan<'a>(
         let name = item.name.as_str();
         if let Some(signature) = model.signature(name) {
             let function = types.with_names(signature, names::parameters(signature));
-            let linked = LinkedFunction {
-                when: names[name].to_vec(),
-                ..LinkedFunction::new(model, name, function)
-            };
+            let when = names[name].to_vec();
+            let linked = LinkedFunction { when, ..LinkedFunction::new(model, name, function) };
             match always.contains(name) {
                 true => called.push(DirectFunction::new(model, signature, linked)),
                 false => addressed.push(linked),
             }
         } else if let Definition::Constant(_) = item.definition {
-            constants.extend(
-                sys::kind(model, types, item)
-                    .map(|kind| SysItem::new(name, Provenance::default(), kind)),
-            );
+            let kind = sys::kind(model, types, item);
+            constants.extend(kind.map(|kind| SysItem::new(name, Provenance::default(), kind)));
         }
     }
     let when =

@@ -44,7 +44,8 @@ impl<'a> StandIn<'a> {
     pub fn new(input: &'a Input, profile: &'a Profile) -> Result<Self> {
         let model = &input.model;
         let mut picker = Picker::new(model, profile, Report::new(input)?);
-        let (package, mut modules) = (package::plan(&picker)?, Modules::new(&mut picker)?);
+        let package = package::plan(&picker)?;
+        let mut modules = Modules::new(&mut picker)?;
         structs::check(&mut picker)?;
         signatures::check(&mut picker)?;
         let chosen = chosen::choose(&mut picker)?;
@@ -80,15 +81,15 @@ impl<'a> StandIn<'a> {
             .filter(|(owner, _)| owner.core.is_none())
             .map(|(owner, _)| owner.name.as_str())
             .collect();
+        let vector_sizes = kinds().filter_map(|kind| match kind {
+            ItemKind::Vector { size, .. } => Some(*size),
+            _ => None,
+        });
         Ok(Self {
             origin: origin_of(input, profile)?,
             lookup: lookup::plan(model, &looked_up, &linked)?,
             package,
-            vector_sizes: kinds()
-                .filter_map(|kind| {
-                    if let ItemKind::Vector { size, .. } = kind { Some(*size) } else { None }
-                })
-                .collect(),
+            vector_sizes: vector_sizes.collect(),
             summary: Summary {
                 extensions: extensions.len(),
                 commands: chosen.functions.len(),

@@ -37,11 +37,8 @@ impl<'a> Module<'a> {
 
     /// Each item and function: the C name that it belongs to, its own name, and when it is there.
     fn entries(&self) -> impl Iterator<Item = (&'a str, &str, &Vec<Condition<'a>>)> {
-        let items = self
-            .items
-            .iter()
-            .zip(&self.owners)
-            .map(|(item, owner)| (*owner, item.name.as_str(), &item.when));
+        let items = self.items.iter().zip(&self.owners);
+        let items = items.map(|(item, owner)| (*owner, item.name.as_str(), &item.when));
         items.chain(self.functions().map(|(name, when)| (name, name, when)))
     }
 
@@ -72,9 +69,8 @@ impl<'a> Modules<'a> {
 
     pub fn named(&mut self, picker: &Picker<'a>, name: &Name) -> Result<&mut Module<'a>> {
         if TAKEN.contains(&name.get_ref().to_lowercase().as_str()) {
-            return Err(picker
-                .profile
-                .error(name, format!("`{name}` is taken, so it cannot be a module's name")));
+            let message = format!("`{name}` is taken, so it cannot be a module's name");
+            return Err(picker.profile.error(name, message));
         }
         Ok(self.by_name.entry(picker.identifier(name)?).or_default())
     }
@@ -82,15 +78,14 @@ impl<'a> Modules<'a> {
     /// The module that the profile chooses for the items of the C name `name`.
     pub fn of(&mut self, name: &str) -> &mut Module<'a> {
         let picked = self.picks.iter().find(|(_, names)| names.contains(name));
-        self.by_name
-            .entry(picked.map(|(module, _)| module.clone()).unwrap_or_default())
-            .or_default()
+        let module = picked.map(|(module, _)| module.clone()).unwrap_or_default();
+        self.by_name.entry(module).or_default()
     }
 
     pub fn add_reexports(&mut self, picker: &mut Picker<'a>) -> Result<()> {
         for (name, stated) in &picker.profile.file.reexports {
-            let (picked, mut reexports) =
-                (picker.pick(&stated.names)?, BTreeMap::<_, BTreeSet<RustCode>>::new());
+            let picked = picker.pick(&stated.names)?;
+            let mut reexports = BTreeMap::<_, BTreeSet<RustCode>>::new();
             let is_other = |module: &String| {
                 module != name.get_ref()
                     && !stated.modules.iter().any(|whole| whole.get_ref() == module)
@@ -110,10 +105,8 @@ impl<'a> Modules<'a> {
                 {
                     let hint =
                         suggestion(module.get_ref(), self.by_name.keys().map(String::as_str));
-                    return Err(picker.profile.error(
-                        module,
-                        format!("the profile has no other module `{module}`{hint}"),
-                    ));
+                    let message = format!("the profile has no other module `{module}`{hint}");
+                    return Err(picker.profile.error(module, message));
                 }
                 reexports.entry(Vec::new()).or_default().insert(RustCode(format!("{module}::*")));
             }

@@ -65,9 +65,8 @@ fn in_registry(extra: &Extra, ty: &Type) -> Type {
         }
         Type::Function(signature) => {
             let params = signature.params.iter().map(|param| declared(extra, param)).collect();
-            Type::Function(
-                Signature { result: in_registry(extra, &signature.result), params }.into(),
-            )
+            let result = in_registry(extra, &signature.result);
+            Type::Function(Signature { result, params }.into())
         }
     }
 }
@@ -81,10 +80,8 @@ fn check_lengths(picker: &Picker<'_>, at: &Name, ty: &Type) -> Result<()> {
         Type::Named(_) => Ok(()),
         Type::Pointer { to, .. } => check_lengths(picker, at, to),
         Type::Array(element, length) => {
-            picker
-                .model
-                .array_length(length.as_ref())
-                .map_err(|cause| picker.profile.error(at, cause))?;
+            let length = picker.model.array_length(length.as_ref());
+            length.map_err(|cause| picker.profile.error(at, cause))?;
             check_lengths(picker, at, element)
         }
         Type::Function(signature) => {

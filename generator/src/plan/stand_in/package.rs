@@ -64,9 +64,8 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
     let (profile, file) = (picker.profile, &picker.profile.file);
     let (package, mut features) = (&file.package, Vec::new());
     if !names::is_crate(package.name.get_ref()) {
-        return Err(
-            profile.error(&package.name, format!("`{}` cannot be a crate's name", package.name))
-        );
+        let message = format!("`{}` cannot be a crate's name", package.name);
+        return Err(profile.error(&package.name, message));
     }
     if let Err(cause) = semver::Version::parse(package.version.get_ref()) {
         let message = format!("a crate's version has three numbers, as 1.2.3: {cause}");
@@ -80,17 +79,15 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
     if let Some(name) = package.from_libc.iter().find(|name| !exported.insert(name.get_ref())) {
         return Err(profile.error(name, format!("the crate would export `{name}` twice")));
     }
-    for name in
-        file.features.keys().chain(file.hiding_features.keys()).chain(&package.loader_feature)
-    {
+    let declared = file.features.keys().chain(file.hiding_features.keys());
+    for name in declared.chain(&package.loader_feature) {
         let feature = name.get_ref().as_str();
         if !names::is_crate(feature)
             || ["default", "libc"].contains(&feature)
             || features.contains(&feature)
         {
-            return Err(
-                profile.error(name, format!("`{name}` is taken or cannot be a feature's name"))
-            );
+            let message = format!("`{name}` is taken or cannot be a feature's name");
+            return Err(profile.error(name, message));
         }
         features.push(feature);
     }
@@ -103,14 +100,19 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
         };
         names.iter().map(feature).collect()
     };
-    let (mut default_features, fixed_features) =
-        (known(&package.default_features)?, known(&package.fixed_features)?);
+    let mut default_features = known(&package.default_features)?;
+    let fixed_features = known(&package.fixed_features)?;
     default_features.retain(|feature| !fixed_features.contains(feature));
     let loader = match loader_feature {
         _ if profile.always_loads => Loader::Always,
         Some(feature) => Loader::With(feature.get_ref()),
         None => Loader::Never,
     };
+    let from_libc = package.from_libc.iter().map(|name| picker.identifier(name));
+    let has_inner_crate = !package.from_libc.is_empty() || !fixed_features.is_empty();
+    let windows = &file.windows;
+    let has_folders = !windows.sdks.is_empty() || !windows.folders.is_empty();
+    let has_sdk_crate = package.links.is_none() && loader != Loader::Always && has_folders;
     Ok(Package {
         name: package.name.get_ref(),
         version: package.version.get_ref(),
@@ -118,25 +120,12 @@ pub fn plan<'a>(picker: &Picker<'a>) -> Result<Package<'a>> {
         features,
         default_features,
         loader,
-        from_libc: package
-            .from_libc
-            .iter()
-            .map(|name| picker.identifier(name))
-            .collect::<Result<_>>()?,
-        inner_crate: (package.from_libc.len() + fixed_features.len() > 0)
-            .then(|| format!("{}-declarations", package.name)),
+        from_libc: from_libc.collect::<Result<_>>()?,
+        inner_crate: has_inner_crate.then(|| format!("{}-declarations", package.name)),
         fixed_features,
-        sdk_crate: (package.links.is_none()
-            && loader != Loader::Always
-            && file.windows.sdks.len() + file.windows.folders.len() > 0)
-            .then(|| format!("{}-windows-sdk", package.name)),
-        sdks: file
-            .windows
-            .sdks
-            .iter()
-            .map(|sdk| [&*sdk.variable, &sdk.x86_64, &sdk.other])
-            .collect(),
-        takes_first_sdk_only: file.windows.first_only,
-        folders: &file.windows.folders,
+        sdk_crate: has_sdk_crate.then(|| format!("{}-windows-sdk", package.name)),
+        sdks: windows.sdks.iter().map(|sdk| [&*sdk.variable, &sdk.x86_64, &sdk.other]).collect(),
+        takes_first_sdk_only: windows.first_only,
+        folders: &windows.folders,
     })
 }

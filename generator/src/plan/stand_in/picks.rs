@@ -23,14 +23,8 @@ pub struct Picker<'a> {
 
 impl<'a> Picker<'a> {
     pub fn new(model: &'a Model, profile: &'a Profile, report: Report) -> Self {
-        let own = profile.file.extra.names();
-        let known = model
-            .registry()
-            .items
-            .keys()
-            .chain(own.map(Name::get_ref))
-            .map(String::as_str)
-            .collect();
+        let own = profile.file.extra.names().map(Name::get_ref);
+        let known = model.registry().items.keys().chain(own).map(String::as_str).collect();
         Self { model, profile, report, known }
     }
 
@@ -50,10 +44,8 @@ impl<'a> Picker<'a> {
         let (mut picked, interfaces) = (Picked::new(), &self.model.registry().interfaces);
         for entry in pick {
             let name = entry.get_ref().trim_start_matches('!');
-            let matches: Vec<&str> = match (
-                interfaces.iter().find(|interface| interface.name == name),
-                name.strip_suffix('*'),
-            ) {
+            let interface = interfaces.iter().find(|interface| interface.name == name);
+            let matches: Vec<&str> = match (interface, name.strip_suffix('*')) {
                 (Some(interface), _) => {
                     interface.requires.iter().map(|requirement| requirement.name.as_str()).collect()
                 }
@@ -69,12 +61,9 @@ impl<'a> Picker<'a> {
                 is_named || !self.model.is_from_vendor(name) || self.profile.file.extra.has(name)
             };
             let matches: Vec<&str> = matches.into_iter().filter(is_wanted).collect();
-            if matches.is_empty() && interfaces.iter().all(|interface| interface.name != name) {
-                let known = self
-                    .known
-                    .clone()
-                    .into_iter()
-                    .chain(interfaces.iter().map(|interface| interface.name.as_str()));
+            if matches.is_empty() && interface.is_none() {
+                let interface_names = interfaces.iter().map(|interface| interface.name.as_str());
+                let known = self.known.clone().into_iter().chain(interface_names);
                 self.unmatched(entry, "name, version or extension", name, known)?;
             }
             match entry.get_ref().starts_with('!') {
@@ -87,12 +76,10 @@ impl<'a> Picker<'a> {
 
     /// Returns `name` if a Rust item can have it. An error points to `at` in the profile.
     pub fn rust_name(&self, at: &Name, name: String) -> Result<String> {
-        match is_identifier(&name) && names::is_free_for_item(&name) {
-            true => Ok(name),
-            false => Err(self
-                .profile
-                .error(at, format!("`{name}` cannot be a name in the Rust bindings"))),
+        if is_identifier(&name) && names::is_free_for_item(&name) {
+            return Ok(name);
         }
+        Err(self.profile.error(at, format!("`{name}` cannot be a name in the Rust bindings")))
     }
 
     pub fn checked(&self, name: &Name) -> Result<String> {
@@ -110,17 +97,12 @@ impl<'a> Picker<'a> {
     /// The condition that a feature of the profile is on or, if `name` starts with `!`, off.
     pub fn condition(&self, name: &'a Name) -> Result<Condition<'a>> {
         let (file, feature) = (&self.profile.file, name.get_ref().trim_start_matches('!'));
-        let mut known = file
-            .features
-            .keys()
-            .chain(file.hiding_features.keys())
-            .map(|name| name.get_ref().as_str());
-        let hint = suggestion(feature, known.clone());
-        match known.any(|known| known == feature) {
-            true => Ok(Condition { feature, is_on: feature == name.get_ref() }),
-            false => Err(self
-                .profile
-                .error(name, format!("the profile has no feature `{feature}`{hint}"))),
+        let declared = file.features.keys().chain(file.hiding_features.keys());
+        let known = declared.map(|name| name.get_ref().as_str());
+        if known.clone().any(|known| known == feature) {
+            return Ok(Condition { feature, is_on: feature == name.get_ref() });
         }
+        let hint = suggestion(feature, known);
+        Err(self.profile.error(name, format!("the profile has no feature `{feature}`{hint}")))
     }
 }

@@ -65,10 +65,8 @@ fn writable(model: &Model, ty: &Type) -> Type {
                 .params
                 .iter()
                 .map(|param| Declaration { ty: writable(model, &param.ty), name: String::new() });
-            Type::Function(
-                Signature { result: writable(model, &signature.result), params: params.collect() }
-                    .into(),
-            )
+            let result = writable(model, &signature.result);
+            Type::Function(Signature { result, params: params.collect() }.into())
         }
         other => other.clone(),
     }

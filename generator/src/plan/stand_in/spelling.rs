@@ -28,10 +28,9 @@ fn replace(model: &Model, style: &mut Style, name: &str, present: &Picked<'_>) {
     }
     let spelling = match &item.definition {
         Definition::Alias(ty) => {
-            item.definition
-                .references()
-                .into_iter()
-                .for_each(|part| replace(model, style, part, present));
+            for part in item.definition.references() {
+                replace(model, style, part, present);
+            }
             TypeMapper::styled(model, style).of(ty)
         }
         Definition::Handle => RustCode("*mut c_void".into()),

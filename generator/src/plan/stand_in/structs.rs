@@ -10,7 +10,7 @@ use crate::{
         sys::{ItemKind, SysItem},
         types::{RustCode, TypeMapper},
     },
-    profile::{Dispatch, Struct},
+    profile::{Dispatch, Name, Struct},
 };
 use clbind_registry::{
     Definition, Item, Result,
@@ -27,9 +27,8 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
             continue;
         };
         let fields = || members.iter().flat_map(Member::fields).map(|field| field.name.as_str());
-        for field in
-            stated.fields.keys().filter(|field| fields().all(|name| name != field.get_ref()))
-        {
+        let is_unknown = |field: &&Name| fields().all(|name| name != field.get_ref());
+        for field in stated.fields.keys().filter(is_unknown) {
             picker.unmatched(field, "such field as", field.get_ref(), fields())?;
         }
     }
@@ -43,8 +42,8 @@ pub fn plan<'a>(
     item: &'a Item,
     picked: &Picked<'a>,
 ) -> Result<Vec<SysItem<'a>>> {
-    let (provenance, spelled) =
-        (Provenance::of(picker.model, &item.name), types.named(&item.name).0);
+    let provenance = Provenance::of(picker.model, &item.name);
+    let spelled = types.named(&item.name).0;
     let stated = picker.profile.file.structs.get(item.name.as_str());
     let name = stated
         .and_then(|stated| stated.name.as_ref())
@@ -54,13 +53,11 @@ pub fn plan<'a>(
         let members = item.definition.members().unwrap_or_default();
         let position = members.iter().position(|member| matches!(member, Member::Union(_)));
         let Some(position) = position.filter(|_| variants[0].0 != spelled) else {
-            return Err(picker.profile.error(
-                &with.name,
-                "`with_union` is for a struct that has an anonymous union, and a `name`",
-            ));
+            let message = "`with_union` is for a struct that has an anonymous union, and a `name`";
+            return Err(picker.profile.error(&with.name, message));
         };
-        let (mut second, when) =
-            (aggregate(picker, types, item, stated)?, picker.condition(&with.feature)?);
+        let mut second = aggregate(picker, types, item, stated)?;
+        let when = picker.condition(&with.feature)?;
         let alternatives = members[position].fields().iter();
         let fields = alternatives.map(|field| {
             Field::new(names::field(&field.name), field.to_string(), types.of(&field.ty))
@@ -117,18 +114,10 @@ pub fn dispatch<'a>(
     has_type: impl Fn(&str) -> bool,
 ) -> Result<[SysItem<'a>; 2]> {
     let (model, mut fields) = (picker.model, Vec::new());
-    for slot in stated
-        .words
-        .keys()
-        .chain(&stated.last_slot)
-        .filter(|slot| !model.dispatch().contains(slot.get_ref()))
-    {
-        picker.unmatched(
-            slot,
-            "slot",
-            slot.get_ref(),
-            model.dispatch().iter().map(String::as_str),
-        )?;
+    let stated_slots = stated.words.keys().chain(&stated.last_slot);
+    for slot in stated_slots.filter(|slot| !model.dispatch().contains(slot.get_ref())) {
+        let known = model.dispatch().iter().map(String::as_str);
+        picker.unmatched(slot, "slot", slot.get_ref(), known)?;
     }
     let is_last =
         |slot: &String| stated.last_slot.as_ref().is_some_and(|last| last.get_ref() == slot);
@@ -143,9 +132,8 @@ pub fn dispatch<'a>(
         }
         let ty = stated.pointer_type.get_ref().replace("{}", slot);
         if !has_type(&ty) {
-            return Err(picker
-                .profile
-                .error(&stated.pointer_type, format!("no `pointer_types` rule gives `{ty}`")));
+            let message = format!("no `pointer_types` rule gives `{ty}`");
+            return Err(picker.profile.error(&stated.pointer_type, message));
         }
         fields.push(Field::new(slot.clone(), format!("{slot}_t *{slot}"), RustCode(ty)));
         if let Some(other) = stated.words.get(slot.as_str()) {
