@@ -12,9 +12,8 @@ pub fn export<'a>(
     input.check_loaded(selection)?;
     let mut selection = selection.clone();
     selection.all |= selection.extensions.is_empty() && selection.core.is_none();
-    let export =
-        Export::new(&input.model, &scope::interfaces(&input.model, &selection)?, selection.all)?
-            .of_release(&input.release);
+    let scope = scope::interfaces(&input.model, &selection)?;
+    let export = Export::new(&input.model, &scope, selection.all)?.of_release(&input.release);
     let mut report = Report::new(input)?;
     for misfit in export.misfits() {
         report.refuse_or_warn(misfit.clone(), "the entry is ignored")?;

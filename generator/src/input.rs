@@ -71,10 +71,8 @@ impl Input {
 
     /// Refuses a selection that names a file which was not read when the input was loaded.
     pub(crate) fn check_loaded(&self, selection: &Selection) -> Result<()> {
-        match selection
-            .further_files()
-            .find(|path| self.extra_files.iter().all(|(read, _)| read != *path))
-        {
+        let is_unread = |path: &&PathBuf| self.extra_files.iter().all(|(read, _)| read != *path);
+        match selection.further_files().find(is_unread) {
             Some(path) => Err(Diagnostic::new(format!(
                 "the selection names {}, but the input was loaded without it; give this selection to `Input::load`",
                 path.display()

@@ -58,11 +58,8 @@ pub fn generate(input: &Input, selection: &Selection) -> Result<Output> {
 /// Generates a crate that can take the place of the one that `profile` describes.
 pub fn stand_in(input: &Input, profile: &Profile) -> Result<Output> {
     let plan = plan::stand_in::StandIn::new(input, profile)?;
-    Ok(Output {
-        files: emit::stand_in::files(&plan),
-        summary: plan.summary,
-        warnings: plan.warnings,
-    })
+    let files = emit::stand_in::files(&plan);
+    Ok(Output { files, summary: plan.summary, warnings: plan.warnings })
 }
 
 /// Generates a stand-in for each profile, in a folder named after its crate and its series, such as
@@ -71,7 +68,8 @@ pub fn stand_in(input: &Input, profile: &Profile) -> Result<Output> {
 /// The summary is the first crate's. It is an error if two profiles are for one series of one crate.
 pub fn stand_ins(input: &Input, profiles: &[Profile]) -> Result<Output> {
     let plans = profiles.iter().map(|profile| plan::stand_in::StandIn::new(input, profile));
-    let (plans, mut folders) = (plans.collect::<Result<Vec<_>>>()?, BTreeSet::new());
+    let plans = plans.collect::<Result<Vec<_>>>()?;
+    let mut folders = BTreeSet::new();
     if let Some(plan) = plans.iter().find(|plan| !folders.insert(plan.package.folder())) {
         return Err(Diagnostic::new(format!("two profiles are for {}", plan.package.folder())));
     }

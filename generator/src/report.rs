@@ -49,18 +49,14 @@ impl Report {
             Some(Usage::Misfit(_, cause)) => Err(cause),
             Some(Usage::Raw(reason)) => return Ok(Err(reason.to_owned())),
             Some(Usage::Unknown) | None => {
-                self.warnings.push(
-                    location.error(format!("the overlay has no entry for `{name}`; it stays raw")),
-                );
+                let message = format!("the overlay has no entry for `{name}`; it stays raw");
+                self.warnings.push(location.error(message));
                 return Ok(Err("The overlay has no entry for it.".to_owned()));
             }
         };
         if let (Err(cause), Some(location)) = (&outcome, model.stated_at(name)) {
-            self.misfit(
-                location,
-                &format!("the overlay does not fit `{name}`: {cause}"),
-                "it stays raw",
-            )?;
+            let cause = format!("the overlay does not fit `{name}`: {cause}");
+            self.misfit(location, &cause, "it stays raw")?;
         }
         Ok(outcome.map_err(|cause| format!("The overlay does not fit it: {cause}.")))
     }

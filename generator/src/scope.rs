@@ -10,16 +10,8 @@ const MAX_DEPTH: usize = 64;
 /// The selected core versions and extensions, in the order of the registry. It is an error if there is none.
 pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a Interface>> {
     let registry = model.registry();
-    let mut walk = Walk {
-        model,
-        by_name: registry
-            .interfaces
-            .iter()
-            .map(|interface| (interface.name.as_str(), interface))
-            .collect(),
-        chosen: HashMap::new(),
-        path: Vec::new(),
-    };
+    let by_name = registry.interfaces.iter().map(|it| (it.name.as_str(), it)).collect();
+    let mut walk = Walk { model, by_name, chosen: HashMap::new(), path: Vec::new() };
     let newest =
         selection.core.as_deref().map(|text| core_version(model, selection, text)).transpose()?;
     let least = selection.owned.then(|| core_version(model, selection, support::owned::LEAST_CORE));
@@ -47,15 +39,11 @@ pub fn interfaces<'a>(model: &'a Model, selection: &Selection) -> Result<Vec<&'a
         }
     }
     if walk.chosen.is_empty() {
-        return Err(Diagnostic::new(
-            "nothing is selected: name an extension or a core version, or ask for all",
-        ));
+        let message = "nothing is selected: name an extension or a core version, or ask for all";
+        return Err(Diagnostic::new(message));
     }
-    Ok(registry
-        .interfaces
-        .iter()
-        .filter(|interface| walk.chosen.contains_key(interface.name.as_str()))
-        .collect())
+    let is_chosen = |interface: &&Interface| walk.chosen.contains_key(interface.name.as_str());
+    Ok(registry.interfaces.iter().filter(is_chosen).collect())
 }
 
 fn core_version(model: &Model, selection: &Selection, text: &str) -> Result<Version> {
@@ -63,10 +51,8 @@ fn core_version(model: &Model, selection: &Selection, text: &str) -> Result<Vers
         model.registry().interfaces.iter().filter_map(|interface| interface.core).collect();
     text.parse().ok().filter(|version| known.contains(version)).ok_or_else(|| {
         let known: Vec<String> = known.iter().map(Version::to_string).collect();
-        selection.error(
-            text,
-            format!("the registry has no core version `{text}`; it has {}", known.join(", ")),
-        )
+        let known = known.join(", ");
+        selection.error(text, format!("the registry has no core version `{text}`; it has {known}"))
     })
 }
 
@@ -93,9 +79,8 @@ impl<'a> Walk<'a> {
         let (name, location) = (interface.name.as_str(), &interface.location);
         let known = self.chosen.get(name).copied();
         if self.path.len() + known.unwrap_or(1) > MAX_DEPTH {
-            return Err(
-                location.error(format!("dependencies go deeper than the limit of {MAX_DEPTH}"))
-            );
+            let message = format!("dependencies go deeper than the limit of {MAX_DEPTH}");
+            return Err(location.error(message));
         }
         if let Some(length) = known {
             return Ok(length);
@@ -104,10 +89,8 @@ impl<'a> Walk<'a> {
             return Err(defect.clone());
         }
         if let Some(start) = self.path.iter().position(|step| *step == name) {
-            return Err(location.error(format!(
-                "circular dependency: {} -> {name}",
-                self.path[start..].join(" -> ")
-            )));
+            let circle = self.path[start..].join(" -> ");
+            return Err(location.error(format!("circular dependency: {circle} -> {name}")));
         }
         let mut longest = 0;
         self.path.push(name);

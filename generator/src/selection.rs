@@ -85,12 +85,8 @@ impl Selection {
         let source = Source::read(path)?;
         let mut selection: Self = source.parse_format("selection", FORMAT)?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        for path in selection
-            .overlays
-            .iter_mut()
-            .chain(&mut selection.extra_registries)
-            .chain(&mut selection.package.readme)
-        {
+        let further = selection.overlays.iter_mut().chain(&mut selection.extra_registries);
+        for path in further.chain(&mut selection.package.readme) {
             *path = folder.join(&*path);
         }
         let further_files = [selection.extra_registries.len(), selection.overlays.len()];

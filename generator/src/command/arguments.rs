@@ -202,14 +202,8 @@ impl RegistryArgs {
         let mut search =
             Search::new(here.ancestors().find(|folder| folder.join("registry/pin.toml").is_file()));
         search.cache = search.cache.or_else(|| {
-            Some(
-                etcetera::choose_base_strategy()
-                    .ok()?
-                    .cache_dir()
-                    .join("clbind")
-                    .join(&pin.tag)
-                    .join("cl.xml"),
-            )
+            let folder = etcetera::choose_base_strategy().ok()?.cache_dir();
+            Some(folder.join("clbind").join(&pin.tag).join("cl.xml"))
         });
         search.offline |= self.offline;
         search.read_only = cache == Cache::Untouched;

@@ -39,10 +39,8 @@ pub fn list(model: &Model) -> String {
             _ => "stable",
         };
         let is_command = |name: &&str| {
-            registry
-                .items
-                .get(*name)
-                .is_some_and(|item| matches!(item.definition, Definition::Command(_)))
+            let item = registry.items.get(*name);
+            item.is_some_and(|item| matches!(item.definition, Definition::Command(_)))
         };
         let commands: Vec<&str> =
             extension.requires.iter().map(|item| item.name.as_str()).filter(is_command).collect();

@@ -32,11 +32,10 @@ fn main() -> ExitCode {
             export(&cli.registry.and(registry), cli.selection.and(selection))
         }
         Some(_) if cli.selection != SelectionArgs::default() => refuse(MISPLACED),
-        Some(Command::List(own)) => cli
-            .registry
-            .and(own)
-            .load(&mut Selection::default(), Cache::Filled)
-            .map(|input| list::list(input.model())),
+        Some(Command::List(own)) => {
+            let input = cli.registry.and(own).load(&mut Selection::default(), Cache::Filled);
+            input.map(|input| list::list(input.model()))
+        }
         Some(Command::Diff { .. }) if has_registry => {
             refuse("`diff` takes its two registries as arguments")
         }
@@ -88,8 +87,8 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     selection.owned |= args.owned;
     selection.package.name = args.name.or(selection.package.name).or_else(|| crate_name(&out));
     let profile = args.profile.as_deref().map(Profile::find).transpose()?;
-    let input =
-        registry.load(&mut selection, if args.check { Cache::Untouched } else { Cache::Filled })?;
+    let cache = if args.check { Cache::Untouched } else { Cache::Filled };
+    let input = registry.load(&mut selection, cache)?;
     let output = match profile {
         Some(profile) => clbind_gen::stand_in(&input, &profile.loader(args.loader)),
         None => clbind_gen::generate(&input, &selection),
@@ -101,21 +100,16 @@ fn generate(registry: &RegistryArgs, selection: SelectionArgs, args: OutputArgs)
     changes.apply()?;
     warn(&output.warnings);
     let (written, removed) = changes.counts();
-    Ok(format!(
-        "{}\n{}: {written} files written, {removed} removed\n",
-        output.summary,
-        out.display()
-    ))
+    let (summary, out) = (output.summary, out.display());
+    Ok(format!("{summary}\n{out}: {written} files written, {removed} removed\n"))
 }
 
 /// The folder's name, in the characters that a crate's may have.
 fn crate_name(folder: &Path) -> Option<String> {
-    let name = folder
-        .file_name()?
-        .to_string_lossy()
-        .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-    Some(name.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).to_owned())
-        .filter(|name| !name.is_empty())
+    let name = folder.file_name()?.to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+    let name = name.trim_start_matches(|c: char| !c.is_ascii_alphabetic());
+    (!name.is_empty()).then(|| name.to_owned())
 }
 
 fn diff(old: &Path, new: &Path) -> Result<Diff> {

@@ -92,9 +92,9 @@ impl<'t> Constants<'t> {
     /// Records the words that the definition of `name` uses, and whether the name can vary.
     fn note(&mut self, name: &str, is_fixed: bool, definition: &[Token<'t>]) {
         let mut words = definition.iter().filter(|token| token.is_word());
-        words.clone().for_each(|word| {
-            self.users.entry(word.text.to_owned()).or_default().push(name.to_owned())
-        });
+        for word in words.clone() {
+            self.users.entry(word.text.to_owned()).or_default().push(name.to_owned());
+        }
         if !is_fixed || words.any(|word| depends_on_device(word.text)) {
             self.varying.insert(name.to_owned());
         }
@@ -137,9 +137,8 @@ impl<'t> Constants<'t> {
                 of_macros.extend(definition.and_then(|it| self.of_macro(it, declaration)));
             } else if declaration.get_kind() != EntityKind::FunctionDecl {
                 self.note_declaration(declaration, start);
-                others.extend(
-                    of_declaration(declaration).into_iter().filter(|it| !macros.contains(&it.name)),
-                );
+                let constants = of_declaration(declaration).into_iter();
+                others.extend(constants.filter(|it| !macros.contains(&it.name)));
             }
         }
         self.spread();
@@ -196,9 +195,8 @@ fn of_declaration(declaration: &Entity<'_>) -> Vec<Constant> {
         EntityKind::VarDecl => {
             let ty = declaration.get_type().map(|ty| ty.get_canonical_type());
             let is_number = ty.is_some_and(|ty| is_constant(ty) && types::scalar(ty).is_some());
-            Vec::from_iter(
-                is_number.then(|| constant(declaration, declaration.evaluate()?)).flatten(),
-            )
+            let value = if is_number { declaration.evaluate() } else { None };
+            Vec::from_iter(value.and_then(|value| constant(declaration, value)))
         }
         EntityKind::EnumDecl if types::spelling(*declaration).is_none() => {
             let value = |entity: &Entity<'_>| {

@@ -68,15 +68,15 @@ pub fn real_errors<'u>(errors: &[Message<'u>]) -> Vec<Message<'u>> {
             // In 1.2, clang 14 lacks a type for one form of `sub_group_barrier`.
             None if text.starts_with("enum type memory_scope not found") => {}
             Some(name) if variables.iter().any(|variable| variable == name) => {}
-            _ if error
-                .formatter()
-                .category_name(true)
-                .format()
-                .contains("Inline Assembly Issue]") => {}
+            _ if is_about_assembly(error) => {}
             _ => real_errors.push(*error),
         }
     }
     real_errors
+}
+
+fn is_about_assembly(error: &Message<'_>) -> bool {
+    error.formatter().category_name(true).format().contains("Inline Assembly Issue]")
 }
 
 fn is_extension(name: &str) -> bool {

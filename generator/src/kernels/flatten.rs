@@ -231,7 +231,9 @@ impl Flattener<'_> {
         self.branch().embedded.insert(file.identity.clone());
         *self.iteration.copies.entry(file.identity.clone()).or_default() += 1;
         let once = self.once_macro(file);
-        once.iter().for_each(|name| self.push_directive(&format!("\n#ifndef {name}")));
+        if let Some(name) = &once {
+            self.push_directive(&format!("\n#ifndef {name}"));
+        }
         self.iteration.flat.text += &file.line_directive(1);
         let (mut copied, mut line, mut is_shifted) = (0, 1, false);
         for bytes in &file.directives {
@@ -251,7 +253,9 @@ impl Flattener<'_> {
         }
         // The last line may end in a backslash.
         self.iteration.flat.text.extend([&file.text[copied..], "\n\n"]);
-        once.iter().for_each(|_| self.push_directive("#endif\n"));
+        if once.is_some() {
+            self.push_directive("#endif\n");
+        }
         self.iteration.open.pop();
         Ok(())
     }
@@ -305,8 +309,10 @@ impl Flattener<'_> {
             ("undef", _) | ("pragma", ["push_macro" | "pop_macro", ..]) => {
                 self.push_directive(text)
             }
-            ("pragma", ["once", ..]) => self
-                .push_directive(&format!("#define {}", self.once_macro(file).unwrap_or_default())),
+            ("pragma", ["once", ..]) => {
+                let name = self.once_macro(file).unwrap_or_default();
+                self.push_directive(&format!("#define {name}"));
+            }
             ("pragma", ["OPENCL", "EXTENSION", extension, ..])
                 if extension.starts_with("cl_khr_") =>
             {

@@ -42,10 +42,8 @@ pub fn warnings(
                 continue;
             }
             let line = file.text[..name[0].offset].matches('\n').count() + 1;
-            if !parsed_kernels
-                .iter()
-                .any(|kernel| kernel.place.1 == line && kernel.place.0 == file.identity)
-            {
+            let is_here = |it: &ParsedKernel| it.place.1 == line && it.place.0 == file.identity;
+            if !parsed_kernels.iter().any(is_here) {
                 warnings.push(Diagnostic::new(format!(
                     "{}:{line}: the kernel `{text}` is left out: with these macros, it is in a branch that is skipped",
                     file.path.display()

@@ -55,10 +55,8 @@ pub fn check(files: &[Rc<SourceFile>]) -> Result<()> {
                 exceeded_limit.or(words.contains(&"__INCLUDE_LEVEL__").then(level))
             {
                 let line = file.text[..line[0].offset].matches('\n').count() + 1;
-                return Err(Diagnostic::new(format!(
-                    "{}:{line}: {exceeded_limit}",
-                    file.path.display()
-                )));
+                let path = file.path.display();
+                return Err(Diagnostic::new(format!("{path}:{line}: {exceeded_limit}")));
             }
             // A macro with statements ends the expression that it is used in.
             let size = (!words.iter().any(|word| [";", "{"].contains(word))).then_some(own.tokens);

@@ -53,9 +53,8 @@ pub fn defaults(defines: &[String], undefines: &[String]) -> Result<Vec<MacroDef
             && !define.contains("/*")
             && !define.trim_end().ends_with('\\');
         if !is_one_line || !is_identifier(name) {
-            return Err(Diagnostic::new(format!(
-                "{define:?} is not `NAME` or `NAME=VALUE` on one line"
-            )));
+            let message = format!("{define:?} is not `NAME` or `NAME=VALUE` on one line");
+            return Err(Diagnostic::new(message));
         }
         let directives = format!("#undef {name}\n#define {head} {value}\n");
         Ok(MacroDefault { name: name.to_owned(), value: value.trim().to_owned(), directives })

@@ -47,15 +47,14 @@ pub struct KernelModule {
 impl Kernels {
     /// `source`, with no macros and no folders.
     pub fn new(source: impl Into<PathBuf>) -> Self {
-        let (version, bindings) = (VERSIONS[0].to_owned(), "clbind".to_owned());
         Self {
             source: source.into(),
             further_sources: Vec::new(),
             include_folders: Vec::new(),
             defines: Vec::new(),
             undefines: Vec::new(),
-            version,
-            bindings,
+            version: VERSIONS[0].to_owned(),
+            bindings: "clbind".to_owned(),
         }
     }
 
@@ -115,13 +114,11 @@ impl Kernels {
         let is_step =
             |step: &str| is_identifier(step) && (step == "crate" || !names::is_keyword(step));
         if !self.bindings.split("::").all(is_step) {
-            return Err(Diagnostic::new(format!(
-                "`{}` is no path of a crate or a module",
-                self.bindings
-            )));
+            let message = format!("`{}` is no path of a crate or a module", self.bindings);
+            return Err(Diagnostic::new(message));
         }
-        let (sources, defaults) =
-            (self.sources(), macros::defaults(&self.defines, &self.undefines)?);
+        let sources = self.sources();
+        let defaults = macros::defaults(&self.defines, &self.undefines)?;
         let own_folders = sources.iter().filter_map(|source| source.parent()).map(Path::to_owned);
         let folders = Vec::from_iter(self.include_folders.iter().cloned().chain(own_folders));
         let mut parsed = parse::parse(&sources, &folders, &defaults, version)?;
@@ -152,9 +149,9 @@ impl KernelModule {
         for file in &self.files {
             println!("cargo:rerun-if-changed={}", one_line(file.display().to_string()));
         }
-        self.warnings
-            .iter()
-            .for_each(|warning| println!("cargo:warning={}", one_line(warning.to_string())));
+        for warning in &self.warnings {
+            println!("cargo:warning={}", one_line(warning.to_string()));
+        }
         Ok(())
     }
 

@@ -117,9 +117,8 @@ fn includes(sources: &[PathBuf]) -> String {
 /// Returns clang's errors. Inside function bodies, those that a vendor's compiler might accept are ignored.
 fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -> Result<()> {
     let whole = compiler.parse(ParseMode::Files, &flat.extensions, includes)?;
-    let mut lines = Vec::from_iter(
-        errors::real_errors(&errors::of(&whole, PROBE_FILE)).iter().map(errors::shown),
-    );
+    let mistakes = errors::real_errors(&errors::of(&whole, PROBE_FILE));
+    let mut lines = Vec::from_iter(mistakes.iter().map(errors::shown));
     if lines.is_empty() {
         let outside = compiler.parse(ParseMode::Declarations, &flat.extensions, includes)?;
         lines.extend(errors::of(&outside, PROBE_FILE).iter().map(errors::shown));

@@ -45,11 +45,10 @@ pub fn read(declarations: &[Entity<'_>]) -> Result<KernelsAndTypes> {
         let name = kernel.get_name().unwrap_or_default();
         read.parsed_kernels.extend(parsed_kernel(kernel, &name));
         match parameters(&mut types, kernel) {
-            Ok(parameters) => read.declared.kernels.push(Kernel {
-                name,
-                comment: kernel.get_comment(),
-                parameters,
-            }),
+            Ok(parameters) => {
+                let comment = kernel.get_comment();
+                read.declared.kernels.push(Kernel { name, comment, parameters });
+            }
             Err(cause) => {
                 read.warnings.push(at(kernel, &format!("the kernel `{name}` is left out: {cause}")))
             }
@@ -115,9 +114,8 @@ fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> Parsed<Vec<
         let written = declaration.get_type().unwrap_or(adjusted);
         let kind = parameter(types, written, adjusted)
             .map_err(|cause| format!("for its parameter `{name}`, {cause}"))?;
-        let mut spellings = iter::successors(written.get_pointee_type().or(Some(written)), |ty| {
-            types::unwrapped(*ty)
-        });
+        let outermost = written.get_pointee_type().unwrap_or(written);
+        let mut spellings = iter::successors(Some(outermost), |ty| types::unwrapped(*ty));
         let typedef = spellings
             .find(|ty| ty.get_kind() == TypeKind::Typedef)
             .and_then(|ty| ty.get_typedef_name());
@@ -169,10 +167,10 @@ fn pointer<'u>(
     let target = match undefined.and_then(types::spelling) {
         Some(name) => Target::Opaque(name),
         None if to.get_kind() == TypeKind::Void => Target::Opaque("void".into()),
-        None => Target::Data(nameable(
-            types,
-            plain.get_pointee_type().or(plain.get_element_type()).unwrap_or(to),
-        )?),
+        None => {
+            let element = plain.get_pointee_type().or(plain.get_element_type()).unwrap_or(to);
+            Target::Data(nameable(types, element)?)
+        }
     };
     let qualifiers = qualifiers.into_iter().flatten().collect::<Vec<_>>().join(" ");
     Ok(Pointer { is_local: *space == "__local", qualifiers, target })

@@ -43,9 +43,8 @@ impl SourceFile {
         let text = as_text(&bytes);
         if let Some((before, _)) = text.split_once('\0') {
             let line = before.matches('\n').count() + 1;
-            return Err(Diagnostic::new(format!(
-                "{shown}:{line}: it has a NUL; save the file as UTF-8"
-            )));
+            let message = format!("{shown}:{line}: it has a NUL; save the file as UTF-8");
+            return Err(Diagnostic::new(message));
         }
         let tokens = lexer::tokens(&text);
         let (once, lines): (Vec<_>, Vec<_>) = lexer::lines(&tokens).partition(|line| is_once(line));

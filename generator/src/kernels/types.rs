@@ -102,10 +102,8 @@ impl<'u> TypeReader<'u> {
     }
 
     fn refuse<T>(&mut self, limit: String) -> Parsed<T> {
-        Err(self
-            .exceeded_limit
-            .get_or_insert(format!("a type passes the limit of {limit}"))
-            .clone())
+        let message = format!("a type passes the limit of {limit}");
+        Err(self.exceeded_limit.get_or_insert(message).clone())
     }
 
     fn address(&self, scalar: Scalar, spelling: String) -> Parsed<Data> {
@@ -117,10 +115,9 @@ impl<'u> TypeReader<'u> {
     }
 
     fn data_within(&mut self, ty: Type<'u>) -> Parsed<Data> {
-        let alias = (ty.get_kind() == TypeKind::Typedef)
-            .then(|| ty.get_typedef_name())
-            .flatten()
-            .unwrap_or_default();
+        let is_typedef = ty.get_kind() == TypeKind::Typedef;
+        let alias =
+            if is_typedef { ty.get_typedef_name().unwrap_or_default() } else { String::new() };
         if let Some((_, scalar)) = ADDRESS_SIZED.iter().find(|sized| sized.0 == alias) {
             return self.address(*scalar, alias);
         } else if let Some((_, scalar)) = ATOMICS.iter().find(|atomic| atomic.0 == alias) {
@@ -153,9 +150,10 @@ impl<'u> TypeReader<'u> {
             }
             (TypeKind::Bool, _) => Ok(Data::HeldAs(Scalar::UChar, "bool".to_owned())),
             (TypeKind::IncompleteArray, _) => unportable("an array without a length"),
-            _ => scalar(ty)
-                .map(Data::Scalar)
-                .map_or_else(|| unportable(&format!("`{}`", ty.get_display_name())), Ok),
+            _ => match scalar(ty) {
+                Some(scalar) => Ok(Data::Scalar(scalar)),
+                None => unportable(&format!("`{}`", ty.get_display_name())),
+            },
         }
     }
 
@@ -165,8 +163,8 @@ impl<'u> TypeReader<'u> {
             return known.clone();
         }
         let place = self.named(definition).map(|named| {
-            self.member_counts
-                .push(self.member_count(named.body.fields().iter().map(|it| &it.data)));
+            let count = self.member_count(named.body.fields().iter().map(|it| &it.data));
+            self.member_counts.push(count);
             self.named.push(named);
             self.named.len() - 1
         });

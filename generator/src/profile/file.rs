@@ -166,10 +166,8 @@ impl File {
 
     /// The entries for the functions, and for each rule of pointer types.
     pub fn all_parameter_types(&self) -> impl Iterator<Item = (&Name, &CDeclaration)> {
-        self.pointer_types
-            .iter()
-            .flat_map(|rule| &rule.parameter_types)
-            .chain(&self.parameter_types)
+        let of_rules = self.pointer_types.iter().flat_map(|rule| &rule.parameter_types);
+        of_rules.chain(&self.parameter_types)
     }
 }
 
@@ -309,13 +307,11 @@ impl TryFrom<Vec<CDeclaration>> for Members {
     fn try_from(fields: Vec<CDeclaration>) -> Result<Self, &'static str> {
         let names: std::collections::HashSet<&str> =
             fields.iter().map(|field| field.0.name.as_str()).collect();
-        match !fields.is_empty()
-            && names.len() == fields.len()
-            && names.into_iter().all(is_identifier)
-        {
-            true => Ok(Self(fields.into_iter().map(|field| Member::Field(field.0)).collect())),
-            false => Err("a struct needs members, each with a name of its own"),
+        let are_distinct = names.len() == fields.len();
+        if fields.is_empty() || !are_distinct || !names.into_iter().all(is_identifier) {
+            return Err("a struct needs members, each with a name of its own");
         }
+        Ok(Self(fields.into_iter().map(|field| Member::Field(field.0)).collect()))
     }
 }
 

@@ -95,10 +95,8 @@ fn first_word(text: &str) -> &str {
 
 /// The name after each `prefix`, such as `info::`, in the code of `file`.
 pub fn names_after(file: Support, prefix: &str) -> impl Iterator<Item = &'static str> {
-    let places = file
-        .text
-        .match_indices(prefix)
-        .map(move |(start, _)| file.text.split_at(start + prefix.len()));
+    let starts = file.text.match_indices(prefix).map(move |(start, _)| start + prefix.len());
+    let places = starts.map(move |start| file.text.split_at(start));
     let in_code =
         places.filter(|(before, _)| !before.rsplit('\n').next().unwrap_or_default().contains("//"));
     in_code.map(|(_, after)| first_word(after)).filter(|name| !name.is_empty())

@@ -81,14 +81,11 @@ impl<'a> Changes<'a> {
             Some(old) => (*old != list_text(files.keys())).then_some("differs"),
         };
         // A killed run of the first release left the list of the run before it here.
-        let displaced = changes
-            .read(&format!("{STAGE}/0.old"))?
-            .filter(|text| text.starts_with(&list_text([])));
+        let displaced = changes.read(&format!("{STAGE}/0.old"))?;
+        let displaced = displaced.filter(|text| text.starts_with(&list_text([])));
         let lines = list.iter().chain(&displaced).flat_map(|text| text.lines());
-        changes.listed = lines
-            .filter(|line| !line.starts_with('#') && *line != LIST)
-            .map(str::to_owned)
-            .collect();
+        let paths = lines.filter(|line| !line.starts_with('#') && *line != LIST);
+        changes.listed = paths.map(str::to_owned).collect();
         for (path, text) in files {
             let change = match changes.read(path)? {
                 None => Change::Add(text),
@@ -175,9 +172,9 @@ impl fmt::Display for Changes<'_> {
             Change::Replace(_) => ("differs", path.as_str()),
             Change::Remove => ("stale", path.as_str()),
         });
-        let mut all = own.into_iter().flatten().chain(files);
-        all.try_for_each(|(state, path)| {
-            writeln!(f, "  {state:7} {}", self.folder.join(path).display())
-        })
+        for (state, path) in own.into_iter().flatten().chain(files) {
+            writeln!(f, "  {state:7} {}", self.folder.join(path).display())?;
+        }
+        Ok(())
     }
 }
