@@ -57,17 +57,17 @@ impl ProgramCache {
             return Program::built_by_driver(context, source, options);
         };
         let stored = self.0.read(&before);
-        if let Some(program) =
-            stored.and_then(|fields| restore(context, &devices, source, options, fields))
-        {
+        let restored =
+            stored.and_then(|fields| restore(context, &devices, source, options, fields));
+        if let Some(program) = restored {
             return Ok(program);
         }
         let program = Program::built_by_driver(context, source, options)?;
-        // An included file may have changed during the build.
-        if let Some(fields) =
-            fields(&program, &devices).filter(|_| key(&devices, source, options) == Some(before))
-        {
-            _ = self.0.write(&before, &fields);
+        if let Some(fields) = fields(&program, &devices) {
+            // An included file may have changed during the build.
+            if key(&devices, source, options) == Some(before) {
+                _ = self.0.write(&before, &fields);
+            }
         }
         Ok(program)
     }
@@ -83,9 +83,9 @@ fn fields(program: &Program, devices: &[Device]) -> Option<Vec<Vec<u8>>> {
     for kernel in program.create_kernels_in_program().ok()? {
         let name = kernel.info(info::KernelFunctionName).ok()?;
         for index in 0..kernel.info(info::KernelNumArgs).ok()? {
-            parameters.extend(
-                Parameter::of(&kernel, index).map(|parameter| parameter.line(&name, index)),
-            );
+            if let Some(parameter) = Parameter::of(&kernel, index) {
+                parameters += &parameter.line(&name, index);
+            }
         }
     }
     fields.push(parameters.into_bytes());
@@ -101,10 +101,9 @@ fn restore(
     mut fields: Vec<Vec<u8>>,
 ) -> Option<Program> {
     let parameters = String::from_utf8(fields.pop()?).ok()?;
+    let devices = Vec::from_iter(devices);
     // SAFETY: the entry's hash shows that these are the binaries which this driver has given for these devices.
-    let program =
-        unsafe { Program::create_with_binary(context, &Vec::from_iter(devices), &fields, None) }
-            .ok()?;
+    let program = unsafe { Program::create_with_binary(context, &devices, &fields, None) }.ok()?;
     program.build(&[], Some(options)).ok()?;
     let cached = CachedProgram { source: source.into(), options: options.into(), parameters };
     program.0.state::<ProgramState>().cached.set(cached).ok()?;

@@ -150,10 +150,9 @@ impl ContextState {
     /// it.
     pub fn unlisted<T>(&self, platforms: &[&str], fill: fn(&Platform<'_>) -> T) -> Option<T> {
         let id = self.capabilities.platform();
+        let is_among = platforms.contains(&self.platform_name.as_str());
         // SAFETY: the platform is one of this library, and is never destroyed.
-        platforms
-            .contains(&&*self.platform_name)
-            .then(|| fill(&unsafe { Platform::new(&self.library, id) }))
+        is_among.then(|| fill(&unsafe { Platform::new(&self.library, id) }))
     }
 }
 

@@ -112,19 +112,20 @@ impl Device {
                 kind.contains(DeviceType::GPU),
                 kind.contains(DeviceType::ACCELERATOR),
             ];
-            let fits = number
-                .map_or(title.to_lowercase().contains(&name), |number| number == place)
-                && device.info(info::DeviceAvailable)?;
+            let is_wanted = match number {
+                Some(number) => number == place,
+                None => title.to_lowercase().contains(&name),
+            };
+            let fits = is_wanted && device.info(info::DeviceAvailable)?;
             if fits && best.as_ref().is_none_or(|(best, _)| rank > *best) {
                 best = Some((rank, device));
             }
             found.push(title);
         }
-        best.map(|(_, device)| device).ok_or_else(|| Error::NoDevice {
-            wanted,
-            found,
-            notes: icd::notes(),
-        })
+        match best {
+            Some((_, device)) => Ok(device),
+            None => Err(Error::NoDevice { wanted, found, notes: icd::notes() }),
+        }
     }
 
     /// Its name.

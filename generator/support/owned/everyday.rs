@@ -85,12 +85,9 @@ fn same_length(
     length: usize,
     expected: usize,
 ) -> Result<()> {
-    match length == expected {
-        true => Ok(()),
-        false => Reason::WrongLength.refuse_with(
-            command,
-            argument,
-            format!("it has {length} elements, not {expected}"),
-        ),
+    if length == expected {
+        return Ok(());
     }
+    let detail = format!("it has {length} elements, not {expected}");
+    Reason::WrongLength.refuse_with(command, argument, detail)
 }

@@ -65,17 +65,15 @@ impl<T: Pod> Buffer<T> {
         let is_written = staging::suits(shared, size)
             || (shared.faults.pageable_transfers_are_slow && size >= LEAST_FILLED);
         // With several devices, nothing tells on which of them the buffer will be used.
-        let queue = (is_written
-            && shared.devices.iter().all(|device| *device == shared.devices[0]))
-        .then(|| own_queue::of(context));
+        let has_one_device = || shared.devices.iter().all(|device| *device == shared.devices[0]);
+        let queue = (is_written && has_one_device()).then(|| own_queue::of(context));
         let Some(Ok(queue)) = queue else {
             return Self::create_from_slice(context, MemFlags::READ_WRITE, elements);
         };
         // SAFETY: all of it is written before it is returned.
         let buffer = unsafe { Self::create(context, MemFlags::READ_WRITE, elements.len()) }?;
-        queue
-            .write(&buffer, elements)
-            .map_err(|error| explainers::first_use(error, context, size))?;
+        let written = queue.write(&buffer, elements);
+        written.map_err(|error| explainers::first_use(error, context, size))?;
         Ok(buffer)
     }
 
@@ -91,9 +89,8 @@ impl<T: Pod> Buffer<T> {
             Ok(words) => queue.fill(&words, 0),
             Err(_) => queue.fill(&buffer.cast::<u8>()?, 0),
         };
-        filled
-            .and_then(|event| event.wait())
-            .map_err(|error| explainers::first_use(error, context, size))?;
+        let waited = filled.and_then(|event| event.wait());
+        waited.map_err(|error| explainers::first_use(error, context, size))?;
         Ok(buffer)
     }
 }
@@ -115,10 +112,9 @@ impl Image {
         };
         let size = packed_size(pixel_size, &shape.region()).unwrap_or(usize::MAX);
         if let Some(queue) = filling_queue(context, size) {
+            let flags = flags - MemFlags::COPY_HOST_PTR;
             // SAFETY: the descriptor names no other object, and the image is returned only if all of it is filled.
-            let image = unsafe {
-                Self::create(context, flags - MemFlags::COPY_HOST_PTR, &format, &shape.descriptor())
-            }?;
+            let image = unsafe { Self::create(context, flags, &format, &shape.descriptor()) }?;
             // Zero bytes are black in each kind of colour.
             let filled = queue.enqueue_fill_image(&image, &0u128, &[0; 3], &shape.region(), &[]);
             if filled.and_then(|event| event.wait()).is_ok() {

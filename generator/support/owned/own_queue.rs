@@ -25,15 +25,11 @@ pub fn of(context: &Context) -> Result<Queue> {
     if let Some(queue) = &*slot {
         return Ok(queue.clone());
     }
+    let (library, raw) = (&shared.library, context.0.raw);
     // SAFETY: `context` is alive, and is of this library.
-    let again = unsafe {
-        Object::of_library(
-            Context::HANDLE_TYPE,
-            &shared.library,
-            context.0.raw,
-            Reference::Borrowed,
-        )
-    }?;
+    let again =
+        unsafe { Object::of_library(Context::HANDLE_TYPE, library, raw, Reference::Borrowed) }?;
     let again = Context(again.into());
-    Ok(slot.insert(Queue::new(&again, &again.info(info::ContextDevices)?[0])?).clone())
+    let devices = again.info(info::ContextDevices)?;
+    Ok(slot.insert(Queue::new(&again, &devices[0])?).clone())
 }

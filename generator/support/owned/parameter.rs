@@ -69,9 +69,8 @@ impl Parameter {
         let program = kernel.info(info::KernelProgram).ok()?;
         if let Some(cached) = program.0.state::<ProgramState>().cached.get() {
             let start = format!("{}\t{index}\t", kernel.info(info::KernelFunctionName).ok()?);
-            return Self::parse(
-                cached.parameters.lines().find_map(|line| line.strip_prefix(&start))?,
-            );
+            let line = cached.parameters.lines().find_map(|line| line.strip_prefix(&start))?;
+            return Self::parse(line);
         }
         let ask = || -> Result<Self> {
             let qualifiers = kernel.arg_info(index, info::KernelArgTypeQualifier)?;
@@ -91,10 +90,8 @@ impl Parameter {
     #[inline]
     pub fn line(&self, kernel: &str, index: u32) -> String {
         let Self { space, is_image, is_pipe, type_name, name } = self;
-        format!(
-            "{kernel}\t{index}\t{}\t{is_image}\t{is_pipe}\t{type_name}\t{name}\n",
-            space.as_raw()
-        )
+        let space = space.as_raw();
+        format!("{kernel}\t{index}\t{space}\t{is_image}\t{is_pipe}\t{type_name}\t{name}\n")
     }
 
     /// Reads such a line, without its kernel and its index.
@@ -179,9 +176,8 @@ impl Parameter {
         );
         let copy = Program::create_with_source(&program.context(), &[&source])?;
         copy.build(&[device], Some(&options))?;
-        Ok(copy
-            .kernel("clbind_size")?
-            .work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
+        let probe = copy.kernel("clbind_size")?;
+        Ok(probe.work_group_info(Some(device), info::KernelCompileWorkGroupSize)?[0])
     }
 
     /// Its declaration in OpenCL C, for an error.

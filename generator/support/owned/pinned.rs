@@ -55,8 +55,8 @@ impl<T: Pod> Pinned<T> {
         let buffer = unsafe {
             Buffer::<T>::create(context, MemFlags::READ_WRITE | MemFlags::ALLOC_HOST_PTR, length)
         }?;
-        let (elements, ranges) =
-            (queue.map_mut(&buffer, ..)?, context.0.shared.attached::<PinnedRanges>());
+        let elements = queue.map_mut(&buffer, ..)?;
+        let ranges = context.0.shared.attached::<PinnedRanges>();
         let addresses = elements.as_ptr_range();
         lock(&ranges.0).insert(addresses.start.addr(), addresses.end.addr() - 1);
         Ok(Self(Some((elements, ranges))))

@@ -82,13 +82,13 @@ pub fn with_log(program: Option<&Program>, error: crate::Error) -> Error {
     }
     let mut logs: Vec<String> = Vec::new();
     // A link that fails need not leave a program to ask.
-    for (program, device) in
-        program.iter().flat_map(|it| it.0.shared.devices.iter().map(move |device| (it, device)))
-    {
+    if let Some(program) = program {
         let (core, key) = (program.0.core(), info::ProgramBuildLog);
-        // SAFETY: the program keeps its context alive, and the context its devices.
-        let log = unsafe { core.get_program_build_info(program.as_raw(), *device, key) };
-        logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
+        for device in &program.0.shared.devices {
+            // SAFETY: the program keeps its context alive, and the context its devices.
+            let log = unsafe { core.get_program_build_info(program.as_raw(), *device, key) };
+            logs.extend(log.ok().filter(|log| !log.trim().is_empty() && !logs.contains(log)));
+        }
     }
     Error::Build { error, log: logs.join("\n").trim_end().into() }
 }

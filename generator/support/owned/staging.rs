@@ -136,15 +136,14 @@ pub fn transfer<T: Pod>(
     host: Host<'_>,
     events: &dyn Events,
 ) -> Option<Event> {
-    let shared = &buffer.0.shared;
-    if !suits(shared, host.bytes().len()) || pinned::contains(shared, host.bytes().as_ptr().addr())
-    {
+    let (shared, bytes) = (&buffer.0.shared, host.bytes());
+    if !suits(shared, bytes.len()) || pinned::contains(shared, bytes.as_ptr().addr()) {
         return None;
     }
     if shared.staging.load(Relaxed) == Staging::Auto as u8 {
         let suited = shared.attached::<Suited>();
         let mut suited = lock(&suited.0);
-        *suited = suited.saturating_add(host.bytes().len());
+        *suited = suited.saturating_add(bytes.len());
         (*suited >= LEAST_IN_ALL).then_some(())?;
     }
     in_pieces(queue, &buffer.cast().ok()?, offset, host, events)
@@ -185,12 +184,8 @@ fn in_pieces(
     let _alone = state.lock_after(count)?;
 
     // A second owner of the queue has a lock of its own.
-    let unlocked = Object::new(
-        Queue::HANDLE_TYPE,
-        &queue.0.shared,
-        queue.0.retain_raw(),
-        queue.0.kept.clone(),
-    );
+    let raw = queue.0.retain_raw();
+    let unlocked = Object::new(Queue::HANDLE_TYPE, &queue.0.shared, raw, queue.0.kept.clone());
     let staged = StagedTransfer {
         queue: Queue(unlocked.into()),
         buffer,
@@ -248,26 +243,19 @@ impl<'h> StagedTransfer<'_, 'h> {
     /// Enqueues the next piece, if there is one. The caller must leave `pinned` alone while the result lives.
     #[inline]
     fn start(&self, pinned: &mut [u8]) -> Result<Option<Piece<'h>>> {
+        let Self { queue, buffer, .. } = self;
         let mut rest = lock(&self.rest);
         let (offset, host) = (rest.0, rest.1.split_off(self.piece));
-        let (size, Self { queue, buffer, .. }) = (host.bytes().len(), self);
+        let size = host.bytes().len();
         rest.0 += size;
         drop(rest);
         let event = match &host {
             _ if size == 0 => return Ok(None),
             Host::Source(bytes) => {
                 pinned[..size].copy_from_slice(bytes);
+                let first = pinned.as_ptr();
                 // SAFETY: `pinned` has `size` bytes, and a `Piece` does not end before its command.
-                unsafe {
-                    queue.enqueue_write_buffer_ptr(
-                        buffer,
-                        false,
-                        offset,
-                        size,
-                        pinned.as_ptr(),
-                        &[],
-                    )
-                }?
+                unsafe { queue.enqueue_write_buffer_ptr(buffer, false, offset, size, first, &[]) }?
             }
             // SAFETY: the same holds.
             Host::Target(_) => unsafe {

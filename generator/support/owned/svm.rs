@@ -38,16 +38,9 @@ impl<T: Pod> Svm<T> {
     pub fn from_slice(queue: &Queue, flags: SvmMemFlags, elements: &[T]) -> Result<Self> {
         const { assert!(size_of::<T>() > 0, "an element must have a size") };
         let memory = queue.context().svm_alloc(flags, size_of_val(elements), 0)?;
+        let first = elements.as_ptr().cast();
         // SAFETY: both sides have this size, and the call blocks.
-        unsafe {
-            queue.enqueue_svm_memcpy(
-                true,
-                memory.as_ptr(),
-                elements.as_ptr().cast(),
-                memory.size,
-                &[],
-            )
-        }?;
+        unsafe { queue.enqueue_svm_memcpy(true, memory.as_ptr(), first, memory.size, &[]) }?;
         Ok(Self { memory, elements: PhantomData })
     }
 
@@ -74,11 +67,11 @@ impl<T: Pod> Svm<T> {
     }
 
     fn map_for(&self, access: Access, queue: &Queue) -> Result<Mapped<T>> {
-        let (call, Allocation { object, size }) =
-            (Checked::new("clEnqueueSVMMap", &queue.0), &self.memory);
+        let Allocation { object, size } = &self.memory;
+        let call = Checked::new("clEnqueueSVMMap", &queue.0);
         call.admit("svm_ptr", object)?;
-        let (borrow, own_queue) =
-            (HostBorrow::new(&call, "svm_ptr", object, 0..*size, access)?, queue.clone());
+        let borrow = HostBorrow::new(&call, "svm_ptr", object, 0..*size, access)?;
+        let own_queue = queue.clone();
         // SAFETY: the borrow keeps the allocation alive and commands away, and the guard keeps the host within it.
         // A copy has its size, and that call blocks.
         unsafe {
@@ -89,11 +82,8 @@ impl<T: Pod> Svm<T> {
             }
             let event = queue.enqueue_svm_map(false, access.flags(), object.raw, *size, &[])?;
             let unmap = Box::new(move |address| own_queue.enqueue_svm_unmap(address, &[]));
-            Mapped::new(
-                call.command,
-                Mapping::after(borrow, object.raw, &event, unmap)?,
-                self.len(),
-            )
+            let mapping = Mapping::after(borrow, object.raw, &event, unmap)?;
+            Mapped::new(call.command, mapping, self.len())
         }
     }
 }

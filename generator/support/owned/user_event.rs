@@ -59,7 +59,9 @@ impl UserEvent {
         // The driver refuses any other status. The failure must be known before a command that it concerns can end.
         if status.as_raw() <= sys::CL_COMPLETE {
             let failure = Some(status.as_raw()).filter(|status| *status < 0);
-            self.event.0.dependency.iter().for_each(|dependency| dependency.set(failure));
+            if let Some(dependency) = &self.event.0.dependency {
+                dependency.set(failure);
+            }
             self.is_set = true;
         }
         self.event.set_user_event_status(for_driver)

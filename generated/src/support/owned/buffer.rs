@@ -174,8 +174,8 @@ impl Checked<'_> {
     /// Refuses a copy between two objects that share memory. Within one object, the driver looks for an overlap.
     #[inline]
     pub fn disjoint(&self, source: &Memory, argument: &'static str, target: &Memory) -> Result<()> {
-        let ((whole, start), (other, other_start)) =
-            (usage::underlying(&source.0), usage::underlying(&target.0));
+        let (whole, start) = usage::underlying(&source.0);
+        let (other, other_start) = usage::underlying(&target.0);
         if source == target || whole != other {
             return Ok(());
         }

@@ -62,10 +62,9 @@ impl CacheFolder {
             (field, rest) = after.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
             fields.push(field.to_vec());
         }
-        _ = File::options()
-            .write(true)
-            .open(path)
-            .and_then(|file| file.set_modified(SystemTime::now()));
+        if let Ok(file) = File::options().write(true).open(path) {
+            _ = file.set_modified(SystemTime::now());
+        }
         Some(fields)
     }
 

@@ -72,11 +72,13 @@ pub fn key(devices: &[Device], source: &str, options: &str) -> Option<Key> {
         }
         fields.add(&device.info(info::DeviceAddressBits).ok()?.to_le_bytes());
     }
-    let variables = env::vars_os()
-        .map(|(name, value)| format!("{}={}", name.to_string_lossy(), value.to_string_lossy()));
-    let variables = BTreeSet::from_iter(
-        variables.filter(|it| VARIABLES.iter().any(|start| it.starts_with(start))),
-    );
+    let mut variables = BTreeSet::new();
+    for (name, value) in env::vars_os() {
+        let variable = format!("{}={}", name.to_string_lossy(), value.to_string_lossy());
+        if VARIABLES.iter().any(|start| variable.starts_with(start)) {
+            variables.insert(variable);
+        }
+    }
     variables.iter().for_each(|variable| fields.add(variable.as_bytes()));
 
     let (folders, names) = (include_folders(options)?, included_names(source)?);

@@ -135,9 +135,8 @@ impl<'a> Checked<'a> {
     /// reference over.
     #[inline]
     pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
+        let object = Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw);
         // SAFETY: the caller ensures that the handle is live and of this type.
-        unsafe {
-            Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw).with_own_state()
-        }
+        unsafe { object.with_own_state() }
     }
 }

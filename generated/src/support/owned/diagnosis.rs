@@ -83,34 +83,25 @@ impl LaunchLimits {
             sizes.iter().map(|size| *size as u64).filter(|size| *size != 0).collect()
         };
         let has = |option: &str| options.is_some_and(|options| options.contains(option));
-        let is_old_source = options.is_some()
-            && !["-cl-std=CL2", "-cl-std=CL3", "-cl-std=CLC++", "-cl-std=clc++"]
-                .into_iter()
-                .any(has);
+        let newer_versions = ["-cl-std=CL2", "-cl-std=CL3", "-cl-std=CLC++", "-cl-std=clc++"];
+        let is_old_source = options.is_some() && !newer_versions.into_iter().any(has);
         // SAFETY: the caller ensures that the handles are live.
         unsafe {
             let version = cl.get_device_info(device, info::DeviceVersion).unwrap_or_default();
             let is = |start| version.starts_with(start);
             let mut has_non_uniform = [0u32];
-            _ = cl.get_device_info_into(
-                device,
-                sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT,
-                &mut has_non_uniform,
-            );
+            let key = sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT;
+            _ = cl.get_device_info_into(device, key, &mut has_non_uniform);
             let can_differ = !is("OpenCL 1.") && (is("OpenCL 2.") || has_non_uniform != [0]);
             let group_size =
                 cl.get_kernel_work_group_info(kernel, Some(device), info::KernelWorkGroupSize);
-            let required = cl.get_kernel_work_group_info(
-                kernel,
-                Some(device),
-                info::KernelCompileWorkGroupSize,
-            );
+            let key = info::KernelCompileWorkGroupSize;
+            let required = cl.get_kernel_work_group_info(kernel, Some(device), key);
             let is_narrow = cl.get_device_info(device, info::DeviceAddressBits) == Ok(32);
+            let item_sizes = cl.get_device_info(device, info::DeviceMaxWorkItemSizes);
             Self {
                 group_size: limit(group_size.ok().map(|size| size as u64)),
-                item_sizes: sizes(
-                    &cl.get_device_info(device, info::DeviceMaxWorkItemSizes).unwrap_or_default(),
-                ),
+                item_sizes: sizes(&item_sizes.unwrap_or_default()),
                 required: sizes(&required.unwrap_or_default()),
                 local_bytes: limit(cl.get_device_info(device, info::DeviceLocalMemSize).ok()),
                 largest_size: if is_narrow { u32::MAX.into() } else { u64::MAX },
@@ -141,10 +132,9 @@ impl LaunchLimits {
     #[inline]
     fn global_size(&self, offset: &[u64], global: &[u64]) -> Option<Mistake> {
         if !self.allows_zero_size && (global.is_empty() || global.contains(&0)) {
-            let message = format!(
-                "the global size is {}, and the device is older than OpenCL 2.1",
-                shown(global)
-            );
+            let global = shown(global);
+            let message =
+                format!("the global size is {global}, and the device is older than OpenCL 2.1");
             return Condition::GlobalSize.broken(sys::CL_INVALID_GLOBAL_WORK_SIZE, message);
         }
         let largest = self.largest_size;
@@ -156,47 +146,33 @@ impl LaunchLimits {
             true => sys::CL_INVALID_GLOBAL_WORK_SIZE,
             false => sys::CL_INVALID_GLOBAL_OFFSET,
         };
-        let message = format!(
-            "the global size {} from the offset {} ends beyond {largest}",
-            shown(global),
-            shown(offset)
-        );
+        let (global, offset) = (shown(global), shown(offset));
+        let message =
+            format!("the global size {global} from the offset {offset} ends beyond {largest}");
         Condition::GlobalSize.broken(status, message)
     }
 
     #[inline]
     fn local_size(&self, kernel: &dyn Display, global: &[u64], local: &[u64]) -> Option<Mistake> {
         local.first()?;
-        let (items, mut status) =
-            (local.iter().copied().fold(1, u64::saturating_mul), sys::CL_INVALID_WORK_GROUP_SIZE);
-        let (condition, problem) = if self
-            .required
-            .iter()
-            .enumerate()
-            .any(|(at, size)| local.get(at).unwrap_or(&1) != size)
-        {
-            (
-                Condition::RequiredGroupSize,
-                format!("is not the {:?} that {kernel} requires", self.required),
-            )
-        } else if items == 0 || items > self.group_size {
-            (
-                Condition::GroupSize,
-                format!(
-                    "makes groups of {items} work-items, and {kernel} takes 1 to {}",
-                    self.group_size
-                ),
-            )
-        } else if local.iter().zip(&self.item_sizes).any(|(size, most)| size > most) {
+        let Self { required, group_size, item_sizes, .. } = self;
+        let items = local.iter().copied().fold(1, u64::saturating_mul);
+        let differs = |(at, size): (usize, &u64)| local.get(at).unwrap_or(&1) != size;
+        let leaves_rest = |(global, local): (&u64, &u64)| global % local != 0;
+        let mut status = sys::CL_INVALID_WORK_GROUP_SIZE;
+        let (condition, problem) = if required.iter().enumerate().any(differs) {
+            let problem = format!("is not the {required:?} that {kernel} requires");
+            (Condition::RequiredGroupSize, problem)
+        } else if items == 0 || items > *group_size {
+            let problem =
+                format!("makes groups of {items} work-items, and {kernel} takes 1 to {group_size}");
+            (Condition::GroupSize, problem)
+        } else if local.iter().zip(item_sizes).any(|(size, most)| size > most) {
             status = sys::CL_INVALID_WORK_ITEM_SIZE;
-            (Condition::GroupDimension, format!("exceeds the device's {:?}", self.item_sizes))
-        } else if self.is_uniform
-            && global.iter().zip(local).any(|(global, local)| global % local != 0)
-        {
-            (
-                Condition::IndivisibleSize,
-                format!("does not divide the global size {}", shown(global)),
-            )
+            (Condition::GroupDimension, format!("exceeds the device's {item_sizes:?}"))
+        } else if self.is_uniform && global.iter().zip(local).any(leaves_rest) {
+            let problem = format!("does not divide the global size {}", shown(global));
+            (Condition::IndivisibleSize, problem)
         } else {
             return None;
         };

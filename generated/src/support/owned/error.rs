@@ -244,10 +244,9 @@ impl fmt::Display for Error {
                     )?,
                     None => f.write_str("no OpenCL device is available")?,
                 }
-                found
-                    .iter()
-                    .enumerate()
-                    .try_for_each(|(number, title)| write!(f, "\n  {number}: {title}"))?;
+                for (number, title) in found.iter().enumerate() {
+                    write!(f, "\n  {number}: {title}")?;
+                }
                 notes.iter().try_for_each(|note| write!(f, "\n  {note}"))
             }
         }

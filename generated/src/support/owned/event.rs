@@ -100,9 +100,8 @@ impl Event {
     pub fn duration(&self) -> Result<Duration> {
         self.wait()?;
         let start = self.profiling_info(info::ProfilingCommandStart)?;
-        Ok(Duration::from_nanos(
-            self.profiling_info(info::ProfilingCommandEnd)?.saturating_sub(start),
-        ))
+        let end = self.profiling_info(info::ProfilingCommandEnd)?;
+        Ok(Duration::from_nanos(end.saturating_sub(start)))
     }
 
     /// An error if the command has failed, or is bound to.

@@ -26,10 +26,8 @@ use core::ffi::CStr;
 fn explained(error: crate::Error, find: impl FnOnce() -> Option<String>) -> Error {
     let is_of_driver =
         matches!(error, crate::Error::Driver { .. } | crate::Error::NullResult { .. });
-    is_of_driver
-        .then(find)
-        .flatten()
-        .map_or(Error::Call(error), |cause| Error::Explained { error, cause })
+    let cause = if is_of_driver { find() } else { None };
+    cause.map_or(Error::Call(error), |cause| Error::Explained { error, cause })
 }
 
 // Called by: Queue::enqueue_nd_range_kernel
@@ -84,11 +82,8 @@ fn exceeded_limit(queue: &Queue, kernel: &Kernel, sizes: [&[u64]; 3]) -> Option<
     let limits =
         unsafe { LaunchLimits::ask(kernel.0.core(), kernel.as_raw(), device.as_raw(), options) };
     let mistake = limits.sizes(&"it", sizes[1].len() as u64, sizes).or_else(|| {
-        limits.local_memory(
-            &"it",
-            kernel.work_group_info(Some(&device), info::KernelLocalMemSize).ok()?,
-            "",
-        )
+        let total = kernel.work_group_info(Some(&device), info::KernelLocalMemSize).ok()?;
+        limits.local_memory(&"it", total, "")
     });
     let lacks_local_size = sizes[2].is_empty() && !limits.required.is_empty();
     let required = lacks_local_size
@@ -102,15 +97,9 @@ fn exceeded_limit(queue: &Queue, kernel: &Kernel, sizes: [&[u64]; 3]) -> Option<
 pub fn kernel(error: crate::Error, program: &Program, name: &CStr) -> Error {
     explained(error, || {
         error.status().filter(|status| *status == sys::CL_INVALID_KERNEL_NAME)?;
+        let (core, raw) = (program.0.core(), program.as_raw());
         // SAFETY: the program is alive.
-        let mistake = unsafe {
-            diagnosis::kernel_name(
-                program.0.core(),
-                program.as_raw(),
-                &"the program",
-                name.to_bytes(),
-            )
-        };
+        let mistake = unsafe { diagnosis::kernel_name(core, raw, &"the program", name.to_bytes()) };
         mistake.map(|mistake| mistake.message)
     })
 }
@@ -119,14 +108,9 @@ pub fn kernel(error: crate::Error, program: &Program, name: &CStr) -> Error {
 #[cold]
 #[inline]
 pub fn sub_buffer(error: crate::Error, parent: &Memory, region: &sys::cl_buffer_region) -> Error {
+    let (core, devices) = (parent.0.core(), &parent.0.shared.devices);
     // SAFETY: the buffer keeps its context alive, and the context its devices.
-    let find = || unsafe {
-        diagnosis::sub_buffer_origin(
-            parent.0.core(),
-            &parent.0.shared.devices,
-            region.origin as u64,
-        )
-    };
+    let find = || unsafe { diagnosis::sub_buffer_origin(core, devices, region.origin as u64) };
     explained(error, || find().map(|mistake| mistake.message))
 }
 
@@ -143,11 +127,12 @@ pub fn buffer(error: crate::Error, context: &Context, size: usize) -> Error {
     explained(error, || {
         let devices = context.info(info::ContextDevices).ok()?;
         let most = |key| devices.iter().filter_map(|device| device.info::<u64>(key).ok()).max();
-        let (largest, total) =
-            (most(info::DeviceMaxMemAllocSize)?, most(info::DeviceGlobalMemSize)?);
-        let is_of_size = error
-            .status()
-            .map_or(size == 0 || size as u64 > largest, |status| OF_SIZE.contains(&status));
+        let largest = most(info::DeviceMaxMemAllocSize)?;
+        let total = most(info::DeviceGlobalMemSize)?;
+        let is_of_size = match error.status() {
+            Some(status) => OF_SIZE.contains(&status),
+            None => size == 0 || size as u64 > largest,
+        };
         is_of_size.then(|| format!("{size} bytes were asked for; the device allows 1 to {largest} at once, and has {total} in all"))
     })
 }

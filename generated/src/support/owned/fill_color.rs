@@ -56,8 +56,8 @@ impl Checked<'_> {
         color: &T,
     ) -> Result<()> {
         let format = image.format();
-        let (given, needed) =
-            (numbers_in(element_type::<T>()), numbers_for(format.data_type.as_raw()));
+        let given = numbers_in(element_type::<T>());
+        let needed = numbers_for(format.data_type.as_raw());
         let is_of_kind = given.zip(needed).is_none_or(|(given, needed)| given == needed);
         let has_one_channel = [sys::CL_R, sys::CL_DEPTH].contains(&format.order.as_raw());
         let is_whole = size_of_val(color) == size_of::<[f32; 4]>() || has_one_channel;

@@ -94,12 +94,10 @@ fn problem(library: &str, platforms: &[Platform]) -> Option<String> {
         Vec::from_iter(platforms.iter().filter(|platform| own.contains(&platform.as_raw())));
     let has_devices =
         listed.iter().any(|platform| platform.devices().is_ok_and(|devices| !devices.is_empty()));
-    let cause = if listed.is_empty() {
-        "has a platform that the loader leaves out"
-    } else {
-        "finds no device"
-    };
-    (!has_devices).then(|| format!("{library:?} {cause}"))
+    if listed.is_empty() {
+        return Some(format!("{library:?} has a platform that the loader leaves out"));
+    }
+    (!has_devices).then(|| format!("{library:?} finds no device"))
 }
 
 #[inline]
@@ -121,16 +119,11 @@ fn platforms_of(library: &str) -> Result<Vec<sys::cl_platform_id>, String> {
         let mut count = 0;
         let status = get_platforms(0, ptr::null_mut(), &mut count);
         let mut ids = vec![sys::cl_platform_id::NULL; count as usize];
-        match status == 0
-            && count > 0
-            && get_platforms(count, ids.as_mut_ptr(), ptr::null_mut()) == 0
+        if status == 0 && count > 0 && get_platforms(count, ids.as_mut_ptr(), ptr::null_mut()) == 0
         {
-            true => Ok(ids),
-            false => Err(
-                "loads, but finds no platform; its hardware or its kernel module may be missing"
-                    .into(),
-            ),
+            return Ok(ids);
         }
+        Err("loads, but finds no platform; its hardware or its kernel module may be missing".into())
     }
 }
 
@@ -141,15 +134,13 @@ pub fn notes() -> Vec<String> {
         return Vec::new();
     }
     let drivers = registered();
-    let searched = format!(
-        "drivers were looked for in {}, and {} registered",
-        vendors().display(),
-        match drivers.len() {
-            0 => "none is".into(),
-            1 => "one is".into(),
-            count => format!("{count} are"),
-        }
-    );
+    let count = match drivers.len() {
+        0 => "none is".into(),
+        1 => "one is".into(),
+        count => format!("{count} are"),
+    };
+    let searched =
+        format!("drivers were looked for in {}, and {count} registered", vendors().display());
     let problems = drivers
         .into_iter()
         .filter_map(|driver| Some(format!("{}: {}", driver.source, driver.problem?)));

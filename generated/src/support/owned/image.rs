@@ -93,8 +93,10 @@ impl ImageShape {
 
     #[inline]
     pub(crate) fn descriptor(self) -> sys::cl_image_desc {
-        let (mut image, [width, rows, slices]) = (zeroed::<sys::cl_image_desc>(), self.region);
-        (image.image_type, image.image_width) = (self.kind.as_raw(), width);
+        let [width, rows, slices] = self.region;
+        let mut image = zeroed::<sys::cl_image_desc>();
+        image.image_type = self.kind.as_raw();
+        image.image_width = width;
         match self.kind {
             MemObjectType::IMAGE1D_ARRAY => image.image_array_size = rows,
             MemObjectType::IMAGE2D => image.image_height = rows,
@@ -149,7 +151,8 @@ impl Image {
             // SAFETY: `image` holds a reference to its handle.
             Ok(unsafe { image.0.core().get_image_info(image.as_raw(), key) }?)
         }
-        let (kind, ask) = (memory.info(info::MemType)?, |key| query(&memory, key));
+        let kind = memory.info(info::MemType)?;
+        let ask = |key| query(&memory, key);
         let width = ask(info::ImageWidth)?;
         let region = match kind {
             MemObjectType::IMAGE1D_ARRAY => [width, ask(info::ImageArraySize)?, 1],

@@ -106,14 +106,11 @@ impl Kernel {
         self.check_arg(index, argument_type, type_name::<A>())?;
         // SAFETY: `check_arg` has refused a plain value, or another type of object, where the driver expects a handle.
         if let Err(error) = unsafe { self.set_arg_unchecked(index, value) } {
-            let is_misfit = matches!(
-                error.status(),
-                Some(sys::CL_INVALID_ARG_SIZE | sys::CL_INVALID_ARG_VALUE)
-            );
-            return Err(if is_misfit {
-                self.argument_error(index, type_name::<A>())
-            } else {
-                error
+            return Err(match error.status() {
+                Some(sys::CL_INVALID_ARG_SIZE | sys::CL_INVALID_ARG_VALUE) => {
+                    self.argument_error(index, type_name::<A>())
+                }
+                _ => error,
             });
         }
         *entry(&mut self.0.state_mut::<AcceptedTypes>().0, place) = Some(argument_type);

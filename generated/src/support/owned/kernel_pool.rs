@@ -53,12 +53,8 @@ impl KernelPool {
     pub fn new(program: &Program, name: &'static str, first: Kernel) -> Result<Self> {
         let devices = program.context().info(info::ContextDevices)?;
         let required = first.work_group_info(devices.first(), info::KernelCompileWorkGroupSize)?;
-        Ok(Self {
-            program: program.clone(),
-            name,
-            required,
-            idle: Mutex::new(vec![Instance::of(first)]),
-        })
+        let idle = Mutex::new(vec![Instance::of(first)]);
+        Ok(Self { program: program.clone(), name, required, idle })
     }
 
     /// Takes an idle instance, or makes one. The caller must set each argument again, since the objects of the last

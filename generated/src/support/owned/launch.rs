@@ -85,15 +85,13 @@ impl<'a> Launch<'a> {
         let Some(memory) = value.memory() else { return unsafe { self.set(Null) } };
         if let Some(object) = memory.object().filter(|_| align_of::<T>() > G::ALIGNMENT) {
             let is_aligned = host_address(object)? % align_of::<T>() == 0;
-            Checked::new("clSetKernelArg", object).require(
-                is_aligned,
-                "value",
-                Reason::Misaligned,
-            )?;
+            let call = Checked::new("clSetKernelArg", object);
+            call.require(is_aligned, "value", Reason::Misaligned)?;
         }
-        if memory.object().is_some_and(|it| {
+        let is_kept = memory.object().is_some_and(|it| {
             it.shared.faults.kernel_keeps_arguments && it.handle_type.category == Category::Memory
-        }) {
+        });
+        if is_kept {
             self.instance.buffers.push(self.arguments);
         }
         // SAFETY: the caller ensures that the parameter is a pointer to `T`, which is what `G` stands for.
@@ -137,9 +135,8 @@ impl<'a> Launch<'a> {
         const { assert!(N >= 1 && N <= 3, "a range has one to three dimensions") };
         let required = &self.instance.pool.required;
         let local = self.local.get().or((required[0] > 0).then(|| &required[..N]));
-        for (size, group) in
-            size.iter_mut().zip(local.filter(|_| self.rounds_up).unwrap_or_default())
-        {
+        let groups = local.filter(|_| self.rounds_up).unwrap_or_default();
+        for (size, group) in size.iter_mut().zip(groups) {
             match size.checked_next_multiple_of(*group.max(&1)) {
                 Some(rounded) => *size = rounded,
                 None => return Reason::TooLarge.refuse(command, "size"),
@@ -154,8 +151,8 @@ impl<'a> Launch<'a> {
     ///
     /// The duties of [`Queue::enqueue_nd_range_kernel`] hold. Above all, the kernel must stay within its memory.
     pub unsafe fn launch<const N: usize>(&self, queue: &Queue, size: [usize; N]) -> Result<Event> {
-        let (offset, (size, local)) =
-            (self.offset.get(), self.sizes("clEnqueueNDRangeKernel", size)?);
+        let offset = self.offset.get();
+        let (size, local) = self.sizes("clEnqueueNDRangeKernel", size)?;
         // SAFETY: the caller takes on the duties of this call.
         unsafe {
             queue.enqueue_nd_range_kernel(&self.instance.kernel, offset, &size, local, &self.events)

@@ -79,11 +79,8 @@ impl Queue {
         unsafe {
             // Drivers differ on a mapping of nothing: NVIDIA's succeeds, and gives null.
             if length == 0 {
-                return Mapped::new(
-                    call.command,
-                    Mapping::direct(borrow, ptr::dangling_mut::<T>().cast()),
-                    0,
-                );
+                let mapping = Mapping::direct(borrow, ptr::dangling_mut::<T>().cast());
+                return Mapped::new(call.command, mapping, 0);
             }
             if borrow.needs_copy {
                 let mut copy = zeros(call.command, length)?;

@@ -79,10 +79,8 @@ impl<T: Pod> MappedImage<T> {
     fn start(&self, row: usize, slice: usize) -> *mut T {
         let [_, rows, slices] = self.size;
         assert!(row < rows && slice < slices, "the image has no row {row} in a slice {slice}");
-        self.mapping
-            .address
-            .wrapping_byte_add(row * self.pitches[0] + slice * self.pitches[1])
-            .cast()
+        let offset = row * self.pitches[0] + slice * self.pitches[1];
+        self.mapping.address.wrapping_byte_add(offset).cast()
     }
 
     /// A row of a slice. Both count from zero. It panics if the image has no such row.

@@ -165,15 +165,13 @@ impl Object {
     /// The caller must ensure that its handle is live and of its type, and that it owns a reference if it is a context.
     #[inline]
     pub unsafe fn with_own_state(mut self) -> Result<Self> {
-        if !matches!(
-            self.handle_type.category,
-            Category::Platform | Category::Device | Category::Context
-        ) {
+        let category = self.handle_type.category;
+        if !matches!(category, Category::Platform | Category::Device | Category::Context) {
             return Ok(self);
         }
         // SAFETY: the caller ensures that the handle is live. A context's reference passes to the new state below.
         let mut shared = unsafe { own_state(self.handle_type, &self.shared.library, self.raw) }?;
-        if self.handle_type.category == Category::Context {
+        if category == Category::Context {
             // PoCL reports the parent of a sub-device as the context's device.
             let given = self.kept.iter().map(|device| sys::cl_device_id::from_raw(device.raw));
             if self.kept.origin.is_some() {
@@ -199,15 +197,12 @@ impl Object {
         reference: Reference,
     ) -> Result<Self> {
         Call(handle_type.name).non_null("raw", raw)?;
-        let mut object = match parent {
-            Some(parent) => Self::new(handle_type, &parent.shared, raw, KeptAlive::default()),
-            None => {
-                // SAFETY: without a parent, the caller ensures that `raw` is a live handle of the system's library.
-                return unsafe {
-                    Self::of_library(handle_type, &context_state::system_library()?, raw, reference)
-                };
-            }
+        let Some(parent) = parent else {
+            let library = context_state::system_library()?;
+            // SAFETY: without a parent, the caller ensures that `raw` is a live handle of the system's library.
+            return unsafe { Self::of_library(handle_type, &library, raw, reference) };
         };
+        let mut object = Self::new(handle_type, &parent.shared, raw, KeptAlive::default());
         object.is_foreign = true;
         // SAFETY: the caller ensures that `raw` is live.
         if reference == Reference::Borrowed { unsafe { object.retained() } } else { Ok(object) }
@@ -268,16 +263,13 @@ impl Object {
         if handle_type.category == Category::Context && raw == self.shared.context.as_raw() {
             return Ok(Arc::new(Self::context(handle_type, &self.shared)));
         }
-        match self.kept.find(handle_type, raw) {
-            Some(object) => Ok(object.clone()),
-            None => {
-                // SAFETY: the caller ensures that `raw` is live, and `import` retains it.
-                let object =
-                    unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
-                // SAFETY: the object has just retained its handle.
-                Ok(Arc::new(unsafe { object.with_own_state() }?))
-            }
+        if let Some(object) = self.kept.find(handle_type, raw) {
+            return Ok(object.clone());
         }
+        // SAFETY: the caller ensures that `raw` is live, and `import` retains it.
+        let object = unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
+        // SAFETY: the object has just retained its handle.
+        Ok(Arc::new(unsafe { object.with_own_state() }?))
     }
 
     /// Retains the handle and returns it. The caller must release that reference.

@@ -108,8 +108,8 @@ pub fn building<'a>(
 ) -> Result<ProgramLocks<'a>> {
     let locks = changing(call, argument, programs)?;
     let is_library = binary_types(call.source).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_LIBRARY);
-    call.require(!is_library || has_source(call.source), argument, Reason::WrongState)
-        .map(|()| locks)
+    let fits = !is_library || has_source(call.source);
+    call.require(fits, argument, Reason::WrongState).map(|()| locks)
 }
 
 /// The hook of a link. NVIDIA's driver crashes on a program that is linked already, or whose last compilation has

@@ -67,11 +67,8 @@ impl Checked<'_> {
     /// Refuses a queue for which only kernels enqueue. NVIDIA's driver crashes on one.
     #[inline]
     pub fn on_host(&self, argument: &'static str, queue: &Queue) -> Result<()> {
-        self.require(
-            QueueState::of(&queue.0).flags & sys::CL_QUEUE_ON_DEVICE == 0,
-            argument,
-            Reason::OnDevice,
-        )
+        let is_on_host = QueueState::of(&queue.0).flags & sys::CL_QUEUE_ON_DEVICE == 0;
+        self.require(is_on_host, argument, Reason::OnDevice)
     }
 
     /// The flags that a new queue gets. Where a driver's out-of-order queues crash, it runs in order, as any queue may.
@@ -87,10 +84,10 @@ impl Checked<'_> {
     /// A copy of a property list whose flags have been through `queue_flags`.
     pub fn queue_properties<K: Kind<Word = u64>>(&self, asked: &Properties<K>) -> Properties<K> {
         let key = sys::CL_QUEUE_PROPERTIES.into();
-        let pair = asked.as_words().chunks_exact(2).find(|pair| pair[0] == key);
-        let flags = pair.map(|pair| self.queue_flags(CommandQueueProperties::from_raw(pair[1])));
-        flags
-            .into_iter()
-            .fold(asked.clone(), |list, flags| list.change(|words| words.with(key, flags.as_raw())))
+        let Some(pair) = asked.as_words().chunks_exact(2).find(|pair| pair[0] == key) else {
+            return asked.clone();
+        };
+        let flags = self.queue_flags(CommandQueueProperties::from_raw(pair[1]));
+        asked.clone().change(|words| words.with(key, flags.as_raw()))
     }
 }

@@ -59,16 +59,11 @@ impl<'a> Transition<'a> {
                 Err(found) => call.require(found == SHARED, argument, reason)?,
             }
         }
+        let (core, queue) = (transition.queue.core(), transition.raw_queue());
         for state in &transition.states {
             if let Some(wait) = &*lock(&state.last_wait) {
                 // SAFETY: the call's source holds a reference to the queue, and `last_wait` one to the event.
-                unsafe {
-                    transition.queue.core().enqueue_barrier_with_wait_list(
-                        transition.raw_queue(),
-                        &[wait.as_raw()],
-                        None,
-                    )
-                }?;
+                unsafe { core.enqueue_barrier_with_wait_list(queue, &[wait.as_raw()], None) }?;
             }
         }
         Ok(transition)
@@ -102,13 +97,8 @@ impl<'a> Transition<'a> {
 impl Drop for Transition<'_> {
     #[inline]
     fn drop(&mut self) {
-        for state in &self.states {
-            _ = state.status.compare_exchange(
-                BUSY,
-                self.before,
-                Ordering::AcqRel,
-                Ordering::Acquire,
-            );
+        for State { status, .. } in &self.states {
+            _ = status.compare_exchange(BUSY, self.before, Ordering::AcqRel, Ordering::Acquire);
         }
     }
 }
@@ -141,9 +131,9 @@ pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Shari
 
 impl<'a, I: Iterator<Item = &'a Object>> Sharing<I> {
     pub fn succeeded(self) -> Result<()> {
-        self.0.for_each(|semaphore| {
-            semaphore.state::<State>().status.store(SHARED, Ordering::Release)
-        });
+        for semaphore in self.0 {
+            semaphore.state::<State>().status.store(SHARED, Ordering::Release);
+        }
         Ok(())
     }
 }

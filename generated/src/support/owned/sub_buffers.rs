@@ -70,15 +70,13 @@ fn reuse_or_create(
     if let Some(sub_buffer) = users.sub_buffers.iter_mut().find(is_same) {
         sub_buffer.is_dropped = false;
         let kept = KeptAlive { origin: Some(parent.0.clone()), ..KeptAlive::default() };
-        return Ok(Memory(
-            Object::new(Memory::HANDLE_TYPE, &parent.0.shared, sub_buffer.raw.as_raw(), kept)
-                .into(),
-        ));
+        let raw = sub_buffer.raw.as_raw();
+        return Ok(Memory(Object::new(Memory::HANDLE_TYPE, &parent.0.shared, raw, kept).into()));
     }
     let dropped =
         |users: &Users| users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped).count();
-    if dropped(&users) >= (2 * users.unreleased_sub_buffers).clamp(LEAST_RELEASED, MOST_UNRELEASED)
-    {
+    let threshold = (2 * users.unreleased_sub_buffers).clamp(LEAST_RELEASED, MOST_UNRELEASED);
+    if dropped(&users) >= threshold {
         if !users.are_on_host() {
             wait_until_idle(&parent.0, &mut users);
             release_dropped(&parent.0, &mut users);
@@ -110,9 +108,10 @@ fn cover(whole: &Object) -> Option<SubBuffer> {
     // SAFETY: `whole` keeps its context and its devices alive, and the caller's list gets the new reference.
     unsafe {
         for device in &whole.shared.devices {
-            core.get_device_info(*device, info::DeviceType)
-                .ok()
-                .filter(|kind| kind & sys::CL_DEVICE_TYPE_CPU != 0)?;
+            let kind = core.get_device_info(*device, info::DeviceType).ok()?;
+            if kind & sys::CL_DEVICE_TYPE_CPU == 0 {
+                return None;
+            }
         }
         let size = core.get_mem_object_info(parent, info::MemSize).ok()?;
         let raw =
@@ -158,7 +157,9 @@ pub fn before_release(memory: &Object) -> bool {
     }
     let own =
         users.sub_buffers.iter_mut().rfind(|sub_buffer| sub_buffer.raw.as_raw() == memory.raw);
-    own.into_iter().for_each(|sub_buffer| sub_buffer.is_dropped = true);
+    if let Some(own) = own {
+        own.is_dropped = true;
+    }
     // NVIDIA's driver needs a command first, so there they are released many at a time.
     if !faults.overlapping_sub_buffers_crash && !users.are_on_host() {
         release_dropped(whole, &mut users);
@@ -200,7 +201,9 @@ fn release_dropped(whole: &Object, users: &mut Users) {
             return;
         }
     } else if !stays.contains(&true) {
-        stays.iter_mut().take(1).for_each(|stays| *stays = true);
+        if let Some(oldest) = stays.first_mut() {
+            *oldest = true;
+        }
     }
     for place in (0..stays.len()).rev().filter(|place| !stays[*place]) {
         let sub_buffer = users.sub_buffers.remove(place);

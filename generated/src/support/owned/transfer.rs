@@ -135,14 +135,8 @@ impl Queue {
             [] => self.transfer_nothing(buffer, offset, event_wait_list),
             // SAFETY: only the transfer can reach `data` until the command has ended.
             data => unsafe {
-                self.enqueue_read_buffer_ptr(
-                    buffer,
-                    false,
-                    offset,
-                    data.len(),
-                    data.as_mut_ptr(),
-                    event_wait_list,
-                )
+                let (length, first) = (data.len(), data.as_mut_ptr());
+                self.enqueue_read_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
             },
         })
     }
@@ -159,14 +153,8 @@ impl Queue {
             [] => self.transfer_nothing(buffer, offset, event_wait_list),
             // SAFETY: the transfer keeps `data` borrowed until the command has ended.
             data => unsafe {
-                self.enqueue_write_buffer_ptr(
-                    buffer,
-                    false,
-                    offset,
-                    data.len(),
-                    data.as_ptr(),
-                    event_wait_list,
-                )
+                let (length, first) = (data.len(), data.as_ptr());
+                self.enqueue_write_buffer_ptr(buffer, false, offset, length, first, event_wait_list)
             },
         })
     }

@@ -75,35 +75,39 @@ impl Build<'_> {
             let mut add = |file: &str, place: usize, code: &str| {
                 all += &format!("\n#line 1 \"{file}{place}\"\n{code}\n")
             };
-            for (place, [_, exists, holds]) in
-                checks.iter().enumerate().filter(|it| !is_lacking[it.0])
-            {
-                add(EXISTS, place, exists);
-                add(HOLDS, place, holds);
+            for (place, [_, exists, holds]) in checks.iter().enumerate() {
+                if !is_lacking[place] {
+                    add(EXISTS, place, exists);
+                    add(HOLDS, place, holds);
+                }
             }
-            for (place, kernel) in kernels.iter().enumerate().filter(|it| refusals[it.0].is_none())
-            {
-                add(KERNEL, place, kernel.2);
+            for (place, (_, _, declaration)) in kernels.iter().enumerate() {
+                if refusals[place].is_none() {
+                    add(KERNEL, place, declaration);
+                }
             }
             let log = match self.compile(&all) {
                 Err(Error::Build { log, .. }) => log,
                 built => return built.map(|program| Built { program, refusals }),
             };
             let mut has_learnt = false;
-            for place in errors_in(&log, EXISTS) {
-                has_learnt |=
-                    is_lacking.get_mut(place.0).is_some_and(|it| !core::mem::replace(it, true));
+            for (place, _) in errors_in(&log, EXISTS) {
+                if let Some(is_lacking) = is_lacking.get_mut(place) {
+                    has_learnt |= !*is_lacking;
+                    *is_lacking = true;
+                }
             }
             for (place, line) in errors_in(&log, KERNEL) {
-                has_learnt |=
-                    refusals.get_mut(place).is_some_and(|it| it.replace(line.into()).is_none());
+                if let Some(refusal) = refusals.get_mut(place) {
+                    has_learnt |= refusal.is_none();
+                    *refusal = Some(line.into());
+                }
             }
             if !has_learnt {
                 // A mistake in the source or the options makes the checks fail too, and is reported without them.
                 self.compile(text)?;
-                let mut subjects = Vec::from_iter(
-                    errors_in(&log, HOLDS).filter_map(|it| Some(checks.get(it.0)?[0])),
-                );
+                let failed = errors_in(&log, HOLDS).filter_map(|(place, _)| checks.get(place));
+                let mut subjects = Vec::from_iter(failed.map(|[subject, ..]| *subject));
                 subjects.dedup();
                 let subject = if subjects.is_empty() {
                     "a type or a kernel".into()
@@ -134,7 +138,9 @@ impl Build<'_> {
 fn errors_in<'a>(log: &'a str, file: &'a str) -> impl Iterator<Item = (usize, &'a str)> {
     let errors = log.lines().filter(|line| line.contains("error"));
     errors.filter_map(move |line| {
-        Some((line.split_once(file)?.1.split_once(':')?.0.parse().ok()?, line))
+        let (_, after_file) = line.split_once(file)?;
+        let (number, _) = after_file.split_once(':')?;
+        Some((number.parse().ok()?, line))
     })
 }
 
@@ -147,10 +153,7 @@ fn relocated(message: &str, source: &str) -> Option<String> {
         source.lines().take(number.parse::<usize>().ok()?.checked_sub(1)?).collect();
     before.iter().rev().enumerate().find_map(|(distance, line)| {
         let (first, file) = line.strip_prefix("#line ")?.split_once(' ')?;
-        Some(format!(
-            "{}:{}:{rest}",
-            file.trim_matches('"'),
-            first.parse::<usize>().ok()? + distance
-        ))
+        let number = first.parse::<usize>().ok()? + distance;
+        Some(format!("{}:{number}:{rest}", file.trim_matches('"')))
     })
 }

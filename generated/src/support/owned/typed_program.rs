@@ -32,10 +32,8 @@ impl TypedProgram {
     pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<Self> {
         for device in context.info(info::ContextDevices)? {
             if device.info(info::DeviceEndianLittle)? != cfg!(target_endian = "little") {
-                return Err(Error::Mismatch {
-                    subject: "the order of bytes".into(),
-                    log: String::new(),
-                });
+                let subject = "the order of bytes".into();
+                return Err(Error::Mismatch { subject, log: String::new() });
             }
         }
         let Built { program, refusals } = typed_build::build(context, source, options)?;

@@ -54,11 +54,10 @@ impl TypedSource {
         while let Some(word) = words.next() {
             let next = ["-D", "-I", "-U"].contains(&word).then(|| words.next()).flatten();
             let value = |own| next.unwrap_or(own).trim_matches('"');
-            let (defined, undefined) =
-                (word.strip_prefix("-D").map(value), word.strip_prefix("-U").map(value));
-            if undefined.is_some_and(|it| {
-                it.is_empty() || it.contains(|c: char| !c.is_alphanumeric() && c != '_')
-            }) {
+            let defined = word.strip_prefix("-D").map(value);
+            let undefined = word.strip_prefix("-U").map(value);
+            let is_stray = |c: char| !c.is_alphanumeric() && c != '_';
+            if undefined.is_some_and(|name| name.is_empty() || name.contains(is_stray)) {
                 return Reason::BadOptions.refuse("clBuildProgram", "options");
             }
             let name = defined.and_then(|it| it.split(['=', '(']).next()).or(undefined);

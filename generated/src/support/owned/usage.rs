@@ -223,9 +223,9 @@ impl<'a> Uses<'a> {
     /// Records that the use goes on after the call, until `event` has ended.
     #[inline]
     pub fn last_until(&self, event: &Event) {
-        self.0
-            .iter()
-            .for_each(|(usage, (span, _))| lock(usage).pending.add_within(event, span.clone()));
+        for (usage, (span, _)) in &self.0 {
+            lock(usage).pending.add_within(event, span.clone());
+        }
     }
 }
 
@@ -242,10 +242,8 @@ pub(crate) struct Launching<'a>(&'a Object);
 /// The memory objects and allocations that a kernel or a command buffer keeps alive.
 #[inline]
 fn memory_of(runner: &Object) -> impl Iterator<Item = &Arc<Object>> {
-    runner
-        .kept
-        .iter()
-        .filter(|kept| matches!(kept.handle_type.category, Category::Memory | Category::Allocation))
+    let kept = runner.kept.iter();
+    kept.filter(|kept| matches!(kept.handle_type.category, Category::Memory | Category::Allocation))
 }
 
 impl<'a> Launching<'a> {
@@ -316,10 +314,10 @@ impl HostBorrow {
         };
         call.require(users.borrows.iter().all(is_apart), argument, Reason::Mapped)?;
         call.require(!conflicts(memory, &users.calls, &entry), argument, Reason::InUse)?;
-        let needs_copy = users
-            .borrows
-            .iter()
-            .any(|(other, _)| other.overlaps(&entry.0) && other.bytes.start == entry.0.bytes.start);
+        let starts_alike = |(other, _): &(Span, Access)| {
+            other.overlaps(&entry.0) && other.bytes.start == entry.0.bytes.start
+        };
+        let needs_copy = users.borrows.iter().any(starts_alike);
         users.borrows.push(entry.clone());
         drop(users);
         let borrow = Self { memory: memory.clone(), entry, needs_copy };

@@ -49,21 +49,15 @@ impl<T: Pod> Usm<T> {
     /// A copy of `elements` that moves between the host and `device` as they use it.
     pub fn shared(context: &Context, device: &Device, elements: &[T]) -> Result<Self> {
         let (properties, size) = (MemIntelProperties::new(), size_of_val(elements));
-        Ok(Self::filled(
-            context.shared_mem_alloc_intel(Some(device), &properties, size, 0)?,
-            elements,
-        ))
+        let memory = context.shared_mem_alloc_intel(Some(device), &properties, size, 0)?;
+        Ok(Self::filled(memory, elements))
     }
 
     /// A copy of `elements` in the memory of the device of `queue`. It cannot be mapped, only copied.
     pub fn device(queue: &Queue, elements: &[T]) -> Result<Self> {
-        let (device, properties) = (queue.info(info::QueueDevice)?, MemIntelProperties::new());
-        let memory = queue.context().device_mem_alloc_intel(
-            &device,
-            &properties,
-            size_of_val(elements),
-            0,
-        )?;
+        let device = queue.info(info::QueueDevice)?;
+        let (properties, size) = (MemIntelProperties::new(), size_of_val(elements));
+        let memory = queue.context().device_mem_alloc_intel(&device, &properties, size, 0)?;
         let usm = Self { memory, device: Some(device), elements: PhantomData };
         usm.copy_from_slice(queue, elements).map(|()| usm)
     }
@@ -107,8 +101,8 @@ impl<T: Pod> Usm<T> {
 
     /// Has `queue` copy all of it to the host, after the kernels that have it as an argument, and waits for that.
     pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
-        let (_borrow, mut elements) =
-            (self.borrow_for(queue, Access::Read)?, zeros::<T>(COPY, self.len())?);
+        let _borrow = self.borrow_for(queue, Access::Read)?;
+        let mut elements = zeros::<T>(COPY, self.len())?;
         let Allocation { object, size } = &self.memory;
         // SAFETY: both sides have this size, and the call blocks.
         unsafe {
@@ -120,20 +114,19 @@ impl<T: Pod> Usm<T> {
     /// The same in the other direction. `elements` must be as many as it has.
     pub fn copy_from_slice(&self, queue: &Queue, elements: &[T]) -> Result<()> {
         if elements.len() != self.len() {
-            return Reason::OutOfRange
-                .refuse(COPY, if elements.len() < self.len() { "src_ptr" } else { "dst_ptr" });
+            let shorter = if elements.len() < self.len() { "src_ptr" } else { "dst_ptr" };
+            return Reason::OutOfRange.refuse(COPY, shorter);
         }
-        let (_borrow, Allocation { object, size }) =
-            (self.borrow_for(queue, Access::Write)?, &self.memory);
+        let _borrow = self.borrow_for(queue, Access::Write)?;
+        let Allocation { object, size } = &self.memory;
+        let first = elements.as_ptr().cast();
         // SAFETY: both sides have this size, and the call blocks.
-        unsafe {
-            queue.enqueue_memcpy_intel(true, object.raw, elements.as_ptr().cast(), *size, &[])
-        }
-        .map(drop)
+        unsafe { queue.enqueue_memcpy_intel(true, object.raw, first, *size, &[]) }.map(drop)
     }
 
     fn borrow_for(&self, queue: &Queue, access: Access) -> Result<HostBorrow> {
-        let (call, Allocation { object, size }) = (Checked::new(COPY, &queue.0), &self.memory);
+        let Allocation { object, size } = &self.memory;
+        let call = Checked::new(COPY, &queue.0);
         call.admit("self", object)?;
         if let Some(device) = &self.device {
             call.require(queue.info(info::QueueDevice)? == *device, "self", Reason::WrongKind)?;

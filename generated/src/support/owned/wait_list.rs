@@ -129,9 +129,10 @@ impl<'a> Checked<'a> {
         let mut all = Vec::new();
         for event in each(events).filter(|event| !event.has_ended()) {
             all.extend(event.0.dependency.clone());
-            all.extend(
-                queue_of(event).and_then(|queue| lock(&QueueState::of(queue).waits_for).clone()),
-            );
+            if let Some(queue) = queue_of(event) {
+                let waits_for = lock(&QueueState::of(queue).waits_for).clone();
+                all.extend(waits_for);
+            }
         }
         Dependency::of_all(all.iter()).filter(|dependency| dependency.is_unset())
     }
