@@ -112,8 +112,10 @@ impl Call {
     pub fn covers(self, argument: &'static str, size: usize, needed: Option<usize>) -> Result<()> {
         match needed {
             Some(needed) if needed <= size => Ok(()),
-            _ => self
-                .refuse(argument, Problem::TooSmall { size, needed: needed.unwrap_or(usize::MAX) }),
+            _ => {
+                let needed = needed.unwrap_or(usize::MAX);
+                self.refuse(argument, Problem::TooSmall { size, needed })
+            }
         }
     }
 

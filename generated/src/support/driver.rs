@@ -68,13 +68,10 @@ impl Driver {
     #[inline]
     pub unsafe fn of_queue(library: &Library, queue: sys::cl_command_queue) -> Result<Self> {
         let (command, key) = (c"clGetCommandQueueInfo", sys::CL_QUEUE_DEVICE);
-        // SAFETY: the caller ensures that `queue` is live. This key gives one device, which the queue keeps alive.
-        unsafe {
-            Self::of_devices(
-                library,
-                &[ask(library, command, "command_queue", queue.as_raw(), key)?],
-            )
-        }
+        // SAFETY: the caller ensures that `queue` is live, and this key gives one device.
+        let device = unsafe { ask(library, command, "command_queue", queue.as_raw(), key) }?;
+        // SAFETY: the queue keeps its device alive.
+        unsafe { Self::of_devices(library, &[device]) }
     }
 
     /// What all of `devices` have in common.

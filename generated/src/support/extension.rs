@@ -101,9 +101,8 @@ impl Extension {
         let platform = Owner::Platform(unsafe { platform_of(library, device) }?);
         // SAFETY: it is given only `device` and the platform that this reports.
         let entry = |owner| unsafe { self.entry_with_revision(library, owner) };
-        self.oldest([extension_rules::on_device(entry(Owner::Device(device))?, || {
-            entry(platform)
-        })?])
+        let own = entry(Owner::Device(device))?;
+        self.oldest([extension_rules::on_device(own, || entry(platform))?])
     }
 
     /// The revision at which `platform` lists the extension or, if only its devices do, the oldest of

@@ -38,9 +38,8 @@ impl Call {
     pub fn spans(self, [row_name, slice_name]: [&'static str; 2], extent: Extent) -> Result<()> {
         let Extent { region: [width, rows, _], row_pitch, slice_pitch } = extent;
         let slice_size = row_pitch.max(width).saturating_mul(rows);
-        for (argument, pitch, needed) in
-            [(row_name, row_pitch, width), (slice_name, slice_pitch, slice_size)]
-        {
+        let pitches = [(row_name, row_pitch, width), (slice_name, slice_pitch, slice_size)];
+        for (argument, pitch, needed) in pitches {
             if pitch != 0 && pitch < needed {
                 return self.refuse(argument, Problem::PitchTooSmall { pitch, needed });
             }

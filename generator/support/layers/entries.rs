@@ -23,9 +23,9 @@ impl<'a, K: Kind> Entries<'a, K> {
         if !list.is_null() {
             // SAFETY: the caller ensures that the list is terminated, and the walk reads no word behind the terminator.
             let last = entries_by::<K>(|at| Some(unsafe { *list.add(at) })).last();
+            let length = last.map_or(0, |entry| entry.end) + 1;
             // SAFETY: the walk has read these words, and the caller ensures that they stay unchanged for `'a`.
-            words =
-                unsafe { core::slice::from_raw_parts(list, last.map_or(0, |entry| entry.end) + 1) };
+            words = unsafe { core::slice::from_raw_parts(list, length) };
         }
         check::<K>(words).map(|()| Self { words })
     }

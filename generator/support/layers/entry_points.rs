@@ -162,9 +162,8 @@ pub unsafe fn start<E: Exported>(
     let new = |next: &Next| {
         let (layer, mut table) = (E::new(next), sys::cl_icd_dispatch::EMPTY);
         let slots = (&raw mut table).cast::<*mut c_void>();
-        for (at, slot) in
-            COMMANDS.iter().enumerate().filter_map(|(at, command)| Some((at, command.slot?)))
-        {
+        for (at, command) in COMMANDS.iter().enumerate() {
+            let Some(slot) = command.slot else { continue };
             // SAFETY: a command's slot is a position in `cl_icd_dispatch`, and gets a function with that command's
             // signature.
             unsafe { slots.add(slot).write(entering::in_table::<LoadedSite<E, 0>>(at)) };

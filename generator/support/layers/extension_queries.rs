@@ -108,17 +108,13 @@ unsafe extern "system" fn platform_info<E: Exported>(
     let keys = [sys::CL_PLATFORM_EXTENSIONS, sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION];
     // SAFETY: the method is this command's. It gets the program's platform, with the program's buffer or one of ours.
     let fetch = |key, size, value, size_ret| unsafe {
-        run::<E, _, _>(
-            c"clGetPlatformInfo",
-            (platform, key, size, value, size_ret),
-            E::Layer::get_platform_info,
-        )
+        let arguments = (platform, key, size, value, size_ret);
+        run::<E, _, _>(c"clGetPlatformInfo", arguments, E::Layer::get_platform_info)
     };
+    let platform = || or_default_platform::<E>(platform);
     // SAFETY: the program ensures that its platform and its buffers are valid.
-    guard(&|| unsafe {
-        info::<E>(|| or_default_platform::<E>(platform), keys, fetch, (key, size, value, size_ret))
-    })
-    .unwrap_or(PANICKED)
+    guard(&|| unsafe { info::<E>(platform, keys, fetch, (key, size, value, size_ret)) })
+        .unwrap_or(PANICKED)
 }
 
 /// The layer's `clGetDeviceInfo`. The caller must keep to the specification of that.
@@ -134,11 +130,8 @@ unsafe extern "system" fn device_info<E: Exported>(
     let platform = || unsafe { platform_of(&TableSite::<E>::next().library(), device) }.ok();
     // SAFETY: the method is this command's. It gets the program's device, with the program's buffer or one of ours.
     let fetch = |key, size, value, size_ret| unsafe {
-        run::<E, _, _>(
-            c"clGetDeviceInfo",
-            (device, key, size, value, size_ret),
-            E::Layer::get_device_info,
-        )
+        let arguments = (device, key, size, value, size_ret);
+        run::<E, _, _>(c"clGetDeviceInfo", arguments, E::Layer::get_device_info)
     };
     // SAFETY: the platform is the one that the device reports, and the program ensures that its buffers are valid.
     guard(&|| unsafe { info::<E>(platform, keys, fetch, (key, size, value, size_ret)) })
@@ -149,11 +142,8 @@ unsafe extern "system" fn device_info<E: Exported>(
 unsafe extern "system" fn find<E: Exported>(name: *const c_char) -> *mut c_void {
     // SAFETY: the method is this command's, and gets the program's own argument.
     let found = || unsafe {
-        run::<E, _, _>(
-            c"clGetExtensionFunctionAddress",
-            (name,),
-            E::Layer::get_extension_function_address,
-        )
+        let method = E::Layer::get_extension_function_address;
+        run::<E, _, _>(c"clGetExtensionFunctionAddress", (name,), method)
     };
     // SAFETY: the program ensures that `name` is null or a C string.
     guard(&|| unsafe { intercepted::<E>(None, name, found()) }).unwrap_or(null_mut())
@@ -190,7 +180,9 @@ unsafe fn intercepted<E: Exported>(
     // SAFETY: it is not null, so the caller ensures that it is a C string.
     let known = (!name.is_null()).then(|| position(unsafe { CStr::from_ptr(name) }));
     let Some(at) = known.flatten() else { return found };
-    let (command, table, mut is_added) = (&COMMANDS[at], TableSite::<E>::next(), false);
+    let command = &COMMANDS[at];
+    let table = TableSite::<E>::next();
+    let mut is_added = false;
     let changes = TableSite::<E>::layer().changes().iter();
     for change in changes.filter(|change| command.extensions.contains(&change.extension())) {
         // SAFETY: the caller ensures that `platform` is one of the loader's.

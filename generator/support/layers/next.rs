@@ -72,10 +72,8 @@ impl Next {
         for (at, command) in COMMANDS.iter().enumerate() {
             let is_in_table = command.slot.is_some() && self.is_served[at];
             if !is_in_table && !command.extensions.is_empty() {
-                next.put(
-                    at,
-                    CString::new(command.name).map_or(ptr::null_mut(), |name| find(name.as_ptr())),
-                );
+                let name = CString::new(command.name);
+                next.put(at, name.map_or(ptr::null_mut(), |name| find(name.as_ptr())));
             }
         }
         next
@@ -121,14 +119,17 @@ impl Next {
     ///
     /// `address` must be null or a function with that command's signature, which stays loaded.
     pub unsafe fn set(&mut self, name: &CStr, address: *mut c_void) {
-        position(name).into_iter().for_each(|at| self.put(at, address));
+        if let Some(at) = position(name) {
+            self.put(at, address);
+        }
     }
 
     /// The address that serves the command `name`, or null.
     pub fn symbol(&self, name: &CStr) -> *mut c_void {
-        position(name)
-            .filter(|at| self.is_served[*at])
-            .map_or(ptr::null_mut(), |at| self.addresses[at])
+        match position(name) {
+            Some(at) if self.is_served[at] => self.addresses[at],
+            _ => ptr::null_mut(),
+        }
     }
 
     /// These functions as a library, from which tables of wrappers can be filled.

@@ -96,9 +96,10 @@ pub unsafe fn devices(
     let function: sys::clGetDeviceIDs_fn =
         call.function(unsafe { marshal::function(library.symbol(c"clGetDeviceIDs")) })?;
     // SAFETY: the caller vouches for `platform`, and `Call::list` passes room for `room` devices.
-    match call.list(|room, devices, count| unsafe {
+    let listed = call.list(|room, devices, count| unsafe {
         function(platform, sys::CL_DEVICE_TYPE_ALL, room, devices, count)
-    }) {
+    });
+    match listed {
         Err(error) if error.status() == Some(sys::CL_DEVICE_NOT_FOUND) => Ok(Vec::new()),
         devices => devices,
     }

@@ -134,10 +134,9 @@ impl<F> Shared<F> {
             }
             (Err(_), _) => drop(self),
             (Ok(object), Some(set)) => {
+                let shared = Box::into_raw(Box::new(self)).cast();
                 // SAFETY: the object has just been made, and `destroyed` gets the type of box that it expects.
-                _ = unsafe {
-                    set(*object, Some(destroyed::<H, F>), Box::into_raw(Box::new(self)).cast())
-                }
+                _ = unsafe { set(*object, Some(destroyed::<H, F>), shared) };
             }
             (Ok(_), None) => mem::forget(self),
         }

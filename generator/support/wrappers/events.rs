@@ -27,10 +27,8 @@ impl Asker {
     pub unsafe fn new(raw: &Raw, event: sys::cl_event) -> Self {
         // SAFETY: it is not null, so the caller ensures that it is live.
         let name = if event.is_null() { None } else { unsafe { platform_name(raw, event) } };
-        Self(
-            raw.clGetEventInfo
-                .filter(|_| name.is_some_and(|name| HIDING_FAILURES.contains(&&*name))),
-        )
+        let hides_failures = name.is_some_and(|name| HIDING_FAILURES.contains(&name.as_str()));
+        Self(raw.clGetEventInfo.filter(|_| hides_failures))
     }
 
     /// The event's error if it has failed, and else the status that the callback was `given`.
@@ -109,9 +107,10 @@ pub unsafe fn settle<F, Kept>(
         // SAFETY: `event` is live, and `ended` gets the type of box that it expects.
         unsafe { set_callback(event, sys::CL_COMPLETE, Some(ended::<F, Kept>), watcher.cast()) };
     }
-    match (wanted, raw.clReleaseEvent) {
-        (Some(place), _) => *place = event,
+    if let Some(place) = wanted {
+        *place = event;
+    } else if let Some(release) = raw.clReleaseEvent {
         // SAFETY: the caller has handed this reference over, and nothing uses it afterwards.
-        (None, release) => _ = release.map(|release| unsafe { release(event) }),
+        unsafe { release(event) };
     }
 }

@@ -41,10 +41,8 @@ impl Name {
             return out.write_str(name);
         }
         let (mut rest, mut separator) = (self.value, "");
-        for bit in (0..64)
-            .map(|position| 1 << position)
-            .filter(|bit| self.group.is_bits && self.value > 0 && self.value & bit != 0)
-        {
+        let is_set = |bit: &i128| self.group.is_bits && self.value > 0 && self.value & bit != 0;
+        for bit in (0..64).map(|position| 1 << position).filter(is_set) {
             if let Some(name) = (Self { value: bit, ..self }).as_str() {
                 write!(out, "{separator}{name}")?;
                 (rest, separator) = (rest ^ bit, " | ");
@@ -98,10 +96,9 @@ impl Group {
         let part = |text: &str| {
             let text = text.trim();
             let named = self.members.iter().find(|member| member.1 == text).map(|member| member.0);
-            named.or_else(|| {
-                text.strip_prefix("0x")
-                    .map_or(text.parse(), |digits| i128::from_str_radix(digits, 16))
-                    .ok()
+            named.or_else(|| match text.strip_prefix("0x") {
+                Some(digits) => i128::from_str_radix(digits, 16).ok(),
+                None => text.parse().ok(),
             })
         };
         let value = match self.is_bits {

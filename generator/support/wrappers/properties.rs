@@ -286,10 +286,12 @@ impl<K: Kind> Clone for Properties<K> {
 
 impl<K: Kind> fmt::Debug for Properties<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (words, mut position, mut next_key) = (self.as_words(), 0, 0);
+        let words = self.as_words();
+        let mut next_key = 0;
         f.write_str("Properties([")?;
-        while position < words.len() {
-            let (bits, comma) = (words[position].bits(), if position == 0 { "" } else { ", " });
+        for (position, word) in words.iter().enumerate() {
+            let bits = word.bits();
+            let comma = if position == 0 { "" } else { ", " };
             let mut name = None;
             if position == next_key {
                 name = K::NAMES.iter().find(|key| key.0 == bits);
@@ -300,7 +302,6 @@ impl<K: Kind> fmt::Debug for Properties<K> {
                 Some(key) => write!(f, "{comma}{}", key.1),
                 None => write!(f, "{comma}{bits:#x}"),
             }?;
-            position += 1;
         }
         f.write_str("])")
     }

@@ -81,12 +81,9 @@ impl Entry {
             };
             // Threads that get here together have found the same, and the first one's list stays.
             let own = Box::into_raw(Box::new(functions));
-            known = match self.functions.compare_exchange(
-                known,
-                own,
-                Ordering::AcqRel,
-                Ordering::Acquire,
-            ) {
+            let published =
+                self.functions.compare_exchange(known, own, Ordering::AcqRel, Ordering::Acquire);
+            known = match published {
                 Ok(_) => own,
                 Err(first) => {
                     // SAFETY: `own` came from a box above, and was not published.

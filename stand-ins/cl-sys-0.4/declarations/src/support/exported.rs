@@ -25,9 +25,8 @@ pub unsafe fn exported_address(linked: *const c_void, name: &CStr) -> *mut c_voi
         // If the function is linked into the program itself, a null name opens that.
         let mut handles =
             [info[0], core::ptr::null()].into_iter().map(|file| dlopen(file, RTLD_LAZY));
-        handles
-            .find(|handle| !handle.is_null())
-            .map_or(core::ptr::null_mut(), |handle| dlsym(handle, name.as_ptr()))
+        let opened = handles.find(|handle| !handle.is_null());
+        opened.map_or(core::ptr::null_mut(), |handle| dlsym(handle, name.as_ptr()))
     }
 }
 

@@ -210,8 +210,8 @@ impl Owner {
             entries.chunks_exact(size_of::<NameVersion>()).filter_map(<[u8]>::split_first_chunk);
         let found = entries.find(|(_, listed)| before_nul(listed) == name.as_bytes());
         Entry::Listed(found.map(|(packed, _)| {
-            let (packed, minor, patch) =
-                (u32::from_ne_bytes(*packed), CL_VERSION_MINOR_BITS, CL_VERSION_PATCH_BITS);
+            let packed = u32::from_ne_bytes(*packed);
+            let (minor, patch) = (CL_VERSION_MINOR_BITS, CL_VERSION_PATCH_BITS);
             [packed >> (minor + patch), (packed >> patch) % (1 << minor), packed % (1 << patch)]
         }))
     }
