@@ -124,9 +124,8 @@ pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u
     // SAFETY: the context is alive, zeros are a valid description, and what is made here is released here.
     let attempt = || unsafe {
         let whole = cl.create_buffer(handle, CL_MEM_READ_WRITE, 2 * front as usize).ok()?;
-        let part = cl
-            .create_sub_buffer(whole, 0, &cl_buffer_region { origin: front as usize, size: 64 })
-            .unwrap_or_default();
+        let region = cl_buffer_region { origin: front as usize, size: 64 };
+        let part = cl.create_sub_buffer(whole, 0, &region).unwrap_or_default();
         let shape = cl_image_desc {
             image_type: CL_MEM_OBJECT_IMAGE1D_BUFFER,
             image_width: 16,
@@ -138,8 +137,8 @@ pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u
         Some(image.as_raw().is_null())
     };
     let has_images = || driver.most(context, CL_DEVICE_IMAGE_SUPPORT) > Some(0);
-    RefusesImages::get_or_attach(context, || RefusesImages(has_images() && attempt() == Some(true)))
-        .0
+    let ask = || RefusesImages(has_images() && attempt() == Some(true));
+    RefusesImages::get_or_attach(context, ask).0
 }
 
 /// Has `work` run when the driver destroys `buffer`. If the driver refuses that, it never runs, and is leaked.
@@ -184,9 +183,8 @@ pub fn keep_alive(driver: &Driver, buffer: &Object, part: u64) {
 
 /// Notes that the program has released or freed `object`. Host memory lasts until its buffer is destroyed.
 pub fn release(driver: &Driver, object: &Object) {
-    if let Some(zones) =
-        RedZones::attached_to(object).filter(|own| !matches!(own.whole, Storage::Host(_)))
-    {
+    let Some(zones) = RedZones::attached_to(object) else { return };
+    if !matches!(zones.whole, Storage::Host(_)) {
         let_go(driver, zones.whole, &zones.life, |life| life.is_held = false);
     }
 }

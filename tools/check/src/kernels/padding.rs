@@ -136,9 +136,9 @@ impl Padding {
                 }
             }
             Self::SubBuffer { .. } if returned.has_succeeded => {
-                checked.object(0).into_iter().for_each(|buffer| {
-                    buffers::keep_alive(&checked.checker.driver, buffer, returned.result)
-                });
+                if let Some(buffer) = checked.object(0) {
+                    buffers::keep_alive(&checked.checker.driver, buffer, returned.result);
+                }
             }
             Self::Free { freed, .. } if !returned.has_succeeded => {
                 let zones = freed.iter().filter_map(|allocation| RedZones::attached_to(allocation));
@@ -164,31 +164,19 @@ fn front(checked: &CheckedCall<'_>) -> Option<u64> {
 fn new_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
     // With `CL_MEM_USE_HOST_PTR` the memory is the program's own.
     (checked.word("flags") & !(PLAIN_FLAGS | CL_MEM_COPY_HOST_PTR) == 0).then_some(())?;
-    let (front, position) = (front(checked)?, |name| checked.call.position(name));
-    Some(Padding::NewBuffer {
-        front,
-        positions: [
-            position("flags")?,
-            position("size")?,
-            position("host_ptr")?,
-            checked.status_place()?,
-        ],
-        is_in_host_memory: buffers::refuses_images_of_sub_buffers(
-            &checked.checker.driver,
-            checked.object(0)?,
-            front,
-        ),
-        made: Cell::new(None),
-    })
+    let front = front(checked)?;
+    let position = |name| checked.call.position(name);
+    let positions =
+        [position("flags")?, position("size")?, position("host_ptr")?, checked.status_place()?];
+    let (driver, context) = (&checked.checker.driver, checked.object(0)?);
+    let is_in_host_memory = buffers::refuses_images_of_sub_buffers(driver, context, front);
+    Some(Padding::NewBuffer { front, positions, is_in_host_memory, made: Cell::new(None) })
 }
 
 fn new_allocation(checked: &CheckedCall<'_>, storage: fn(u64) -> Storage) -> Option<Padding> {
-    Some(Padding::NewAllocation {
-        front: front(checked)?,
-        size: checked.call.position("size")?,
-        storage,
-        made: Cell::new(None),
-    })
+    let front = front(checked)?;
+    let size = checked.call.position("size")?;
+    Some(Padding::NewAllocation { front, size, storage, made: Cell::new(None) })
 }
 
 fn sub_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
@@ -212,10 +200,8 @@ fn free(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) -> Option<Padding> {
         vec![checked.call.words[position]]
     };
     let start = |address: u64| {
-        let zones = freed
-            .iter()
-            .find(|own| own.key.1 == address)
-            .and_then(|own| RedZones::attached_to(own));
+        let allocation = freed.iter().find(|own| own.key.1 == address);
+        let zones = allocation.and_then(|own| RedZones::attached_to(own));
         (address - zones.map_or(0, |zones| zones.front)) as usize
     };
     let addresses = given.into_iter().map(start).collect();

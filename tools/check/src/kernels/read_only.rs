@@ -31,11 +31,8 @@ pub struct Snapshot {
 
 fn contents(checked: &CheckedCall<'_>, queue: &Object, buffer: &Object) -> Option<Vec<u8>> {
     let driver = &checked.checker.driver;
-    let piece = Piece {
-        storage: Storage::Buffer(buffer.key.1),
-        offset: 0,
-        length: buffer.size?.min(MOST_BYTES),
-    };
+    let length = buffer.size?.min(MOST_BYTES);
+    let piece = Piece { storage: Storage::Buffer(buffer.key.1), offset: 0, length };
     handles::is_usable(checked, buffer).then_some(())?;
     // SAFETY: the program holds the buffer, which is an argument of a kernel in the queue's context.
     side_queue::with(driver, queue, |side| unsafe { side.read(driver, &[piece]) })
@@ -61,18 +58,15 @@ pub fn snapshots(checked: &CheckedCall<'_>, queue: &Object, kernel: &KernelState
         _ => true,
     };
     let suspects = objects.clone().filter(|(index, buffer)| {
-        kernel
-            .parameter_kind(*index)
-            .is_none_or(|kind| kind == ParameterKind::Buffer { is_const: false })
+        let kind = kernel.parameter_kind(*index);
+        kind.is_none_or(|kind| kind == ParameterKind::Buffer { is_const: false })
             && is_read_only(buffer)
             && !objects.clone().any(|(_, other)| may_share(buffer, other))
     });
     let snapshot = |(index, buffer): (usize, &Arc<Object>)| {
-        Some(Snapshot {
-            argument: kernel.describe(index),
-            buffer: buffer.clone(),
-            bytes: contents(checked, queue, buffer)?,
-        })
+        let argument = kernel.describe(index);
+        let bytes = contents(checked, queue, buffer)?;
+        Some(Snapshot { argument, buffer: buffer.clone(), bytes })
     };
     suspects.filter_map(snapshot).collect()
 }

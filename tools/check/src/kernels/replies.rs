@@ -30,8 +30,8 @@ impl Reply {
             "clGetEventInfo" => event_reply(checked),
             _ => None,
         }?;
-        Some(Self { address: checked.word("param_value"), value, size })
-            .filter(|own| own.address != 0)
+        let address = checked.word("param_value");
+        (address != 0).then_some(Self { address, value, size })
     }
 
     /// # Safety
@@ -63,13 +63,8 @@ fn memory_reply(checked: &CheckedCall<'_>) -> Option<(u64, usize)> {
         CL_MEM_FLAGS => return Some((zones.flags, size_of::<u64>())),
         CL_MEM_USES_SVM_POINTER => return Some((CL_FALSE.into(), size_of::<u32>())),
         CL_MEM_HOST_PTR if !is_image || matches!(zones.whole, Storage::Host(_)) => 0,
-        CL_MEM_ASSOCIATED_MEMOBJECT if !is_image => {
-            if is_view {
-                buffer.key.1
-            } else {
-                0
-            }
-        }
+        CL_MEM_ASSOCIATED_MEMOBJECT if !is_image && is_view => buffer.key.1,
+        CL_MEM_ASSOCIATED_MEMOBJECT if !is_image => 0,
         CL_MEM_OFFSET if !is_image => ask(key).saturating_sub(zones.shift()),
         _ => return None,
     };

@@ -63,16 +63,14 @@ pub fn release(driver: &Driver, queue: &Object) {
 impl SideQueue {
     fn new(driver: &Driver, beside: &Object) -> Option<Self> {
         let devices = driver.devices(beside).filter(|devices| devices.version >= Some((1, 2)))?;
-        let (device, context) =
-            (*devices.all.first()?, cl_context::from_raw(raw(beside.ancestor(CONTEXT)?.key.1)));
+        let device = *devices.all.first()?;
+        let context = cl_context::from_raw(raw(beside.ancestor(CONTEXT)?.key.1));
         let platform =
             cl_platform_id::from_raw(raw(driver.device(device, CL_DEVICE_PLATFORM).number()));
+        let device = cl_device_id::from_raw(raw(device));
         // SAFETY: the program's queue keeps its context and its device alive, and the platform has OpenCL 1.2.
         unsafe {
-            let queue = driver
-                .cl
-                .create_command_queue(context, cl_device_id::from_raw(raw(device)), 0)
-                .ok()?;
+            let queue = driver.cl.create_command_queue(context, device, 0).ok()?;
             let next = Box::new(driver.next.for_platform(platform));
             Some(Self { queue, context, next, is_stuck: false })
         }
@@ -218,27 +216,10 @@ impl SideQueue {
         let (cl, queue) = (&driver.cl, self.queue);
         // SAFETY: the caller ensures that both sides are live.
         unsafe {
-            match is_write {
-                true => cl.enqueue_write_buffer_ptr(
-                    queue,
-                    buffer,
-                    false,
-                    offset,
-                    length,
-                    host,
-                    &[],
-                    None,
-                ),
-                false => cl.enqueue_read_buffer_ptr(
-                    queue,
-                    buffer,
-                    false,
-                    offset,
-                    length,
-                    host,
-                    &[],
-                    None,
-                ),
+            if is_write {
+                cl.enqueue_write_buffer_ptr(queue, buffer, false, offset, length, host, &[], None)
+            } else {
+                cl.enqueue_read_buffer_ptr(queue, buffer, false, offset, length, host, &[], None)
             }
         }
     }

@@ -27,10 +27,9 @@ const MOST_SUSPECTS: usize = 4;
 pub fn changed(before: &[u8], after: &[u8]) -> Option<Range<usize>> {
     (before != after).then_some(())?;
     let mut pairs = before.iter().zip(after);
-    Some(
-        pairs.clone().position(|(one, other)| one != other)?
-            ..pairs.rposition(|(one, other)| one != other)? + 1,
-    )
+    let first = pairs.clone().position(|(one, other)| one != other)?;
+    let last = pairs.rposition(|(one, other)| one != other)?;
+    Some(first..last + 1)
 }
 
 /// Locks the zones that exist and whose `is_filled` is as given, so that the program cannot free them meanwhile. All
@@ -82,13 +81,14 @@ fn overruns(
     command: &EnqueuedCommand,
     others: &[WatchedCommand],
 ) -> Vec<Finding> {
-    let (driver, mut filled, mut findings) =
-        (&checker.driver, lock(&command.memory, true), Vec::new());
+    let driver = &checker.driver;
+    let mut filled = lock(&command.memory, true);
     let pieces = Vec::from_iter(filled.iter().flat_map(|(own, _)| own.zones().pieces()));
     // SAFETY: the zones are locked and alive.
     let read =
         || side_queue::with(driver, &command.queue, |side| unsafe { side.read(driver, &pieces) });
     let bytes = (!pieces.is_empty()).then(read).flatten().unwrap_or_default();
+    let mut findings = Vec::new();
     for ((memory, life), now) in filled.iter_mut().zip(bytes.chunks(2 * ZONE as usize)) {
         let ([front, back], zone) = (memory.zones().patterns(), ZONE as usize);
         let before = changed(front, &now[..zone])
@@ -122,9 +122,7 @@ fn overrun(
         .iter()
         .filter(|other| other.command.memory.iter().any(|own| own.object.number == object.number));
     suspects.take(MOST_SUSPECTS).fold(finding, |finding, other| {
-        finding.note(
-            format!("{} has it too, and was enqueued", other.command.actor),
-            &other.site.place,
-        )
+        let text = format!("{} has it too, and was enqueued", other.command.actor);
+        finding.note(text, &other.site.place)
     })
 }

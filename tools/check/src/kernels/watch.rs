@@ -60,9 +60,8 @@ impl Watch {
         let kernel = checked.first(KERNEL).map(|kernel| KernelState::of(&checker.driver, kernel));
         let recorded =
             || Some(locked(&command_buffers::of(checked)?.1.recorded).kernel_memory.clone());
-        let memory = KernelMemory::merged(
-            kernel.map(KernelMemory::of).or_else(recorded).unwrap_or_default(),
-        );
+        let given = kernel.map(KernelMemory::of).or_else(recorded);
+        let memory = KernelMemory::merged(given.unwrap_or_default());
         memory.iter().for_each(|own| _ = own.zones().launches.fetch_add(1, Relaxed));
         if !IS_IN_CALLBACK.get() {
             verdicts::fill_zones(checker, &queue, &memory);
@@ -103,17 +102,14 @@ impl Watch {
     pub fn end(self, checked: &CheckedCall<'_>, returned: Returned) {
         let checker = checked.checker;
         let Some(event) = returned.has_succeeded.then(|| self.event(checked)).flatten() else {
-            return self
-                .memory
-                .iter()
-                .for_each(|own| _ = own.zones().launches.fetch_sub(1, Relaxed));
+            self.memory.iter().for_each(|own| _ = own.zones().launches.fetch_sub(1, Relaxed));
+            return;
         };
         let Self { queue, entry, memory, snapshots, is_waited_for, is_opaque, .. } = self;
         let handle = cl_command_queue::from_raw(raw(queue.key.1));
         // SAFETY: the call has just used the queue, and we hold the event.
-        let status = is_waited_for
-            .then(|| unsafe { waiting::wait(&checker.driver, handle, event) })
-            .flatten();
+        let wait = || unsafe { waiting::wait(&checker.driver, handle, event) };
+        let status = if is_waited_for { wait() } else { None };
         let command = EnqueuedCommand { queue, actor: checked.actor(), memory };
         let Some(status) = status else {
             // SAFETY: the reference is ours, and a layer is never dropped.
@@ -127,9 +123,8 @@ impl Watch {
         judge_ended(checker);
         let mut findings = verdicts::judge(checker, &command, status, &[]);
         if status == CL_COMPLETE {
-            let changes = Vec::from_iter(
-                snapshots.iter().filter_map(|own| own.compare(checked, &command.queue)),
-            );
+            let compare = |own: &Snapshot| own.compare(checked, &command.queue);
+            let changes = Vec::from_iter(snapshots.iter().filter_map(compare));
             let mut unfinished = checker.unfinished();
             // Another thread's command may have written the buffer.
             findings.extend(changes.into_iter().filter(|_| unfinished.is_only(entry)));
@@ -142,9 +137,12 @@ impl Watch {
 fn put_off(checker: &Checker, command: WatchedCommand) {
     let mut watched = checker.watched();
     watched.push_back(command);
-    let oldest = (watched.len() > MOST_WATCHED).then(|| watched.pop_front()).flatten();
-    drop(watched);
-    oldest.into_iter().for_each(|oldest| oldest.event.release(&checker.driver));
+    if watched.len() > MOST_WATCHED
+        && let Some(oldest) = watched.pop_front()
+    {
+        drop(watched);
+        oldest.event.release(&checker.driver);
+    }
 }
 
 /// Judges the commands that were not waited for and have ended by now.
@@ -152,7 +150,8 @@ pub fn judge_ended(checker: &Checker) {
     if IS_IN_CALLBACK.get() {
         return;
     }
-    let (mut watched, mut index) = (Vec::from(mem::take(&mut *checker.watched())), 0);
+    let mut watched = Vec::from(mem::take(&mut *checker.watched()));
+    let mut index = 0;
     while let Some(command) = watched.get(index) {
         let status = command.event.status(&checker.driver);
         if status > CL_COMPLETE {
@@ -173,9 +172,8 @@ pub fn judge_ended(checker: &Checker) {
 /// Stops watching the commands of a queue that the program has released.
 pub fn forget_queue(checker: &Checker, queue: &Object) {
     let mut watched = checker.watched();
-    let (own, others) = mem::take(&mut *watched)
-        .into_iter()
-        .partition(|own| own.command.queue.number == queue.number);
+    let is_own = |own: &WatchedCommand| own.command.queue.number == queue.number;
+    let (own, others) = mem::take(&mut *watched).into_iter().partition(is_own);
     *watched = others;
     drop(watched);
     own.into_iter().for_each(|command| command.event.release(&checker.driver));
