@@ -41,10 +41,8 @@ fn a_reader_that_has_gone_away_causes_no_panic() {
     for (arguments, code) in
         [("--registry cl.xml --all --out out", 0), ("--registry absent list", 1), ("--nonsense", 2)]
     {
-        assert_eq!(
-            clbind_testkit::status_without_readers(&mut scratch.command(arguments)),
-            Some(code)
-        );
+        let status = clbind_testkit::status_without_readers(&mut scratch.command(arguments));
+        assert_eq!(status, Some(code));
     }
 }
 
@@ -57,10 +55,8 @@ fn a_file_that_only_the_selection_names_is_not_ignored() {
     selections[1].extra_registries.push("mine.xml".into());
     for mut selection in selections {
         selection.all = true;
-        assert_mentions(
-            &clbind_gen::generate(&input, &selection).unwrap_err().to_string(),
-            &["mine.", "Input::load"],
-        );
+        let error = clbind_gen::generate(&input, &selection).unwrap_err();
+        assert_mentions(&error.to_string(), &["mine.", "Input::load"]);
     }
 }
 

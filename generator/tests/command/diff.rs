@@ -9,10 +9,8 @@ fn changes(scratch: &Scratch) -> Vec<Value> {
 
 /// The action, and whether it breaks callers and the ABI.
 fn verdict(changes: &[Value], name: &str) -> Value {
-    let change = changes
-        .iter()
-        .find(|change| change["name"] == name)
-        .unwrap_or_else(|| panic!("no {name} in {changes:#?}"));
+    let change = changes.iter().find(|change| change["name"] == name);
+    let change = change.unwrap_or_else(|| panic!("no {name} in {changes:#?}"));
     json!([change["action"], change["breaks_callers"], change["breaks_abi"]])
 }
 
@@ -23,10 +21,8 @@ fn from_v3_0_14_it_shows_the_split_and_the_new_signatures() {
     let changes = changes(&scratch);
     assert_eq!(verdict(&changes, "CL_DEVICE_HANDLE_LIST_KHR"), json!(["removed", true, false]));
     assert_eq!(verdict(&changes, "clCommandCopyBufferKHR"), json!(["changed", true, true]));
-    assert_eq!(
-        verdict(&changes, "clGetKernelSuggestedLocalWorkSize"),
-        json!(["added", false, false])
-    );
+    let added = verdict(&changes, "clGetKernelSuggestedLocalWorkSize");
+    assert_eq!(added, json!(["added", false, false]));
     assert_mentions(
         &scratch.run("diff original.xml cl.xml").succeeded().stdout,
         &[
@@ -90,11 +86,8 @@ fn each_kind_of_change_is_judged() {
         ),
     ] {
         scratch.edit_registry(old, new);
-        assert_eq!(
-            verdict(&changes(&scratch), name),
-            json!(["changed", breaks_callers, breaks_abi]),
-            "{new}"
-        );
+        let expected = json!(["changed", breaks_callers, breaks_abi]);
+        assert_eq!(verdict(&changes(&scratch), name), expected, "{new}");
     }
 }
 
@@ -102,10 +95,8 @@ fn each_kind_of_change_is_judged() {
 fn a_circular_type_is_a_warning() {
     let scratch = need!(Scratch::new());
     scratch.edit_registry("typedef struct _cl_semaphore_khr *", "typedef cl_semaphore_khr *");
-    assert_mentions(
-        &scratch.run("diff original.xml cl.xml").succeeded().stderr,
-        &["warning: cl.xml:", "circular"],
-    );
+    let warnings = scratch.run("diff original.xml cl.xml").succeeded().stderr;
+    assert_mentions(&warnings, &["warning: cl.xml:", "circular"]);
 }
 
 #[test]
@@ -125,12 +116,8 @@ fn a_constant_that_changes_its_group_is_shown() {
     let scratch = need!(Scratch::new());
     let constant = "<enum name=\"CL_SEMAPHORE_PAYLOAD_KHR\"";
     scratch.edit_registry(constant, &format!("{constant} group=\"cl_device_info\""));
-    assert_eq!(
-        verdict(&changes(&scratch), "CL_SEMAPHORE_PAYLOAD_KHR"),
-        json!(["changed", false, false])
-    );
-    assert_mentions(
-        &scratch.run("diff original.xml cl.xml").succeeded().stdout,
-        &["(groups: cl_semaphore_info_khr)", "(groups: cl_device_info"],
-    );
+    let judged = verdict(&changes(&scratch), "CL_SEMAPHORE_PAYLOAD_KHR");
+    assert_eq!(judged, json!(["changed", false, false]));
+    let text = scratch.run("diff original.xml cl.xml").succeeded().stdout;
+    assert_mentions(&text, &["(groups: cl_semaphore_info_khr)", "(groups: cl_device_info"]);
 }

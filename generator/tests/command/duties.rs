@@ -16,11 +16,8 @@ fn methods(source: &str) -> BTreeMap<String, (Option<String>, String)> {
         let section = head.split_once("# Safety").map(|(_, rest)| rest.replace("///", ""));
         let section = section.map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
         let name = rest.split(['(', '<']).next().unwrap();
-        assert_eq!(
-            section.as_ref().is_some_and(|text| text.starts_with("- ")),
-            head.ends_with("unsafe"),
-            "{name}"
-        );
+        let has_duties = section.as_ref().is_some_and(|text| text.starts_with("- "));
+        assert_eq!(has_duties, head.ends_with("unsafe"), "{name}");
         methods.insert(name.to_owned(), (section, rest.split(" -> ").next().unwrap().to_owned()));
     }
     methods
@@ -47,52 +44,35 @@ fn a_wrapper_is_safe_only_if_the_driver_can_follow_nothing_in_its_arguments() {
         <type name='callback'>typedef struct { void (*notify)(void); } callback;</type>
         <type name='row'>typedef pointer row[2];</type>
         <type name='deep'>typedef struct { plain first; union { int number; row rows[2]; } either; } deep;</type>";
-    let cases =
-        ["plain", "handle", "pointer", "callback", "deep", "cl_mem"].into_iter().flat_map(|ty| {
-            [
-                (
-                    ty,
-                    "reference",
-                    format!("const {ty} *p"),
-                    "params.p = { role = 'reference' }".to_owned(),
-                ),
-                (
-                    ty,
-                    "untyped",
-                    "const void *p".to_owned(),
-                    format!(
-                        "params.p = {{ role = 'reference', element = '{ty}', optional = true }}"
-                    ),
-                ),
-                (
-                    ty,
-                    "slice",
-                    format!("const {ty} *p, size_t n"),
-                    "params.p = { role = 'slice', count = 'n' }".to_owned(),
-                ),
-                (ty, "value", format!("{ty} p"), String::new()),
-                (ty, "out", format!("{ty} *p"), "params.p = { role = 'out' }".to_owned()),
-            ]
-        });
-    let cases: Vec<_> = cases.collect();
-    let prototypes: Vec<String> = cases
-        .iter()
-        .map(|(ty, way, params, _)| format!("cl_int cl_{ty}_{way}({params})"))
-        .collect();
-    let entries =
-        cases.iter().map(|(ty, way, _, roles)| format!("[commands.cl_{ty}_{way}]\n{roles}\n"));
+    let (mut cases, mut prototypes, mut entries) = (Vec::new(), Vec::new(), String::new());
+    for ty in ["plain", "handle", "pointer", "callback", "deep", "cl_mem"] {
+        let untyped =
+            format!("params.p = {{ role = 'reference', element = '{ty}', optional = true }}");
+        for (way, params, roles) in [
+            ("reference", format!("const {ty} *p"), "params.p = { role = 'reference' }"),
+            ("untyped", "const void *p".to_owned(), &untyped),
+            (
+                "slice",
+                format!("const {ty} *p, size_t n"),
+                "params.p = { role = 'slice', count = 'n' }",
+            ),
+            ("value", format!("{ty} p"), ""),
+            ("out", format!("{ty} *p"), "params.p = { role = 'out' }"),
+        ] {
+            cases.push((ty, way));
+            prototypes.push(format!("cl_int cl_{ty}_{way}({params})"));
+            entries += &format!("[commands.cl_{ty}_{way}]\n{roles}\n");
+        }
+    }
     let prototypes = Vec::from_iter(prototypes.iter().map(String::as_str));
-    scratch.write_acme(types, &prototypes, &String::from_iter(entries));
+    scratch.write_acme(types, &prototypes, &entries);
     scratch.generate(ACME).succeeded();
     scratch.cargo("acme", "check").succeeded();
     let methods = methods(&scratch.read("acme/src/acme_x.rs"));
-    for (ty, way, ..) in cases {
+    for (ty, way) in cases {
         let section = &methods[&format!("{ty}_{way}")].0;
-        assert_eq!(
-            section.as_ref().is_some_and(|text| text.contains("`p`")),
-            ty != "plain" && way != "out",
-            "{ty} {way}"
-        );
+        let has_duty = section.as_ref().is_some_and(|text| text.contains("`p`"));
+        assert_eq!(has_duty, ty != "plain" && way != "out", "{ty} {way}");
     }
 }
 

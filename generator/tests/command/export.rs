@@ -10,9 +10,8 @@ fn export(scratch: &Scratch, arguments: &str) -> Value {
 }
 
 fn validator() -> impl Fn(&Value) -> Result<(), String> {
-    let schema =
-        serde_json::from_slice(&std::fs::read(root().join("registry/export.schema.json")).unwrap())
-            .unwrap();
+    let bytes = std::fs::read(root().join("registry/export.schema.json")).unwrap();
+    let schema = serde_json::from_slice(&bytes).unwrap();
     let (mut compiler, mut schemas) = (boon::Compiler::new(), boon::Schemas::new());
     compiler.add_resource("urn:export", schema).unwrap();
     let index = compiler.compile("urn:export", &mut schemas).unwrap();
@@ -40,12 +39,8 @@ fn assert_has(actual: &Value, expected: Value) {
 }
 
 fn parameter<'a>(call: &'a Value, name: &str) -> &'a Value {
-    call["parameters"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|parameter| parameter["name"] == name)
-        .unwrap()
+    let parameters = call["parameters"].as_array().unwrap();
+    parameters.iter().find(|parameter| parameter["name"] == name).unwrap()
 }
 
 #[test]
@@ -110,26 +105,16 @@ fn commands_have_their_roles_duties_and_owners() {
     ] {
         assert_has(parameter(&commands[command], name), facts);
     }
-    assert_has(
-        &commands["clEnqueueTask"]["owners"][0],
-        json!({"name": "CL_VERSION_1_0", "deprecated_in": "2.0"}),
-    );
-    assert_has(
-        &commands["clLinkProgram"]["outcome"],
-        json!({"status": "errcode_ret", "also_on_failure": true}),
-    );
-    assert_has(
-        parameter(&commands["clCreateContext"]["variants"]["without_devices"], "devices"),
-        json!({"role": "zero"}),
-    );
-    assert_mentions(
-        &commands["clEnqueueReadBuffer"]["duties"].to_string(),
-        &["`ptr` must stay valid until the command completes"],
-    );
-    assert_mentions(
-        &commands["clSetKernelArg"]["duties"].to_string(),
-        &["exclusive_kernel", "thread"],
-    );
+    let owner = &commands["clEnqueueTask"]["owners"][0];
+    assert_has(owner, json!({"name": "CL_VERSION_1_0", "deprecated_in": "2.0"}));
+    let outcome = &commands["clLinkProgram"]["outcome"];
+    assert_has(outcome, json!({"status": "errcode_ret", "also_on_failure": true}));
+    let variant = &commands["clCreateContext"]["variants"]["without_devices"];
+    assert_has(parameter(variant, "devices"), json!({"role": "zero"}));
+    let duties = commands["clEnqueueReadBuffer"]["duties"].to_string();
+    assert_mentions(&duties, &["`ptr` must stay valid until the command completes"]);
+    let duties = commands["clSetKernelArg"]["duties"].to_string();
+    assert_mentions(&duties, &["exclusive_kernel", "thread"]);
     assert!(commands["clInitLayer"]["undescribed"].is_string());
 }
 
@@ -215,40 +200,26 @@ fn objects_memory_order_callbacks_and_refusals() {
             "writes": [{"memory": "buffer", "extent": {"kind": "bytes", "offset": "offset", "size": "size"}}],
         }),
     );
-    assert_eq!(
-        command("clSVMAlloc")["effects"]["allocates"]["freed_by"],
-        json!(["clSVMFree", "clEnqueueSVMFree", "clSVMFreeWithPropertiesKHR"])
-    );
-    assert_eq!(
-        command("clEnqueueMapImage")["effects"]["maps"]["unmapped_by"],
-        "clEnqueueUnmapMemObject"
-    );
-    assert_has(
-        &export["structs"]["cl_mutable_dispatch_config_khr"]["members"][5],
-        json!({"name": "arg_list", "count": "num_args"}),
-    );
+    let freed_by = &command("clSVMAlloc")["effects"]["allocates"]["freed_by"];
+    assert_eq!(*freed_by, json!(["clSVMFree", "clEnqueueSVMFree", "clSVMFreeWithPropertiesKHR"]));
+    let maps = &command("clEnqueueMapImage")["effects"]["maps"];
+    assert_eq!(maps["unmapped_by"], "clEnqueueUnmapMemObject");
+    let member = &export["structs"]["cl_mutable_dispatch_config_khr"]["members"][5];
+    assert_has(member, json!({"name": "arg_list", "count": "num_args"}));
     assert_has(
         &command("clCreateContext")["callback"],
         json!({"called": "until_destroyed", "destructor": "clSetContextDestructorCallback"}),
     );
-    assert_eq!(
-        command("clCreateContextFromType")["routing"]["place"]["key"],
-        "CL_CONTEXT_PLATFORM"
-    );
-    assert_eq!(
-        parameter(command("clFinish"), "command_queue")["refusals"]["invalid"],
-        "CL_INVALID_COMMAND_QUEUE"
-    );
-    assert_eq!(
-        parameter(command("clCreateKernel"), "kernel_name")["read_on_failure"][0],
-        "CL_INVALID_KERNEL_NAME"
-    );
+    let routing = &command("clCreateContextFromType")["routing"];
+    assert_eq!(routing["place"]["key"], "CL_CONTEXT_PLATFORM");
+    let queue = parameter(command("clFinish"), "command_queue");
+    assert_eq!(queue["refusals"]["invalid"], "CL_INVALID_COMMAND_QUEUE");
+    let kernel_name = parameter(command("clCreateKernel"), "kernel_name");
+    assert_eq!(kernel_name["read_on_failure"][0], "CL_INVALID_KERNEL_NAME");
     let rules = command("clEnqueueFillBuffer")["rules"].as_array().unwrap();
     let largest = rules.iter().find(|rule| rule["name"] == "pattern-too-large").unwrap();
-    assert_eq!(
-        (&largest["parameter"], &largest["must"]["at_most"]),
-        (&"pattern_size".into(), &128.into())
-    );
+    assert_eq!(largest["parameter"], "pattern_size");
+    assert_eq!(largest["must"]["at_most"], 128);
 }
 
 #[test]
@@ -257,10 +228,8 @@ fn it_has_no_name_that_only_rust_has() {
     let words = |text: &str| -> BTreeSet<String> {
         text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned).collect()
     };
-    let generated = String::from_utf8(
-        snapshot(&root().join("generated/src")).into_values().flatten().collect(),
-    )
-    .unwrap();
+    let files = snapshot(&root().join("generated/src"));
+    let generated = String::from_utf8(files.into_values().flatten().collect()).unwrap();
     let declared = ["pub unsafe fn ", "pub const ", "pub type ", "pub mod "]
         .iter()
         .flat_map(|start| generated.split(start).skip(1));
@@ -269,11 +238,9 @@ fn it_has_no_name_that_only_rust_has() {
         |name: &&str| name.contains('_') || name.matches(char::is_uppercase).count() > 1;
     let rust = &names.filter(is_compound).map(str::to_owned).collect::<BTreeSet<_>>()
         - &words(&(scratch.read("cl.xml") + include_str!("../../../registry/overlay/vendors.xml")));
-    assert!(
-        ["enqueue_wait_semaphores", "DeviceName", "QueueProperties", "khr_semaphore"]
-            .iter()
-            .all(|name| rust.contains(*name))
-    );
+    for name in ["enqueue_wait_semaphores", "DeviceName", "QueueProperties", "khr_semaphore"] {
+        assert!(rust.contains(name), "{name}");
+    }
     let shared = &rust & &words(&export(&scratch, "").to_string());
     // The headers have the vector types, which cl.xml lacks. The others are words of the export's own.
     let prose = ["CPU", "GPU", "NUMA", "NV21", "YV12", "property_lists", "sRGB"];
@@ -323,10 +290,8 @@ fn it_takes_the_flags_of_generating_and_gives_the_same_bytes() {
     let part = export(&scratch, "--selection part.toml");
     assert_eq!(keys(&part["versions"]), ["CL_VERSION_1_0", "CL_VERSION_1_1"]);
     assert_eq!(keys(&part["extensions"]), ["cl_khr_external_semaphore", "cl_khr_semaphore"]);
-    assert!(
-        part["commands"]["clCreateBuffer"].is_object()
-            && part["commands"]["clCreateImage"].is_null()
-    );
+    assert!(part["commands"]["clCreateBuffer"].is_object());
+    assert!(part["commands"]["clCreateImage"].is_null());
     scratch
         .run("export --registry cl.xml --extension khr_semafore")
         .failed_with(&["did you mean `khr_semaphore`"]);
@@ -338,22 +303,14 @@ fn it_takes_the_flags_of_generating_and_gives_the_same_bytes() {
 fn a_vendors_command_has_the_roles_of_its_overlay_and_no_guessed_ones() {
     let scratch = need!(Scratch::new());
     scratch.write("acme.xml", &acme("", &["cl_int clPokeACME(cl_uint n, const cl_mem* objects)"]));
-    let (flags, objects) = ("--extra-registry acme.xml --extension acme_x", |export: &Value| {
-        parameter(&export["commands"]["clPokeACME"], "objects").clone()
-    });
+    let flags = "--extra-registry acme.xml --extension acme_x";
+    let objects = |export: &Value| parameter(&export["commands"]["clPokeACME"], "objects").clone();
     assert_has(&objects(&export(&scratch, flags)), json!({"role": null, "count": null}));
-    scratch.write(
-        "acme.toml",
-        "[commands.clPokeACME]\nparams.objects = { role = 'slice', count = 'n' }",
-    );
-    assert_has(
-        &objects(&export(&scratch, &format!("{flags} --overlay acme.toml"))),
-        json!({"role": "slice", "count": "n"}),
-    );
-    scratch.write(
-        "acme.toml",
-        "[commands.clPokeACME]\nparams.objects = { role = 'slice', count = 'm' }",
-    );
+    let overlay = "[commands.clPokeACME]\nparams.objects = { role = 'slice', count = 'n' }";
+    scratch.write("acme.toml", overlay);
+    let described = export(&scratch, &format!("{flags} --overlay acme.toml"));
+    assert_has(&objects(&described), json!({"role": "slice", "count": "n"}));
+    scratch.write("acme.toml", &edited(overlay, "'n'", "'m'"));
     let refused = scratch
         .run(&format!("export --registry cl.xml {flags} --overlay acme.toml"))
         .failed_with(&["acme.toml:1", "`m`"]);
@@ -385,21 +342,15 @@ fn what_the_specification_leaves_open_is_left_open() {
     for command in ["clEnqueueWaitSemaphoresKHR", "clEnqueueSignalSemaphoresKHR"] {
         assert_eq!(commands[command]["effects"]["blocks"], json!({"kind": "maybe"}));
     }
-    assert_has(
-        &commands["clMemBlockingFreeINTEL"]["effects"]["frees"],
-        json!({"waits_for_users": true}),
-    );
+    let frees = &commands["clMemBlockingFreeINTEL"]["effects"]["frees"];
+    assert_has(frees, json!({"waits_for_users": true}));
     let migrated = &commands["clEnqueueSVMMigrateMem"]["effects"]["uses"][0]["extent"];
     assert_has(migrated, json!({"zero_is_whole": true}));
     let rules = commands["clCreateBufferWithPropertiesINTEL"]["rules"].as_array().unwrap();
     assert!(rules.iter().all(|rule| rule["name"] != "buffer-too-large"));
     let varying =
         all_values(&export["structs"]).into_iter().filter(|it| it["count_varies"].is_string());
-    assert_eq!(
-        Vec::from_iter(
-            varying.map(|field| (field["name"].as_str().unwrap(), field["count"].is_null()))
-        ),
-        ["arg_value", "global_work_offset", "global_work_size", "local_work_size"]
-            .map(|name| (name, true))
-    );
+    let found = varying.map(|field| (field["name"].as_str().unwrap(), field["count"].is_null()));
+    let names = ["arg_value", "global_work_offset", "global_work_size", "local_work_size"];
+    assert_eq!(Vec::from_iter(found), names.map(|name| (name, true)));
 }

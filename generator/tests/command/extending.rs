@@ -48,17 +48,13 @@ fn scratch() -> clbind_testkit::Need<Scratch> {
 fn a_profile_states_only_what_differs_from_the_one_it_extends() {
     let scratch = need!(scratch());
     scratch.generate(GENERATE).succeeded();
-    assert_mentions(
-        &scratch.read("acme-sys/src/lib.rs"),
-        &["old.toml, SHA", "base.toml, SHA", "--loader"],
-    );
+    let library = scratch.read("acme-sys/src/lib.rs");
+    assert_mentions(&library, &["old.toml, SHA", "base.toml, SHA", "--loader"]);
     assert_mentions(&scratch.read("acme-sys/Cargo.toml"), &["\"acme-sys\"", "\"1.0.0\""]);
     let root = scratch.read("acme-sys/src/root.rs");
-    assert!(
-        !["ACME_PUMPS", "const CL_DEVICE_NAME:", "\"buffers\""]
-            .iter()
-            .any(|gone| root.contains(gone))
-    );
+    for gone in ["ACME_PUMPS", "const CL_DEVICE_NAME:", "\"buffers\""] {
+        assert!(!root.contains(gone), "{gone}");
+    }
     scratch.cargo("acme-sys", "clippy").succeeded();
 
     let main = "use acme_sys::*;
@@ -96,7 +92,7 @@ fn a_mistake_is_named_in_the_file_that_has_it() {
     ] {
         let scratch = need!(scratch());
         scratch.write(&format!("mine/{path}"), &edited(text, right, wrong));
-        let line = 1 + text[..text.find(right).unwrap()].matches('\n').count();
+        let line = line_of(text, right);
         scratch.generate(GENERATE).failed_with(&[&format!("{path}:{line}: "), message]);
     }
 }

@@ -16,15 +16,12 @@ fn files_of_the_users_own_are_neither_replaced_nor_removed() {
     scratch.generate("--extension khr_semaphore --out out").succeeded();
     // A damaged list must not make anything look generated.
     scratch.write("outside.rs", &scratch.read("out/src/lib.rs"));
-    scratch.write(
-        "out/.clbind-gen",
-        &(scratch.read("out/.clbind-gen") + "src/mine.rs\n../outside.rs\n"),
-    );
+    let list = scratch.read("out/.clbind-gen") + "src/mine.rs\n../outside.rs\n";
+    scratch.write("out/.clbind-gen", &list);
     scratch.generate("--extension khr_fp16 --out out").succeeded();
     assert_eq!(scratch.read("out/src/mine.rs"), "// mine");
-    assert!(
-        scratch.path("outside.rs").exists() && !scratch.path("out/src/khr_semaphore.rs").exists()
-    );
+    assert!(scratch.path("outside.rs").exists());
+    assert!(!scratch.path("out/src/khr_semaphore.rs").exists());
 }
 
 #[test]

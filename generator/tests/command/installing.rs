@@ -58,26 +58,17 @@ fn from_packages(target: &Path) {
     scratch.cargo("checkout", packaging).succeeded();
     for name in ["clbind", "clbind-registry", "clbind-gen"] {
         let package = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
-        run(Command::new(&tar)
-            .current_dir(scratch.path(""))
-            .args(["-xf", &format!("packaged/package/{package}.crate")]))
-        .succeeded();
+        let archive = format!("packaged/package/{package}.crate");
+        run(Command::new(&tar).current_dir(scratch.path("")).args(["-xf", &archive])).succeeded();
         fs::rename(scratch.path(&package), scratch.path(name)).unwrap();
         let files = scratch.files(name);
-        assert!(
-            ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "NOTICE"]
-                .iter()
-                .all(|file| files[*file].len() > 100),
-            "{name}"
-        );
+        for file in ["README.md", "LICENSE-MIT", "LICENSE-APACHE", "NOTICE"] {
+            assert!(files[file].len() > 100, "{name}");
+        }
         assert!(!files.contains_key("cl.xml"));
     }
-    scratch
-        .check_program(
-            "clbind",
-            "fn list() { let _ = clbind::khr_semaphore::Properties::binary(); }",
-        )
-        .succeeded();
+    let source = "fn list() { let _ = clbind::khr_semaphore::Properties::binary(); }";
+    scratch.check_program("clbind", source).succeeded();
     let patch = "patch.crates-io.clbind-registry.path='clbind-registry'";
     install(&scratch, target, &format!("--path clbind-gen --config {patch}"));
 }

@@ -15,9 +15,8 @@ const NEXT: &str = "--extension acme_fan --out out";
 fn traced(scratch: &Scratch, strace: &Path, injection: &[String]) -> Command {
     let mut command = Command::new(strace);
     command.current_dir(scratch.path("")).args(["-qq", "-o", "trace"]).args(injection);
-    command
-        .args([env!("CARGO_BIN_EXE_clbind-gen"), "--registry", "cl.xml"])
-        .args(KILLED.split(' '));
+    command.args([env!("CARGO_BIN_EXE_clbind-gen"), "--registry", "cl.xml"]);
+    command.args(KILLED.split(' '));
     command
 }
 
@@ -35,12 +34,7 @@ fn writers_calls(scratch: &Scratch, strace: &Path) -> Vec<(String, usize)> {
     // The allocator's calls vary from run to run, and change no file.
     let is_on_memory =
         |name: &str| ["brk", "madvise", "mmap", "mprotect", "mremap", "munmap"].contains(&name);
-    calls
-        .collect::<Vec<_>>()
-        .into_iter()
-        .skip(first)
-        .filter(|(name, _)| !is_on_memory(name))
-        .collect()
+    calls.skip(first).filter(|(name, _)| !is_on_memory(name)).collect()
 }
 
 /// The files, and the folders, which may be empty.
@@ -72,11 +66,8 @@ fn after_a_kill_at_any_call_the_next_run_gives_the_clean_output() {
     for (name, nth) in calls {
         reset(&scratch);
         let injection = [format!("--inject={name}:signal=KILL:when={nth}")];
-        assert_eq!(
-            traced(&scratch, &strace, &injection).output().unwrap().status.signal(),
-            Some(9),
-            "{name} {nth}"
-        );
+        let status = traced(&scratch, &strace, &injection).output().unwrap().status;
+        assert_eq!(status.signal(), Some(9), "{name} {nth}");
         scratch.generate(NEXT).succeeded();
         assert!(state(&scratch) == state(&clean), "killed at {name} {nth}");
     }
@@ -121,8 +112,8 @@ fn the_stage_of_a_killed_first_release_still_names_the_old_files() {
 fn a_run_that_is_still_writing_is_left_alone() {
     let (scratch, _) = prepared();
     scratch.write("out/.clbind-gen.tmp/lock", "");
-    let (lock, before) =
-        (fs::File::open(scratch.path("out/.clbind-gen.tmp/lock")).unwrap(), state(&scratch));
+    let lock = fs::File::open(scratch.path("out/.clbind-gen.tmp/lock")).unwrap();
+    let before = state(&scratch);
     lock.lock().unwrap();
     scratch.generate(NEXT).failed_with(&["another run"]);
     assert!(state(&scratch) == before);

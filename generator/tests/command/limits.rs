@@ -10,11 +10,8 @@ const CAPS: &str =
 
 fn capped(scratch: &Scratch, xml: &str) -> Ran {
     scratch.write("cl.xml", xml);
-    run(Command::new("sh").current_dir(scratch.path("")).args([
-        "-c",
-        CAPS,
-        env!("CARGO_BIN_EXE_clbind-gen"),
-    ]))
+    let generator = env!("CARGO_BIN_EXE_clbind-gen");
+    run(Command::new("sh").current_dir(scratch.path("")).args(["-c", CAPS, generator]))
 }
 
 /// `registry` gives a file in which something is as large as it is told.
@@ -62,10 +59,8 @@ fn commands(count: usize) -> String {
     let declared = each(count, |n| {
         format!("<command><proto>int <name>clF{n}</name></proto><param>int a</param></command>")
     });
-    registry(
-        &format!("<commands>{declared}</commands>"),
-        &each(count, |n| format!("<command name='clF{n}'/>")),
-    )
+    let requires = each(count, |n| format!("<command name='clF{n}'/>"));
+    registry(&format!("<commands>{declared}</commands>"), &requires)
 }
 
 #[test]
@@ -84,26 +79,17 @@ fn declarations_and_expressions() {
     holds(32, |depth| constant(&format!("{}1{}", "(".repeat(depth), ")".repeat(depth))));
     holds(32, |depth| constant(&format!("{}1", "~".repeat(depth))));
     holds(32, |depth| {
-        typedef(&format!(
-            "typedef int {}t{};",
-            "((".to_owned() + &"(".repeat(depth - 3) + "(*",
-            ")".repeat(depth)
-        ))
+        typedef(&format!("typedef int {}*t{};", "(".repeat(depth), ")".repeat(depth)))
     });
     holds(32, |depth| {
-        typedef(&format!(
-            "typedef {} int a; {} }} t;",
-            "struct {".repeat(depth),
-            "} a;".repeat(depth - 1)
-        ))
+        let (opening, closing) = ("struct {".repeat(depth), "} a;".repeat(depth - 1));
+        typedef(&format!("typedef {opening} int a; {closing} }} t;"))
     });
     holds(16, |levels| typedef(&format!("typedef int {}t;", "*".repeat(levels))));
     holds(1024, |count| {
         let members = each(count, |n| format!("<member>int m{n}</member>"));
-        registry(
-            &format!("<types><type category='struct' name='t'>{members}</type></types>"),
-            "<type name='t'/>",
-        )
+        let types = format!("<types><type category='struct' name='t'>{members}</type></types>");
+        registry(&types, "<type name='t'/>")
     });
     holds(1, |gibibytes| typedef(&format!("typedef int64_t t[{}][0x100000];", 127 + gibibytes)));
 }
@@ -136,10 +122,8 @@ fn chains() {
         extensions(&(each(length - 1, link) + &format!("<extension name='cl_e{}'/>", length - 1)))
     });
     holds(64, |length| {
-        extensions(
-            &(format!("<extension name='cl_e{}'/>", length - 1)
-                + &each(length - 1, |n| link(length - 2 - n))),
-        )
+        let links = each(length - 1, |n| link(length - 2 - n));
+        extensions(&format!("<extension name='cl_e{}'/>{links}", length - 1))
     });
 }
 
@@ -172,10 +156,8 @@ fn many_constants_in_modules() {
                 each((count - n * 1024).min(1024), |n| format!("<enum name='CL_C{n}'/>"));
             format!("<extension name='cl_e{n}'><require>{requires}</require></extension>")
         };
-        format!(
-            "<registry><enums>{declared}</enums><extensions>{}</extensions></registry>",
-            each(count.div_ceil(1024), module)
-        )
+        let modules = each(count.div_ceil(1024), module);
+        format!("<registry><enums>{declared}</enums><extensions>{modules}</extensions></registry>")
     });
 }
 

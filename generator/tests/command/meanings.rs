@@ -27,10 +27,8 @@ fn a_summary_stays_text_in_every_output() {
     );
     scratch.cargo("acme", "doc --no-deps --all-features").succeeded();
     let page = clbind_testkit::scratch_target().join("doc/acme/acme_x/struct.Functions.html");
-    assert_mentions(
-        &std::fs::read_to_string(page).unwrap(),
-        &["compile_error!(); # &lt;b&gt;x&lt;/b&gt; [y] {z} \\"],
-    );
+    let html = std::fs::read_to_string(page).unwrap();
+    assert_mentions(&html, &["compile_error!(); # &lt;b&gt;x&lt;/b&gt; [y] {z} \\"]);
 
     let program =
         r#"fn main() { print!("{}", acme::Error::Driver { command: "clSpinACME", status: -30 }) }"#;

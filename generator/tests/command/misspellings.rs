@@ -59,18 +59,14 @@ fn cases(value: &Value, path: &[&str], names: &BTreeSet<&str>) -> Vec<Case> {
                     Value::Table(others)
                 };
                 if has_own_keys(path) && names.contains(&**key) {
-                    found.push(case(
-                        &[path, &["KEY"]].concat(),
-                        key,
-                        with(misspelt(key), value.clone()),
-                    ));
+                    let entry = with(misspelt(key), value.clone());
+                    found.push(case(&[path, &["KEY"]].concat(), key, entry));
                 }
                 let role = value.get("role").and_then(Value::as_str);
                 let step = if has_own_keys(path) { role.unwrap_or("*") } else { key };
-                let inside = cases(value, &[path, &[step]].concat(), names).into_iter();
-                found.extend(
-                    inside.map(|case| Case { entry: with(key.clone(), case.entry), ..case }),
-                );
+                for case in cases(value, &[path, &[step]].concat(), names) {
+                    found.push(Case { entry: with(key.clone(), case.entry), ..case });
+                }
             }
         }
         _ => {}
@@ -112,8 +108,6 @@ fn each_field_that_names_something_is_checked_and_gets_a_suggestion() {
         println!("{field}: {message}");
         !(message.starts_with("mine.toml:") && message.contains(&format!("did you mean `{name}`?")))
     };
-    assert_eq!(
-        Vec::from_iter(by_field.values().filter(is_unnoticed).map(|case| &case.field)),
-        FREE
-    );
+    let unnoticed = by_field.values().filter(is_unnoticed).map(|case| &case.field);
+    assert_eq!(Vec::from_iter(unnoticed), FREE);
 }

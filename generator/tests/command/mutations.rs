@@ -74,9 +74,9 @@ fn compile_together(outputs: impl IntoIterator<Item = (BTreeMap<String, String>,
     let (scratch, mut modules) = (Scratch::small(), String::new());
     for (number, (files, change)) in outputs.into_iter().enumerate() {
         println!("case{number}: {change}");
-        files
-            .iter()
-            .for_each(|(path, text)| scratch.write(&format!("all/src/case{number}/{path}"), text));
+        for (path, text) in &files {
+            scratch.write(&format!("all/src/case{number}/{path}"), text);
+        }
         modules += &format!("pub mod case{number};\n");
     }
     scratch.write("all/src/lib.rs", &modules);
@@ -100,10 +100,8 @@ fn odd_types_and_names_give_code_that_compiles() {
         ("(right)", "1"),
     ];
     compile_together(changes.map(|(old, new)| {
-        (
-            generate(&XML.replace(old, new), &OVERLAY.replace(old, new)).unwrap().files,
-            new.to_owned(),
-        )
+        let output = generate(&XML.replace(old, new), &OVERLAY.replace(old, new)).unwrap();
+        (output.files, new.to_owned())
     }));
 }
 
@@ -160,10 +158,8 @@ fn no_change_of_a_profile_causes_a_panic_or_a_crate_that_does_not_compile() {
         }
     }
     assert!(refusals > 20, "{refusals}");
-    scratch.write(
-        "Cargo.toml",
-        &format!("[workspace]\nresolver = '3'\nmembers = {crates:?}\ndefault-members = {crates:?}"),
-    );
+    let members = format!("members = {crates:?}\ndefault-members = {crates:?}");
+    scratch.write("Cargo.toml", &format!("[workspace]\nresolver = '3'\n{members}"));
     for features in ["--no-default-features", "--all-features"] {
         scratch.cargo("", &format!("check --keep-going {features}")).succeeded();
     }

@@ -120,31 +120,17 @@ fn it_has_the_c_compilers_layout_and_can_be_called() {
     let in_c: String = numbers.iter().map(|[c, _]| format!("{c}, ")).collect();
     let in_rust: String = numbers.iter().map(|[_, rust]| format!("{rust} as i64, ")).collect();
     let types: String = TYPES.iter().map(|[_, text]| *text).collect();
-    scratch.write(
-        "vendor.c",
-        &C_PROGRAM.replace("TYPES", &types).replace("NUMBERS", &in_c).replace("COMMAND", COMMAND),
-    );
-    run(Command::new(clang).current_dir(scratch.path("")).args([
-        "-ffreestanding",
-        "-fPIC",
-        "-w",
-        "-c",
-        "vendor.c",
-    ]))
-    .succeeded();
+    let source = C_PROGRAM.replace("TYPES", &types).replace("NUMBERS", &in_c);
+    scratch.write("vendor.c", &source.replace("COMMAND", COMMAND));
+    let arguments = ["-ffreestanding", "-fPIC", "-w", "-c", "vendor.c"];
+    run(Command::new(clang).current_dir(scratch.path("")).args(arguments)).succeeded();
 
     scratch.write_manifest("program", "ordinary", "acme = { path = '../acme' }");
-    scratch.write(
-        "program/build.rs",
-        &format!(
-            "fn main() {{ println!(\"cargo::rustc-link-arg={{}}\", {:?}) }}",
-            scratch.path("vendor.o")
-        ),
-    );
-    scratch.write(
-        "program/src/main.rs",
-        &RUST_PROGRAM.replace("COUNT", &numbers.len().to_string()).replace("NUMBERS", &in_rust),
-    );
+    let object = scratch.path("vendor.o");
+    let script = format!("fn main() {{ println!(\"cargo::rustc-link-arg={{}}\", {object:?}) }}");
+    scratch.write("program/build.rs", &script);
+    let main = RUST_PROGRAM.replace("COUNT", &numbers.len().to_string());
+    scratch.write("program/src/main.rs", &main.replace("NUMBERS", &in_rust));
     assert_eq!(scratch.cargo("program", "run").succeeded().stdout, "-43 Ok(true)");
 }
 
@@ -164,20 +150,14 @@ fn a_union_and_a_struct_that_points_to_itself_may_be_written_as_members() {
 #[test]
 fn a_vendors_name_may_start_with_a_digit() {
     let scratch = need!(Scratch::new());
-    scratch.write(
-        "acme.xml",
-        &acme("", &["cl_int clSpin3DLABS(cl_uint turns)"]).replace("cl_acme_x", "cl_3dlabs_x"),
-    );
+    let xml = acme("", &["cl_int clSpin3DLABS(cl_uint turns)"]);
+    scratch.write("acme.xml", &xml.replace("cl_acme_x", "cl_3dlabs_x"));
     scratch.write("acme.toml", "[commands.clSpin3DLABS]");
     for name in ["cl_3dlabs_x", "3dlabs_x"] {
         scratch.generate(&ACME.replace("acme_x", name)).succeeded();
     }
-    scratch
-        .check_program(
-            "acme",
-            "fn spin(table: acme::cl_3dlabs_x::Functions) { table.spin(1).unwrap() }",
-        )
-        .succeeded();
+    let source = "fn spin(table: acme::cl_3dlabs_x::Functions) { table.spin(1).unwrap() }";
+    scratch.check_program("acme", source).succeeded();
 }
 
 #[test]
@@ -214,9 +194,6 @@ fn a_function_pointer_may_be_declared_as_vulkan_does() {
         scratch.check_program("acme", source).succeeded();
     }
     let unknown = as_elements.replace("funcpointer", "function");
-    generate(&unknown).failed_with(&[
-        "acme.xml:1: ",
-        "acme_notify",
-        "category `function` is not known",
-    ]);
+    let cause = "category `function` is not known";
+    generate(&unknown).failed_with(&["acme.xml:1: ", "acme_notify", cause]);
 }

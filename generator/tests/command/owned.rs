@@ -154,10 +154,8 @@ fn a_vendors_duty_is_discharged_by_its_name_and_not_by_its_words() {
     {
         let commands = FAN_COMMANDS.replace("\"byte_range\"", listed);
         let scratch = need!(with_fan(&format!("{commands}{FAN_EFFECTS}{duties}")));
-        assert_mentions(
-            &scratch.read("acme/COVERAGE.md"),
-            &[&format!("{method}enqueue_cool_acme`")],
-        );
+        let coverage = scratch.read("acme/COVERAGE.md");
+        assert_mentions(&coverage, &[&format!("{method}enqueue_cool_acme`")]);
     }
 }
 
@@ -201,11 +199,8 @@ fn a_vendors_names_never_take_ours() {
         [("Buffer", "BufferAcme"), ("Semaphore", "SemaphoreAcme"), ("Object", "ObjectAcme")]
     {
         let renamed = |text: &str| text.replace("Fan", noun).replace("fan", &noun.to_lowercase());
-        scratch.write(
-            "acme.toml",
-            &renamed(&format!("{FAN_COMMANDS}{FAN_EFFECTS}"))
-                .replace("\"buffer\", offset", "\"memory\", offset"),
-        );
+        let overlay = renamed(&format!("{FAN_COMMANDS}{FAN_EFFECTS}"));
+        scratch.write("acme.toml", &overlay.replace("\"buffer\", offset", "\"memory\", offset"));
         scratch.write("acme.xml", &renamed(&FAN_XML.replace("<name>buffer<", "<name>memory<")));
         scratch.generate(&format!("{ACME} --extension khr_semaphore --owned")).succeeded();
         let program = format!(
@@ -234,10 +229,8 @@ fn any_subset_has_it_with_the_core_that_it_needs() {
             false,
         ),
     ] {
-        assert_eq!(
-            scratch.generate(&format!("{selection} --owned --out out")).succeeded().stderr,
-            ""
-        );
+        let ran = scratch.generate(&format!("{selection} --owned --out out"));
+        assert_eq!(ran.succeeded().stderr, "");
         scratch.check_program("out", program).succeeded();
         let root = scratch.read("out/src/owned/mod.rs");
         assert_eq!([root.contains("Svm"), root.contains("Usm")], [has_svm, has_usm], "{selection}");

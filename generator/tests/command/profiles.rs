@@ -87,9 +87,8 @@ fn the_manuals_profile_compiles() {
     let scratch = need!(Scratch::new());
     scratch.write("mine.toml", &code_blocks("stand-ins.md", "## The format")[0]);
     scratch.generate("--profile mine.toml --out mine-sys").succeeded();
-    scratch
-        .check_program("mine-sys", "const _: mine_sys::PFN_clFinish = Some(mine_sys::clFinish);")
-        .succeeded();
+    let source = "const _: mine_sys::PFN_clFinish = Some(mine_sys::clFinish);";
+    scratch.check_program("mine-sys", source).succeeded();
 }
 
 #[test]
@@ -139,7 +138,7 @@ fn a_mistake_in_a_profile_is_named_with_its_line_and_nothing_is_written() {
         ),
     ] {
         scratch.write("acme.toml", &edited(PROFILE, right, wrong));
-        let line = 1 + PROFILE[..PROFILE.find(right).unwrap()].matches('\n').count();
+        let line = line_of(PROFILE, right);
         scratch.generate(GENERATE).failed_with(&[&format!("acme.toml:{line}: "), message]);
         assert!(!scratch.path("acme-sys").exists());
     }
@@ -155,9 +154,7 @@ fn the_built_in_profiles_take_an_older_release_and_say_what_it_lacks() {
     scratch.generate("--profile cl-sys --out cl-sys").succeeded();
     for name in ["opencl-sys", "cl-sys"] {
         scratch.cargo(name, "check --all-features").succeeded();
-        assert_mentions(
-            &scratch.read(&format!("{name}/src/lib.rs")),
-            &["cl.xml v3.0.14, SHA-256 fd2fd3a759b82dd5"],
-        );
+        let library = scratch.read(&format!("{name}/src/lib.rs"));
+        assert_mentions(&library, &["cl.xml v3.0.14, SHA-256 fd2fd3a759b82dd5"]);
     }
 }

@@ -23,9 +23,8 @@ fn v3_0_14_has_the_semaphore_api_under_its_older_names() {
             khr.get_semaphore_info(semaphore, info::Payload)
         }";
     scratch.check_program("older", source).succeeded();
-    assert!(
-        !scratch.read("older/src/sys/constants.rs").contains("CL_SEMAPHORE_DEVICE_HANDLE_LIST")
-    );
+    let constants = scratch.read("older/src/sys/constants.rs");
+    assert!(!constants.contains("CL_SEMAPHORE_DEVICE_HANDLE_LIST"));
 }
 
 #[test]
@@ -113,10 +112,8 @@ fn a_registry_that_the_support_code_does_not_fit_still_compiles() {
     ] {
         scratch.edit_registry(old, new);
         scratch.write("cl.xml", &scratch.read("cl.xml").replace(old, new));
-        assert_mentions(
-            &scratch.generate("--core 3.0 --out unfit").succeeded().stderr,
-            &["no usable"],
-        );
+        let warnings = scratch.generate("--core 3.0 --out unfit").succeeded().stderr;
+        assert_mentions(&warnings, &["no usable"]);
         scratch.cargo("unfit", "check --all-features").succeeded();
     }
 }

@@ -69,10 +69,8 @@ fn a_callbacks_description_must_fit_it() {
     scratch.write("acme.xml", &acme("", &["cl_int clWatchACME(cl_context context, void (*notify)(const int *values, size_t count, void *user_data), void *user_data)"]));
     let generate = |callback: &str| {
         let role = "params.notify = { role = 'callback', user_data = 'user_data' }";
-        scratch.write(
-            "acme.toml",
-            &format!("[commands.clWatchACME]\n{role}\ncallback = {{ {callback} }}"),
-        );
+        let overlay = format!("[commands.clWatchACME]\n{role}\ncallback = {{ {callback} }}");
+        scratch.write("acme.toml", &overlay);
         scratch.generate(ACME)
     };
     generate("called = 'onse'").failed_with(&["acme.toml:3:", "did you mean `once`?"]);
@@ -103,23 +101,16 @@ fn each_misfit_has_its_own_cause_and_leaves_the_command_raw() {
     scratch
         .write("acme.xml", &acme("", &prototypes.iter().map(String::as_str).collect::<Vec<_>>()));
     let (mut selection, mut overlay) = (Selection::default(), Overlay::builtin().unwrap());
-    (selection.extensions, selection.extra_registries) =
-        (vec!["acme_x".into()], vec![scratch.path("acme.xml")]);
+    selection.extensions.push("acme_x".into());
+    selection.extra_registries.push(scratch.path("acme.xml"));
     overlay.extend(&Source::new("acme.toml", entries)).unwrap();
-    let input =
-        Input::with_overlay(Source::read(scratch.path("cl.xml")).unwrap(), overlay, &selection)
-            .unwrap();
+    let source = Source::read(scratch.path("cl.xml")).unwrap();
+    let input = Input::with_overlay(source, overlay, &selection).unwrap();
     let output = clbind_gen::generate(&input, &selection).unwrap();
-    assert_eq!(
-        (output.summary.wrapped, output.warnings.len()),
-        (0, REFUSALS.len()),
-        "{:#?}",
-        output.warnings
-    );
+    let counts = (output.summary.wrapped, output.warnings.len());
+    assert_eq!(counts, (0, REFUSALS.len()), "{:#?}", output.warnings);
     for (case, (warning, [.., cause])) in output.warnings.iter().zip(REFUSALS).enumerate() {
-        assert_mentions(
-            &warning.to_string(),
-            &["acme.toml:", &format!("`clCase{case}`"), cause, "stays raw"],
-        );
+        let command = format!("`clCase{case}`");
+        assert_mentions(&warning.to_string(), &["acme.toml:", &command, cause, "stays raw"]);
     }
 }

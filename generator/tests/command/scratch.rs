@@ -76,7 +76,7 @@ impl Scratch {
     pub fn edit_registry(&self, old: &str, new: &str) -> String {
         let original = self.read("original.xml");
         self.write("cl.xml", &edited(&original, old, new));
-        format!("cl.xml:{}:", 1 + original[..original.find(old).unwrap()].matches('\n').count())
+        format!("cl.xml:{}:", line_of(&original, old))
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -112,12 +112,15 @@ impl Scratch {
     pub fn check_program(&self, name: &str, source: &str) -> Ran {
         let dependency = format!("{name} = {{ path = \"../{name}\" }}");
         self.write_manifest("program", "program", &dependency);
-        self.write(
-            "program/src/main.rs",
-            &format!("#![allow(dead_code)]\n{source}\nfn main() {{}}"),
-        );
+        let main = format!("#![allow(dead_code)]\n{source}\nfn main() {{}}");
+        self.write("program/src/main.rs", &main);
         self.cargo("program", "check")
     }
+}
+
+/// The line of `text` in which `part` first starts, counted from 1.
+pub fn line_of(text: &str, part: &str) -> usize {
+    1 + text[..text.find(part).unwrap()].matches('\n').count()
 }
 
 /// A registry with these declarations, all of which the extension `cl_acme_x` requires.

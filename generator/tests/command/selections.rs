@@ -15,8 +15,9 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
         names.iter().flat_map(|name| [(name.to_lowercase(), false), (name.to_lowercase(), true)])
     {
         let mut selection = Selection::default();
-        (selection.extensions, selection.package.name, selection.module) =
-            (vec![name.clone()], Some(name.clone()), is_module);
+        selection.extensions.push(name.clone());
+        selection.package.name = Some(name.clone());
+        selection.module = is_module;
         let output = clbind_gen::generate(&input, &selection).unwrap();
         assert_eq!(output.warnings, [], "{name}");
         // A module differs from its crate only in its paths, nearly all of which are in wrappers.
@@ -28,14 +29,10 @@ fn every_extension_compiles_alone_as_a_crate_and_as_a_module() {
         modules.extend(is_module.then(|| format!("pub mod {name};\n")));
     }
     scratch.write("all/modules/src/lib.rs", &modules);
-    scratch.write(
-        "all/modules/Cargo.toml",
-        &clbind_testkit::manifest("modules", BYTEMUCK).replace("[workspace]\n", ""),
-    );
-    scratch.write(
-        "all/Cargo.toml",
-        "[workspace]\nresolver = \"2\"\nmembers = [\"cl_*\", \"modules\"]",
-    );
+    let manifest = clbind_testkit::manifest("modules", BYTEMUCK);
+    scratch.write("all/modules/Cargo.toml", &manifest.replace("[workspace]\n", ""));
+    let workspace = "[workspace]\nresolver = \"2\"\nmembers = [\"cl_*\", \"modules\"]";
+    scratch.write("all/Cargo.toml", workspace);
     // This takes long, so it has a target folder to itself, which goes away with the rest.
     let checked =
         scratch.cargo("all", "check --workspace --all-features --target-dir target").succeeded();
@@ -97,23 +94,15 @@ fn each_core_version_compiles() {
 #[test]
 fn names_and_selection_files_give_the_same_output() {
     let scratch = need!(Scratch::new());
-    scratch
-        .generate(
-            "--extension cl_APPLE_SetMemObjectDestructor --extension cl_khr_semaphore --out a/out",
-        )
-        .succeeded();
-    scratch
-        .generate("--extension KHR_Semaphore --extension apple_setmemobjectdestructor --out b/out")
-        .succeeded();
-    scratch.write(
-        "here/selection.toml",
-        "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\n",
-    );
-    scratch
-        .generate(
-            "--selection here/selection.toml --extension APPLE_SetMemObjectDestructor --out c/out",
-        )
-        .succeeded();
+    let file = "\u{feff}format = 1\r\nextensions = ['CL_KHR_SEMAPHORE']\r\n";
+    scratch.write("here/selection.toml", file);
+    for arguments in [
+        "--extension cl_APPLE_SetMemObjectDestructor --extension cl_khr_semaphore --out a/out",
+        "--extension KHR_Semaphore --extension apple_setmemobjectdestructor --out b/out",
+        "--selection here/selection.toml --extension APPLE_SetMemObjectDestructor --out c/out",
+    ] {
+        scratch.generate(arguments).succeeded();
+    }
     assert!(scratch.files("a") == scratch.files("b") && scratch.files("a") == scratch.files("c"));
 }
 
@@ -133,8 +122,6 @@ fn list_shows_revision_status_and_commands() {
 fn the_pinned_registry_is_found_through_the_environment_or_asked_for() {
     let scratch = need!(Scratch::new());
     scratch.run("list").failed_with(&["CL_XML", "cache", "--registry", "CARGO_NET_OFFLINE"]);
-    assert_mentions(
-        &run(scratch.command("list").env("CL_XML", "cl.xml")).succeeded().stdout,
-        &["cl_khr_semaphore"],
-    );
+    let listing = run(scratch.command("list").env("CL_XML", "cl.xml")).succeeded().stdout;
+    assert_mentions(&listing, &["cl_khr_semaphore"]);
 }

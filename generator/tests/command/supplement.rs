@@ -23,16 +23,11 @@ fn they_are_marked_and_name_their_source() {
 
     let export = scratch.json("export --registry cl.xml");
     let extensions = export["extensions"].as_object().unwrap();
-    assert_eq!(
-        extensions.values().filter(|extension| extension["from_khronos"] == true).count(),
-        146
-    );
+    let of_khronos = extensions.values().filter(|extension| extension["from_khronos"] == true);
+    assert_eq!(of_khronos.count(), 146);
     for (name, extension) in extensions {
-        assert_eq!(
-            extension["vendor_source"].is_string(),
-            extension["from_vendor"] != serde_json::json!([]),
-            "{name}"
-        );
+        let has_vendors_names = extension["from_vendor"] != serde_json::json!([]);
+        assert_eq!(extension["vendor_source"].is_string(), has_vendors_names, "{name}");
     }
 }
 

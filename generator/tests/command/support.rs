@@ -42,9 +42,7 @@ fn each_support_file_compiles_with_what_it_declares() {
         .map(|path| path.split_once('/').unwrap().1.to_owned())
         .collect();
     written.extend(snapshot(&root().join("registry/src/facts")).into_keys());
-    written.extend(
-        ["api.rs", "causes.rs", "functions.rs", "mod.rs", "queries.rs", "tables.rs"]
-            .map(String::from),
-    );
+    let emitted = ["api.rs", "causes.rs", "functions.rs", "mod.rs", "queries.rs", "tables.rs"];
+    written.extend(emitted.map(String::from));
     assert_eq!(compiled, written);
 }

@@ -121,20 +121,16 @@ fn without_libclang_it_says_how_to_get_that_and_the_other_commands_work() {
 fn the_way_a_file_is_saved_and_its_folder_change_nothing() {
     let module = |folder: &str, save: &dyn Fn(&str) -> String| {
         let scratch = Scratch::small();
-        scratch.write(
-            &format!("{folder}/a.cl"),
-            &save(&format!("#include \"b.h\" // é\n#define TWO \\\n 2\n{SAXPY}")),
-        );
-        scratch
-            .write(&format!("{folder}/b.h"), &save("#pragma once\ntypedef struct { int a; } s;"));
-        kernels(&scratch, &format!("{folder}/a.cl --out a.rs"))
-            .map(|ran| (ran.succeeded(), scratch.read("a.rs")).1)
+        let source = format!("#include \"b.h\" // é\n#define TWO \\\n 2\n{SAXPY}");
+        let header = "#pragma once\ntypedef struct { int a; } s;";
+        scratch.write(&format!("{folder}/a.cl"), &save(&source));
+        scratch.write(&format!("{folder}/b.h"), &save(header));
+        kernels(&scratch, &format!("{folder}/a.cl --out a.rs"))?.succeeded();
+        Need::Ok(scratch.read("a.rs"))
     };
     let clean = need!(module(".", &str::to_owned));
-    assert_eq!(
-        need!(module("é/deep", &|text| format!("\u{feff}{}", text.replace('\n', "\r\n")))),
-        clean
-    );
+    let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(need!(module("é/deep", &on_windows)), clean);
 }
 
 #[test]
@@ -150,10 +146,8 @@ fn includes_are_embedded_also_those_that_only_a_device_takes() {
     scratch.write("comment.h", "// fourth_header");
     need!(kernels(&scratch, "a.cl --out a.rs")).succeeded();
     let module = scratch.read("a.rs");
-    assert_mentions(
-        module.split_once("const SOURCE").unwrap().1,
-        &["int first_header", "int second_header", "third_header"],
-    );
+    let embedded = module.split_once("const SOURCE").unwrap().1;
+    assert_mentions(embedded, &["int first_header", "int second_header", "third_header"]);
     assert!(!module.contains("fourth_header") && !module.contains("#include NAME"), "{module}");
 }
 
@@ -182,10 +176,8 @@ fn a_header_with_a_guard_is_embedded_once() {
     let includes =
         |count| String::from_iter((0..count).rev().map(|it| format!("#include \"h{it}.h\"\n")));
     for header in 0..20 {
-        let text = format!(
-            "#ifndef H{header}\n#define H{header}\n{}// a header\n#endif",
-            includes(header)
-        );
+        let earlier = includes(header);
+        let text = format!("#ifndef H{header}\n#define H{header}\n{earlier}// a header\n#endif");
         scratch.write(&format!("h{header}.h"), &text);
     }
     scratch.write("a.cl", &(includes(20) + SAXPY));
@@ -226,11 +218,8 @@ fn a_source_past_a_limit_is_refused() {
         (" ".repeat(17 << 20), "16 MiB"),
     ] {
         scratch.write("a.cl", &source);
-        need!(kernels(&scratch, "a.cl --out a.rs")).failed_with(&[
-            "a.cl",
-            "passes the limit of",
-            limit,
-        ]);
+        let ran = need!(kernels(&scratch, "a.cl --out a.rs"));
+        ran.failed_with(&["a.cl", "passes the limit of", limit]);
     }
     for code in ["x + ".repeat(4900), "!".repeat(250), "if (x) { x++; } else ".repeat(1999)] {
         need!(module_of(&body(code), ""));
@@ -280,9 +269,8 @@ fn a_kernel_that_is_left_out_gets_a_warning() {
     ];
     assert_mentions(&ran.stderr, &warnings);
     assert_eq!(ran.stderr.lines().count(), 3, "{}", ran.stderr);
-    assert!(
-        module.contains("fn saxpy(") && module.contains("fn made(") && !module.contains("fn odd(")
-    );
+    assert_mentions(&module, &["fn saxpy(", "fn made("]);
+    assert!(!module.contains("fn odd("));
 }
 
 #[test]
@@ -327,10 +315,9 @@ fn the_last_of_a_definition_and_its_removal_holds() {
 fn a_module_compiles_on_a_subset_of_ones_own() {
     let scratch = need!(Scratch::new());
     scratch.generate("--core 1.2 --owned --out acme").succeeded();
-    scratch.write(
-        "a.cl",
-        "typedef struct { float3 a; char b; } s; kernel void f(s one, global ushort8 *two) {}",
-    );
+    let source =
+        "typedef struct { float3 a; char b; } s; kernel void f(s one, global ushort8 *two) {}";
+    scratch.write("a.cl", source);
     need!(kernels(&scratch, "a.cl --bindings acme --out program/src/typed.rs")).succeeded();
     scratch
         .check_program("acme", "mod typed; const _: () = assert!(size_of::<typed::s>() == 32);")

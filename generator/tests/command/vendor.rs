@@ -51,16 +51,11 @@ fn a_users_entry_replaces_the_built_in_one() {
 fn prose_from_the_input_stays_text() {
     let (scratch, arguments, program) = need!(walk_through());
     let prose = r#""*/ \"]\ncompile_error!(\"x\"); crate::x\n```\npanic!()\n```\n<script> [link] \u202E\r# H""#;
-    let overlay = edited(
-        &scratch.read("acme.toml"),
-        "params.speeds",
-        &format!("safety = {prose}\nparams.speeds"),
-    );
+    let with_safety = format!("safety = {prose}\nparams.speeds");
+    let overlay = edited(&scratch.read("acme.toml"), "params.speeds", &with_safety);
     scratch.write("acme.toml", &format!("{overlay}\n[extensions.cl_acme_fan_control]\nreference = {prose}\n[commands.clFlush]\nraw = {prose}"));
-    scratch.write(
-        "selection.toml",
-        &format!("[package]\ndescription = {prose}\nrepository = {prose}"),
-    );
+    let selection = format!("[package]\ndescription = {prose}\nrepository = {prose}");
+    scratch.write("selection.toml", &selection);
     scratch.generate(&format!("{arguments} --selection selection.toml")).succeeded();
     scratch.check_program("acme", &program).succeeded();
     assert!(!scratch.cargo("acme", "doc --no-deps").succeeded().stderr.contains("warning"));
@@ -75,19 +70,15 @@ fn names_from_the_input_are_neither_paths_nor_code() {
     {
         scratch.write("acme.xml", &xml.replace("cl_acme_fan_control", name));
         let before = scratch.files("");
-        run(scratch
-            .command("--registry cl.xml --extra-registry acme.xml --out deep/out --extension")
-            .arg(name))
-        .failed_with(&["acme.xml:"]);
+        let flags = "--registry cl.xml --extra-registry acme.xml --out deep/out --extension";
+        run(scratch.command(flags).arg(name)).failed_with(&["acme.xml:"]);
         assert!(scratch.files("") == before);
     }
     scratch.write("acme.xml", &xml.replace("0x9000", "1; fn main() {}"));
     scratch.generate(&arguments).failed_with(&["acme.xml:6:"]);
     scratch.write("acme.xml", &xml);
-    scratch.write(
-        "acme.toml",
-        &edited(&overlay, "params.speeds", "name = \"f() {} fn g\"\nparams.speeds"),
-    );
+    let renamed = edited(&overlay, "params.speeds", "name = \"f() {} fn g\"\nparams.speeds");
+    scratch.write("acme.toml", &renamed);
     scratch.generate(&arguments).failed_with(&["acme.toml:3:"]);
     scratch.generate("--core 1.0 --name a\"b --out out").failed_with(&["cannot be a crate's name"]);
 }

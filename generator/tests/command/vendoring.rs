@@ -65,10 +65,8 @@ fn a_module_passes_its_hosts_clippy_and_rustfmt() {
 fn the_recorded_command_makes_the_output_again() {
     let scratch = need!(Scratch::new());
     scratch.write("in/it's.toml", "");
-    scratch.write(
-        "in/selection.toml",
-        "core = '1.1'\noverlays = [\"it's.toml\"]\npackage.version = '2.0.0'",
-    );
+    let selection = "core = '1.1'\noverlays = [\"it's.toml\"]\npackage.version = '2.0.0'";
+    scratch.write("in/selection.toml", selection);
     for (arguments, root) in [
         (
             "--extension KHR_icd --extension khr_semaphore --loader --overlay in/it's.toml",
@@ -81,23 +79,14 @@ fn the_recorded_command_makes_the_output_again() {
         scratch.generate(&format!("{arguments} --out first")).succeeded();
         let text = scratch.read(&format!("first/{root}"));
         let pin = clbind_gen::registry::Pin::builtin().unwrap();
-        assert_mentions(
-            &text,
-            &[
-                &format!("cl.xml {}, SHA-256 {}", pin.tag, pin.sha256),
-                concat!("clbind-gen ", env!("CARGO_PKG_VERSION")),
-            ],
-        );
+        let registry = format!("cl.xml {}, SHA-256 {}", pin.tag, pin.sha256);
+        assert_mentions(&text, &[&registry, concat!("clbind-gen ", env!("CARGO_PKG_VERSION"))]);
         let command =
             text.lines().find_map(|line| line.strip_prefix("// Command:   clbind-gen")).unwrap();
         scratch.write("in/cl.xml", &scratch.read("cl.xml"));
         let mut shell = std::process::Command::new("sh");
-        shell.current_dir(scratch.path("in")).args([
-            "-c",
-            &format!("\"$0\"{command}"),
-            env!("CARGO_BIN_EXE_clbind-gen"),
-        ]);
-        run(&mut shell).succeeded();
+        shell.args(["-c", &format!("\"$0\"{command}"), env!("CARGO_BIN_EXE_clbind-gen")]);
+        run(shell.current_dir(scratch.path("in"))).succeeded();
         assert!(scratch.files("first") == scratch.files("in/DIR"), "{command}");
     }
     scratch.edit_registry("<registry>", "<registry><!-- changed -->");

@@ -15,10 +15,8 @@ fn with_samples() -> clbind_testkit::Need<Scratch> {
 #[test]
 fn a_selection_and_an_overlay_still_give_what_a_program_was_written_against() {
     let scratch = need!(with_samples());
-    assert_eq!(
-        scratch.generate("--selection old/selection.toml --out fans").succeeded().stderr,
-        ""
-    );
+    let ran = scratch.generate("--selection old/selection.toml --out fans");
+    assert_eq!(ran.succeeded().stderr, "");
     scratch.check_program("fans", &scratch.read("old/program.rs")).succeeded();
     assert_mentions(
         &scratch.read("fans/Cargo.toml"),
@@ -60,11 +58,8 @@ fn a_pin_still_opens() {
 #[test]
 fn the_json_of_diff_is_as_it_was() {
     let scratch = Scratch::small();
-    let next = scratch
-        .read("cl.xml")
-        .replace("CL_FAN_STATE", "CL_FAN_CONDITION")
-        .replace("0.9.0", "1.0.0");
-    scratch.write("cl.xml", &next);
+    let next = scratch.read("cl.xml").replace("CL_FAN_STATE", "CL_FAN_CONDITION");
+    scratch.write("cl.xml", &next.replace("0.9.0", "1.0.0"));
     let stored: Value = serde_json::from_str(include_str!("diff.json")).unwrap();
     assert_eq!(scratch.json("diff original.xml cl.xml --json"), stored);
 }
