@@ -6,12 +6,16 @@ pub use stand_ins::{checked_in, declarations, loading_stand_in, stand_in};
 
 use clbind_registry::{Pin, Search};
 use std::{
+    collections::BTreeMap,
     env,
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
-    sync::{Once, OnceLock},
+    sync::{
+        Once, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
 };
 
 /// Something that a test needs, or how to get it.
@@ -53,18 +57,15 @@ pub fn root() -> &'static Path {
 
 /// A path below the folder that `cargo xtask test` installs into.
 pub fn installed(path: &str) -> Need<PathBuf> {
-    Some(root().join(".tools").join(path))
-        .filter(|path| path.exists())
-        .ok_or_else(|| format!("there is no .tools/{path}; {INSTALL}"))
+    let found = root().join(".tools").join(path);
+    found.exists().then_some(found).ok_or_else(|| format!("there is no .tools/{path}; {INSTALL}"))
 }
 
 /// A program on the search path.
 pub fn system(program: &str) -> Need<PathBuf> {
     let name = format!("{program}{}", env::consts::EXE_SUFFIX);
-    let mut candidates = env::split_paths(&env::var_os("PATH").unwrap_or_default())
-        .map(|folder| folder.join(&name))
-        .collect::<Vec<_>>()
-        .into_iter();
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let mut candidates = env::split_paths(&folders).map(|folder| folder.join(&name));
     candidates.find(|path| path.is_file()).ok_or_else(|| {
         format!("there is no {program}; install it with the system's package manager")
     })
@@ -73,9 +74,8 @@ pub fn system(program: &str) -> Need<PathBuf> {
 /// The command that builds a driver or a layer in C, on the Khronos headers. `source` starts from the root.
 pub fn c_library(source: &str, library: &Path) -> Need<Command> {
     let mut compiler = Command::new(system("cc")?);
-    compiler
-        .args(["-shared", "-fPIC", "-w", "-Wl,-Bsymbolic", "-I"])
-        .arg(installed("pocl/include")?);
+    compiler.args(["-shared", "-fPIC", "-w", "-Wl,-Bsymbolic"]);
+    compiler.arg("-I").arg(installed("pocl/include")?);
     compiler.arg("-o").arg(library).arg(root().join(source));
     Ok(compiler)
 }
@@ -162,12 +162,8 @@ impl Ran {
     /// Checks for a failure, and no panic, whose message has all of `parts`.
     #[track_caller]
     pub fn failed_with(self, parts: &[&str]) -> Self {
-        assert!(
-            self.code.is_some_and(|code| code != 0),
-            "no failure:\n{}\n{}",
-            self.stdout,
-            self.stderr
-        );
+        let has_failed = self.code.is_some_and(|code| code != 0);
+        assert!(has_failed, "no failure:\n{}\n{}", self.stdout, self.stderr);
         assert!(!self.stderr.contains("panicked at"), "{}", self.stderr);
         assert_mentions(&self.stderr, parts);
         self
@@ -250,17 +246,16 @@ pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
 /// The manifest of a scratch package that is a workspace of its own. Each has another version: in a shared
 /// target folder, cargo would take one that was built a moment later for this one.
 pub fn manifest(name: &str, dependencies: &str) -> String {
-    static COUNT: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
-    let (process, count) =
-        (std::process::id(), COUNT.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
     format!(
         "[package]\nname = \"{name}\"\nversion = \"0.{process}.{count}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
     )
 }
 
 /// Every file below `folder` with its bytes, by its relative path.
-pub fn snapshot(folder: &Path) -> std::collections::BTreeMap<String, Vec<u8>> {
-    let mut files = std::collections::BTreeMap::new();
+pub fn snapshot(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = BTreeMap::new();
     let mut pending = vec![folder.to_owned()];
     while let Some(path) = pending.pop() {
         if path.is_dir() {

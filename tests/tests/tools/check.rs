@@ -36,10 +36,9 @@ fn a_finding_has_each_place_that_matters() {
     assert_mentions(at("at "), &[&used]);
     assert_mentions(at("buffer#1 was released at "), &[&released]);
     assert_mentions(at("buffer#1 was made at "), &["mistakes.c:", " in buffer"]);
-    assert_mentions(
-        &need!(checked("", "leak wrong")).stderr,
-        &["event#1 and 99 more from the same place", &line("order.h", "LEAKED")],
-    );
+    let told = need!(checked("", "leak wrong")).stderr;
+    let leaked = line("order.h", "LEAKED");
+    assert_mentions(&told, &["event#1 and 99 more from the same place", &leaked]);
 }
 
 #[test]
@@ -131,11 +130,8 @@ fn the_exit_status_is_the_programs_or_tells_of_an_error() {
     }
     assert_eq!(need!(checked("--allow race", "race wrong")).stderr, "");
     let mut shell = need!(clbind("pocl", "check sh -c"));
-    run(shell.arg("$0 race wrong; exit 7").arg(need!(program("mistakes"))))
-        .failed_with(&["error[race]"])
-        .code
-        .filter(|code| *code == 7)
-        .unwrap();
+    let ran = run(shell.arg("$0 race wrong; exit 7").arg(need!(program("mistakes"))));
+    assert_eq!(ran.failed_with(&["error[race]"]).code, Some(7));
 }
 
 #[test]
@@ -161,8 +157,8 @@ fn a_program_that_gives_up_root_is_still_checked() {
 #[test]
 fn the_status_does_not_depend_on_the_temporary_folder() {
     for (side, code) in [("right", 0), ("wrong", 1)] {
-        let (mut shell, folder) =
-            (need!(clbind("pocl", "check sh -c")), tempfile::tempdir().unwrap());
+        let mut shell = need!(clbind("pocl", "check sh -c"));
+        let folder = tempfile::tempdir().unwrap();
         shell.arg("rm -r $TMPDIR/clbind-* && $0 race $1").arg(need!(program("mistakes"))).arg(side);
         assert_eq!(run(shell.env("TMPDIR", folder.path())).code, Some(code));
     }
@@ -176,10 +172,8 @@ fn a_repeated_finding_is_counted() {
     let records =
         json_lines(&need!(checked("--json --allow leak", "argument_size__in_a_loop wrong")).stderr);
     assert_eq!(Vec::from_iter(records.iter().map(|record| &record["count"])), [1, 1000]);
-    assert_eq!(
-        (&records[0]["command"], &records[0]["arguments"]["arg_size"]),
-        (&"clSetKernelArg".into(), &8.into())
-    );
+    assert_eq!(records[0]["command"], "clSetKernelArg");
+    assert_eq!(records[0]["arguments"]["arg_size"], 8);
 }
 
 #[test]
@@ -189,8 +183,8 @@ fn the_driver_tests_and_the_examples_pass_and_their_errors_are_real() {
     let mut command = Command::new(built("clbind"));
     command.current_dir(root()).args(["check", "--json", "-o"]).arg(log.path());
     command.args([env!("CARGO"), "test", "--test", "drivers", "--"]);
-    let ran = run(command
-        .args(["coverage::", "references::", "valgrind"].map(|name| ["--skip", name]).concat()));
+    let skipped = ["coverage::", "references::", "valgrind"].map(|name| ["--skip", name]);
+    let ran = run(command.args(skipped.concat()));
     assert_mentions(&ran.stdout, &["test result: ok.", "examples::usm ... ok"]);
     assert_eq!(ran.code, Some(1));
     findings::assert_all_are_real("drivers", log.path());

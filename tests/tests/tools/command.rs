@@ -29,20 +29,12 @@ fn the_installed_command_works_from_anywhere() {
     let clinfo = need!(installed("pocl/bin/clinfo"));
     for tool in ["trace", "profile"] {
         let mut command = need!(on("pocl", Command::new(folder.path().join("link"))));
-        command.current_dir("/").args([
-            tool,
-            "--semaphores",
-            "--",
-            "sh",
-            "-c",
-            "echo $OPENCL_LAYERS; $0",
-        ]);
+        let script = "echo $OPENCL_LAYERS; $0";
+        command.current_dir("/").args([tool, "--semaphores", "--", "sh", "-c", script]);
         let ran = run(command.arg(&clinfo)).succeeded();
         let layers = ran.stdout.lines().next().unwrap();
-        assert!(
-            layers.split(':').all(|layer| layer.starts_with(moved.to_str().unwrap())),
-            "{layers}"
-        );
+        let is_moved = |layer: &str| layer.starts_with(moved.to_str().unwrap());
+        assert!(layers.split(':').all(is_moved), "{layers}");
         assert_mentions(&ran.stdout, &["cl_khr_semaphore"]);
         assert_mentions(&ran.stderr, &["clGetDeviceInfo"]);
     }
@@ -55,13 +47,10 @@ fn the_installed_command_works_from_anywhere() {
 fn streams_arguments_and_statuses_are_the_programs() {
     let script = "cat; printf '%s|' \"$@\"; echo theirs >&2; exit 7";
     let mut command = need!(clbind("pocl", "profile sh -c"));
-    let ran = run(command
-        .args([script, "sh", "--help", "two words"])
-        .stdin(fs::File::open(root().join("rustfmt.toml")).unwrap()));
-    assert_eq!(
-        ran.stdout,
-        fs::read_to_string(root().join("rustfmt.toml")).unwrap() + "--help|two words|"
-    );
+    let input = root().join("rustfmt.toml");
+    command.args([script, "sh", "--help", "two words"]);
+    let ran = run(command.stdin(fs::File::open(&input).unwrap()));
+    assert_eq!(ran.stdout, fs::read_to_string(input).unwrap() + "--help|two words|");
     assert_eq!((ran.code, ran.stderr.lines().next()), (Some(7), Some("theirs")));
     for (arguments, code, message) in [
         ("trace -- no-such-program", 127, "cannot run no-such-program"),
@@ -70,15 +59,11 @@ fn streams_arguments_and_statuses_are_the_programs() {
         ("profile --timeline /no/folder -- true", 125, "cannot write /no/folder"),
         ("trace", 2, "Usage: clbind trace"),
     ] {
-        assert_eq!(
-            run(&mut need!(clbind("pocl", arguments))).failed_with(&[message]).code,
-            Some(code)
-        );
+        let ran = run(&mut need!(clbind("pocl", arguments)));
+        assert_eq!(ran.failed_with(&[message]).code, Some(code));
     }
-    assert_mentions(
-        &run(&mut need!(clbind("pocl", "--help"))).succeeded().stdout,
-        &["trace", "profile", "check"],
-    );
+    let help = run(&mut need!(clbind("pocl", "--help"))).succeeded().stdout;
+    assert_mentions(&help, &["trace", "profile", "check"]);
 }
 
 #[test]
@@ -88,14 +73,10 @@ fn signals_reach_the_program_and_its_death_is_the_commands() {
         ("echo; exec sleep 100", libc::SIGTERM, (None, Some(libc::SIGTERM))),
         ("echo; exec sleep 100", libc::SIGKILL, (None, Some(libc::SIGKILL))),
     ] {
-        let (mut command, leftovers) =
-            (need!(clbind("pocl", "profile sh -c")), tempfile::tempdir().unwrap());
-        command
-            .arg(script)
-            .env("TMPDIR", leftovers.path())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.spawn().unwrap();
+        let mut command = need!(clbind("pocl", "profile sh -c"));
+        let leftovers = tempfile::tempdir().unwrap();
+        command.arg(script).env("TMPDIR", leftovers.path());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         lines.next();
         unsafe { libc::kill(child.id() as i32, signal) };
@@ -115,8 +96,8 @@ fn each_signal_arrives_once_and_an_ignored_one_stays_ignored() {
         shell.args(["-c", &format!("{trap} exec $0 trace $1")]);
         shell.args([built("clbind"), need!(program("signals"))]);
         let mut child = shell.process_group(0).stdout(Stdio::piped()).spawn().unwrap();
-        let (id, mut lines) =
-            (child.id() as i32, BufReader::new(child.stdout.take().unwrap()).lines());
+        let id = child.id() as i32;
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         assert_eq!(lines.next().unwrap().unwrap(), is_ignored);
         let mut expect = |sent: i32, signal: i32, value: i32| {
             assert_eq!((sent, lines.next().unwrap().unwrap()), (0, format!("{signal} {value}")));
@@ -124,9 +105,9 @@ fn each_signal_arrives_once_and_an_ignored_one_stays_ignored() {
             thread::sleep(Duration::from_millis(100));
         };
         for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGWINCH, real_time] {
-            [-id, id]
-                .into_iter()
-                .for_each(|to| expect(unsafe { libc::kill(to, signal) }, signal, 0));
+            for to in [-id, id] {
+                expect(unsafe { libc::kill(to, signal) }, signal, 0);
+            }
         }
         let value = libc::sigval { sival_ptr: std::ptr::without_provenance_mut(7) };
         expect(unsafe { libc::sigqueue(id, real_time, value) }, real_time, 7);
@@ -152,11 +133,8 @@ fn a_layer_that_was_not_loaded_is_explained() {
 fn there_is_colour_only_on_a_terminal() {
     for tool in ["trace", "profile"] {
         assert!(!run(&mut need!(case("pocl", tool, "timed broken"))).stderr.contains('\x1b'));
-        let line = format!(
-            "{} {tool} {} broken",
-            built("clbind").display(),
-            need!(program("timed")).display()
-        );
+        let (clbind, timed) = (built("clbind"), need!(program("timed")));
+        let line = format!("{} {tool} {} broken", clbind.display(), timed.display());
         let mut terminal = need!(on("pocl", Command::new(need!(system("script")))));
         terminal.args(["--quiet", "--command", &line, "/dev/null"]).env_remove("NO_COLOR");
         assert!(run(&mut terminal).stdout.contains("\x1b[0m"));

@@ -12,11 +12,8 @@ const EXTENSIONS: [&str; 3] =
 fn each_status_of_the_default_extensions_has_a_rule_or_a_reason() {
     let page = fs::read_to_string(root().join("docs/conditions.md")).unwrap();
     let rules = run(&mut need!(clbind("pocl", "rules"))).stdout;
-    let rows = Vec::from_iter(
-        page.lines()
-            .filter(|line| line.starts_with("| `CL_"))
-            .map(|line| Vec::from_iter(line.split('|'))),
-    );
+    let lines = page.lines().filter(|line| line.starts_with("| `CL_"));
+    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split('|'))));
     for row in &rows {
         let named = row[4].split('`').skip(1).step_by(2).filter(|name| !name.starts_with("cl"));
         assert!(named.clone().count() > 0 || row[4].starts_with(" None: "), "{row:?}");

@@ -41,18 +41,16 @@ fn the_devices_are_those_of_clinfo_and_each_useless_driver_is_explained() {
     for (device, listed) in devices.iter().zip(column("CL_DEVICE_EXTENSIONS")) {
         let extensions = device["extensions"].as_object().unwrap();
         assert_eq!(extensions.len(), 3);
-        extensions.iter().for_each(|(name, has)| {
-            assert_eq!(*has, listed.split(' ').any(|own| own == name), "{name}")
-        });
+        for (name, has) in extensions {
+            assert_eq!(*has, listed.split(' ').any(|own| own == name), "{name}");
+        }
     }
     assert_eq!(survey["loader"]["loads_layers"], true);
 
     let text = printed(need!(clbind("pocl", "devices")));
     let second = format!("\n1: {} (CPU, on ", devices[1]["name"].as_str().unwrap());
-    assert_mentions(
-        &text,
-        &[&second, "cl_khr_semaphore: no", "which loads layers", "3 registered"],
-    );
+    assert_mentions(&text, &[&second, "cl_khr_semaphore: no"]);
+    assert_mentions(&text, &["which loads layers", "3 registered"]);
     assert_mentions(&text, &["gone.icd gives no device: \"libgone.so\" does not load"]);
     assert_eq!(text.matches("gives no device").count(), 1);
 }
@@ -62,11 +60,6 @@ fn without_a_driver_it_says_where_it_has_looked() {
     let folder = tempfile::tempdir().unwrap();
     let ran =
         run(need!(clbind("pocl", "devices")).env("OCL_ICD_VENDORS", folder.path())).succeeded();
-    assert_mentions(
-        &ran.stdout,
-        &[
-            "There is no device",
-            &format!("0 registered, looked for in {}", folder.path().display()),
-        ],
-    );
+    let looked = format!("0 registered, looked for in {}", folder.path().display());
+    assert_mentions(&ran.stdout, &["There is no device", &looked]);
 }

@@ -10,14 +10,8 @@ fn explain(asked: &str) -> Ran {
 #[test]
 fn a_status_is_found_by_its_number_and_by_its_name() {
     let text = explain("-52").succeeded().stdout;
-    assert_mentions(
-        &text,
-        &[
-            "CL_INVALID_KERNEL_ARGS: the status -52, from OpenCL 1.0\n",
-            "Causes:",
-            "clEnqueueNDRangeKernel",
-        ],
-    );
+    let heading = "CL_INVALID_KERNEL_ARGS: the status -52, from OpenCL 1.0\n";
+    assert_mentions(&text, &[heading, "Causes:", "clEnqueueNDRangeKernel"]);
     for other in
         ["CL_INVALID_KERNEL_ARGS", "invalid_kernel_args", " -52\n", "0xFFFFFFCC", "4294967244"]
     {

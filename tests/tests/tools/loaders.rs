@@ -2,7 +2,7 @@
 
 use crate::programs::*;
 use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
-use std::{env, ffi::OsString, fs, path::PathBuf, process::Command};
+use std::{env, ffi::OsString, fs, process::Command};
 
 /// The values of `LD_LIBRARY_PATH` for ocl-icd and for Khronos's loader, whose build needs Intel's libraries.
 fn loaders() -> Need<[OsString; 2]> {
@@ -16,19 +16,14 @@ fn with_plug_in(
     turns: &str,
 ) -> Need<(Command, tempfile::TempDir)> {
     let folder = tempfile::tempdir().unwrap();
-    let [host, library]: [PathBuf; 2] =
-        ["host", "libplug_in.so"].map(|name| folder.path().join(name));
+    let [host, library] = ["host", "libplug_in.so"].map(|name| folder.path().join(name));
     let compile = |output| {
         let mut compiler = Command::new(system("cc")?);
         compiler.arg(root().join("tests/tests/tools/plug_in.c")).arg("-o").arg(output);
         Need::Ok(compiler)
     };
     run(compile(&host)?.arg("-ldl")).succeeded();
-    let mut compiler = compile(&library)?;
-    compiler
-        .args(["-DPLUG_IN", "-shared", "-fPIC", "-lOpenCL", "-I"])
-        .arg(installed("pocl/include")?);
-    run(compiler.arg("-L").arg(installed("lib")?)).succeeded();
+    compile_with_opencl(compile(&library)?.args(["-DPLUG_IN", "-shared", "-fPIC"]))?;
     let mut command = clbind("pocl", arguments)?;
     command.args([host, library]).args([function, turns]);
     Ok((command, folder))
@@ -102,9 +97,8 @@ fn a_loader_without_layers_is_replaced_in_one_line() {
     let old_first = env::join_paths([old.path(), &good]).unwrap();
     for (program, path) in [("linked", good.as_os_str()), ("opening", &old_first)] {
         let mut command = need!(clbind("pocl", "trace --brief"));
-        let told = run(command.arg(old.path().join(program)).env("LD_LIBRARY_PATH", path))
-            .succeeded()
-            .stderr;
+        command.arg(old.path().join(program)).env("LD_LIBRARY_PATH", path);
+        let told = run(&mut command).succeeded().stderr;
         let [old, good] =
             [old.path(), &good].map(|folder| folder.join("libOpenCL.so.1").display().to_string());
         let line = format!("clbind: {old} cannot load layers, so the program gets {good}\n");
@@ -118,10 +112,8 @@ fn a_loader_that_a_script_chooses_is_named_with_the_remedy() {
     let old = need!(with_old_loader());
     let script = format!("LD_PRELOAD={}/libOpenCL.so.1 sleep 1; true", old.path().display());
     let told = run(need!(clbind("pocl", "profile sh -c")).arg(script)).stderr;
-    let remedy = format!(
-        "does not support layers. Run it with LD_PRELOAD={}",
-        need!(installed("lib")).display()
-    );
+    let good = need!(installed("lib"));
+    let remedy = format!("does not support layers. Run it with LD_PRELOAD={}", good.display());
     assert_mentions(&told, &["Its OpenCL loader", &remedy]);
 }
 

@@ -8,31 +8,22 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command};
 /// `FILE:LINE` for the line of `file` that ends in `mark`.
 fn marked(file: &str, mark: &str) -> String {
     let text = fs::read_to_string(root().join("tests/tests/tools").join(file)).unwrap();
-    format!(
-        "{file}:{}",
-        1 + text.lines().position(|line| line.ends_with(&format!(" {mark}"))).unwrap()
-    )
+    let index = text.lines().position(|line| line.ends_with(&format!(" {mark}"))).unwrap();
+    format!("{file}:{}", index + 1)
 }
 
 /// The frames of each finding that `command` gives, and what it prints.
 fn places(command: &mut Command) -> (Vec<Vec<String>>, String) {
     let ran = run(command);
     let records = json_lines(&ran.stderr).into_iter().filter(|record| record["count"] == 1);
-    (
-        records.map(|record| serde_json::from_value(record["place"].clone()).unwrap()).collect(),
-        ran.stdout,
-    )
+    let frames = records.map(|record| serde_json::from_value(record["place"].clone()).unwrap());
+    (frames.collect(), ran.stdout)
 }
 
 fn of_cpp(flags: &[&str], output: &Path) -> Need<Vec<Vec<String>>> {
     let mut compiler = Command::new(system("c++")?);
     compiler.arg(root().join("tests/tests/tools/places.cpp")).args(flags).arg("-o").arg(output);
-    run(compiler
-        .args(["-lOpenCL", "-I"])
-        .arg(installed("pocl/include")?)
-        .arg("-L")
-        .arg(installed("lib")?))
-    .succeeded();
+    compile_with_opencl(&mut compiler)?;
     Ok(places(clbind("pocl", "check --json --allow leak")?.arg(output)).0)
 }
 
@@ -41,17 +32,13 @@ fn a_program_on_opencl_hpp_has_readable_places_with_debug_information_and_withou
     let folder = tempfile::tempdir().unwrap();
     let (program, stripped) = (folder.path().join("viewer"), folder.path().join("stripped"));
     let [first, second] = &need!(of_cpp(&["-g"], &program))[..] else { panic!("two places") };
-    assert_mentions(
-        &first[0],
-        &[&marked("places.cpp", "READ"), " in image::Picture<float>::download("],
-    );
+    let read = marked("places.cpp", "READ");
+    assert_mentions(&first[0], &[&read, " in image::Picture<float>::download("]);
     assert_mentions(&first[1], &[&marked("places.cpp", "FIRST")]);
     assert_mentions(&second[1], &[&marked("places.cpp", "SECOND")]);
 
-    run(Command::new(need!(system("strip")))
-        .args(["--strip-debug", "-o"])
-        .args([&stripped, &program]))
-    .succeeded();
+    let mut strip = Command::new(need!(system("strip")));
+    run(strip.args(["--strip-debug", "-o"]).args([&stripped, &program])).succeeded();
     let found = places(need!(clbind("pocl", "check --json --allow leak")).arg(&stripped)).0;
     let [first, second] = &found[..] else { panic!("{found:?}") };
     assert_mentions(&first[0], &["stripped+0x", " in cl::CommandQueue::enqueueReadBuffer("]);
@@ -66,18 +53,18 @@ fn a_program_on_opencl_hpp_has_readable_places_with_debug_information_and_withou
 #[test]
 fn a_python_scripts_lines_are_told_apart_on_any_thread() {
     let mut command = need!(clbind("pocl", "check --json --allow leak"));
-    command
-        .arg(need!(installed("python/bin/python")))
-        .arg(root().join("tests/tests/tools/places.py"));
+    command.arg(need!(installed("python/bin/python")));
+    command.arg(root().join("tests/tests/tools/places.py"));
     let (found, printed) = places(&mut command);
     assert_eq!(printed, "ended\n");
     assert!(found.iter().all(|place| !place.is_empty()), "{found:?}");
     let lines = found.iter().filter_map(|place| place[0].rsplit_once('/')?.1.split(' ').next());
     let lines = Vec::from_iter(lines.filter(|line| line.starts_with("places.py")));
     let expected = ["RELEASED", "HELD", "THREAD", "CALLBACK"].map(|mark| marked("places.py", mark));
+    assert_eq!(lines.len(), 4, "{found:?}");
     assert_eq!(
-        (lines.len(), BTreeSet::from_iter(lines)),
-        (4, expected.iter().map(|own| &**own).collect()),
+        BTreeSet::from_iter(lines),
+        expected.iter().map(|own| &**own).collect(),
         "{found:?}"
     );
 }

@@ -7,26 +7,22 @@ use std::{os::unix::process::ExitStatusExt, process::Command};
 
 fn profiled(driver: &str, name: &str) -> Need<(Ran, Vec<(Slice, Slice)>)> {
     let folder = tempfile::tempdir().unwrap();
-    let ran = run(case(driver, "profile --timeline timeline.json", &format!("timed {name}"))?
-        .current_dir(&folder));
+    let mut command = case(driver, "profile --timeline timeline.json", &format!("timed {name}"))?;
+    let ran = run(command.current_dir(&folder));
     Ok((ran, timeline::runs(&folder.path().join("timeline.json"))))
 }
 
 /// The words of the first row for `name`.
 fn row<'a>(tables: &'a str, name: &str) -> Vec<&'a str> {
-    tables
-        .lines()
-        .find(|line| line.ends_with(name) || line.contains(&format!("{name} of ")))
-        .expect(tables)
-        .split_whitespace()
-        .collect()
+    let is_named = |line: &&str| line.ends_with(name) || line.contains(&format!("{name} of "));
+    tables.lines().find(is_named).expect(tables).split_whitespace().collect()
 }
 
 /// In nanoseconds, or in bytes per second.
 fn amount(words: &[&str]) -> f64 {
     let units = [["ns", "B/s"], ["us", "kB/s"], ["ms", "MB/s"], ["s", "GB/s"]];
-    words[0].parse::<f64>().unwrap()
-        * 1e3f64.powi(units.iter().position(|unit| unit.contains(&words[1])).unwrap() as i32)
+    let power = units.iter().position(|unit| unit.contains(&words[1])).unwrap();
+    words[0].parse::<f64>().unwrap() * 1e3f64.powi(power as i32)
 }
 
 #[track_caller]
@@ -44,10 +40,8 @@ fn times_are_those_of_the_programs_own_events() {
             Vec::from_iter(runs.iter().map(|(run, _)| run).filter(|run| run.name == name))
         };
         assert_eq!(Vec::from_iter(of("slow").iter().map(|run| run.end - run.start)), own);
-        assert!(
-            of("slow")[0].track.starts_with("queue#2 on ")
-                && of("quick")[4].track.starts_with("queue#1 on ")
-        );
+        assert!(of("slow")[0].track.starts_with("queue#2 on "));
+        assert!(of("quick")[4].track.starts_with("queue#1 on "));
         let bytes = ["clEnqueueWriteBuffer", "clEnqueueReadBufferRect", "clEnqueueWriteImage"]
             .map(|name| of(name)[0].bytes);
         assert_eq!(bytes, [1 << 20, 16 * 4, 16 * 4 * 16].map(Some));
@@ -57,28 +51,19 @@ fn times_are_those_of_the_programs_own_events() {
         assert!(call.start <= run.start && run.end <= call.end + 100_000, "{run:?} {call:?}");
 
         own.sort_unstable();
-        let (slow, all) = (
-            row(&stderr, "kernel \"slow\""),
-            runs.iter().map(|(run, _)| run.end - run.start).sum::<u64>(),
-        );
-        assert_eq!(
-            [
-                slow[0],
-                row(&stderr, "kernel \"quick\"")[0],
-                row(&stderr, "clEnqueueNDRangeKernel")[0]
-            ],
-            ["3", "5", "8"]
-        );
+        let slow = row(&stderr, "kernel \"slow\"");
+        assert_eq!(slow[0], "3");
+        assert_eq!(row(&stderr, "kernel \"quick\"")[0], "5");
+        assert_eq!(row(&stderr, "clEnqueueNDRangeKernel")[0], "8");
+        let all = runs.iter().map(|(run, _)| run.end - run.start).sum::<u64>();
         let total = own.iter().sum::<u64>() as f64;
         assert_near(amount(&slow[1..]), total);
         assert_near(slow[3].trim_end_matches('%').parse().unwrap(), 100. * total / all as f64);
         assert_near(amount(&slow[4..]), own[1] as f64);
         assert_near(amount(&slow[6..]), own[2] as f64);
         let write = of("clEnqueueWriteBuffer")[0];
-        assert_near(
-            amount(&row(&stderr, "clEnqueueWriteBuffer")[8..]),
-            1e9 * f64::from(1 << 20) / (write.end - write.start) as f64,
-        );
+        let speed = 1e9 * f64::from(1 << 20) / (write.end - write.start) as f64;
+        assert_near(amount(&row(&stderr, "clEnqueueWriteBuffer")[8..]), speed);
     }
 }
 

@@ -11,22 +11,24 @@ use std::{
 
 pub const DRIVERS: [&str; 2] = ["pocl", "intel"];
 
+/// Runs `compiler` with the Khronos headers and the loader.
+pub fn compile_with_opencl(compiler: &mut Command) -> Need<()> {
+    compiler.args(["-lOpenCL", "-I"]).arg(installed("pocl/include")?);
+    run(compiler.arg("-L").arg(installed("lib")?)).succeeded();
+    Ok(())
+}
+
 /// It is built once, with debug information.
 pub fn program(name: &str) -> Need<PathBuf> {
     static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let (folder, mut done) =
-        (root().join("target/tools"), BUILT.lock().unwrap_or_else(PoisonError::into_inner));
+    let folder = root().join("target/tools");
+    let mut done = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
     if !done.contains(name) {
         fs::create_dir_all(&folder).unwrap();
         let mut compiler = Command::new(system("cc")?);
-        compiler
-            .arg(root().join(format!("tests/tests/tools/{name}.c")))
-            .arg("-o")
-            .arg(folder.join(name));
-        compiler
-            .args(["-g", "-Wall", "-Werror", "-pthread", "-lOpenCL", "-I"])
-            .arg(installed("pocl/include")?);
-        run(compiler.arg("-L").arg(installed("lib")?)).succeeded();
+        compiler.arg(root().join(format!("tests/tests/tools/{name}.c")));
+        compiler.arg("-o").arg(folder.join(name));
+        compile_with_opencl(compiler.args(["-g", "-Wall", "-Werror", "-pthread"]))?;
         done.insert(name.to_owned());
     }
     Ok(folder.join(name))

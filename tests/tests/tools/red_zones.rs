@@ -14,10 +14,8 @@ fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
         ("read_only_written", "in bytes 20 to 24 of buffer#1,"),
     ] {
         let ran = need!(checked("--kernels --allow leak", &format!("{mistake} wrong")));
-        assert_mentions(
-            &ran.stderr,
-            &[&format!("{argument} {what}"), "in clEnqueueNDRangeKernel("],
-        );
+        let finding = format!("{argument} {what}");
+        assert_mentions(&ran.stderr, &[&finding, "in clEnqueueNDRangeKernel("]);
         assert_eq!((ran.code, ran.stderr.matches("clbind: ").count()), (Some(1), 1));
     }
     let told = need!(checked("--kernels", "overrun wrong")).stderr;
@@ -56,10 +54,7 @@ fn a_program_cannot_tell() {
             &["SVM under a buffer: 1", "USM: 1 4999 0 0", "the context has ended: 1"],
         );
         assert_eq!(checked.stdout, plain, "{driver}");
-        assert!(
-            !checked.stderr.contains("[overrun]") && !checked.stderr.contains("-written]"),
-            "{}",
-            checked.stderr
-        );
+        let told = checked.stderr;
+        assert!(!told.contains("[overrun]") && !told.contains("-written]"), "{told}");
     }
 }

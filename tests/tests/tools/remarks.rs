@@ -42,16 +42,10 @@ fn kernels_are_told_apart_by_program_and_sizes() {
         };
         rows.iter().find(is_it).unwrap()["count"].clone()
     };
-    let none = || Value::Null;
-    assert_eq!(
-        [
-            count(2, json!([8]), json!([4])),
-            count(2, json!([8]), none()),
-            count(1, json!([8]), none()),
-            count(1, none(), none())
-        ],
-        [2, 1, 1, 4]
-    );
+    assert_eq!(count(2, json!([8]), json!([4])), 2);
+    assert_eq!(count(2, json!([8]), Value::Null), 1);
+    assert_eq!(count(1, json!([8]), Value::Null), 1);
+    assert_eq!(count(1, Value::Null, Value::Null), 4);
     assert_eq!((rows.len(), profile["builds"].as_array().unwrap().len()), (19, 2));
 
     // One queue that runs in order is busy for the sum of its commands, but for corrections of the clock.

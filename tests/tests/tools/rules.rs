@@ -63,10 +63,8 @@ impl Case {
         let allowed = CARELESS.into_iter().filter(|rule| *rule != self.rule());
         let allowed = Vec::from_iter(allowed).join(",");
         let kernels = if with_kernels { "--kernels" } else { "" };
-        let arguments = format!(
-            "check --json --semaphores {kernels} --allow {allowed} -o {}",
-            log.path().display()
-        );
+        let path = log.path().display();
+        let arguments = format!("check --json --semaphores {kernels} --allow {allowed} -o {path}");
         let mut command =
             case(driver, &arguments, &format!("mistakes {} {side}", self.name)).unwrap();
         if self.name == "foreign_platform" {
@@ -95,15 +93,12 @@ impl Case {
         };
         let severity =
             if is_error && !ONLY_WARNINGS.contains(&&*self.name) { "error" } else { "warning" };
-        if first["severity"] != severity
-            || first["status"].as_str() != self.status.as_ref().map(|(name, _)| &**name)
-        {
+        let status = self.status.as_ref().map(|(name, _)| &**name);
+        if first["severity"] != severity || first["status"].as_str() != status {
             return Some(format!("the finding is {first}"));
         }
-        if findings
-            .iter()
-            .any(|other| other["rule"] != first["rule"] && other["severity"] == "error")
-        {
+        let mut others = findings.iter().filter(|other| other["rule"] != first["rule"]);
+        if others.any(|other| other["severity"] == "error") {
             return Some(format!("there are other errors: {findings:?}"));
         }
         // A driver may accept the call, or crash in it.
@@ -129,10 +124,8 @@ fn cases() -> Vec<Case> {
         let [name, status, value] = line.split(' ').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
-        Case {
-            name: name.to_owned(),
-            status: (value != "0").then(|| (status.to_owned(), value.parse().unwrap())),
-        }
+        let status = (value != "0").then(|| (status.to_owned(), value.parse().unwrap()));
+        Case { name: name.to_owned(), status }
     };
     listed.lines().map(parse).collect()
 }
@@ -156,9 +149,9 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
         if case.rule() == LEGAL {
             let is_wrong =
                 ran.code != Some(0) || (case.name.ends_with("callbacks") && !findings.is_empty());
-            problems.extend(
-                is_wrong.then(|| format!("{} on {driver}: {:?} {findings:?}", case.name, ran.code)),
-            );
+            if is_wrong {
+                problems.push(format!("{} on {driver}: {:?} {findings:?}", case.name, ran.code));
+            }
             continue;
         }
         let twin = Case::judge_twin(&ran, &findings);
@@ -166,11 +159,9 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
             case.run(driver, "wrong", OF_KERNELS.contains(&&*case.rule()), pretender);
         let is_error = table.contains(&format!("`{}` | error", case.rule()));
         let mistake = case.judge_mistake(driver, &ran, &findings, is_error);
-        problems.extend(
-            twin.into_iter()
-                .chain(mistake)
-                .map(|problem| format!("{} on {driver}: {problem}", case.name)),
-        );
+        for problem in twin.into_iter().chain(mistake) {
+            problems.push(format!("{} on {driver}: {problem}", case.name));
+        }
     }
     (problems, skipped)
 }
@@ -179,9 +170,8 @@ fn judge(driver: &str, pretender: &Path) -> (Vec<String>, BTreeSet<String>) {
 fn each_mistake_is_found_and_its_twin_is_silent() {
     let pretender = &need!(pretender());
     let [pocl, intel] = thread::scope(|scope| {
-        DRIVERS
-            .map(|driver| scope.spawn(move || judge(driver, pretender)))
-            .map(|own| own.join().unwrap())
+        let threads = DRIVERS.map(|driver| scope.spawn(move || judge(driver, pretender)));
+        threads.map(|own| own.join().unwrap())
     });
     let problems = [pocl.0, intel.0].concat();
     assert!(problems.is_empty(), "{}", problems.join("\n"));
@@ -193,13 +183,9 @@ fn each_mistake_is_found_and_its_twin_is_silent() {
 fn each_rule_has_a_case() {
     need!(program("mistakes"));
     let table = table();
-    let rules = table
-        .lines()
-        .filter_map(|line| Some(line.strip_prefix("| `")?.split('`').next()?.to_owned()));
-    assert_eq!(
-        BTreeSet::from_iter(rules.chain([LEGAL.to_owned()])),
-        cases().iter().map(Case::rule).collect()
-    );
+    let rules = table.lines().filter_map(|line| line.strip_prefix("| `")?.split('`').next());
+    let rules = BTreeSet::from_iter(rules.chain([LEGAL]).map(str::to_owned));
+    assert_eq!(rules, cases().iter().map(Case::rule).collect());
 }
 
 #[test]

@@ -16,10 +16,8 @@ fn log(driver: &str, options: &str, name: &str) -> Need<String> {
 
 /// Each line without its time, its process, its thread and its duration.
 fn calls(log: &str) -> Vec<&str> {
-    let own = log
-        .lines()
-        .filter(|line| !line.starts_with(' '))
-        .map(|line| line.splitn(3, ' ').last().unwrap());
+    let lines = log.lines().filter(|line| !line.starts_with(' '));
+    let own = lines.map(|line| line.splitn(3, ' ').last().unwrap());
     own.map(|line| line.strip_suffix(" us]").map_or(line, |line| line.rsplit_once(" [").unwrap().0))
         .collect()
 }
@@ -39,9 +37,8 @@ fn objects_have_the_same_short_names_on_each_driver() {
         ] {
             assert!(calls(&log).contains(&expected), "{expected}\n{log}");
         }
-        let times = Vec::from_iter(
-            log.lines().map(|line| line.split(' ').next().unwrap().parse::<f64>().unwrap()),
-        );
+        let time = |line: &str| line.split(' ').next().unwrap().parse::<f64>().unwrap();
+        let times = Vec::from_iter(log.lines().map(time));
         assert!(times.is_sorted() && times[0] < times[times.len() - 1]);
         assert!(log.lines().all(|line| line.split(' ').nth(1).unwrap().ends_with(".1")));
     }
@@ -72,28 +69,20 @@ fn filters_leave_out_the_rest() {
 fn a_failed_build_shows_its_log_and_programs_can_be_saved() {
     for driver in DRIVERS {
         let folder = tempfile::tempdir().unwrap();
-        let log = need!(log(
-            driver,
-            &format!("--uncut --save-programs {}/new", folder.path().display()),
-            "broken"
-        ));
+        let options = format!("--uncut --save-programs {}/new", folder.path().display());
+        let log = need!(log(driver, &options, "broken"));
         for program in ["program#1", "program#2"] {
             let (_, rest) = log.split_once(&format!("{program} did not build for \"")).expect(&log);
-            assert!(
-                rest.lines()
-                    .skip(1)
-                    .take_while(|line| line.starts_with("    | "))
-                    .any(|line| line.contains("undeclared_name"))
-            );
+            let mut quoted = rest.lines().skip(1).take_while(|line| line.starts_with("    | "));
+            assert!(quoted.any(|line| line.contains("undeclared_name")));
         }
         assert_mentions(&log, &["six, seven\\n"]);
         let saved = snapshot(&folder.path().join("new"));
         let saved = |end| {
             str::from_utf8(saved.iter().find(|(name, _)| name.ends_with(end)).unwrap().1).unwrap()
         };
-        assert!(
-            saved("-program-1.cl").ends_with("seven\nkernel void k(void) { undeclared_name = 1; }")
-        );
+        let source = saved("-program-1.cl");
+        assert!(source.ends_with("seven\nkernel void k(void) { undeclared_name = 1; }"));
         assert_eq!([saved("-program-1.options"), saved("-program-2.options")], ["-DFIRST=1", ""]);
         assert_mentions(saved("-program-2.log"), &["undeclared_name"]);
     }
@@ -109,10 +98,8 @@ fn each_line_of_json_is_a_record_with_typed_values() {
         && record["process"].is_u64()
         && record["thread"].is_u64()));
     let first = |kind: &str, command: Value| {
-        records
-            .iter()
-            .find(|record| record["kind"] == kind && record["command"] == command)
-            .unwrap()
+        let is_it = |record: &&Value| record["kind"] == kind && record["command"] == command;
+        records.iter().find(is_it).unwrap()
     };
     let launch = first("return", "clEnqueueNDRangeKernel".into());
     let arguments = json!({
@@ -128,6 +115,6 @@ fn each_line_of_json_is_a_record_with_typed_values() {
     assert_eq!(first("total", "clCreateImage".into())["calls"], 1);
     assert_eq!(image["result"], first("unreleased", "clCreateImage".into())["object"]);
     assert_mentions(first("build-log", Value::Null)["log"].as_str().unwrap(), &["undeclared_name"]);
-    assert!(records.iter().any(|record| record["arguments"]["properties"]
-        == json!({"CL_QUEUE_PROPERTIES": "CL_QUEUE_PROFILING_ENABLE"})));
+    let profiling = json!({"CL_QUEUE_PROPERTIES": "CL_QUEUE_PROFILING_ENABLE"});
+    assert!(records.iter().any(|record| record["arguments"]["properties"] == profiling));
 }
