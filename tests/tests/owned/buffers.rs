@@ -1,25 +1,20 @@
 //! Buffers, whose offsets and sizes count elements.
 
-use crate::rig::{assert_refused, on_each_device};
+use crate::rig::{assert_fails_with, assert_refused, on_each_device};
 use clbind::owned::*;
-use clbind_testkit::{assert_mentions, need};
+use clbind_testkit::need;
 
 #[test]
 fn offsets_and_sizes_count_elements() {
     need!(on_each_device(|rig| {
-        let (queue, buffer, zeros) = (
-            &rig.queue,
-            rig.buffer(&[0u64, 1, 2, 3, 4, 5]),
-            Buffer::zeroed(&rig.context, 4).unwrap(),
-        );
+        let (queue, buffer) = (&rig.queue, rig.buffer(&[0u64, 1, 2, 3, 4, 5]));
+        let zeros = Buffer::zeroed(&rig.context, 4).unwrap();
         assert_eq!((buffer.len(), buffer.info(info::MemSize).unwrap()), (6, 48));
         queue.enqueue_write_buffer(&buffer, 1, &[10, 20], &[]).unwrap();
         queue.enqueue_fill_buffer(&buffer, &9, 4, 2, &[]).unwrap();
         queue.enqueue_copy_buffer(&buffer, &zeros, 2, 1, 3, &[]).unwrap();
-        assert_eq!(
-            (rig.read(&buffer), rig.read(&zeros)),
-            (vec![0, 10, 20, 3, 9, 9], vec![0, 20, 3, 9])
-        );
+        assert_eq!(rig.read(&buffer), [0, 10, 20, 3, 9, 9]);
+        assert_eq!(rig.read(&zeros), [0, 20, 3, 9]);
         let mut two = [0; 2];
         queue.enqueue_read_buffer(&buffer, 2, &mut two, &[]).unwrap();
         assert_eq!(two, [20, 3]);
@@ -50,10 +45,7 @@ fn rectangles_count_elements() {
         assert_eq!(corner, [0, 6, 7, 0, 10, 11]);
         assert_refused(read([3, 1, 0], &mut corner), Reason::OutOfRange);
         assert_refused(read([0, usize::MAX, 0], &mut corner), Reason::OutOfRange);
-        assert_mentions(
-            &read([0; 3], &mut corner[1..]).unwrap_err().to_string(),
-            &["`ptr` has 20 bytes"],
-        );
+        assert_fails_with(read([0; 3], &mut corner[1..]), &["`ptr` has 20 bytes"]);
     }));
 }
 
@@ -63,33 +55,22 @@ fn ranges_past_the_end_never_reach_the_driver() {
         let (queue, buffer) = (&rig.queue, rig.buffer(&[0u32; 4]));
         let wrapping = usize::MAX / 4;
         for offset in [3, 4, wrapping] {
-            assert_refused(
-                queue.enqueue_read_buffer(&buffer, offset, &mut [0; 2], &[]),
-                Reason::OutOfRange,
-            );
-            assert_refused(
-                queue.enqueue_fill_buffer(&buffer, &0, offset, 2, &[]),
-                Reason::OutOfRange,
-            );
-            assert_refused(
-                queue.enqueue_copy_buffer(&buffer, &buffer, 0, offset, 2, &[]),
-                Reason::OutOfRange,
-            );
+            let read = queue.enqueue_read_buffer(&buffer, offset, &mut [0; 2], &[]);
+            assert_refused(read, Reason::OutOfRange);
+            let filled = queue.enqueue_fill_buffer(&buffer, &0, offset, 2, &[]);
+            assert_refused(filled, Reason::OutOfRange);
+            let copied = queue.enqueue_copy_buffer(&buffer, &buffer, 0, offset, 2, &[]);
+            assert_refused(copied, Reason::OutOfRange);
             assert_refused(queue.start_write(&buffer, offset, vec![0; 2], &[]), Reason::OutOfRange);
             assert_refused(queue.map(&buffer, offset..offset + 2), Reason::OutOfRange);
-            assert_refused(
-                buffer.sub_buffer(MemFlags::empty(), offset..offset + 2),
-                Reason::OutOfRange,
-            );
+            let part = buffer.sub_buffer(MemFlags::empty(), offset..offset + 2);
+            assert_refused(part, Reason::OutOfRange);
         }
-        assert_refused(
-            queue.enqueue_write_buffer(&buffer, wrapping + 1, &[0], &[]),
-            Reason::TooLarge,
-        );
+        let written = queue.enqueue_write_buffer(&buffer, wrapping + 1, &[0], &[]);
+        assert_refused(written, Reason::TooLarge);
         assert_refused(Buffer::<u32>::zeroed(&rig.context, wrapping + 1), Reason::TooLarge);
-        let kept =
-            Buffer::create_from_slice(&rig.context, MemFlags::USE_HOST_PTR, &[0]).unwrap_err();
-        assert_mentions(&kept.to_string(), &["would let the driver keep host memory"]);
+        let kept = Buffer::create_from_slice(&rig.context, MemFlags::USE_HOST_PTR, &[0]);
+        assert_fails_with(kept, &["would let the driver keep host memory"]);
     }));
 }
 
@@ -98,15 +79,13 @@ fn a_sub_buffer_shares_and_keeps_its_parent() {
     need!(on_each_device(|rig| {
         let (step, flags) = (rig.step(), MemFlags::empty());
         let whole = rig.buffer(&Vec::from_iter(0..4 * step as u32));
-        let (tail, head) =
-            (whole.sub_buffer(flags, step..).unwrap(), whole.sub_buffer(flags, ..step).unwrap());
+        let tail = whole.sub_buffer(flags, step..).unwrap();
+        let head = whole.sub_buffer(flags, ..step).unwrap();
         let inner = tail.sub_buffer(flags, step..=step + 1).unwrap();
         assert_eq!(rig.read(&inner), [2 * step as u32, 2 * step as u32 + 1]);
         assert_eq!(inner.info(info::MemAssociatedMemobject).unwrap().as_ref(), Some(&*whole));
-        assert_refused(
-            rig.queue.enqueue_copy_buffer(&tail, &inner, step, 0, 2, &[]),
-            Reason::Overlaps,
-        );
+        let copied = rig.queue.enqueue_copy_buffer(&tail, &inner, step, 0, 2, &[]);
+        assert_refused(copied, Reason::Overlaps);
         rig.queue.enqueue_copy_buffer(&head, &inner, 5, 0, 2, &[]).unwrap();
         drop((whole, head, inner));
         assert_eq!(rig.read(&tail)[step..step + 2], [5, 6]);
@@ -117,10 +96,8 @@ fn a_sub_buffer_shares_and_keeps_its_parent() {
 fn a_memory_object_converts_only_to_its_own_kind() {
     need!(on_each_device(|rig| {
         let memory = Memory::from(rig.buffer(&[1u8, 0, 0, 0]));
-        assert_eq!(
-            rig.read(&Buffer::<[u8; 2]>::try_from(memory.clone()).unwrap()),
-            [[1, 0], [0, 0]]
-        );
+        let pairs = Buffer::<[u8; 2]>::try_from(memory.clone()).unwrap();
+        assert_eq!(rig.read(&pairs), [[1, 0], [0, 0]]);
         assert_refused(Buffer::<u64>::try_from(memory.clone()), Reason::Misaligned);
         assert_refused(Image::try_from(memory.clone()), Reason::WrongKind);
         assert_refused(Pipe::try_from(memory), Reason::WrongKind);
@@ -139,14 +116,14 @@ fn sub_buffers_that_are_dropped_do_not_pile_up() {
         let whole = rig.buffer(&[0u32; 200]);
         let ended = std::sync::Arc::new(());
         for length in 1..=200 {
-            let (part, token) =
-                (whole.sub_buffer(MemFlags::empty(), ..length).unwrap(), ended.clone());
+            let part = whole.sub_buffer(MemFlags::empty(), ..length).unwrap();
+            let token = ended.clone();
             unsafe { part.set_destructor_callback_closure(move |_| drop(token)) }.unwrap();
             rig.read(&part);
         }
         std::thread::sleep(std::time::Duration::from_millis(200));
         // On NVIDIA's driver they are released 32 at a time.
-        let most = if rig.device.title().unwrap().starts_with("NVIDIA") { 40 } else { 10 };
+        let most = if rig.is_on("NVIDIA") { 40 } else { 10 };
         assert!(std::sync::Arc::strong_count(&ended) < most);
     }));
 }

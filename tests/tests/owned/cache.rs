@@ -1,6 +1,6 @@
 //! The cache of built programs never gives another result than a build.
 
-use crate::rig::{Rig, also_on_rusticl, devices, on_each_device};
+use crate::rig::{Rig, also_on_rusticl, assert_fails_with, devices, on_each_device};
 use clbind::owned::*;
 use clbind_testkit::{assert_mentions, child, need, run, write_files};
 use std::{env, fs, path::Path, path::PathBuf, thread};
@@ -12,10 +12,7 @@ const SOURCE: &str = "kernel void get(global int *result) { *result = VALUE; }";
 fn outcome(rig: &Rig, program: Result<Program>) -> (i32, bool) {
     let (program, result) = (program.unwrap(), rig.buffer(&[0]));
     let mut kernel = program.kernel("get").unwrap();
-    assert_mentions(
-        &kernel.set_arg(0, &rig.buffer(&[0f32])).unwrap_err().to_string(),
-        &["global int *result"],
-    );
+    assert_fails_with(kernel.set_arg(0, &rig.buffer(&[0f32])), &["global int *result"]);
     unsafe { kernel.set_arg(0, &result).unwrap().launch(&rig.queue, [1]) }.unwrap();
     (rig.read(&result)[0], program.info(info::ProgramSource).unwrap_or_default().is_empty())
 }
@@ -34,14 +31,11 @@ fn a_second_build_is_stored_and_keeps_its_checks() {
             ["-DVALUE=1", "-DVALUE=2", "-DVALUE=1"].map(build),
             [(1, false), (2, false), (1, true)]
         );
-        assert!(
-            matches!(cache.build(&rig.context, SOURCE, ""), Err(Error::Build { log, .. }) if log.contains("VALUE"))
-        );
+        let failed = cache.build(&rig.context, SOURCE, "");
+        assert!(matches!(failed, Err(Error::Build { log, .. }) if log.contains("VALUE")));
         cache.attach(&rig.context);
-        assert_eq!(
-            outcome(&rig, Program::from_source(&rig.context, SOURCE, "-DVALUE=2")),
-            (2, true)
-        );
+        let program = Program::from_source(&rig.context, SOURCE, "-DVALUE=2");
+        assert_eq!(outcome(&rig, program), (2, true));
     }));
 }
 
@@ -49,9 +43,8 @@ fn a_second_build_is_stored_and_keeps_its_checks() {
 fn included_files_are_in_the_key_or_nothing_is_stored() {
     // PoCL and NVIDIA's driver have caches of their own, of which this test is not.
     let is_intel = |device: &Device| device.title().unwrap().starts_with("Intel");
-    let device = need!(
-        need!(devices()).into_iter().find(is_intel).ok_or("there is no Intel runtime".to_owned())
-    );
+    let device = need!(devices()).into_iter().find(is_intel);
+    let device = need!(device.ok_or("there is no Intel runtime".to_owned()));
     let (rig, folder) = (Rig::new(&device), tempdir().unwrap());
     let (path, cache) = (folder.path(), ProgramCache::in_folder(folder.path().join("cache")));
     let options = format!("-I {0}/first -I{0}/second", path.display());
@@ -81,10 +74,8 @@ fn a_damaged_entry_is_built_again() {
     need!(on_each_device(|rig| {
         let folder = tempdir().unwrap();
         let build = |options| {
-            outcome(
-                &rig,
-                ProgramCache::in_folder(folder.path()).build(&rig.context, SOURCE, options),
-            )
+            let cache = ProgramCache::in_folder(folder.path());
+            outcome(&rig, cache.build(&rig.context, SOURCE, options))
         };
         build("-DVALUE=2");
         let other = fs::read(&entries(folder.path())[0]).unwrap();
@@ -123,10 +114,8 @@ fn processes_share_it() {
     let device = need!(devices()).remove(0);
     if let Some(folder) = env::var_os("FOLDER") {
         let rig = Rig::new(&device);
-        return println!(
-            "{:?}",
-            outcome(&rig, ProgramCache::in_folder(folder).build(&rig.context, SOURCE, "-DVALUE=4"))
-        );
+        let program = ProgramCache::in_folder(folder).build(&rig.context, SOURCE, "-DVALUE=4");
+        return println!("{:?}", outcome(&rig, program));
     }
     let folder = tempdir().unwrap();
     let start = |command: &mut std::process::Command| {

@@ -39,20 +39,17 @@ fn borrowing_adds_a_reference_and_taking_over_adds_none() {
 #[test]
 fn objects_cross_to_opencl3_and_back() {
     need!(on_each_device(|rig| unsafe {
-        let their_context = opencl3::context::Context::new(
-            rig.context.clone().into_raw().as_raw(),
-            &[rig.device.as_raw().as_raw()],
-        );
+        let context = rig.context.clone().into_raw().as_raw();
+        let their_context =
+            opencl3::context::Context::new(context, &[rig.device.as_raw().as_raw()]);
         let their_queue =
             opencl3::command_queue::CommandQueue::create_default(&their_context, 0).unwrap();
-        let mut theirs = opencl3::memory::Buffer::<i32>::new(
-            Memory::from(rig.buffer(&[1, 2])).into_raw().as_raw(),
-        );
+        let raw = Memory::from(rig.buffer(&[1, 2])).into_raw();
+        let mut theirs = opencl3::memory::Buffer::<i32>::new(raw.as_raw());
         let written = their_queue.enqueue_write_buffer(&mut theirs, 0, 4, &[20], &[]).unwrap();
 
-        let queue =
-            Queue::borrow_raw(&rig.context, sys::cl_command_queue::from_raw(their_queue.get()))
-                .unwrap();
+        let raw = sys::cl_command_queue::from_raw(their_queue.get());
+        let queue = Queue::borrow_raw(&rig.context, raw).unwrap();
         let event =
             Event::borrow_raw(&rig.context, sys::cl_event::from_raw(written.get())).unwrap();
         let memory = Memory::borrow_raw(&rig.context, sys::cl_mem::from_raw(theirs.get())).unwrap();

@@ -1,6 +1,6 @@
 //! Listing and choosing devices, and what objects tell of each other.
 
-use crate::rig::{self, Rig, assert_refused, on_each_device};
+use crate::rig::{self, Rig, assert_fails_with, assert_refused, on_each_device};
 use clbind::owned::*;
 use clbind_testkit::{CHILD, assert_mentions, child, need, run};
 use std::{env, sync::Barrier, thread};
@@ -9,25 +9,25 @@ fn is_child() -> bool {
     env::var_os(CHILD).is_some()
 }
 
+/// How many extensions all platforms have together.
+fn extension_count() -> usize {
+    let count = |platform: &Platform| platform.capabilities().extensions().count();
+    Platform::list().unwrap().iter().map(count).sum()
+}
+
 #[test]
 fn threads_that_list_first_each_get_all_devices() {
     if is_child() {
         let start = Barrier::new(6);
         let list = || {
             start.wait();
-            let count = |platform: &Platform| platform.capabilities().extensions().count();
-            (
-                Device::list().unwrap().len(),
-                Platform::list().unwrap().iter().map(count).sum::<usize>(),
-            )
+            (Device::list().unwrap().len(), extension_count())
         };
         let seen =
             thread::scope(|scope| [(); 6].map(|()| scope.spawn(list)).map(|it| it.join().unwrap()));
         return println!("{seen:?}");
     }
-    let count = |platform: &Platform| platform.capabilities().extensions().count();
-    let all =
-        (need!(rig::devices()).len(), Platform::list().unwrap().iter().map(count).sum::<usize>());
+    let all = (need!(rig::devices()).len(), extension_count());
     for _ in 0..3 {
         assert_mentions(&run(&mut child()).succeeded().stdout, &[&format!("{:?}", [all; 6])]);
     }
@@ -43,10 +43,8 @@ fn without_a_driver_the_lists_are_empty() {
     let none = tempfile::tempdir().unwrap();
     let printed = run(child().env("OCL_ICD_VENDORS", none.path())).succeeded().stdout;
     let folder = none.path().display();
-    assert_mentions(
-        &printed,
-        &["there is no OpenCL device", &format!("looked for in {folder}, and none is")],
-    );
+    let looked = format!("looked for in {folder}, and none is");
+    assert_mentions(&printed, &["there is no OpenCL device", &looked]);
     let files = [
         ("gone.icd", "/gone/libvendor.so\n"),
         ("other.icd", "libm.so.6"),
@@ -79,17 +77,13 @@ fn the_variable_chooses_a_device_by_name() {
         }
     }
     let is_gpu = |device: &Device| device.info(info::DeviceType).unwrap().contains(DeviceType::GPU);
-    assert_mentions(
-        &chosen(""),
-        &[&format!("Ok({:?})", titles[devices.iter().position(is_gpu).unwrap_or(0)])],
-    );
+    let preferred = devices.iter().position(is_gpu).unwrap_or(0);
+    assert_mentions(&chosen(""), &[&format!("Ok({:?})", titles[preferred])]);
     for (number, title) in titles.iter().enumerate() {
         assert_mentions(&chosen(&number.to_string()), &[&format!("chosen: Ok({title:?})")]);
     }
-    assert_mentions(
-        &chosen(&titles.len().to_string()),
-        &["that name or number", &format!("0: {}", titles[0])],
-    );
+    let past_the_last = chosen(&titles.len().to_string());
+    assert_mentions(&past_the_last, &["that name or number", &format!("0: {}", titles[0])]);
     assert_mentions(&chosen("abacus"), &["CLBIND_DEVICE is \"abacus\"", &titles[0]]);
 }
 
@@ -113,10 +107,8 @@ fn queries_give_owning_types() {
         queue.finish().unwrap();
         drop((queue, context));
         let queue = event.info(info::EventCommandQueue).unwrap().unwrap();
-        assert_eq!(
-            (queue.as_raw(), event.info(info::EventCommandType).unwrap()),
-            (raw, CommandType::MARKER)
-        );
+        assert_eq!(queue.as_raw(), raw);
+        assert_eq!(event.info(info::EventCommandType).unwrap(), CommandType::MARKER);
         Buffer::<u8>::zeroed(&event.info(info::EventContext).unwrap(), 1).unwrap();
     }));
 }
@@ -145,8 +137,8 @@ fn objects_of_another_context_or_platform_are_refused() {
         let is_same =
             other.device.capabilities().platform() == rig.device.capabilities().platform();
         let reason = if is_same { Reason::OtherContext } else { Reason::OtherPlatform };
-        let (buffer, event) =
-            (other.buffer(&[2]), other.queue.enqueue_marker_with_wait_list(&[]).unwrap());
+        let buffer = other.buffer(&[2]);
+        let event = other.queue.enqueue_marker_with_wait_list(&[]).unwrap();
         assert_refused(rig.queue.read_to_vec(&buffer), reason);
         assert_refused(rig.queue.enqueue_copy_buffer(&own, &buffer, 0, 0, 1, &[]), reason);
         assert_refused(rig.queue.enqueue_fill_buffer(&own, &0, 0, 1, &[&event]), reason);
@@ -154,19 +146,17 @@ fn objects_of_another_context_or_platform_are_refused() {
         assert_refused(rig.queue.start_read(&buffer, 0, vec![0], &[]), reason);
         assert_refused(kernel.set_arg(0, &buffer), reason);
         assert_refused(unsafe { kernel.launch(&other.queue, [1]) }, reason);
-        assert_refused(
-            Event::wait_for_events(&[&rig.queue.enqueue_marker().unwrap(), &event]),
-            reason,
-        );
+        let marker = rig.queue.enqueue_marker().unwrap();
+        assert_refused(Event::wait_for_events(&[&marker, &event]), reason);
         if other.device != rig.device {
             assert_refused(Queue::new(&rig.context, &other.device), reason);
         }
         if !is_same {
-            let listed = ContextProperties::new()
-                .platform(&other.device.info(info::DevicePlatform).unwrap());
+            let platform = other.device.info(info::DevicePlatform).unwrap();
+            let listed = ContextProperties::new().platform(&platform);
             assert_refused(Context::create(&listed, &[&rig.device]), reason);
             assert_refused(Context::new(&[&rig.device, &other.device]), reason);
         }
     }
-    assert_mentions(&Context::new(&[]).unwrap_err().to_string(), &["`devices` is empty"]);
+    assert_fails_with(Context::new(&[]), &["`devices` is empty"]);
 }

@@ -8,7 +8,7 @@ use std::{mem, thread, time::Duration};
 #[test]
 fn a_transfer_gives_its_memory_back() {
     need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[0u32; 4]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[0u32; 4]), rig.user_event());
         let data = vec![1, 2, 3];
         let address = data.as_ptr();
         let written = rig.queue.start_write(&buffer, 1, data, &[&gate]).unwrap();
@@ -28,10 +28,8 @@ fn a_transfer_gives_its_memory_back() {
 fn a_transfer_that_is_dropped_or_forgotten_keeps_its_memory() {
     const LENGTH: usize = 40 << 20;
     need!(on_each_device(|rig| {
-        let (buffer, gate) = (
-            Buffer::<u8>::zeroed(&rig.context, LENGTH).unwrap(),
-            UserEvent::new(&rig.context).unwrap(),
-        );
+        let buffer = Buffer::<u8>::zeroed(&rig.context, LENGTH).unwrap();
+        let gate = rig.user_event();
         drop(rig.queue.start_write(&buffer, 0, vec![7; LENGTH], &[&gate]).unwrap());
         drop(rig.queue.start_read(&buffer, 0, vec![0; LENGTH], &[]).unwrap());
         mem::forget(rig.queue.start_read(&buffer, 0, vec![0; LENGTH], &[]).unwrap());
@@ -43,9 +41,8 @@ fn a_transfer_that_is_dropped_or_forgotten_keeps_its_memory() {
 #[test]
 fn a_command_is_profiled() {
     need!(on_each_device(|rig| {
-        let queue =
-            Queue::create(&rig.context, &rig.device, CommandQueueProperties::PROFILING_ENABLE)
-                .unwrap();
+        let profiling = CommandQueueProperties::PROFILING_ENABLE;
+        let queue = Queue::create(&rig.context, &rig.device, profiling).unwrap();
         let buffer = Buffer::<u32>::zeroed(&rig.context, 1 << 20).unwrap();
         let event = queue.enqueue_fill_buffer(&buffer, &1, 0, buffer.len(), &[]).unwrap();
         let duration = event.duration().unwrap();
@@ -61,11 +58,9 @@ fn a_command_is_profiled() {
 #[test]
 fn a_long_wait_list_arrives_whole() {
     need!(on_each_device(|rig| for length in [16, 17, 40] {
-        let mut gates = Vec::from_iter((0..length).map(|_| UserEvent::new(&rig.context).unwrap()));
-        let marker = rig
-            .queue
-            .enqueue_marker_with_wait_list(&Vec::from_iter(gates.iter().map(|gate| &**gate)))
-            .unwrap();
+        let mut gates = Vec::from_iter((0..length).map(|_| rig.user_event()));
+        let events = Vec::from_iter(gates.iter().map(|gate| &**gate));
+        let marker = rig.queue.enqueue_marker_with_wait_list(&events).unwrap();
         let last = gates.pop().unwrap();
         gates.into_iter().for_each(|gate| gate.complete().unwrap());
         rig.queue.flush().unwrap();

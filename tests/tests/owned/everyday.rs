@@ -1,15 +1,15 @@
 //! The calls on whole buffers, and the other conveniences of every day.
 
-use crate::rig::{Rig, also_on_rusticl, assert_refused, on_each_device};
+use crate::rig::{Rig, also_on_rusticl, assert_fails_with, assert_refused, on_each_device};
 use bytemuck::Pod;
 use clbind::owned::*;
-use clbind_testkit::{assert_mentions, need};
+use clbind_testkit::need;
 use std::{collections::VecDeque, fmt::Debug};
 
 fn whole_buffers<T: Pod + PartialEq + Debug>(rig: &Rig, [first, second]: [T; 2]) {
     for length in [0, 1, 7, 30_001] {
-        let (from, to) =
-            (Buffer::zeroed(&rig.context, length).unwrap(), rig.buffer(&vec![first; length]));
+        let from = Buffer::zeroed(&rig.context, length).unwrap();
+        let to = rig.buffer(&vec![first; length]);
         assert_eq!((from.len(), to.is_empty()), (length, length == 0));
         assert!(rig.read(&from) == vec![T::zeroed(); length]);
         rig.queue.fill(&from, second).unwrap();
@@ -35,8 +35,7 @@ fn whole_buffers_take_any_element_and_none() {
 #[test]
 fn a_fill_of_twelve_bytes_keeps_to_its_range_and_its_wait_list() {
     need!(on_each_device(|rig| {
-        let (buffer, gate) =
-            (rig.buffer(&vec![[9u32; 3]; 20_000]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&vec![[9u32; 3]; 20_000]), rig.user_event());
         let filled =
             rig.second_queue().enqueue_fill_buffer(&buffer, &[1, 2, 3], 1, 19_998, &gate).unwrap();
         assert_ne!(filled.status().unwrap(), ExecutionStatus::COMPLETE);
@@ -45,10 +44,8 @@ fn a_fill_of_twelve_bytes_keeps_to_its_range_and_its_wait_list() {
         assert!(rig.read(&buffer) == [&[[9; 3]], &vec![[1, 2, 3]; 19_998][..], &[[9; 3]]].concat());
         rig.queue.enqueue_read_buffer(&buffer, 20_000, &mut [], &[]).unwrap();
         rig.queue.start_read(&buffer, 0, Vec::new(), &[]).unwrap().wait().unwrap();
-        assert_refused(
-            rig.queue.enqueue_read_buffer(&buffer, 20_001, &mut [], &[]),
-            Reason::OutOfRange,
-        );
+        let beyond = rig.queue.enqueue_read_buffer(&buffer, 20_001, &mut [], &[]);
+        assert_refused(beyond, Reason::OutOfRange);
     }));
 }
 
@@ -62,10 +59,7 @@ fn unequal_lengths_are_refused_with_both() {
             queue.write(&three, &[0; 2]),
             queue.copy(&three, &two).map(drop),
         ] {
-            assert_mentions(
-                &outcome.clone().unwrap_err().to_string(),
-                &["it has 2 elements, not 3"],
-            );
+            assert_fails_with(outcome.clone(), &["it has 2 elements, not 3"]);
             assert_refused(outcome, Reason::WrongLength);
         }
         assert_eq!((rig.read(&three), rig.read(&two)), (vec![1, 2, 3], vec![4, 5]));
@@ -76,10 +70,8 @@ fn unequal_lengths_are_refused_with_both() {
 #[test]
 fn each_kind_of_collection_is_a_wait_list() {
     need!(on_each_device(|rig| {
-        let (done, gate) = (
-            rig.queue.enqueue_marker_with_wait_list(&[]).unwrap(),
-            UserEvent::new(&rig.context).unwrap(),
-        );
+        let done = rig.queue.enqueue_marker_with_wait_list(&[]).unwrap();
+        let gate = rig.user_event();
         let both = vec![done.clone(), Event::clone(&gate)];
         fn behind(rig: &Rig, events: &(impl Events + ?Sized)) -> Event {
             rig.second_queue().enqueue_marker_with_wait_list(events).unwrap()
@@ -114,10 +106,7 @@ fn a_type_of_the_programs_own_is_an_argument() {
     need!(on_each_device(|rig| {
         let mut kernel = rig.kernel("kernel void add(global float *x, float y) { *x += y; }");
         let matrix = Matrix(rig.buffer(&[1.]));
-        assert_mentions(
-            &kernel.set_arg(1, &matrix).unwrap_err().to_string(),
-            &["float y", "Matrix"],
-        );
+        assert_fails_with(kernel.set_arg(1, &matrix), &["float y", "Matrix"]);
         kernel.set_arg(0, &matrix).unwrap().set_arg(1, 2f32).unwrap();
         unsafe { kernel.launch(&rig.queue, [1]) }.unwrap();
         assert_eq!(rig.read(&matrix.0), [3.]);
@@ -135,12 +124,8 @@ fn large_zeroed_memory_is_zero_in_each_format() {
         }
         let (flags, shape) = (MemFlags::READ_ONLY, ImageShape::new_2d(257, 256));
         let formats = rig.context.supported_image_formats(flags, shape.kind()).unwrap();
-        assert!(
-            formats.contains(&ImageFormat {
-                order: ChannelOrder::RGBA,
-                data_type: ChannelType::FLOAT
-            })
-        );
+        let floats = ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::FLOAT };
+        assert!(formats.contains(&floats));
         for format in formats {
             let image = match Image::zeroed(&rig.context, flags, format, shape) {
                 Err(error) if error.reason() == Some(Reason::UnknownFormat) => continue,
@@ -148,15 +133,11 @@ fn large_zeroed_memory_is_zero_in_each_format() {
             };
             assert_eq!(image.image_info(info::ImageFormat).unwrap(), format);
             let size = 257 * 256 * image.pixel_size();
-            drop((
-                image,
-                Image::from_slice(&rig.context, flags, format, shape, &vec![0xFFu8; size]),
-            ));
+            let soiled = Image::from_slice(&rig.context, flags, format, shape, &vec![0xFFu8; size]);
+            drop((image, soiled));
             let image = Image::zeroed(&rig.context, flags, format, shape).unwrap();
-            assert!(
-                rig.queue.read_image_to_vec::<u8>(&image).unwrap() == vec![0; size],
-                "{format:?}"
-            );
+            let bytes = rig.queue.read_image_to_vec::<u8>(&image).unwrap();
+            assert!(bytes == vec![0; size], "{format:?}");
         }
     }));
 }

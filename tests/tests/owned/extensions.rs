@@ -1,8 +1,10 @@
 //! Objects find the tables of extensions by themselves.
 
-use crate::rig::{Rig, assert_refused, on_each_device, on_those_with, with_semaphores};
+use crate::rig::{
+    Rig, assert_fails_with, assert_refused, on_each_device, on_those_with, with_semaphores,
+};
 use clbind::owned::*;
-use clbind_testkit::{assert_mentions, need};
+use clbind_testkit::need;
 use std::cell::Cell;
 
 fn binary(rig: &Rig) -> Result<Semaphore> {
@@ -13,15 +15,12 @@ fn binary(rig: &Rig) -> Result<Semaphore> {
 #[test]
 fn what_a_driver_lacks_is_an_error() {
     need!(on_each_device(|rig| {
-        let accelerator =
-            Accelerator::create(&rig.context, AcceleratorTypeIntel::from_raw(0), &0).unwrap_err();
-        assert_mentions(&accelerator.to_string(), &["does not list cl_intel_accelerator"]);
+        let accelerator = Accelerator::create(&rig.context, AcceleratorTypeIntel::from_raw(0), &0);
+        assert_fails_with(accelerator, &["does not list cl_intel_accelerator"]);
         // ocl-icd has an address for this on any platform, and calling it can crash.
         if !rig.device.capabilities().has("cl_ext_device_fission") {
-            let error = rig
-                .device
-                .create_sub_devices_ext(&PartitionExtProperties::new().equally_ext(1))
-                .unwrap_err();
+            let equally = PartitionExtProperties::new().equally_ext(1);
+            let error = rig.device.create_sub_devices_ext(&equally).unwrap_err();
             assert!(matches!(error, Error::Call(clbind::Error::Unsupported { .. })), "{error}");
         }
     }));
@@ -49,11 +48,11 @@ fn intels_buffer_is_made_on_pocl_which_does_not_list_it() {
             MemFlags::READ_ONLY,
             &[4, 2],
         );
-        if rig.device.title().unwrap().starts_with("Portable Computing Language") {
+        if rig.is_on("Portable Computing Language") {
             assert_eq!(rig.read(&buffer.unwrap()), [4, 2]);
             made.set(made.get() + 1);
         } else if !rig.device.capabilities().has("cl_intel_create_buffer_with_properties") {
-            assert_mentions(&buffer.unwrap_err().to_string(), &["does not list"]);
+            assert_fails_with(buffer, &["does not list"]);
         }
     }));
     need!((made.get() > 0).then_some(()).ok_or_else(|| "there is no PoCL".to_owned()));
@@ -62,8 +61,8 @@ fn intels_buffer_is_made_on_pocl_which_does_not_list_it() {
 #[test]
 fn signals_and_waits_alternate() {
     need!(with_semaphores(|rig| {
-        let ([first, second], consumer) =
-            ([(); 2].map(|()| binary(&rig).unwrap()), rig.second_queue());
+        let [first, second] = [(); 2].map(|()| binary(&rig).unwrap());
+        let consumer = rig.second_queue();
         let signal = |semaphores: &[&Semaphore]| {
             rig.queue.enqueue_signal_semaphores_khr(semaphores, None, &[])
         };
@@ -91,12 +90,12 @@ fn signals_and_waits_alternate() {
 #[test]
 fn a_signal_behind_a_user_event_is_enqueued_or_refused() {
     need!(with_semaphores(|rig| {
-        let (semaphore, gate) = (binary(&rig).unwrap(), UserEvent::new(&rig.context).unwrap());
+        let (semaphore, gate) = (binary(&rig).unwrap(), rig.user_event());
         let signal = || rig.queue.enqueue_signal_semaphores_khr(&[&semaphore], None, &[]);
         rig.queue.enqueue_marker_with_wait_list(&[&gate]).unwrap();
         let early = signal();
         gate.complete().unwrap();
-        if rig.device.title().unwrap().starts_with("NVIDIA") {
+        if rig.is_on("NVIDIA") {
             assert_refused(early, Reason::HeldUp);
             signal().unwrap();
         } else {
@@ -128,10 +127,8 @@ fn a_command_buffer_keeps_what_it_has_recorded() {
         let (plain, result) = (CommandProperties::new(), rig.buffer(&[0u32; 3]));
         let mut commands =
             CommandBuffer::create(&[&rig.second_queue()], &CommandBufferProperties::new()).unwrap();
-        let (working, mut kernel) = (
-            rig.buffer(&[1u32; 3]),
-            rig.kernel("kernel void inc(global uint *v) { v[get_global_id(0)]++; }"),
-        );
+        let working = rig.buffer(&[1u32; 3]);
+        let mut kernel = rig.kernel("kernel void inc(global uint *v) { v[get_global_id(0)]++; }");
         kernel.set_arg(0, &working).unwrap();
         let filled =
             commands.command_fill_buffer(None, &plain, &working, &5, 2, 1, &[], None).unwrap();
@@ -150,10 +147,9 @@ fn a_command_buffer_keeps_what_it_has_recorded() {
         commands
             .command_copy_buffer(None, &plain, &working, &result, 1, 0, 2, &[ran.unwrap()], None)
             .unwrap();
-        assert_refused(
-            commands.command_copy_buffer(None, &plain, &working, &result, 2, 0, 2, &[], None),
-            Reason::OutOfRange,
-        );
+        let beyond =
+            commands.command_copy_buffer(None, &plain, &working, &result, 2, 0, 2, &[], None);
+        assert_refused(beyond, Reason::OutOfRange);
         commands.finalize().unwrap();
         drop((working, kernel));
 

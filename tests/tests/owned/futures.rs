@@ -36,7 +36,7 @@ fn poll(event: &mut Event, counter: &Arc<Counter>) -> Poll<Result<()>> {
 #[test]
 fn an_event_wakes_the_task_that_polled_it_last() {
     need!(also_on_rusticl(|rig| {
-        let (buffer, gate) = (rig.buffer(&[0u32]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[0u32]), rig.user_event());
         let mut event = rig.queue.enqueue_fill_buffer(&buffer, &1, 0, 1, &[&gate]).unwrap();
         let counters = [(); 2].map(|()| Arc::new(Counter::default()));
         assert!(counters.iter().all(|counter| poll(&mut event, counter).is_pending()));
@@ -54,7 +54,7 @@ fn an_event_wakes_the_task_that_polled_it_last() {
 #[test]
 fn a_future_that_is_dropped_leaves_no_waker_behind() {
     need!(on_each_device(|rig| {
-        let (gate, counter) = (UserEvent::new(&rig.context).unwrap(), Arc::new(Counter::default()));
+        let (gate, counter) = (rig.user_event(), Arc::new(Counter::default()));
         let event = rig.queue.enqueue_marker_with_wait_list(&[&gate]).unwrap();
         for _ in 0..1000 {
             assert!(poll(&mut event.clone(), &counter).is_pending());
@@ -66,7 +66,7 @@ fn a_future_that_is_dropped_leaves_no_waker_behind() {
 #[test]
 fn a_task_may_call_the_driver_and_wait_again_on_any_executor() {
     need!(also_on_rusticl(|rig| for executor in Executor::ALL {
-        let (buffer, gate) = (rig.buffer(&[1u32; 4]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[1u32; 4]), rig.user_event());
         let filled = rig.queue.enqueue_fill_buffer(&buffer, &9, 0, 4, &[&gate]).unwrap();
         let queue = rig.queue.clone();
         thread::spawn(|| {

@@ -25,16 +25,14 @@ fn commands_and_guards_exclude_each_other() {
 
         assert!(queue.map_mut(&buffer, step..step).unwrap().is_empty());
         let (reading, again) = (queue.map(&buffer, ..).unwrap(), queue.map(&tail, ..).unwrap());
-        assert_eq!(
-            (reading.len(), &again[..], rig.read(&tail).len()),
-            (2 * step, &reading[step..], step)
-        );
+        assert_eq!((reading.len(), rig.read(&tail).len()), (2 * step, step));
+        assert_eq!(again[..], reading[step..]);
         assert_refused(queue.enqueue_fill_buffer(&tail, &0, 0, 1, &[]), Reason::Mapped);
         assert_refused(queue.map_mut(&tail, ..1), Reason::Mapped);
         drop((reading, again));
 
-        let (mut head, mut rest) =
-            (queue.map_mut(&buffer, ..step).unwrap(), queue.map_mut(&tail, ..).unwrap());
+        let mut head = queue.map_mut(&buffer, ..step).unwrap();
+        let mut rest = queue.map_mut(&tail, ..).unwrap();
         (head[0], rest[0]) = (5, 6);
         assert_refused(queue.map(&buffer.cast::<u8>().unwrap(), 3..4), Reason::Mapped);
         assert_refused(queue.read_to_vec(&buffer), Reason::Mapped);
@@ -51,7 +49,7 @@ fn commands_and_guards_exclude_each_other() {
 #[test]
 fn a_guard_waits_for_commands_on_other_queues() {
     need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[0u32; 4]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[0u32; 4]), rig.user_event());
         rig.second_queue().enqueue_fill_buffer(&buffer, &7, 0, 4, &[&gate]).unwrap();
         let opener = open_soon(gate);
         assert_eq!(*rig.queue.map(&buffer, ..).unwrap(), [7; 4]);
@@ -94,7 +92,7 @@ fn svm() {
         assert_refused(svm.map(queue), Reason::Mapped);
         assert_refused(unsafe { kernel.launch(queue, [3]) }, Reason::Mapped);
         guard.unmap().unwrap();
-        let gate = UserEvent::new(&rig.context).unwrap();
+        let gate = rig.user_event();
         launch_behind(&rig, &kernel, &gate);
         let opener = open_soon(gate);
         let guards = [(); 2].map(|()| svm.map(queue).unwrap());
@@ -105,7 +103,7 @@ fn svm() {
         }
 
         // Nothing but the pending launch is left to keep the memory.
-        let gate = UserEvent::new(&rig.context).unwrap();
+        let gate = rig.user_event();
         let launched = launch_behind(&rig, &kernel, &gate);
         drop((svm, kernel));
         gate.complete().unwrap();
@@ -124,7 +122,7 @@ fn usm() {
         ];
         for (usm, is_on_device) in kinds.map(Result::unwrap).iter().zip([false, false, true]) {
             kernel.set_arg(0, usm).unwrap();
-            let gate = UserEvent::new(&rig.context).unwrap();
+            let gate = rig.user_event();
             launch_behind(&rig, &kernel, &gate);
             let opener = open_soon(gate);
             assert_eq!(usm.to_vec(&rig.queue).unwrap(), [2, 4, 6]);
@@ -147,7 +145,7 @@ fn usm() {
 #[test]
 fn a_range_may_be_mapped_and_unmapped_while_another_map_of_it_is_held_up() {
     need!(on_each_device(|rig| {
-        let (buffer, gate) = (rig.buffer(&[4u32; 16]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[4u32; 16]), rig.user_event());
         let (other, pause) = (rig.second_queue(), || thread::sleep(Duration::from_millis(100)));
         rig.queue.enqueue_marker_with_wait_list(&gate).unwrap();
         thread::scope(|scope| {

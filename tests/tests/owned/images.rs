@@ -1,8 +1,8 @@
 //! Images of each shape.
 
-use crate::rig::{Rig, also_on_rusticl, assert_refused, on_each_device};
+use crate::rig::{Rig, also_on_rusticl, assert_fails_with, assert_refused, on_each_device};
 use clbind::owned::*;
-use clbind_testkit::{assert_mentions, need};
+use clbind_testkit::need;
 
 pub const RGBA: ImageFormat =
     ImageFormat { order: ChannelOrder::RGBA, data_type: ChannelType::UNSIGNED_INT32 };
@@ -28,11 +28,8 @@ fn each_shape_is_read_and_mapped_whole() {
         let mut guard = rig.queue.map_image::<u32>(&image).unwrap();
         let [_, rows, slices] = shape.region();
         let all = (0..slices).flat_map(|slice| (0..rows).map(move |row| (row, slice)));
-        assert_eq!(
-            Vec::from_iter(all.flat_map(|(row, slice)| guard.row(row, slice).to_vec())),
-            channels,
-            "{shape:?}"
-        );
+        let mapped = Vec::from_iter(all.flat_map(|(row, slice)| guard.row(row, slice).to_vec()));
+        assert_eq!(mapped, channels, "{shape:?}");
         (guard.row_mut(rows - 1, slices - 1)[11], *channels.last_mut().unwrap()) = (99, 99);
         assert_refused(rig.queue.read_image_to_vec::<u32>(&image), Reason::Mapped);
         guard.unmap().unwrap();
@@ -57,34 +54,24 @@ fn regions_are_checked_and_any_slice_will_do() {
         let buffer = Buffer::<u32>::zeroed(&rig.context, 8).unwrap();
         queue.enqueue_copy_image_to_buffer(&image, &buffer, &[0; 3], &[1; 3], 4, &[]).unwrap();
         assert_eq!(rig.read(&buffer), [0, 0, 0, 0, 20, 21, 22, 23]);
-        assert_refused(
-            queue.enqueue_copy_image_to_buffer(&image, &buffer, &[0; 3], &[2, 1, 1], 4, &[]),
-            Reason::OutOfRange,
-        );
+        let copied =
+            queue.enqueue_copy_image_to_buffer(&image, &buffer, &[0; 3], &[2, 1, 1], 4, &[]);
+        assert_refused(copied, Reason::OutOfRange);
         for origin in [[3, 0, 0], [0, 2, 0], [0, 0, 1], [usize::MAX, 0, 0]] {
-            assert_refused(
-                queue.enqueue_fill_image(&image, &[0u32; 4], &origin, &[1; 3], &[]),
-                Reason::OutOfRange,
-            );
+            let filled = queue.enqueue_fill_image(&image, &[0u32; 4], &origin, &[1; 3], &[]);
+            assert_refused(filled, Reason::OutOfRange);
         }
-        let short = Image::from_slice(
-            &rig.context,
-            MemFlags::empty(),
-            RGBA,
-            ImageShape::new_2d(3, 2),
-            &room,
-        );
-        assert_mentions(&short.unwrap_err().to_string(), &["has 32 bytes, but the call covers 96"]);
+        let shape = ImageShape::new_2d(3, 2);
+        let short = Image::from_slice(&rig.context, MemFlags::empty(), RGBA, shape, &room);
+        assert_fails_with(short, &["has 32 bytes, but the call covers 96"]);
 
         let written =
             queue.start_write_image(&image, &[1, 0, 0], &[1; 3], vec![7u32; 4], &[]).unwrap();
         let read =
             queue.start_read_image(&image, &[0; 3], &[2, 1, 1], vec![0u32; 8], &[written.event()]);
         assert_eq!(read.unwrap().wait().unwrap(), [20, 21, 22, 23, 7, 7, 7, 7]);
-        assert_refused(
-            queue.start_read_image(&image, &[0; 3], &[2, 1, 1], vec![0u32; 7], &[]),
-            Reason::OutOfRange,
-        );
+        let short = queue.start_read_image(&image, &[0; 3], &[2, 1, 1], vec![0u32; 7], &[]);
+        assert_refused(short, Reason::OutOfRange);
     }));
 }
 
@@ -116,7 +103,7 @@ fn a_sub_buffer_is_copied_to_an_image_or_refused() {
         let part = whole.sub_buffer(MemFlags::empty(), start..).unwrap();
         let copied =
             rig.queue.enqueue_copy_buffer_to_image(&part, &image, 0, &[0; 3], &[1; 3], &[]);
-        if rig.device.title().unwrap().starts_with("rusticl") {
+        if rig.is_on("rusticl") {
             return assert_refused(copied, Reason::SubBuffer);
         }
         assert_eq!(rig.queue.read_image_to_vec::<u32>(&image).unwrap()[0], start as u32);

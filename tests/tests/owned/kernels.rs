@@ -2,7 +2,7 @@
 
 use crate::{
     images::counting,
-    rig::{Rig, assert_refused, devices, on_each_device},
+    rig::{Rig, assert_fails_with, assert_refused, devices, on_each_device},
 };
 use clbind::{owned::*, sys};
 use clbind_testkit::{assert_mentions, need};
@@ -41,7 +41,7 @@ fn a_failed_build_has_its_log() {
             let program = Program::create_with_source(&rig.context, &[source]).unwrap();
             program.compile(&[], None, &[], &[]).map(|()| program)
         };
-        assert_mentions(&compiled(broken).unwrap_err().to_string(), &["misspelt"]);
+        assert_fails_with(compiled(broken), &["misspelt"]);
         let caller =
             compiled("int absent(void); kernel void call(global int *out) { *out = absent(); }")
                 .unwrap();
@@ -70,15 +70,12 @@ fn a_program_may_have_a_kernel_without_parameters() {
 #[test]
 fn each_kind_of_argument_arrives() {
     let test = |rig: &Rig| -> Result<()> {
-        let (mut kernel, out) =
-            (rig.kernel(&EVERY_KIND.replace(", filter aliased", "")), rig.buffer(&[0u32; 4]));
-        kernel
-            .set_arg(0, &out)?
-            .set_arg(1, 100f32)?
-            .set_arg(2, sys::cl_int3::from([0, 0, 200, 0]))?;
-        kernel
-            .set_arg(3, Local::<u32>::new(1))?
-            .set_arg(4, &counting(rig, ImageShape::new_2d(2, 1)).0)?;
+        let mut kernel = rig.kernel(&EVERY_KIND.replace(", filter aliased", ""));
+        let out = rig.buffer(&[0u32; 4]);
+        kernel.set_arg(0, &out)?.set_arg(1, 100f32)?;
+        kernel.set_arg(2, sys::cl_int3::from([0, 0, 200, 0]))?;
+        kernel.set_arg(3, Local::<u32>::new(1))?;
+        kernel.set_arg(4, &counting(rig, ImageShape::new_2d(2, 1)).0)?;
         kernel.set_arg(5, &sampler(rig))?.set_arg(6, [0, 300])?.set_arg(7, 400u64)?;
         unsafe { kernel.launch(&rig.queue, [1]) }?;
         assert_eq!(rig.read(&out), [1004, 1005, 1006, 1007]);
@@ -92,10 +89,8 @@ fn an_argument_of_the_wrong_type_is_named() {
     need!(on_each_device(|rig| {
         let (mut kernel, floats) = (rig.kernel(EVERY_KIND), rig.buffer(&[0f32; 4]));
         let (volume, sampler) = (counting(&rig, ImageShape::new_3d(2, 2, 2)).0, sampler(&rig));
-        assert_misfit(
-            kernel.set_arg(1, 2i32),
-            &["argument 1, `float scale`, of kernel \"every\"", "`i32`"],
-        );
+        let scale = "argument 1, `float scale`, of kernel \"every\"";
+        assert_misfit(kernel.set_arg(1, 2i32), &[scale, "`i32`"]);
         assert_misfit(kernel.set_arg(1, 2f64), &["`float scale`", "`f64`"]);
         assert_misfit(kernel.set_arg(0, &floats), &["`global uint4 *out`", "Buffer<f32>"]);
         assert_misfit(kernel.set_arg(2, sys::cl_float4::default()), &["`int3 steps`"]);

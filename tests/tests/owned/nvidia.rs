@@ -33,7 +33,7 @@ fn traced(test: impl Fn(Rig)) -> Need<Option<String>> {
 #[test]
 fn futures_and_dropped_transfers_need_no_callback() {
     let calls = need!(traced(|rig| {
-        let (buffer, gate) = (rig.buffer(&[0u32]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[0u32]), rig.user_event());
         let transfer = rig.queue.start_write(&buffer, 0, vec![7], &gate).unwrap();
         let written = transfer.event().clone();
         drop(transfer);
@@ -44,16 +44,15 @@ fn futures_and_dropped_transfers_need_no_callback() {
         block_on(written).unwrap();
         assert_eq!(rig.read(&buffer), [7]);
     }));
-    assert!(
-        calls
-            .is_none_or(|calls| calls.contains("clFlush") && !calls.contains("clSetEventCallback"))
-    );
+    if let Some(calls) = calls {
+        assert!(calls.contains("clFlush") && !calls.contains("clSetEventCallback"));
+    }
 }
 
 #[test]
 fn no_sub_buffer_is_made_while_a_user_event_holds_a_map_up() {
     need!(traced(|rig| {
-        let (whole, gate) = (rig.buffer(&[3u32; 64]), UserEvent::new(&rig.context).unwrap());
+        let (whole, gate) = (rig.buffer(&[3u32; 64]), rig.user_event());
         let part = |length| whole.sub_buffer(MemFlags::empty(), ..length);
         part(1).unwrap();
         rig.queue.enqueue_marker_with_wait_list(&gate).unwrap();
@@ -73,7 +72,7 @@ fn no_sub_buffer_is_made_while_a_user_event_holds_a_map_up() {
 #[test]
 fn no_sub_buffer_is_made_while_a_user_event_holds_a_fill_up() {
     need!(traced(|rig| {
-        let (whole, gate) = (rig.buffer(&[0u32; 64]), UserEvent::new(&rig.context).unwrap());
+        let (whole, gate) = (rig.buffer(&[0u32; 64]), rig.user_event());
         rig.queue.enqueue_fill_buffer(&whole, &5, 0, 64, &gate).unwrap();
         assert_refused(whole.sub_buffer(MemFlags::empty(), ..2), Reason::HeldUp);
         gate.complete().unwrap();
@@ -126,11 +125,8 @@ fn an_image_that_is_too_wide_is_refused() {
             Image::create_2d_from_slice(&context, flags, &RGBA, width, 1, 0, &pixels),
         ] {
             let error = made.unwrap_err();
-            assert!(
-                error.reason() == Some(Reason::TooLarge)
-                    || error.status() == Some(CL_INVALID_IMAGE_SIZE),
-                "{error}"
-            );
+            let is_refused = error.reason() == Some(Reason::TooLarge);
+            assert!(is_refused || error.status() == Some(CL_INVALID_IMAGE_SIZE), "{error}");
         }
     }));
 }

@@ -37,7 +37,7 @@ fn options_on_which_a_driver_crashes_are_refused() {
         for options in ["stray", "'", "\"", "-", "-D =", "-D -I a", "-I ."] {
             // Some drivers pass over a word that they do not know.
             let built = Program::from_source(&rig.context, SOURCE, options);
-            if rig.device.title().unwrap().starts_with("rusticl") {
+            if rig.is_on("rusticl") {
                 assert_refused(built, Reason::BadOptions);
             }
         }
@@ -49,12 +49,8 @@ fn options_on_which_a_driver_crashes_are_refused() {
 fn a_header_has_a_source_and_the_name_of_a_file() {
     need!(also_on_rusticl(|rig| {
         let compile = |header: &Program, name: &str| {
-            unbuilt(&rig, "#include \"a/b.h\"\nint f(void) { return B; }").compile(
-                &[],
-                None,
-                &[header],
-                &[name],
-            )
+            let program = unbuilt(&rig, "#include \"a/b.h\"\nint f(void) { return B; }");
+            program.compile(&[], None, &[header], &[name])
         };
         let header = unbuilt(&rig, "#define B 1");
         assert_refused(compile(&header, &"a".repeat(5000)), Reason::TooLarge);
@@ -73,10 +69,8 @@ fn a_program_in_the_wrong_state_is_an_error() {
         let link =
             |options, program: &Program| Program::link(&rig.context, &[], options, &[program]);
         let object = compiled(&rig);
-        assert_refused(
-            Program::link(&rig.context, &[], None, &[&object, &object]),
-            Reason::Repeated,
-        );
+        let twice = Program::link(&rig.context, &[], None, &[&object, &object]);
+        assert_refused(twice, Reason::Repeated);
         for unlinked in [link(Some("-create-library"), &object).unwrap(), object] {
             assert_refused(unlinked.create_kernels_in_program(), Reason::WrongState);
             assert_refused(unlinked.kernel("k"), Reason::WrongState);

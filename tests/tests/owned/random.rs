@@ -22,10 +22,8 @@ fn is_played(seeds: Range<u64>, steps: u64, manners: &[Manner]) -> bool {
     let (device, mut succeeded) = (Device::preferred().unwrap(), [0; KINDS_OF_STEP]);
     for (seed, manner) in seeds.zip(manners.iter().cycle()) {
         println!("seed {seed}, {manner:?}");
-        succeeded
-            .iter_mut()
-            .zip(play(&device, seed, [1, steps], *manner, |_| ()))
-            .for_each(|(sum, count)| *sum += count);
+        let counts = play(&device, seed, [1, steps], *manner, |_| ());
+        succeeded.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
     }
     let never =
         Vec::from_iter((0..).zip(succeeded).filter(|(_, count)| *count == 0).map(|(kind, _)| kind));
@@ -90,10 +88,8 @@ fn references(context: &Context) -> usize {
 fn objects_and_memory_stay_flat_during_a_long_run() {
     const ROUNDS: usize = 12;
     if env::var_os(CHILD).is_none() {
-        need!(on_each_device(
-            || under(child(), &[SEMAPHORES]),
-            |ran| print!("{}", ran.succeeded().stdout)
-        ));
+        let show = |ran: Ran| print!("{}", ran.succeeded().stdout);
+        need!(on_each_device(|| under(child(), &[SEMAPHORES]), show));
         return drop(on_rusticl(&mut child()).map(|child| run(child).succeeded()));
     }
     let mut samples = Vec::with_capacity(ROUNDS);
@@ -130,13 +126,16 @@ fn nothing_leaks() {
             let summary =
                 log.rsplit_once("Objects never released: ").expect("the log has a summary").1;
             assert!(summary.starts_with("0\n"), "{summary}");
-            let driver = DRIVERS
-                .iter()
-                .find(|(platform, _)| ran_on.starts_with(platform))
-                .map_or("other", |(_, name)| name);
+            let known = DRIVERS.iter().find(|(platform, _)| ran_on.starts_with(platform));
+            let driver = known.map_or("other", |(_, name)| name);
             clbind_tests::statuses::assert_all_are_listed(driver, &log);
         }));
     }
+}
+
+/// The texts of `xml` that lie between the tags `start` and `end`.
+fn elements<'a>(xml: &'a str, start: &str, end: &str) -> impl Iterator<Item = &'a str> {
+    xml.split(start).skip(1).filter_map(move |rest| Some(rest.split_once(end)?.0))
 }
 
 /// A report is ours if our program is the first in one of its stacks that is not the C library. So a driver that
@@ -144,28 +143,20 @@ fn nothing_leaks() {
 fn reports_on_us(output: &str) -> Vec<&str> {
     let program = env::current_exe().unwrap();
     let is_ours = |stack: &str| {
-        let files = stack
-            .split("<obj>")
-            .skip(1)
-            .filter_map(|rest| Some(Path::new(rest.split_once("</obj>")?.0)));
+        let mut files = elements(stack, "<obj>", "</obj>").map(Path::new);
         let is_plumbing = |file: &Path| {
             ["valgrind", "libc.so"].iter().any(|name| file.to_string_lossy().contains(name))
         };
-        files.into_iter().find(|file| !is_plumbing(file)) == Some(&program)
+        files.find(|file| !is_plumbing(file)) == Some(&program)
     };
-    let reports =
-        output.split("<error>").skip(1).filter_map(|rest| Some(rest.split_once("</error>")?.0));
+    let reports = elements(output, "<error>", "</error>");
     reports.filter(|report| report.split("<stack>").skip(1).any(is_ours)).collect()
 }
 
 fn valgrind() -> Need<Command> {
     let (mut valgrind, test) = (Command::new(system("valgrind")?), child());
-    valgrind.args([
-        "--leak-check=full",
-        "--show-leak-kinds=definite",
-        "--fair-sched=yes",
-        "--read-inline-info=no",
-    ]);
+    valgrind.args(["--leak-check=full", "--show-leak-kinds=definite"]);
+    valgrind.args(["--fair-sched=yes", "--read-inline-info=no"]);
     valgrind.args(["--xml=yes", "--xml-fd=2"]).arg(clbind_testkit::closure_suppressions());
     valgrind.arg(test.get_program()).args(test.get_args()).env(CHILD, "1");
     Ok(valgrind)
@@ -175,14 +166,12 @@ fn valgrind() -> Need<Command> {
 fn valgrind_finds_nothing_in_our_code() {
     if !is_played(200..202, 300, &[Manner::Tidy]) {
         need!(valgrind());
-        need!(on_each_device(
-            || valgrind().unwrap(),
-            |ran| {
-                let ran = ran.succeeded();
-                assert_mentions(&ran.stderr, &["</valgrindoutput>"]);
-                assert_eq!(reports_on_us(&ran.stderr), [""; 0]);
-            }
-        ));
+        let check = |ran: Ran| {
+            let ran = ran.succeeded();
+            assert_mentions(&ran.stderr, &["</valgrindoutput>"]);
+            assert_eq!(reports_on_us(&ran.stderr), [""; 0]);
+        };
+        need!(on_each_device(|| valgrind().unwrap(), check));
     }
 }
 

@@ -16,7 +16,7 @@ fn watched(rig: &Rig, ended: &mpsc::Sender<()>) -> Buffer<u32> {
 #[test]
 fn only_what_a_waiting_command_uses_is_kept() {
     need!(on_each_device(|rig| {
-        let (gate, (ended, has_ended)) = (UserEvent::new(&rig.context).unwrap(), mpsc::channel());
+        let (gate, (ended, has_ended)) = (rig.user_event(), mpsc::channel());
         drop(watched(&rig, &ended));
         has_ended.recv_timeout(SOON).unwrap();
 
@@ -37,11 +37,10 @@ fn only_what_a_waiting_command_uses_is_kept() {
 #[test]
 fn a_pipeline_that_always_has_a_user_event_unset_releases_as_it_goes() {
     need!(also_on_rusticl(|rig| {
-        let (mut gate, (ended, has_ended)) =
-            (UserEvent::new(&rig.context).unwrap(), mpsc::channel());
+        let (mut gate, (ended, has_ended)) = (rig.user_event(), mpsc::channel());
         for step in 0..300 {
             let filled = rig.queue.enqueue_fill_buffer(&watched(&rig, &ended), &2, 0, 4, &[&gate]);
-            mem::replace(&mut gate, UserEvent::new(&rig.context).unwrap()).complete().unwrap();
+            mem::replace(&mut gate, rig.user_event()).complete().unwrap();
             filled.unwrap().wait().unwrap();
             if step >= 10 {
                 has_ended.recv_timeout(SOON).unwrap();

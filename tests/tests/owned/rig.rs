@@ -1,7 +1,9 @@
 //! A context and a queue on each device.
 
 use clbind::owned::*;
-use clbind_testkit::{CHILD, INSTALL, Need, built, child, installed, on_rusticl, run};
+use clbind_testkit::{
+    CHILD, INSTALL, Need, assert_mentions, built, child, installed, on_rusticl, run,
+};
 use std::env;
 
 /// A device with a context and a queue.
@@ -66,6 +68,15 @@ impl Rig {
         Queue::new(&self.context, &self.device).unwrap()
     }
 
+    /// Whether the device's title starts with `driver`.
+    pub fn is_on(&self, driver: &str) -> bool {
+        self.device.title().unwrap().starts_with(driver)
+    }
+
+    pub fn user_event(&self) -> UserEvent {
+        UserEvent::new(&self.context).unwrap()
+    }
+
     pub fn buffer<T: bytemuck::Pod>(&self, elements: &[T]) -> Buffer<T> {
         Buffer::from_slice(&self.context, elements).unwrap()
     }
@@ -84,6 +95,12 @@ impl Rig {
     pub fn step(&self) -> usize {
         self.device.info(info::DeviceMemBaseAddrAlign).unwrap() as usize / 32
     }
+}
+
+/// Checks for an error whose message has all of `parts`.
+#[track_caller]
+pub fn assert_fails_with<T>(result: Result<T>, parts: &[&str]) {
+    assert_mentions(&result.err().expect("it fails").to_string(), parts);
 }
 
 #[track_caller]

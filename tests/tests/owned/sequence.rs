@@ -153,40 +153,24 @@ impl Player<'_> {
                 return Some(());
             }
             3 => {
-                world.images.put(
-                    rng,
-                    Image::zeroed(
-                        context,
-                        MemFlags::empty(),
-                        GREY,
-                        ImageShape::new_2d(length.min(8), 4),
-                    )
-                    .ok()?,
-                );
+                let shape = ImageShape::new_2d(length.min(8), 4);
+                world.images.put(rng, Image::zeroed(context, MemFlags::empty(), GREY, shape).ok()?);
                 return Some(());
             }
             4 => queue?.enqueue_fill_buffer(&buffer?, &rng.u8(..=LARGEST), offset, length, waits),
-            5 => queue?.enqueue_copy_buffer(
-                &buffer?,
-                &world.buffers.any(rng)?,
-                offset,
-                other,
-                length,
-                waits,
-            ),
+            5 => {
+                let (queue, from, to) = (queue?, buffer?, world.buffers.any(rng)?);
+                queue.enqueue_copy_buffer(&from, &to, offset, other, length, waits)
+            }
             6 => queue?.enqueue_write_buffer(&buffer?, offset, &bytes(rng, length), waits),
             7 => {
                 assert_written(&queue?.read_to_vec(&buffer?).ok()?);
                 return Some(());
             }
-            8 => queue?.enqueue_copy_buffer_to_image(
-                &buffer?,
-                &world.images.any(rng)?,
-                offset & !3,
-                &origin,
-                &region,
-                waits,
-            ),
+            8 => {
+                let (queue, from, to) = (queue?, buffer?, world.images.any(rng)?);
+                queue.enqueue_copy_buffer_to_image(&from, &to, offset & !3, &origin, &region, waits)
+            }
             9 => {
                 assert_written(&queue?.read_image_to_vec(&world.images.any(rng)?).ok()?);
                 return Some(());
@@ -245,11 +229,8 @@ impl Player<'_> {
                 return Some(());
             }
             19 => {
-                let usm = world
-                    .usms
-                    .any(rng)
-                    .filter(|_| rng.bool())
-                    .or_else(|| Usm::host(context, &bytes(rng, 64)).ok())?;
+                let usm = world.usms.any(rng).filter(|_| rng.bool());
+                let usm = usm.or_else(|| Usm::host(context, &bytes(rng, 64)).ok())?;
                 world.usms.put(rng, usm.clone());
                 usm.copy_from_slice(&queue?, &bytes(rng, 64)).ok()?;
                 world.guards.put(rng, watched(usm.map().ok()?));
@@ -363,11 +344,11 @@ pub fn play(
                     process::abort();
                 }
                 thread::sleep(Duration::from_micros(300));
-                let gate = world
-                    .gates
-                    .take(&mut rng)
-                    .filter(|_| manner != Manner::Careless || rng.u8(..16) > 0);
-                gate.into_iter().for_each(|gate| gate.complete().unwrap());
+                if let Some(gate) = world.gates.take(&mut rng)
+                    && (manner != Manner::Careless || rng.u8(..16) > 0)
+                {
+                    gate.complete().unwrap();
+                }
             }
         });
         let start = |place| {
@@ -379,8 +360,8 @@ pub fn play(
                         Manner::Crowded => player.rng.choice(ON_MEMORY).unwrap(),
                         _ => player.rng.usize(..KINDS_OF_STEP),
                     };
-                    world.succeeded[kind]
-                        .fetch_add(player.step(kind).into_iter().count(), Ordering::Relaxed);
+                    let count = usize::from(player.step(kind).is_some());
+                    world.succeeded[kind].fetch_add(count, Ordering::Relaxed);
                 }
             })
         };

@@ -19,8 +19,8 @@ fn staged(rig: Rig) -> Rig {
 fn random_sizes_and_offsets_come_back_byte_for_byte() {
     need!(also_on_rusticl(|rig| {
         let is_gpu = rig.device.title().unwrap().contains("NVIDIA");
-        let (mut random, size) =
-            (fastrand::Rng::with_seed(30), if is_gpu { 200 << 20 } else { 24 << 20 });
+        let mut random = fastrand::Rng::with_seed(30);
+        let size = if is_gpu { 200 << 20 } else { 24 << 20 };
         let mut noise = vec![0u8; size + 99];
         random.fill(&mut noise);
         let out_of_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -36,12 +36,9 @@ fn random_sizes_and_offsets_come_back_byte_for_byte() {
                 let mut range = || {
                     let shift = if round % 2 == 0 { random.u32(0..24) } else { 0 };
                     let length = random.usize(..=size >> shift);
-                    (
-                        random.usize(..=size - length),
-                        length,
-                        random.usize(..99),
-                        &queues[random.usize(..2)],
-                    )
+                    let offset = random.usize(..=size - length);
+                    let skew = random.usize(..99);
+                    (offset, length, skew, &queues[random.usize(..2)])
                 };
                 let (offset, length, skew, queue) = range();
                 queue.enqueue_write_buffer(&buffer, offset, &noise[skew..][..length], &[]).unwrap();
@@ -62,22 +59,17 @@ fn the_setting_and_the_memory_decide_how_many_commands_there_are() {
     if let Ok(case) = env::var("CASE") {
         let rig = Rig::new(&device);
         rig.context.set_staging(if case == "never" { Staging::Never } else { Staging::Always });
-        let (buffer, pinned) = (
-            Buffer::<u8>::zeroed(&rig.context, 1 << 20).unwrap(),
-            Pinned::zeroed(&rig.queue, 1 << 20).unwrap(),
-        );
+        let buffer = Buffer::<u8>::zeroed(&rig.context, 1 << 20).unwrap();
+        let pinned = Pinned::zeroed(&rig.queue, 1 << 20).unwrap();
         let ordinary = pinned.to_vec();
-        return rig
-            .queue
-            .write(&buffer, if case == "pinned" { &pinned } else { &ordinary })
-            .unwrap();
+        let bytes: &[u8] = if case == "pinned" { &pinned } else { &ordinary };
+        return rig.queue.write(&buffer, bytes).unwrap();
     }
     need!(installed("lib"));
     assert!(env::var_os(CHILD).is_none());
     for (case, writes) in [("never", 1), ("pinned", 1), ("always", 4)] {
-        let log = run(child().env("CASE", case).env("OPENCL_LAYERS", built("libclbind_trace.so")))
-            .succeeded()
-            .stderr;
+        let tracer = built("libclbind_trace.so");
+        let log = run(child().env("CASE", case).env("OPENCL_LAYERS", tracer)).succeeded().stderr;
         assert_eq!(log.matches("> clEnqueueWriteBuffer(").count(), writes, "{case}: {log}");
     }
 }
@@ -93,7 +85,7 @@ fn it_keeps_the_order_the_events_and_the_errors() {
         assert_eq!(event.info(info::EventCommandType).unwrap().as_raw(), CL_COMMAND_READ_BUFFER);
         assert_eq!(event.info(info::EventCommandQueue).unwrap(), Some(rig.queue.clone()));
 
-        let gate = UserEvent::new(&rig.context).unwrap();
+        let gate = rig.user_event();
         rig.queue.enqueue_fill_buffer(&buffer, &3, 0, length, &gate).unwrap();
         thread::scope(|scope| {
             let reader = scope.spawn(|| rig.read(&buffer));
@@ -106,10 +98,8 @@ fn it_keeps_the_order_the_events_and_the_errors() {
 
         let hidden =
             Buffer::create_from_slice(&rig.context, MemFlags::HOST_NO_ACCESS, &read).unwrap();
-        assert_eq!(
-            rig.queue.write(&hidden, &read).unwrap_err().status(),
-            Some(CL_INVALID_OPERATION)
-        );
+        let error = rig.queue.write(&hidden, &read).unwrap_err();
+        assert_eq!(error.status(), Some(CL_INVALID_OPERATION));
         let guard = rig.queue.map(&buffer, length - 1..).unwrap();
         assert_refused(rig.queue.write(&buffer, &read), Reason::Mapped);
         drop(guard);
@@ -131,9 +121,8 @@ fn no_other_threads_command_gets_between_the_pieces() {
                 }
             });
             let is_uniform = |read: Vec<u32>| read == vec![read[0]; length];
-            let reads = Vec::from_iter(
-                (0..200).map(|_| rig.queue.read_to_vec(&buffer).is_ok_and(is_uniform)),
-            );
+            let read = |_| rig.queue.read_to_vec(&buffer).is_ok_and(is_uniform);
+            let reads = Vec::from_iter((0..200).map(read));
             is_over.store(true, SeqCst);
             reads
         });

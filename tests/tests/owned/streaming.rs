@@ -20,10 +20,8 @@ fn transfers_own_any_memory() {
         assert_eq!(queue.start_read(&buffer, 0, [1; 3], &[]).unwrap().wait().unwrap(), [0, 7, 0]);
         queue.start_write(&buffer, 1, Arc::<[u32]>::from([8, 9]), &[]).unwrap().wait().unwrap();
         let refused = queue.start_read(&buffer, 1, pinned, &[]).unwrap_err();
-        assert_eq!(
-            *queue.start_read(&buffer, 0, refused.data, &[]).unwrap().wait().unwrap(),
-            [0, 8, 9]
-        );
+        let read = queue.start_read(&buffer, 0, refused.data, &[]).unwrap();
+        assert_eq!(*read.wait().unwrap(), [0, 8, 9]);
         assert!(Pinned::<u32>::zeroed(queue, 0).unwrap().is_empty());
     }));
 }
@@ -38,21 +36,17 @@ fn a_dropped_transfer_drops_its_memory_only_after_its_command() {
         }
     }
     need!(also_on_rusticl(|rig| {
-        let (buffer, gate) = (rig.buffer(&[1u32; 3]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[1u32; 3]), rig.user_event());
         rig.queue.enqueue_marker_with_wait_list(&gate).unwrap();
         let (sender, dropped) = mpsc::channel();
         let memory = Watched(Pinned::zeroed(&rig.queue, 3).unwrap(), Some(sender));
         assert!(memory.1.is_some());
         drop(rig.queue.start_write(&buffer, 0, memory, &[]).unwrap());
-        assert_eq!(
-            dropped.recv_timeout(Duration::from_millis(50)),
-            Err(mpsc::RecvTimeoutError::Timeout)
-        );
+        let early = dropped.recv_timeout(Duration::from_millis(50));
+        assert_eq!(early, Err(mpsc::RecvTimeoutError::Timeout));
         gate.complete().unwrap();
-        assert_eq!(
-            dropped.recv_timeout(Duration::from_secs(60)),
-            Err(mpsc::RecvTimeoutError::Disconnected)
-        );
+        let late = dropped.recv_timeout(Duration::from_secs(60));
+        assert_eq!(late, Err(mpsc::RecvTimeoutError::Disconnected));
         assert_eq!(rig.read(&buffer), [0; 3]);
     }));
 }
@@ -66,7 +60,7 @@ fn a_map_has_the_access_that_the_flags_allow() {
         queue.map_mut(&input, 1..).unwrap()[0] = 5;
         let copied = queue.copy(&input, &output).unwrap();
         assert_eq!(*rig.second_queue().map_after(&output, .., &copied).unwrap(), [1, 5]);
-        let failed = UserEvent::new(&rig.context).unwrap();
+        let failed = rig.user_event();
         let event = Event::clone(&failed);
         drop(failed);
         assert!(matches!(queue.map_mut_after(&input, .., &event), Err(Error::Failed { .. })));
@@ -105,12 +99,12 @@ fn a_map_leaves_a_disjoint_part_free() {
         guard[1] = 4;
         assert_refused(queue.enqueue_write_buffer(&buffer, 1, &[5, 5], &[]), Reason::Mapped);
         let written = queue.enqueue_write_buffer(&buffer, 2, &[5, 5], &[]);
-        if rig.device.title().unwrap().starts_with("rusticl") {
+        if rig.is_on("rusticl") {
             return assert_refused(written, Reason::Mapped);
         }
         assert_eq!((written.is_ok(), &*guard), (true, &[1, 4][..]));
         drop(guard);
-        let gate = UserEvent::new(&rig.context).unwrap();
+        let gate = rig.user_event();
         assert_eq!(rig.read(&buffer), [1, 4, 5, 5]);
         let filled = rig.second_queue().enqueue_fill_buffer(&buffer, &6, 2, 2, &gate).unwrap();
         queue.map_mut(&buffer, ..2).map(|mut guard| guard[0] = 7).unwrap();

@@ -19,7 +19,7 @@ fn assert_failed<T>(result: Result<T, impl Into<Error>>) {
 #[test]
 fn one_that_is_dropped_fails_its_waiters_however_they_wait() {
     need!(also_on_rusticl(|rig| {
-        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[1u32]), rig.user_event());
         let filled = rig.queue.enqueue_fill_buffer(&buffer, &2, 0, 1, &[&gate]).unwrap();
         let read = rig.second_queue().start_read(&buffer, 0, vec![5], &[&gate]).unwrap();
         let (queue, waited) = (rig.second_queue(), Event::clone(&gate));
@@ -48,7 +48,7 @@ fn one_that_is_dropped_fails_its_waiters_however_they_wait() {
 #[test]
 fn a_command_may_wait_for_several_that_fail() {
     need!(also_on_rusticl(|rig| {
-        let (buffer, gate) = (rig.buffer(&[1u32]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[1u32]), rig.user_event());
         let fill =
             |waits: &[&Event]| rig.second_queue().enqueue_fill_buffer(&buffer, &2, 0, 1, waits);
         let first = fill(&[&gate, &gate]).unwrap();
@@ -63,7 +63,7 @@ fn a_command_may_wait_for_several_that_fail() {
 #[test]
 fn a_queue_keeps_its_order_after_a_failure() {
     need!(also_on_rusticl(|rig| {
-        let [slow, dropped] = [(); 2].map(|()| UserEvent::new(&rig.context).unwrap());
+        let [slow, dropped] = [(); 2].map(|()| rig.user_event());
         let buffer = rig.buffer(&[1u32; 4]);
         rig.queue.enqueue_fill_buffer(&buffer, &9, 0, 4, &[&slow]).unwrap();
         rig.queue.enqueue_marker_with_wait_list(&[&dropped]).unwrap();
@@ -84,7 +84,7 @@ fn an_out_of_order_queue_may_be_left_with_a_user_event_unset() {
     need!(on_each_device(|rig| {
         let disorder = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
         let queue = Queue::create(&rig.context, &rig.device, disorder).unwrap();
-        let (buffer, gate) = (rig.buffer(&[1u32; 4]), UserEvent::new(&rig.context).unwrap());
+        let (buffer, gate) = (rig.buffer(&[1u32; 4]), rig.user_event());
         let filled = queue.enqueue_fill_buffer(&buffer, &9, 0, 4, &[&gate]).unwrap();
         queue.enqueue_barrier_with_wait_list(&[]).unwrap();
         drop((gate, buffer, queue));
