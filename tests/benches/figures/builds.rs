@@ -8,10 +8,8 @@ use std::{fs, process::Command};
 fn program(dependency: &str, constant: &str) -> impl Fn() -> f64 + use<> {
     let project = tempfile::tempdir().unwrap();
     let source = format!("fn main() {{ println!(\"{{}}\", {constant}); }}");
-    write_files(
-        project.path(),
-        &[("Cargo.toml", &manifest("hello", dependency)), ("src/main.rs", &source)],
-    );
+    let manifest = manifest("hello", dependency);
+    write_files(project.path(), &[("Cargo.toml", &manifest), ("src/main.rs", &source)]);
     run(Command::new(env!("CARGO")).current_dir(&project).arg("fetch")).succeeded();
     move || {
         let mut cargo = Command::new(env!("CARGO"));
@@ -33,10 +31,8 @@ pub fn stand_ins() {
         ("cl-sys", "cl-sys", "0.4.3", "features = []"),
     ] {
         let dependency = format!("[dependencies.{name}]\nversion = \"={version}\"\n{features}\n");
-        let patched = format!(
-            "{dependency}[patch.crates-io]\n{name} = {{ path = {:?} }}",
-            stand_in(name).unwrap()
-        );
+        let path = stand_in(name).unwrap();
+        let patched = format!("{dependency}[patch.crates-io]\n{name} = {{ path = {path:?} }}");
         let constant = format!("{}::CL_DEVICE_NAME", name.replace('-', "_"));
         let contenders: [&dyn Fn() -> f64; 2] =
             [&program(&patched, &constant), &program(&dependency, &constant)];

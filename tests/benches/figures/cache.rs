@@ -26,16 +26,9 @@ pub fn report() {
         ran.succeeded().stdout.trim().parse().unwrap()
     };
     let filled = tempfile::tempdir().unwrap();
-    let [first, second] = medians(
-        9,
-        [&|| start(tempfile::tempdir().unwrap().path()), &|| start(filled.path())],
-        |time| *time,
-    );
-    Row::ratio(
-        "A build with `cache` on Intel's runtime, second start",
-        "ms",
-        second,
-        ("the first", first),
-    )
-    .within(0.1);
+    let with_empty = || start(tempfile::tempdir().unwrap().path());
+    let with_filled = || start(filled.path());
+    let [first, second] = medians(9, [&with_empty, &with_filled], |time| *time);
+    let figure = "A build with `cache` on Intel's runtime, second start";
+    Row::ratio(figure, "ms", second, ("the first", first)).within(0.1);
 }

@@ -25,11 +25,8 @@ const HEADERS: &str = "
 pub fn release_build() -> PathBuf {
     let target = root().join("target/generator");
     let mut build = Command::new(env!("CARGO"));
-    run(build
-        .current_dir(root())
-        .args(["build", "--release", "--package", "clbind-gen", "--target-dir"])
-        .arg(&target))
-    .succeeded();
+    build.current_dir(root()).args(["build", "--release", "--package", "clbind-gen"]);
+    run(build.arg("--target-dir").arg(&target)).succeeded();
     target.join("release/clbind-gen")
 }
 
@@ -49,10 +46,8 @@ pub fn report() {
         generator
     };
     // The copies must be as much work as the original. Only their image transfers stay raw.
-    clbind_testkit::assert_mentions(
-        &run(&mut tenfold()).succeeded().stdout,
-        &["commands: 2529 (246", "typed queries: 4252"],
-    );
+    let summary = run(&mut tenfold()).succeeded().stdout;
+    clbind_testkit::assert_mentions(&summary, &["commands: 2529 (246", "typed queries: 4252"]);
 
     fs::write(folder.path().join("headers.h"), HEADERS).unwrap();
     let bindgen = || {

@@ -38,37 +38,21 @@ pub fn report() {
     };
     let clang = || {
         let mut clang = Command::new(installed("clang/bin/clang-19").unwrap());
-        cost(clang.current_dir(&folder).args([
-            "-target",
-            "spir64",
-            "-cl-std=CL1.2",
-            "-fsyntax-only",
-            "once.cl",
-        ]))
+        clang.current_dir(&folder);
+        cost(clang.args(["-target", "spir64", "-cl-std=CL1.2", "-fsyntax-only", "once.cl"]))
     };
     let contenders: [&dyn Fn() -> _; 3] =
         [&|| cost(&mut generate("once.cl")), &clang, &|| cost(&mut generate("tenfold.cl"))];
     let [ours, clang, large] =
         medians(21, contenders, |cost| cost.seconds).map(|cost| cost.seconds * 1e3);
-    Row::ratio(
-        &format!("Generating {KERNELS} typed kernels"),
-        "ms",
-        ours,
-        ("clang -fsyntax-only", clang),
-    )
-    .within(1.5);
+    let figure = format!("Generating {KERNELS} typed kernels");
+    Row::ratio(&figure, "ms", ours, ("clang -fsyntax-only", clang)).within(1.5);
     Row::ratio("Ten times the kernels", "ms", large, ("once", ours)).within(12.);
 
     run(&mut generate("idle.cl")).succeeded();
-    for (figure, times) in
-        owned::times(folder.path(), &clbind(&["owned"]), include_str!("programs/typed_calls.rs"))
-    {
-        Row::ratio(
-            &format!("A typed kernel on PoCL, {figure}"),
-            "ns",
-            times[0],
-            ("the wrappers", times[1]),
-        )
-        .within(1.3);
+    let main = include_str!("programs/typed_calls.rs");
+    for (figure, times) in owned::times(folder.path(), &clbind(&["owned"]), main) {
+        let figure = format!("A typed kernel on PoCL, {figure}");
+        Row::ratio(&figure, "ns", times[0], ("the wrappers", times[1])).within(1.3);
     }
 }

@@ -61,20 +61,16 @@ fn built(package: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     run(cargo.current_dir(root()).args(["build", "--profile", "bench", "--package", package]))
         .succeeded();
-    env::current_exe()
-        .unwrap()
-        .ancestors()
-        .nth(2)
-        .unwrap()
-        .join(format!("lib{}.so", package.replace('-', "_")))
+    let library = format!("lib{}.so", package.replace('-', "_"));
+    env::current_exe().unwrap().ancestors().nth(2).unwrap().join(library)
 }
 
 pub fn report() {
     let folder = tempfile::tempdir().unwrap();
     let absent = folder.path().join("libabsent.so");
     run(&mut c_library("tests/benches/figures/absent_layer.c", &absent).unwrap()).succeeded();
-    let (pocl, log) =
-        (installed("pocl/etc/OpenCL/vendors").unwrap(), tempfile::NamedTempFile::new().unwrap());
+    let pocl = installed("pocl/etc/OpenCL/vendors").unwrap();
+    let log = tempfile::NamedTempFile::new().unwrap();
     let (semaphore, trace) = (built("clbind-semaphore-layer"), built("clbind-trace"));
     let under = |layer| {
         [
@@ -88,22 +84,16 @@ pub fn report() {
         let [ours, loader, none] = [semaphore.as_os_str(), absent.as_os_str(), OsStr::new("")]
             .map(|layer| instructions(name, layer));
         let peer = format!("no layer: {none}; one without code");
-        Row::difference(
-            &format!("Instructions, passed on by a layer: {name}"),
-            "",
-            ours,
-            (&peer, loader),
-        )
-        .print();
+        let figure = format!("Instructions, passed on by a layer: {name}");
+        Row::difference(&figure, "", ours, (&peer, loader)).print();
     }
     let [traced, plain] =
         [trace.as_os_str(), OsStr::new("")].map(|layer| instructions("query", layer));
     Row::difference("Instructions, traced query", "", traced, ("no layer", plain)).print();
     let time = |layer| {
         log.as_file().set_len(0).unwrap();
-        let ran = run(Command::new(env::current_exe().unwrap())
-            .args([COMMAND, "query"])
-            .envs(under(layer)));
+        let mut program = Command::new(env::current_exe().unwrap());
+        let ran = run(program.args([COMMAND, "query"]).envs(under(layer)));
         ran.succeeded().stdout.trim().parse::<f64>().unwrap()
     };
     let [traced, plain] =

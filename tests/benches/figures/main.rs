@@ -19,23 +19,12 @@ mod transfers;
 fn main() {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [command, name] = &arguments[..]
-        && command == instructions::COMMAND
-    {
-        return instructions::run_loop(name);
-    }
-    if let [command, name] = &arguments[..]
-        && command == layers::COMMAND
-    {
-        return layers::run_loop(name);
-    }
-    if let [command, folder] = &arguments[..]
-        && command == cache::COMMAND
-    {
-        return cache::build(folder);
-    }
-    if arguments == [observer::COMMAND] {
-        return observer::measure();
+    match &arguments[..] {
+        [command, name] if command == instructions::COMMAND => return instructions::run_loop(name),
+        [command, name] if command == layers::COMMAND => return layers::run_loop(name),
+        [command, folder] if command == cache::COMMAND => return cache::build(folder),
+        [command] if command == observer::COMMAND => return observer::measure(),
+        _ => {}
     }
     let groups: [(&str, fn()); 9] = [
         ("builds", builds::report),

@@ -44,6 +44,23 @@ pub fn medians<T: Copy, const N: usize>(
     })
 }
 
+/// The median of one figure of some batches, each of which has its nanoseconds and its megabytes.
+pub fn median(batches: &[[f64; 2]], figure: usize) -> f64 {
+    let mut values = Vec::from_iter(batches.iter().map(|batch| batch[figure]));
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Prints the time and the memory of the last tenth of `batches`, beside those of the first.
+pub fn print_growth(subject: &str, batches: &[[f64; 2]]) {
+    let tenth = batches.len() / 10;
+    let (first, last) = (&batches[..tenth], &batches[batches.len() - tenth..]);
+    for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
+        let start = ("at the start", median(first, figure));
+        Row::ratio(&format!("{name}, {subject}"), unit, median(last, figure), start).print();
+    }
+}
+
 /// Set once a figure has gone over its budget.
 pub static IS_OVER_BUDGET: AtomicBool = AtomicBool::new(false);
 
@@ -77,10 +94,7 @@ impl Row {
     pub fn within(self, budget: f64) {
         let is_over = self.result > budget;
         IS_OVER_BUDGET.fetch_or(is_over, Ordering::Relaxed);
-        println!(
-            "| {} | {budget}{} |",
-            self.cells.join(" | "),
-            if is_over { ", MISSED" } else { "" }
-        );
+        let verdict = if is_over { ", MISSED" } else { "" };
+        println!("| {} | {budget}{verdict} |", self.cells.join(" | "));
     }
 }

@@ -1,6 +1,6 @@
 //! Whether the table of objects grows, or slows down, over a million creations and releases.
 
-use crate::measure::Row;
+use crate::measure::print_growth;
 use clbind_testkit::run;
 use clbind_tests::observed::{CONTEXT, functions};
 use std::{env, fs, process::Command, time::Instant};
@@ -31,15 +31,5 @@ pub fn measure() {
         [start.elapsed().as_nanos() as f64 / BATCH as f64, resident_megabytes()]
     };
     let batches: Vec<[f64; 2]> = (0..BATCHES).map(batch).collect();
-    let median = |tenth: &[[f64; 2]], figure: usize| {
-        let mut values: Vec<f64> = tenth.iter().map(|batch| batch[figure]).collect();
-        values.sort_by(f64::total_cmp);
-        values[values.len() / 2]
-    };
-    let (first, last) = (&batches[..BATCHES / 10], &batches[BATCHES - BATCHES / 10..]);
-    for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
-        let name = format!("{name}, the observer after a million creations and releases");
-        Row::ratio(&name, unit, median(last, figure), ("at the start", median(first, figure)))
-            .print();
-    }
+    print_growth("the observer after a million creations and releases", &batches);
 }

@@ -34,19 +34,14 @@ pub fn report() {
         "opencl-sys = {{ path = {:?}, features = ['static', 'loader'] }}\nlibloading = '0.8'",
         checked_in("opencl-sys")
     );
-    let (manifest, main) =
-        (manifest("opened", &dependencies), PROGRAM.replace("CALLS", &CALLS.to_string()));
+    let manifest = manifest("opened", &dependencies);
+    let main = PROGRAM.replace("CALLS", &CALLS.to_string());
     write_files(folder.path(), &[("Cargo.toml", &manifest), ("src/main.rs", &main)]);
     run(cargo(folder.path()).args(["build", "--release", "--target-dir=target"])).succeeded();
-    let (program, libraries) =
-        (folder.path().join("target/release/opened"), installed("lib").unwrap());
+    let program = folder.path().join("target/release/opened");
+    let libraries = installed("lib").unwrap();
     let variables = [("LD_LIBRARY_PATH", libraries.as_os_str())];
     let [ours, raw] = ["stand-in", "raw"].map(|form| per_call_of(&program, &[form], &variables));
-    Row::difference(
-        "Instructions, a stand-in's call with `loader`",
-        "",
-        ours,
-        ("raw pointer", raw),
-    )
-    .within(3.);
+    let figure = "Instructions, a stand-in's call with `loader`";
+    Row::difference(figure, "", ours, ("raw pointer", raw)).within(3.);
 }

@@ -26,11 +26,10 @@ pub fn times(project: &Path, dependencies: &str, main: &str) -> Vec<(String, Vec
 }
 
 pub fn report() {
-    let (project, dependencies) =
-        (tempfile::tempdir().unwrap(), clbind(&["owned"]) + OCL + OPENCL3);
-    for (figure, times) in
-        times(project.path(), &dependencies, include_str!("programs/owned_calls.rs"))
-    {
+    let project = tempfile::tempdir().unwrap();
+    let dependencies = clbind(&["owned"]) + OCL + OPENCL3;
+    let main = include_str!("programs/owned_calls.rs");
+    for (figure, times) in times(project.path(), &dependencies, main) {
         let peer = if times[1] < times[2] { ("ocl", times[1]) } else { ("opencl3", times[2]) };
         Row::ratio(&format!("`owned` on PoCL, {figure}"), "ns", times[0], peer).within(1.3);
     }

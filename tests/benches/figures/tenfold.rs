@@ -63,11 +63,8 @@ pub fn write(registry: &Path, folder: &Path) -> (PathBuf, Vec<PathBuf>) {
         let files = snapshot(&root().join("registry/overlay"));
         for (name, bytes) in files.into_iter().filter(|(name, _)| !name.starts_with("vendors.")) {
             let path = folder.join(format!("{copy}-{name}"));
-            fs::write(
-                &path,
-                renamed(str::from_utf8(&bytes).unwrap(), copy, |word| names.contains(word)),
-            )
-            .unwrap();
+            let text = str::from_utf8(&bytes).unwrap();
+            fs::write(&path, renamed(text, copy, |word| names.contains(word))).unwrap();
             overlays.push(path);
         }
     }

@@ -3,7 +3,7 @@
 use crate::{
     instructions::per_call_under,
     layers,
-    measure::{Row, medians},
+    measure::{Row, median, medians, print_growth},
 };
 use clbind_testkit::{installed, root, run};
 use std::{env, path::Path, process::Command};
@@ -14,12 +14,9 @@ struct Bench<'a>(&'a Path);
 impl Bench<'_> {
     /// `program` under `clbind ARGUMENTS`, or by itself if there are none.
     fn under(&self, arguments: &str, program: &str) -> Command {
-        let mut command = Command::new(if arguments.is_empty() {
-            program.into()
-        } else {
-            installed("command/bin/clbind").unwrap()
-        });
+        let mut command = Command::new(program);
         if !arguments.is_empty() {
+            command = Command::new(installed("command/bin/clbind").unwrap());
             command.args(arguments.split(' ')).args(["--output=log", "--", program]);
         }
         command.env("OCL_ICD_VENDORS", installed("vendors/pocl.icd").unwrap()).current_dir(self.0);
@@ -49,13 +46,8 @@ impl Bench<'_> {
         let [plain, checked, with_many, with_more] = medians(15, contenders, |time| *time);
         Row::ratio("Time, an empty launch under `check`", "ns", checked, ("no layer", plain))
             .within(1.6);
-        Row::ratio(
-            "The same with 100,000 live buffers",
-            "ns",
-            with_more,
-            ("with 10,000", with_many),
-        )
-        .print();
+        let name = "The same with 100,000 live buffers";
+        Row::ratio(name, "ns", with_more, ("with 10,000", with_many)).print();
         let contenders: [&dyn Fn() -> f64; 2] =
             [&|| self.launch_time("", "5 1 busy"), &|| self.launch_time("check", "5 1 busy")];
         let [plain, checked] = medians(15, contenders, |time| *time);
@@ -66,34 +58,16 @@ impl Bench<'_> {
     }
 
     fn flatness(&self, tool: &str) {
-        let batches = self.launches(tool, "100 1");
-        for (figure, (name, unit)) in [("Time", "ns"), ("Memory", "MB")].into_iter().enumerate() {
-            let name = format!("{name}, `{tool}` after a million launches");
-            Row::ratio(
-                &name,
-                unit,
-                median(&batches[90..], figure),
-                ("at the start", median(&batches[..10], figure)),
-            )
-            .print();
-        }
+        print_growth(&format!("`{tool}` after a million launches"), &self.launches(tool, "100 1"));
     }
-}
-
-fn median(batches: &[[f64; 2]], figure: usize) -> f64 {
-    let mut values = Vec::from_iter(batches.iter().map(|batch| batch[figure]));
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 pub fn report() {
     let folder = tempfile::tempdir().unwrap();
     let (bench, mut compiler) = (Bench(folder.path()), Command::new("cc"));
     compiler.current_dir(&folder).arg(root().join("tests/benches/figures/launches.c"));
-    run(compiler
-        .args(["-O2", "-g", "-olaunches", "-lOpenCL", "-I"])
-        .arg(installed("pocl/include").unwrap()))
-    .succeeded();
+    compiler.args(["-O2", "-g", "-olaunches", "-lOpenCL"]);
+    run(compiler.arg("-I").arg(installed("pocl/include").unwrap())).succeeded();
 
     let program = env::current_exe().unwrap();
     let instructions =
@@ -105,24 +79,14 @@ pub fn report() {
         ("a query that `trace --failures` leaves out", "trace --failures", 400.),
         ("a query under `profile`", "profile", 400.),
     ] {
-        Row::difference(
-            &format!("Instructions, {figure}"),
-            "",
-            instructions(tool),
-            ("no layer", plain),
-        )
-        .within(budget);
+        let name = format!("Instructions, {figure}");
+        Row::difference(&name, "", instructions(tool), ("no layer", plain)).within(budget);
     }
     let contenders: [&dyn Fn() -> f64; 2] =
         [&|| bench.launch_time("profile", "5 1"), &|| bench.launch_time("", "5 1 timed")];
     let [profiled, own] = medians(15, contenders, |time| *time);
-    Row::ratio(
-        "Time, an empty launch under `profile`",
-        "ns",
-        profiled,
-        ("with its own events", own),
-    )
-    .within(1.4);
+    let name = "Time, an empty launch under `profile`";
+    Row::ratio(name, "ns", profiled, ("with its own events", own)).within(1.4);
     bench.flatness("profile");
     bench.check();
 }

@@ -21,19 +21,18 @@ const ON_GPU: [(&str, f64); 8] = [
 const ELSEWHERE: f64 = 1.5;
 
 pub fn report() {
-    let (project, dependencies) =
-        (tempfile::tempdir().unwrap(), clbind(&["owned"]) + OCL + OPENCL3);
-    let mut figures =
-        times(project.path(), &dependencies, include_str!("programs/transfers.rs")).into_iter();
+    let project = tempfile::tempdir().unwrap();
+    let dependencies = clbind(&["owned"]) + OCL + OPENCL3;
+    let main = include_str!("programs/transfers.rs");
+    let mut figures = times(project.path(), &dependencies, main).into_iter();
     let (device, is_gpu) = figures.next().unwrap();
+    let is_nvidia = is_gpu == [1.] && device.contains("NVIDIA");
     println!("| On {device} | | | | |");
     for (figure, times) in figures {
         let peers = ["opencl3", "ocl"].into_iter().zip(&times[1..]);
         let (peer, time) = peers.min_by(|one, other| one.1.total_cmp(other.1)).unwrap();
-        let budget = ON_GPU
-            .iter()
-            .find(|(own, _)| *own == figure && is_gpu == [1.] && device.contains("NVIDIA"));
-        Row::ratio(&figure, "us", times[0] / 1e3, (peer, time / 1e3))
-            .within(budget.map_or(ELSEWHERE, |it| it.1));
+        let stricter = ON_GPU.iter().find(|(own, _)| *own == figure && is_nvidia);
+        let budget = stricter.map_or(ELSEWHERE, |it| it.1);
+        Row::ratio(&figure, "us", times[0] / 1e3, (peer, time / 1e3)).within(budget);
     }
 }
