@@ -73,12 +73,12 @@ fn expression(random: &mut Rng, depth: u32) -> String {
             ];
             format!("({}){}", pick(random, &types), operand(random))
         }
-        _ => format!(
-            "{} {} {}",
-            operand(random),
-            pick(random, &["|", "^", "&", "<<", ">>", "+", "-", "*", "/", "%"]),
-            operand(random)
-        ),
+        _ => {
+            let left = operand(random);
+            let operator = pick(random, &["|", "^", "&", "<<", ">>", "+", "-", "*", "/", "%"]);
+            let right = operand(random);
+            format!("{left} {operator} {right}")
+        }
     }
 }
 
@@ -88,11 +88,8 @@ fn expressions_have_the_value_and_type_that_c_gives_them() {
     for _ in 0..5000 {
         let text = expression(&mut random, 4);
         let Ok(parsed) = parse(&text) else { continue };
-        assert_eq!(
-            parse(&parsed.to_string()).as_ref(),
-            Ok(&parsed),
-            "{text} is printed as another expression"
-        );
+        let reparsed = parse(&parsed.to_string());
+        assert_eq!(reparsed.as_ref(), Ok(&parsed), "{text} is printed as another expression");
         let (expected, size, signed) = match parsed.evaluate(&Primitives) {
             Ok(Value::Int { value, bits, signed }) => {
                 (format!("(__typeof__({text})){}ULL", value as u64), bits / 8, signed)
@@ -106,11 +103,8 @@ fn expressions_have_the_value_and_type_that_c_gives_them() {
         // Real numbers are no part of an integer constant expression; clang 14 folds them only here.
         source += &format!("_Static_assert(__builtin_constant_p(0) ? {agrees} : 0, \"\");\n");
     }
-    assert!(
-        source.lines().count() > 2500,
-        "only {} expressions have a value",
-        source.lines().count()
-    );
+    let count = source.lines().count();
+    assert!(count > 2500, "only {count} expressions have a value");
     assert_compiles(&clang, &source);
 }
 
@@ -137,10 +131,8 @@ fn declaration(random: &mut Rng, name: &str, depth: u32) -> String {
                 let params: Vec<String> = (0..count)
                     .map(|at| declaration(random, &format!("p{at}"), depth - 1))
                     .collect();
-                format!(
-                    "{inner}({})",
-                    if params.is_empty() { "void".into() } else { params.join(", ") }
-                )
+                let list = if params.is_empty() { "void".into() } else { params.join(", ") };
+                format!("{inner}({list})")
             }
             // The model keeps `const` only where a pointer points to it.
             _ if text.starts_with('*') => format!("*{} {text}", pick(random, &["", " const"])),

@@ -94,10 +94,8 @@ fn a_constant_is_in_each_group_that_the_specification_gives_it() {
         let found = groups.iter().filter(|(_, (_, members))| members.contains(&constant));
         assert_eq!(found.map(|(name, _)| *name).collect::<Vec<_>>(), expected, "{constant}");
     }
-    assert!(
-        !groups["cl_queue_priority_khr"].0
-            && !groups["cl_motion_estimation_desc_intel.mb_block_type"].0
-    );
+    assert!(!groups["cl_queue_priority_khr"].0);
+    assert!(!groups["cl_motion_estimation_desc_intel.mb_block_type"].0);
 }
 
 #[test]
@@ -115,10 +113,8 @@ fn group_attributes_are_read_wherever_they_stand() {
     assert_eq!(groups["Levels"], (false, vec!["CL_RGBA", "CL_LOW_ACME"]));
 
     let crowded = format!("<registry>\n<enums group='{}'/></registry>", "a,".repeat(17));
-    assert_mentions(
-        &Registry::parse(&[Source::new("cl.xml", crowded)]).unwrap_err().to_string(),
-        &["cl.xml:2", "limit of 16"],
-    );
+    let error = Registry::parse(&[Source::new("cl.xml", crowded)]).unwrap_err();
+    assert_mentions(&error.to_string(), &["cl.xml:2", "limit of 16"]);
 }
 
 #[test]

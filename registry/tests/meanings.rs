@@ -38,9 +38,8 @@ fn gaps(model: &Model) -> Vec<String> {
             Definition::Constant(_) | Definition::Handle | Definition::Macro { .. } => Vec::new(),
         };
         gaps.extend(is_missing(name).then(|| name.to_owned()));
-        gaps.extend(
-            parts.iter().map(|part| format!("{name}.{part}")).filter(|key| !is_excused(key)),
-        );
+        let keys = parts.iter().map(|part| format!("{name}.{part}"));
+        gaps.extend(keys.filter(|key| !is_excused(key)));
     }
     gaps
 }
@@ -85,9 +84,7 @@ fn a_mistake_in_a_meaning_is_named() {
         ("[errors.clSpinACME]\nCL_TRUE = ['it is so']", "no status `CL_TRUE`"),
     ] {
         let model = need!(common::model(FAN, toml));
-        assert_mentions(
-            &model.added_unmatched().next().unwrap().to_string(),
-            &["acme.toml:", message],
-        );
+        let mistake = model.added_unmatched().next().unwrap();
+        assert_mentions(&mistake.to_string(), &["acme.toml:", message]);
     }
 }

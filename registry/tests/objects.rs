@@ -80,19 +80,15 @@ fn the_facts_agree_with_the_names_and_the_types() {
     assert_eq!(those(&model, |_, own| own.frees.is_some()), with("Free"));
     assert_eq!(those(&model, |_, own| own.maps.is_some()), with("Map"));
     assert_eq!(those(&model, |_, own| own.unmaps.is_some()), with("Unmap"));
-    assert_eq!(
-        those(&model, |name, own| own.allocates.is_some() || name == "clGetMemAllocInfoINTEL"),
-        with("Alloc")
-    );
+    let allocating =
+        those(&model, |name, own| own.allocates.is_some() || name == "clGetMemAllocInfoINTEL");
+    assert_eq!(allocating, with("Alloc"));
 
     for (name, effects) in commands(&model) {
         let roles = model.roles(name);
         let flag = roles.iter().find(|own| own.id.name.starts_with("blocking")).map(|own| own.id);
-        assert_eq!(
-            if let Blocking::If { flag, .. } = effects.blocks { Some(flag) } else { None },
-            flag,
-            "{name}"
-        );
+        let stated = if let Blocking::If { flag, .. } = effects.blocks { Some(flag) } else { None };
+        assert_eq!(stated, flag, "{name}");
 
         let Some(Usage::Calls(calls)) = model.usage(name) else { continue };
         let is_exclusive =
@@ -102,32 +98,28 @@ fn the_facts_agree_with_the_names_and_the_types() {
         // Each memory object and each address that a queue's command takes is accounted for.
         let ranges =
             [&effects.reads, &effects.writes, &effects.uses].into_iter().flatten().copied();
-        let mut named = BTreeSet::from_iter(
-            ranges.chain(effects.maps.map(|own| own.range)).map(|own| own.memory),
-        );
-        named.extend(
-            effects.unmaps.into_iter().flat_map(|own| own.memory.into_iter().chain([own.pointer])),
-        );
+        let mapped = effects.maps.map(|own| own.range);
+        let mut named = BTreeSet::from_iter(ranges.chain(mapped).map(|own| own.memory));
+        if let Some(unmaps) = effects.unmaps {
+            named.extend(unmaps.memory);
+            named.insert(unmaps.pointer);
+        }
         for own in roles.iter().filter(|_| effects.enqueues.or(effects.records).is_some()) {
             let is_host = matches!(
                 own.role,
                 Role::Bytes { .. } | Role::Rectangle { .. } | Role::Pixels { .. }
             );
             let is_memory = own.element.as_ref().unwrap_or(own.ty).name() == Some("cl_mem");
-            assert!(
-                named.contains(&own.id)
-                    || !(is_host || is_memory || matches!(own.role, Role::Pointer { .. })),
-                "{name} {own:?}"
-            );
+            let is_pointer = matches!(own.role, Role::Pointer { .. });
+            if is_host || is_memory || is_pointer {
+                assert!(named.contains(&own.id), "{name} {own:?}");
+            }
             let is_written = effects.writes.iter().any(|range| range.memory == own.id);
-            let (is_source, is_destination) =
-                (own.id.name.starts_with("src_"), own.id.name.starts_with("dst_"));
+            let is_source = own.id.name.starts_with("src_");
+            let is_destination = own.id.name.starts_with("dst_");
             if named.contains(&own.id) && (is_host || is_source || is_destination) {
-                assert_eq!(
-                    is_written,
-                    is_destination || own.direction == Direction::Out,
-                    "{name} {own:?}"
-                );
+                let is_output = is_destination || own.direction == Direction::Out;
+                assert_eq!(is_written, is_output, "{name} {own:?}");
             }
         }
     }
@@ -167,10 +159,9 @@ fn a_vendors_handle_takes_a_few_lines() {
 #[test]
 fn an_overlay_without_such_facts_loads_and_nothing_is_guessed() {
     // It also takes the roles from a built-in command, whose built-in effects must not become an error.
-    let model = need!(model(
-        FAN,
-        &FAN_COMMANDS.replace("{ clCreate", "{ clEnqueueReadBuffer = { raw = 'No.' }, clCreate")
-    ));
+    let commands =
+        FAN_COMMANDS.replace("{ clCreate", "{ clEnqueueReadBuffer = { raw = 'No.' }, clCreate");
+    let model = need!(model(FAN, &commands));
     assert_eq!(model.all_unmatched().count(), 0);
     assert!(!model.counted_handles().contains("cl_fan_acme"));
     let created = model.effects("clCreateFanACME").unwrap();

@@ -176,8 +176,8 @@ impl Audit {
     ) {
         let (command, mut borrowed) = (call.command, Vec::new());
         for given in command.effects.gives {
-            let (ty, output) =
-                (Handle::named(given.handle).unwrap(), given.output.map(|it| it.position));
+            let ty = Handle::named(given.handle).unwrap();
+            let output = given.output.map(|it| it.position);
             let handles = output.map_or(vec![result], |position| call.handles(position).collect());
             for handle in handles {
                 let object =

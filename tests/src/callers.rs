@@ -16,8 +16,8 @@ pub fn wrapper() -> Option<String> {
 }
 
 pub(crate) fn log(command: &str) {
-    if let Some((path, wrapper)) =
-        env::var_os(LOG_VARIABLE).and_then(|path| Some((path, wrapper()?)))
+    if let Some(path) = env::var_os(LOG_VARIABLE)
+        && let Some(wrapper) = wrapper()
     {
         let mut log = OpenOptions::new().append(true).open(path).unwrap();
         log.write_all(format!("{command} {wrapper}\n").as_bytes()).unwrap();

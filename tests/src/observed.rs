@@ -107,7 +107,9 @@ impl Layer for Observed {
         status: *mut i32,
     ) -> cl_program {
         let program = cl_program::from_raw(new_handle());
-        notify.into_iter().for_each(|notify| unsafe { notify(program, data) });
+        if let Some(notify) = notify {
+            unsafe { notify(program, data) };
+        }
         unsafe { created(Ok(program), status) }
     }
 

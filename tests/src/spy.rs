@@ -49,10 +49,10 @@ impl Layer for Spy {
             (Outcome::Nothing, ..) | (Outcome::Status, _, 0) | (_, Some(_), 1..)
         ) {
             SUCCEEDED.with_borrow_mut(|calls| {
-                if let Some(calls) = calls {
-                    calls.extend(
-                        callers::wrapper().map(|wrapper| (command.name.to_owned(), wrapper)),
-                    );
+                if let Some(calls) = calls
+                    && let Some(wrapper) = callers::wrapper()
+                {
+                    calls.insert((command.name.to_owned(), wrapper));
                 }
             });
         }

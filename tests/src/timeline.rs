@@ -27,8 +27,9 @@ pub fn runs(path: &Path) -> Vec<(Slice, Slice)> {
     let mut tracks = BTreeMap::<_, Vec<Slice>>::new();
     for event in of_phase("X") {
         let (start, track) = (time(&event["ts"]), names[&thread(event)].clone());
-        let (category, name, bytes) =
-            (text(&event["cat"]), text(&event["name"]), event["args"]["bytes"].as_u64());
+        let category = text(&event["cat"]);
+        let name = text(&event["name"]);
+        let bytes = event["args"]["bytes"].as_u64();
         let slice = Slice { category, name, track, start, end: start + time(&event["dur"]), bytes };
         tracks.entry(thread(event)).or_default().push(slice);
     }
@@ -50,13 +51,10 @@ pub fn runs(path: &Path) -> Vec<(Slice, Slice)> {
     let runs = Vec::from_iter(
         of_phase("f").map(|event| (around(event), starts[&text(&event["id"])].clone())),
     );
-    assert_eq!(
-        [runs.len(), starts.len()],
-        [of_phase("X").filter(|event| event["cat"] != "host").count(); 2]
-    );
-    assert!(
-        runs.iter()
-            .all(|(run, call)| call.start <= run.start && call.name.starts_with("clEnqueue"))
-    );
+    let on_device = of_phase("X").filter(|event| event["cat"] != "host").count();
+    assert_eq!([runs.len(), starts.len()], [on_device; 2]);
+    for (run, call) in &runs {
+        assert!(call.start <= run.start && call.name.starts_with("clEnqueue"));
+    }
     runs
 }

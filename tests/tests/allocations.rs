@@ -71,8 +71,8 @@ fn loading_calling_and_refusing_allocate_nothing() {
     let (context, device) = (cl_context::from_raw(HANDLE), cl_device_id::from_raw(HANDLE));
     let (queue, kernel) = (cl_command_queue::from_raw(HANDLE), cl_kernel::from_raw(HANDLE));
     let count = allocations(|| unsafe {
-        let (cl, khr) =
-            (core_api::Functions::load(resolve), khr_semaphore::Functions::load(resolve));
+        let cl = core_api::Functions::load(resolve);
+        let khr = khr_semaphore::Functions::load(resolve);
         let properties = SemaphoreProperties::binary().device_handle_list_khr(&[device; 8]);
         let semaphore = khr.create_semaphore_with_properties(context, &properties).unwrap();
         khr.enqueue_wait_semaphores(
@@ -105,17 +105,11 @@ fn a_list_allocates_only_past_24_words() {
 fn names_print_and_parse_without_allocating() {
     use std::io::Write;
     let mut line = [0; 64];
-    assert_eq!(
-        allocations(
-            || write!(&mut line[..], "{:64}", clbind::names::cl_device_type(0x502)).unwrap()
-        ),
-        0
-    );
+    let print = || write!(&mut line[..], "{:64}", clbind::names::cl_device_type(0x502)).unwrap();
+    assert_eq!(allocations(print), 0);
     let text = std::str::from_utf8(&line).unwrap();
-    assert_eq!(
-        allocations(|| assert_eq!(clbind::names::parse::cl_device_type(text), Some(0x502))),
-        0
-    );
+    let parse = || assert_eq!(clbind::names::parse::cl_device_type(text), Some(0x502));
+    assert_eq!(allocations(parse), 0);
 }
 
 #[test]
@@ -123,10 +117,8 @@ fn setting_arguments_and_launching_on_owning_types_allocate_nothing() {
     use clbind::owned::{Buffer, Context, Device, Program, Queue};
     let device = clbind_testkit::need!(Device::preferred().map_err(|error| error.to_string()));
     let context = Context::new(&[&device]).unwrap();
-    let (queue, source) = (
-        Queue::new(&context, &device).unwrap(),
-        "kernel void idle(float a, global float *x, global float *y) {}",
-    );
+    let queue = Queue::new(&context, &device).unwrap();
+    let source = "kernel void idle(float a, global float *x, global float *y) {}";
     let mut kernel = Program::from_source(&context, source, "").unwrap().kernel("idle").unwrap();
     let buffers = [(); 2].map(|()| Buffer::<f32>::zeroed(&context, 1).unwrap());
     let mut launch = |turn: usize| {

@@ -38,10 +38,8 @@ fn values_print_by_name_and_read_back() {
         format!("[{:>9}|{:<6}]", names::cl_bool(1), names::cl_mem_flags(0)),
         "[  CL_TRUE|0     ]"
     );
-    assert_eq!(
-        [names::cl_int(-30).as_str(), names::cl_device_type(6).as_str()],
-        [Some("CL_INVALID_VALUE"), None]
-    );
+    assert_eq!(names::cl_int(-30).as_str(), Some("CL_INVALID_VALUE"));
+    assert_eq!(names::cl_device_type(6).as_str(), None);
     assert_eq!(names::parse::cl_device_info("CL_DEVICE_UUID_KHR"), Some(0x106A));
     for wrong in
         ["", "CL_RGBA |", "CL_RGBA | CL_R", "CL_DEVICE_NAME", "cl_rgba", "0x100000000", "-1"]
@@ -59,11 +57,9 @@ fn debug_shows_the_names_of_statuses_and_keys() {
     );
     // A value that equals a key is no key.
     let device = cl_device_id::from_raw(std::ptr::without_provenance_mut(0x203D));
+    let properties = Properties::binary().device_handle_list_khr(&[device]).with(0x9999, 0x203D);
     assert_eq!(
-        format!(
-            "{:?}",
-            Properties::binary().device_handle_list_khr(&[device]).with(0x9999, 0x203D)
-        ),
+        format!("{properties:?}"),
         "Properties([CL_SEMAPHORE_TYPE_KHR, 0x1, CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR, 0x203d, 0x0, 0x9999, 0x203d, 0x0])"
     );
 }
@@ -73,10 +69,8 @@ fn vectors_convert_and_are_indexed() {
     let mut vector = cl_float4::from([1.0, 2.0, 3.0, 4.0]);
     vector[3] += vector[0];
     assert_eq!(<[f32; 4]>::from(vector), [1.0, 2.0, 3.0, 5.0]);
-    assert_eq!(
-        (cl_int3::from([1, 2, 3]).s, <[f32; 3]>::from(vector)),
-        ([1, 2, 3, 0], [1.0, 2.0, 3.0])
-    );
+    assert_eq!(cl_int3::from([1, 2, 3]).s, [1, 2, 3, 0]);
+    assert_eq!(<[f32; 3]>::from(vector), [1.0, 2.0, 3.0]);
     assert_eq!(clbind::bytemuck::cast::<cl_uchar2, [u8; 2]>([1, 2].into()), [1, 2]);
 }
 

@@ -56,7 +56,11 @@ impl State {
         {
             let event = self.event(id);
             let (queue, after) = (event.queue, std::mem::take(&mut event.after));
-            event.work.take().filter(|_| status == CL_COMPLETE).into_iter().for_each(|work| work());
+            if let Some(work) = event.work.take()
+                && status == CL_COMPLETE
+            {
+                work();
+            }
             self.queue(queue).pending.retain(|other| *other != id);
             self.end(id, status);
             after.into_iter().chain([id, queue]).for_each(|held| self.unhold(held));

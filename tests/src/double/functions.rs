@@ -309,8 +309,9 @@ unsafe extern "system" fn clGetEventInfo(
 ) -> cl_int {
     call(|state| {
         let Ok(object) = state.get(id(event), CL_INVALID_EVENT) else { return CL_INVALID_EVENT };
-        let (context, failures, event) =
-            (object.context, freedoms(object.platform).failures, state.event(id(event)));
+        let context = object.context;
+        let failures = freedoms(object.platform).failures;
+        let event = state.event(id(event));
         let is_hidden = failures == Failures::OnlyByCallback && event.queue != 0;
         Query::new(key, size, to, size_ret)
             .answer(info::EventContext, || handle(context))
@@ -406,8 +407,8 @@ unsafe extern "system" fn clEnqueueFillBuffer(
     after: *const cl_event,
     event: *mut cl_event,
 ) -> cl_int {
-    let (bytes, pattern) =
-        (contents(buffer), slice::from_raw_parts(pattern.cast::<u8>(), size).to_vec());
+    let bytes = contents(buffer);
+    let pattern = slice::from_raw_parts(pattern.cast::<u8>(), size).to_vec();
     let fill = Box::new(move || *bytes.lock().unwrap() = pattern);
     enqueue(queue, CL_COMMAND_FILL_BUFFER, ids(after, count), fill, event)
 }

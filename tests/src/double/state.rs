@@ -141,10 +141,9 @@ pub fn unhold(id: Id) {
 impl State {
     pub fn add(&mut self, platform: Id, context: Id, kind: Kind) -> Id {
         let id = (PLATFORMS.len() + 1..).find(|id| !self.objects.contains_key(id)).unwrap();
-        self.objects.insert(
-            id,
-            Object { kind, platform, context, references: 1, holds: 0, destructors: Vec::new() },
-        );
+        let object =
+            Object { kind, platform, context, references: 1, holds: 0, destructors: Vec::new() };
+        self.objects.insert(id, object);
         id
     }
 

@@ -51,16 +51,8 @@ impl Target {
         let mut clang = Command::new(&self.clang);
         clang.current_dir(folder).args(self.triple.map(|triple| format!("--target={triple}")));
         // Unless the compiler is GNU C, the headers drop the alignment that vectors have in OpenCL.
-        clang.args([
-            "-fgnuc-version=4.2.1",
-            "-ffreestanding",
-            "-w",
-            "-ferror-limit=0",
-            "-I.",
-            "check.c",
-            "-o",
-            "out",
-        ]);
+        clang.args(["-fgnuc-version=4.2.1", "-ffreestanding", "-w", "-ferror-limit=0"]);
+        clang.args(["-I.", "check.c", "-o", "out"]);
         let ran = run(clang.args(flags));
         if ran.success { Ok(fs::read(folder.join("out")).unwrap()) } else { Err(ran.stderr) }
     }
@@ -116,14 +108,12 @@ impl Subject {
         let items = self.items.iter().filter(|item| {
             declared.contains(item.name.as_str()) && !oracle.other_revision.contains(&item.name)
         });
-        let assertions: String = items
-            .clone()
-            .flat_map(|item| {
-                conditions(item).into_iter().map(|condition| {
-                    format!("_Static_assert({condition}, \"wrong: {}\");\n", item.name)
-                })
-            })
-            .collect();
+        let mut assertions = String::new();
+        for item in items.clone() {
+            for condition in conditions(item) {
+                assertions += &format!("_Static_assert({condition}, \"wrong: {}\");\n", item.name);
+            }
+        }
         target.compile(oracle, &format!("#include <aliases.h>\n{assertions}"), &["-c"])?;
         Ok(items.map(|item| item.name.clone()).collect())
     }
@@ -145,13 +135,11 @@ impl Subject {
             .chunks_exact(8)
             .map(|bytes| u64::from_le_bytes(bytes.try_into().unwrap()));
         assert!(values.len() >= numbers.len());
-        let assertions: String = numbers
-            .iter()
-            .zip(values)
-            .map(|((name, Number(_, rust)), value)| {
-                format!("const _: () = assert!({rust} == {value}, \"wrong: {name}\");\n")
-            })
-            .collect();
+        let mut assertions = String::new();
+        for ((name, Number(_, rust)), value) in numbers.iter().zip(values) {
+            assertions +=
+                &format!("const _: () = assert!({rust} == {value}, \"wrong: {name}\");\n");
+        }
         target.check_rust(&self.dependency, &format!("{}\n{assertions}", self.imports))?;
         Ok(names)
     }

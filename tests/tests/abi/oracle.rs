@@ -98,11 +98,11 @@ impl Oracle {
         copy_folder(&headers, &oracle.folder.path().join("CL"));
         let text = concatenated(&headers);
         for extension in &registry.extensions {
-            let (name, revision) =
-                (extension.name.to_uppercase(), extension.revision.replace('.', ", "));
-            if !text
-                .contains(&format!("#define {name}_EXTENSION_VERSION CL_MAKE_VERSION({revision})"))
-            {
+            let name = extension.name.to_uppercase();
+            let revision = extension.revision.replace('.', ", ");
+            let definition =
+                format!("#define {name}_EXTENSION_VERSION CL_MAKE_VERSION({revision})");
+            if !text.contains(&definition) {
                 oracle.other_revision.extend(extension.items.iter().cloned());
             }
         }

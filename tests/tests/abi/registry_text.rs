@@ -116,10 +116,8 @@ impl RegistryText {
         }
         for command in root.below("commands", "command") {
             let params: Vec<&str> = command.all("param").map(|param| param.text.as_str()).collect();
-            let (head, params) = (
-                command.all("proto").next().unwrap(),
-                if params.is_empty() { "void".into() } else { params.join(", ") },
-            );
+            let head = command.all("proto").next().unwrap();
+            let params = if params.is_empty() { "void".into() } else { params.join(", ") };
             self.commands.insert(head.name(), format!("{}({params});", head.text));
         }
         for extension in root.below("extensions", "extension") {

@@ -19,12 +19,8 @@ fn subject(name: &str, registry: &RegistryText) -> Need<Subject> {
                 path.strip_suffix(".rs").filter(|module| !["lib", "root"].contains(module));
             imports.extend(module.map(|module| format!("use {own}::{module}::*;")));
             let file = syn::parse_file(&String::from_utf8(bytes).unwrap()).unwrap();
-            items.extend(
-                file.items
-                    .into_iter()
-                    .flat_map(sources::items)
-                    .filter_map(|item| in_c(item, registry)),
-            );
+            let declared = file.items.into_iter().flat_map(sources::items);
+            items.extend(declared.filter_map(|item| in_c(item, registry)));
         }
     }
     Ok(Subject { dependency: format!("{name} = {{ path = {folder:?} }}"), imports, items })

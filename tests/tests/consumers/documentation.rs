@@ -28,10 +28,9 @@ fn lwjgls_older_names_are_search_aliases() {
     let index =
         std::fs::read_to_string(root().join("generated/src/sys/mod.rs")).unwrap().replace('\r', "");
     for name in ["DEVICE_HANDLE_LIST_KHR", "DEVICE_HANDLE_LIST_END_KHR"] {
-        assert_mentions(
-            &index,
-            &[&format!("#[doc(alias = \"CL_{name}\")]\npub use constants::CL_SEMAPHORE_{name};")],
-        );
+        let export =
+            format!("#[doc(alias = \"CL_{name}\")]\npub use constants::CL_SEMAPHORE_{name};");
+        assert_mentions(&index, &[&export]);
     }
 }
 
@@ -47,10 +46,8 @@ fn commands_without_a_reference_page_link_to_their_specification() {
         ("clCreateFromGLTexture2D", "sdk/1.1/docs/man/xhtml/clCreateFromGLTexture2D.html"),
         ("clCreateFromGLTexture3D", "sdk/1.1/docs/man/xhtml/clCreateFromGLTexture3D.html"),
     ] {
-        assert!(
-            sources.contains(&format!("[`{command}`](https://registry.khronos.org/OpenCL/{page})")),
-            "{command}"
-        );
+        let link = format!("[`{command}`](https://registry.khronos.org/OpenCL/{page})");
+        assert!(sources.contains(&link), "{command}");
         assert!(!sources.contains(&format!("3.0/docs/man/html/{command}.html")), "{command}");
     }
 }
@@ -94,11 +91,8 @@ fn the_examples_of_the_reference_run() {
         modules += &format!("mod {name} {{ {code} }}\n");
         mains.extend(code.contains("fn main").then(|| format!("crate::{name}::main().unwrap();")));
     }
-    let project = program(
-        "reference",
-        &["owned"],
-        &format!("{modules} fn main() {{ {mains} {{ {CALLS} }} }}"),
-    );
+    let main = format!("{modules} fn main() {{ {mains} {{ {CALLS} }} }}");
+    let project = program("reference", &["owned"], &main);
     let mut command = cargo(project.path());
     command
         .env("OCL_ICD_VENDORS", vendors)

@@ -25,15 +25,8 @@ fn each_feature_builds_alone_without_warnings() {
         let mut check = cargo(root());
         // A folder of its own, because this takes long and would hold up the other tests.
         check.env("CARGO_TARGET_DIR", root().join("target/features"));
-        run(check.args([
-            "check",
-            "--package",
-            "clbind",
-            "--no-default-features",
-            "--features",
-            feature,
-        ]))
-        .succeeded();
+        check.args(["check", "--package", "clbind"]);
+        run(check.args(["--no-default-features", "--features", feature])).succeeded();
     }
 }
 

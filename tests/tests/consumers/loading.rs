@@ -9,11 +9,8 @@ use std::{fs, path::Path, process::Command};
 /// Builds a stand-in for an OpenCL library, whose one function returns `status`.
 fn mock_library(path: &Path, function: &str, status: i32) {
     let source = path.with_file_name("mock.rs");
-    fs::write(
-        &source,
-        format!("#[no_mangle] pub extern \"C\" fn {function}() -> i32 {{ {status} }}"),
-    )
-    .unwrap();
+    let text = format!("#[no_mangle] pub extern \"C\" fn {function}() -> i32 {{ {status} }}");
+    fs::write(&source, text).unwrap();
     run(Command::new("rustc").arg("--crate-type=cdylib").arg(source).arg("-o").arg(path))
         .succeeded();
 }
@@ -111,14 +108,8 @@ fn open_finds_androids_libraries_and_switches_a_pixels_on() {
         void enableOpenCL(void) { enabled = 1; }
         void *loadOpenCLPointer(const char *name) { return enabled && !strcmp(name, "clGetPlatformIDs") ? platforms : 0; }"#;
     fs::write(path("pixel.c"), pixel).unwrap();
-    run(Command::new("cc").current_dir(&project).args([
-        "-shared",
-        "-fPIC",
-        "pixel.c",
-        "-o",
-        "libOpenCL-pixel.so",
-    ]))
-    .succeeded();
+    let arguments = ["-shared", "-fPIC", "pixel.c", "-o", "libOpenCL-pixel.so"];
+    run(Command::new("cc").current_dir(&project).args(arguments)).succeeded();
     assert_eq!(open().stdout, "Some(75)");
     mock_library(&path("system/vendor/lib64/libOpenCL-a.so"), "clGetPlatformIDs", 76);
     assert_eq!(open().stdout, "Some(76)");
@@ -158,16 +149,12 @@ fn link_declares_all_that_the_loader_exports() {
         .filter_map(|line| line.split([' ', '@']).nth(2))
         .filter(|name| name.starts_with("cl"))
         .collect();
-    assert!(
-        exported.contains(&"clCreateFromGLBuffer") && exported.contains(&"clCreateSubDevicesEXT")
-    );
+    assert!(exported.contains(&"clCreateFromGLBuffer"));
+    assert!(exported.contains(&"clCreateSubDevicesEXT"));
     let addresses: String =
         exported.iter().map(|name| format!("clbind::sys::{name} as *const (), ")).collect();
-    let project = program(
-        "exports",
-        &["link"],
-        &format!("fn main() {{ std::hint::black_box([{addresses}]); }}"),
-    );
+    let main = format!("fn main() {{ std::hint::black_box([{addresses}]); }}");
+    let project = program("exports", &["link"], &main);
     run(cargo(project.path())
         .arg("run")
         .env("LIBRARY_PATH", &libraries)
@@ -187,11 +174,8 @@ fn link_reaches_new_functions_from_a_plug_in_and_from_a_program_at_a_fixed_addre
     let source = r#"#[no_mangle] pub extern "C" fn has_3_0() -> bool {
         clbind::core_api::Functions::new(&clbind::Library::linked()).raw().clCreateBufferWithProperties.is_some()
     }"#;
-    let project = program(
-        "plugin",
-        &["core_api", "link"],
-        &format!("{source} fn main() {{ print!(\"{{}}\", has_3_0()) }}"),
-    );
+    let main = format!("{source} fn main() {{ print!(\"{{}}\", has_3_0()) }}");
+    let project = program("plugin", &["core_api", "link"], &main);
     clbind_testkit::write_files(project.path(), &[("src/lib.rs", source)]);
     for arguments in
         ["rustc --lib --crate-type cdylib", "rustc --bin plugin -- -Crelocation-model=static"]
@@ -208,8 +192,6 @@ fn link_reaches_new_functions_from_a_plug_in_and_from_a_program_at_a_fixed_addre
         .arg(built.join("libplugin.so"))
         .env("LD_LIBRARY_PATH", &libraries))
     .succeeded();
-    assert_eq!(
-        run(Command::new(built.join("plugin")).env("LD_LIBRARY_PATH", &libraries)).stdout,
-        "true"
-    );
+    let ran = run(Command::new(built.join("plugin")).env("LD_LIBRARY_PATH", &libraries));
+    assert_eq!(ran.stdout, "true");
 }

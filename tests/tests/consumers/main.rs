@@ -14,10 +14,8 @@ fn program(name: &str, features: &[&str], source: &str) -> TempDir {
     let project = tempfile::tempdir().unwrap();
     let clbind =
         format!("clbind = {{ path = {:?}, features = {features:?} }}", root().join("generated"));
-    write_files(
-        project.path(),
-        &[("Cargo.toml", &manifest(name, &clbind)), ("src/main.rs", source)],
-    );
+    let manifest = manifest(name, &clbind);
+    write_files(project.path(), &[("Cargo.toml", &manifest), ("src/main.rs", source)]);
     std::fs::copy(root().join("Cargo.lock"), project.path().join("Cargo.lock")).unwrap();
     project
 }

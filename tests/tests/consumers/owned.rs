@@ -19,11 +19,8 @@ fn only_the_first_compiles(statements: &str, [right, wrong]: [&str; 2], message:
             statements.replace('?', part)
         )
     };
-    compare(
-        &["owned", "khr_command_buffer", "khr_external_memory_opaque_fd"],
-        [&source(right), &source(wrong)],
-        message,
-    );
+    let features = ["owned", "khr_command_buffer", "khr_external_memory_opaque_fd"];
+    compare(&features, [&source(right), &source(wrong)], message);
 }
 
 #[test]
@@ -139,8 +136,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 #[test]
 fn objects_cross_to_ocl_and_back() {
-    let (libraries, project) =
-        (need!(installed("lib")), program("beside_ocl", &["owned"], BESIDE_OCL));
+    let libraries = need!(installed("lib"));
+    let project = program("beside_ocl", &["owned"], BESIDE_OCL);
     let manifest = project.path().join("Cargo.toml");
     fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + "ocl = \"=0.19.7\"\n").unwrap();
     let log = project.path().join("calls.log");

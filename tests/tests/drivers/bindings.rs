@@ -92,25 +92,18 @@ pub unsafe fn capabilities_agree_with_the_constructors(rig: &Rig) -> Outcome {
     };
     let (library, device) = (&rig.library, rig.device);
     unsafe {
-        let (version, names) = (
-            rig.get_device_info(device, info::DeviceVersion)?,
-            rig.get_device_info(device, info::DeviceExtensions)?,
-        );
+        let version = rig.get_device_info(device, info::DeviceVersion)?;
+        let names = rig.get_device_info(device, info::DeviceExtensions)?;
         for all in [
             Capabilities::for_platform(library, rig.platform)?,
             Capabilities::for_device(library, device)?,
             Capabilities::for_context(library, rig.context)?,
             Capabilities::for_queue(library, rig.queue)?,
         ] {
-            assert!(version.starts_with(&format!(
-                "OpenCL {}.{}",
-                all.version().major,
-                all.version().minor
-            )));
-            assert!(
-                names.split_whitespace().all(|name| all.has(name))
-                    && all.platform() == rig.platform
-            );
+            let prefix = format!("OpenCL {}.{}", all.version().major, all.version().minor);
+            assert!(version.starts_with(&prefix));
+            assert!(names.split_whitespace().all(|name| all.has(name)));
+            assert_eq!(all.platform(), rig.platform);
             assert_eq!(
                 all.revision(commands::NAME),
                 commands::EXTENSION.device_revision(library, device).unwrap_or(None)

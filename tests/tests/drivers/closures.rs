@@ -10,8 +10,9 @@ pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
         // These do not call back for a user event that fails.
         let is_silent = matches!(cl.driver, Driver::DebianPocl | Driver::Rusticl);
         for &status in &[CL_COMPLETE, -1][..if is_silent { 1 } else { 2 }] {
-            let (gate, (owned, counts), (sender, receiver)) =
-                (cl.create_user_event(cl.context)?, probe(), mpsc::channel());
+            let gate = cl.create_user_event(cl.context)?;
+            let (owned, counts) = probe();
+            let (sender, receiver) = mpsc::channel();
             cl.set_event_callback_closure(gate, CL_COMPLETE, move |event, status| {
                 owned.call();
                 sender.send((event, status)).unwrap();
@@ -22,10 +23,8 @@ pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
             assert_eq!(receiver.recv().unwrap(), (gate, status));
             let (owned, counts) = probe();
             let refusal = cl.set_event_callback_closure(gate, 77, move |_, _| owned.call());
-            assert_eq!(
-                (refusal.unwrap_err().status(), counts.now()),
-                (Some(CL_INVALID_VALUE), [0, 1])
-            );
+            assert_eq!(refusal.unwrap_err().status(), Some(CL_INVALID_VALUE));
+            assert_eq!(counts.now(), [0, 1]);
             cl.release_event(gate)?;
         }
         let (buffer, (owned, counts)) = (cl.buffer(&[0])?, probe());
@@ -52,10 +51,9 @@ pub unsafe fn closures_of_contexts(cl: &Rig) -> Outcome {
         cl.set_context_destructor_callback_closure(contexts[0], move |_| third.call())?;
         assert_eq!([of_list.now(), of_type.now(), of_end.now()], [[0, 0]; 3]);
         contexts.into_iter().try_for_each(|context| cl.release_context(context))?;
-        assert_eq!(
-            [of_list.when_dropped(), of_type.when_dropped(), of_end.when_dropped()],
-            [[0, 1], [0, 1], [1, 1]]
-        );
+        assert_eq!(of_list.when_dropped(), [0, 1]);
+        assert_eq!(of_type.when_dropped(), [0, 1]);
+        assert_eq!(of_end.when_dropped(), [1, 1]);
         cl.create_context_from_type_closure(&platform, 0, move |_, _| fourth.call()).unwrap_err();
         assert_eq!(of_failure.now()[1], 1);
     }
@@ -70,8 +68,8 @@ pub unsafe fn closures_of_programs(cl: &Rig) -> Outcome {
             ("wrong", c"", CL_BUILD_ERROR),
             (ADD, c"-no-such-option", CL_BUILD_ERROR),
         ] {
-            let (program, (owned, counts)) =
-                (cl.create_program_with_source(cl.context, &[source])?, probe());
+            let program = cl.create_program_with_source(cl.context, &[source])?;
+            let (owned, counts) = probe();
             let outcome =
                 cl.build_program_closure(program, &[], Some(options), move |_| owned.call());
             let [calls, drops] = if outcome.is_ok() { counts.when_dropped() } else { counts.now() };
@@ -114,26 +112,25 @@ pub unsafe fn closures_of_commands(cl: &Rig) -> Outcome {
         cl.release_event(event)?;
         buffers.into_iter().try_for_each(|buffer| cl.release_mem_object(buffer))?;
 
-        let (memory, (owned, counts), (sender, receiver)) =
-            (cl.svm_alloc(cl.context, CL_MEM_READ_WRITE, 8, 0)?, probe(), mpsc::channel());
+        let memory = cl.svm_alloc(cl.context, CL_MEM_READ_WRITE, 8, 0)?;
+        let (owned, counts) = probe();
+        let (sender, receiver) = mpsc::channel();
         let free = move |_, pointers: &[*mut c_void]| {
             owned.call();
             sender.send(pointers.iter().map(|pointer| pointer.addr()).collect::<Vec<_>>()).unwrap();
         };
         cl.enqueue_svm_free_closure(cl.queue, &[memory], free, &[], None)?;
         cl.finish(cl.queue)?;
-        assert_eq!(
-            (counts.when_dropped(), receiver.recv().unwrap()),
-            ([1, 1], vec![memory.addr()])
-        );
+        assert_eq!(counts.when_dropped(), [1, 1]);
+        assert_eq!(receiver.recv().unwrap(), [memory.addr()]);
         cl.svm_free(cl.context, memory)?;
 
         // A command that waits for a failed event never runs, of which PoCL 6.0 does not tell.
         if cl.driver == Driver::DebianPocl {
             return Ok(());
         }
-        let (queue, gate) =
-            (cl.create_command_queue(cl.context, cl.device, 0)?, cl.create_user_event(cl.context)?);
+        let queue = cl.create_command_queue(cl.context, cl.device, 0)?;
+        let gate = cl.create_user_event(cl.context)?;
         let [(first, cancelled), (second, refused)] = [(); 2].map(|()| probe());
         let run = move |_: &[_]| first.call();
         cl.enqueue_native_kernel_closure(queue, run, &[], &[gate], Some(&mut event))?;
@@ -217,14 +214,11 @@ fn closures_under_valgrind() {
             .succeeded();
     assert_mentions(&ran.stdout, &["3 passed"]);
     assert_mentions(&ran.stderr, &["ERROR SUMMARY"]);
-    let ours: Vec<&str> = ran
-        .stderr
-        .split("== \n")
-        .filter(|report| {
-            report.contains("support::closure")
-                || report.contains("support::events")
-                || report.contains("trampoline")
-        })
-        .collect();
+    let is_ours = |report: &&str| {
+        report.contains("support::closure")
+            || report.contains("support::events")
+            || report.contains("trampoline")
+    };
+    let ours: Vec<&str> = ran.stderr.split("== \n").filter(is_ours).collect();
     assert!(ours.is_empty(), "{}", ours.join("\n"));
 }

@@ -46,8 +46,9 @@ pub unsafe fn command_buffer_revision(cl: &Rig) -> Outcome {
 pub unsafe fn command_buffer_replays(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     unsafe {
-        let (kernel, first, second) =
-            (cl.kernel(ADD)?, cl.buffer(&[1, 2, 3, 4])?, cl.buffer(&[0; 4])?);
+        let kernel = cl.kernel(ADD)?;
+        let first = cl.buffer(&[1, 2, 3, 4])?;
+        let second = cl.buffer(&[0; 4])?;
         cl.set_kernel_arg(kernel, 0, &second)?;
         cl.set_kernel_arg(kernel, 1, &10)?;
         replay(cl, |khr, buffer| {
@@ -218,17 +219,13 @@ pub unsafe fn mutable(
     values: cl_mem,
 ) -> Outcome<(Functions, cl_command_buffer_khr, cl_mutable_command_khr)> {
     unsafe {
-        let (khr, kernel, mut command) = (
-            Functions::for_device(&cl.library, cl.device)?,
-            cl.kernel(ADD)?,
-            cl_mutable_command_khr::NULL,
-        );
+        let khr = Functions::for_device(&cl.library, cl.device)?;
+        let kernel = cl.kernel(ADD)?;
+        let mut command = cl_mutable_command_khr::NULL;
         cl.set_kernel_arg(kernel, 0, &values)?;
         cl.set_kernel_arg(kernel, 1, &1)?;
-        let buffer = khr.create_command_buffer(
-            &[cl.queue],
-            &khr::Properties::new().flags_khr(CL_COMMAND_BUFFER_MUTABLE_KHR),
-        )?;
+        let mutable = khr::Properties::new().flags_khr(CL_COMMAND_BUFFER_MUTABLE_KHR);
+        let buffer = khr.create_command_buffer(&[cl.queue], &mutable)?;
         let properties = CommandProperties::new()
             .mutable_dispatch_updatable_fields_khr(CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR);
         khr.command_nd_range_kernel(
@@ -254,12 +251,9 @@ pub unsafe fn command_buffer_mutation(cl: &Rig) -> Outcome {
         let values = cl.buffer(&[1, 2, 3, 4, 5])?;
         let (khr, buffer, command) = mutable(cl, values)?;
         let dispatch = dispatch::Functions::for_device(&cl.library, cl.device)?;
-        assert_eq!(
-            dispatch
-                .get_mutable_command_info(command, dispatch::info::MutableDispatchGlobalWorkSize)?
-                [0],
-            2
-        );
+        let work_size = dispatch
+            .get_mutable_command_info(command, dispatch::info::MutableDispatchGlobalWorkSize)?;
+        assert_eq!(work_size[0], 2);
         let config = cl_mutable_dispatch_config_khr {
             command,
             work_dim: 1,

@@ -48,11 +48,8 @@ fn on_the_recording_driver() -> spy::Calls {
 
 #[test]
 fn each_wrapper_runs_on_a_real_driver_or_the_recording_one() {
-    need!(
-        cfg!(debug_assertions)
-            .then_some(())
-            .ok_or("optimised code has no frames for wrappers".to_owned())
-    );
+    let has_frames = cfg!(debug_assertions).then_some(());
+    need!(has_frames.ok_or("optimised code has no frames for wrappers".to_owned()));
     let all = all_wrappers();
     let (mut either, mut keys_of_either) = (spy::Calls::new(), BTreeSet::new());
     for driver in [Driver::Pocl, Driver::Intel] {

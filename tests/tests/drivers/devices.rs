@@ -9,8 +9,8 @@ use clbind::{
 pub unsafe fn contexts(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     unsafe {
-        let (properties, destroyed) =
-            (ContextProperties::new().platform(cl.platform), Calls::new());
+        let properties = ContextProperties::new().platform(cl.platform);
+        let destroyed = Calls::new();
         let context =
             cl.create_context_from_type(&properties, CL_DEVICE_TYPE_CPU, None, null_mut())?;
         assert_eq!(cl.get_context_info(context, info::ContextDevices)?, [cl.device]);
@@ -52,8 +52,9 @@ pub unsafe fn queues(cl: &Rig) -> Outcome {
 pub unsafe fn old_queue_commands(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     unsafe {
-        let (kernel, buffer, gate) =
-            (cl.kernel(ADD)?, cl.buffer(&[1, 2])?, cl.create_user_event(cl.context)?);
+        let kernel = cl.kernel(ADD)?;
+        let buffer = cl.buffer(&[1, 2])?;
+        let gate = cl.create_user_event(cl.context)?;
         cl.set_kernel_arg(kernel, 0, &buffer)?;
         cl.set_kernel_arg(kernel, 1, &5)?;
         match cl.driver {
@@ -110,15 +111,11 @@ pub unsafe fn sub_devices(cl: &Rig) -> Outcome {
 pub unsafe fn timers(cl: &Rig) -> Outcome {
     unsafe {
         require(cl.raw().clGetHostTimer.is_some(), "OpenCL 2.1")?;
-        require(
-            cl.get_platform_info(cl.platform, info::PlatformHostTimerResolution)? > 0,
-            "timers",
-        )?;
-        let (before, (device, host), after) = (
-            cl.get_host_timer(cl.device)?,
-            cl.get_device_and_host_timer(cl.device)?,
-            cl.get_host_timer(cl.device)?,
-        );
+        let resolution = cl.get_platform_info(cl.platform, info::PlatformHostTimerResolution)?;
+        require(resolution > 0, "timers")?;
+        let before = cl.get_host_timer(cl.device)?;
+        let (device, host) = cl.get_device_and_host_timer(cl.device)?;
+        let after = cl.get_host_timer(cl.device)?;
         assert!(0 < before && before <= host && host <= after && device > 0);
     }
     Ok(())

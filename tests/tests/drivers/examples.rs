@@ -18,19 +18,15 @@ fn has_pocl() -> clbind_testkit::Need<impl Sized> {
 #[test]
 fn profiling_queue() {
     need!(has_pocl());
-    assert_mentions(
-        &example("profiling_queue", &[]).succeeded().stdout,
-        &["65536 values are right"],
-    );
+    let ran = example("profiling_queue", &[]).succeeded();
+    assert_mentions(&ran.stdout, &["65536 values are right"]);
 }
 
 #[test]
 fn intel_buffer() {
     need!(has_pocl());
-    assert_eq!(
-        example("intel_buffer", &[]).succeeded().stdout.matches("values are right").count(),
-        3
-    );
+    let ran = example("intel_buffer", &[]).succeeded();
+    assert_eq!(ran.stdout.matches("values are right").count(), 3);
 }
 
 #[test]
@@ -49,10 +45,8 @@ fn usm() {
 #[test]
 fn command_buffer() {
     need!(rig::on_each_platform(|cl| cl.lists(clbind::khr_command_buffer::EXTENSION)));
-    assert_mentions(
-        &example("command_buffer", &[]).succeeded().stdout,
-        &["replay 5: 1024 values are right"],
-    );
+    let ran = example("command_buffer", &[]).succeeded();
+    assert_mentions(&ran.stdout, &["replay 5: 1024 values are right"]);
 }
 
 #[test]
@@ -62,10 +56,8 @@ fn ctypes_bindings() {
     let mut export = Command::new(built("clbind-gen"));
     export.args(["export", "--registry"]);
     let folder = tempfile::tempdir().unwrap();
-    write_files(
-        folder.path(),
-        &[("opencl.json", &run(export.arg(need!(pinned_registry()))).succeeded().stdout)],
-    );
+    let json = run(export.arg(need!(pinned_registry()))).succeeded().stdout;
+    write_files(folder.path(), &[("opencl.json", &json)]);
     // `-S` leaves it the standard library and nothing else.
     let mut example = Command::new(python);
     example.current_dir(&folder).arg("-S").arg(root().join("tests/examples/ctypes_bindings.py"));
@@ -93,15 +85,12 @@ fn the_readmes_program() {
     need!(has_pocl());
     let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
     let program = readme.split("```rust,no_run").nth(1).unwrap().split("```").next().unwrap();
-    let dependency = format!(
-        "clbind = {{ path = {:?}, features = ['core_api', 'loader'] }}",
-        root().join("generated")
-    );
+    let generated = root().join("generated");
+    let dependency =
+        format!("clbind = {{ path = {generated:?}, features = ['core_api', 'loader'] }}");
     let folder = tempfile::tempdir().unwrap();
-    write_files(
-        folder.path(),
-        &[("Cargo.toml", &manifest("readme", &dependency)), ("src/main.rs", program)],
-    );
+    let manifest = manifest("readme", &dependency);
+    write_files(folder.path(), &[("Cargo.toml", &manifest), ("src/main.rs", program)]);
     assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["Found "]);
 }
 
@@ -127,10 +116,8 @@ fn semaphore() {
 fn vulkan_and_nvidia() {
     need!(rig::on_each_platform(|_| Ok(())));
     if rig::on_each_platform(|cl| cl.lists(clbind::nv_create_buffer::EXTENSION)).is_ok() {
-        assert_mentions(
-            &example("nvidia", &[]).succeeded().stdout,
-            &["CL_MEM_PINNED_NV", "copy engines"],
-        );
+        let ran = example("nvidia", &[]).succeeded();
+        assert_mentions(&ran.stdout, &["CL_MEM_PINNED_NV", "copy engines"]);
         assert_mentions(&example("vulkan", &[]).succeeded().stdout, &["20 of 20 rounds are right"]);
         example("vulkan", &["--unordered"]).failed_with(&["the numbers are wrong"]);
     } else {

@@ -20,9 +20,8 @@ pub unsafe fn khr_queue(cl: &Rig) -> Outcome {
         cl.finish(queue)?;
         assert_eq!(cl.contents(buffer)?, [6, 7]);
         let queued = cl.get_event_profiling_info(done, info::ProfilingCommandQueued)?;
-        assert!(
-            0 < queued && queued < cl.get_event_profiling_info(done, info::ProfilingCommandEnd)?
-        );
+        let ended = cl.get_event_profiling_info(done, info::ProfilingCommandEnd)?;
+        assert!(0 < queued && queued < ended);
     }
     Ok(())
 }

@@ -84,12 +84,8 @@ mod pages {
 
     pub unsafe fn reserve(size: usize, usable: usize) -> *mut u8 {
         unsafe {
-            VirtualAlloc(
-                VirtualAlloc(std::ptr::null_mut(), size, MEM_RESERVE, PAGE_READWRITE),
-                usable,
-                MEM_COMMIT,
-                PAGE_READWRITE,
-            )
+            let reserved = VirtualAlloc(std::ptr::null_mut(), size, MEM_RESERVE, PAGE_READWRITE);
+            VirtualAlloc(reserved, usable, MEM_COMMIT, PAGE_READWRITE)
         }
     }
 

@@ -33,10 +33,9 @@ pub unsafe fn image_creation(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     unsafe {
         let (context, flat, copy) = (cl.context, &flat(), CL_MEM_COPY_HOST_PTR);
-        assert!(
-            cl.get_supported_image_formats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)?
-                .contains(&FORMAT)
-        );
+        let formats =
+            cl.get_supported_image_formats(context, CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D)?;
+        assert!(formats.contains(&FORMAT));
         for image in [
             cl.create_image(context, 0, &FORMAT, flat)?,
             cl.create_image_with_properties(context, &[], 0, &FORMAT, flat)?,
@@ -44,13 +43,8 @@ pub unsafe fn image_creation(cl: &Rig) -> Outcome {
             cl.create_image_3d(context, 0, &FORMAT, 3, 2, 2, 0, 0)?,
         ] {
             assert_eq!(cl.get_image_info(image, info::ImageFormat)?, FORMAT);
-            assert_eq!(
-                [
-                    cl.get_image_info(image, info::ImageWidth)?,
-                    cl.get_image_info(image, info::ImageHeight)?
-                ],
-                [3, 2]
-            );
+            assert_eq!(cl.get_image_info(image, info::ImageWidth)?, 3);
+            assert_eq!(cl.get_image_info(image, info::ImageHeight)?, 2);
         }
         let mut host: Vec<i32> = (1..=12).collect();
         let pointer = host.as_mut_ptr().cast();
@@ -70,17 +64,13 @@ pub unsafe fn image_creation(cl: &Rig) -> Outcome {
         for format in
             cl.get_supported_image_formats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE2D)?
         {
-            let size = cl.get_image_info(
-                cl.create_image(context, CL_MEM_READ_ONLY, &format, flat)?,
-                info::ImageElementSize,
-            )?;
+            let image = cl.create_image(context, CL_MEM_READ_ONLY, &format, flat)?;
+            let size = cl.get_image_info(image, info::ImageElementSize)?;
             let refusal = cl
                 .create_image_from_slice(context, CL_MEM_READ_ONLY, &format, flat, &[0u8])
                 .unwrap_err();
-            assert!(
-                refusal.to_string().ends_with(&format!("covers {}", 6 * size)),
-                "{format:x?}: {refusal}"
-            );
+            let ending = format!("covers {}", 6 * size);
+            assert!(refusal.to_string().ends_with(&ending), "{format:x?}: {refusal}");
         }
     }
     Ok(())

@@ -91,22 +91,10 @@ fn an_extensions_table_is_filled_by_the_lookup_of_that_version() {
     };
     let signals =
         need!(on_old_driver(OPENCL_1_1, |Old { library, platform, device, context }| unsafe {
-            assert_eq!(
-                status(
-                    fission::Functions::for_platform(&library, platform)
-                        .unwrap()
-                        .retain_device(device)
-                ),
-                Some(-9002)
-            );
-            assert_eq!(
-                status(
-                    hint::Functions::for_device(&library, device)
-                        .unwrap()
-                        .set_perf_hint(context, 0)
-                ),
-                Some(-9003)
-            );
+            let fission = fission::Functions::for_platform(&library, platform).unwrap();
+            assert_eq!(status(fission.retain_device(device)), Some(-9002));
+            let hint = hint::Functions::for_device(&library, device).unwrap();
+            assert_eq!(status(hint.set_perf_hint(context, 0)), Some(-9003));
             assert!(!library.platform_symbol(platform, c"clSetPerfHintQCOM").is_null());
             let gl = gl::Functions::for_platform(&library, platform).unwrap();
             assert_eq!(status(gl.create_from_gl_buffer(context, 0, 1)), Some(-9004));

@@ -14,8 +14,8 @@ unsafe fn assert_adds(cl: &Rig, kernel: cl_kernel) -> Outcome {
 
 pub unsafe fn sources_and_binaries(cl: &Rig) -> Outcome {
     unsafe {
-        let (program, built) =
-            (cl.create_program_with_source(cl.context, &[&ADD[..9], "", &ADD[9..]])?, Calls::new());
+        let program = cl.create_program_with_source(cl.context, &[&ADD[..9], "", &ADD[9..]])?;
+        let built = Calls::new();
         assert_eq!(cl.get_program_info(program, info::ProgramSource)?, ADD);
         counts_references!(
             cl.get_program_info(program, info::ProgramReferenceCount),
@@ -139,12 +139,8 @@ pub unsafe fn native_kernels(cl: &Rig) -> Outcome {
         }
     }
     unsafe {
-        require(
-            cl.get_device_info(cl.device, info::DeviceExecutionCapabilities)?
-                & CL_EXEC_NATIVE_KERNEL
-                != 0,
-            "native kernels",
-        )?;
+        let abilities = cl.get_device_info(cl.device, info::DeviceExecutionCapabilities)?;
+        require(abilities & CL_EXEC_NATIVE_KERNEL != 0, "native kernels")?;
         let buffer = cl.buffer(&[0])?;
         cl.enqueue_native_kernel(
             cl.queue,
@@ -194,10 +190,8 @@ pub unsafe fn kernel_shapes(cl: &Rig) -> Outcome {
             // It serves the function without listing the extension.
             let khr = khr_subgroups::Functions::load(cl.resolver());
             assert_eq!(khr.get_kernel_sub_group_info(kernel, device, key, &[8, 2])?, count);
-            let (khr, mut local) = (
-                khr_suggested_local_work_size::Functions::for_device(&cl.library, cl.device)?,
-                [0; 2],
-            );
+            let khr = khr_suggested_local_work_size::Functions::for_device(&cl.library, cl.device)?;
+            let mut local = [0; 2];
             khr.get_kernel_suggested_local_work_size(cl.queue, kernel, None, &[64, 6], &mut local)?;
             assert_eq!([64 % local[0], 6 % local[1]], [0, 0]);
         }

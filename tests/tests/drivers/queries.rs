@@ -72,10 +72,12 @@ pub unsafe fn typed_queries(cl: &Rig) -> Outcome {
         }};
     }
     unsafe {
-        let (context, device, kernel, buffer) =
-            (cl.context, cl.device, cl.kernel(ADD)?, cl.buffer(&[1])?);
-        let (program, mut event) =
-            (cl.get_kernel_info(kernel, info::KernelProgram)?, cl_event::NULL);
+        let context = cl.context;
+        let device = cl.device;
+        let kernel = cl.kernel(ADD)?;
+        let buffer = cl.buffer(&[1])?;
+        let program = cl.get_kernel_info(kernel, info::KernelProgram)?;
+        let mut event = cl_event::NULL;
         cl.add(kernel, buffer, 1, 1)?;
         cl.enqueue_nd_range_kernel(cl.queue, kernel, None, &[1], None, &[], Some(&mut event))?;
         cl.finish(cl.queue)?;

@@ -198,12 +198,8 @@ impl Image {
         random: &mut Rng,
     ) -> ([usize; 2], bool) {
         let is_1d_array = self.desc.image_type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
-        let [row, slice] = pitches(
-            kinds,
-            [region[0], if is_1d_array { 1 } else { region[1] }],
-            self.pixel,
-            random,
-        );
+        let rows = if is_1d_array { 1 } else { region[1] };
+        let [row, slice] = pitches(kinds, [region[0], rows], self.pixel, random);
         let suits_the_type = match kinds[1] {
             Pitch::Zero => true,
             slice => self.whole[2] > 1 || (is_1d_array && slice == Pitch::Exact),
@@ -292,10 +288,8 @@ pub unsafe fn new_image_sizes(cl: &Rig) -> Outcome {
                 // The last row starts where the specification has it, and ends within its own pitches.
                 let (step, packed) = (row.max(width * image.pixel), width * image.pixel);
                 let start = (depth - 1) * slice.max(step * height) + (height - 1) * step;
-                assert_eq!(
-                    length,
-                    depth * if depth > 1 { slice.max(step * height) } else { step * height }
-                );
+                let layer = if depth > 1 { slice.max(step * height) } else { step * height };
+                assert_eq!(length, depth * layer);
                 let (origin, mut last) = ([0, height - 1, depth - 1], vec![0u8; packed]);
                 unsafe {
                     cl.enqueue_read_image(

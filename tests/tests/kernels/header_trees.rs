@@ -87,10 +87,8 @@ impl Tree {
         for header in 0..HEADERS {
             let statements = self.statements(Some(header), 1);
             let [before, after] = &self.guards[header];
-            project.write(
-                &format!("{folder}/{}", path(header)),
-                &format!("{before}{statements}{after}"),
-            );
+            let file = format!("{folder}/{}", path(header));
+            project.write(&file, &format!("{before}{statements}{after}"));
         }
         let statements = String::from_iter((0..4).map(|_| self.statements(None, 0)));
         let head = "#define VALUE 1\n#define NEXT \"h0.h\"\n#define HAS(name) __has_include(name)";

@@ -26,10 +26,8 @@ impl Project {
     pub fn new(name: &str) -> Need<Self> {
         let project =
             Self { folder: tempfile::tempdir().unwrap(), libclang: installed("clang/lib")? };
-        let clbind = format!(
-            "clbind = {{ path = {:?}, features = {FEATURES:?} }}",
-            root().join("generated")
-        );
+        let generated = root().join("generated");
+        let clbind = format!("clbind = {{ path = {generated:?}, features = {FEATURES:?} }}");
         project.write("Cargo.toml", &manifest(name, &clbind));
         project.write("src/each.rs", include_str!("programs/each.rs"));
         fs::copy(root().join("Cargo.lock"), project.path("Cargo.lock")).unwrap();

@@ -150,66 +150,53 @@ impl Module {
                 format!("Half::from(f16::from({value}u8))")
             }
             Type::Scalar(scalar) => {
-                format!(
-                    "{}{}",
-                    number(in_c.into(), format!("{in_rust} as f64")),
-                    SCALARS[*scalar].1
-                )
+                let value = number(in_c.into(), format!("{in_rust} as f64"));
+                format!("{value}{}", SCALARS[*scalar].1)
             }
-            Type::Enum => format!(
-                "choice {{ value: {} }}",
-                number(in_c.into(), format!("{in_rust}.value as f64"))
-            ),
+            Type::Enum => {
+                let value = number(in_c.into(), format!("{in_rust}.value as f64"));
+                format!("choice {{ value: {value} }}")
+            }
             Type::Vector(scalar, lanes) => {
                 let (c_type, rust_type, _) = SCALARS[*scalar];
                 let lane = |lane: usize| {
-                    let (in_c, in_rust) =
-                        (format!("{in_c}.s{lane:x}"), format!("{in_rust}.s[{lane}]"));
+                    let in_c = format!("{in_c}.s{lane:x}");
+                    let in_rust = format!("{in_rust}.s[{lane}]");
                     match c_type {
                         _ if lane == *lanes => format!("0{}", rust_type.replace("f16", "u16")),
-                        "half" => format!(
-                            "f16::from({}u8).to_bits()",
-                            number(in_c, format!("f16::from_bits({in_rust}).to_f64()"))
-                        ),
+                        "half" => {
+                            let value = number(in_c, format!("f16::from_bits({in_rust}).to_f64()"));
+                            format!("f16::from({value}u8).to_bits()")
+                        }
                         _ => format!("{}{rust_type}", number(in_c, format!("{in_rust} as f64"))),
                     }
                 };
-                format!(
-                    "sys::cl_{c_type}{lanes} {{ s: [{}] }}",
-                    Vec::from_iter((0..lanes.next_power_of_two()).map(lane)).join(", ")
-                )
+                let values = Vec::from_iter((0..lanes.next_power_of_two()).map(lane));
+                format!("sys::cl_{c_type}{lanes} {{ s: [{}] }}", values.join(", "))
             }
             Type::Array(element, length) => {
                 let each = (0..*length).map(|at| {
-                    self.value(
-                        element,
-                        &format!("{in_c}[{at}]"),
-                        &format!("{in_rust}[{at}]"),
-                        leaves,
-                    )
+                    let in_c = format!("{in_c}[{at}]");
+                    let in_rust = format!("{in_rust}[{at}]");
+                    self.value(element, &in_c, &in_rust, leaves)
                 });
                 format!("[{}]", Vec::from_iter(each).join(", "))
             }
             Type::Record(record) => {
-                let (fields, used) =
-                    (self.records[*record].fields.clone(), self.records[*record].used);
+                let fields = self.records[*record].fields.clone();
+                let used = self.records[*record].used;
                 let mut member = |at: usize, access: &str| {
-                    self.value(
-                        &fields[at],
-                        &format!("{in_c}.m{at}"),
-                        &format!("{in_rust}.m{at}{access}"),
-                        leaves,
-                    )
+                    let in_c = format!("{in_c}.m{at}");
+                    let in_rust = format!("{in_rust}.m{at}{access}");
+                    self.value(&fields[at], &in_c, &in_rust, leaves)
                 };
                 match used {
                     Some(at) => format!("R{record}::from_m{at}({})", member(at, "()")),
                     None => {
                         let members = (0..fields.len())
                             .map(|at| format!("m{at}: {}.into(), ", member(at, ".get()")));
-                        format!(
-                            "R{record} {{ {}..Default::default() }}",
-                            String::from_iter(members)
-                        )
+                        let members = String::from_iter(members);
+                        format!("R{record} {{ {members}..Default::default() }}")
                     }
                 }
             }
@@ -223,10 +210,8 @@ impl Module {
         let (count, mut has_constant) = (self.rng.usize(2..8), false);
         let own = self.rng.usize(..count);
         for at in 0..count {
-            let (name, ty) = (
-                format!("p{at}"),
-                if at == own { Type::Record(record) } else { self.any_type(false, 600) },
-            );
+            let name = format!("p{at}");
+            let ty = if at == own { Type::Record(record) } else { self.any_type(false, 600) };
             let space = match self.rng.u8(..8) {
                 0..5 if self.room(&ty) <= room => "",
                 5 if at != own => "local",
@@ -234,10 +219,8 @@ impl Module {
                 _ => "global const",
             };
             has_constant |= space == "constant";
-            parameters.push(format!(
-                "{space} {}",
-                declaration(&ty, &format!("{}{name}", if space.is_empty() { "" } else { "*" }))
-            ));
+            let declarator = if space.is_empty() { name.clone() } else { format!("*{name}") };
+            parameters.push(format!("{space} {}", declaration(&ty, &declarator)));
             arguments.push(match space {
                 "" => {
                     room -= self.room(&ty);
@@ -255,20 +238,18 @@ impl Module {
         }
         let mut returned = Vec::new();
         self.value(&Type::Record(record), "out[1]", "got", &mut returned);
-        body.extend(
-            (1..)
-                .zip(&sent)
-                .map(|(at, leaf)| format!("if ({} != {}) *wrong = {at};\n", leaf.in_c, leaf.value)),
-        );
-        body.extend(returned.iter().map(|leaf| format!("{} = {};\n", leaf.in_c, leaf.value)));
+        for (at, leaf) in (1..).zip(&sent) {
+            body += &format!("if ({} != {}) *wrong = {at};\n", leaf.in_c, leaf.value);
+        }
+        for leaf in &returned {
+            body += &format!("{} = {};\n", leaf.in_c, leaf.value);
+        }
         self.source += &format!(
             "kernel void k{record}({}, global R{record} *out, global int *wrong) {{\n*wrong = 0;\n{body}}}\n",
             parameters.join(", ")
         );
-        let (found, expected) = (
-            returned.iter().map(|leaf| &*leaf.in_rust),
-            returned.iter().map(|leaf| f64::from(leaf.value)),
-        );
+        let found = returned.iter().map(|leaf| &*leaf.in_rust);
+        let expected = returned.iter().map(|leaf| f64::from(leaf.value));
         self.calls +=
             &format!(
             "let (out, wrong) = (Buffer::zeroed(context, 2)?, Buffer::from_slice(context, &[-1])?);
@@ -286,8 +267,9 @@ impl Module {
 #[test]
 fn every_field_goes_to_a_kernel_and_back() {
     let first: u64 = std::env::var("CLBIND_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let (project, mut modules, mut calls) =
-        (need!(Project::new("kernel_random")), String::new(), String::new());
+    let project = need!(Project::new("kernel_random"));
+    let mut modules = String::new();
+    let mut calls = String::new();
     for seed in first..first + MODULES {
         let (has_half, name) = (seed == first, format!("seed{seed}"));
         let module = Module::new(seed, has_half);

@@ -115,10 +115,8 @@ fn expected(described: &str) -> String {
 
 #[test]
 fn their_signatures_are_those_that_the_drivers_tell() {
-    let (packages, project) = (
-        [need!(installed("pyfai/lib")), need!(installed("silx/lib"))],
-        need!(Project::new("kernel_real")),
-    );
+    let packages = [need!(installed("pyfai/lib")), need!(installed("silx/lib"))];
+    let project = need!(Project::new("kernel_real"));
     let files = packages.map(|folder| sources(&folder)).concat();
     let include = |name: &str| {
         format!("#include {:?}\n", files.iter().find(|path| path.ends_with(name)).unwrap())
@@ -129,8 +127,8 @@ fn their_signatures_are_those_that_the_drivers_tell() {
         // The programs put these files before the others.
         let before =
             if file.parent().unwrap().ends_with("sift") { "sift/sift.cl" } else { "doubleword.cl" };
-        let (module, source) =
-            (format!("file{number}"), format!("{}#include {file:?}\n", include(before)));
+        let module = format!("file{number}");
+        let source = format!("{}#include {file:?}\n", include(before));
         let ran = project.generate(&module, &source, &[&DEFINES[..], &["-Ieditor"]].concat());
         if !ran.success {
             // It needs further files before it, or is no longer in use and has a mistake.

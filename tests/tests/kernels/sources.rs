@@ -20,10 +20,8 @@ const MODULES: [(&str, &str); 6] = [
 #[test]
 fn macros_branches_and_several_files() {
     let project = need!(Project::new("kernel_sources"));
-    clbind_testkit::copy_folder(
-        &root().join("tests/tests/kernels/programs/sources"),
-        &project.path(""),
-    );
+    let sources = root().join("tests/tests/kernels/programs/sources");
+    clbind_testkit::copy_folder(&sources, &project.path(""));
     let latin1 = b"// Gr\xF6\xDFe\nkernel void run(global int *p) { *p = sizeof(\"\xF61\") * 1000 + (uchar)\"\xF61\"[0]; }";
     fs::write(project.path("latin1.cl"), latin1).unwrap();
     for (module, arguments) in MODULES {

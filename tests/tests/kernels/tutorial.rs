@@ -80,10 +80,8 @@ fn the_readmes_application_runs() {
     let all = blocks("README.md");
     let code = |wanted: &str| &all.iter().find(|[_, language, _]| language == wanted).unwrap()[2];
     project.generate("saxpy", code("c"), &[]).succeeded();
-    assert_eq!(
-        project.cargo("run", code("rust,ignore")).succeeded().stdout,
-        "[12.0, 24.0, 36.0]\n"
-    );
+    let ran = project.cargo("run", code("rust,ignore")).succeeded();
+    assert_eq!(ran.stdout, "[12.0, 24.0, 36.0]\n");
 }
 
 #[test]

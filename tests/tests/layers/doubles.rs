@@ -43,10 +43,8 @@ fn a_table_has_the_functions_that_it_is_given_and_no_others() {
             Err(Error::Missing { command: "clRetainSemaphoreKHR" })
         );
         let other = cl_context::from_raw(ptr::without_provenance_mut(16));
-        assert_eq!(
-            khr.create_semaphore_with_properties(other, &binary).unwrap_err().status(),
-            Some(CL_INVALID_CONTEXT)
-        );
+        let refusal = khr.create_semaphore_with_properties(other, &binary).unwrap_err();
+        assert_eq!(refusal.status(), Some(CL_INVALID_CONTEXT));
         assert!(create(other, null(), null_mut()).is_null());
     }
 }
@@ -92,10 +90,8 @@ fn the_wrappers_read_what_a_query_writes() {
         assert_eq!(cl.get_device_info(device, info::DeviceGlobalMemSize), Ok(1 << 40));
         assert_eq!(cl.get_device_info(device, info::DeviceMaxWorkItemSizes).unwrap(), [1, 2, 3]);
         assert_eq!(cl.get_device_info(device, info::DeviceParentDevice.optional()), Ok(None));
-        assert_eq!(
-            cl.get_device_info(device, info::DeviceVendor).unwrap_err().status(),
-            Some(CL_INVALID_VALUE)
-        );
+        let refusal = cl.get_device_info(device, info::DeviceVendor).unwrap_err();
+        assert_eq!(refusal.status(), Some(CL_INVALID_VALUE));
         let binaries = cl.get_program_info(some(cl_program::from_raw), info::ProgramBinaries);
         assert_eq!(binaries.unwrap(), [&[1, 2][..], &[], &[3]]);
     }
@@ -194,19 +190,13 @@ fn a_description_says_what_host_memory_is_and_what_the_command_does_with_it() {
                 panic!()
             };
             assert_eq!([count.position, blocking.position], [at("size"), at("blocking_write")]);
-            assert_eq!(
-                [at("ptr"), at("event")].map(|at| parameters[at].is_nullable),
-                [false, true]
-            );
+            assert!(!parameters[at("ptr")].is_nullable);
+            assert!(parameters[at("event")].is_nullable);
             assert!(matches!(effects.blocks, Blocking::If { flag, .. } if flag == blocking));
-            assert_eq!(
-                [effects.reads, effects.writes].map(|own| own[0].memory.name),
-                ["ptr", "buffer"]
-            );
-            assert_eq!(
-                Handle::named(effects.gives[0].handle).unwrap().release,
-                Some("clReleaseEvent")
-            );
+            assert_eq!(effects.reads[0].memory.name, "ptr");
+            assert_eq!(effects.writes[0].memory.name, "buffer");
+            let given = Handle::named(effects.gives[0].handle).unwrap();
+            assert_eq!(given.release, Some("clReleaseEvent"));
             0
         }
     }

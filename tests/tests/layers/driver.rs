@@ -56,10 +56,8 @@ fn the_manuals_layer_builds_and_loads() {
         root().join("generated")
     );
     let folder = tempfile::tempdir().unwrap();
-    write_files(
-        folder.path(),
-        &[("Cargo.toml", &manifest("counting", &dependency)), ("src/lib.rs", source)],
-    );
+    let manifest = manifest("counting", &dependency);
+    write_files(folder.path(), &[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
     run(cargo(folder.path()).arg("build")).succeeded();
     let layer = clbind_testkit::scratch_target().join("debug/libcounting.so");
     let (ran, log) = logged(&mut Command::new(library("examples/usm")), &[&library(TRACE), &layer]);

@@ -252,10 +252,8 @@ fn empty_slots_and_those_past_a_short_table_are_errors() {
             let mut status = 0;
             assert!(table.clCreateKernel.unwrap()(cl_program::NULL, null(), &mut status).is_null());
             assert_eq!(status, CL_INVALID_OPERATION);
-            assert!(
-                table.clGetExtensionFunctionAddress.unwrap()(c"clSetPerfHintQCOM".as_ptr())
-                    .is_null()
-            );
+            let address_of = table.clGetExtensionFunctionAddress.unwrap();
+            assert!(address_of(c"clSetPerfHintQCOM".as_ptr()).is_null());
         }
     }
 }
@@ -290,10 +288,8 @@ fn a_panic_fails_the_call() {
         let (_, table) = start(150, null()).unwrap();
         assert_eq!(table.clFlush.unwrap()(cl_command_queue::NULL), CL_OUT_OF_RESOURCES);
         assert!(table.clCreateUserEvent.unwrap()(cl_context::NULL, &mut status).is_null());
-        assert_eq!(
-            (status, table.clFinish.unwrap()(cl_command_queue::NULL)),
-            (CL_OUT_OF_RESOURCES, 3)
-        );
+        assert_eq!(status, CL_OUT_OF_RESOURCES);
+        assert_eq!(table.clFinish.unwrap()(cl_command_queue::NULL), 3);
     }
 }
 
@@ -308,10 +304,8 @@ fn functions_are_intercepted_added_and_hidden_for_each_platform() {
         assert_eq!(statuses, [&[1001, 1002][..], &[1001; 14], &[1; 4]].concat());
         let call = |number, name| status_of(&table, number, name);
         assert_eq!([1, 2].map(|number| call(number, c"clRetainSemaphoreKHR")), [Some(77), Some(5)]);
-        assert_eq!(
-            [1, 2].map(|number| call(number, c"clReleaseSemaphoreKHR")),
-            [Some(CL_INVALID_OPERATION), None]
-        );
+        assert_eq!(call(1, c"clReleaseSemaphoreKHR"), Some(CL_INVALID_OPERATION));
+        assert_eq!(call(2, c"clReleaseSemaphoreKHR"), None);
         let others = [c"clTerminateContextKHR", c"clUnknownACME", c"clRetainCommandBufferKHR"];
         assert_eq!(others.map(|name| call(1, name)), [None, Some(5), None]);
     }

@@ -93,10 +93,8 @@ fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
             .create_context_from_type(&[], CL_DEVICE_TYPE_CPU, None, std::ptr::null_mut())
             .unwrap();
         let device = cl.get_context_info(context, core_api::info::ContextDevices).unwrap()[0];
-        let (queue, first) = (
-            cl.create_command_queue(context, device, 0).unwrap(),
-            cl.create_user_event(context).unwrap(),
-        );
+        let queue = cl.create_command_queue(context, device, 0).unwrap();
+        let first = cl.create_user_event(context).unwrap();
         cl.set_user_event_status(first, CL_COMPLETE).unwrap();
         let mut event = first;
         cl.raw().clEnqueueMarkerWithWaitList.unwrap()(queue, 1, &raw const event, &raw mut event);
@@ -113,10 +111,8 @@ fn an_unwritable_log_gives_one_message() {
         assert_eq!((&*ran.stdout, ran.stderr.matches("clbind-trace").count()), (PRINTED, 1));
         assert_mentions(&ran.stderr, &[&format!("cannot write to {path:?}")]);
     }
-    assert_mentions(
-        &run(program.env_remove("CLBIND_TRACE")).stderr,
-        &["clFinish(", "Objects never released"],
-    );
+    let ran = run(program.env_remove("CLBIND_TRACE"));
+    assert_mentions(&ran.stderr, &["clFinish(", "Objects never released"]);
     // A write to a pipe without a reader would end a C program with a signal.
     let mut clinfo = need!(clinfo());
     let ran =
@@ -136,10 +132,8 @@ fn clinfo_prints_the_same() {
         ];
         line.split_whitespace().any(|word| keys.contains(&word))
     };
-    let (plain, (traced, log)) = (
-        run(need!(clinfo()).arg("--raw")),
-        logged(need!(clinfo()).arg("--raw"), &[&library(TRACE)]),
-    );
+    let plain = run(need!(clinfo()).arg("--raw"));
+    let (traced, log) = logged(need!(clinfo()).arg("--raw"), &[&library(TRACE)]);
     // clinfo reads past an array to decide on a blank line after the second platform.
     let [plain, traced] =
         [plain, traced].map(|ran| ran.succeeded().stdout.replace("\n\n\n", "\n\n"));

@@ -110,18 +110,16 @@ fn no_line_lands_in_a_file_of_the_program() {
     let (mut closing, folder) = need!(program("pocl", "closed_descriptors"));
     assert_mentions(&run(&mut closing).succeeded().stderr, &[" clFinish(", "Objects never"]);
     run(closing.env("CLBIND_TRACE", "relative.log")).succeeded();
-    assert_mentions(
-        &fs::read_to_string(folder.path().join("relative.log")).unwrap(),
-        &[" clFinish(", "Objects never"],
-    );
+    let log = fs::read_to_string(folder.path().join("relative.log")).unwrap();
+    assert_mentions(&log, &[" clFinish(", "Objects never"]);
     let (mut closing, _folder) = need!(program("pocl", "closed_standard_error"));
     run(&mut closing).succeeded();
 }
 
 #[test]
 fn a_slow_reader_of_a_non_blocking_pipe_gets_every_line() {
-    let ((mut program, _folder), (mut reader, writer)) =
-        (need!(program("pocl", "non_blocking")), io::pipe().unwrap());
+    let (mut program, _folder) = need!(program("pocl", "non_blocking"));
+    let (mut reader, writer) = io::pipe().unwrap();
     let mut child = program.stderr(writer).spawn().unwrap();
     drop(program);
     let (mut log, mut piece) = (Vec::new(), [0; 4096]);
@@ -130,14 +128,9 @@ fn a_slow_reader_of_a_non_blocking_pipe_gets_every_line() {
         thread::sleep(Duration::from_millis(3));
     }
     assert!(child.wait().unwrap().success());
-    assert_eq!(
-        str::from_utf8(&log)
-            .unwrap()
-            .lines()
-            .filter(|line| without_lead(line).starts_with("clGetDeviceInfo("))
-            .count(),
-        2000
-    );
+    let text = str::from_utf8(&log).unwrap();
+    let queries = text.lines().filter(|line| without_lead(line).starts_with("clGetDeviceInfo("));
+    assert_eq!(queries.count(), 2000);
 }
 
 #[test]

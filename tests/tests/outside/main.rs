@@ -62,12 +62,8 @@ fn pyopencls_tests_end_the_same() {
         let is_outcome = |line: &&str| {
             ["PASSED ", "FAILED ", "ERROR ", "XFAIL "].iter().any(|word| line.starts_with(word))
         };
-        BTreeSet::from_iter(
-            ran.stdout
-                .lines()
-                .filter(is_outcome)
-                .map(|line| line.split(" - ").next().unwrap().to_owned()),
-        )
+        let outcomes = ran.stdout.lines().filter(is_outcome);
+        BTreeSet::from_iter(outcomes.map(|line| line.split(" - ").next().unwrap().to_owned()))
     };
     let plain = outcomes("");
     let passed = plain.iter().filter(|line| line.starts_with("PASSED")).count();
@@ -99,14 +95,8 @@ fn opencv_gives_the_same_pictures_and_its_slow_kernel_is_named() {
     findings::assert_all_are_real("opencv", &findings_log());
     let tables = script("profile --timeline opencv.json", "filters.py").stderr;
     println!("{tables}");
-    assert!(
-        tables
-            .lines()
-            .skip_while(|line| !line.starts_with("Device time"))
-            .nth(2)
-            .unwrap()
-            .contains("kernel \"bilateral")
-    );
+    let mut device_times = tables.lines().skip_while(|line| !line.starts_with("Device time"));
+    assert!(device_times.nth(2).unwrap().contains("kernel \"bilateral"));
     assert!(timeline::runs(&outside("opencv.json")).len() >= 15);
 }
 
@@ -114,11 +104,8 @@ fn opencv_gives_the_same_pictures_and_its_slow_kernel_is_named() {
 #[test]
 fn clpeak_runs_the_same_tests() {
     let lines = |arguments| {
-        let ran = run(under(arguments, "clpeak").args([
-            "--global-bandwidth",
-            "--transfer-bandwidth",
-            "--kernel-latency",
-        ]));
+        let measures = ["--global-bandwidth", "--transfer-bandwidth", "--kernel-latency"];
+        let ran = run(under(arguments, "clpeak").args(measures));
         was_seen(ran.succeeded()).stdout.replace(|c: char| c.is_ascii_digit(), "")
     };
     let plain = lines("");
@@ -161,15 +148,8 @@ fn ffmpeg_gives_the_same_frames() {
 fn our_own_tests_pass_with_red_zones() {
     let mut command = Command::new(outside("bin/clbind"));
     command.current_dir(root()).args(CHECK.split(' ')).arg(findings_log());
-    command.args([
-        env!("CARGO"),
-        "test",
-        "--no-fail-fast",
-        "--test=drivers",
-        "--test=owned",
-        "--test=kernels",
-        "--",
-    ]);
+    command.args([env!("CARGO"), "test", "--no-fail-fast"]);
+    command.args(["--test=drivers", "--test=owned", "--test=kernels", "--"]);
     let ran = run(command
         .args(["coverage::", "references::", "valgrind"].map(|name| ["--skip", name]).concat()));
     assert_eq!(ran.stdout.matches("\ntest result: ok.").count(), 3, "{}", ran.stdout);

@@ -18,10 +18,8 @@ fn with_all_functions(name: &str) -> Need<String> {
             || (name == "cl3" && BROKEN_IN_CL3.contains(&feature))
     };
     let all = features(name)?;
-    Ok(dependency(
-        name,
-        &all.iter().map(String::as_str).filter(|feature| !hides(feature)).collect::<Vec<_>>(),
-    ))
+    let features = all.iter().map(String::as_str).filter(|feature| !hides(feature));
+    Ok(dependency(name, &Vec::from_iter(features)))
 }
 
 /// A folder of drivers built from two_platforms.c, each with its number of platforms, its version and its status.
@@ -55,13 +53,8 @@ fn lines(program: &Path, vendors: &Path) -> Need<BTreeSet<String>> {
 fn unchanged_cl3_calls_extensions_of_two_drivers_in_one_process() {
     let dependencies = need!(with_all_functions("cl3")) + &dependency("opencl-sys", &[]);
     let project = |side| {
-        Project::program(
-            "extensions",
-            side,
-            "opencl-sys",
-            &dependencies,
-            &program("cl3_extensions.rs"),
-        )
+        let main = program("cl3_extensions.rs");
+        Project::program("extensions", side, "opencl-sys", &dependencies, &main)
     };
     run(need!(project(Side::Original)).cargo().arg("build"))
         .failed_with(&["undefined", "clCreateCommandQueueWithPropertiesKHR"]);
@@ -85,13 +78,9 @@ fn unchanged_cl3_calls_extensions_of_two_drivers_in_one_process() {
 #[test]
 fn each_kind_of_handle_leads_to_its_own_platform_without_allocating() {
     let dependencies = need!(with_all_functions("opencl-sys"));
-    let project = need!(Project::program(
-        "routes",
-        Side::StandIn,
-        "opencl-sys",
-        &dependencies,
-        &program("routes.rs")
-    ));
+    let main = program("routes.rs");
+    let project =
+        need!(Project::program("routes", Side::StandIn, "opencl-sys", &dependencies, &main));
     run(project.cargo().args(["clippy", "--", "-Dwarnings"])).succeeded();
     let program = &project.build();
     // Two dispatch tables; one for two platforms, of which the second has an old revision; and both.
@@ -161,12 +150,10 @@ fn calls_of_all(name: &str) -> Need<(String, usize)> {
         "use {} as sys; fn main() {{ unsafe {{ let (mut object, mut status) = (std::ptr::null_mut(), 0);",
         package(name).replace('-', "_")
     );
-    Ok((
-        format!(
-            "{head}\nassert_eq!(sys::clGetPlatformIDs(1, &mut object, std::ptr::null_mut()), 0);\n{calls}}} }}"
-        ),
-        count,
-    ))
+    let main = format!(
+        "{head}\nassert_eq!(sys::clGetPlatformIDs(1, &mut object, std::ptr::null_mut()), 0);\n{calls}}} }}"
+    );
+    Ok((main, count))
 }
 
 /// The loader would jump through the driver's empty slots.
@@ -178,13 +165,9 @@ fn every_function_links_and_is_an_error_on_a_driver_that_lacks_it() {
         // The loader itself has this one.
         let main: String =
             main.split_inclusive('\n').filter(|line| !line.contains("OCLICD")).collect();
-        let project = need!(Project::program(
-            &format!("all-{name}"),
-            Side::StandIn,
-            name,
-            &need!(with_all_functions(name)),
-            &main
-        ));
+        let title = format!("all-{name}");
+        let dependencies = need!(with_all_functions(name));
+        let project = need!(Project::program(&title, Side::StandIn, name, &dependencies, &main));
         run(&mut need!(with_drivers(&project.build(), vendors.path()))).succeeded();
         assert_eq!(count, expected);
     }

@@ -67,22 +67,15 @@ fn values(name: &str, side: Side, original: &BTreeSet<String>) -> Need<BTreeSet<
             }
             _ => continue,
         };
-        main.extend(
-            expressions
-                .iter()
-                .map(|expression| format!("({expression:?}, {expression} as i128),\n")),
-        );
+        for expression in &expressions {
+            main += &format!("({expression:?}, {expression} as i128),\n");
+        }
     }
     main += "]; all.iter().for_each(|(name, value)| println!(\"{name} = {value}\")) }";
     // The original cl-sys does not compile without its defaults.
     let features: &[&str] = if name == "cl-sys" { &["default"] } else { &[] };
-    let project = Project::program(
-        &format!("values-{name}"),
-        side,
-        name,
-        &dependency(name, features),
-        &main,
-    )?;
+    let title = format!("values-{name}");
+    let project = Project::program(&title, side, name, &dependency(name, features), &main)?;
     let ran = run(&mut Command::new(project.build())).succeeded();
     assert_eq!(project.is_patched(name), side == Side::StandIn);
     Ok(ran.stdout.lines().map(str::to_owned).collect())

@@ -20,14 +20,8 @@ fn built_without_sdk(project: &Project) -> Vec<PathBuf> {
 fn library(folder: &Path, source: &str) {
     fs::write(folder.join("library.c"), source).unwrap();
     for name in ["libOpenCL.so", "libOpenCL.so.1"] {
-        run(Command::new("cc").current_dir(folder).args([
-            "-shared",
-            "-fPIC",
-            "library.c",
-            "-o",
-            name,
-        ]))
-        .succeeded();
+        let arguments = ["-shared", "-fPIC", "library.c", "-o", name];
+        run(Command::new("cc").current_dir(folder).args(arguments)).succeeded();
     }
 }
 
@@ -110,10 +104,8 @@ fn library_of_1_2(folder: &Path, registry: &str) {
 #[test]
 fn a_library_of_opencl_1_2_links_and_a_newer_call_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
-    library_of_1_2(
-        folder.path(),
-        &fs::read_to_string(need!(clbind_testkit::pinned_registry())).unwrap(),
-    );
+    let xml = fs::read_to_string(need!(clbind_testkit::pinned_registry())).unwrap();
+    library_of_1_2(folder.path(), &xml);
     for (sys, own, features) in [
         ("opencl-sys", "opencl_sys", &STATIC[..]),
         ("opencl-sys@0.2", "opencl_sys", &STATIC[1..]),

@@ -65,8 +65,8 @@ pub fn source(name: &str) -> Need<PathBuf> {
 
 /// A line of a manifest.
 pub fn dependency(name: &str, features: &[&str]) -> String {
-    let ((_, version), name) =
-        (CRATES.iter().find(|(known, _)| *known == name).unwrap(), package(name));
+    let (_, version) = CRATES.iter().find(|(known, _)| *known == name).unwrap();
+    let name = package(name);
     format!(
         "{name} = {{ version = \"={version}\", default-features = false, features = {features:?} }}\n"
     )
@@ -123,10 +123,8 @@ impl Project {
         main: &str,
     ) -> Need<Self> {
         source(sys)?;
-        let manifest = manifest(
-            &format!("{name}-{side:?}").to_lowercase().replace(['@', '.'], "-"),
-            dependencies,
-        );
+        let title = format!("{name}-{side:?}").to_lowercase().replace(['@', '.'], "-");
+        let manifest = manifest(&title, dependencies);
         Self::new(name, side, sys, &[("Cargo.toml", &manifest), ("src/main.rs", main)])
     }
 

@@ -31,9 +31,8 @@ const MENDS: [(&str, &str); 4] = [
 /// A copy of a binding, in which only the tests are changed.
 fn copy(binding: &str, name: &str, side: Side, sys: &str) -> Need<Project> {
     let mut files = Vec::new();
-    for (path, bytes) in
-        snapshot(&source(binding)?).into_iter().filter(|(path, _)| path != "Cargo.lock")
-    {
+    let published = snapshot(&source(binding)?);
+    for (path, bytes) in published.into_iter().filter(|(path, _)| path != "Cargo.lock") {
         let Ok(text) = String::from_utf8(bytes) else { continue };
         let (mut is_test, mut mended) = (path.starts_with("tests/"), String::new());
         for line in text.split_inclusive('\n') {
@@ -112,10 +111,8 @@ fn passing(
         .env("LD_LIBRARY_PATH", installed("lib")?)
         .env("OCL_ICD_VENDORS", driver);
     let documented = run(&mut cargo).stdout;
-    for line in documented
-        .lines()
-        .filter(|line| line.starts_with("test src/") && !line.ends_with("ignored"))
-    {
+    let is_run = |line: &&str| line.starts_with("test src/") && !line.ends_with("ignored");
+    for line in documented.lines().filter(is_run) {
         count += 1;
         passed.extend(line.strip_suffix(" ... ok").map(str::to_owned));
     }

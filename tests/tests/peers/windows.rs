@@ -13,13 +13,8 @@ fn the_linker_is_sent_where_the_originals_send_it() {
     let folder = tempfile::tempdir().unwrap();
     let compiled = |name: &str, text: String| {
         fs::write(folder.path().join("build.rs"), text).unwrap();
-        run(Command::new("rustc").current_dir(&folder).args([
-            "--edition=2021",
-            "build.rs",
-            "-o",
-            name,
-        ]))
-        .succeeded();
+        let arguments = ["--edition=2021", "build.rs", "-o", name];
+        run(Command::new("rustc").current_dir(&folder).args(arguments)).succeeded();
         folder.path().join(name)
     };
     for (name, script) in [
@@ -34,10 +29,9 @@ fn the_linker_is_sent_where_the_originals_send_it() {
             let text = fs::read_to_string(need!(source(name)).join("build.rs"))
                 .unwrap()
                 .replace("cfg!(windows)", "true");
-            let original = compiled(
-                "original",
-                text.replace("cfg!(target_arch = \"x86_64\")", &(arch == "x86_64").to_string()),
-            );
+            let is_64_bit = (arch == "x86_64").to_string();
+            let original =
+                compiled("original", text.replace("cfg!(target_arch = \"x86_64\")", &is_64_bit));
             for subset in 0..1 << VARIABLES.len() {
                 let folders = |script, target: &str| {
                     let set =
@@ -68,13 +62,10 @@ fn the_linker_is_sent_where_the_originals_send_it() {
 fn the_folder_reaches_a_program_for_windows() {
     let rust = need!(installed("rust/bin"));
     for name in ["opencl-sys", "opencl-sys@0.5", "opencl-sys@0.4", "opencl-sys@0.2", "cl-sys"] {
-        let project = need!(Project::program(
-            &format!("windows-{name}"),
-            Side::StandIn,
-            name,
-            &dependency(name, &[]),
-            "fn main() {}"
-        ));
+        let title = format!("windows-{name}");
+        let dependencies = dependency(name, &[]);
+        let project =
+            need!(Project::program(&title, Side::StandIn, name, &dependencies, "fn main() {}"));
         let mut cargo = Command::new(rust.join("cargo"));
         cargo
             .current_dir(&project.folder)

@@ -56,7 +56,9 @@ unsafe extern "system" fn devices(
     count: *mut u32,
 ) -> i32 {
     unsafe {
-        devices.as_mut().into_iter().for_each(|devices| *devices = [DEVICE, OTHER_DEVICE]);
+        if let Some(devices) = devices.as_mut() {
+            *devices = [DEVICE, OTHER_DEVICE];
+        }
         count.write(2);
     }
     0
@@ -103,26 +105,16 @@ const SHARED: &str = "cl_acme_fans cl_khr_command_buffer cl_khr_terminate_contex
 fn a_platform_has_what_any_device_has_and_a_context_what_all_have() {
     let library = library();
     unsafe {
-        assert_eq!(
-            summary(&Capabilities::for_platform(&library, PLATFORM).unwrap()),
-            (3, ALL.into(), [true; 2])
-        );
-        assert_eq!(
-            summary(&Capabilities::for_device(&library, DEVICE).unwrap()),
-            (3, ALL.into(), [true; 2])
-        );
-        assert_eq!(
-            summary(&Capabilities::for_context(&library, CONTEXT).unwrap()),
-            (1, SHARED.into(), [false; 2])
-        );
-        assert_eq!(
-            summary(&Capabilities::for_queue(&library, QUEUE).unwrap()),
-            (1, SHARED.into(), [false; 2])
-        );
-        assert_eq!(
-            Capabilities::for_queue(&library, cl_command_queue::NULL).unwrap_err().to_status(),
-            -36
-        );
+        let of_platform = Capabilities::for_platform(&library, PLATFORM).unwrap();
+        assert_eq!(summary(&of_platform), (3, ALL.into(), [true; 2]));
+        let of_device = Capabilities::for_device(&library, DEVICE).unwrap();
+        assert_eq!(summary(&of_device), (3, ALL.into(), [true; 2]));
+        let of_context = Capabilities::for_context(&library, CONTEXT).unwrap();
+        assert_eq!(summary(&of_context), (1, SHARED.into(), [false; 2]));
+        let of_queue = Capabilities::for_queue(&library, QUEUE).unwrap();
+        assert_eq!(summary(&of_queue), (1, SHARED.into(), [false; 2]));
+        let refusal = Capabilities::for_queue(&library, cl_command_queue::NULL).unwrap_err();
+        assert_eq!(refusal.to_status(), -36);
     }
 }
 
@@ -131,9 +123,8 @@ fn a_device_with_a_fitting_revision_is_enough_whatever_its_platform_lists() {
     let platform = cl_platform_id::from_raw(std::ptr::without_provenance_mut(0x110));
     let library = library();
     unsafe {
-        assert!(
-            Capabilities::for_platform(&library, platform).unwrap().khr_command_buffer.is_some()
-        );
+        let of_platform = Capabilities::for_platform(&library, platform).unwrap();
+        assert!(of_platform.khr_command_buffer.is_some());
         assert!(clbind::khr_command_buffer::Functions::for_platform(&library, platform).is_ok());
     }
 }

@@ -53,10 +53,8 @@ fn a_build_may_call_back_before_or_after_it_fails_or_never() {
     ] {
         PLAN.set((at_once, status));
         let (owned, counts) = probe();
-        assert_eq!(
-            unsafe { cl.build_program_closure(PROGRAM, &[], None, move |_| owned.call()) }.is_ok(),
-            status == 0
-        );
+        let built = unsafe { cl.build_program_closure(PROGRAM, &[], None, move |_| owned.call()) };
+        assert_eq!(built.is_ok(), status == 0);
         later.then(call_back);
         assert_eq!(counts.now(), [calls, 1], "{at_once} {status}");
     }
@@ -64,8 +62,8 @@ fn a_build_may_call_back_before_or_after_it_fails_or_never() {
 
 #[test]
 fn a_closure_is_dropped_if_the_driver_is_not_reached() {
-    let (cl, none) =
-        (table!(core_api), unsafe { clbind::core_api::Functions::load(|_| null_mut()) });
+    let cl = table!(core_api);
+    let none = unsafe { clbind::core_api::Functions::load(|_| null_mut()) };
     let [(first, refused), (second, missing), (third, unshared)] = [(); 3].map(|()| probe());
     unsafe {
         cl.set_program_release_callback_closure(cl_program::NULL, move |_| first.call())

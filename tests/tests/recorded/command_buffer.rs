@@ -35,11 +35,9 @@ fn records_commands() {
 
 #[test]
 fn mutates_a_command() {
-    let (khr, mutable, mut command) = (
-        table!(khr_command_buffer),
-        table!(khr_command_buffer_mutable_dispatch),
-        cl_mutable_command_khr::NULL,
-    );
+    let khr = table!(khr_command_buffer);
+    let mutable = table!(khr_command_buffer_mutable_dispatch);
+    let mut command = cl_mutable_command_khr::NULL;
     let properties = CommandProperties::new().mutable_dispatch_updatable_fields_khr(2);
     passes!(khr.command_nd_range_kernel(BUFFER, Some(QUEUE), &properties, KERNEL, None, &[8], None, &[], None, Some(&mut command));
         call!(clCommandNDRangeKernelKHR(BUFFER, QUEUE, words([0x12B1, 2, 0]), KERNEL, 1, NULL, sizes([8]), NULL, 0, NULL, NULL, writes(&COMMAND))));
@@ -53,8 +51,8 @@ fn mutates_a_command() {
 
 #[test]
 fn remaps_a_buffer() {
-    let (khr, mut remapped) =
-        (table!(khr_command_buffer_multi_device), [cl_mutable_command_khr::NULL]);
+    let khr = table!(khr_command_buffer_multi_device);
+    let mut remapped = [cl_mutable_command_khr::NULL];
     passes!(khr.remap_command_buffer(BUFFER, true, &[QUEUE], &[COMMAND], &mut remapped) => BUFFER;
         call!(clRemapCommandBufferKHR(BUFFER, 1, 1, reads(&QUEUE), 1, reads(&COMMAND), writes(&COMMAND), success()) => BUFFER));
     assert_eq!(remapped, [COMMAND]);

@@ -124,8 +124,8 @@ fn a_count_takes_all_of_32_bits_and_no_more() {
     let zeros = unsafe { libc::mmap(null_mut(), LENGTH * 8, libc::PROT_READ, flags, -1, 0) };
     assert_ne!(zeros, libc::MAP_FAILED);
     let handles = unsafe { std::slice::from_raw_parts(zeros.cast(), LENGTH) };
-    let (semaphores, events) =
-        (cl_semaphore_khr::from_raw_slice(handles), cl_event::from_raw_slice(handles));
+    let semaphores = cl_semaphore_khr::from_raw_slice(handles);
+    let events = cl_event::from_raw_slice(handles);
     passes!(khr.enqueue_wait_semaphores(QUEUE, &semaphores[1..], None, &events[1..], None);
         call!(clEnqueueWaitSemaphoresKHR(QUEUE, u32::MAX, zeros.wrapping_add(8), NULL, u32::MAX, zeros.wrapping_add(8), NULL)));
     refuses!(khr.enqueue_wait_semaphores(QUEUE, semaphores, None, &[], None) => "sema_objects", Problem::TooLong);

@@ -4,8 +4,9 @@ use crate::fixtures::*;
 
 #[test]
 fn a_depth_is_padded_to_a_whole_colour() {
-    let (cl, khr, buffer) =
-        (table!(core_api), table!(khr_command_buffer), cl_command_buffer_khr::from_raw(POINTER));
+    let cl = table!(core_api);
+    let khr = table!(khr_command_buffer);
+    let buffer = cl_command_buffer_khr::from_raw(POINTER);
     let colour = || reads(&[0.5f32, 0., 0., 0.]);
     passes!(cl.enqueue_fill_image(QUEUE, MEM, &0.5f32, &[0; 3], &[1; 3], &[], None);
         call!(clEnqueueFillImage(QUEUE, MEM, colour(), NonNull, NonNull, 0, NULL, NULL)));

@@ -136,8 +136,8 @@ fn types_all_six_queries() {
 #[test]
 fn exports_and_imports_handles() {
     let mut descriptor = [0i32];
-    let (external, sync_fd) =
-        (table!(khr_external_semaphore), table!(khr_external_semaphore_sync_fd));
+    let external = table!(khr_external_semaphore);
+    let sync_fd = table!(khr_external_semaphore_sync_fd);
     passes!(external.get_semaphore_handle_for_type(SEMAPHORE, DEVICE, CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, &mut descriptor) => 4;
         call!(clGetSemaphoreHandleForTypeKHR(SEMAPHORE, DEVICE, 0x2058, 4, writes(&9), writes(&4usize))));
     passes!(sync_fd.reimport_semaphore_sync_fd(SEMAPHORE, &[], descriptor[0]);

@@ -16,14 +16,9 @@ fn mistakes_with_semaphores() {
     let khr = table!(khr_semaphore);
     unsafe {
         assert_eq!(status(khr.enqueue_wait_semaphores(QUEUE, &[], None, &[], None)), -30);
+        let no_queue = cl_command_queue::NULL;
         assert_eq!(
-            status(khr.enqueue_wait_semaphores(
-                cl_command_queue::NULL,
-                &[SEMAPHORE],
-                None,
-                &[],
-                None
-            )),
+            status(khr.enqueue_wait_semaphores(no_queue, &[SEMAPHORE], None, &[], None)),
             -36
         );
         assert_eq!(
@@ -46,8 +41,9 @@ fn mistakes_with_semaphores() {
 
 #[test]
 fn one_mistake_has_different_statuses_in_different_commands() {
-    let (cl, intel, twice) =
-        (table!(core_api), table!(intel_create_buffer_with_properties), [0x1093, 1, 0x1093, 1, 0]);
+    let cl = table!(core_api);
+    let intel = table!(intel_create_buffer_with_properties);
+    let twice = [0x1093, 1, 0x1093, 1, 0];
     unsafe {
         assert_eq!(status(cl.create_command_queue_with_properties(CONTEXT, DEVICE, &twice)), -30);
         assert_eq!(status(cl.create_buffer_with_properties(CONTEXT, &twice, 0, 4)), -64);

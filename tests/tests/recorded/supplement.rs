@@ -16,8 +16,8 @@ fn nvidias_buffer() {
 
 #[test]
 fn amds_signals_and_topology() {
-    let (bus, mut addresses) =
-        (table!(amd_bus_addressable_memory), [cl_bus_address_amd::default()]);
+    let bus = table!(amd_bus_addressable_memory);
+    let mut addresses = [cl_bus_address_amd::default()];
     passes!(bus.enqueue_wait_signal(QUEUE, MEM, 3, &[], None); call!(clEnqueueWaitSignalAMD(QUEUE, MEM, 3, 0, NULL, NULL)));
     passes!(bus.enqueue_write_signal(QUEUE, MEM, 3, 1 << 40, &[], None); call!(clEnqueueWriteSignalAMD(QUEUE, MEM, 3, 1u64 << 40, 0, NULL, NULL)));
     passes!(bus.enqueue_make_buffers_resident(QUEUE, &[MEM], &mut addresses, &[], None);
@@ -32,10 +32,8 @@ fn amds_signals_and_topology() {
     let pcie = script(calls, || unsafe {
         core.get_device_info(DEVICE, amd::info::DeviceTopology).unwrap().pcie
     });
-    assert_eq!(
-        (pcie.type_, [pcie.bus, pcie.device, pcie.function]),
-        (CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD, [0xC1, 2, 3])
-    );
+    assert_eq!(pcie.type_, CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD);
+    assert_eq!([pcie.bus, pcie.device, pcie.function], [0xC1, 2, 3]);
 }
 
 #[test]

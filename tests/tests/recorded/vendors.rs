@@ -5,8 +5,8 @@ use crate::fixtures::*;
 #[test]
 fn apple() {
     unsafe extern "system" fn destroyed(_: cl_mem, _: *mut c_void) {}
-    let (log, destructor) =
-        (table!(apple_contextloggingfunctions), table!(apple_setmemobjectdestructor));
+    let log = table!(apple_contextloggingfunctions);
+    let destructor = table!(apple_setmemobjectdestructor);
     passes!(log.log_messages_to_system_log(c"a", &[7u16], POINTER); call!(clLogMessagesToSystemLogAPPLE(reads(b"a\0"), reads(&7u16), 2, POINTER)));
     passes!(log.log_messages_to_stdout(c"a", &[7u16], POINTER); call!(clLogMessagesToStdoutAPPLE(reads(b"a\0"), reads(&7u16), 2, POINTER)));
     passes!(log.log_messages_to_stderr(c"a", &[0u8; 0], null_mut()); call!(clLogMessagesToStderrAPPLE(reads(b"a\0"), NULL, 0, NULL)));

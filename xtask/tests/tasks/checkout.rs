@@ -48,10 +48,8 @@ impl Checkout {
         let places = format!(
             "repository = {repository:?}\naddress = '{address}/{{commit}}/cl.xml'\nmirrors = ['mirror']\n"
         );
-        self.write(
-            "registry/pin.toml",
-            &format!("{}\n{places}", release.collect::<Vec<_>>().join("\n")),
-        );
+        let release = release.collect::<Vec<_>>().join("\n");
+        self.write("registry/pin.toml", &format!("{release}\n{places}"));
     }
 
     pub fn path(&self, path: &str) -> PathBuf {

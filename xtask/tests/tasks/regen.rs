@@ -22,15 +22,11 @@ fn it_writes_only_what_changed() {
             "{report}"
         );
     }
-    assert_mentions(
-        &checkout.xtask("regen").succeeded().stdout,
-        &["commands: 6", "2 files written, 1 removed"],
-    );
+    let ran = checkout.xtask("regen").succeeded();
+    assert_mentions(&ran.stdout, &["commands: 6", "2 files written, 1 removed"]);
     assert!(checkout.files() == before);
-    assert_eq!(
-        fs::metadata(checkout.path("generated/src/query.rs")).unwrap().modified().unwrap(),
-        SystemTime::UNIX_EPOCH
-    );
+    let unchanged = fs::metadata(checkout.path("generated/src/query.rs")).unwrap();
+    assert_eq!(unchanged.modified().unwrap(), SystemTime::UNIX_EPOCH);
     assert_mentions(&checkout.xtask("regen --check").succeeded().stdout, &["up to date"]);
 }
 

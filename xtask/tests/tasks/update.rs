@@ -156,10 +156,8 @@ fn withdrawn_names_are_kept_by_their_declarations() {
         owners = ['cl_khr_terminate_context']";
     checkout.write("registry/overlay/deprecated.toml", kept);
     checkout.xtask(UPDATE).succeeded();
-    assert_mentions(
-        &checkout.read("generated/src/sys/constants.rs"),
-        &["pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;"],
-    );
+    let constants = checkout.read("generated/src/sys/constants.rs");
+    assert_mentions(&constants, &["pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;"]);
     run(cargo(&checkout.path("generated")).arg("check")).succeeded();
 }
 
@@ -205,10 +203,8 @@ fn constants_that_move_to_a_new_extension_are_reported_and_can_be_kept() {
 
     let kept = moved.map(|name| format!("deprecated.{name}.owners = ['cl_arm_import_memory']\n"));
     checkout.write("registry/overlay/deprecated.toml", &kept.concat());
-    assert_mentions(
-        &checkout.xtask(UPDATE).succeeded().stdout,
-        &["now arm_import_memory::REVISION"],
-    );
+    let ran = checkout.xtask(UPDATE).succeeded();
+    assert_mentions(&ran.stdout, &["now arm_import_memory::REVISION"]);
     let released =
         "const _: () = assert!(clbind::arm_import_memory::CL_IMPORT_TYPE_DMA_BUF_ARM == 0x40B4);";
     check_program(&checkout, released).succeeded();

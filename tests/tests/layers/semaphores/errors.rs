@@ -26,8 +26,8 @@ fn assert_statuses(cl: &Rig, cases: &[(&str, cl_int, cl_int)], on_nvidia: &[(&st
 #[test]
 fn creating() {
     on_each_device(|cl| {
-        let (device, with) =
-            (cl.device.as_raw() as u64, |words: &[u64]| create(cl, cl.context, words));
+        let device = cl.device.as_raw() as u64;
+        let with = |words: &[u64]| create(cl, cl.context, words);
         let cases = [
             ("no context", create(cl, cl_context::NULL, &[TYPE, 1, 0]), CL_INVALID_CONTEXT),
             ("null", with(&[]), CL_INVALID_VALUE),
@@ -52,12 +52,12 @@ fn creating() {
 #[test]
 fn enqueuing() {
     on_each_device(|cl| unsafe {
-        let (queue, semaphore, other) =
-            (cl.queue(0)?, cl.semaphore()?, cl.context_of(&[cl.device])?);
-        let (foreign, [failed, elsewhere]) = (
-            cl.semaphore_of(other, &Properties::binary())?,
-            [cl.gate(cl.context)?, cl.gate(other)?],
-        );
+        let queue = cl.queue(0)?;
+        let semaphore = cl.semaphore()?;
+        let other = cl.context_of(&[cl.device])?;
+        let foreign = cl.semaphore_of(other, &Properties::binary())?;
+        let failed = cl.gate(cl.context)?;
+        let elsewhere = cl.gate(other)?;
         cl.set_user_event_status(failed, -1).and(cl.open(elsewhere))?;
         for enqueue in
             [cl.khr.raw().clEnqueueSignalSemaphoresKHR, cl.khr.raw().clEnqueueWaitSemaphoresKHR]
@@ -101,13 +101,8 @@ fn asking_and_counting() {
     on_each_device(|cl| unsafe {
         let (raw, semaphore, mut byte) = (cl.khr.raw(), cl.semaphore()?, 0u8);
         let mut ask = |semaphore, key| {
-            raw.clGetSemaphoreInfoKHR.unwrap()(
-                semaphore,
-                key,
-                1,
-                (&raw mut byte).cast(),
-                null_mut(),
-            )
+            let get_info = raw.clGetSemaphoreInfoKHR.unwrap();
+            get_info(semaphore, key, 1, (&raw mut byte).cast(), null_mut())
         };
         let cases = [
             ("unknown key", ask(semaphore, 0x7777), CL_INVALID_VALUE),
@@ -151,10 +146,8 @@ fn a_semaphore_is_for_one_device() {
             &[],
         )?;
         assert_eq!(create(cl, context, &[TYPE, 1, 0]), CL_INVALID_PROPERTY);
-        assert_eq!(
-            create(cl, cl.context, &[TYPE, 1, DEVICES, parts[0].as_raw() as u64, 0, 0]),
-            CL_INVALID_DEVICE
-        );
+        let of_a_part = [TYPE, 1, DEVICES, parts[0].as_raw() as u64, 0, 0];
+        assert_eq!(create(cl, cl.context, &of_a_part), CL_INVALID_DEVICE);
         let semaphore =
             cl.semaphore_of(context, &Properties::binary().device_handle_list_khr(&parts[..1]))?;
         assert_eq!(cl.khr.get_semaphore_info(semaphore, khr::info::DeviceHandleList)?, parts[..1]);
@@ -172,10 +165,9 @@ fn a_wait_that_cannot_be_signalled_fails() {
         if cl.departs("need not answer so") {
             return Ok(());
         }
-        let (semaphore, gate) = (
-            cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?,
-            cl.gate(cl.context)?,
-        );
+        let semaphore =
+            cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?;
+        let gate = cl.gate(cl.context)?;
         cl.signal(cl.queue(0)?, &[semaphore], &[gate])?;
         let waits =
             [cl.wait(cl.queue(0)?, &[semaphore], &[])?, cl.wait(cl.queue(0)?, &[semaphore], &[])?];
@@ -184,10 +176,8 @@ fn a_wait_that_cannot_be_signalled_fails() {
             let failure = cl.wait_for_events(&[wait]).unwrap_err().status();
             assert_eq!(failure, Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
         }
-        assert_eq!(
-            cl.khr.retain_semaphore(semaphore).unwrap_err().status(),
-            Some(CL_INVALID_SEMAPHORE_KHR)
-        );
+        let refusal = cl.khr.retain_semaphore(semaphore).unwrap_err();
+        assert_eq!(refusal.status(), Some(CL_INVALID_SEMAPHORE_KHR));
         Ok(())
     });
 }

@@ -49,11 +49,8 @@ fn a_driver_that_has_it_is_left_alone() {
         &[&library(SEMAPHORE), &library(TRACE), &upper],
     );
     ran.succeeded();
-    assert_eq!(
-        ["\nclEnqueueSignalSemaphoresKHR(", "\nclCreateUserEvent("]
-            .map(|call| log.matches(call).count()),
-        [3, 0]
-    );
+    assert_eq!(log.matches("\nclEnqueueSignalSemaphoresKHR(").count(), 3);
+    assert_eq!(log.matches("\nclCreateUserEvent(").count(), 0);
     assert_mentions(
         &log,
         &[

@@ -9,8 +9,10 @@ const EARLY_WAIT: &str = "hangs if a wait is enqueued before its signal";
 fn one_semaphore_orders_two_queues_again_and_again() {
     on_each_device(|cl| {
         for flags in cl.queue_kinds()? {
-            let (first, second, semaphore, buffer) =
-                (cl.queue(flags)?, cl.queue(flags)?, cl.semaphore()?, cl.buffer()?);
+            let first = cl.queue(flags)?;
+            let second = cl.queue(flags)?;
+            let semaphore = cl.semaphore()?;
+            let buffer = cl.buffer()?;
             let after = |event| Vec::from_iter((flags == OUT_OF_ORDER).then_some(event));
             for round in 1..=3 {
                 let gate = cl.gate(cl.context)?;
@@ -32,8 +34,10 @@ fn a_wait_may_come_before_its_signal() {
         if cl.departs(EARLY_WAIT) {
             return Ok(());
         }
-        let (first, second, semaphore, buffer) =
-            (cl.queue(0)?, cl.queue(0)?, cl.semaphore()?, cl.buffer()?);
+        let first = cl.queue(0)?;
+        let second = cl.queue(0)?;
+        let semaphore = cl.semaphore()?;
+        let buffer = cl.buffer()?;
         for round in 1..=2 {
             let signal = || {
                 cl.fill(first, buffer, round, &[])
@@ -111,8 +115,10 @@ fn two_threads_take_turns() {
 #[test]
 fn commands_outlive_the_last_reference() {
     on_each_device(|cl| unsafe {
-        let (first, second, buffer, gate) =
-            (cl.queue(0)?, cl.queue(0)?, cl.buffer()?, cl.gate(cl.context)?);
+        let first = cl.queue(0)?;
+        let second = cl.queue(0)?;
+        let buffer = cl.buffer()?;
+        let gate = cl.gate(cl.context)?;
         let semaphore =
             cl.khr.create_semaphore_with_properties(cl.context, &Properties::binary())?;
         let read = || {

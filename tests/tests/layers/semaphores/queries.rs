@@ -48,10 +48,9 @@ fn a_semaphore_tells_what_it_was_made_with() {
                 [cl.device]
             );
             let references = || cl.khr.get_semaphore_info(semaphore, khr::info::ReferenceCount);
-            assert_eq!(
-                (references()?, cl.khr.retain_semaphore(semaphore)?, references()?),
-                (1, (), 2)
-            );
+            assert_eq!(references()?, 1);
+            cl.khr.retain_semaphore(semaphore)?;
+            assert_eq!(references()?, 2);
             assert_eq!((cl.khr.release_semaphore(semaphore)?, references()?), ((), 1));
         }
         Ok(())
@@ -91,8 +90,9 @@ fn events_have_the_types_of_their_commands() {
         cl.retain_event(signal).and(cl.release_event(signal))?;
         assert_eq!(cl.get_event_info(signal, info::EventCommandType)?, 0x2043);
         assert_eq!(cl.get_event_info(signal, info::EventCommandQueue)?, queue);
-        let (mut wait, table, (sender, receiver)) =
-            (cl_event::NULL, (*cl).clone(), mpsc::channel());
+        let mut wait = cl_event::NULL;
+        let table = (*cl).clone();
+        let (sender, receiver) = mpsc::channel();
         cl.with_late(
             || cl.open(gate),
             || {

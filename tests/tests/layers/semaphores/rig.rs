@@ -50,7 +50,9 @@ fn in_children() {
         assert_mentions(&log, &["Objects never released: 0\n"]);
     };
     on_real(&mut child(), platforms);
-    on_rusticl(&mut child()).into_iter().for_each(|child| on_real(child, 1));
+    if let Some(child) = on_rusticl(&mut child()) {
+        on_real(child, 1);
+    }
     let ran = run(child().env(CHILD, ON_DOUBLE).env("EMULATION", library(SEMAPHORE))).succeeded();
     assert_eq!(ran.stdout.matches("passed on ").count(), double::PLATFORMS.len());
 }
@@ -64,13 +66,8 @@ fn emulation_on_double() -> (Library, clDeinitLayer_fn) {
         let raw = clbind::loader_layers::Functions::load(|name| libc::dlsym(layer, name.as_ptr()))
             .raw()
             .clone();
-        let status = raw.clInitLayerWithProperties.unwrap()(
-            150,
-            &double::table(),
-            &mut length,
-            &mut table,
-            null(),
-        );
+        let init = raw.clInitLayerWithProperties.unwrap();
+        let status = init(150, &double::table(), &mut length, &mut table, null());
         assert_eq!(status, CL_SUCCESS);
         (double::library_of(*table), raw.clDeinitLayer.unwrap())
     }
@@ -97,14 +94,10 @@ pub fn on_each_device(scenario: fn(&Rig) -> Result<()>) {
 fn on_platforms_of(library: Library, scenario: fn(&Rig) -> Result<()>) {
     let cl = core_api::Functions::new(&library);
     let on = |platform| unsafe {
-        let (name, device) = (
-            cl.get_platform_info(platform, info::PlatformName)?,
-            cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL)?[0],
-        );
-        let (khr, context) = (
-            khr::Functions::for_device(&library, device)?,
-            cl.create_context(&[], &[device], None, null_mut())?,
-        );
+        let name = cl.get_platform_info(platform, info::PlatformName)?;
+        let device = cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL)?[0];
+        let khr = khr::Functions::for_device(&library, device)?;
+        let context = cl.create_context(&[], &[device], None, null_mut())?;
         let is_nvidia = name == "NVIDIA CUDA";
         let rig = Rig {
             cl: cl.clone(),
