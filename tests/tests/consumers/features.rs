@@ -1,6 +1,7 @@
 //! The crate's features.
 
-use clbind_testkit::{cargo, root, run};
+use clbind_testkit::{cargo, need, root, run, system};
+use std::process::Command;
 
 #[test]
 fn each_feature_builds_alone_without_warnings() {
@@ -28,6 +29,22 @@ fn each_feature_builds_alone_without_warnings() {
         check.args(["check", "--package", "clbind"]);
         run(check.args(["--no-default-features", "--features", feature])).succeeded();
     }
+}
+
+/// One function without `#[inline]` would bring the code of all that it calls and drops, and slow every build.
+#[test]
+fn a_build_with_owned_compiles_none_of_its_functions_in_advance() {
+    let target = tempfile::tempdir().unwrap();
+    let mut build = cargo(root());
+    build.env("CARGO_TARGET_DIR", target.path());
+    run(build.args(["build", "--package", "clbind", "--features", "owned"])).succeeded();
+    let mut list = Command::new(need!(system("nm")));
+    list.args(["--demangle", "--defined-only"]).arg(target.path().join("debug/libclbind.rlib"));
+    let symbols = run(&mut list).succeeded().stdout;
+    let is_function = |line: &&str| line.contains(" T ") && !line.contains("assert_");
+    let own = symbols.lines().filter(|line| line.contains("owned::"));
+    assert!(own.clone().any(|line| line.ends_with("WAITERS")), "{symbols}");
+    assert_eq!(Vec::from_iter(own.filter(is_function)), [""; 0]);
 }
 
 #[test]

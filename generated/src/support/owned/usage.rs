@@ -133,6 +133,7 @@ pub fn users(object: &Object) -> MutexGuard<'_, Users> {
 /// Locks the users once no other thread is enqueuing a command on the memory. If a call is still there after a brief
 /// wait in which no other has begun, it is taken to be blocked on its command. That may need a user event which
 /// this thread has yet to set, so the wait ends there if it can.
+#[inline]
 pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
     let shared = &object.shared;
     // NVIDIA's driver is at work on the sub-buffers even in a call that blocks.
