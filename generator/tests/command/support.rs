@@ -8,9 +8,9 @@ use std::collections::BTreeSet;
 fn each_support_file_compiles_with_what_it_declares() {
     let scratch = need!(Scratch::new());
     let mut compiled = BTreeSet::new();
-    let mut compile = |arguments: &str, name: &str| {
+    let mut compile = |arguments: &str, name: &str, check: &str| {
         scratch.generate(&format!("{arguments} --out {name}")).succeeded();
-        scratch.cargo(name, "check --all-features").succeeded();
+        scratch.cargo(name, check).succeeded();
         let files = scratch.files(&format!("{name}/src/support")).into_keys();
         compiled.extend(files.map(|path| path.replace("owned/", "")));
     };
@@ -22,7 +22,7 @@ fn each_support_file_compiles_with_what_it_declares() {
         "<command name='clEnqueueCopyImage'/>",
     ] {
         scratch.write("acme.xml", &extension_with("cl_acme_x", required));
-        compile("--extra-registry acme.xml --extension acme_x", "acme");
+        compile("--extra-registry acme.xml --extension acme_x", "acme", "check --all-features");
     }
     for selection in [
         "--core 1.0",
@@ -30,12 +30,12 @@ fn each_support_file_compiles_with_what_it_declares() {
         "--extension khr_fp16 --layer",
         "--core 2.0 --extension intel_unified_shared_memory --extension khr_command_buffer --owned",
     ] {
-        compile(selection, "acme");
+        compile(selection, "acme", "check --all-features");
     }
     for (function, flags) in [("clRetainSemaphoreKHR", ""), ("clFinish", "--loader")] {
         let package = "package = { name = 'least', version = '1.0.0' }";
         scratch.write("least.toml", &format!("functions = ['{function}']\n{package}"));
-        compile(&format!("--profile least.toml {flags}"), "least");
+        compile(&format!("--profile least.toml {flags}"), "least", "check");
     }
     let mut written: BTreeSet<String> = snapshot(&root().join("generator/support"))
         .into_keys()

@@ -261,12 +261,18 @@ impl<'a> CheckedCall<'a> {
 
     /// The status that the specification has for an invalid argument at `position`.
     pub fn if_invalid(&self, position: usize) -> i32 {
-        self.arguments()[position].if_invalid.unwrap_or(CL_INVALID_VALUE)
+        self.arguments()
+            .get(position)
+            .and_then(|argument| argument.if_invalid)
+            .unwrap_or(CL_INVALID_VALUE)
     }
 
     /// The status that it has for a list at `position` that is missing or incomplete.
     pub fn if_empty(&self, position: usize) -> i32 {
-        self.arguments()[position].if_empty.unwrap_or(CL_INVALID_VALUE)
+        self.arguments()
+            .get(position)
+            .and_then(|argument| argument.if_empty)
+            .unwrap_or(CL_INVALID_VALUE)
     }
 
     /// Describes an access by this call, such as "clEnqueueReadBuffer reads buffer#1".

@@ -37,7 +37,7 @@ pub(crate) struct Mapping {
 
 // SAFETY: any thread may use mapped memory and unmap it. A copy has only `Pod` elements, and the other fields are `Send`.
 unsafe impl Send for Mapping {}
-// SAFETY: a shared reference gives only the address, and the other fields are `Sync`.
+// SAFETY: a shared reference gives only the address. Nothing changes a copy, and the other fields are `Sync`.
 unsafe impl Sync for Mapping {}
 
 impl Access {

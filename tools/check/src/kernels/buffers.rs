@@ -134,7 +134,7 @@ pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u
         };
         let image = driver.next.create_image(handle, 0, &format, &shape, null_mut(), null_mut());
         [image, part, whole].into_iter().for_each(|own| _ = cl.release_mem_object(own));
-        Some(image.as_raw().is_null())
+        Some(image.is_null())
     };
     let has_images = || driver.most(context, CL_DEVICE_IMAGE_SUPPORT) > Some(0);
     let ask = || RefusesImages(has_images() && attempt() == Some(true));
