@@ -34,7 +34,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// How hot the core of the chip is now, in degrees Celsius. A device that cannot tell
     /// gives 0.

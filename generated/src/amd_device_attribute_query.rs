@@ -48,7 +48,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The difference, in nanoseconds, between the time stamps of events and time counted from
     /// the epoch.

@@ -248,7 +248,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The OpenCL device behind the virtual screen that the CGL context now renders with.
     ///

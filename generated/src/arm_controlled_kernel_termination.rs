@@ -44,7 +44,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Why a kernel ended\: it ran to its end, stopped itself or met an error. Only the event
     /// of a kernel that has completed or failed can be asked.

@@ -36,7 +36,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which job slots a queue may choose\: bit n is set if slot n takes work.
     ///

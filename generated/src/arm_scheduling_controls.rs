@@ -53,7 +53,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which of Arm's settings for batches, flushing, warps, registers and compute units work
     /// on this device.

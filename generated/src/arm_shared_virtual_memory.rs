@@ -907,7 +907,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which kinds of shared virtual memory the device can use, and whether atomics work on
     /// them.

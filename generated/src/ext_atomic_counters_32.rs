@@ -35,7 +35,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// How many arguments of the types `counter32_t` and `counter64_t` one kernel can have.
     /// The limit is at least 8.

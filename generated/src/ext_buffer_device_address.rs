@@ -188,7 +188,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Where the buffer starts on each device, in the order of the context's devices. It must
     /// have been created with `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`.

@@ -33,7 +33,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which version of C++ for OpenCL the device's compiler accepts.
     ///

@@ -40,7 +40,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which atomic operations kernels can do on a `float`, in global and in local memory.
     ///

@@ -33,7 +33,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the slice pitch must be a multiple of, in bytes, if the described image is made
     /// from a buffer. It is a power of two.

@@ -41,7 +41,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which regions of memory the device has, as flags for `CL_MEM_ALLOC_FLAGS_IMG`.
     ///

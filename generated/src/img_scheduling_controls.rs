@@ -50,7 +50,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which of Imagination's ways to order work and to share it out among compute units this
     /// device has.

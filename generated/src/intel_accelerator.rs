@@ -414,7 +414,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The whole struct of settings that the accelerator was created with. Which struct that
     /// is depends on its type.

@@ -59,7 +59,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which built-in kernels for motion estimation the device and its driver have, as one of
     /// `CL_ME_VERSION_*`.

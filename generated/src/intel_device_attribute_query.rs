@@ -40,7 +40,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The version of the hardware's design. The driver defines what it means, but a newer
     /// device should have a higher one.

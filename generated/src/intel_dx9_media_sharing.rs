@@ -450,7 +450,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The DirectX 9 surface that the image was created from. The query fails for a memory
     /// object that was made in another way.

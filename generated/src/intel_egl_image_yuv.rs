@@ -36,7 +36,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
     /// default, -1, stands for all planes.

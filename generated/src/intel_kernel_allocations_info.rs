@@ -37,7 +37,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// One entry for each range of memory that the kernel uses\: those of its arguments, and
     /// the driver's own, such as for `printf` or scratch space.

@@ -40,7 +40,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The region of global memory that holds the allocation, by a number that the driver
     /// defines. Allocating fails if that region cannot be used, and without the property the

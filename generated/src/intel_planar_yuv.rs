@@ -36,7 +36,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// How wide an image in a format such as `CL_NV12_INTEL` can be, in pixels.
     ///

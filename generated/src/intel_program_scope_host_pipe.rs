@@ -508,7 +508,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// How many pipes the program declares for the host to read or write. It must already be
     /// built for some device.

@@ -37,7 +37,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The sizes of sub-group that the device can run, in work-items. A given kernel may not
     /// compile for all of them.

@@ -1199,7 +1199,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the device can do with memory from `clHostMemAllocINTEL`. With no flag set, it
     /// cannot use such memory.

@@ -2193,7 +2193,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The queues that the command buffer was created with, on which it runs unless others are
     /// given.

@@ -235,7 +235,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What command buffers can do across the platform's devices\: wait between any two
     /// queues, and be copied for other queues.

@@ -407,7 +407,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The queue that the command was recorded for. If none was named, it is the command
     /// buffer's own.

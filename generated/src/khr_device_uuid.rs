@@ -36,7 +36,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
     /// may change when hardware is moved, so use them to match devices and do not store them.

@@ -43,7 +43,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which OpenCL the platform implements, as major, minor and patch numbers packed into
     /// one, so that no text has to be parsed.

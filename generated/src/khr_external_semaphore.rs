@@ -211,7 +211,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The types of handle from which every device of the platform can import a semaphore.
     /// There may be none.

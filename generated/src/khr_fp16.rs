@@ -33,7 +33,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
     /// infinities and NaNs, and a fused multiply-add in hardware.

@@ -33,7 +33,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
     /// device without `double`.

@@ -1057,7 +1057,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The OpenGL target that the image was created with, such as `GL_TEXTURE_2D` or the face
     /// of a cube map.

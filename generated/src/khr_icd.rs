@@ -212,7 +212,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The vendor's ending on the names of extension functions, by which the ICD loader knows
     /// to send them to this platform.

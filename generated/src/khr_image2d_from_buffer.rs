@@ -35,7 +35,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
     /// pixels. It is 0 if the device cannot make such images.

@@ -41,7 +41,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
     /// vectors, or packed into 32 bits.

@@ -37,7 +37,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which of the three clocks (of the device, the work-group and the sub-group) kernels can
     /// read.

@@ -664,7 +664,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The types of semaphore that every device of the platform can use.
     ///

@@ -33,7 +33,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The versions of SPIR (not SPIR-V) that the device accepts, such as `1.2`, with spaces
     /// between them.

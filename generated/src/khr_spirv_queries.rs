@@ -36,7 +36,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The names of the extra sets of instructions that a SPIR-V module for this device may
     /// import.

@@ -280,7 +280,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// How many work-items each sub-group has with the local size that is given as input. Only
     /// a work-group's last sub-group may have fewer.

@@ -165,7 +165,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// What the device can abort while it runs. So far the only flag is that for a whole
     /// context.

@@ -165,7 +165,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The version of OpenCL whose calls the loader can pass on, as text.
     ///

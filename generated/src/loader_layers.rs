@@ -215,7 +215,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// Which interface to the loader the layer was written for, such as
     /// `CL_LAYER_API_VERSION_100`.

@@ -14,7 +14,7 @@ use crate::{support::names::Group, sys};
 #[inline]
 pub fn cl_accelerator_info_intel(value: sys::cl_accelerator_info_intel) -> Name {
     Name {
-        group: &groups::cl_accelerator_info_intel,
+        group: groups::cl_accelerator_info_intel,
         value: value as i128,
     }
 }
@@ -23,7 +23,7 @@ pub fn cl_accelerator_info_intel(value: sys::cl_accelerator_info_intel) -> Name 
 #[inline]
 pub fn cl_accelerator_type_intel(value: sys::cl_accelerator_type_intel) -> Name {
     Name {
-        group: &groups::cl_accelerator_type_intel,
+        group: groups::cl_accelerator_type_intel,
         value: value as i128,
     }
 }
@@ -32,7 +32,7 @@ pub fn cl_accelerator_type_intel(value: sys::cl_accelerator_type_intel) -> Name 
 #[inline]
 pub fn cl_addressing_mode(value: sys::cl_addressing_mode) -> Name {
     Name {
-        group: &groups::cl_addressing_mode,
+        group: groups::cl_addressing_mode,
         value: value as i128,
     }
 }
@@ -41,7 +41,7 @@ pub fn cl_addressing_mode(value: sys::cl_addressing_mode) -> Name {
 #[inline]
 pub fn cl_altera_compiler_mode_mode(value: isize) -> Name {
     Name {
-        group: &groups::cl_altera_compiler_mode_mode,
+        group: groups::cl_altera_compiler_mode_mode,
         value: value as i128,
     }
 }
@@ -50,7 +50,7 @@ pub fn cl_altera_compiler_mode_mode(value: isize) -> Name {
 #[inline]
 pub fn cl_arm_controlled_kernel_termination_reason(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_arm_controlled_kernel_termination_reason,
+        group: groups::cl_arm_controlled_kernel_termination_reason,
         value: value as i128,
     }
 }
@@ -59,7 +59,7 @@ pub fn cl_arm_controlled_kernel_termination_reason(value: sys::cl_uint) -> Name 
 #[inline]
 pub fn cl_bool(value: sys::cl_bool) -> Name {
     Name {
-        group: &groups::cl_bool,
+        group: groups::cl_bool,
         value: value as i128,
     }
 }
@@ -68,7 +68,7 @@ pub fn cl_bool(value: sys::cl_bool) -> Name {
 #[inline]
 pub fn cl_buffer_create_type(value: sys::cl_buffer_create_type) -> Name {
     Name {
-        group: &groups::cl_buffer_create_type,
+        group: groups::cl_buffer_create_type,
         value: value as i128,
     }
 }
@@ -77,7 +77,7 @@ pub fn cl_buffer_create_type(value: sys::cl_buffer_create_type) -> Name {
 #[inline]
 pub fn cl_build_status(value: sys::cl_build_status) -> Name {
     Name {
-        group: &groups::cl_build_status,
+        group: groups::cl_build_status,
         value: value as i128,
     }
 }
@@ -86,7 +86,7 @@ pub fn cl_build_status(value: sys::cl_build_status) -> Name {
 #[inline]
 pub fn cl_channel_order(value: sys::cl_channel_order) -> Name {
     Name {
-        group: &groups::cl_channel_order,
+        group: groups::cl_channel_order,
         value: value as i128,
     }
 }
@@ -95,7 +95,7 @@ pub fn cl_channel_order(value: sys::cl_channel_order) -> Name {
 #[inline]
 pub fn cl_channel_type(value: sys::cl_channel_type) -> Name {
     Name {
-        group: &groups::cl_channel_type,
+        group: groups::cl_channel_type,
         value: value as i128,
     }
 }
@@ -104,7 +104,7 @@ pub fn cl_channel_type(value: sys::cl_channel_type) -> Name {
 #[inline]
 pub fn cl_command_buffer_flags_khr(value: sys::cl_command_buffer_flags_khr) -> Name {
     Name {
-        group: &groups::cl_command_buffer_flags_khr,
+        group: groups::cl_command_buffer_flags_khr,
         value: value as i128,
     }
 }
@@ -113,7 +113,7 @@ pub fn cl_command_buffer_flags_khr(value: sys::cl_command_buffer_flags_khr) -> N
 #[inline]
 pub fn cl_command_buffer_info_khr(value: sys::cl_command_buffer_info_khr) -> Name {
     Name {
-        group: &groups::cl_command_buffer_info_khr,
+        group: groups::cl_command_buffer_info_khr,
         value: value as i128,
     }
 }
@@ -124,7 +124,7 @@ pub fn cl_command_buffer_properties_khr(
     value: sys::cl_command_buffer_properties_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_command_buffer_properties_khr,
+        group: groups::cl_command_buffer_properties_khr,
         value: value as i128,
     }
 }
@@ -133,7 +133,7 @@ pub fn cl_command_buffer_properties_khr(
 #[inline]
 pub fn cl_command_buffer_state_khr(value: sys::cl_command_buffer_state_khr) -> Name {
     Name {
-        group: &groups::cl_command_buffer_state_khr,
+        group: groups::cl_command_buffer_state_khr,
         value: value as i128,
     }
 }
@@ -144,7 +144,7 @@ pub fn cl_command_buffer_update_type_khr(
     value: sys::cl_command_buffer_update_type_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_command_buffer_update_type_khr,
+        group: groups::cl_command_buffer_update_type_khr,
         value: value as i128,
     }
 }
@@ -153,7 +153,7 @@ pub fn cl_command_buffer_update_type_khr(
 #[inline]
 pub fn cl_command_properties_khr(value: sys::cl_command_properties_khr) -> Name {
     Name {
-        group: &groups::cl_command_properties_khr,
+        group: groups::cl_command_properties_khr,
         value: value as i128,
     }
 }
@@ -164,7 +164,7 @@ pub fn cl_command_queue_capabilities_intel(
     value: sys::cl_command_queue_capabilities_intel,
 ) -> Name {
     Name {
-        group: &groups::cl_command_queue_capabilities_intel,
+        group: groups::cl_command_queue_capabilities_intel,
         value: value as i128,
     }
 }
@@ -173,7 +173,7 @@ pub fn cl_command_queue_capabilities_intel(
 #[inline]
 pub fn cl_command_queue_info(value: sys::cl_command_queue_info) -> Name {
     Name {
-        group: &groups::cl_command_queue_info,
+        group: groups::cl_command_queue_info,
         value: value as i128,
     }
 }
@@ -182,7 +182,7 @@ pub fn cl_command_queue_info(value: sys::cl_command_queue_info) -> Name {
 #[inline]
 pub fn cl_command_queue_properties(value: sys::cl_command_queue_properties) -> Name {
     Name {
-        group: &groups::cl_command_queue_properties,
+        group: groups::cl_command_queue_properties,
         value: value as i128,
     }
 }
@@ -191,7 +191,7 @@ pub fn cl_command_queue_properties(value: sys::cl_command_queue_properties) -> N
 #[inline]
 pub fn cl_command_type(value: sys::cl_command_type) -> Name {
     Name {
-        group: &groups::cl_command_type,
+        group: groups::cl_command_type,
         value: value as i128,
     }
 }
@@ -200,7 +200,7 @@ pub fn cl_command_type(value: sys::cl_command_type) -> Name {
 #[inline]
 pub fn cl_context_info(value: sys::cl_context_info) -> Name {
     Name {
-        group: &groups::cl_context_info,
+        group: groups::cl_context_info,
         value: value as i128,
     }
 }
@@ -211,7 +211,7 @@ pub fn cl_context_memory_initialize_khr(
     value: sys::cl_context_memory_initialize_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_context_memory_initialize_khr,
+        group: groups::cl_context_memory_initialize_khr,
         value: value as i128,
     }
 }
@@ -220,7 +220,7 @@ pub fn cl_context_memory_initialize_khr(
 #[inline]
 pub fn cl_context_properties(value: sys::cl_context_properties) -> Name {
     Name {
-        group: &groups::cl_context_properties,
+        group: groups::cl_context_properties,
         value: value as i128,
     }
 }
@@ -231,7 +231,7 @@ pub fn cl_context_safety_properties_img(
     value: sys::cl_context_safety_properties_img,
 ) -> Name {
     Name {
-        group: &groups::cl_context_safety_properties_img,
+        group: groups::cl_context_safety_properties_img,
         value: value as i128,
     }
 }
@@ -240,7 +240,7 @@ pub fn cl_context_safety_properties_img(
 #[inline]
 pub fn cl_d3d10_device_set_khr(value: sys::cl_d3d10_device_set_khr) -> Name {
     Name {
-        group: &groups::cl_d3d10_device_set_khr,
+        group: groups::cl_d3d10_device_set_khr,
         value: value as i128,
     }
 }
@@ -249,7 +249,7 @@ pub fn cl_d3d10_device_set_khr(value: sys::cl_d3d10_device_set_khr) -> Name {
 #[inline]
 pub fn cl_d3d10_device_source_khr(value: sys::cl_d3d10_device_source_khr) -> Name {
     Name {
-        group: &groups::cl_d3d10_device_source_khr,
+        group: groups::cl_d3d10_device_source_khr,
         value: value as i128,
     }
 }
@@ -258,7 +258,7 @@ pub fn cl_d3d10_device_source_khr(value: sys::cl_d3d10_device_source_khr) -> Nam
 #[inline]
 pub fn cl_d3d11_device_set_khr(value: sys::cl_d3d11_device_set_khr) -> Name {
     Name {
-        group: &groups::cl_d3d11_device_set_khr,
+        group: groups::cl_d3d11_device_set_khr,
         value: value as i128,
     }
 }
@@ -267,7 +267,7 @@ pub fn cl_d3d11_device_set_khr(value: sys::cl_d3d11_device_set_khr) -> Name {
 #[inline]
 pub fn cl_d3d11_device_source_khr(value: sys::cl_d3d11_device_source_khr) -> Name {
     Name {
-        group: &groups::cl_d3d11_device_source_khr,
+        group: groups::cl_d3d11_device_source_khr,
         value: value as i128,
     }
 }
@@ -276,7 +276,7 @@ pub fn cl_d3d11_device_source_khr(value: sys::cl_d3d11_device_source_khr) -> Nam
 #[inline]
 pub fn cl_device_affinity_domain(value: sys::cl_device_affinity_domain) -> Name {
     Name {
-        group: &groups::cl_device_affinity_domain,
+        group: groups::cl_device_affinity_domain,
         value: value as i128,
     }
 }
@@ -285,7 +285,7 @@ pub fn cl_device_affinity_domain(value: sys::cl_device_affinity_domain) -> Name 
 #[inline]
 pub fn cl_device_atomic_capabilities(value: sys::cl_device_atomic_capabilities) -> Name {
     Name {
-        group: &groups::cl_device_atomic_capabilities,
+        group: groups::cl_device_atomic_capabilities,
         value: value as i128,
     }
 }
@@ -296,7 +296,7 @@ pub fn cl_device_command_buffer_capabilities_khr(
     value: sys::cl_device_command_buffer_capabilities_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_device_command_buffer_capabilities_khr,
+        group: groups::cl_device_command_buffer_capabilities_khr,
         value: value as i128,
     }
 }
@@ -307,7 +307,7 @@ pub fn cl_device_controlled_termination_capabilities_arm(
     value: sys::cl_device_controlled_termination_capabilities_arm,
 ) -> Name {
     Name {
-        group: &groups::cl_device_controlled_termination_capabilities_arm,
+        group: groups::cl_device_controlled_termination_capabilities_arm,
         value: value as i128,
     }
 }
@@ -318,7 +318,7 @@ pub fn cl_device_device_enqueue_capabilities(
     value: sys::cl_device_device_enqueue_capabilities,
 ) -> Name {
     Name {
-        group: &groups::cl_device_device_enqueue_capabilities,
+        group: groups::cl_device_device_enqueue_capabilities,
         value: value as i128,
     }
 }
@@ -327,7 +327,7 @@ pub fn cl_device_device_enqueue_capabilities(
 #[inline]
 pub fn cl_device_exec_capabilities(value: sys::cl_device_exec_capabilities) -> Name {
     Name {
-        group: &groups::cl_device_exec_capabilities,
+        group: groups::cl_device_exec_capabilities,
         value: value as i128,
     }
 }
@@ -338,7 +338,7 @@ pub fn cl_device_feature_capabilities_intel(
     value: sys::cl_device_feature_capabilities_intel,
 ) -> Name {
     Name {
-        group: &groups::cl_device_feature_capabilities_intel,
+        group: groups::cl_device_feature_capabilities_intel,
         value: value as i128,
     }
 }
@@ -349,7 +349,7 @@ pub fn cl_device_fp_atomic_capabilities_ext(
     value: sys::cl_device_fp_atomic_capabilities_ext,
 ) -> Name {
     Name {
-        group: &groups::cl_device_fp_atomic_capabilities_ext,
+        group: groups::cl_device_fp_atomic_capabilities_ext,
         value: value as i128,
     }
 }
@@ -358,7 +358,7 @@ pub fn cl_device_fp_atomic_capabilities_ext(
 #[inline]
 pub fn cl_device_fp_config(value: sys::cl_device_fp_config) -> Name {
     Name {
-        group: &groups::cl_device_fp_config,
+        group: groups::cl_device_fp_config,
         value: value as i128,
     }
 }
@@ -367,7 +367,7 @@ pub fn cl_device_fp_config(value: sys::cl_device_fp_config) -> Name {
 #[inline]
 pub fn cl_device_info(value: sys::cl_device_info) -> Name {
     Name {
-        group: &groups::cl_device_info,
+        group: groups::cl_device_info,
         value: value as i128,
     }
 }
@@ -378,7 +378,7 @@ pub fn cl_device_integer_dot_product_capabilities(
     value: sys::cl_device_integer_dot_product_capabilities,
 ) -> Name {
     Name {
-        group: &groups::cl_device_integer_dot_product_capabilities,
+        group: groups::cl_device_integer_dot_product_capabilities,
         value: value as i128,
     }
 }
@@ -389,7 +389,7 @@ pub fn cl_device_integer_dot_product_capabilities_khr(
     value: sys::cl_device_integer_dot_product_capabilities_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_device_integer_dot_product_capabilities_khr,
+        group: groups::cl_device_integer_dot_product_capabilities_khr,
         value: value as i128,
     }
 }
@@ -400,7 +400,7 @@ pub fn cl_device_kernel_clock_capabilities_khr(
     value: sys::cl_device_kernel_clock_capabilities_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_device_kernel_clock_capabilities_khr,
+        group: groups::cl_device_kernel_clock_capabilities_khr,
         value: value as i128,
     }
 }
@@ -409,7 +409,7 @@ pub fn cl_device_kernel_clock_capabilities_khr(
 #[inline]
 pub fn cl_device_local_mem_type(value: sys::cl_device_local_mem_type) -> Name {
     Name {
-        group: &groups::cl_device_local_mem_type,
+        group: groups::cl_device_local_mem_type,
         value: value as i128,
     }
 }
@@ -418,7 +418,7 @@ pub fn cl_device_local_mem_type(value: sys::cl_device_local_mem_type) -> Name {
 #[inline]
 pub fn cl_device_mem_cache_type(value: sys::cl_device_mem_cache_type) -> Name {
     Name {
-        group: &groups::cl_device_mem_cache_type,
+        group: groups::cl_device_mem_cache_type,
         value: value as i128,
     }
 }
@@ -427,7 +427,7 @@ pub fn cl_device_mem_cache_type(value: sys::cl_device_mem_cache_type) -> Name {
 #[inline]
 pub fn cl_device_partition_property(value: sys::cl_device_partition_property) -> Name {
     Name {
-        group: &groups::cl_device_partition_property,
+        group: groups::cl_device_partition_property,
         value: value as i128,
     }
 }
@@ -438,7 +438,7 @@ pub fn cl_device_partition_property_ext(
     value: sys::cl_device_partition_property_ext,
 ) -> Name {
     Name {
-        group: &groups::cl_device_partition_property_ext,
+        group: groups::cl_device_partition_property_ext,
         value: value as i128,
     }
 }
@@ -449,7 +449,7 @@ pub fn cl_device_scheduling_controls_capabilities_arm(
     value: sys::cl_device_scheduling_controls_capabilities_arm,
 ) -> Name {
     Name {
-        group: &groups::cl_device_scheduling_controls_capabilities_arm,
+        group: groups::cl_device_scheduling_controls_capabilities_arm,
         value: value as i128,
     }
 }
@@ -460,7 +460,7 @@ pub fn cl_device_scheduling_controls_capabilities_img(
     value: sys::cl_device_scheduling_controls_capabilities_img,
 ) -> Name {
     Name {
-        group: &groups::cl_device_scheduling_controls_capabilities_img,
+        group: groups::cl_device_scheduling_controls_capabilities_img,
         value: value as i128,
     }
 }
@@ -469,7 +469,7 @@ pub fn cl_device_scheduling_controls_capabilities_img(
 #[inline]
 pub fn cl_device_svm_capabilities(value: sys::cl_device_svm_capabilities) -> Name {
     Name {
-        group: &groups::cl_device_svm_capabilities,
+        group: groups::cl_device_svm_capabilities,
         value: value as i128,
     }
 }
@@ -480,7 +480,7 @@ pub fn cl_device_svm_capabilities_arm(
     value: sys::cl_device_svm_capabilities_arm,
 ) -> Name {
     Name {
-        group: &groups::cl_device_svm_capabilities_arm,
+        group: groups::cl_device_svm_capabilities_arm,
         value: value as i128,
     }
 }
@@ -491,7 +491,7 @@ pub fn cl_device_terminate_capability_khr(
     value: sys::cl_device_terminate_capability_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_device_terminate_capability_khr,
+        group: groups::cl_device_terminate_capability_khr,
         value: value as i128,
     }
 }
@@ -500,7 +500,7 @@ pub fn cl_device_terminate_capability_khr(
 #[inline]
 pub fn cl_device_topology_amd_type(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_device_topology_amd_type,
+        group: groups::cl_device_topology_amd_type,
         value: value as i128,
     }
 }
@@ -509,7 +509,7 @@ pub fn cl_device_topology_amd_type(value: sys::cl_uint) -> Name {
 #[inline]
 pub fn cl_device_type(value: sys::cl_device_type) -> Name {
     Name {
-        group: &groups::cl_device_type,
+        group: groups::cl_device_type,
         value: value as i128,
     }
 }
@@ -520,7 +520,7 @@ pub fn cl_device_unified_shared_memory_capabilities_intel(
     value: sys::cl_device_unified_shared_memory_capabilities_intel,
 ) -> Name {
     Name {
-        group: &groups::cl_device_unified_shared_memory_capabilities_intel,
+        group: groups::cl_device_unified_shared_memory_capabilities_intel,
         value: value as i128,
     }
 }
@@ -531,7 +531,7 @@ pub fn cl_diagnostic_verbose_level_intel(
     value: sys::cl_diagnostic_verbose_level_intel,
 ) -> Name {
     Name {
-        group: &groups::cl_diagnostic_verbose_level_intel,
+        group: groups::cl_diagnostic_verbose_level_intel,
         value: value as i128,
     }
 }
@@ -540,7 +540,7 @@ pub fn cl_diagnostic_verbose_level_intel(
 #[inline]
 pub fn cl_dx9_device_set_intel(value: sys::cl_dx9_device_set_intel) -> Name {
     Name {
-        group: &groups::cl_dx9_device_set_intel,
+        group: groups::cl_dx9_device_set_intel,
         value: value as i128,
     }
 }
@@ -549,7 +549,7 @@ pub fn cl_dx9_device_set_intel(value: sys::cl_dx9_device_set_intel) -> Name {
 #[inline]
 pub fn cl_dx9_device_source_intel(value: sys::cl_dx9_device_source_intel) -> Name {
     Name {
-        group: &groups::cl_dx9_device_source_intel,
+        group: groups::cl_dx9_device_source_intel,
         value: value as i128,
     }
 }
@@ -558,7 +558,7 @@ pub fn cl_dx9_device_source_intel(value: sys::cl_dx9_device_source_intel) -> Nam
 #[inline]
 pub fn cl_dx9_media_adapter_set_khr(value: sys::cl_dx9_media_adapter_set_khr) -> Name {
     Name {
-        group: &groups::cl_dx9_media_adapter_set_khr,
+        group: groups::cl_dx9_media_adapter_set_khr,
         value: value as i128,
     }
 }
@@ -567,7 +567,7 @@ pub fn cl_dx9_media_adapter_set_khr(value: sys::cl_dx9_media_adapter_set_khr) ->
 #[inline]
 pub fn cl_dx9_media_adapter_type_khr(value: sys::cl_dx9_media_adapter_type_khr) -> Name {
     Name {
-        group: &groups::cl_dx9_media_adapter_type_khr,
+        group: groups::cl_dx9_media_adapter_type_khr,
         value: value as i128,
     }
 }
@@ -576,7 +576,7 @@ pub fn cl_dx9_media_adapter_type_khr(value: sys::cl_dx9_media_adapter_type_khr) 
 #[inline]
 pub fn cl_egl_image_properties_khr(value: sys::cl_egl_image_properties_khr) -> Name {
     Name {
-        group: &groups::cl_egl_image_properties_khr,
+        group: groups::cl_egl_image_properties_khr,
         value: value as i128,
     }
 }
@@ -585,7 +585,7 @@ pub fn cl_egl_image_properties_khr(value: sys::cl_egl_image_properties_khr) -> N
 #[inline]
 pub fn cl_event_info(value: sys::cl_event_info) -> Name {
     Name {
-        group: &groups::cl_event_info,
+        group: groups::cl_event_info,
         value: value as i128,
     }
 }
@@ -596,7 +596,7 @@ pub fn cl_external_memory_handle_type_khr(
     value: sys::cl_external_memory_handle_type_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_external_memory_handle_type_khr,
+        group: groups::cl_external_memory_handle_type_khr,
         value: value as i128,
     }
 }
@@ -607,7 +607,7 @@ pub fn cl_external_semaphore_handle_type_khr(
     value: sys::cl_external_semaphore_handle_type_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_external_semaphore_handle_type_khr,
+        group: groups::cl_external_semaphore_handle_type_khr,
         value: value as i128,
     }
 }
@@ -616,7 +616,7 @@ pub fn cl_external_semaphore_handle_type_khr(
 #[inline]
 pub fn cl_filter_mode(value: sys::cl_filter_mode) -> Name {
     Name {
-        group: &groups::cl_filter_mode,
+        group: groups::cl_filter_mode,
         value: value as i128,
     }
 }
@@ -625,7 +625,7 @@ pub fn cl_filter_mode(value: sys::cl_filter_mode) -> Name {
 #[inline]
 pub fn cl_gl_context_info(value: sys::cl_gl_context_info) -> Name {
     Name {
-        group: &groups::cl_gl_context_info,
+        group: groups::cl_gl_context_info,
         value: value as i128,
     }
 }
@@ -634,7 +634,7 @@ pub fn cl_gl_context_info(value: sys::cl_gl_context_info) -> Name {
 #[inline]
 pub fn cl_gl_object_type(value: sys::cl_gl_object_type) -> Name {
     Name {
-        group: &groups::cl_gl_object_type,
+        group: groups::cl_gl_object_type,
         value: value as i128,
     }
 }
@@ -643,7 +643,7 @@ pub fn cl_gl_object_type(value: sys::cl_gl_object_type) -> Name {
 #[inline]
 pub fn cl_gl_platform_info(value: sys::cl_gl_platform_info) -> Name {
     Name {
-        group: &groups::cl_gl_platform_info,
+        group: groups::cl_gl_platform_info,
         value: value as i128,
     }
 }
@@ -652,7 +652,7 @@ pub fn cl_gl_platform_info(value: sys::cl_gl_platform_info) -> Name {
 #[inline]
 pub fn cl_gl_texture_info(value: sys::cl_gl_texture_info) -> Name {
     Name {
-        group: &groups::cl_gl_texture_info,
+        group: groups::cl_gl_texture_info,
         value: value as i128,
     }
 }
@@ -661,7 +661,7 @@ pub fn cl_gl_texture_info(value: sys::cl_gl_texture_info) -> Name {
 #[inline]
 pub fn cl_icdl_info(value: sys::cl_icdl_info) -> Name {
     Name {
-        group: &groups::cl_icdl_info,
+        group: groups::cl_icdl_info,
         value: value as i128,
     }
 }
@@ -670,7 +670,7 @@ pub fn cl_icdl_info(value: sys::cl_icdl_info) -> Name {
 #[inline]
 pub fn cl_image_info(value: sys::cl_image_info) -> Name {
     Name {
-        group: &groups::cl_image_info,
+        group: groups::cl_image_info,
         value: value as i128,
     }
 }
@@ -679,7 +679,7 @@ pub fn cl_image_info(value: sys::cl_image_info) -> Name {
 #[inline]
 pub fn cl_image_pitch_info_qcom(value: sys::cl_image_pitch_info_qcom) -> Name {
     Name {
-        group: &groups::cl_image_pitch_info_qcom,
+        group: groups::cl_image_pitch_info_qcom,
         value: value as i128,
     }
 }
@@ -690,7 +690,7 @@ pub fn cl_image_requirements_info_ext(
     value: sys::cl_image_requirements_info_ext,
 ) -> Name {
     Name {
-        group: &groups::cl_image_requirements_info_ext,
+        group: groups::cl_image_requirements_info_ext,
         value: value as i128,
     }
 }
@@ -699,7 +699,7 @@ pub fn cl_image_requirements_info_ext(
 #[inline]
 pub fn cl_import_properties_arm(value: sys::cl_import_properties_arm) -> Name {
     Name {
-        group: &groups::cl_import_properties_arm,
+        group: groups::cl_import_properties_arm,
         value: value as i128,
     }
 }
@@ -708,7 +708,7 @@ pub fn cl_import_properties_arm(value: sys::cl_import_properties_arm) -> Name {
 #[inline]
 pub fn cl_int_execution_status(value: sys::cl_int) -> Name {
     Name {
-        group: &groups::cl_int_execution_status,
+        group: groups::cl_int_execution_status,
         value: value as i128,
     }
 }
@@ -717,7 +717,7 @@ pub fn cl_int_execution_status(value: sys::cl_int) -> Name {
 #[inline]
 pub fn cl_int(value: sys::cl_int) -> Name {
     Name {
-        group: &groups::cl_int,
+        group: groups::cl_int,
         value: value as i128,
     }
 }
@@ -728,7 +728,7 @@ pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel,
+        group: groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel,
         value: value as i128,
     }
 }
@@ -739,7 +739,7 @@ pub fn cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2,
+        group: groups::cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2,
         value: value as i128,
     }
 }
@@ -750,7 +750,7 @@ pub fn cl_intel_advanced_motion_estimation_device_me_version(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_device_me_version,
+        group: groups::cl_intel_advanced_motion_estimation_device_me_version,
         value: value as i128,
     }
 }
@@ -759,7 +759,7 @@ pub fn cl_intel_advanced_motion_estimation_device_me_version(
 #[inline]
 pub fn cl_intel_advanced_motion_estimation_flags(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_flags,
+        group: groups::cl_intel_advanced_motion_estimation_flags,
         value: value as i128,
     }
 }
@@ -771,7 +771,7 @@ pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block,
+        group: groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block,
         value: value as i128,
     }
 }
@@ -783,7 +783,7 @@ pub fn cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block,
+        group: groups::cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block,
         value: value as i128,
     }
 }
@@ -794,7 +794,7 @@ pub fn cl_intel_advanced_motion_estimation_search_cost_penalty(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_search_cost_penalty,
+        group: groups::cl_intel_advanced_motion_estimation_search_cost_penalty,
         value: value as i128,
     }
 }
@@ -805,7 +805,7 @@ pub fn cl_intel_advanced_motion_estimation_search_cost_precision(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_search_cost_precision,
+        group: groups::cl_intel_advanced_motion_estimation_search_cost_precision,
         value: value as i128,
     }
 }
@@ -814,7 +814,7 @@ pub fn cl_intel_advanced_motion_estimation_search_cost_precision(
 #[inline]
 pub fn cl_intel_advanced_motion_estimation_skip_block_type(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_advanced_motion_estimation_skip_block_type,
+        group: groups::cl_intel_advanced_motion_estimation_skip_block_type,
         value: value as i128,
     }
 }
@@ -823,7 +823,7 @@ pub fn cl_intel_advanced_motion_estimation_skip_block_type(value: sys::cl_uint) 
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_adjust(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_adjust,
+        group: groups::cl_intel_device_side_avc_motion_estimation_adjust,
         value: value as i128,
     }
 }
@@ -832,7 +832,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_adjust(value: sys::cl_uint) ->
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_border(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_border,
+        group: groups::cl_intel_device_side_avc_motion_estimation_border,
         value: value as i128,
     }
 }
@@ -843,7 +843,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_chroma_predictor(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_chroma_predictor,
+        group: groups::cl_intel_device_side_avc_motion_estimation_chroma_predictor,
         value: value as i128,
     }
 }
@@ -854,7 +854,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_cost_precision(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_cost_precision,
+        group: groups::cl_intel_device_side_avc_motion_estimation_cost_precision,
         value: value as i128,
     }
 }
@@ -865,7 +865,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_frame_dir,
+        group: groups::cl_intel_device_side_avc_motion_estimation_frame_dir,
         value: value as i128,
     }
 }
@@ -874,7 +874,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_frame_dir(
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_intra(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_intra,
+        group: groups::cl_intel_device_side_avc_motion_estimation_intra,
         value: value as i128,
     }
 }
@@ -885,7 +885,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_intra_luma(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_intra_luma,
+        group: groups::cl_intel_device_side_avc_motion_estimation_intra_luma,
         value: value as i128,
     }
 }
@@ -896,7 +896,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_intra_neighbor(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_intra_neighbor,
+        group: groups::cl_intel_device_side_avc_motion_estimation_intra_neighbor,
         value: value as i128,
     }
 }
@@ -907,7 +907,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_luma_predictor,
+        group: groups::cl_intel_device_side_avc_motion_estimation_luma_predictor,
         value: value as i128,
     }
 }
@@ -916,7 +916,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_luma_predictor(
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_major(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_major,
+        group: groups::cl_intel_device_side_avc_motion_estimation_major,
         value: value as i128,
     }
 }
@@ -927,7 +927,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_major_dir(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_major_dir,
+        group: groups::cl_intel_device_side_avc_motion_estimation_major_dir,
         value: value as i128,
     }
 }
@@ -936,7 +936,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_major_dir(
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_minor(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_minor,
+        group: groups::cl_intel_device_side_avc_motion_estimation_minor,
         value: value as i128,
     }
 }
@@ -947,7 +947,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_partition(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_partition,
+        group: groups::cl_intel_device_side_avc_motion_estimation_partition,
         value: value as i128,
     }
 }
@@ -956,7 +956,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_partition(
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_scan_dir(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_scan_dir,
+        group: groups::cl_intel_device_side_avc_motion_estimation_scan_dir,
         value: value as i128,
     }
 }
@@ -965,7 +965,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_scan_dir(value: sys::cl_uint) 
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_skip(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_skip,
+        group: groups::cl_intel_device_side_avc_motion_estimation_skip,
         value: value as i128,
     }
 }
@@ -976,7 +976,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(
     value: sys::cl_uint,
 ) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_skip_block_based,
+        group: groups::cl_intel_device_side_avc_motion_estimation_skip_block_based,
         value: value as i128,
     }
 }
@@ -985,7 +985,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_skip_block_based(
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_skip_dir(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_skip_dir,
+        group: groups::cl_intel_device_side_avc_motion_estimation_skip_dir,
         value: value as i128,
     }
 }
@@ -994,7 +994,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_skip_dir(value: sys::cl_uint) 
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_slice(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_slice,
+        group: groups::cl_intel_device_side_avc_motion_estimation_slice,
         value: value as i128,
     }
 }
@@ -1003,7 +1003,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_slice(value: sys::cl_uint) -> 
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_subpixel(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_subpixel,
+        group: groups::cl_intel_device_side_avc_motion_estimation_subpixel,
         value: value as i128,
     }
 }
@@ -1012,7 +1012,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_subpixel(value: sys::cl_uint) 
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_version(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_version,
+        group: groups::cl_intel_device_side_avc_motion_estimation_version,
         value: value as i128,
     }
 }
@@ -1021,7 +1021,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_version(value: sys::cl_uint) -
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_weight(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_weight,
+        group: groups::cl_intel_device_side_avc_motion_estimation_weight,
         value: value as i128,
     }
 }
@@ -1030,7 +1030,7 @@ pub fn cl_intel_device_side_avc_motion_estimation_weight(value: sys::cl_uint) ->
 #[inline]
 pub fn cl_intel_device_side_avc_motion_estimation_window(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_intel_device_side_avc_motion_estimation_window,
+        group: groups::cl_intel_device_side_avc_motion_estimation_window,
         value: value as i128,
     }
 }
@@ -1041,7 +1041,7 @@ pub fn cl_kernel_arg_access_qualifier(
     value: sys::cl_kernel_arg_access_qualifier,
 ) -> Name {
     Name {
-        group: &groups::cl_kernel_arg_access_qualifier,
+        group: groups::cl_kernel_arg_access_qualifier,
         value: value as i128,
     }
 }
@@ -1052,7 +1052,7 @@ pub fn cl_kernel_arg_address_qualifier(
     value: sys::cl_kernel_arg_address_qualifier,
 ) -> Name {
     Name {
-        group: &groups::cl_kernel_arg_address_qualifier,
+        group: groups::cl_kernel_arg_address_qualifier,
         value: value as i128,
     }
 }
@@ -1061,7 +1061,7 @@ pub fn cl_kernel_arg_address_qualifier(
 #[inline]
 pub fn cl_kernel_arg_info(value: sys::cl_kernel_arg_info) -> Name {
     Name {
-        group: &groups::cl_kernel_arg_info,
+        group: groups::cl_kernel_arg_info,
         value: value as i128,
     }
 }
@@ -1070,7 +1070,7 @@ pub fn cl_kernel_arg_info(value: sys::cl_kernel_arg_info) -> Name {
 #[inline]
 pub fn cl_kernel_arg_type_qualifier(value: sys::cl_kernel_arg_type_qualifier) -> Name {
     Name {
-        group: &groups::cl_kernel_arg_type_qualifier,
+        group: groups::cl_kernel_arg_type_qualifier,
         value: value as i128,
     }
 }
@@ -1079,7 +1079,7 @@ pub fn cl_kernel_arg_type_qualifier(value: sys::cl_kernel_arg_type_qualifier) ->
 #[inline]
 pub fn cl_kernel_exec_info(value: sys::cl_kernel_exec_info) -> Name {
     Name {
-        group: &groups::cl_kernel_exec_info,
+        group: groups::cl_kernel_exec_info,
         value: value as i128,
     }
 }
@@ -1088,7 +1088,7 @@ pub fn cl_kernel_exec_info(value: sys::cl_kernel_exec_info) -> Name {
 #[inline]
 pub fn cl_kernel_exec_info_arm(value: sys::cl_kernel_exec_info_arm) -> Name {
     Name {
-        group: &groups::cl_kernel_exec_info_arm,
+        group: groups::cl_kernel_exec_info_arm,
         value: value as i128,
     }
 }
@@ -1097,7 +1097,7 @@ pub fn cl_kernel_exec_info_arm(value: sys::cl_kernel_exec_info_arm) -> Name {
 #[inline]
 pub fn cl_kernel_info(value: sys::cl_kernel_info) -> Name {
     Name {
-        group: &groups::cl_kernel_info,
+        group: groups::cl_kernel_info,
         value: value as i128,
     }
 }
@@ -1106,7 +1106,7 @@ pub fn cl_kernel_info(value: sys::cl_kernel_info) -> Name {
 #[inline]
 pub fn cl_kernel_sub_group_info(value: sys::cl_kernel_sub_group_info) -> Name {
     Name {
-        group: &groups::cl_kernel_sub_group_info,
+        group: groups::cl_kernel_sub_group_info,
         value: value as i128,
     }
 }
@@ -1115,7 +1115,7 @@ pub fn cl_kernel_sub_group_info(value: sys::cl_kernel_sub_group_info) -> Name {
 #[inline]
 pub fn cl_kernel_work_group_info(value: sys::cl_kernel_work_group_info) -> Name {
     Name {
-        group: &groups::cl_kernel_work_group_info,
+        group: groups::cl_kernel_work_group_info,
         value: value as i128,
     }
 }
@@ -1124,7 +1124,7 @@ pub fn cl_kernel_work_group_info(value: sys::cl_kernel_work_group_info) -> Name 
 #[inline]
 pub fn cl_khronos_vendor_id(value: sys::cl_khronos_vendor_id) -> Name {
     Name {
-        group: &groups::cl_khronos_vendor_id,
+        group: groups::cl_khronos_vendor_id,
         value: value as i128,
     }
 }
@@ -1133,7 +1133,7 @@ pub fn cl_khronos_vendor_id(value: sys::cl_khronos_vendor_id) -> Name {
 #[inline]
 pub fn cl_layer_api_version(value: sys::cl_layer_api_version) -> Name {
     Name {
-        group: &groups::cl_layer_api_version,
+        group: groups::cl_layer_api_version,
         value: value as i128,
     }
 }
@@ -1142,7 +1142,7 @@ pub fn cl_layer_api_version(value: sys::cl_layer_api_version) -> Name {
 #[inline]
 pub fn cl_layer_info(value: sys::cl_layer_info) -> Name {
     Name {
-        group: &groups::cl_layer_info,
+        group: groups::cl_layer_info,
         value: value as i128,
     }
 }
@@ -1151,7 +1151,7 @@ pub fn cl_layer_info(value: sys::cl_layer_info) -> Name {
 #[inline]
 pub fn cl_layer_properties(value: sys::cl_layer_properties) -> Name {
     Name {
-        group: &groups::cl_layer_properties,
+        group: groups::cl_layer_properties,
         value: value as i128,
     }
 }
@@ -1160,7 +1160,7 @@ pub fn cl_layer_properties(value: sys::cl_layer_properties) -> Name {
 #[inline]
 pub fn cl_map_flags(value: sys::cl_map_flags) -> Name {
     Name {
-        group: &groups::cl_map_flags,
+        group: groups::cl_map_flags,
         value: value as i128,
     }
 }
@@ -1169,7 +1169,7 @@ pub fn cl_map_flags(value: sys::cl_map_flags) -> Name {
 #[inline]
 pub fn cl_mem_alloc_flags_img(value: sys::cl_mem_alloc_flags_img) -> Name {
     Name {
-        group: &groups::cl_mem_alloc_flags_img,
+        group: groups::cl_mem_alloc_flags_img,
         value: value as i128,
     }
 }
@@ -1178,7 +1178,7 @@ pub fn cl_mem_alloc_flags_img(value: sys::cl_mem_alloc_flags_img) -> Name {
 #[inline]
 pub fn cl_mem_alloc_flags_intel(value: sys::cl_mem_alloc_flags_intel) -> Name {
     Name {
-        group: &groups::cl_mem_alloc_flags_intel,
+        group: groups::cl_mem_alloc_flags_intel,
         value: value as i128,
     }
 }
@@ -1187,7 +1187,7 @@ pub fn cl_mem_alloc_flags_intel(value: sys::cl_mem_alloc_flags_intel) -> Name {
 #[inline]
 pub fn cl_mem_ext_host_ptr_allocation_type(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_mem_ext_host_ptr_allocation_type,
+        group: groups::cl_mem_ext_host_ptr_allocation_type,
         value: value as i128,
     }
 }
@@ -1196,7 +1196,7 @@ pub fn cl_mem_ext_host_ptr_allocation_type(value: sys::cl_uint) -> Name {
 #[inline]
 pub fn cl_mem_ext_host_ptr_host_cache_policy(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_mem_ext_host_ptr_host_cache_policy,
+        group: groups::cl_mem_ext_host_ptr_host_cache_policy,
         value: value as i128,
     }
 }
@@ -1205,7 +1205,7 @@ pub fn cl_mem_ext_host_ptr_host_cache_policy(value: sys::cl_uint) -> Name {
 #[inline]
 pub fn cl_mem_flags(value: sys::cl_mem_flags) -> Name {
     Name {
-        group: &groups::cl_mem_flags,
+        group: groups::cl_mem_flags,
         value: value as i128,
     }
 }
@@ -1214,7 +1214,7 @@ pub fn cl_mem_flags(value: sys::cl_mem_flags) -> Name {
 #[inline]
 pub fn cl_mem_flags_NV(value: sys::cl_mem_flags_NV) -> Name {
     Name {
-        group: &groups::cl_mem_flags_NV,
+        group: groups::cl_mem_flags_NV,
         value: value as i128,
     }
 }
@@ -1223,7 +1223,7 @@ pub fn cl_mem_flags_NV(value: sys::cl_mem_flags_NV) -> Name {
 #[inline]
 pub fn cl_mem_flags_intel(value: sys::cl_mem_flags_intel) -> Name {
     Name {
-        group: &groups::cl_mem_flags_intel,
+        group: groups::cl_mem_flags_intel,
         value: value as i128,
     }
 }
@@ -1232,7 +1232,7 @@ pub fn cl_mem_flags_intel(value: sys::cl_mem_flags_intel) -> Name {
 #[inline]
 pub fn cl_mem_info(value: sys::cl_mem_info) -> Name {
     Name {
-        group: &groups::cl_mem_info,
+        group: groups::cl_mem_info,
         value: value as i128,
     }
 }
@@ -1241,7 +1241,7 @@ pub fn cl_mem_info(value: sys::cl_mem_info) -> Name {
 #[inline]
 pub fn cl_mem_info_intel(value: sys::cl_mem_info_intel) -> Name {
     Name {
-        group: &groups::cl_mem_info_intel,
+        group: groups::cl_mem_info_intel,
         value: value as i128,
     }
 }
@@ -1250,7 +1250,7 @@ pub fn cl_mem_info_intel(value: sys::cl_mem_info_intel) -> Name {
 #[inline]
 pub fn cl_mem_migration_flags(value: sys::cl_mem_migration_flags) -> Name {
     Name {
-        group: &groups::cl_mem_migration_flags,
+        group: groups::cl_mem_migration_flags,
         value: value as i128,
     }
 }
@@ -1259,7 +1259,7 @@ pub fn cl_mem_migration_flags(value: sys::cl_mem_migration_flags) -> Name {
 #[inline]
 pub fn cl_mem_migration_flags_ext(value: sys::cl_mem_migration_flags_ext) -> Name {
     Name {
-        group: &groups::cl_mem_migration_flags_ext,
+        group: groups::cl_mem_migration_flags_ext,
         value: value as i128,
     }
 }
@@ -1268,7 +1268,7 @@ pub fn cl_mem_migration_flags_ext(value: sys::cl_mem_migration_flags_ext) -> Nam
 #[inline]
 pub fn cl_mem_object_type(value: sys::cl_mem_object_type) -> Name {
     Name {
-        group: &groups::cl_mem_object_type,
+        group: groups::cl_mem_object_type,
         value: value as i128,
     }
 }
@@ -1277,7 +1277,7 @@ pub fn cl_mem_object_type(value: sys::cl_mem_object_type) -> Name {
 #[inline]
 pub fn cl_mem_properties(value: sys::cl_mem_properties) -> Name {
     Name {
-        group: &groups::cl_mem_properties,
+        group: groups::cl_mem_properties,
         value: value as i128,
     }
 }
@@ -1286,7 +1286,7 @@ pub fn cl_mem_properties(value: sys::cl_mem_properties) -> Name {
 #[inline]
 pub fn cl_mem_properties_intel(value: sys::cl_mem_properties_intel) -> Name {
     Name {
-        group: &groups::cl_mem_properties_intel,
+        group: groups::cl_mem_properties_intel,
         value: value as i128,
     }
 }
@@ -1295,7 +1295,7 @@ pub fn cl_mem_properties_intel(value: sys::cl_mem_properties_intel) -> Name {
 #[inline]
 pub fn cl_mipmap_filter_mode_img(value: sys::cl_mipmap_filter_mode_img) -> Name {
     Name {
-        group: &groups::cl_mipmap_filter_mode_img,
+        group: groups::cl_mipmap_filter_mode_img,
         value: value as i128,
     }
 }
@@ -1304,7 +1304,7 @@ pub fn cl_mipmap_filter_mode_img(value: sys::cl_mipmap_filter_mode_img) -> Name 
 #[inline]
 pub fn cl_motion_estimation_desc_intel_mb_block_type(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_motion_estimation_desc_intel_mb_block_type,
+        group: groups::cl_motion_estimation_desc_intel_mb_block_type,
         value: value as i128,
     }
 }
@@ -1313,7 +1313,7 @@ pub fn cl_motion_estimation_desc_intel_mb_block_type(value: sys::cl_uint) -> Nam
 #[inline]
 pub fn cl_motion_estimation_desc_intel_sad_adjust_mode(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_motion_estimation_desc_intel_sad_adjust_mode,
+        group: groups::cl_motion_estimation_desc_intel_sad_adjust_mode,
         value: value as i128,
     }
 }
@@ -1322,7 +1322,7 @@ pub fn cl_motion_estimation_desc_intel_sad_adjust_mode(value: sys::cl_uint) -> N
 #[inline]
 pub fn cl_motion_estimation_desc_intel_search_path_type(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_motion_estimation_desc_intel_search_path_type,
+        group: groups::cl_motion_estimation_desc_intel_search_path_type,
         value: value as i128,
     }
 }
@@ -1331,7 +1331,7 @@ pub fn cl_motion_estimation_desc_intel_search_path_type(value: sys::cl_uint) -> 
 #[inline]
 pub fn cl_motion_estimation_desc_intel_subpixel_mode(value: sys::cl_uint) -> Name {
     Name {
-        group: &groups::cl_motion_estimation_desc_intel_subpixel_mode,
+        group: groups::cl_motion_estimation_desc_intel_subpixel_mode,
         value: value as i128,
     }
 }
@@ -1340,7 +1340,7 @@ pub fn cl_motion_estimation_desc_intel_subpixel_mode(value: sys::cl_uint) -> Nam
 #[inline]
 pub fn cl_mutable_command_info_khr(value: sys::cl_mutable_command_info_khr) -> Name {
     Name {
-        group: &groups::cl_mutable_command_info_khr,
+        group: groups::cl_mutable_command_info_khr,
         value: value as i128,
     }
 }
@@ -1351,7 +1351,7 @@ pub fn cl_mutable_dispatch_asserts_khr(
     value: sys::cl_mutable_dispatch_asserts_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_mutable_dispatch_asserts_khr,
+        group: groups::cl_mutable_dispatch_asserts_khr,
         value: value as i128,
     }
 }
@@ -1362,7 +1362,7 @@ pub fn cl_mutable_dispatch_fields_khr(
     value: sys::cl_mutable_dispatch_fields_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_mutable_dispatch_fields_khr,
+        group: groups::cl_mutable_dispatch_fields_khr,
         value: value as i128,
     }
 }
@@ -1371,7 +1371,7 @@ pub fn cl_mutable_dispatch_fields_khr(
 #[inline]
 pub fn cl_perf_hint_qcom(value: sys::cl_perf_hint_qcom) -> Name {
     Name {
-        group: &groups::cl_perf_hint_qcom,
+        group: groups::cl_perf_hint_qcom,
         value: value as i128,
     }
 }
@@ -1380,7 +1380,7 @@ pub fn cl_perf_hint_qcom(value: sys::cl_perf_hint_qcom) -> Name {
 #[inline]
 pub fn cl_pipe_info(value: sys::cl_pipe_info) -> Name {
     Name {
-        group: &groups::cl_pipe_info,
+        group: groups::cl_pipe_info,
         value: value as i128,
     }
 }
@@ -1391,7 +1391,7 @@ pub fn cl_platform_command_buffer_capabilities_khr(
     value: sys::cl_platform_command_buffer_capabilities_khr,
 ) -> Name {
     Name {
-        group: &groups::cl_platform_command_buffer_capabilities_khr,
+        group: groups::cl_platform_command_buffer_capabilities_khr,
         value: value as i128,
     }
 }
@@ -1400,7 +1400,7 @@ pub fn cl_platform_command_buffer_capabilities_khr(
 #[inline]
 pub fn cl_platform_info(value: sys::cl_platform_info) -> Name {
     Name {
-        group: &groups::cl_platform_info,
+        group: groups::cl_platform_info,
         value: value as i128,
     }
 }
@@ -1409,7 +1409,7 @@ pub fn cl_platform_info(value: sys::cl_platform_info) -> Name {
 #[inline]
 pub fn cl_profiling_info(value: sys::cl_profiling_info) -> Name {
     Name {
-        group: &groups::cl_profiling_info,
+        group: groups::cl_profiling_info,
         value: value as i128,
     }
 }
@@ -1418,7 +1418,7 @@ pub fn cl_profiling_info(value: sys::cl_profiling_info) -> Name {
 #[inline]
 pub fn cl_program_binary_type(value: sys::cl_program_binary_type) -> Name {
     Name {
-        group: &groups::cl_program_binary_type,
+        group: groups::cl_program_binary_type,
         value: value as i128,
     }
 }
@@ -1427,7 +1427,7 @@ pub fn cl_program_binary_type(value: sys::cl_program_binary_type) -> Name {
 #[inline]
 pub fn cl_program_build_info(value: sys::cl_program_build_info) -> Name {
     Name {
-        group: &groups::cl_program_build_info,
+        group: groups::cl_program_build_info,
         value: value as i128,
     }
 }
@@ -1436,7 +1436,7 @@ pub fn cl_program_build_info(value: sys::cl_program_build_info) -> Name {
 #[inline]
 pub fn cl_program_info(value: sys::cl_program_info) -> Name {
     Name {
-        group: &groups::cl_program_info,
+        group: groups::cl_program_info,
         value: value as i128,
     }
 }
@@ -1445,7 +1445,7 @@ pub fn cl_program_info(value: sys::cl_program_info) -> Name {
 #[inline]
 pub fn cl_queue_priority_khr(value: sys::cl_queue_priority_khr) -> Name {
     Name {
-        group: &groups::cl_queue_priority_khr,
+        group: groups::cl_queue_priority_khr,
         value: value as i128,
     }
 }
@@ -1454,7 +1454,7 @@ pub fn cl_queue_priority_khr(value: sys::cl_queue_priority_khr) -> Name {
 #[inline]
 pub fn cl_queue_properties(value: sys::cl_queue_properties) -> Name {
     Name {
-        group: &groups::cl_queue_properties,
+        group: groups::cl_queue_properties,
         value: value as i128,
     }
 }
@@ -1463,7 +1463,7 @@ pub fn cl_queue_properties(value: sys::cl_queue_properties) -> Name {
 #[inline]
 pub fn cl_queue_properties_APPLE(value: sys::cl_queue_properties_APPLE) -> Name {
     Name {
-        group: &groups::cl_queue_properties_APPLE,
+        group: groups::cl_queue_properties_APPLE,
         value: value as i128,
     }
 }
@@ -1472,7 +1472,7 @@ pub fn cl_queue_properties_APPLE(value: sys::cl_queue_properties_APPLE) -> Name 
 #[inline]
 pub fn cl_queue_properties_khr(value: sys::cl_queue_properties_khr) -> Name {
     Name {
-        group: &groups::cl_queue_properties_khr,
+        group: groups::cl_queue_properties_khr,
         value: value as i128,
     }
 }
@@ -1481,7 +1481,7 @@ pub fn cl_queue_properties_khr(value: sys::cl_queue_properties_khr) -> Name {
 #[inline]
 pub fn cl_queue_throttle_khr(value: sys::cl_queue_throttle_khr) -> Name {
     Name {
-        group: &groups::cl_queue_throttle_khr,
+        group: groups::cl_queue_throttle_khr,
         value: value as i128,
     }
 }
@@ -1490,7 +1490,7 @@ pub fn cl_queue_throttle_khr(value: sys::cl_queue_throttle_khr) -> Name {
 #[inline]
 pub fn cl_sampler_info(value: sys::cl_sampler_info) -> Name {
     Name {
-        group: &groups::cl_sampler_info,
+        group: groups::cl_sampler_info,
         value: value as i128,
     }
 }
@@ -1499,7 +1499,7 @@ pub fn cl_sampler_info(value: sys::cl_sampler_info) -> Name {
 #[inline]
 pub fn cl_sampler_properties(value: sys::cl_sampler_properties) -> Name {
     Name {
-        group: &groups::cl_sampler_properties,
+        group: groups::cl_sampler_properties,
         value: value as i128,
     }
 }
@@ -1508,7 +1508,7 @@ pub fn cl_sampler_properties(value: sys::cl_sampler_properties) -> Name {
 #[inline]
 pub fn cl_semaphore_info_khr(value: sys::cl_semaphore_info_khr) -> Name {
     Name {
-        group: &groups::cl_semaphore_info_khr,
+        group: groups::cl_semaphore_info_khr,
         value: value as i128,
     }
 }
@@ -1517,7 +1517,7 @@ pub fn cl_semaphore_info_khr(value: sys::cl_semaphore_info_khr) -> Name {
 #[inline]
 pub fn cl_semaphore_properties_khr(value: sys::cl_semaphore_properties_khr) -> Name {
     Name {
-        group: &groups::cl_semaphore_properties_khr,
+        group: groups::cl_semaphore_properties_khr,
         value: value as i128,
     }
 }
@@ -1526,7 +1526,7 @@ pub fn cl_semaphore_properties_khr(value: sys::cl_semaphore_properties_khr) -> N
 #[inline]
 pub fn cl_semaphore_type_khr(value: sys::cl_semaphore_type_khr) -> Name {
     Name {
-        group: &groups::cl_semaphore_type_khr,
+        group: groups::cl_semaphore_type_khr,
         value: value as i128,
     }
 }
@@ -1535,7 +1535,7 @@ pub fn cl_semaphore_type_khr(value: sys::cl_semaphore_type_khr) -> Name {
 #[inline]
 pub fn cl_svm_alloc_access_flags_khr(value: sys::cl_svm_alloc_access_flags_khr) -> Name {
     Name {
-        group: &groups::cl_svm_alloc_access_flags_khr,
+        group: groups::cl_svm_alloc_access_flags_khr,
         value: value as i128,
     }
 }
@@ -1544,7 +1544,7 @@ pub fn cl_svm_alloc_access_flags_khr(value: sys::cl_svm_alloc_access_flags_khr) 
 #[inline]
 pub fn cl_svm_alloc_properties_khr(value: sys::cl_svm_alloc_properties_khr) -> Name {
     Name {
-        group: &groups::cl_svm_alloc_properties_khr,
+        group: groups::cl_svm_alloc_properties_khr,
         value: value as i128,
     }
 }
@@ -1553,7 +1553,7 @@ pub fn cl_svm_alloc_properties_khr(value: sys::cl_svm_alloc_properties_khr) -> N
 #[inline]
 pub fn cl_svm_capabilities_khr(value: sys::cl_svm_capabilities_khr) -> Name {
     Name {
-        group: &groups::cl_svm_capabilities_khr,
+        group: groups::cl_svm_capabilities_khr,
         value: value as i128,
     }
 }
@@ -1562,7 +1562,7 @@ pub fn cl_svm_capabilities_khr(value: sys::cl_svm_capabilities_khr) -> Name {
 #[inline]
 pub fn cl_svm_mem_flags(value: sys::cl_svm_mem_flags) -> Name {
     Name {
-        group: &groups::cl_svm_mem_flags,
+        group: groups::cl_svm_mem_flags,
         value: value as i128,
     }
 }
@@ -1571,7 +1571,7 @@ pub fn cl_svm_mem_flags(value: sys::cl_svm_mem_flags) -> Name {
 #[inline]
 pub fn cl_svm_mem_flags_arm(value: sys::cl_svm_mem_flags_arm) -> Name {
     Name {
-        group: &groups::cl_svm_mem_flags_arm,
+        group: groups::cl_svm_mem_flags_arm,
         value: value as i128,
     }
 }
@@ -1580,7 +1580,7 @@ pub fn cl_svm_mem_flags_arm(value: sys::cl_svm_mem_flags_arm) -> Name {
 #[inline]
 pub fn cl_svm_pointer_info_khr(value: sys::cl_svm_pointer_info_khr) -> Name {
     Name {
-        group: &groups::cl_svm_pointer_info_khr,
+        group: groups::cl_svm_pointer_info_khr,
         value: value as i128,
     }
 }
@@ -1591,7 +1591,7 @@ pub fn cl_unified_shared_memory_type_intel(
     value: sys::cl_unified_shared_memory_type_intel,
 ) -> Name {
     Name {
-        group: &groups::cl_unified_shared_memory_type_intel,
+        group: groups::cl_unified_shared_memory_type_intel,
         value: value as i128,
     }
 }
@@ -1600,7 +1600,7 @@ pub fn cl_unified_shared_memory_type_intel(
 #[inline]
 pub fn cl_va_api_device_set_intel(value: sys::cl_va_api_device_set_intel) -> Name {
     Name {
-        group: &groups::cl_va_api_device_set_intel,
+        group: groups::cl_va_api_device_set_intel,
         value: value as i128,
     }
 }
@@ -1609,7 +1609,7 @@ pub fn cl_va_api_device_set_intel(value: sys::cl_va_api_device_set_intel) -> Nam
 #[inline]
 pub fn cl_va_api_device_source_intel(value: sys::cl_va_api_device_source_intel) -> Name {
     Name {
-        group: &groups::cl_va_api_device_source_intel,
+        group: groups::cl_va_api_device_source_intel,
         value: value as i128,
     }
 }
@@ -2835,7 +2835,7 @@ pub mod parse {
 }
 mod groups {
     use super::Group;
-    pub static cl_accelerator_info_intel: Group = Group {
+    pub const cl_accelerator_info_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2845,12 +2845,12 @@ mod groups {
             (0x4093, "CL_ACCELERATOR_TYPE_INTEL"),
         ],
     };
-    pub static cl_accelerator_type_intel: Group = Group {
+    pub const cl_accelerator_type_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")],
     };
-    pub static cl_addressing_mode: Group = Group {
+    pub const cl_addressing_mode: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2861,7 +2861,7 @@ mod groups {
             (0x1134, "CL_ADDRESS_MIRRORED_REPEAT"),
         ],
     };
-    pub static cl_altera_compiler_mode_mode: Group = Group {
+    pub const cl_altera_compiler_mode_mode: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -2871,7 +2871,7 @@ mod groups {
             (3, "CL_CONTEXT_COMPILER_MODE_PRELOADED_BINARY_ONLY_ALTERA"),
         ],
     };
-    pub static cl_arm_controlled_kernel_termination_reason: Group = Group {
+    pub const cl_arm_controlled_kernel_termination_reason: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2881,7 +2881,7 @@ mod groups {
             (3, "CL_COMMAND_TERMINATION_ERROR_ARM"),
         ],
     };
-    pub static cl_bool: Group = Group {
+    pub const cl_bool: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2891,12 +2891,12 @@ mod groups {
             (0, "CL_NON_BLOCKING"),
         ],
     };
-    pub static cl_buffer_create_type: Group = Group {
+    pub const cl_buffer_create_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0x1220, "CL_BUFFER_CREATE_TYPE_REGION")],
     };
-    pub static cl_build_status: Group = Group {
+    pub const cl_build_status: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -2906,7 +2906,7 @@ mod groups {
             (-3, "CL_BUILD_IN_PROGRESS"),
         ],
     };
-    pub static cl_channel_order: Group = Group {
+    pub const cl_channel_order: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2943,7 +2943,7 @@ mod groups {
             (0x10000007, "CL_BGR1_APPLE"),
         ],
     };
-    pub static cl_channel_type: Group = Group {
+    pub const cl_channel_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2977,7 +2977,7 @@ mod groups {
             (0x10000009, "CL_BIASED_HALF_APPLE"),
         ],
     };
-    pub static cl_command_buffer_flags_khr: Group = Group {
+    pub const cl_command_buffer_flags_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -2986,7 +2986,7 @@ mod groups {
             (4, "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR"),
         ],
     };
-    pub static cl_command_buffer_info_khr: Group = Group {
+    pub const cl_command_buffer_info_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -2998,7 +2998,7 @@ mod groups {
             (0x1299, "CL_COMMAND_BUFFER_CONTEXT_KHR"),
         ],
     };
-    pub static cl_command_buffer_properties_khr: Group = Group {
+    pub const cl_command_buffer_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3006,7 +3006,7 @@ mod groups {
             (0x12B7, "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR"),
         ],
     };
-    pub static cl_command_buffer_state_khr: Group = Group {
+    pub const cl_command_buffer_state_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3015,12 +3015,12 @@ mod groups {
             (2, "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR"),
         ],
     };
-    pub static cl_command_buffer_update_type_khr: Group = Group {
+    pub const cl_command_buffer_update_type_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR")],
     };
-    pub static cl_command_properties_khr: Group = Group {
+    pub const cl_command_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3028,7 +3028,7 @@ mod groups {
             (0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR"),
         ],
     };
-    pub static cl_command_queue_capabilities_intel: Group = Group {
+    pub const cl_command_queue_capabilities_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3051,7 +3051,7 @@ mod groups {
             (0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL"),
         ],
     };
-    pub static cl_command_queue_info: Group = Group {
+    pub const cl_command_queue_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3066,7 +3066,7 @@ mod groups {
             (0x418D, "CL_QUEUE_INDEX_INTEL"),
         ],
     };
-    pub static cl_command_queue_properties: Group = Group {
+    pub const cl_command_queue_properties: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3079,7 +3079,7 @@ mod groups {
             (0x80000000, "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL"),
         ],
     };
-    pub static cl_command_type: Group = Group {
+    pub const cl_command_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3155,7 +3155,7 @@ mod groups {
             (0x4082, "CL_COMMAND_MAKE_BUFFERS_RESIDENT_AMD"),
         ],
     };
-    pub static cl_context_info: Group = Group {
+    pub const cl_context_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3177,7 +3177,7 @@ mod groups {
             (0x40C2, "CL_CONTEXT_PERF_HINT_QCOM"),
         ],
     };
-    pub static cl_context_memory_initialize_khr: Group = Group {
+    pub const cl_context_memory_initialize_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3185,7 +3185,7 @@ mod groups {
             (2, "CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR"),
         ],
     };
-    pub static cl_context_properties: Group = Group {
+    pub const cl_context_properties: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -3219,7 +3219,7 @@ mod groups {
             (0x10000000, "CL_CONTEXT_PROPERTY_USE_CGL_SHAREGROUP_APPLE"),
         ],
     };
-    pub static cl_context_safety_properties_img: Group = Group {
+    pub const cl_context_safety_properties_img: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3227,7 +3227,7 @@ mod groups {
             (2, "CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG"),
         ],
     };
-    pub static cl_d3d10_device_set_khr: Group = Group {
+    pub const cl_d3d10_device_set_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3235,7 +3235,7 @@ mod groups {
             (0x4013, "CL_ALL_DEVICES_FOR_D3D10_KHR"),
         ],
     };
-    pub static cl_d3d10_device_source_khr: Group = Group {
+    pub const cl_d3d10_device_source_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3243,7 +3243,7 @@ mod groups {
             (0x4011, "CL_D3D10_DXGI_ADAPTER_KHR"),
         ],
     };
-    pub static cl_d3d11_device_set_khr: Group = Group {
+    pub const cl_d3d11_device_set_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3251,7 +3251,7 @@ mod groups {
             (0x401C, "CL_ALL_DEVICES_FOR_D3D11_KHR"),
         ],
     };
-    pub static cl_d3d11_device_source_khr: Group = Group {
+    pub const cl_d3d11_device_source_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3259,7 +3259,7 @@ mod groups {
             (0x401A, "CL_D3D11_DXGI_ADAPTER_KHR"),
         ],
     };
-    pub static cl_device_affinity_domain: Group = Group {
+    pub const cl_device_affinity_domain: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3271,7 +3271,7 @@ mod groups {
             (0x20, "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE"),
         ],
     };
-    pub static cl_device_atomic_capabilities: Group = Group {
+    pub const cl_device_atomic_capabilities: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3284,7 +3284,7 @@ mod groups {
             (0x40, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES"),
         ],
     };
-    pub static cl_device_command_buffer_capabilities_khr: Group = Group {
+    pub const cl_device_command_buffer_capabilities_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3294,7 +3294,7 @@ mod groups {
             (0x10, "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR"),
         ],
     };
-    pub static cl_device_controlled_termination_capabilities_arm: Group = Group {
+    pub const cl_device_controlled_termination_capabilities_arm: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3303,7 +3303,7 @@ mod groups {
             (4, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM"),
         ],
     };
-    pub static cl_device_device_enqueue_capabilities: Group = Group {
+    pub const cl_device_device_enqueue_capabilities: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3311,12 +3311,12 @@ mod groups {
             (2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT"),
         ],
     };
-    pub static cl_device_exec_capabilities: Group = Group {
+    pub const cl_device_exec_capabilities: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(1, "CL_EXEC_KERNEL"), (2, "CL_EXEC_NATIVE_KERNEL")],
     };
-    pub static cl_device_feature_capabilities_intel: Group = Group {
+    pub const cl_device_feature_capabilities_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3324,7 +3324,7 @@ mod groups {
             (2, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL"),
         ],
     };
-    pub static cl_device_fp_atomic_capabilities_ext: Group = Group {
+    pub const cl_device_fp_atomic_capabilities_ext: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3336,7 +3336,7 @@ mod groups {
             (0x40000, "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
         ],
     };
-    pub static cl_device_fp_config: Group = Group {
+    pub const cl_device_fp_config: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3350,7 +3350,7 @@ mod groups {
             (0x80, "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT"),
         ],
     };
-    pub static cl_device_info: Group = Group {
+    pub const cl_device_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3604,7 +3604,7 @@ mod groups {
             (0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV"),
         ],
     };
-    pub static cl_device_integer_dot_product_capabilities: Group = Group {
+    pub const cl_device_integer_dot_product_capabilities: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3612,7 +3612,7 @@ mod groups {
             (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT"),
         ],
     };
-    pub static cl_device_integer_dot_product_capabilities_khr: Group = Group {
+    pub const cl_device_integer_dot_product_capabilities_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3620,7 +3620,7 @@ mod groups {
             (2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR"),
         ],
     };
-    pub static cl_device_kernel_clock_capabilities_khr: Group = Group {
+    pub const cl_device_kernel_clock_capabilities_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3629,17 +3629,17 @@ mod groups {
             (4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR"),
         ],
     };
-    pub static cl_device_local_mem_type: Group = Group {
+    pub const cl_device_local_mem_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_NONE"), (1, "CL_LOCAL"), (2, "CL_GLOBAL")],
     };
-    pub static cl_device_mem_cache_type: Group = Group {
+    pub const cl_device_mem_cache_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_NONE"), (1, "CL_READ_ONLY_CACHE"), (2, "CL_READ_WRITE_CACHE")],
     };
-    pub static cl_device_partition_property: Group = Group {
+    pub const cl_device_partition_property: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -3651,7 +3651,7 @@ mod groups {
             (0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL"),
         ],
     };
-    pub static cl_device_partition_property_ext: Group = Group {
+    pub const cl_device_partition_property_ext: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3670,7 +3670,7 @@ mod groups {
             (0x4053, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT"),
         ],
     };
-    pub static cl_device_scheduling_controls_capabilities_arm: Group = Group {
+    pub const cl_device_scheduling_controls_capabilities_arm: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3684,7 +3684,7 @@ mod groups {
             (0x80, "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM"),
         ],
     };
-    pub static cl_device_scheduling_controls_capabilities_img: Group = Group {
+    pub const cl_device_scheduling_controls_capabilities_img: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3697,7 +3697,7 @@ mod groups {
             (0x400, "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG"),
         ],
     };
-    pub static cl_device_svm_capabilities: Group = Group {
+    pub const cl_device_svm_capabilities: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3707,7 +3707,7 @@ mod groups {
             (8, "CL_DEVICE_SVM_ATOMICS"),
         ],
     };
-    pub static cl_device_svm_capabilities_arm: Group = Group {
+    pub const cl_device_svm_capabilities_arm: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3717,17 +3717,17 @@ mod groups {
             (8, "CL_DEVICE_SVM_ATOMICS_ARM"),
         ],
     };
-    pub static cl_device_terminate_capability_khr: Group = Group {
+    pub const cl_device_terminate_capability_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")],
     };
-    pub static cl_device_topology_amd_type: Group = Group {
+    pub const cl_device_topology_amd_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(1, "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD")],
     };
-    pub static cl_device_type: Group = Group {
+    pub const cl_device_type: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3740,7 +3740,7 @@ mod groups {
             (0x100000000, "CL_DEVICE_TYPE_RESERVED0_QCOM"),
         ],
     };
-    pub static cl_device_unified_shared_memory_capabilities_intel: Group = Group {
+    pub const cl_device_unified_shared_memory_capabilities_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3750,7 +3750,7 @@ mod groups {
             (8, "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL"),
         ],
     };
-    pub static cl_diagnostic_verbose_level_intel: Group = Group {
+    pub const cl_diagnostic_verbose_level_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -3760,7 +3760,7 @@ mod groups {
             (4, "CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL"),
         ],
     };
-    pub static cl_dx9_device_set_intel: Group = Group {
+    pub const cl_dx9_device_set_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3768,7 +3768,7 @@ mod groups {
             (0x4025, "CL_ALL_DEVICES_FOR_DX9_INTEL"),
         ],
     };
-    pub static cl_dx9_device_source_intel: Group = Group {
+    pub const cl_dx9_device_source_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3777,7 +3777,7 @@ mod groups {
             (0x4071, "CL_DXVA_DEVICE_INTEL"),
         ],
     };
-    pub static cl_dx9_media_adapter_set_khr: Group = Group {
+    pub const cl_dx9_media_adapter_set_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3785,7 +3785,7 @@ mod groups {
             (0x2024, "CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR"),
         ],
     };
-    pub static cl_dx9_media_adapter_type_khr: Group = Group {
+    pub const cl_dx9_media_adapter_type_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3794,12 +3794,12 @@ mod groups {
             (0x2022, "CL_ADAPTER_DXVA_KHR"),
         ],
     };
-    pub static cl_egl_image_properties_khr: Group = Group {
+    pub const cl_egl_image_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[(0x4107, "CL_EGL_YUV_PLANE_INTEL")],
     };
-    pub static cl_event_info: Group = Group {
+    pub const cl_event_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3811,7 +3811,7 @@ mod groups {
             (0x41ED, "CL_EVENT_COMMAND_TERMINATION_REASON_ARM"),
         ],
     };
-    pub static cl_external_memory_handle_type_khr: Group = Group {
+    pub const cl_external_memory_handle_type_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3823,7 +3823,7 @@ mod groups {
             (0x2070, "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR"),
         ],
     };
-    pub static cl_external_semaphore_handle_type_khr: Group = Group {
+    pub const cl_external_semaphore_handle_type_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3835,12 +3835,12 @@ mod groups {
             (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
         ],
     };
-    pub static cl_filter_mode: Group = Group {
+    pub const cl_filter_mode: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0x1140, "CL_FILTER_NEAREST"), (0x1141, "CL_FILTER_LINEAR")],
     };
-    pub static cl_gl_context_info: Group = Group {
+    pub const cl_gl_context_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3848,7 +3848,7 @@ mod groups {
             (0x2007, "CL_DEVICES_FOR_GL_CONTEXT_KHR"),
         ],
     };
-    pub static cl_gl_object_type: Group = Group {
+    pub const cl_gl_object_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3862,7 +3862,7 @@ mod groups {
             (0x2011, "CL_GL_OBJECT_TEXTURE_BUFFER"),
         ],
     };
-    pub static cl_gl_platform_info: Group = Group {
+    pub const cl_gl_platform_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3870,7 +3870,7 @@ mod groups {
             (0x10000003, "CL_CGL_DEVICES_FOR_SUPPORTED_VIRTUAL_SCREENS_APPLE"),
         ],
     };
-    pub static cl_gl_texture_info: Group = Group {
+    pub const cl_gl_texture_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3879,7 +3879,7 @@ mod groups {
             (0x2012, "CL_GL_NUM_SAMPLES"),
         ],
     };
-    pub static cl_icdl_info: Group = Group {
+    pub const cl_icdl_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3889,7 +3889,7 @@ mod groups {
             (4, "CL_ICDL_VENDOR"),
         ],
     };
-    pub static cl_image_info: Group = Group {
+    pub const cl_image_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3912,7 +3912,7 @@ mod groups {
             (0x4107, "CL_EGL_YUV_PLANE_INTEL"),
         ],
     };
-    pub static cl_image_pitch_info_qcom: Group = Group {
+    pub const cl_image_pitch_info_qcom: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3922,7 +3922,7 @@ mod groups {
             (0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM"),
         ],
     };
-    pub static cl_image_requirements_info_ext: Group = Group {
+    pub const cl_image_requirements_info_ext: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -3936,7 +3936,7 @@ mod groups {
             (0x12B6, "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT"),
         ],
     };
-    pub static cl_import_properties_arm: Group = Group {
+    pub const cl_import_properties_arm: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -3950,7 +3950,7 @@ mod groups {
             (0x41F0, "CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM"),
         ],
     };
-    pub static cl_int_execution_status: Group = Group {
+    pub const cl_int_execution_status: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -4075,7 +4075,7 @@ mod groups {
             (-1000, "CL_INVALID_GL_CONTEXT_APPLE"),
         ],
     };
-    pub static cl_int: Group = Group {
+    pub const cl_int: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -4197,7 +4197,7 @@ mod groups {
             (-1000, "CL_INVALID_GL_CONTEXT_APPLE"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4206,7 +4206,7 @@ mod groups {
             (3, "CL_ME_BIDIRECTION_INPUT_MODE_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_cl_motion_detect_desc_intel_2: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4217,7 +4217,7 @@ mod groups {
             (0x30, "CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_device_me_version: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_device_me_version: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4226,7 +4226,7 @@ mod groups {
             (2, "CL_ME_VERSION_ADVANCED_VER_2_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_flags: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_flags: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4234,7 +4234,7 @@ mod groups {
             (2, "CL_ME_LUMA_INTRA_PREDICT_ENABLED_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_chroma_block: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4244,7 +4244,7 @@ mod groups {
             (3, "CL_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_intra_search_prediction_modes_buffer_luma_block: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4260,7 +4260,7 @@ mod groups {
             (8, "CL_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_search_cost_penalty: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_search_cost_penalty: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4270,7 +4270,7 @@ mod groups {
             (3, "CL_ME_COST_PENALTY_HIGH_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_search_cost_precision: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_search_cost_precision: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4280,7 +4280,7 @@ mod groups {
             (3, "CL_ME_COST_PRECISION_DPEL_INTEL"),
         ],
     };
-    pub static cl_intel_advanced_motion_estimation_skip_block_type: Group = Group {
+    pub const cl_intel_advanced_motion_estimation_skip_block_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4288,7 +4288,7 @@ mod groups {
             (4, "CL_ME_SKIP_BLOCK_TYPE_8x8_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_adjust: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_adjust: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4296,7 +4296,7 @@ mod groups {
             (2, "CL_AVC_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_border: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_border: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4306,7 +4306,7 @@ mod groups {
             (8, "CL_AVC_ME_BORDER_REACHED_BOTTOM_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_chroma_predictor: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_chroma_predictor: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4316,7 +4316,7 @@ mod groups {
             (3, "CL_AVC_ME_CHROMA_PREDICTOR_MODE_PLANE_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_cost_precision: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_cost_precision: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4326,7 +4326,7 @@ mod groups {
             (3, "CL_AVC_ME_COST_PRECISION_DPEL_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_frame_dir: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_frame_dir: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4335,7 +4335,7 @@ mod groups {
             (3, "CL_AVC_ME_FRAME_DUAL_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_intra: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_intra: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4344,7 +4344,7 @@ mod groups {
             (2, "CL_AVC_ME_INTRA_4x4_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_intra_luma: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_intra_luma: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4353,7 +4353,7 @@ mod groups {
             (3, "CL_AVC_ME_INTRA_LUMA_PARTITION_MASK_4x4_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_intra_neighbor: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_intra_neighbor: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4363,7 +4363,7 @@ mod groups {
             (4, "CL_AVC_ME_INTRA_NEIGHBOR_UPPER_LEFT_MASK_ENABLE_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_luma_predictor: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_luma_predictor: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4379,7 +4379,7 @@ mod groups {
             (8, "CL_AVC_ME_LUMA_PREDICTOR_MODE_HORIZONTAL_UP_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_major: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_major: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4389,7 +4389,7 @@ mod groups {
             (3, "CL_AVC_ME_MAJOR_8x8_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_major_dir: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_major_dir: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4398,7 +4398,7 @@ mod groups {
             (2, "CL_AVC_ME_MAJOR_BIDIRECTIONAL_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_minor: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_minor: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4408,7 +4408,7 @@ mod groups {
             (3, "CL_AVC_ME_MINOR_4x4_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_partition: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_partition: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4422,7 +4422,7 @@ mod groups {
             (0x3F, "CL_AVC_ME_PARTITION_MASK_4x4_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_scan_dir: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_scan_dir: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4430,7 +4430,7 @@ mod groups {
             (1, "CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_skip: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_skip: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4438,7 +4438,7 @@ mod groups {
             (0x4000, "CL_AVC_ME_SKIP_BLOCK_PARTITION_8x8_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_skip_block_based: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_skip_block_based: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4446,7 +4446,7 @@ mod groups {
             (0x80, "CL_AVC_ME_BLOCK_BASED_SKIP_8x8_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_skip_dir: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_skip_dir: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4466,7 +4466,7 @@ mod groups {
             (0x80000000, "CL_AVC_ME_SKIP_BLOCK_8x8_3_BACKWARD_ENABLE_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_slice: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_slice: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4475,7 +4475,7 @@ mod groups {
             (2, "CL_AVC_ME_SLICE_TYPE_INTRA_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_subpixel: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_subpixel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4484,12 +4484,12 @@ mod groups {
             (3, "CL_AVC_ME_SUBPIXEL_MODE_QPEL_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_version: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_version: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_AVC_ME_VERSION_0_INTEL"), (1, "CL_AVC_ME_VERSION_1_INTEL")],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_weight: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_weight: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4500,7 +4500,7 @@ mod groups {
             (0x30, "CL_AVC_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL"),
         ],
     };
-    pub static cl_intel_device_side_avc_motion_estimation_window: Group = Group {
+    pub const cl_intel_device_side_avc_motion_estimation_window: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4518,7 +4518,7 @@ mod groups {
             (0xA, "CL_AVC_ME_SEARCH_WINDOW_2x2_RADIUS_INTEL"),
         ],
     };
-    pub static cl_kernel_arg_access_qualifier: Group = Group {
+    pub const cl_kernel_arg_access_qualifier: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4528,7 +4528,7 @@ mod groups {
             (0x11A3, "CL_KERNEL_ARG_ACCESS_NONE"),
         ],
     };
-    pub static cl_kernel_arg_address_qualifier: Group = Group {
+    pub const cl_kernel_arg_address_qualifier: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4538,7 +4538,7 @@ mod groups {
             (0x119E, "CL_KERNEL_ARG_ADDRESS_PRIVATE"),
         ],
     };
-    pub static cl_kernel_arg_info: Group = Group {
+    pub const cl_kernel_arg_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4550,7 +4550,7 @@ mod groups {
             (0x4210, "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL"),
         ],
     };
-    pub static cl_kernel_arg_type_qualifier: Group = Group {
+    pub const cl_kernel_arg_type_qualifier: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4561,7 +4561,7 @@ mod groups {
             (8, "CL_KERNEL_ARG_TYPE_PIPE"),
         ],
     };
-    pub static cl_kernel_exec_info: Group = Group {
+    pub const cl_kernel_exec_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4579,7 +4579,7 @@ mod groups {
             (0x5002, "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT"),
         ],
     };
-    pub static cl_kernel_exec_info_arm: Group = Group {
+    pub const cl_kernel_exec_info_arm: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4587,7 +4587,7 @@ mod groups {
             (0x40B9, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM"),
         ],
     };
-    pub static cl_kernel_info: Group = Group {
+    pub const cl_kernel_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4600,7 +4600,7 @@ mod groups {
             (0x41E9, "CL_KERNEL_MAX_WARP_COUNT_ARM"),
         ],
     };
-    pub static cl_kernel_sub_group_info: Group = Group {
+    pub const cl_kernel_sub_group_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4614,7 +4614,7 @@ mod groups {
             (0x410A, "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL"),
         ],
     };
-    pub static cl_kernel_work_group_info: Group = Group {
+    pub const cl_kernel_work_group_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4628,7 +4628,7 @@ mod groups {
             (0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL"),
         ],
     };
-    pub static cl_khronos_vendor_id: Group = Group {
+    pub const cl_khronos_vendor_id: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4636,22 +4636,22 @@ mod groups {
             (0x10006, "CL_KHRONOS_VENDOR_ID_POCL"),
         ],
     };
-    pub static cl_layer_api_version: Group = Group {
+    pub const cl_layer_api_version: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0x64, "CL_LAYER_API_VERSION_100")],
     };
-    pub static cl_layer_info: Group = Group {
+    pub const cl_layer_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0x4240, "CL_LAYER_API_VERSION"), (0x4241, "CL_LAYER_NAME")],
     };
-    pub static cl_layer_properties: Group = Group {
+    pub const cl_layer_properties: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_LAYER_PROPERTIES_LIST_END")],
     };
-    pub static cl_map_flags: Group = Group {
+    pub const cl_map_flags: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4660,7 +4660,7 @@ mod groups {
             (4, "CL_MAP_WRITE_INVALIDATE_REGION"),
         ],
     };
-    pub static cl_mem_alloc_flags_img: Group = Group {
+    pub const cl_mem_alloc_flags_img: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4672,7 +4672,7 @@ mod groups {
             (0x20, "CL_MEM_ALLOC_GPU_PRIVATE_IMG"),
         ],
     };
-    pub static cl_mem_alloc_flags_intel: Group = Group {
+    pub const cl_mem_alloc_flags_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4681,7 +4681,7 @@ mod groups {
             (4, "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL"),
         ],
     };
-    pub static cl_mem_ext_host_ptr_allocation_type: Group = Group {
+    pub const cl_mem_ext_host_ptr_allocation_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4689,7 +4689,7 @@ mod groups {
             (0x40C6, "CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM"),
         ],
     };
-    pub static cl_mem_ext_host_ptr_host_cache_policy: Group = Group {
+    pub const cl_mem_ext_host_ptr_host_cache_policy: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4700,7 +4700,7 @@ mod groups {
             (0x40A9, "CL_MEM_HOST_IOCOHERENT_QCOM"),
         ],
     };
-    pub static cl_mem_flags: Group = Group {
+    pub const cl_mem_flags: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4741,17 +4741,17 @@ mod groups {
             (0x800000, "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL"),
         ],
     };
-    pub static cl_mem_flags_NV: Group = Group {
+    pub const cl_mem_flags_NV: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(1, "CL_MEM_LOCATION_HOST_NV"), (2, "CL_MEM_PINNED_NV")],
     };
-    pub static cl_mem_flags_intel: Group = Group {
+    pub const cl_mem_flags_intel: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(0x800000, "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL")],
     };
-    pub static cl_mem_info: Group = Group {
+    pub const cl_mem_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4777,7 +4777,7 @@ mod groups {
             (0x5001, "CL_MEM_DEVICE_ADDRESS_EXT"),
         ],
     };
-    pub static cl_mem_info_intel: Group = Group {
+    pub const cl_mem_info_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4789,7 +4789,7 @@ mod groups {
             (0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL"),
         ],
     };
-    pub static cl_mem_migration_flags: Group = Group {
+    pub const cl_mem_migration_flags: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4797,12 +4797,12 @@ mod groups {
             (2, "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED"),
         ],
     };
-    pub static cl_mem_migration_flags_ext: Group = Group {
+    pub const cl_mem_migration_flags_ext: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(1, "CL_MIGRATE_MEM_OBJECT_HOST_EXT")],
     };
-    pub static cl_mem_object_type: Group = Group {
+    pub const cl_mem_object_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4816,7 +4816,7 @@ mod groups {
             (0x10F7, "CL_MEM_OBJECT_PIPE"),
         ],
     };
-    pub static cl_mem_properties: Group = Group {
+    pub const cl_mem_properties: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4835,7 +4835,7 @@ mod groups {
             (0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"),
         ],
     };
-    pub static cl_mem_properties_intel: Group = Group {
+    pub const cl_mem_properties_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4846,12 +4846,12 @@ mod groups {
             (0x10001, "CL_MEM_FLAGS_INTEL"),
         ],
     };
-    pub static cl_mipmap_filter_mode_img: Group = Group {
+    pub const cl_mipmap_filter_mode_img: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0, "CL_MIPMAP_FILTER_ANY_IMG"), (1, "CL_MIPMAP_FILTER_BOX_IMG")],
     };
-    pub static cl_motion_estimation_desc_intel_mb_block_type: Group = Group {
+    pub const cl_motion_estimation_desc_intel_mb_block_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4860,7 +4860,7 @@ mod groups {
             (2, "CL_ME_MB_TYPE_4x4_INTEL"),
         ],
     };
-    pub static cl_motion_estimation_desc_intel_sad_adjust_mode: Group = Group {
+    pub const cl_motion_estimation_desc_intel_sad_adjust_mode: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4868,7 +4868,7 @@ mod groups {
             (1, "CL_ME_SAD_ADJUST_MODE_HAAR_INTEL"),
         ],
     };
-    pub static cl_motion_estimation_desc_intel_search_path_type: Group = Group {
+    pub const cl_motion_estimation_desc_intel_search_path_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4877,7 +4877,7 @@ mod groups {
             (5, "CL_ME_SEARCH_PATH_RADIUS_16_12_INTEL"),
         ],
     };
-    pub static cl_motion_estimation_desc_intel_subpixel_mode: Group = Group {
+    pub const cl_motion_estimation_desc_intel_subpixel_mode: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4886,7 +4886,7 @@ mod groups {
             (2, "CL_ME_SUBPIXEL_MODE_QPEL_INTEL"),
         ],
     };
-    pub static cl_mutable_command_info_khr: Group = Group {
+    pub const cl_mutable_command_info_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4901,12 +4901,12 @@ mod groups {
             (0x12AD, "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR"),
         ],
     };
-    pub static cl_mutable_dispatch_asserts_khr: Group = Group {
+    pub const cl_mutable_dispatch_asserts_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[(1, "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR")],
     };
-    pub static cl_mutable_dispatch_fields_khr: Group = Group {
+    pub const cl_mutable_dispatch_fields_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4917,7 +4917,7 @@ mod groups {
             (0x10, "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR"),
         ],
     };
-    pub static cl_perf_hint_qcom: Group = Group {
+    pub const cl_perf_hint_qcom: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4926,7 +4926,7 @@ mod groups {
             (0x40C5, "CL_PERF_HINT_LOW_QCOM"),
         ],
     };
-    pub static cl_pipe_info: Group = Group {
+    pub const cl_pipe_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4935,7 +4935,7 @@ mod groups {
             (0x1122, "CL_PIPE_PROPERTIES"),
         ],
     };
-    pub static cl_platform_command_buffer_capabilities_khr: Group = Group {
+    pub const cl_platform_command_buffer_capabilities_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -4944,7 +4944,7 @@ mod groups {
             (4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR"),
         ],
     };
-    pub static cl_platform_info: Group = Group {
+    pub const cl_platform_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4968,7 +4968,7 @@ mod groups {
             (0x2044, "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR"),
         ],
     };
-    pub static cl_profiling_info: Group = Group {
+    pub const cl_profiling_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4979,7 +4979,7 @@ mod groups {
             (0x1284, "CL_PROFILING_COMMAND_COMPLETE"),
         ],
     };
-    pub static cl_program_binary_type: Group = Group {
+    pub const cl_program_binary_type: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -4990,7 +4990,7 @@ mod groups {
             (0x40E1, "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE"),
         ],
     };
-    pub static cl_program_build_info: Group = Group {
+    pub const cl_program_build_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5001,7 +5001,7 @@ mod groups {
             (0x1185, "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE"),
         ],
     };
-    pub static cl_program_info: Group = Group {
+    pub const cl_program_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5024,7 +5024,7 @@ mod groups {
             (0x10000005, "CL_PROGRAM_KERNEL_NAMES_APPLE"),
         ],
     };
-    pub static cl_queue_priority_khr: Group = Group {
+    pub const cl_queue_priority_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5033,7 +5033,7 @@ mod groups {
             (4, "CL_QUEUE_PRIORITY_LOW_KHR"),
         ],
     };
-    pub static cl_queue_properties: Group = Group {
+    pub const cl_queue_properties: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5076,7 +5076,7 @@ mod groups {
             (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
         ],
     };
-    pub static cl_queue_properties_APPLE: Group = Group {
+    pub const cl_queue_properties_APPLE: &Group = &Group {
         is_bits: false,
         is_signed: true,
         members: &[
@@ -5087,7 +5087,7 @@ mod groups {
             (0x10000016, "CL_QUEUE_PRIORITY_DEFAULT_APPLE"),
         ],
     };
-    pub static cl_queue_properties_khr: Group = Group {
+    pub const cl_queue_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5130,7 +5130,7 @@ mod groups {
             (0x422B, "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG"),
         ],
     };
-    pub static cl_queue_throttle_khr: Group = Group {
+    pub const cl_queue_throttle_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5139,7 +5139,7 @@ mod groups {
             (4, "CL_QUEUE_THROTTLE_LOW_KHR"),
         ],
     };
-    pub static cl_sampler_info: Group = Group {
+    pub const cl_sampler_info: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5154,7 +5154,7 @@ mod groups {
             (0x1158, "CL_SAMPLER_PROPERTIES"),
         ],
     };
-    pub static cl_sampler_properties: Group = Group {
+    pub const cl_sampler_properties: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5169,7 +5169,7 @@ mod groups {
             (0x1157, "CL_SAMPLER_LOD_MAX_KHR"),
         ],
     };
-    pub static cl_semaphore_info_khr: Group = Group {
+    pub const cl_semaphore_info_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5183,7 +5183,7 @@ mod groups {
             (0x2054, "CL_SEMAPHORE_EXPORTABLE_KHR"),
         ],
     };
-    pub static cl_semaphore_properties_khr: Group = Group {
+    pub const cl_semaphore_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5200,12 +5200,12 @@ mod groups {
             (0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"),
         ],
     };
-    pub static cl_semaphore_type_khr: Group = Group {
+    pub const cl_semaphore_type_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(1, "CL_SEMAPHORE_TYPE_BINARY_KHR")],
     };
-    pub static cl_svm_alloc_access_flags_khr: Group = Group {
+    pub const cl_svm_alloc_access_flags_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -5215,7 +5215,7 @@ mod groups {
             (0x200, "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR"),
         ],
     };
-    pub static cl_svm_alloc_properties_khr: Group = Group {
+    pub const cl_svm_alloc_properties_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5226,7 +5226,7 @@ mod groups {
             (0x4221, "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG"),
         ],
     };
-    pub static cl_svm_capabilities_khr: Group = Group {
+    pub const cl_svm_capabilities_khr: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -5253,7 +5253,7 @@ mod groups {
             (0x7FDB, "CL_SVM_TYPE_MACRO_SYSTEM_KHR"),
         ],
     };
-    pub static cl_svm_mem_flags: Group = Group {
+    pub const cl_svm_mem_flags: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -5265,7 +5265,7 @@ mod groups {
             (0x800000, "CL_MEM_ALLOW_UNRESTRICTED_SIZE_INTEL"),
         ],
     };
-    pub static cl_svm_mem_flags_arm: Group = Group {
+    pub const cl_svm_mem_flags_arm: &Group = &Group {
         is_bits: true,
         is_signed: false,
         members: &[
@@ -5276,7 +5276,7 @@ mod groups {
             (0x800, "CL_MEM_SVM_ATOMICS_ARM"),
         ],
     };
-    pub static cl_svm_pointer_info_khr: Group = Group {
+    pub const cl_svm_pointer_info_khr: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5289,7 +5289,7 @@ mod groups {
             (0x419D, "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR"),
         ],
     };
-    pub static cl_unified_shared_memory_type_intel: Group = Group {
+    pub const cl_unified_shared_memory_type_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5299,7 +5299,7 @@ mod groups {
             (0x4199, "CL_MEM_TYPE_SHARED_INTEL"),
         ],
     };
-    pub static cl_va_api_device_set_intel: Group = Group {
+    pub const cl_va_api_device_set_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[
@@ -5307,7 +5307,7 @@ mod groups {
             (0x4096, "CL_ALL_DEVICES_FOR_VA_API_INTEL"),
         ],
     };
-    pub static cl_va_api_device_source_intel: Group = Group {
+    pub const cl_va_api_device_source_intel: &Group = &Group {
         is_bits: false,
         is_signed: false,
         members: &[(0x4094, "CL_VA_API_DISPLAY_INTEL")],

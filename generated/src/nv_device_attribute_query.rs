@@ -40,7 +40,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The first number of the GPU's CUDA compute capability\: 8 for 8.6.
     ///

@@ -267,7 +267,8 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    use super::*;
+    #[allow(unused_imports)]
+    use crate::{properties, query, support::prelude::*, sys};
 
     /// The distance from one row to the next, in bytes. It is the pitch given at creation, or
     /// else the width times the size of a pixel.

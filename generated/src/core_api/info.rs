@@ -4,7 +4,8 @@
 
 #![allow(non_upper_case_globals)]
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
 /// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
 /// the subset for small devices.

@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 1.0.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Lists the platforms, which are the OpenCL implementations that can be used here.
     ///
     /// Calls

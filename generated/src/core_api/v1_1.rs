@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 1.1.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Creates a buffer that is a view of part of another. The two share their memory, and
     /// nothing is copied.
     ///

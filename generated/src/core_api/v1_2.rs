@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 1.2.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Splits a device into sub-devices that have no compute unit in common. Each can be used
     /// like any other device.
     ///

@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 2.0.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Creates a queue that sends commands to one device. They run in the order in which they
     /// were enqueued, unless a property says otherwise.
     ///

@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 2.2.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
     /// later builds. A constant that is not set keeps its default.
     ///

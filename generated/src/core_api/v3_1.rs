@@ -2,9 +2,10 @@
 
 //! The wrappers of OpenCL 3.1.
 
-use super::*;
+#[allow(unused_imports)]
+use crate::{properties, query, support::prelude::*, sys};
 
-impl Functions {
+impl super::Functions {
     /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
     /// one, with these arguments and this range.
     ///

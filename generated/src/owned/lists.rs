@@ -22,7 +22,10 @@ impl CommandProperties {
         self,
         value: MutableDispatchFieldsKhr,
     ) -> Self {
-        self.change(|words| words.mutable_dispatch_updatable_fields_khr(value.as_raw()))
+        Self {
+            words: self.words.mutable_dispatch_updatable_fields_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// Promises about how this one kernel launch will be updated. Breaking one is undefined
@@ -43,7 +46,11 @@ impl CommandProperties {
         self,
         value: MutableDispatchAssertsKhr,
     ) -> Self {
-        self.foreign().change(|words| words.mutable_dispatch_asserts_khr(value.as_raw()))
+        Self {
+            words: self.words.mutable_dispatch_asserts_khr(value.as_raw()),
+            ..self
+        }
+            .foreign()
     }
 }
 
@@ -60,7 +67,10 @@ impl CommandBufferProperties {
     #[inline]
     #[must_use]
     pub fn flags_khr(self, value: CommandBufferFlagsKhr) -> Self {
-        self.change(|words| words.flags_khr(value.as_raw()))
+        Self {
+            words: self.words.flags_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// Promises about how any kernel launch in the command buffer will be updated. Breaking
@@ -82,7 +92,11 @@ impl CommandBufferProperties {
         self,
         value: MutableDispatchAssertsKhr,
     ) -> Self {
-        self.foreign().change(|words| words.mutable_dispatch_asserts_khr(value.as_raw()))
+        Self {
+            words: self.words.mutable_dispatch_asserts_khr(value.as_raw()),
+            ..self
+        }
+            .foreign()
     }
 }
 
@@ -98,7 +112,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn platform(self, value: &Platform) -> Self {
-        self.holding([&value.0]).change(|words| words.platform(value.as_raw()))
+        Self {
+            words: self.words.platform(value.as_raw()),
+            ..self
+        }
+            .holding([&value.0])
     }
 
     /// Whether the application, and not the driver, synchronises OpenCL with other APIs that
@@ -116,7 +134,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn interop_user_sync(self, value: bool) -> Self {
-        self.foreign().change(|words| words.interop_user_sync(value))
+        Self {
+            words: self.words.interop_user_sync(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The OpenGL context whose objects the new context can share. Its display or device
@@ -135,7 +157,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn gl_context_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.gl_context_khr(value))
+        Self {
+            words: self.words.gl_context_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `EGLDisplay` of the OpenGL context to share with, if EGL created that context.
@@ -153,7 +179,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn egl_display_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.egl_display_khr(value))
+        Self {
+            words: self.words.egl_display_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The X display of the OpenGL context to share with, if GLX created that context.
@@ -171,7 +201,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn glx_display_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.glx_display_khr(value))
+        Self {
+            words: self.words.glx_display_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The Windows device context (`HDC`) of the OpenGL context to share with, if WGL created
@@ -190,7 +224,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn wgl_hdc_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.wgl_hdc_khr(value))
+        Self {
+            words: self.words.wgl_hdc_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// On macOS, the CGL share group whose OpenGL objects the context can share. It takes the
@@ -209,7 +247,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn cgl_sharegroup_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.cgl_sharegroup_khr(value))
+        Self {
+            words: self.words.cgl_sharegroup_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDirect3DDevice9` whose surfaces the context can share.
@@ -227,7 +269,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn adapter_d3d9_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.adapter_d3d9_khr(value))
+        Self {
+            words: self.words.adapter_d3d9_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDirect3DDevice9Ex` whose surfaces the context can share.
@@ -245,7 +291,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn adapter_d3d9ex_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.adapter_d3d9ex_khr(value))
+        Self {
+            words: self.words.adapter_d3d9ex_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDXVAHD_Device` whose surfaces the context can share.
@@ -263,7 +313,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn adapter_dxva_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.adapter_dxva_khr(value))
+        Self {
+            words: self.words.adapter_dxva_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Which kinds of memory, local or private, are zeroed before a kernel of this context
@@ -274,7 +328,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn memory_initialize_khr(self, value: ContextMemoryInitializeKhr) -> Self {
-        self.change(|words| words.memory_initialize_khr(value.as_raw()))
+        Self {
+            words: self.words.memory_initialize_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// Whether `clTerminateContextKHR` may be used on the context. By default it may not.
@@ -284,7 +341,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn terminate_khr(self, value: bool) -> Self {
-        self.change(|words| words.terminate_khr(value))
+        Self {
+            words: self.words.terminate_khr(value),
+            ..self
+        }
     }
 
     /// The `ID3D10Device` whose buffers and textures the context can share.
@@ -302,7 +362,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn d3d10_device_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.d3d10_device_khr(value))
+        Self {
+            words: self.words.d3d10_device_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `ID3D11Device` whose buffers and textures the context can share.
@@ -320,7 +384,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn d3d11_device_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.d3d11_device_khr(value))
+        Self {
+            words: self.words.d3d11_device_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDirect3DDevice9` whose surfaces the context can share. The context holds a
@@ -339,7 +407,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn d3d9_device_intel(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.d3d9_device_intel(value))
+        Self {
+            words: self.words.d3d9_device_intel(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDirect3DDevice9Ex` whose surfaces the context can share. The context holds a
@@ -358,7 +430,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn d3d9ex_device_intel(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.d3d9ex_device_intel(value))
+        Self {
+            words: self.words.d3d9ex_device_intel(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `IDXVAHD_Device` whose surfaces the context can share. The context holds a
@@ -377,7 +453,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn dxva_device_intel(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.dxva_device_intel(value))
+        Self {
+            words: self.words.dxva_device_intel(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The `VADisplay` whose surfaces the context can share. Without it, the context can share
@@ -396,7 +476,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn va_api_display_intel(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.va_api_display_intel(value))
+        Self {
+            words: self.words.va_api_display_intel(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// The function that gets the text from kernels' `printf`, with its length and whether
@@ -424,7 +508,11 @@ impl ContextProperties {
             user_data: *mut c_void,
         ),
     ) -> Self {
-        self.foreign().change(|words| words.printf_callback_arm(value))
+        Self {
+            words: self.words.printf_callback_arm(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// How much room each device of the context has for its kernels' `printf` output, in
@@ -435,7 +523,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn printf_buffersize_arm(self, value: usize) -> Self {
-        self.change(|words| words.printf_buffersize_arm(value))
+        Self {
+            words: self.words.printf_buffersize_arm(value),
+            ..self
+        }
     }
 
     /// Whether a context's devices favour speed, favour low power, or balance the two.
@@ -446,7 +537,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn perf_hint_qcom(self, value: PerfHintQcom) -> Self {
-        self.change(|words| words.perf_hint_qcom(value.as_raw()))
+        Self {
+            words: self.words.perf_hint_qcom(value.as_raw()),
+            ..self
+        }
     }
 
     /// Which checks and reports of faults apply to every command of a new context. The
@@ -457,7 +551,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn safety_properties_img(self, value: ContextSafetyPropertiesImg) -> Self {
-        self.change(|words| words.safety_properties_img(value.as_raw()))
+        Self {
+            words: self.words.safety_properties_img(value.as_raw()),
+            ..self
+        }
     }
 
     /// Which kinds of hint the driver sends to the context's callback, besides errors. The
@@ -468,7 +565,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn show_diagnostics_intel(self, value: DiagnosticVerboseLevelIntel) -> Self {
-        self.change(|words| words.show_diagnostics_intel(value.as_raw()))
+        Self {
+            words: self.words.show_diagnostics_intel(value.as_raw()),
+            ..self
+        }
     }
 
     /// How programs are built, loaded and queried for a device that has no compiler at run
@@ -480,7 +580,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn compiler_mode_altera(self, value: isize) -> Self {
-        self.change(|words| words.compiler_mode_altera(value))
+        Self {
+            words: self.words.compiler_mode_altera(value),
+            ..self
+        }
     }
 
     /// The directory that holds the library of programs, in the two compiler modes that fill
@@ -498,7 +601,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn program_exe_library_root_altera(self, value: *const c_char) -> Self {
-        self.foreign().change(|words| words.program_exe_library_root_altera(value))
+        Self {
+            words: self.words.program_exe_library_root_altera(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// An absent device to imitate, given by the first word of its `CL_DEVICE_NAME`; kernels
@@ -517,7 +624,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn offline_device_altera(self, value: *const c_char) -> Self {
-        self.foreign().change(|words| words.offline_device_altera(value))
+        Self {
+            words: self.words.offline_device_altera(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Makes a new context list every device that the driver can compile for, installed or
@@ -529,7 +640,10 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub fn offline_devices_amd(self, value: bool) -> Self {
-        self.change(|words| words.offline_devices_amd(value))
+        Self {
+            words: self.words.offline_devices_amd(value),
+            ..self
+        }
     }
 
     /// The CGL share group whose OpenGL objects a new context can use. The context gets the
@@ -547,7 +661,11 @@ impl ContextProperties {
     #[inline]
     #[must_use]
     pub unsafe fn property_use_cgl_sharegroup_apple(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.property_use_cgl_sharegroup_apple(value))
+        Self {
+            words: self.words.property_use_cgl_sharegroup_apple(value),
+            ..self
+        }
+            .foreign()
     }
 }
 
@@ -564,7 +682,10 @@ impl EglImageProperties {
     #[inline]
     #[must_use]
     pub fn yuv_plane_intel(self, value: sys::cl_int) -> Self {
-        self.change(|words| words.yuv_plane_intel(value))
+        Self {
+            words: self.words.yuv_plane_intel(value),
+            ..self
+        }
     }
 }
 
@@ -581,7 +702,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_arm(self, value: sys::cl_import_properties_arm) -> Self {
-        self.change(|words| words.type_arm(value))
+        Self {
+            words: self.words.type_arm(value),
+            ..self
+        }
     }
 
     /// Whether the imported memory is under TrustZone Media Protection. If so it must be a
@@ -592,7 +716,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn type_protected_arm(self, value: bool) -> Self {
-        self.change(|words| words.type_protected_arm(value))
+        Self {
+            words: self.words.type_protected_arm(value),
+            ..self
+        }
     }
 
     /// Whether the driver keeps the host's view of an imported dma-buf in step with the
@@ -603,7 +730,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn dma_buf_data_consistency_with_host_arm(self, value: bool) -> Self {
-        self.change(|words| words.dma_buf_data_consistency_with_host_arm(value))
+        Self {
+            words: self.words.dma_buf_data_consistency_with_host_arm(value),
+            ..self
+        }
     }
 
     /// Which plane of an Android hardware buffer is imported, counted from 0. The new buffer
@@ -614,7 +744,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_plane_index_arm(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.android_hardware_buffer_plane_index_arm(value))
+        Self {
+            words: self.words.android_hardware_buffer_plane_index_arm(value),
+            ..self
+        }
     }
 
     /// Which layer of an Android hardware buffer is imported, counted from 0. The new buffer
@@ -625,7 +758,10 @@ impl ImportArmProperties {
     #[inline]
     #[must_use]
     pub fn android_hardware_buffer_layer_index_arm(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.android_hardware_buffer_layer_index_arm(value))
+        Self {
+            words: self.words.android_hardware_buffer_layer_index_arm(value),
+            ..self
+        }
     }
 }
 
@@ -645,13 +781,15 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn device_handle_list_khr(self, values: &[&Device]) -> Self {
-        self.holding(values.iter().map(|value| &value.0))
-            .change(|words| {
-                words
-                    .device_handle_list_khr(
-                        &values.iter().map(|value| value.as_raw()).collect::<Vec<_>>(),
-                    )
-            })
+        Self {
+            words: self
+                .words
+                .device_handle_list_khr(
+                    &values.iter().map(|value| value.as_raw()).collect::<Vec<_>>(),
+                ),
+            ..self
+        }
+            .holding(values.iter().map(|value| &value.0))
     }
 
     /// Memory is imported from a POSIX file descriptor that only OpenCL and compatible APIs
@@ -674,7 +812,11 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub unsafe fn external_memory_handle_opaque_fd_khr(self, value: i32) -> Self {
-        self.foreign().change(|words| words.external_memory_handle_opaque_fd_khr(value))
+        Self {
+            words: self.words.external_memory_handle_opaque_fd_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Memory is imported from a Windows NT handle. The new object keeps the memory alive, and
@@ -699,8 +841,11 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        self.foreign()
-            .change(|words| words.external_memory_handle_opaque_win32_khr(value))
+        Self {
+            words: self.words.external_memory_handle_opaque_win32_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Memory is imported from a Windows global share handle. Neither the handle nor the new
@@ -727,8 +872,11 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        self.foreign()
-            .change(|words| words.external_memory_handle_opaque_win32_kmt_khr(value))
+        Self {
+            words: self.words.external_memory_handle_opaque_win32_kmt_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Memory is imported from the file descriptor of a Linux `dma_buf`. After a successful
@@ -750,7 +898,11 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub unsafe fn external_memory_handle_dma_buf_khr(self, value: i32) -> Self {
-        self.foreign().change(|words| words.external_memory_handle_dma_buf_khr(value))
+        Self {
+            words: self.words.external_memory_handle_dma_buf_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Memory is imported by the name of a Windows NT handle, in UTF-16 with a zero at its
@@ -777,8 +929,11 @@ impl MemProperties {
         self,
         value: *const u16,
     ) -> Self {
-        self.foreign()
-            .change(|words| words.external_memory_handle_opaque_win32_name_khr(value))
+        Self {
+            words: self.words.external_memory_handle_opaque_win32_name_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Memory is imported from an `AHardwareBuffer`, to which the new object holds a
@@ -803,10 +958,11 @@ impl MemProperties {
         self,
         value: *mut c_void,
     ) -> Self {
-        self.foreign()
-            .change(|words| {
-                words.external_memory_handle_android_hardware_buffer_khr(value)
-            })
+        Self {
+            words: self.words.external_memory_handle_android_hardware_buffer_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Flags for a new buffer that choose its region of memory and its caching, or lift the
@@ -817,7 +973,10 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_img(self, value: MemAllocFlagsImg) -> Self {
-        self.change(|words| words.alloc_flags_img(value.as_raw()))
+        Self {
+            words: self.words.alloc_flags_img(value.as_raw()),
+            ..self
+        }
     }
 
     /// The region of global memory that holds the allocation, by a number that the driver
@@ -829,7 +988,10 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.alloc_buffer_location_intel(value))
+        Self {
+            words: self.words.alloc_buffer_location_intel(value),
+            ..self
+        }
     }
 
     /// Sets `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. From
@@ -838,7 +1000,10 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub fn locally_uncached_resource_intel(self, value: sys::cl_mem_properties) -> Self {
-        self.change(|words| words.locally_uncached_resource_intel(value))
+        Self {
+            words: self.words.locally_uncached_resource_intel(value),
+            ..self
+        }
     }
 
     /// Sets `CL_MEM_DEVICE_ID_INTEL`. From `cl_intel_create_mem_object_properties`.
@@ -852,7 +1017,11 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub unsafe fn device_id_intel(self, value: sys::cl_mem_properties) -> Self {
-        self.foreign().change(|words| words.device_id_intel(value))
+        Self {
+            words: self.words.device_id_intel(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Whether a new buffer keeps one address on each device for as long as it lives.
@@ -870,7 +1039,11 @@ impl MemProperties {
     #[inline]
     #[must_use]
     pub unsafe fn device_private_address_ext(self, value: bool) -> Self {
-        self.foreign().change(|words| words.device_private_address_ext(value))
+        Self {
+            words: self.words.device_private_address_ext(value),
+            ..self
+        }
+            .foreign()
     }
 }
 
@@ -895,7 +1068,10 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags(self, value: MemFlags) -> Self {
-        self.change(|words| words.flags(value.as_raw()))
+        Self {
+            words: self.words.flags(value.as_raw()),
+            ..self
+        }
     }
 
     /// The options that an allocation is made with, such as write combining or a hint on who
@@ -906,7 +1082,10 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_flags_intel(self, value: MemAllocFlagsIntel) -> Self {
-        self.change(|words| words.alloc_flags_intel(value.as_raw()))
+        Self {
+            words: self.words.alloc_flags_intel(value.as_raw()),
+            ..self
+        }
     }
 
     /// The region of global memory that holds the allocation, by a number that the driver
@@ -918,7 +1097,10 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn alloc_buffer_location_intel(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.alloc_buffer_location_intel(value))
+        Self {
+            words: self.words.alloc_buffer_location_intel(value),
+            ..self
+        }
     }
 
     /// The channel or region of memory that the buffer should lie in, by a number that the
@@ -930,7 +1112,10 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn channel_intel(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.channel_intel(value))
+        Self {
+            words: self.words.channel_intel(value),
+            ..self
+        }
     }
 
     /// Sets `CL_MEM_FLAGS_INTEL`. From `cl_intel_create_buffer_with_properties`; not in the
@@ -939,7 +1124,10 @@ impl MemIntelProperties {
     #[inline]
     #[must_use]
     pub fn flags_intel(self, value: MemFlagsIntel) -> Self {
-        self.change(|words| words.flags_intel(value.as_raw()))
+        Self {
+            words: self.words.flags_intel(value.as_raw()),
+            ..self
+        }
     }
 }
 
@@ -955,7 +1143,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn equally(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.equally(value))
+        Self {
+            words: self.words.equally(value),
+            ..self
+        }
     }
 
     /// Splits a device into one sub-device for each number in the list that follows, with that
@@ -966,7 +1157,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_counts(self, values: &[sys::cl_uint]) -> Self {
-        self.change(|words| words.by_counts(values))
+        Self {
+            words: self.words.by_counts(values),
+            ..self
+        }
     }
 
     /// Splits a device so that the compute units of each sub-device have a NUMA node or a
@@ -977,7 +1171,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_affinity_domain(self, value: DeviceAffinityDomain) -> Self {
-        self.change(|words| words.by_affinity_domain(value.as_raw()))
+        Self {
+            words: self.words.by_affinity_domain(value.as_raw()),
+            ..self
+        }
     }
 
     /// Makes one sub-device of the listed compute units, which count from 0 and may each come
@@ -989,7 +1186,10 @@ impl PartitionProperties {
     #[inline]
     #[must_use]
     pub fn by_names_intel(self, values: &[sys::cl_uint]) -> Self {
-        self.change(|words| words.by_names_intel(values))
+        Self {
+            words: self.words.by_names_intel(values),
+            ..self
+        }
     }
 }
 
@@ -1006,7 +1206,10 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn equally_ext(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.equally_ext(value))
+        Self {
+            words: self.words.equally_ext(value),
+            ..self
+        }
     }
 
     /// Makes one sub-device for each number in a list, with that many compute units. Together
@@ -1017,7 +1220,10 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn by_counts_ext(self, values: &[sys::cl_uint]) -> Self {
-        self.change(|words| words.by_counts_ext(values))
+        Self {
+            words: self.words.by_counts_ext(values),
+            ..self
+        }
     }
 
     /// Makes a single sub-device of the compute units that a list names. They are numbered
@@ -1028,7 +1234,10 @@ impl PartitionExtProperties {
     #[inline]
     #[must_use]
     pub fn by_names_ext(self, values: &[sys::cl_uint]) -> Self {
-        self.change(|words| words.by_names_ext(values))
+        Self {
+            words: self.words.by_names_ext(values),
+            ..self
+        }
     }
 
     /// Splits a device so that the compute units of each sub-device share a cache or a NUMA
@@ -1042,7 +1251,10 @@ impl PartitionExtProperties {
         self,
         value: sys::cl_device_partition_property_ext,
     ) -> Self {
-        self.change(|words| words.by_affinity_domain_ext(value))
+        Self {
+            words: self.words.by_affinity_domain_ext(value),
+            ..self
+        }
     }
 }
 
@@ -1061,7 +1273,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: CommandQueueProperties) -> Self {
-        self.change(|words| words.properties(value.as_raw()))
+        Self {
+            words: self.words.properties(value.as_raw()),
+            ..self
+        }
     }
 
     /// The capacity of a queue on the device, in bytes, which is
@@ -1073,7 +1288,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn size(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.size(value))
+        Self {
+            words: self.words.size(value),
+            ..self
+        }
     }
 
     /// How urgent the queue's work is, compared with other queues of its context. It is only a
@@ -1084,7 +1302,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn priority_khr(self, value: QueuePriorityKhr) -> Self {
-        self.change(|words| words.priority_khr(value.as_raw()))
+        Self {
+            words: self.words.priority_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// How the queue's work should trade speed against energy. It is only a hint, and the
@@ -1095,7 +1316,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn throttle_khr(self, value: QueueThrottleKhr) -> Self {
-        self.change(|words| words.throttle_khr(value.as_raw()))
+        Self {
+            words: self.words.throttle_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// The family that gets the queue's work, as a position in the reply to
@@ -1107,7 +1331,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn family_intel(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.family_intel(value))
+        Self {
+            words: self.words.family_intel(value),
+            ..self
+        }
     }
 
     /// Which of its family's queues gets the work, from 0 to one less than the family's
@@ -1119,7 +1346,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn index_intel(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.index_intel(value))
+        Self {
+            words: self.words.index_intel(value),
+            ..self
+        }
     }
 
     /// The number of the slot through which the queue sends its work, out of those in
@@ -1130,7 +1360,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn job_slot_arm(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.job_slot_arm(value))
+        Self {
+            words: self.words.job_slot_arm(value),
+            ..self
+        }
     }
 
     /// Whether the queue gathers kernels and sends them to the device together, which is the
@@ -1141,7 +1374,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn kernel_batching_arm(self, value: bool) -> Self {
-        self.change(|words| words.kernel_batching_arm(value))
+        Self {
+            words: self.words.kernel_batching_arm(value),
+            ..self
+        }
     }
 
     /// Whether a flush is left to a thread of the driver, which is the default. Otherwise the
@@ -1152,7 +1388,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn deferred_flush_arm(self, value: bool) -> Self {
-        self.change(|words| words.deferred_flush_arm(value))
+        Self {
+            words: self.words.deferred_flush_arm(value),
+            ..self
+        }
     }
 
     /// The most compute units that the queue's commands may run on, from 1 to
@@ -1163,7 +1402,10 @@ impl QueueProperties {
     #[inline]
     #[must_use]
     pub fn compute_unit_limit_arm(self, value: sys::cl_uint) -> Self {
-        self.change(|words| words.compute_unit_limit_arm(value))
+        Self {
+            words: self.words.compute_unit_limit_arm(value),
+            ..self
+        }
     }
 
     /// Whether the work of the queue's kernels runs in linear order or in a Morton order.
@@ -1177,9 +1419,12 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.change(|words| {
-            words.command_queue_scheduling_work_group_scheduling_algorithm_img(value)
-        })
+        Self {
+            words: self
+                .words
+                .command_queue_scheduling_work_group_scheduling_algorithm_img(value),
+            ..self
+        }
     }
 
     /// How the queue's work-groups are shared out among the compute units\: on demand, or to
@@ -1194,9 +1439,12 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.change(|words| {
-            words.command_queue_scheduling_work_group_arbitration_algorithm_img(value)
-        })
+        Self {
+            words: self
+                .words
+                .command_queue_scheduling_work_group_arbitration_algorithm_img(value),
+            ..self
+        }
     }
 
     /// Sets `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`. From
@@ -1208,9 +1456,12 @@ impl QueueProperties {
         self,
         value: sys::cl_queue_properties,
     ) -> Self {
-        self.change(|words| {
-            words.command_queue_scheduling_work_group_execute_count_img(value)
-        })
+        Self {
+            words: self
+                .words
+                .command_queue_scheduling_work_group_execute_count_img(value),
+            ..self
+        }
     }
 }
 
@@ -1235,7 +1486,10 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn properties(self, value: CommandQueueProperties) -> Self {
-        self.change(|words| words.properties(value.as_raw()))
+        Self {
+            words: self.words.properties(value.as_raw()),
+            ..self
+        }
     }
 
     /// Chooses between `CL_QUEUE_PRIORITY_DEFAULT_APPLE` and
@@ -1247,7 +1501,10 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn priority_apple(self, value: sys::cl_queue_properties_APPLE) -> Self {
-        self.change(|words| words.priority_apple(value))
+        Self {
+            words: self.words.priority_apple(value),
+            ..self
+        }
     }
 
     /// How many of the device's compute units a new queue uses, from 1 to
@@ -1259,7 +1516,10 @@ impl QueueAppleProperties {
     #[inline]
     #[must_use]
     pub fn num_compute_units_apple(self, value: sys::cl_int) -> Self {
-        self.change(|words| words.num_compute_units_apple(value))
+        Self {
+            words: self.words.num_compute_units_apple(value),
+            ..self
+        }
     }
 }
 
@@ -1275,7 +1535,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn normalized_coords(self, value: bool) -> Self {
-        self.change(|words| words.normalized_coords(value))
+        Self {
+            words: self.words.normalized_coords(value),
+            ..self
+        }
     }
 
     /// What a read outside the image gives. As a property it is `CL_ADDRESS_CLAMP` by default.
@@ -1285,7 +1548,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn addressing_mode(self, value: AddressingMode) -> Self {
-        self.change(|words| words.addressing_mode(value.as_raw()))
+        Self {
+            words: self.words.addressing_mode(value.as_raw()),
+            ..self
+        }
     }
 
     /// Whether a read takes the closest pixel or blends those around the coordinate. As a
@@ -1296,7 +1562,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn filter_mode(self, value: FilterMode) -> Self {
-        self.change(|words| words.filter_mode(value.as_raw()))
+        Self {
+            words: self.words.filter_mode(value.as_raw()),
+            ..self
+        }
     }
 
     /// Whether a read from a mipmapped image takes the closest level, as it does by default,
@@ -1307,7 +1576,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode(self, value: FilterMode) -> Self {
-        self.change(|words| words.mip_filter_mode(value.as_raw()))
+        Self {
+            words: self.words.mip_filter_mode(value.as_raw()),
+            ..self
+        }
     }
 
     /// Whether the sampler reads the nearest mipmap level (`CL_FILTER_NEAREST`, the default)
@@ -1318,7 +1590,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn mip_filter_mode_khr(self, value: FilterMode) -> Self {
-        self.change(|words| words.mip_filter_mode_khr(value.as_raw()))
+        Self {
+            words: self.words.mip_filter_mode_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// The lower bound on the level of detail in reads from a mipmapped image. It is 0 by
@@ -1329,7 +1604,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min(self, value: sys::cl_float) -> Self {
-        self.change(|words| words.lod_min(value))
+        Self {
+            words: self.words.lod_min(value),
+            ..self
+        }
     }
 
     /// The lowest level of detail that the sampler uses in a mipmapped image; a lower one is
@@ -1340,7 +1618,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_min_khr(self, value: sys::cl_float) -> Self {
-        self.change(|words| words.lod_min_khr(value))
+        Self {
+            words: self.words.lod_min_khr(value),
+            ..self
+        }
     }
 
     /// The upper bound on the level of detail in reads from a mipmapped image. It is the
@@ -1351,7 +1632,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max(self, value: sys::cl_float) -> Self {
-        self.change(|words| words.lod_max(value))
+        Self {
+            words: self.words.lod_max(value),
+            ..self
+        }
     }
 
     /// The highest level of detail that the sampler uses in a mipmapped image; a higher one is
@@ -1362,7 +1646,10 @@ impl SamplerProperties {
     #[inline]
     #[must_use]
     pub fn lod_max_khr(self, value: sys::cl_float) -> Self {
-        self.change(|words| words.lod_max_khr(value))
+        Self {
+            words: self.words.lod_max_khr(value),
+            ..self
+        }
     }
 }
 
@@ -1385,7 +1672,10 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn type_khr(self, value: SemaphoreTypeKhr) -> Self {
-        self.change(|words| words.type_khr(value.as_raw()))
+        Self {
+            words: self.words.type_khr(value.as_raw()),
+            ..self
+        }
     }
 
     /// The types of handle that the semaphore can be exported to. They are chosen when it is
@@ -1399,12 +1689,14 @@ impl SemaphoreProperties {
         self,
         values: &[ExternalSemaphoreHandleTypeKhr],
     ) -> Self {
-        self.change(|words| {
-            words
+        Self {
+            words: self
+                .words
                 .export_handle_types_khr(
                     &values.iter().map(|value| value.as_raw()).collect::<Vec<_>>(),
-                )
-        })
+                ),
+            ..self
+        }
     }
 
     /// The device whose queues may use the semaphore. As a property it has exactly one device,
@@ -1415,13 +1707,15 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub fn device_handle_list_khr(self, values: &[&Device]) -> Self {
-        self.holding(values.iter().map(|value| &value.0))
-            .change(|words| {
-                words
-                    .device_handle_list_khr(
-                        &values.iter().map(|value| value.as_raw()).collect::<Vec<_>>(),
-                    )
-            })
+        Self {
+            words: self
+                .words
+                .device_handle_list_khr(
+                    &values.iter().map(|value| value.as_raw()).collect::<Vec<_>>(),
+                ),
+            ..self
+        }
+            .holding(values.iter().map(|value| &value.0))
     }
 
     /// A semaphore is shared as a file descriptor that only compatible APIs understand, and
@@ -1440,7 +1734,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_opaque_fd_khr(self, value: i32) -> Self {
-        self.foreign().change(|words| words.handle_opaque_fd_khr(value))
+        Self {
+            words: self.words.handle_opaque_fd_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// A semaphore is shared as a Windows NT handle that only compatible APIs understand. The
@@ -1458,7 +1756,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_opaque_win32_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.handle_opaque_win32_khr(value))
+        Self {
+            words: self.words.handle_opaque_win32_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// A semaphore is shared as a Windows global share handle, which stops being valid when
@@ -1478,7 +1780,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_opaque_win32_kmt_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.handle_opaque_win32_kmt_khr(value))
+        Self {
+            words: self.words.handle_opaque_win32_kmt_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// A semaphore's state is copied from or to the descriptor of a Linux sync file or an
@@ -1497,7 +1803,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_sync_fd_khr(self, value: i32) -> Self {
-        self.foreign().change(|words| words.handle_sync_fd_khr(value))
+        Self {
+            words: self.words.handle_sync_fd_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// A semaphore is shared as the NT handle of a Direct3D 12 or Direct3D 11 fence. Each wait
@@ -1515,7 +1825,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_d3d12_fence_khr(self, value: *mut c_void) -> Self {
-        self.foreign().change(|words| words.handle_d3d12_fence_khr(value))
+        Self {
+            words: self.words.handle_d3d12_fence_khr(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// A semaphore is imported by the name of a Windows NT handle, in UTF-16 with a zero at
@@ -1535,7 +1849,11 @@ impl SemaphoreProperties {
     #[inline]
     #[must_use]
     pub unsafe fn handle_opaque_win32_name_khr(self, value: *const u16) -> Self {
-        self.foreign().change(|words| words.handle_opaque_win32_name_khr(value))
+        Self {
+            words: self.words.handle_opaque_win32_name_khr(value),
+            ..self
+        }
+            .foreign()
     }
 }
 
@@ -1556,8 +1874,11 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn associated_device_handle_khr(self, value: &Device) -> Self {
-        self.holding([&value.0])
-            .change(|words| words.associated_device_handle_khr(value.as_raw()))
+        Self {
+            words: self.words.associated_device_handle_khr(value.as_raw()),
+            ..self
+        }
+            .holding([&value.0])
     }
 
     /// Promises that the host or the devices will not read, or not write, the memory. Breaking
@@ -1575,7 +1896,11 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub unsafe fn access_flags_khr(self, value: SvmAllocAccessFlagsKhr) -> Self {
-        self.foreign().change(|words| words.access_flags_khr(value.as_raw()))
+        Self {
+            words: self.words.access_flags_khr(value.as_raw()),
+            ..self
+        }
+            .foreign()
     }
 
     /// What the address must be a multiple of, in bytes. It is a power of two; the size of the
@@ -1586,7 +1911,10 @@ impl SvmAllocProperties {
     #[inline]
     #[must_use]
     pub fn alignment_khr(self, value: usize) -> Self {
-        self.change(|words| words.alignment_khr(value))
+        Self {
+            words: self.words.alignment_khr(value),
+            ..self
+        }
     }
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. From
@@ -1604,8 +1932,11 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        self.foreign()
-            .change(|words| words.external_memory_dma_buf_virtual_address_img(value))
+        Self {
+            words: self.words.external_memory_dma_buf_virtual_address_img(value),
+            ..self
+        }
+            .foreign()
     }
 
     /// Sets `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. From
@@ -1624,7 +1955,11 @@ impl SvmAllocProperties {
         self,
         value: sys::cl_svm_alloc_properties_khr,
     ) -> Self {
-        self.foreign().change(|words| words.external_memory_dma_buf_img(value))
+        Self {
+            words: self.words.external_memory_dma_buf_img(value),
+            ..self
+        }
+            .foreign()
     }
 }
 

@@ -116,6 +116,14 @@ impl Accelerator {
     }
 }
 
+#[cfg(feature = "intel_accelerator")]
+impl Owning for Accelerator {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
+    }
+}
+
 /// A recorded series of kernel launches, copies, fills and barriers, which can be enqueued
 /// as a whole again and again.
 ///
@@ -229,6 +237,14 @@ impl CommandBuffer {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_command_buffer_khr {
         sys::cl_command_buffer_khr::from_raw(self.0.retain_raw())
+    }
+}
+
+#[cfg(feature = "khr_command_buffer")]
+impl Owning for CommandBuffer {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -370,6 +386,13 @@ impl Queue {
     }
 }
 
+impl Owning for Queue {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
+    }
+}
+
 /// A group of devices together with the memory objects, programs, queues and events that
 /// they share. Objects of different contexts cannot be mixed in a call.
 ///
@@ -467,6 +490,13 @@ impl Context {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_context {
         sys::cl_context::from_raw(self.0.retain_raw())
+    }
+}
+
+impl Owning for Context {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -568,6 +598,13 @@ impl Device {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_device_id {
         sys::cl_device_id::from_raw(self.0.retain_raw())
+    }
+}
+
+impl Owning for Device {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -688,6 +725,13 @@ impl Event {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_event {
         sys::cl_event::from_raw(self.0.retain_raw())
+    }
+}
+
+impl Owning for Event {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -814,6 +858,13 @@ impl Kernel {
     }
 }
 
+impl Owning for Kernel {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
+    }
+}
+
 /// Memory of a context that kernels can use\: a buffer, a sub-buffer, an image or a pipe.
 ///
 /// Owns a `cl_mem`. A clone is the same object, and the last to be dropped calls
@@ -916,6 +967,13 @@ impl Memory {
     }
 }
 
+impl Owning for Memory {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
+    }
+}
+
 /// One implementation of OpenCL on the host, with the devices that it offers. A machine
 /// can have several, such as one for each vendor.
 ///
@@ -959,6 +1017,13 @@ impl Platform {
                     .into(),
             ),
         )
+    }
+}
+
+impl Owning for Platform {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -1082,6 +1147,13 @@ impl Program {
     }
 }
 
+impl Owning for Program {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
+    }
+}
+
 /// Says how a kernel reads an image\: how coordinates are scaled, what lies outside the
 /// image, and whether pixels are blended.
 ///
@@ -1182,6 +1254,13 @@ impl Sampler {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_sampler {
         sys::cl_sampler::from_raw(self.0.retain_raw())
+    }
+}
+
+impl Owning for Sampler {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }
 
@@ -1293,5 +1372,13 @@ impl Semaphore {
     #[must_use]
     pub fn into_raw(self) -> sys::cl_semaphore_khr {
         sys::cl_semaphore_khr::from_raw(self.0.retain_raw())
+    }
+}
+
+#[cfg(feature = "khr_semaphore")]
+impl Owning for Semaphore {
+    #[inline]
+    fn object(&self) -> &Object {
+        &self.0
     }
 }

@@ -76,8 +76,10 @@ pub type cl_dx9_device_set_intel = cl_uint;
 ///
 /// A handle, which owns nothing. From `cl_intel_accelerator`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_accelerator_intel(*mut c_void);
+
+impl Eq for cl_accelerator_intel {}
 
 impl cl_accelerator_intel {
     /// The null handle.
@@ -147,8 +149,10 @@ pub type cl_va_api_device_set_intel = cl_uint;
 ///
 /// A handle, which owns nothing. From `cl_khr_gl_event`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_GLsync(*mut c_void);
+
+impl Eq for cl_GLsync {}
 
 impl cl_GLsync {
     /// The null handle.
@@ -254,8 +258,10 @@ pub type cl_gl_platform_info = cl_uint;
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_platform_id(*mut c_void);
+
+impl Eq for cl_platform_id {}
 
 impl cl_platform_id {
     /// The null handle.
@@ -310,8 +316,10 @@ unsafe impl Plain for cl_platform_id {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_id(*mut c_void);
+
+impl Eq for cl_device_id {}
 
 impl cl_device_id {
     /// The null handle.
@@ -366,8 +374,10 @@ unsafe impl Plain for cl_device_id {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_context(*mut c_void);
+
+impl Eq for cl_context {}
 
 impl cl_context {
     /// The null handle.
@@ -422,8 +432,10 @@ unsafe impl Plain for cl_context {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_command_queue(*mut c_void);
+
+impl Eq for cl_command_queue {}
 
 impl cl_command_queue {
     /// The null handle.
@@ -477,8 +489,10 @@ unsafe impl Plain for cl_command_queue {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_mem(*mut c_void);
+
+impl Eq for cl_mem {}
 
 impl cl_mem {
     /// The null handle.
@@ -533,8 +547,10 @@ unsafe impl Plain for cl_mem {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_program(*mut c_void);
+
+impl Eq for cl_program {}
 
 impl cl_program {
     /// The null handle.
@@ -589,8 +605,10 @@ unsafe impl Plain for cl_program {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_kernel(*mut c_void);
+
+impl Eq for cl_kernel {}
 
 impl cl_kernel {
     /// The null handle.
@@ -645,8 +663,10 @@ unsafe impl Plain for cl_kernel {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_event(*mut c_void);
+
+impl Eq for cl_event {}
 
 impl cl_event {
     /// The null handle.
@@ -701,8 +721,10 @@ unsafe impl Plain for cl_event {}
 ///
 /// A handle, which owns nothing. From OpenCL 1.0.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_sampler(*mut c_void);
+
+impl Eq for cl_sampler {}
 
 impl cl_sampler {
     /// The null handle.
@@ -757,8 +779,10 @@ unsafe impl Plain for cl_sampler {}
 ///
 /// A handle, which owns nothing. From `cl_khr_semaphore` and `cl_khr_external_semaphore`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_semaphore_khr(*mut c_void);
+
+impl Eq for cl_semaphore_khr {}
 
 impl cl_semaphore_khr {
     /// The null handle.
@@ -1081,8 +1105,10 @@ pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 ///
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_command_buffer_khr(*mut c_void);
+
+impl Eq for cl_command_buffer_khr {}
 
 impl cl_command_buffer_khr {
     /// The null handle.
@@ -1155,8 +1181,10 @@ pub type cl_command_properties_khr = cl_properties;
 ///
 /// A handle, which owns nothing. From `cl_khr_command_buffer`.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_mutable_command_khr(*mut c_void);
+
+impl Eq for cl_mutable_command_khr {}
 
 impl cl_mutable_command_khr {
     /// The null handle.
@@ -1286,7 +1314,7 @@ unsafe impl Plain for cl_dx9_surface_info_khr {}
 ///
 /// A C struct, whose default is all zeros. From `cl_intel_motion_estimation`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_motion_estimation_desc_intel {
     /// How each macroblock of 16 by 16 pixels is split, and so whether it gets 1, 4 or 16
     /// motion vectors. It is one of `CL_ME_MB_TYPE_*`.
@@ -1310,6 +1338,8 @@ pub struct cl_motion_estimation_desc_intel {
     pub search_path_type: cl_uint,
 }
 
+impl Eq for cl_motion_estimation_desc_intel {}
+
 impl Default for cl_motion_estimation_desc_intel {
     #[inline]
     fn default() -> Self {
@@ -1328,7 +1358,7 @@ unsafe impl Plain for cl_motion_estimation_desc_intel {}
 /// A C struct, whose default is all zeros. From `cl_qcom_ext_host_ptr`,
 /// `cl_qcom_ion_host_ptr` and `cl_qcom_android_native_buffer_host_ptr`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_mem_ext_host_ptr {
     /// Where the memory comes from, such as `CL_MEM_ION_HOST_PTR_QCOM`.
     ///
@@ -1340,6 +1370,8 @@ pub struct cl_mem_ext_host_ptr {
     /// `cl_uint host_cache_policy`.
     pub host_cache_policy: cl_uint,
 }
+
+impl Eq for cl_mem_ext_host_ptr {}
 
 impl Default for cl_mem_ext_host_ptr {
     #[inline]
@@ -1417,7 +1449,7 @@ unsafe impl Plain for cl_mem_android_native_buffer_host_ptr {}
 ///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_image_format {
     /// Which channels a pixel has and how they follow each other in memory, such as `CL_RGBA`.
     ///
@@ -1428,6 +1460,8 @@ pub struct cl_image_format {
     /// `cl_channel_type image_channel_data_type`.
     pub image_channel_data_type: cl_channel_type,
 }
+
+impl Eq for cl_image_format {}
 
 impl Default for cl_image_format {
     #[inline]
@@ -1445,7 +1479,7 @@ unsafe impl Plain for cl_image_format {}
 ///
 /// A C struct, whose default is all zeros. From OpenCL 1.2.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_image_desc {
     /// Which kind of image it is, such as `CL_MEM_OBJECT_IMAGE2D`. That decides which of the
     /// dimensions are used.
@@ -1497,6 +1531,8 @@ pub struct cl_image_desc {
     pub mem_object: cl_mem,
 }
 
+impl Eq for cl_image_desc {}
+
 impl Default for cl_image_desc {
     #[inline]
     fn default() -> Self {
@@ -1511,7 +1547,7 @@ unsafe impl Plain for cl_image_desc {}
 ///
 /// A C struct, whose default is all zeros. From OpenCL 1.0.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_buffer_region {
     /// Where the range starts in the buffer, in bytes. It must be aligned as
     /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN` says, which counts bits.
@@ -1523,6 +1559,8 @@ pub struct cl_buffer_region {
     /// `size_t size`.
     pub size: usize,
 }
+
+impl Eq for cl_buffer_region {}
 
 impl Default for cl_buffer_region {
     #[inline]
@@ -1645,7 +1683,7 @@ unsafe impl Plain for cl_name_version_khr {}
 ///
 /// A C struct, whose default is all zeros. From `cl_khr_pci_bus_info`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_pci_bus_info_khr {
     /// The first part of the address\: which set of buses the device is in.
     ///
@@ -1664,6 +1702,8 @@ pub struct cl_device_pci_bus_info_khr {
     /// `cl_uint pci_function`.
     pub pci_function: cl_uint,
 }
+
+impl Eq for cl_device_pci_bus_info_khr {}
 
 impl Default for cl_device_pci_bus_info_khr {
     #[inline]
@@ -1786,7 +1826,7 @@ unsafe impl Plain for cl_kernel_allocation_info_intel {}
 ///
 /// A C struct, whose default is all zeros. From OpenCL 3.1.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
     /// Whether the dot product of two signed vectors is faster as a built-in function.
     ///
@@ -1818,6 +1858,8 @@ pub struct cl_device_integer_dot_product_acceleration_properties {
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
+impl Eq for cl_device_integer_dot_product_acceleration_properties {}
+
 impl Default for cl_device_integer_dot_product_acceleration_properties {
     #[inline]
     fn default() -> Self {
@@ -1834,7 +1876,7 @@ unsafe impl Plain for cl_device_integer_dot_product_acceleration_properties {}
 ///
 /// A C struct, whose default is all zeros. From `cl_khr_integer_dot_product`.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     /// Whether the dot product of two signed vectors is faster as a built-in function.
     ///
@@ -1865,6 +1907,8 @@ pub struct cl_device_integer_dot_product_acceleration_properties_khr {
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`.
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
+
+impl Eq for cl_device_integer_dot_product_acceleration_properties_khr {}
 
 impl Default for cl_device_integer_dot_product_acceleration_properties_khr {
     #[inline]
@@ -2024,7 +2068,7 @@ pub type cl_queue_properties_APPLE = isize;
 /// A C struct, whose default is all zeros. From `cl_amd_bus_addressable_memory`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_bus_address_amd {
     /// The physical address at which the buffer's data starts, aligned to a page.
     ///
@@ -2036,6 +2080,8 @@ pub struct cl_bus_address_amd {
     /// `cl_ulong marker_bus_address`.
     pub marker_bus_address: cl_ulong,
 }
+
+impl Eq for cl_bus_address_amd {}
 
 impl Default for cl_bus_address_amd {
     #[inline]
@@ -2053,7 +2099,7 @@ unsafe impl Plain for cl_bus_address_amd {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_topology_amd_raw {
     /// The kind of connection, such as `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
     ///
@@ -2064,6 +2110,8 @@ pub struct cl_device_topology_amd_raw {
     /// `cl_uint data[5]`.
     pub data: [cl_uint; 5],
 }
+
+impl Eq for cl_device_topology_amd_raw {}
 
 impl Default for cl_device_topology_amd_raw {
     #[inline]
@@ -2080,7 +2128,7 @@ unsafe impl Plain for cl_device_topology_amd_raw {}
 /// A C struct, whose default is all zeros. From `cl_amd_device_attribute_query`; not in
 /// the Khronos registry.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct cl_device_topology_amd_pcie {
     /// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`, if the other members are valid.
     ///
@@ -2103,6 +2151,8 @@ pub struct cl_device_topology_amd_pcie {
     /// `cl_uchar function`.
     pub function: cl_uchar,
 }
+
+impl Eq for cl_device_topology_amd_pcie {}
 
 impl Default for cl_device_topology_amd_pcie {
     #[inline]

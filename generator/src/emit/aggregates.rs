@@ -42,16 +42,23 @@ pub fn aggregate(name: &Ident, plan: &Aggregate<'_>, flavor: Flavor) -> TokenStr
 
 fn structure(name: &Ident, plan: &Aggregate<'_>) -> TokenStream {
     let derived = match (&plan.equality, plan.is_hashable) {
-        (Equality::Derived, true) => quote!(PartialEq, Eq, Hash),
+        (Equality::Derived, true) => quote!(PartialEq, Hash),
         (Equality::Derived, false) => quote!(PartialEq),
         (Equality::ByText | Equality::None, _) => quote!(),
     };
     let fields = plan.fields.iter().map(field);
+    let eq = (matches!(plan.equality, Equality::Derived) && plan.is_hashable).then(|| eq(name));
     quote! {
         #[repr(C)]
         #[derive(Clone, Copy, Debug, #derived)]
         pub struct #name { #(#fields),* }
+        #eq
     }
+}
+
+/// A derived `Eq` has a hidden function, which every build would compile.
+pub fn eq(name: &Ident) -> TokenStream {
+    quote!(impl Eq for #name {})
 }
 
 fn union(name: &Ident, fields: &[Field<'_>]) -> TokenStream {

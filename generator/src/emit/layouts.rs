@@ -22,10 +22,12 @@ pub fn handle(name: &Ident, flavor: Flavor) -> TokenStream {
             unsafe impl Plain for #name {}
         }
     });
+    let eq = super::aggregates::eq(name);
     quote! {
         #[repr(transparent)]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Hash)]
         pub struct #name(*mut c_void);
+        #eq
 
         impl #name {
             /// The null handle.

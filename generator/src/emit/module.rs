@@ -70,8 +70,9 @@ fn version_file(version: Version, commands: &[&Command<'_>]) -> TokenStream {
     let methods = commands.iter().copied().map(wrapper::methods);
     quote! {
         #docs
-        use super::*;
-        impl Functions { #(#methods)* }
+        #[allow(unused_imports)]
+        use crate::{properties, query, support::prelude::*, sys};
+        impl super::Functions { #(#methods)* }
     }
 }
 

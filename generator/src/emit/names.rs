@@ -42,7 +42,7 @@ fn printer(NamedGroup { function, group, ty, is_bits, .. }: &NamedGroup<'_>) -> 
     quote! {
         #docs
         #[inline]
-        pub fn #function(value: #ty) -> Name { Name { group: &groups::#function, value: value as i128 } }
+        pub fn #function(value: #ty) -> Name { Name { group: groups::#function, value: value as i128 } }
     }
 }
 
@@ -55,6 +55,7 @@ fn parser(NamedGroup { function, group, ty, .. }: &NamedGroup<'_>) -> TokenStrea
     }
 }
 
+/// It is a constant, since a static would be compiled into the library whether a program uses it or not.
 fn table(NamedGroup { function, is_bits, is_signed, members, .. }: &NamedGroup<'_>) -> TokenStream {
     let members = members.iter().map(|&(value, name)| {
         let value = if value < 10 { decimal(value) } else { hexadecimal(value) };
@@ -62,7 +63,7 @@ fn table(NamedGroup { function, is_bits, is_signed, members, .. }: &NamedGroup<'
     });
     let function = ident(function);
     quote! {
-        pub static #function: Group =
-            Group { is_bits: #is_bits, is_signed: #is_signed, members: &[#(#members),*] };
+        pub const #function: &Group =
+            &Group { is_bits: #is_bits, is_signed: #is_signed, members: &[#(#members),*] };
     }
 }

@@ -33,7 +33,8 @@ pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
     quote! {
         //! Typed keys for `clGet*Info` commands.
         #![allow(non_upper_case_globals)]
-        use super::*;
+        #[allow(unused_imports)]
+        use crate::{properties, query, support::prelude::*, sys};
         #(#keys)*
     }
 }

@@ -14,7 +14,20 @@ use std::{ffi::CString, sync::Arc, vec::Vec};
 /// The handles that an array holds without allocating.
 const INLINE_HANDLES: usize = 16;
 
+/// An owning type that a method takes an array of.
+pub(crate) trait Owning {
+    fn object(&self) -> &Object;
+}
+
+/// The objects of an array.
+pub(crate) fn objects<'a>(
+    array: &[&'a impl Owning],
+) -> impl ExactSizeIterator<Item = &'a Object> + Clone {
+    array.iter().map(|owning| owning.object())
+}
+
 /// One call of a C function by a method of an owning type. Its methods check the arguments, and wrap new handles.
+#[derive(Clone)]
 pub(crate) struct Checked<'a> {
     pub command: &'static str,
     /// The object whose function tables serve the call. All others must be of its platform and its context.
@@ -114,6 +127,15 @@ impl<'a> Checked<'a> {
     }
 
     #[inline]
+    pub fn optional_text(
+        &self,
+        argument: &'static str,
+        text: Option<&str>,
+    ) -> Result<Option<CString>> {
+        text.map(|text| self.text(argument, text)).transpose()
+    }
+
+    #[inline]
     pub fn texts(&self, argument: &'static str, texts: &[&str]) -> Result<Vec<CString>> {
         texts.iter().map(|text| self.text(argument, text)).collect()
     }
@@ -133,7 +155,7 @@ impl<'a> Checked<'a> {
     /// reference over.
     #[inline]
     pub unsafe fn own(&self, handle_type: &'static HandleType, raw: *mut c_void) -> Result<Object> {
-        let object = Self { kept: self.kept.clone(), ..*self }.adopt(handle_type, raw);
+        let object = self.clone().adopt(handle_type, raw);
         // SAFETY: the caller ensures that the handle is live and of this type.
         unsafe { object.with_own_state() }
     }

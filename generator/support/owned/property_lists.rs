@@ -12,8 +12,8 @@ use core::fmt;
 /// A setter is `unsafe` if its key brings a duty. Setting a key again replaces its value.
 pub struct Properties<K: Kind> {
     pub(crate) words: properties::Properties<K>,
-    objects: Vec<Arc<Object>>,
-    is_foreign: bool,
+    pub(crate) objects: Vec<Arc<Object>>,
+    pub(crate) is_foreign: bool,
 }
 
 impl<K: Kind> Properties<K> {

@@ -246,7 +246,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -257,13 +256,11 @@ impl Queue {
                     svm_pointers,
                     None,
                     ptr::null_mut(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -315,7 +312,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFreeARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -325,13 +321,11 @@ impl Queue {
                     self.as_raw(),
                     svm_pointers,
                     pfn_free_func,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -385,7 +379,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpyARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -397,13 +390,11 @@ impl Queue {
                     dst_ptr,
                     src_ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         if blocking_copy {
             event.wait()?;
         }
@@ -456,7 +447,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFillARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -467,13 +457,11 @@ impl Queue {
                     svm_ptr,
                     pattern,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -528,7 +516,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMapARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -540,13 +527,11 @@ impl Queue {
                     flags.as_raw(),
                     svm_ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         if blocking_map {
             event.wait()?;
         }
@@ -592,7 +577,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmapARM", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -601,13 +585,11 @@ impl Queue {
                 .enqueue_svm_unmap(
                     self.as_raw(),
                     svm_ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 }

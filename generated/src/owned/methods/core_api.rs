@@ -504,14 +504,13 @@ impl Context {
         let mut call = Checked::of_first(
             "clCreateContext",
             "devices",
-            devices.first().map(|object| &*object.0),
+            checked::objects(devices).next(),
         )?;
         call.admit_list("properties", properties)?;
         for object in devices {
             call.kept.push(&object.0);
         }
-        let devices_handles = call
-            .admit_all("devices", devices.iter().map(|object| &*object.0))?;
+        let devices_handles = call.admit_all("devices", checked::objects(devices))?;
         let result = unsafe {
             table(call.source)
                 .create_context(
@@ -650,14 +649,13 @@ impl Context {
         let mut call = Checked::of_first(
             "clCreateContext",
             "devices",
-            devices.first().map(|object| &*object.0),
+            checked::objects(devices).next(),
         )?;
         call.admit_list("properties", properties)?;
         for object in devices {
             call.kept.push(&object.0);
         }
-        let devices_handles = call
-            .admit_all("devices", devices.iter().map(|object| &*object.0))?;
+        let devices_handles = call.admit_all("devices", checked::objects(devices))?;
         let result = unsafe {
             table(call.source)
                 .create_context_closure(
@@ -1356,18 +1354,14 @@ impl Event {
         let call = Checked::of_first(
             "clWaitForEvents",
             "event_list",
-            event_list.first().map(|object| &*object.0),
+            checked::objects(event_list).next(),
         )?;
         for object in event_list {
             call.admit("event_list", &object.0)?;
         }
-        let kept = event::awaited(
-            &call,
-            "event_list",
-            event_list.iter().map(|object| &*object.0),
-        )?;
+        let kept = event::awaited(&call, "event_list", checked::objects(event_list))?;
         let event_list_handles = call
-            .admit_all("event_list", event_list.iter().map(|object| &*object.0))?;
+            .admit_all("event_list", checked::objects(event_list))?;
         unsafe {
             table(call.source)
                 .wait_for_events(sys::cl_event::from_raw_slice(&event_list_handles))
@@ -4120,7 +4114,7 @@ impl Program {
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithBinary", &context.0);
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
+            .admit_all("device_list", checked::objects(device_list))?;
         let result = unsafe {
             table(call.source)
                 .create_program_with_binary(
@@ -4173,8 +4167,8 @@ impl Program {
         call.options("options", options)?;
         let kept = program_state::building(&call, "program", [&*self.0].into_iter())?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         unsafe {
             table(call.source)
                 .build_program(
@@ -4244,8 +4238,8 @@ impl Program {
         let call = Checked::new("clBuildProgram", &self.0);
         call.options("options", options)?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         unsafe {
             table(call.source)
                 .build_program_closure(
@@ -4504,7 +4498,7 @@ impl Program {
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithBuiltInKernels", &context.0);
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
+            .admit_all("device_list", checked::objects(device_list))?;
         let kernel_names = call.text("kernel_names", kernel_names)?;
         let result = unsafe {
             table(call.source)
@@ -4572,13 +4566,13 @@ impl Program {
         let kept = program_state::compiling(
             &call,
             "program",
-            [&*self.0].into_iter().chain(input_headers.iter().map(|object| &*object.0)),
+            [&*self.0].into_iter().chain(checked::objects(input_headers)),
         )?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         let input_headers_handles = call
-            .admit_all("input_headers", input_headers.iter().map(|object| &*object.0))?;
+            .admit_all("input_headers", checked::objects(input_headers))?;
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
         unsafe {
@@ -4659,10 +4653,10 @@ impl Program {
         call.options("options", options)?;
         call.header_names("header_include_names", header_include_names)?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         let input_headers_handles = call
-            .admit_all("input_headers", input_headers.iter().map(|object| &*object.0))?;
+            .admit_all("input_headers", checked::objects(input_headers))?;
         let header_include_names = call
             .texts("header_include_names", header_include_names)?;
         unsafe {
@@ -4730,16 +4724,13 @@ impl Program {
         let kept = program_state::linking(
             &call,
             "input_programs",
-            input_programs.iter().map(|object| &*object.0),
+            checked::objects(input_programs),
         )?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         let input_programs_handles = call
-            .admit_all(
-                "input_programs",
-                input_programs.iter().map(|object| &*object.0),
-            )?;
+            .admit_all("input_programs", checked::objects(input_programs))?;
         let result = unsafe {
             table(call.source)
                 .link_program(
@@ -4821,13 +4812,10 @@ impl Program {
         let call = Checked::new("clLinkProgram", &context.0);
         call.options("options", options)?;
         let device_list_handles = call
-            .admit_all("device_list", device_list.iter().map(|object| &*object.0))?;
-        let options = options.map(|text| call.text("options", text)).transpose()?;
+            .admit_all("device_list", checked::objects(device_list))?;
+        let options = call.optional_text("options", options)?;
         let input_programs_handles = call
-            .admit_all(
-                "input_programs",
-                input_programs.iter().map(|object| &*object.0),
-            )?;
+            .admit_all("input_programs", checked::objects(input_programs))?;
         let result = unsafe {
             table(call.source)
                 .link_program_closure(
@@ -5061,7 +5049,7 @@ impl Queue {
     #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
         let call = Checked::new("clFlush", &self.0);
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         unsafe { table(call.source).flush(self.as_raw()) }?;
         Ok(())
     }
@@ -5082,7 +5070,7 @@ impl Queue {
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
         let call = Checked::new("clFinish", &self.0);
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         unsafe { table(call.source).finish(self.as_raw()) }?;
         Ok(())
     }
@@ -5135,7 +5123,6 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
-        call.on_host("command_queue", self)?;
         watched
             .add(
                 &call,
@@ -5163,13 +5150,11 @@ impl Queue {
                     buffer.as_raw(),
                     offset,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -5237,7 +5222,6 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5251,13 +5235,11 @@ impl Queue {
                     offset,
                     size,
                     ptr.cast(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
@@ -5315,7 +5297,6 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
-        call.on_host("command_queue", self)?;
         watched
             .add(
                 &call,
@@ -5343,13 +5324,11 @@ impl Queue {
                     buffer.as_raw(),
                     offset,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -5417,7 +5396,6 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5431,13 +5409,11 @@ impl Queue {
                     offset,
                     size,
                     ptr.cast(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
@@ -5504,7 +5480,6 @@ impl Queue {
         call.within("src_buffer", src_buffer, src_offset.checked_add(size))?;
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
-        call.on_host("command_queue", self)?;
         watched
             .add(
                 &call,
@@ -5544,13 +5519,11 @@ impl Queue {
                     src_offset,
                     dst_offset,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -5622,7 +5595,6 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let mut ptr = Aligned::of_mut(ptr);
@@ -5638,14 +5610,12 @@ impl Queue {
                     row_pitch,
                     slice_pitch,
                     ptr.bytes_mut(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
         ptr.write_back();
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         event.wait()?;
         Ok(event)
@@ -5730,7 +5700,6 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5746,13 +5715,11 @@ impl Queue {
                     row_pitch,
                     slice_pitch,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         if blocking_read {
             event.wait()?;
@@ -5829,7 +5796,6 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let ptr = Aligned::of(ptr);
@@ -5845,13 +5811,11 @@ impl Queue {
                     input_row_pitch,
                     input_slice_pitch,
                     ptr.bytes(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         event.wait()?;
         Ok(event)
@@ -5938,7 +5902,6 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5954,13 +5917,11 @@ impl Queue {
                     input_row_pitch,
                     input_slice_pitch,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         if blocking_write {
             event.wait()?;
@@ -6032,7 +5993,6 @@ impl Queue {
         call.inside("src_image", src_image, src_origin, region)?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
@@ -6047,13 +6007,11 @@ impl Queue {
                     src_origin,
                     dst_origin,
                     region,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);
@@ -6129,7 +6087,6 @@ impl Queue {
             dst_offset.checked_add(src_image.packed_size(region).unwrap_or(usize::MAX)),
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched
             .add(
@@ -6152,13 +6109,11 @@ impl Queue {
                     src_origin,
                     region,
                     dst_offset,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_image.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -6233,7 +6188,6 @@ impl Queue {
         )?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
-        call.on_host("command_queue", self)?;
         watched
             .add(
                 &call,
@@ -6256,13 +6210,11 @@ impl Queue {
                     src_offset,
                     dst_origin,
                     region,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_buffer.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);
@@ -6333,7 +6285,6 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6346,13 +6297,11 @@ impl Queue {
                     map_flags.as_raw(),
                     offset,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         if blocking_map {
             event.wait()?;
@@ -6429,7 +6378,6 @@ impl Queue {
         let mut call = Checked::new("clEnqueueMapImage", &self.0);
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6442,13 +6390,11 @@ impl Queue {
                     map_flags.as_raw(),
                     origin,
                     region,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         if blocking_map {
             event.wait()?;
@@ -6498,7 +6444,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueUnmapMemObject", &self.0);
         call.admit("memobj", &memobj.0)?;
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6508,13 +6453,11 @@ impl Queue {
                     self.as_raw(),
                     memobj.as_raw(),
                     mapped_ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&memobj.0);
         Ok(event)
     }
@@ -6600,7 +6543,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
-        call.on_host("command_queue", self)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -6613,7 +6555,7 @@ impl Queue {
                     global_work_offset,
                     global_work_size,
                     local_work_size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }
@@ -6625,9 +6567,7 @@ impl Queue {
                 global_work_size,
                 local_work_size,
             ))?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
         Ok(event)
@@ -6687,13 +6627,11 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_list {
             watched.add(&call, "mem_list", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
-        let mem_list_handles = call
-            .admit_all("mem_list", mem_list.iter().map(|object| &*object.0))?;
+        let mem_list_handles = call.admit_all("mem_list", checked::objects(mem_list))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -6702,13 +6640,11 @@ impl Queue {
                     self.as_raw(),
                     user_func,
                     sys::cl_mem::from_raw_slice(&mem_list_handles),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_list {
             event.holds(&object.0);
         }
@@ -6752,7 +6688,7 @@ impl Queue {
         enable: bool,
     ) -> Result<CommandQueueProperties> {
         let call = Checked::new("clSetCommandQueueProperty", &self.0);
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         let old_properties = unsafe {
             table(call.source)
                 .set_command_queue_property(self.as_raw(), properties.as_raw(), enable)
@@ -6778,7 +6714,7 @@ impl Queue {
     #[doc(alias = "clEnqueueMarker")]
     pub fn enqueue_marker(&self) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarker", &self.0);
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event = unsafe { table(call.source).enqueue_marker(self.as_raw()) }?;
         let event = Event(call.adopt(Event::HANDLE_TYPE, event.as_raw()).into());
@@ -6811,15 +6747,11 @@ impl Queue {
         event_list: &(impl Events + ?Sized),
     ) -> Result<()> {
         let mut call = Checked::new("clEnqueueWaitForEvents", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_list = call.wait_list("event_list", &event_list)?;
         unsafe {
             table(call.source)
-                .enqueue_wait_for_events(
-                    self.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_list),
-                )
+                .enqueue_wait_for_events(self.as_raw(), event_list.handles())
         }?;
         event_list.holds(call.source);
         Ok(())
@@ -6841,7 +6773,7 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrier")]
     pub fn enqueue_barrier(&self) -> Result<()> {
         let mut call = Checked::new("clEnqueueBarrier", &self.0);
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         unsafe { table(call.source).enqueue_barrier(self.as_raw()) }?;
         Ok(())
@@ -6953,7 +6885,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
-        call.on_host("command_queue", self)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -6963,13 +6894,11 @@ impl Queue {
                 .enqueue_task(
                     self.as_raw(),
                     kernel.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
         Ok(event)
@@ -7064,7 +6993,6 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7082,13 +7010,11 @@ impl Queue {
                     host_row_pitch,
                     host_slice_pitch,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -7196,7 +7122,6 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7215,13 +7140,11 @@ impl Queue {
                     host_row_pitch,
                     host_slice_pitch,
                     ptr.cast(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
@@ -7320,7 +7243,6 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7338,13 +7260,11 @@ impl Queue {
                     host_row_pitch,
                     host_slice_pitch,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -7452,7 +7372,6 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7471,13 +7390,11 @@ impl Queue {
                     host_row_pitch,
                     host_slice_pitch,
                     ptr.cast(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
@@ -7578,7 +7495,6 @@ impl Queue {
             )?;
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "src_buffer", &src_buffer.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_buffer", &dst_buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
@@ -7597,13 +7513,11 @@ impl Queue {
                     src_slice_pitch,
                     dst_row_pitch,
                     dst_slice_pitch,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -7663,7 +7577,6 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         if let Some(event) = interceptors::fill(
             self,
@@ -7686,13 +7599,11 @@ impl Queue {
                     pattern,
                     offset,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&buffer.0);
         watched.last_until(&event);
         Ok(event)
@@ -7756,7 +7667,6 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.fill_color("fill_color", image, fill_color)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7769,13 +7679,11 @@ impl Queue {
                     fill_color,
                     origin,
                     region,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&image.0);
         watched.last_until(&event);
         Ok(event)
@@ -7827,13 +7735,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -7842,13 +7749,11 @@ impl Queue {
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
                     flags.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }
@@ -7885,7 +7790,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarkerWithWaitList", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7893,13 +7797,11 @@ impl Queue {
             table(call.source)
                 .enqueue_marker_with_wait_list(
                     self.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -7931,7 +7833,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueBarrierWithWaitList", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7939,13 +7840,11 @@ impl Queue {
             table(call.source)
                 .enqueue_barrier_with_wait_list(
                     self.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8040,7 +7939,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8051,13 +7949,11 @@ impl Queue {
                     svm_pointers,
                     None,
                     ptr::null_mut(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8111,7 +8007,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8121,13 +8016,11 @@ impl Queue {
                     self.as_raw(),
                     svm_pointers,
                     pfn_free_func,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8182,7 +8075,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpy", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8194,13 +8086,11 @@ impl Queue {
                     dst_ptr,
                     src_ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         if blocking_copy {
             event.wait()?;
         }
@@ -8255,7 +8145,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFill", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8266,13 +8155,11 @@ impl Queue {
                     svm_ptr,
                     pattern,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8329,7 +8216,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMap", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8341,13 +8227,11 @@ impl Queue {
                     flags.as_raw(),
                     svm_ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         if blocking_map {
             event.wait()?;
         }
@@ -8393,7 +8277,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmap", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8402,13 +8285,11 @@ impl Queue {
                 .enqueue_svm_unmap(
                     self.as_raw(),
                     svm_ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8462,7 +8343,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMigrateMem", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8473,13 +8353,11 @@ impl Queue {
                     svm_pointers,
                     sizes,
                     flags.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -8544,7 +8422,7 @@ impl Queue {
     ) -> Result<()> {
         let call = Checked::new("clGetKernelSuggestedLocalWorkSize", &self.0);
         call.admit("kernel", &kernel.0)?;
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         unsafe {
             table(call.source)
                 .get_kernel_suggested_local_work_size(

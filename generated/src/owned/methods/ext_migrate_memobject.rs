@@ -61,13 +61,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjectEXT", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -76,13 +75,11 @@ impl Queue {
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
                     flags.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }

@@ -50,10 +50,10 @@ impl Event {
         let call = Checked::of_first(
             "clCancelCommandsIMG",
             "event_list",
-            event_list.first().map(|object| &*object.0),
+            checked::objects(event_list).next(),
         )?;
         let event_list_handles = call
-            .admit_all("event_list", event_list.iter().map(|object| &*object.0))?;
+            .admit_all("event_list", checked::objects(event_list))?;
         unsafe {
             table(call.source)?
                 .cancel_commands(sys::cl_event::from_raw_slice(&event_list_handles))

@@ -79,7 +79,6 @@ impl Queue {
         call.admit("dst_image", &dst_image.0)?;
         let mut watched = Uses::default();
         call.disjoint(src_image, "dst_image", dst_image)?;
-        call.on_host("command_queue", self)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
@@ -94,13 +93,11 @@ impl Queue {
                     mipmap_filter_mode.as_raw(),
                     array_region,
                     mip_region,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);

@@ -63,7 +63,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
-        call.on_host("command_queue", self)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -76,13 +75,11 @@ impl Queue {
                     program.as_raw(),
                     &pipe_symbol,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&program.0);
         event.wait()?;
         kept.succeeded()?;
@@ -141,7 +138,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
-        call.on_host("command_queue", self)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -156,13 +152,11 @@ impl Queue {
                     blocking_read,
                     ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&program.0);
         if blocking_read {
             event.wait()?;
@@ -214,7 +208,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
-        call.on_host("command_queue", self)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -227,13 +220,11 @@ impl Queue {
                     program.as_raw(),
                     &pipe_symbol,
                     ptr,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&program.0);
         event.wait()?;
         kept.succeeded()?;
@@ -293,7 +284,6 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
-        call.on_host("command_queue", self)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -308,13 +298,11 @@ impl Queue {
                     blocking_write,
                     ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         event.holds(&program.0);
         if blocking_write {
             event.wait()?;

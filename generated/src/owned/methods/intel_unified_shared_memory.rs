@@ -510,7 +510,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemFillINTEL", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -521,13 +520,11 @@ impl Queue {
                     dst_ptr,
                     pattern,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -582,7 +579,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemcpyINTEL", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -594,13 +590,11 @@ impl Queue {
                     dst_ptr,
                     src_ptr,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         if blocking {
             event.wait()?;
         }
@@ -651,7 +645,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemAdviseINTEL", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -662,13 +655,11 @@ impl Queue {
                     ptr,
                     size,
                     advice,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -720,7 +711,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemINTEL", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -731,13 +721,11 @@ impl Queue {
                     ptr,
                     size,
                     flags.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 
@@ -781,7 +769,6 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMemsetINTEL", &self.0);
-        call.on_host("command_queue", self)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -792,13 +779,11 @@ impl Queue {
                     dst_ptr,
                     value,
                     size,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         Ok(event)
     }
 }

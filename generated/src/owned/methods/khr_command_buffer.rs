@@ -54,17 +54,16 @@ impl CommandBuffer {
         let mut call = Checked::of_first(
             "clCreateCommandBufferKHR",
             "queues",
-            queues.first().map(|object| &*object.0),
+            checked::objects(queues).next(),
         )?;
         call.admit_list("properties", properties)?;
         for object in queues {
-            call.on_host("queues", object)?;
+            call.on_host("queues", &object.0)?;
         }
         for object in queues {
             call.kept.push(&object.0);
         }
-        let queues_handles = call
-            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call.admit_all("queues", checked::objects(queues))?;
         let result = unsafe {
             table(call.source)?
                 .create_command_buffer(
@@ -153,15 +152,14 @@ impl CommandBuffer {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueCommandBufferKHR", &self.0);
         for object in queues {
-            call.on_host("queues", object)?;
+            call.on_host("queues", &object.0)?;
         }
         let command_buffer_launching = Launching::new(&call, "command_buffer", &self.0)?;
         for object in queues {
             call.kept.push(&object.0);
         }
         self.0.kept.origin.iter().for_each(|origin| call.kept.push(origin));
-        let queues_handles = call
-            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call.admit_all("queues", checked::objects(queues))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -169,16 +167,14 @@ impl CommandBuffer {
                 .enqueue_command_buffer(
                     sys::cl_command_queue::from_raw_slice(&queues_handles),
                     self.as_raw(),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
+        let event = event_wait_list.enqueued(call, event);
         for object in queues {
             event.holds(&object.0);
         }
-        event.holds(&self.0);
         command_buffer_launching.runs_until(&event);
         Ok(event)
     }
@@ -233,7 +229,7 @@ impl CommandBuffer {
         }
         call.admit_list("properties", properties)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -332,7 +328,7 @@ impl CommandBuffer {
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -472,7 +468,7 @@ impl CommandBuffer {
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -591,7 +587,7 @@ impl CommandBuffer {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -701,7 +697,7 @@ impl CommandBuffer {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -815,7 +811,7 @@ impl CommandBuffer {
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -916,7 +912,7 @@ impl CommandBuffer {
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -1017,7 +1013,7 @@ impl CommandBuffer {
         call.inside("image", image, origin, region)?;
         call.fill_color("fill_color", image, fill_color)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -1148,7 +1144,7 @@ impl CommandBuffer {
         call.admit_list("properties", properties)?;
         call.admit("kernel", &kernel.0)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -1310,7 +1306,7 @@ impl CommandBuffer {
         }
         call.admit_list("properties", properties)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);
@@ -1404,7 +1400,7 @@ impl CommandBuffer {
         }
         call.admit_list("properties", properties)?;
         if let Some(object) = command_queue {
-            call.on_host("command_queue", object)?;
+            call.on_host("command_queue", &object.0)?;
         }
         if let Some(object) = command_queue {
             call.kept.push(&object.0);

@@ -69,13 +69,12 @@ impl CommandBuffer {
     ) -> Result<CommandBuffer> {
         let mut call = Checked::new("clRemapCommandBufferKHR", &command_buffer.0);
         for object in queues {
-            call.on_host("queues", object)?;
+            call.on_host("queues", &object.0)?;
         }
         for object in queues {
             call.kept.push(&object.0);
         }
-        let queues_handles = call
-            .admit_all("queues", queues.iter().map(|object| &*object.0))?;
+        let queues_handles = call.admit_all("queues", checked::objects(queues))?;
         let result = unsafe {
             table(call.source)?
                 .remap_command_buffer(

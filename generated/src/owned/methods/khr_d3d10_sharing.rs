@@ -297,13 +297,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -311,13 +310,11 @@ impl Queue {
                 .enqueue_acquire_d3d10_objects(
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }
@@ -369,13 +366,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseD3D10ObjectsKHR", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -383,13 +379,11 @@ impl Queue {
                 .enqueue_release_d3d10_objects(
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }

@@ -197,13 +197,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -211,13 +210,11 @@ impl Queue {
                 .enqueue_acquire_dx9_media_surfaces(
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }
@@ -267,13 +264,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9MediaSurfacesKHR", &self.0);
         let mut watched = Uses::default();
-        call.on_host("command_queue", self)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
-            .admit_all("mem_objects", mem_objects.iter().map(|object| &*object.0))?;
+            .admit_all("mem_objects", checked::objects(mem_objects))?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
         unsafe {
@@ -281,13 +277,11 @@ impl Queue {
                 .enqueue_release_dx9_media_surfaces(
                     self.as_raw(),
                     sys::cl_mem::from_raw_slice(&mem_objects_handles),
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in mem_objects {
             event.holds(&object.0);
         }

@@ -62,15 +62,14 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
-        call.on_host("command_queue", self)?;
         let kept = semaphore_state::wait(
             &call,
             "sema_objects",
-            sema_objects.iter().map(|object| &*object.0),
+            checked::objects(sema_objects),
         )?;
         call.kept.push(&self.0);
         let sema_objects_handles = call
-            .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
+            .admit_all("sema_objects", checked::objects(sema_objects))?;
         let event_wait_list = call
             .semaphore_wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -80,13 +79,11 @@ impl Queue {
                     self.as_raw(),
                     sys::cl_semaphore_khr::from_raw_slice(&sema_objects_handles),
                     sema_payload_list,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in sema_objects {
             event.holds(&object.0);
         }
@@ -138,15 +135,14 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
-        call.on_host("command_queue", self)?;
         let kept = semaphore_state::signal(
             &call,
             "sema_objects",
-            sema_objects.iter().map(|object| &*object.0),
+            checked::objects(sema_objects),
         )?;
         call.kept.push(&self.0);
         let sema_objects_handles = call
-            .admit_all("sema_objects", sema_objects.iter().map(|object| &*object.0))?;
+            .admit_all("sema_objects", checked::objects(sema_objects))?;
         let event_wait_list = call
             .semaphore_wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -156,13 +152,11 @@ impl Queue {
                     self.as_raw(),
                     sys::cl_semaphore_khr::from_raw_slice(&sema_objects_handles),
                     sema_payload_list,
-                    sys::cl_event::from_raw_slice(&event_wait_list),
+                    event_wait_list.handles(),
                     Some(&mut event),
                 )
         }?;
-        let event = event_wait_list
-            .enqueued(call.adopt(Event::HANDLE_TYPE, event.as_raw()));
-        event.holds(&self.0);
+        let event = event_wait_list.enqueued(call, event);
         for object in sema_objects {
             event.holds(&object.0);
         }

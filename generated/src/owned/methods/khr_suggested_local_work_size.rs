@@ -74,7 +74,7 @@ impl Queue {
     ) -> Result<()> {
         let call = Checked::new("clGetKernelSuggestedLocalWorkSizeKHR", &self.0);
         call.admit("kernel", &kernel.0)?;
-        call.on_host("command_queue", self)?;
+        call.on_host("command_queue", &self.0)?;
         unsafe {
             table(call.source)?
                 .get_kernel_suggested_local_work_size(

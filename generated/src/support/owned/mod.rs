@@ -147,7 +147,9 @@ mod faults {
 /// What generated methods name without a path.
 pub mod prelude {
     extern crate alloc;
-    pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked};
+    pub(crate) use super::{
+        aligned::Aligned, answers::FromReply, checked::{self, Checked, Owning},
+    };
     pub(crate) use super::{
         holders::{Exclusive, Unboxed},
         object::{Category, HandleType, Object, Reference},

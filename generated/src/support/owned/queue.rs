@@ -11,12 +11,7 @@ use super::{
     object::Object,
     property_lists::Properties,
 };
-use crate::{
-    core_api::info,
-    owned::{CommandQueueProperties, Queue},
-    properties::Kind,
-    sys,
-};
+use crate::{core_api::info, owned::CommandQueueProperties, properties::Kind, sys};
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
@@ -66,8 +61,8 @@ impl QueueState {
 impl Checked<'_> {
     /// Refuses a queue for which only kernels enqueue. NVIDIA's driver crashes on one.
     #[inline]
-    pub fn on_host(&self, argument: &'static str, queue: &Queue) -> Result<()> {
-        let is_on_host = QueueState::of(&queue.0).flags & sys::CL_QUEUE_ON_DEVICE == 0;
+    pub fn on_host(&self, argument: &'static str, queue: &Object) -> Result<()> {
+        let is_on_host = QueueState::of(queue).flags & sys::CL_QUEUE_ON_DEVICE == 0;
         self.require(is_on_host, argument, Reason::OnDevice)
     }
 

@@ -13,8 +13,10 @@ use super::{
     object::{Category, Object},
     queue::QueueState,
 };
-use crate::owned::{Event, Queue};
-use core::{ffi::c_void, ops::Deref};
+use crate::{
+    owned::{Event, Queue},
+    sys,
+};
 use std::{
     sync::{Arc, MutexGuard, RwLockReadGuard},
     vec::Vec,
@@ -31,21 +33,23 @@ pub(crate) struct WaitList<'a> {
     _enqueuing: Option<RwLockReadGuard<'a, ()>>,
 }
 
-impl Deref for WaitList<'_> {
-    type Target = [*mut c_void];
-
-    #[inline]
-    fn deref(&self) -> &[*mut c_void] {
-        &self.handles
-    }
-}
-
 impl WaitList<'_> {
-    /// Makes the `Event` of the command that was enqueued with this list. It depends on the list's user events.
     #[inline]
-    pub fn enqueued(self, mut event: Object) -> Event {
-        event.dependency = self.dependency;
-        Event(event.into())
+    pub fn handles(&self) -> &[sys::cl_event] {
+        sys::cl_event::from_raw_slice(&self.handles)
+    }
+
+    /// Takes ownership of the event of the command that was enqueued with this list. It depends on the list's user
+    /// events, and holds the call's source.
+    #[inline]
+    pub fn enqueued(self, call: Checked<'_>, raw: sys::cl_event) -> Event {
+        let source = call.source;
+        let mut object = call.adopt(Event::HANDLE_TYPE, raw.as_raw());
+        object.dependency = self.dependency;
+        drop((self._queue, self._enqueuing));
+        let event = Event(object.into());
+        event.holds(source);
+        event
     }
 
     /// Keeps `object` from being released before these events, for a command that has no event of its own.
@@ -61,7 +65,7 @@ fn queue_of(event: &Event) -> Option<&Arc<Object>> {
 }
 
 impl<'a> Checked<'a> {
-    /// Checks a command's wait list. The queues of events from another queue are flushed, or the wait might never end.
+    /// Checks a command's queue and wait list. The queues of events from another queue are flushed, or the wait might never end.
     /// An event that has failed is an error at once, since PoCL would run the command all the same.
     #[inline]
     pub fn wait_list(
@@ -102,6 +106,10 @@ impl<'a> Checked<'a> {
         argument: &'static str,
         events: &'a dyn Events,
     ) -> Result<WaitList<'a>> {
+        let is_queue = self.source.handle_type.category == Category::Queue;
+        if is_queue {
+            self.on_host("command_queue", self.source)?;
+        }
         let handles = self.admit_all(argument, each(events).map(|event| &*event.0))?;
         for event in each(events) {
             event.check()?;
@@ -110,7 +118,6 @@ impl<'a> Checked<'a> {
             }
         }
         let dependency = Dependency::of_all(each(events).flat_map(|event| &event.0.dependency));
-        let is_queue = self.source.handle_type.category == Category::Queue;
         let _enqueuing = is_queue.then(|| QueueState::of(self.source).begin_command());
         Ok(WaitList { events, handles, dependency, _queue: None, _enqueuing })
     }

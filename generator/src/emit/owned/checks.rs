@@ -49,7 +49,7 @@ fn start(planned: &MethodAndForm<'_, '_>) -> TokenStream {
         }
         TableSource::FirstOf(id) => {
             let (label, objects) = named(id);
-            quote!(Checked::of_first(#command, #label, #objects.first().map(|object| &*object.0))?)
+            quote!(Checked::of_first(#command, #label, checked::objects(#objects).next())?)
         }
         TableSource::Listed(id) => {
             let (label, list) = named(id);
@@ -120,7 +120,7 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
         }
         Check::OnHost(queue) => {
             let label = planned.label(queue);
-            planned.for_each(queue, |queue| quote!(call.on_host(#label, #queue)?;))
+            planned.for_each(queue, |queue| quote!(call.on_host(#label, &#queue.0)?;))
         }
         Check::Disjoint { source, target } => {
             let [(_, source), (label, target)] = [source, target].map(named);
@@ -153,7 +153,8 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
                     MethodParameter::Object { is_optional: false, .. } => {
                         quote!([&*#objects.0].into_iter())
                     }
-                    _ => quote!(#objects.iter().map(|object| &*object.0)),
+                    MethodParameter::Object { .. } => quote!(checked::objects(#objects.as_slice())),
+                    _ => quote!(checked::objects(#objects)),
                 }
             });
             let label = planned.label(objects[0]);
@@ -214,13 +215,13 @@ fn convert(
         }
         MethodParameter::Objects { .. } => {
             let handles = planned.handles(param.id);
-            quote!(let #handles = call.admit_all(#label, #param.iter().map(|object| &*object.0))?;)
+            quote!(let #handles = call.admit_all(#label, checked::objects(#param))?;)
         }
         MethodParameter::Text { is_optional: false } => {
             quote!(let #param = call.text(#label, #param)?;)
         }
         MethodParameter::Text { .. } => {
-            quote!(let #param = #param.map(|text| call.text(#label, text)).transpose()?;)
+            quote!(let #param = call.optional_text(#label, #param)?;)
         }
         MethodParameter::Texts => quote!(let #param = call.texts(#label, #param)?;),
         MethodParameter::Pixels { is_written: true } => {

@@ -96,7 +96,7 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStr
         #[inline]
         #[must_use]
         pub #unsafety fn #name(self, #variable: #ty) -> Self {
-            self #holding #foreign .change(|words| words.#name(#passed))
+            Self { words: self.words.#name(#passed), ..self } #holding #foreign
         }
     }
 }

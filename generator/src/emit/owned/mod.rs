@@ -74,7 +74,7 @@ fn index(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
         /// What generated methods name without a path.
         pub mod prelude {
             extern crate alloc;
-            pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::Checked};
+            pub(crate) use super::{aligned::Aligned, answers::FromReply, checked::{self, Checked, Owning}};
             pub(crate) use super::{holders::{Exclusive, Unboxed}, object::{Category, HandleType, Object, Reference}};
             pub(crate) use super::{allocation, event, explainers, interceptors, program, program_state, sub_buffers, semaphore_state};
             pub(crate) use super::usage::{self, Access, Launching, Uses};

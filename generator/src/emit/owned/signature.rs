@@ -53,8 +53,8 @@ fn add(
         MethodParameter::Object { ty, .. } => {
             (quote!(Option<&#ty>), quote!(#param.map(|object| object.as_raw())))
         }
-        MethodParameter::Objects { handle, wait_list: Some(_), .. } => {
-            (quote!(&(impl Events + ?Sized)), quote!(#handle::from_raw_slice(&#param)))
+        MethodParameter::Objects { wait_list: Some(_), .. } => {
+            (quote!(&(impl Events + ?Sized)), quote!(#param.handles()))
         }
         MethodParameter::Objects { ty, handle, .. } => {
             let handles = planned.handles(param.id);

@@ -83,6 +83,12 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 
             #raw_conversions
         }
+
+        #gate
+        impl Owning for #name {
+            #[inline]
+            fn object(&self) -> &Object { &self.0 }
+        }
     }
 }
 

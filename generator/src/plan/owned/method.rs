@@ -90,6 +90,12 @@ pub enum TableSource<'a> {
     Listed(Id<'a>),
 }
 
+impl TableSource<'_> {
+    pub fn is_receiver(self, id: Id<'_>) -> bool {
+        matches!(self, Self::Receiver { id: own, .. } if own.position == id.position)
+    }
+}
+
 /// How a method takes one of the wrapper's parameters.
 #[derive(Clone, PartialEq)]
 pub enum MethodParameter {
@@ -277,6 +283,6 @@ impl Method<'_> {
     }
 
     pub fn is_receiver(&self, id: Id<'_>) -> bool {
-        matches!(self.source, TableSource::Receiver { id: own, .. } if own.position == id.position)
+        self.source.is_receiver(id)
     }
 }
