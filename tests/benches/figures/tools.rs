@@ -8,6 +8,9 @@ use crate::{
 use clbind_testkit::{installed, root, run};
 use std::{env, path::Path, process::Command};
 
+/// A launch's time differs by a third from one process to the next, with the turns that PoCL's threads get.
+const ROUNDS: usize = 61;
+
 /// Runs programs in one folder, under the command `clbind` or by themselves.
 struct Bench<'a>(&'a Path);
 
@@ -32,25 +35,20 @@ impl Bench<'_> {
         numbers.chunks(2).map(|batch| [batch[0], batch[1] / 1e3]).collect()
     }
 
-    fn launch_time(&self, tool: &str, arguments: &str) -> f64 {
-        median(&self.launches(tool, arguments), 0)
+    /// The median nanoseconds of a launch for two contenders, each a tool and the program's arguments.
+    fn compare(&self, rounds: usize, [first, second]: [(&str, &str); 2]) -> [f64; 2] {
+        let time = |(tool, arguments): (&str, &str)| median(&self.launches(tool, arguments), 0);
+        medians(rounds, [&|| time(first), &|| time(second)], |time| *time)
     }
 
     fn check(&self) {
-        let contenders: [&dyn Fn() -> f64; 4] = [
-            &|| self.launch_time("", "5 1"),
-            &|| self.launch_time("check", "5 1"),
-            &|| self.launch_time("check", "5 10000"),
-            &|| self.launch_time("check", "5 100000"),
-        ];
-        let [plain, checked, with_many, with_more] = medians(15, contenders, |time| *time);
+        let [plain, checked] = self.compare(ROUNDS, [("", "5 1"), ("check", "5 1")]);
         Row::ratio("Time, an empty launch under `check`", "ns", checked, ("no layer", plain))
             .within(1.6);
+        let [with_many, with_more] = self.compare(5, [("check", "5 10000"), ("check", "5 100000")]);
         let name = "The same with 100,000 live buffers";
         Row::ratio(name, "ns", with_more, ("with 10,000", with_many)).print();
-        let contenders: [&dyn Fn() -> f64; 2] =
-            [&|| self.launch_time("", "5 1 busy"), &|| self.launch_time("check", "5 1 busy")];
-        let [plain, checked] = medians(15, contenders, |time| *time);
+        let [plain, checked] = self.compare(ROUNDS, [("", "5 1 busy"), ("check", "5 1 busy")]);
         let name = "Time, three arguments and a launch under `check`, with two queues";
         Row::ratio(name, "ns", checked, ("no layer", plain)).within(2.5);
         self.flatness("check");
@@ -82,9 +80,7 @@ pub fn report() {
         let name = format!("Instructions, {figure}");
         Row::difference(&name, "", instructions(tool), ("no layer", plain)).within(budget);
     }
-    let contenders: [&dyn Fn() -> f64; 2] =
-        [&|| bench.launch_time("profile", "5 1"), &|| bench.launch_time("", "5 1 timed")];
-    let [profiled, own] = medians(15, contenders, |time| *time);
+    let [profiled, own] = bench.compare(ROUNDS, [("profile", "5 1"), ("", "5 1 timed")]);
     let name = "Time, an empty launch under `profile`";
     Row::ratio(name, "ns", profiled, ("with its own events", own)).within(1.4);
     bench.flatness("profile");

@@ -27,10 +27,20 @@ use std::{
     sync::Arc,
 };
 
+/// The number of dimensions of a launch, and the three arrays that follow it.
+pub struct WorkSizes {
+    pub dimensions: u64,
+    pub offset: SmallVec<[u64; 3]>,
+    pub global: SmallVec<[u64; 3]>,
+    pub local: SmallVec<[u64; 3]>,
+}
+
 /// A call that is being checked: its arguments, the objects among them, and the findings so far.
 pub struct CheckedCall<'a> {
     pub checker: &'a Checker,
     pub call: ObservedCall<'a>,
+    /// See [`Self::work_sizes`].
+    work_sizes: OnceCell<Option<WorkSizes>>,
     /// The live objects among its arguments, each with its parameter's position.
     pub objects: SmallVec<[(usize, Arc<Object>); 4]>,
     /// The findings that have not been written yet.
@@ -48,6 +58,7 @@ impl<'a> CheckedCall<'a> {
         Self {
             checker,
             call,
+            work_sizes: OnceCell::new(),
             objects: SmallVec::new(),
             unwritten: RefCell::default(),
             unconfirmed: RefCell::default(),
@@ -56,6 +67,7 @@ impl<'a> CheckedCall<'a> {
         }
     }
 
+    #[cold]
     pub fn report(&self, finding: Finding) {
         self.has_error
             .set(self.has_error.get() || (finding.rule.is_error && finding.status.is_some()));
@@ -63,6 +75,7 @@ impl<'a> CheckedCall<'a> {
     }
 
     /// Reports a mistake for which the specification has the call return `status`.
+    #[cold]
     pub fn fail(&self, rule: Rule, status: i32, message: String) {
         self.report(Finding::new(rule, message).status(status));
     }
@@ -86,12 +99,14 @@ impl<'a> CheckedCall<'a> {
 
     /// Like `fail`, for a mistake that something unknown to us may have made legal. It is reported only if the driver
     /// refuses the call.
+    #[cold]
     pub fn fail_if_refused(&self, rule: Rule, status: i32, message: String) {
         self.has_error.set(true);
         self.unconfirmed.borrow_mut().push(Finding::new(rule, message).status(status));
     }
 
     /// Like `fail`, for a mistake that a call which bypassed the checker may have made legal.
+    #[cold]
     pub fn fail_unless_bypassed(&self, rule: Rule, status: i32, message: String) {
         match self.checker.bypass.is_ruled_out() {
             true => self.fail(rule, status, message),
@@ -143,6 +158,7 @@ impl<'a> CheckedCall<'a> {
         refusal
     }
 
+    #[cold]
     pub fn call_site(&self) -> CallSite {
         let (place, objects) = (self.place().clone(), self.checker.observer.objects());
         let values = shown_parameters(&self.call)
@@ -198,6 +214,16 @@ impl<'a> CheckedCall<'a> {
             Contents::NotCopied => SmallVec::new(),
             taken => taken.words(self.call.command.parameters[position].shape).collect(),
         }
+    }
+
+    /// The sizes of a launch, if the command takes any.
+    pub fn work_sizes(&self) -> Option<&WorkSizes> {
+        let read = || {
+            let position = self.call.position("work_dim")?;
+            let [offset, global, local] = [1, 2, 3].map(|after| self.numbers(position + after));
+            Some(WorkSizes { dimensions: self.call.words[position], offset, global, local })
+        };
+        self.work_sizes.get_or_init(read).as_ref()
     }
 
     pub fn bytes(&self, position: usize) -> Option<&[u8]> {
@@ -288,6 +314,7 @@ impl<'a> CheckedCall<'a> {
     }
 
     /// An argument as the tracer would show it.
+    #[cold]
     pub fn shown(&self, position: usize) -> String {
         Value::argument(&self.call, position, &self.checker.observer.objects()).to_string()
     }

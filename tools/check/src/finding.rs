@@ -17,6 +17,7 @@ pub struct Finding {
 }
 
 impl Finding {
+    #[cold]
     pub fn new(rule: Rule, message: String) -> Self {
         Self { rule, message, status: None, stops_call: false, notes: Vec::new() }
     }

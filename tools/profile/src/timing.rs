@@ -22,6 +22,9 @@ use std::ffi::c_void;
 /// How many unfinished commands of an out-of-order queue a poll with `PollScope::Oldest` skips before it stops.
 const MOST_SKIPPED: usize = 4;
 
+/// A queue is polled after this many commands that do not block. A poll contends with the driver's threads.
+const POLL_INTERVAL: usize = 16;
+
 /// How many of a queue's pending commands a poll looks at.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PollScope {
@@ -71,21 +74,17 @@ impl Profiler {
         // SAFETY: we hold a reference to the event, and the call has succeeded with these arguments.
         let (queue, work) =
             unsafe { (self.queue_of(command, words, event), self.work(command, words)) };
-        {
+        let is_due = {
             let state = &mut *self.lock();
             let own = state.queues.by_handle.get(&queue);
             record.queue = own.map_or(0, |own| own.number);
             state.journal.write(RecordKind::Call, command.name, &record);
             state.pending.shared.extend(is_shared.then(|| event.as_raw().addr()));
             let is_in_order = own.is_some_and(|own| own.is_in_order);
-            state.pending.by_queue.entry(queue).or_default().push_back(PendingCommand {
-                event,
-                is_shared,
-                is_in_order,
-                work,
-                record,
-            });
-        }
+            let pending = state.pending.by_queue.entry(queue).or_default();
+            pending.push_back(PendingCommand { event, is_shared, is_in_order, work, record });
+            pending.len().is_multiple_of(POLL_INTERVAL)
+        };
         match command.effects.blocks {
             // SAFETY: the driver is loaded during a call.
             Blocking::If { flag, .. } if words[flag.position] != 0 => unsafe {
@@ -96,8 +95,10 @@ impl Profiler {
             | Blocking::Maybe
             | Blocking::If { .. }
             | Blocking::Without { .. } => {
-                // SAFETY: the driver is loaded during a call.
-                unsafe { self.collect_from(queue, PollScope::Oldest) }
+                if is_due {
+                    // SAFETY: the driver is loaded during a call.
+                    unsafe { self.collect_from(queue, PollScope::Oldest) }
+                }
             }
         }
         result

@@ -2,7 +2,7 @@
 
 use super::ranges;
 use crate::{
-    checked_call::CheckedCall,
+    checked_call::{CheckedCall, WorkSizes},
     every_command::handles,
     finding::Finding,
     order::queues,
@@ -68,14 +68,11 @@ pub fn check(checked: &CheckedCall<'_>, object: &Arc<Object>, accesses: &mut Vec
         checked.fail_for(limits.launch.local_memory(object, total, &parts));
     }
     check_constants(checked, kernel, &limits, &constants);
-    if let Some(position) = checked.call.position("work_dim") {
-        let global = checked.numbers(position + 2);
+    if let Some(WorkSizes { dimensions, offset, global, local }) = checked.work_sizes() {
         if global.is_empty() || global.contains(&0) {
             accesses.clear();
         }
-        let [offset, local] = [1, 3].map(|after| checked.numbers(position + after));
-        let sizes = [&offset[..], &global, &local];
-        checked.fail_for(limits.launch.sizes(object, checked.call.words[position], sizes));
+        checked.fail_for(limits.launch.sizes(object, *dimensions, [offset, global, local]));
     }
 }
 

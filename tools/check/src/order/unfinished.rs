@@ -28,12 +28,10 @@ pub fn add(
     objects.clone().next()?;
     let kernel = checked.first(KERNEL);
     let state = kernel.map(|kernel| KernelState::of(&checked.checker.driver, kernel));
-    let dimensions = checked.call.position("work_dim");
-    let [global, local] = [2, 3].map(|after| {
-        let sizes =
-            dimensions.map(|position| checked.numbers(position + after)).unwrap_or_default();
-        std::array::from_fn(|dimension| sizes.get(dimension).copied().unwrap_or(0))
-    });
+    let padded =
+        |sizes: &[u64]| std::array::from_fn(|index| sizes.get(index).copied().unwrap_or(0));
+    let sizes = checked.work_sizes().map(|sizes| (padded(&sizes.global), padded(&sizes.local)));
+    let (global, local) = sizes.unwrap_or_default();
     let likeness = [queue.number, kernel.map_or(0, |kernel| kernel.number)];
     checked.checker.unfinished().add(likeness, |entry| {
         entry.command = Name::new(checked.call.command.name);

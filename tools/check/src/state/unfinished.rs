@@ -2,7 +2,7 @@
 
 use super::clock::CommandId;
 use clbind_report::unfinished::{self, ENTRIES, Entry, Table};
-use std::path::PathBuf;
+use std::{collections::VecDeque, path::PathBuf};
 
 /// What commands of one kind have in common: the number of their queue, and that of their kernel or 0.
 pub type Likeness = [u64; 2];
@@ -30,13 +30,21 @@ pub struct Unfinished {
     folder: Option<PathBuf>,
     table: Option<Table>,
     slots: [Slot; ENTRIES],
+    /// The slots' indices: first those that are free, and then the others from the oldest.
+    order: VecDeque<usize>,
     /// How many commands have been added.
     count: u64,
 }
 
 impl Unfinished {
     pub fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, table: None, slots: Default::default(), count: 0 }
+        Self {
+            folder,
+            table: None,
+            slots: Default::default(),
+            order: (0..ENTRIES).collect(),
+            count: 0,
+        }
     }
 
     /// Adds a command, whose entry `fill` writes. In a full table it replaces the oldest of its own kind, so that a loop
@@ -46,12 +54,12 @@ impl Unfinished {
             self.table = Table::new(self.folder.as_deref()).ok();
         }
         self.count += 1;
-        let worth = |slot: &Slot| match slot.sequence {
-            0 => 0,
-            age => age | u64::from(slot.likeness != likeness) << 63,
-        };
-        let index = (0..ENTRIES).min_by_key(|index| worth(&self.slots[*index]))?;
-        let (entry, sequence) = (&mut self.table.as_mut()?.entries()[index], self.count);
+        let entries = self.table.as_mut()?.entries();
+        let may_go = |slot: &Slot| slot.sequence == 0 || slot.likeness == likeness;
+        let place = self.order.iter().position(|index| may_go(&self.slots[*index]));
+        let index = self.order.remove(place.unwrap_or(0))?;
+        self.order.push_back(index);
+        let (entry, sequence) = (&mut entries[index], self.count);
         fill(entry);
         entry.sequence = sequence;
         self.slots[index] = Slot { sequence, likeness, command_id: None };
@@ -75,6 +83,8 @@ impl Unfinished {
 
     fn remove(&mut self, index: usize) {
         self.slots[index] = Slot::default();
+        self.order.retain(|other| *other != index);
+        self.order.push_front(index);
         self.table.iter_mut().for_each(|table| table.entries()[index].sequence = 0);
     }
 
