@@ -1,8 +1,8 @@
 //! The command under each ICD loader, and with programs that open and close one.
 
 use crate::programs::*;
-use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
-use std::{env, ffi::OsString, fs, process::Command};
+use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system, write_files};
+use std::{env, ffi::OsString, fs, os::unix::fs::PermissionsExt, process::Command};
 
 /// The values of `LD_LIBRARY_PATH` for ocl-icd and for Khronos's loader, whose build needs Intel's libraries.
 fn loaders() -> Need<[OsString; 2]> {
@@ -104,6 +104,22 @@ fn a_loader_without_layers_is_replaced_in_one_line() {
         let line = format!("clbind: {old} cannot load layers, so the program gets {good}\n");
         assert_mentions(&told, &[&line, "clGetPlatformIDs("]);
         assert_eq!(told.matches("clbind: ").count(), 1, "{told}");
+    }
+}
+
+#[test]
+fn a_wheels_loader_without_layers_is_replaced() {
+    let old = need!(with_old_loader());
+    for libraries in ["wheel.libs", "wheel/.libs"] {
+        let environment = tempfile::tempdir().unwrap();
+        let folder = environment.path().join("lib/python3.9/site-packages").join(libraries);
+        let script = format!("#!/bin/sh\nexec {}/linked", old.path().display());
+        write_files(environment.path(), &[("bin/pytest", &script)]);
+        write_files(&folder, &[("libOpenCL-3f0a.so.1", "no layers")]);
+        let program = environment.path().join("bin/pytest");
+        fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+        let told = run(need!(clbind("pocl", "trace --brief")).arg(program)).succeeded().stderr;
+        assert_mentions(&told, &["libOpenCL-3f0a.so.1 cannot load layers", "clGetPlatformIDs("]);
     }
 }
 

@@ -1,7 +1,9 @@
 """Makes the same mistake at several places, through ctypes. Each of those lines has a comment."""
 
 import ctypes
+import os
 import threading
+import time
 
 released, held = ctypes.CDLL("libOpenCL.so.1"), ctypes.PyDLL("libOpenCL.so.1")
 released.clCreateContextFromType.restype = released.clCreateUserEvent.restype = ctypes.c_void_p
@@ -17,6 +19,14 @@ def in_a_thread() -> None:
 
 released.clFlush(None)  # RELEASED
 held.clFlush(None)  # HELD
+# By now the thread that read the first line has ended.
+time.sleep(0.2)
+released.clFlush(None)  # LATER
+# A child has no such thread, though its parent's is waiting.
+if os.fork() == 0:
+    released.clFlush(None)  # CHILD
+    os._exit(0)
+os.wait()
 threads = [threading.Thread(target=in_a_thread) for _ in range(3)]
 for thread in threads:
     thread.start()

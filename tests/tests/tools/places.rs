@@ -60,8 +60,9 @@ fn a_python_scripts_lines_are_told_apart_on_any_thread() {
     assert!(found.iter().all(|place| !place.is_empty()), "{found:?}");
     let lines = found.iter().filter_map(|place| place[0].rsplit_once('/')?.1.split(' ').next());
     let lines = Vec::from_iter(lines.filter(|line| line.starts_with("places.py")));
-    let expected = ["RELEASED", "HELD", "THREAD", "CALLBACK"].map(|mark| marked("places.py", mark));
-    assert_eq!(lines.len(), 4, "{found:?}");
+    let expected = ["RELEASED", "HELD", "THREAD", "CALLBACK", "LATER", "CHILD"]
+        .map(|mark| marked("places.py", mark));
+    assert_eq!(lines.len(), 6, "{found:?}");
     assert_eq!(
         BTreeSet::from_iter(lines),
         expected.iter().map(|own| &**own).collect(),

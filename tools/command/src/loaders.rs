@@ -6,7 +6,8 @@ use std::{
     collections::BTreeSet,
     env,
     ffi::OsStr,
-    fs, io,
+    fs,
+    io::{self, Read},
     os::unix::fs::symlink,
     path::{Path, PathBuf},
     process::Command,
@@ -50,15 +51,40 @@ fn folders(variable: &str) -> Vec<PathBuf> {
     env::var_os(variable).map(|all| env::split_paths(&all).collect()).unwrap_or_default()
 }
 
+/// The file that starting `program` runs.
+fn located(program: &Path) -> Option<PathBuf> {
+    match program.parent().is_some_and(|folder| folder != "") {
+        true => Some(program.to_owned()),
+        false => folders("PATH").into_iter().map(|own| own.join(program)).find(|own| own.is_file()),
+    }
+}
+
 /// The loader that `program` is linked to, or that is preloaded into it.
 fn linked_loader(program: &Path) -> Option<PathBuf> {
-    let path = match program.parent().is_some_and(|folder| folder != "") {
-        true => program.to_owned(),
-        false => {
-            folders("PATH").into_iter().map(|own| own.join(program)).find(|own| own.is_file())?
-        }
+    loaders_listed_by(Command::new("ldd").arg("--").arg(program)).into_iter().next()
+}
+
+/// A loader that a wheel has brought into the Python environment of `program`, which is an interpreter or a script.
+fn wheel_loader(program: &Path) -> Option<PathBuf> {
+    let entries = |folder: PathBuf| {
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
     };
-    loaders_listed_by(Command::new("ldd").arg("--").arg(path)).into_iter().next()
+    let has_prefix = |path: &Path, prefix: &str| {
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    };
+    let mut start = [0; 2];
+    fs::File::open(program).and_then(|mut file| file.read_exact(&mut start)).ok()?;
+    if !has_prefix(program, "python") && start != *b"#!" {
+        return None;
+    }
+    let pythons =
+        entries(program.parent()?.join("../lib")).filter(|path| has_prefix(path, "python"));
+    let packages = pythons.flat_map(|python| entries(python.join("site-packages")));
+    // auditwheel puts a wheel's libraries beside its package, and formerly put them inside.
+    let libraries = packages.map(|package| {
+        if package.extension() == Some("libs".as_ref()) { package } else { package.join(".libs") }
+    });
+    fs::canonicalize(libraries.flat_map(entries).find(|path| has_prefix(path, "libOpenCL"))?).ok()
 }
 
 /// A loader of this machine that supports layers, and is for the same processor as `own`.
@@ -76,7 +102,10 @@ pub fn better_loader(own: &Path) -> Option<PathBuf> {
 
 /// If the loader of the program of `command` cannot load layers, gives it one that can. `folder` gets links to that.
 pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
-    let linked = linked_loader(Path::new(command.get_program()));
+    let program = located(Path::new(command.get_program()));
+    let of_wheel = |program| wheel_loader(program).filter(|own| !knows_layers(own));
+    let linked =
+        program.as_deref().and_then(|program| linked_loader(program).or_else(|| of_wheel(program)));
     let own = linked.clone().or_else(default_loader).filter(|own| !knows_layers(own));
     let Some((better, own)) = own.and_then(|own| Some((better_loader(&own)?, own))) else {
         return Ok(());
@@ -91,7 +120,7 @@ pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
         command.env(variable, paths.join(OsStr::new(":")));
     };
     put_first("LD_LIBRARY_PATH", &links);
-    // A program that is linked to a loader may name its folder, which then comes before that variable.
+    // A program or a wheel that is linked to a loader may name its folder, which then comes before that variable.
     if linked.is_some() {
         put_first("LD_PRELOAD", &links.join(NAME));
     }

@@ -10,13 +10,21 @@ use std::{
     cell::Cell,
     collections::BTreeSet,
     ffi::OsString,
-    fs,
+    fs::{self, DirEntry},
     sync::{Mutex, atomic::AtomicBool},
 };
 
 thread_local! {
     /// Whether this thread is in one of the program's callbacks. The driver may run no command until that returns.
     pub static IS_IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The name of a thread of the checker's that outlives the call for which it was started.
+const OURS: &str = "clbind-check";
+
+/// Keeps the current thread from being taken for the program's.
+pub fn mark_as_ours() {
+    _ = fs::write("/proc/thread-self/comm", OURS);
 }
 
 /// The threads that the driver is known to have started.
@@ -28,9 +36,12 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// The ids of all threads that are not known to be the driver's. None if the system does not list them.
+    /// The ids of all threads that are not known to be the driver's or ours. None if the system does not list them.
     pub fn others(&self) -> Option<BTreeSet<OsString>> {
-        let all = fs::read_dir("/proc/self/task").ok()?.flatten().map(|entry| entry.file_name());
+        let name = |thread: &DirEntry| fs::read_to_string(thread.path().join("comm"));
+        let all = fs::read_dir("/proc/self/task").ok()?.flatten();
+        let all = all.filter(|thread| !name(thread).is_ok_and(|name| name.trim_end() == OURS));
+        let all = all.map(|thread| thread.file_name());
         let of_driver = locked(&self.of_driver);
         Some(all.filter(|id| !of_driver.contains(id)).collect())
     }
