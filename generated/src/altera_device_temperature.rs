@@ -34,8 +34,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How hot the core of the chip is now, in degrees Celsius. A device that cannot tell
     /// gives 0.

@@ -48,8 +48,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The difference, in nanoseconds, between the time stamps of events and time counted from
     /// the epoch.

@@ -248,8 +248,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The OpenCL device behind the virtual screen that the CGL context now renders with.
     ///

@@ -44,8 +44,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Why a kernel ended\: it ran to its end, stopped itself or met an error. Only the event
     /// of a kernel that has completed or failed can be asked.

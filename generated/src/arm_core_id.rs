@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which IDs the device's compute units have\: bit n is set if one has the ID n. There may
     /// be gaps, so the highest bit decides how long an array indexed by ID must be.

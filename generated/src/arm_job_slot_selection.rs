@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which job slots a queue may choose\: bit n is set if slot n takes work.
     ///

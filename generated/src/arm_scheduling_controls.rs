@@ -53,8 +53,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which of Arm's settings for batches, flushing, warps, registers and compute units work
     /// on this device.

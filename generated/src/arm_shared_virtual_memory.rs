@@ -907,8 +907,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which kinds of shared virtual memory the device can use, and whether atomics work on
     /// them.

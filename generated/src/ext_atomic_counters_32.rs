@@ -35,8 +35,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How many arguments of the types `counter32_t` and `counter64_t` one kernel can have.
     /// The limit is at least 8.

@@ -188,8 +188,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Where the buffer starts on each device, in the order of the context's devices. It must
     /// have been created with `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`.

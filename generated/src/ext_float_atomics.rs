@@ -40,8 +40,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which atomic operations kernels can do on a `float`, in global and in local memory.
     ///

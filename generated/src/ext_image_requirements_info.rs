@@ -386,8 +386,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the row pitch must be a multiple of, in bytes, if the described image is made from
     /// a buffer. It is a power of two.

@@ -41,8 +41,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which regions of memory the device has, as flags for `CL_MEM_ALLOC_FLAGS_IMG`.
     ///

@@ -44,8 +44,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which kinds of shared virtual memory the device can use in a context with
     /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`.

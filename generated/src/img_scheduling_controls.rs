@@ -50,8 +50,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which of Imagination's ways to order work and to share it out among compute units this
     /// device has.

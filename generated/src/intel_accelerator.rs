@@ -414,8 +414,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The whole struct of settings that the accelerator was created with. Which struct that
     /// is depends on its type.

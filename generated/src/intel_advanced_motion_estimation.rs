@@ -59,8 +59,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which built-in kernels for motion estimation the device and its driver have, as one of
     /// `CL_ME_VERSION_*`.

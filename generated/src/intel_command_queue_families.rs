@@ -53,8 +53,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// One entry for each family of queues, with its size and what it can do. At least one
     /// family has no limits, and a sub-device's families may differ from its root's.

@@ -40,8 +40,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The version of the hardware's design. The driver defines what it means, but a newer
     /// device should have a higher one.

@@ -104,8 +104,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which edition of the built-in functions for AVC motion estimation the device and its
     /// driver have, as one of `CL_AVC_ME_VERSION_*`.

@@ -450,8 +450,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The DirectX 9 surface that the image was created from. The query fails for a memory
     /// object that was made in another way.

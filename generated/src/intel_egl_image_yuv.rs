@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which plane of a planar EGL image is shared\: for NV12, 0 is Y and 1 is UV. The
     /// default, -1, stands for all planes.

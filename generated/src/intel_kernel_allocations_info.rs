@@ -37,8 +37,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// One entry for each range of memory that the kernel uses\: those of its arguments, and
     /// the driver's own, such as for `printf` or scratch space.

@@ -40,8 +40,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The region of global memory that holds the allocation, by a number that the driver
     /// defines. Allocating fails if that region cannot be used, and without the property the

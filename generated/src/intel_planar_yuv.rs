@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How wide an image in a format such as `CL_NV12_INTEL` can be, in pixels.
     ///

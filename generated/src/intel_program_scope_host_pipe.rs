@@ -508,8 +508,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How many pipes the program declares for the host to read or write. It must already be
     /// built for some device.

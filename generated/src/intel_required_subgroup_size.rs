@@ -37,8 +37,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The sizes of sub-group that the device can run, in work-items. A given kernel may not
     /// compile for all of them.

@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The combinations of graphics APIs that one context can share with, one after another.
     /// Each is two or more keys of context properties, followed by 0.

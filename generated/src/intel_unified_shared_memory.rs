@@ -1199,8 +1199,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the device can do with memory from `clHostMemAllocINTEL`. With no flag set, it
     /// cannot use such memory.

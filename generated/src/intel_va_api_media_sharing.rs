@@ -461,8 +461,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The address of the surface ID that the image was created from. The query fails for a
     /// memory object that was made in another way.

@@ -2193,8 +2193,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The queues that the command buffer was created with, on which it runs unless others are
     /// given.

@@ -235,8 +235,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What command buffers can do across the platform's devices\: wait between any two
     /// queues, and be copied for other queues.

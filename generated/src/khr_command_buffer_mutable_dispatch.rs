@@ -407,8 +407,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The queue that the command was recorded for. If none was named, it is the command
     /// buffer's own.

@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// 16 bytes that identify the device alike in every process and API, such as Vulkan. They
     /// may change when hardware is moved, so use them to match devices and do not store them.

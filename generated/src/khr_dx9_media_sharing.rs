@@ -473,8 +473,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which API the image's media surface is of, as given at creation\: Direct3D 9, Direct3D 9Ex
     /// or DXVA.

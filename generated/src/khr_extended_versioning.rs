@@ -43,8 +43,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which OpenCL the platform implements, as major, minor and patch numbers packed into
     /// one, so that no text has to be parsed.

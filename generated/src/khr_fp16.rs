@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the device's 16-bit floating-point arithmetic has\: its rounding modes, denormals,
     /// infinities and NaNs, and a fused multiply-add in hardware.

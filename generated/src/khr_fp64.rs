@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the device's `double` arithmetic can do, as `CL_FP_*` flags. No flag is set on a
     /// device without `double`.

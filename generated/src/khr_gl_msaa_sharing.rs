@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How many samples the OpenGL texture has for each pixel, which is 1 if it is not
     /// multisampled.

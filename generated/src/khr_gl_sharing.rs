@@ -1057,8 +1057,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The OpenGL target that the image was created with, such as `GL_TEXTURE_2D` or the face
     /// of a cube map.

@@ -212,8 +212,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The vendor's ending on the names of extension functions, by which the ICD loader knows
     /// to send them to this platform.

@@ -169,8 +169,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The intermediate languages that `clCreateProgramWithIL` takes, as words such as
     /// `SPIR-V_1.2` with spaces between them. It is empty if there are none.

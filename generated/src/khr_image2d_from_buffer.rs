@@ -35,8 +35,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the row pitch must be a multiple of when a 2D image is made from a buffer, in
     /// pixels. It is 0 if the device cannot make such images.

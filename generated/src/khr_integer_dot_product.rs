@@ -41,8 +41,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The forms in which kernels can pass 8-bit integers to the built-in dot products\: as
     /// vectors, or packed into 32 bits.

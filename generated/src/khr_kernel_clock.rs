@@ -37,8 +37,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which of the three clocks (of the device, the work-group and the sub-group) kernels can
     /// read.

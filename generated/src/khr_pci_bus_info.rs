@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The device's PCI address\: its domain, bus, device and function numbers.
     ///

@@ -33,8 +33,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The versions of SPIR (not SPIR-V) that the device accepts, such as `1.2`, with spaces
     /// between them.

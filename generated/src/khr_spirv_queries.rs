@@ -36,8 +36,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The names of the extra sets of instructions that a SPIR-V module for this device may
     /// import.

@@ -280,8 +280,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// How many work-items each sub-group has with the local size that is given as input. Only
     /// a work-group's last sub-group may have fewer.

@@ -165,8 +165,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// What the device can abort while it runs. So far the only flag is that for a whole
     /// context.

@@ -552,8 +552,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The capabilities of each type of SVM that some device of the platform has. A type is
     /// named by its position in this list.

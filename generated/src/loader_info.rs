@@ -165,8 +165,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The version of OpenCL whose calls the loader can pass on, as text.
     ///

@@ -215,8 +215,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// Which interface to the loader the layer was written for, such as
     /// `CL_LAYER_API_VERSION_100`.

@@ -40,8 +40,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The first number of the GPU's CUDA compute capability\: 8 for 8.6.
     ///

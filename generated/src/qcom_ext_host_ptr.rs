@@ -267,8 +267,7 @@ pub mod info {
 
     #![allow(non_upper_case_globals)]
 
-    #[allow(unused_imports)]
-    use crate::{properties, query, support::prelude::*, sys};
+    use super::*;
 
     /// The distance from one row to the next, in bytes. It is the pitch given at creation, or
     /// else the width times the size of a pixel.

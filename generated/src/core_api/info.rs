@@ -4,8 +4,7 @@
 
 #![allow(non_upper_case_globals)]
 
-#[allow(unused_imports)]
-use crate::{properties, query, support::prelude::*, sys};
+use super::*;
 
 /// `FULL_PROFILE` if the platform has all of core OpenCL, or `EMBEDDED_PROFILE` if it has
 /// the subset for small devices.

@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 1.0.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Lists the platforms, which are the OpenCL implementations that can be used here.
     ///
     /// Calls

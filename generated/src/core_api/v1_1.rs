@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 1.1.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Creates a buffer that is a view of part of another. The two share their memory, and
     /// nothing is copied.
     ///

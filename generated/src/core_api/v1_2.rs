@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 1.2.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Splits a device into sub-devices that have no compute unit in common. Each can be used
     /// like any other device.
     ///

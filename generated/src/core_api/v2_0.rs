@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 2.0.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Creates a queue that sends commands to one device. They run in the order in which they
     /// were enqueued, unless a property says otherwise.
     ///

@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 2.1.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Makes another on-device queue the default of its device, in place of the one that was
     /// created with `CL_QUEUE_ON_DEVICE_DEFAULT`.
     ///

@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 2.2.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Gives a value to a constant that a module such as SPIR-V leaves open, for the program's
     /// later builds. A constant that is not set keeps its default.
     ///

@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 3.0.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Adds a function to call when a context is destroyed. The context's error callback is
     /// not called after that, so its data can then be freed.
     ///

@@ -2,10 +2,12 @@
 
 //! The wrappers of OpenCL 3.1.
 
+use super::Functions;
+
 #[allow(unused_imports)]
 use crate::{properties, query, support::prelude::*, sys};
 
-impl super::Functions {
+impl Functions {
     /// Asks which work-group size the driver expects to choose if a kernel is enqueued without
     /// one, with these arguments and this range.
     ///

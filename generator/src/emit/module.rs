@@ -65,14 +65,16 @@ fn core_files<'a>(plan: &'a Plan<'_>, module: &'a Module<'_>) -> Vec<RustFile<'a
     files
 }
 
+/// It does not import `super::*`, since a copy of all the re-exports in each file slows every build.
 fn version_file(version: Version, commands: &[&Command<'_>]) -> TokenStream {
     let docs = Docs::new(format!("The wrappers of OpenCL {version}.")).inner();
     let methods = commands.iter().copied().map(wrapper::methods);
     quote! {
         #docs
+        use super::Functions;
         #[allow(unused_imports)]
         use crate::{properties, query, support::prelude::*, sys};
-        impl super::Functions { #(#methods)* }
+        impl Functions { #(#methods)* }
     }
 }
 

@@ -33,8 +33,7 @@ pub fn keys(keys: &[QueryKey<'_>]) -> TokenStream {
     quote! {
         //! Typed keys for `clGet*Info` commands.
         #![allow(non_upper_case_globals)]
-        #[allow(unused_imports)]
-        use crate::{properties, query, support::prelude::*, sys};
+        use super::*;
         #(#keys)*
     }
 }

@@ -21,7 +21,7 @@ pub(crate) trait Owning {
 
 /// The objects of an array.
 pub(crate) fn objects<'a>(
-    array: &[&'a impl Owning],
+    array: &'a [&'a impl Owning],
 ) -> impl ExactSizeIterator<Item = &'a Object> + Clone {
     array.iter().map(|owning| owning.object())
 }

@@ -13,8 +13,9 @@ fn program(dependency: &str, constant: &str) -> impl Fn() -> f64 + use<> {
     run(Command::new(env!("CARGO")).current_dir(&project).arg("fetch")).succeeded();
     move || {
         let mut cargo = Command::new(env!("CARGO"));
-        // Cargo builds no published dependency incrementally, but would build ours so, by its path.
-        cargo.current_dir(&project).env("CARGO_INCREMENTAL", "0").env("CARGO_TARGET_DIR", "target");
+        cargo.current_dir(&project).env("CARGO_TARGET_DIR", "target");
+        // Cargo neither lints a published dependency nor builds it incrementally, but would do both for ours, by its path.
+        cargo.env("CARGO_INCREMENTAL", "0").env("RUSTFLAGS", "--cap-lints=allow");
         let seconds = cost(cargo.args(["build", "--quiet", "--offline"])).seconds;
         fs::remove_dir_all(project.path().join("target")).unwrap();
         seconds
@@ -60,7 +61,7 @@ pub fn owned() {
         &program(OCL, "ocl::ffi::CL_DEVICE_NAME"),
         &program(OPENCL3, "opencl3::device::CL_DEVICE_NAME"),
     ];
-    let [ours, ocl, opencl3] = medians(15, contenders, |seconds| *seconds);
+    let [ours, ocl, opencl3] = medians(21, contenders, |seconds| *seconds);
     Row::ratio("Build with `owned`", "s", ours, ("ocl", ocl)).within(0.35);
     Row::ratio("Build with `owned`", "s", ours, ("opencl3", opencl3)).within(0.55);
 }

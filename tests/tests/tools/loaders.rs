@@ -115,7 +115,8 @@ fn a_wheels_loader_without_layers_is_replaced() {
         let folder = environment.path().join("lib/python3.9/site-packages").join(libraries);
         let script = format!("#!/bin/sh\nexec {}/linked", old.path().display());
         write_files(environment.path(), &[("bin/pytest", &script)]);
-        write_files(&folder, &[("libOpenCL-3f0a.so.1", "no layers")]);
+        fs::create_dir_all(&folder).unwrap();
+        fs::copy(old.path().join("libOpenCL.so.1"), folder.join("libOpenCL-3f0a.so.1")).unwrap();
         let program = environment.path().join("bin/pytest");
         fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
         let told = run(need!(clbind("pocl", "trace --brief")).arg(program)).succeeded().stderr;

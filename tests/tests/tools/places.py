@@ -4,6 +4,7 @@ import ctypes
 import os
 import threading
 import time
+import warnings
 
 released, held = ctypes.CDLL("libOpenCL.so.1"), ctypes.PyDLL("libOpenCL.so.1")
 released.clCreateContextFromType.restype = released.clCreateUserEvent.restype = ctypes.c_void_p
@@ -23,6 +24,7 @@ held.clFlush(None)  # HELD
 time.sleep(0.2)
 released.clFlush(None)  # LATER
 # A child has no such thread, though its parent's is waiting.
+warnings.simplefilter("ignore", DeprecationWarning)
 if os.fork() == 0:
     released.clFlush(None)  # CHILD
     os._exit(0)

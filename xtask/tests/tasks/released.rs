@@ -85,8 +85,8 @@ const BREAKS: &[[&str; 4]] = &[
     ],
     [
         "generated/src/core_api/v2_2.rs",
-        "use super::*;",
-        "#![cfg(feature = \"link\")] use super::*;",
+        "use super::Functions;",
+        "#![cfg(feature = \"link\")] use super::Functions;",
         "core_api::Functions::set_program_release_callback: ",
     ],
     // Features.
