@@ -165,7 +165,7 @@ impl Contenders {
                 queue3.enqueue_read_image(&new, 1, origin.as_ptr(), one.as_ptr(), 0, 0, to, &[]).unwrap();
             },
         ];
-        compare_in_rounds(11, "A zeroed image, 256 MiB", 1, images, || {});
+        compare_in_rounds(21, "A zeroed image, 256 MiB", 1, images, || {});
     }
 
     fn pinned(&self, length: usize) -> Result<(), Box<dyn Error>> {
