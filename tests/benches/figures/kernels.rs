@@ -44,7 +44,7 @@ pub fn report() {
     let contenders: [&dyn Fn() -> _; 3] =
         [&|| cost(&mut generate("once.cl")), &clang, &|| cost(&mut generate("tenfold.cl"))];
     let [ours, clang, large] =
-        medians(21, contenders, |cost| cost.seconds).map(|cost| cost.seconds * 1e3);
+        medians(61, contenders, |cost| cost.seconds).map(|cost| cost.seconds * 1e3);
     let figure = format!("Generating {KERNELS} typed kernels");
     Row::ratio(&figure, "ms", ours, ("clang -fsyntax-only", clang)).within(1.5);
     Row::ratio("Ten times the kernels", "ms", large, ("once", ours)).within(12.);

@@ -8,8 +8,7 @@ use crate::{
 use clbind_testkit::{installed, root, run};
 use std::{env, path::Path, process::Command};
 
-/// A launch's time differs by a third from one process to the next, with the turns that PoCL's threads get.
-const ROUNDS: usize = 61;
+const ROUNDS: usize = 31;
 
 /// Runs programs in one folder, under the command `clbind` or by themselves.
 struct Bench<'a>(&'a Path);
@@ -23,6 +22,8 @@ impl Bench<'_> {
             command.args(arguments.split(' ')).args(["--output=log", "--", program]);
         }
         command.env("OCL_ICD_VENDORS", installed("vendors/pocl.icd").unwrap()).current_dir(self.0);
+        // With a worker on each core, a launch's time differs by a third with the turns that the threads get.
+        command.env("POCL_CPU_MAX_CU_COUNT", "1");
         command
     }
 

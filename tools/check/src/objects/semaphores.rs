@@ -5,7 +5,7 @@ use crate::{
     every_command::{compatibility::GivenDevices, values},
     state::{
         attachments::{Attachment, Slot},
-        handle_types::QUEUE,
+        handle_types::{QUEUE, SEMAPHORE},
     },
 };
 use clbind::{Version, sys::*};
@@ -59,7 +59,7 @@ pub fn check_queue(checked: &CheckedCall<'_>) -> Option<()> {
         let device = checked.checker.driver.devices(checked.first(QUEUE)?)?.all.first()?;
         Some(!named.0.contains(device))
     };
-    let (_, semaphore) = checked.objects.iter().find(|(_, own)| is_foreign(own) == Some(true))?;
+    let semaphore = checked.all(SEMAPHORE).find(|own| is_foreign(own) == Some(true))?;
     let message =
         format!("{semaphore} was made for another device than that of {}", checked.first(QUEUE)?);
     checked.fail(SEMAPHORE_DEVICES, CL_INVALID_COMMAND_QUEUE, message);

@@ -44,8 +44,8 @@ pub fn before(
     // The host and kernels may share such memory at any time.
     accesses.retain(|access| {
         !access.memory.as_deref().is_some_and(|object| {
-            MemoryState::of(&checked.checker.driver, object).flags & CL_MEM_SVM_FINE_GRAIN_BUFFER
-                != 0
+            let flags = || MemoryState::of(&checked.checker.driver, object).flags;
+            object.key.0 == ALLOCATION && flags() & CL_MEM_SVM_FINE_GRAIN_BUFFER != 0
         })
     });
     if checked.call.command.effects.unmaps.is_some() {
