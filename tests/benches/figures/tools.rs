@@ -46,7 +46,8 @@ impl Bench<'_> {
         let [plain, checked] = self.compare(ROUNDS, [("", "5 1"), ("check", "5 1")]);
         Row::ratio("Time, an empty launch under `check`", "ns", checked, ("no layer", plain))
             .within(1.6);
-        let [with_many, with_more] = self.compare(5, [("check", "5 10000"), ("check", "5 100000")]);
+        let [with_many, with_more] =
+            self.compare(15, [("check", "5 10000"), ("check", "5 100000")]);
         let name = "The same with 100,000 live buffers";
         Row::ratio(name, "ns", with_more, ("with 10,000", with_many)).print();
         let [plain, checked] = self.compare(ROUNDS, [("", "5 1 busy"), ("check", "5 1 busy")]);

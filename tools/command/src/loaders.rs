@@ -64,27 +64,30 @@ fn linked_loader(program: &Path) -> Option<PathBuf> {
     loaders_listed_by(Command::new("ldd").arg("--").arg(program)).into_iter().next()
 }
 
-/// A loader that a wheel has brought into the Python environment of `program`, which is an interpreter or a script.
-fn wheel_loader(program: &Path) -> Option<PathBuf> {
-    let entries = |folder: PathBuf| {
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-    };
-    let has_prefix = |path: &Path, prefix: &str| {
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
-    };
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn name_starts_with(path: &Path, start: &str) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(start))
+}
+
+/// A loader without layers that a wheel has brought into the Python environment of `program`, which must be an
+/// interpreter or a script.
+fn old_wheel_loader(program: &Path) -> Option<PathBuf> {
     let mut start = [0; 2];
-    fs::File::open(program).and_then(|mut file| file.read_exact(&mut start)).ok()?;
-    if !has_prefix(program, "python") && start != *b"#!" {
+    fs::File::open(program).ok()?.read_exact(&mut start).ok()?;
+    if !name_starts_with(program, "python") && start != *b"#!" {
         return None;
     }
-    let pythons =
-        entries(program.parent()?.join("../lib")).filter(|path| has_prefix(path, "python"));
+    let libraries = entries(program.parent()?.join("../lib"));
+    let pythons = libraries.filter(|path| name_starts_with(path, "python"));
     let packages = pythons.flat_map(|python| entries(python.join("site-packages")));
     // auditwheel puts a wheel's libraries beside its package, and formerly put them inside.
-    let libraries = packages.map(|package| {
-        if package.extension() == Some("libs".as_ref()) { package } else { package.join(".libs") }
-    });
-    fs::canonicalize(libraries.flat_map(entries).find(|path| has_prefix(path, "libOpenCL"))?).ok()
+    let is_beside = |path: &Path| path.extension().is_some_and(|end| end == "libs");
+    let folders = packages.map(|path| if is_beside(&path) { path } else { path.join(".libs") });
+    let is_old_loader = |path: &PathBuf| name_starts_with(path, "libOpenCL") && !knows_layers(path);
+    fs::canonicalize(folders.flat_map(entries).find(is_old_loader)?).ok()
 }
 
 /// A loader of this machine that supports layers, and is for the same processor as `own`.
@@ -103,9 +106,7 @@ pub fn better_loader(own: &Path) -> Option<PathBuf> {
 /// If the loader of the program of `command` cannot load layers, gives it one that can. `folder` gets links to that.
 pub fn replace(command: &mut Command, folder: &Path) -> io::Result<()> {
     let program = located(Path::new(command.get_program()));
-    let of_wheel = |program| wheel_loader(program).filter(|own| !knows_layers(own));
-    let linked =
-        program.as_deref().and_then(|program| linked_loader(program).or_else(|| of_wheel(program)));
+    let linked = program.and_then(|path| linked_loader(&path).or_else(|| old_wheel_loader(&path)));
     let own = linked.clone().or_else(default_loader).filter(|own| !knows_layers(own));
     let Some((better, own)) = own.and_then(|own| Some((better_loader(&own)?, own))) else {
         return Ok(());
