@@ -51,6 +51,7 @@ fn on_devices_and_queues() {
             Queue::create(context, device, CommandQueueProperties::from_raw(!0));
             Queue::create_with_properties(context, device, &on_device).and_then(|it| it.enqueue_marker());
             Queue::create_with_properties(context, device, &on_device).and_then(|it| it.finish());
+            Queue::create_with_properties(context, device, &on_device).and_then(|it| it.enqueue_marker_with_wait_list(&[]));
             queue.info(info::QueueDeviceDefault);
             queue.enqueue_barrier();
             queue.enqueue_marker().and_then(|event| queue.enqueue_wait_for_events(&[&event]));

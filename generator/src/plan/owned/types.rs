@@ -34,7 +34,7 @@ pub struct Wrappers<'p, 'a> {
 }
 
 /// The names that the generated code of `owned` itself uses, which no new type can take.
-const TAKEN: [&str; 15] = [
+const TAKEN: [&str; 16] = [
     "Access",
     "Aligned",
     "Arc",
@@ -45,6 +45,7 @@ const TAKEN: [&str; 15] = [
     "HandleType",
     "Launching",
     "Object",
+    "Owning",
     "Reference",
     "Self",
     "TypeId",
