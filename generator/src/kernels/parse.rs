@@ -76,11 +76,15 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<ParsedSour
     let read::KernelsAndTypes { mut declared, parsed_kernels, mut warnings } =
         read::read(&in_files)?;
     warnings.extend(inactive::warnings(&flat.files, &definitions, &parsed_kernels));
+    let meaning = Meaning::of(&of_files, &in_files);
+    // The second parse is faster in the memory of the first.
+    drop(in_files);
+    drop(of_files);
 
     let of_text =
         compiler.parse(ParseMode::Embedded, &flat.extensions, &format!("{}{end}", flat.text))?;
     let in_text = compiler::declarations(&of_text);
-    refuse_difference((&of_files, &in_files), (&of_text, &in_text))?;
+    refuse_difference(&meaning, &Meaning::of(&of_text, &in_text))?;
 
     let defined = definitions.iter().map(|definition| definition.name.text.to_owned());
     declared.macros = defined.chain(compiler.defaults.iter().map(|it| it.name.clone())).collect();
@@ -132,29 +136,40 @@ fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -
     Err(Diagnostic::new(format!("{}\n{hint}", lines.join("\n"))))
 }
 
-/// A translation unit with its top-level declarations.
-type ParsedUnit<'a, 'u> = (&'a TranslationUnit<'u>, &'a [Entity<'u>]);
+/// What a translation unit means to clang.
+struct Meaning {
+    /// Each top-level declaration as clang prints it, with macros expanded, and the error if it differs.
+    declarations: Vec<(String, Diagnostic)>,
+    /// The text of each error, by itself and as it is shown.
+    errors: Vec<(String, String)>,
+}
 
-/// Checks that the joined text means what the files mean. It compares each declaration as clang prints it, with macros
-/// expanded, and then the errors.
-fn refuse_difference(files: ParsedUnit<'_, '_>, text: ParsedUnit<'_, '_>) -> Result<()> {
-    let printed = |declaration: Option<&Entity<'_>>| {
-        declaration.map(|it| {
-            it.get_pretty_printer()
-                .set_flag(PrintingPolicyFlag::PrintAnonymousTagLocations, false)
-                .print()
-        })
-    };
-    let mut places = 0..files.1.len().max(text.1.len());
-    let differing = places.find(|at| printed(files.1.get(*at)) != printed(text.1.get(*at)));
-    let [in_files, in_text] = [errors::of(files.0, PROBE_FILE), errors::of(text.0, PROBE_FILE)];
-    let new_error =
-        in_text.iter().find(|error| in_files.iter().all(|own| own.get_text() != error.get_text()));
-    let cause = match (new_error, differing.and_then(|at| files.1.get(at).or(text.1.get(at)))) {
-        (Some(error), _) => errors::shown(error),
-        (None, Some(declaration)) => {
-            read::at(*declaration, "this declaration would differ").to_string()
+impl Meaning {
+    fn of(unit: &TranslationUnit<'_>, declarations: &[Entity<'_>]) -> Self {
+        let declaration = |entity: &Entity<'_>| {
+            let printer = entity.get_pretty_printer();
+            let printed =
+                printer.set_flag(PrintingPolicyFlag::PrintAnonymousTagLocations, false).print();
+            (printed, read::at(*entity, "this declaration would differ"))
+        };
+        let errors = errors::of(unit, PROBE_FILE);
+        Self {
+            declarations: declarations.iter().map(declaration).collect(),
+            errors: errors.iter().map(|error| (error.get_text(), errors::shown(error))).collect(),
         }
+    }
+}
+
+/// Checks that the joined text means what the files mean.
+fn refuse_difference(files: &Meaning, text: &Meaning) -> Result<()> {
+    let pair = |at: usize| [files, text].map(|own| own.declarations.get(at));
+    let mut pairs = (0..files.declarations.len().max(text.declarations.len())).map(pair);
+    let differing = pairs.find(|[one, other]| one.map(|it| &it.0) != other.map(|it| &it.0));
+    let new_error =
+        text.errors.iter().find(|error| files.errors.iter().all(|own| own.0 != error.0));
+    let cause = match (new_error, differing.and_then(|[one, other]| one.or(other))) {
+        (Some((_, shown)), _) => shown.clone(),
+        (None, Some((_, error))) => error.to_string(),
         (None, None) => return Ok(()),
     };
     Err(Diagnostic::new(format!(
