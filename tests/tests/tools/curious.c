@@ -75,6 +75,21 @@ static void buffers(cl_kernel kernel) {
     }
 }
 
+/* A buffer that is released while a command still needs it shares no memory with a later one. */
+static void early_release(void) {
+    cl_command_queue other = clCreateCommandQueue(context, device, 0, NULL);
+    cl_event gate = clCreateUserEvent(context, NULL);
+    cl_mem earlier = clCreateBuffer(context, 0, 64, NULL, NULL);
+    unsigned char seen[2];
+    OK(clEnqueueFillBuffer(queue, earlier, "\1", 1, 0, 64, 0, NULL, NULL) || clFinish(queue));
+    OK(clEnqueueReadBuffer(other, earlier, CL_FALSE, 0, 1, seen, 1, &gate, NULL) || clReleaseMemObject(earlier));
+    cl_mem later = clCreateBuffer(context, 0, 64, NULL, NULL);
+    OK(clEnqueueFillBuffer(queue, later, "\2", 1, 0, 64, 0, NULL, NULL) || clFinish(queue));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(other));
+    OK(clEnqueueReadBuffer(queue, later, CL_TRUE, 0, 1, seen + 1, 0, NULL, NULL));
+    printf("after an early release: %d %d\n", seen[0], seen[1]);
+}
+
 static void image_of_a_buffer(void) {
     cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4096, host, NULL);
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1024, .mem_object = memory};
@@ -137,12 +152,13 @@ int main(void) {
     cl_program program = built(context, "kernel void k(global uchar *p, uint n, global uint *out) {"
                                         " uint sum = 0; for (uint i = 0; i < n; i++) sum += p[i]; out[0] = (size_t)p; out[1] = sum; }");
     cl_kernel kernel = clCreateKernel(program, "k", NULL);
-    buffers(kernel), allocations(kernel), image_of_a_buffer();
+    buffers(kernel), early_release(), allocations(kernel), image_of_a_buffer();
     /* Nothing of the checker's keeps a context alive. */
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueue(context, device, 0, NULL);
     program = built(context, "kernel void k(global uint *p, uint n, global uint *out) { out[1] = p[0]; }");
     events(kernel = clCreateKernel(program, "k", NULL));
+    OK(clReleaseMemObject(clCreateBuffer(context, 0, 64, NULL, NULL)));
     usleep(200000);
     destroyed = 0;
     OK(clSetContextDestructorCallback(context, on_end, NULL));

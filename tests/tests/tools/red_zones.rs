@@ -49,10 +49,8 @@ fn a_program_cannot_tell() {
     for driver in DRIVERS {
         let plain = run(&mut need!(case(driver, "", "curious all"))).succeeded().stdout;
         let checked = run(&mut need!(case(driver, "check --kernels --allow leak", "curious all")));
-        assert_mentions(
-            &plain,
-            &["SVM under a buffer: 1", "USM: 1 4999 0 0", "the context has ended: 1"],
-        );
+        assert_mentions(&plain, &["SVM under a buffer: 1", "USM: 1 4999 0 0"]);
+        assert_mentions(&plain, &["after an early release: 1 2", "the context has ended: 1"]);
         assert_eq!(checked.stdout, plain, "{driver}");
         let told = checked.stderr;
         assert!(!told.contains("[overrun]") && !told.contains("-written]"), "{told}");

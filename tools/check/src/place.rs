@@ -31,6 +31,8 @@ struct Backtrace {
 
 impl Place {
     pub fn here() -> Self {
+        // Another thread may read the script's frames meanwhile.
+        let script = python::ask_for_frames();
         let (mut addresses, mut count) = ([0; FRAMES], 0);
         // SAFETY: only on Windows does unwinding need the crate's lock, and this layer is for Unix. A forked child
         // could find that lock held.
@@ -42,7 +44,7 @@ impl Place {
             });
         }
         let addresses = addresses[..count].into();
-        Self(Some(Arc::new(Backtrace { addresses, script: python::frames() })))
+        Self(Some(Arc::new(Backtrace { addresses, script: script.frames() })))
     }
 
     /// The program's frames, innermost first. If it has none on the stack, as in a callback that ends with the call,

@@ -33,6 +33,13 @@ CASE(overrun__hidden_from_the_host, NO_STATUS) {
 
 CASE(overrun__sub_buffer, NO_STATUS) { TRY(launch(queue, reaching("poke", part(buffer(0), 0, 2048, 2048), W(512, 511)), 1, 0)); }
 
+/* The second buffer may get the memory of the first. */
+CASE(overrun__after_a_release, NO_STATUS) {
+    cl_mem earlier = buffer(0);
+    OK(launch(queue, reaching("poke", earlier, 0), 1, 0) || clFinish(queue) || clReleaseMemObject(earlier));
+    TRY(launch(queue, reaching("poke", buffer(0), W(1024, 1023)), 1, 0));
+}
+
 CASE(overrun__svm, NO_STATUS) {
     cl_kernel poke = reaching("poke", NULL, W(1024, 1023));
     void *memory = allocation();

@@ -7,6 +7,7 @@ use crate::state::{
     attachments::{Attachment, Slot},
     driver::{Driver, raw},
     locks::locked,
+    pool::{LargerBuffer, Lease, Pool},
     red_zones::{Life, RedZones, Storage, ZONE, memory_object},
 };
 use clbind::sys::*;
@@ -54,31 +55,68 @@ impl Request {
         Some(memory)
     }
 
+    /// The buffer with its zones.
+    ///
+    /// # Safety
+    ///
+    /// The contents must be readable.
+    pub unsafe fn make(
+        &self,
+        driver: &Driver,
+        backing: &Backing,
+        create: Create<'_>,
+    ) -> Option<(u64, RedZones)> {
+        // SAFETY: the caller ensures the same.
+        unsafe {
+            match backing {
+                Backing::LargerBuffers(pool) => self.as_sub_buffer(driver, pool, create),
+                Backing::HostMemory => self.in_host_memory(driver, create),
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// The contents must be readable.
+    unsafe fn new_larger_buffer(&self, create: Create<'_>) -> Option<LargerBuffer> {
+        // SAFETY: the caller ensures the same.
+        let contents = if self.contents == 0 { None } else { Some(unsafe { self.host_memory() }?) };
+        let address = contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
+        let handle = memory_object(create(self.flags, self.total(), address));
+        (!handle.is_null()).then_some(LargerBuffer {
+            handle,
+            flags: self.flags,
+            size: self.total(),
+        })
+    }
+
     /// The buffer as a sub-buffer, with its zones.
     ///
     /// # Safety
     ///
     /// The contents must be readable.
-    pub unsafe fn as_sub_buffer(
+    unsafe fn as_sub_buffer(
         &self,
         driver: &Driver,
+        pool: &Arc<Pool>,
         create: Create<'_>,
     ) -> Option<(u64, RedZones)> {
+        let unused = pool.take(self.flags, self.total());
+        // SAFETY: the caller ensures the same.
+        let buffer = unused.or_else(|| unsafe { self.new_larger_buffer(create) })?;
+        let lease = Arc::new(Lease { buffer, pool: pool.clone() });
         let region = cl_buffer_region { origin: self.front as usize, size: self.size as usize };
-        // SAFETY: the caller ensures the same. The larger buffer is new, and the wrapper refuses a null handle.
-        unsafe {
-            let contents = if self.contents == 0 { None } else { Some(self.host_memory()?) };
-            let address =
-                contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
-            let whole = create(self.flags, self.total(), address);
-            let middle = driver.cl.create_sub_buffer(memory_object(whole), 0, &region);
-            let middle = middle
-                .inspect_err(|_| _ = driver.cl.release_mem_object(memory_object(whole)))
-                .ok()?;
-            let zones =
-                RedZones::new(Storage::Buffer(whole), self.front, self.size, self.reported_flags);
-            Some((middle.as_raw().expose_provenance() as u64, zones))
-        }
+        // SAFETY: the lease keeps the larger buffer alive.
+        let middle = unsafe { driver.cl.create_sub_buffer(buffer.handle, 0, &region) }.ok()?;
+        let [whole, middle] =
+            [buffer.handle, middle].map(|own| own.as_raw().expose_provenance() as u64);
+        let zones =
+            RedZones::new(Storage::Buffer(whole), self.front, self.size, self.reported_flags);
+        locked(&zones.life).lease = Some(lease.clone());
+        // Commands and images can use the buffer after the program has released it.
+        // SAFETY: the buffer is new.
+        unsafe { on_destruction(driver, middle, Box::new(move || drop(lease))) };
+        Some((middle, zones))
     }
 
     /// The buffer in host memory, with its zones. If the driver works on a copy of that, no overrun is seen.
@@ -86,7 +124,7 @@ impl Request {
     /// # Safety
     ///
     /// The contents must be readable.
-    pub unsafe fn in_host_memory(
+    unsafe fn in_host_memory(
         &self,
         driver: &Driver,
         create: Create<'_>,
@@ -109,21 +147,42 @@ impl Request {
     }
 }
 
-/// Whether a context's driver refuses to make an image of a sub-buffer, as PoCL does.
-struct RefusesImages(bool);
+/// Where the buffers of a context get their red zones from.
+#[derive(Clone)]
+pub enum Backing {
+    LargerBuffers(Arc<Pool>),
+    HostMemory,
+}
 
-impl Attachment for RefusesImages {
+impl Attachment for Backing {
     const SLOT: Slot = Slot::KernelChecks;
 }
 
-/// Tries that once for each live `context`. `front` is a valid start for a sub-buffer.
-pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u64) -> bool {
+impl Backing {
+    /// It is chosen once for each live `context`. `front` is a valid start for a sub-buffer.
+    pub fn of<'a>(driver: &Driver, context: &'a Object, front: u64) -> &'a Self {
+        let limit = |key| driver.most(context, key).unwrap_or(0);
+        Self::get_or_attach(context, || {
+            if limit(CL_DEVICE_IMAGE_SUPPORT) != 0
+                && refuses_image_of_sub_buffer(driver, context, front)
+            {
+                return Self::HostMemory;
+            }
+            Self::LargerBuffers(Pool::new(&driver.cl, limit(CL_DEVICE_GLOBAL_MEM_SIZE)).into())
+        })
+    }
+}
+
+/// Whether the driver of a live `context` refuses to make an image of a sub-buffer, as PoCL does.
+fn refuses_image_of_sub_buffer(driver: &Driver, context: &Object, front: u64) -> bool {
     let (cl, handle) = (&driver.cl, cl_context::from_raw(raw(context.key.1)));
     let format =
         cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type: CL_UNORM_INT8 };
     // SAFETY: the context is alive, zeros are a valid description, and what is made here is released here.
-    let attempt = || unsafe {
-        let whole = cl.create_buffer(handle, CL_MEM_READ_WRITE, 2 * front as usize).ok()?;
+    unsafe {
+        let Ok(whole) = cl.create_buffer(handle, CL_MEM_READ_WRITE, 2 * front as usize) else {
+            return false;
+        };
         let region = cl_buffer_region { origin: front as usize, size: 64 };
         let part = cl.create_sub_buffer(whole, 0, &region).unwrap_or_default();
         let shape = cl_image_desc {
@@ -134,11 +193,8 @@ pub fn refuses_images_of_sub_buffers(driver: &Driver, context: &Object, front: u
         };
         let image = driver.next.create_image(handle, 0, &format, &shape, null_mut(), null_mut());
         [image, part, whole].into_iter().for_each(|own| _ = cl.release_mem_object(own));
-        Some(image.is_null())
-    };
-    let has_images = || driver.most(context, CL_DEVICE_IMAGE_SUPPORT) > Some(0);
-    let ask = || RefusesImages(has_images() && attempt() == Some(true));
-    RefusesImages::get_or_attach(context, ask).0
+        image.is_null()
+    }
 }
 
 /// Has `work` run when the driver destroys `buffer`. If the driver refuses that, it never runs, and is leaked.
@@ -165,7 +221,7 @@ unsafe fn on_destruction(driver: &Driver, buffer: u64, work: Box<dyn FnOnce() + 
 /// the driver.
 pub fn keep_alive(driver: &Driver, buffer: &Object, part: u64) {
     let Some(zones) = RedZones::attached_to(buffer) else { return };
-    let (handle, whole, life) = (memory_object(buffer.key.1), zones.whole, zones.life.clone());
+    let (handle, life) = (memory_object(buffer.key.1), zones.life.clone());
     match &mut *locked(&life) {
         life if life.is_over() => return,
         life => life.sub_buffers += 1,
@@ -175,33 +231,29 @@ pub fn keep_alive(driver: &Driver, buffer: &Object, part: u64) {
         _ = driver.cl.retain_mem_object(handle);
         let release = move || {
             _ = driver.cl.release_mem_object(handle);
-            let_go(driver, whole, &life, |life| life.sub_buffers -= 1);
+            let_go(&life, |life| life.sub_buffers -= 1);
         };
         on_destruction(driver, part, Box::new(release));
     }
 }
 
 /// Notes that the program has released or freed `object`. Host memory lasts until its buffer is destroyed.
-pub fn release(driver: &Driver, object: &Object) {
-    let Some(zones) = RedZones::attached_to(object) else { return };
-    if !matches!(zones.whole, Storage::Host(_)) {
-        let_go(driver, zones.whole, &zones.life, |life| life.is_held = false);
+pub fn release(object: &Object) {
+    if let Some(Backing::LargerBuffers(pool)) = Backing::attached_to(object) {
+        pool.close();
+    }
+    if let Some(zones) = RedZones::attached_to(object)
+        && !matches!(zones.whole, Storage::Host(_))
+    {
+        let_go(&zones.life, |life| life.is_held = false);
     }
 }
 
-/// Applies `change`, and releases the larger buffer if nothing uses it after that.
-fn let_go(
-    driver: &Driver,
-    whole: Storage,
-    life: &Arc<Mutex<Life>>,
-    change: impl FnOnce(&mut Life),
-) {
+/// Applies `change`, and gives up the larger buffer if the life is over after that.
+fn let_go(life: &Mutex<Life>, change: impl FnOnce(&mut Life)) {
     let mut life = locked(life);
-    let was_over = life.is_over();
     change(&mut life);
-    if let (Storage::Buffer(whole), true) = (whole, life.is_over() && !was_over) {
-        drop(life);
-        // SAFETY: this is the reference from its creation, and a life is over only once.
-        _ = unsafe { driver.cl.release_mem_object(memory_object(whole)) };
-    }
+    let lease = if life.is_over() { life.lease.take() } else { None };
+    drop(life);
+    drop(lease);
 }

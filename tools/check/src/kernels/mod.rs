@@ -5,6 +5,7 @@
 
 mod buffers;
 mod padding;
+mod pinned;
 mod read_only;
 mod replies;
 mod side_queue;
@@ -88,7 +89,7 @@ impl<'a> KernelCheck<'a> {
 
 /// Gives up what the checker holds for `object`, so that it keeps no memory and no context alive.
 pub fn on_last_release(checker: &Checker, object: &Object) {
-    buffers::release(&checker.driver, object);
+    buffers::release(object);
     if object.key.0 == QUEUE {
         watch::forget_queue(checker, object);
         side_queue::release(&checker.driver, object);

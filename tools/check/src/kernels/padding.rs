@@ -3,7 +3,7 @@
 //! The program gets the middle of some larger memory. So kernels and transfers need no change. Only sub-buffers and
 //! frees do, and the queries in `replies`.
 
-use super::buffers::{self, Request};
+use super::buffers::{self, Backing, Request};
 use crate::{
     checked_call::CheckedCall,
     state::{
@@ -21,12 +21,7 @@ use std::{cell::Cell, sync::Arc};
 /// How a call must change because of red zones. Each `usize` is the position of a parameter.
 pub enum Padding {
     /// `positions` are those of the flags, the size, the host pointer and the status.
-    NewBuffer {
-        front: u64,
-        positions: [usize; 4],
-        is_in_host_memory: bool,
-        made: Cell<Option<RedZones>>,
-    },
+    NewBuffer { front: u64, positions: [usize; 4], backing: Backing, made: Cell<Option<RedZones>> },
     NewAllocation {
         front: u64,
         size: usize,
@@ -78,7 +73,7 @@ impl Padding {
             Self::NewBuffer {
                 front,
                 positions: [flags, size, host, status],
-                is_in_host_memory,
+                ref backing,
                 ref made,
             } => {
                 // The program's own buffer comes first, for the driver's status and its reply for the flags.
@@ -94,13 +89,9 @@ impl Padding {
                 let create = |own_flags, own_size, address| {
                     with(&[(flags, own_flags), (size, own_size), (host, address), (status, 0)])
                 };
-                let make = if is_in_host_memory {
-                    Request::in_host_memory
-                } else {
-                    Request::as_sub_buffer
-                };
                 // SAFETY: the driver has just read the contents.
-                let Some((buffer, zones)) = (unsafe { make(&request, driver, &create) }) else {
+                let Some((buffer, zones)) = (unsafe { request.make(driver, backing, &create) })
+                else {
                     return asked;
                 };
                 made.set(Some(zones));
@@ -168,9 +159,8 @@ fn new_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
     let position = |name| checked.call.position(name);
     let positions =
         [position("flags")?, position("size")?, position("host_ptr")?, checked.status_place()?];
-    let (driver, context) = (&checked.checker.driver, checked.object(0)?);
-    let is_in_host_memory = buffers::refuses_images_of_sub_buffers(driver, context, front);
-    Some(Padding::NewBuffer { front, positions, is_in_host_memory, made: Cell::new(None) })
+    let backing = Backing::of(&checked.checker.driver, checked.object(0)?, front).clone();
+    Some(Padding::NewBuffer { front, positions, backing, made: Cell::new(None) })
 }
 
 fn new_allocation(checked: &CheckedCall<'_>, storage: fn(u64) -> Storage) -> Option<Padding> {
@@ -191,7 +181,7 @@ fn sub_buffer(checked: &CheckedCall<'_>) -> Option<Padding> {
 
 fn free(checked: &CheckedCall<'_>, freed: &[Arc<Object>]) -> Option<Padding> {
     freed.iter().find(|allocation| RedZones::attached_to(allocation).is_some())?;
-    freed.iter().for_each(|allocation| buffers::release(&checked.checker.driver, allocation));
+    freed.iter().for_each(|allocation| buffers::release(allocation));
     let position = checked.call.command.effects.frees?.pointer.position;
     let is_array = checked.call.command.parameters[position].is_followed;
     let given = if is_array {

@@ -1,6 +1,6 @@
 //! Copies memory from and to a device on a queue of the checker's own, so that nothing is added to the program's.
 
-use super::waiting::wait;
+use super::{pinned::Pinned, waiting::wait};
 use crate::state::{
     attachments::{Attachment, Slot},
     driver::{Driver, raw},
@@ -13,7 +13,6 @@ use clbind::{layer::Next, sys::*};
 use clbind_observe::Object;
 use std::{
     ffi::c_void,
-    mem,
     ptr::{null, null_mut},
     sync::Mutex,
 };
@@ -35,7 +34,8 @@ pub struct SideQueue {
     context: cl_context,
     /// The functions of its platform, with those of extensions.
     next: Box<Next>,
-    /// Whether a copy has not ended in time. Later ones would wait behind it.
+    pinned: Option<Pinned>,
+    /// Whether a command has failed, or has not ended in time. Later ones would wait behind it.
     is_stuck: bool,
 }
 
@@ -57,7 +57,12 @@ pub fn release(driver: &Driver, queue: &Object) {
         return;
     };
     // SAFETY: this is our own reference, and `own` is dropped here.
-    _ = unsafe { driver.cl.release_command_queue(own.queue) };
+    unsafe {
+        if let Some(pinned) = own.pinned {
+            pinned.release(driver, own.queue);
+        }
+        _ = driver.cl.release_command_queue(own.queue);
+    }
 }
 
 impl SideQueue {
@@ -72,7 +77,7 @@ impl SideQueue {
         unsafe {
             let queue = driver.cl.create_command_queue(context, device, 0).ok()?;
             let next = Box::new(driver.next.for_platform(platform));
-            Some(Self { queue, context, next, is_stuck: false })
+            Some(Self { queue, context, next, pinned: None, is_stuck: false })
         }
     }
 
@@ -112,17 +117,46 @@ impl SideQueue {
         mut bytes: Vec<u8>,
         is_write: bool,
     ) -> Option<Vec<u8>> {
-        let (mut host, mut has_succeeded, mut event) = (bytes.as_mut_ptr(), true, cl_event::NULL);
-        for piece in pieces {
-            // SAFETY: the piece is live, and `bytes` has room for it. They are leaked if the copies do not end in time.
-            unsafe {
-                has_succeeded &= self.start_copy(driver, piece, host.cast(), is_write);
-                host = host.add(piece.length as usize);
+        let (own, length) = (bytes.as_mut_ptr(), bytes.len());
+        let needs_driver = pieces.iter().any(|piece| !matches!(piece.storage, Storage::Host(_)));
+        let host = if needs_driver { self.pinned(driver, length)?.cast() } else { own };
+        // SAFETY: the pieces are live, and `host` has room for them. Pinned memory lasts until its copies have ended.
+        unsafe {
+            if is_write {
+                own.copy_to(host, length);
             }
+            let (mut next, mut has_succeeded) = (host, true);
+            for piece in pieces {
+                has_succeeded &= self.start_copy(driver, piece, next.cast(), is_write);
+                next = next.add(piece.length as usize);
+            }
+            if needs_driver {
+                self.finish(driver)?;
+            }
+            if !is_write {
+                host.copy_to(own, length);
+            }
+            has_succeeded.then_some(bytes)
         }
-        if pieces.iter().all(|piece| matches!(piece.storage, Storage::Host(_))) {
-            return Some(bytes);
+    }
+
+    /// The address of `length` bytes of pinned memory.
+    fn pinned(&mut self, driver: &Driver, length: usize) -> Option<*mut c_void> {
+        if let Some(small) = self.pinned.take_if(|own| own.length < length) {
+            // SAFETY: the queue is ours.
+            unsafe { small.release(driver, self.queue) };
         }
+        if self.pinned.is_none() {
+            // SAFETY: the queue is ours, and keeps its context alive.
+            self.pinned = unsafe { Pinned::start(driver, self.context, self.queue, length) };
+            self.finish(driver)?;
+        }
+        Some(self.pinned.as_ref()?.address)
+    }
+
+    /// Waits for the queue's commands. After None the queue is of no further use.
+    fn finish(&mut self, driver: &Driver) -> Option<()> {
+        let mut event = cl_event::NULL;
         // SAFETY: the queue is ours, and so is the event if there is one.
         let status = unsafe {
             let marked = self.next.enqueue_marker_with_wait_list(self.queue, 0, null(), &mut event);
@@ -130,12 +164,8 @@ impl SideQueue {
             _ = driver.cl.release_event(event);
             status
         };
-        if status.is_none() {
-            self.is_stuck = true;
-            mem::forget(bytes);
-            return None;
-        }
-        (has_succeeded && status == Some(CL_COMPLETE)).then_some(bytes)
+        self.is_stuck = status != Some(CL_COMPLETE);
+        (!self.is_stuck).then_some(())
     }
 
     /// Starts to copy `piece` to `host` or, if it `is_write`, from there. Returns whether the driver has accepted that.

@@ -16,7 +16,7 @@ pub enum Slot {
     Shared,
     /// The state that is specific to the object's type, such as `KernelState`.
     OfItsType,
-    /// What `--kernels` adds to memory and to a queue.
+    /// What `--kernels` adds to memory, a queue or a context.
     KernelChecks,
 }
 

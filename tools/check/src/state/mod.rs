@@ -17,6 +17,7 @@ pub mod kernels;
 pub mod limits;
 pub mod locks;
 pub mod memory;
+pub mod pool;
 pub mod queues;
 pub mod red_zones;
 pub mod region;

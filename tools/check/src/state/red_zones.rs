@@ -1,6 +1,9 @@
 //! The red zones of a buffer or an allocation: known bytes before and after it, which only a faulty kernel changes.
 
-use super::attachments::{Attachment, Slot};
+use super::{
+    attachments::{Attachment, Slot},
+    pool::Lease,
+};
 use clbind::sys::*;
 use clbind_observe::memory::pointer;
 use std::sync::{
@@ -55,6 +58,8 @@ pub struct Life {
     pub is_held: bool,
     /// How many of its sub-buffers the driver has not destroyed yet.
     pub sub_buffers: u32,
+    /// The larger buffer, if there is one, until this life is over.
+    pub lease: Option<Arc<Lease>>,
 }
 
 impl Life {
@@ -70,7 +75,8 @@ impl Attachment for RedZones {
 impl RedZones {
     pub fn new(whole: Storage, front: u64, size: u64, flags: u64) -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
-        let life = Arc::new(Mutex::new(Life { is_filled: false, is_held: true, sub_buffers: 0 }));
+        let life = Life { is_filled: false, is_held: true, sub_buffers: 0, lease: None };
+        let life = Arc::new(Mutex::new(life));
         let seed = COUNT.fetch_add(1, Relaxed);
         Self { whole, front, size, flags, life, launches: AtomicU32::new(0), seed }
     }

@@ -40,10 +40,10 @@ impl Threads {
     pub fn others(&self) -> Option<BTreeSet<OsString>> {
         let name = |thread: &DirEntry| fs::read_to_string(thread.path().join("comm"));
         let all = fs::read_dir("/proc/self/task").ok()?.flatten();
-        let all = all.filter(|thread| !name(thread).is_ok_and(|name| name.trim_end() == OURS));
-        let all = all.map(|thread| thread.file_name());
-        let of_driver = locked(&self.of_driver);
-        Some(all.filter(|id| !of_driver.contains(id)).collect())
+        let others = all
+            .filter(|thread| !locked(&self.of_driver).contains(&thread.file_name()))
+            .filter(|thread| !name(thread).is_ok_and(|name| name.trim_end() == OURS));
+        Some(others.map(|thread| thread.file_name()).collect())
     }
 
     /// Runs before each call. Drivers start their threads in builds, and in calls that return a platform, device,
