@@ -2,8 +2,8 @@
 
 mod common;
 
-use clbind_registry::{Definition, Model};
-use clbind_testkit::{assert_mentions, need};
+use clbind_registry::{Definition, Model, api::Mistake};
+use clbind_testkit::{Need, assert_mentions, need};
 
 /// Each name, member and parameter that has neither a summary nor a reason, and each command without its statuses.
 fn gaps(model: &Model) -> Vec<String> {
@@ -86,5 +86,37 @@ fn a_mistake_in_a_meaning_is_named() {
         let model = need!(common::model(FAN, toml));
         let mistake = model.added_unmatched().next().unwrap();
         assert_mentions(&mistake.to_string(), &["acme.toml:", message]);
+    }
+}
+
+#[test]
+fn a_mistake_without_a_status_of_its_own_has_that_of_an_invalid_argument() {
+    let statuses = |toml: &str| -> Need<_> {
+        let model = common::model(FAN, toml)?;
+        let turns = &model.signature("clSpinACME").unwrap().params[1];
+        let status = |mistake| model.status_for("clSpinACME", turns, mistake).map(str::to_owned);
+        Ok([Mistake::Invalid, Mistake::Empty, Mistake::HostMemory].map(status))
+    };
+    assert_eq!(need!(statuses("")), [None, None, None]);
+
+    let (event, kernel) = ("CL_INVALID_EVENT", "CL_INVALID_KERNEL");
+    for (toml, expected) in [
+        ("statuses.invalid.int = 'CL_INVALID_EVENT'", [event; 3]),
+        // A parameter's name counts before its type, and its command before both.
+        (
+            "statuses.invalid = { int = 'CL_INVALID_EVENT', turns = 'CL_INVALID_KERNEL' }",
+            [kernel; 3],
+        ),
+        (
+            "statuses.invalid = { 'clSpinACME.turns' = 'CL_INVALID_EVENT', turns = 'CL_INVALID_KERNEL' }",
+            [event; 3],
+        ),
+        // The table of the mistake itself counts first, however general its key is.
+        (
+            "statuses.invalid.'clSpinACME.turns' = 'CL_INVALID_EVENT'\nstatuses.empty.int = 'CL_INVALID_KERNEL'",
+            [event, kernel, event],
+        ),
+    ] {
+        assert_eq!(need!(statuses(toml)).map(Option::unwrap), expected, "{toml}");
     }
 }
