@@ -3,8 +3,7 @@
 
 use crate::{
     Model,
-    api::mistakes::keys,
-    overlay::{OwnedCommand, OwnedParameter, Proof},
+    overlay::{OwnedCommand, OwnedParameter, ParameterKeys, Proof},
 };
 
 impl Model {
@@ -15,8 +14,8 @@ impl Model {
 
     /// What is special about the parameter at `position` of `command`.
     pub fn owned_parameter(&self, command: &str, position: usize) -> Option<OwnedParameter> {
-        let keys = keys(command, self.signature(command)?.params.get(position)?);
-        Some(keys.iter().find_map(|key| self.overlay.owned_parameters.get(key))?.value)
+        let keys = ParameterKeys::new(command, self.signature(command)?.params.get(position)?);
+        keys.look_up(&self.overlay.owned_parameters).copied()
     }
 
     /// The condition under which a method meets the duty called `name`, or all the duties of the constant `name`.

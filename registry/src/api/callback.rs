@@ -12,12 +12,6 @@ use crate::{
 };
 
 impl Model {
-    /// The names of the platforms that pass `CL_COMPLETE` to the callback of a command that has failed. On those, the
-    /// callback can query the event for its real status; on others that query may deadlock.
-    pub fn platforms_that_hide_failures(&self) -> impl Iterator<Item = &str> {
-        self.overlay.hides_failures.keys().map(String::as_str)
-    }
-
     /// Whether `command` has the signature of one that sets a destructor callback on an `object`.
     pub(crate) fn is_destructor_hook(&self, command: &str, object: &Type) -> bool {
         let wanted =

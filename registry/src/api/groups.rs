@@ -51,6 +51,13 @@ impl Model {
         self.overlay.ungrouped.keys().flat_map(|pattern| self.constants_matching(pattern))
     }
 
+    /// The group of constants that a parameter or a key called `name` takes, where its C type does not tell.
+    pub fn group_used_by(&self, name: &str) -> Option<&str> {
+        let mut groups = self.overlay.groups.iter();
+        let found = groups.rfind(|(_, entry)| entry.value.used_by.iter().any(|user| user == name));
+        found.map(|(group, _)| group.as_str())
+    }
+
     /// The constants that match `pattern`, which is a name, or a prefix and `*`.
     pub(crate) fn constants_matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
         let prefix = pattern.trim_end_matches('*');

@@ -8,6 +8,7 @@ use crate::{
     overlay::HandleEntry,
     suggestion,
 };
+use std::collections::BTreeSet;
 
 // What the three queries must give.
 const COUNT: &str = "uint32_t";
@@ -36,6 +37,11 @@ impl Model {
             }
         };
         self.handle_names().map(handle).collect()
+    }
+
+    /// The types of handle whose references are counted: those that some command releases.
+    pub fn counted_handles(&self) -> BTreeSet<&str> {
+        self.handle_names().filter(|handle| self.retain_and_release(handle).is_some()).collect()
     }
 
     pub(crate) fn handle_names(&self) -> impl Iterator<Item = &str> + Clone {

@@ -9,7 +9,7 @@ use serde::Serialize;
 use std::iter;
 
 /// The most `like` entries that are followed from one. It also ends a circle.
-pub(crate) const MAX_LIKE: usize = 8;
+const MAX_LIKE: usize = 8;
 
 /// A status that a command can fail with.
 #[derive(Clone, Copy, Debug, Serialize)]

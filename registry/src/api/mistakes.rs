@@ -1,6 +1,6 @@
 //! The status that the specification gives for a wrong argument.
 
-use crate::{Definition, Model, c::Declaration};
+use crate::{Definition, Model, c::Declaration, overlay::ParameterKeys};
 
 /// What can be wrong with an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +22,9 @@ impl Model {
         parameter: &Declaration,
         mistake: Mistake,
     ) -> Option<&str> {
-        let keys = keys(command, parameter);
-        let tables = [mistake, Mistake::Invalid].map(|kind| &self.overlay.statuses[kind as usize]);
-        let entry = tables.iter().find_map(|table| keys.iter().find_map(|key| table.get(key)))?;
-        Some(&entry.value)
+        let keys = ParameterKeys::new(command, parameter);
+        let status = |mistake| keys.look_up(&self.overlay.statuses[mistake as usize]);
+        status(mistake).or_else(|| status(Mistake::Invalid)).map(String::as_str)
     }
 
     /// The name of the status for an invalid handle of the type `name`, such as one in an array.
@@ -43,10 +42,4 @@ impl Model {
             parameters.iter().map(|parameter| (item.name.as_str(), parameter))
         })
     }
-}
-
-/// The keys under which an overlay table can list a parameter, the most specific first: `COMMAND.PARAMETER`, its name,
-/// and its C type.
-pub(crate) fn keys(command: &str, parameter: &Declaration) -> [String; 3] {
-    [[command, ".", &parameter.name].concat(), parameter.name.clone(), parameter.ty.to_string()]
 }

@@ -1,6 +1,5 @@
 //! The overlay's rules on a command's arguments, such as that a size is not zero, with their names resolved.
 
-use super::mistakes;
 use crate::{
     Model,
     c::{Parsed, Signature},
@@ -8,7 +7,7 @@ use crate::{
         references::{ConstantId, ParameterId},
         rules::{Flagged, Rule},
     },
-    overlay::{self, RuleEntry},
+    overlay::{self, ParameterKeys, RuleEntry},
     suggestion,
 };
 
@@ -59,9 +58,9 @@ impl Model {
         };
         let mut rules = Vec::new();
         for (position, declared) in signature.params.iter().enumerate() {
-            let keys = mistakes::keys(command, declared);
+            let keys = ParameterKeys::new(command, declared);
             for (name, entry) in &self.overlay.rules {
-                if keys.iter().any(|key| entry.value.of.contains(key)) {
+                if keys.is_in(&entry.value.of) {
                     rules.extend(rule(position, name, &entry.value));
                 }
             }

@@ -35,6 +35,12 @@ impl Model {
         having.map(|(platform, _)| platform.as_str())
     }
 
+    /// The names of the platforms that pass `CL_COMPLETE` to the callback of a command that has failed. On those, the
+    /// callback can query the event for its real status; on others that query may deadlock.
+    pub fn platforms_that_hide_failures(&self) -> impl Iterator<Item = &str> {
+        self.overlay.hides_failures.keys().map(String::as_str)
+    }
+
     /// How other revisions of `extension` differ from the registry's, a sentence each.
     pub fn differences(&self, extension: &str) -> &[String] {
         self.extension_entry(extension).map_or(&[], |entry| &entry.differences)

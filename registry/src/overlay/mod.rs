@@ -19,7 +19,7 @@ pub(crate) use role::Role;
 pub(crate) use rules::{Flagged, RuleEntry};
 pub(crate) use shorthand::Shorthand;
 
-use crate::{Diagnostic, Location, Registry, Result, Source};
+use crate::{Diagnostic, Location, Registry, Result, Source, c::Declaration};
 use format::File;
 use std::{
     collections::BTreeMap,
@@ -55,6 +55,26 @@ pub enum Exporters {
 
 /// The entries of one table from all files, by their keys.
 pub(crate) type Entries<T, K = String> = BTreeMap<K, Entry<T>>;
+
+/// The keys under which a table can list one parameter, the most specific first: `COMMAND.PARAMETER`, its name, and its
+/// C type.
+pub(crate) struct ParameterKeys(pub [String; 3]);
+
+impl ParameterKeys {
+    pub fn new(command: &str, Declaration { name, ty }: &Declaration) -> Self {
+        Self([[command, ".", name].concat(), name.clone(), ty.to_string()])
+    }
+
+    /// The most specific entry that `table` has for the parameter.
+    pub fn look_up<'a, T>(&self, table: &'a Entries<T>) -> Option<&'a T> {
+        self.0.iter().find_map(|key| Some(&table.get(key)?.value))
+    }
+
+    /// Whether `list` names the parameter.
+    pub fn is_in(&self, list: &[String]) -> bool {
+        self.0.iter().any(|key| list.contains(key))
+    }
+}
 
 /// The facts that cl.xml leaves out, merged from several TOML files.
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,8 @@
 
 use crate::{
     Model,
-    api::mistakes,
     model::{Mismatch, Mismatches},
-    overlay::{Entries, Entry, Summary},
+    overlay::{Entries, Entry, ParameterKeys, Summary},
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -55,11 +54,12 @@ impl Mismatches {
 
 impl Model {
     pub(crate) fn match_names(&self, mismatches: &mut Mismatches) {
-        let keys: Vec<[String; 3]> = self
+        let keys: Vec<ParameterKeys> = self
             .parameters()
-            .map(|(command, parameter)| mistakes::keys(command, parameter))
+            .map(|(command, parameter)| ParameterKeys::new(command, parameter))
             .collect();
-        let parameters = KnownNames::new("parameter", keys.iter().flatten().map(String::as_str));
+        let parameters =
+            KnownNames::new("parameter", keys.iter().flat_map(|keys| &keys.0).map(String::as_str));
         self.match_commands(mismatches);
         self.match_objects(&parameters, mismatches);
         self.match_summaries(&parameters, mismatches);
@@ -215,7 +215,7 @@ impl Model {
     fn match_rules(
         &self,
         parameters: &KnownNames<'_>,
-        keys: &[[String; 3]],
+        keys: &[ParameterKeys],
         mismatches: &mut Mismatches,
     ) {
         let constants = KnownNames::new("constant", self.constant_names());
@@ -229,7 +229,7 @@ impl Model {
             }
             let misfit = || {
                 let all = self.parameters().zip(keys);
-                let mut own = all.filter(|(_, keys)| keys.iter().any(|key| rule.of.contains(key)));
+                let mut own = all.filter(|(_, keys)| keys.is_in(&rule.of));
                 own.find_map(|((command, _), _)| {
                     Some(rule.check_parameters(command, self.signature(command)?).err()?.into())
                 })
