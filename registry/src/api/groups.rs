@@ -58,14 +58,17 @@ impl Model {
         found.map(|(group, _)| group.as_str())
     }
 
-    /// The constants that match `pattern`, which is a name, or a prefix and `*`.
-    pub(crate) fn constants_matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
+    /// The items that match `pattern`, which is a name, or a prefix and `*`.
+    pub(crate) fn items_matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
         let prefix = pattern.trim_end_matches('*');
         let names = self.registry.items.range(prefix.to_owned()..).map(|(name, _)| name.as_str());
-        let names = names.take_while(move |name| {
+        names.take_while(move |name| {
             *name == pattern || (prefix != pattern && name.starts_with(prefix))
-        });
-        names.filter(|name| self.constant(name).is_some())
+        })
+    }
+
+    pub(crate) fn constants_matching(&self, pattern: &str) -> impl Iterator<Item = &str> {
+        self.items_matching(pattern).filter(|name| self.constant(name).is_some())
     }
 
     /// Whether `name` is an integer type for one purpose, such as `cl_mem_flags`, and not a general one such as

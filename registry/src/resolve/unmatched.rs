@@ -8,12 +8,12 @@ use crate::{
 use std::collections::{BTreeSet, HashSet};
 
 /// All the names of one kind that an entry may use, such as those of the commands.
-struct KnownNames<'a> {
+struct NameSet<'a> {
     kind: &'static str,
     names: HashSet<&'a str>,
 }
 
-impl<'a> KnownNames<'a> {
+impl<'a> NameSet<'a> {
     fn new(kind: &'static str, names: impl Iterator<Item = &'a str>) -> Self {
         Self { kind, names: names.collect() }
     }
@@ -29,6 +29,14 @@ impl<'a> KnownNames<'a> {
     fn lacks_any<'n>(&'n self, names: &'n [String]) -> Option<Mismatch<'n>> {
         names.iter().find_map(|name| self.lacks(name))
     }
+}
+
+/// The kinds of name that several tables use.
+struct KnownNames<'a> {
+    commands: NameSet<'a>,
+    constants: NameSet<'a>,
+    parameters: NameSet<'a>,
+    statuses: NameSet<'a>,
 }
 
 impl Mismatches {
@@ -47,7 +55,7 @@ impl Mismatches {
     }
 
     /// Reports each entry whose key is not among `known`.
-    fn check_names<T>(&mut self, entries: &Entries<T>, known: &KnownNames<'_>) {
+    fn check_names<T>(&mut self, entries: &Entries<T>, known: &NameSet<'_>) {
         self.check(entries, |name, _| known.lacks(name));
     }
 }
@@ -58,26 +66,33 @@ impl Model {
             .parameters()
             .map(|(command, parameter)| ParameterKeys::new(command, parameter))
             .collect();
-        let parameters =
-            KnownNames::new("parameter", keys.iter().flat_map(|keys| &keys.0).map(String::as_str));
-        self.match_commands(mismatches);
-        self.match_objects(&parameters, mismatches);
-        self.match_summaries(&parameters, mismatches);
-        self.match_errors(mismatches);
-        self.match_owned(&parameters, mismatches);
+        let parameters = keys.iter().flat_map(|keys| &keys.0).map(String::as_str);
+        let is_status =
+            |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
+        let known = KnownNames {
+            commands: NameSet::new("command", self.command_names()),
+            constants: NameSet::new("constant", self.constant_names()),
+            parameters: NameSet::new("parameter", parameters),
+            statuses: NameSet::new("status", self.item_names().filter(is_status)),
+        };
+        self.match_commands(&known, mismatches);
+        self.match_objects(&known, mismatches);
+        self.match_summaries(&known, mismatches);
+        self.match_errors(&known, mismatches);
+        self.match_owned(&known, mismatches);
         self.match_extensions(mismatches);
-        self.match_statuses(&parameters, mismatches);
-        self.match_rules(&parameters, &keys, mismatches);
-        self.match_constants(mismatches);
-        self.match_groups(&parameters, mismatches);
+        self.match_statuses(&known, mismatches);
+        self.match_rules(&known, &keys, mismatches);
+        self.match_constants(&known, mismatches);
+        self.match_groups(&known, mismatches);
     }
 
-    fn match_commands(&self, mismatches: &mut Mismatches) {
-        let (overlay, commands) = (&self.overlay, KnownNames::new("command", self.command_names()));
+    fn match_commands(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
+        let overlay = &self.overlay;
         mismatches.check(&overlay.commands, |name, entry| {
             let destructor =
                 entry.callback.as_ref().and_then(|stated| stated.destructor.as_deref());
-            commands.lacks(name).or_else(|| commands.lacks(destructor?)).or_else(|| {
+            known.commands.lacks(name).or_else(|| known.commands.lacks(destructor?)).or_else(|| {
                 let result = &self.signature(name)?.result;
                 let misfit = destructor.filter(|hook| !self.is_destructor_hook(hook, result))?;
                 let cause =
@@ -85,13 +100,14 @@ impl Model {
                 Some(cause.into())
             })
         });
-        mismatches.check_names(&overlay.exported, &commands);
+        mismatches.check_names(&overlay.exported, &known.commands);
         for entry in overlay.dispatch.iter() {
-            mismatches.add_all(entry, entry.value.iter().filter_map(|slot| commands.lacks(slot)));
+            mismatches
+                .add_all(entry, entry.value.iter().filter_map(|slot| known.commands.lacks(slot)));
         }
-        let types = KnownNames::new("type", self.type_names());
+        let types = NameSet::new("type", self.type_names());
         let queries =
-            KnownNames::new("query key", self.queries().iter().map(|query| query.key.as_str()));
+            NameSet::new("query key", self.queries().iter().map(|query| query.key.as_str()));
         mismatches.check(&overlay.parents, |handle, key| {
             types.lacks(handle).or_else(|| queries.lacks(key)).or_else(|| {
                 let cause =
@@ -107,8 +123,8 @@ impl Model {
         });
     }
 
-    fn match_objects(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
-        let (overlay, commands) = (&self.overlay, KnownNames::new("command", self.command_names()));
+    fn match_objects(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
+        let overlay = &self.overlay;
         mismatches.check(&overlay.handles, |name, entry| {
             Some(self.check_handle(name, entry).err()?.into())
         });
@@ -116,7 +132,7 @@ impl Model {
             Some(self.check_counts(name, entry).err()?.into())
         });
         mismatches.check(&overlay.ignored_if_made_by, |key, makers| {
-            parameters.lacks(key).or_else(|| commands.lacks_any(makers))
+            known.parameters.lacks(key).or_else(|| known.commands.lacks_any(makers))
         });
         for (name, entry) in &overlay.effects {
             // An added file may give a built-in command other roles, and is not to blame for the built-in effects.
@@ -125,18 +141,19 @@ impl Model {
                 let cause = self.fit_effects(name, &entry.value, &roles).err()?;
                 Some(format!("the effects do not fit `{name}`: {cause}").into())
             };
-            mismatches.add_all(entry, commands.lacks(name).or_else(misfit));
+            mismatches.add_all(entry, known.commands.lacks(name).or_else(misfit));
         }
     }
 
-    fn match_summaries(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
+    fn match_summaries(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let members = self.registry.items.values().flat_map(|item| {
             item.definition.fields().map(|field| format!("{}.{}", item.name, field.name))
         });
         let members = Vec::from_iter(members);
-        let parts = members.iter().map(String::as_str).chain(parameters.names.iter().copied());
+        let parts =
+            members.iter().map(String::as_str).chain(known.parameters.names.iter().copied());
         let names =
-            KnownNames::new("name", self.item_names().chain(self.extension_names()).chain(parts));
+            NameSet::new("name", self.item_names().chain(self.extension_names()).chain(parts));
         mismatches.check(&self.overlay.summaries, |key, summary| {
             names.lacks(key).or_else(|| {
                 let Summary::Like(other) = summary else { return None };
@@ -150,10 +167,9 @@ impl Model {
         });
     }
 
-    fn match_errors(&self, mismatches: &mut Mismatches) {
-        let (overlay, statuses) = (&self.overlay, self.status_names());
-        let commands = KnownNames::new("command", self.command_names());
-        mismatches.check_names(&overlay.usual_causes, &statuses);
+    fn match_errors(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
+        let overlay = &self.overlay;
+        mismatches.check_names(&overlay.usual_causes, &known.statuses);
         mismatches.check(&overlay.errors, |command, errors| {
             let mut named = errors.causes.keys().chain(&errors.usual).chain(&errors.without);
             let unusual = || {
@@ -167,58 +183,51 @@ impl Model {
                     format!("`{command}` is like `{other}`, which leads to no list of errors");
                 Some(cause.into())
             };
-            let unknown =
-                commands.lacks(command).or_else(|| named.find_map(|status| statuses.lacks(status)));
+            let unknown = known
+                .commands
+                .lacks(command)
+                .or_else(|| named.find_map(|status| known.statuses.lacks(status)));
             unknown
-                .or_else(|| commands.lacks(errors.like.as_ref()?))
+                .or_else(|| known.commands.lacks(errors.like.as_ref()?))
                 .or_else(unusual)
                 .or_else(endless)
         });
     }
 
-    fn status_names(&self) -> KnownNames<'_> {
-        let is_status =
-            |name: &&str| self.constant(name).is_some_and(|constant| constant.is_status);
-        KnownNames::new("status", self.item_names().filter(is_status))
-    }
-
-    fn match_owned(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
+    fn match_owned(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let overlay = &self.overlay;
-        let commands = KnownNames::new("command", self.command_names());
-        mismatches.check_names(&overlay.owned_commands, &commands);
-        mismatches.check_names(&overlay.owned_parameters, parameters);
+        mismatches.check_names(&overlay.owned_commands, &known.commands);
+        mismatches.check_names(&overlay.owned_parameters, &known.parameters);
         let duties = overlay.duties.keys().chain(overlay.constant_duties.keys());
         mismatches
-            .check_names(&overlay.discharged, &KnownNames::new("duty", duties.map(String::as_str)));
+            .check_names(&overlay.discharged, &NameSet::new("duty", duties.map(String::as_str)));
     }
 
     fn match_extensions(&self, mismatches: &mut Mismatches) {
-        let extensions = KnownNames::new("extension", self.extension_names());
+        let extensions = NameSet::new("extension", self.extension_names());
         mismatches.check_names(&self.overlay.sources, &extensions);
         mismatches.check_names(&self.overlay.extensions, &extensions);
     }
 
-    fn match_statuses(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
-        let statuses = self.status_names();
+    fn match_statuses(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
         for entries in &self.overlay.statuses {
             mismatches.check(entries, |key, status| {
-                parameters.lacks(key).or_else(|| statuses.lacks(status))
+                known.parameters.lacks(key).or_else(|| known.statuses.lacks(status))
             });
         }
         mismatches.check(&self.overlay.read_on_failure, |key, names| {
-            parameters.lacks(key).or_else(|| statuses.lacks_any(names))
+            known.parameters.lacks(key).or_else(|| known.statuses.lacks_any(names))
         });
-        mismatches.check_names(&self.overlay.maybe_ignored, parameters);
+        mismatches.check_names(&self.overlay.maybe_ignored, &known.parameters);
     }
 
     /// Checks `[rules]`. `keys` has the overlay keys of each parameter, in the order of [`Self::parameters`].
     fn match_rules(
         &self,
-        parameters: &KnownNames<'_>,
+        known: &KnownNames<'_>,
         keys: &[ParameterKeys],
         mismatches: &mut Mismatches,
     ) {
-        let constants = KnownNames::new("constant", self.constant_names());
         mismatches.check(&self.overlay.rules, |name, rule| {
             if name.is_empty() || name.contains(|c: char| !matches!(c, 'a'..='z' | '0'..='9' | '-'))
             {
@@ -234,10 +243,11 @@ impl Model {
                     Some(rule.check_parameters(command, self.signature(command)?).err()?.into())
                 })
             };
-            parameters
+            known
+                .parameters
                 .lacks_any(&rule.of)
-                .or_else(|| parameters.lacks(&rule.unless.as_ref()?.parameter))
-                .or_else(|| rule.names().1.into_iter().find_map(|name| constants.lacks(name)))
+                .or_else(|| known.parameters.lacks(&rule.unless.as_ref()?.parameter))
+                .or_else(|| rule.names().1.into_iter().find_map(|name| known.constants.lacks(name)))
                 .or_else(misfit)
         });
     }
@@ -257,26 +267,20 @@ impl Model {
         is_lacking.then(|| Mismatch::lacks("constant", pattern, self.constant_names()))
     }
 
-    fn match_constants(&self, mismatches: &mut Mismatches) {
+    fn match_constants(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let overlay = &self.overlay;
-        let constants = KnownNames::new("constant", self.constant_names());
-        mismatches.check_names(&overlay.retaining_flags, &constants);
-        mismatches.check_names(&overlay.former_names, &constants);
+        mismatches.check_names(&overlay.retaining_flags, &known.constants);
+        mismatches.check_names(&overlay.former_names, &known.constants);
         mismatches.check(&overlay.ungrouped, |pattern, ()| self.lacks_constant(pattern));
-        let keys =
-            KnownNames::new("query key, property key or retaining flag", self.keys_and_flags());
+        let keys = NameSet::new("query key, property key or retaining flag", self.keys_and_flags());
         mismatches.check(&overlay.constant_duties, |name, duties| {
             keys.lacks(name)
                 .or_else(|| duties.iter().find_map(|duty| Some(overlay.duty(duty).err()?.into())))
         });
         mismatches.check(&overlay.constants, |name, ty| {
             // A macro is an item, but no constant.
-            let first = self.registry.items.range(name.trim_end_matches('*').to_owned()..).next();
-            let is_named = |item: &str| {
-                name.strip_suffix('*').map_or(item == name, |start| item.starts_with(start))
-            };
-            if !first.is_some_and(|(item, _)| is_named(item)) {
-                Some(constants.mismatch(name))
+            if self.items_matching(name).next().is_none() {
+                Some(known.constants.mismatch(name))
             } else if ty != "status" && self.registry.primitive(ty).is_none() {
                 Some(Mismatch::lacks("number type", ty, self.type_names().chain(["status"])))
             } else {
@@ -287,18 +291,18 @@ impl Model {
         });
     }
 
-    fn match_groups(&self, parameters: &KnownNames<'_>, mismatches: &mut Mismatches) {
+    fn match_groups(&self, known: &KnownNames<'_>, mismatches: &mut Mismatches) {
         let extensions: BTreeSet<&str> = self.extension_names().collect();
         let is_owner = |name: &str| self.registry.is_type(name) || extensions.contains(name);
-        let users = parameters.names.iter().copied().chain(self.keys_and_flags());
-        let users = KnownNames::new("parameter or key", users);
+        let users = known.parameters.names.iter().copied().chain(self.keys_and_flags());
+        let users = NameSet::new("parameter or key", users);
         let stated =
             self.overlay.groups.iter().filter(|(_, entry)| !entry.value.is_only_a_change());
         let listed = self.registry.listings.iter().flat_map(|listing| &listing.names);
         let named = stated.map(|(name, _)| name).chain(listed).map(String::as_str);
         let numbers = self.type_names().filter(|name| self.registry.primitive(name).is_some());
         let groups = named.chain(numbers).chain([crate::api::STATUSES]);
-        let groups = KnownNames::new("number type or group", groups);
+        let groups = NameSet::new("number type or group", groups);
         for (name, entry) in &self.overlay.groups {
             let own = match name.split_once('.') {
                 Some((owner, _)) if !is_owner(owner) => {
