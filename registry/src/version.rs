@@ -1,9 +1,11 @@
 //! The version numbers of OpenCL and of extensions.
 
+use serde::Deserialize;
 use std::{fmt, str::FromStr};
 
 /// A core version such as 1.2, or an extension's revision such as 0.9.1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Version {
     /// The first number.
     pub major: u16,
@@ -23,6 +25,14 @@ impl FromStr for Version {
             Ok(&[major, minor, patch]) => Ok(Self { major, minor, patch: Some(patch) }),
             _ => Err(format!("`{text}` is not a version such as 1.2")),
         }
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clbind_gen::{
     Profile,
-    registry::{Definition, Interface, Model, Result},
+    registry::{Interface, Model, Result},
 };
 
 /// The table of built-in profiles. Each is described by the comment on its first line.
@@ -38,10 +38,7 @@ pub fn list(model: &Model) -> String {
             Interface { ratified: true, .. } => "ratified",
             _ => "stable",
         };
-        let is_command = |name: &&str| {
-            let item = registry.items.get(*name);
-            item.is_some_and(|item| matches!(item.definition, Definition::Command(_)))
-        };
+        let is_command = |name: &&str| model.signature(name).is_some();
         let commands: Vec<&str> =
             extension.requires.iter().map(|item| item.name.as_str()).filter(is_command).collect();
         let revision = extension.revision.map_or("-".to_owned(), |revision| revision.to_string());

@@ -86,7 +86,7 @@ pub struct Style {
     pub handles: Handles,
     pub callbacks: Pointer,
     pub unsigned_text: bool,
-    pub linked_up_to: Option<CoreVersion>,
+    pub linked_up_to: Option<Version>,
 }
 
 /// Whether handles are aliases of `*mut c_void`, or distinct types.
@@ -275,11 +275,6 @@ pub struct OldSignature {
 #[serde(try_from = "Vec<CDeclaration>")]
 pub struct Members(pub Vec<Member>);
 
-/// A version of OpenCL that is read from a TOML string.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub struct CoreVersion(pub Version);
-
 impl TryFrom<String> for CDeclaration {
     type Error = String;
 
@@ -312,13 +307,5 @@ impl TryFrom<Vec<CDeclaration>> for Members {
             return Err("a struct needs members, each with a name of its own");
         }
         Ok(Self(fields.into_iter().map(|field| Member::Field(field.0)).collect()))
-    }
-}
-
-impl TryFrom<String> for CoreVersion {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self)
     }
 }

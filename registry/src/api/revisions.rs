@@ -15,7 +15,7 @@ impl Model {
         let Some(own) = extension.revision.map(|own| with_patch(own, 0)) else { return Vec::new() };
         let newest = Version { major: u16::MAX, minor: u16::MAX, patch: None };
         let range = |Revisions { from, to }: &Revisions| {
-            with_patch(from.0, 0)..=with_patch(to.map_or(newest, |to| to.0), u16::MAX)
+            with_patch(*from, 0)..=with_patch(to.unwrap_or(newest), u16::MAX)
         };
         let facts = self.overlay.extensions.get(&extension.name);
         let stated: Vec<_> =

@@ -17,9 +17,11 @@ impl Expr {
     pub fn evaluate(&self, scope: &dyn Scope) -> Parsed<Value> {
         match self {
             Self::Number(text) => literal(text),
-            Self::Bit(position @ ..64) => Ok(Value::unsigned(1 << position, 64)),
+            Self::Bit(position @ ..64) => Ok(Value::wrapping(1 << position, 64, false)),
             Self::Bit(position) => Err(format!("bit {position} does not fit 64 bits")),
-            Self::Name(name) if name == "SIZE_MAX" => Ok(Value::unsigned(-1, scope.pointer_bits())),
+            Self::Name(name) if name == "SIZE_MAX" => {
+                Ok(Value::wrapping(-1, scope.pointer_bits(), false))
+            }
             Self::Name(name) => {
                 scope.constant(name).ok_or_else(|| format!("`{name}` is not a constant"))
             }

@@ -28,10 +28,6 @@ impl Value {
         Self::Int { value, bits, signed }
     }
 
-    pub(super) fn unsigned(value: i128, bits: u32) -> Self {
-        Self::Int { value: value.rem_euclid(1 << bits), bits, signed: false }
-    }
-
     /// The number, if it is an integer.
     pub fn integer(self) -> Option<i128> {
         match self {
@@ -49,7 +45,7 @@ impl Value {
     }
 
     /// The result of a C cast.
-    pub(crate) fn convert(self, to: Primitive, pointer_bits: u32) -> Parsed<Self> {
+    pub fn convert(self, to: Primitive, pointer_bits: u32) -> Parsed<Self> {
         let whole = self.integer().unwrap_or(self.real() as i128);
         // An integer wraps, but C gives no value to a real number that does not fit.
         let integer = |bits, signed| match Self::wrapping(whole, bits, signed) {

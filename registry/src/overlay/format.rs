@@ -179,21 +179,8 @@ pub(crate) struct Extension {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Revisions {
-    pub from: Revision,
-    pub to: Option<Revision>,
-}
-
-/// A version number that is read from a TOML string.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(crate) struct Revision(pub Version);
-
-impl TryFrom<String> for Revision {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse().map(Self)
-    }
+    pub from: Version,
+    pub to: Option<Version>,
 }
 
 /// An entry of `[commands]`: how a command is called and wrapped.

@@ -137,7 +137,7 @@ impl Model {
     }
 
     /// Checks the length of each array in `ty`.
-    pub(super) fn check_lengths(&self, ty: &Type) -> Parsed<()> {
+    pub fn check_lengths(&self, ty: &Type) -> Parsed<()> {
         match ty {
             Type::Named(_) => Ok(()),
             Type::Pointer { to, .. } => self.check_lengths(to),

@@ -97,7 +97,7 @@ pub fn add_functions<'a>(
             let is_old_enough = file
                 .style
                 .linked_up_to
-                .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest.0));
+                .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest));
             module.looked_up.push(LookedUpFunction {
                 when: declared.when,
                 omitted,

@@ -15,7 +15,7 @@ use crate::{
 };
 use clbind_registry::{
     Definition, Item, Result,
-    c::{Expr, Primitive, Value},
+    c::{Expr, Value},
     suggestion,
 };
 
@@ -110,25 +110,18 @@ fn constant_of_type<'a>(
     expr: &Expr,
 ) -> Result<ItemKind<'a>> {
     let registry = picker.model.registry();
-    let converted = |value: Value, pointer_bits: u32| {
-        let Value::Int { value, bits: own_bits, .. } = value else { return None };
-        let (bits, signed) = match registry.primitive(ty.get_ref())? {
-            Primitive::Int { bits, signed } => (bits, signed),
-            Primitive::Size { signed } => (pointer_bits, signed),
-            _ => return None,
+    let primitive = registry.primitive(ty.get_ref());
+    let converted = |own: Value, pointer_bits: u32| {
+        let new = own.convert(primitive?, pointer_bits).ok()?;
+        let (Value::Int { bits: own_bits, .. }, Value::Int { bits, .. }) = (own, new) else {
+            return None;
         };
-        let least = if signed { -(1i128 << (bits - 1)) } else { 0 };
-        let wrapped = (value - least).rem_euclid(1 << bits) + least;
-        let fits = wrapped == value || bits == own_bits;
-        fits.then_some(Value::Int { value: wrapped, bits, signed })
+        (new.integer() == own.integer() || bits == own_bits).then_some(new)
     };
     let (Some(narrow), Some(wide)) = (converted(values[0], 32), converted(values[1], 64)) else {
-        let known = registry.items.keys().map(String::as_str).filter(|known| known != ty.get_ref());
-        let hint = if registry.primitive(ty.get_ref()).is_none() {
-            suggestion(ty.get_ref(), known)
-        } else {
-            String::new()
-        };
+        let known = registry.items.keys().map(String::as_str);
+        let hint =
+            if primitive.is_none() { suggestion(ty.get_ref(), known) } else { String::new() };
         let message = format!("`{ty}` is no integer type that holds `{name}`{hint}");
         return Err(picker.profile.error(ty, message));
     };

@@ -31,7 +31,7 @@ pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
             }
             found.push((name, at));
         }
-        check_lengths(picker, at, ty)?;
+        picker.model.check_lengths(ty).map_err(|cause| picker.profile.error(at, cause))?;
     }
     let aliases = aliases().map(|(at, ty)| (at, Definition::Alias(in_registry(&file.extra, ty))));
     let structs = file.extra.structs.iter().map(|(at, members)| {
@@ -73,21 +73,4 @@ fn in_registry(extra: &Extra, ty: &Type) -> Type {
 
 fn declared(extra: &Extra, Declaration { name, ty }: &Declaration) -> Declaration {
     Declaration { name: name.clone(), ty: in_registry(extra, ty) }
-}
-
-fn check_lengths(picker: &Picker<'_>, at: &Name, ty: &Type) -> Result<()> {
-    match ty {
-        Type::Named(_) => Ok(()),
-        Type::Pointer { to, .. } => check_lengths(picker, at, to),
-        Type::Array(element, length) => {
-            let length = picker.model.array_length(length.as_ref());
-            length.map_err(|cause| picker.profile.error(at, cause))?;
-            check_lengths(picker, at, element)
-        }
-        Type::Function(signature) => {
-            let mut parts =
-                signature.params.iter().map(|param| &param.ty).chain([&signature.result]);
-            parts.try_for_each(|ty| check_lengths(picker, at, ty))
-        }
-    }
 }
