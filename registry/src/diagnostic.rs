@@ -84,3 +84,13 @@ pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> S
         .map(|(_, nearest)| format!("; did you mean `{nearest}`?"))
         .unwrap_or_default()
 }
+
+/// The message that the registry has no `kind` called `name`, with a [`suggestion`] from those that it has.
+#[doc(hidden)]
+pub fn not_in_registry<'a>(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> String {
+    format!("the registry has no {kind} `{name}`{}", suggestion(name, known))
+}

@@ -24,7 +24,7 @@ mod tags;
 mod version;
 mod xml;
 
-pub use diagnostic::{Diagnostic, Location, Result, suggestion};
+pub use diagnostic::{Diagnostic, Location, Result, not_in_registry, suggestion};
 pub use export::Export;
 pub use model::{Constant, Model, Property, PropertyList, Query};
 #[doc(hidden)]

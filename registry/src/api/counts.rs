@@ -3,6 +3,7 @@
 use crate::{
     Model,
     c::{Declaration, Member, Parsed, Primitive},
+    not_in_registry,
     overlay::CountEntry,
     suggestion,
 };
@@ -39,7 +40,7 @@ impl Model {
         let members_of = |name: &str| self.registry.definition(name)?.members();
         let members = members_of(owner).ok_or_else(|| {
             let structs = self.item_names().filter(|name| members_of(name).is_some());
-            format!("the registry has no struct `{owner}`{}", suggestion(owner, structs))
+            not_in_registry("struct", owner, structs)
         })?;
         let fields = || members.iter().flat_map(Member::fields);
         let find = |name: &str| -> Parsed<&Declaration> {

@@ -11,8 +11,8 @@ use crate::{
         references::ParameterId,
         role::{Null, Role},
     },
+    not_in_registry,
     overlay::Role as Stated,
-    suggestion,
 };
 
 /// No real array of fixed length has more than four elements.
@@ -57,10 +57,9 @@ fn role<'a>(
         Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
         Stated::Reserved {} => Role::Zero,
         Stated::Constant { value } => {
-            let constant = model.constant(value).ok_or_else(|| {
-                let hint = suggestion(value, model.constant_names());
-                format!("the registry has no constant `{value}`{hint}")
-            })?;
+            let constant = model
+                .constant(value)
+                .ok_or_else(|| not_in_registry("constant", value, model.constant_names()))?;
             fitting.typed(name, &constant.type_name).map(|_| Role::Constant { constant: value })?
         }
         Stated::Pointer { optional } => {

@@ -5,8 +5,8 @@ use crate::{
     Definition, Model,
     c::{Parsed, Type},
     facts::handles::{Handle, InfoQuery},
+    not_in_registry,
     overlay::HandleEntry,
-    suggestion,
 };
 use std::collections::BTreeSet;
 
@@ -66,8 +66,7 @@ impl Model {
     pub(crate) fn check_handle(&self, handle: &str, entry: &HandleEntry) -> Parsed<()> {
         for name in entry.parent.as_deref().into_iter().chain([handle]) {
             if !self.is_handle(&Type::Named(name.to_owned())) {
-                let hint = suggestion(name, self.handle_names());
-                return Err(format!("the registry has no handle `{name}`{hint}"));
+                return Err(not_in_registry("handle", name, self.handle_names()));
             }
         }
         let commands = match (&entry.retain, &entry.release, &entry.uncounted) {
@@ -90,8 +89,7 @@ impl Model {
 
     fn info_query(&self, handle: &str, key: &str, result: &str) -> Parsed<InfoQuery<'_>> {
         let query = self.queries().iter().find(|query| query.key == key).ok_or_else(|| {
-            let hint = suggestion(key, self.queries().iter().map(|query| query.key.as_str()));
-            format!("the registry has no query key `{key}`{hint}")
+            not_in_registry("query key", key, self.queries().iter().map(|query| query.key.as_str()))
         })?;
         let fits = self.is_same(&query.result, &self.value_type(result)?);
         let command = self.query_commands(handle, query).next().filter(|_| fits);

@@ -11,8 +11,8 @@ pub(crate) use mismatches::{MAX_SUGGESTIONS, Mismatch, Mismatches};
 use crate::{
     Definition, Diagnostic, Interface, Overlay, Registry, Requirement,
     c::{Parsed, Signature},
+    not_in_registry,
     overlay::Deprecated,
-    suggestion,
 };
 use std::collections::{BTreeSet, HashMap};
 
@@ -111,10 +111,7 @@ impl Model {
     }
 
     pub(crate) fn check_command(&self, name: &str) -> Parsed<&Signature> {
-        self.signature(name).ok_or_else(|| {
-            let hint = suggestion(name, self.command_names());
-            format!("the registry has no command `{name}`{hint}")
-        })
+        self.signature(name).ok_or_else(|| not_in_registry("command", name, self.command_names()))
     }
 
     /// The value of a constant that is an integer.

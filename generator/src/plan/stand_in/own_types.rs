@@ -5,7 +5,7 @@ use crate::profile::{Extra, Name};
 use clbind_registry::{
     Definition, Result,
     c::{Declaration, Member, Signature, Type},
-    suggestion,
+    not_in_registry,
 };
 
 /// The registry's types that the profile's own C refers to.
@@ -25,8 +25,7 @@ pub fn references<'a>(picker: &Picker<'a>) -> Result<Vec<(&'a str, &'a Name)>> {
         ty.references(&mut names);
         for name in names.into_iter().filter(|name| !file.extra.has_type(name)) {
             if !items.get(name).is_some_and(|item| item.definition.is_type()) {
-                let hint = suggestion(name, items.keys().map(String::as_str));
-                let message = format!("the registry has no type `{name}`{hint}");
+                let message = not_in_registry("type", name, items.keys().map(String::as_str));
                 return Err(picker.profile.error(at, message));
             }
             found.push((name, at));

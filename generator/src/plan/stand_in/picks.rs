@@ -6,7 +6,7 @@ use crate::{
     profile::{Name, Pick, Profile},
     report::Report,
 };
-use clbind_registry::{Model, Result, c::is_identifier, suggestion};
+use clbind_registry::{Model, Result, c::is_identifier, not_in_registry, suggestion};
 use std::collections::BTreeSet;
 
 /// The C names that one of a profile's lists selects.
@@ -36,7 +36,7 @@ impl<'a> Picker<'a> {
         name: &str,
         known: impl IntoIterator<Item = &'k str>,
     ) -> Result<()> {
-        let message = format!("the registry has no {what} `{name}`{}", suggestion(name, known));
+        let message = not_in_registry(what, name, known);
         self.report.refuse_or_warn(self.profile.error(at, message), "the entry is ignored")
     }
 
