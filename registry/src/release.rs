@@ -2,17 +2,19 @@
 
 use crate::{Pin, Result, Source, source::sha256};
 use quick_xml::{Reader, XmlVersion, escape::unescape, events::Event};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The largest file that is compared by its content, and not only by its hash. It is four times the largest release.
 const MAX_RESPELLED: usize = 2 << 20;
 
 /// The identity of an input file: its hash and, if it is a known Khronos release, its tag.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Origin"))]
 #[non_exhaustive]
 pub struct Release {
     /// The tag of the Khronos release that the file is, however its XML is spelled, if it is a known one.
+    #[serde(rename = "release")]
     pub tag: Option<String>,
     /// The SHA-256 of that release, or else of the file with Unix line ends and no byte-order mark.
     pub sha256: String,

@@ -1,21 +1,26 @@
 //! Which constants are the values of each enumeration, bit-field and key type.
 
 use crate::{Definition, Model, c::Type, overlay, registry::MAX_CHAIN};
+use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) const STATUSES: &str = "cl_int.status";
 const BITFIELD: &str = "cl_bitfield";
 
 /// The constants that are the values of one enumeration, bit-field or key type. A constant can be in several groups.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Group<'a> {
     /// The name of its C type. If that type has other uses too, it is `OWNER.WORD`, such as `cl_int.status`, where the
     /// owner is a type, a struct or an extension.
+    #[serde(skip)]
     pub name: &'a str,
     /// The C type of its values.
+    #[serde(rename = "type")]
     pub type_name: &'a str,
     /// Whether its members combine as bits.
+    #[serde(rename = "bits")]
     pub is_bits: bool,
     /// Its constants, in the order of the registry.
     pub members: Vec<&'a str>,

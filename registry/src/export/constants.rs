@@ -3,7 +3,7 @@
 use super::interfaces::{Owner, owners};
 use crate::{
     Definition, Item, Model,
-    api::{self, Closure},
+    api::{Closure, Group},
     c::Value,
 };
 use serde::Serialize;
@@ -29,18 +29,6 @@ pub struct Constant<'a> {
     duties: Vec<&'a str>,
     /// Whether it is a memory flag with which the driver keeps the host pointer of a new object.
     retains_host_pointer: bool,
-}
-
-/// The values that one kind of number can have. A constant can be in several groups.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Group<'a> {
-    /// The name of their C type.
-    #[serde(rename = "type")]
-    type_name: &'a str,
-    /// Whether they combine as bits.
-    bits: bool,
-    members: Vec<&'a str>,
 }
 
 /// A macro that takes parameters.
@@ -107,8 +95,5 @@ pub fn groups<'a>(model: &'a Model, closure: &mut Closure<'a>) -> BTreeMap<&'a s
     groups.retain(|group| {
         closure.contains(group.name) || (group.name != group.type_name && !group.members.is_empty())
     });
-    let export = |api::Group { name, type_name, is_bits, members }| {
-        (name, Group { type_name, bits: is_bits, members })
-    };
-    groups.into_iter().map(export).collect()
+    groups.into_iter().map(|group| (group.name, group)).collect()
 }

@@ -11,7 +11,10 @@ mod keys;
 mod reading;
 mod shape;
 
-use crate::{Diagnostic, Interface, Item, Model, Release, Result, api::Closure};
+use crate::{
+    Diagnostic, Interface, Item, Model, Release, Result,
+    api::{Closure, Group},
+};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -27,7 +30,7 @@ pub struct Export<'a> {
     #[cfg_attr(test, schemars(extend("const" = FORMAT)))]
     format: u32,
     /// The cl.xml that it is made from. Null if that is not known.
-    registry: Option<Origin<'a>>,
+    registry: Option<&'a Release>,
     /// The core versions.
     versions: ByName<'a, interfaces::CoreVersion<'a>>,
     extensions: ByName<'a, interfaces::Extension<'a>>,
@@ -44,7 +47,7 @@ pub struct Export<'a> {
     /// The macros that take parameters.
     macros: ByName<'a, constants::Macro<'a>>,
     /// By their C type. Where that has other uses too, by an owner, a dot and a word.
-    groups: ByName<'a, constants::Group<'a>>,
+    groups: ByName<'a, Group<'a>>,
     /// By the C type of their keys, and then by key.
     queries: ByName<'a, ByName<'a, keys::Query<'a>>>,
     /// By the C type of their words.
@@ -53,15 +56,6 @@ pub struct Export<'a> {
     warnings: Vec<Diagnostic>,
     #[serde(skip)]
     misfits: Vec<Diagnostic>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Origin<'a> {
-    /// The tag of the Khronos release, if it is a known one.
-    release: Option<&'a str>,
-    /// The SHA-256 of that release, or else of the file with Unix line ends and no byte-order mark.
-    sha256: &'a str,
 }
 
 impl<'a> Export<'a> {
@@ -116,8 +110,7 @@ impl<'a> Export<'a> {
     /// Names the cl.xml that the model is made from.
     #[must_use]
     pub fn of_release(self, release: &'a Release) -> Self {
-        let origin = Origin { release: release.tag.as_deref(), sha256: &release.sha256 };
-        Self { registry: Some(origin), ..self }
+        Self { registry: Some(release), ..self }
     }
 
     /// The declarations that were left out because of a defect.
