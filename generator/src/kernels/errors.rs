@@ -1,6 +1,6 @@
 //! Sorts clang's errors into real ones and those that a vendor's compiler might accept, and formats them.
 
-use super::{compiler::FILES_UNIT, lexer};
+use super::{compiler::FILES_UNIT, constants::PROBE_FILE, lexer};
 use clang::{
     TranslationUnit,
     diagnostic::{Diagnostic as Message, Severity},
@@ -47,14 +47,19 @@ pub const MOST_SHOWN: usize = 20;
 /// The longest line of source that is shown below its message.
 const LONGEST_LINE: usize = 200;
 
-/// The errors of a unit, without those in the file that a `#line` calls `ignored`.
-pub fn of<'u>(unit: &'u TranslationUnit<'_>, ignored: &str) -> Vec<Message<'u>> {
-    let mut errors = unit.get_diagnostics();
-    errors.retain(|error| {
-        error.get_severity() >= Severity::Error
-            && error.get_location().get_presumed_location().0 != ignored
-    });
-    errors
+fn all<'u>(unit: &'u TranslationUnit<'_>) -> impl Iterator<Item = Message<'u>> {
+    unit.get_diagnostics().into_iter().filter(|message| message.get_severity() >= Severity::Error)
+}
+
+/// The errors of a unit, without those in the probes for its constants.
+pub fn of<'u>(unit: &'u TranslationUnit<'_>) -> Vec<Message<'u>> {
+    all(unit).filter(|error| error.get_location().get_presumed_location().0 != PROBE_FILE).collect()
+}
+
+/// The lines of the probes that have an error.
+pub fn failed_probes(unit: &TranslationUnit<'_>) -> Vec<usize> {
+    let places = all(unit).map(|error| error.get_location().get_presumed_location());
+    places.filter(|(file, ..)| file == PROBE_FILE).map(|(_, line, _)| line as usize).collect()
 }
 
 /// The errors that are not about assembly or about a name of a vendor's.

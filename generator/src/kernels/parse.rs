@@ -2,11 +2,12 @@
 
 use super::{
     compiler::{self, Compiler, ParseMode},
-    constants::{Constants, PROBE_FILE},
+    constants::Constants,
     declared::{Declared, Embedded, MacroDefault},
     errors,
     flatten::{self, FlatSource},
-    inactive, lexer, limits, read,
+    inactive, lexer, limits,
+    read::{self, Place},
 };
 use crate::plan::origin::file_name;
 use clang::{Clang, Entity, Index, PrintingPolicyFlag, TranslationUnit};
@@ -70,7 +71,7 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<ParsedSour
     let of_files =
         compiler.parse(ParseMode::Files, &flat.extensions, &format!("{includes}{end}"))?;
     let in_files = compiler::declarations(&of_files);
-    if !errors::of(&of_files, PROBE_FILE).is_empty() || !in_files.iter().any(is_end) {
+    if !errors::of(&of_files).is_empty() || !in_files.iter().any(is_end) {
         refuse_mistakes(compiler, &flat, &includes)?;
     }
     let read::KernelsAndTypes { mut declared, parsed_kernels, mut warnings } =
@@ -84,13 +85,11 @@ fn parse_with(compiler: &Compiler<'_>, sources: &[PathBuf]) -> Result<ParsedSour
     let of_text =
         compiler.parse(ParseMode::Embedded, &flat.extensions, &format!("{}{end}", flat.text))?;
     let in_text = compiler::declarations(&of_text);
-    refuse_difference(&meaning, &Meaning::of(&of_text, &in_text))?;
+    meaning.refuse_difference(&of_text, &in_text)?;
 
     let defined = definitions.iter().map(|definition| definition.name.text.to_owned());
     declared.macros = defined.chain(compiler.defaults.iter().map(|it| it.name.clone())).collect();
-    let failed =
-        errors::of(&of_text, "").into_iter().map(|it| it.get_location().get_presumed_location());
-    let failed = Vec::from_iter(failed.filter(|it| it.0 == PROBE_FILE).map(|it| it.1 as usize));
+    let failed = errors::failed_probes(&of_text);
     let start = compiler.head(&flat.extensions).len();
     declared.constants = constants.read((&in_text, start), &failed, &declared.macros);
     let embedded = Embedded {
@@ -121,11 +120,11 @@ fn includes(sources: &[PathBuf]) -> String {
 /// Returns clang's errors. Inside function bodies, those that a vendor's compiler might accept are ignored.
 fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -> Result<()> {
     let whole = compiler.parse(ParseMode::Files, &flat.extensions, includes)?;
-    let mistakes = errors::real_errors(&errors::of(&whole, PROBE_FILE));
+    let mistakes = errors::real_errors(&errors::of(&whole));
     let mut lines = Vec::from_iter(mistakes.iter().map(errors::shown));
     if lines.is_empty() {
         let outside = compiler.parse(ParseMode::Declarations, &flat.extensions, includes)?;
-        lines.extend(errors::of(&outside, PROBE_FILE).iter().map(errors::shown));
+        lines.extend(errors::of(&outside).iter().map(errors::shown));
     }
     let hint = match lines.first() {
         None => return Ok(()),
@@ -136,43 +135,53 @@ fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -
     Err(Diagnostic::new(format!("{}\n{hint}", lines.join("\n"))))
 }
 
-/// What a translation unit means to clang.
+/// What the files mean to clang, kept for the comparison with the joined text.
 struct Meaning {
-    /// Each top-level declaration as clang prints it, with macros expanded, and the error if it differs.
-    declarations: Vec<(String, Diagnostic)>,
-    /// The text of each error, by itself and as it is shown.
-    errors: Vec<(String, String)>,
+    /// Each top-level declaration as [`printed`] gives it.
+    declarations: Vec<(String, Place)>,
+    /// The text of each error.
+    errors: Vec<String>,
+}
+
+/// A declaration as clang prints it, with macros expanded.
+fn printed(declaration: &Entity<'_>) -> String {
+    let printer = declaration.get_pretty_printer();
+    printer.set_flag(PrintingPolicyFlag::PrintAnonymousTagLocations, false).print()
 }
 
 impl Meaning {
     fn of(unit: &TranslationUnit<'_>, declarations: &[Entity<'_>]) -> Self {
-        let declaration = |entity: &Entity<'_>| {
-            let printer = entity.get_pretty_printer();
-            let printed =
-                printer.set_flag(PrintingPolicyFlag::PrintAnonymousTagLocations, false).print();
-            (printed, read::at(*entity, "this declaration would differ"))
-        };
-        let errors = errors::of(unit, PROBE_FILE);
         Self {
-            declarations: declarations.iter().map(declaration).collect(),
-            errors: errors.iter().map(|error| (error.get_text(), errors::shown(error))).collect(),
+            declarations: declarations.iter().map(|it| (printed(it), Place::of(it))).collect(),
+            errors: errors::of(unit).iter().map(|error| error.get_text()).collect(),
         }
     }
-}
 
-/// Checks that the joined text means what the files mean.
-fn refuse_difference(files: &Meaning, text: &Meaning) -> Result<()> {
-    let pair = |at: usize| [files, text].map(|own| own.declarations.get(at));
-    let mut pairs = (0..files.declarations.len().max(text.declarations.len())).map(pair);
-    let differing = pairs.find(|[one, other]| one.map(|it| &it.0) != other.map(|it| &it.0));
-    let new_error =
-        text.errors.iter().find(|error| files.errors.iter().all(|own| own.0 != error.0));
-    let cause = match (new_error, differing.and_then(|[one, other]| one.or(other))) {
-        (Some((_, shown)), _) => shown.clone(),
-        (None, Some((_, error))) => error.to_string(),
-        (None, None) => return Ok(()),
-    };
-    Err(Diagnostic::new(format!(
-        "the source cannot be embedded, since as one text it would not mean what its files mean:\n{cause}"
-    )))
+    /// Checks that the joined text, which clang has read as `unit`, means the same.
+    fn refuse_difference(
+        &self,
+        unit: &TranslationUnit<'_>,
+        declarations: &[Entity<'_>],
+    ) -> Result<()> {
+        let new_error =
+            errors::of(unit).into_iter().find(|error| !self.errors.contains(&error.get_text()));
+        let cause = match (new_error, self.first_difference(declarations)) {
+            (Some(error), _) => errors::shown(&error),
+            (None, Some(place)) => place.error("this declaration would differ").to_string(),
+            (None, None) => return Ok(()),
+        };
+        Err(Diagnostic::new(format!(
+            "the source cannot be embedded, since as one text it would not mean what its files mean:\n{cause}"
+        )))
+    }
+
+    /// The place of the first declaration that differs, or that only one side has.
+    fn first_difference(&self, declarations: &[Entity<'_>]) -> Option<Place> {
+        let pairs = self.declarations.iter().zip(declarations);
+        let same = pairs.take_while(|((own, _), other)| *own == printed(other)).count();
+        match self.declarations.get(same) {
+            Some((_, place)) => Some(place.clone()),
+            None => declarations.get(same).map(Place::of),
+        }
+    }
 }

@@ -50,7 +50,8 @@ pub fn read(declarations: &[Entity<'_>]) -> Result<KernelsAndTypes> {
                 read.declared.kernels.push(Kernel { name, comment, parameters });
             }
             Err(cause) => {
-                read.warnings.push(at(kernel, &format!("the kernel `{name}` is left out: {cause}")))
+                let message = format!("the kernel `{name}` is left out: {cause}");
+                read.warnings.push(Place::of(&kernel).error(&message));
             }
         }
     }
@@ -78,16 +79,29 @@ fn named_types<'u>(types: &mut TypeReader<'u>, declarations: &[Entity<'u>]) -> R
             _ => {}
         }
         if let Some(exceeded_limit) = &types.exceeded_limit {
-            return Err(at(entity, exceeded_limit));
+            return Err(Place::of(&entity).error(exceeded_limit));
         }
     }
     Ok(())
 }
 
-pub fn at(entity: Entity<'_>, message: &str) -> Diagnostic {
-    let (file, line, _) =
-        entity.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
-    Diagnostic::new(format!("{}:{line}: {message}", file.trim_start_matches("./")))
+/// The file and the line of a declaration, as a `#line` gives them.
+#[derive(Clone)]
+pub struct Place {
+    file: String,
+    line: u32,
+}
+
+impl Place {
+    pub fn of(entity: &Entity<'_>) -> Self {
+        let (file, line, _) =
+            entity.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
+        Self { file, line }
+    }
+
+    pub fn error(&self, message: &str) -> Diagnostic {
+        Diagnostic::new(format!("{}:{}: {message}", self.file.trim_start_matches("./"), self.line))
+    }
 }
 
 fn parsed_kernel(kernel: Entity<'_>, name: &str) -> Option<ParsedKernel> {
