@@ -56,49 +56,62 @@ fn body(module: &Module<'_>) -> String {
     text + &source::items(module)
 }
 
-/// The methods that each program has: their docs and signatures, and their bodies.
-fn own_methods() -> [[TokenStream; 3]; 5] {
+/// A method that every program has, whatever its kernels.
+struct FixedMethod {
+    docs: TokenStream,
+    signature: TokenStream,
+    body: TokenStream,
+    /// How the method of a trait calls it.
+    call: TokenStream,
+}
+
+fn fixed_methods() -> [FixedMethod; 5] {
     [
-        [
-            quote! {
+        FixedMethod {
+            docs: quote! {
                 /// Builds it for all devices of `context`. It is an error if a device's compiler sees
                 /// other types or constants than this module has.
             },
-            quote!(fn build(context: &owned::Context) -> owned::Result<Self>),
-            quote!(Self::build_with_options(context, "")),
-        ],
-        [
-            quote! {
+            signature: quote!(fn build(context: &owned::Context) -> owned::Result<Self>),
+            body: quote!(Self::build_with_options(context, "")),
+            call: quote!(Self::build(context)),
+        },
+        FixedMethod {
+            docs: quote! {
                 /// The same with options for the compiler, such as `-cl-fast-relaxed-math`. `-D` and `-U`
                 /// override the macros that the module was generated with.
             },
-            quote!(fn build_with_options(context: &owned::Context, options: &str) -> owned::Result<Self>),
-            quote!(Ok(Self {
+            signature: quote!(fn build_with_options(context: &owned::Context, options: &str) -> owned::Result<Self>),
+            body: quote!(Ok(Self {
                 typed: owned::TypedProgram::build(context, &super::TYPED_SOURCE, options)?
             })),
-        ],
-        [
-            quote! {
+            call: quote!(Self::build_with_options(context, options)),
+        },
+        FixedMethod {
+            docs: quote! {
                 /// The same kernels for another owner, without another build.
             },
-            quote!(fn try_clone(&self) -> owned::Result<Self>),
-            quote!(Ok(Self { typed: self.typed.clone() })),
-        ],
-        [
-            quote! {
+            signature: quote!(fn try_clone(&self) -> owned::Result<Self>),
+            body: quote!(Ok(Self { typed: self.typed.clone() })),
+            call: quote!(Self::try_clone(self)),
+        },
+        FixedMethod {
+            docs: quote! {
                 /// The program that was built, for its queries.
             },
-            quote!(fn program(&self) -> &owned::Program),
-            quote!(self.typed.program()),
-        ],
-        [
-            quote! {
+            signature: quote!(fn program(&self) -> &owned::Program),
+            body: quote!(self.typed.program()),
+            call: quote!(Self::program(self)),
+        },
+        FixedMethod {
+            docs: quote! {
                 /// Whether the devices have the kernel of this C name, with the parameters of its method.
                 /// If not, that method returns an error.
             },
-            quote!(fn has_kernel(&self, name: &str) -> bool),
-            quote!(self.typed.has_kernel(name)),
-        ],
+            signature: quote!(fn has_kernel(&self, name: &str) -> bool),
+            body: quote!(self.typed.has_kernel(name)),
+            call: quote!(Self::has_kernel(self, name)),
+        },
     ]
 }
 
@@ -107,7 +120,8 @@ fn program(module: &Module<'_>) -> TokenStream {
         "The kernels of {}. It can move to another thread, and [`try_clone`](Self::try_clone) makes one for each.",
         markdown::plain(&module.embedded.file_names.join(", "))
     ));
-    let own = own_methods().map(|[docs, signature, body]| quote!(#docs pub #signature { #body }));
+    let fixed = fixed_methods()
+        .map(|FixedMethod { docs, signature, body, .. }| quote!(#docs pub #signature { #body }));
     let methods = module.kernels.iter().enumerate().map(|(place, kernel)| method(place, kernel));
     quote! {
         #docs
@@ -115,7 +129,7 @@ fn program(module: &Module<'_>) -> TokenStream {
         pub struct Program { typed: owned::TypedProgram }
 
         impl Program {
-            #(#own)*
+            #(#fixed)*
             #(#methods)*
         }
     }

@@ -1,6 +1,6 @@
 //! Writes several modules of typed kernels into one file, with a trait for the variants of each source.
 
-use super::{body, docs, header, inner_module, own_methods, signature};
+use super::{FixedMethod, body, docs, fixed_methods, header, inner_module, signature};
 use crate::{
     emit::{docs::Docs, tokens::ident},
     plan::kernels::set::{Member, Set, Trait},
@@ -37,7 +37,8 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
                 + ::core::marker::Send + ::core::marker::Sync;
         }
     });
-    let own = own_methods().map(|[docs, signature, _]| quote!(#docs #signature;));
+    let fixed =
+        fixed_methods().map(|FixedMethod { docs, signature, .. }| quote!(#docs #signature;));
     let kernels = common.kernels.iter().map(|(kernel, _)| {
         let (docs, signature) = (docs(kernel), signature(kernel));
         quote!(#docs #signature;)
@@ -49,7 +50,7 @@ fn item(set: &Set<'_>, common: &Trait<'_>) -> TokenStream {
         #own_docs
         pub trait #name: ::core::marker::Sized + ::core::marker::Send + ::core::fmt::Debug {
             #(#types)*
-            #(#own)*
+            #(#fixed)*
             #(#kernels)*
         }
 
@@ -64,22 +65,13 @@ fn implementation(common: &Trait<'_>, variant: usize, module: &str) -> TokenStre
         let (name, ty) = (ident(name), &types[variant]);
         quote!(type #name = #ty;)
     });
-    let calls = [
-        quote!(Self::build(context)),
-        quote!(Self::build_with_options(context, options)),
-        quote!(Self::try_clone(self)),
-        quote!(Self::program(self)),
-        quote!(Self::has_kernel(self, name)),
-    ];
-    let own = own_methods()
-        .into_iter()
-        .zip(calls)
-        .map(|([_, signature, _], call)| quote!(#signature { #call }));
+    let fixed =
+        fixed_methods().map(|FixedMethod { signature, call, .. }| quote!(#signature { #call }));
     let kernels = common.kernels.iter().map(|(kernel, methods)| {
         let (signature, method) = (signature(kernel), ident(&methods[variant]));
         let arguments = kernel.parameters.iter().map(|argument| ident(&argument.name));
         quote!(#signature { Self::#method(self, #(#arguments),*) })
     });
     let (name, module) = (ident(&common.name), ident(module));
-    quote!(impl #name for super::#module::Program { #(#types)* #(#own)* #(#kernels)* })
+    quote!(impl #name for super::#module::Program { #(#types)* #(#fixed)* #(#kernels)* })
 }
