@@ -5,7 +5,7 @@ mod chain;
 mod file;
 
 pub(crate) use file::{
-    Abi, CDeclaration, Dispatch, Extra, Handles, Name, Pick, Pointer, Struct, Table,
+    Abi, CDeclaration, Dispatch, Extra, Handles, Name, Pick, Pointer, Struct, Style, Table,
 };
 
 use chain::Chain;

@@ -8,14 +8,11 @@ use super::{
     picks::Picker,
     signatures, spelling,
 };
-use crate::{
-    plan::{
-        failure::Failure,
-        provenance::{Condition, Provenance},
-        sys::{ItemKind, LinkedFunction, SysItem},
-        types::{RustCode, TypeMapper},
-    },
-    profile::Handles,
+use crate::plan::{
+    failure::Failure,
+    provenance::{Condition, Provenance},
+    sys::{ItemKind, LinkedFunction, SysItem},
+    types::{RustCode, TypeMapper},
 };
 use clbind_registry::Result;
 
@@ -94,17 +91,13 @@ pub fn add_functions<'a>(
         } else if is_oldest && omitted.is_empty() {
             module.linked.push(DirectFunction::new(model, signature, declared));
         } else {
-            let is_old_enough = file
-                .style
-                .linked_up_to
-                .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest));
-            module.looked_up.push(LookedUpFunction {
-                when: declared.when,
+            module.looked_up.push(LookedUpFunction::new(
+                model,
+                &file.style,
+                signature,
+                declared,
                 omitted,
-                is_linked: declared.is_in_every_loader && is_old_enough,
-                has_raw_handles: file.style.handles == Handles::Raw,
-                ..LookedUpFunction::new(model, name, signature, declared.function)
-            });
+            ));
         }
     }
     for module in modules.by_name.values_mut() {

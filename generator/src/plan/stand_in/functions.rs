@@ -7,6 +7,7 @@ use crate::plan::{
     sys::LinkedFunction,
     types::{Function, RustCode},
 };
+use crate::profile::{Handles, Style};
 use clbind_registry::{
     Model, Version,
     api::{self, Parameter, Role, Routing},
@@ -91,10 +92,12 @@ pub enum Place {
 impl<'a> LookedUpFunction<'a> {
     pub fn new(
         model: &'a Model,
-        name: &'a str,
+        style: &Style,
         signature: &'a Signature,
-        function: Function,
+        declared: LinkedFunction<'a>,
+        omitted: Vec<(String, RustCode)>,
     ) -> Self {
+        let name = declared.name;
         let arguments = names::parameters(signature);
         let parameters = model.roles(name);
         let written = |parameter: &Parameter<'_>| PrivateOutput {
@@ -118,21 +121,24 @@ impl<'a> LookedUpFunction<'a> {
         let extensions = owners()
             .filter(|_| !model.is_core(name))
             .map(|(owner, _)| (model.advertised_name(owner), model.compatible_revisions(owner)));
+        let is_old_enough = style
+            .linked_up_to
+            .is_none_or(|newest| declared.version.is_some_and(|version| version <= newest));
         Self {
             name,
             provenance: Provenance::of(model, name),
-            when: Vec::new(),
-            function,
-            omitted: Vec::new(),
+            when: declared.when,
+            function: declared.function,
+            omitted,
             version: version.map_or([1, 0], |version| [version.major, version.minor]),
             extensions: extensions.collect(),
             has_slot: model.dispatch().iter().any(|slot| slot == name),
-            is_linked: false,
+            is_linked: declared.is_in_every_loader && is_old_enough,
             dispatch_handle: dispatch_handle(model, name, &arguments),
             returns_private: is_private(&signature.result),
             writes_private: parameters.iter().filter(is_written).map(written).collect(),
             failure,
-            has_raw_handles: true,
+            has_raw_handles: style.handles == Handles::Raw,
             arguments,
         }
     }

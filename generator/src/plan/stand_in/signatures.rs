@@ -16,7 +16,7 @@ pub fn check(picker: &mut Picker<'_>) -> Result<()> {
     let (model, file) = (picker.model, &picker.profile.file);
     for (key, ty) in file.all_parameter_types() {
         check_parameter(picker, key, "change only what is `const`", |own| {
-            model.is_same(&writable(model, own), &writable(model, &ty.0.ty))
+            is_same_but_for_const(model, own, &ty.0.ty)
         })?;
     }
     for key in &file.omitted_parameters {
@@ -55,17 +55,21 @@ fn is_data(model: &Model, ty: &Type) -> bool {
     ty.pointee().is_some() && !model.is_callback(ty)
 }
 
-fn writable(model: &Model, ty: &Type) -> Type {
+fn is_same_but_for_const(model: &Model, one: &Type, other: &Type) -> bool {
+    model.is_same(&without_const(model, one), &without_const(model, other))
+}
+
+fn without_const(model: &Model, ty: &Type) -> Type {
     match model.registry().underlying(ty) {
         Type::Pointer { to, .. } => {
-            Type::Pointer { to: writable(model, to).into(), read_only: false }
+            Type::Pointer { to: without_const(model, to).into(), read_only: false }
         }
         Type::Function(signature) => {
-            let params = signature
-                .params
-                .iter()
-                .map(|param| Declaration { ty: writable(model, &param.ty), name: String::new() });
-            let result = writable(model, &signature.result);
+            let params = signature.params.iter().map(|param| Declaration {
+                ty: without_const(model, &param.ty),
+                name: String::new(),
+            });
+            let result = without_const(model, &signature.result);
             Type::Function(Signature { result, params: params.collect() }.into())
         }
         other => other.clone(),
@@ -90,9 +94,8 @@ pub fn function(
     let (mut params, mut omitted) = (Vec::new(), Vec::new());
     for (param, name) in signature.params.iter().zip(names::parameters(signature)) {
         let stated = stated.get(format!("{command}.{}", param.name).as_str()).map(|ty| &ty.0.ty);
-        let ty = stated
-            .filter(|ty| model.is_same(&writable(model, ty), &writable(model, &param.ty)))
-            .unwrap_or(&param.ty);
+        let ty =
+            stated.filter(|ty| is_same_but_for_const(model, ty, &param.ty)).unwrap_or(&param.ty);
         let is_required = model.is_callback(ty) && !file.style.callbacks.optional;
         let ty = if is_required { types.required_callback(ty) } else { types.of(ty) };
         if is_omitted(param) { &mut omitted } else { &mut params }.push((name, ty));
