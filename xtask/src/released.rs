@@ -63,10 +63,7 @@ pub fn successors<'a>(
     before: &'a Lines,
     now: &'a Lines,
 ) -> impl Iterator<Item = &'a String> {
-    let start = format!("{}: ", interface::subject(lost));
-    now.range(start.clone()..)
-        .take_while(move |line| line.starts_with(&start))
-        .filter(|line| !before.contains(*line))
+    interface::about_same_item(lost, now).filter(|line| !before.contains(*line))
 }
 
 /// Each lost line, with what stands in its place.

@@ -11,8 +11,7 @@ pub const ORDER: &str = "order ";
 /// Rust.
 pub fn breaks<'a>(before: &'a BTreeSet<String>, now: &BTreeSet<String>) -> Vec<&'a String> {
     let is_break = |lost: &&String| {
-        let start = format!("{}: ", subject(lost));
-        let mut successors = now.range(start.clone()..).take_while(|line| line.starts_with(&start));
+        let mut successors = about_same_item(lost, now);
         match (parameters(lost), oldest_rust(lost)) {
             (Some(names), _) => {
                 successors.filter_map(|line| parameters(line)).any(|now| has_moved(&names, &now))
@@ -29,6 +28,15 @@ pub fn breaks<'a>(before: &'a BTreeSet<String>, now: &BTreeSet<String>) -> Vec<&
 /// The path of the item that a line describes.
 pub fn subject(line: &str) -> &str {
     line.split_once(": ").map_or(line, |(path, _)| path)
+}
+
+/// Those of `lines` that describe the same item as `line`.
+pub fn about_same_item<'a>(
+    line: &str,
+    lines: &'a BTreeSet<String>,
+) -> impl Iterator<Item = &'a String> + use<'a> {
+    let start = format!("{}: ", subject(line));
+    lines.range(start.clone()..).take_while(move |other| other.starts_with(&start))
 }
 
 /// Whether the line gives the order of a function's parameters.

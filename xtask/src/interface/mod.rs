@@ -16,7 +16,7 @@ mod spelling;
 
 use std::collections::BTreeSet;
 
-pub use breaks::{breaks, is_order, subject};
+pub use breaks::{about_same_item, breaks, is_order, subject};
 pub use modules::{Read, Result};
 
 pub fn list(read: Read<'_>) -> Result<BTreeSet<String>> {
