@@ -1,7 +1,7 @@
 //! The names that the overlay suggests for bindings. They are not facts about OpenCL, so nothing in [`api`](crate::api)
 //! depends on them.
 
-use crate::{Model, Property, PropertyList, Query, overlay::Role};
+use crate::{Model, Property, PropertyList, Query, overlay::RoleEntry};
 
 /// The overlay's suggestions for names in bindings.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ impl<'a> Naming<'a> {
         let entry = &self.0.overlay.commands.get(command)?.value;
         let own = variant.and_then(|variant| entry.forms.get(variant)?.params.get(parameter));
         match own.or(entry.params.get(parameter))? {
-            Role::Value { null_form, .. } => null_form.as_deref(),
+            RoleEntry::Value { null_form, .. } => null_form.as_deref(),
             _ => None,
         }
     }

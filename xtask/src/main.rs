@@ -7,7 +7,7 @@ mod console;
 mod cross;
 mod install;
 mod khronos;
-mod lanes;
+mod parallel_tests;
 mod project;
 mod prove;
 mod reference;

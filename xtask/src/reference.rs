@@ -9,10 +9,11 @@ use std::collections::BTreeMap;
 const MAX_LISTED: usize = 6;
 
 /// For each status and each cause of it, the commands that give it.
-type Givers<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a str>>>;
+type CommandsByCause<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Vec<&'a str>>>;
 
 pub fn text(model: &Model) -> String {
-    let (registry, groups, mut givers) = (model.registry(), model.groups(), Givers::new());
+    let (registry, groups, mut by_cause) =
+        (model.registry(), model.groups(), CommandsByCause::new());
     let mut items = Vec::from_iter(
         registry.items.values().filter(|item| !registry.defects.contains_key(&item.name)),
     );
@@ -20,11 +21,11 @@ pub fn text(model: &Model) -> String {
     for item in &items {
         for status in model.statuses(&item.name) {
             for cause in status.causes {
-                givers.entry(status.name).or_default().entry(cause).or_default().push(&item.name);
+                by_cause.entry(status.name).or_default().entry(cause).or_default().push(&item.name);
             }
         }
     }
-    let items = items.iter().map(|item| entry(model, item, &groups, &givers));
+    let items = items.iter().map(|item| entry(model, item, &groups, &by_cause));
     items.chain(registry.extensions().map(|own| extension(model, own))).collect()
 }
 
@@ -75,7 +76,12 @@ fn origin(model: &Model, name: &str) -> String {
     if names.is_empty() { String::new() } else { format!(", from {}", listed(&names)) }
 }
 
-fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) -> String {
+fn entry(
+    model: &Model,
+    item: &Item,
+    groups: &[Group<'_>],
+    by_cause: &CommandsByCause<'_>,
+) -> String {
     let name = item.name.as_str();
     let part =
         |part: &str, summary: Option<&str>| format!("{part}: {}", summary.unwrap_or("(not known)"));
@@ -91,7 +97,7 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
             let details = section("Parameters", parameters) + &section("Errors", statuses);
             ("a command".to_owned(), details)
         }
-        Definition::Constant(_) => constant(model, name, givers),
+        Definition::Constant(_) => constant(model, name, by_cause),
         Definition::Struct(_) | Definition::Union(_) => {
             let fields = item.definition.fields();
             let fields =
@@ -120,7 +126,7 @@ fn entry(model: &Model, item: &Item, groups: &[Group<'_>], givers: &Givers<'_>) 
 }
 
 /// What kind of constant `name` is, and for a status its causes. Those that many commands share come first.
-fn constant(model: &Model, name: &str, givers: &Givers<'_>) -> (String, String) {
+fn constant(model: &Model, name: &str, by_cause: &CommandsByCause<'_>) -> (String, String) {
     let kind = match (model.constant(name), model.integer(name)) {
         (Some(constant), Some(value)) if constant.is_status => format!("the status {value}"),
         (Some(constant), Some(value @ 10..)) => format!("the {} {value:#X}", constant.type_name),
@@ -130,7 +136,7 @@ fn constant(model: &Model, name: &str, givers: &Givers<'_>) -> (String, String) 
     let reply = model.queries().iter().find(|query| query.key == name);
     let reply =
         reply.map(|query| format!(", a key whose reply is {}", query.result)).unwrap_or_default();
-    let mut causes = Vec::from_iter(givers.get(name).into_iter().flatten());
+    let mut causes = Vec::from_iter(by_cause.get(name).into_iter().flatten());
     causes.sort_by_key(|(_, commands)| std::cmp::Reverse(commands.len()));
     let causes =
         causes.into_iter().map(|(cause, commands)| format!("{cause} ({})", listed(commands)));

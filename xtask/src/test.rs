@@ -2,7 +2,7 @@
 
 use crate::{
     console::{complain, say},
-    khronos, lanes,
+    khronos, parallel_tests,
     project::{self, Project, Result},
     rusticl, tools,
 };
@@ -93,7 +93,7 @@ fn on_drivers(project: &Project, arguments: &[String]) -> Result<()> {
         Ok(cargo)
     };
     let outcome = match arguments {
-        [] => lanes::run(project, cargo_test),
+        [] => parallel_tests::run(project, cargo_test),
         _ => project::run(&mut cargo_test(arguments)?),
     };
     let skipped = fs::read_to_string(&skips)?;

@@ -8,7 +8,8 @@ use crate::{
         calling::{Called, Given, Outcome},
         role::Role,
     },
-    overlay, suggestion,
+    overlay::CallbackEntry,
+    suggestion,
 };
 
 impl Model {
@@ -24,7 +25,7 @@ impl Model {
 /// Checks the overlay's description of a callback against the command's parameters and result.
 pub fn fit<'a>(
     model: &'a Model,
-    stated: &'a overlay::Callback,
+    stated: &'a CallbackEntry,
     parameters: &[Parameter<'a>],
     (outcome, result): (Outcome<'a>, &Type),
 ) -> Parsed<Callback<'a>> {
@@ -63,7 +64,7 @@ pub fn fit<'a>(
 /// What the driver passes in each parameter of the callback.
 fn given<'a>(
     model: &Model,
-    stated: &overlay::Callback,
+    stated: &CallbackEntry,
     signature: &Signature,
     parameters: &[Parameter<'a>],
 ) -> Parsed<Vec<Given<'a>>> {

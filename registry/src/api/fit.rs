@@ -12,26 +12,28 @@ use crate::{
         role::{Null, Role},
     },
     not_in_registry,
-    overlay::Role as Stated,
+    overlay::RoleEntry,
 };
 
 /// No real array of fixed length has more than four elements.
 const MAX_ARRAY: usize = 4096;
 
 /// Gives the parameter `name` the role that the overlay states for it.
-pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> Parsed<()> {
+pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a RoleEntry) -> Parsed<()> {
     let id = fitting.find(name)?;
     let role = role(fitting, id, stated)?;
     let element = match stated {
-        Stated::Reference { element, .. } | Stated::Slice { element, .. } => {
+        RoleEntry::Reference { element, .. } | RoleEntry::Slice { element, .. } => {
             Some(fitting.element(id, element.as_deref())?)
         }
-        Stated::Out { .. } | Stated::Reserved {} | Stated::List { .. } => Some(fitting.filled(id)?),
-        Stated::Array { .. }
-        | Stated::Strings { .. }
-        | Stated::Buffers { .. }
-        | Stated::Offsets { .. }
-        | Stated::Properties { .. } => Some(fitting.element(id, None)?),
+        RoleEntry::Out { .. } | RoleEntry::Reserved {} | RoleEntry::List { .. } => {
+            Some(fitting.filled(id)?)
+        }
+        RoleEntry::Array { .. }
+        | RoleEntry::Strings { .. }
+        | RoleEntry::Buffers { .. }
+        | RoleEntry::Offsets { .. }
+        | RoleEntry::Properties { .. } => Some(fitting.element(id, None)?),
         _ => None,
     };
     fitting.set(id, role, element).map(drop)
@@ -40,34 +42,34 @@ pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a Stated) -> P
 fn role<'a>(
     fitting: &mut Fitting<'a>,
     id: ParameterId<'a>,
-    stated: &'a Stated,
+    stated: &'a RoleEntry,
 ) -> Parsed<Role<'a>> {
     let (model, name) = (fitting.model, id.name);
     let handle =
         |role| fitting.expect(id, model.is_handle(fitting.ty(id)), "a handle").map(|_| role);
     Ok(match stated {
-        Stated::Optional {} => handle(Role::Handle { null: Null::Absent })?,
-        Stated::Nullable {} => handle(Role::Handle { null: Null::DriversChoice })?,
-        Stated::Foreign {} => handle(Role::ForeignHandle)?,
-        Stated::Zero {}
+        RoleEntry::Optional {} => handle(Role::Handle { null: Null::Absent })?,
+        RoleEntry::Nullable {} => handle(Role::Handle { null: Null::DriversChoice })?,
+        RoleEntry::Foreign {} => handle(Role::ForeignHandle)?,
+        RoleEntry::Zero {}
             if model.registry().primitive_of(fitting.ty(id)).is_some_and(Primitive::is_integer) =>
         {
             Role::Zero
         }
-        Stated::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
-        Stated::Reserved {} => Role::Zero,
-        Stated::Constant { value } => {
+        RoleEntry::Zero {} => fitting.pointer(id).map(|_| Role::Zero)?,
+        RoleEntry::Reserved {} => Role::Zero,
+        RoleEntry::Constant { value } => {
             let constant = model
                 .constant(value)
                 .ok_or_else(|| not_in_registry("constant", value, model.constant_names()))?;
             fitting.typed(name, &constant.type_name).map(|_| Role::Constant { constant: value })?
         }
-        Stated::Pointer { optional } => {
+        RoleEntry::Pointer { optional } => {
             fitting.pointer(id).map(|_| Role::Pointer { nullable: *optional })?
         }
-        Stated::Reference { optional, .. } => Role::Reference { nullable: *optional },
-        Stated::Out { optional } => Role::Out { optional: *optional },
-        &Stated::Array { length, max_length, optional } => {
+        RoleEntry::Reference { optional, .. } => Role::Reference { nullable: *optional },
+        RoleEntry::Out { optional } => Role::Out { optional: *optional },
+        &RoleEntry::Array { length, max_length, optional } => {
             check_array(fitting, id)?;
             let is_usable = match max_length {
                 None => (1..=MAX_ARRAY).contains(&length),
@@ -77,29 +79,29 @@ fn role<'a>(
                 .then_some(Role::Array { length, max_length, nullable: optional })
                 .ok_or_else(|| unusable(id))?
         }
-        Stated::Slice { count, optional, nonempty, written, .. } => {
+        RoleEntry::Slice { count, optional, nonempty, written, .. } => {
             fitting.expect(id, !written || fitting.pointer(id)?.1, "writable")?;
             let min_length = if *nonempty { MinLength::One } else { MinLength::Zero };
             let count = fitting.count(count, id, min_length)?;
             Role::Slice { count, optional: *optional, written: *written }
         }
-        Stated::List { capacity, count } => Role::List {
+        RoleEntry::List { capacity, count } => Role::List {
             count: fitting.claim(capacity, "uint32_t", Role::Capacity { of: id })?,
             count_ret: fitting.claim(count, "uint32_t *", Role::CountRet { of: id })?,
         },
-        Stated::Reply { size, size_ret } => reply(fitting, id, [size, size_ret], None)?,
-        Stated::Input { size } => {
+        RoleEntry::Reply { size, size_ret } => reply(fitting, id, [size, size_ret], None)?,
+        RoleEntry::Input { size } => {
             fitting.typed(name, "const void *")?;
             Role::Input { count: fitting.claim(size, "size_t", Role::Size { of: id })? }
         }
-        Stated::String { optional } => {
+        RoleEntry::String { optional } => {
             fitting.typed(name, "const char *").map(|_| Role::String { nullable: *optional })?
         }
-        Stated::Strings { count } => {
+        RoleEntry::Strings { count } => {
             fitting.typed(name, "const char **")?;
             Role::Strings { count: fitting.count(count, id, MinLength::Zero)? }
         }
-        Stated::Buffers { count, lengths } => {
+        RoleEntry::Buffers { count, lengths } => {
             fitting
                 .typed(name, "const char **")
                 .or_else(|_| fitting.typed(name, "const unsigned char **"))?;
@@ -108,14 +110,14 @@ fn role<'a>(
                 fitting.claim(lengths, "const size_t *", Role::Lengths { count, of: id })?;
             Role::Buffers { count, lengths }
         }
-        Stated::Offsets { count, into } => {
+        RoleEntry::Offsets { count, into } => {
             fitting.typed(name, "const void **")?;
             let is_data =
                 |role: &Role<'_>| matches!(role, Role::Data { .. } | Role::FixedData { .. });
             let into = fitting.rely_on(fitting.find(into)?, "a value", is_data);
             Role::Offsets { count: fitting.count(count, id, MinLength::Zero)?, into }
         }
-        Stated::Value { size, length, null_form } => {
+        RoleEntry::Value { size, length, null_form } => {
             fitting.untyped(id)?;
             match (size, length, null_form) {
                 (Some(size), None, _) => Role::Data {
@@ -126,7 +128,7 @@ fn role<'a>(
                 _ => return Err(format!("`{name}` needs either `size` or `length`")),
             }
         }
-        Stated::PaddedValue { lengths } => {
+        RoleEntry::PaddedValue { lengths } => {
             fitting.expect(id, !fitting.untyped(id)?, "a `const void *`")?;
             match lengths[..] {
                 [1..=MAX_ARRAY, .., 1..=MAX_ARRAY] if lengths.is_sorted_by(|a, b| a < b) => {
@@ -135,26 +137,26 @@ fn role<'a>(
                 _ => return Err(unusable(id)),
             }
         }
-        Stated::Properties { nonempty } => {
+        RoleEntry::Properties { nonempty } => {
             let word = fitting.pointer(id)?.0.name();
             let list = word.and_then(|word| model.property_list_of(word));
             fitting.expect(id, list.is_some(), "a list that the overlay's [lists] describes")?;
             Role::Properties { list: &list.expect("just checked").words[0], nonempty: *nonempty }
         }
-        Stated::Callback { user_data, optional } => {
+        RoleEntry::Callback { user_data, optional } => {
             fitting.expect(id, model.is_callback(fitting.ty(id)), "a function pointer")?;
             let user_data = user_data
                 .as_deref()
                 .map(|name| fitting.claim(name, "void *", Role::UserData { of: id }));
             Role::Callback { user_data: user_data.transpose()?, nullable: *optional }
         }
-        Stated::Bytes { size, blocking } => {
+        RoleEntry::Bytes { size, blocking } => {
             fitting.untyped(id)?;
             let count = fitting.claim(size, "size_t", Role::Size { of: id })?;
             let blocking = blocking.as_ref().map(|name| host_memory::boolean(fitting, name));
             Role::Bytes { count, blocking: blocking.transpose()? }
         }
-        Stated::Rectangle { origin, region, row_pitch, slice_pitch, blocking } => {
+        RoleEntry::Rectangle { origin, region, row_pitch, slice_pitch, blocking } => {
             fitting.untyped(id)?;
             Role::Rectangle {
                 origin: host_memory::triple(fitting, origin)?,
@@ -162,7 +164,7 @@ fn role<'a>(
                 blocking: host_memory::boolean(fitting, blocking)?,
             }
         }
-        Stated::Pixels { image, query, region, row_pitch, slice_pitch, blocking } => {
+        RoleEntry::Pixels { image, query, region, row_pitch, slice_pitch, blocking } => {
             fitting.untyped(id)?;
             model.check_command(query)?;
             Role::Pixels {
@@ -172,14 +174,14 @@ fn role<'a>(
                 blocking: host_memory::boolean(fitting, blocking)?,
             }
         }
-        Stated::HostBuffer { flags, size } => Role::HostBuffer {
+        RoleEntry::HostBuffer { flags, size } => Role::HostBuffer {
             flags: host_memory::flags(fitting, id, flags)?,
             count: fitting.claim(size, "size_t", Role::Size { of: id })?,
         },
-        Stated::HostImage { flags, format, shape } => {
+        RoleEntry::HostImage { flags, format, shape } => {
             host_memory::image(fitting, id, flags, format, shape)?
         }
-        Stated::HostPointer { flags } => {
+        RoleEntry::HostPointer { flags } => {
             Role::HostPointer { flags: host_memory::flags(fitting, id, flags)? }
         }
     })

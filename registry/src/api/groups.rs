@@ -1,6 +1,6 @@
 //! Which constants are the values of each enumeration, bit-field and key type.
 
-use crate::{Definition, Model, c::Type, overlay, registry::MAX_CHAIN};
+use crate::{Definition, Model, c::Type, overlay::GroupEntry, registry::MAX_CHAIN};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -161,7 +161,7 @@ impl Model {
         };
         let entries =
             || self.overlay.groups.iter().map(|(name, entry)| (name.as_str(), &entry.value));
-        for (name, overlay::Group { members, bits, .. }) in entries() {
+        for (name, GroupEntry { members, bits, .. }) in entries() {
             let draft = drafts.entry(name).or_default();
             draft.is_bits = bits.unwrap_or(draft.is_bits);
             draft.members.extend(matching(members));

@@ -2,7 +2,7 @@
 
 use crate::{
     Location, Model,
-    overlay::{Extension, Fault},
+    overlay::{ExtensionEntry, Fault},
 };
 
 impl Model {
@@ -58,7 +58,7 @@ impl Model {
         of_command.or(self.overlay.extensions.get(name).map(|entry| &entry.location))
     }
 
-    fn extension_entry(&self, name: &str) -> Option<&Extension> {
+    fn extension_entry(&self, name: &str) -> Option<&ExtensionEntry> {
         self.overlay.extensions.get(name).map(|entry| &entry.value)
     }
 }

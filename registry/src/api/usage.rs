@@ -13,7 +13,7 @@ use crate::{
         calling::{Duty, Implied, Outcome},
         role::Role,
     },
-    overlay::{self, Returns},
+    overlay::{CommandEntry, FormEntry, Returns},
 };
 use std::collections::BTreeMap;
 
@@ -61,8 +61,8 @@ impl Model {
 fn call<'a>(
     model: &'a Model,
     signature: &'a Signature,
-    entry: &'a overlay::Command,
-    variant: Option<(&'a str, &'a overlay::Form)>,
+    entry: &'a CommandEntry,
+    variant: Option<(&'a str, &'a FormEntry)>,
 ) -> Parsed<Call<'a>> {
     let form = variant.map(|(_, form)| form);
     let stated: BTreeMap<_, _> =

@@ -4,7 +4,7 @@ use super::{
     meanings::{Errors, Summary},
     objects::{EffectsEntry, HandleEntry},
     owned::{OwnedCommand, OwnedParameter, Proof},
-    role::Role,
+    role::RoleEntry,
     rules::RuleEntry,
     shorthand::Shorthand,
 };
@@ -27,18 +27,18 @@ pub(super) struct File {
     pub types: Table<String>,
     pub vectors: Table<Vec<u32>>,
     pub constants: Table<Vec<Spanned<String>>>,
-    pub groups: Table<Group>,
+    pub groups: Table<GroupEntry>,
     pub ungrouped: Vec<Spanned<String>>,
     pub former_names: Table<String>,
     pub deprecated: Table<Deprecated>,
-    pub extensions: Table<Extension>,
+    pub extensions: Table<ExtensionEntry>,
     pub duties: Table<String>,
     pub constant_duties: Table<Vec<String>>,
-    pub commands: Table<Command>,
+    pub commands: Table<CommandEntry>,
     pub query_prefixes: Table<String>,
-    pub queries: Table<Table<Shorthand<Query>>>,
-    pub lists: Table<List>,
-    pub properties: Table<Table<Shorthand<Property>>>,
+    pub queries: Table<Table<Shorthand<QueryEntry>>>,
+    pub lists: Table<ListEntry>,
+    pub properties: Table<Table<Shorthand<PropertyEntry>>>,
     pub dispatch: Option<Spanned<Vec<String>>>,
     pub exported: Exported,
     pub sources: Table<String>,
@@ -138,7 +138,7 @@ pub enum Fault {
 /// `*`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Group {
+pub(crate) struct GroupEntry {
     pub members: Vec<String>,
     pub includes: Vec<String>,
     pub without: Vec<String>,
@@ -146,7 +146,7 @@ pub(crate) struct Group {
     pub used_by: Vec<String>,
 }
 
-impl Group {
+impl GroupEntry {
     /// Whether it adds no member, and so can only be about a group that exists.
     pub fn is_only_a_change(&self) -> bool {
         self.members.is_empty() && self.includes.is_empty()
@@ -156,7 +156,7 @@ impl Group {
 /// An entry of `[extensions]`: facts about an extension as a whole.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Extension {
+pub(crate) struct ExtensionEntry {
     /// The address of its specification.
     pub reference: Option<String>,
     /// The name under which drivers list it, if that is not its own.
@@ -186,7 +186,7 @@ pub(crate) struct Revisions {
 /// An entry of `[commands]`: how a command is called and wrapped.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Command {
+pub(crate) struct CommandEntry {
     /// Why it has no wrapper.
     pub raw: Option<String>,
     /// The wrapper's name, where the derived one will not do.
@@ -202,19 +202,19 @@ pub(crate) struct Command {
     /// The address of its specification, if that is not its extension's.
     pub reference: Option<String>,
     /// The roles of the parameters that no convention covers.
-    pub params: BTreeMap<String, Role>,
+    pub params: BTreeMap<String, RoleEntry>,
     /// The pointers that may be null in some call, although their roles always give one.
     pub nullable: Vec<String>,
     /// Other legal ways to call it, each under a word that tells it apart.
-    pub forms: BTreeMap<String, Form>,
+    pub forms: BTreeMap<String, FormEntry>,
     /// How the driver uses the command's callback.
-    pub callback: Option<Callback>,
+    pub callback: Option<CallbackEntry>,
 }
 
 /// How a driver uses a callback.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Callback {
+pub(crate) struct CallbackEntry {
     /// How often the driver calls it, and until when.
     pub called: Called,
     /// The command that sets a destructor callback on the new object, if this callback is called for as long as that
@@ -230,13 +230,13 @@ pub(crate) struct Callback {
 /// A further way to call a command.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Form {
+pub(crate) struct FormEntry {
     /// What it is for.
     pub note: Option<String>,
     /// Duties beside the command's.
     pub duties: Vec<String>,
     /// The roles that differ from the command's.
-    pub params: BTreeMap<String, Role>,
+    pub params: BTreeMap<String, RoleEntry>,
 }
 
 /// The meaning of a command's result.
@@ -265,7 +265,7 @@ pub struct Deprecated {
 /// An entry of `[queries]`: the types that a `clGet*Info` key returns and takes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Query {
+pub(crate) struct QueryEntry {
     pub result: String,
     pub input: Option<String>,
     pub sizes: Option<String>,
@@ -279,7 +279,7 @@ pub(crate) struct Query {
 /// An entry of `[lists]`: a kind of property list, with the C types of its elements.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct List {
+pub(crate) struct ListEntry {
     pub words: Vec<String>,
     #[serde(default)]
     pub prefix: String,
@@ -288,7 +288,7 @@ pub(crate) struct List {
 /// An entry of `[properties]`: the type of the value that follows a key in a property list.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Property {
+pub(crate) struct PropertyEntry {
     pub value: String,
     pub end: Option<String>,
     #[serde(default)]
@@ -297,13 +297,13 @@ pub(crate) struct Property {
     pub constructors: BTreeMap<String, String>,
 }
 
-impl From<&str> for Query {
+impl From<&str> for QueryEntry {
     fn from(result: &str) -> Self {
         Self { result: result.to_owned(), ..Self::default() }
     }
 }
 
-impl From<&str> for Property {
+impl From<&str> for PropertyEntry {
     fn from(value: &str) -> Self {
         Self { value: value.to_owned(), ..Self::default() }
     }

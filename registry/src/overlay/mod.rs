@@ -9,13 +9,14 @@ mod rules;
 mod shorthand;
 
 pub(crate) use format::{
-    Callback, Command, Extension, Form, Group, List, Property, Query, Returns, Revisions,
+    CallbackEntry, CommandEntry, ExtensionEntry, FormEntry, GroupEntry, ListEntry, PropertyEntry,
+    QueryEntry, Returns, Revisions,
 };
 pub use format::{Deprecated, Fault};
 pub(crate) use meanings::{Errors, Summary};
 pub(crate) use objects::{CountEntry, EffectsEntry, HandleEntry, RangeEntry};
 pub use owned::{Hook, MemoryKind, OwnedCommand, OwnedParameter, Proof};
-pub(crate) use role::Role;
+pub(crate) use role::RoleEntry;
 pub(crate) use rules::{Flagged, RuleEntry};
 pub(crate) use shorthand::Shorthand;
 
@@ -86,19 +87,19 @@ pub struct Overlay {
     /// From a constant's name, or a prefix and `*`, to its type.
     pub(crate) constants: Entries<String>,
     /// A list and not a map, since several files may add to one group.
-    pub(crate) groups: Vec<(String, Entry<Group>)>,
+    pub(crate) groups: Vec<(String, Entry<GroupEntry>)>,
     pub(crate) ungrouped: Entries<()>,
     /// From today's name to the former one.
     pub(crate) former_names: Entries<String>,
     pub(crate) deprecated: Entries<Deprecated>,
-    pub(crate) extensions: Entries<Extension>,
+    pub(crate) extensions: Entries<ExtensionEntry>,
     pub(crate) duties: Entries<String>,
     pub(crate) constant_duties: Entries<Vec<String>>,
-    pub(crate) commands: Entries<Command>,
+    pub(crate) commands: Entries<CommandEntry>,
     pub(crate) query_prefixes: Entries<String>,
-    pub(crate) queries: Entries<Query, (String, String)>,
-    pub(crate) lists: Entries<List>,
-    pub(crate) properties: Entries<Property, (String, String)>,
+    pub(crate) queries: Entries<QueryEntry, (String, String)>,
+    pub(crate) lists: Entries<ListEntry>,
+    pub(crate) properties: Entries<PropertyEntry, (String, String)>,
     /// The declarations that vendors ship and cl.xml lacks, from the overlay's XML files.
     pub(crate) supplement: Option<Registry>,
     /// For each extension that the supplement adds or adds to, where its declarations were taken from.

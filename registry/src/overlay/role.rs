@@ -6,7 +6,7 @@ use serde::Deserialize;
 /// otherwise.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case", deny_unknown_fields)]
-pub(crate) enum Role {
+pub(crate) enum RoleEntry {
     /// A handle that may be null.
     Optional {},
     /// A handle whose null value is passed on like any other.

@@ -4,7 +4,7 @@ use crate::{
     Model, Property, PropertyList, Query,
     c::{Declaration, Parsed, Primitive, Type, is_identifier},
     model::{Mismatch, Mismatches},
-    overlay::{self, Entry},
+    overlay::{Entry, ListEntry, PropertyEntry, QueryEntry},
     suggestion,
 };
 use std::collections::HashSet;
@@ -41,7 +41,7 @@ impl Model {
         &'a self,
         key_type: &'a str,
         key: &'a str,
-        entry: &'a Entry<overlay::Query>,
+        entry: &'a Entry<QueryEntry>,
     ) -> Matched<'a, Query> {
         let is_u32 = |name: &&str| self.registry.primitive(name) == Some(Primitive::U32);
         if !is_u32(&key_type) {
@@ -102,7 +102,7 @@ impl Model {
     fn list(
         &self,
         name: &str,
-        entry: &Entry<overlay::List>,
+        entry: &Entry<ListEntry>,
         mismatches: &mut Mismatches,
     ) -> Option<PropertyList> {
         let is_word = |word: &&str| {
@@ -135,7 +135,7 @@ impl Model {
     fn property<'a>(
         &'a self,
         key: &'a str,
-        entry: &'a Entry<overlay::Property>,
+        entry: &'a Entry<PropertyEntry>,
     ) -> Matched<'a, Property> {
         let facts = &entry.value;
         let (value, end) = match (self.value_type(&facts.value)?, &facts.end) {

@@ -1,12 +1,12 @@
 //! Applies an overlay to a registry.
 
+mod additions;
 mod constants;
 mod keys;
 mod order;
 mod sizes;
 mod supplement;
 mod unmatched;
-mod vendors;
 
 use crate::{Definition, Model, Overlay, Registry, c::Type, model::Mismatches};
 use sizes::Sizes;
@@ -19,12 +19,11 @@ impl Model {
         let from_vendors = overlay
             .supplement
             .iter()
-            .flat_map(|supplement| vendors::add(&mut registry, supplement))
+            .flat_map(|supplement| supplement::add(&mut registry, supplement))
             .collect();
-        supplement::declare_types(&mut registry, &overlay);
-        let deprecated_names =
-            supplement::keep_deprecated(&mut registry, &overlay, &mut mismatches);
-        supplement::require_enumerators(&mut registry);
+        additions::declare_types(&mut registry, &overlay);
+        let deprecated_names = additions::keep_deprecated(&mut registry, &overlay, &mut mismatches);
+        additions::require_enumerators(&mut registry);
         registry.adjust_parameters();
         let order = order::check(&mut registry);
         let mut requirements: HashMap<String, Vec<_>> = HashMap::new();
