@@ -109,20 +109,20 @@ pub struct Field {
 pub struct Kernel {
     pub name: String,
     pub comment: Option<String>,
-    pub parameters: Vec<NamedParameter>,
+    pub parameters: Vec<Parameter>,
 }
 
 /// A kernel's parameter, with its name.
-pub struct NamedParameter {
+pub struct Parameter {
     /// Its name, which may be empty.
     pub name: String,
     /// The typedef with which the source writes its type, or the type that it points to.
     pub typedef: Option<String>,
-    pub kind: Parameter,
+    pub ty: ParameterType,
 }
 
 /// The type of a kernel's parameter.
-pub enum Parameter {
+pub enum ParameterType {
     Value(Data),
     Pointer(Pointer),
     /// An image, with its type, such as `image2d_t`, and its access qualifier.
@@ -188,7 +188,7 @@ impl Body {
     }
 }
 
-impl Parameter {
+impl ParameterType {
     /// The type of its value, or of what it points to.
     pub fn data(&self) -> Option<&Data> {
         match self {

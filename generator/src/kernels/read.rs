@@ -1,7 +1,7 @@
 //! Reads the kernels and the types of a source that clang has parsed.
 
 use super::{
-    declared::{Data, Declared, Kernel, NamedParameter, Parameter, Pointer, Target},
+    declared::{Data, Declared, Kernel, Parameter, ParameterType, Pointer, Target},
     inactive::ParsedKernel,
     source_file,
     types::{self, TypeReader},
@@ -119,35 +119,35 @@ fn is_kernel(function: Entity<'_>) -> bool {
         && printed().split(|c: char| !c.is_alphanumeric() && c != '_').any(is_keyword)
 }
 
-fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> Parsed<Vec<NamedParameter>> {
+fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> Parsed<Vec<Parameter>> {
     // In these, an array has become a pointer.
     let adjusted = kernel.get_type().and_then(|ty| ty.get_canonical_type().get_argument_types());
     let all = kernel.get_arguments().into_iter().flatten().zip(adjusted.into_iter().flatten());
     let read = |(declaration, adjusted): (Entity<'u>, Type<'u>)| {
         let name = declaration.get_name().unwrap_or_default();
         let written = declaration.get_type().unwrap_or(adjusted);
-        let kind = parameter(types, written, adjusted)
+        let ty = parameter_type(types, written, adjusted)
             .map_err(|cause| format!("for its parameter `{name}`, {cause}"))?;
         let outermost = written.get_pointee_type().unwrap_or(written);
         let mut spellings = iter::successors(Some(outermost), |ty| types::unwrapped(*ty));
         let typedef = spellings
             .find(|ty| ty.get_kind() == TypeKind::Typedef)
             .and_then(|ty| ty.get_typedef_name());
-        Ok(NamedParameter { name, typedef, kind })
+        Ok(Parameter { name, typedef, ty })
     };
     all.map(read).collect()
 }
 
-fn parameter<'u>(
+fn parameter_type<'u>(
     types: &mut TypeReader<'u>,
     written: Type<'u>,
     adjusted: Type<'u>,
-) -> Parsed<Parameter> {
+) -> Parsed<ParameterType> {
     match adjusted.get_kind() {
-        TypeKind::Pointer => return pointer(types, written, adjusted).map(Parameter::Pointer),
-        TypeKind::OCLSampler => return Ok(Parameter::Sampler),
-        TypeKind::OCLQueue => return Ok(Parameter::Queue),
-        TypeKind::Pipe => return Ok(Parameter::Pipe(adjusted.get_display_name())),
+        TypeKind::Pointer => return pointer(types, written, adjusted).map(ParameterType::Pointer),
+        TypeKind::OCLSampler => return Ok(ParameterType::Sampler),
+        TypeKind::OCLQueue => return Ok(ParameterType::Queue),
+        TypeKind::Pipe => return Ok(ParameterType::Pipe(adjusted.get_display_name())),
         _ => {}
     }
     let spelling = adjusted.get_display_name();
@@ -155,8 +155,8 @@ fn parameter<'u>(
         words.iter().copied().find(|word| spelling.split(' ').any(|own| own == *word))
     };
     match among(&IMAGES).zip(among(&ACCESS_QUALIFIERS)) {
-        Some((image, access)) => Ok(Parameter::Image(image, access)),
-        None => nameable(types, written).map(Parameter::Value),
+        Some((image, access)) => Ok(ParameterType::Image(image, access)),
+        None => nameable(types, written).map(ParameterType::Value),
     }
 }
 

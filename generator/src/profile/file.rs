@@ -1,4 +1,4 @@
-//! The format of a profile file, as serde reads it. docs/profiles.md explains each key.
+//! The format of a profile file, as serde reads it. docs/stand-ins.md explains each key.
 
 use clbind_registry::{
     Version,

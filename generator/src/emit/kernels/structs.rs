@@ -6,7 +6,7 @@ use crate::{
         markdown,
         tokens::{decimal, ident},
     },
-    plan::kernels::structs::{Field, Member, Repr, Type, TypeBody},
+    plan::kernels::structs::{Field, Repr, Type, TypeBody, UnionMember},
 };
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -112,7 +112,7 @@ fn equality(ty: &Type, fields: &[Field]) -> TokenStream {
     }
 }
 
-fn member(member: &Member) -> TokenStream {
+fn member(member: &UnionMember) -> TokenStream {
     let [getter, setter, constructor] =
         [&member.getter, &member.setter, &member.constructor].map(|name| ident(name));
     let docs = comment(&member.docs, "Reads this member.");

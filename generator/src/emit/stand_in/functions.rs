@@ -17,7 +17,8 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-pub fn function(looked_up: &LookedUpFunction<'_>) -> TokenStream {
+/// A function that finds its driver's implementation at run time.
+pub fn looked_up(looked_up: &LookedUpFunction<'_>) -> TokenStream {
     let (name, function) = (ident(looked_up.name), &looked_up.function);
     let command = command(looked_up);
     let heading = heading(&summary(looked_up), &looked_up.provenance, &looked_up.when);

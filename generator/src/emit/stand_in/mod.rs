@@ -42,7 +42,7 @@ pub fn side_by_side(plans: &[StandIn<'_>]) -> Files {
             (&other.features, other.loader, theirs) == (&package.features, package.loader, &sources)
         });
         let own = match same {
-            Some((other, _)) => around(plan, Some(&Inner::beside(other))),
+            Some((other, _)) => packaging(plan, Some(&Inner::beside(other))),
             None => {
                 written.push((package, sources.clone()));
                 with_own_sources(plan, sources)
@@ -71,7 +71,7 @@ fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
     sources.insert("lib.rs".to_owned(), root_file(plan, root(plan)));
     let inner = Inner::own(&plan.package);
     let folder = inner.as_ref().map_or("src".to_owned(), |inner| format!("{}/src", inner.path));
-    let mut files = around(plan, inner.as_ref());
+    let mut files = packaging(plan, inner.as_ref());
     for (path, text) in &sources {
         files.insert(format!("{folder}/{path}"), origin::marked(text));
     }
@@ -81,7 +81,7 @@ fn with_own_sources(plan: &StandIn<'_>, mut sources: Files) -> Files {
 
 /// The files that hold no declarations: manifests, README, licences, build script and, with an `inner` crate, the root
 /// that re-exports it.
-fn around(plan: &StandIn<'_>, inner: Option<&Inner>) -> Files {
+fn packaging(plan: &StandIn<'_>, inner: Option<&Inner>) -> Files {
     let package = &plan.package;
     let root = inner.map(|inner| root_file(plan, outer_root(&inner.key, &package.from_libc)));
     let sources = root.map(|text| ("src/lib.rs".to_owned(), text)).into_iter();
@@ -165,7 +165,7 @@ fn module(plan: &StandIn<'_>, name: &str, module: &Module<'_>) -> TokenStream {
         quote!(#always #when #functions)
     });
     let outdated = module.outdated.iter().map(functions::outdated);
-    let looked_up = module.looked_up.iter().map(functions::function);
+    let looked_up = module.looked_up.iter().map(functions::looked_up);
     quote! {
         #docs
         use core::ffi::{c_char, c_void};

@@ -3,8 +3,8 @@
 
 use crate::kernels::{
     declared::{
-        Body, Constant, Data, Declared, DeclaredType, Field, Kernel, NamedParameter, Number,
-        Parameter, Pointer, Target,
+        Body, Constant, Data, Declared, DeclaredType, Field, Kernel, Number, Parameter,
+        ParameterType, Pointer, Target,
     },
     lexer,
 };
@@ -202,25 +202,25 @@ impl Checker<'_> {
 
     /// A second declaration of a kernel, which conflicts with the source's unless their types are the same.
     fn prototype(&mut self, kernel: &Kernel) -> String {
-        let spelling = |parameter: &NamedParameter| match &parameter.kind {
-            Parameter::Value(data) => self.spelling(data),
-            Parameter::Pointer(Pointer { qualifiers, target, .. }) => match target {
+        let spelling = |parameter: &Parameter| match &parameter.ty {
+            ParameterType::Value(data) => self.spelling(data),
+            ParameterType::Pointer(Pointer { qualifiers, target, .. }) => match target {
                 Target::Data(data) => {
                     format!("{} {qualifiers} {}", self.spelling(data), pointer(data))
                 }
                 Target::Opaque(name) => format!("{qualifiers} {name} *"),
             },
-            Parameter::Image(image, access) => format!("{access} {image}"),
-            Parameter::Sampler => "sampler_t".to_owned(),
-            Parameter::Pipe(spelling) => spelling.clone(),
-            Parameter::Queue => "queue_t".to_owned(),
+            ParameterType::Image(image, access) => format!("{access} {image}"),
+            ParameterType::Sampler => "sampler_t".to_owned(),
+            ParameterType::Pipe(spelling) => spelling.clone(),
+            ParameterType::Queue => "queue_t".to_owned(),
         };
         let parameters: Vec<String> = kernel.parameters.iter().map(spelling).collect();
         let parameters =
             if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
         let mut code = format!("__kernel void {}({parameters});", kernel.name);
         for (place, parameter) in kernel.parameters.iter().enumerate() {
-            let Some(data) = parameter.kind.data() else { continue };
+            let Some(data) = parameter.ty.data() else { continue };
             if let Data::HeldAs(scalar, spelling) = data.element() {
                 let (name, size) = (&kernel.name, scalar.size());
                 code += &format!(

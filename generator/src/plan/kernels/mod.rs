@@ -8,7 +8,7 @@ pub mod structs;
 use super::types::RustCode;
 use crate::{
     kernels::declared::{
-        self, Data, Declared, Embedded, NamedParameter, Number, Parameter, Pointer, Scalar, Target,
+        self, Data, Declared, Embedded, Number, Parameter, ParameterType, Pointer, Scalar, Target,
     },
     names,
 };
@@ -101,12 +101,12 @@ fn constants(declared: &[declared::Constant]) -> Vec<Constant> {
 fn arguments(types: &PlannedTypes<'_>, kernel: &declared::Kernel) -> Vec<KernelArgument> {
     let c_names = kernel.parameters.iter().map(|it| it.name.as_str());
     let mut scope = Scope::new(naming::TAKEN_BY_PARAMETERS, c_names);
-    let argument = |NamedParameter { name, kind, .. }: &NamedParameter| {
-        let (ty, passing) = match kind {
-            Parameter::Value(Data::Scalar(Scalar::Half)) => {
+    let argument = |Parameter { name, ty: declared, .. }: &Parameter| {
+        let (ty, passing) = match declared {
+            ParameterType::Value(Data::Scalar(Scalar::Half)) => {
                 ("impl ::core::convert::Into<owned::Half>".to_owned(), Passing::IntoHalf)
             }
-            _ => argument(kind, |data| types.rust(data)),
+            _ => argument(declared, |data| types.rust(data)),
         };
         let name = if name.is_empty() { scope.invent("unnamed") } else { scope.name(name) };
         KernelArgument { name, ty: RustCode(ty), passing }
@@ -115,14 +115,14 @@ fn arguments(types: &PlannedTypes<'_>, kernel: &declared::Kernel) -> Vec<KernelA
 }
 
 /// The type of a method's parameter. `rust` gives that of its value, or of what it points to.
-fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> RustCode) -> (String, Passing) {
+fn argument(parameter: &ParameterType, rust: impl FnOnce(&Data) -> RustCode) -> (String, Passing) {
     let ty = match parameter {
-        Parameter::Pointer(Pointer { is_local: true, target, .. }) => {
+        ParameterType::Pointer(Pointer { is_local: true, target, .. }) => {
             let element =
                 if let Target::Data(data) = target { rust(data) } else { RustCode("u8".into()) };
             return ("usize".to_owned(), Passing::Local(element));
         }
-        Parameter::Pointer(Pointer { target, .. }) => {
+        ParameterType::Pointer(Pointer { target, .. }) => {
             let element = if let Target::Data(data) = target {
                 rust(data)
             } else {
@@ -130,8 +130,8 @@ fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> RustCode) -> (Str
             };
             return (format!("impl owned::Global<{element}>"), Passing::Memory);
         }
-        Parameter::Value(data) => rust(data).0,
-        Parameter::Image(image, access) => {
+        ParameterType::Value(data) => rust(data).0,
+        ParameterType::Image(image, access) => {
             let access = match *access {
                 "__read_only" => "impl owned::image_type::Readable",
                 "__write_only" => "impl owned::image_type::Writable",
@@ -140,9 +140,9 @@ fn argument(parameter: &Parameter, rust: impl FnOnce(&Data) -> RustCode) -> (Str
             let image = names::camel_case(image.trim_end_matches("_t"));
             format!("&owned::TypedImage<owned::image_type::{image}, {access}>")
         }
-        Parameter::Sampler => "&owned::Sampler".to_owned(),
-        Parameter::Pipe(_) => "&owned::Pipe".to_owned(),
-        Parameter::Queue => "&owned::Queue".to_owned(),
+        ParameterType::Sampler => "&owned::Sampler".to_owned(),
+        ParameterType::Pipe(_) => "&owned::Pipe".to_owned(),
+        ParameterType::Queue => "&owned::Queue".to_owned(),
     };
     (ty, Passing::AsItIs)
 }

@@ -3,7 +3,7 @@
 
 use super::{Kernel, KernelArgument, Module, argument, naming::Scope};
 use crate::{
-    kernels::declared::{Data, NamedParameter},
+    kernels::declared::{Data, Parameter},
     names,
     plan::types::RustCode,
 };
@@ -68,8 +68,8 @@ pub fn plan(mut members: Vec<Member<'_>>) -> Set<'_> {
 fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) -> Trait<'a> {
     let mut common = Trait { name, variants: places, types: Vec::new(), kernels: Vec::new() };
     let mut scope = Scope::new(&[], [].into_iter());
-    let kinds = |parameters: &[NamedParameter]| {
-        Vec::from_iter(parameters.iter().map(|it| argument(&it.kind, |_| RustCode("_".into())).0))
+    let kinds = |parameters: &[Parameter]| {
+        Vec::from_iter(parameters.iter().map(|it| argument(&it.ty, |_| RustCode("_".into())).0))
     };
     for kernel in &variants[0].module.kernels {
         let each = variants.iter().map(|Variant { module, .. }| {
@@ -86,7 +86,7 @@ fn common<'a>(name: String, variants: &[Variant<'_, 'a>], places: Vec<usize>) ->
             let (ty, passing) = match &own.passing {
                 // A number of elements is the same for all types.
                 local @ super::Passing::Local(_) => (own.ty.0.clone(), local.clone()),
-                _ => argument(&each[0].kind, |_| {
+                _ => argument(&each[0].ty, |_| {
                     let otherwise = format!("{}_{}", kernel.name, own.name);
                     common.ty(variants, &each, || {
                         scope.invent(&type_name(variants, &each).unwrap_or(otherwise))
@@ -109,12 +109,12 @@ impl Trait<'_> {
     fn ty(
         &mut self,
         variants: &[Variant<'_, '_>],
-        each: &[&NamedParameter],
+        each: &[&Parameter],
         new_name: impl FnOnce() -> String,
     ) -> RustCode {
         let types = variants.iter().zip(each).filter_map(|(variant, parameter)| {
             let path = |place: usize| format!("super::{}", variant.paths[place]);
-            Some(variant.module.types.rust_with(parameter.kind.data()?, &path))
+            Some(variant.module.types.rust_with(parameter.ty.data()?, &path))
         });
         let types = Vec::from_iter(types);
         if types.iter().all(|ty| *ty == types[0]) {
@@ -130,9 +130,9 @@ impl Trait<'_> {
 
 /// A name for the associated type of a parameter: the macro that is defined as its type in every variant, or else the
 /// name that all variants give that type.
-fn type_name(variants: &[Variant<'_, '_>], each: &[&NamedParameter]) -> Option<String> {
-    let written = |variant: &Variant<'_, '_>, parameter: &NamedParameter| {
-        parameter.typedef.clone().or(match parameter.kind.data()? {
+fn type_name(variants: &[Variant<'_, '_>], each: &[&Parameter]) -> Option<String> {
+    let written = |variant: &Variant<'_, '_>, parameter: &Parameter| {
+        parameter.typedef.clone().or(match parameter.ty.data()? {
             Data::Scalar(scalar) => Some(scalar.c_name().to_owned()),
             Data::Named(place) => variant.module.declared.types[*place].names.first().cloned(),
             _ => None,

@@ -38,7 +38,7 @@ pub enum Repr {
 pub enum TypeBody {
     Struct(Vec<Field>),
     /// An array of bytes with accessors. In a Rust union, the bytes after a small member would be uninitialised.
-    Union(Vec<Member>),
+    Union(Vec<UnionMember>),
     Enum {
         scalar: RustCode,
         constants: Vec<(String, i128)>,
@@ -58,7 +58,7 @@ pub struct Field {
 }
 
 /// A member of a C union, with the names of the methods that read and write it.
-pub struct Member {
+pub struct UnionMember {
     pub docs: Vec<String>,
     pub ty: RustCode,
     pub size: usize,
@@ -266,7 +266,7 @@ impl<'a> PlannedTypes<'a> {
         let wishes: Vec<String> =
             fields.iter().enumerate().map(|(number, field)| member_name(field, number)).collect();
         let mut scope = Scope::new(&["clone", "default"], wishes.iter().map(String::as_str));
-        let member = |(field, wish): (&declared::Field, &String)| Member {
+        let member = |(field, wish): (&declared::Field, &String)| UnionMember {
             docs: naming::paragraphs(field.comment.as_ref()),
             ty: self.rust(&field.data),
             size: field.data.layout(self.declared).0,

@@ -90,13 +90,13 @@ pub fn choose<'a>(picker: &mut Picker<'a>) -> Result<Chosen<'a>> {
         if !present.contains(&*item.name) && model.signature(&item.name).is_none() {
             return Err(profile.error(name, format!("`{name}` is not among the profile's `items`")));
         }
-        style.spellings.insert(item.name.clone(), RustCode(picker.checked(rust)?));
+        style.spellings.insert(item.name.clone(), RustCode(picker.item_name(rust)?));
     }
     for (name, stated) in &file.structs {
         let Some(rust) = &stated.name else { continue };
         let name = name.get_ref();
         if !picked.contains(name.as_str()) {
-            style.spellings.insert(name.clone(), RustCode(picker.checked(rust)?));
+            style.spellings.insert(name.clone(), RustCode(picker.item_name(rust)?));
         }
     }
     spelling::replace_absent(model, &mut style, &needed, &present);

@@ -69,7 +69,7 @@ pub fn extra<'a>(picker: &Picker<'a>, types: TypeMapper<'_>) -> Result<Vec<Decla
         return Err(picker.profile.error(name, format!("`{name}` is not among `extra.constants`")));
     }
     let mut add = |name: &'a Name, kind| {
-        let item = SysItem::new(picker.checked(name)?, Provenance::default(), kind);
+        let item = SysItem::new(picker.item_name(name)?, Provenance::default(), kind);
         declared.push((name.get_ref().as_str(), item));
         Ok(())
     };

@@ -82,7 +82,8 @@ impl<'a> Picker<'a> {
         Err(self.profile.error(at, format!("`{name}` cannot be a name in the Rust bindings")))
     }
 
-    pub fn checked(&self, name: &Name) -> Result<String> {
+    /// Checks the name of a type, a constant or a function.
+    pub fn item_name(&self, name: &Name) -> Result<String> {
         self.rust_name(name, name.get_ref().clone())
     }
 

@@ -47,7 +47,7 @@ pub fn plan<'a>(
     let stated = picker.profile.file.structs.get(item.name.as_str());
     let name = stated
         .and_then(|stated| stated.name.as_ref())
-        .map_or(Ok(spelled.clone()), |name| picker.checked(name))?;
+        .map_or(Ok(spelled.clone()), |name| picker.item_name(name))?;
     let mut variants = vec![(name, aggregate(picker, types, item, stated)?, Vec::new())];
     if let Some(with) = stated.and_then(|stated| stated.with_union.as_ref()) {
         let members = item.definition.members().unwrap_or_default();
@@ -64,9 +64,9 @@ pub fn plan<'a>(
         });
         second.fields[position].name = picker.identifier(&with.field)?;
         second.fields[position].content =
-            Content::Union { name: picker.checked(&with.union)?, fields: fields.collect() };
+            Content::Union { name: picker.item_name(&with.union)?, fields: fields.collect() };
         variants[0].2.push(Condition { is_on: !when.is_on, ..when });
-        variants.push((picker.checked(&with.name)?, second, vec![when]));
+        variants.push((picker.item_name(&with.name)?, second, vec![when]));
     }
     let mut planned = Vec::new();
     for (name, aggregate, when) in variants {
@@ -145,7 +145,7 @@ pub fn dispatch<'a>(
             fields.push(Field { when: vec![when], ..word(name) });
         }
     }
-    let (name, provenance) = (picker.checked(&stated.name)?, Provenance::of(model, TABLE));
+    let (name, provenance) = (picker.item_name(&stated.name)?, Provenance::of(model, TABLE));
     let table = Aggregate {
         is_union: false,
         fields,
