@@ -32,9 +32,6 @@ fn survives(extension: &str, calls: impl Fn(&Rig)) -> clbind_testkit::Need<()> {
 fn on_devices_and_queues() {
     need!(survives("", |Rig { device, context, queue }| {
         let platform = device.info(info::DevicePlatform).unwrap();
-        let on_device = CommandQueueProperties::ON_DEVICE
-            | CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
-        let on_device = QueueProperties::new().properties(on_device);
         each! {
             platform.unload_compiler();
             platform.device_ids(DeviceType::from_raw(1 << 40));
@@ -49,13 +46,37 @@ fn on_devices_and_queues() {
             context.supported_image_formats(MemFlags::from_raw(!0), MemObjectType::BUFFER);
             context.set_default_device_command_queue(device, queue);
             Queue::create(context, device, CommandQueueProperties::from_raw(!0));
-            Queue::create_with_properties(context, device, &on_device).and_then(|it| it.enqueue_marker());
-            Queue::create_with_properties(context, device, &on_device).and_then(|it| it.finish());
-            Queue::create_with_properties(context, device, &on_device).and_then(|it| it.enqueue_marker_with_wait_list(&[]));
             queue.info(info::QueueDeviceDefault);
             queue.enqueue_barrier();
             queue.enqueue_marker().and_then(|event| queue.enqueue_wait_for_events(&[&event]));
             Sampler::create(context, true, AddressingMode::from_raw(0), FilterMode::from_raw(!0));
+        }
+    }));
+}
+
+#[test]
+fn a_queue_on_a_device_takes_no_command() {
+    let flags =
+        CommandQueueProperties::ON_DEVICE | CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    let on_device = QueueProperties::new().properties(flags);
+    need!(survives("", |rig| {
+        let Ok(queue) = Queue::create_with_properties(&rig.context, &rig.device, &on_device) else {
+            return println!("it has no such queues");
+        };
+        let buffer = rig.buffer(&[1, 2]);
+        let outcomes = [
+            ("clFinish", queue.finish()),
+            ("clEnqueueMarker", queue.enqueue_marker().map(drop)),
+            ("clEnqueueMarkerWithWaitList", queue.enqueue_marker_with_wait_list(&[]).map(drop)),
+            ("clEnqueueReadBuffer", queue.read(&buffer, &mut [0; 2])),
+            // An empty read is otherwise turned into a marker.
+            ("clEnqueueReadBuffer", queue.enqueue_read_buffer(&buffer, 0, &mut [], &[]).map(drop)),
+        ];
+        for (called, outcome) in outcomes {
+            let Err(Error::Refused { command, reason, .. }) = outcome else {
+                panic!("{called} gave {outcome:?}");
+            };
+            assert_eq!((command, reason), (called, Reason::OnDevice));
         }
     }));
 }

@@ -48,6 +48,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWaitSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -101,6 +102,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWriteSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -150,6 +152,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMakeBuffersResidentAMD", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }

@@ -5123,6 +5123,7 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
+        call.on_host("command_queue", &self.0)?;
         watched
             .add(
                 &call,
@@ -5222,6 +5223,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5297,6 +5299,7 @@ impl Queue {
         let mut watched = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
+        call.on_host("command_queue", &self.0)?;
         watched
             .add(
                 &call,
@@ -5396,6 +5399,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5480,6 +5484,7 @@ impl Queue {
         call.within("src_buffer", src_buffer, src_offset.checked_add(size))?;
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", &self.0)?;
         watched
             .add(
                 &call,
@@ -5595,6 +5600,7 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let mut ptr = Aligned::of_mut(ptr);
@@ -5700,6 +5706,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5796,6 +5803,7 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let ptr = Aligned::of(ptr);
@@ -5902,6 +5910,7 @@ impl Queue {
         call.admit("image", &image.0)?;
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5993,6 +6002,7 @@ impl Queue {
         call.inside("src_image", src_image, src_origin, region)?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
@@ -6087,6 +6097,7 @@ impl Queue {
             dst_offset.checked_add(src_image.packed_size(region).unwrap_or(usize::MAX)),
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched
             .add(
@@ -6188,6 +6199,7 @@ impl Queue {
         )?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
+        call.on_host("command_queue", &self.0)?;
         watched
             .add(
                 &call,
@@ -6285,6 +6297,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6378,6 +6391,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueMapImage", &self.0);
         call.admit("image", &image.0)?;
         call.inside("image", image, origin, region)?;
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6444,6 +6458,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueUnmapMemObject", &self.0);
         call.admit("memobj", &memobj.0)?;
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6543,6 +6558,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNDRangeKernel", &self.0);
         call.admit("kernel", &kernel.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -6627,6 +6643,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_list {
             watched.add(&call, "mem_list", &object.0, usage::WHOLE, Access::Write)?;
         }
@@ -6747,6 +6764,7 @@ impl Queue {
         event_list: &(impl Events + ?Sized),
     ) -> Result<()> {
         let mut call = Checked::new("clEnqueueWaitForEvents", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_list = call.wait_list("event_list", &event_list)?;
         unsafe {
@@ -6885,6 +6903,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueTask", &self.0);
         call.admit("kernel", &kernel.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kernel_launching = Launching::new(&call, "kernel", &kernel.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -6993,6 +7012,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7122,6 +7142,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7243,6 +7264,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7372,6 +7394,7 @@ impl Queue {
                 ],
             )?;
         call.within("buffer", buffer, needed)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7495,6 +7518,7 @@ impl Queue {
             )?;
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "src_buffer", &src_buffer.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_buffer", &dst_buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
@@ -7577,6 +7601,7 @@ impl Queue {
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         if let Some(event) = interceptors::fill(
             self,
@@ -7667,6 +7692,7 @@ impl Queue {
         let mut watched = Uses::default();
         call.inside("image", image, origin, region)?;
         call.fill_color("fill_color", image, fill_color)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -7735,6 +7761,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
@@ -7790,6 +7817,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMarkerWithWaitList", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7833,6 +7861,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueBarrierWithWaitList", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7939,6 +7968,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8007,6 +8037,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMFree", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8075,6 +8106,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemcpy", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8145,6 +8177,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMemFill", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8216,6 +8249,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMap", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8277,6 +8311,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMUnmap", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -8343,6 +8378,7 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueSVMMigrateMem", &self.0);
+        call.on_host("command_queue", &self.0)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;

@@ -61,6 +61,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjectEXT", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }

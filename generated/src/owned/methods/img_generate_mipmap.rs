@@ -79,6 +79,7 @@ impl Queue {
         call.admit("dst_image", &dst_image.0)?;
         let mut watched = Uses::default();
         call.disjoint(src_image, "dst_image", dst_image)?;
+        call.on_host("command_queue", &self.0)?;
         watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
         watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);

@@ -63,6 +63,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -138,6 +139,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -208,6 +210,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
@@ -284,6 +287,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
+        call.on_host("command_queue", &self.0)?;
         let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;

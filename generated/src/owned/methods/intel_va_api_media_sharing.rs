@@ -192,6 +192,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
@@ -261,6 +262,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseVA_APIMediaSurfacesINTEL", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }

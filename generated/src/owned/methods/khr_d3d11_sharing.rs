@@ -297,6 +297,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireD3D11ObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
@@ -366,6 +367,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseD3D11ObjectsKHR", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }

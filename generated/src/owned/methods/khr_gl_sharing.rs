@@ -566,6 +566,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireGLObjects", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
@@ -634,6 +635,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseGLObjects", &self.0);
         let mut watched = Uses::default();
+        call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
             watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }

@@ -62,6 +62,7 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
+        call.on_host("command_queue", &self.0)?;
         let kept = semaphore_state::wait(
             &call,
             "sema_objects",
@@ -135,6 +136,7 @@ impl Queue {
         for object in sema_objects {
             call.admit("sema_objects", &object.0)?;
         }
+        call.on_host("command_queue", &self.0)?;
         let kept = semaphore_state::signal(
             &call,
             "sema_objects",

@@ -65,7 +65,7 @@ fn queue_of(event: &Event) -> Option<&Arc<Object>> {
 }
 
 impl<'a> Checked<'a> {
-    /// Checks a command's queue and wait list. The queues of events from another queue are flushed, or the wait might never end.
+    /// Checks a command's wait list. The queues of events from another queue are flushed, or the wait might never end.
     /// An event that has failed is an error at once, since PoCL would run the command all the same.
     #[inline]
     pub fn wait_list(
@@ -106,10 +106,6 @@ impl<'a> Checked<'a> {
         argument: &'static str,
         events: &'a dyn Events,
     ) -> Result<WaitList<'a>> {
-        let is_queue = self.source.handle_type.category == Category::Queue;
-        if is_queue {
-            self.on_host("command_queue", self.source)?;
-        }
         let handles = self.admit_all(argument, each(events).map(|event| &*event.0))?;
         for event in each(events) {
             event.check()?;
@@ -118,6 +114,7 @@ impl<'a> Checked<'a> {
             }
         }
         let dependency = Dependency::of_all(each(events).flat_map(|event| &event.0.dependency));
+        let is_queue = self.source.handle_type.category == Category::Queue;
         let _enqueuing = is_queue.then(|| QueueState::of(self.source).begin_command());
         Ok(WaitList { events, handles, dependency, _queue: None, _enqueuing })
     }

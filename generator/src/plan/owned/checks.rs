@@ -2,7 +2,7 @@
 //! effects.
 
 use super::{
-    method::{Check, Keep, MethodParameter, Size, TableSource},
+    method::{Check, Keep, MethodParameter, Size},
     parameters::WrapperFacts,
     types::Ownership,
 };
@@ -224,20 +224,9 @@ impl<'a> WrapperFacts<'_, 'a> {
     }
 
     /// The checks of the state that its objects are in.
-    pub fn usage_checks(
-        &self,
-        source: TableSource<'a>,
-        parameters: &[MethodParameter],
-    ) -> Vec<Check<'a>> {
+    pub fn usage_checks(&self, parameters: &[MethodParameter]) -> Vec<Check<'a>> {
         let is_query = self.call.parameters.iter().any(|it| matches!(it.role, Role::Key { .. }));
-        let has_wait_list = parameters
-            .iter()
-            .any(|it| matches!(it, MethodParameter::Objects { wait_list: Some(_), .. }));
-        // The receiver is checked with its wait list.
-        let queues = self
-            .objects_of(QUEUE)
-            .into_iter()
-            .filter(|id| !(has_wait_list && source.is_receiver(*id)));
+        let queues = self.objects_of(QUEUE).into_iter();
         let mut checks: Vec<_> = queues
             .filter(|id| !is_query && !self.is_marked(*id, OwnedParameter::DeviceQueue))
             .map(Check::OnHost)

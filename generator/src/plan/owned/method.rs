@@ -90,12 +90,6 @@ pub enum TableSource<'a> {
     Listed(Id<'a>),
 }
 
-impl TableSource<'_> {
-    pub fn is_receiver(self, id: Id<'_>) -> bool {
-        matches!(self, Self::Receiver { id: own, .. } if own.position == id.position)
-    }
-}
-
 /// How a method takes one of the wrapper's parameters.
 #[derive(Clone, PartialEq)]
 pub enum MethodParameter {
@@ -283,6 +277,6 @@ impl Method<'_> {
     }
 
     pub fn is_receiver(&self, id: Id<'_>) -> bool {
-        self.source.is_receiver(id)
+        matches!(self.source, TableSource::Receiver { id: own, .. } if own.position == id.position)
     }
 }

@@ -177,7 +177,7 @@ impl<'a> Planner<'_, 'a> {
         let ranges = facts.range_checks(&parameters);
         let mut checks = ranges.checks;
         checks.extend(facts.value_checks(&parameters));
-        checks.extend(facts.usage_checks(source, &parameters));
+        checks.extend(facts.usage_checks(&parameters));
         let records = match source {
             TableSource::Receiver { id, is_mutable: true } => facts.effects.records == Some(id),
             _ => false,
