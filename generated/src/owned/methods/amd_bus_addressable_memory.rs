@@ -64,6 +64,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&mem_object.0);
         watched.last_until(&event);
         Ok(event)
@@ -119,6 +120,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&mem_object.0);
         watched.last_until(&event);
         Ok(event)
@@ -172,6 +174,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
         }

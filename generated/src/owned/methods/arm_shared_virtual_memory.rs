@@ -262,6 +262,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -328,6 +329,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -398,6 +400,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
         }
@@ -466,6 +469,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -537,6 +541,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         if blocking_map {
             event.wait()?;
         }
@@ -596,6 +601,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 }

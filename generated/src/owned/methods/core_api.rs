@@ -5156,6 +5156,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -5242,6 +5243,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
@@ -5332,6 +5334,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -5418,6 +5421,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
@@ -5529,6 +5533,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -5622,6 +5627,7 @@ impl Queue {
         }?;
         ptr.write_back();
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         event.wait()?;
         Ok(event)
@@ -5727,6 +5733,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         if blocking_read {
             event.wait()?;
@@ -5824,6 +5831,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         event.wait()?;
         Ok(event)
@@ -5931,6 +5939,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         if blocking_write {
             event.wait()?;
@@ -6022,6 +6031,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);
@@ -6125,6 +6135,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -6227,6 +6238,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);
@@ -6315,6 +6327,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_map {
             event.wait()?;
@@ -6409,6 +6422,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         if blocking_map {
             event.wait()?;
@@ -6473,6 +6487,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&memobj.0);
         Ok(event)
     }
@@ -6584,6 +6599,7 @@ impl Queue {
                 local_work_size,
             ))?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
         Ok(event)
@@ -6662,6 +6678,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in mem_list {
             event.holds(&object.0);
         }
@@ -6918,6 +6935,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&kernel.0);
         kernel_launching.runs_until(&event);
         Ok(event)
@@ -7035,6 +7053,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -7166,6 +7185,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_read {
             event.wait()?;
@@ -7287,6 +7307,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         event.wait()?;
         Ok(event)
@@ -7418,6 +7439,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         if blocking_write {
             event.wait()?;
@@ -7542,6 +7564,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
         watched.last_until(&event);
@@ -7629,6 +7652,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&buffer.0);
         watched.last_until(&event);
         Ok(event)
@@ -7710,6 +7734,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&image.0);
         watched.last_until(&event);
         Ok(event)
@@ -7781,6 +7806,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
         }
@@ -7830,6 +7856,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -7874,6 +7901,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -7984,6 +8012,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -8052,6 +8081,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -8123,6 +8153,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         if blocking_copy {
             event.wait()?;
         }
@@ -8193,6 +8224,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -8266,6 +8298,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         if blocking_map {
             event.wait()?;
         }
@@ -8325,6 +8358,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -8394,6 +8428,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 

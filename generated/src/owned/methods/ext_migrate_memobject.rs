@@ -81,6 +81,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in mem_objects {
             event.holds(&object.0);
         }

@@ -99,6 +99,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
         watched.last_until(&event);

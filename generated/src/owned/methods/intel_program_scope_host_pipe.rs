@@ -81,6 +81,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
         kept.succeeded()?;
@@ -159,6 +160,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&program.0);
         if blocking_read {
             event.wait()?;
@@ -228,6 +230,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
         kept.succeeded()?;
@@ -307,6 +310,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         event.holds(&program.0);
         if blocking_write {
             event.wait()?;

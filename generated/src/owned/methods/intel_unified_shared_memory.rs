@@ -526,6 +526,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -597,6 +598,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         if blocking {
             event.wait()?;
         }
@@ -663,6 +665,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -730,6 +733,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 
@@ -789,6 +793,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         Ok(event)
     }
 }

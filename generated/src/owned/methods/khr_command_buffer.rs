@@ -175,6 +175,7 @@ impl CommandBuffer {
         for object in queues {
             event.holds(&object.0);
         }
+        event.holds(&self.0);
         command_buffer_launching.runs_until(&event);
         Ok(event)
     }

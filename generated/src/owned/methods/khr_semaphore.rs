@@ -85,6 +85,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in sema_objects {
             event.holds(&object.0);
         }
@@ -159,6 +160,7 @@ impl Queue {
                 )
         }?;
         let event = event_wait_list.enqueued(call, event);
+        event.holds(&self.0);
         for object in sema_objects {
             event.holds(&object.0);
         }

@@ -40,16 +40,12 @@ impl WaitList<'_> {
     }
 
     /// Takes ownership of the event of the command that was enqueued with this list. It depends on the list's user
-    /// events, and holds the call's source.
+    /// events.
     #[inline]
     pub fn enqueued(self, call: Checked<'_>, raw: sys::cl_event) -> Event {
-        let source = call.source;
         let mut object = call.adopt(Event::HANDLE_TYPE, raw.as_raw());
         object.dependency = self.dependency;
-        drop((self._queue, self._enqueuing));
-        let event = Event(object.into());
-        event.holds(source);
-        event
+        Event(object.into())
     }
 
     /// Keeps `object` from being released before these events, for a command that has no event of its own.

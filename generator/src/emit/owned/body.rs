@@ -129,16 +129,13 @@ pub fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a
 fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
     let method = planned.method;
     let call = if is_last { quote!(call) } else { quote!(call.clone()) };
-    let list = wait_list(planned);
-    let mut statements = match list {
+    let mut statements = match wait_list(planned) {
         Some(list) => quote!(let #event = #list.enqueued(#call, #event);),
         None => {
             quote!(let #event = Event(#call.adopt(Event::HANDLE_TYPE, #event.as_raw()).into());)
         }
     };
-    // `enqueued` holds the receiver.
-    let is_held = |param: &Param<'_>| list.is_some() && method.is_receiver(param.id);
-    for (param, method_param) in planned.params().filter(|(param, _)| !is_held(param)) {
+    for (param, method_param) in planned.params() {
         statements.extend(match method_param {
             MethodParameter::Object { .. } | MethodParameter::Objects { wait_list: None, .. } => {
                 planned.for_each(param.id, |used| quote!(#event.holds(&#used.0);))
