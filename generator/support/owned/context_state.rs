@@ -15,7 +15,6 @@ use crate::{
 };
 use core::{any::Any, sync::atomic::AtomicU8};
 use std::{
-    boxed::Box,
     mem::ManuallyDrop,
     string::String,
     sync::{Arc, Mutex, MutexGuard, OnceLock},
@@ -37,8 +36,9 @@ pub struct ContextState {
     pub staging: AtomicU8,
     /// What other files keep for the context, one value of each type.
     attachments: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
-    /// The `Device` objects that the context was made from, which it keeps alive.
-    pub made_from: Option<Box<dyn Send + Sync>>,
+    /// The `Object` of each device that the context was made from, or that a query has returned. Later queries return
+    /// the same, since loading a device's tables is slow.
+    pub device_objects: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     pub deferred: DeferredReleases,
 }
 
@@ -80,7 +80,7 @@ impl ContextState {
             devices,
             staging: AtomicU8::new(0),
             attachments: Mutex::default(),
-            made_from: None,
+            device_objects: Mutex::default(),
             deferred: DeferredReleases::default(),
         }
     }

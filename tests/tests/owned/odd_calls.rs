@@ -9,6 +9,7 @@ use crate::{
 };
 use clbind::owned::*;
 use clbind_testkit::need;
+use std::ptr;
 
 const SOURCE: &str = "kernel void idle(global int *values, local int *scratch) {}";
 
@@ -51,6 +52,20 @@ fn on_devices_and_queues() {
             queue.enqueue_marker().and_then(|event| queue.enqueue_wait_for_events(&[&event]));
             Sampler::create(context, true, AddressingMode::from_raw(0), FilterMode::from_raw(!0));
         }
+    }));
+}
+
+#[test]
+fn a_device_that_is_asked_for_again_keeps_its_tables() {
+    need!(survives("", |Rig { device, queue, .. }| {
+        let asked = |context: Context| context.info(info::ContextDevices).unwrap().remove(0);
+        assert!(ptr::eq(asked(queue.context()).capabilities(), device.capabilities()));
+
+        let platform = device.info(info::DevicePlatform).unwrap();
+        let properties = ContextProperties::new().platform(&platform);
+        let of_type = Context::create_from_type(&properties, DeviceType::ALL).unwrap();
+        let [first, second] = [of_type.clone(), of_type].map(asked);
+        assert!(ptr::eq(first.capabilities(), second.capabilities()));
     }));
 }
 

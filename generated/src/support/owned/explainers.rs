@@ -167,11 +167,9 @@ pub fn image(error: crate::Error, context: &Context, shape: &sys::cl_image_desc)
 /// Says how an image of `shape` is too large for all devices of `context`, if it is.
 #[inline]
 pub fn excess_of_image(context: &Context, shape: &sys::cl_image_desc) -> Option<String> {
-    // It runs for each image on one driver, and a `Device` takes longer to make than an image.
-    let (core, devices) = (context.0.core(), &context.0.shared.devices);
-    // SAFETY: the context keeps its devices alive.
-    let ask = |device: &_, key| unsafe { core.get_device_info::<usize>(*device, key) }.ok();
-    let most = |key| devices.iter().filter_map(|device| ask(device, key)).max().unwrap_or(0);
+    let devices = context.info(info::ContextDevices).ok()?;
+    let most =
+        |key| devices.iter().filter_map(|device| device.info::<usize>(key).ok()).max().unwrap_or(0);
     let limits = match shape.image_type {
         sys::CL_MEM_OBJECT_IMAGE3D => {
             [info::DeviceImage3dMaxWidth, info::DeviceImage3dMaxHeight, info::DeviceImage3dMaxDepth]

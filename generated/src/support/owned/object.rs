@@ -177,7 +177,9 @@ impl Object {
             if self.kept.origin.is_some() {
                 shared.devices = given.chain(shared.devices.iter().copied()).collect();
             }
-            shared.made_from = Some(Box::new(self.kept.clone()));
+            for device in self.kept.iter() {
+                lock(&shared.device_objects).push(device.clone());
+            }
             self.is_counted = false;
         }
         self.shared = Arc::new(shared);
@@ -249,8 +251,8 @@ impl Object {
         Ok(self)
     }
 
-    /// An `Object` for a handle that a query of this object has returned. If this object keeps that one alive already,
-    /// the same `Object` is returned, so that both share its state.
+    /// An `Object` for a handle that a query of this object has returned. If this object or its context keeps that one
+    /// alive already, the same `Object` is returned, so that both share its state.
     ///
     /// The caller must ensure that `raw` is null or a live handle of this type from this object's platform.
     #[inline]
@@ -266,10 +268,31 @@ impl Object {
         if let Some(object) = self.kept.find(handle_type, raw) {
             return Ok(object.clone());
         }
+        let is_device = handle_type.category == Category::Device;
+        if is_device {
+            if let Some(device) = self.known_device(raw) {
+                return Ok(device);
+            }
+        }
         // SAFETY: the caller ensures that `raw` is live, and `import` retains it.
         let object = unsafe { Self::import(handle_type, Some(self), raw, Reference::Borrowed) }?;
         // SAFETY: the object has just retained its handle.
-        Ok(Arc::new(unsafe { object.with_own_state() }?))
+        let object = Arc::new(unsafe { object.with_own_state() }?);
+        if is_device {
+            lock(&self.shared.device_objects).push(object.clone());
+        }
+        Ok(object)
+    }
+
+    #[inline]
+    fn known_device(&self, raw: *mut c_void) -> Option<Arc<Self>> {
+        for device in lock(&self.shared.device_objects).iter() {
+            let device: Arc<Self> = device.clone().downcast().ok()?;
+            if device.raw == raw {
+                return Some(device);
+            }
+        }
+        None
     }
 
     /// Retains the handle and returns it. The caller must release that reference.
