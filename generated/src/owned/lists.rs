@@ -1661,7 +1661,11 @@ impl SemaphoreProperties {
     /// A list in which `CL_SEMAPHORE_TYPE_KHR` is `CL_SEMAPHORE_TYPE_BINARY_KHR`.
     #[inline]
     pub fn binary() -> Self {
-        Self::new().change(|words| words.type_khr(sys::CL_SEMAPHORE_TYPE_BINARY_KHR))
+        Self {
+            words: properties::Properties::new()
+                .type_khr(sys::CL_SEMAPHORE_TYPE_BINARY_KHR),
+            ..Self::new()
+        }
     }
 
     /// Which states the semaphore can have, such as the two of `CL_SEMAPHORE_TYPE_BINARY_KHR`.

@@ -81,6 +81,8 @@ impl Checked<'_> {
             return asked.clone();
         };
         let flags = self.queue_flags(CommandQueueProperties::from_raw(pair[1]));
-        asked.clone().change(|words| words.with(key, flags.as_raw()))
+        let mut list = asked.clone();
+        list.words = list.words.with(key, flags.as_raw());
+        list
     }
 }

@@ -31,19 +31,12 @@ impl<K: Kind> Properties<K> {
     /// The value must be valid for the key, and the key's duties must hold for the new object.
     #[must_use]
     pub unsafe fn with(self, key: K::Word, value: K::Word) -> Self {
-        self.foreign().change(|words| words.with(key, value))
+        Self { words: self.words.with(key, value), ..self }.foreign()
     }
 
     /// The words with their terminator, or none if the list is empty.
     pub fn as_words(&self) -> &[K::Word] {
         self.words.as_words()
-    }
-
-    pub(crate) fn change(
-        self,
-        change: impl FnOnce(properties::Properties<K>) -> properties::Properties<K>,
-    ) -> Self {
-        Self { words: change(self.words), ..self }
     }
 
     /// Keeps `objects` alive with the list.

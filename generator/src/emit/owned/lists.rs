@@ -86,9 +86,14 @@ fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStr
     let constructors = setter.constructors.iter().filter(|_| !is_unsafe).map(|constructor| {
         let docs = Docs::new(format!("A list in which `{key}` is `{}`.", constructor.constant));
         let (own, path) = (ident(constructor.name), &constructor.path);
-        quote!(#docs #[inline] pub fn #own() -> Self { Self::new().change(|words| words.#name(#path)) })
+        quote! {
+            #docs
+            #[inline]
+            pub fn #own() -> Self { Self { words: properties::Properties::new().#name(#path), ..Self::new() } }
+        }
     });
     let (alias, deprecation) = (alias(key, &setter.name), setter.provenance.deprecation);
+    // It replaces `words` itself, since a helper would take a closure for each setter, which slows every build.
     quote! {
         #(#constructors)*
 

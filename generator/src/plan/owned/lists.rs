@@ -11,7 +11,7 @@ use crate::{
 use clbind_registry::{Model, api::Encoding};
 
 /// The methods that every builder of `owned` has, whose names no setter can take.
-const TAKEN: [&str; 4] = ["change", "first", "foreign", "holding"];
+const TAKEN: [&str; 3] = ["first", "foreign", "holding"];
 
 /// The builder in `owned` for one kind of property list.
 pub struct Builder {
