@@ -166,9 +166,25 @@ pub const MEMORY: &str = "cl_mem";
 pub const PROGRAM: &str = "cl_program";
 pub const SEMAPHORE: &str = "cl_semaphore_khr";
 
-/// The types whose names do not follow from their handles'.
-pub const TYPE_NAMES: [(&str, &str); 4] =
-    [(PLATFORM, "Platform"), (DEVICE, "Device"), (QUEUE, "Queue"), (MEMORY, "Memory")];
+/// The name of the type that owns `handle`, if the files treat that type specially. Their `Category` has a variant of
+/// the same name.
+pub fn category(handle: &str) -> Option<&'static str> {
+    Some(match handle {
+        PLATFORM => "Platform",
+        DEVICE => "Device",
+        CONTEXT => "Context",
+        QUEUE => "Queue",
+        EVENT => "Event",
+        MEMORY => "Memory",
+        _ => return None,
+    })
+}
+
+/// Whether an object of the type `handle` has function tables of its own. Filling those can fail, and so can wrapping
+/// its handle.
+pub fn has_own_state(handle: &str) -> bool {
+    [PLATFORM, DEVICE, CONTEXT].contains(&handle)
+}
 
 /// The faults of drivers that the files work round. Each is a field of `Faults`.
 pub const FAULTS: &[Fault] = &[

@@ -75,8 +75,8 @@ pub fn converted(
             (quote!(#ty), quote!(unsafe { #ty::of(#memory) }?))
         }
         Output::Allocation { size, free } => {
-            let (size, kind) = (planned.variable(*size), freeing(planned, *free));
-            let adopted = quote!(call.adopt(const { &#kind }, #value));
+            let (size, handle_type) = (planned.variable(*size), freeing(planned, *free));
+            let adopted = quote!(call.adopt(const { &#handle_type }, #value));
             (quote!(Allocation), quote!(Allocation::new(#adopted, #size)))
         }
         Output::Answer => (quote!(R), quote!(unsafe { R::from_reply(#value, call.source) }?)),
@@ -84,7 +84,7 @@ pub fn converted(
     (ty, Some(conversion))
 }
 
-/// The `Kind` of an allocation, whose release calls the command at the index `free` in the method's module.
+/// The `HandleType` of an allocation, whose release calls the command at the index `free` in the method's module.
 fn freeing(planned: &MethodAndForm<'_, '_>, free: usize) -> TokenStream {
     let command = &planned.module.commands[free];
     let form = &command.forms.as_ref().expect("it has wrappers")[0];

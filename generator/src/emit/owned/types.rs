@@ -55,7 +55,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
         Ownership::PerClone => (quote!(Unboxed), Some(quote!(Clone,))),
         Ownership::Exclusive => (quote!(Exclusive), None),
     };
-    let (alias, kind) = (alias(owning.handle, &owning.name), kind(plan, owning));
+    let (alias, handle_type) = (alias(owning.handle, &owning.name), handle_type(plan, owning));
     let mut docs = describe(owning);
     docs.example(plan, &owning.name);
     let context = (owning.parent == Some("Context")).then(|| {
@@ -73,7 +73,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
 
         #gate
         impl #name {
-            pub(crate) const HANDLE_TYPE: &'static HandleType = &#kind;
+            pub(crate) const HANDLE_TYPE: &'static HandleType = &#handle_type;
 
             #context
 
@@ -92,7 +92,7 @@ fn owning_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     }
 }
 
-fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
+fn handle_type(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
     let module = ident(&plan.modules[owning.module].name);
     let (name, handle) = (owning.handle, ident(owning.handle));
     let table = table_of(&plan.modules[owning.module], quote!(object));
@@ -103,7 +103,7 @@ fn kind(plan: &Plan<'_>, owning: &OwningType<'_>) -> TokenStream {
             quote!(|object| Ok(unsafe { methods::#module::#table.#wrapper(#raw) }?))
         }))
     });
-    let category = ident(&format!("{:?}", owning.category));
+    let category = ident(owning.category);
     let before_release = option(owning.before_release.as_ref());
     quote!(HandleType {
         name: #name,

@@ -11,7 +11,7 @@ use crate::{
         types::RustCode,
         wrapper::{Handle, Id, Pass, Returned},
     },
-    support::owned::{CONTEXT, MEMORY},
+    support::owned::{CONTEXT, MEMORY, has_own_state},
 };
 use clbind_registry::{api::Role, c::Type};
 
@@ -55,7 +55,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         (returned.is_owned || owning.ownership == Ownership::Shared).then(|| ReturnedObject {
             ty: RustCode(owning.name.clone()),
             is_owned: returned.is_owned,
-            has_own_state: owning.category.has_own_state(),
+            has_own_state: has_own_state(owning.handle),
         })
     }
 

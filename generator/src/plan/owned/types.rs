@@ -81,7 +81,8 @@ pub struct OwningType<'a> {
     pub module: usize,
     pub gate: Gate,
     pub ownership: Ownership,
-    pub category: Category,
+    /// Its variant of the hand-written enum `Category`.
+    pub category: &'static str,
     /// The command that retains it, with the name of its wrapper. `release` is alike.
     pub retain: Option<(&'a str, String)>,
     pub release: Option<(&'a str, String)>,
@@ -104,26 +105,6 @@ pub enum Ownership {
     PerClone,
     /// It has one owner, and is not `Sync`.
     Exclusive,
-}
-
-/// The core type of object that an owning type is, where the hand-written code treats that specially. The
-/// variants have the names of that code's own `Category`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Category {
-    Platform,
-    Device,
-    Context,
-    Queue,
-    Event,
-    Memory,
-    Other,
-}
-
-impl Category {
-    /// Whether an object has function tables of its own. Filling those can fail, and so can wrapping its handle.
-    pub fn has_own_state(self) -> bool {
-        matches!(self, Self::Platform | Self::Device | Self::Context)
-    }
 }
 
 impl<'a> TypeCatalog<'a> {
@@ -185,23 +166,15 @@ impl<'a> TypeCatalog<'a> {
             .as_ref()
             .map(|(command, _, owner)| naming::vendor(command, owner))
             .unwrap_or_default();
-        let name = match known::TYPE_NAMES.iter().find(|named| named.0 == handle.name) {
-            Some((_, name)) => self.taken.insert((*name).to_owned()).then(|| (*name).to_owned()),
+        let category = known::category(handle.name);
+        let name = match category {
+            Some(name) => self.taken.insert(name.to_owned()).then(|| name.to_owned()),
             None => {
                 let stem = handle.name.strip_suffix(&format!("_{vendor}")).unwrap_or(handle.name);
                 let candidates = [stem, handle.name].map(names::type_name);
                 candidates.into_iter().find(|name| self.reserve(name))
             }
         }?;
-        let category = match handle.name {
-            PLATFORM => Category::Platform,
-            DEVICE => Category::Device,
-            CONTEXT => Category::Context,
-            QUEUE => Category::Queue,
-            EVENT => Category::Event,
-            MEMORY => Category::Memory,
-            _ => Category::Other,
-        };
         let released =
             release.as_ref().and_then(|(_, wrapper, _)| wrapper.strip_prefix("release_"));
         let mut nouns = Vec::from_iter(released.map(str::to_owned));
@@ -213,17 +186,18 @@ impl<'a> TypeCatalog<'a> {
             summary: model.summary(handle.name),
             module: position,
             gate: gate(module),
-            ownership: match category {
-                Category::Event => Ownership::PerClone,
-                Category::Memory | Category::Other if !handle.thread_safe => Ownership::Exclusive,
-                _ => Ownership::Shared,
+            ownership: match handle.name {
+                EVENT => Ownership::PerClone,
+                PLATFORM | DEVICE | CONTEXT | QUEUE => Ownership::Shared,
+                _ if handle.thread_safe => Ownership::Shared,
+                _ => Ownership::Exclusive,
             },
-            category,
+            category: category.unwrap_or("Other"),
             retain: retain.map(|(command, wrapper, _)| (command, wrapper)),
             release: release.map(|(command, wrapper, _)| (command, wrapper)),
-            before_release: (category == Category::Memory)
+            before_release: (handle.name == MEMORY)
                 .then(|| RustCode(known::BEFORE_MEMORY_RELEASE.into())),
-            parent: (!category.has_own_state()).then(|| parent(handle, &self.parents)),
+            parent: (!known::has_own_state(handle.name)).then(|| parent(handle, &self.parents)),
             vendor,
         })
     }
@@ -264,9 +238,5 @@ pub fn gate(module: &Module<'_>) -> Gate {
 fn parent(handle: &Handle<'_>, parents: &BTreeMap<&str, &str>) -> &'static str {
     let above = |name: &&str| parents.get(name).copied();
     let mut ancestors = iter::successors(handle.parent, above).take(MAX_ANCESTORS);
-    match ancestors.find(|name| [CONTEXT, DEVICE, PLATFORM].contains(name)) {
-        Some(PLATFORM) => "Platform",
-        Some(DEVICE) => "Device",
-        _ => "Context",
-    }
+    ancestors.find(|name| known::has_own_state(name)).and_then(known::category).unwrap_or("Context")
 }
