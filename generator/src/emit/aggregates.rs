@@ -41,13 +41,12 @@ pub fn aggregate(name: &Ident, plan: &Aggregate<'_>, flavor: Flavor) -> TokenStr
 }
 
 fn structure(name: &Ident, plan: &Aggregate<'_>) -> TokenStream {
-    let derived = match (&plan.equality, plan.is_hashable) {
-        (Equality::Derived, true) => quote!(PartialEq, Hash),
-        (Equality::Derived, false) => quote!(PartialEq),
-        (Equality::ByText | Equality::None, _) => quote!(),
+    let (derived, eq) = match (&plan.equality, plan.is_hashable) {
+        (Equality::Derived, true) => (quote!(PartialEq, Hash), Some(eq(name))),
+        (Equality::Derived, false) => (quote!(PartialEq), None),
+        (Equality::ByText | Equality::None, _) => (quote!(), None),
     };
     let fields = plan.fields.iter().map(field);
-    let eq = (matches!(plan.equality, Equality::Derived) && plan.is_hashable).then(|| eq(name));
     quote! {
         #[repr(C)]
         #[derive(Clone, Copy, Debug, #derived)]

@@ -148,8 +148,7 @@ impl<'a> Checked<'a> {
         object
     }
 
-    /// Takes ownership of a new handle of any type, which may need a `ContextState` of its own. Unlike `adopt`, it can
-    /// be called for several handles.
+    /// Takes ownership of a new handle of any type, which may need a `ContextState` of its own.
     ///
     /// The caller must ensure that `raw` is a live handle of this type from the source's library, and hands one
     /// reference over.

@@ -4450,8 +4450,7 @@ impl Program {
                     .into_iter()
                     .map(|raw| Ok(
                         Kernel(
-                            unsafe { call.own(Kernel::HANDLE_TYPE, raw.as_raw()) }?
-                                .into(),
+                            call.clone().adopt(Kernel::HANDLE_TYPE, raw.as_raw()).into(),
                         ),
                     )),
             )

@@ -2,7 +2,7 @@
 
 use super::{
     method_and_form::{MethodAndForm, table_of},
-    outputs::{self, KeepAliveList},
+    outputs::{self, call_by_value},
 };
 use crate::{
     emit::tokens::{ident, tuple},
@@ -40,15 +40,14 @@ pub fn ending(
     }
     let is_made = |output: &&Output<'_>| !matches!(output, Output::Same | Output::Number(_));
     let made = method.outputs.iter().filter(is_made).count();
-    let is_last = made == 1 && event.is_none() && !method.records;
-    let keep_alive = if is_last { KeepAliveList::Moved } else { KeepAliveList::Cloned };
+    let call = call_by_value(made == 1 && event.is_none() && !method.records);
     statements.extend(match event {
         Some(event) => Some(of_event(planned, event, made == 0 && !method.records)),
         None => wait_list(planned).map(|list| quote!(#list.holds(call.source);)),
     });
     for (value, output) in values.iter_mut().zip(&method.outputs) {
         let (ty, conversion) =
-            outputs::converted(planned, output, (&value.name, value.ty.clone()), keep_alive);
+            outputs::converted(planned, output, (&value.name, value.ty.clone()), &call);
         let name = &value.name;
         statements.extend(conversion.map(|conversion| quote!(let #name = #conversion;)));
         value.ty = ty;
@@ -127,8 +126,7 @@ pub fn wait_list<'p, 'a>(planned: &MethodAndForm<'p, 'a>) -> Option<&'p Param<'a
 /// The statements that wrap the command's event in an `Event`, and record that the command uses its objects until it
 /// ends.
 fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -> TokenStream {
-    let method = planned.method;
-    let call = if is_last { quote!(call) } else { quote!(call.clone()) };
+    let (method, call) = (planned.method, call_by_value(is_last));
     let mut statements = match wait_list(planned) {
         Some(list) => quote!(let #event = #list.enqueued(#call, #event);),
         None => {

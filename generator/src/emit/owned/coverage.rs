@@ -6,7 +6,7 @@ use crate::{
     plan::{
         Plan,
         module::{Command, Module},
-        owned::method::{CommandMethods, Replacement},
+        owned::method::CommandMethods,
     },
 };
 
@@ -41,12 +41,7 @@ fn rows(
     let row =
         |method: &str, duties: &str| format!("| {method} | `{}` | {duties} |\n", command.name);
     match &command_methods.replacement {
-        Some(Replacement::Clone) => row("Replaced by `Clone`, `borrow_raw` and `into_raw`.", ""),
-        Some(Replacement::Drop) => row("Replaced by `Drop`.", ""),
-        Some(Replacement::Written(name)) => {
-            row(&markdown::plain(&format!("Replaced by `{name}`.")), "")
-        }
-        Some(Replacement::None(reason)) => row(&format!("None. {reason}"), ""),
+        Some(text) => row(&markdown::plain(text), ""),
         None => String::from_iter(command_methods.methods.iter().map(|method| {
             let unsafety = if method.duties.is_empty() { "" } else { "unsafe " };
             let duties = docs::duties(&MethodAndForm::new(module, command, method)).join(" ");

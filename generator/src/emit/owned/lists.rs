@@ -21,8 +21,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
-    let builders =
-        plan.lists.iter().zip(&owned.lists).filter_map(|(list, own)| builder(plan, list, own));
+    let builders = plan.lists.iter().zip(&owned.lists).filter_map(|(list, own)| {
+        let name = owned.catalog.lists.get(list.facts.name.as_str())?;
+        Some(builder(plan, name, list, own))
+    });
     quote! {
         //! Builders for property lists, whose setters take owning types.
         #[allow(unused_imports)]
@@ -31,8 +33,8 @@ pub fn file(plan: &Plan<'_>, owned: &Owned<'_>) -> TokenStream {
     }
 }
 
-fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenStream> {
-    let (name, marker) = (ident(builder.name.as_ref()?), ident(&list.facts.name));
+fn builder(plan: &Plan<'_>, name: &str, list: &List<'_>, builder: &Builder) -> TokenStream {
+    let (name, marker) = (ident(name), ident(&list.facts.name));
     let words = markdown::enumerate(&markdown::codes(&list.facts.words));
     let docs = Docs::new(format!("Builds a list of {words}."));
     let setters = list.setters.iter().zip(&builder.setters);
@@ -40,7 +42,7 @@ fn builder(plan: &Plan<'_>, list: &List<'_>, builder: &Builder) -> Option<TokenS
         setters.filter_map(|(own, value)| Some(setter(plan, own, value.as_ref()?))).collect();
     let setters = (!setters.is_empty()).then(|| quote!(impl #name { #setters }));
     let shown = shown_with(plan, &builder.shown_with);
-    Some(quote!(#docs #shown pub type #name = Properties<properties::#marker>; #setters))
+    quote!(#docs #shown pub type #name = Properties<properties::#marker>; #setters)
 }
 
 fn setter(plan: &Plan<'_>, setter: &Setter<'_>, value: &SetterValue) -> TokenStream {

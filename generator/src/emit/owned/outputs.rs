@@ -12,43 +12,35 @@ use crate::{
 use proc_macro2::TokenStream;
 use quote::quote;
 
-/// How a new object gets the list of the objects that it must keep alive, which the generated `call` has collected.
-#[derive(Clone, Copy, PartialEq)]
-pub enum KeepAliveList {
-    /// Nothing uses `call` afterwards, so the object takes the list, which saves a copy.
-    Moved,
-    /// `call` is still needed, such as for another new object.
-    Cloned,
+/// The generated variable `call` by value, for a new object to take its list of the objects to keep alive. Only its
+/// last use can move it.
+pub fn call_by_value(is_last_use: bool) -> TokenStream {
+    if is_last_use { quote!(call) } else { quote!(call.clone()) }
 }
 
 /// The expression that wraps the raw handle `value` in its owning type.
-pub fn object(
-    returned: &ReturnedObject,
-    value: &TokenStream,
-    keep_alive: KeepAliveList,
-) -> TokenStream {
+fn object(returned: &ReturnedObject, value: &TokenStream, call: &TokenStream) -> TokenStream {
     let ty = &returned.ty;
-    match returned {
-        ReturnedObject { is_owned: false, .. } => {
-            quote!(#ty(unsafe { call.source.related(#ty::HANDLE_TYPE, #value.as_raw()) }?))
-        }
-        ReturnedObject { has_own_state: false, .. } if keep_alive == KeepAliveList::Moved => {
-            quote!(#ty(call.adopt(#ty::HANDLE_TYPE, #value.as_raw()).into()))
-        }
-        _ => quote!(#ty(unsafe { call.own(#ty::HANDLE_TYPE, #value.as_raw()) }?.into())),
+    if !returned.is_owned {
+        quote!(#ty(unsafe { call.source.related(#ty::HANDLE_TYPE, #value.as_raw()) }?))
+    } else if returned.has_own_state {
+        quote!(#ty(unsafe { call.own(#ty::HANDLE_TYPE, #value.as_raw()) }?.into()))
+    } else {
+        quote!(#ty(#call.adopt(#ty::HANDLE_TYPE, #value.as_raw()).into()))
     }
 }
 
 /// The type that the method returns for `value`, whose own type is `raw`, and the conversion if there is one.
+/// `call` is from [`call_by_value`].
 pub fn converted(
     planned: &MethodAndForm<'_, '_>,
     output: &Output<'_>,
     (value, raw): (&TokenStream, TokenStream),
-    keep_alive: KeepAliveList,
+    call: &TokenStream,
 ) -> (TokenStream, Option<TokenStream>) {
     let memory = || {
         let ty = RustCode("Memory".into());
-        object(&ReturnedObject { ty, is_owned: true, has_own_state: false }, value, keep_alive)
+        object(&ReturnedObject { ty, is_owned: true, has_own_state: false }, value, call)
     };
     let (ty, conversion) = match output {
         Output::Same => return (raw, None),
@@ -58,10 +50,10 @@ pub fn converted(
         }
         Output::Object(returned) => {
             let ty = &returned.ty;
-            (quote!(#ty), object(returned, value, keep_alive))
+            (quote!(#ty), object(returned, value, call))
         }
         Output::Objects(returned) => {
-            let (ty, each) = (&returned.ty, object(returned, &quote!(raw), KeepAliveList::Cloned));
+            let (ty, each) = (&returned.ty, object(returned, &quote!(raw), &call_by_value(false)));
             // Each is taken over before the first error counts, so that none leaks.
             let all = quote!(Vec::from_iter(#value.into_iter().map(|raw| Ok(#each))));
             (quote!(Vec<#ty>), quote!(#all.into_iter().collect::<Result<_>>()?))

@@ -13,10 +13,9 @@ use clbind_registry::{Model, api::Encoding};
 /// The methods that every builder of `owned` has, whose names no setter can take.
 const TAKEN: [&str; 3] = ["first", "foreign", "holding"];
 
-/// The builder in `owned` for one kind of property list.
+/// The builder in `owned` for one kind of property list. [`TypeCatalog::lists`] has its name, unless another type has
+/// taken that.
 pub struct Builder {
-    /// Its name, or `None` if another type has taken that.
-    pub name: Option<String>,
     /// One for each of the wrappers' setters, unless its name is taken.
     pub setters: Vec<Option<SetterValue>>,
     /// See [`showing_features`].
@@ -45,8 +44,10 @@ pub fn plan<'a>(
     let mut builders = Vec::new();
     for list in lists {
         let kind = list.facts.name.as_str();
-        let name = Some(format!("{kind}Properties")).filter(|name| catalog.reserve(name));
-        catalog.lists.extend(name.clone().map(|name| (kind, name)));
+        let name = format!("{kind}Properties");
+        if catalog.reserve(&name) {
+            catalog.lists.insert(kind, name);
+        }
         let mut values = list.setters.iter().map(|setter| &setter.property.value);
         if values.any(|ty| model.handle_name(ty) == Some(PLATFORM)) {
             catalog.lists_with_platform.insert(kind);
@@ -60,7 +61,7 @@ pub fn plan<'a>(
             .iter()
             .map(|setter| is_free(setter).then(|| value(model, catalog, setter)));
         let shown_with = showing_features(model, list.facts.words.iter().map(String::as_str));
-        builders.push(Builder { name, setters: setters.collect(), shown_with });
+        builders.push(Builder { setters: setters.collect(), shown_with });
     }
     builders
 }

@@ -18,18 +18,8 @@ pub struct MethodTable<'a> {
 /// The methods for one command, or what users have in their place.
 pub struct CommandMethods<'a> {
     pub methods: Vec<Method<'a>>,
-    /// What users call instead, if the command has no public method.
-    pub replacement: Option<Replacement<'a>>,
-}
-
-/// What takes the place of a command's public methods in `owned`.
-pub enum Replacement<'a> {
-    Clone,
-    Drop,
-    /// This hand-written function.
-    Written(&'a str),
-    /// Nothing does, for this reason. Users call the wrapper or the raw pointer.
-    None(&'static str),
+    /// If the command has no public method, the sentences that say what users call instead, or why there is nothing.
+    pub replacement: Option<String>,
 }
 
 /// A method or a constructor of an owning type. It calls one wrapper.

@@ -1,9 +1,7 @@
 //! Makes a method or a constructor of each wrapper, on the type that it belongs to.
 
 use super::{
-    method::{
-        Blocks, CommandMethods, Method, MethodTable, Output, Replacement, TableSource, Wrapper,
-    },
+    method::{Blocks, CommandMethods, Method, MethodTable, Output, TableSource, Wrapper},
     missing_effects::{self, Restriction},
     naming,
     parameters::WrapperFacts,
@@ -23,10 +21,11 @@ use clbind_registry::{
 };
 use std::collections::HashMap;
 
-const NO_WRAPPER: &str = "It has no wrapper.";
-const NO_OBJECT: &str = "It takes no object that a type owns, so its wrapper serves as it is.";
+const NO_WRAPPER: &str = "None. It has no wrapper.";
+const NO_OBJECT: &str =
+    "None. It takes no object that a type owns, so its wrapper serves as it is.";
 const NO_NAME: &str =
-    "The name of its method, or of the builder that it takes, is taken. Use its wrapper.";
+    "None. The name of its method, or of the builder that it takes, is taken. Use its wrapper.";
 
 pub fn plan<'a>(
     model: &'a Model,
@@ -53,29 +52,27 @@ impl<'a> Planner<'_, 'a> {
     fn command(&mut self, module: &Module<'a>, command: &Command<'a>) -> CommandMethods<'a> {
         let model = self.model;
         let without =
-            |replacement| CommandMethods { methods: Vec::new(), replacement: Some(replacement) };
+            |text: &str| CommandMethods { methods: Vec::new(), replacement: Some(text.to_owned()) };
         let (Ok(forms), Some(Usage::Calls(calls)), Some(effects)) =
             (&command.forms, model.usage(command.name), model.effects(command.name))
         else {
-            return without(Replacement::None(NO_WRAPPER));
+            return without(NO_WRAPPER);
         };
         let is_owned = |id: Option<_>| {
             id.is_some_and(|id| self.catalog.owning(model, calls[0][id].ty).is_some())
         };
         if is_owned(effects.retains) {
-            return without(Replacement::Clone);
+            return without("Replaced by `Clone`, `borrow_raw` and `into_raw`.");
         } else if is_owned(effects.releases) {
-            return without(Replacement::Drop);
+            return without("Replaced by `Drop`.");
         } else if missing_effects::restriction(model, command.name, &calls[0])
             == Some(Restriction::NoMethod)
         {
-            return without(Replacement::None(missing_effects::NO_OWNER));
+            return without(missing_effects::NO_OWNER);
         }
         let written =
             model.owned_command(command.name).and_then(|special| special.replaced_by.as_deref());
-        let mut command_methods =
-            CommandMethods { methods: Vec::new(), replacement: written.map(Replacement::Written) };
-        let mut failure = NO_OBJECT;
+        let (mut methods, mut failure) = (Vec::new(), NO_OBJECT);
         let has_closure =
             |form: &Form<'a>| command.closures.iter().any(|closure| closure.base.name == form.name);
         let needs_callback = |form: &Form<'a>| {
@@ -104,14 +101,15 @@ impl<'a> Planner<'_, 'a> {
                 closure,
             };
             match self.method(&facts, module, command, wrapper, written.is_none()) {
-                Ok(method) => command_methods.methods.push(method),
+                Ok(method) => methods.push(method),
                 Err(reason) => failure = reason,
             }
         }
-        if command_methods.methods.is_empty() {
-            command_methods.replacement.get_or_insert(Replacement::None(failure));
-        }
-        command_methods
+        let replacement = match written {
+            Some(function) => Some(format!("Replaced by `{function}`.")),
+            None => methods.is_empty().then(|| failure.to_owned()),
+        };
+        CommandMethods { methods, replacement }
     }
 
     fn method(

@@ -15,7 +15,7 @@ pub enum Restriction {
     Unsafe,
 }
 
-pub const NO_OWNER: &str = "The overlay does not say who owns the handles that it gives.";
+pub const NO_OWNER: &str = "None. The overlay does not say who owns the handles that it gives.";
 pub const DUTY: &str = "The overlay does not say what it does. It must not release an object, nor \
     use memory that a guard maps.";
 
