@@ -245,21 +245,26 @@ pub fn without_vendor<'a>(name: &'a str, owner: &Interface) -> &'a str {
     }
 }
 
+/// The vendor's suffix of a command, in lower case, or nothing.
+pub fn vendor(command: &str, owner: &Interface) -> String {
+    command[without_vendor(command, owner).len()..].trim_start_matches('_').to_lowercase()
+}
+
+/// `get_device_ids` for `clGetDeviceIDs`.
+fn method(command: &str, naming: Naming<'_>) -> String {
+    snake_case(command.strip_prefix("cl").unwrap_or(command), &naming.words().collect::<Vec<_>>())
+}
+
 pub fn wrapper(command: &str, owner: &Interface, naming: Naming<'_>) -> String {
-    let stem = without_vendor(command, owner);
-    snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>())
+    method(without_vendor(command, owner), naming)
 }
 
 /// The name of a command's method in the trait `Layer`. It keeps the vendor's suffix, since all commands are in that
 /// one trait.
 pub fn layer_method(command: &str, owner: Option<&Interface>, naming: Naming<'_>) -> String {
-    let stem = owner.map_or(command, |owner| without_vendor(command, owner));
-    let name =
-        snake_case(stem.strip_prefix("cl").unwrap_or(stem), &naming.words().collect::<Vec<_>>());
-    match command[stem.len()..].trim_start_matches('_') {
-        "" => name,
-        vendor => format!("{name}_{}", vendor.to_lowercase()),
-    }
+    let Some(owner) = owner else { return method(command, naming) };
+    let (name, vendor) = (wrapper(command, owner, naming), vendor(command, owner));
+    if vendor.is_empty() { name } else { format!("{name}_{vendor}") }
 }
 
 pub fn layer_parameter(name: &str) -> String {

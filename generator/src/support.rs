@@ -3,6 +3,7 @@
 
 pub mod owned;
 
+/// One hand-written file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Support {
     /// Its path in the output's folder `support`, without `.rs`.
@@ -11,7 +12,7 @@ pub struct Support {
     pub needs: &'static [Need],
 }
 
-/// Types are given in C, and compared without their aliases.
+/// An item that a file needs of the registry. Types are given in C, and compared without their aliases.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
     Handle(&'static str),
@@ -37,6 +38,26 @@ macro_rules! support {
     };
 }
 
+// What several files need.
+const PLATFORM_IDS: Need =
+    Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
+const PLATFORM_INFO: Need =
+    Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)");
+const DEVICE_IDS: Need = Command(
+    "clGetDeviceIDs",
+    "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)",
+);
+const DEVICE_INFO: Need =
+    Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)");
+const CONTEXT_INFO: Need =
+    Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)");
+const FUNCTION_ADDRESS: Need = Command("clGetExtensionFunctionAddress", "void *(*)(const char *)");
+const FUNCTION_ADDRESS_FOR_PLATFORM: Need =
+    Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)");
+const NAME_VERSION: Need = Struct("cl_name_version", &["uint32_t version", "char name[64]"]);
+const VERSION_BITS: Need =
+    Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]);
+
 pub const ALWAYS: [Support; 6] = [
     support!(wrappers::call),
     support!(wrappers::error),
@@ -56,7 +77,7 @@ pub const DRIVER: Support = support!(
     tables::driver,
     Handle("cl_context"),
     Handle("cl_command_queue"),
-    Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)"),
+    CONTEXT_INFO,
     Command("clGetCommandQueueInfo", "int32_t (*)(cl_command_queue, uint32_t, size_t, void *, size_t *)"),
     Constants("uint32_t", &["CL_CONTEXT_DEVICES", "CL_QUEUE_DEVICE"]),
 );
@@ -67,9 +88,9 @@ pub const EVENTS: Support = support!(
     Command("clSetEventCallback", "int32_t (*)(cl_event, int32_t, void (*)(cl_event, int32_t, void *), void *)"),
     Command("clReleaseEvent", "int32_t (*)(cl_event)"),
     Command("clGetEventInfo", "int32_t (*)(cl_event, uint32_t, size_t, void *, size_t *)"),
-    Command("clGetContextInfo", "int32_t (*)(cl_context, uint32_t, size_t, void *, size_t *)"),
-    Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
-    Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
+    CONTEXT_INFO,
+    DEVICE_INFO,
+    PLATFORM_INFO,
     Constants("uint32_t", &[
         "CL_EVENT_COMMAND_EXECUTION_STATUS", "CL_EVENT_CONTEXT", "CL_CONTEXT_DEVICES", "CL_DEVICE_PLATFORM",
         "CL_PLATFORM_NAME",
@@ -79,11 +100,11 @@ pub const EVENTS: Support = support!(
 pub const EXPORTED: Support = support!(tables::exported);
 pub const EXTENSION: Support = support!(
     tables::extension,
-    Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),
+    VERSION_BITS,
     Constants("uint32_t", &["CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"]),
     Constants("uint32_t", &["CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"]),
     Constants("int32_t", &["CL_INVALID_VALUE"]),
-    Struct("cl_name_version", &["uint32_t version", "char name[64]"]),
+    NAME_VERSION,
 );
 pub const EXTENT: Support = support!(wrappers::extent);
 pub const HOST: Support = support!(
@@ -119,10 +140,7 @@ pub const IMAGE: Support = support!(
         "CL_SIGNED_INT32", "CL_UNSIGNED_INT32", "CL_FLOAT",
     ]),
 );
-pub const LIBRARY: Support =
-    support!(tables::library, Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"));
-const PLATFORM_IDS: Need =
-    Command("clGetPlatformIDs", "int32_t (*)(uint32_t, cl_platform_id *, uint32_t *)");
+pub const LIBRARY: Support = support!(tables::library, FUNCTION_ADDRESS);
 pub const LINK: Support = support!(tables::link, PLATFORM_IDS);
 pub const EXTENSION_RULES: Support = support!(tables::extension_rules);
 pub const LOADER: Support = support!(tables::loader);
@@ -132,12 +150,9 @@ pub const OWNER: Support = support!(
     tables::owner,
     Handle("cl_platform_id"),
     Handle("cl_device_id"),
-    Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
-    Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
-    Command(
-        "clGetDeviceIDs",
-        "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)"
-    ),
+    PLATFORM_INFO,
+    DEVICE_INFO,
+    DEVICE_IDS,
     Constants("uint32_t", &["CL_PLATFORM_VERSION", "CL_DEVICE_VERSION", "CL_DEVICE_PLATFORM"]),
     Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
     Constants("int32_t", &["CL_DEVICE_NOT_FOUND"]),
@@ -145,10 +160,7 @@ pub const OWNER: Support = support!(
 pub const PROPERTY_WALK: Support = support!(wrappers::property_walk);
 pub const PADDING: Support = support!(wrappers::padding);
 pub const POINTERS: Support = support!(wrappers::pointers);
-pub const PLATFORM: Support = support!(
-    tables::platform,
-    Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
-);
+pub const PLATFORM: Support = support!(tables::platform, FUNCTION_ADDRESS_FOR_PLATFORM,);
 
 /// What helps to write a driver or a double.
 pub const IMPLEMENT: [Support; 2] = [ANSWER, support!(layers::entries)];
@@ -208,16 +220,16 @@ pub const STAND_IN: [Support; 5] = [
         Handle("cl_platform_id"),
         Handle("cl_device_id"),
         PLATFORM_IDS,
-        Command("clGetPlatformInfo", "int32_t (*)(cl_platform_id, uint32_t, size_t, void *, size_t *)"),
-        Command("clGetDeviceIDs", "int32_t (*)(cl_platform_id, uint64_t, uint32_t, cl_device_id *, uint32_t *)"),
-        Command("clGetDeviceInfo", "int32_t (*)(cl_device_id, uint32_t, size_t, void *, size_t *)"),
-        Command("clGetExtensionFunctionAddress", "void *(*)(const char *)"),
-        Command("clGetExtensionFunctionAddressForPlatform", "void *(*)(cl_platform_id, const char *)"),
+        PLATFORM_INFO,
+        DEVICE_IDS,
+        DEVICE_INFO,
+        FUNCTION_ADDRESS,
+        FUNCTION_ADDRESS_FOR_PLATFORM,
         Constants("uint32_t", &["CL_PLATFORM_VERSION", "CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"]),
         Constants("uint32_t", &["CL_DEVICE_VERSION", "CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"]),
-        Constants("uint32_t", &["CL_VERSION_MINOR_BITS", "CL_VERSION_PATCH_BITS"]),
+        VERSION_BITS,
         Constants("uint64_t", &["CL_DEVICE_TYPE_ALL"]),
-        Struct("cl_name_version", &["uint32_t version", "char name[64]"]),
+        NAME_VERSION,
     ),
 ];
 

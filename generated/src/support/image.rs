@@ -6,7 +6,6 @@ use super::{
     call::Call,
     error::{Problem, Result},
     extent::Extent,
-    query::Key,
 };
 use crate::sys;
 
@@ -117,13 +116,8 @@ impl Call {
         image: sys::cl_mem,
         pixels: Extent,
     ) -> Result<Option<usize>> {
-        let get_info = self.function(get_info)?;
-        let ask = |key| {
-            // SAFETY: the caller vouches for `image`, and `Call::query` passes a buffer of `size` bytes.
-            self.query(Key::<(), usize>::of(key), |key, size, value, size_ret| unsafe {
-                get_info(image, key, size, value, size_ret)
-            })
-        };
+        // SAFETY: the caller vouches for `image`, and both keys below give a `size_t`.
+        let ask = |key| unsafe { self.ask::<_, usize>(get_info, image, key) };
         let [width, rows, slices] = pixels.region;
         let Some(row_size) = width.checked_mul(ask(sys::CL_IMAGE_ELEMENT_SIZE)?) else {
             return Ok(None);

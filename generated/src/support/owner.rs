@@ -10,7 +10,7 @@ use super::{
     extension_rules::parse_version,
     library::Library,
     marshal,
-    query::{Key, Reply},
+    query::Reply,
 };
 use crate::sys;
 use alloc::{string::String, vec::Vec};
@@ -65,16 +65,10 @@ pub unsafe fn ask<T: Reply>(
     handle: *mut c_void,
     key: u32,
 ) -> Result<T> {
-    /// The signature that the `clGet*Info` functions share.
-    type Query = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *mut usize) -> i32;
     let call = Call(command.to_str().unwrap_or_default());
     call.non_null(argument, handle)?;
-    // SAFETY: the library gives the function of this name, and the caller ensures that it has this signature.
-    let function: Query = call.function(unsafe { marshal::function(library.symbol(command)) })?;
-    // SAFETY: the caller vouches for `handle`, and `Call::query` passes a buffer of `size` bytes.
-    call.query(Key::<(), T>::of(key), |key, size, value, size_ret| unsafe {
-        function(handle, key, size, value, size_ret)
-    })
+    // SAFETY: the library gives the function of this name. The caller vouches for its signature, `handle` and `key`.
+    unsafe { call.ask(marshal::function(library.symbol(command)), handle, key) }
 }
 
 /// The caller must ensure that `device` is a live device of `library`.

@@ -41,6 +41,15 @@ pub fn gate_all(plan: &Plan<'_>, features: &[String]) -> TokenStream {
     features.iter().filter_map(|name| gate(plan.feature(name))).collect()
 }
 
+/// Makes an item depend on any one of `features`, if there are some.
+pub fn gate_any(features: &[String]) -> Option<TokenStream> {
+    match features {
+        [] => None,
+        [feature] => gate(Some(feature)),
+        _ => Some(quote!(#[cfg(any(#(feature = #features),*))])),
+    }
+}
+
 /// Keeps an item out of the docs unless one of `features` is on. It can be used all the same.
 pub fn shown_with(plan: &Plan<'_>, features: &[String]) -> Option<TokenStream> {
     plan.package.as_ref().filter(|_| !features.is_empty())?;

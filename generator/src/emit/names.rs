@@ -2,7 +2,7 @@
 
 use super::{
     docs::Docs,
-    tokens::{decimal, hexadecimal, ident},
+    tokens::{constant_value, ident},
 };
 use crate::plan::groups::NamedGroup;
 use proc_macro2::TokenStream;
@@ -58,7 +58,7 @@ fn parser(NamedGroup { function, group, ty, .. }: &NamedGroup<'_>) -> TokenStrea
 /// It is a constant, since a static would be compiled into the library whether a program uses it or not.
 fn table(NamedGroup { function, is_bits, is_signed, members, .. }: &NamedGroup<'_>) -> TokenStream {
     let members = members.iter().map(|&(value, name)| {
-        let value = if value < 10 { decimal(value) } else { hexadecimal(value) };
+        let value = constant_value(value);
         quote!((#value, #name))
     });
     let function = ident(function);

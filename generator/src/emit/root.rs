@@ -1,6 +1,9 @@
 //! Writes the root file of the output: `lib.rs` for a crate, or `mod.rs` for a module.
 
-use super::{attributes::gate, tokens::ident};
+use super::{
+    attributes::{gate, gate_any},
+    tokens::ident,
+};
 use crate::{
     plan::{Plan, sys::Flavor},
     support,
@@ -62,7 +65,7 @@ fn items(plan: &Plan<'_>) -> Vec<TokenStream> {
         (support::DRIVER, quote! { pub use self::capabilities::Capabilities; }),
     ] {
         if let Some(features) = plan.support.get(&needed) {
-            let gate = gate(features.first().map(String::as_str));
+            let gate = gate_any(features);
             items.push(quote!(#gate #item));
         }
     }

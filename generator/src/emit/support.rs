@@ -2,14 +2,14 @@
 //! look up.
 
 use super::{
-    attributes::gate,
+    attributes::{gate, gate_any},
     docs::Docs,
     file::RustFile,
     markdown,
     tokens::{decimal, hexadecimal, ident, option},
 };
 use crate::{
-    plan::{Plan, statuses::RefusalRow, support_files::Gate},
+    plan::{Plan, statuses::RefusalRow},
     support::{self, Support},
 };
 use proc_macro2::{Literal, TokenStream};
@@ -31,17 +31,9 @@ pub fn files<'a>(plan: &'a Plan<'_>) -> [RustFile<'a>; 2] {
     ]
 }
 
-fn condition(gate: &Gate) -> Option<TokenStream> {
-    match &gate[..] {
-        [] => None,
-        [feature] => Some(quote!(#[cfg(feature = #feature)])),
-        features => Some(quote!(#[cfg(any(#(feature = #features),*))])),
-    }
-}
-
 fn index(plan: &Plan<'_>) -> TokenStream {
     let modules = plan.support.iter().map(|(file, gate)| {
-        let (gate, name) = (condition(gate), ident(file.name));
+        let (gate, name) = (gate_any(gate), ident(file.name));
         quote!(#gate pub mod #name;)
     });
     let optional = [
@@ -58,7 +50,7 @@ fn index(plan: &Plan<'_>) -> TokenStream {
         (support::OWNER, quote!(owner::{Owner, platform_of})),
     ];
     let optional = optional.into_iter().filter_map(|(file, path)| {
-        let gate = condition(plan.support.get(&file)?);
+        let gate = gate_any(plan.support.get(&file)?);
         Some(quote!(#gate pub use super::#path;))
     });
     let causes = plan.has(support::NAMES).then(|| {

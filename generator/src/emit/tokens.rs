@@ -22,6 +22,11 @@ pub fn hexadecimal(value: impl fmt::UpperHex) -> RustCode {
     RustCode(format!("{value:#X}"))
 }
 
+/// A constant's value: in decimal if it is small or negative, and else in hexadecimal.
+pub fn constant_value(value: i128) -> RustCode {
+    if value < 10 { decimal(value) } else { hexadecimal(value) }
+}
+
 pub fn c_string(name: &str) -> Literal {
     Literal::c_string(&CString::new(name).expect("a name has no NUL"))
 }

@@ -3,6 +3,7 @@
 use super::{
     forms::CommandFacts,
     needs,
+    provenance::first_version,
     types::{Function, RustCode, TypeMapper},
     wrapper::{Form, Id, Pass},
 };
@@ -136,7 +137,6 @@ pub fn plan<'a>(
         ClosureLifetime::UntilDestroyed(hook) => Vec::from_iter(hook),
         _ => Vec::new(),
     };
-    let first_version = |name| model.requirements(name).filter_map(|(owner, _)| owner.core).min();
     Ok(ClosureForm {
         name: format!("{}_closure", base.name),
         base: base.clone(),
@@ -147,7 +147,7 @@ pub fn plan<'a>(
         function: TypeMapper::outside_sys(model).with_names(signature, names),
         arguments,
         kept,
-        needs_version: further.into_iter().filter_map(first_version).max(),
+        needs_version: further.into_iter().filter_map(|name| first_version(model, name)).max(),
     })
 }
 

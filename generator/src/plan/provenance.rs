@@ -33,6 +33,11 @@ pub struct Deprecation<'a> {
     pub replacement: Option<&'a str>,
 }
 
+/// The first core version that has the item `name`.
+pub fn first_version(model: &Model, name: &str) -> Option<Version> {
+    model.requirements(name).filter_map(|(owner, _)| owner.core).min()
+}
+
 impl<'a> Provenance<'a> {
     pub fn of(model: &'a Model, name: &str) -> Self {
         let mut owners: Vec<_> = model.requirements(name).take(MAX_OWNERS).collect();

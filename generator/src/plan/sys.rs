@@ -3,7 +3,7 @@
 use super::{
     aggregates::{self, Aggregate},
     macros,
-    provenance::{Condition, Provenance},
+    provenance::{Condition, Provenance, first_version},
     types::{FUNCTION_POINTER, Function, RustCode, TypeMapper},
 };
 use clbind_registry::{
@@ -122,7 +122,7 @@ impl<'a> LinkedFunction<'a> {
             name,
             provenance: Provenance::in_full(model, name),
             function,
-            version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
+            version: first_version(model, name),
             is_in_every_loader: model.exporters(name) == Exporters::All,
             when: Vec::new(),
         }

@@ -33,7 +33,7 @@ pub fn read<T: Pod>(
     slice: &mut [T],
     events: &dyn Events,
 ) -> Result<Option<Event>> {
-    transfer(queue, buffer, offset, slice.is_empty(), Host::Target(cast_slice_mut(slice)), events)
+    transfer(queue, buffer, offset, Host::Target(cast_slice_mut(slice)), events)
 }
 
 // Called by: Queue::enqueue_write_buffer
@@ -44,18 +44,17 @@ pub fn write<T: Pod>(
     slice: &[T],
     events: &dyn Events,
 ) -> Result<Option<Event>> {
-    transfer(queue, buffer, offset, slice.is_empty(), Host::Source(cast_slice(slice)), events)
+    transfer(queue, buffer, offset, Host::Source(cast_slice(slice)), events)
 }
 
 fn transfer<T: Pod>(
     queue: &Queue,
     buffer: &Buffer<T>,
     offset: usize,
-    is_empty: bool,
     host: Host<'_>,
     events: &dyn Events,
 ) -> Result<Option<Event>> {
-    if is_empty {
+    if host.bytes().is_empty() {
         let marker = queue.enqueue_marker_with_wait_list(events)?;
         return marker.wait().map(|()| Some(marker));
     }

@@ -61,18 +61,19 @@ impl Context {
     pub fn set_staging(&self, staging: Staging) {
         self.0.shared.staging.store(staging as u8, Relaxed);
         if staging == Staging::Never {
-            lock(&self.0.shared.attached::<Pieces>().0).clear();
+            lock(&self.0.shared.attached::<StagingState>().pieces).clear();
         }
     }
 }
 
-/// The pinned memory of a context's staged transfers, one entry for each thread.
+/// What a context keeps for its staged transfers.
 #[derive(Default)]
-struct Pieces(Mutex<Vec<Pinned<u8>>>);
-
-/// How many bytes of a context's transfers have suited staging.
-#[derive(Default)]
-struct Suited(Mutex<usize>);
+struct StagingState {
+    /// Pinned memory, one entry for each thread.
+    pieces: Mutex<Vec<Pinned<u8>>>,
+    /// How many bytes of its transfers have suited staging.
+    suited: Mutex<usize>,
+}
 
 /// The host's side of a transfer.
 pub(crate) enum Host<'a> {
@@ -82,7 +83,7 @@ pub(crate) enum Host<'a> {
 
 impl Host<'_> {
     #[inline]
-    fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Source(bytes) => bytes,
             Self::Target(bytes) => bytes,
@@ -141,8 +142,8 @@ pub fn transfer<T: Pod>(
         return None;
     }
     if shared.staging.load(Relaxed) == Staging::Auto as u8 {
-        let suited = shared.attached::<Suited>();
-        let mut suited = lock(&suited.0);
+        let staging = shared.attached::<StagingState>();
+        let mut suited = lock(&staging.suited);
         *suited = suited.saturating_add(bytes.len());
         (*suited >= LEAST_IN_ALL).then_some(())?;
     }
@@ -166,8 +167,8 @@ fn in_pieces(
     uses.add(&Checked::new("", &queue.0), "buffer", &buffer.0, offset..offset + size, access)
         .ok()?;
 
-    let pieces = buffer.0.shared.attached::<Pieces>();
-    let mut pieces = pieces.0.try_lock().ok()?;
+    let staging = buffer.0.shared.attached::<StagingState>();
+    let mut pieces = staging.pieces.try_lock().ok()?;
     let threads = size.div_ceil(PIECE).clamp(2, cores().clamp(2, MOST_THREADS));
     let own = own_queue::of(&buffer.context()).ok()?;
     while pieces.len() < threads {

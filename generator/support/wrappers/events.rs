@@ -2,19 +2,10 @@
 
 extern crate alloc;
 
-use super::{
-    call::Call,
-    closure::Once,
-    error::Result,
-    query::{Key, Reply},
-    tables::HIDING_FAILURES,
-};
+use super::{call::Call, closure::Once, error::Result, query::GetInfo, tables::HIDING_FAILURES};
 use crate::{core_api::Raw, sys};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ffi::c_void;
-
-/// The type of a `clGet*GetInfo` function for objects with the handle type `H`.
-type GetInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
 
 /// Finds an event's real status inside its callback. Some platforms pass `CL_COMPLETE` to the callback of a failed
 /// command, and on those this holds `clGetEventInfo`. Others are not asked, since they may hold the event's lock during
@@ -37,29 +28,23 @@ impl Asker {
     #[inline]
     pub unsafe fn real_status(&self, event: sys::cl_event, given: i32) -> i32 {
         // SAFETY: the caller ensures that `event` is live, and this key gives a `cl_int`.
-        let asked = unsafe { ask(self.0, event, sys::CL_EVENT_COMMAND_EXECUTION_STATUS) };
-        asked.filter(|status| *status < 0).unwrap_or(given)
+        let asked = unsafe { Call("").ask(self.0, event, sys::CL_EVENT_COMMAND_EXECUTION_STATUS) };
+        asked.ok().filter(|status| *status < 0).unwrap_or(given)
     }
-}
-
-/// The caller must ensure that `object` is a live object of the driver of `function`, and that `key` gives a `T`.
-unsafe fn ask<H: Copy, T: Reply>(function: Option<GetInfo<H>>, object: H, key: u32) -> Option<T> {
-    let function = function?;
-    // SAFETY: the caller vouches for `object`, and `Call::query` passes a buffer of `size` bytes.
-    let fetch =
-        |key, size, value, size_ret| unsafe { function(object, key, size, value, size_ret) };
-    Call("").query(Key::<(), T>::of(key), fetch).ok()
 }
 
 /// The caller must ensure that `event` is a live event of the driver of `raw`.
 #[inline]
 unsafe fn platform_name(raw: &Raw, event: sys::cl_event) -> Option<String> {
+    let call = Call("");
     // SAFETY: the live event keeps its context alive, and that its devices. Each key gives the type that is read.
     unsafe {
-        let context = ask(raw.clGetEventInfo, event, sys::CL_EVENT_CONTEXT)?;
-        let devices: Vec<_> = ask(raw.clGetContextInfo, context, sys::CL_CONTEXT_DEVICES)?;
-        let platform = ask(raw.clGetDeviceInfo, *devices.first()?, sys::CL_DEVICE_PLATFORM)?;
-        ask(raw.clGetPlatformInfo, platform, sys::CL_PLATFORM_NAME)
+        let context = call.ask(raw.clGetEventInfo, event, sys::CL_EVENT_CONTEXT).ok()?;
+        let devices: Vec<_> =
+            call.ask(raw.clGetContextInfo, context, sys::CL_CONTEXT_DEVICES).ok()?;
+        let platform =
+            call.ask(raw.clGetDeviceInfo, *devices.first()?, sys::CL_DEVICE_PLATFORM).ok()?;
+        call.ask(raw.clGetPlatformInfo, platform, sys::CL_PLATFORM_NAME).ok()
     }
 }
 

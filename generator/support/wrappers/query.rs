@@ -159,6 +159,9 @@ pub fn zeroed<T: Plain>() -> T {
     unsafe { mem::zeroed() }
 }
 
+/// The type of a `clGet*Info` function for objects with the handle type `H`.
+pub type GetInfo<H> = unsafe extern "system" fn(H, u32, usize, *mut c_void, *mut usize) -> i32;
+
 /// A closure that calls a `clGet*Info` function on one object. It takes the last four arguments: `param_name`,
 /// `param_value_size`, `param_value` and `param_value_size_ret`.
 pub trait Fetch: FnMut(u32, usize, *mut c_void, *mut usize) -> i32 {}
@@ -281,6 +284,23 @@ impl Call {
         fetch: impl FnMut(u32, usize, *mut c_void, *mut usize) -> i32,
     ) -> Result<T> {
         T::read(self, key.raw, key.sizes, fetch)
+    }
+
+    /// Makes a query through a raw function pointer, for support code that has no wrappers.
+    ///
+    /// The caller must ensure that `object` is a live object of the driver of `function`, and that `key` gives a `T`.
+    #[inline]
+    pub unsafe fn ask<H: Copy, T: Reply>(
+        self,
+        function: Option<GetInfo<H>>,
+        object: H,
+        key: u32,
+    ) -> Result<T> {
+        let function = self.function(function)?;
+        // SAFETY: the caller vouches for `object`, and `read` passes a buffer of `size` bytes.
+        T::read(self, key, 0, |key, size, value, size_ret| unsafe {
+            function(object, key, size, value, size_ret)
+        })
     }
 
     /// Lets the driver fill `values`, and returns the size of its reply. Without room, it only

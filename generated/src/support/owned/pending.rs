@@ -22,7 +22,7 @@ const LEAST_PRUNED: usize = 8;
 const LOOKS_PER_CALL: usize = 16;
 
 /// The events of commands that may not have ended, each with the memory that it uses.
-#[derive(Clone, Default)]
+#[derive(Default)]
 #[doc(hidden)]
 pub struct PendingCommands(Vec<(Event, Span)>);
 

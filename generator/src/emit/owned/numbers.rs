@@ -4,7 +4,7 @@ use crate::{
     emit::{
         attributes::{alias, shown_with},
         docs::Docs,
-        tokens::{decimal, hexadecimal, ident},
+        tokens::{constant_value, ident},
     },
     plan::{
         Plan,
@@ -42,7 +42,7 @@ fn number(plan: &Plan<'_>, number: &NumberType<'_>) -> TokenStream {
     let members = number.members.iter().map(|&Member { name, constant, summary, value }| {
         let docs = Docs::summarized(summary, format!("`{constant}`"));
         let name = ident(name);
-        let value = if value < 10 { decimal(value) } else { hexadecimal(value) };
+        let value = constant_value(value);
         quote!(#docs pub const #name: Self = Self::from_raw(#value);)
     });
     quote! {

@@ -2,7 +2,9 @@
 //! `layer::description`.
 
 use super::{literals::Literals, shapes::Shapes};
-use crate::plan::{failure::Failure, groups::NamedGroup, types::RustCode};
+use crate::plan::{
+    failure::Failure, groups::NamedGroup, provenance::first_version, types::RustCode,
+};
 use clbind_registry::{
     Item, Model, Query, Version,
     api::{Answer, Call, Direction, Mistake, Outcome, Parameter, Role},
@@ -132,7 +134,7 @@ impl<'a> Describer<'a> {
             ))
         });
         Description {
-            version: model.requirements(name).filter_map(|(owner, _)| owner.core).min(),
+            version: first_version(model, name),
             extensions,
             has_roles: !calls.is_empty(),
             calls: described,

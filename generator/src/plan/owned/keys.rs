@@ -11,9 +11,10 @@ use crate::{
     support::owned::IMAGE_FORMAT,
 };
 use clbind_registry::{Model, api::Answer, c::Parsed};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 /// The plan of the module `owned::info`.
+#[derive(Default)]
 pub struct Keys {
     /// The keys of the extensions, and those of the core whose answers differ from the wrappers'.
     pub keys: Vec<Key>,
@@ -58,7 +59,8 @@ pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'
         parents: catalog.parents.values().copied().collect(),
         keys: steps.map(|step| step.key).collect(),
     };
-    let (mut keys, mut answers, mut gates) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
+    let mut planned = Keys::default();
+    let mut taken = HashSet::new();
     for (module_place, module) in modules.iter().enumerate() {
         for (place, key) in module.keys.iter().enumerate() {
             // The keys of all extensions meet in one module, so they keep their prefixes and their suffixes.
@@ -68,7 +70,7 @@ pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'
                 }
                 None => key.name.clone(),
             };
-            if !names::is_type(&name) || gates.contains_key(&name) {
+            if !names::is_type(&name) || !taken.insert(name.clone()) {
                 continue;
             }
             let object = object_answer(model, catalog, &never_null, key);
@@ -78,15 +80,16 @@ pub fn plan<'a>(model: &'a Model, catalog: &TypeCatalog<'a>, modules: &[Module<'
             if let Some(object) = &object {
                 gate.extend(object.gate.iter().filter(|it| **it != module.name).cloned());
             }
-            gates.insert(name.clone(), gate.is_empty());
-            answers.extend(object);
+            if gate.is_empty() {
+                planned.of_core.insert(name.clone());
+            }
+            planned.answers.extend(object);
             if value.is_some() || module.extension().is_some() {
-                keys.push(Key { name, source: [module_place, place], value, gate });
+                planned.keys.push(Key { name, source: [module_place, place], value, gate });
             }
         }
     }
-    let of_core = gates.into_iter().filter_map(|(name, is_core)| is_core.then_some(name)).collect();
-    Keys { keys, answers, of_core }
+    planned
 }
 
 /// The answers that cannot be a null handle: the types that are some object's parent, and the keys that lead to a

@@ -8,6 +8,7 @@ use super::{
     types::{self, Ownership, OwningType, TypeCatalog},
 };
 use crate::{
+    names,
     plan::{
         module::{Command, Constructors, Module},
         types::RustCode,
@@ -150,10 +151,11 @@ impl<'a> Planner<'_, 'a> {
         }
         let wrapper_name = facts.closure.map_or(&form.name, |closure| &closure.name);
         let stem = command.forms.iter().flatten().next().map_or(wrapper_name, |first| &first.name);
-        let vendor = Some(naming::vendor(command.name, command.owner))
+        let vendor = Some(names::vendor(command.name, command.owner))
             .filter(|vendor| *vendor != owning.vendor);
         let nouns = if is_public { &nouns[..] } else { &[] };
-        let mut names = naming::methods(wrapper_name, stem, nouns, &vendor.unwrap_or_default());
+        let mut candidates =
+            naming::methods(wrapper_name, stem, nouns, &vendor.unwrap_or_default());
         let reserve = |name: String| {
             let key = (owner.clone(), name.clone());
             let (own, modules) = self.taken.entry(key).or_insert((command.name, Vec::new()));
@@ -163,7 +165,7 @@ impl<'a> Planner<'_, 'a> {
                 (name, earlier)
             })
         };
-        let (name, unless) = names.find_map(reserve).ok_or(NO_NAME)?;
+        let (name, unless) = candidates.find_map(reserve).ok_or(NO_NAME)?;
 
         let given = facts.effects.gives.iter().filter_map(|it| self.catalog.types.get(it.handle));
         let taken = form.params.iter().filter_map(|param| facts.owning(param.id));

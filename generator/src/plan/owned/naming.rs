@@ -2,7 +2,6 @@
 //! or another selection.
 
 use crate::names;
-use clbind_registry::Interface;
 
 /// The methods that every owning type has of its own, whose names no command can take.
 const TAKEN_BY_TYPES: [&str; 11] = [
@@ -18,11 +17,6 @@ const TAKEN_BY_TYPES: [&str; 11] = [
     "into",
     "into_raw",
 ];
-
-/// The vendor's suffix of a command, in lower case, or nothing.
-pub fn vendor(command: &str, owner: &Interface) -> String {
-    command[names::without_vendor(command, owner).len()..].trim_start_matches('_').to_lowercase()
-}
 
 /// A constant without the first words that it shares with its group: `READ_ONLY` for `CL_MEM_READ_ONLY` of
 /// `cl_mem_flags`. `CL_ADDRESS_CLAMP` shares a word with `cl_addressing_mode`.

@@ -1,9 +1,6 @@
 //! Plans the owning type of each handle, and finds the type of `owned` that stands for a C type.
 
-use super::{
-    naming,
-    numbers::{self, NumberType},
-};
+use super::numbers::{self, NumberType};
 use crate::{
     names,
     plan::{
@@ -164,7 +161,7 @@ impl<'a> TypeCatalog<'a> {
         let [retain, release] = [handle.retain, handle.release].map(|name| counting(module, name));
         let vendor = release
             .as_ref()
-            .map(|(command, _, owner)| naming::vendor(command, owner))
+            .map(|(command, _, owner)| names::vendor(command, owner))
             .unwrap_or_default();
         let category = known::category(handle.name);
         let name = match category {
