@@ -4,7 +4,7 @@ use super::{
     aggregates::aggregate,
     attributes::when,
     docs::Docs,
-    layouts, markdown,
+    handles, markdown,
     tokens::{decimal, ident},
 };
 use crate::plan::{
@@ -61,8 +61,8 @@ pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
     let heading = heading(&kind_of(item), &item.provenance, &item.when);
     let declaration = match &item.kind {
         ItemKind::Alias { target, .. } => quote!(pub type #name = #target;),
-        ItemKind::Handle => layouts::handle(&name, flavor),
-        ItemKind::Opaque => layouts::opaque(&name),
+        ItemKind::Handle => handles::handle(&name, flavor),
+        ItemKind::Opaque => handles::opaque(&name),
         ItemKind::Aggregate(plan) => aggregate(&name, plan, flavor),
         ItemKind::Vector { lane, lanes, size, is_first_name, .. } => {
             let (layout, lanes) = (format_ident!("Aligned{size}"), decimal(lanes));
@@ -83,7 +83,7 @@ pub fn item(item: &SysItem<'_>, flavor: Flavor) -> TokenStream {
                 pub const #name: #ty = #wide;
             }
         }
-        ItemKind::Macro(macros::Function { ty, params, body, ignores_a_parameter }) => {
+        ItemKind::Macro(macros::ConstFn { ty, params, body, ignores_a_parameter }) => {
             let allow = ignores_a_parameter.then(|| quote!(#[allow(unused_variables)]));
             let params = params.iter().map(|name| ident(name));
             quote!(#allow #[inline] pub const fn #name(#(#params: #ty),*) -> #ty { #body })

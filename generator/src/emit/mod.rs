@@ -9,11 +9,11 @@ mod coverage;
 mod docs;
 mod examples;
 mod file;
+mod handles;
 mod items;
 #[cfg(feature = "kernels")]
 pub mod kernels;
 mod layer;
-mod layouts;
 mod manifest;
 mod markdown;
 mod module;

@@ -146,7 +146,7 @@ impl<'a> CommandFacts<'a, '_> {
                 let input = base.params.iter().find(|param| matches!(param.pass, Pass::Input));
                 let changes = [
                     (Some(key), Pass::Value),
-                    (Some(reply.memory), Pass::Room),
+                    (Some(reply.memory), Pass::ReplyMemory),
                     (input.map(|param| param.id), Pass::InputWords),
                 ];
                 let into = changed(base, "_into", Purpose::Only, changes);

@@ -20,7 +20,7 @@ pub fn is_emitted(model: &Model, item: &Item) -> bool {
 }
 
 /// A C macro as a Rust `const fn`.
-pub struct Function {
+pub struct ConstFn {
     /// The type of the parameters and of the result.
     pub ty: RustCode,
     pub params: Vec<String>,
@@ -34,12 +34,12 @@ pub fn function(
     name: &str,
     params: &[String],
     body: &Expr,
-) -> Option<Function> {
+) -> Option<ConstFn> {
     let of = Macro { model: types.model, types, params, ty: types.model.macro_type(name)? };
     let rust_names = names::distinct(params.iter().map(String::as_str), names::parameter);
     let definition = Definition::Constant(body.clone());
     let used = definition.references();
-    Some(Function {
+    Some(ConstFn {
         ty: types.named(of.ty),
         body: RustCode(of.translate(body, &rust_names)?),
         ignores_a_parameter: params.iter().any(|param| !used.contains(&param.as_str())),

@@ -70,12 +70,12 @@ pub struct Command<'a> {
     pub forms: Result<Vec<Form<'a>>, String>,
     pub closures: Vec<ClosureForm<'a>>,
     /// The items that its wrappers name.
-    pub uses: Uses<'a>,
+    pub uses: NamedItems<'a>,
 }
 
 /// The registry's items that a command's wrappers name.
 #[derive(Default)]
-pub struct Uses<'a> {
+pub struct NamedItems<'a> {
     /// The types of the numbers that callers give.
     pub value_types: Vec<&'a str>,
     /// The items that the wrappers need because the overlay names them, although the C signature does not.

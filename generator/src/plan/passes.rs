@@ -87,7 +87,7 @@ fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Par
         },
         Role::Count { ref of, nonzero, .. } => Pass::Count(Count { of: of.clone(), nonzero }),
         Role::Size { of, .. } => Pass::SizeOf(of),
-        Role::Reply { key: None, .. } => Pass::Room,
+        Role::Reply { key: None, .. } => Pass::ReplyMemory,
         Role::Reply { .. } | Role::Capacity { .. } | Role::CountRet { .. } => Pass::Supplied,
         Role::Key { key_type, .. } => Pass::Key {
             object: Some(names::type_name(key_type))

@@ -76,7 +76,7 @@ pub enum ItemKind<'a> {
         meaning: ConstantMeaning<'a>,
         value: ConstantValue,
     },
-    Macro(macros::Function),
+    Macro(macros::ConstFn),
     /// The type of a pointer to a command. `pointer` is what stands before its parameters.
     Command {
         of: &'a str,

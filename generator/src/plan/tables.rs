@@ -4,7 +4,7 @@ use super::{
     closures::{self, ClosureForm},
     forms::CommandFacts,
     meaning::CommandMeaning,
-    module::{Command, Constructors, Module, Uses},
+    module::{Command, Constructors, Module, NamedItems},
     provenance::Deprecation,
     types::TypeMapper,
     wrapper::Form,
@@ -155,7 +155,8 @@ fn table<'a>(
         .collect();
     let mut methods: HashSet<String> = TABLE_METHODS.into_iter().map(str::to_owned).collect();
     let plan = |Required { item, signature, owner, requirement }| {
-        let (name, mut uses, mut closures) = (item.name.as_str(), Uses::default(), Vec::new());
+        let (name, mut uses, mut closures) =
+            (item.name.as_str(), NamedItems::default(), Vec::new());
         let facts = CommandFacts { model, name, signature, owner, table: &table };
         let forms = report.with_calls(model, item, |calls| {
             let forms;
@@ -208,12 +209,12 @@ fn wrappers<'a>(
     }
 }
 
-fn used_by<'a>(calls: &[Call<'a>]) -> Uses<'a> {
+fn used_by<'a>(calls: &[Call<'a>]) -> NamedItems<'a> {
     let is_number = |parameter: &&Parameter<'a>| {
         matches!(parameter.role, Role::Value | Role::MemoryFlags | Role::Key { .. })
     };
     let numbers = calls.iter().flat_map(|call| &call.parameters).filter(is_number);
-    Uses {
+    NamedItems {
         value_types: numbers.filter_map(|parameter| parameter.ty.name()).collect(),
         items: calls.iter().flat_map(Call::references).map(str::to_owned).collect(),
     }

@@ -214,7 +214,7 @@ pub enum Pass<'a> {
         takes_input: bool,
     },
     /// The memory that a reply is written to.
-    Room,
+    ReplyMemory,
     /// An argument that the support code for a query or a list supplies. [`Returned`] says which code that is.
     Supplied,
     Status,

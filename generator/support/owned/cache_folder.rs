@@ -22,7 +22,7 @@ use std::{
 const SUFFIX: &str = ".clbind-program";
 
 /// The hash of all that a program's binaries depend on.
-pub(crate) type Key = [u8; 32];
+pub(crate) type CacheKey = [u8; 32];
 
 #[derive(Clone, Debug)]
 pub(crate) struct CacheFolder {
@@ -32,7 +32,7 @@ pub(crate) struct CacheFolder {
 }
 
 #[inline]
-fn checksum(key: &Key, content: &[u8]) -> [u8; 32] {
+fn checksum(key: &CacheKey, content: &[u8]) -> [u8; 32] {
     let mut hash = Hash::new();
     hash.update(key);
     hash.update(content);
@@ -41,14 +41,14 @@ fn checksum(key: &Key, content: &[u8]) -> [u8; 32] {
 
 impl CacheFolder {
     #[inline]
-    fn file(&self, key: &Key, infix: &str) -> PathBuf {
+    fn file(&self, key: &CacheKey, infix: &str) -> PathBuf {
         let digits: String = key.iter().map(|byte| format!("{byte:02x}")).collect();
         self.path.join(digits + infix + SUFFIX)
     }
 
     /// The fields of the entry, if it is there and is whole.
     #[inline]
-    pub fn read(&self, key: &Key) -> Option<Vec<Vec<u8>>> {
+    pub fn read(&self, key: &CacheKey) -> Option<Vec<Vec<u8>>> {
         let path = self.file(key, "");
         fs::metadata(&path).ok().filter(|file| file.is_file() && file.len() <= self.limit)?;
         let bytes = fs::read(&path).ok()?;
@@ -68,7 +68,7 @@ impl CacheFolder {
 
     /// Stores an entry under another name and then renames it, so that no process sees a part of it.
     #[inline]
-    pub fn write(&self, key: &Key, fields: &[Vec<u8>]) -> io::Result<()> {
+    pub fn write(&self, key: &CacheKey, fields: &[Vec<u8>]) -> io::Result<()> {
         static WRITTEN: AtomicUsize = AtomicUsize::new(0);
         let mut content = Vec::new();
         for field in fields {

@@ -88,7 +88,7 @@ impl Queue {
             let flags = access.flags_for(buffer)?;
             let map = || self.enqueue_map_buffer(buffer, false, flags, offset, length, &[]);
             let _call = InCall::new(&buffer.0);
-            let (address, event) = usage::between_frees(&buffer.0, map)?;
+            let (address, event) = usage::with_frees_locked_out(&buffer.0, map)?;
             Mapped::new(call.command, self.mapping(buffer, borrow, address, &event)?, length)
         }
     }
@@ -108,7 +108,7 @@ impl Queue {
         let (queue, memory) = (self.clone(), memory.clone());
         let unmap = move |address| {
             // SAFETY: `Mapping` calls this once, with its own address, when no slice of the memory is left.
-            usage::between_frees(&memory.0, || unsafe {
+            usage::with_frees_locked_out(&memory.0, || unsafe {
                 queue.enqueue_unmap_mem_object(&memory, address, &[])
             })
         };

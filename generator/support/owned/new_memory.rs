@@ -11,7 +11,7 @@ use super::{
     error::{Reason, Result},
     explainers,
     image::{Image, ImageFormat, ImageShape, packed_size},
-    own_queue, staging,
+    internal_queue, staging,
 };
 use crate::{
     owned::{Context, MemFlags, MemObjectType, Queue},
@@ -50,7 +50,7 @@ pub fn zeros<T: Pod>(command: &'static str, length: usize) -> Result<Vec<T>> {
 #[inline]
 fn filling_queue(context: &Context, size: usize) -> Option<Queue> {
     let can_fill = context.0.core().raw().clEnqueueFillBuffer.is_some();
-    (size >= LEAST_FILLED && can_fill).then(|| own_queue::of(context).ok()).flatten()
+    (size >= LEAST_FILLED && can_fill).then(|| internal_queue::of(context).ok()).flatten()
 }
 
 impl<T: Pod> Buffer<T> {
@@ -66,7 +66,7 @@ impl<T: Pod> Buffer<T> {
             || (shared.faults.pageable_transfers_are_slow && size >= LEAST_FILLED);
         // With several devices, nothing tells on which of them the buffer will be used.
         let has_one_device = || shared.devices.iter().all(|device| *device == shared.devices[0]);
-        let queue = (is_written && has_one_device()).then(|| own_queue::of(context));
+        let queue = (is_written && has_one_device()).then(|| internal_queue::of(context));
         let Some(Ok(queue)) = queue else {
             return Self::create_from_slice(context, MemFlags::READ_WRITE, elements);
         };

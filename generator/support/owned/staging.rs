@@ -12,9 +12,9 @@ use super::{
     context_state::ContextState,
     error::Result,
     event_lists::{Events, each},
+    internal_queue,
     locks::lock,
     object::Object,
-    own_queue,
     pinned::{self, Pinned},
     queue::QueueState,
     usage::{Access, Uses},
@@ -76,12 +76,12 @@ struct StagingState {
 }
 
 /// The host's side of a transfer.
-pub(crate) enum Host<'a> {
+pub(crate) enum HostSlice<'a> {
     Source(&'a [u8]),
     Target(&'a mut [u8]),
 }
 
-impl Host<'_> {
+impl HostSlice<'_> {
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         match self {
@@ -134,7 +134,7 @@ pub fn transfer<T: Pod>(
     queue: &Queue,
     buffer: &Buffer<T>,
     offset: usize,
-    host: Host<'_>,
+    host: HostSlice<'_>,
     events: &dyn Events,
 ) -> Option<Event> {
     let (shared, bytes) = (&buffer.0.shared, host.bytes());
@@ -155,7 +155,7 @@ fn in_pieces(
     queue: &Queue,
     buffer: &Buffer<u8>,
     offset: usize,
-    host: Host<'_>,
+    host: HostSlice<'_>,
     events: &dyn Events,
 ) -> Option<Event> {
     // Other bindings' commands cannot be kept out, and a thread that sets a user event must not be.
@@ -163,14 +163,14 @@ fn in_pieces(
         return None;
     }
     let (size, mut uses) = (host.bytes().len(), Uses::default());
-    let access = if matches!(host, Host::Source(_)) { Access::Write } else { Access::Read };
+    let access = if matches!(host, HostSlice::Source(_)) { Access::Write } else { Access::Read };
     uses.add(&Checked::new("", &queue.0), "buffer", &buffer.0, offset..offset + size, access)
         .ok()?;
 
     let staging = buffer.0.shared.attached::<StagingState>();
     let mut pieces = staging.pieces.try_lock().ok()?;
     let threads = size.div_ceil(PIECE).clamp(2, cores().clamp(2, MOST_THREADS));
-    let own = own_queue::of(&buffer.context()).ok()?;
+    let own = internal_queue::of(&buffer.context()).ok()?;
     while pieces.len() < threads {
         pieces.push(Pinned::unwritten(&own.context(), &own, 2 * PIECE).ok()?);
     }
@@ -205,7 +205,7 @@ struct StagedTransfer<'a, 'h> {
     /// The bytes of each piece but the last.
     piece: usize,
     /// The offset in the buffer and the host's bytes that no thread has taken yet.
-    rest: Mutex<(usize, Host<'h>)>,
+    rest: Mutex<(usize, HostSlice<'h>)>,
 }
 
 impl<'h> StagedTransfer<'_, 'h> {
@@ -252,14 +252,14 @@ impl<'h> StagedTransfer<'_, 'h> {
         drop(rest);
         let event = match &host {
             _ if size == 0 => return Ok(None),
-            Host::Source(bytes) => {
+            HostSlice::Source(bytes) => {
                 pinned[..size].copy_from_slice(bytes);
                 let first = pinned.as_ptr();
                 // SAFETY: `pinned` has `size` bytes, and a `Piece` does not end before its command.
                 unsafe { queue.enqueue_write_buffer_ptr(buffer, false, offset, size, first, &[]) }?
             }
             // SAFETY: the same holds.
-            Host::Target(_) => unsafe {
+            HostSlice::Target(_) => unsafe {
                 queue.enqueue_read_buffer_ptr(buffer, false, offset, size, pinned.as_mut_ptr(), &[])
             }?,
         };
@@ -271,14 +271,14 @@ impl<'h> StagedTransfer<'_, 'h> {
 /// A piece that is under way. Dropping it waits for its command.
 struct Piece<'h> {
     event: Event,
-    host: Host<'h>,
+    host: HostSlice<'h>,
 }
 
 impl Piece<'_> {
     #[inline]
     fn finish(mut self, pinned: &[u8]) -> Result<Event> {
         self.event.wait()?;
-        if let Host::Target(bytes) = &mut self.host {
+        if let HostSlice::Target(bytes) = &mut self.host {
             bytes.copy_from_slice(&pinned[..bytes.len()]);
         }
         Ok(self.event.clone())

@@ -75,7 +75,7 @@ fn reuse_or_create(
         |users: &Users| users.sub_buffers.iter().filter(|sub_buffer| sub_buffer.is_dropped).count();
     let threshold = (2 * users.unreleased_sub_buffers).clamp(LEAST_RELEASED, MOST_UNRELEASED);
     if dropped(&users) >= threshold {
-        if !users.are_on_host() {
+        if !users.has_call_or_guard() {
             wait_until_idle(&parent.0, &mut users);
             release_dropped(&parent.0, &mut users);
             users.unreleased_sub_buffers = dropped(&users);
@@ -124,7 +124,7 @@ fn cover(whole: &Object) -> Option<SubBuffer> {
 fn wait_for_submissions(whole: &Object, users: &Users) -> bool {
     let may_be_held_up =
         || whole.shared.deferred.has_unset_user_event() && users.pending.has_queued();
-    if users.are_in_calls() || !locks::wait_briefly(|| !may_be_held_up()) {
+    if users.has_call() || !locks::wait_briefly(|| !may_be_held_up()) {
         return false;
     }
     users.pending.wait_for_each();
@@ -159,7 +159,7 @@ pub fn before_release(memory: &Object) -> bool {
         own.is_dropped = true;
     }
     // NVIDIA's driver needs a command first, so there they are released many at a time.
-    if !faults.overlapping_sub_buffers_crash && !users.are_on_host() {
+    if !faults.overlapping_sub_buffers_crash && !users.has_call_or_guard() {
         release_dropped(whole, &mut users);
     }
     false

@@ -64,12 +64,13 @@ pub(crate) struct SubBuffer {
 impl Users {
     /// Whether a call or a guard is using the memory.
     #[inline]
-    pub fn are_on_host(&self) -> bool {
-        self.are_in_calls() || !self.borrows.is_empty()
+    pub fn has_call_or_guard(&self) -> bool {
+        self.has_call() || !self.borrows.is_empty()
     }
 
+    /// Whether a thread is inside a call that uses the memory.
     #[inline]
-    pub fn are_in_calls(&self) -> bool {
+    pub fn has_call(&self) -> bool {
         !self.calls.is_empty() || self.other_calls > 0
     }
 
@@ -140,11 +141,11 @@ pub fn users_between_calls(object: &Object) -> MutexGuard<'_, Users> {
     let mut begun = None;
     loop {
         let own = users(object);
-        if !own.are_in_calls() || (begun.replace(own.begun) == Some(own.begun) && gives_up()) {
+        if !own.has_call() || (begun.replace(own.begun) == Some(own.begun) && gives_up()) {
             return own;
         }
         drop(own);
-        wait_briefly(|| !users(object).are_in_calls());
+        wait_briefly(|| !users(object).has_call());
     }
 }
 
@@ -175,7 +176,7 @@ impl Drop for InCall<'_> {
 
 /// Runs `call`, which maps or unmaps `memory`. A mapping may take host memory, which a free on another thread would
 /// take away again.
-pub fn between_frees<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
+pub fn with_frees_locked_out<R>(memory: &Object, call: impl FnOnce() -> R) -> R {
     let _lock = memory.shared.lock_allocating();
     call()
 }

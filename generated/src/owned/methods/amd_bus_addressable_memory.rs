@@ -47,9 +47,9 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWaitSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -66,7 +66,7 @@ impl Queue {
         let event = event_wait_list.enqueued(call, event);
         event.holds(&self.0);
         event.holds(&mem_object.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -102,9 +102,9 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteSignalAMD", &self.0);
         call.admit("mem_object", &mem_object.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "mem_object", &mem_object.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -122,7 +122,7 @@ impl Queue {
         let event = event_wait_list.enqueued(call, event);
         event.holds(&self.0);
         event.holds(&mem_object.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -153,10 +153,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMakeBuffersResidentAMD", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -178,7 +178,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 }

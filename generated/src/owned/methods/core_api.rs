@@ -1014,7 +1014,7 @@ impl Context {
         alignment: sys::cl_uint,
     ) -> Result<Allocation> {
         let call = Checked::new("clSVMAlloc", &self.0);
-        let kept = allocation::allocating(&call, "context", [&*self.0].into_iter())?;
+        let hook = allocation::allocating(&call, "context", [&*self.0].into_iter())?;
         call.known_flags("flags", flags)?;
         let result = unsafe {
             table(call.source).svm_alloc(self.as_raw(), flags.as_raw(), size, alignment)
@@ -1043,7 +1043,7 @@ impl Context {
                 ),
             size,
         );
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -1359,14 +1359,14 @@ impl Event {
         for object in event_list {
             call.admit("event_list", &object.0)?;
         }
-        let kept = event::awaited(&call, "event_list", checked::objects(event_list))?;
+        let hook = event::awaited(&call, "event_list", checked::objects(event_list))?;
         let event_list_handles = call
             .admit_all("event_list", checked::objects(event_list))?;
         unsafe {
             table(call.source)
                 .wait_for_events(sys::cl_event::from_raw_slice(&event_list_handles))
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(())
     }
 
@@ -2769,7 +2769,7 @@ impl Kernel {
     #[doc(alias = "clCreateKernel")]
     pub fn create(program: &Program, kernel_name: &str) -> Result<Kernel> {
         let mut call = Checked::new("clCreateKernel", &program.0);
-        let kept = program_state::making_kernels(
+        let hook = program_state::making_kernels(
             &call,
             "program",
             [&*program.0].into_iter(),
@@ -2781,7 +2781,7 @@ impl Kernel {
         }
             .map_err(|error| explainers::kernel(error, program, &kernel_name))?;
         let result = Kernel(call.adopt(Kernel::HANDLE_TYPE, result.as_raw()).into());
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4165,7 +4165,7 @@ impl Program {
     pub fn build(&self, device_list: &[&Device], options: Option<&str>) -> Result<()> {
         let call = Checked::new("clBuildProgram", &self.0);
         call.options("options", options)?;
-        let kept = program_state::building(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::building(&call, "program", [&*self.0].into_iter())?;
         let device_list_handles = call
             .admit_all("device_list", checked::objects(device_list))?;
         let options = call.optional_text("options", options)?;
@@ -4180,7 +4180,7 @@ impl Program {
                 )
         }
             .map_err(|error| program::with_log(Some(self), error))?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(())
     }
 
@@ -4275,13 +4275,13 @@ impl Program {
     #[doc(alias = "clGetProgramInfo")]
     pub fn info<R: Answer>(&self, key: query::Key<query::ProgramInfo, R>) -> Result<R> {
         let call = Checked::new("clGetProgramInfo", &self.0);
-        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         call.program_key("key", key.as_raw())?;
         let result = unsafe {
             table(call.source).get_program_info(self.as_raw(), key.retyped::<R::Raw>())
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4320,12 +4320,12 @@ impl Program {
         param_value: &mut [T],
     ) -> Result<usize> {
         let call = Checked::new("clGetProgramInfo", &self.0);
-        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)
                 .get_program_info_into(self.as_raw(), param_name, param_value)
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4358,7 +4358,7 @@ impl Program {
     ) -> Result<R> {
         let call = Checked::new("clGetProgramBuildInfo", &self.0);
         call.admit("device", &device.0)?;
-        let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)
                 .get_program_build_info(
@@ -4368,7 +4368,7 @@ impl Program {
                 )
         }?;
         let result = unsafe { R::from_reply(result, call.source) }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4403,7 +4403,7 @@ impl Program {
     ) -> Result<usize> {
         let call = Checked::new("clGetProgramBuildInfo", &self.0);
         call.admit("device", &device.0)?;
-        let kept = program_state::using(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)
                 .get_program_build_info_into(
@@ -4413,7 +4413,7 @@ impl Program {
                     param_value,
                 )
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4436,7 +4436,7 @@ impl Program {
     #[doc(alias = "clCreateKernelsInProgram")]
     pub fn create_kernels_in_program(&self) -> Result<Vec<Kernel>> {
         let mut call = Checked::new("clCreateKernelsInProgram", &self.0);
-        let kept = program_state::making_kernels(
+        let hook = program_state::making_kernels(
             &call,
             "program",
             [&*self.0].into_iter(),
@@ -4456,7 +4456,7 @@ impl Program {
             )
             .into_iter()
             .collect::<Result<_>>()?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4562,7 +4562,7 @@ impl Program {
         }
         call.options("options", options)?;
         call.header_names("header_include_names", header_include_names)?;
-        let kept = program_state::compiling(
+        let hook = program_state::compiling(
             &call,
             "program",
             [&*self.0].into_iter().chain(checked::objects(input_headers)),
@@ -4587,7 +4587,7 @@ impl Program {
                 )
         }
             .map_err(|error| program::with_log(Some(self), error))?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(())
     }
 
@@ -4720,7 +4720,7 @@ impl Program {
             call.admit("input_programs", &object.0)?;
         }
         call.options("options", options)?;
-        let kept = program_state::linking(
+        let hook = program_state::linking(
             &call,
             "input_programs",
             checked::objects(input_programs),
@@ -4751,7 +4751,7 @@ impl Program {
                 program::with_log(object.as_ref(), failure.error)
             })?;
         let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 
@@ -4909,12 +4909,12 @@ impl Program {
         spec_value: &T,
     ) -> Result<()> {
         let call = Checked::new("clSetProgramSpecializationConstant", &self.0);
-        let kept = program_state::changing(&call, "program", [&*self.0].into_iter())?;
+        let hook = program_state::changing(&call, "program", [&*self.0].into_iter())?;
         unsafe {
             table(call.source)
                 .set_program_specialization_constant(self.as_raw(), spec_id, spec_value)
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(())
     }
 
@@ -5119,18 +5119,17 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
         call.on_host("command_queue", &self.0)?;
-        watched
-            .add(
-                &call,
-                "buffer",
-                &buffer.0,
-                offset..offset + size_of_val(ptr),
-                Access::Read,
-            )?;
+        uses.add(
+            &call,
+            "buffer",
+            &buffer.0,
+            offset..offset + size_of_val(ptr),
+            Access::Read,
+        )?;
         if let Some(event) = interceptors::read(
             self,
             buffer,
@@ -5219,12 +5218,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Read)?;
+        uses.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -5247,7 +5246,7 @@ impl Queue {
         if blocking_read {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -5297,18 +5296,17 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         call.within("buffer", buffer, offset.checked_add(size_of_val(ptr)))?;
         call.on_host("command_queue", &self.0)?;
-        watched
-            .add(
-                &call,
-                "buffer",
-                &buffer.0,
-                offset..offset + size_of_val(ptr),
-                Access::Write,
-            )?;
+        uses.add(
+            &call,
+            "buffer",
+            &buffer.0,
+            offset..offset + size_of_val(ptr),
+            Access::Write,
+        )?;
         if let Some(event) = interceptors::write(
             self,
             buffer,
@@ -5397,12 +5395,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
+        uses.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -5425,7 +5423,7 @@ impl Queue {
         if blocking_write {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -5480,7 +5478,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueCopyBuffer", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
         call.admit("dst_buffer", &dst_buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let src_offset = call.bytes::<T>("src_offset", src_offset)?;
         let dst_offset = call.bytes::<T>("dst_offset", dst_offset)?;
         let size = call.bytes::<T>("size", size)?;
@@ -5488,22 +5486,20 @@ impl Queue {
         call.within("dst_buffer", dst_buffer, dst_offset.checked_add(size))?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", &self.0)?;
-        watched
-            .add(
-                &call,
-                "src_buffer",
-                &src_buffer.0,
-                src_offset..src_offset + size,
-                Access::Read,
-            )?;
-        watched
-            .add(
-                &call,
-                "dst_buffer",
-                &dst_buffer.0,
-                dst_offset..dst_offset + size,
-                Access::Write,
-            )?;
+        uses.add(
+            &call,
+            "src_buffer",
+            &src_buffer.0,
+            src_offset..src_offset + size,
+            Access::Read,
+        )?;
+        uses.add(
+            &call,
+            "dst_buffer",
+            &dst_buffer.0,
+            dst_offset..dst_offset + size,
+            Access::Write,
+        )?;
         if let Some(event) = interceptors::copy(
             self,
             src_buffer,
@@ -5535,7 +5531,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -5601,11 +5597,11 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let mut ptr = Aligned::of_mut(ptr);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5709,10 +5705,10 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadImage", &self.0);
         call.admit("image", &image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("image", image, origin, region)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "image", &image.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -5737,7 +5733,7 @@ impl Queue {
         if blocking_read {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -5806,11 +5802,11 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("image", image, origin, region)?;
         call.plain_pixels("image", image)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let ptr = Aligned::of(ptr);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -5915,10 +5911,10 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteImage", &self.0);
         call.admit("image", &image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("image", image, origin, region)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -5943,7 +5939,7 @@ impl Queue {
         if blocking_write {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -6006,13 +6002,13 @@ impl Queue {
         let mut call = Checked::new("clEnqueueCopyImage", &self.0);
         call.admit("src_image", &src_image.0)?;
         call.admit("dst_image", &dst_image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("src_image", src_image, src_origin, region)?;
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_image, "dst_image", dst_image)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
-        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6033,7 +6029,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -6096,7 +6092,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueCopyImageToBuffer", &self.0);
         call.admit("src_image", &src_image.0)?;
         call.admit("dst_buffer", &dst_buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let dst_offset = call.bytes::<T>("dst_offset", dst_offset)?;
         call.inside("src_image", src_image, src_origin, region)?;
         call.image_copy_buffer("dst_buffer", &dst_buffer.0)?;
@@ -6107,16 +6103,14 @@ impl Queue {
         )?;
         call.disjoint(src_image, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
-        watched
-            .add(
-                &call,
-                "dst_buffer",
-                &dst_buffer.0,
-                dst_offset..dst_offset
-                    + src_image.packed_size(region).unwrap_or(usize::MAX),
-                Access::Write,
-            )?;
+        uses.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        uses.add(
+            &call,
+            "dst_buffer",
+            &dst_buffer.0,
+            dst_offset..dst_offset + src_image.packed_size(region).unwrap_or(usize::MAX),
+            Access::Write,
+        )?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6137,7 +6131,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_buffer.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -6199,7 +6193,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueCopyBufferToImage", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
         call.admit("dst_image", &dst_image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let src_offset = call.bytes::<T>("src_offset", src_offset)?;
         call.image_copy_buffer("src_buffer", &src_buffer.0)?;
         call.within(
@@ -6210,16 +6204,14 @@ impl Queue {
         call.inside("dst_image", dst_image, dst_origin, region)?;
         call.disjoint(src_buffer, "dst_image", dst_image)?;
         call.on_host("command_queue", &self.0)?;
-        watched
-            .add(
-                &call,
-                "src_buffer",
-                &src_buffer.0,
-                src_offset..src_offset
-                    + dst_image.packed_size(region).unwrap_or(usize::MAX),
-                Access::Read,
-            )?;
-        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
+        uses.add(
+            &call,
+            "src_buffer",
+            &src_buffer.0,
+            src_offset..src_offset + dst_image.packed_size(region).unwrap_or(usize::MAX),
+            Access::Read,
+        )?;
+        uses.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -6240,7 +6232,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_image.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -6657,10 +6649,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueNativeKernel", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_list {
-            watched.add(&call, "mem_list", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_list", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_list_handles = call.admit_all("mem_list", checked::objects(mem_list))?;
@@ -6681,7 +6673,7 @@ impl Queue {
         for object in mem_list {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -7010,7 +7002,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let buffer_origin = &call.row_in_bytes::<T>("buffer_origin", buffer_origin)?;
         let host_origin = &call.row_in_bytes::<T>("host_origin", host_origin)?;
         let region = &call.row_in_bytes::<T>("region", region)?;
@@ -7030,7 +7022,7 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7141,7 +7133,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReadBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let buffer_origin = &call.row_in_bytes::<T>("buffer_origin", buffer_origin)?;
         let host_origin = &call.row_in_bytes::<T>("host_origin", host_origin)?;
         let region = &call.row_in_bytes::<T>("region", region)?;
@@ -7161,7 +7153,7 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Read)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7189,7 +7181,7 @@ impl Queue {
         if blocking_read {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -7264,7 +7256,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let buffer_origin = &call.row_in_bytes::<T>("buffer_origin", buffer_origin)?;
         let host_origin = &call.row_in_bytes::<T>("host_origin", host_origin)?;
         let region = &call.row_in_bytes::<T>("region", region)?;
@@ -7284,7 +7276,7 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7395,7 +7387,7 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueWriteBufferRect", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let buffer_origin = &call.row_in_bytes::<T>("buffer_origin", buffer_origin)?;
         let host_origin = &call.row_in_bytes::<T>("host_origin", host_origin)?;
         let region = &call.row_in_bytes::<T>("region", region)?;
@@ -7415,7 +7407,7 @@ impl Queue {
             )?;
         call.within("buffer", buffer, needed)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "buffer", &buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7443,7 +7435,7 @@ impl Queue {
         if blocking_write {
             event.wait()?;
         } else {
-            watched.last_until(&event);
+            uses.last_until(&event);
         }
         Ok(event)
     }
@@ -7516,7 +7508,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueCopyBufferRect", &self.0);
         call.admit("src_buffer", &src_buffer.0)?;
         call.admit("dst_buffer", &dst_buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let src_origin = &call.row_in_bytes::<T>("src_origin", src_origin)?;
         let dst_origin = &call.row_in_bytes::<T>("dst_origin", dst_origin)?;
         let region = &call.row_in_bytes::<T>("region", region)?;
@@ -7540,8 +7532,8 @@ impl Queue {
         call.within("dst_buffer", dst_buffer, needed)?;
         call.disjoint(src_buffer, "dst_buffer", dst_buffer)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "src_buffer", &src_buffer.0, usage::WHOLE, Access::Read)?;
-        watched.add(&call, "dst_buffer", &dst_buffer.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "src_buffer", &src_buffer.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "dst_buffer", &dst_buffer.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7566,7 +7558,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_buffer.0);
         event.holds(&dst_buffer.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -7619,12 +7611,12 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillBuffer", &self.0);
         call.admit("buffer", &buffer.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         let offset = call.bytes::<T>("offset", offset)?;
         let size = call.bytes::<T>("size", size)?;
         call.within("buffer", buffer, offset.checked_add(size))?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
+        uses.add(&call, "buffer", &buffer.0, offset..offset + size, Access::Write)?;
         if let Some(event) = interceptors::fill(
             self,
             buffer,
@@ -7653,7 +7645,7 @@ impl Queue {
         let event = event_wait_list.enqueued(call, event);
         event.holds(&self.0);
         event.holds(&buffer.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -7712,11 +7704,11 @@ impl Queue {
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueFillImage", &self.0);
         call.admit("image", &image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.inside("image", image, origin, region)?;
         call.fill_color("fill_color", image, fill_color)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "image", &image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -7735,7 +7727,7 @@ impl Queue {
         let event = event_wait_list.enqueued(call, event);
         event.holds(&self.0);
         event.holds(&image.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -7784,10 +7776,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueMigrateMemObjects", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -7809,7 +7801,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 

@@ -77,11 +77,11 @@ impl Queue {
         let mut call = Checked::new("clEnqueueGenerateMipmapIMG", &self.0);
         call.admit("src_image", &src_image.0)?;
         call.admit("dst_image", &dst_image.0)?;
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.disjoint(src_image, "dst_image", dst_image)?;
         call.on_host("command_queue", &self.0)?;
-        watched.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
-        watched.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
+        uses.add(&call, "src_image", &src_image.0, usage::WHOLE, Access::Read)?;
+        uses.add(&call, "dst_image", &dst_image.0, usage::WHOLE, Access::Write)?;
         call.kept.push(&self.0);
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
         let mut event = sys::cl_event::NULL;
@@ -102,7 +102,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&src_image.0);
         event.holds(&dst_image.0);
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 }

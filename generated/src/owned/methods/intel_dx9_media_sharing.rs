@@ -192,10 +192,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireDX9ObjectsINTEL", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -216,7 +216,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -254,10 +254,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseDX9ObjectsINTEL", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -278,7 +278,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 }

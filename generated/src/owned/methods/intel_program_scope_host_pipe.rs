@@ -64,7 +64,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", &self.0)?;
-        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -84,7 +84,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 
@@ -141,7 +141,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueReadHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", &self.0)?;
-        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -165,7 +165,7 @@ impl Queue {
         if blocking_read {
             event.wait()?;
         }
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 
@@ -213,7 +213,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", &self.0)?;
-        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -233,7 +233,7 @@ impl Queue {
         event.holds(&self.0);
         event.holds(&program.0);
         event.wait()?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 
@@ -291,7 +291,7 @@ impl Queue {
         let mut call = Checked::new("clEnqueueWriteHostPipeINTEL", &self.0);
         call.admit("program", &program.0)?;
         call.on_host("command_queue", &self.0)?;
-        let kept = program_state::using(&call, "program", [&*program.0].into_iter())?;
+        let hook = program_state::using(&call, "program", [&*program.0].into_iter())?;
         call.kept.push(&self.0);
         let pipe_symbol = call.text("pipe_symbol", pipe_symbol)?;
         let event_wait_list = call.wait_list("event_wait_list", &event_wait_list)?;
@@ -315,7 +315,7 @@ impl Queue {
         if blocking_write {
             event.wait()?;
         }
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 }

@@ -63,7 +63,7 @@ impl Semaphore {
     ) -> Result<usize> {
         let call = Checked::new("clGetSemaphoreHandleForTypeKHR", &self.0);
         call.admit("device", &device.0)?;
-        let kept = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
+        let hook = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
         let result = unsafe {
             table(call.source)?
                 .get_semaphore_handle_for_type(
@@ -73,7 +73,7 @@ impl Semaphore {
                     handle_ptr,
                 )
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(result)
     }
 }

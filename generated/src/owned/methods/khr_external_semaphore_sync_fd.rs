@@ -59,12 +59,12 @@ impl Semaphore {
     ) -> Result<()> {
         let mut call = Checked::new("clReImportSemaphoreSyncFdKHR", &self.0);
         call.admit_list("reimport_props", reimport_props)?;
-        let kept = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
+        let hook = semaphore_state::share(&call, "sema_object", [&*self.0].into_iter())?;
         unsafe {
             table(call.source)?
                 .reimport_semaphore_sync_fd(self.as_raw(), &reimport_props.words, fd)
         }?;
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(())
     }
 }

@@ -565,10 +565,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueAcquireGLObjects", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -589,7 +589,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 
@@ -635,10 +635,10 @@ impl Queue {
         event_wait_list: &(impl Events + ?Sized),
     ) -> Result<Event> {
         let mut call = Checked::new("clEnqueueReleaseGLObjects", &self.0);
-        let mut watched = Uses::default();
+        let mut uses = Uses::default();
         call.on_host("command_queue", &self.0)?;
         for object in mem_objects {
-            watched.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
+            uses.add(&call, "mem_objects", &object.0, usage::WHOLE, Access::Write)?;
         }
         call.kept.push(&self.0);
         let mem_objects_handles = call
@@ -659,7 +659,7 @@ impl Queue {
         for object in mem_objects {
             event.holds(&object.0);
         }
-        watched.last_until(&event);
+        uses.last_until(&event);
         Ok(event)
     }
 }

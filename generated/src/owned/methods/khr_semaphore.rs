@@ -63,7 +63,7 @@ impl Queue {
             call.admit("sema_objects", &object.0)?;
         }
         call.on_host("command_queue", &self.0)?;
-        let kept = semaphore_state::wait(
+        let hook = semaphore_state::wait(
             &call,
             "sema_objects",
             checked::objects(sema_objects),
@@ -89,7 +89,7 @@ impl Queue {
         for object in sema_objects {
             event.holds(&object.0);
         }
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 
@@ -138,7 +138,7 @@ impl Queue {
             call.admit("sema_objects", &object.0)?;
         }
         call.on_host("command_queue", &self.0)?;
-        let kept = semaphore_state::signal(
+        let hook = semaphore_state::signal(
             &call,
             "sema_objects",
             checked::objects(sema_objects),
@@ -164,7 +164,7 @@ impl Queue {
         for object in sema_objects {
             event.holds(&object.0);
         }
-        kept.succeeded()?;
+        hook.succeeded()?;
         Ok(event)
     }
 }

@@ -6,7 +6,7 @@
 
 extern crate std;
 
-use super::cache_folder::Key;
+use super::cache_folder::CacheKey;
 use crate::owned::{Device, info};
 use hmac_sha256::Hash;
 use std::{
@@ -42,9 +42,9 @@ const UNKNOWABLE: [&str; 5] = ["__DATE__", "__TIME", "__has_include", "__has_emb
 const PLAIN_OPTIONS: [&str; 7] = ["-D", "-U", "-O", "-W", "-w", "-g", "-cl-"];
 
 /// A hash of fields, each behind its length, so that no two lists of them run together alike.
-struct Fields(Hash);
+struct FieldHasher(Hash);
 
-impl Fields {
+impl FieldHasher {
     #[inline]
     fn add(&mut self, field: &[u8]) {
         self.0.update((field.len() as u64).to_le_bytes());
@@ -53,8 +53,8 @@ impl Fields {
 }
 
 #[inline]
-pub fn key(devices: &[Device], source: &str, options: &str) -> Option<Key> {
-    let mut fields = Fields(Hash::new());
+pub fn key(devices: &[Device], source: &str, options: &str) -> Option<CacheKey> {
+    let mut fields = FieldHasher(Hash::new());
     [FORMAT, source, options].iter().for_each(|text| fields.add(text.as_bytes()));
     for device in devices {
         let platform = device.info(info::DevicePlatform).ok()?;
@@ -140,7 +140,11 @@ fn included_names(text: &str) -> Option<Vec<String>> {
 /// Adds each file that `names` can stand for, and those that these include. Drivers search in different orders, so the
 /// file in each folder counts. There is no key if a name is in none, since a driver may find it elsewhere.
 #[inline]
-fn add_included_files(fields: &mut Fields, names: Vec<String>, folders: &[PathBuf]) -> Option<()> {
+fn add_included_files(
+    fields: &mut FieldHasher,
+    names: Vec<String>,
+    folders: &[PathBuf],
+) -> Option<()> {
     let mut due = Vec::from_iter(names.into_iter().map(|name| (name, None::<PathBuf>)));
     let mut seen = BTreeSet::new();
     while let Some((name, own_folder)) = due.pop() {

@@ -12,7 +12,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     new_memory::zeros,
-    staging::{self, Host},
+    staging::{self, HostSlice},
 };
 use crate::owned::{CommandQueueProperties, Context, Device, Event, Queue, info};
 use alloc::{format, vec::Vec};
@@ -35,7 +35,7 @@ impl Queue {
     /// Reads all of `buffer` into `slice`, which must be as long, and waits for that.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>, slice: &mut [T]) -> Result<()> {
         same_length("clEnqueueReadBuffer", "slice", slice.len(), buffer.len())?;
-        match staging::transfer(self, buffer, 0, Host::Target(cast_slice_mut(slice)), &[]) {
+        match staging::transfer(self, buffer, 0, HostSlice::Target(cast_slice_mut(slice)), &[]) {
             Some(_) => Ok(()),
             None => self.enqueue_read_buffer(buffer, 0, slice, &[]).map(drop),
         }
@@ -50,7 +50,7 @@ impl Queue {
     /// Writes `slice` over all of `buffer`, which must be as long, and waits for that.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, slice: &[T]) -> Result<()> {
         same_length("clEnqueueWriteBuffer", "slice", slice.len(), buffer.len())?;
-        match staging::transfer(self, buffer, 0, Host::Source(cast_slice(slice)), &[]) {
+        match staging::transfer(self, buffer, 0, HostSlice::Source(cast_slice(slice)), &[]) {
             Some(_) => Ok(()),
             None => self.enqueue_write_buffer(buffer, 0, slice, &[]).map(drop),
         }

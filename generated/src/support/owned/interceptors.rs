@@ -13,7 +13,7 @@ use super::{
     error::Result,
     event_lists::Events,
     queue::QueueState,
-    staging::{self, Host},
+    staging::{self, HostSlice},
 };
 use crate::{
     owned::{Event, Queue},
@@ -35,7 +35,7 @@ pub fn read<T: Pod>(
     slice: &mut [T],
     events: &dyn Events,
 ) -> Result<Option<Event>> {
-    transfer(queue, buffer, offset, Host::Target(cast_slice_mut(slice)), events)
+    transfer(queue, buffer, offset, HostSlice::Target(cast_slice_mut(slice)), events)
 }
 
 // Called by: Queue::enqueue_write_buffer
@@ -46,14 +46,14 @@ pub fn write<T: Pod>(
     slice: &[T],
     events: &dyn Events,
 ) -> Result<Option<Event>> {
-    transfer(queue, buffer, offset, Host::Source(cast_slice(slice)), events)
+    transfer(queue, buffer, offset, HostSlice::Source(cast_slice(slice)), events)
 }
 
 fn transfer<T: Pod>(
     queue: &Queue,
     buffer: &Buffer<T>,
     offset: usize,
-    host: Host<'_>,
+    host: HostSlice<'_>,
     events: &dyn Events,
 ) -> Result<Option<Event>> {
     if host.bytes().is_empty() {

@@ -62,7 +62,7 @@ impl Queue {
         // SAFETY: the borrow keeps commands away, and the guard keeps the host within the mapping.
         let map = || unsafe { self.enqueue_map_image(image, false, flags, &[0; 3], &region, &[]) };
         let _call = InCall::new(&image.0);
-        let (address, row_pitch, slice_pitch, event) = usage::between_frees(&image.0, map)?;
+        let (address, row_pitch, slice_pitch, event) = usage::with_frees_locked_out(&image.0, map)?;
         // SAFETY: the command of `event` has just mapped `address`, and only the result unmaps it.
         let mapping = unsafe { self.mapping(image, borrow, address, &event) }?;
         // The rows of a 1D array are images, which are a slice pitch apart.

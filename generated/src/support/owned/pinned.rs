@@ -7,8 +7,8 @@
 extern crate std;
 
 use super::{
-    buffer::Buffer, context_state::ContextState, error::Result, locks::lock, mapped::MappedMut,
-    own_queue,
+    buffer::Buffer, context_state::ContextState, error::Result, internal_queue, locks::lock,
+    mapped::MappedMut,
 };
 use crate::owned::{Context, MemFlags, Queue};
 use bytemuck::Pod;
@@ -43,7 +43,7 @@ impl<T: Pod> Pinned<T> {
     /// `length` zeros, for transfers on any queue in the context of `queue`. It does not wait for that queue.
     pub fn zeroed(queue: &Queue, length: usize) -> Result<Self> {
         let context = queue.context();
-        let mut pinned = Self::unwritten(&context, &own_queue::of(&context)?, length)?;
+        let mut pinned = Self::unwritten(&context, &internal_queue::of(&context)?, length)?;
         pinned.fill(T::zeroed());
         Ok(pinned)
     }

@@ -29,7 +29,7 @@ const SHARED: u8 = 3;
 
 /// The state that is recorded for a semaphore.
 #[derive(Default)]
-struct State {
+struct SemaphoreState {
     status: AtomicU8,
     /// An event that ends after the last wait, on drivers that need the next use ordered behind that.
     last_wait: Mutex<Option<Event>>,
@@ -38,7 +38,7 @@ struct State {
 /// The change that one call makes to the status of its semaphores. It is undone on drop, unless the call has succeeded.
 pub(crate) struct Transition<'a> {
     queue: &'a Object,
-    states: Vec<&'a State>,
+    states: Vec<&'a SemaphoreState>,
     before: u8,
     after: u8,
 }
@@ -53,7 +53,7 @@ impl<'a> Transition<'a> {
     ) -> Result<Self> {
         let mut transition = Self { queue: call.source, states: Vec::new(), before, after };
         let reason = if before == SIGNALLED { Reason::NotSignalled } else { Reason::Signalled };
-        for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<State>) {
+        for state in semaphores.filter(|it| !it.is_foreign).map(Object::state::<SemaphoreState>) {
             match state.status.compare_exchange(before, BUSY, Ordering::AcqRel, Ordering::Acquire) {
                 Ok(_) => transition.states.push(state),
                 Err(found) => call.require(found == SHARED, argument, reason)?,
@@ -97,7 +97,7 @@ impl<'a> Transition<'a> {
 impl Drop for Transition<'_> {
     #[inline]
     fn drop(&mut self) {
-        for State { status, .. } in &self.states {
+        for SemaphoreState { status, .. } in &self.states {
             _ = status.compare_exchange(BUSY, self.before, Ordering::AcqRel, Ordering::Acquire);
         }
     }
@@ -132,7 +132,7 @@ pub fn share<I>(_: &Checked<'_>, _: &'static str, semaphores: I) -> Result<Shari
 impl<'a, I: Iterator<Item = &'a Object>> Sharing<I> {
     pub fn succeeded(self) -> Result<()> {
         for semaphore in self.0 {
-            semaphore.state::<State>().status.store(SHARED, Ordering::Release);
+            semaphore.state::<SemaphoreState>().status.store(SHARED, Ordering::Release);
         }
         Ok(())
     }

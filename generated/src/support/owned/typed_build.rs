@@ -34,7 +34,7 @@ pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<B
         (_, true) => format!("-cl-std=CL1.2 -D__opencl_c_images=1 {for_driver}"),
         _ => format!("-cl-std=CL{} {for_driver}", source.version),
     };
-    let build = |options| Build { context, source, head: &head, options }.run();
+    let build = |options| Attempt { context, source, head: &head, options }.run();
     match build(&with_version) {
         // A driver's own choice of version may have more, such as all functions of an extension.
         Err(error @ Error::Build { .. }) if is_default => build(&for_driver)
@@ -44,14 +44,14 @@ pub fn build(context: &Context, source: &TypedSource, options: &str) -> Result<B
 }
 
 /// One attempt to build a `TypedSource`, with one set of options.
-struct Build<'a> {
+struct Attempt<'a> {
     context: &'a Context,
     source: &'a TypedSource,
     head: &'a str,
     options: &'a str,
 }
 
-impl Build<'_> {
+impl Attempt<'_> {
     #[inline]
     fn run(&self) -> Result<Built> {
         let built = self.checked()?;

@@ -35,13 +35,13 @@ const PERIOD: Duration = Duration::from_millis(100);
 const POLLING: [Duration; 2] = [Duration::from_micros(20), Duration::from_millis(2)];
 
 /// What identifies an event: the addresses of its platform and of its handle.
-type Key = [usize; 2];
+type EventId = [usize; 2];
 
 /// The tasks that wait for events, and the threads that wake them. There is one for the whole process.
 struct Waiters {
     /// Each event, with the tasks that wait for it by their numbers. An entry with a callback outlasts its tasks, so
     /// that an event gets one callback however many futures come and go.
-    by_event: BTreeMap<Key, BTreeMap<u64, (Waker, Weak<Event>)>>,
+    by_event: BTreeMap<EventId, BTreeMap<u64, (Waker, Weak<Event>)>>,
     /// How many tasks are in `by_event`.
     waiting: usize,
     last_number: u64,
@@ -66,7 +66,7 @@ static IS_DUE: Condvar = Condvar::new();
 
 /// A future's entry among the waiters, which is removed when this is dropped.
 pub(crate) struct Registration {
-    key: Key,
+    key: EventId,
     number: u64,
     event: Arc<Event>,
 }
@@ -154,7 +154,7 @@ impl Drop for KeptUntilEnd {
 impl Waiters {
     /// Moves the wakers of an event to `due`. It runs none of their code.
     #[inline]
-    fn end(&mut self, key: Key) {
+    fn end(&mut self, key: EventId) {
         let tasks = self.by_event.remove(&key).unwrap_or_default();
         self.waiting -= tasks.len();
         self.due.extend(tasks.into_values().map(|(waker, _)| waker));
@@ -212,7 +212,7 @@ fn serve() {
 /// Polls each event that a task waits for. It first gives up the lock, which the driver's callbacks take.
 #[inline]
 fn ask_for_statuses(waiters: MutexGuard<'_, Waiters>) {
-    let first = |(key, tasks): (&Key, &BTreeMap<u64, (Waker, Weak<Event>)>)| {
+    let first = |(key, tasks): (&EventId, &BTreeMap<u64, (Waker, Weak<Event>)>)| {
         Some((*key, tasks.values().next()?.1.clone()))
     };
     let events: Vec<_> = waiters.by_event.iter().filter_map(first).collect();

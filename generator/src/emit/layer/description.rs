@@ -6,9 +6,9 @@ use crate::{
     emit::tokens::{decimal, hexadecimal, ident, option},
     plan::layer::{
         Layer,
-        description::Key,
+        description::DescribedKey,
         literals::NO_EFFECTS,
-        shapes::{ShapeKind, TypeLayout},
+        shapes::{Shape, ShapeKind},
     },
 };
 use proc_macro2::TokenStream;
@@ -56,7 +56,9 @@ pub fn file(layer: &Layer<'_>) -> TokenStream {
     }
 }
 
-fn answer(Key { value, shape, is_array, is_owned, list, .. }: &Key<'_>) -> TokenStream {
+fn answer(
+    DescribedKey { value, shape, is_array, is_owned, list, .. }: &DescribedKey<'_>,
+) -> TokenStream {
     let (key, shape) = (hexadecimal(value), ident(shape));
     let further = [
         is_array.then(|| quote!(is_array: true)),
@@ -66,12 +68,14 @@ fn answer(Key { value, shape, is_array, is_owned, list, .. }: &Key<'_>) -> Token
     changed("Answer", further, quote!(answer(#key, &shapes::#shape)))
 }
 
-fn property(Key { name, value, shape, end, is_required, .. }: &Key<'_>) -> TokenStream {
+fn property(
+    DescribedKey { name, value, shape, end, is_required, .. }: &DescribedKey<'_>,
+) -> TokenStream {
     let (key, shape, end) = (hexadecimal(value), ident(shape), option(end.map(decimal)));
     quote!(Property { key: #key, name: #name, shape: &shapes::#shape, is_required: #is_required, end: #end })
 }
 
-fn shape(TypeLayout { name, ty, kind }: &TypeLayout) -> TokenStream {
+fn shape(Shape { name, ty, kind }: &Shape) -> TokenStream {
     let kind = match kind {
         ShapeKind::Struct(members) => {
             let members = members.iter().map(|[in_c, field, shape]| {

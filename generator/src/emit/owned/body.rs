@@ -53,7 +53,8 @@ pub fn ending(
         value.ty = ty;
     }
     if method.checks.iter().any(|check| matches!(check, Check::Hook { .. })) {
-        statements.extend(quote!(kept.succeeded()?;));
+        let hook = planned.local("hook");
+        statements.extend(quote!(#hook.succeeded()?;));
     }
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));
@@ -148,7 +149,8 @@ fn of_event(planned: &MethodAndForm<'_, '_>, event: &Param<'_>, is_last: bool) -
         }
     }
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
-    let noting = has_uses.then(|| quote!(watched.last_until(&#event);));
+    let uses = planned.local("uses");
+    let noting = has_uses.then(|| quote!(#uses.last_until(&#event);));
     statements.extend(match method.blocks {
         Blocks::Always => quote!(#event.wait()?;),
         Blocks::If(flag) => {

@@ -13,7 +13,9 @@ pub fn statements(planned: &MethodAndForm<'_, '_>) -> TokenStream {
     let admitted =
         planned.params().filter_map(|(param, method_param)| admit(planned, param, method_param));
     let has_uses = method.checks.iter().any(|check| matches!(check, Check::Uses { .. }));
-    let uses = has_uses.then(|| quote!(let mut watched = Uses::default();));
+    let uses = has_uses
+        .then(|| planned.local("uses"))
+        .map(|uses| quote!(let mut #uses = Uses::default();));
     let checks = method.checks.iter().map(|own| check(planned, own));
     let kept = method.kept.iter().map(|own| keep(planned, own));
     let converted =
@@ -127,7 +129,7 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
             quote!(call.disjoint(#source, #label, #target)?;)
         }
         Check::Uses { memory, is_written } => {
-            let label = planned.label(memory);
+            let (label, uses) = (planned.label(memory), planned.local("uses"));
             let access = if is_written { quote!(Write) } else { quote!(Read) };
             let bytes = planned.method.checks.iter().find_map(|check| match *check {
                 Check::Bytes { buffer, offset: Some(offset), size } if buffer == memory => {
@@ -139,7 +141,7 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
             let bytes = bytes.unwrap_or(quote!(usage::WHOLE));
             planned.for_each(
                 memory,
-                |object| quote!(watched.add(&call, #label, &#object.0, #bytes, Access::#access)?;),
+                |object| quote!(#uses.add(&call, #label, &#object.0, #bytes, Access::#access)?;),
             )
         }
         Check::Runs(launched) => {
@@ -157,9 +159,9 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
                     _ => quote!(checked::objects(#objects)),
                 }
             });
-            let label = planned.label(objects[0]);
+            let (label, hook) = (planned.label(objects[0]), planned.local("hook"));
             let all = each.reduce(|all, next| quote!(#all.chain(#next)));
-            quote!(let kept = #function(&call, #label, #all)?;)
+            quote!(let #hook = #function(&call, #label, #all)?;)
         }
         Check::FillColor { image, color } => {
             let [(_, image), (label, color)] = [image, color].map(named);

@@ -12,7 +12,7 @@ use crate::{
         },
     },
     plan::{
-        owned::method::{Blocks, Check, Duty, MethodParameter, TableSource},
+        owned::method::{Blocks, Check, MethodDuty, MethodParameter, TableSource},
         wrapper::{Id, Param},
     },
 };
@@ -94,31 +94,35 @@ fn notes(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
 /// A sentence for each duty that is left to the method's caller.
 pub fn duties(planned: &MethodAndForm<'_, '_>) -> Vec<String> {
     let code = |id: Id<'_>| code(planned.form, id);
-    let sentence = |duty: &Duty<'_>| {
+    let sentence = |duty: &MethodDuty<'_>| {
         Some(match duty {
-            Duty::OfWrapper(duty) => return safety::sentence(planned.command, planned.form, duty),
-            Duty::RawHandles(ids) => format!(
+            MethodDuty::OfWrapper(duty) => {
+                return safety::sentence(planned.command, planned.form, duty);
+            }
+            MethodDuty::RawHandles(ids) => format!(
                 "Each handle in {} must be live, and belong with the other objects of the call.",
                 markdown::enumerate(&ids.iter().copied().map(code).collect::<Vec<_>>())
             ),
-            Duty::Elements { pointer, blocking } => {
+            MethodDuty::Elements { pointer, blocking } => {
                 safety::transfer(planned.form, *pointer, "all that is transferred", *blocking)
             }
-            Duty::Unwritten => {
+            MethodDuty::Unwritten => {
                 "Unless it starts with defined contents, each part of the new object \
                 must be written before the host reads or maps it, or a copy of it."
                     .to_owned()
             }
-            Duty::Unmapped(id) => format!(
+            MethodDuty::Unmapped(id) => format!(
                 "While the command may run, no guard may map memory that it writes through {}, and \
                  none may map for writing what it reads. It must write no bytes that are \
                  uninitialised, such as a struct's padding.",
                 code(*id)
             ),
-            Duty::Closure => "The closure may be called on any thread, and the handles that it is \
+            MethodDuty::Closure => {
+                "The closure may be called on any thread, and the handles that it is \
                 given are only lent to it. It must not make an OpenCL call that blocks."
-                .to_owned(),
-            Duty::Stated(text) => (*text).to_owned(),
+                    .to_owned()
+            }
+            MethodDuty::Stated(text) => (*text).to_owned(),
         })
     };
     planned.method.duties.iter().filter_map(sentence).collect()

@@ -6,7 +6,7 @@ use crate::{
         Plan,
         owned::{
             Owned,
-            keys::{Count, Key, ObjectAnswer},
+            keys::{Key, Multiplicity, ObjectAnswer},
         },
     },
 };
@@ -53,11 +53,11 @@ fn answer(plan: &Plan<'_>, answer_type: &ObjectAnswer) -> TokenStream {
     let one =
         quote!(unsafe { source.related(super::#ty::HANDLE_TYPE, raw.as_raw()) }.map(super::#ty));
     let (raw, body) = match answer_type.count {
-        Count::One => (quote!(sys::#handle), one),
-        Count::Optional => {
+        Multiplicity::One => (quote!(sys::#handle), one),
+        Multiplicity::Optional => {
             (quote!(sys::#handle), quote!((!raw.is_null()).then(|| #one).transpose()))
         }
-        Count::Many => {
+        Multiplicity::Many => {
             (quote!(Vec<sys::#handle>), quote!(raw.into_iter().map(|raw| #one).collect()))
         }
     };

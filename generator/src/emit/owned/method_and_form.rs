@@ -54,17 +54,17 @@ impl<'p, 'a> MethodAndForm<'p, 'a> {
 
     /// The variable for the handles of an array of objects.
     pub fn handles(&self, id: Id<'_>) -> Ident {
-        self.beside(id, "handles")
+        self.local(&format!("{}_handles", self.label(id)))
     }
 
     /// The variable for the launch of a kernel or a command buffer.
     pub fn launching(&self, id: Id<'_>) -> Ident {
-        self.beside(id, "launching")
+        self.local(&format!("{}_launching", self.label(id)))
     }
 
-    /// A variable's name that is a parameter's with `suffix`, and that no parameter has.
-    fn beside(&self, id: Id<'_>, suffix: &str) -> Ident {
-        ident(&self.form.free_name(format!("{}_{suffix}", self.label(id))))
+    /// A variable with a name like `wish` that no parameter has.
+    pub fn local(&self, wish: &str) -> Ident {
+        ident(&self.form.free_name(wish.to_owned()))
     }
 
     /// Code that runs `statement` for each object in a parameter, whether that is one object, an `Option` or a slice.

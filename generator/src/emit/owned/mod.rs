@@ -7,10 +7,10 @@ mod docs;
 mod keys;
 mod lists;
 mod method_and_form;
+mod methods;
 mod numbers;
 mod outputs;
 mod signature;
-mod tables;
 mod types;
 
 use super::{
@@ -32,7 +32,7 @@ const LONGEST_EVENT_ARRAY: usize = 32;
 
 pub fn files<'a>(plan: &'a Plan<'_>) -> Vec<RustFile<'a>> {
     let Some(owned) = &plan.owned else { return Vec::new() };
-    let mut files = tables::files(plan, owned);
+    let mut files = methods::files(plan, owned);
     files.extend([
         RustFile::new("owned/numbers.rs", || numbers::file(plan, owned)),
         RustFile::new("owned/info.rs", || keys::file(plan, owned)),

@@ -97,7 +97,7 @@ fn argument(param: &Param<'_>) -> TokenStream {
         | Pass::SizeOf(_)
         | Pass::Callback { required: None }
         | Pass::Key { .. }
-        | Pass::Room
+        | Pass::ReplyMemory
         | Pass::Supplied => quote!(#param),
         Pass::Bool => quote!(#param.into()),
         Pass::Handle(Handle::Optional) => quote!(#param.unwrap_or_default()),

@@ -104,7 +104,7 @@ fn preparation(form: &Form<'_>, param: &Param<'_>) -> TokenStream {
         | Pass::Bytes { bound: None, .. }
         | Pass::Input
         | Pass::InputWords
-        | Pass::Room
+        | Pass::ReplyMemory
         // The caller does not give them.
         | Pass::Constant { .. }
         | Pass::True

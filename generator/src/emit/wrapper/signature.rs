@@ -82,7 +82,7 @@ impl Signature {
                 quote!(&[#element])
             }
             // The driver writes the elements, so any bytes must be a valid one.
-            Pass::Bytes { written: true, .. } | Pass::Room => {
+            Pass::Bytes { written: true, .. } | Pass::ReplyMemory => {
                 let element = self.generic(quote!(Pod));
                 quote!(&mut [#element])
             }

@@ -64,13 +64,13 @@ pub struct DescribedParameter<'a> {
 /// The keys that records refer to: those of queries by their C type, and those of property lists by the list's name.
 #[derive(Default)]
 pub struct Tables<'a> {
-    pub answers: BTreeMap<&'a str, Vec<Key<'a>>>,
-    pub lists: BTreeMap<&'a str, Vec<Key<'a>>>,
+    pub answers: BTreeMap<&'a str, Vec<DescribedKey<'a>>>,
+    pub lists: BTreeMap<&'a str, Vec<DescribedKey<'a>>>,
 }
 
 /// A query key or a property key, with the type of its value.
 #[derive(Default)]
-pub struct Key<'a> {
+pub struct DescribedKey<'a> {
     pub name: &'a str,
     pub value: u64,
     pub shape: String,
@@ -298,9 +298,14 @@ impl<'a> Describer<'a> {
     }
 
     /// A key with one value.
-    fn key(&mut self, name: &'a str, ty: &Type) -> Option<Key<'a>> {
+    fn key(&mut self, name: &'a str, ty: &Type) -> Option<DescribedKey<'a>> {
         let value = self.model.integer(name).filter(|_| self.has(ty))? as u64;
-        Some(Key { name, value, shape: self.shapes.of(ty, name), ..Key::default() })
+        Some(DescribedKey {
+            name,
+            value,
+            shape: self.shapes.of(ty, name),
+            ..DescribedKey::default()
+        })
     }
 
     fn add_answers(&mut self, key_type: &'a str) {
@@ -311,12 +316,12 @@ impl<'a> Describer<'a> {
             let key = match (self.model.answer(query).ok()?, &query.result) {
                 (Answer::Boolean | Answer::One(_), ty) => self.key(&query.key, ty)?,
                 (_, Type::Array(element, _)) => {
-                    Key { is_array: true, ..self.key(&query.key, element)? }
+                    DescribedKey { is_array: true, ..self.key(&query.key, element)? }
                 }
                 _ => return None,
             };
             let list = query.property_list.as_ref().and_then(|words| self.add_list(words));
-            Some(Key { is_owned: query.is_owned == Some(true), list, ..key })
+            Some(DescribedKey { is_owned: query.is_owned == Some(true), list, ..key })
         });
         let keys = keys.collect();
         self.tables.answers.insert(key_type, keys);
@@ -328,7 +333,7 @@ impl<'a> Describer<'a> {
         if !self.tables.lists.contains_key(list.name.as_str()) {
             let keys = list.keys.iter().filter_map(|property| {
                 let end = property.end.as_ref().and_then(|end| self.model.integer(end));
-                Some(Key {
+                Some(DescribedKey {
                     is_array: end.is_some(),
                     is_required: property.required,
                     end: end.map(|end| end as i64),

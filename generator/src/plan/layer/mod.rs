@@ -47,7 +47,7 @@ const OWN_METHODS: [&str; 16] = [
 pub struct Layer<'a> {
     pub slots: Vec<Slot<'a>>,
     pub commands: Vec<LayerCommand<'a>>,
-    pub shapes: Vec<shapes::TypeLayout>,
+    pub shapes: Vec<shapes::Shape>,
     pub tables: description::Tables<'a>,
     /// Each type of handle, with its facts.
     pub handles: Vec<(&'a str, RustCode)>,

@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 const MAX_DEPTH: usize = 8;
 
 /// One shape: the name of its static, the Rust type that gives its size, and what its bytes mean.
-pub struct TypeLayout {
+pub struct Shape {
     pub name: String,
     pub ty: RustCode,
     pub kind: ShapeKind,
@@ -48,7 +48,7 @@ pub struct Shapes<'a> {
     /// From a Rust type and a function of `names` to its shape.
     known: HashMap<(String, Option<String>), String>,
     names: HashSet<String>,
-    pub planned: Vec<TypeLayout>,
+    pub planned: Vec<Shape>,
 }
 
 impl<'a> Shapes<'a> {
@@ -100,7 +100,7 @@ impl<'a> Shapes<'a> {
             Some(function) => ShapeKind::Named(function),
             None => self.kind(ty, depth),
         };
-        self.planned.push(TypeLayout { name: name.clone(), ty: rust, kind });
+        self.planned.push(Shape { name: name.clone(), ty: rust, kind });
         name
     }
 

@@ -1,7 +1,7 @@
 //! Works out which duties are left to the caller of a method. The method is safe exactly if there is none.
 
 use super::{
-    method::{Check, Duty, Method, MethodParameter, Output, TableSource},
+    method::{Check, Method, MethodDuty, MethodParameter, Output, TableSource},
     missing_effects,
     parameters::WrapperFacts,
 };
@@ -12,7 +12,7 @@ use crate::{
 use clbind_registry::api::{Hook, Proof};
 
 impl<'a> WrapperFacts<'_, 'a> {
-    pub fn duties(&self, method: &Method<'a>, are_ranges_checked: bool) -> Vec<Duty<'a>> {
+    pub fn duties(&self, method: &Method<'a>, are_ranges_checked: bool) -> Vec<MethodDuty<'a>> {
         let of_wrapper = self.form.duties.iter();
         let mut duties: Vec<_> = of_wrapper
             .filter_map(|duty| self.remaining(duty, method, are_ranges_checked))
@@ -22,7 +22,7 @@ impl<'a> WrapperFacts<'_, 'a> {
             Purpose::Host { memory: HostMemory::Buffer | HostMemory::Image { .. }, .. }
         );
         if self.makes_memory() && !has_contents && !self.makes_pipe() {
-            duties.push(Duty::Unwritten);
+            duties.push(MethodDuty::Unwritten);
         }
         let is_tracked = |id| {
             let mut checks = method.checks.iter();
@@ -30,12 +30,13 @@ impl<'a> WrapperFacts<'_, 'a> {
         };
         let used = self.used_memory(&method.parameters).into_iter().map(|(id, _)| id);
         let untracked = used.filter(|id| !is_tracked(*id));
-        duties.extend(self.launched_objects().into_iter().chain(untracked).map(Duty::Unmapped));
+        duties
+            .extend(self.launched_objects().into_iter().chain(untracked).map(MethodDuty::Unmapped));
         if self.closure.is_some() && !self.objects_of(PROGRAM).is_empty() {
-            duties.push(Duty::Stated(UNHOOKED_DUTY));
+            duties.push(MethodDuty::Stated(UNHOOKED_DUTY));
         }
         if missing_effects::restriction(self.model, self.command, self.call).is_some() {
-            duties.push(Duty::Stated(missing_effects::DUTY));
+            duties.push(MethodDuty::Stated(missing_effects::DUTY));
         }
         duties
     }
@@ -46,7 +47,7 @@ impl<'a> WrapperFacts<'_, 'a> {
         duty: &wrapper::Duty<'a>,
         method: &Method<'a>,
         are_ranges_checked: bool,
-    ) -> Option<Duty<'a>> {
+    ) -> Option<MethodDuty<'a>> {
         use wrapper::Duty as Of;
         let is_discharged = |name: &str| {
             self.model
@@ -57,19 +58,19 @@ impl<'a> WrapperFacts<'_, 'a> {
             Of::LiveHandles(ids) => {
                 let raw: Vec<_> =
                     ids.iter().copied().filter(|id| self.owning(*id).is_none()).collect();
-                (!raw.is_empty()).then_some(Duty::RawHandles(raw))
+                (!raw.is_empty()).then_some(MethodDuty::RawHandles(raw))
             }
             // The tables of an object have only what all its devices have, and a setter has the duties of its key.
             Of::Version(_) | Of::DeviceHasExtension | Of::Properties(_) => None,
             Of::Callback { function, .. } => match method.parameter(*function) {
                 MethodParameter::NoCallback => None,
-                MethodParameter::Closure => Some(Duty::Closure),
-                _ => Some(Duty::OfWrapper(duty.clone())),
+                MethodParameter::Closure => Some(MethodDuty::Closure),
+                _ => Some(MethodDuty::OfWrapper(duty.clone())),
             },
             &Of::Transfer { pointer, blocking, .. }
                 if *method.parameter(pointer) == MethodParameter::Elements =>
             {
-                Some(Duty::Elements { pointer, blocking })
+                Some(MethodDuty::Elements { pointer, blocking })
             }
             Of::Stated(stated) if stated.name.is_some_and(is_discharged) => None,
             Of::With { constants, texts } => {
@@ -80,9 +81,9 @@ impl<'a> WrapperFacts<'_, 'a> {
                 let left = constants.iter().filter(|name| !is_discharged(name) && !is_listed(name));
                 let constants: Vec<&str> = left.copied().collect();
                 (!constants.is_empty())
-                    .then(|| Duty::OfWrapper(Of::With { constants, texts: texts.clone() }))
+                    .then(|| MethodDuty::OfWrapper(Of::With { constants, texts: texts.clone() }))
             }
-            _ => Some(Duty::OfWrapper(duty.clone())),
+            _ => Some(MethodDuty::OfWrapper(duty.clone())),
         }
     }
 

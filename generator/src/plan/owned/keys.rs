@@ -39,13 +39,13 @@ pub struct Key {
 pub struct ObjectAnswer {
     pub ty: String,
     pub handle: String,
-    pub count: Count,
+    pub count: Multiplicity,
     pub gate: Gate,
 }
 
 /// How many objects an answer has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Count {
+pub enum Multiplicity {
     One,
     /// The handle may be null.
     Optional,
@@ -116,11 +116,11 @@ fn object_answer(
     let is_certain =
         never_null.parents.contains(owning.handle) || never_null.keys.contains(&*key.query.key);
     let count = if is_many {
-        Count::Many
+        Multiplicity::Many
     } else if is_certain {
-        Count::One
+        Multiplicity::One
     } else {
-        Count::Optional
+        Multiplicity::Optional
     };
     Some(ObjectAnswer {
         ty: owning.name.clone(),
@@ -145,9 +145,9 @@ impl ObjectAnswer {
     pub fn value(&self) -> RustCode {
         let ty = &self.ty;
         RustCode(match self.count {
-            Count::One => format!("super::{ty}"),
-            Count::Optional => format!("Option<super::{ty}>"),
-            Count::Many => format!("Vec<super::{ty}>"),
+            Multiplicity::One => format!("super::{ty}"),
+            Multiplicity::Optional => format!("Option<super::{ty}>"),
+            Multiplicity::Many => format!("Vec<super::{ty}>"),
         })
     }
 }

@@ -53,7 +53,7 @@ pub struct Method<'a> {
     pub interceptor: Option<RustCode>,
     /// The hand-written function that finds the cause when the wrapper has failed.
     pub explainer: Option<RustCode>,
-    pub duties: Vec<Duty<'a>>,
+    pub duties: Vec<MethodDuty<'a>>,
 }
 
 /// The wrapper that a method calls, by its index among the command's forms or among its forms with a closure.
@@ -239,7 +239,7 @@ pub enum Blocks<'a> {
 }
 
 /// A safety condition that is left to the caller of a method.
-pub enum Duty<'a> {
+pub enum MethodDuty<'a> {
     OfWrapper(wrapper::Duty<'a>),
     RawHandles(Vec<Id<'a>>),
     /// As the wrapper's duty for a transfer, but in elements.
