@@ -63,6 +63,7 @@ pub const BASE: &[Support] = files![
     program_state,
     property_lists,
     queue,
+    semaphore_state,
     span,
     staging,
     sub_buffers,
@@ -86,7 +87,7 @@ const SHARED_WITH_TOOLS: [&str; 2] = ["owned/diagnosis", "owned/icd"];
 pub const CACHE: &[Support] = files![cache, cache_folder, cache_key];
 
 /// Each of these is there if all that it needs is.
-pub const OPTIONAL: &[Support] = files![pipe_argument, recording, svm, semaphore_state, usm];
+pub const OPTIONAL: &[Support] = files![pipe_argument, recording, svm, usm];
 
 /// The name at the start of `text`.
 fn first_word(text: &str) -> &str {

@@ -41,6 +41,7 @@ pub mod program;
 pub mod program_state;
 pub mod property_lists;
 pub mod queue;
+pub mod semaphore_state;
 pub mod span;
 pub mod staging;
 pub mod sub_buffers;
@@ -60,7 +61,6 @@ pub mod pipe_argument;
 #[cfg(feature = "khr_command_buffer")]
 pub mod recording;
 pub mod svm;
-pub mod semaphore_state;
 
 #[cfg(feature = "intel_unified_shared_memory")]
 pub mod usm;
