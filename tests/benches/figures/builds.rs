@@ -1,7 +1,7 @@
 //! Clean debug builds of a program that prints one constant.
 
 use crate::measure::{Row, cost, medians};
-use clbind_testkit::{manifest, root, run, stand_in, write_files};
+use clbind_testkit::{clbind_dependency, manifest, run, stand_in, write_files};
 use std::{fs, process::Command};
 
 /// Returns a function that builds the program from nothing, and gives the seconds.
@@ -43,13 +43,8 @@ pub fn stand_ins() {
     }
 }
 
-/// The dependency on our crate with these features.
-pub fn clbind(features: &[&str]) -> String {
-    format!("clbind = {{ path = {:?}, features = {features:?} }}\n", root().join("generated"))
-}
-
 fn ours(features: &[&str]) -> impl Fn() -> f64 + use<> {
-    program(&clbind(features), "clbind::sys::CL_DEVICE_NAME")
+    program(&clbind_dependency(features), "clbind::sys::CL_DEVICE_NAME")
 }
 
 pub const OCL: &str = "ocl = \"=0.19.7\"\n";

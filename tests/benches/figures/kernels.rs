@@ -1,12 +1,11 @@
 //! Typed kernels: generating beside clang's own check of the source, and a launch beside the wrappers.
 
 use crate::{
-    builds::clbind,
     generation,
     measure::{Row, cost, medians},
     owned,
 };
-use clbind_testkit::{installed, root, run, write_files};
+use clbind_testkit::{clbind_dependency, installed, root, run, write_files};
 use std::{fs, process::Command};
 
 const KERNELS: usize = 20;
@@ -51,7 +50,7 @@ pub fn report() {
 
     run(&mut generate("idle.cl")).succeeded();
     let main = include_str!("programs/typed_calls.rs");
-    for (figure, times) in owned::times(folder.path(), &clbind(&["owned"]), main) {
+    for (figure, times) in owned::times(folder.path(), &clbind_dependency(&["owned"]), main) {
         let figure = format!("A typed kernel on PoCL, {figure}");
         Row::ratio(&figure, "ns", times[0], ("the wrappers", times[1])).within(1.3);
     }

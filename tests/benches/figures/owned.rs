@@ -1,10 +1,10 @@
 //! The same work on PoCL through `owned`, ocl and opencl3. It is a program of its own, since ocl links OpenCL.
 
 use crate::{
-    builds::{OCL, OPENCL3, clbind},
+    builds::{OCL, OPENCL3},
     measure::Row,
 };
-use clbind_testkit::{installed, manifest, root, run, write_files};
+use clbind_testkit::{clbind_dependency, installed, manifest, root, run, write_files};
 use std::{path::Path, process::Command};
 
 /// Runs a program that uses `turns`, and returns each figure with the times of its contenders.
@@ -27,7 +27,7 @@ pub fn times(project: &Path, dependencies: &str, main: &str) -> Vec<(String, Vec
 
 pub fn report() {
     let project = tempfile::tempdir().unwrap();
-    let dependencies = clbind(&["owned"]) + OCL + OPENCL3;
+    let dependencies = clbind_dependency(&["owned"]) + OCL + OPENCL3;
     let main = include_str!("programs/owned_calls.rs");
     for (figure, times) in times(project.path(), &dependencies, main) {
         let peer = if times[1] < times[2] { ("ocl", times[1]) } else { ("opencl3", times[2]) };

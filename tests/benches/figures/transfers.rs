@@ -1,10 +1,11 @@
 //! Everyday work on the device that `CLBIND_DEVICE` names, or else on a GPU, beside opencl3 and ocl.
 
 use crate::{
-    builds::{OCL, OPENCL3, clbind},
+    builds::{OCL, OPENCL3},
     measure::Row,
     owned::times,
 };
+use clbind_testkit::clbind_dependency;
 
 /// The most that a figure may take of the faster peer's time on NVIDIA's GPUs.
 const ON_GPU: [(&str, f64); 8] = [
@@ -22,7 +23,7 @@ const ELSEWHERE: f64 = 1.5;
 
 pub fn report() {
     let project = tempfile::tempdir().unwrap();
-    let dependencies = clbind(&["owned"]) + OCL + OPENCL3;
+    let dependencies = clbind_dependency(&["owned"]) + OCL + OPENCL3;
     let main = include_str!("programs/transfers.rs");
     let mut figures = times(project.path(), &dependencies, main).into_iter();
     let (device, is_gpu) = figures.next().unwrap();

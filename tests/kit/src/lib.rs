@@ -1,8 +1,12 @@
 //! What all the tests share: where their tools are, and how they say that one is missing.
 
+mod packages;
 mod stand_ins;
+mod texts;
 
+pub use packages::{cargo, clbind_dependency, manifest, package, program, scratch_target};
 pub use stand_ins::{checked_in, declarations, loading_stand_in, stand_in};
+pub use texts::{CodeBlock, code_blocks, commands_up_to, first_code_block, generated_sources};
 
 use clbind_registry::{Pin, Search};
 use std::{
@@ -12,10 +16,7 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
-    sync::{
-        Once, OnceLock,
-        atomic::{AtomicUsize, Ordering},
-    },
+    sync::{Once, OnceLock},
 };
 
 /// Something that a test needs, or how to get it.
@@ -195,24 +196,6 @@ pub fn status_without_readers(command: &mut Command) -> Option<i32> {
     command.stdout(closed()).stderr(closed()).status().unwrap().code()
 }
 
-/// Cargo in a scratch project. All of them share a target folder, and so their dependencies.
-pub fn cargo(project: &Path) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(project).env("CARGO_TARGET_DIR", scratch_target());
-    cargo
-        .env("CARGO_INCREMENTAL", "0")
-        .env("CARGO_PROFILE_DEV_DEBUG", "false")
-        .env("CARGO_TERM_COLOR", "never")
-        .env("RUSTFLAGS", "-Dwarnings");
-    cargo
-}
-
-/// The target folder of the projects that tests build. Test programs that run side by side have one each, since cargo
-/// builds only one project at a time in a folder.
-pub fn scratch_target() -> PathBuf {
-    root().join("target").join(env::var_os("CLBIND_SCRATCH").unwrap_or("scratch".into()))
-}
-
 /// A program, an example or a library of this workspace, by its path below `target/debug`.
 pub fn built(path: &str) -> PathBuf {
     static BUILD: Once = Once::new();
@@ -241,16 +224,6 @@ pub fn write_files(folder: &Path, files: &[(&str, &str)]) {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();
     }
-}
-
-/// The manifest of a scratch package that is a workspace of its own. Each has another version: in a shared
-/// target folder, cargo would take one that was built a moment later for this one.
-pub fn manifest(name: &str, dependencies: &str) -> String {
-    static COUNT: AtomicUsize = AtomicUsize::new(0);
-    let (process, count) = (std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-    format!(
-        "[package]\nname = \"{name}\"\nversion = \"0.{process}.{count}\"\nedition = \"2021\"\n[workspace]\n[dependencies]\n{dependencies}\n"
-    )
 }
 
 /// Every file below `folder` with its bytes, by its relative path.

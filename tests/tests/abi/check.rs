@@ -6,7 +6,7 @@ use crate::{
     registry_text::words,
     sources::{self, Item, Kind},
 };
-use clbind_testkit::{cargo, manifest, root, run, write_files};
+use clbind_testkit::{cargo, package, root, run};
 use std::{
     collections::BTreeSet,
     fs,
@@ -58,10 +58,7 @@ impl Target {
     }
 
     fn check_rust(&self, dependency: &str, source: &str) -> Result<(), String> {
-        let project = tempfile::tempdir().unwrap();
-        let manifest = manifest("abi", dependency);
-        write_files(project.path(), &[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
-        fs::copy(root().join("Cargo.lock"), project.path().join("Cargo.lock")).unwrap();
+        let project = package("abi", dependency, &[("src/lib.rs", source)]);
         let mut command = cargo(project.path());
         if let Some(folder) = &self.rust {
             command = Command::new(folder.join("cargo"));

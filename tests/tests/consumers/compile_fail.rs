@@ -1,7 +1,6 @@
 //! Each mistake fails to compile, for its own reason, where the right form compiles.
 
-use crate::program;
-use clbind_testkit::{cargo, run};
+use clbind_testkit::{cargo, program, run};
 
 fn only_the_first_compiles(right: &str, wrong: &str, message: &[&str]) {
     let source = |statement: &str| {

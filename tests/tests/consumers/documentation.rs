@@ -1,13 +1,8 @@
 //! The rendered documentation.
 
-use crate::program;
-use clbind_testkit::{assert_mentions, built, cargo, installed, need, root, run, snapshot};
-
-/// The text of all the crate's source files.
-fn sources() -> String {
-    let files = snapshot(&root().join("generated/src"));
-    String::from_utf8(files.into_values().flatten().collect()).unwrap()
-}
+use clbind_testkit::{
+    assert_mentions, built, cargo, generated_sources, installed, need, program, root, run, snapshot,
+};
 
 #[test]
 fn every_item_is_documented_and_modules_name_their_feature() {
@@ -37,7 +32,7 @@ fn lwjgls_older_names_are_search_aliases() {
 /// Khronos has no reference page for these, as the `refpage` blocks of its specification show.
 #[test]
 fn commands_without_a_reference_page_link_to_their_specification() {
-    let sources = sources();
+    let sources = generated_sources();
     for (command, page) in [
         ("clCreateSubDevicesEXT", "extensions/ext/cl_ext_device_fission.txt"),
         ("clRetainDeviceEXT", "extensions/ext/cl_ext_device_fission.txt"),
@@ -78,7 +73,7 @@ const CALLS: &str = r#"
 #[test]
 fn the_examples_of_the_reference_run() {
     let vendors = need!(installed("pocl/etc/OpenCL/vendors"));
-    let sources = sources();
+    let sources = generated_sources();
     let (mut modules, mut mains) = ("#![allow(non_snake_case)]".to_owned(), String::new());
     for (file, text) in snapshot(&root().join("generator/docs")) {
         let (name, text) = (file.trim_end_matches(".md"), String::from_utf8(text).unwrap());

@@ -1,9 +1,8 @@
 //! The features `loader` and `link`.
 #![cfg(target_os = "linux")]
 
-use crate::program;
 use clbind::{Error, Library, core_api::Functions};
-use clbind_testkit::{assert_mentions, cargo, installed, need, root, run, scratch_target};
+use clbind_testkit::{assert_mentions, cargo, installed, need, program, root, run, scratch_target};
 use std::{fs, path::Path, process::Command};
 
 /// Builds a stand-in for an OpenCL library, whose one function returns `status`.

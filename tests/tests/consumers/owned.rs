@@ -1,7 +1,7 @@
 //! Programs on `owned`: the misuses that must not compile, and one that shares its objects with ocl.
 
-use crate::{compile_fail::compare, program};
-use clbind_testkit::{assert_mentions, cargo, installed, need, run};
+use crate::compile_fail::compare;
+use clbind_testkit::{assert_mentions, cargo, clbind_dependency, installed, need, package, run};
 use std::fs;
 
 /// `statements` has a `?` in the place of the part that is right or wrong.
@@ -137,9 +137,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 #[test]
 fn objects_cross_to_ocl_and_back() {
     let libraries = need!(installed("lib"));
-    let project = program("beside_ocl", &["owned"], BESIDE_OCL);
-    let manifest = project.path().join("Cargo.toml");
-    fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + "ocl = \"=0.19.7\"\n").unwrap();
+    let dependencies = clbind_dependency(&["owned"]) + "ocl = \"=0.19.7\"";
+    let project = package("beside_ocl", &dependencies, &[("src/main.rs", BESIDE_OCL)]);
     let log = project.path().join("calls.log");
     let mut command = cargo(project.path());
     command

@@ -2,8 +2,8 @@
 
 use crate::rig::{self, Driver};
 use clbind_testkit::{
-    Ran, assert_mentions, built, cargo, installed, manifest, need, pinned_registry, report_skip,
-    root, run, system, write_files,
+    Ran, assert_mentions, built, cargo, first_code_block, installed, need, pinned_registry,
+    program, report_skip, root, run, system, write_files,
 };
 use std::process::Command;
 
@@ -83,14 +83,8 @@ fn ctypes_bindings() {
 #[test]
 fn the_readmes_program() {
     need!(has_pocl());
-    let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
-    let program = readme.split("```rust,no_run").nth(1).unwrap().split("```").next().unwrap();
-    let generated = root().join("generated");
-    let dependency =
-        format!("clbind = {{ path = {generated:?}, features = ['core_api', 'loader'] }}");
-    let folder = tempfile::tempdir().unwrap();
-    let manifest = manifest("readme", &dependency);
-    write_files(folder.path(), &[("Cargo.toml", &manifest), ("src/main.rs", program)]);
+    let main = first_code_block("README.md", "rust,no_run");
+    let folder = program("readme", &["core_api", "loader"], &main);
     assert_mentions(&run(cargo(folder.path()).arg("run")).succeeded().stdout, &["Found "]);
 }
 

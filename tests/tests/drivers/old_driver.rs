@@ -2,7 +2,9 @@
 
 use crate::rig::*;
 use clbind::{Error, Library, core_api::Functions};
-use clbind_testkit::{CHILD, Need, c_library, child, installed, need, pinned_registry, run};
+use clbind_testkit::{
+    CHILD, Need, c_library, child, commands_up_to, installed, need, pinned_registry, run,
+};
 use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt};
 
 /// The library and the objects with which a test calls the OpenCL 1.1 driver.
@@ -115,17 +117,6 @@ fn an_extensions_table_is_filled_by_the_lookup_of_that_version() {
     assert_eq!(signals, [None]);
 }
 
-/// The commands of the core versions up to `version`, from the text of cl.xml.
-fn commands_up_to(version: &str) -> BTreeSet<String> {
-    let xml = fs::read_to_string(pinned_registry().unwrap()).unwrap();
-    let value = |text: &str| text.split('"').next().unwrap().to_owned();
-    let features =
-        xml.split("<feature ").skip(1).map(|rest| rest.split("</feature>").next().unwrap());
-    let wanted =
-        features.filter(|feature| *value(feature.split("number=\"").nth(1).unwrap()) <= *version);
-    wanted.flat_map(|feature| feature.split("<command name=\"").skip(1).map(value)).collect()
-}
-
 #[test]
 fn a_table_has_exactly_the_commands_of_the_reported_version() {
     need!(pinned_registry());
@@ -147,11 +138,11 @@ fn a_table_has_exactly_the_commands_of_the_reported_version() {
             ["OLD_PLATFORM", "OLD_DEVICE"].map(|name| env::var(name).unwrap()[7..10].to_owned());
         assert_eq!(
             present(Functions::for_platform(&old.library, old.platform)),
-            commands_up_to(&platform)
+            commands_up_to(&platform).unwrap()
         );
         assert_eq!(
             present(Functions::for_device(&old.library, old.device)),
-            commands_up_to(&platform.min(device))
+            commands_up_to(&platform.min(device)).unwrap()
         );
     }));
     assert_eq!(signals, [None; 7]);

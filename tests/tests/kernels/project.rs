@@ -2,7 +2,7 @@
 
 use clbind::owned::Device;
 use clbind_testkit::{
-    INSTALL, Need, Ran, built, cargo, installed, manifest, root, run, write_files,
+    INSTALL, Need, Ran, built, cargo, clbind_dependency, installed, package, run, write_files,
 };
 use std::{fs, path::PathBuf, process::Command};
 use tempfile::TempDir;
@@ -24,14 +24,9 @@ pub fn devices() -> Need<usize> {
 impl Project {
     /// `name` is that of its program, which stays in target/scratch/debug.
     pub fn new(name: &str) -> Need<Self> {
-        let project =
-            Self { folder: tempfile::tempdir().unwrap(), libclang: installed("clang/lib")? };
-        let generated = root().join("generated");
-        let clbind = format!("clbind = {{ path = {generated:?}, features = {FEATURES:?} }}");
-        project.write("Cargo.toml", &manifest(name, &clbind));
-        project.write("src/each.rs", include_str!("programs/each.rs"));
-        fs::copy(root().join("Cargo.lock"), project.path("Cargo.lock")).unwrap();
-        Ok(project)
+        let libclang = installed("clang/lib")?;
+        let files = [("src/each.rs", include_str!("programs/each.rs"))];
+        Ok(Self { folder: package(name, &clbind_dependency(&FEATURES), &files), libclang })
     }
 
     pub fn write(&self, path: &str, text: &str) {

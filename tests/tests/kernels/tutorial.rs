@@ -2,20 +2,10 @@
 
 use crate::project::{Project, devices};
 use clbind_testkit::{
-    assert_mentions, built, cargo, edited, installed, need, root, run, write_files,
+    CodeBlock, assert_mentions, built, cargo, code_blocks, edited, first_code_block, installed,
+    need, root, run, write_files,
 };
 use std::{fs, process::Command};
-
-/// Each block of code in a page: the last text in backticks before it, its language and its lines.
-fn blocks(page: &str) -> Vec<[String; 3]> {
-    let text = fs::read_to_string(root().join(page)).unwrap();
-    let parts = Vec::from_iter(text.split("```"));
-    let block = |pair: &[&str]| {
-        let (language, code) = pair[1].split_once('\n').unwrap();
-        [pair[0].rsplit('`').nth(1).unwrap_or_default(), language, code].map(str::to_owned)
-    };
-    parts.chunks_exact(2).map(block).collect()
-}
 
 /// The script goes into the tutorial's package, since another package would compile the generator again.
 #[test]
@@ -29,7 +19,7 @@ fn the_tutorials_steps_and_the_manuals_build_script_work() {
     let cargo = |folder: &_, line: &str| {
         run(cargo(folder).env("LIBCLANG_PATH", &libclang).args(line.split(' ')))
     };
-    for [file, language, code] in blocks("docs/tutorial.md") {
+    for CodeBlock { file, language, code } in code_blocks("docs/tutorial.md") {
         match &*language {
             "sh" => code.lines().for_each(|line| match line.split_once(' ').unwrap() {
                 ("cd", inner) => folder.push(inner),
@@ -61,10 +51,10 @@ fn the_tutorials_steps_and_the_manuals_build_script_work() {
     }
 
     // The manual's script takes files, folders and macros.
-    let script = blocks("docs/kernels.md").into_iter().find(|[_, language, _]| language == "rust");
+    let script = first_code_block("docs/kernels.md", "rust");
     let main = "include!(concat!(env!(\"OUT_DIR\"), \"/blur.rs\")); fn main() { print!(\"{}\", size_of::<window>()) }";
     let files = [
-        ("build.rs", &*script.unwrap()[2]),
+        ("build.rs", &*script),
         ("headers/pixel.h", "typedef uchar pixel;"),
         ("kernels/common.cl", "#include <pixel.h>"),
         ("kernels/blur.cl", "typedef struct { pixel row[RADIUS]; } window;"),
@@ -77,10 +67,8 @@ fn the_tutorials_steps_and_the_manuals_build_script_work() {
 #[test]
 fn the_readmes_application_runs() {
     let (project, _) = (need!(Project::new("kernel_readme")), need!(devices()));
-    let all = blocks("README.md");
-    let code = |wanted: &str| &all.iter().find(|[_, language, _]| language == wanted).unwrap()[2];
-    project.generate("saxpy", code("c"), &[]).succeeded();
-    let ran = project.cargo("run", code("rust,ignore")).succeeded();
+    project.generate("saxpy", &first_code_block("README.md", "c"), &[]).succeeded();
+    let ran = project.cargo("run", &first_code_block("README.md", "rust,ignore")).succeeded();
     assert_eq!(ran.stdout, "[12.0, 24.0, 36.0]\n");
 }
 

@@ -2,8 +2,10 @@
 
 use crate::built::*;
 use clbind::{Library, core_api, sys::*};
-use clbind_testkit::{assert_mentions, cargo, manifest, need, root, run, write_files};
-use std::{env, fs, process::Command};
+use clbind_testkit::{
+    assert_mentions, cargo, clbind_dependency, first_code_block, need, package, run,
+};
+use std::{env, process::Command};
 
 fn on_example(command: &mut Command) -> &mut Command {
     command.env("OCL_ICD_VENDORS", library(DRIVER))
@@ -49,15 +51,9 @@ fn what_the_example_leaves_out_is_an_error() {
 #[test]
 fn the_manuals_layer_builds_and_loads() {
     need!(platforms());
-    let page = fs::read_to_string(root().join("docs/layers.md")).unwrap();
-    let source = page.split("```rust").nth(1).unwrap().split("```").next().unwrap();
-    let dependency = format!(
-        "clbind = {{ path = {:?}, features = ['layer'] }}\n[lib]\ncrate-type = ['cdylib']",
-        root().join("generated")
-    );
-    let folder = tempfile::tempdir().unwrap();
-    let manifest = manifest("counting", &dependency);
-    write_files(folder.path(), &[("Cargo.toml", &manifest), ("src/lib.rs", source)]);
+    let source = first_code_block("docs/layers.md", "rust");
+    let dependencies = clbind_dependency(&["layer"]) + "[lib]\ncrate-type = ['cdylib']";
+    let folder = package("counting", &dependencies, &[("src/lib.rs", &source)]);
     run(cargo(folder.path()).arg("build")).succeeded();
     let layer = clbind_testkit::scratch_target().join("debug/libcounting.so");
     let (ran, log) = logged(&mut Command::new(library("examples/usm")), &[&library(TRACE), &layer]);

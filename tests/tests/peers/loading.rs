@@ -4,8 +4,9 @@ use crate::{
     one_line::{SQUARES, STATIC},
     published::{Project, Side, dependency, executables, program, source, with_drivers},
 };
-use clbind_testkit::{assert_mentions, installed, need, root, run};
+use clbind_testkit::{assert_mentions, commands_up_to, installed, need, root, run};
 use std::{
+    collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
     process::Command,
@@ -79,14 +80,11 @@ const NEWER_CALL: &str = "fn main() { unsafe {
     print!(\"{queue:?} {status}\");
 } }";
 
-/// The names come from the registry's own file. Its one platform claims a newer version than the library has.
-fn library_of_1_2(folder: &Path, registry: &str) {
-    let features = &registry[registry.find("<feature ").unwrap()..];
-    let old = &features[..features.find("name=\"CL_VERSION_2_0\" number").unwrap()];
-    let names = old.split("<command name=\"").skip(1).map(|rest| rest.split('"').next().unwrap());
+/// A library that exports `names`. Its one platform claims OpenCL 3.0.
+fn library_with(folder: &Path, names: BTreeSet<String>) {
     let mut source = String::from("#include <string.h>\n#include <stddef.h>\n");
     for name in names {
-        source += &match name {
+        source += &match &*name {
             "clGetPlatformIDs" => "int clGetPlatformIDs(int room, void **all, int *count) {
                 static int one; if (all) *all = &one; if (count) *count = 1; return 0; }\n"
                 .to_owned(),
@@ -104,8 +102,7 @@ fn library_of_1_2(folder: &Path, registry: &str) {
 #[test]
 fn a_library_of_opencl_1_2_links_and_a_newer_call_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
-    let xml = fs::read_to_string(need!(clbind_testkit::pinned_registry())).unwrap();
-    library_of_1_2(folder.path(), &xml);
+    library_with(folder.path(), need!(commands_up_to("1.2")));
     for (sys, own, features) in [
         ("opencl-sys", "opencl_sys", &STATIC[..]),
         ("opencl-sys@0.2", "opencl_sys", &STATIC[1..]),
