@@ -1,10 +1,11 @@
 //! What tests put in the place of a driver: one that follows a script, one that takes each freedom of the
-//! specification, and one that passes calls on to a real driver and notes them. Also readers of what the tools write.
+//! specification, and one that passes calls on to a real driver and notes them. Also the way to the real drivers, and
+//! readers of what the tools write.
 
 pub mod audit;
 pub mod callers;
 pub mod double;
-pub mod exit;
+pub mod drivers;
 pub mod findings;
 pub mod observed;
 pub mod probe;

@@ -1,9 +1,11 @@
 //! What all the tests share: where their tools are, and how they say that one is missing.
 
+mod layers;
 mod packages;
 mod stand_ins;
 mod texts;
 
+pub use layers::{pretender, run_traced, semaphore_layer, tracer, under};
 pub use packages::{cargo, clbind_dependency, manifest, package, program, scratch_target};
 pub use stand_ins::{checked_in, declarations, loading_stand_in, stand_in};
 pub use texts::{CodeBlock, code_blocks, commands_up_to, first_code_block, generated_sources};
@@ -16,7 +18,7 @@ use std::{
     io::{self, Write},
     path::{Path, PathBuf},
     process::{Command, Output},
-    sync::{Once, OnceLock},
+    sync::Once,
 };
 
 /// Something that a test needs, or how to get it.
@@ -79,17 +81,6 @@ pub fn c_library(source: &str, library: &Path) -> Need<Command> {
     compiler.arg("-I").arg(installed("pocl/include")?);
     compiler.arg("-o").arg(library).arg(root().join(source));
     Ok(compiler)
-}
-
-/// The layer of pretend.c, which makes a driver look like another. Each test program builds it once.
-pub fn pretender() -> Need<PathBuf> {
-    static BUILT: OnceLock<Need<PathBuf>> = OnceLock::new();
-    let build = || {
-        let library = env::current_exe().unwrap().with_extension("pretend.so");
-        run(&mut c_library("tests/tests/tools/pretend.c", &library)?).succeeded();
-        Ok(library)
-    };
-    BUILT.get_or_init(build).clone()
 }
 
 /// Makes `command` use Mesa's rusticl and no other driver. It comes from Debian, so on another system, in CI too, its
@@ -209,6 +200,11 @@ pub fn built(path: &str) -> PathBuf {
 
 /// In a test's own program, it says that the test is to do its work and not to start another.
 pub const CHILD: &str = "CLBIND_CHILD";
+
+/// Whether this process was started by [`child`].
+pub fn is_child() -> bool {
+    env::var_os(CHILD).is_some()
+}
 
 /// This test again, in a process of its own.
 pub fn child() -> Command {

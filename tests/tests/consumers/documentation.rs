@@ -1,7 +1,8 @@
 //! The rendered documentation.
 
 use clbind_testkit::{
-    assert_mentions, built, cargo, generated_sources, installed, need, program, root, run, snapshot,
+    assert_mentions, cargo, generated_sources, installed, need, program, root, run,
+    semaphore_layer, snapshot, under,
 };
 
 #[test]
@@ -89,9 +90,7 @@ fn the_examples_of_the_reference_run() {
     let main = format!("{modules} fn main() {{ {mains} {{ {CALLS} }} }}");
     let project = program("reference", &["owned"], &main);
     let mut command = cargo(project.path());
-    command
-        .env("OCL_ICD_VENDORS", vendors)
-        .env("OPENCL_LAYERS", built("libclbind_semaphore_layer.so"));
+    under(&mut command, &[&semaphore_layer()]).env("OCL_ICD_VENDORS", vendors);
     assert_mentions(&run(command.arg("run")).succeeded().stdout, &[" MiB\n"]);
 }
 

@@ -1,8 +1,9 @@
 //! Programs on `owned`: the misuses that must not compile, and one that shares its objects with ocl.
 
 use crate::compile_fail::compare;
-use clbind_testkit::{assert_mentions, cargo, clbind_dependency, installed, need, package, run};
-use std::fs;
+use clbind_testkit::{
+    assert_mentions, cargo, clbind_dependency, installed, need, package, run_traced, tracer,
+};
 
 /// `statements` has a `?` in the place of the part that is right or wrong.
 fn only_the_first_compiles(statements: &str, [right, wrong]: [&str; 2], message: &[&str]) {
@@ -139,12 +140,8 @@ fn objects_cross_to_ocl_and_back() {
     let libraries = need!(installed("lib"));
     let dependencies = clbind_dependency(&["owned"]) + "ocl = \"=0.19.7\"";
     let project = package("beside_ocl", &dependencies, &[("src/main.rs", BESIDE_OCL)]);
-    let log = project.path().join("calls.log");
     let mut command = cargo(project.path());
-    command
-        .env("OPENCL_LAYERS", clbind_testkit::built("libclbind_trace.so"))
-        .env("CLBIND_TRACE", &log);
-    let printed = run(command.arg("run").env("LIBRARY_PATH", libraries)).succeeded().stdout;
-    assert_mentions(&printed, &["[1, 1, 1]\n[14, 15, 16]\n"]);
-    assert_mentions(&fs::read_to_string(log).unwrap(), &["Objects never released: 0\n"]);
+    let (ran, log) = run_traced(command.arg("run").env("LIBRARY_PATH", libraries), &[&tracer()]);
+    assert_mentions(&ran.succeeded().stdout, &["[1, 1, 1]\n[14, 15, 16]\n"]);
+    assert_mentions(&log, &["Objects never released: 0\n"]);
 }

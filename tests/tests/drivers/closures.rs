@@ -1,8 +1,8 @@
 //! Each closure is called as often as its form says, and dropped exactly once.
 
 use crate::rig::*;
-use clbind_testkit::{CHILD, Ran, assert_mentions, child, need, run, system};
-use clbind_tests::probe::probe;
+use clbind_testkit::{Ran, assert_mentions, child, is_child, need, run, system};
+use clbind_tests::{drivers::platforms, probe::probe};
 use std::{env, process::Command, sync::mpsc};
 
 pub unsafe fn closures_of_events_and_objects(cl: &Rig) -> Outcome {
@@ -166,7 +166,7 @@ fn again(mut command: Command, filter: &[&str]) -> Ran {
 #[test]
 fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
     need!(platforms());
-    if env::var_os(CHILD).is_some() {
+    if is_child() {
         _ = std::panic::catch_unwind(|| {
             on_platform(0, |cl| unsafe {
                 let (buffer, (_held, counts)) = (cl.buffer(&[0])?, probe());

@@ -3,7 +3,7 @@
 use crate::rig::{self, Driver};
 use clbind_testkit::{
     Ran, assert_mentions, built, cargo, first_code_block, installed, need, pinned_registry,
-    program, report_skip, root, run, system, write_files,
+    program, report_skip, root, run, run_traced, system, tracer, write_files,
 };
 use std::process::Command;
 
@@ -61,10 +61,9 @@ fn ctypes_bindings() {
     // `-S` leaves it the standard library and nothing else.
     let mut example = Command::new(python);
     example.current_dir(&folder).arg("-S").arg(root().join("tests/examples/ctypes_bindings.py"));
-    let log = folder.path().join("calls.log");
-    example.env("OPENCL_LAYERS", built("libclbind_trace.so")).env("CLBIND_TRACE", &log);
+    let (ran, log) = run_traced(example.arg("opencl.json"), &[&tracer()]);
     assert_mentions(
-        &run(example.arg("opencl.json")).succeeded().stdout,
+        &ran.succeeded().stdout,
         &[
             "type: ['CL_DEVICE_TYPE_CPU']\navailable: True\ndimensions: 3\n",
             " cl_khr_fp64 ",
@@ -72,7 +71,6 @@ fn ctypes_bindings() {
             "refused: clCreateKernel CL_INVALID_KERNEL_NAME\n",
         ],
     );
-    let log = std::fs::read_to_string(log).unwrap();
     assert_mentions(
         &log,
         &[" clReleaseEvent(", " clReleaseKernel(", "Objects never released: 0\n"],

@@ -3,7 +3,7 @@
 use crate::rig::*;
 use clbind::{Error, Library, core_api::Functions};
 use clbind_testkit::{
-    CHILD, Need, c_library, child, commands_up_to, installed, need, pinned_registry, run,
+    Need, c_library, child, commands_up_to, installed, is_child, need, pinned_registry, run,
 };
 use std::{collections::BTreeSet, env, fs, os::unix::process::ExitStatusExt};
 
@@ -18,7 +18,7 @@ struct Old {
 /// The loader reads its list of drivers once, so `body` runs in a process of its own for each pair of
 /// a platform's and a device's version. Returns the signal that ended each, if one did.
 fn on_old_driver(versions: &[[&str; 2]], body: unsafe fn(Old)) -> Need<Vec<Option<i32>>> {
-    if env::var_os(CHILD).is_some() {
+    if is_child() {
         let library = Library::open().unwrap();
         let cl = Functions::new(&library);
         let [platform] = cl.get_platform_ids().unwrap()[..] else { panic!("not one platform") };

@@ -2,9 +2,9 @@
 
 use crate::{coverage::expected_on, rig::*, run_all};
 use clbind::{Library, core_api};
-use clbind_testkit::{CHILD, child, need, run};
-use clbind_tests::{audit::Audit, spy};
-use std::{collections::BTreeSet, env, sync::Arc};
+use clbind_testkit::{child, is_child, need, run};
+use clbind_tests::{audit::Audit, drivers, spy};
+use std::{collections::BTreeSet, sync::Arc};
 
 /// PoCL counts references of its own in these, which the specification neither demands nor forbids: an allocation
 /// holds its context, and setting a user event's status adds a reference to it.
@@ -21,11 +21,10 @@ const POCLS_OWN: [&str; 8] = [
 
 /// An audit sees all threads, so it needs a process without other tests. Returns whether this is that process.
 fn is_alone() -> bool {
-    let is_child = env::var_os(CHILD).is_some();
-    if !is_child {
+    if !is_child() {
         run(&mut child()).succeeded();
     }
-    is_child
+    is_child()
 }
 
 fn audited(body: impl FnOnce()) -> Arc<Audit> {
@@ -64,7 +63,8 @@ fn the_drivers_counts_agree_with_the_facts() {
 
 #[test]
 fn a_driver_that_counts_otherwise_is_noticed() {
-    let (real, _) = need!(platforms());
+    need!(drivers::platforms());
+    let real = need!(drivers::library());
     if !is_alone() {
         return;
     }

@@ -5,7 +5,7 @@ pub use std::{ffi::c_void, ptr::null_mut};
 
 use clbind::{Error, Extension, Library, core_api};
 use clbind_testkit::{INSTALL, Need};
-use clbind_tests::spy;
+use clbind_tests::{drivers::platforms, spy};
 use std::{
     ffi::CStr,
     ops::Deref,
@@ -72,13 +72,6 @@ impl Deref for Rig {
     }
 }
 
-pub fn platforms() -> Need<(Library, Vec<cl_platform_id>)> {
-    clbind_tests::exit::before_drivers_unload();
-    let library = Library::open().map_err(|_| format!("there is no OpenCL library; {INSTALL}"))?;
-    let platforms = core_api::Functions::new(&library).get_platform_ids();
-    Ok((library, platforms.map_err(|_| format!("there is no OpenCL driver; {INSTALL}"))?))
-}
-
 /// Runs a scenario on the platform at `position`. A failure is a panic.
 pub fn on_platform(position: usize, scenario: Scenario) -> Result<Driver, String> {
     // One scenario at a time, so that a driver's crash has one cause.
@@ -95,7 +88,7 @@ pub fn on_platform(position: usize, scenario: Scenario) -> Result<Driver, String
 /// Runs a scenario on each platform that can, and returns their drivers.
 pub fn on_each_platform(scenario: Scenario) -> Need<Vec<Driver>> {
     let (mut drivers, mut lack) = (Vec::new(), String::new());
-    for position in 0..platforms()?.1.len() {
+    for position in 0..platforms()?.len() {
         match on_platform(position, scenario) {
             Ok(driver) => drivers.push(driver),
             Err(what) => lack = what,
@@ -106,7 +99,7 @@ pub fn on_each_platform(scenario: Scenario) -> Need<Vec<Driver>> {
 
 /// The position of the platform of a pinned driver.
 pub fn position_of(driver: Driver) -> Need<usize> {
-    let found = (0..platforms()?.1.len()).find(|at| on_platform(*at, |_| Ok(())) == Ok(driver));
+    let found = (0..platforms()?.len()).find(|at| on_platform(*at, |_| Ok(())) == Ok(driver));
     found.ok_or(format!("the pinned {driver:?} is not there; {INSTALL}"))
 }
 

@@ -1,7 +1,8 @@
 //! Random trees of headers. A module's kernel must give the value that a driver gets from the files.
 
-use crate::project::{Project, devices};
+use crate::project::Project;
 use clbind_testkit::need;
+use clbind_tests::drivers::devices;
 use fastrand::Rng;
 use std::env;
 

@@ -1,9 +1,9 @@
 //! A package with typed kernels.
 
-use clbind::owned::Device;
 use clbind_testkit::{
-    INSTALL, Need, Ran, built, cargo, clbind_dependency, installed, package, run, write_files,
+    Need, Ran, built, cargo, clbind_dependency, installed, package, run, write_files,
 };
+use clbind_tests::drivers::devices;
 use std::{fs, path::PathBuf, process::Command};
 use tempfile::TempDir;
 
@@ -13,12 +13,6 @@ const FEATURES: [&str; 4] = ["cache", "half", "khr_command_buffer", "intel_unifi
 pub struct Project {
     folder: TempDir,
     libclang: PathBuf,
-}
-
-pub fn devices() -> Need<usize> {
-    Some(Device::list().unwrap().len())
-        .filter(|count| *count > 0)
-        .ok_or_else(|| format!("there is no OpenCL driver; {INSTALL}"))
 }
 
 impl Project {
@@ -64,7 +58,7 @@ impl Project {
 
     /// Runs a program that uses `each::device`, and returns what it printed.
     pub fn on_each_device(&self, main: &str) -> Need<String> {
-        let (devices, printed) = (devices()?, self.cargo("run", main).succeeded().stdout);
+        let (devices, printed) = (devices()?.len(), self.cargo("run", main).succeeded().stdout);
         assert_eq!(printed.matches("passed on ").count(), devices, "{printed}");
         Ok(printed)
     }

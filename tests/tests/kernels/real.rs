@@ -1,7 +1,8 @@
 //! The kernels of pyFAI and silx, against what the drivers say of them.
 
-use crate::project::{Project, devices};
+use crate::project::Project;
 use clbind_testkit::{assert_mentions, installed, need};
+use clbind_tests::drivers::devices;
 use quote::ToTokens;
 use std::{
     collections::BTreeMap,
@@ -159,6 +160,6 @@ fn their_signatures_are_those_that_the_drivers_tell() {
         assert_eq!(ours, Vec::from_iter(parameters.map(|parameter| plain(&parameter))), "{name}");
     }
     println!("{} kernels in {} of {} files", generated.len(), modules.lines().count(), files.len());
-    assert_eq!(kernels.len(), generated.len() * need!(devices()));
+    assert_eq!(kernels.len(), generated.len() * need!(devices()).len());
     assert!(generated.len() >= 150, "{}", generated.len());
 }

@@ -1,10 +1,11 @@
 //! The manual's programs and the example, as they stand.
 
-use crate::project::{Project, devices};
+use crate::project::Project;
 use clbind_testkit::{
     CodeBlock, assert_mentions, built, cargo, code_blocks, edited, first_code_block, installed,
     need, root, run, write_files,
 };
+use clbind_tests::drivers::devices;
 use std::{fs, process::Command};
 
 /// The script goes into the tutorial's package, since another package would compile the generator again.
@@ -80,6 +81,7 @@ fn the_matrix_product_is_up_to_date_short_and_right() {
     run(check.args(["kernels", "product.cl", "--out", "product.rs", "--check"])).succeeded();
     let main = fs::read_to_string(folder.join("main.rs")).unwrap();
     assert!(main.lines().count() <= 50 && main.matches("unsafe").count() == 1);
+    let devices = need!(devices());
     let printed = run(&mut Command::new(built("examples/matrix_product"))).succeeded().stdout;
-    assert_eq!(printed.matches("4096 products are right").count(), need!(devices()), "{printed}");
+    assert_eq!(printed.matches("4096 products are right").count(), devices.len(), "{printed}");
 }

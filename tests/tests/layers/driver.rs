@@ -1,14 +1,15 @@
 //! The example driver and the manual's layer, through the real ICD loader.
 
-use crate::built::*;
+use crate::programs::*;
 use clbind::{Library, core_api, sys::*};
 use clbind_testkit::{
-    assert_mentions, cargo, clbind_dependency, first_code_block, need, package, run,
+    assert_mentions, built, cargo, child, clbind_dependency, first_code_block, is_child, need,
+    package, run, tracer,
 };
-use std::{env, process::Command};
+use std::process::Command;
 
 fn on_example(command: &mut Command) -> &mut Command {
-    command.env("OCL_ICD_VENDORS", library(DRIVER))
+    command.env("OCL_ICD_VENDORS", built(DRIVER))
 }
 
 #[test]
@@ -29,7 +30,7 @@ fn clinfo_lists_the_example() {
 
 #[test]
 fn what_the_example_leaves_out_is_an_error() {
-    if env::var_os(CHILD).is_none() {
+    if !is_child() {
         need!(platforms());
         return assert_mentions(&run(on_example(&mut child())).succeeded().stdout, &["1 passed"]);
     }
@@ -56,7 +57,7 @@ fn the_manuals_layer_builds_and_loads() {
     let folder = package("counting", &dependencies, &[("src/lib.rs", &source)]);
     run(cargo(folder.path()).arg("build")).succeeded();
     let layer = clbind_testkit::scratch_target().join("debug/libcounting.so");
-    let (ran, log) = logged(&mut Command::new(library("examples/usm")), &[&library(TRACE), &layer]);
+    let (ran, log) = logged(&mut Command::new(built("examples/usm")), &[&tracer(), &layer]);
     let calls = log.matches("\nclFinish(").count();
     assert!(calls > 0, "{log}");
     assert_mentions(&ran.succeeded().stderr, &[&format!("clFinish was called {calls} times")]);

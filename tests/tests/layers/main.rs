@@ -2,12 +2,12 @@
 
 #![cfg(target_os = "linux")]
 
-mod built;
 mod doubles;
 mod driver;
 mod loaders;
 mod loading;
 mod observer;
+mod programs;
 mod semaphores;
 mod trace;
 mod trace_hazards;

@@ -1,9 +1,13 @@
 //! `clbind-trace`, on programs in C and in Rust.
 
-use crate::built::*;
-use clbind::{Library, core_api, sys::*};
-use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
-use std::{collections::BTreeSet, env, fs, io, path::Path, process::Command};
+use crate::programs::*;
+use clbind::{core_api, sys::*};
+use clbind_testkit::{
+    Need, assert_mentions, built, child, installed, is_child, need, root, run, run_traced, system,
+    tracer, under,
+};
+use clbind_tests::{drivers, statuses};
+use std::{collections::BTreeSet, fs, io, path::Path, process::Command};
 use tempfile::TempDir;
 
 /// What traced.c prints, with a tracer or without.
@@ -35,7 +39,7 @@ pub fn steady(line: &str) -> String {
 fn each_call_of_a_c_program_has_its_lines() {
     let (mut program, _folder) = need!(traced_program());
     assert_eq!(run(&mut program).succeeded().stdout, PRINTED);
-    let (ran, log) = logged_whole(&mut program, &[&library(TRACE)]);
+    let (ran, log) = run_traced(&mut program, &[&tracer()]);
     assert_eq!(ran.succeeded().stdout, PRINTED);
     let thread = |line: &str| line.split([' ', '.']).nth(3).unwrap().to_owned();
     let starting =
@@ -80,14 +84,13 @@ fn each_call_of_a_c_program_has_its_lines() {
 /// On Intel's runtime, since PoCL hangs in such a call.
 #[test]
 fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
-    if env::var_os(CHILD).is_none() {
+    if !is_child() {
         let vendors = need!(installed("intel/etc/OpenCL/vendors"));
-        let (ran, log) = logged(child().env("OCL_ICD_VENDORS", vendors), &[&library(TRACE)]);
+        let (ran, log) = logged(child().env("OCL_ICD_VENDORS", vendors), &[&tracer()]);
         ran.succeeded();
         return assert_mentions(&log, &["event_wait_list=[event#1], event=event#2"]);
     }
-    clbind_tests::exit::before_drivers_unload();
-    let cl = core_api::Functions::new(&Library::open().unwrap());
+    let cl = core_api::Functions::new(&drivers::library().unwrap());
     unsafe {
         let context = cl
             .create_context_from_type(&[], CL_DEVICE_TYPE_CPU, None, std::ptr::null_mut())
@@ -105,7 +108,7 @@ fn an_event_that_its_own_call_overwrites_is_shown_as_it_was() {
 #[test]
 fn an_unwritable_log_gives_one_message() {
     let (mut program, folder) = need!(traced_program());
-    under(&mut program, &[&library(TRACE)]);
+    under(&mut program, &[&tracer()]);
     for path in [&folder.path().join("no/log"), folder.path(), "/dev/full".as_ref()] {
         let ran = run(program.env("CLBIND_TRACE", path)).succeeded();
         assert_eq!((&*ran.stdout, ran.stderr.matches("clbind-trace").count()), (PRINTED, 1));
@@ -115,8 +118,7 @@ fn an_unwritable_log_gives_one_message() {
     assert_mentions(&ran.stderr, &["clFinish(", "Objects never released"]);
     // A write to a pipe without a reader would end a C program with a signal.
     let mut clinfo = need!(clinfo());
-    let ran =
-        run(under(&mut clinfo, &[&library(TRACE)]).arg("--list").stderr(io::pipe().unwrap().1));
+    let ran = run(under(&mut clinfo, &[&tracer()]).arg("--list").stderr(io::pipe().unwrap().1));
     assert_mentions(&ran.succeeded().stdout, &["Device #0"]);
 }
 
@@ -133,7 +135,7 @@ fn clinfo_prints_the_same() {
         line.split_whitespace().any(|word| keys.contains(&word))
     };
     let plain = run(need!(clinfo()).arg("--raw"));
-    let (traced, log) = logged(need!(clinfo()).arg("--raw"), &[&library(TRACE)]);
+    let (traced, log) = logged(need!(clinfo()).arg("--raw"), &[&tracer()]);
     // clinfo reads past an array to decide on a blank line after the second platform.
     let [plain, traced] =
         [plain, traced].map(|ran| ran.succeeded().stdout.replace("\n\n\n", "\n\n"));
@@ -155,7 +157,7 @@ fn clinfo_prints_the_same() {
 
 /// What valgrind reports of `layer` in a run of clinfo. The driver has errors of its own, under a frame of the
 /// layer or not. One of the layer's has no frame of the driver above that.
-fn errors_of(layer: &str, variables: &[(&str, &str)]) -> Need<(Vec<String>, String)> {
+fn errors_of(layer: &Path, variables: &[(&str, &str)]) -> Need<(Vec<String>, String)> {
     let mut valgrind = on_pocl(Command::new(system("valgrind")?))?;
     valgrind.args([
         "--leak-check=full",
@@ -165,28 +167,28 @@ fn errors_of(layer: &str, variables: &[(&str, &str)]) -> Need<(Vec<String>, Stri
         "--xml-fd=2",
     ]);
     valgrind.arg(installed("pocl/bin/clinfo")?).envs(variables.iter().copied());
-    let (layer, tools) = (library(layer), installed("")?);
-    let (ran, log) = logged(&mut valgrind, &[&layer]);
+    let tools = installed("")?;
+    let (ran, log) = logged(&mut valgrind, &[layer]);
     let reports = ran.succeeded().stderr;
     assert_mentions(&reports, &["</valgrindoutput>"]);
     let is_ours = |report: &&str| {
         let objects = report.split("<obj>").skip(1).filter_map(|rest| rest.split_once("</obj>"));
         let mut files = objects.map(|(file, _)| Path::new(file));
-        files.find(|file| *file == layer || file.starts_with(&tools)) == Some(&layer)
+        files.find(|file| *file == layer || file.starts_with(&tools)) == Some(layer)
     };
     Ok((reports.split("<error>").skip(1).filter(is_ours).map(str::to_owned).collect(), log))
 }
 
 #[test]
 fn valgrind_finds_nothing_in_the_layer() {
-    let (errors, log) = need!(errors_of(TRACE, &[]));
+    let (errors, log) = need!(errors_of(&tracer(), &[]));
     assert!(log.matches("\nclGetDeviceInfo(").count() > 100);
     assert_eq!(errors, [""; 0]);
 }
 
 #[test]
 fn valgrind_finds_a_leak_that_is_planted_in_a_layer() {
-    let (errors, _) = need!(errors_of(PROBING, &[("PLANT_A_LEAK", "1")]));
+    let (errors, _) = need!(errors_of(&built(PROBING), &[("PLANT_A_LEAK", "1")]));
     assert_mentions(&errors.concat(), &["Leak_DefinitelyLost", "get_platform_ids"]);
 }
 
@@ -197,9 +199,9 @@ fn the_driver_tests_pass_and_all_their_commands_are_logged() {
     cargo.current_dir(root()).args(["test", "--test", "drivers", "--"]);
     let skipped =
         ["examples::", "coverage::", "references::", "valgrind"].map(|name| ["--skip", name]);
-    let (ran, log) = logged(cargo.args(skipped.concat()), &[&library(TRACE)]);
+    let (ran, log) = logged(cargo.args(skipped.concat()), &[&tracer()]);
     ran.succeeded();
-    clbind_tests::statuses::assert_all_are_listed("", &log);
+    statuses::assert_all_are_listed("", &log);
     let succeeded =
         log.lines().filter(|line| !line.contains(" CL_INVALID_") && !line.starts_with('>'));
     let logged = BTreeSet::from_iter(succeeded.filter_map(|line| Some(line.split_once('(')?.0)));

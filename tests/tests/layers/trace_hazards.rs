@@ -1,7 +1,9 @@
 //! `clbind-trace` on the programs of hazards.c.
 
-use crate::{built::*, trace::steady};
-use clbind_testkit::{Need, Ran, assert_mentions, installed, need, run};
+use crate::{programs::*, trace::steady};
+use clbind_testkit::{
+    Need, Ran, assert_mentions, installed, need, run, run_traced, semaphore_layer, tracer, under,
+};
 use std::{
     fs,
     io::{self, Read},
@@ -15,12 +17,12 @@ fn program(driver: &str, case: &str) -> Need<(Command, TempDir)> {
     let (mut program, folder) = c_program("hazards.c")?;
     program.arg(case).current_dir(&folder).env_remove("CLBIND_TRACE");
     program.env("OCL_ICD_VENDORS", installed(&format!("{driver}/etc/OpenCL/vendors"))?);
-    under(&mut program, &[&library(TRACE)]);
+    under(&mut program, &[&tracer()]);
     Ok((program, folder))
 }
 
 fn traced(driver: &str, case: &str) -> Need<(Ran, String)> {
-    Ok(logged(&mut program(driver, case)?.0, &[&library(TRACE)]))
+    Ok(logged(&mut program(driver, case)?.0, &[&tracer()]))
 }
 
 /// The lines that start in this way, without what varies.
@@ -86,7 +88,7 @@ fn memory_that_is_not_freed_is_a_leak() {
 #[test]
 fn forked_children_exit_and_report_only_their_own_calls() {
     let (mut program, _folder) = need!(program("pocl", "forks"));
-    let (ran, log) = logged_whole(&mut program, &[&library(TRACE)]);
+    let (ran, log) = run_traced(&mut program, &[&tracer()]);
     let child = ran.succeeded().stdout;
     let of_child = log.lines().filter(|line| line.split([' ', '.']).nth(2) == Some(&child));
     let starts =
@@ -136,7 +138,7 @@ fn a_slow_reader_of_a_non_blocking_pipe_gets_every_line() {
 #[test]
 fn a_reply_that_is_a_property_list_is_shown_as_one() {
     let (mut program, _folder) = need!(program("pocl", "listed_replies"));
-    let (ran, log) = logged(&mut program, &[&library(SEMAPHORE), &library(TRACE)]);
+    let (ran, log) = logged(&mut program, &[&semaphore_layer(), &tracer()]);
     ran.succeeded();
     assert_mentions(
         &lines(&log, "clGet").concat(),

@@ -1,8 +1,9 @@
 //! The cache of built programs never gives another result than a build.
 
-use crate::rig::{Rig, also_on_rusticl, assert_fails_with, devices, on_each_device};
+use crate::rig::{Rig, also_on_rusticl, assert_fails_with, on_each_device};
 use clbind::owned::*;
 use clbind_testkit::{assert_mentions, child, need, run, write_files};
+use clbind_tests::drivers::devices;
 use std::{env, fs, path::Path, path::PathBuf, thread};
 use tempfile::tempdir;
 

@@ -1,13 +1,10 @@
 //! Listing and choosing devices, and what objects tell of each other.
 
-use crate::rig::{self, Rig, assert_fails_with, assert_refused, on_each_device};
+use crate::rig::{Rig, assert_fails_with, assert_refused, on_each_device};
 use clbind::owned::*;
-use clbind_testkit::{CHILD, assert_mentions, child, need, run};
-use std::{env, sync::Barrier, thread};
-
-fn is_child() -> bool {
-    env::var_os(CHILD).is_some()
-}
+use clbind_testkit::{assert_mentions, child, is_child, need, run};
+use clbind_tests::drivers;
+use std::{sync::Barrier, thread};
 
 /// How many extensions all platforms have together.
 fn extension_count() -> usize {
@@ -27,7 +24,7 @@ fn threads_that_list_first_each_get_all_devices() {
             thread::scope(|scope| [(); 6].map(|()| scope.spawn(list)).map(|it| it.join().unwrap()));
         return println!("{seen:?}");
     }
-    let all = (need!(rig::devices()).len(), extension_count());
+    let all = (need!(drivers::devices()).len(), extension_count());
     for _ in 0..3 {
         assert_mentions(&run(&mut child()).succeeded().stdout, &[&format!("{:?}", [all; 6])]);
     }
@@ -67,7 +64,7 @@ fn the_variable_chooses_a_device_by_name() {
     if is_child() {
         return println!("chosen: {:?}", Device::preferred().and_then(|device| device.title()));
     }
-    let devices = need!(rig::devices());
+    let devices = need!(drivers::devices());
     let chosen = |name: &str| run(child().env("CLBIND_DEVICE", name)).succeeded().stdout;
     let titles: Vec<String> = devices.iter().map(|device| device.title().unwrap()).collect();
     for (device, title) in devices.iter().zip(&titles) {
@@ -115,7 +112,7 @@ fn queries_give_owning_types() {
 
 #[test]
 fn a_context_of_a_sub_device_keeps_it() {
-    let mut devices = need!(rig::devices());
+    let mut devices = need!(drivers::devices());
     devices.retain(|device| device.info(info::DevicePartitionMaxSubDevices).unwrap() > 1);
     need!(devices.first().ok_or_else(|| "no device can be divided".to_owned()));
     for device in devices {
@@ -129,7 +126,7 @@ fn a_context_of_a_sub_device_keeps_it() {
 
 #[test]
 fn objects_of_another_context_or_platform_are_refused() {
-    let devices = need!(rig::devices());
+    let devices = need!(drivers::devices());
     let rig = Rig::new(&devices[0]);
     let source = "kernel void idle(global int *values) {}";
     let (own, mut kernel) = (rig.buffer(&[1]), rig.kernel(source));

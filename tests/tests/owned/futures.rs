@@ -4,7 +4,7 @@
 
 use crate::{
     executors::{Executor, block_on},
-    rig::{also_on_rusticl, on_each_device},
+    rig::{also_on_rusticl, on_each_device, open_soon},
 };
 use clbind::owned::*;
 use clbind_testkit::need;
@@ -16,7 +16,6 @@ use std::{
     },
     task::{self, Poll, Wake},
     thread,
-    time::Duration,
 };
 
 /// A waker that only counts how often it is woken.
@@ -69,10 +68,7 @@ fn a_task_may_call_the_driver_and_wait_again_on_any_executor() {
         let (buffer, gate) = (rig.buffer(&[1u32; 4]), rig.user_event());
         let filled = rig.queue.enqueue_fill_buffer(&buffer, &9, 0, 4, &[&gate]).unwrap();
         let queue = rig.queue.clone();
-        thread::spawn(|| {
-            thread::sleep(Duration::from_millis(50));
-            gate.complete().unwrap();
-        });
+        open_soon(gate);
         let read = executor.run(async move {
             filled.await.unwrap();
             block_on(queue.enqueue_fill_buffer(&buffer, &7, 0, 1, &[]).unwrap()).unwrap();

@@ -1,19 +1,11 @@
 //! While the host has a slice of a device's memory, nothing changes it.
 
-use crate::rig::{Rig, assert_refused, on_each_device, on_those_with};
+use crate::rig::{Rig, assert_refused, on_each_device, on_those_with, open_soon};
 use clbind::owned::*;
 use clbind_testkit::need;
 use std::{mem, panic, thread, time::Duration};
 
 const DOUBLE: &str = "kernel void twice(global uint *values) { values[get_global_id(0)] *= 2; }";
-
-/// Lets what waits for `gate` run, but only after the caller has had time to go wrong.
-fn open_soon(gate: UserEvent) -> thread::JoinHandle<()> {
-    thread::spawn(|| {
-        thread::sleep(Duration::from_millis(100));
-        gate.complete().unwrap();
-    })
-}
 
 #[test]
 fn commands_and_guards_exclude_each_other() {

@@ -2,10 +2,11 @@
 
 use crate::{
     images::counting,
-    rig::{Rig, assert_fails_with, assert_refused, devices, on_each_device},
+    rig::{Rig, assert_fails_with, assert_refused, on_each_device},
 };
 use clbind::{owned::*, sys};
 use clbind_testkit::{assert_mentions, need};
+use clbind_tests::drivers::devices;
 use std::{sync::mpsc, time::Duration};
 
 const EVERY_KIND: &str = "

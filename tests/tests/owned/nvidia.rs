@@ -6,28 +6,26 @@
 use crate::{
     executors::block_on,
     images::{RGBA, counting},
-    rig::{Rig, assert_refused},
+    rig::{Rig, assert_refused, open_soon},
 };
 use clbind::{owned::*, sys::*};
-use clbind_testkit::{CHILD, Need, built, child, installed, need, pretender, run};
-use std::{env, fs, thread, time::Duration};
+use clbind_testkit::{Need, child, installed, is_child, need, pretender, run_traced, tracer};
+use std::{thread, time::Duration};
 
 /// Runs `test` in a child, and returns the calls that this has made. In the child itself there are none.
 fn traced(test: impl Fn(Rig)) -> Need<Option<String>> {
-    if env::var_os(CHILD).is_some() {
+    if is_child() {
         test(Rig::new(&Device::preferred().unwrap()));
         return Ok(None);
     }
-    let log = tempfile::NamedTempFile::new().unwrap();
-    let layers = env::join_paths([pretender()?, built("libclbind_trace.so")]).unwrap();
-    run(child()
+    let mut child = child();
+    child
         .env("OCL_ICD_VENDORS", installed("vendors/pocl.icd")?)
-        .env("OPENCL_LAYERS", layers)
-        .env("CLBIND_TRACE", log.path())
         .env(format!("PRETEND_{CL_PLATFORM_NAME:x}"), "NVIDIA CUDA")
-        .env(format!("PRETEND_{CL_DEVICE_IMAGE2D_MAX_WIDTH:x}"), "64"))
-    .succeeded();
-    Ok(Some(fs::read_to_string(log).unwrap()))
+        .env(format!("PRETEND_{CL_DEVICE_IMAGE2D_MAX_WIDTH:x}"), "64");
+    let (ran, log) = run_traced(&mut child, &[&pretender()?, &tracer()]);
+    ran.succeeded();
+    Ok(Some(log))
 }
 
 #[test]
@@ -37,10 +35,7 @@ fn futures_and_dropped_transfers_need_no_callback() {
         let transfer = rig.queue.start_write(&buffer, 0, vec![7], &gate).unwrap();
         let written = transfer.event().clone();
         drop(transfer);
-        thread::spawn(|| {
-            thread::sleep(Duration::from_millis(50));
-            gate.complete().unwrap();
-        });
+        open_soon(gate);
         block_on(written).unwrap();
         assert_eq!(rig.read(&buffer), [7]);
     }));

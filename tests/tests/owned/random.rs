@@ -3,20 +3,20 @@
 //! The threads' turns differ from run to run, so a seed repeats each thread's choices but not their order.
 
 use crate::{
-    rig,
+    rig::Rig,
     sequence::{KINDS_OF_STEP, Manner, play},
 };
 use clbind::owned::*;
 use clbind_testkit::{
-    CHILD, Need, Ran, assert_mentions, built, child, installed, need, on_rusticl, run, system,
+    CHILD, Need, assert_mentions, child, installed, is_child, need, on_rusticl, run, run_traced,
+    semaphore_layer, system, tracer, under,
 };
-use std::{env, fs, ops::Range, path::Path, process::Command};
-
-const SEMAPHORES: &str = "libclbind_semaphore_layer.so";
+use clbind_tests::{drivers::devices, statuses};
+use std::{env, ops::Range, path::Path, process::Command};
 
 /// In the child, plays on the device that the parent has chosen.
 fn is_played(seeds: Range<u64>, steps: u64, manners: &[Manner]) -> bool {
-    if env::var_os(CHILD).is_none() {
+    if !is_child() {
         return false;
     }
     let (device, mut succeeded) = (Device::preferred().unwrap(), [0; KINDS_OF_STEP]);
@@ -31,27 +31,26 @@ fn is_played(seeds: Range<u64>, steps: u64, manners: &[Manner]) -> bool {
     true
 }
 
-/// Runs `command` for each device. Fresh memory of the C library's is filled with a byte that no step writes.
-fn on_each_device(command: impl Fn() -> Command, mut check: impl FnMut(Ran)) -> Need<()> {
+/// The name of each device's platform. A child chooses its device by that, since under valgrind a CPU has another name.
+fn platform_names() -> Need<Vec<String>> {
     installed("lib")?;
-    for device in rig::devices()? {
-        // Under valgrind a CPU has another name.
-        let platform = device.info(info::DevicePlatform).unwrap().name().unwrap();
-        check(run(command().env("CLBIND_DEVICE", platform).env("MALLOC_PERTURB_", "90")));
-    }
-    Ok(())
+    let name = |device: &Device| device.info(info::DevicePlatform).unwrap().name().unwrap();
+    Ok(devices()?.iter().map(name).collect())
 }
 
-fn under(mut command: Command, layers: &[&str]) -> Command {
-    command.env("OPENCL_LAYERS", env::join_paths(layers.iter().map(|name| built(name))).unwrap());
+/// Makes `command` play on `platform`. Fresh memory of the C library's is filled with a byte that no step writes.
+fn on(platform: &str, mut command: Command) -> Command {
+    command.env("CLBIND_DEVICE", platform).env("MALLOC_PERTURB_", "90");
     command
 }
 
 #[test]
 fn nothing_crashes_or_changes_under_a_guard() {
     if !is_played(0..8, 1000, &[Manner::Tidy, Manner::Careless]) {
-        let check = |ran: Ran| assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
-        need!(on_each_device(|| under(child(), &[SEMAPHORES]), check));
+        for platform in need!(platform_names()) {
+            let ran = run(under(&mut on(&platform, child()), &[&semaphore_layer()]));
+            assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
+        }
     }
 }
 
@@ -59,7 +58,9 @@ fn nothing_crashes_or_changes_under_a_guard() {
 #[test]
 fn nothing_crashes_when_all_steps_are_on_memory() {
     if !is_played(400..403, 4000, &[Manner::Crowded]) {
-        need!(on_each_device(child, |ran| drop(ran.succeeded())));
+        for platform in need!(platform_names()) {
+            run(&mut on(&platform, child())).succeeded();
+        }
     }
 }
 
@@ -87,9 +88,11 @@ fn references(context: &Context) -> usize {
 #[cfg(target_env = "gnu")]
 fn objects_and_memory_stay_flat_during_a_long_run() {
     const ROUNDS: usize = 12;
-    if env::var_os(CHILD).is_none() {
-        let show = |ran: Ran| print!("{}", ran.succeeded().stdout);
-        need!(on_each_device(|| under(child(), &[SEMAPHORES]), show));
+    if !is_child() {
+        for platform in need!(platform_names()) {
+            let ran = run(under(&mut on(&platform, child()), &[&semaphore_layer()]));
+            print!("{}", ran.succeeded().stdout);
+        }
         return drop(on_rusticl(&mut child()).map(|child| run(child).succeeded()));
     }
     let mut samples = Vec::with_capacity(ROUNDS);
@@ -109,27 +112,17 @@ fn objects_and_memory_stay_flat_during_a_long_run() {
 #[test]
 fn nothing_leaks() {
     if !is_played(100..104, 500, &[Manner::Tidy]) {
-        let log = tempfile::NamedTempFile::new().unwrap();
         const DRIVERS: [(&str, &str); 2] = [("Portable", "pocl"), ("Intel", "intel")];
-        let mut devices = need!(rig::devices()).into_iter();
-        let traced = || {
-            fs::write(&log, "").unwrap();
-            let mut command = under(child(), &[SEMAPHORES, "libclbind_trace.so"]);
-            command.env("CLBIND_TRACE", log.path());
-            command
-        };
-        need!(on_each_device(traced, |ran| {
+        for platform in need!(platform_names()) {
+            let (ran, log) =
+                run_traced(&mut on(&platform, child()), &[&semaphore_layer(), &tracer()]);
             assert_mentions(&ran.succeeded().stdout, &["never succeeded: []"]);
-            let ran_on =
-                devices.next().unwrap().info(info::DevicePlatform).unwrap().name().unwrap();
-            let log = fs::read_to_string(&log).unwrap();
             let summary =
                 log.rsplit_once("Objects never released: ").expect("the log has a summary").1;
             assert!(summary.starts_with("0\n"), "{summary}");
-            let known = DRIVERS.iter().find(|(platform, _)| ran_on.starts_with(platform));
-            let driver = known.map_or("other", |(_, name)| name);
-            clbind_tests::statuses::assert_all_are_listed(driver, &log);
-        }));
+            let known = DRIVERS.iter().find(|(start, _)| platform.starts_with(start));
+            statuses::assert_all_are_listed(known.map_or("other", |(_, name)| name), &log);
+        }
     }
 }
 
@@ -165,20 +158,18 @@ fn valgrind() -> Need<Command> {
 #[test]
 fn valgrind_finds_nothing_in_our_code() {
     if !is_played(200..202, 300, &[Manner::Tidy]) {
-        need!(valgrind());
-        let check = |ran: Ran| {
-            let ran = ran.succeeded();
+        for platform in need!(platform_names()) {
+            let ran = run(&mut on(&platform, need!(valgrind()))).succeeded();
             assert_mentions(&ran.stderr, &["</valgrindoutput>"]);
             assert_eq!(reports_on_us(&ran.stderr), [""; 0]);
-        };
-        need!(on_each_device(|| valgrind().unwrap(), check));
+        }
     }
 }
 
 #[test]
 fn valgrind_finds_a_planted_read_of_a_buffer_that_was_never_written() {
-    if env::var_os(CHILD).is_some() {
-        let rig = rig::Rig::new(&Device::preferred().unwrap());
+    if is_child() {
+        let rig = Rig::new(&Device::preferred().unwrap());
         let unwritten =
             unsafe { Buffer::<u8>::create(&rig.context, MemFlags::empty(), 64) }.unwrap();
         return println!("{}", rig.read(&unwritten).contains(&7));

@@ -2,9 +2,10 @@
 
 use clbind::owned::*;
 use clbind_testkit::{
-    CHILD, INSTALL, Need, assert_mentions, built, child, installed, on_rusticl, run,
+    Need, assert_mentions, child, installed, is_child, on_rusticl, run, semaphore_layer, under,
 };
-use std::env;
+use clbind_tests::drivers::devices;
+use std::{thread, time::Duration};
 
 /// A device with a context and a queue.
 #[derive(Clone)]
@@ -14,12 +15,6 @@ pub struct Rig {
     pub queue: Queue,
 }
 
-pub fn devices() -> Need<Vec<Device>> {
-    Some(Device::list().unwrap())
-        .filter(|devices| !devices.is_empty())
-        .ok_or_else(|| format!("there is no OpenCL driver; {INSTALL}"))
-}
-
 pub fn on_each_device(test: impl Fn(Rig)) -> Need<()> {
     on_those_with("", test)
 }
@@ -27,7 +22,7 @@ pub fn on_each_device(test: impl Fn(Rig)) -> Need<()> {
 /// The test runs again in a child, since rusticl needs an environment of its own.
 pub fn also_on_rusticl(test: impl Fn(Rig)) -> Need<()> {
     on_each_device(test)?;
-    if env::var_os(CHILD).is_none() {
+    if !is_child() {
         on_rusticl(&mut child()).map(|child| run(child).succeeded());
     }
     Ok(())
@@ -47,10 +42,9 @@ pub fn on_those_with(extension: &str, test: impl Fn(Rig)) -> Need<()> {
 /// Where no driver has semaphores, the test runs again under their emulation.
 pub fn with_semaphores(test: impl Fn(Rig)) -> Need<()> {
     match on_those_with("cl_khr_semaphore", test) {
-        Err(_) if env::var_os(CHILD).is_none() => {
+        Err(_) if !is_child() => {
             installed("lib")?;
-            let layer = built("libclbind_semaphore_layer.so");
-            let ran = run(child().env("OPENCL_LAYERS", layer)).succeeded();
+            let ran = run(under(&mut child(), &[&semaphore_layer()])).succeeded();
             assert_eq!(ran.stdout.matches("on ").count(), devices()?.len(), "{}", ran.stdout);
             Ok(())
         }
@@ -95,6 +89,14 @@ impl Rig {
     pub fn step(&self) -> usize {
         self.device.info(info::DeviceMemBaseAddrAlign).unwrap() as usize / 32
     }
+}
+
+/// Lets what waits for `gate` run, but only after the caller has had time to go wrong.
+pub fn open_soon(gate: UserEvent) -> thread::JoinHandle<()> {
+    thread::spawn(|| {
+        thread::sleep(Duration::from_millis(100));
+        gate.complete().unwrap();
+    })
 }
 
 /// Checks for an error whose message has all of `parts`.

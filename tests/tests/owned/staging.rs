@@ -2,7 +2,8 @@
 
 use crate::rig::{Rig, also_on_rusticl, assert_refused, on_each_device};
 use clbind::{owned::*, sys::*};
-use clbind_testkit::{CHILD, built, child, installed, need, run};
+use clbind_testkit::{child, installed, is_child, need, run_traced, tracer};
+use clbind_tests::drivers::devices;
 use std::{
     env,
     sync::atomic::{AtomicBool, Ordering::SeqCst},
@@ -55,7 +56,7 @@ fn random_sizes_and_offsets_come_back_byte_for_byte() {
 
 #[test]
 fn the_setting_and_the_memory_decide_how_many_commands_there_are() {
-    let device = need!(crate::rig::devices()).remove(0);
+    let device = need!(devices()).remove(0);
     if let Ok(case) = env::var("CASE") {
         let rig = Rig::new(&device);
         rig.context.set_staging(if case == "never" { Staging::Never } else { Staging::Always });
@@ -66,10 +67,10 @@ fn the_setting_and_the_memory_decide_how_many_commands_there_are() {
         return rig.queue.write(&buffer, bytes).unwrap();
     }
     need!(installed("lib"));
-    assert!(env::var_os(CHILD).is_none());
+    assert!(!is_child());
     for (case, writes) in [("never", 1), ("pinned", 1), ("always", 4)] {
-        let tracer = built("libclbind_trace.so");
-        let log = run(child().env("CASE", case).env("OPENCL_LAYERS", tracer)).succeeded().stderr;
+        let (ran, log) = run_traced(child().env("CASE", case), &[&tracer()]);
+        ran.succeeded();
         assert_eq!(log.matches("> clEnqueueWriteBuffer(").count(), writes, "{case}: {log}");
     }
 }

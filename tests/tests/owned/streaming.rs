@@ -3,6 +3,7 @@
 use crate::rig::{also_on_rusticl, assert_refused, on_each_device};
 use clbind::owned::*;
 use clbind_testkit::{assert_mentions, built, need, run};
+use clbind_tests::drivers::devices;
 use std::{
     process::Command,
     sync::{Arc, mpsc},
@@ -116,7 +117,7 @@ fn a_map_leaves_a_disjoint_part_free() {
 
 #[test]
 fn the_example_gives_right_values() {
-    need!(crate::rig::devices());
+    need!(devices());
     let printed = run(Command::new(built("examples/streaming")).arg("--small")).succeeded().stdout;
     assert_mentions(&printed, &["all values are right", "two queues"]);
 }

@@ -6,15 +6,15 @@ mod ordering;
 mod queries;
 mod rig;
 
-use crate::built::*;
-use clbind_testkit::{assert_mentions, need, run};
+use crate::programs::*;
+use clbind_testkit::{assert_mentions, built, need, run, semaphore_layer, tracer, under};
 use std::{fs, process::Command};
 
 #[test]
 fn the_example_is_right_and_its_control_wrong() {
     need!(platforms());
     let example = |arguments: &[&str]| {
-        run(under(&mut Command::new(library("examples/semaphore")), &[&library(SEMAPHORE)])
+        run(under(&mut Command::new(built("examples/semaphore")), &[&semaphore_layer()])
             .args(arguments))
     };
     assert_mentions(
@@ -31,8 +31,8 @@ fn the_example_is_right_and_its_control_wrong() {
 #[test]
 fn a_program_on_opencl3_gets_a_semaphore() {
     need!(platforms());
-    let mut example = Command::new(library("examples/opencl3_semaphore"));
-    let (ran, log) = logged(&mut example, &[&library(SEMAPHORE), &library(TRACE)]);
+    let mut example = Command::new(built("examples/opencl3_semaphore"));
+    let (ran, log) = logged(&mut example, &[&semaphore_layer(), &tracer()]);
     assert_mentions(&ran.succeeded().stdout, &["65536 values are right"]);
     assert_mentions(&log, &["\nclEnqueueWaitSemaphoresKHR(", "Objects never released: 0\n"]);
 }
@@ -43,10 +43,10 @@ fn a_driver_that_has_it_is_left_alone() {
     need!(platforms());
     let folder = tempfile::tempdir().unwrap();
     let upper = folder.path().join("upper.so");
-    fs::copy(library(SEMAPHORE), &upper).unwrap();
+    fs::copy(semaphore_layer(), &upper).unwrap();
     let (ran, log) = logged(
-        &mut Command::new(library("examples/semaphore")),
-        &[&library(SEMAPHORE), &library(TRACE), &upper],
+        &mut Command::new(built("examples/semaphore")),
+        &[&semaphore_layer(), &tracer(), &upper],
     );
     ran.succeeded();
     assert_eq!(log.matches("\nclEnqueueSignalSemaphoresKHR(").count(), 3);

@@ -8,10 +8,12 @@ pub use clbind::{
 };
 pub use std::ptr::{null, null_mut};
 
-use crate::built::*;
+use crate::programs::*;
 use clbind::{Library, core_api};
-use clbind_testkit::{assert_mentions, need, on_rusticl, run};
-use clbind_tests::double;
+use clbind_testkit::{
+    CHILD, assert_mentions, child, need, on_rusticl, run, semaphore_layer, tracer,
+};
+use clbind_tests::{double, drivers};
 use std::{env, ffi::CString, ops::Deref, process::Command, sync::Mutex, thread, time::Duration};
 
 pub const OUT_OF_ORDER: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -45,7 +47,7 @@ const ON_DOUBLE: &str = "double";
 fn in_children() {
     let platforms = need!(platforms());
     let on_real = |child: &mut Command, platforms| {
-        let (ran, log) = logged(child, &[&library(TRACE), &library(SEMAPHORE)]);
+        let (ran, log) = logged(child, &[&tracer(), &semaphore_layer()]);
         assert_eq!(ran.succeeded().stdout.matches("passed on ").count(), platforms);
         assert_mentions(&log, &["Objects never released: 0\n"]);
     };
@@ -53,7 +55,7 @@ fn in_children() {
     if let Some(child) = on_rusticl(&mut child()) {
         on_real(child, 1);
     }
-    let ran = run(child().env(CHILD, ON_DOUBLE).env("EMULATION", library(SEMAPHORE))).succeeded();
+    let ran = run(child().env(CHILD, ON_DOUBLE).env("EMULATION", semaphore_layer())).succeeded();
     assert_eq!(ran.stdout.matches("passed on ").count(), double::PLATFORMS.len());
 }
 
@@ -80,9 +82,8 @@ pub fn on_each_device(scenario: fn(&Rig) -> Result<()>) {
         thread::sleep(Duration::from_secs(60));
         std::process::abort();
     });
-    clbind_tests::exit::before_drivers_unload();
     if mode != ON_DOUBLE {
-        return on_platforms_of(Library::open().unwrap(), scenario);
+        return on_platforms_of(drivers::library().unwrap(), scenario);
     }
     let (library, end) = emulation_on_double();
     on_platforms_of(library, scenario);
