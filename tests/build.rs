@@ -32,8 +32,7 @@ fn keys() -> io::Result<String> {
     let define = |(object, visits): (&String, &String)| {
         format!("#[macro_export] macro_rules! {object} {{ ($visit:ident) => {{ {visits} }} }}\n")
     };
-    let all: String = objects.keys().map(|object| format!("$crate::{object}!($visit);")).collect();
-    Ok(objects.iter().chain([(&"AllKeys".to_owned(), &all)]).map(define).collect())
+    Ok(objects.iter().map(define).collect())
 }
 
 /// Splits `Name:Key<query::Object,..`.

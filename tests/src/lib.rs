@@ -12,6 +12,7 @@ pub mod probe;
 pub mod recording;
 pub mod spy;
 pub mod statuses;
+pub mod stubs;
 pub mod timeline;
 
 use clbind::sys::cl_name_version;

@@ -3,10 +3,11 @@
 use clbind::{
     core_api, intel_create_buffer_with_properties as intel, khr_semaphore, properties::*, sys::*,
 };
+use clbind_tests::stubs::resolve;
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
-    ffi::{CStr, c_void},
+    ffi::c_void,
     hint::black_box,
     ptr,
 };
@@ -37,34 +38,6 @@ fn allocations<T>(body: impl FnOnce() -> T) -> usize {
 }
 
 const HANDLE: *mut c_void = ptr::dangling_mut();
-
-/// Functions that succeed and, unlike the recording driver, allocate nothing themselves.
-fn resolve(name: &CStr) -> *mut c_void {
-    type Word = usize;
-    extern "system" fn wait(_: Word, _: u32, _: Word, _: Word, _: u32, _: Word, _: Word) -> i32 {
-        0
-    }
-    extern "system" fn set_argument(_: Word, _: u32, _: Word, _: Word) -> i32 {
-        0
-    }
-    extern "system" fn query(_: Word, _: u32, _: Word, _: Word, _: Word) -> i32 {
-        0
-    }
-    extern "system" fn semaphore(_: Word, _: Word, _: Word) -> Word {
-        1
-    }
-    extern "system" fn buffer(_: Word, _: Word, _: u64, _: Word, _: Word, _: Word) -> Word {
-        1
-    }
-    match name.to_bytes() {
-        b"clEnqueueWaitSemaphoresKHR" => wait as _,
-        b"clSetKernelArg" => set_argument as _,
-        b"clGetDeviceInfo" => query as _,
-        b"clCreateSemaphoreWithPropertiesKHR" => semaphore as _,
-        b"clCreateBufferWithPropertiesINTEL" => buffer as _,
-        _ => ptr::null_mut(),
-    }
-}
 
 #[test]
 fn loading_calling_and_refusing_allocate_nothing() {

@@ -3,36 +3,11 @@
 use crate::measure::Row;
 use clbind::{core_api, khr_semaphore, sys::*};
 use clbind_testkit::run;
-use std::{
-    env,
-    ffi::{CStr, OsStr, c_void},
-    hint::black_box,
-    path::Path,
-    process::Command,
-    ptr,
-};
+use clbind_tests::stubs;
+use std::{env, ffi::OsStr, hint::black_box, path::Path, process::Command, ptr};
 
 pub const COMMAND: &str = "count-instructions";
 pub const CALLS: u32 = 100_000;
-
-fn resolve(name: &CStr) -> *mut c_void {
-    type Word = usize;
-    extern "system" fn wait(_: Word, _: u32, _: Word, _: Word, _: u32, _: Word, _: Word) -> i32 {
-        0
-    }
-    extern "system" fn set_argument(_: Word, _: u32, _: Word, _: Word) -> i32 {
-        0
-    }
-    extern "system" fn query(_: Word, _: u32, _: Word, _: Word, _: Word) -> i32 {
-        0
-    }
-    black_box(match name.to_bytes() {
-        b"clEnqueueWaitSemaphoresKHR" => wait as _,
-        b"clSetKernelArg" => set_argument as _,
-        b"clGetDeviceInfo" => query as _,
-        _ => ptr::null_mut(),
-    })
-}
 
 /// The arguments are hidden from the optimiser on every turn, so no check can be left out or hoisted.
 #[inline(never)]
@@ -47,6 +22,8 @@ pub fn run_loop(name: &str) {
         ([cl_semaphore_khr::from_raw(handle); 2], [cl_event::from_raw(handle); 2]);
     let waiting = (cl_command_queue::from_raw(handle), &semaphores[..], &events[..]);
     let (kernel, device) = (cl_kernel::from_raw(handle), cl_device_id::from_raw(handle));
+    // The optimiser must not see which function a table has.
+    let resolve = |name: &_| black_box(stubs::resolve(name));
     unsafe {
         let (cl, khr) =
             (&core_api::Functions::load(resolve), &khr_semaphore::Functions::load(resolve));
