@@ -1,4 +1,4 @@
-//! Holds the statuses that drivers give to each command's list in the overlay.
+//! Checks that each status which a driver gives is in its command's list in the overlay.
 
 use clbind::names;
 use std::collections::BTreeSet;

@@ -1,9 +1,9 @@
-//! Reads what `clbind profile --timeline` writes, and holds it to the rules of the Trace Event Format.
+//! Reads what `clbind profile --timeline` writes, and checks it against the rules of the Trace Event Format.
 
 use serde_json::Value;
 use std::{collections::BTreeMap, fs, path::Path};
 
-/// Times are in nanoseconds.
+/// A call on the host or a command's run on a device. Times are in nanoseconds.
 #[derive(Clone, Debug)]
 pub struct Slice {
     pub category: String,

@@ -1,4 +1,4 @@
-//! Names, vectors, plain structs and file descriptors, none of which needs a driver.
+//! Names, handles, vectors, plain structs and file descriptors, none of which needs a driver.
 
 use clbind::{Error, khr_semaphore::Properties, names, sys::*};
 use std::collections::HashSet;
@@ -84,6 +84,48 @@ fn plain_structs_are_keys() {
     let mut littered = cl_name_version::default();
     littered.name[9] = 1;
     assert_eq!(HashSet::from([littered, cl_name_version::default()]).len(), 1);
+}
+
+#[test]
+fn handles_are_shared_between_threads_and_cross_as_slices() {
+    fn is_shareable<T: Copy + Send + Sync>(_: T) {}
+    let raw = [std::ptr::without_provenance_mut(8), std::ptr::null_mut()];
+    let events = cl_event::from_raw_slice(&raw);
+    is_shareable(events[0]);
+    assert_eq!(events, [cl_event::from_raw(raw[0]), cl_event::NULL]);
+    assert!(std::ptr::eq(cl_event::as_raw_slice(events), &raw));
+}
+
+#[test]
+fn a_3_vector_is_laid_out_as_a_4_vector() {
+    #[repr(C)]
+    struct Particle(u8, cl_float3);
+    assert_eq!((size_of::<[cl_float3; 2]>(), align_of::<cl_float3>()), (32, 16));
+    assert_eq!(std::mem::offset_of!(Particle, 1), 16);
+}
+
+#[test]
+fn text_in_a_struct_is_compared_up_to_its_nul() {
+    let (clean, mut other) = (cl_name_version_khr::default(), cl_name_version_khr::default());
+    other.name[1] = 7;
+    assert_eq!(clean, other);
+    assert_ne!(clean, cl_name_version_khr { version: 1, ..other });
+    other.name[0] = 7;
+    assert_ne!(clean, other);
+    let mut family = cl_queue_family_properties_intel::default();
+    family.name[63] = 7;
+    assert_eq!(family, Default::default());
+}
+
+/// These follow from private fields, which the listing of the released interface does not see.
+#[test]
+fn released_types_keep_their_automatic_traits() {
+    use clbind::*;
+    fn is_shareable<T: Send + Sync + Unpin>() {}
+    is_shareable::<(Error, Failure<sys::cl_program>, Extension, Library, OpenError)>();
+    is_shareable::<(core_api::Functions, khr_semaphore::Functions, properties::MemProperties)>();
+    is_shareable::<Capabilities>();
+    is_shareable::<query::Key<query::MemInfo, *mut u8, [usize]>>();
 }
 
 /// The reading end of a pipe sees its end exactly when the writing end is closed.

@@ -56,8 +56,8 @@ pub fn run_loop(name: &str) {
     }
 }
 
-/// With cargo's defaults, as a user's layer is built.
-fn built(package: &str) -> PathBuf {
+/// Builds it with cargo's defaults, as a user's layer is built.
+fn build_layer(package: &str) -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     run(cargo.current_dir(root()).args(["build", "--profile", "bench", "--package", package]))
         .succeeded();
@@ -71,7 +71,7 @@ pub fn report() {
     run(&mut c_library("tests/benches/figures/absent_layer.c", &absent).unwrap()).succeeded();
     let pocl = installed("pocl/etc/OpenCL/vendors").unwrap();
     let log = tempfile::NamedTempFile::new().unwrap();
-    let (semaphore, trace) = (built("clbind-semaphore-layer"), built("clbind-trace"));
+    let (semaphore, trace) = (build_layer("clbind-semaphore-layer"), build_layer("clbind-trace"));
     let under = |layer| {
         [
             ("OCL_ICD_VENDORS", pocl.as_os_str()),

@@ -9,9 +9,9 @@ mod layers;
 mod live_objects;
 mod measure;
 mod observer;
-mod opened;
 mod owned;
 mod pocl;
+mod stand_in_calls;
 mod tenfold;
 mod tools;
 mod transfers;
@@ -31,7 +31,7 @@ fn main() {
         ("stand-ins", || {
             builds::stand_ins();
             live_objects::report();
-            opened::report();
+            stand_in_calls::report();
         }),
         ("generation", generation::report),
         ("calls", || {

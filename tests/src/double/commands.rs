@@ -2,7 +2,7 @@
 
 use super::{
     Failures,
-    state::{self, Action, Event, Id, Kind, State, freedoms},
+    state::{self, Action, Event, Id, Kind, State, quirks},
 };
 use clbind::sys::*;
 
@@ -83,11 +83,11 @@ impl State {
 
     /// The newest callback comes first.
     pub fn end(&mut self, id: Id, status: cl_int) {
-        let freedoms = freedoms(self.own(id).platform);
+        let quirks = quirks(self.own(id).platform);
         self.event(id).status = status;
         let mut actions: Vec<Action> = Vec::new();
         for (trigger, callback) in std::mem::take(&mut self.event(id).callbacks).into_iter().rev() {
-            let given = match freedoms.failures {
+            let given = match quirks.failures {
                 _ if status == CL_COMPLETE => trigger,
                 Failures::AsSpecified | Failures::OnlyByCallback => status,
                 Failures::OnlyByQuery if trigger == CL_COMPLETE => CL_COMPLETE,
@@ -100,6 +100,6 @@ impl State {
             actions.into_iter().for_each(|action| action());
             state::unhold(id);
         };
-        self.due.push((freedoms.callbacks, Box::new(in_turn)));
+        self.due.push((quirks.callbacks, Box::new(in_turn)));
     }
 }

@@ -4,7 +4,7 @@
 
 use super::{
     Failures, PLATFORMS,
-    state::{self, Action, Id, Kind, Queue, Report, State, call, freedoms},
+    state::{self, Action, Id, Kind, Queue, Report, State, call, quirks},
 };
 use clbind::{
     Library,
@@ -90,7 +90,7 @@ unsafe extern "system" fn clGetPlatformInfo(
     size_ret: *mut usize,
 ) -> cl_int {
     Query::new(key, size, to, size_ret)
-        .answer(info::PlatformName, || freedoms(id(platform)).name.into())
+        .answer(info::PlatformName, || quirks(id(platform)).name.into())
         .answer(info::PlatformVersion, || "OpenCL 3.0 double".into())
         .answer(info::PlatformExtensions, String::new)
         .answer(info::PlatformExtensionsWithVersion, Vec::new)
@@ -141,16 +141,15 @@ unsafe extern "system" fn clCreateContext(
     status: *mut cl_int,
 ) -> cl_context {
     let (platform, report) = (id(*devices), report.map(|report| (report, user_data as usize)));
-    let outcome =
-        call(|state| {
-            if properties.is_null() {
-                return Ok(handle(state.add(platform, 0, Kind::Context(report))));
-            }
-            state.due.extend(report.map(|report| {
-                (freedoms(platform).callbacks, state::reporting(report, c"refused"))
-            }));
-            Err(CL_INVALID_PROPERTY)
-        });
+    let outcome = call(|state| {
+        if properties.is_null() {
+            return Ok(handle(state.add(platform, 0, Kind::Context(report))));
+        }
+        state.due.extend(
+            report.map(|report| (quirks(platform).callbacks, state::reporting(report, c"refused"))),
+        );
+        Err(CL_INVALID_PROPERTY)
+    });
     created(outcome, status)
 }
 
@@ -278,7 +277,7 @@ unsafe extern "system" fn clBuildProgram(
     user_data: *mut c_void,
 ) -> cl_int {
     call(|state| {
-        state.due.push((freedoms(id(program)).callbacks, notifying(notify, id(program), user_data)))
+        state.due.push((quirks(id(program)).callbacks, notifying(notify, id(program), user_data)))
     });
     std::ffi::CStr::from_ptr(options).to_str().unwrap().parse().unwrap()
 }
@@ -310,7 +309,7 @@ unsafe extern "system" fn clGetEventInfo(
     call(|state| {
         let Ok(object) = state.get(id(event), CL_INVALID_EVENT) else { return CL_INVALID_EVENT };
         let context = object.context;
-        let failures = freedoms(object.platform).failures;
+        let failures = quirks(object.platform).failures;
         let event = state.event(id(event));
         let is_hidden = failures == Failures::OnlyByCallback && event.queue != 0;
         Query::new(key, size, to, size_ret)

@@ -1,5 +1,5 @@
-//! A driver that is as awkward as the specification, or some real driver, allows. Each of its platforms takes other
-//! freedoms. On all of them a handle is a small number that is used again at once, an event is invalid once it is
+//! A driver that is as awkward as the specification, or some real driver, allows. Each of its platforms has other
+//! quirks. On all of them a handle is a small number that is used again at once, an event is invalid once it is
 //! released, and no command runs before its queue is flushed.
 
 mod commands;
@@ -10,7 +10,7 @@ pub use functions::{library_of, table};
 pub use state::{faults, live_objects, report, settle};
 
 /// How one platform of the double behaves where the specification leaves a choice.
-pub struct Freedoms {
+pub struct Quirks {
     pub name: &'static str,
     pub callbacks: Callbacks,
     pub failures: Failures,
@@ -39,18 +39,18 @@ pub enum Failures {
     WithoutCallback,
 }
 
-pub const PLATFORMS: [Freedoms; 6] = {
+pub const PLATFORMS: [Quirks; 6] = {
     use {Callbacks::*, Failures::*};
     [
-        Freedoms { name: "At once", callbacks: BeforeReturning, failures: AsSpecified },
-        Freedoms { name: "Locked", callbacks: UnderALock, failures: AsSpecified },
-        Freedoms { name: "Threaded", callbacks: FromAnotherThread, failures: AsSpecified },
-        Freedoms {
+        Quirks { name: "At once", callbacks: BeforeReturning, failures: AsSpecified },
+        Quirks { name: "Locked", callbacks: UnderALock, failures: AsSpecified },
+        Quirks { name: "Threaded", callbacks: FromAnotherThread, failures: AsSpecified },
+        Quirks {
             name: "Portable Computing Language",
             callbacks: FromAnotherThread,
             failures: OnlyByQuery,
         },
-        Freedoms { name: "Intel's double", callbacks: BeforeReturning, failures: OnlyByCallback },
-        Freedoms { name: "rusticl's double", callbacks: UnderALock, failures: WithoutCallback },
+        Quirks { name: "Intel's double", callbacks: BeforeReturning, failures: OnlyByCallback },
+        Quirks { name: "rusticl's double", callbacks: UnderALock, failures: WithoutCallback },
     ]
 };

@@ -1,6 +1,6 @@
 //! The double's objects, and how it calls back.
 
-use super::{Callbacks, Freedoms, PLATFORMS};
+use super::{Callbacks, PLATFORMS, Quirks};
 use clbind::sys::*;
 use std::{
     cell::Cell,
@@ -82,7 +82,7 @@ static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 thread_local!(static HOLDS_CALLBACK_LOCK: Cell<bool> = const { Cell::new(false) });
 
-pub fn freedoms(platform: Id) -> &'static Freedoms {
+pub fn quirks(platform: Id) -> &'static Quirks {
     &PLATFORMS[platform - 1]
 }
 
@@ -152,7 +152,7 @@ impl State {
         // PoCL lets a callback use its event.
         let is_valid = |object: &Object| {
             object.references > 0
-                || freedoms(object.platform).failures == super::Failures::OnlyByQuery
+                || quirks(object.platform).failures == super::Failures::OnlyByQuery
         };
         if id != 0 && !self.objects.get(&id).is_some_and(is_valid) {
             self.faults.push(format!("the released handle {id} was used, which gives {invalid}"));
@@ -194,7 +194,7 @@ impl State {
         object.holds -= 1;
         if object.references == 0 && object.holds == 0 {
             let object = self.objects.remove(&id).unwrap();
-            let manner = freedoms(object.platform).callbacks;
+            let manner = quirks(object.platform).callbacks;
             self.due.extend(object.destructors.into_iter().rev().map(|action| (manner, action)));
         }
     }
@@ -226,7 +226,7 @@ pub fn report(context: cl_context) {
     call(|state| {
         let object = state.own(context.as_raw().addr());
         if let Kind::Context(Some(callback)) = object.kind {
-            let manner = freedoms(object.platform).callbacks;
+            let manner = quirks(object.platform).callbacks;
             state.due.push((manner, reporting(callback, c"an error")));
         }
     });

@@ -157,8 +157,8 @@ pub unsafe fn buffer_lifetimes(cl: &Rig) -> Outcome {
         assert_eq!(cl.contents(part)?, [origin as i32 / 4, origin as i32 / 4 + 1]);
         assert_eq!(cl.get_mem_object_info(part, info::MemAssociatedMemobject)?, whole);
 
-        let (buffer, destroyed) = (cl.buffer(&[1])?, Calls::new());
-        cl.set_mem_object_destructor_callback(buffer, Calls::count, destroyed.user_data())?;
+        let (buffer, destroyed) = (cl.buffer(&[1])?, CallCounter::new());
+        cl.set_mem_object_destructor_callback(buffer, CallCounter::count, destroyed.user_data())?;
         counts_references!(
             cl.get_mem_object_info(buffer, info::MemReferenceCount),
             cl.retain_mem_object(buffer),

@@ -10,12 +10,12 @@ pub unsafe fn contexts(cl: &Rig) -> Outcome {
     cl.is_pinned()?;
     unsafe {
         let properties = ContextProperties::new().platform(cl.platform);
-        let destroyed = Calls::new();
+        let destroyed = CallCounter::new();
         let context =
             cl.create_context_from_type(&properties, CL_DEVICE_TYPE_CPU, None, null_mut())?;
         assert_eq!(cl.get_context_info(context, info::ContextDevices)?, [cl.device]);
         assert_eq!(cl.get_context_info(context, info::ContextProperties)?, properties.as_words());
-        cl.set_context_destructor_callback(context, Calls::count, destroyed.user_data())?;
+        cl.set_context_destructor_callback(context, CallCounter::count, destroyed.user_data())?;
         counts_references!(
             cl.get_context_info(context, info::ContextReferenceCount),
             cl.retain_context(context),

@@ -5,11 +5,11 @@ use crate::rig::*;
 pub unsafe fn user_events(cl: &Rig) -> Outcome {
     unsafe extern "system" fn completed(_: cl_event, status: i32, user_data: *mut c_void) {
         if status == CL_COMPLETE {
-            unsafe { Calls::count((), user_data) }
+            unsafe { CallCounter::count((), user_data) }
         }
     }
     unsafe {
-        let (gate, calls) = (cl.create_user_event(cl.context)?, Calls::new());
+        let (gate, calls) = (cl.create_user_event(cl.context)?, CallCounter::new());
         let (mut barrier, mut marker) = (cl_event::NULL, cl_event::NULL);
         counts_references!(
             cl.get_event_info(gate, info::EventReferenceCount),

@@ -5,10 +5,10 @@ mod buffers;
 mod closures;
 mod command_buffer;
 mod coverage;
+mod default_extensions;
 mod devices;
 mod events;
 mod examples;
-mod first_extensions;
 mod guarded;
 mod images;
 #[cfg(unix)]
@@ -50,7 +50,7 @@ scenarios! {
     devices: contexts queues old_queue_commands device_queues sub_devices sub_devices_by_name
         timers addresses loader_info null_platform names_with_versions;
     events: user_events;
-    first_extensions: khr_queue intel_buffer;
+    default_extensions: khr_queue intel_buffer;
     images: image_creation image_transfers samplers depth_images;
     programs: sources_and_binaries separate_compilation spirv built_in_kernels native_kernels kernel_shapes;
     queries: typed_queries;

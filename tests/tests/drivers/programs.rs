@@ -15,14 +15,14 @@ unsafe fn assert_adds(cl: &Rig, kernel: cl_kernel) -> Outcome {
 pub unsafe fn sources_and_binaries(cl: &Rig) -> Outcome {
     unsafe {
         let program = cl.create_program_with_source(cl.context, &[&ADD[..9], "", &ADD[9..]])?;
-        let built = Calls::new();
+        let built = CallCounter::new();
         assert_eq!(cl.get_program_info(program, info::ProgramSource)?, ADD);
         counts_references!(
             cl.get_program_info(program, info::ProgramReferenceCount),
             cl.retain_program(program),
             cl.release_program(program)
         );
-        cl.build_program(program, &[cl.device], None, Some(Calls::count), built.user_data())?;
+        cl.build_program(program, &[cl.device], None, Some(CallCounter::count), built.user_data())?;
         built.await_one();
         let kernel = cl.create_kernel(program, c"add")?;
         counts_references!(

@@ -208,9 +208,9 @@ impl Rig {
 }
 
 /// Counts the calls of a callback, which a driver may make later and on another thread.
-pub struct Calls(&'static AtomicUsize);
+pub struct CallCounter(&'static AtomicUsize);
 
-impl Calls {
+impl CallCounter {
     pub fn new() -> Self {
         Self(Box::leak(Box::default()))
     }

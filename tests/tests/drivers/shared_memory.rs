@@ -27,9 +27,9 @@ pub unsafe fn svm(cl: &Rig) -> Outcome {
             _: *mut *mut c_void,
             user_data: *mut c_void,
         ) {
-            (0..count).for_each(|_| unsafe { Calls::count((), user_data) });
+            (0..count).for_each(|_| unsafe { CallCounter::count((), user_data) });
         }
-        let calls = Calls::new();
+        let calls = CallCounter::new();
         cl.enqueue_svm_free(queue, &[spare], Some(freed), calls.user_data(), &[], None)?;
         cl.finish(queue)?;
         calls.await_one();

@@ -2,8 +2,8 @@
 
 #![cfg(target_os = "linux")]
 
-mod doubles;
 mod driver;
+mod implement;
 mod loaders;
 mod loading;
 mod observer;

@@ -81,7 +81,7 @@ pub fn features(name: &str) -> Need<Vec<String>> {
     Ok(lines.iter().filter_map(|line| line.strip_suffix(": feature")).map(str::to_owned).collect())
 }
 
-/// It stays in the target folder, so that a second run builds only what has changed.
+/// A package on the published crates. It stays in the target folder, so that a second run builds only what has changed.
 pub struct Project {
     pub folder: PathBuf,
 }

@@ -3,7 +3,7 @@
 use crate::fixtures::*;
 use clbind::core_api::Functions;
 use clbind_tests::{
-    double::{self, Callbacks, Failures, Freedoms},
+    double::{self, Callbacks, Failures, Quirks},
     probe::probe,
 };
 use std::sync::mpsc;
@@ -11,7 +11,7 @@ use std::sync::mpsc;
 /// A context and a queue on one platform of the double.
 struct Rig {
     cl: Functions,
-    freedoms: &'static Freedoms,
+    quirks: &'static Quirks,
     device: cl_device_id,
     context: cl_context,
     queue: cl_command_queue,
@@ -19,13 +19,13 @@ struct Rig {
 
 fn on_each_platform(scenario: fn(&Rig) -> clbind::Result<()>) {
     let cl = Functions::new(&double::library_of(double::table()));
-    for (platform, freedoms) in cl.get_platform_ids().unwrap().into_iter().zip(&double::PLATFORMS) {
-        println!("{}", freedoms.name);
+    for (platform, quirks) in cl.get_platform_ids().unwrap().into_iter().zip(&double::PLATFORMS) {
+        println!("{}", quirks.name);
         let run = || unsafe {
             let device = cl.get_device_ids(platform, CL_DEVICE_TYPE_ALL)?[0];
             let context = cl.create_context(&[], &[device], None, null_mut())?;
             let queue = cl.create_command_queue(context, device, 0)?;
-            scenario(&Rig { cl: cl.clone(), freedoms, device, context, queue })?;
+            scenario(&Rig { cl: cl.clone(), quirks, device, context, queue })?;
             cl.release_command_queue(queue).and(cl.release_context(context))
         };
         run().unwrap();
@@ -52,7 +52,7 @@ impl Rig {
 
     /// The statuses that it calls back for.
     fn statuses(&self) -> &'static [cl_int] {
-        if self.freedoms.failures == Failures::WithoutCallback {
+        if self.quirks.failures == Failures::WithoutCallback {
             &[CL_COMPLETE]
         } else {
             &[CL_COMPLETE, -5]
@@ -117,15 +117,14 @@ fn a_free_function_may_come_last_and_get_the_array_that_was_passed() {
 
 #[test]
 fn a_build_calls_back_whatever_it_returns() {
-    on_each_platform(|Rig { cl, device, freedoms, .. }| unsafe {
+    on_each_platform(|Rig { cl, device, quirks, .. }| unsafe {
         for status in [c"0", c"-11", c"-43"] {
             let ((owned, counts), program) = (probe(), cl_program::from_raw(device.as_raw()));
             let outcome =
                 cl.build_program_closure(program, &[], Some(status), move |_| owned.call());
             assert_eq!(outcome.is_ok(), status == c"0");
             let [calls, drops] = if outcome.is_ok() { counts.when_dropped() } else { counts.now() };
-            let may_be_late =
-                outcome.is_err() && freedoms.callbacks == Callbacks::FromAnotherThread;
+            let may_be_late = outcome.is_err() && quirks.callbacks == Callbacks::FromAnotherThread;
             assert!([calls, drops] == [1, 1] || (may_be_late && counts.when_dropped()[1] == 1));
         }
         Ok(())
