@@ -1,6 +1,10 @@
 //! Finds the real drivers that a test runs on.
 
-use clbind::{Library, core_api, owned::Device, sys::cl_platform_id};
+use clbind::{
+    Library, core_api,
+    owned::{Device, info},
+    sys::cl_platform_id,
+};
 use clbind_testkit::{INSTALL, Need};
 
 /// Opens the ICD loader.
@@ -18,6 +22,13 @@ pub fn devices() -> Need<Vec<Device>> {
     Some(Device::list().unwrap())
         .filter(|devices| !devices.is_empty())
         .ok_or_else(|| format!("there is no OpenCL driver; {INSTALL}"))
+}
+
+/// The devices that can have two sub-devices.
+pub fn divisible_devices() -> Need<Vec<Device>> {
+    let mut devices = devices()?;
+    devices.retain(|device| device.info(info::DevicePartitionMaxSubDevices).unwrap() > 1);
+    if devices.is_empty() { Err("no device can be divided".to_owned()) } else { Ok(devices) }
 }
 
 /// As it is unloaded, Intel's runtime now and then crashes on events that it still has. Called before a driver is

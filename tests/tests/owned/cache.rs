@@ -113,14 +113,14 @@ fn the_limit_removes_what_was_used_longest_ago_and_nothing_else() {
 #[test]
 fn processes_share_it() {
     let device = need!(devices()).remove(0);
-    if let Some(folder) = env::var_os("FOLDER") {
+    if let Some(folder) = env::var_os("CLBIND_TEST_CACHE") {
         let rig = Rig::new(&device);
         let program = ProgramCache::in_folder(folder).build(&rig.context, SOURCE, "-DVALUE=4");
         return println!("{:?}", outcome(&rig, program));
     }
     let folder = tempdir().unwrap();
     let start = |command: &mut std::process::Command| {
-        run(command.env("FOLDER", folder.path())).succeeded().stdout
+        run(command.env("CLBIND_TEST_CACHE", folder.path())).succeeded().stdout
     };
     thread::scope(|scope| {
         for mut command in [(); 3].map(|()| child()) {

@@ -112,10 +112,7 @@ fn queries_give_owning_types() {
 
 #[test]
 fn a_context_of_a_sub_device_keeps_it() {
-    let mut devices = need!(drivers::devices());
-    devices.retain(|device| device.info(info::DevicePartitionMaxSubDevices).unwrap() > 1);
-    need!(devices.first().ok_or_else(|| "no device can be divided".to_owned()));
-    for device in devices {
+    for device in need!(drivers::divisible_devices()) {
         let parts = device.create_sub_devices(&PartitionProperties::new().equally(1)).unwrap();
         assert_eq!(parts[0].info(info::DeviceParentDevice).unwrap(), Some(device));
         let rig = Rig::new(&parts[0]);

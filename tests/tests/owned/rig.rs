@@ -22,8 +22,10 @@ pub fn on_each_device(test: impl Fn(Rig)) -> Need<()> {
 /// The test runs again in a child, since rusticl needs an environment of its own.
 pub fn also_on_rusticl(test: impl Fn(Rig)) -> Need<()> {
     on_each_device(test)?;
-    if !is_child() {
-        on_rusticl(&mut child()).map(|child| run(child).succeeded());
+    if !is_child()
+        && let Some(child) = on_rusticl(&mut child())
+    {
+        assert_mentions(&run(child).succeeded().stdout, &["testing on rusticl"]);
     }
     Ok(())
 }
@@ -33,7 +35,7 @@ pub fn on_those_with(extension: &str, test: impl Fn(Rig)) -> Need<()> {
     let mut devices = devices()?;
     devices.retain(|device| extension.is_empty() || device.capabilities().has(extension));
     for device in &devices {
-        println!("on {}", device.title().unwrap());
+        println!("testing on {}", device.title().unwrap());
         test(Rig::new(device));
     }
     devices.first().map(drop).ok_or_else(|| format!("no driver has {extension}"))
@@ -45,7 +47,12 @@ pub fn with_semaphores(test: impl Fn(Rig)) -> Need<()> {
         Err(_) if !is_child() => {
             installed("lib")?;
             let ran = run(under(&mut child(), &[&semaphore_layer()])).succeeded();
-            assert_eq!(ran.stdout.matches("on ").count(), devices()?.len(), "{}", ran.stdout);
+            assert_eq!(
+                ran.stdout.matches("testing on ").count(),
+                devices()?.len(),
+                "{}",
+                ran.stdout
+            );
             Ok(())
         }
         outcome => outcome,

@@ -57,7 +57,7 @@ fn random_sizes_and_offsets_come_back_byte_for_byte() {
 #[test]
 fn the_setting_and_the_memory_decide_how_many_commands_there_are() {
     let device = need!(devices()).remove(0);
-    if let Ok(case) = env::var("CASE") {
+    if let Ok(case) = env::var("CLBIND_TEST_CASE") {
         let rig = Rig::new(&device);
         rig.context.set_staging(if case == "never" { Staging::Never } else { Staging::Always });
         let buffer = Buffer::<u8>::zeroed(&rig.context, 1 << 20).unwrap();
@@ -69,7 +69,7 @@ fn the_setting_and_the_memory_decide_how_many_commands_there_are() {
     need!(installed("lib"));
     assert!(!is_child());
     for (case, writes) in [("never", 1), ("pinned", 1), ("always", 4)] {
-        let (ran, log) = run_traced(child().env("CASE", case), &[&tracer()]);
+        let (ran, log) = run_traced(child().env("CLBIND_TEST_CASE", case), &[&tracer()]);
         ran.succeeded();
         assert_eq!(log.matches("> clEnqueueWriteBuffer(").count(), writes, "{case}: {log}");
     }

@@ -1,7 +1,7 @@
 //! The bindings' own tests, on both sides and on each CPU driver.
 
 use crate::published::{Project, Side, executables, source, with_drivers};
-use clbind_testkit::{Need, built, installed, need, run, snapshot};
+use clbind_testkit::{Need, assert_mentions, built, installed, need, run, snapshot};
 use clbind_tests::findings;
 use std::{
     collections::BTreeSet,
@@ -110,7 +110,9 @@ fn passing(
         .args(flags)
         .env("LD_LIBRARY_PATH", installed("lib")?)
         .env("OCL_ICD_VENDORS", driver);
+    // Some of them may fail, but they must have run.
     let documented = run(&mut cargo).stdout;
+    assert_mentions(&documented, &["test result: "]);
     let is_run = |line: &&str| line.starts_with("test src/") && !line.ends_with("ignored");
     for line in documented.lines().filter(is_run) {
         count += 1;

@@ -1,6 +1,8 @@
 //! The statuses of the specification. The raw pointers are called, since the wrappers would refuse first.
 
 use super::rig::*;
+use clbind_testkit::{is_child, need};
+use clbind_tests::drivers;
 
 const TYPE: u64 = 0x203D;
 const DEVICES: u64 = 0x2053;
@@ -130,6 +132,9 @@ fn asking_and_counting() {
 
 #[test]
 fn a_semaphore_is_for_one_device() {
+    if !is_child() {
+        need!(drivers::divisible_devices());
+    }
     on_each_device(|cl| unsafe {
         if cl.get_device_info(cl.device, info::DevicePartitionMaxSubDevices)? < 2 {
             println!("SKIPPED on a device without sub-devices");
