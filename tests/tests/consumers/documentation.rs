@@ -7,7 +7,8 @@ use clbind_testkit::{
 
 #[test]
 fn every_item_is_documented_and_modules_name_their_feature() {
-    let target = root().join("target/documentation");
+    // The test of each feature needs the same dependencies.
+    let target = root().join("target/features");
     let mut doc = cargo(root());
     doc.env("CARGO_TARGET_DIR", &target).env("RUSTDOCFLAGS", "-Dwarnings -Dmissing_docs");
     run(doc.args(["doc", "--no-deps", "--all-features", "--package", "clbind"])).succeeded();
@@ -98,9 +99,9 @@ fn the_examples_of_the_reference_run() {
 fn the_page_of_owned_lists_no_type_of_a_feature_that_is_off() {
     let target = root().join("target/documentation");
     let mut doc = cargo(root());
-    doc.env("CARGO_TARGET_DIR", target.join("owned"));
+    doc.env("CARGO_TARGET_DIR", &target).env("RUSTDOCFLAGS", "-Dwarnings");
     run(doc.args(["doc", "--no-deps", "--features", "owned", "--package", "clbind"])).succeeded();
-    let page = std::fs::read_to_string(target.join("owned/doc/clbind/owned/index.html")).unwrap();
+    let page = std::fs::read_to_string(target.join("doc/clbind/owned/index.html")).unwrap();
     assert_mentions(
         &page,
         &["type.MemFlags.html", "type.SemaphoreTypeKhr.html", "type.SemaphoreProperties.html"],

@@ -1,6 +1,7 @@
 //! The crate's features.
 
-use clbind_testkit::{cargo, need, root, run, system};
+use clbind_testkit::{cargo, need, program, root, run, system};
+use clbind_tests::json_lines;
 use std::process::Command;
 
 #[test]
@@ -34,12 +35,12 @@ fn each_feature_builds_alone_without_warnings() {
 /// One function without `#[inline]` would bring the code of all that it calls and drops, and slow every build.
 #[test]
 fn a_build_with_owned_compiles_none_of_its_functions_in_advance() {
-    let target = tempfile::tempdir().unwrap();
-    let mut build = cargo(root());
-    build.env("CARGO_TARGET_DIR", target.path());
-    run(build.args(["build", "--package", "clbind", "--features", "owned"])).succeeded();
+    let project = program("in_advance", &["owned"], "fn main() {}");
+    let built = run(cargo(project.path()).args(["build", "--message-format=json"])).succeeded();
+    let messages = json_lines(&built.stdout);
+    let library = messages.iter().find(|message| message["target"]["name"] == "clbind").unwrap();
     let mut list = Command::new(need!(system("nm")));
-    list.args(["--demangle", "--defined-only"]).arg(target.path().join("debug/libclbind.rlib"));
+    list.args(["--demangle", "--defined-only"]).arg(library["filenames"][0].as_str().unwrap());
     let symbols = run(&mut list).succeeded().stdout;
     let is_function = |line: &&str| line.contains(" T ") && !line.contains("assert_");
     let own = symbols.lines().filter(|line| line.contains("owned::"));

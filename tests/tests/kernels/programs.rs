@@ -143,7 +143,7 @@ fn awkward_names_and_text_compile_and_run() {
     let project = need!(Project::new("kernel_names"));
     project.generate("names", source, &[]).succeeded();
     need!(project.on_each_device(main));
-    for command in ["clippy", "doc"] {
+    for command in ["clippy", "doc --no-deps"] {
         assert!(!project.cargo(command, main).succeeded().stderr.contains("warning"));
     }
 }

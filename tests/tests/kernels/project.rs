@@ -51,9 +51,9 @@ impl Project {
         ran
     }
 
-    pub fn cargo(&self, command: &str, main: &str) -> Ran {
+    pub fn cargo(&self, arguments: &str, main: &str) -> Ran {
         self.write("src/main.rs", main);
-        run(cargo(self.folder.path()).arg(command))
+        run(cargo(self.folder.path()).args(arguments.split(' ')))
     }
 
     /// Runs a program that uses `each::device`, and returns what it printed.

@@ -2,10 +2,11 @@
 
 use clbind_testkit::{Need, checked_in, installed, loading_stand_in, manifest, root, run};
 use std::{
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     process::Command,
-    sync::Mutex,
+    sync::{Mutex, PoisonError},
 };
 
 /// An older series is named with `@`, as its profile is.
@@ -47,10 +48,16 @@ pub fn program(name: &str) -> String {
     fs::read_to_string(root().join("tests/tests/peers/programs").join(name)).unwrap()
 }
 
-/// The folder in which cargo has unpacked a crate. Two series of opencl-sys cannot be in one project.
+/// The folder in which cargo has unpacked a crate.
 pub fn source(name: &str) -> Need<PathBuf> {
-    static FETCHING: Mutex<()> = Mutex::new(());
-    let (manifest, _alone) = (manifest("published", &dependency(name, &[])), FETCHING.lock());
+    static FETCHED: Mutex<BTreeMap<String, Need<PathBuf>>> = Mutex::new(BTreeMap::new());
+    let mut fetched = FETCHED.lock().unwrap_or_else(PoisonError::into_inner);
+    fetched.entry(name.to_owned()).or_insert_with(|| fetch(name)).clone()
+}
+
+/// Each crate has a project of its own, since two series of opencl-sys cannot be in one.
+fn fetch(name: &str) -> Need<PathBuf> {
+    let manifest = manifest("published", &dependency(name, &[]));
     let files = [("Cargo.toml", &*manifest), ("src/lib.rs", "")];
     let project = Project::new(&format!("published-{name}"), Side::Original, "", &files)?;
     let ran = run(project.cargo().args(["metadata", "--format-version=1"]));
