@@ -99,9 +99,14 @@ pub fn on_rusticl(command: &mut Command) -> Option<&mut Command> {
     Some(command.env("OCL_ICD_VENDORS", &vendors).env("RUSTICL_ENABLE", "llvmpipe"))
 }
 
-/// The flag that makes valgrind pass over the bytes that a closure leaves after a failed call.
-pub fn closure_suppressions() -> String {
-    format!("--suppressions={}", root().join("tests/tests/closures.supp").display())
+/// This test program under valgrind, which looks for leaks too, but passes over the bytes that a closure leaves after a
+/// failed call.
+pub fn under_valgrind(flags: &[&str]) -> Need<Command> {
+    let suppressions = root().join("tests/tests/closures.supp");
+    let mut valgrind = Command::new(system("valgrind")?);
+    valgrind.arg("--leak-check=full").arg(format!("--suppressions={}", suppressions.display()));
+    valgrind.args(flags).arg(env::current_exe().unwrap()).env("RUST_BACKTRACE", "0");
+    Ok(valgrind)
 }
 
 pub fn clang() -> Need<PathBuf> {

@@ -1,7 +1,7 @@
 //! Each closure is called as often as its form says, and dropped exactly once.
 
 use crate::rig::*;
-use clbind_testkit::{Ran, assert_mentions, child, is_child, need, run, system};
+use clbind_testkit::{assert_mentions, child, is_child, need, run, under_valgrind};
 use clbind_tests::{drivers::platforms, probe::probe};
 use std::{env, process::Command, sync::mpsc};
 
@@ -158,11 +158,6 @@ pub unsafe fn closures_of_commands(cl: &Rig) -> Outcome {
     Ok(())
 }
 
-/// Runs the tests of this program that `filter` names.
-fn again(mut command: Command, filter: &[&str]) -> Ran {
-    run(command.args(filter).env("RUST_BACKTRACE", "0"))
-}
-
 #[test]
 fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
     need!(platforms());
@@ -189,7 +184,7 @@ fn a_panic_in_a_closure_ends_the_process_before_the_driver() {
 fn closures_on_rusticl() {
     let mut command = Command::new(env::current_exe().unwrap());
     if clbind_testkit::on_rusticl(&mut command).is_some() {
-        let ran = again(command, &["--nocapture", "closures_of_events", "closures_of_contexts"]);
+        let ran = run(command.args(["--nocapture", "closures_of_events", "closures_of_contexts"]));
         assert_mentions(&ran.succeeded().stdout, &["rusticl", "2 passed"]);
     }
 }
@@ -199,19 +194,9 @@ fn closures_on_rusticl() {
 #[test]
 fn closures_under_valgrind() {
     need!(on_each_platform(|cl| cl.is_pinned()));
-    let mut valgrind = Command::new(need!(system("valgrind")));
-    valgrind
-        .args([
-            "--leak-check=full",
-            "--undef-value-errors=no",
-            "--num-callers=12",
-            "--read-inline-info=no",
-        ])
-        .arg(clbind_testkit::closure_suppressions())
-        .arg(env::current_exe().unwrap());
-    let ran =
-        again(valgrind, &["closures_of_events", "closures_of_contexts", "closures_of_commands"])
-            .succeeded();
+    let flags = ["--undef-value-errors=no", "--num-callers=12", "--read-inline-info=no"];
+    let tests = ["closures_of_events", "closures_of_contexts", "closures_of_commands"];
+    let ran = run(need!(under_valgrind(&flags)).args(tests)).succeeded();
     assert_mentions(&ran.stdout, &["3 passed"]);
     assert_mentions(&ran.stderr, &["ERROR SUMMARY"]);
     let is_ours = |report: &&str| {

@@ -9,7 +9,7 @@ use crate::{
 use clbind::owned::*;
 use clbind_testkit::{
     CHILD, Need, assert_mentions, child, installed, is_child, need, on_rusticl, run, run_traced,
-    semaphore_layer, system, tracer, under,
+    semaphore_layer, tracer, under, under_valgrind,
 };
 use clbind_tests::{drivers::devices, statuses};
 use std::{env, ops::Range, path::Path, process::Command};
@@ -146,12 +146,17 @@ fn reports_on_us(output: &str) -> Vec<&str> {
     reports.filter(|report| report.split("<stack>").skip(1).any(is_ours)).collect()
 }
 
+/// This test again, under valgrind.
 fn valgrind() -> Need<Command> {
-    let (mut valgrind, test) = (Command::new(system("valgrind")?), child());
-    valgrind.args(["--leak-check=full", "--show-leak-kinds=definite"]);
-    valgrind.args(["--fair-sched=yes", "--read-inline-info=no"]);
-    valgrind.args(["--xml=yes", "--xml-fd=2"]).arg(clbind_testkit::closure_suppressions());
-    valgrind.arg(test.get_program()).args(test.get_args()).env(CHILD, "1");
+    let flags = [
+        "--show-leak-kinds=definite",
+        "--fair-sched=yes",
+        "--read-inline-info=no",
+        "--xml=yes",
+        "--xml-fd=2",
+    ];
+    let mut valgrind = under_valgrind(&flags)?;
+    valgrind.args(child().get_args()).env(CHILD, "1");
     Ok(valgrind)
 }
 
