@@ -6,22 +6,19 @@ use clbind_testkit::{
 };
 
 /// `statements` has a `?` in the place of the part that is right or wrong.
-fn only_the_first_compiles(statements: &str, [right, wrong]: [&str; 2], message: &[&str]) {
-    let source = |part| {
-        format!(
-            "#![allow(unused)]
-            use clbind::owned::*;
-            use std::{{rc::Rc, thread}};
-            fn call(
-                device: Device, context: Context, queue: Queue, floats: Buffer<f32>, image: Image, mut kernel: Kernel,
-                mut commands: CommandBuffer, gate: UserEvent,
-            ) {{ {}; }}
-            fn main() {{}}",
-            statements.replace('?', part)
-        )
-    };
+fn only_the_first_compiles(statements: &str, parts: [&str; 2], message: &[&str]) {
+    let template = format!(
+        "#![allow(unused)]
+        use clbind::owned::*;
+        use std::{{rc::Rc, thread}};
+        fn call(
+            device: Device, context: Context, queue: Queue, floats: Buffer<f32>, image: Image, mut kernel: Kernel,
+            mut commands: CommandBuffer, gate: UserEvent,
+        ) {{ {statements}; }}
+        fn main() {{}}"
+    );
     let features = ["owned", "khr_command_buffer", "khr_external_memory_opaque_fd"];
-    compare(&features, [&source(right), &source(wrong)], message);
+    compare(&features, &template, parts, message);
 }
 
 #[test]
