@@ -23,6 +23,14 @@ fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
 }
 
 #[test]
+fn a_new_buffer_is_not_blamed_for_the_one_that_had_its_memory() {
+    let mistake = "mistakes overrun__after_an_unseen_one wrong";
+    let told = run(&mut need!(case("intel", "check --kernels --allow leak", mistake))).stderr;
+    assert_mentions(&told, &["past the end of buffer#3"]);
+    assert!(!told.contains("before the start of buffer#3"), "{told}");
+}
+
+#[test]
 fn an_allocation_is_still_watched_after_its_free_has_failed() {
     let told = need!(checked("--kernels --allow leak", "refused__free wrong")).stderr;
     assert_mentions(&told, &["[refused]", "0 to 4 bytes past the end of allocation#2,"]);

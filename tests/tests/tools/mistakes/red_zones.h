@@ -40,6 +40,16 @@ CASE(overrun__after_a_release, NO_STATUS) {
     TRY(launch(queue, reaching("poke", buffer(0), W(1024, 1023)), 1, 0));
 }
 
+/* A buffer is released before its faulty launch has ended, which the next buffer must not be blamed for. */
+CASE(overrun__after_an_unseen_one, NO_STATUS) {
+    cl_event gate = clCreateUserEvent(context, NULL);
+    cl_mem earlier = buffer(0), other = buffer(0);
+    OK(fill(queue, other, 0, 64, &gate, NULL) || launch(queue, reaching("poke", earlier, W(-1, 0)), 1, 0));
+    OK(clReleaseMemObject(earlier) || clSetUserEventStatus(gate, CL_COMPLETE) || clFinish(queue));
+    usleep(100000);
+    TRY(launch(queue, reaching("poke", buffer(0), W(1024, 1023)), 1, 0));
+}
+
 CASE(overrun__svm, NO_STATUS) {
     cl_kernel poke = reaching("poke", NULL, W(1024, 1023));
     void *memory = allocation();

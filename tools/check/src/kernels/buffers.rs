@@ -8,7 +8,8 @@ use crate::state::{
     driver::{Driver, raw},
     locks::locked,
     pool::{LargerBuffer, Lease, Pool},
-    red_zones::{Life, RedZones, Storage, ZONE, memory_object},
+    red_zones::{Life, RedZones, Storage, memory_object},
+    zone_bytes::{ZONE, ZoneBytes},
 };
 use clbind::sys::*;
 use clbind_observe::{Object, memory::pointer};
@@ -37,6 +38,10 @@ pub struct Request {
 impl Request {
     fn total(&self) -> u64 {
         self.front + self.size + ZONE
+    }
+
+    fn zones(&self, whole: Storage) -> RedZones {
+        RedZones::new(whole, self.front, self.size, self.reported_flags)
     }
 
     /// Host memory for the buffer and its zones, with the first contents in the middle. Pages that nothing touches cost
@@ -83,11 +88,8 @@ impl Request {
         let contents = if self.contents == 0 { None } else { Some(unsafe { self.host_memory() }?) };
         let address = contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
         let handle = memory_object(create(self.flags, self.total(), address));
-        (!handle.is_null()).then_some(LargerBuffer {
-            handle,
-            flags: self.flags,
-            size: self.total(),
-        })
+        let (flags, size, zones) = (self.flags, self.total(), ZoneBytes::new().into());
+        (!handle.is_null()).then_some(LargerBuffer { handle, flags, size, zones })
     }
 
     /// The buffer as a sub-buffer, with its zones.
@@ -104,14 +106,13 @@ impl Request {
         let unused = pool.take(self.flags, self.total());
         // SAFETY: the caller ensures the same.
         let buffer = unused.or_else(|| unsafe { self.new_larger_buffer(create) })?;
+        let (whole, bytes) = (buffer.handle, buffer.zones.clone());
         let lease = Arc::new(Lease { buffer, pool: pool.clone() });
         let region = cl_buffer_region { origin: self.front as usize, size: self.size as usize };
         // SAFETY: the lease keeps the larger buffer alive.
-        let middle = unsafe { driver.cl.create_sub_buffer(buffer.handle, 0, &region) }.ok()?;
-        let [whole, middle] =
-            [buffer.handle, middle].map(|own| own.as_raw().expose_provenance() as u64);
-        let zones =
-            RedZones::new(Storage::Buffer(whole), self.front, self.size, self.reported_flags);
+        let middle = unsafe { driver.cl.create_sub_buffer(whole, 0, &region) }.ok()?;
+        let [whole, middle] = [whole, middle].map(|own| own.as_raw().expose_provenance() as u64);
+        let zones = RedZones { bytes, ..self.zones(Storage::Buffer(whole)) };
         locked(&zones.life).lease = Some(lease.clone());
         // Commands and images can use the buffer after the program has released it.
         // SAFETY: the buffer is new.
@@ -135,7 +136,7 @@ impl Request {
         let flags = self.reported_flags & !(CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
             | CL_MEM_USE_HOST_PTR;
         let buffer = Some(create(flags, self.size, whole + self.front)).filter(|own| *own != 0)?;
-        let zones = RedZones::new(Storage::Host(whole), self.front, self.size, self.reported_flags);
+        let zones = self.zones(Storage::Host(whole));
         let life = zones.life.clone();
         let free = move || {
             locked(&life).is_held = false;

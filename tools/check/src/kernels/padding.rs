@@ -11,7 +11,8 @@ use crate::{
         driver::Driver,
         locks::locked,
         memory::PLAIN_FLAGS,
-        red_zones::{RedZones, Storage, ZONE, memory_object},
+        red_zones::{RedZones, Storage, memory_object},
+        zone_bytes::ZONE,
     },
 };
 use clbind::sys::*;

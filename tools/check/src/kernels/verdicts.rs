@@ -8,8 +8,9 @@ use crate::{
         attachments::Lifecycle,
         checker::Checker,
         locks::locked,
-        red_zones::{Life, ZONE},
+        red_zones::Life,
         watched::{EnqueuedCommand, KernelMemory, WatchedCommand},
+        zone_bytes::ZONE,
     },
 };
 use clbind::sys::CL_COMPLETE;
@@ -17,7 +18,10 @@ use clbind_observe::Object;
 use clbind_report::rules::{FAILED_COMMAND, OVERRUN};
 use std::{
     ops::Range,
-    sync::{MutexGuard, atomic::Ordering::Relaxed},
+    sync::{
+        MutexGuard,
+        atomic::Ordering::{Relaxed, Release},
+    },
 };
 
 /// How many other launches a finding names as suspects.
@@ -38,20 +42,21 @@ fn lock(memory: &[KernelMemory], is_filled: bool) -> Vec<(&KernelMemory, MutexGu
     let mut sorted = Vec::from_iter(memory);
     sorted.sort_by_key(|own| own.object.number);
     let all = sorted.into_iter().map(|own| (own, locked(&own.zones().life)));
-    all.filter(|(_, life)| !life.is_over() && life.is_filled == is_filled).collect()
+    let is_as_given = |own: &KernelMemory| own.zones().bytes.is_filled.load(Relaxed) == is_filled;
+    all.filter(|(own, life)| !life.is_over() && is_as_given(own)).collect()
 }
 
 /// Gives the zones of `memory` their bytes, if they lack them. That waits for their first launch, since a driver may
 /// allocate a buffer only when it is used.
 pub fn fill_zones(checker: &Checker, queue: &Object, memory: &[KernelMemory]) {
-    let (driver, mut empty) = (&checker.driver, lock(memory, false));
+    let (driver, empty) = (&checker.driver, lock(memory, false));
     let pieces = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().pieces()));
     let bytes = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().patterns())).concat();
     // SAFETY: the zones are locked and alive, and a pattern is as long as its pieces.
     let write =
         || side_queue::with(driver, queue, |side| unsafe { side.write(driver, &pieces, bytes) });
     if !pieces.is_empty() && write().is_some() {
-        empty.iter_mut().for_each(|(_, life)| life.is_filled = true);
+        empty.iter().for_each(|(own, _)| own.zones().bytes.is_filled.store(true, Relaxed));
     }
 }
 
@@ -62,44 +67,57 @@ pub fn judge(
     status: i32,
     others: &[WatchedCommand],
 ) -> Vec<Finding> {
-    let findings = match status {
-        CL_COMPLETE => overruns(checker, command, others),
-        _ => {
-            let message =
-                format!("{} has failed on its device{}", command.actor, failures::cause(status));
-            let finding = Finding::new(FAILED_COMMAND, message)
-                .error_only_if(!checker.has_failed_an_event.load(Relaxed));
-            vec![suspects::with_unfinished(checker, finding)]
-        }
+    let mut findings = Vec::new();
+    let intact = if status == CL_COMPLETE {
+        check_zones(checker, command, others, &mut findings)
+    } else {
+        let message =
+            format!("{} has failed on its device{}", command.actor, failures::cause(status));
+        let finding = Finding::new(FAILED_COMMAND, message)
+            .error_only_if(!checker.has_failed_an_event.load(Relaxed));
+        findings.push(suspects::with_unfinished(checker, finding));
+        Vec::new()
     };
-    command.memory.iter().for_each(|own| _ = own.zones().launches.fetch_sub(1, Relaxed));
+    for memory in &command.memory {
+        let bytes = &memory.zones().bytes;
+        if !intact.contains(&memory.object.number) {
+            bytes.is_filled.store(false, Relaxed);
+        }
+        bytes.launches.fetch_sub(1, Release);
+    }
     findings
 }
 
-fn overruns(
+/// Adds the overruns to `findings`. Returns the numbers of the objects whose zones were seen to be unchanged.
+fn check_zones(
     checker: &Checker,
     command: &EnqueuedCommand,
     others: &[WatchedCommand],
-) -> Vec<Finding> {
+    findings: &mut Vec<Finding>,
+) -> Vec<u64> {
     let driver = &checker.driver;
-    let mut filled = lock(&command.memory, true);
+    let filled = lock(&command.memory, true);
     let pieces = Vec::from_iter(filled.iter().flat_map(|(own, _)| own.zones().pieces()));
     // SAFETY: the zones are locked and alive.
     let read =
         || side_queue::with(driver, &command.queue, |side| unsafe { side.read(driver, &pieces) });
     let bytes = (!pieces.is_empty()).then(read).flatten().unwrap_or_default();
-    let mut findings = Vec::new();
-    for ((memory, life), now) in filled.iter_mut().zip(bytes.chunks(2 * ZONE as usize)) {
+    let mut intact = Vec::new();
+    for ((memory, _), now) in filled.iter().zip(bytes.chunks(2 * ZONE as usize)) {
         let ([front, back], zone) = (memory.zones().patterns(), ZONE as usize);
         let before = changed(front, &now[..zone])
             .map(|own| (zone - own.end..zone - own.start, "before the start"));
         let past = changed(back, &now[zone..]).map(|own| (own, "past the end"));
+        if before.is_none() && past.is_none() {
+            intact.push(memory.object.number);
+        }
         for (distance, side) in before.into_iter().chain(past) {
             findings.push(overrun(memory, distance, side, others));
-            life.is_filled = false;
+            // Now, so that a thread which is waiting for the lock does not report it again.
+            memory.zones().bytes.is_filled.store(false, Relaxed);
         }
     }
-    findings
+    intact
 }
 
 /// `distance` says how far from the memory the changed bytes lie, on its `side`.
@@ -111,8 +129,11 @@ fn overrun(
 ) -> Finding {
     let (KernelMemory { object, argument }, zones) = (memory, memory.zones());
     let further = if distance.end == ZONE as usize { " or more" } else { "" };
-    let doubt =
-        if zones.launches.load(Relaxed) > 1 { ", or another launch has done that" } else { "" };
+    let doubt = if zones.bytes.launches.load(Relaxed) > 1 {
+        ", or another launch has done that"
+    } else {
+        ""
+    };
     let message = format!(
         "{argument} was written {} to {}{further} bytes {side} of {object}, which has {} bytes{doubt}",
         distance.start, distance.end, zones.size

@@ -12,12 +12,15 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// For this long the thread only yields, since most commands end sooner than a sleep does.
 const SHORT: Duration = Duration::from_millis(1);
 
-/// Flushes `queue`, and polls `event` until its command has ended. Returns its status, or None after `PATIENCE`.
+/// Polls `event` until its command has ended, after a flush of `queue`. Returns its status, or None after `PATIENCE`.
 ///
 /// # Safety
 ///
 /// The queue and the event must be alive.
 pub unsafe fn wait(driver: &Driver, queue: cl_command_queue, event: cl_event) -> Option<i32> {
+    if let status @ ..=CL_COMPLETE = driver.execution_status(event) {
+        return Some(status);
+    }
     // SAFETY: the caller ensures that the queue is alive.
     _ = unsafe { driver.cl.flush(queue) };
     let start = Instant::now();

@@ -62,7 +62,7 @@ impl Watch {
             || Some(locked(&command_buffers::of(checked)?.1.recorded).kernel_memory.clone());
         let given = kernel.map(KernelMemory::of).or_else(recorded);
         let memory = KernelMemory::merged(given.unwrap_or_default());
-        memory.iter().for_each(|own| _ = own.zones().launches.fetch_add(1, Relaxed));
+        memory.iter().for_each(|own| _ = own.zones().bytes.launches.fetch_add(1, Relaxed));
         if !IS_IN_CALLBACK.get() {
             verdicts::fill_zones(checker, &queue, &memory);
         }
@@ -102,7 +102,7 @@ impl Watch {
     pub fn end(self, checked: &CheckedCall<'_>, returned: Returned) {
         let checker = checked.checker;
         let Some(event) = returned.has_succeeded.then(|| self.event(checked)).flatten() else {
-            self.memory.iter().for_each(|own| _ = own.zones().launches.fetch_sub(1, Relaxed));
+            self.memory.iter().for_each(|own| _ = own.zones().bytes.launches.fetch_sub(1, Relaxed));
             return;
         };
         let Self { queue, entry, memory, snapshots, is_waited_for, is_opaque, .. } = self;

@@ -7,9 +7,17 @@ use clbind_report::frames::Frame;
 use interpreter::Interpreter;
 use reader::Reader;
 use std::{
+    ffi::c_void,
     ptr::null_mut,
-    sync::{Arc, OnceLock},
+    sync::{Arc, LazyLock},
 };
+
+static PYTHON: LazyLock<Option<Interpreter>> = LazyLock::new(Interpreter::find);
+
+/// The address of one of the interpreter's functions, if this process has an interpreter.
+pub fn some_function() -> Option<*mut c_void> {
+    Some(PYTHON.as_ref()?.is_initialized as *mut c_void)
+}
 
 /// The Python frames of a thread, which may not have been read yet. The thread must take them before it goes on.
 #[must_use]
@@ -29,9 +37,8 @@ impl Request {
 
 /// Asks for the frames of this thread. A thread that runs no Python, such as a driver's, has none.
 pub fn ask_for_frames() -> Request {
-    static PYTHON: OnceLock<Option<Interpreter>> = OnceLock::new();
     let none = Request::Answered(Vec::new());
-    let Some(python) = PYTHON.get_or_init(Interpreter::find) else { return none };
+    let Some(python) = &*PYTHON else { return none };
     // SAFETY: `frames` is called only while this thread holds the GIL. The others need none.
     unsafe {
         let own = if (python.is_initialized)() == 0 { null_mut() } else { (python.own_thread)() };

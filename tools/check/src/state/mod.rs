@@ -29,3 +29,4 @@ pub mod type_sizes;
 pub mod unfinished;
 pub mod watched;
 pub mod written;
+pub mod zone_bytes;

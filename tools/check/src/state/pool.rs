@@ -3,11 +3,11 @@
 //! Programs such as OpenCV make a buffer for each result. On a GPU, allocating and freeing that takes longer than all
 //! the copies of its red zones.
 
-use super::locks::locked;
+use super::{locks::locked, zone_bytes::ZoneBytes};
 use clbind::{core_api::Functions, sys::*};
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, atomic::Ordering::Acquire},
 };
 
 const MOST_BUFFERS: usize = 32;
@@ -15,11 +15,12 @@ const MOST_BUFFERS: usize = 32;
 const SHARE_OF_DEVICE: u64 = 256;
 
 /// A buffer to which we hold a reference, with the flags and the size that it was made with.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct LargerBuffer {
     pub handle: cl_mem,
     pub flags: u64,
     pub size: u64,
+    pub zones: Arc<ZoneBytes>,
 }
 
 /// The larger buffers of one context that nothing uses.
@@ -38,7 +39,7 @@ pub struct Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.pool.put(self.buffer);
+        self.pool.put(self.buffer.clone());
     }
 }
 
@@ -48,11 +49,14 @@ impl Pool {
         Self { cl: cl.clone(), most_bytes, unused: Mutex::new(Some(VecDeque::new())) }
     }
 
+    /// The newest buffer with these flags and this size. One whose last launch has yet to be judged is passed over.
     pub fn take(&self, flags: u64, size: u64) -> Option<LargerBuffer> {
         let mut unused = locked(&self.unused);
         let unused = unused.as_mut()?;
-        let position = unused.iter().rposition(|own| own.flags == flags && own.size == size)?;
-        unused.remove(position)
+        let fits = |own: &LargerBuffer| {
+            own.flags == flags && own.size == size && own.zones.launches.load(Acquire) == 0
+        };
+        unused.remove(unused.iter().rposition(fits)?)
     }
 
     /// Keeps `buffer` if it can be used again, and releases the oldest ones that no longer fit.

@@ -3,16 +3,11 @@
 use super::{
     attachments::{Attachment, Slot},
     pool::Lease,
+    zone_bytes::{ZONE, ZoneBytes},
 };
 use clbind::sys::*;
 use clbind_observe::memory::pointer;
-use std::sync::{
-    Arc, LazyLock, Mutex,
-    atomic::{AtomicU32, Ordering::Relaxed},
-};
-
-/// How many bytes are watched on each side.
-pub const ZONE: u64 = 4096;
+use std::sync::{Arc, Mutex};
 
 /// Memory that the checker can copy from and to, by its handle or its address.
 #[derive(Clone, Copy)]
@@ -46,14 +41,11 @@ pub struct RedZones {
     pub flags: u64,
     /// It is locked while the checker copies from or to the zones.
     pub life: Arc<Mutex<Life>>,
-    /// How many launches have used it and have not been judged yet.
-    pub launches: AtomicU32,
-    seed: u32,
+    pub bytes: Arc<ZoneBytes>,
 }
 
-/// Whether the zones exist, and whether they have their bytes.
+/// What keeps the zones in existence.
 pub struct Life {
-    pub is_filled: bool,
     /// Whether the program holds the buffer or the allocation itself.
     pub is_held: bool,
     /// How many of its sub-buffers the driver has not destroyed yet.
@@ -74,11 +66,8 @@ impl Attachment for RedZones {
 
 impl RedZones {
     pub fn new(whole: Storage, front: u64, size: u64, flags: u64) -> Self {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let life = Life { is_filled: false, is_held: true, sub_buffers: 0, lease: None };
-        let life = Arc::new(Mutex::new(life));
-        let seed = COUNT.fetch_add(1, Relaxed);
-        Self { whole, front, size, flags, life, launches: AtomicU32::new(0), seed }
+        let life = Arc::new(Mutex::new(Life { is_held: true, sub_buffers: 0, lease: None }));
+        Self { whole, front, size, flags, life, bytes: ZoneBytes::new().into() }
     }
 
     /// The flags that the program expects of its buffer or of a view of that, for which the driver has `own`.
@@ -101,18 +90,8 @@ impl RedZones {
         })
     }
 
-    /// The bytes of both zones. They differ from object to object, so that a copy between two zones shows. None is 0
-    /// or 255. As a `float` each word is between -8 and -32, so that adding one to another shows too.
+    /// The bytes that those should have.
     pub fn patterns(&self) -> [&'static [u8]; 2] {
-        /// The bytes repeat after this many, so each zone's are a part of one table.
-        const PERIOD: u64 = 4 * 61;
-        static TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
-            let byte = |at: u64| if at % 4 == 3 { 0xC1 } else { 0x81 + (at % 61) as u8 };
-            (0..PERIOD + ZONE).map(byte).collect()
-        });
-        self.pieces().map(|piece| {
-            let start = (piece.offset + 4 * u64::from(self.seed)) % PERIOD;
-            &TABLE[start as usize..][..ZONE as usize]
-        })
+        self.pieces().map(|piece| self.bytes.pattern(piece.offset))
     }
 }
