@@ -10,6 +10,7 @@ use super::{
     error::{Reason, Result},
     image::Image,
     new_memory::zeros,
+    queue::QueueState,
     staging::{self, HostSlice},
 };
 use crate::owned::{CommandQueueProperties, Context, Device, Event, Queue, info};
@@ -33,7 +34,7 @@ impl Queue {
     /// Reads all of `buffer` into `slice`, which must be as long, and waits for that.
     pub fn read<T: Pod>(&self, buffer: &Buffer<T>, slice: &mut [T]) -> Result<()> {
         same_length("clEnqueueReadBuffer", "slice", slice.len(), buffer.len())?;
-        match staging::transfer(self, buffer, 0, HostSlice::Target(cast_slice_mut(slice)), &[]) {
+        match self.stage_if_profiling(buffer, HostSlice::Target(cast_slice_mut(slice))) {
             Some(_) => Ok(()),
             None => self.enqueue_read_buffer(buffer, 0, slice, &[]).map(drop),
         }
@@ -48,10 +49,16 @@ impl Queue {
     /// Writes `slice` over all of `buffer`, which must be as long, and waits for that.
     pub fn write<T: Pod>(&self, buffer: &Buffer<T>, slice: &[T]) -> Result<()> {
         same_length("clEnqueueWriteBuffer", "slice", slice.len(), buffer.len())?;
-        match staging::transfer(self, buffer, 0, HostSlice::Source(cast_slice(slice)), &[]) {
+        match self.stage_if_profiling(buffer, HostSlice::Source(cast_slice(slice))) {
             Some(_) => Ok(()),
             None => self.enqueue_write_buffer(buffer, 0, slice, &[]).map(drop),
         }
+    }
+
+    /// On any other queue the generated methods stage a transfer themselves.
+    fn stage_if_profiling<T: Pod>(&self, buffer: &Buffer<T>, host: HostSlice<'_>) -> Option<Event> {
+        QueueState::of(&self.0).is_profiling().then_some(())?;
+        staging::transfer(self, buffer, 0, host, &[])
     }
 
     /// Enqueues a command that sets each element of `buffer` to `value`.

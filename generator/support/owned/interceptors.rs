@@ -13,10 +13,7 @@ use super::{
     queue::QueueState,
     staging::{self, HostSlice},
 };
-use crate::{
-    owned::{Event, Queue},
-    sys,
-};
+use crate::owned::{Event, Queue};
 use alloc::vec;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
@@ -58,8 +55,7 @@ fn transfer<T: Pod>(
         let marker = queue.enqueue_marker_with_wait_list(events)?;
         return marker.wait().map(|()| Some(marker));
     }
-    // The event of a piece would have the times of that piece only.
-    let is_timed = QueueState::of(&queue.0).flags & sys::CL_QUEUE_PROFILING_ENABLE != 0;
+    let is_timed = QueueState::of(&queue.0).is_profiling();
     Ok(if is_timed { None } else { staging::transfer(queue, buffer, offset, host, events) })
 }
 

@@ -38,6 +38,12 @@ impl QueueState {
         })
     }
 
+    /// Whether its events have their commands' times. The event of a staged transfer has only those of a piece.
+    #[inline]
+    pub fn is_profiling(&self) -> bool {
+        self.flags & sys::CL_QUEUE_PROFILING_ENABLE != 0
+    }
+
     /// Waits until no staged transfer is under way, and keeps one from beginning.
     #[inline]
     pub fn begin_command(&self) -> RwLockReadGuard<'_, ()> {
