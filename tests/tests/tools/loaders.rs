@@ -110,16 +110,19 @@ fn a_loader_without_layers_is_replaced_in_one_line() {
 #[test]
 fn a_wheels_loader_without_layers_is_replaced() {
     let old = need!(with_old_loader());
-    for libraries in ["wheel.libs", "wheel/.libs"] {
+    for (prefix, libraries) in [("", "wheel.libs"), ("", "wheel/.libs"), (".local", "wheel.libs")] {
         let environment = tempfile::tempdir().unwrap();
-        let folder = environment.path().join("lib/python3.9/site-packages").join(libraries);
+        let packages = environment.path().join(prefix).join("lib/python3.9/site-packages");
+        let folder = packages.join(libraries);
         let script = format!("#!/bin/sh\nexec {}/linked", old.path().display());
         write_files(environment.path(), &[("bin/pytest", &script)]);
         fs::create_dir_all(&folder).unwrap();
         fs::copy(old.path().join("libOpenCL.so.1"), folder.join("libOpenCL-3f0a.so.1")).unwrap();
         let program = environment.path().join("bin/pytest");
         fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
-        let told = run(need!(clbind("pocl", "trace --brief")).arg(program)).succeeded().stderr;
+        let mut command = need!(clbind("pocl", "trace --brief"));
+        command.arg(program).env("HOME", environment.path()).env_remove("PYTHONUSERBASE");
+        let told = run(&mut command).succeeded().stderr;
         assert_mentions(&told, &["libOpenCL-3f0a.so.1 cannot load layers", "clGetPlatformIDs("]);
     }
 }

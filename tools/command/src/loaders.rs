@@ -38,9 +38,7 @@ pub fn default_loader() -> Option<PathBuf> {
 fn loaders_in(text: &[u8]) -> Vec<PathBuf> {
     let text = String::from_utf8_lossy(text);
     let paths = text.lines().filter_map(|line| line[line.find('/')?..].split(" (0x").next());
-    let is_loader =
-        |path: &&str| path.rsplit('/').next().is_some_and(|name| name.starts_with("libOpenCL"));
-    paths.filter(is_loader).map(PathBuf::from).collect()
+    paths.map(PathBuf::from).filter(|path| name_starts_with(path, "libOpenCL")).collect()
 }
 
 fn loaders_listed_by(command: &mut Command) -> Vec<PathBuf> {
@@ -73,14 +71,19 @@ fn name_starts_with(path: &Path, start: &str) -> bool {
 }
 
 /// A loader without layers that a wheel has brought into the Python environment of `program`, which must be an
-/// interpreter or a script.
+/// interpreter or a script. Outside a virtual environment, that includes the wheels of `pip install --user`.
 fn old_wheel_loader(program: &Path) -> Option<PathBuf> {
     let mut start = [0; 2];
     fs::File::open(program).ok()?.read_exact(&mut start).ok()?;
     if !name_starts_with(program, "python") && start != *b"#!" {
         return None;
     }
-    let libraries = entries(program.parent()?.join("../lib"));
+    let prefix = program.parent()?.join("..");
+    let of_user = env::var_os("PYTHONUSERBASE").map(PathBuf::from);
+    let of_user = of_user.or_else(|| Some(env::home_dir()?.join(".local")));
+    let of_user = of_user.filter(|_| !prefix.join("pyvenv.cfg").exists());
+    let prefixes = [prefix].into_iter().chain(of_user);
+    let libraries = prefixes.flat_map(|prefix| entries(prefix.join("lib")));
     let pythons = libraries.filter(|path| name_starts_with(path, "python"));
     let packages = pythons.flat_map(|python| entries(python.join("site-packages")));
     // auditwheel puts a wheel's libraries beside its package, and formerly put them inside.
@@ -148,11 +151,11 @@ fn same_drivers(loader: &Path, folder: &Path) -> io::Result<Option<PathBuf>> {
     // ocl-icd ignores that variable, so each of its drivers gets a file beside copies of the others.
     let all = folder.join("vendors");
     fs::create_dir(&all)?;
-    for file in vendors.into_iter().flat_map(fs::read_dir).flatten().flatten() {
-        let library = fs::read(file.path()).unwrap_or_default();
+    for file in vendors.into_iter().flat_map(entries) {
+        let library = fs::read(&file).unwrap_or_default();
         // It would list a driver twice.
         if named.iter().all(|own| own.as_os_str().as_encoded_bytes() != library.trim_ascii()) {
-            fs::write(all.join(file.file_name()), library)?;
+            fs::write(all.join(file.file_name().unwrap_or_default()), library)?;
         }
     }
     for (number, library) in named.iter().enumerate() {
