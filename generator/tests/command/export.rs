@@ -2,6 +2,7 @@
 
 use crate::scratch::*;
 use clbind_gen::Selection;
+use clbind_testkit::generated_sources;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 
@@ -228,8 +229,7 @@ fn it_has_no_name_that_only_rust_has() {
     let words = |text: &str| -> BTreeSet<String> {
         text.split(|c: char| !c.is_alphanumeric() && c != '_').map(str::to_owned).collect()
     };
-    let files = snapshot(&root().join("generated/src"));
-    let generated = String::from_utf8(files.into_values().flatten().collect()).unwrap();
+    let generated = generated_sources();
     let declared = ["pub unsafe fn ", "pub const ", "pub type ", "pub mod "]
         .iter()
         .flat_map(|start| generated.split(start).skip(1));

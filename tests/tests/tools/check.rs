@@ -31,13 +31,13 @@ fn a_finding_has_the_values_the_limit_and_the_names() {
 #[test]
 fn a_finding_has_each_place_that_matters() {
     let told = need!(checked("", "released_handle wrong")).stderr;
-    let [used, released] = ["USED", "RELEASED"].map(|mark| line("handles.h", mark));
+    let [used, released] = ["USED", "RELEASED"].map(|mark| marked("mistakes/handles.h", mark));
     let at = |start: &str| told.lines().find(|line| line.trim().starts_with(start)).expect(&told);
     assert_mentions(at("at "), &[&used]);
     assert_mentions(at("buffer#1 was released at "), &[&released]);
     assert_mentions(at("buffer#1 was made at "), &["mistakes.c:", " in buffer"]);
     let told = need!(checked("", "leak wrong")).stderr;
-    let leaked = line("order.h", "LEAKED");
+    let leaked = marked("mistakes/order.h", "LEAKED");
     assert_mentions(&told, &["event#1 and 99 more from the same place", &leaked]);
 }
 
@@ -48,7 +48,11 @@ fn exhausted_resources_are_explained() {
     for (mistake, parts) in [
         (
             "refused__allocation",
-            ["this process holds 3.00 MB in 2 objects on", &large, &line("resources.h", "LARGE")],
+            [
+                "this process holds 3.00 MB in 2 objects on",
+                &large,
+                &marked("mistakes/resources.h", "LARGE"),
+            ],
         ),
         (
             "refused__late",

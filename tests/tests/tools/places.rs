@@ -3,14 +3,7 @@
 use crate::programs::*;
 use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
 use clbind_tests::json_lines;
-use std::{collections::BTreeSet, fs, path::Path, process::Command};
-
-/// `FILE:LINE` for the line of `file` that ends in `mark`.
-fn marked(file: &str, mark: &str) -> String {
-    let text = fs::read_to_string(root().join("tests/tests/tools").join(file)).unwrap();
-    let index = text.lines().position(|line| line.ends_with(&format!(" {mark}"))).unwrap();
-    format!("{file}:{}", index + 1)
-}
+use std::{collections::BTreeSet, path::Path, process::Command};
 
 /// The frames of each finding that `command` gives, and what it prints.
 fn places(command: &mut Command) -> (Vec<Vec<String>>, String) {

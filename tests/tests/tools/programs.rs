@@ -67,9 +67,9 @@ pub fn checked(options: &str, mistake: &str) -> Need<Ran> {
     Ok(run(command.env("OPENCL_LAYERS", pretender()?)))
 }
 
-/// The line of `mistakes/FILE` that has the comment `mark`.
-pub fn line(file: &str, mark: &str) -> String {
-    let text = fs::read_to_string(root().join("tests/tests/tools/mistakes").join(file)).unwrap();
-    let index = text.lines().position(|line| line.ends_with(&format!("/* {mark} */"))).unwrap();
-    format!("/{file}:{}", index + 1)
+/// `FILE:LINE` for the line of `file`, in this folder, that ends with the comment `mark`.
+pub fn marked(file: &str, mark: &str) -> String {
+    let text = fs::read_to_string(root().join("tests/tests/tools").join(file)).unwrap();
+    let has_mark = |line: &str| line.trim_end_matches(" */").ends_with(&format!(" {mark}"));
+    format!("{file}:{}", text.lines().position(has_mark).unwrap() + 1)
 }

@@ -19,7 +19,7 @@ fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
         assert_eq!((ran.code, ran.stderr.matches("clbind: ").count()), (Some(1), 1));
     }
     let told = need!(checked("--kernels", "overrun wrong")).stderr;
-    assert_mentions(&told, &[&line("red_zones.h", "OVERRUN")]);
+    assert_mentions(&told, &[&marked("mistakes/red_zones.h", "OVERRUN")]);
 }
 
 #[test]

@@ -27,8 +27,8 @@ fn the_lines_that_findings_offer_silence_them() {
 /// These lines are format 1 of the file, which every later release must read.
 #[test]
 fn a_line_silences_only_its_rule_at_its_place() {
-    let place = line("red_zones.h", "OVERRUN");
-    let (own, other) = (&place[1..], format!("{}0", &place[1..]));
+    let place = marked("mistakes/red_zones.h", "OVERRUN");
+    let (own, other) = (place.strip_prefix("mistakes/").unwrap(), format!("{place}0"));
     for (text, is_silenced) in [
         (format!("overrun {own}"), true),
         (format!("overrun tools/mistakes/{own}"), true),
