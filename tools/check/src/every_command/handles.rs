@@ -167,7 +167,8 @@ pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: imp
     let (checker, command) = (checked.checker, checked.call.command);
     for object in checked.created() {
         let lifecycle = Lifecycle::of(&object);
-        lifecycle.made.get_or_init(|| checked.place().clone());
+        // Inside `get_or_init` there would be three more frames to unwind.
+        _ = lifecycle.made.set(checked.place().clone());
         lifecycle.may_live_on.fetch_or(
             object.key.0 != CONTEXT && object.key.0 != EVENT && callback(checked).is_some(),
             Relaxed,

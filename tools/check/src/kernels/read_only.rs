@@ -32,8 +32,9 @@ pub struct Snapshot {
 fn contents(checked: &CheckedCall<'_>, queue: &Object, buffer: &Object) -> Option<Vec<u8>> {
     let driver = &checked.checker.driver;
     let length = buffer.size?.min(MOST_BYTES);
-    let piece = Piece { storage: Storage::Buffer(buffer.key.1), offset: 0, length };
     handles::is_usable(checked, buffer).then_some(())?;
+    let flags = MemoryState::of(driver, buffer).flags;
+    let piece = Piece { storage: Storage::Buffer(buffer.key.1), offset: 0, length, flags };
     // SAFETY: the program holds the buffer, which is an argument of a kernel in the queue's context.
     side_queue::with(driver, queue, |side| unsafe { side.read(driver, &[piece]) })
 }

@@ -13,6 +13,7 @@ use clbind::{layer::Next, sys::*};
 use clbind_observe::Object;
 use std::{
     ffi::c_void,
+    mem,
     ptr::{null, null_mut},
     sync::Mutex,
 };
@@ -119,8 +120,9 @@ impl SideQueue {
     ) -> Option<Vec<u8>> {
         let (own, length) = (bytes.as_mut_ptr(), bytes.len());
         let needs_driver = pieces.iter().any(|piece| !matches!(piece.storage, Storage::Host(_)));
-        let host = if needs_driver { self.pinned(driver, length)?.cast() } else { own };
-        // SAFETY: the pieces are live, and `host` has room for them. Pinned memory lasts until its copies have ended.
+        let pinned = if needs_driver { self.pinned(driver, length) } else { None };
+        let host = pinned.map_or(own, <*mut c_void>::cast);
+        // SAFETY: the pieces are live, and `host` has room for them. `bytes` is leaked if the copies do not end in time.
         unsafe {
             if is_write {
                 own.copy_to(host, length);
@@ -130,8 +132,9 @@ impl SideQueue {
                 has_succeeded &= self.start_copy(driver, piece, next.cast(), is_write);
                 next = next.add(piece.length as usize);
             }
-            if needs_driver {
-                self.finish(driver)?;
+            if needs_driver && self.finish(driver).is_none() {
+                mem::forget(bytes);
+                return None;
             }
             if !is_write {
                 host.copy_to(own, length);
@@ -140,7 +143,7 @@ impl SideQueue {
         }
     }
 
-    /// The address of `length` bytes of pinned memory.
+    /// The address of `length` bytes of pinned memory. None if the driver has no more.
     fn pinned(&mut self, driver: &Driver, length: usize) -> Option<*mut c_void> {
         if let Some(small) = self.pinned.take_if(|own| own.length < length) {
             // SAFETY: the queue is ours.
@@ -223,7 +226,7 @@ impl SideQueue {
                     ) == CL_SUCCESS
                 }
                 Storage::Buffer(buffer) => {
-                    let is_open = driver.memory(buffer, CL_MEM_FLAGS).number() & HOST_LIMITS == 0;
+                    let is_open = piece.flags & HOST_LIMITS == 0;
                     let copy =
                         if is_open { Self::with_buffer } else { Self::through_another_buffer };
                     let range = (memory_object(buffer), piece.offset as usize, length);

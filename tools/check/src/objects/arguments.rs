@@ -16,7 +16,8 @@ use clbind_observe::{Object, memory::word};
 use clbind_report::{rules::*, unfinished::Operand};
 use std::sync::atomic::Ordering::Relaxed;
 
-const HANDLE: u64 = size_of::<usize>() as u64;
+/// The size of a handle in bytes.
+pub const HANDLE: u64 = size_of::<usize>() as u64;
 
 /// The bytes and the size that `clSetKernelArg` is given. None for the commands that take an address instead.
 fn value<'a>(checked: &'a CheckedCall<'_>) -> Option<(Option<&'a [u8]>, u64)> {

@@ -1,8 +1,10 @@
 //! A short way through `clSetKernelArg`, which programs call more often than all else.
 //!
-//! It takes only a call that is plainly right: a value of the known size, or a held buffer of the kernel's context. Any
-//! other call, and one that the driver refuses, goes through all rules.
+//! It takes only a call that is plainly right: a value of the known size, a held buffer of the kernel's context, or, if
+//! the parameters are unknown, a value that is too small for a handle. Any other call, and one that the driver refuses,
+//! goes through all rules.
 
+use super::arguments::HANDLE;
 use crate::{
     every_command::exclusive::ExclusiveUse,
     state::{
@@ -33,22 +35,24 @@ pub unsafe fn set(checker: &Checker, words: &[u64], pass_on: &dyn Fn(&[u64]) -> 
     let objects = checker.observer.objects();
     let kernel = held(&objects, KERNEL, handle)?.clone();
     let state = KernelState::attached_to(&kernel)?;
-    // SAFETY: it is used only if the size is the parameter's, so the driver is about to read the same bytes.
+    // SAFETY: it is used only for a parameter's own size, or for bytes that the driver has read.
     let bits =
         || memory::word(unsafe { slice::from_raw_parts(memory::pointer(address), size as usize) });
-    let (object, operand) = match state.parameter_kind(index as usize)? {
-        ParameterKind::Value(Some(own)) if own == size => (None, Operand::value(bits(), size)),
-        ParameterKind::Buffer { .. } if size == size_of::<usize>() as u64 => {
+    let buffer = match state.parameter_kind(index as usize) {
+        Some(ParameterKind::Value(Some(own))) if own == size => None,
+        Some(ParameterKind::Buffer { .. }) if size == HANDLE => {
             let buffer = held(&objects, MEMORY, bits()).filter(|own| own.kind == "buffer")?;
             Arc::ptr_eq(buffer.ancestor(CONTEXT)?, kernel.ancestor(CONTEXT)?).then_some(())?;
-            (Some(buffer.clone()), Operand::object(buffer))
+            Some(buffer.clone())
         }
+        None if state.signature.is_none() && size < HANDLE => None,
         _ => return None,
     };
     drop(objects);
     let exclusive_use = ExclusiveUse::claim(&kernel).ok()?;
     (pass_on(words) as i32 == CL_SUCCESS).then_some(())?;
     drop(exclusive_use);
-    state.set_argument(index as usize, object, 0, operand);
+    let operand = buffer.as_deref().map_or_else(|| Operand::value(bits(), size), Operand::object);
+    state.set_argument(index as usize, buffer, 0, operand);
     Some(())
 }

@@ -86,7 +86,9 @@ impl Reader {
 
     fn wait_while(&self, limit: Duration, holds: fn(&State) -> bool) -> MutexGuard<'_, State> {
         let start = Instant::now();
-        while start.elapsed() < POLLING && holds(&locked(&self.state)) {
+        // Waiting for the lock would put this thread to sleep while the other reads frames.
+        let may_hold = || self.state.try_lock().ok().is_none_or(|state| holds(&state));
+        while start.elapsed() < POLLING && may_hold() {
             thread::yield_now();
         }
         let waited =
@@ -120,6 +122,7 @@ impl Reader {
             if let State::Asked(thread) = *state {
                 *state = State::Answered(self.python.frames(with_exposed_provenance_mut(thread)));
             }
+            drop(state);
             (self.python.release_gil)(gil);
         }
         self.changed.notify_all();

@@ -29,6 +29,8 @@ pub struct Piece {
     pub storage: Storage,
     pub offset: u64,
     pub length: u64,
+    /// The `CL_MEM_FLAGS` of a buffer, which may keep the host from copying it.
+    pub flags: u64,
 }
 
 /// The larger memory that the checker has made in the place of the program's, which is the middle of it.
@@ -87,6 +89,7 @@ impl RedZones {
             storage: self.whole,
             offset,
             length: ZONE,
+            flags: self.flags,
         })
     }
 
