@@ -3,7 +3,7 @@
 use crate::programs::*;
 use clbind_testkit::{Need, assert_mentions, installed, need, root, run, system};
 use clbind_tests::json_lines;
-use std::{collections::BTreeSet, path::Path, process::Command};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 /// The frames of each finding that `command` gives, and what it prints.
 fn places(command: &mut Command) -> (Vec<Vec<String>>, String) {
@@ -61,4 +61,17 @@ fn a_python_scripts_lines_are_told_apart_on_any_thread() {
         expected.iter().map(|own| &**own).collect(),
         "{found:?}"
     );
+}
+
+#[test]
+fn a_library_under_a_python_script_can_be_suppressed() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (library, is_silenced) in [("libffi.so", true), ("libother.so", false)] {
+        fs::write(&file, format!("* {library}")).unwrap();
+        let mut command = need!(clbind("pocl", "check --json --allow leak --suppressions"));
+        command.arg(file.path()).arg(need!(installed("python/bin/python")));
+        let (found, _) = places(command.arg(root().join("tests/tests/tools/places.py")));
+        let is_in_script = |place: &Vec<String>| place[0].contains("places.py");
+        assert_eq!(found.iter().any(is_in_script), !is_silenced, "{found:?}");
+    }
 }

@@ -168,7 +168,9 @@ impl<'a> CheckedCall<'a> {
     }
 
     pub fn place(&self) -> &Place {
-        self.place.get_or_init(Place::here)
+        // A suppression can name any frame.
+        self.place
+            .get_or_init(|| Place::here(!self.checker.output.settings.suppressions.is_empty()))
     }
 
     pub fn status_place(&self) -> Option<usize> {

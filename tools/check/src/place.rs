@@ -4,13 +4,11 @@ use crate::python;
 use clbind_report::frames::Frame;
 use std::{
     ffi::{CStr, OsStr, c_void},
-    fs,
     mem::zeroed,
-    ops::Range,
     os::unix::ffi::OsStrExt,
     path::PathBuf,
     ptr::without_provenance_mut,
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
 /// Enough for our own frames, the loader's, a binding's and many of the program's.
@@ -32,23 +30,23 @@ struct Backtrace {
 }
 
 impl Place {
-    pub fn here() -> Self {
-        // Another thread may read the script's frames meanwhile.
-        let script = python::ask_for_frames();
+    /// A script's own lines are shown in the place of compiled code. Unwinding is slow, so it is then left out, unless the
+    /// caller `needs_all_frames`.
+    pub fn here(needs_all_frames: bool) -> Self {
+        let script = python::frames();
         let (mut addresses, mut count) = ([0; FRAMES], 0);
-        static INTERPRETER: LazyLock<Range<usize>> =
-            LazyLock::new(|| interpreter_code().unwrap_or_default());
-        // SAFETY: only on Windows does unwinding need the crate's lock, and this layer is for Unix. A forked child
-        // could find that lock held.
-        unsafe {
-            backtrace::trace_unsynchronized(|frame| {
-                addresses[count] = frame.ip().addr();
-                count += 1;
-                count < FRAMES && !INTERPRETER.contains(&frame.ip().addr())
-            });
+        if needs_all_frames || !script.iter().any(Frame::is_in_own_source) {
+            // SAFETY: only on Windows does unwinding need the crate's lock, and this layer is for Unix. A forked child
+            // could find that lock held.
+            unsafe {
+                backtrace::trace_unsynchronized(|frame| {
+                    addresses[count] = frame.ip().addr();
+                    count += 1;
+                    count < FRAMES
+                });
+            }
         }
-        let addresses = addresses[..count].into();
-        Self(Some(Arc::new(Backtrace { addresses, script: script.frames() })))
+        Self(Some(Arc::new(Backtrace { addresses: addresses[..count].into(), script })))
     }
 
     /// The program's frames, innermost first. If it has none on the stack, as in a callback that ends with the call,
@@ -61,6 +59,7 @@ impl Place {
         );
         // Other layers lie between us and the loader. Anything further out is the program's, even in a callback.
         let outside = all.iter().skip_while(|(_, file)| is_loader(file));
+        let is_runtime = |file: &str| RUNTIMES.iter().any(|name| file.starts_with(name));
         let mut own = outside
             .clone()
             .take_while(|(_, file)| !is_loader(file) && !is_runtime(file))
@@ -88,22 +87,6 @@ fn frames_at(address: usize) -> Vec<Frame> {
         });
     });
     if frames.is_empty() { vec![bare] } else { frames }
-}
-
-fn is_runtime(file: &str) -> bool {
-    RUNTIMES.iter().any(|name| file.starts_with(name))
-}
-
-/// The addresses of the code of Python's runtime. Unwinding is slow, and stops there, since no later frame is shown.
-fn interpreter_code() -> Option<Range<usize>> {
-    let function = python::some_function().filter(|own| is_runtime(&file_of(*own)))?;
-    let range = |line: &str| {
-        let (start, end) = line.split(' ').next()?.split_once('-')?;
-        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
-    };
-    let maps = fs::read("/proc/self/maps").ok()?;
-    let maps = String::from_utf8_lossy(&maps);
-    maps.lines().filter_map(range).find(|range| range.contains(&function.addr()))
 }
 
 /// Whether `file` is the name of an ICD loader, or of one of our layers.

@@ -41,7 +41,8 @@ impl Frame {
         [script, own].into_iter().find(|some| !some.is_empty()).unwrap_or(place.iter().collect())
     }
 
-    fn is_in_own_source(&self) -> bool {
+    /// Whether it has a source that is the program's, and not a library's.
+    pub fn is_in_own_source(&self) -> bool {
         self.source.as_ref().is_some_and(|(file, _)| {
             let file = file.to_string_lossy();
             let is_generated =

@@ -23,7 +23,7 @@ const IDLE: Duration = Duration::from_millis(50);
 const POLLING: Duration = Duration::from_micros(200);
 
 /// What a reading thread shares with its callers, which it serves one at a time.
-pub struct Reader {
+struct Reader {
     python: &'static Interpreter,
     state: Mutex<State>,
     changed: Condvar,
@@ -38,10 +38,21 @@ enum State {
     Ended,
 }
 
+/// The frames of the current thread, whose state is `own`. There are none if the GIL stays taken.
+pub fn ask(python: &'static Interpreter, own: Pointer) -> Vec<Frame> {
+    let Some(reader) = Reader::given(python, own.expose_provenance()) else { return Vec::new() };
+    let mut state = reader.wait_while(PATIENCE, |state| matches!(state, State::Asked(_)));
+    let (next, frames) = match &mut *state {
+        State::Answered(frames) => (State::Idle, mem::take(frames)),
+        _ => (State::Ended, Vec::new()),
+    };
+    *state = next;
+    frames
+}
+
 impl Reader {
-    /// Gives the current thread's request to the latest reader if that is idle, and otherwise to a new one. `thread` is
-    /// the address of its state.
-    pub fn given(python: &'static Interpreter, thread: usize) -> Option<Arc<Self>> {
+    /// Gives a request to the latest reader if that is idle, and otherwise to a new one.
+    fn given(python: &'static Interpreter, thread: usize) -> Option<Arc<Self>> {
         static LATEST: LazyLock<PerProcess<Option<Arc<Reader>>>> =
             LazyLock::new(PerProcess::default);
         let mut latest = LATEST.lock(|| None);
@@ -55,17 +66,6 @@ impl Reader {
         *latest = Self { python, state: Mutex::new(State::Asked(thread)), changed: Condvar::new() }
             .start();
         latest.clone()
-    }
-
-    /// Waits for the frames. There are none if the GIL stays taken.
-    pub fn take_answer(&self) -> Vec<Frame> {
-        let mut state = self.wait_while(PATIENCE, |state| matches!(state, State::Asked(_)));
-        let (next, frames) = match &mut *state {
-            State::Answered(frames) => (State::Idle, mem::take(frames)),
-            _ => (State::Ended, Vec::new()),
-        };
-        *state = next;
-        frames
     }
 
     /// Starts its thread. One of `std` would abort the process if `take_gil` ended it.
